@@ -1,0 +1,221 @@
+import { randomUUID } from "node:crypto";
+import { sql } from "kysely";
+import { describe, expect, test, vi } from "vitest";
+import { engine, sharedDatabase } from "../../test/support/database.ts";
+import { MAX_WAITING } from "./dialect.ts";
+import { DatabaseBusyError, isDatabaseUnavailable } from "./errors.ts";
+import { MAX_PREPARED_STATEMENTS } from "./statements.ts";
+
+const database = await sharedDatabase();
+const { db } = database;
+
+async function rows(query, executor = db) {
+  return (await query.execute(executor)).rows;
+}
+
+async function newTable() {
+  const name = `t_${randomUUID().slice(0, 8)}`;
+  await sql.raw(`create schema if not exists scratch; create table scratch.${name} (id int primary key)`).execute(db);
+  return { name, table: sql.table(`scratch.${name}`) };
+}
+
+describe("values", () => {
+  test("columns come back as plain JSON values", async () => {
+    const uuid = randomUUID();
+    const [row] = await rows(sql`
+      select '2030-01-02 05:04:05.678+02'::timestamptz as "createdAt", count(*), 9007199254740991::int8 as big,
+             '{"a":[1]}'::json as json, '{"b":null}'::jsonb as jsonb, array['x', 'y,"z'] as texts,
+             array[${uuid}::uuid] as uuids, to_json('2030-01-02 03:04:05Z'::timestamptz) as nested`);
+
+    expect(row).toEqual({
+      createdAt: "2030-01-02T03:04:05.678Z",
+      count: 1,
+      big: Number.MAX_SAFE_INTEGER,
+      json: { a: [1] },
+      jsonb: { b: null },
+      texts: ["x", 'y,"z'],
+      uuids: [uuid],
+      nested: "2030-01-02T03:04:05+00:00",
+    });
+  });
+
+  test("an array is sent as an array, and toPostgres decides for itself", async () => {
+    const texts = ["任务 🎵", "a\\b", "{c}", "NULL", ""];
+    const custom = { toPostgres: () => "[1,2]" };
+
+    expect(
+      await rows(sql`select ${texts}::text[] as texts, ${[]}::uuid[] as none, ${custom}::jsonb as custom`),
+    ).toEqual([{ texts, none: [], custom: [1, 2] }]);
+  });
+
+  test("megabytes of text make the round trip", async () => {
+    const text = "0123456789é".repeat(300_000);
+    expect((await rows(sql`select ${text}::text as text`))[0].text === text).toBe(true);
+  });
+
+  test("a write says how many rows it touched", async () => {
+    const { table } = await newTable();
+    const result = await sql`insert into ${table} select generate_series(1, ${3}::int)`.execute(db);
+    expect(result.numAffectedRows).toBe(3n);
+  });
+
+  test("of several commands in one text, the last gives the rows", async () => {
+    expect(await rows(sql`select 1 as a; select 2 as b`)).toEqual([{ b: 2 }]);
+  });
+});
+
+describe("errors", () => {
+  test("an SQL error names its state and constraint, and the next query works", async () => {
+    const { name, table } = await newTable();
+    await sql`insert into ${table} values (1)`.execute(db);
+
+    for (let attempt = 0; attempt < 50; attempt++) {
+      const error = await rows(sql`insert into ${table} values (${1})`).catch((error) => error);
+      expect(error).toMatchObject({ code: "23505", constraint: `${name}_pkey` });
+      expect(isDatabaseUnavailable(error)).toBe(false);
+      await expect(rows(sql`selec ${attempt}`)).rejects.toMatchObject({ code: "42601" });
+      expect(await rows(sql`select ${attempt}::int as attempt`)).toEqual([{ attempt }]);
+    }
+  });
+
+  test("a value nested too deeply is an ordinary SQL error", async () => {
+    const deep = "[".repeat(500_000) + "]".repeat(500_000);
+    await expect(rows(sql`select ${deep}::jsonb`)).rejects.toMatchObject({ code: "54001" });
+    expect(await rows(sql`select ${"[]"}::jsonb as json`)).toEqual([{ json: [] }]);
+  });
+
+  test("a parameter that cannot be sent does not spoil its statement", async () => {
+    const select = (value) => rows(sql`select ${value}::jsonb as unsendable`);
+    await expect(select({ big: 1n })).rejects.toThrow(/BigInt/);
+    expect(await select({ small: 1 })).toEqual([{ unsendable: { small: 1 } }]);
+  });
+});
+
+describe("transactions", () => {
+  test("parallel queries on one transaction each get their own answer", async () => {
+    const numbers = Array.from({ length: 30 }, (_, n) => n);
+    const answers = await db
+      .transaction()
+      .execute((tx) => Promise.all(numbers.map((n) => rows(sql`select ${n}::int as n`, tx))));
+    expect(answers.flat()).toEqual(numbers.map((n) => ({ n })));
+  });
+
+  test("a branch that outlives its failed transaction writes nothing", async () => {
+    const { table } = await newTable();
+    let straggler: Promise<unknown> | undefined;
+    const failed = db.transaction().execute(async (tx) => {
+      straggler = (async () => {
+        for (const id of [1, 2, 3]) await sql`insert into ${table} values (${id})`.execute(tx);
+      })().catch((error) => error);
+      throw new Error("refused");
+    });
+
+    await expect(failed).rejects.toThrow("refused");
+    expect(await straggler).toBeInstanceOf(Error);
+    expect(await rows(sql`select * from ${table}`)).toEqual([]);
+  });
+
+  test("a query outside an open transaction is no part of it", async () => {
+    const { table } = await newTable();
+    const tx = await db.startTransaction().execute();
+    await sql`insert into ${table} values (1)`.execute(tx);
+    const outside = rows(sql`insert into ${table} values (2)`);
+    await tx.rollback().execute();
+    await outside;
+
+    expect(await rows(sql`select * from ${table}`)).toEqual([{ id: 2 }]);
+  });
+});
+
+describe("prepared statements", () => {
+  test("a statement in steady use stays prepared, and the rest are bounded", async () => {
+    await db.connection().execute(async (connection) => {
+      const runs = MAX_PREPARED_STATEMENTS + 20;
+      for (let n = 0; n < runs; n++) {
+        await rows(sql`select ${n}::int as steady`, connection);
+        await rows(sql`select ${n}::int + ${sql.lit(n)}`, connection);
+      }
+
+      const prepared = await rows(
+        sql`select statement, generic_plans + custom_plans as runs from pg_prepared_statements`,
+        connection,
+      );
+      expect(prepared).toHaveLength(MAX_PREPARED_STATEMENTS);
+      expect(prepared).toContainEqual({ statement: "select $1::int as steady", runs });
+    });
+  });
+
+  test("a statement whose table has changed shape fails at most once", async () => {
+    const { table } = await newTable();
+    await db.connection().execute(async (connection) => {
+      const select = () => rows(sql`select * from ${table} where id = ${1}`, connection);
+      await select();
+      await sql`alter table ${table} add extra int; insert into ${table} values (1, 2)`.execute(connection);
+      expect(await select().catch(select)).toEqual([{ id: 1, extra: 2 }]);
+    });
+  });
+});
+
+test("work beyond the queue's limit is refused as busy, and all that was accepted is done", async () => {
+  const outcomes = await Promise.allSettled(Array.from({ length: MAX_WAITING + 50 }, () => rows(sql`select 1`)));
+
+  const refusals = outcomes.filter((outcome) => outcome.status === "rejected").map((outcome) => outcome.reason);
+  expect(refusals.length).toBeGreaterThan(0);
+  expect(refusals.length).toBeLessThanOrEqual(51);
+  expect(refusals.every((reason) => reason instanceof DatabaseBusyError)).toBe(true);
+});
+
+describe("signals", () => {
+  const notify = (executor, channel, payload) => sql`select pg_notify(${channel}, ${payload})`.execute(executor);
+
+  test("a signal arrives when its transaction commits, and only on its channel", async () => {
+    const channel = `Mixed "Case" ${randomUUID()}`;
+    const [heard, heardElsewhere] = [[], []];
+    const unlisten = await database.listen(channel, (payload) => heard.push(payload));
+    const unlistenElsewhere = await database.listen("elsewhere", (payload) => heardElsewhere.push(payload));
+
+    const tx = await db.startTransaction().execute();
+    await notify(tx, channel, "rolled back");
+    await tx.rollback().execute();
+    await db.transaction().execute((tx) => notify(tx, channel, "committed"));
+    await vi.waitFor(() => expect(heard).toEqual(["committed"]), 10_000);
+
+    unlisten();
+    await notify(db, channel, "too late");
+    await notify(db, "elsewhere", "last");
+    await vi.waitFor(() => expect(heardElsewhere).toEqual(["last"]), 10_000);
+    expect(heard).toEqual(["committed"]);
+    unlistenElsewhere();
+  });
+
+  test("a handler that throws does not deafen the others", async () => {
+    const channel = randomUUID();
+    const heard = [];
+    await database.listen(channel, () => {
+      throw new Error("broken");
+    });
+    await database.listen(channel, (payload) => heard.push(payload));
+
+    await notify(db, channel, "one");
+    await notify(db, channel, "two");
+    await vi.waitFor(() => expect(heard).toEqual(["one", "two"]), 10_000);
+  });
+
+  test.runIf(engine === "postgres")("after every connection is cut, queries and signals resume", async () => {
+    const channel = randomUUID();
+    const heard = [];
+    await database.listen(channel, (payload) => heard.push(payload));
+    await Promise.all(Array.from({ length: 5 }, () => rows(sql`select pg_sleep(0.01)`)));
+
+    const cut = db.transaction().execute(async (tx) => {
+      await sql`select pg_terminate_backend(pid, 5000) from pg_stat_activity
+                 where datname = current_database() and pid <> pg_backend_pid()`.execute(tx);
+      await sql`select pg_terminate_backend(pg_backend_pid())`.execute(tx);
+    });
+    await expect(cut).rejects.toSatisfy(isDatabaseUnavailable);
+
+    await vi.waitFor(() => expect(heard).toEqual([null]), 10_000);
+    await notify(db, channel, "again");
+    await vi.waitFor(() => expect(heard).toEqual([null, "again"]), 10_000);
+  });
+});

@@ -1,0 +1,44 @@
+import { existsSync, readdirSync, realpathSync } from "node:fs";
+import { delimiter, dirname, join } from "node:path";
+
+function onPath(name: string): string[] {
+  const file = process.platform === "win32" ? `${name}.exe` : name;
+  return (process.env.PATH ?? "").split(delimiter).map((folder) => join(folder, file));
+}
+
+/** `parent/<entry>/rest` for each entry that matches, the highest version first. */
+function inVersions(parent: string, entry: RegExp, rest: string): string[] {
+  if (!existsSync(parent)) return [];
+  return readdirSync(parent)
+    .filter((name) => entry.test(name))
+    .sort((a, b) => b.localeCompare(a, "en", { numeric: true }))
+    .map((name) => join(parent, name, rest));
+}
+
+const postgres = [
+  ...onPath("postgres"),
+  ...inVersions("/usr/lib/postgresql", /^\d+$/, "bin/postgres"),
+  ...inVersions("/opt/homebrew/opt", /^postgresql/, "bin/postgres"),
+  ...inVersions("/usr/local/opt", /^postgresql/, "bin/postgres"),
+  "/Applications/Postgres.app/Contents/Versions/latest/bin/postgres",
+].find(existsSync);
+
+/** The folder of `postgres` and `initdb`. Guard a suite with `describe.skipIf(!postgresBin)`. */
+export const postgresBin = postgres && dirname(realpathSync(postgres));
+
+/** Guard a suite with `describe.skipIf(!chromiumPath)`. */
+export const chromiumPath = [
+  ...["chromium", "chromium-browser", "google-chrome"].flatMap(onPath),
+  "/Applications/Chromium.app/Contents/MacOS/Chromium",
+  "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+  "C:\\Program Files\\Google\\Chrome\\Application\\chrome.exe",
+].find(existsSync);
+
+export const gitPath = onPath("git").find(existsSync);
+
+/** One line for each program that is missing: what goes untested, and what to install. */
+export const missingPrograms = [
+  !postgresBin && "PostgreSQL: the tests on a server, races included (apt install postgresql, brew install postgresql)",
+  !chromiumPath && "Chromium: the browser tests (apt install chromium, brew install --cask google-chrome)",
+  !gitPath && "Git: the test of installing from a repository (apt install git, brew install git)",
+].filter((line) => line !== false);

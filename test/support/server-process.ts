@@ -1,0 +1,70 @@
+import { spawn } from "node:child_process";
+import { dirname, join, resolve } from "node:path";
+import { type Exit, type Watched, watch } from "./processes.ts";
+import { scratchDir } from "./scratch.ts";
+
+export const distDir = resolve(process.env.CHORUS_TEST_DIST ?? "dist");
+
+export interface ChorusOptions {
+  args?: string[];
+  /** On top of a clean environment. Undefined removes one of the defaults: PORT, CHORUS_DATA_DIR or HOME. */
+  env?: Record<string, string | undefined>;
+  /** The program and its first arguments, in place of the built `chorus.js`. */
+  command?: [string, ...string[]];
+  cwd?: string;
+}
+
+export interface ServerProcess extends Watched {
+  url: string;
+  port: number;
+  dataDir: string;
+  /** SIGTERM. Safe to call on a server that has ended. */
+  stop(): Promise<Exit>;
+  /** kill -9. */
+  kill(): Promise<Exit>;
+  /** Stops it if it runs, and starts another on the same port and data. */
+  restart(): Promise<ServerProcess>;
+}
+
+/** Starts the built command with a scratch home, a scratch data directory and any free port. */
+export function spawnChorus({ args = [], env, command, cwd }: ChorusOptions = {}): Watched {
+  const home = scratchDir("home");
+  const [program, ...first] = command ?? [process.execPath, join(distDir, "chorus.js")];
+  const clean = {
+    // Only Node's own folder, for the `#!` line.
+    PATH: dirname(process.execPath),
+    SystemRoot: process.env.SystemRoot,
+    HOME: home,
+    USERPROFILE: home,
+    PORT: "0",
+    CHORUS_DATA_DIR: join(home, "data"),
+  };
+  return watch(spawn(program, [...first, ...args], { cwd: cwd ?? home, env: { ...clean, ...env } }));
+}
+
+/** For a command that ends by itself. */
+export async function runChorus(options: ChorusOptions): Promise<Exit & { output: string }> {
+  const chorus = spawnChorus(options);
+  return { ...(await chorus.exited), output: chorus.output() };
+}
+
+/** Resolves once the server answers requests. The caller stops it. */
+export async function startChorus(options: ChorusOptions = {}): Promise<ServerProcess> {
+  const chorus = spawnChorus(options);
+  await chorus.printed(/^ *Sign in .*\n/m);
+  const [, port = ""] = await chorus.printed(/^ *Listening +\S+:(\d+)$/m);
+  const [, dataDir = ""] = await chorus.printed(/^ *Data +(.+)$/m);
+
+  return {
+    ...chorus,
+    url: `http://127.0.0.1:${port}`,
+    port: Number(port),
+    dataDir,
+    stop: () => chorus.end("SIGTERM"),
+    kill: () => chorus.end("SIGKILL"),
+    async restart() {
+      await chorus.end("SIGTERM");
+      return startChorus({ ...options, env: { ...options.env, PORT: port, CHORUS_DATA_DIR: dataDir } });
+    },
+  };
+}

@@ -1,0 +1,1 @@
+export { ensureTemplate as default } from "../../../scripts/template.ts";

@@ -1,0 +1,29 @@
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import type { TestProject } from "vitest/node";
+import { missingPrograms } from "../programs.ts";
+
+declare module "vitest" {
+  interface ProvidedContext {
+    /** This run's own folder. */
+    scratch: string;
+    /** Only in the `postgres` project. */
+    postgresUrl: string | undefined;
+  }
+}
+
+export default async function setup(project: TestProject) {
+  const missing = missingPrograms.map((line) => `  ${line}`).join("\n");
+  if (missing && process.env.CI === "true")
+    throw new Error(`CI must run every test. Install what is missing:\n${missing}`);
+
+  const scratch = await mkdtemp(join(tmpdir(), "chorus-test-"));
+  project.provide("scratch", scratch);
+
+  return async () => {
+    await rm(scratch, { recursive: true, force: true, maxRetries: 5 });
+    const rule = "!".repeat(100);
+    if (missing) console.warn(`${rule}\nSKIPPED, because a program is not installed:\n${missing}\n${rule}`);
+  };
+}

@@ -1,0 +1,49 @@
+import { defineConfig } from "vitest/config";
+import { postgresBin } from "./test/support/programs.ts";
+
+const UNIT_TESTS = "{src,web}/**/*.unit.test.ts";
+
+/** Files in one worker share its database, and each test brings its own company. */
+const onDatabase = {
+  include: ["src/**/*.test.ts", "test/api/**/*.test.ts"],
+  exclude: [UNIT_TESTS],
+  isolate: false,
+  testTimeout: 60_000,
+  hookTimeout: 60_000,
+};
+
+export default defineConfig({
+  test: {
+    maxWorkers: 2,
+    globalSetup: "test/support/setup/run.ts",
+    projects: [
+      { test: { name: "unit", include: [UNIT_TESTS], isolate: false } },
+      {
+        test: {
+          ...onDatabase,
+          name: "embedded",
+          include: [...onDatabase.include, "test/embedded/**/*.test.ts"],
+          globalSetup: "test/support/setup/embedded.ts",
+        },
+      },
+      {
+        test: {
+          ...onDatabase,
+          name: "postgres",
+          include: postgresBin ? onDatabase.include : [],
+          globalSetup: "test/support/setup/postgres.ts",
+        },
+      },
+      {
+        test: {
+          name: "system",
+          include: ["test/{system,browser}/**/*.test.ts"],
+          globalSetup: "test/support/setup/system.ts",
+          testTimeout: 120_000,
+          hookTimeout: 120_000,
+          expect: { poll: { timeout: 30_000 } },
+        },
+      },
+    ],
+  },
+});
