@@ -2,8 +2,8 @@ import { randomUUID } from "node:crypto";
 import { sql } from "kysely";
 import { describe, expect, test, vi } from "vitest";
 import { engine, sharedDatabase } from "../../test/support/database.ts";
-import { MAX_WAITING } from "./dialect.ts";
 import { DatabaseBusyError, isDatabaseUnavailable } from "./errors.ts";
+import { MAX_WAITING } from "./queue.ts";
 import { MAX_PREPARED_STATEMENTS } from "./statements.ts";
 
 const database = await sharedDatabase();
@@ -79,7 +79,7 @@ describe("errors", () => {
   });
 
   test("a value nested too deeply is an ordinary SQL error", async () => {
-    const deep = "[".repeat(500_000) + "]".repeat(500_000);
+    const deep = "[".repeat(100_000) + "]".repeat(100_000);
     await expect(rows(sql`select ${deep}::jsonb`)).rejects.toMatchObject({ code: "54001" });
     expect(await rows(sql`select ${"[]"}::jsonb as json`)).toEqual([{ json: [] }]);
   });

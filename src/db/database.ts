@@ -1,13 +1,13 @@
-import { Kysely } from "kysely";
+import { Kysely, PostgresDialect } from "kysely";
 import type { Logger } from "pino";
 import { StartupError } from "../startup-error.ts";
-import { createDialect } from "./dialect.ts";
 import type { Engine } from "./engine.ts";
 import { reasonOf } from "./errors.ts";
 import { openExternal } from "./external.ts";
 import { Listener, type SignalHandler } from "./listener.ts";
 import { migrate } from "./migrate.ts";
 import { migrations } from "./migrations/index.ts";
+import { createQueue } from "./queue.ts";
 import type { Tables } from "./tables.ts";
 
 export type DatabaseLocation = { url: string } | { dataDir: string };
@@ -33,13 +33,15 @@ export interface Database {
 export async function openDatabase(location: DatabaseLocation, parentLog: Logger): Promise<Database> {
   const log = parentLog.child({ module: "db" });
   const engine = await openEngine(location, log);
-  const db = new Kysely<Tables>({ dialect: createDialect(engine.pool) });
+  const queue = createQueue(engine.pool);
+  const db = new Kysely<Tables>({ dialect: new PostgresDialect({ pool: queue }) });
   const listener = new Listener(engine.listenPool, log);
 
   let closed: Promise<void> | undefined;
   function close(): Promise<void> {
     listener.stop();
-    closed ??= db.destroy().then(() => engine.close());
+    // Not `db.destroy()`, which fails the queries that are still waiting.
+    closed ??= queue.end().then(() => engine.close());
     return closed;
   }
 

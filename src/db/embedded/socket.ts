@@ -66,7 +66,7 @@ export class WorkerSocket extends Duplex {
 }
 
 function startWorker(workerData: string): Worker {
-  // With this much stack, PostgreSQL's own check on depth refuses a statement before the thread overflows.
+  // PostgreSQL's check on depth sees only a part of the stack. With this much, it mostly trips before an overflow.
   const options = { workerData, resourceLimits: { stackSizeMb: 64 } };
   if (!import.meta.url.endsWith(".ts")) return new Worker(new URL("worker.js", import.meta.url), options);
 

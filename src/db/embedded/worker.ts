@@ -13,8 +13,6 @@ const SETTINGS = {
   wal_sync_method: "fsync",
   // The operating system caches the files as well, and WebAssembly never gives memory back.
   shared_buffers: "32MB",
-  // It counts only the part of the stack that lies in WebAssembly's memory, a small share of the whole.
-  max_stack_depth: "256kB",
   log_min_messages: "fatal",
   // Timers cannot fire while PostgreSQL runs, so this one would only go off at some later moment.
   log_startup_progress_interval: "0",

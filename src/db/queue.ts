@@ -1,5 +1,5 @@
 import { EventEmitter, once } from "node:events";
-import { PostgresDialect, type PostgresPoolClient } from "kysely";
+import type { PostgresPool, PostgresPoolClient } from "kysely";
 import pg from "pg";
 import { DatabaseBusyError, DatabaseUnavailableError, reasonOf } from "./errors.ts";
 import { PreparedStatements } from "./statements.ts";
@@ -10,10 +10,10 @@ export const MAX_WAITING = 1000;
 const POOL_WAIT_TIMEOUT = "timeout exceeded when trying to connect";
 
 /**
- * Kysely's PostgreSQL dialect over a `pg` pool, with a bounded queue, prepared statements and errors of our own.
- * Destroying it refuses new work and waits for the work already accepted; the pool stays the caller's to end.
+ * What Kysely takes for its pool: a bounded queue in front of the real one, with prepared statements and errors of our own.
+ * Ending it refuses new work and waits for the work already accepted; the pool stays the caller's to end.
  */
-export function createDialect(pool: pg.Pool): PostgresDialect {
+export function createQueue(pool: pg.Pool): PostgresPool {
   const sessions = new WeakMap<pg.PoolClient, Session>();
   const events = new EventEmitter();
   let accepted = 0;
@@ -44,7 +44,7 @@ export function createDialect(pool: pg.Pool): PostgresDialect {
     if (accepted > 0) await once(events, "idle");
   }
 
-  return new PostgresDialect({ pool: { connect, end } });
+  return { connect, end };
 }
 
 /** One connection, as Kysely sees it. Kysely sends it one statement at a time, also under `Promise.all`. */

@@ -1,0 +1,37 @@
+// Runs the server from source, restarting it on each change, behind Vite's server for the web app.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, readFileSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+import { parseEnv } from "node:util";
+import { createServer } from "vite";
+import { DEFAULT_PORT } from "../src/server/defaults.ts";
+import { ensureTemplate } from "./template.ts";
+
+const dotEnv = existsSync(".env") ? parseEnv(new TextDecoder().decode(readFileSync(".env"))) : {};
+const env: NodeJS.ProcessEnv = { ...dotEnv, ...process.env };
+env.PORT ||= String(DEFAULT_PORT);
+env.CHORUS_DATA_DIR ||= ".dev-data";
+env.LOG_LEVEL ||= "debug";
+
+await ensureTemplate();
+
+const vite = await createServer({
+  configFile: "web/vite.config.ts",
+  root: "web",
+  clearScreen: false,
+  // The Host header must stay the browser's: the server refuses a write whose Origin differs from it.
+  server: { proxy: { "/api": { target: `http://127.0.0.1:${env.PORT}`, changeOrigin: false } } },
+});
+await vite.listen();
+console.error(`\n  The web app, with hot reload, is at ${vite.resolvedUrls?.local[0]}`);
+
+const tsx = fileURLToPath(import.meta.resolve("tsx/cli"));
+const server = spawn(process.execPath, [tsx, "watch", "--clear-screen=false", "src/cli/main.ts"], {
+  env,
+  stdio: "inherit",
+});
+for (const signal of ["SIGINT", "SIGTERM"] as const) process.on(signal, () => server.kill(signal));
+
+await once(server, "exit");
+await vite.close();

@@ -1,0 +1,36 @@
+#!/usr/bin/env node
+import { Command } from "commander";
+import { DEFAULT_DATA_DIR, DEFAULT_HOSTNAME, DEFAULT_PORT } from "../server/defaults.ts";
+import { StartupError } from "../startup-error.ts";
+import { VERSION } from "../version.ts";
+
+const ENVIRONMENT_HELP = `
+Environment (a flag beats its variable):
+  DATABASE_URL       a PostgreSQL 15+ server, in place of the embedded database;
+                     or DB_HOST, DB_PORT, DB_USERNAME, DB_PASSWORD and DB_NAME
+  DEFAULT_USER       the first user's email
+  DEFAULT_PASSWORD   their password; needed before other machines can connect
+  CHORUS_PUBLIC_URL  the public origin, behind a proxy
+  LOG_LEVEL          trace, debug, info (default), warn, error, fatal or silent
+  LOG_PRETTY         true for coloured text, false for JSON lines`;
+
+// Each command imports its code when it runs, so that none pays for loading the others.
+const program = new Command("chorus")
+  .description("Start the Chorus server: the web app, REST and MCP on one port.")
+  .option("-p, --port <number>", `HTTP port, or 0 for any free one (PORT, default ${DEFAULT_PORT})`)
+  .option("-d, --data-dir <path>", `where the embedded database lives (CHORUS_DATA_DIR, default ${DEFAULT_DATA_DIR})`)
+  .option("--hostname <address>", `address to listen on (CHORUS_HOSTNAME, default ${DEFAULT_HOSTNAME})`)
+  .version(VERSION, "-v, --version", "print the version")
+  .helpOption("-h, --help", "print this help")
+  .addHelpText("after", ENVIRONMENT_HELP)
+  .showHelpAfterError("Run chorus --help to see what it accepts.")
+  .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : 2))
+  .action(async (flags) => (await import("./serve.ts")).serve(flags));
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (!(error instanceof StartupError)) throw error;
+  console.error(`chorus: ${error.message}`);
+  process.exitCode = 1;
+}

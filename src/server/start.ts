@@ -1,0 +1,68 @@
+import { existsSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+import { getRequestListener } from "@hono/node-server";
+import type { Logger } from "pino";
+import { type Database, openDatabase } from "../db/database.ts";
+import { BUILT_IN_PASSWORD, ensureDefaultUser } from "../features/accounts/default-user.ts";
+import { startLeaseSweeper } from "../features/tasks/sweeper.ts";
+import { StartupError } from "../startup-error.ts";
+import { createApp } from "./app.ts";
+import { banner } from "./banner.ts";
+import { type Config, exposureOf } from "./config.ts";
+import { listen } from "./listen.ts";
+import { createLog } from "./log.ts";
+
+/** Beside the bundle. Run from source there is none, and Vite serves the web app. */
+const WEB_ROOT = fileURLToPath(new URL("web", import.meta.url));
+
+export interface RunningServer {
+  port: number;
+  /** Finishes the requests under way, then closes the database. */
+  stop(): Promise<void>;
+}
+
+/** Resolves once requests are answered and the banner is out. Leaves nothing open when it throws. */
+export async function startServer(config: Config): Promise<RunningServer> {
+  // Before the database is touched, or a refused start would still have replaced the stored password.
+  if (config.defaultUser.password === BUILT_IN_PASSWORD) refuseIfExposed(config);
+
+  const log = await createLog(config.log);
+  const database = await openDatabase(config.database, log);
+  try {
+    return await serve(config, database, log);
+  } catch (error) {
+    await database.close();
+    throw error;
+  }
+}
+
+async function serve(config: Config, database: Database, log: Logger): Promise<RunningServer> {
+  const { builtInPassword } = await ensureDefaultUser(database, config.defaultUser);
+  if (builtInPassword) refuseIfExposed(config);
+
+  const webRoot = existsSync(WEB_ROOT) ? WEB_ROOT : undefined;
+  const app = createApp({ database, log, publicUrl: config.publicUrl, webRoot });
+  const http = await listen(getRequestListener(app.fetch), config.hostname, config.port);
+  const sweeper = startLeaseSweeper(database, log);
+
+  // Standard output is the log's, and stays fit for a JSON parser.
+  process.stderr.write(banner(config, { port: http.port, database: database.description, builtInPassword }));
+
+  return {
+    port: http.port,
+    async stop() {
+      await Promise.all([http.close(), sweeper.stop()]);
+      await database.close();
+      log.info({ module: "server" }, "Stopped");
+    },
+  };
+}
+
+function refuseIfExposed(config: Config): void {
+  const exposure = exposureOf(config);
+  if (!exposure) return;
+  throw new StartupError(
+    `Chorus will not start with the built-in password, because ${exposure} and anyone who reaches it could sign in. ` +
+      "Set DEFAULT_PASSWORD to a password of your own.",
+  );
+}
