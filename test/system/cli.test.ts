@@ -1,0 +1,173 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { VERSION } from "../../src/version.ts";
+import { freePort, occupyPort } from "../support/ports.ts";
+import { startPostgres } from "../support/postgres.ts";
+import { postgresBin } from "../support/programs.ts";
+import { createAgentKey, signIn } from "../support/rest.ts";
+import { scratchDir } from "../support/scratch.ts";
+import { runChorus } from "../support/server-process.ts";
+import { callTool, projectNames, started } from "./helpers.ts";
+
+const STACK_FRAME = /^\s+at /m;
+
+async function health(url: string) {
+  const response = await fetch(`${url}/api/health`);
+  return { code: response.status, ...(await response.json()) };
+}
+
+async function refusal(options) {
+  const { code, output } = await runChorus(options);
+  expect(code).toBe(1);
+  expect(output).not.toMatch(STACK_FRAME);
+  return output;
+}
+
+test("--version and --help answer without starting anything", async () => {
+  const env = { CHORUS_DATA_DIR: join(scratchDir("unused"), "data") };
+
+  expect(await runChorus({ args: ["-v"], env })).toMatchObject({ code: 0, output: `${VERSION}\n` });
+  expect(await runChorus({ args: ["-h"], env })).toMatchObject({
+    code: 0,
+    output: expect.stringMatching(/--port.*--data-dir.*--hostname.*DATABASE_URL/s),
+  });
+  expect(existsSync(env.CHORUS_DATA_DIR)).toBe(false);
+});
+
+test.each([["--prot", "1"], ["serve"]])("%s is a usage error", async (...args) => {
+  expect(await runChorus({ args })).toMatchObject({ code: 2, output: expect.stringContaining("chorus --help") });
+});
+
+test("with no configuration it serves from the home directory, and the banner says how to get in", async () => {
+  const home = scratchDir("home");
+  const server = await started({ env: { HOME: home, USERPROFILE: home, CHORUS_DATA_DIR: undefined } });
+
+  expect(server.dataDir).toBe(join(home, ".chorus-data"));
+  for (const fact of [`Chorus ${VERSION}`, `http://localhost:${server.port}`, `127.0.0.1:${server.port}`, "embedded"]) {
+    expect(server.output()).toContain(fact);
+  }
+  expect(server.output()).toMatch(/Redis +off\n +Sign in +admin@chorus.local \/ chorus/);
+  expect(await health(server.url)).toEqual({
+    code: 200,
+    status: "ok",
+    timestamp: expect.stringMatching(/^\d{4}-.*Z$/),
+    database: "connected",
+  });
+});
+
+test("flags beat variables", async () => {
+  const [port, dataDir] = [await freePort(), scratchDir("data")];
+  const env = { PORT: "0", CHORUS_DATA_DIR: join(dataDir, "unused"), CHORUS_HOSTNAME: "0.0.0.0", LOG_PRETTY: "true" };
+
+  const server = await started({ args: ["-p", String(port), "-d", dataDir, "--hostname", "127.0.0.1"], env });
+
+  expect(server).toMatchObject({ port, dataDir });
+  expect(existsSync(env.CHORUS_DATA_DIR)).toBe(false);
+  await server.printed(/INFO.*Migrated/);
+});
+
+test("logs are JSON lines that name their module and request, and hold no secret", async () => {
+  const login = { email: "lead@example.com", password: "correct horse battery" };
+  const server = await started({
+    env: { DEFAULT_USER: login.email, DEFAULT_PASSWORD: login.password, LOG_LEVEL: "trace" },
+  });
+  await expect(signIn(server.url, { ...login, password: "a mistyped one" })).rejects.toThrow("401");
+  const person = await signIn(server.url, login);
+  const key = await createAgentKey(person);
+  await callTool(server.url, key, "chorus_checkin");
+  await callTool(server.url, key, "chorus_get_task", { taskUuid: crypto.randomUUID() });
+  await server.stop();
+
+  const lines = server.output().match(/^\{.*/gm) ?? [];
+  expect(lines.filter((line) => line.split('"module":').length !== 2)).toEqual([]);
+  for (const tool of ["chorus_checkin", "chorus_get_task"]) {
+    const line = lines.find((line) => line.includes(tool));
+    expect(JSON.parse(line)).toMatchObject({ level: expect.any(String), requestId: expect.any(String) });
+  }
+  for (const secret of [login.password, "a mistyped one", key, person.cookie.split("=")[1]]) {
+    expect(server.output()).not.toContain(secret);
+  }
+});
+
+describe("refusals", () => {
+  test("a bad value is named", async () => {
+    expect(await refusal({ args: ["--port", "http"] })).toBe(
+      'chorus: --port must be a port number from 0 to 65535, not "http".\n',
+    );
+  });
+
+  test("a taken port is named", async () => {
+    const { port, release } = await occupyPort();
+    onTestFinished(release);
+
+    expect(await refusal({ env: { PORT: String(port) } })).toContain(`Port ${port} on 127.0.0.1 is already in use`);
+  });
+
+  test("a database that cannot be reached is named, without its password", async () => {
+    const { port, release } = await occupyPort();
+    onTestFinished(release);
+
+    const output = await refusal({
+      env: { DATABASE_URL: `postgres://me:hunter2@127.0.0.1:${port}/work?password=hunter2` },
+    });
+
+    expect(output).toContain(`Cannot open postgres://***@127.0.0.1:${port}/work.`);
+    expect(output).not.toContain("hunter2");
+  });
+
+  test("the built-in password is refused beyond loopback and behind a public URL, until another is stored", async () => {
+    const CHORUS_DATA_DIR = scratchDir("data");
+    const isPublic = { CHORUS_DATA_DIR, CHORUS_PUBLIC_URL: "https://chorus.example.com" };
+    const remedy = /built-in password.*Set DEFAULT_PASSWORD/;
+
+    expect(await refusal({ env: { CHORUS_DATA_DIR, CHORUS_HOSTNAME: "0.0.0.0" } })).toMatch(remedy);
+    await (await started({ env: { ...isPublic, DEFAULT_PASSWORD: "one of our own" } })).stop();
+    expect(await refusal({ env: { ...isPublic, DEFAULT_PASSWORD: "chorus" } })).toMatch(remedy);
+
+    expect((await started({ env: isPublic })).output()).toMatch(/Open +https:\/\/chorus.example.com\n/);
+  });
+});
+
+describe.skipIf(process.platform === "win32")("shutdown", () => {
+  /** The `state` field of PostgreSQL's control file, which is 1 after a clean shutdown. */
+  const wasShutDown = (dataDir) => readFileSync(join(dataDir, "postgres/global/pg_control")).readInt32LE(16) === 1;
+
+  test.each(["SIGINT", "SIGTERM"])("%s closes the database cleanly, even when it comes twice", async (signal) => {
+    const server = await started();
+    await (await signIn(server.url)).request("POST", "/projects", { name: "Kept" });
+    expect(wasShutDown(server.dataDir)).toBe(false);
+
+    server.child.kill(signal);
+    await new Promise((resolve) => setTimeout(resolve, 5));
+    server.child.kill(signal);
+
+    expect(await server.exited).toEqual({ code: 0, signal: null });
+    expect(wasShutDown(server.dataDir)).toBe(true);
+    expect(server.output()).not.toMatch(/"level":"(warn|error)"/);
+  });
+});
+
+test.skipIf(!postgresBin)("on PostgreSQL, health follows the database down and up again", async () => {
+  const postgres = await startPostgres();
+  onTestFinished(() => postgres.remove());
+  const { port, username, password } = new URL(postgres.url);
+  const server = await started({
+    env: { DB_HOST: "127.0.0.1", DB_PORT: port, DB_USERNAME: username, DB_PASSWORD: password, DB_NAME: "postgres" },
+  });
+  const person = await signIn(server.url);
+  await person.request("POST", "/projects", { name: "Kept" });
+
+  await postgres.stop();
+  expect(await health(server.url)).toMatchObject({ code: 503, status: "error", database: "disconnected" });
+  await expect(person.request("GET", "/projects")).rejects.toThrow(/503.*DATABASE_ERROR/);
+
+  await postgres.start();
+  expect(await health(server.url)).toMatchObject({ code: 200, database: "connected" });
+  expect(await projectNames(person)).toEqual(["Kept"]);
+
+  await server.stop();
+  expect(server.output()).toContain(`postgres://***@127.0.0.1:${port}/postgres`);
+  expect(server.output()).not.toContain(password);
+  expect(existsSync(server.dataDir)).toBe(false);
+});
