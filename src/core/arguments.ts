@@ -1,0 +1,95 @@
+import { z } from "zod";
+import { invalid } from "./errors.ts";
+import { clip, storable } from "./text.ts";
+
+const ISSUES_SHOWN = 10;
+
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/**
+ * Validates a call's arguments after repairing what real clients do to them: values sent as JSON text,
+ * null for "absent", and enumerations in another letter case. Unknown fields are reported to `warn`.
+ */
+export function readArguments<Schema extends z.ZodType>(
+  schema: Schema,
+  raw: unknown,
+  warn: (message: string) => void,
+): z.output<Schema> {
+  const unknown = new Set<string>();
+  const parsed = schema.safeParse(repair(schema, raw, "", unknown), { error: wordIssue });
+  const ignored = [...unknown].slice(0, ISSUES_SHOWN).join(", ");
+  if (parsed.success) {
+    if (ignored) warn(`Ignored unknown parameters: ${ignored}.`);
+    return parsed.data;
+  }
+  const issues = parsed.error.issues
+    .slice(0, ISSUES_SHOWN)
+    .map(({ path, message }) => ({ field: z.core.toDotPath(path), message }));
+  const sentences = issues.map(({ field, message }) => `${field} ${message}`.trim()).join("; ");
+  throw invalid(`Invalid arguments: ${sentences}.${ignored ? ` These are not parameters: ${ignored}.` : ""}`, {
+    issues,
+  });
+}
+
+function repair(schema: z.core.$ZodType, value: unknown, path: string, unknown: Set<string>): unknown {
+  if (value === undefined) return undefined;
+  if (schema instanceof z.ZodOptional || schema instanceof z.ZodDefault)
+    return repair(schema.unwrap(), value, path, unknown);
+  if (schema instanceof z.ZodPipe) return repair(schema.in, value, path, unknown);
+  // A tool's schema gives a nullable field one type, so some models can only write null as text.
+  if (schema instanceof z.ZodNullable) {
+    const inner = schema.unwrap();
+    const meansNull = value === null || (value === "null" && z.globalRegistry.get(inner)?.format === "uuid");
+    return meansNull ? null : repair(inner, value, path, unknown);
+  }
+  if (value === null) return undefined;
+  if (schema instanceof z.ZodString) return typeof value === "string" ? storable(value) : value;
+  if (schema instanceof z.ZodEnum) return typeof value === "string" ? value.trim().toLowerCase() : value;
+
+  const decoded = typeof value === "string" ? fromJsonText(value) : value;
+  if (decoded === null) return undefined;
+  if (schema instanceof z.ZodArray && Array.isArray(decoded)) {
+    return decoded.map((item) => repair(schema.element, item, `${path}[]`, unknown));
+  }
+  if (schema instanceof z.ZodObject && isRecord(decoded)) {
+    const fields: Record<string, unknown> = {};
+    for (const [name, field] of Object.entries(decoded)) {
+      const fieldPath = path ? `${path}.${name}` : name;
+      if (Object.hasOwn(schema.shape, name)) fields[name] = repair(schema.shape[name], field, fieldPath, unknown);
+      else unknown.add(storable(clip(fieldPath, 80)));
+    }
+    return fields;
+  }
+  return decoded;
+}
+
+/** Text that is not JSON stays as it is, for the schema to judge. */
+function fromJsonText(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return text;
+  }
+}
+
+const TYPE_NAMES: Record<string, string> = { array: "an array", object: "an object", int: "a whole number" };
+
+function wordIssue(issue: z.core.$ZodRawIssue): string | undefined {
+  const unit = issue.origin === "array" ? " items" : "";
+  switch (issue.code) {
+    case "invalid_type":
+      return issue.input === undefined
+        ? "is required"
+        : `must be ${TYPE_NAMES[issue.expected] ?? `a ${issue.expected}`}`;
+    case "invalid_value":
+      return `must be one of ${issue.values.join(", ")}`;
+    case "too_small":
+      return unit && issue.minimum === 1 ? "must not be empty" : `must be at least ${issue.minimum}${unit}`;
+    case "too_big":
+      return `must be at most ${issue.maximum}${unit}`;
+    default:
+      return undefined;
+  }
+}

@@ -1,0 +1,45 @@
+import type { ActorType } from "../db/vocabulary.ts";
+import { ChorusError } from "./errors.ts";
+import type { Permission } from "./permissions.ts";
+
+export interface Actor {
+  type: ActorType;
+  uuid: string;
+  name: string;
+}
+
+/** Whoever makes a call, with the rights that they hold at this moment. A person holds every permission. */
+export interface Caller extends Actor {
+  companyUuid: string;
+  ownerUuid: string | null;
+  permissions: readonly Permission[];
+  /** Whether this is the person who administers the company. */
+  isAdmin: boolean;
+}
+
+export function isPerson(actor: Pick<Actor, "type">): boolean {
+  return actor.type === "user";
+}
+
+export function can(caller: Caller, permission: Permission): boolean {
+  return caller.permissions.includes(permission);
+}
+
+export function requirePermission(caller: Caller, permission: Permission): void {
+  if (can(caller, permission)) return;
+  throw new ChorusError(
+    "PERMISSION_DENIED",
+    `Permission denied: this needs ${permission}. Ask your owner to grant it in Settings, or leave it to an agent that has it.`,
+    { details: { permission } },
+  );
+}
+
+/** The assignees whose work counts as the caller's: itself and, for an agent, its owner. */
+export function selfAndOwner(caller: Caller): string[] {
+  return caller.ownerUuid ? [caller.uuid, caller.ownerUuid] : [caller.uuid];
+}
+
+/** A person may act as the assignee of anything. */
+export function actsAsAssignee(caller: Caller, item: { assigneeUuid: string | null }): boolean {
+  return isPerson(caller) || (item.assigneeUuid !== null && selfAndOwner(caller).includes(item.assigneeUuid));
+}

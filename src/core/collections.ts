@@ -1,0 +1,27 @@
+export function groupBy<T, Key>(items: Iterable<T>, keyOf: (item: T) => Key): Map<Key, T[]> {
+  const groups = new Map<Key, T[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
+  }
+  return groups;
+}
+
+export function distinct<T>(items: Iterable<T>): T[] {
+  return [...new Set(items)];
+}
+
+export function firstRepeated<T>(items: readonly T[]): T | undefined {
+  return items.find((item, index) => items.indexOf(item) !== index);
+}
+
+export function uuidsOf(rows: readonly { uuid: string }[]): string[] {
+  return rows.map((row) => row.uuid);
+}
+
+/** The names of the fields that an edit gives a value, null included. */
+export function givenFields(edit: object): string[] {
+  return Object.entries(edit).flatMap(([name, value]) => (value === undefined ? [] : [name]));
+}

@@ -1,0 +1,103 @@
+const HTTP_STATUS = {
+  BAD_REQUEST: 400,
+  NOT_CLAIMED: 400,
+  UNAUTHORIZED: 401,
+  FORBIDDEN: 403,
+  PERMISSION_DENIED: 403,
+  NOT_FOUND: 404,
+  CONFLICT: 409,
+  PAYLOAD_TOO_LARGE: 413,
+  VALIDATION_ERROR: 422,
+  INTERNAL_ERROR: 500,
+  DATABASE_ERROR: 503,
+} as const;
+
+/** Refusals that a program tells apart. Each one's text starts with its code, and each is a 409 over REST. */
+export type RefusalCode =
+  | "already_claimed"
+  | "lease_lost"
+  | "needs_human"
+  | "criteria_unmet"
+  | "stale_round"
+  | "verdict_failed"
+  | "verdict_required"
+  | "verifier_not_allowed"
+  | "approver_not_allowed"
+  | "people_only"
+  | "request_id_reused"
+  | "assignee_not_agent"
+  | "no_approved_proposal"
+  | "no_unfinished_tasks";
+
+export type ErrorCode = keyof typeof HTTP_STATUS | Uppercase<RefusalCode>;
+
+interface ErrorOptions {
+  /** Facts for a program: `error.details` over REST. */
+  details?: object;
+  /** Over MCP, this is sent as JSON text in place of the message. */
+  toolJson?: object;
+}
+
+/** A call that was refused. Its message says what is wrong and what to do next. */
+export class ChorusError extends Error {
+  readonly code: ErrorCode;
+  readonly details: object | undefined;
+  readonly toolText: string;
+
+  constructor(code: ErrorCode, message: string, { details, toolJson }: ErrorOptions = {}) {
+    super(message);
+    this.code = code;
+    this.details = details;
+    this.toolText = toolJson ? JSON.stringify(toolJson) : message;
+  }
+
+  get httpStatus(): (typeof HTTP_STATUS)[keyof typeof HTTP_STATUS] {
+    return this.code in HTTP_STATUS ? HTTP_STATUS[this.code as keyof typeof HTTP_STATUS] : 409;
+  }
+}
+
+export function refusal(code: RefusalCode, message: string, details?: object): ChorusError {
+  return new ChorusError(code.toUpperCase() as Uppercase<RefusalCode>, `${code}: ${message}`, { details });
+}
+
+export function conflict(message: string, details?: object): ChorusError {
+  return new ChorusError("CONFLICT", message, { details });
+}
+
+export function invalid(message: string, details?: object): ChorusError {
+  return new ChorusError("VALIDATION_ERROR", message, { details });
+}
+
+export function forbidden(message: string): ChorusError {
+  return new ChorusError("FORBIDDEN", message);
+}
+
+const WHERE_TO_LOOK = {
+  Project: "chorus_list_projects lists them",
+  "Project group": "chorus_get_project_groups lists them",
+  Idea: "chorus_get_ideas lists a project's",
+  Round: "chorus_get_elaboration lists an idea's",
+  Proposal: "chorus_get_proposals lists a project's",
+  Draft: "chorus_get_proposal lists a proposal's",
+  Document: "chorus_get_documents lists a project's",
+  Reference: "its idea, proposal or task lists it under references",
+  Task: "chorus_list_tasks lists a project's",
+  Criterion: "chorus_get_task lists a task's",
+  Session: "chorus_list_sessions lists yours",
+  Notification: "chorus_get_notifications lists yours",
+  Agent: "chorus_search_mentionables finds agents by name",
+  User: "chorus_search_mentionables finds people by name",
+  "API key": "Settings lists each agent's keys",
+} as const;
+
+export type EntityName = keyof typeof WHERE_TO_LOOK;
+
+/** Also the answer for another company's record, which does not exist for the caller. */
+export function notFound(entity: EntityName): ChorusError {
+  return new ChorusError("NOT_FOUND", `${entity} not found. Check the uuid; ${WHERE_TO_LOOK[entity]}.`);
+}
+
+export function found<T>(row: T | null | undefined, entity: EntityName): T {
+  if (row === undefined || row === null) throw notFound(entity);
+  return row;
+}

@@ -1,0 +1,82 @@
+import { z } from "zod";
+import type { EntityName } from "./errors.ts";
+import { codePointLength, isBlank } from "./text.ts";
+
+/** The input schemas that operations share. Their metadata steers `readArguments` and the adapters. */
+
+export const LIMITS = {
+  title: 500,
+  text: 100_000,
+  documentBytes: 1024 * 1024,
+  requestBytes: 4 * 1024 * 1024,
+  tasks: 500,
+  documentDrafts: 100,
+  criteria: 100,
+  dependencies: 100,
+  references: 100,
+  uuids: 100,
+} as const;
+
+const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
+
+export function isUuid(text: string): boolean {
+  return UUID.test(text);
+}
+
+export function textUpTo(limit: number): z.ZodString {
+  const fits = (text: string): boolean => text.length <= limit || codePointLength(text) <= limit;
+  return z
+    .string()
+    .refine(fits, `is longer than the limit of ${limit.toLocaleString("en")} characters; shorten it`)
+    .meta({ maxLength: limit });
+}
+
+export function nonBlank(schema: z.ZodString): z.ZodString {
+  return schema.refine((text) => !isBlank(text), "must not be blank");
+}
+
+export const title = nonBlank(textUpTo(LIMITS.title));
+export const longText = textUpTo(LIMITS.text);
+export const note = nonBlank(longText);
+
+export const documentText = z
+  .string()
+  .refine(
+    (text) => Buffer.byteLength(text) <= LIMITS.documentBytes,
+    "is larger than the limit of 1 MiB (1,048,576 bytes); split or shorten it",
+  );
+
+export const webUrl = textUpTo(2048)
+  .trim()
+  .refine((url) => /^https?:\/\/\S/i.test(url), "must start with http:// or https://");
+
+/** Text that is no uuid names nothing, so it is looked up as the nil uuid and is not found like any other. */
+const NO_SUCH_UUID = "00000000-0000-0000-0000-000000000000";
+
+export function asUuid(text: string): string {
+  const trimmed = text.trim();
+  return isUuid(trimmed) ? trimmed.toLowerCase() : NO_SUCH_UUID;
+}
+
+/** The uuid of a stored record. "Target" and "Actor" stand for a kind that a sibling field names. */
+export function uuidOf(entity: EntityName | "Target" | "Actor"): z.ZodString {
+  return z.string().overwrite(asUuid).meta({ format: "uuid", entity });
+}
+
+/** An identifier that the caller may have chosen: a uuid in any letter case, or any other label. */
+export const label = nonBlank(textUpTo(128))
+  .trim()
+  .overwrite((text) => (isUuid(text) ? text.toLowerCase() : text));
+
+export function listOf<Item extends z.ZodType>(item: Item, limit: number): z.ZodArray<Item> {
+  return z.array(item).max(limit, `has more than the limit of ${limit} items; send fewer`);
+}
+
+export const positiveInteger = z.int32().min(1);
+
+/** Accepted everywhere and documented for REST, but left out of the tool's schema, where it would only cost tokens. */
+export function unlisted<Schema extends z.ZodType>(schema: Schema): Schema {
+  return schema.meta({ unlisted: true });
+}
+
+export const requestId = nonBlank(textUpTo(128)).optional().describe("Unique per intent; makes a retry safe.");

@@ -1,0 +1,74 @@
+import type { ActivityAction, EntityType, NotificationKind, StoredEvent } from "../db/vocabulary.ts";
+
+/** The record that something happened to. */
+export interface Subject {
+  type: EntityType;
+  uuid: string;
+  title: string;
+  projectUuid: string | null;
+}
+
+export interface ProjectSubject extends Subject {
+  projectUuid: string;
+}
+
+export function subjectOf(type: EntityType, row: { uuid: string; title: string; projectUuid: string }): ProjectSubject {
+  return { type, uuid: row.uuid, title: row.title, projectUuid: row.projectUuid };
+}
+
+export interface SessionLabel {
+  uuid: string;
+  name: string;
+}
+
+export interface LogEntry {
+  subject: ProjectSubject;
+  action: ActivityAction;
+  value: Record<string, unknown> | undefined;
+  session: SessionLabel | undefined;
+}
+
+export interface Notice {
+  kind: NotificationKind;
+  subject: Subject;
+  to: readonly (string | null | undefined)[];
+  /** Actors whose owners are told as well. */
+  toOwnersOf?: readonly (string | null | undefined)[];
+  /** A note or excerpt that the message quotes. */
+  detail?: string | null;
+  /** The server caused this, not the actor, who may therefore be told too. */
+  unprompted?: boolean;
+}
+
+type Change = Extract<StoredEvent, { type: "change" }>;
+type ChangedSubject = Omit<Subject, "title">;
+
+/** What a call did, gathered while it runs. `writeJournal` stores it in the call's own transaction. */
+export class Journal {
+  readonly entries: LogEntry[] = [];
+  /** One inner list for each event. */
+  readonly notices: Notice[][] = [];
+  readonly changes = new Map<string, Omit<Change, "actorUuid">>();
+  /** Whether the caller's own count of unread notifications changed. */
+  unreadCountChanged = false;
+  /** Entries logged from now on carry this session. */
+  session: SessionLabel | undefined;
+
+  /** Adds to the audit trail, and tells open pages that the subject changed. */
+  log(subject: ProjectSubject, action: ActivityAction, value?: Record<string, unknown>): void {
+    this.entries.push({ subject, action, value, session: this.session });
+    this.changed(subject, action === "created" || action === "deleted" ? action : "updated");
+  }
+
+  /** Tells open pages of a change that needs no line in the audit trail. */
+  changed({ type, uuid, projectUuid }: ChangedSubject, action: Change["action"] = "updated"): void {
+    const key = `${projectUuid}/${uuid}`;
+    if (action === "updated" && this.changes.has(key)) return;
+    this.changes.set(key, { type: "change", projectUuid, entityType: type, entityUuid: uuid, action });
+  }
+
+  /** Announces one event. A recipient gets the first of these notices that they have not switched off. */
+  notify(...notices: Notice[]): void {
+    this.notices.push(notices);
+  }
+}

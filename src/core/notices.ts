@@ -1,0 +1,87 @@
+import { randomUUID } from "node:crypto";
+import { anyOf } from "../db/sql.ts";
+import type { Db, RowOf } from "../db/tables.ts";
+import { NOTIFICATION_SWITCH, type NotificationKind } from "../db/vocabulary.ts";
+import type { Actor } from "./caller.ts";
+import { distinct } from "./collections.ts";
+import type { Notice } from "./journal.ts";
+
+export type NewNotification = Omit<
+  RowOf<"notifications">,
+  "seq" | "companyUuid" | "createdAt" | "readAt" | "archivedAt"
+>;
+
+/** What stands between the actor's name and the subject's title. */
+const PREDICATE: Record<NotificationKind, string> = {
+  task_assigned: "assigned you the task",
+  task_status_changed: "changed the status of",
+  task_submitted_for_verify: "asks for verification of",
+  task_verified: "verified",
+  task_reopened: "reopened",
+  task_lease_lapsed: "went silent, and lost the task",
+  task_needs_human: "left a decision to a person on",
+  proposal_submitted: "submitted the proposal",
+  proposal_approved: "approved the proposal",
+  proposal_rejected: "rejected the proposal",
+  idea_claimed: "assigned the idea",
+  elaboration_requested: "has questions about",
+  elaboration_answered: "moved the elaboration forward on",
+  elaboration_verified: "ended the elaboration of",
+  start_development: "asks you to start development of",
+  yolo_requested: "asks you to carry through to done",
+  report_created: "filed a report on",
+  comment_added: "commented on",
+  mentioned: "mentioned you in",
+  agent_checkin: "checked in for the first time as",
+};
+
+function present(uuids: Notice["toOwnersOf"]): string[] {
+  return (uuids ?? []).filter((uuid) => typeof uuid === "string");
+}
+
+/** Decides who hears of each event: never the actor, nobody twice, and nobody who switched that kind off. */
+export async function addressNotices(db: Db, actor: Actor, events: readonly Notice[][]): Promise<NewNotification[]> {
+  const mayHear = (notice: Notice, uuid: string): boolean => uuid !== actor.uuid || notice.unprompted === true;
+  const named = distinct(events.flat().flatMap((notice) => present(notice.to).filter((uuid) => mayHear(notice, uuid))));
+  const owned = distinct(events.flat().flatMap(({ toOwnersOf }) => present(toOwnersOf)));
+  if (named.length + owned.length === 0) return [];
+
+  const involved = await db
+    .selectFrom("actors as named")
+    .innerJoin("actors", (join) =>
+      join.on((eb) => eb("actors.uuid", "in", [eb.ref("named.uuid"), eb.ref("named.ownerUuid").$notNull()])),
+    )
+    .select(["actors.uuid", "actors.type", "actors.ownerUuid", "actors.mutedNotifications", "actors.removedAt"])
+    .where("named.uuid", "=", anyOf([...named, ...owned]))
+    .execute();
+  const actors = new Map(involved.map((row) => [row.uuid, row]));
+
+  return events.flatMap((notices) => {
+    const addressed = new Map<string, NewNotification>();
+    for (const notice of notices) {
+      const { kind, subject, to, toOwnersOf, detail } = notice;
+      const owners = present(toOwnersOf).map((uuid) => actors.get(uuid)?.ownerUuid);
+      for (const uuid of present([...to, ...owners])) {
+        const recipient = actors.get(uuid);
+        if (!recipient || recipient.removedAt || !mayHear(notice, uuid) || addressed.has(uuid)) continue;
+        if (recipient.mutedNotifications.some((muted) => muted === NOTIFICATION_SWITCH[kind])) continue;
+        addressed.set(uuid, {
+          uuid: randomUUID(),
+          projectUuid: subject.projectUuid,
+          recipientType: recipient.type,
+          recipientUuid: uuid,
+          entityType: subject.type,
+          entityUuid: subject.uuid,
+          entityTitle: subject.title,
+          action: kind,
+          message: `${actor.name} ${PREDICATE[kind]} "${subject.title}"${detail ? `: ${detail}` : ""}`,
+          detail: detail ?? null,
+          actorType: actor.type,
+          actorUuid: actor.uuid,
+          actorName: actor.name,
+        });
+      }
+    }
+    return [...addressed.values()];
+  });
+}

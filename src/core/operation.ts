@@ -1,0 +1,57 @@
+import type { z } from "zod";
+import type { Db } from "../db/tables.ts";
+import type { Caller } from "./caller.ts";
+import type { Journal } from "./journal.ts";
+import type { Permission } from "./permissions.ts";
+
+export interface Context {
+  /** Confined to the caller's company. For a write, it is the call's transaction. */
+  db: Db;
+  caller: Caller;
+  journal: Journal;
+  /** The projects that the request's filter headers name, or undefined without them. */
+  projectFilter: readonly string[] | undefined;
+  /** Tells the caller of something that did not stop the call. */
+  warn(message: string): void;
+  /** If the call is refused, `store` runs after the rollback in a transaction of its own. */
+  keepOnRefusal(store: (context: Context) => Promise<void>): void;
+}
+
+export type Method = "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
+
+/** One thing that a caller can do. The MCP tools, the REST routes and their documents all derive from these. */
+export interface Operation<Input extends z.ZodObject = z.ZodObject, Result extends object = object> {
+  /** Its name over MCP. Without one, it is served over REST alone. */
+  tool?: `chorus_${string}`;
+  /** Under /api. A `:segment` fills the input field of that name. */
+  route: `${Method} /${string}`;
+  /** Written for a model: short, with what the schema cannot say. */
+  description: string;
+  /** What an agent must hold; a function when the input decides. "people" admits no agent, and null any. */
+  permission: Permission | "people" | null | { for(input: z.output<Input>): Permission };
+  /** Lists the tool even for agents that lack the permission. */
+  alwaysListed?: boolean;
+  /** A read runs outside a transaction and must change nothing. "destroy" is a write that cannot be undone. */
+  effect: "read" | "write" | "destroy";
+  input: Input;
+  /** Marks the result as a `Page`, and names the key that holds its rows over MCP. */
+  list?: string;
+  /** The result holds a secret, so it is never stored for retries. */
+  secret?: boolean;
+  run(context: Context, input: z.output<Input>): Promise<Result>;
+  /** Over MCP, answers with this in place of the whole result: a few words, or the fields that an agent needs. */
+  brief?(result: Result): string | object;
+  /** Runs when a retry is about to get the first call's result, and throws if that no longer holds. */
+  confirmReplay?(context: Context, result: Result): Promise<void>;
+}
+
+export function operation<Input extends z.ZodObject, Result extends object>(
+  definition: Operation<Input, Result>,
+): Operation<Input, Result> {
+  return definition;
+}
+
+export function routeOf({ route }: Pick<Operation, "route">): { method: Method; path: string } {
+  const [method, path] = route.split(" ") as [Method, string];
+  return { method, path };
+}

@@ -1,0 +1,41 @@
+import { z } from "zod";
+import { readArguments } from "./arguments.ts";
+import { type Caller, isPerson, requirePermission } from "./caller.ts";
+import { forbidden } from "./errors.ts";
+import { requestId as requestIdField } from "./fields.ts";
+import type { Operation } from "./operation.ts";
+import { runOnce } from "./retries.ts";
+import { type Outcome, read, type Scope, write } from "./transaction.ts";
+
+const retryFields = z.object({ requestId: requestIdField });
+
+/** The one way into an operation: authorize, validate, then run it as a read or in a transaction. */
+export async function runOperation(
+  scope: Scope,
+  operation: Operation,
+  { requestId: givenRequestId, ...given }: Record<string, unknown>,
+): Promise<Outcome<object>> {
+  const { permission } = operation;
+  const inputWarnings: string[] = [];
+  const warn = (message: string): void => void inputWarnings.push(message);
+
+  if (typeof permission === "string") authorize(scope.caller, permission);
+  const input = readArguments(operation.input, given, warn);
+  if (permission && typeof permission === "object") authorize(scope.caller, permission.for(input));
+  const { requestId } = readArguments(retryFields, { requestId: givenRequestId }, warn);
+
+  const { result, warnings } =
+    operation.effect === "read"
+      ? await read(scope, (context) => operation.run(context, input))
+      : await write(scope, (context, warnings) =>
+          requestId && !operation.secret
+            ? runOnce(context, { requestId, operation, input, warnings })
+            : operation.run(context, input),
+        );
+  return { result, warnings: [...inputWarnings, ...warnings] };
+}
+
+function authorize(caller: Caller, permission: Extract<Operation["permission"], string>): void {
+  if (permission !== "people") requirePermission(caller, permission);
+  else if (!isPerson(caller)) throw forbidden("Only a person can do this. Ask your owner to do it in the web app.");
+}

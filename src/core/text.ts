@@ -1,0 +1,41 @@
+const ELLIPSIS = "...";
+
+export function codePointLength(text: string): number {
+  let length = 0;
+  for (const _ of text) length++;
+  return length;
+}
+
+/** At most `limit` code points. A clipped value ends in "...", within the limit. */
+export function clip(text: string, limit: number): string {
+  if (text.length <= limit) return text;
+  const points = Array.from(text.slice(0, 2 * (limit + 1)));
+  return points.length <= limit ? text : points.slice(0, limit - ELLIPSIS.length).join("") + ELLIPSIS;
+}
+
+/** A title or name as a list's row shows it. */
+export function clipTitle(title: string): string {
+  return clip(title, 256);
+}
+
+export function withClippedTitle<Row extends { title: string }>(row: Row): Row {
+  return { ...row, title: clipTitle(row.title) };
+}
+
+export function withClippedName<Row extends { name: string }>(row: Row): Row {
+  return { ...row, name: clipTitle(row.name) };
+}
+
+/** A title inside a sentence. */
+export function quoted(title: string): string {
+  return `"${clip(title, 120)}"`;
+}
+
+export function isBlank(text: string | null | undefined): boolean {
+  return !text?.trim();
+}
+
+/** Pasted terminal output can hold NUL and lone surrogates, which PostgreSQL cannot. */
+export function storable(text: string): string {
+  return text.toWellFormed().replaceAll("\0", "\uFFFD");
+}

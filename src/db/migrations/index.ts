@@ -1,0 +1,5 @@
+import type { Migration } from "kysely";
+import { initial } from "./0001-initial.ts";
+
+/** Applied in the order of their names. A released migration is never edited. */
+export const migrations: Record<string, Migration> = { "0001-initial": initial };

@@ -1,0 +1,327 @@
+import type { ColumnType, Generated, GeneratedAlways, Kysely, Selectable } from "kysely";
+import type * as v from "./vocabulary.ts";
+
+/** A value on its way into a json column; `json()` makes one. */
+export interface JsonParameter<T> {
+  toPostgres(): string;
+  toJSON(): T;
+}
+
+type Json<T> = ColumnType<T, JsonParameter<T>, JsonParameter<T>>;
+type NullableJson<T> = ColumnType<T | null, JsonParameter<T> | undefined, JsonParameter<T> | null>;
+
+/** ISO 8601 in UTC. */
+type Time = string;
+
+/** `confineTo` fills the company in and filters by it. */
+interface Tenant {
+  companyUuid: Generated<string>;
+}
+
+interface Row extends Tenant {
+  uuid: Generated<string>;
+  seq: GeneratedAlways<number>;
+  createdAt: Generated<Time>;
+}
+
+interface EditableRow extends Row {
+  updatedAt: Generated<Time>;
+}
+
+interface Assignment {
+  assigneeUuid: string | null;
+  assignedAt: Time | null;
+  assignedBy: string | null;
+}
+
+interface Draft extends Tenant {
+  proposalUuid: string;
+  uuid: string;
+  seq: GeneratedAlways<number>;
+  title: string;
+}
+
+export interface Question {
+  uuid: string;
+  questionId: string;
+  text: string;
+  category: v.QuestionCategory;
+  options: { id: string; label: string; description?: string }[];
+  required: boolean;
+  answer: {
+    selectedOptionId: string | null;
+    customText: string | null;
+    answeredAt: Time;
+    answeredBy: { type: v.ActorType; uuid: string };
+  } | null;
+}
+
+export interface CriterionText {
+  description: string;
+  required: boolean;
+}
+
+interface CriteriaTable extends Tenant, CriterionText {
+  uuid: Generated<string>;
+  taskUuid: string;
+  sortOrder: number;
+  devStatus: Generated<v.Mark>;
+  devEvidence: string | null;
+  devMarkedByType: v.ActorType | null;
+  devMarkedBy: string | null;
+  devMarkedAt: Time | null;
+  status: Generated<v.Mark>;
+  evidence: string | null;
+  markedByType: v.ActorType | null;
+  markedBy: string | null;
+  markedAt: Time | null;
+}
+
+export type Criterion = Omit<Selectable<CriteriaTable>, "companyUuid" | "taskUuid">;
+
+export interface Tables {
+  companies: { uuid: Generated<string>; name: string; createdAt: Generated<Time> };
+  /** Users and agents. One is marked removed, never deleted, so that history keeps its names. */
+  actors: Row & {
+    type: v.ActorType;
+    name: string;
+    ownerUuid: string | null;
+    mutedNotifications: Generated<v.NotificationSwitch[]>;
+    removedAt: Time | null;
+  };
+  users: Tenant & {
+    uuid: string;
+    /** In lower case. */
+    email: string;
+    passwordHash: string | null;
+    hasBuiltInPassword: Generated<boolean>;
+    isAdmin: Generated<boolean>;
+    isDefault: Generated<boolean>;
+  };
+  agents: Tenant & {
+    uuid: string;
+    roles: string[];
+    permissions: string[];
+    persona: string | null;
+    systemPrompt: string | null;
+    firstCheckinAt: Time | null;
+    lastActiveAt: Time | null;
+  };
+  api_keys: Row & {
+    agentUuid: string;
+    name: string | null;
+    hash: string;
+    prefix: string;
+    lastUsedAt: Time | null;
+    expiresAt: Time | null;
+    revokedAt: Time | null;
+  };
+  sign_ins: Tenant & { hash: string; userUuid: string; expiresAt: Time };
+  project_groups: EditableRow & { name: string; description: string | null };
+  projects: EditableRow & {
+    groupUuid: string | null;
+    name: string;
+    description: string | null;
+    policy: Json<v.Policy>;
+  };
+  ideas: EditableRow &
+    Assignment & {
+      projectUuid: string;
+      parentUuid: string | null;
+      title: string;
+      content: string | null;
+      status: Generated<v.IdeaStatus>;
+      isContainer: boolean;
+      elaborationStatus: v.ElaborationStatus | null;
+      elaborationDepth: v.Depth | null;
+      createdBy: string;
+    };
+  elaboration_rounds: Row & {
+    ideaUuid: string;
+    roundNumber: number;
+    status: Generated<"pending_answers" | "answered">;
+    isAppended: boolean;
+    questions: Json<Question[]>;
+    createdBy: string;
+  };
+  proposals: EditableRow & {
+    projectUuid: string;
+    title: string;
+    description: string | null;
+    inputType: "idea" | "document";
+    inputUuids: string[];
+    status: Generated<v.ProposalStatus>;
+    /** How many times it has been submitted. A verdict belongs to one submission. */
+    submission: Generated<number>;
+    submittedAt: Time | null;
+    reviewedBy: string | null;
+    reviewNote: string | null;
+    reviewedAt: Time | null;
+    createdBy: string;
+  };
+  document_drafts: Draft & { type: v.DocumentType; content: string };
+  task_drafts: Draft & {
+    description: string | null;
+    storyPoints: number | null;
+    priority: v.Priority | null;
+    kind: v.TaskKind | null;
+    acceptanceCriteriaItems: Json<CriterionText[]>;
+    dependsOnDraftUuids: string[] | null;
+  };
+  documents: EditableRow & {
+    projectUuid: string;
+    proposalUuid: string | null;
+    type: v.DocumentType;
+    title: string;
+    version: Generated<number>;
+    createdBy: string;
+  };
+  document_versions: Tenant & {
+    documentUuid: string;
+    version: number;
+    title: string;
+    content: string;
+    createdBy: string;
+    createdAt: Generated<Time>;
+  };
+  tasks: EditableRow &
+    Assignment & {
+      projectUuid: string;
+      proposalUuid: string | null;
+      title: string;
+      description: string | null;
+      status: Generated<v.TaskStatus>;
+      priority: v.Priority;
+      priorityRank: GeneratedAlways<number>;
+      storyPoints: number | null;
+      fromApproval: boolean;
+      /** Unresolved dependencies, and direct dependents. Both are kept by `recountEdges`. */
+      blockerCount: Generated<number>;
+      dependentCount: Generated<number>;
+      /** Set exactly while an attempt is open. */
+      leaseEndsAt: Time | null;
+      /** Set while a reopened task waits for its last assignee. */
+      reservedUntil: Time | null;
+      /** The number of the latest review round; 0 before the first. */
+      round: Generated<number>;
+      failedRounds: Generated<number>;
+      /** Attempts in a row that lapsed or were released. */
+      abandonedAttempts: Generated<number>;
+      /** The agents that gave it back, for whom it now comes last. */
+      releasedBy: Generated<string[]>;
+      needsHuman: v.HumanReason | null;
+      /** When it was last submitted or escalated. */
+      waitingSince: Time | null;
+      selfVerified: Generated<boolean>;
+      createdBy: string;
+    };
+  task_dependencies: Tenant & { taskUuid: string; dependsOnUuid: string };
+  criteria: CriteriaTable;
+  sessions: EditableRow & {
+    agentUuid: string;
+    name: string;
+    description: string | null;
+    status: Generated<v.SessionStatus>;
+    lastActiveAt: Generated<Time>;
+  };
+  checkins: Tenant & { sessionUuid: string; taskUuid: string; checkinAt: Generated<Time>; checkoutAt: Time | null };
+  attempts: Tenant & {
+    taskUuid: string;
+    number: number;
+    agentUuid: string;
+    /** Kept after the session has left, so that its later writes can still be told apart. */
+    sessionUuid: string | null;
+    sessionLeft: Generated<boolean>;
+    leaseSeconds: number;
+    outcome: v.AttemptOutcome | null;
+    statusAtEnd: v.TaskStatus | null;
+    startedAt: Generated<Time>;
+    endedAt: Time | null;
+  };
+  review_rounds: Tenant & {
+    taskUuid: string;
+    number: number;
+    attempt: number | null;
+    summary: string | null;
+    commit: string | null;
+    prUrl: string | null;
+    diff: string | null;
+    /** Both sides' marks as they stood when the round ended. */
+    criteria: NullableJson<Criterion[]>;
+    outcome: v.RoundOutcome | null;
+    failed: Generated<boolean>;
+    /** Why it was reopened, or why a person overrode a FAIL. */
+    reason: string | null;
+    submittedBy: string;
+    submittedAt: Generated<Time>;
+    endedBy: string | null;
+    endedAt: Time | null;
+  };
+  comments: EditableRow & {
+    targetType: v.TargetType;
+    targetUuid: string;
+    authorUuid: string;
+    content: string;
+    kind: Generated<v.CommentKind>;
+    /** For a report, the attempt that it was made under. */
+    attempt: number | null;
+    verdict: v.Verdict | null;
+    /** The task's round or the proposal's submission that the verdict belongs to. */
+    round: number | null;
+    /** Whether the verdict's author was a person or held task:admin when posting it. */
+    byReviewer: Generated<boolean>;
+  };
+  reference_links: EditableRow & {
+    targetType: Exclude<v.TargetType, "document">;
+    targetUuid: string;
+    type: v.ReferenceType;
+    url: string;
+    title: string;
+    notes: string | null;
+    createdBy: string;
+  };
+  activities: Row & {
+    projectUuid: string;
+    targetType: v.EntityType;
+    targetUuid: string;
+    targetTitle: string;
+    actorType: v.ActorType;
+    actorUuid: string;
+    actorName: string;
+    action: v.ActivityAction;
+    value: NullableJson<Record<string, unknown>>;
+    sessionUuid: string | null;
+    sessionName: string | null;
+  };
+  notifications: Row & {
+    projectUuid: string | null;
+    recipientType: v.ActorType;
+    recipientUuid: string;
+    entityType: v.EntityType;
+    entityUuid: string;
+    entityTitle: string;
+    action: v.NotificationKind;
+    message: string;
+    /** The quoted part of the message (a note or an excerpt), for clients that word the rest themselves. */
+    detail: string | null;
+    actorType: v.ActorType;
+    actorUuid: string;
+    actorName: string;
+    readAt: Time | null;
+    archivedAt: Time | null;
+  };
+  event_counters: Tenant & { position: number };
+  /** Within a company, positions have no gaps and follow commit order. */
+  events: Tenant & { position: number; payload: Json<v.StoredEvent>; createdAt: Generated<Time> };
+  requests: Tenant & {
+    actorUuid: string;
+    session: string;
+    requestId: string;
+    fingerprint: string;
+    outcome: NullableJson<{ result: object; warnings: string[] }>;
+    createdAt: Generated<Time>;
+  };
+}
+
+export type Db = Kysely<Tables>;
+export type RowOf<T extends keyof Tables> = Selectable<Tables[T]>;

@@ -1,0 +1,178 @@
+import {
+  AliasNode,
+  AndNode,
+  BinaryOperationNode,
+  ColumnNode,
+  type DeleteQueryNode,
+  IdentifierNode,
+  type InsertQueryNode,
+  type JoinNode,
+  OnNode,
+  type OperationNode,
+  OperationNodeTransformer,
+  OperatorNode,
+  ParensNode,
+  PrimitiveValueListNode,
+  type RawNode,
+  ReferenceNode,
+  SelectionNode,
+  SelectQueryNode,
+  TableNode,
+  type UpdateQueryNode,
+  ValueListNode,
+  ValueNode,
+  ValuesNode,
+  WhereNode,
+} from "kysely";
+import type { Db, Tables } from "./tables.ts";
+
+/** The column that ties each table to a company. A table added to `Tables` does not compile until it is here. */
+const COMPANY_COLUMN: Record<keyof Tables, "uuid" | "companyUuid"> = {
+  companies: "uuid",
+  actors: "companyUuid",
+  users: "companyUuid",
+  agents: "companyUuid",
+  api_keys: "companyUuid",
+  sign_ins: "companyUuid",
+  project_groups: "companyUuid",
+  projects: "companyUuid",
+  ideas: "companyUuid",
+  elaboration_rounds: "companyUuid",
+  proposals: "companyUuid",
+  document_drafts: "companyUuid",
+  task_drafts: "companyUuid",
+  documents: "companyUuid",
+  document_versions: "companyUuid",
+  tasks: "companyUuid",
+  task_dependencies: "companyUuid",
+  criteria: "companyUuid",
+  sessions: "companyUuid",
+  checkins: "companyUuid",
+  attempts: "companyUuid",
+  review_rounds: "companyUuid",
+  comments: "companyUuid",
+  reference_links: "companyUuid",
+  activities: "companyUuid",
+  notifications: "companyUuid",
+  event_counters: "companyUuid",
+  events: "companyUuid",
+  requests: "companyUuid",
+};
+
+const TABLE_IN_RAW_SQL = new RegExp(
+  `\\b(from|join|into|update)\\s+"?(${Object.keys(COMPANY_COLUMN).join("|")})\\b`,
+  "i",
+);
+
+/**
+ * A handle whose every statement sees and writes one company's rows only: each table that a query
+ * reads, joins, updates or deletes from gains a condition, and each insert gains the column.
+ * Raw SQL would slip past that, so raw SQL that names a table is refused.
+ */
+export function confineTo(companyUuid: string, db: Db): Db {
+  const confiner = new Confiner(companyUuid);
+  return db.withPlugin({
+    transformQuery: ({ node }) => confiner.transformNode(node),
+    transformResult: async ({ result }) => result,
+  });
+}
+
+class Confiner extends OperationNodeTransformer {
+  readonly #companyUuid: string;
+  /** Kysely runs plugins on a subquery and again on the query around it. */
+  readonly #confined = new WeakSet<OperationNode>();
+
+  constructor(companyUuid: string) {
+    super();
+    this.#companyUuid = companyUuid;
+  }
+
+  override transformNode<T extends OperationNode | undefined>(node: T): T {
+    if (!node || this.#confined.has(node)) return node;
+    const confined = super.transformNode(node);
+    if (this.nodeStack.length === 0) this.#confined.add(confined);
+    return confined;
+  }
+
+  protected override transformSelectQuery(original: SelectQueryNode): SelectQueryNode {
+    const node = super.transformSelectQuery(original);
+    return { ...node, where: this.#where(node.where, node.from?.froms ?? []) };
+  }
+
+  protected override transformUpdateQuery(original: UpdateQueryNode): UpdateQueryNode {
+    const node = super.transformUpdateQuery(original);
+    return { ...node, where: this.#where(node.where, [node.table, ...(node.from?.froms ?? [])]) };
+  }
+
+  protected override transformDeleteQuery(original: DeleteQueryNode): DeleteQueryNode {
+    const node = super.transformDeleteQuery(original);
+    return { ...node, where: this.#where(node.where, [...node.from.froms, ...(node.using?.tables ?? [])]) };
+  }
+
+  protected override transformJoin(original: JoinNode): JoinNode {
+    const node = super.transformJoin(original);
+    const on = this.#narrow(node.on?.on, [node.table]);
+    return { ...node, on: on && OnNode.create(on) };
+  }
+
+  protected override transformInsertQuery(original: InsertQueryNode): InsertQueryNode {
+    const node = super.transformInsertQuery(original);
+    const columns = [...(node.columns ?? []), ColumnNode.create("companyUuid")];
+    return { ...node, columns, values: this.#withCompany(node.values) };
+  }
+
+  protected override transformRaw(node: RawNode): RawNode {
+    if (node.sqlFragments.some((fragment) => TABLE_IN_RAW_SQL.test(fragment)) || node.parameters.some(TableNode.is)) {
+      throw new Error(`Raw SQL cannot be confined to a company; use the query builder: ${node.sqlFragments.join("?")}`);
+    }
+    return super.transformRaw(node);
+  }
+
+  #withCompany(values: OperationNode | undefined): OperationNode {
+    const company = ValueNode.create(this.#companyUuid);
+    if (values && SelectQueryNode.is(values)) {
+      const selection = SelectionNode.create(AliasNode.create(company, IdentifierNode.create("companyUuid")));
+      return SelectQueryNode.cloneWithSelections(values, [selection]);
+    }
+    if (values && ValuesNode.is(values)) {
+      return ValuesNode.create(
+        values.values.map((row) =>
+          PrimitiveValueListNode.is(row)
+            ? PrimitiveValueListNode.create([...row.values, this.#companyUuid])
+            : ValueListNode.create([...row.values, company]),
+        ),
+      );
+    }
+    throw new Error("An insert takes its rows from values or from a select.");
+  }
+
+  #where(where: WhereNode | undefined, sources: readonly (OperationNode | undefined)[]): WhereNode | undefined {
+    const condition = this.#narrow(where?.where, sources);
+    return condition && WhereNode.create(condition);
+  }
+
+  #narrow(
+    condition: OperationNode | undefined,
+    sources: readonly (OperationNode | undefined)[],
+  ): OperationNode | undefined {
+    let narrowed: OperationNode | undefined = condition && ParensNode.create(condition);
+    for (const source of sources) {
+      const filter = source && this.#companyFilter(source);
+      if (filter) narrowed = narrowed ? AndNode.create(narrowed, filter) : filter;
+    }
+    return narrowed;
+  }
+
+  #companyFilter(source: OperationNode): OperationNode | undefined {
+    const table = AliasNode.is(source) ? source.node : source;
+    if (!TableNode.is(table)) return undefined;
+    const { name } = table.table.identifier;
+    if (!Object.hasOwn(COMPANY_COLUMN, name)) return undefined;
+    const alias = AliasNode.is(source) && IdentifierNode.is(source.alias) ? source.alias.name : name;
+    return BinaryOperationNode.create(
+      ReferenceNode.create(ColumnNode.create(COMPANY_COLUMN[name as keyof Tables]), TableNode.create(alias)),
+      OperatorNode.create("="),
+      ValueNode.create(this.#companyUuid),
+    );
+  }
+}

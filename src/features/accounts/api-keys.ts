@@ -1,0 +1,63 @@
+import { z } from "zod";
+import { found } from "../../core/errors.ts";
+import { title, uuidOf } from "../../core/fields.ts";
+import { operation } from "../../core/operation.ts";
+import { now } from "../../db/sql.ts";
+import { agentChanged, requireOwnAgent } from "./agents.ts";
+import { hashToken, randomToken } from "./secrets.ts";
+
+/** Enough of a key for its owner to recognise it. */
+const PREFIX_LENGTH = 10;
+
+export const createApiKey = operation({
+  route: "POST /api-keys",
+  description: "Create a key for your agent. The reply is the only time that the key is shown.",
+  permission: "people",
+  effect: "write",
+  secret: true,
+  input: z.object({
+    agentUuid: uuidOf("Agent"),
+    name: title.optional(),
+    expiresAt: z.iso
+      .datetime({ offset: true, error: "must be an ISO 8601 time, such as 2030-01-31T12:00:00Z" })
+      .refine((time) => Date.parse(time) > Date.now(), "must lie in the future")
+      .optional(),
+  }),
+  async run(context, { agentUuid, name, expiresAt }) {
+    await requireOwnAgent(context, agentUuid);
+    const key = `cho_${randomToken()}`;
+    const stored = await context.db
+      .insertInto("api_keys")
+      .values({
+        agentUuid,
+        name,
+        expiresAt: expiresAt && new Date(expiresAt).toISOString(),
+        hash: hashToken(key),
+        prefix: key.slice(0, PREFIX_LENGTH),
+      })
+      .returning(["uuid", "agentUuid", "name", "prefix", "expiresAt", "createdAt"])
+      .executeTakeFirstOrThrow();
+    agentChanged(context, agentUuid);
+    return { ...stored, key };
+  },
+});
+
+export const revokeApiKey = operation({
+  route: "DELETE /api-keys/:keyUuid",
+  description: "Revoke a key of your agent; the company's admin can revoke any. It fails from the next request on.",
+  permission: "people",
+  effect: "destroy",
+  input: z.object({ keyUuid: uuidOf("API key") }),
+  async run(context, { keyUuid }) {
+    const row = await context.db
+      .updateTable("api_keys")
+      .set((eb) => ({ revokedAt: eb.fn.coalesce("revokedAt", now) }))
+      .where("uuid", "=", keyUuid)
+      .returning(["uuid", "agentUuid", "revokedAt"])
+      .executeTakeFirst();
+    const key = found(row, "API key");
+    if (!context.caller.isAdmin) await requireOwnAgent(context, key.agentUuid);
+    agentChanged(context, key.agentUuid);
+    return key;
+  },
+});

@@ -1,0 +1,54 @@
+import { clip } from "../../core/text.ts";
+import type { ActorType } from "../../db/vocabulary.ts";
+
+export interface Mention {
+  type: ActorType;
+  uuid: string;
+  /** Up to 120 characters of the text around it, with mentions shown as `@Name`. */
+  excerpt: string;
+}
+
+const COUNTED_TARGETS = 10;
+const EXCERPT_LENGTH = 120;
+const EXCERPT_LEAD = 40;
+const TARGET = /^\((user|agent):([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})\)/i;
+
+/**
+ * The first ten distinct targets of `@[Name](user:<uuid>)` and `@[Name](agent:<uuid>)`.
+ * Cutting at each `]` keeps this linear, where one pattern would rescan the text for every unclosed `@[`.
+ */
+export function parseMentions(text: string): Mention[] {
+  const targets = new Map<string, Omit<Mention, "excerpt"> & { at: number }>();
+  const [first = "", ...pieces] = text.split("]");
+  let plain = "";
+  let before = first;
+
+  for (const after of pieces) {
+    const opening = before.lastIndexOf("@[");
+    const [markup, type, uuid] = (opening >= 0 && TARGET.exec(after)) || [];
+    if (markup && type && uuid) {
+      const key = markup.toLowerCase();
+      if (!targets.has(key) && targets.size < COUNTED_TARGETS) {
+        targets.set(key, {
+          type: type.toLowerCase() as ActorType,
+          uuid: uuid.toLowerCase(),
+          at: plain.length + opening,
+        });
+      }
+      plain += `${before.slice(0, opening)}@${before.slice(opening + 2)}`;
+      before = after.slice(markup.length);
+    } else {
+      plain += `${before}]`;
+      before = after;
+    }
+  }
+  plain += before;
+
+  return [...targets.values()].map(({ type, uuid, at }) => ({ type, uuid, excerpt: excerptAt(plain, at) }));
+}
+
+function excerptAt(text: string, at: number): string {
+  const start = text.length <= EXCERPT_LENGTH || at <= EXCERPT_LEAD ? 0 : at - EXCERPT_LEAD;
+  const rest = text.slice(start).replace(/^[\uDC00-\uDFFF]/, "");
+  return clip(start > 0 ? `...${rest}` : rest, EXCERPT_LENGTH);
+}

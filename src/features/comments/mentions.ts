@@ -1,0 +1,157 @@
+import { sql } from "kysely";
+import { z } from "zod";
+import { isPerson, requirePermission } from "../../core/caller.ts";
+import { uuidsOf } from "../../core/collections.ts";
+import { positiveInteger, textUpTo, uuidOf } from "../../core/fields.ts";
+import type { Notice, ProjectSubject } from "../../core/journal.ts";
+import { type Context, operation } from "../../core/operation.ts";
+import { MAX_PAGE_SIZE, mapRows, type Page, pageOf } from "../../core/paging.ts";
+import { clipTitle } from "../../core/text.ts";
+import { anyOf, countOf, literals, secondsFromNow } from "../../db/sql.ts";
+import { type ActorType, RESOLVED, TARGET_TYPES, type TargetType } from "../../db/vocabulary.ts";
+import { findTarget } from "../targets.ts";
+import { parseMentions } from "./mention-syntax.ts";
+
+/** Logs each mention in `text` that `earlierText` did not hold, and returns the notices for them. */
+export async function recordMentions(
+  { db, caller, journal }: Context,
+  subject: ProjectSubject,
+  text: string | null | undefined,
+  earlierText?: string | null,
+): Promise<Notice[]> {
+  const earlier = uuidsOf(parseMentions(earlierText ?? ""));
+  const mentions = parseMentions(text ?? "").filter(({ uuid }) => uuid !== caller.uuid && !earlier.includes(uuid));
+  if (mentions.length === 0) return [];
+
+  const actors = await db
+    .selectFrom("actors")
+    .select(["type", "uuid", "name"])
+    .where("uuid", "=", anyOf(uuidsOf(mentions)))
+    .where("removedAt", "is", null)
+    .execute();
+  return mentions.flatMap(({ type, uuid, excerpt }): Notice[] => {
+    const actor = actors.find((row) => row.uuid === uuid && row.type === type);
+    if (!actor) return [];
+    journal.log(subject, "mentioned", { mentionedType: type, mentionedUuid: uuid, mentionedName: actor.name });
+    return [{ kind: "mentioned", subject, to: [uuid], detail: excerpt }];
+  });
+}
+
+/** An agent counts as online for this long after its last request. */
+const ONLINE_SECONDS = 5 * 60;
+const SUGGESTED_AGENTS = 5;
+
+interface Mentionable {
+  uuid: string;
+  name: string;
+  type: ActorType;
+  email?: string;
+  roles?: string[];
+  online?: boolean;
+  /** How many unfinished tasks the agent holds. */
+  activeCount?: number;
+}
+
+interface MentionSearch {
+  query: string;
+  limit: number;
+  entityType?: TargetType;
+  entityUuid?: string;
+}
+
+async function involvedIn(context: Context, type: TargetType, uuid: string): Promise<string[]> {
+  requirePermission(context.caller, `${type}:read`);
+  const { createdBy, assigneeUuid } = await findTarget(context, type, uuid);
+  const commenters = await context.db
+    .selectFrom("comments")
+    .select("authorUuid as uuid")
+    .distinct()
+    .where("targetUuid", "=", uuid)
+    .execute();
+  return [createdBy, assigneeUuid ?? createdBy, ...uuidsOf(commenters)];
+}
+
+async function findMentionables(
+  context: Context,
+  { query, limit, entityType, entityUuid }: MentionSearch,
+): Promise<Page<Mentionable>> {
+  const { db, caller } = context;
+  const involved = entityType && entityUuid ? await involvedIn(context, entityType, entityUuid) : [];
+  const ownerUuid = isPerson(caller) ? caller.uuid : caller.ownerUuid;
+  const needle = query.trim();
+
+  const actors = db
+    .selectFrom("actors")
+    .leftJoin("users", "users.uuid", "actors.uuid")
+    .leftJoin("agents", "agents.uuid", "actors.uuid")
+    .select(["actors.uuid", "actors.name", "actors.type", "users.email", "agents.roles"])
+    .select((eb) => [
+      eb
+        .exists(
+          eb
+            .selectFrom("api_keys")
+            .whereRef("agentUuid", "=", "actors.uuid")
+            .where("lastUsedAt", ">", secondsFromNow(-ONLINE_SECONDS)),
+        )
+        .as("online"),
+      countOf(
+        eb
+          .selectFrom("tasks")
+          .whereRef("assigneeUuid", "=", "actors.uuid")
+          .where("status", "not in", literals(RESOLVED)),
+      ).as("activeCount"),
+    ])
+    .where("removedAt", "is", null)
+    .orderBy((eb) => eb("actors.uuid", "=", anyOf(involved)), "desc");
+
+  const page = needle
+    ? await pageOf(
+        actors
+          .where((eb) => eb("actors.type", "=", "user").or("ownerUuid", "=", ownerUuid))
+          .where(sql<boolean>`strpos(lower(actors.name), lower(${needle})) > 0 or strpos(email, lower(${needle})) > 0`)
+          .orderBy("online", "desc")
+          .orderBy("actors.name"),
+        { page: 1, pageSize: limit },
+      )
+    : await pageOf(actors.where("ownerUuid", "=", ownerUuid).orderBy("actors.seq", "desc"), {
+        page: 1,
+        pageSize: Math.min(limit, SUGGESTED_AGENTS),
+      });
+
+  return mapRows({ ...page, pageSize: limit }, ({ uuid, name, type, email, roles, online, activeCount }) => ({
+    uuid,
+    name: clipTitle(name),
+    type,
+    ...(type === "agent"
+      ? { roles: roles ?? [], online: Boolean(online), activeCount }
+      : { email: email ?? undefined }),
+  }));
+}
+
+const near = { entityType: z.enum(TARGET_TYPES).optional(), entityUuid: uuidOf("Target").optional() };
+
+export const searchMentionables = operation({
+  tool: "chorus_search_mentionables",
+  route: "GET /mentionables/search",
+  description:
+    "Find people and your owner's agents by name. Mention one as @[Name](user:<uuid>) or @[Name](agent:<uuid>). With an entity, those involved in it come first.",
+  permission: null,
+  effect: "read",
+  input: z.object({
+    query: textUpTo(500),
+    limit: positiveInteger.max(MAX_PAGE_SIZE).default(10).describe("Default 10, at most 100."),
+    ...near,
+  }),
+  list: "results",
+  run: findMentionables,
+});
+
+export const listMentionables = operation({
+  route: "GET /mentionables",
+  description: "The choices for a mention picker.",
+  permission: null,
+  effect: "read",
+  input: z.object({ q: textUpTo(500).default(""), limit: positiveInteger.max(50).default(10), ...near }),
+  list: "results",
+  run: (context, { q, ...search }) => findMentionables(context, { query: q, ...search }),
+});

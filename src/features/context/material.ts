@@ -1,0 +1,134 @@
+import { type Expression, sql } from "kysely";
+import { jsonArrayFrom, jsonObjectFrom } from "kysely/helpers/postgres";
+import { can } from "../../core/caller.ts";
+import { found } from "../../core/errors.ts";
+import type { Context } from "../../core/operation.ts";
+import { countOf, sub } from "../../db/sql.ts";
+import { criteriaOf } from "../tasks/criteria.ts";
+import { dependenciesOf } from "../tasks/edge-counts.ts";
+import { openAttemptColumn } from "../tasks/present.ts";
+
+const EARLIER_ATTEMPTS = 3;
+const NEWEST_COMMENTS = 10;
+
+const thisTask = sql.ref<string>("tasks.uuid");
+
+/** The last report made under an attempt, a late one included. A person's reports have no attempt. */
+function lastReport(taskUuid: Expression<string>, attempt: Expression<number | null>) {
+  return sub
+    .selectFrom("comments as report")
+    .select("report.content")
+    .where("report.targetUuid", "=", taskUuid)
+    .where("report.kind", "!=", "comment")
+    .where("report.attempt", "is not distinct from", attempt)
+    .orderBy("report.seq", "desc")
+    .limit(1);
+}
+
+function latestRound(table: "tasks" | "other") {
+  const taskUuid = sql.ref<string>(`${table}.uuid`);
+  return jsonObjectFrom(
+    sub
+      .selectFrom("review_rounds as round")
+      .select(["round.summary", "round.commit", "round.prUrl", sql<boolean>`round.diff is not null`.as("hasDiff")])
+      .select((eb) => lastReport(taskUuid, eb.ref("round.attempt")).as("lastReport"))
+      .where("round.taskUuid", "=", taskUuid)
+      .where("round.number", "=", sql.ref<number>(`${table}.round`)),
+  );
+}
+
+const lastFailedRound = jsonObjectFrom(
+  sub
+    .selectFrom("review_rounds as round")
+    .select(["round.number", "round.reason", "round.criteria"])
+    .select((eb) =>
+      jsonArrayFrom(
+        eb
+          .selectFrom("comments")
+          .select(["comments.uuid", "comments.content"])
+          .whereRef("comments.targetUuid", "=", "round.taskUuid")
+          .whereRef("comments.round", "=", "round.number")
+          .where("comments.verdict", "=", "fail")
+          .orderBy("comments.seq", "desc"),
+      ).as("verdicts"),
+    )
+    .where("round.taskUuid", "=", thisTask)
+    .where("round.failed", "=", true)
+    .orderBy("round.number", "desc")
+    .limit(1),
+);
+
+const endedAttempts = jsonArrayFrom(
+  sub
+    .selectFrom("attempts")
+    .select((eb) => [
+      "attempts.number",
+      "attempts.outcome",
+      lastReport(thisTask, eb.ref("attempts.number")).as("report"),
+    ])
+    .where("attempts.taskUuid", "=", thisTask)
+    .where("attempts.outcome", "is not", null)
+    .orderBy("attempts.number", "desc")
+    .limit(EARLIER_ATTEMPTS),
+);
+
+const discussion = sub
+  .selectFrom("comments")
+  .where("comments.targetUuid", "=", thisTask)
+  .where("comments.kind", "=", "comment");
+
+const newestComments = jsonArrayFrom(
+  discussion
+    .innerJoin("actors as author", "author.uuid", "comments.authorUuid")
+    .select(["comments.uuid", "author.name as author", "comments.content"])
+    .orderBy("comments.seq", "desc")
+    .limit(NEWEST_COMMENTS),
+);
+
+const upstream = jsonArrayFrom(
+  dependenciesOf(thisTask)
+    .select(["other.uuid", "other.title", "other.status", latestRound("other").as("round")])
+    .orderBy("other.seq"),
+);
+
+const proposalDocuments = sub
+  .selectFrom("documents")
+  .innerJoin("document_versions as text", (join) =>
+    join.onRef("text.documentUuid", "=", "documents.uuid").onRef("text.version", "=", "documents.version"),
+  )
+  .select(["documents.uuid", "documents.title", "documents.type", "text.content"])
+  .where("documents.proposalUuid", "=", sql.ref<string>("tasks.proposalUuid"))
+  .orderBy("documents.seq");
+
+/** All that a task's context can be made from, in one statement, without what the caller may not read. */
+export async function readMaterial({ db, caller }: Context, uuid: string) {
+  const material = await db
+    .selectFrom("tasks")
+    .select([
+      "uuid",
+      "projectUuid",
+      "title",
+      "status",
+      "description",
+      "round",
+      "needsHuman",
+      openAttemptColumn.as("attempt"),
+    ])
+    .select([criteriaOf(thisTask).as("criteria"), latestRound("tasks").as("submission"), lastFailedRound.as("failure")])
+    .select([
+      endedAttempts.as("attempts"),
+      upstream.as("upstream"),
+      newestComments.as("comments"),
+      countOf(discussion).as("commentCount"),
+    ])
+    .select(jsonArrayFrom(proposalDocuments.where(sql.lit(can(caller, "document:read")))).as("documents"))
+    .where("uuid", "=", uuid)
+    .executeTakeFirst();
+  const all = found(material, "Task");
+  // An agent may hold task:write alone. Its claim then tells it of the task, and of nothing around it.
+  return can(caller, "task:read")
+    ? all
+    : { ...all, failure: null, attempts: [], upstream: [], comments: [], commentCount: 0 };
+}
+
+export type Material = Awaited<ReturnType<typeof readMaterial>>;

@@ -1,0 +1,174 @@
+import { randomUUID } from "node:crypto";
+import { z } from "zod";
+import { givenFields } from "../../core/collections.ts";
+import { ChorusError, conflict, found } from "../../core/errors.ts";
+import { documentText, positiveInteger, requestId, title, uuidOf } from "../../core/fields.ts";
+import { subjectOf } from "../../core/journal.ts";
+import { operation } from "../../core/operation.ts";
+import { mapRows, paged, pageOf } from "../../core/paging.ts";
+import { withClippedTitle } from "../../core/text.ts";
+import { now } from "../../db/sql.ts";
+import { DOCUMENT_TYPES } from "../../db/vocabulary.ts";
+import { actorOf } from "../accounts/actors.ts";
+import { findProject } from "../projects/lookup.ts";
+import { findTarget, lockProposalIn } from "../targets.ts";
+import { documentsAt, insertDocuments } from "./store.ts";
+
+const documentUuid = uuidOf("Document");
+const content = documentText.describe("Markdown, at most 1 MiB.");
+
+export const listDocuments = operation({
+  tool: "chorus_get_documents",
+  route: "GET /projects/:projectUuid/documents",
+  description: "List a project's documents without their content, last updated first.",
+  permission: "document:read",
+  alwaysListed: true,
+  effect: "read",
+  input: z.object({ projectUuid: uuidOf("Project"), type: z.enum(DOCUMENT_TYPES).optional(), ...paged }),
+  list: "documents",
+  async run(context, { projectUuid, type, ...paging }) {
+    await findProject(context, projectUuid);
+    const documents = context.db
+      .selectFrom("documents")
+      .select(["uuid", "title", "type", "version", "projectUuid", "proposalUuid", "createdAt", "updatedAt"])
+      .where((eb) => eb.and({ projectUuid, type }))
+      .orderBy("updatedAt", "desc")
+      .orderBy("seq", "desc");
+    return mapRows(await pageOf(documents, paging), withClippedTitle);
+  },
+});
+
+export const getDocument = operation({
+  tool: "chorus_get_document",
+  route: "GET /documents/:documentUuid",
+  description: "Read a whole document.",
+  permission: "document:read",
+  alwaysListed: true,
+  effect: "read",
+  input: z.object({ documentUuid, version: positiveInteger.optional().describe("Default: the newest.") }),
+  async run(context, { documentUuid: uuid, version }) {
+    const document = await documentsAt(context, version).where("uuid", "=", uuid).executeTakeFirst();
+    if (document) return document;
+    const newest = await context.db
+      .selectFrom("documents")
+      .select("version")
+      .where("uuid", "=", uuid)
+      .executeTakeFirst();
+    throw new ChorusError(
+      "NOT_FOUND",
+      `Document version not found. Ask for one from 1 to ${found(newest, "Document").version}.`,
+    );
+  },
+});
+
+export const listDocumentVersions = operation({
+  route: "GET /documents/:documentUuid/versions",
+  description: "Who saved each version of a document, and when, newest first.",
+  permission: "document:read",
+  effect: "read",
+  input: z.object({ documentUuid, ...paged }),
+  list: "versions",
+  async run(context, { documentUuid: uuid, ...paging }) {
+    await findTarget(context, "document", uuid);
+    const versions = context.db
+      .selectFrom("document_versions")
+      .select((eb) => ["version", "title", "createdAt", actorOf(eb.ref("createdBy")).as("createdBy")])
+      .where("documentUuid", "=", uuid)
+      .orderBy("version", "desc");
+    return pageOf(versions, paging);
+  },
+});
+
+export const createDocument = operation({
+  tool: "chorus_pm_create_document",
+  route: "POST /projects/:projectUuid/documents",
+  description: "Create a document directly, with no review. To have one reviewed, add a draft to a proposal instead.",
+  permission: "document:write",
+  effect: "write",
+  input: z.object({
+    projectUuid: uuidOf("Project"),
+    type: z.enum(DOCUMENT_TYPES).exclude(["report"]),
+    title,
+    content: content.optional(),
+    proposalUuid: uuidOf("Proposal").optional(),
+    requestId,
+  }),
+  async run(context, { projectUuid, proposalUuid = null, type, title, content = "" }) {
+    await findProject(context, projectUuid);
+    if (proposalUuid) await lockProposalIn(context, projectUuid, proposalUuid);
+    const uuid = randomUUID();
+    await insertDocuments(context, { projectUuid, proposalUuid, createdBy: context.caller.uuid }, [
+      { uuid, type, title, content },
+    ]);
+    context.journal.log(subjectOf("document", { uuid, title, projectUuid }), "created");
+    return { uuid, title, type };
+  },
+});
+
+export const updateDocument = operation({
+  tool: "chorus_pm_update_document",
+  route: "PATCH /documents/:documentUuid",
+  description: "Replace a document's title or content, as a new version. Every version is kept.",
+  permission: "document:write",
+  effect: "write",
+  input: z.object({
+    documentUuid,
+    title: title.optional(),
+    content: content.optional(),
+    expectedVersion: positiveInteger.optional().describe("The version you read; refused if someone saved since."),
+  }),
+  async run(context, { documentUuid: uuid, expectedVersion, ...fields }) {
+    const { db, caller, journal } = context;
+    const row = await db
+      .updateTable("documents")
+      .set((eb) => ({ title: fields.title, version: eb("version", "+", 1), updatedAt: now }))
+      .where("uuid", "=", uuid)
+      .returning(["uuid", "title", "projectUuid", "version"])
+      .executeTakeFirst();
+    const document = found(row, "Document");
+    const previous = document.version - 1;
+    if (expectedVersion !== undefined && expectedVersion !== previous) {
+      throw conflict(
+        `The document is at version ${previous}, not ${expectedVersion}. Read it again, apply your change to that text, and save with the new version.`,
+        { currentVersion: previous },
+      );
+    }
+
+    const previousContent = db
+      .selectFrom("document_versions")
+      .select("content")
+      .where("documentUuid", "=", uuid)
+      .where("version", "=", previous);
+    await db
+      .insertInto("document_versions")
+      .values({
+        documentUuid: uuid,
+        version: document.version,
+        title: document.title,
+        content: fields.content ?? previousContent,
+        createdBy: caller.uuid,
+      })
+      .execute();
+    journal.log(subjectOf("document", document), "updated", { version: document.version, fields: givenFields(fields) });
+    return { uuid, version: document.version };
+  },
+});
+
+export const deleteDocument = operation({
+  tool: "chorus_admin_delete_document",
+  route: "DELETE /documents/:documentUuid",
+  description: "Delete a document with all its versions and comments.",
+  permission: "document:admin",
+  effect: "destroy",
+  input: z.object({ documentUuid }),
+  async run({ db, journal }, { documentUuid: uuid }) {
+    const row = await db
+      .deleteFrom("documents")
+      .where("uuid", "=", uuid)
+      .returning(["uuid", "title", "projectUuid"])
+      .executeTakeFirst();
+    journal.log(subjectOf("document", found(row, "Document")), "deleted");
+    return { uuid };
+  },
+  brief: ({ uuid }) => `Document ${uuid} deleted.`,
+});

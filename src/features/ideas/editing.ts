@@ -1,0 +1,113 @@
+import { z } from "zod";
+import { givenFields } from "../../core/collections.ts";
+import { conflict, invalid } from "../../core/errors.ts";
+import { longText, requestId, title, uuidOf } from "../../core/fields.ts";
+import { subjectOf } from "../../core/journal.ts";
+import { type Context, operation } from "../../core/operation.ts";
+import { lockStructure } from "../../core/transaction.ts";
+import { recordMentions } from "../comments/mentions.ts";
+import { findProject } from "../projects/lookup.ts";
+import { attachReferences, inlineReferences } from "../references/references.ts";
+import { findTarget } from "../targets.ts";
+import { familyOf, ideaUuid, lockIdea, updateIdea } from "./lookup.ts";
+
+const isContainer = z.boolean().describe("A container groups child ideas, and feeds no proposal.");
+
+async function requireParentIn(context: Context, projectUuid: string, parentUuid: string): Promise<void> {
+  const parent = await findTarget(context, "idea", parentUuid);
+  if (parent.projectUuid !== projectUuid)
+    throw conflict("The parent idea is in another project. Choose one in the same project.");
+}
+
+export const createIdea = operation({
+  tool: "chorus_pm_create_idea",
+  route: "POST /projects/:projectUuid/ideas",
+  description: "Create an idea: something that should be built, in a few words or many.",
+  permission: "idea:write",
+  effect: "write",
+  input: z.object({
+    projectUuid: uuidOf("Project"),
+    title,
+    content: longText.optional(),
+    parentUuid: ideaUuid.optional(),
+    isContainer: isContainer.default(false),
+    references: inlineReferences,
+    requestId,
+  }),
+  async run(context, { projectUuid, title, content, parentUuid, isContainer, references }) {
+    const { db, caller, journal } = context;
+    await findProject(context, projectUuid);
+    if (parentUuid) {
+      await lockStructure(context);
+      await requireParentIn(context, projectUuid, parentUuid);
+    }
+    const idea = await db
+      .insertInto("ideas")
+      .values({ projectUuid, title, content, parentUuid, isContainer, createdBy: caller.uuid })
+      .returning(["uuid", "title", "parentUuid"])
+      .executeTakeFirstOrThrow();
+    const subject = subjectOf("idea", { ...idea, projectUuid });
+    journal.log(subject, "created");
+    journal.notify(...(await recordMentions(context, subject, content)));
+    return {
+      ...idea,
+      referenceErrors: await attachReferences(context, { targetType: "idea", targetUuid: idea.uuid }, references),
+    };
+  },
+});
+
+export const editIdea = operation({
+  tool: "chorus_edit_idea",
+  route: "PATCH /ideas/:ideaUuid",
+  description: "Change the given fields of an idea, in any status.",
+  permission: "idea:write",
+  effect: "write",
+  input: z.object({
+    ideaUuid,
+    title: title.optional(),
+    content: longText.optional(),
+    parentUuid: ideaUuid.nullable().optional().describe("null detaches it."),
+    isContainer: isContainer.optional(),
+  }),
+  async run(context, { ideaUuid: uuid, parentUuid, ...fields }) {
+    const { journal } = context;
+    if (parentUuid) await lockStructure(context);
+    const before = await lockIdea(context, uuid);
+    const edited = givenFields(fields);
+    if (edited.length === 0 && parentUuid === undefined)
+      throw invalid("Give at least one of title, content, parentUuid and isContainer.");
+    if (parentUuid) {
+      await requireParentIn(context, before.projectUuid, parentUuid);
+      if ((await familyOf(context, uuid)).includes(parentUuid)) {
+        throw conflict(
+          "An idea cannot be its own parent or hang under its descendant: that would form a cycle. Choose another parent.",
+        );
+      }
+    }
+
+    const idea = await updateIdea(context, uuid, { ...fields, parentUuid });
+    const subject = subjectOf("idea", idea);
+    if (edited.length > 0) journal.log(subject, "edited", { fields: edited });
+    if (idea.parentUuid !== before.parentUuid)
+      journal.log(subject, "reparented", { from: before.parentUuid, to: idea.parentUuid });
+    journal.notify(...(await recordMentions(context, subject, fields.content, before.content)));
+    return { uuid, title: idea.title, parentUuid: idea.parentUuid };
+  },
+});
+
+export const deleteIdea = operation({
+  tool: "chorus_admin_delete_idea",
+  route: "DELETE /ideas/:ideaUuid",
+  description: "Delete an idea with its elaboration and comments. Its children become top-level; its proposals stay.",
+  permission: "idea:admin",
+  effect: "destroy",
+  input: z.object({ ideaUuid }),
+  async run(context, { ideaUuid: uuid }) {
+    await lockStructure(context);
+    const idea = await lockIdea(context, uuid);
+    await context.db.deleteFrom("ideas").where("uuid", "=", uuid).execute();
+    context.journal.log(subjectOf("idea", idea), "deleted");
+    return { uuid };
+  },
+  brief: ({ uuid }) => `Idea ${uuid} deleted.`,
+});

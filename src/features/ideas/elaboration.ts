@@ -1,0 +1,256 @@
+import { randomUUID } from "node:crypto";
+import { z } from "zod";
+import { can, selfAndOwner } from "../../core/caller.ts";
+import { firstRepeated } from "../../core/collections.ts";
+import { conflict, found, invalid } from "../../core/errors.ts";
+import { listOf, longText, nonBlank, note, textUpTo, title, uuidOf } from "../../core/fields.ts";
+import { subjectOf } from "../../core/journal.ts";
+import { type Context, operation } from "../../core/operation.ts";
+import { isBlank, quoted } from "../../core/text.ts";
+import { json } from "../../db/sql.ts";
+import type { Question } from "../../db/tables.ts";
+import { DEPTHS, QUESTION_CATEGORIES } from "../../db/vocabulary.ts";
+import { actorOf } from "../accounts/actors.ts";
+import { type IdeaRow, ideaUuid, lockIdea, requireIdeaAssignee, updateIdea } from "./lookup.ts";
+import { ideaMachine } from "./machine.ts";
+
+const MAX_ROUNDS = 10;
+const MAX_QUESTIONS = 15;
+
+const id = nonBlank(textUpTo(128)).trim();
+const hasDistinctIds = (items: { id: string }[]): boolean => firstRepeated(items.map((item) => item.id)) === undefined;
+
+const questionInput = z.object({
+  id,
+  text: note,
+  category: z.enum(QUESTION_CATEGORIES),
+  options: listOf(z.object({ id, label: title, description: longText.optional() }), 5)
+    .min(2)
+    .refine(hasDistinctIds, "must have distinct ids")
+    .describe("2 to 5. The web app adds a free-text choice."),
+  required: z.boolean().default(true).describe("Default true."),
+});
+
+const answerInput = z.object({
+  questionId: id,
+  selectedOptionId: textUpTo(128).trim().optional(),
+  customText: longText.optional(),
+});
+
+function roundsOf({ db }: Context, ideaUuid: string) {
+  return db
+    .selectFrom("elaboration_rounds")
+    .select((eb) => [
+      "uuid",
+      "roundNumber",
+      "status",
+      "isAppended",
+      actorOf(eb.ref("createdBy")).as("createdBy"),
+      "questions",
+      "createdAt",
+    ])
+    .where("ideaUuid", "=", ideaUuid)
+    .orderBy("roundNumber");
+}
+
+async function readElaboration(context: Context, ideaUuid: string) {
+  const row = await context.db
+    .selectFrom("ideas")
+    .select(["elaborationDepth", "elaborationStatus"])
+    .where("uuid", "=", ideaUuid)
+    .executeTakeFirst();
+  const idea = found(row, "Idea");
+  const rounds = await roundsOf(context, ideaUuid).execute();
+  const questions = rounds.flatMap((round) => round.questions);
+  return {
+    ideaUuid,
+    depth: idea.elaborationDepth,
+    status: idea.elaborationStatus,
+    rounds,
+    summary: {
+      totalQuestions: questions.length,
+      answeredQuestions: questions.filter((question) => question.answer).length,
+      validatedRounds: rounds.filter((round) => round.status === "answered").length,
+      pendingRound: rounds.find((round) => round.status === "pending_answers")?.roundNumber ?? null,
+    },
+  };
+}
+
+export const getElaboration = operation({
+  tool: "chorus_get_elaboration",
+  route: "GET /ideas/:ideaUuid/elaboration",
+  description: "Read an idea's rounds of questions, with their answers.",
+  permission: "idea:read",
+  alwaysListed: true,
+  effect: "read",
+  input: z.object({ ideaUuid }),
+  run: (context, input) => readElaboration(context, input.ideaUuid),
+});
+
+export const startElaboration = operation({
+  tool: "chorus_pm_start_elaboration",
+  route: "POST /ideas/:ideaUuid/elaboration",
+  description: "Ask a round of 1 to 15 multiple-choice questions about your idea. A person answers later; do not wait.",
+  permission: "idea:write",
+  effect: "write",
+  input: z.object({
+    ideaUuid,
+    depth: z.enum(DEPTHS),
+    questions: listOf(questionInput, MAX_QUESTIONS).min(1).refine(hasDistinctIds, "must have distinct ids"),
+  }),
+  async run(context, { ideaUuid: uuid, depth, questions: asked }) {
+    const { db, caller, journal } = context;
+    const idea = await lockIdea(context, uuid);
+    ideaMachine.after("ask about", idea);
+    requireIdeaAssignee(context, idea);
+    const roundNumber = (await roundsOf(context, uuid).execute()).length + 1;
+    if (roundNumber > MAX_ROUNDS)
+      throw conflict(`The idea has had the limit of ${MAX_ROUNDS} rounds. Ask anything further in a comment.`);
+
+    const isAppended = idea.status === "elaborated";
+    const questions = asked.map(
+      ({ id, ...question }): Question => ({ uuid: randomUUID(), questionId: id, ...question, answer: null }),
+    );
+    await db
+      .insertInto("elaboration_rounds")
+      .values({ ideaUuid: uuid, roundNumber, isAppended, questions: json(questions), createdBy: caller.uuid })
+      .execute();
+    await updateIdea(context, uuid, {
+      elaborationDepth: depth,
+      elaborationStatus: isAppended ? undefined : "pending_answers",
+    });
+    const subject = subjectOf("idea", idea);
+    journal.log(subject, "elaboration_started", { roundNumber, depth, questionCount: questions.length });
+    journal.notify({ kind: "elaboration_requested", subject, to: [idea.createdBy], toOwnersOf: [caller.uuid] });
+    return roundsOf(context, uuid).where("roundNumber", "=", roundNumber).executeTakeFirstOrThrow();
+  },
+});
+
+function applyAnswer(
+  { caller }: Context,
+  questions: Question[],
+  { questionId, selectedOptionId, customText }: z.output<typeof answerInput>,
+): void {
+  const question = questions.find((candidate) => candidate.questionId === questionId);
+  if (!question)
+    throw invalid(
+      `Question not found: ${quoted(questionId)}. This round has ${questions.map((known) => known.questionId).join(", ")}.`,
+    );
+  const optionIds = question.options.map((option) => option.id);
+  if (selectedOptionId ? !optionIds.includes(selectedOptionId) : isBlank(customText)) {
+    throw invalid(
+      `The answer to ${quoted(questionId)} needs a selectedOptionId (one of ${optionIds.join(", ")}) or, without one, a customText.`,
+    );
+  }
+  question.answer = {
+    selectedOptionId: selectedOptionId || null,
+    customText: customText ?? null,
+    answeredAt: new Date().toISOString(),
+    answeredBy: { type: caller.type, uuid: caller.uuid },
+  };
+}
+
+export const answerElaboration = operation({
+  tool: "chorus_answer_elaboration",
+  route: "POST /ideas/:ideaUuid/elaboration/answers",
+  description: "Answer questions of an open round, each with an option, with text, or with an option and a note.",
+  permission: "idea:read",
+  alwaysListed: true,
+  effect: "write",
+  input: z.object({
+    ideaUuid,
+    roundUuid: uuidOf("Round").optional().describe("Needed when several rounds are open."),
+    answers: listOf(answerInput, 100),
+  }),
+  async run(context, { ideaUuid: uuid, roundUuid, answers }) {
+    const { db, journal } = context;
+    const idea = await lockIdea(context, uuid);
+    const rounds = await roundsOf(context, uuid).execute();
+    const open = rounds.filter(({ status }) => status === "pending_answers");
+    if (!roundUuid && open.length > 1)
+      throw conflict(`${open.length} rounds are open. Name one as roundUuid; chorus_get_elaboration lists them.`);
+    const round = roundUuid
+      ? found(
+          rounds.find((candidate) => candidate.uuid === roundUuid),
+          "Round",
+        )
+      : open[0];
+    if (round?.status !== "pending_answers")
+      throw conflict("No such round waits for answers. To change or add something, comment on the idea.");
+
+    for (const answer of answers) applyAnswer(context, round.questions, answer);
+    const isComplete = round.questions.every((question) => question.answer || !question.required);
+    if (!isComplete && answers.length === 0)
+      throw invalid("answers must not be empty while a required question is open.");
+    const status = isComplete ? "answered" : round.status;
+    await db
+      .updateTable("elaboration_rounds")
+      .set({ questions: json(round.questions), status })
+      .where("uuid", "=", round.uuid)
+      .execute();
+    if (isComplete && open.length === 1 && idea.status === "elaborating")
+      await updateIdea(context, uuid, { elaborationStatus: "validating" });
+
+    const subject = subjectOf("idea", idea);
+    journal.log(subject, "elaboration_answered", { roundNumber: round.roundNumber, answerCount: answers.length });
+    journal.notify({ kind: "elaboration_answered", subject, to: [idea.assigneeUuid, idea.createdBy] });
+    return { ...round, status };
+  },
+});
+
+/** When someone other than the assignee ends the elaboration, the assigned agent is told to write the proposal. */
+async function logEnding(
+  context: Context,
+  idea: IdeaRow,
+  action: "elaboration_resolved" | "elaboration_skipped",
+  reason?: string,
+): Promise<void> {
+  const { db, caller, journal } = context;
+  const subject = subjectOf("idea", idea);
+  if (idea.assigneeUuid && selfAndOwner(caller).includes(idea.assigneeUuid)) {
+    journal.log(subject, action, { reason });
+    journal.notify({ kind: "elaboration_answered", subject, to: [idea.assigneeUuid, idea.createdBy], detail: reason });
+    return;
+  }
+  const agent = await db.selectFrom("agents").select("uuid").where("uuid", "=", idea.assigneeUuid).executeTakeFirst();
+  journal.log(subject, "elaboration_verified", { skipped: action === "elaboration_skipped", reason });
+  journal.notify({ kind: "elaboration_verified", subject, to: [agent?.uuid], detail: reason });
+}
+
+export const resolveElaboration = operation({
+  tool: "chorus_pm_validate_elaboration",
+  route: "POST /ideas/:ideaUuid/elaboration/resolve",
+  description: "End an idea's elaboration once every round is answered, so that a proposal can be submitted.",
+  permission: "idea:admin",
+  effect: "write",
+  input: z.object({ ideaUuid }),
+  async run(context, { ideaUuid: uuid }) {
+    const idea = await lockIdea(context, uuid);
+    const status = ideaMachine.after("resolve", idea);
+    const elaboration = await readElaboration(context, uuid);
+    const { pendingRound } = elaboration.summary;
+    if (elaboration.rounds.length === 0)
+      throw conflict("The idea has had no round of questions. Ask one, or skip the elaboration with a reason.");
+    if (pendingRound) throw conflict(`Round ${pendingRound} is not answered yet. Resolve the elaboration once it is.`);
+    await updateIdea(context, uuid, { status, elaborationStatus: "resolved" });
+    await logEnding(context, idea, "elaboration_resolved");
+    return { ...elaboration, status: "resolved" as const };
+  },
+});
+
+export const skipElaboration = operation({
+  tool: "chorus_pm_skip_elaboration",
+  route: "POST /ideas/:ideaUuid/elaboration/skip",
+  description: "End your idea's elaboration without questions, when it is already clear.",
+  permission: "idea:write",
+  effect: "write",
+  input: z.object({ ideaUuid, reason: note }),
+  async run(context, { ideaUuid: uuid, reason }) {
+    const idea = await lockIdea(context, uuid);
+    const status = ideaMachine.after("skip", idea);
+    if (!can(context.caller, "idea:admin")) requireIdeaAssignee(context, idea);
+    await updateIdea(context, uuid, { status, elaborationStatus: "resolved", elaborationDepth: "minimal" });
+    await logEnding(context, idea, "elaboration_skipped", reason);
+    return { ideaUuid: uuid, action: "elaboration_skipped", reason };
+  },
+});

@@ -1,0 +1,57 @@
+import type { Updateable } from "kysely";
+import { actsAsAssignee } from "../../core/caller.ts";
+import { ChorusError, found } from "../../core/errors.ts";
+import { uuidOf } from "../../core/fields.ts";
+import type { Context } from "../../core/operation.ts";
+import { quoted } from "../../core/text.ts";
+import { now } from "../../db/sql.ts";
+import type { RowOf, Tables } from "../../db/tables.ts";
+
+export type IdeaRow = RowOf<"ideas">;
+
+export const ideaUuid = uuidOf("Idea");
+
+export async function lockIdea({ db }: Context, uuid: string): Promise<IdeaRow> {
+  return found(
+    await db.selectFrom("ideas").selectAll().where("uuid", "=", uuid).forNoKeyUpdate().executeTakeFirst(),
+    "Idea",
+  );
+}
+
+export function updateIdea({ db }: Context, uuid: string, fields: Updateable<Tables["ideas"]>): Promise<IdeaRow> {
+  return db
+    .updateTable("ideas")
+    .set({ ...fields, updatedAt: now })
+    .where("uuid", "=", uuid)
+    .returningAll()
+    .executeTakeFirstOrThrow();
+}
+
+export function requireIdeaAssignee({ caller }: Context, idea: Pick<IdeaRow, "title" | "assigneeUuid">): void {
+  if (actsAsAssignee(caller, idea)) return;
+  const remedy = idea.assigneeUuid
+    ? "Someone else holds it; comment on it instead."
+    : "Claim it first with chorus_claim_idea.";
+  throw new ChorusError(
+    idea.assigneeUuid ? "FORBIDDEN" : "NOT_CLAIMED",
+    `Only the assignee of the idea ${quoted(idea.title)} can do this. ${remedy}`,
+  );
+}
+
+/** The idea and all below it. */
+export async function familyOf({ db }: Context, uuid: string): Promise<string[]> {
+  const family = await db
+    .withRecursive("family", (cte) =>
+      cte
+        .selectFrom("ideas")
+        .select("uuid")
+        .where("uuid", "=", uuid)
+        .union((next) =>
+          next.selectFrom("ideas as child").innerJoin("family", "family.uuid", "child.parentUuid").select("child.uuid"),
+        ),
+    )
+    .selectFrom("family")
+    .select("uuid")
+    .execute();
+  return family.map((idea) => idea.uuid);
+}

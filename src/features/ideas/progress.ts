@@ -1,0 +1,165 @@
+import { type Expression, sql } from "kysely";
+import { jsonArrayFrom } from "kysely/helpers/postgres";
+import { groupBy, uuidsOf } from "../../core/collections.ts";
+import type { Context } from "../../core/operation.ts";
+import { anyOf, countOf, sub } from "../../db/sql.ts";
+import { type ElaborationStatus, type IdeaStatus, type ProposalStatus, RESOLVED } from "../../db/vocabulary.ts";
+
+/** How far an idea has come past its elaboration is never stored. It is derived here. */
+
+const STATUS_OF_BADGE = {
+  open: "todo",
+  answer_questions: "human_conduct_required",
+  researching: "in_progress",
+  review_proposal: "human_conduct_required",
+  verify_work: "human_conduct_required",
+  done: "done",
+  building: "in_progress",
+  planning: "in_progress",
+} as const;
+
+export type BadgeHint = keyof typeof STATUS_OF_BADGE;
+export type DerivedStatus = (typeof STATUS_OF_BADGE)[BadgeHint];
+
+export interface Progress {
+  derivedStatus: DerivedStatus;
+  badgeHint: BadgeHint;
+  /** Pending and approved ones. */
+  proposalCount: number;
+  approvedProposalCount: number;
+  /** These two count the tasks of its approved proposals. */
+  taskCount: number;
+  finishedTaskCount: number;
+}
+
+interface Facts {
+  status: IdeaStatus;
+  elaborationStatus: ElaborationStatus | null;
+  proposals: { status: ProposalStatus; tasks: number; finished: number; toVerify: number }[];
+}
+
+/** The proposals that take an idea as input. */
+export function proposalsOn(ideaUuid: Expression<string>) {
+  return sub
+    .selectFrom("proposals")
+    .where("proposals.inputType", "=", "idea")
+    .where(sql<boolean>`proposals."inputUuids" @> array[${ideaUuid}]::uuid[]`);
+}
+
+const tasksOfProposal = sub.selectFrom("tasks").where("tasks.proposalUuid", "=", sql.ref<string>("proposals.uuid"));
+
+function ownProgress({ status, elaborationStatus, proposals }: Facts): Omit<Progress, "derivedStatus"> {
+  const approved = proposals.filter((proposal) => proposal.status === "approved");
+  const total = (count: "tasks" | "finished" | "toVerify"): number =>
+    approved.reduce((sum, proposal) => sum + proposal[count], 0);
+  const firstMatch: [boolean, BadgeHint][] = [
+    [status === "open", "open"],
+    [status === "elaborating" && elaborationStatus === "pending_answers", "answer_questions"],
+    [status === "elaborating", "researching"],
+    [proposals.length > approved.length, "review_proposal"],
+    [total("toVerify") > 0, "verify_work"],
+    [total("tasks") > 0 && total("finished") === total("tasks"), "done"],
+    [approved.length > 0, "building"],
+  ];
+  const badgeHint = firstMatch.find(([holds]) => holds)?.[1] ?? "planning";
+  return {
+    badgeHint,
+    proposalCount: proposals.length,
+    approvedProposalCount: approved.length,
+    taskCount: total("tasks"),
+    finishedTaskCount: total("finished"),
+  };
+}
+
+function containerBadge(children: BadgeHint[]): BadgeHint {
+  if (children.every((badge) => badge === "done")) return "done";
+  return children.some((badge) => badge !== "open") ? "building" : "open";
+}
+
+/** Adds each idea's progress, in one statement however many there are. */
+export async function withProgress<Idea extends { uuid: string }>(
+  { db }: Context,
+  ideas: readonly Idea[],
+): Promise<(Idea & Progress)[]> {
+  if (ideas.length === 0) return [];
+  const rows = await db
+    .withRecursive("needed", (cte) =>
+      cte
+        .selectFrom("ideas")
+        .select(["uuid", "isContainer", sql<number>`0`.as("depth")])
+        .where("uuid", "=", anyOf(uuidsOf(ideas)))
+        .unionAll((next) =>
+          next
+            .selectFrom("ideas as child")
+            .innerJoin("needed", "needed.uuid", "child.parentUuid")
+            .select(["child.uuid", "child.isContainer", sql<number>`needed.depth + 1`.as("depth")])
+            .where("needed.isContainer", "=", true),
+        ),
+    )
+    .selectFrom("needed")
+    .innerJoin("ideas", "ideas.uuid", "needed.uuid")
+    .select(["ideas.uuid", "ideas.parentUuid", "ideas.isContainer", "ideas.status", "ideas.elaborationStatus"])
+    .select((eb) =>
+      jsonArrayFrom(
+        proposalsOn(eb.ref("ideas.uuid"))
+          .select(["proposals.status", countOf(tasksOfProposal).as("tasks")])
+          .select(countOf(tasksOfProposal.where("tasks.status", "in", RESOLVED)).as("finished"))
+          .select(countOf(tasksOfProposal.where("tasks.status", "=", "to_verify")).as("toVerify"))
+          .where("proposals.status", "in", ["pending", "approved"]),
+      ).as("proposals"),
+    )
+    .orderBy("needed.depth", "desc")
+    .execute();
+
+  // Deepest first, so a container meets its children already derived.
+  const childrenOf = groupBy(rows, (row) => row.parentUuid);
+  const progress = new Map<string, Progress>();
+  for (const row of rows) {
+    const own = ownProgress(row);
+    const children = row.isContainer
+      ? (childrenOf.get(row.uuid) ?? []).flatMap(({ uuid }) => progress.get(uuid)?.badgeHint ?? [])
+      : [];
+    const badgeHint = children.length > 0 ? containerBadge(children) : own.badgeHint;
+    progress.set(row.uuid, { ...own, badgeHint, derivedStatus: STATUS_OF_BADGE[badgeHint] });
+  }
+  return ideas.flatMap((idea) => {
+    const derived = progress.get(idea.uuid);
+    return derived ? { ...idea, ...derived } : [];
+  });
+}
+
+/**
+ * The idea, if any, whose last task the caller has just verified. Its lock makes the verifiers of
+ * the last two tasks take turns, so that exactly one of them sees the idea completed.
+ */
+export async function ideaCompletedBy(
+  context: Context,
+  proposalUuid: string,
+): Promise<{ uuid: string; title: string } | undefined> {
+  const { db } = context;
+  const ideas = await db
+    .selectFrom("ideas")
+    .innerJoin("proposals", (join) => join.on(sql<boolean>`ideas.uuid = any(proposals."inputUuids")`))
+    .select(["ideas.uuid", "ideas.title"])
+    .where("proposals.uuid", "=", proposalUuid)
+    .where("proposals.status", "=", "approved")
+    .orderBy("ideas.uuid")
+    .forNoKeyUpdate("ideas")
+    .execute();
+
+  for (const idea of ideas) {
+    const unfinished = await db
+      .selectFrom("tasks")
+      .select("uuid")
+      .where(
+        "proposalUuid",
+        "in",
+        proposalsOn(sql.val(idea.uuid)).select("proposals.uuid").where("proposals.status", "=", "approved"),
+      )
+      .where("status", "not in", RESOLVED)
+      .limit(1)
+      .executeTakeFirst();
+    if (!unfinished) return idea;
+  }
+  return undefined;
+}

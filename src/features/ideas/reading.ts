@@ -1,0 +1,164 @@
+import { type Expression, sql } from "kysely";
+import { jsonArrayFrom, jsonObjectFrom } from "kysely/helpers/postgres";
+import { z } from "zod";
+import { can, isPerson } from "../../core/caller.ts";
+import { found } from "../../core/errors.ts";
+import { uuidOf } from "../../core/fields.ts";
+import { type Context, operation } from "../../core/operation.ts";
+import { FIRST_FIFTY, type Paging, paged, pageOf } from "../../core/paging.ts";
+import { withClippedTitle } from "../../core/text.ts";
+import { countOf, sub } from "../../db/sql.ts";
+import { IDEA_STATUSES, type IdeaStatus } from "../../db/vocabulary.ts";
+import { actorOf, assigneeOf } from "../accounts/actors.ts";
+import { commentCountOf } from "../comments/comments.ts";
+import { documentsAt } from "../documents/store.ts";
+import { findProject, projectLabel } from "../projects/lookup.ts";
+import { referencesOf } from "../references/references.ts";
+import { familyOf, ideaUuid } from "./lookup.ts";
+import { ideaMachine } from "./machine.ts";
+import { proposalsOn, withProgress } from "./progress.ts";
+
+const projectUuid = uuidOf("Project");
+
+function reportsOn(ideaUuid: Expression<string>) {
+  return sub
+    .selectFrom("documents as report")
+    .where("report.type", "=", "report")
+    .where("report.proposalUuid", "in", proposalsOn(ideaUuid).select("proposals.uuid"));
+}
+
+function ideaRows({ db }: Context, projectUuid: string, status?: IdeaStatus) {
+  return db
+    .selectFrom("ideas")
+    .select(["uuid", "title", "status", "projectUuid", "parentUuid", "createdAt", "updatedAt"])
+    .select((eb) => [
+      countOf(eb.selectFrom("ideas as child").whereRef("child.parentUuid", "=", "ideas.uuid")).as("childCount"),
+      countOf(reportsOn(eb.ref("ideas.uuid"))).as("reportCount"),
+    ])
+    .where((eb) => eb.and({ projectUuid, status }))
+    .orderBy("seq", "desc");
+}
+
+async function pageOfIdeas(context: Context, projectUuid: string, status: IdeaStatus | undefined, paging: Paging) {
+  await findProject(context, projectUuid);
+  const page = await pageOf(ideaRows(context, projectUuid, status), paging);
+  const rows = await withProgress(context, page.rows);
+  return {
+    ...page,
+    rows: rows.map(({ proposalCount, approvedProposalCount, taskCount, finishedTaskCount, ...row }) =>
+      withClippedTitle(row),
+    ),
+  };
+}
+
+export const listIdeas = operation({
+  tool: "chorus_get_ideas",
+  route: "GET /projects/:projectUuid/ideas",
+  description: "List a project's ideas, newest first.",
+  permission: "idea:read",
+  alwaysListed: true,
+  effect: "read",
+  input: z.object({ projectUuid, status: z.enum(IDEA_STATUSES).optional(), ...paged }),
+  list: "ideas",
+  run: (context, { projectUuid, status, ...paging }) => pageOfIdeas(context, projectUuid, status, paging),
+});
+
+export const listAvailableIdeas = operation({
+  tool: "chorus_get_available_ideas",
+  route: "GET /projects/:projectUuid/ideas/available",
+  description: "The first 50 open ideas, which you can claim.",
+  permission: "idea:read",
+  alwaysListed: true,
+  effect: "read",
+  input: z.object({ projectUuid }),
+  list: "ideas",
+  run: (context, input) => pageOfIdeas(context, input.projectUuid, "open", FIRST_FIFTY),
+});
+
+export const getIdeaTracker = operation({
+  route: "GET /projects/:projectUuid/ideas/tracker",
+  description: "A project's ideas with their assignee, derived status and task progress, newest first.",
+  permission: "idea:read",
+  effect: "read",
+  input: z.object({ projectUuid, ...paged }),
+  list: "ideas",
+  async run(context, { projectUuid, ...paging }) {
+    await findProject(context, projectUuid);
+    const ideas = ideaRows(context, projectUuid).select((eb) => [
+      "isContainer",
+      actorOf(eb.ref("assigneeUuid")).as("assignee"),
+    ]);
+    const page = await pageOf(ideas, paging);
+    return { ...page, rows: (await withProgress(context, page.rows)).map(withClippedTitle) };
+  },
+});
+
+export const getIdea = operation({
+  tool: "chorus_get_idea",
+  route: "GET /ideas/:ideaUuid",
+  description: "Read an idea with its family, proposals, references and completion reports.",
+  permission: "idea:read",
+  alwaysListed: true,
+  effect: "read",
+  input: z.object({ ideaUuid }),
+  async run(context, { ideaUuid: uuid }) {
+    const { db, caller } = context;
+    const row = await db
+      .selectFrom("ideas")
+      .select([
+        "uuid",
+        "title",
+        "content",
+        "status",
+        "isContainer",
+        "elaborationStatus",
+        "elaborationDepth",
+        "parentUuid",
+      ])
+      .select((eb) => [
+        assigneeOf("ideas").as("assignee"),
+        projectLabel(eb.ref("projectUuid")).as("project"),
+        jsonObjectFrom(
+          eb
+            .selectFrom("ideas as parent")
+            .select(["uuid", "title", "status"])
+            .whereRef("parent.uuid", "=", "ideas.parentUuid"),
+        ).as("parent"),
+        jsonArrayFrom(
+          eb
+            .selectFrom("ideas as child")
+            .select(["uuid", "title", "status"])
+            .whereRef("child.parentUuid", "=", "ideas.uuid")
+            .orderBy("child.seq", "desc"),
+        ).as("children"),
+        jsonArrayFrom(
+          proposalsOn(eb.ref("ideas.uuid"))
+            .select(["proposals.uuid", "proposals.title", "proposals.status"])
+            .orderBy("proposals.seq", "desc"),
+        ).as("proposals"),
+        commentCountOf(eb.ref("ideas.uuid")).as("commentCount"),
+        referencesOf(eb.ref("ideas.uuid")).as("references"),
+        actorOf(eb.ref("createdBy")).as("createdBy"),
+      ])
+      .select(["createdAt", "updatedAt"])
+      .where("uuid", "=", uuid)
+      .executeTakeFirst();
+    const idea = found((await withProgress(context, row ? [row] : []))[0], "Idea");
+    const children = await withProgress(context, idea.children);
+    const reports = documentsAt(context)
+      .where("uuid", "in", reportsOn(sql.val(uuid)).select("report.uuid"))
+      .orderBy("seq", "desc");
+
+    return {
+      ...idea,
+      attachments: null,
+      elaborationStatus: idea.elaborationStatus ?? undefined,
+      elaborationDepth: idea.elaborationDepth ?? undefined,
+      children: children.map(({ uuid, title, status, derivedStatus }) => ({ uuid, title, status, derivedStatus })),
+      descendantUuids: children.length > 0 ? (await familyOf(context, uuid)).filter((member) => member !== uuid) : [],
+      proposals: can(caller, "proposal:read") ? idea.proposals : [],
+      reports: can(caller, "document:read") ? await reports.execute() : [],
+      actions: isPerson(caller) ? ideaMachine.openTo(idea.status) : undefined,
+    };
+  },
+});

@@ -1,0 +1,94 @@
+import { type Expression, sql } from "kysely";
+import { z } from "zod";
+import { operation } from "../../core/operation.ts";
+import { mapRows, paged, pageOf } from "../../core/paging.ts";
+import { withClippedTitle } from "../../core/text.ts";
+import { countOf, literals, sub } from "../../db/sql.ts";
+import { RESOLVED } from "../../db/vocabulary.ts";
+import { dependentsOf } from "../tasks/edge-counts.ts";
+
+export type InboxKind = "answer_questions" | "review_proposal" | "verify_work" | "needs_human";
+
+interface Source {
+  kind: Expression<InboxKind>;
+  unblocks: Expression<number>;
+  since: Expression<string | null>;
+}
+
+function item(entityType: "idea" | "proposal" | "task", { kind, unblocks, since }: Source) {
+  const column = (name: string) => sql.ref<string>(`${entityType}s.${name}`);
+  return [
+    sql<InboxKind>`${kind}`.as("kind"),
+    sql.lit(entityType).as("entityType"),
+    column("uuid").as("entityUuid"),
+    column("title").as("title"),
+    column("projectUuid").as("projectUuid"),
+    sql<number>`${unblocks}`.as("unblocks"),
+    sql<string>`coalesce(${since}, ${column("updatedAt")})`.as("since"),
+  ] as const;
+}
+
+const openRounds = sub
+  .selectFrom("elaboration_rounds as round")
+  .where("round.status", "=", sql.lit("pending_answers"))
+  .where("round.ideaUuid", "=", sql.ref<string>("ideas.uuid"));
+
+/** An idea stays here once answered, until a person or its agent ends the elaboration or asks again. */
+const questions = sub
+  .selectFrom("ideas")
+  .select(
+    item("idea", {
+      kind: sql.lit("answer_questions"),
+      unblocks: sql.lit(0),
+      since: openRounds.select((eb) => eb.fn.min("round.createdAt").as("since")).$asScalar(),
+    }),
+  )
+  .where((eb) =>
+    eb.or([
+      eb("ideas.elaborationStatus", "in", literals(["pending_answers", "validating"])),
+      eb("ideas.status", "=", sql.lit("elaborated")).and(eb.exists(openRounds.where("round.isAppended", "=", true))),
+    ]),
+  );
+
+const proposals = sub
+  .selectFrom("proposals")
+  .select((eb) =>
+    item("proposal", {
+      kind: sql.lit("review_proposal"),
+      unblocks: countOf(eb.selectFrom("task_drafts").whereRef("proposalUuid", "=", "proposals.uuid")),
+      since: eb.ref("submittedAt"),
+    }),
+  )
+  .where("status", "=", sql.lit("pending"));
+
+const tasks = sub
+  .selectFrom("tasks")
+  .select((eb) =>
+    item("task", {
+      kind: sql`case when "needsHuman" is null then 'verify_work' else 'needs_human' end`,
+      unblocks: countOf(dependentsOf(eb.ref("tasks.uuid")).where("other.status", "not in", RESOLVED)),
+      since: eb.ref("waitingSince"),
+    }),
+  )
+  .where((eb) => eb("status", "=", sql.lit("to_verify")).or("needsHuman", "is not", null));
+
+export const getInbox = operation({
+  route: "GET /inbox",
+  description:
+    "What waits for a person, across projects. The item with the most tasks directly behind it comes first, then the oldest.",
+  permission: "people",
+  effect: "read",
+  input: z.object(paged),
+  list: "items",
+  async run({ db }, paging) {
+    const items = db
+      .selectFrom(questions.unionAll(proposals).unionAll(tasks).as("item"))
+      .innerJoin("projects", "projects.uuid", "item.projectUuid")
+      .selectAll("item")
+      .select("projects.name as projectName")
+      .orderBy("item.unblocks", "desc")
+      .orderBy("item.since")
+      .orderBy("item.entityUuid");
+    return mapRows(await pageOf(items, paging), withClippedTitle);
+  },
+});

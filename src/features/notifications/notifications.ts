@@ -1,0 +1,175 @@
+import { z } from "zod";
+import { uuidsOf } from "../../core/collections.ts";
+import { ChorusError, found } from "../../core/errors.ts";
+import { positiveInteger, uuidOf } from "../../core/fields.ts";
+import { type Context, operation } from "../../core/operation.ts";
+import { countRows, MAX_PAGE_SIZE, pageOf } from "../../core/paging.ts";
+import { anyOf, now } from "../../db/sql.ts";
+import type { Db } from "../../db/tables.ts";
+import { findProject } from "../projects/lookup.ts";
+
+const limit = positiveInteger.max(MAX_PAGE_SIZE);
+const offset = z.int32().min(0).default(0);
+const notificationUuid = uuidOf("Notification");
+const projectUuid = uuidOf("Project").optional();
+
+function notificationsOf(db: Db, recipientUuid: string) {
+  return db
+    .selectFrom("notifications")
+    .select(["uuid", "projectUuid", "recipientType", "recipientUuid", "entityType", "entityUuid", "entityTitle"])
+    .select(["action", "message", "detail", "actorType", "actorUuid", "actorName", "readAt", "archivedAt", "createdAt"])
+    .select((eb) =>
+      eb
+        .selectFrom("projects")
+        .select("name")
+        .whereRef("projects.uuid", "=", "notifications.projectUuid")
+        .as("projectName"),
+    )
+    .where("recipientUuid", "=", recipientUuid)
+    .orderBy("seq", "desc");
+}
+
+function listed(db: Db, recipientUuid: string, status: "unread" | "read" | "all") {
+  const kept = notificationsOf(db, recipientUuid).where("archivedAt", "is", null);
+  return status === "all" ? kept : kept.where("readAt", status === "unread" ? "is" : "is not", null);
+}
+
+export function countUnread(db: Db, recipientUuid: string): Promise<number> {
+  return countRows(listed(db, recipientUuid, "unread"));
+}
+
+/** Marks the caller's notifications read: all of them, or only those that the filter names. Returns how many. */
+async function markRead(
+  { db, caller, journal }: Context,
+  only: { uuids?: string[]; projectUuid?: string },
+): Promise<number> {
+  let unread = db
+    .updateTable("notifications")
+    .set({ readAt: now })
+    .where("recipientUuid", "=", caller.uuid)
+    .where("readAt", "is", null);
+  if (only.uuids) unread = unread.where("uuid", "=", anyOf(only.uuids));
+  if (only.projectUuid) unread = unread.where("projectUuid", "=", only.projectUuid);
+  const count = Number((await unread.executeTakeFirstOrThrow()).numUpdatedRows);
+  if (count > 0) journal.unreadCountChanged = true;
+  return count;
+}
+
+/** The caller's newest unread notifications, which are then marked read. `total` counts before the marking. */
+export async function takeUnread(context: Context, count: number) {
+  const page = await pageOf(listed(context.db, context.caller.uuid, "unread"), { page: 1, pageSize: count });
+  if (page.rows.length > 0) await markRead(context, { uuids: uuidsOf(page.rows) });
+  return page;
+}
+
+async function readOwn({ db, caller }: Context, uuid: string) {
+  return found(await notificationsOf(db, caller.uuid).where("uuid", "=", uuid).executeTakeFirst(), "Notification");
+}
+
+export const pullNotifications = operation({
+  tool: "chorus_get_notifications",
+  route: "POST /notifications/pull",
+  description: "List your notifications, newest first. Unread ones are then marked read, unless autoMarkRead is false.",
+  permission: null,
+  effect: "write",
+  input: z.object({
+    status: z.enum(["unread", "read", "all"]).default("unread").describe("Default unread."),
+    limit: limit.default(20).describe("Default 20, at most 100."),
+    offset,
+    autoMarkRead: z.boolean().default(true),
+  }),
+  list: "notifications",
+  async run(context, { status, limit, offset, autoMarkRead }) {
+    const { db, caller } = context;
+    const paging = { page: Math.floor(offset / limit) + 1, pageSize: limit };
+    const page = await pageOf(listed(db, caller.uuid, status), paging, offset);
+    const unreadCount = status === "unread" ? page.total : await countUnread(db, caller.uuid);
+    if (status === "unread" && autoMarkRead && page.rows.length > 0)
+      await markRead(context, { uuids: uuidsOf(page.rows) });
+    return { ...page, unreadCount };
+  },
+});
+
+export const markNotificationsRead = operation({
+  tool: "chorus_mark_notification_read",
+  route: "POST /notifications/read",
+  description: "Mark one notification read, or all of them.",
+  permission: null,
+  effect: "write",
+  input: z.object({ notificationUuid: notificationUuid.optional(), all: z.boolean().default(false) }),
+  async run(context, { notificationUuid: uuid, all }) {
+    if (uuid) await readOwn(context, uuid);
+    else if (!all) {
+      const error = "Give notificationUuid, or set all to true.";
+      throw new ChorusError("VALIDATION_ERROR", error, { toolJson: { error } });
+    }
+    await markRead(context, uuid && !all ? { uuids: [uuid] } : {});
+    return { success: true };
+  },
+});
+
+export const listNotifications = operation({
+  route: "GET /notifications",
+  description: "Your notifications, newest first, without the archived ones.",
+  permission: null,
+  effect: "read",
+  input: z.object({ limit: limit.default(50), offset, unreadOnly: z.boolean().default(false), projectUuid }),
+  async run(context, input) {
+    const { db, caller } = context;
+    let query = listed(db, caller.uuid, input.unreadOnly ? "unread" : "all");
+    if (input.projectUuid)
+      query = query.where("projectUuid", "=", (await findProject(context, input.projectUuid)).uuid);
+    return {
+      notifications: await query.limit(input.limit).offset(input.offset).execute(),
+      unreadCount: await countUnread(db, caller.uuid),
+    };
+  },
+});
+
+export const getUnreadCount = operation({
+  route: "GET /notifications/unread-count",
+  description: "How many of your notifications are unread.",
+  permission: null,
+  effect: "read",
+  input: z.object({}),
+  run: async ({ db, caller }) => ({ count: await countUnread(db, caller.uuid) }),
+});
+
+export const readNotification = operation({
+  route: "PATCH /notifications/:notificationUuid/read",
+  description: "Mark a notification read.",
+  permission: null,
+  effect: "write",
+  input: z.object({ notificationUuid }),
+  async run(context, { notificationUuid: uuid }) {
+    await markRead(context, { uuids: [uuid] });
+    return readOwn(context, uuid);
+  },
+});
+
+export const archiveNotification = operation({
+  route: "PATCH /notifications/:notificationUuid/archive",
+  description: "Take a notification off your lists.",
+  permission: null,
+  effect: "write",
+  input: z.object({ notificationUuid }),
+  async run(context, { notificationUuid: uuid }) {
+    const notification = await readOwn(context, uuid);
+    if (notification.archivedAt) return notification;
+    await context.db.updateTable("notifications").set({ archivedAt: now }).where("uuid", "=", uuid).execute();
+    context.journal.unreadCountChanged = true;
+    return readOwn(context, uuid);
+  },
+});
+
+export const readAllNotifications = operation({
+  route: "POST /notifications/read-all",
+  description: "Mark all your notifications read, or all those of one project.",
+  permission: null,
+  effect: "write",
+  input: z.object({ projectUuid }),
+  async run(context, only) {
+    if (only.projectUuid) await findProject(context, only.projectUuid);
+    return { count: await markRead(context, only) };
+  },
+});

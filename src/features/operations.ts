@@ -1,0 +1,89 @@
+/** Every operation, by the name that OpenAPI and the web app's client know it under. Nothing else is exported here. */
+
+export { getMe, listAssignees } from "./accounts/actors.ts";
+export { createAgent, deleteAgent, getAgent, listAgents, updateAgent } from "./accounts/agents.ts";
+export { createApiKey, revokeApiKey } from "./accounts/api-keys.ts";
+export { listActivity } from "./activity/activity.ts";
+export { getGroupDashboard, getProjectStats } from "./activity/dashboards.ts";
+export { listComments } from "./comments/comments.ts";
+export { listMentionables, searchMentionables } from "./comments/mentions.ts";
+export { claimNextTask, getTaskContext } from "./context/operations.ts";
+export {
+  createDocument,
+  deleteDocument,
+  getDocument,
+  listDocuments,
+  listDocumentVersions,
+  updateDocument,
+} from "./documents/documents.ts";
+export { assignIdea, claimIdea, releaseIdea, requestYolo, startDevelopment } from "./ideas/assigning.ts";
+export { createIdea, deleteIdea, editIdea } from "./ideas/editing.ts";
+export {
+  answerElaboration,
+  getElaboration,
+  resolveElaboration,
+  skipElaboration,
+  startElaboration,
+} from "./ideas/elaboration.ts";
+export { moveIdea, previewIdeaMove } from "./ideas/moving.ts";
+export { getIdea, getIdeaTracker, listAvailableIdeas, listIdeas } from "./ideas/reading.ts";
+export { getInbox } from "./inbox/inbox.ts";
+export {
+  archiveNotification,
+  getUnreadCount,
+  listNotifications,
+  markNotificationsRead,
+  pullNotifications,
+  readAllNotifications,
+  readNotification,
+} from "./notifications/notifications.ts";
+export { getNotificationPreferences, setNotificationPreferences } from "./notifications/preferences.ts";
+export { getAvailableWork } from "./orientation/available.ts";
+export { checkin, getMyAssignments } from "./orientation/checkin.ts";
+export {
+  createProjectGroup,
+  deleteProjectGroup,
+  getProjectGroup,
+  listProjectGroups,
+  updateProjectGroup,
+} from "./projects/groups.ts";
+export {
+  createProject,
+  deleteProject,
+  getProject,
+  listProjects,
+  moveProjectToGroup,
+  updateProject,
+} from "./projects/projects.ts";
+export { approveProposal, closeProposal, rejectProposal } from "./proposals/deciding.ts";
+export {
+  addDocumentDraft,
+  addTaskDraft,
+  removeDocumentDraft,
+  removeTaskDraft,
+  updateDocumentDraft,
+  updateTaskDraft,
+} from "./proposals/drafts.ts";
+export { getProposal, listProposals } from "./proposals/reading.ts";
+export { createReport } from "./proposals/reports.ts";
+export { previewRevoke, revokeProposal } from "./proposals/revoking.ts";
+export {
+  createProposal,
+  deleteProposal,
+  submitProposal,
+  updateProposal,
+  validateProposal,
+} from "./proposals/writing.ts";
+export { addReference, removeReference, updateReference } from "./references/references.ts";
+export { addComment } from "./reviews/add-comment.ts";
+export { getRoundDiff, getTaskHistory, listTaskSessions } from "./reviews/history.ts";
+export { reopenTask, resumeTask } from "./reviews/reopening.ts";
+export { markAcceptanceCriteria, reviewTask, unmarkCriterion, verifyTask } from "./reviews/reviewing.ts";
+export { createSession, getSession, listAgentSessions, listSessions, reopenSession } from "./sessions/sessions.ts";
+export { getTaskGraph, getTaskTotals, listTaskCards } from "./tasks/board.ts";
+export { checkInToTask, checkOutOfTask, closeSession, heartbeat } from "./tasks/checkins.ts";
+export { assignTask, assignTaskToPerson, claimTask, releaseTask } from "./tasks/claiming.ts";
+export { createTasks } from "./tasks/creating.ts";
+export { addDependency, closeTask, deleteTask, removeDependency, updateTask } from "./tasks/editing.ts";
+export { getTask, listAvailableTasks, listTasks, listUnblockedTasks } from "./tasks/reading.ts";
+export { attachChange, finishTask, reportWork, selfCheckCriteria, submitTask } from "./tasks/working.ts";

@@ -1,0 +1,119 @@
+import { jsonObjectFrom } from "kysely/helpers/postgres";
+import { z } from "zod";
+import { type Caller, can } from "../../core/caller.ts";
+import { type Context, operation } from "../../core/operation.ts";
+import { ACTIONS, type Action, RESOURCES, type Resource } from "../../core/permissions.ts";
+import { clip, withClippedName } from "../../core/text.ts";
+import { anyOf, now } from "../../db/sql.ts";
+import { agentChanged } from "../accounts/agents.ts";
+import { takeUnread } from "../notifications/notifications.ts";
+import { requireAgent } from "../sessions/sessions.ts";
+import { readAssignments } from "./assignments.ts";
+
+const LISTED_IN_CHECKIN = 10;
+const LISTED_IN_ASSIGNMENTS = 100;
+const RECENT_NOTIFICATIONS = 5;
+const PERSONA_LENGTH = 4096;
+
+function permissionsByResource(caller: Caller): Partial<Record<Resource, Action[]>> {
+  const held = RESOURCES.map(
+    (resource) => [resource, ACTIONS.filter((action) => can(caller, `${resource}:${action}`))] as const,
+  );
+  return Object.fromEntries(held.filter(([, actions]) => actions.length > 0));
+}
+
+/** Stamps the agent's last-active time, and tells its owner of its very first check-in. */
+async function greet(context: Context) {
+  const { db, caller, journal } = context;
+  const { uuid, name } = caller;
+  const agent = await db
+    .updateTable("agents")
+    .set((eb) => ({ lastActiveAt: now, firstCheckinAt: eb.fn.coalesce("firstCheckinAt", now) }))
+    .where("uuid", "=", uuid)
+    .returning((eb) => [
+      "persona",
+      "systemPrompt",
+      eb("firstCheckinAt", "=", now).as("isFirst"),
+      jsonObjectFrom(
+        eb
+          .selectFrom("users")
+          .innerJoin("actors", "actors.uuid", "users.uuid")
+          .select(["users.uuid", "name", "email"])
+          .where("users.uuid", "=", caller.ownerUuid),
+      ).as("owner"),
+    ])
+    .executeTakeFirstOrThrow();
+  if (agent.isFirst) {
+    agentChanged(context, uuid);
+    journal.notify({
+      kind: "agent_checkin",
+      subject: { type: "agent", uuid, title: name, projectUuid: null },
+      to: [caller.ownerUuid],
+    });
+  }
+  return {
+    uuid,
+    name,
+    permissions: permissionsByResource(caller),
+    persona: agent.persona && clip(agent.persona, PERSONA_LENGTH),
+    systemPrompt: agent.systemPrompt && clip(agent.systemPrompt, PERSONA_LENGTH),
+    owner: agent.owner,
+  };
+}
+
+/** The projects last updated, so that a worker with no assignment learns where to claim. */
+async function recentProjects({ db, caller, projectFilter }: Context): Promise<{ uuid: string; name: string }[]> {
+  if (!can(caller, "project:read")) return [];
+  const projects = db
+    .selectFrom("projects")
+    .select(["uuid", "name"])
+    .orderBy("updatedAt", "desc")
+    .limit(LISTED_IN_CHECKIN);
+  return (await (projectFilter ? projects.where("uuid", "=", anyOf(projectFilter)) : projects).execute()).map(
+    withClippedName,
+  );
+}
+
+export const checkin = operation({
+  tool: "chorus_checkin",
+  route: "POST /checkin",
+  description: "Call this first: who you are, the projects, the work you hold, and your newest notifications.",
+  permission: null,
+  effect: "write",
+  input: z.object({}),
+  async run(context) {
+    requireAgent(context);
+    const agent = await greet(context);
+    const assignments = await readAssignments(context, LISTED_IN_CHECKIN);
+    const { rows, total } = await takeUnread(context, RECENT_NOTIFICATIONS);
+    const recent = rows.map(({ uuid, action, entityType, entityUuid, entityTitle, actorName, createdAt }) => ({
+      uuid,
+      action,
+      entity: entityType,
+      entityUuid,
+      title: entityTitle,
+      actor: actorName,
+      at: createdAt,
+    }));
+    return {
+      checkinTime: new Date().toISOString(),
+      agent,
+      projects: await recentProjects(context),
+      ...assignments,
+      notifications: { unread: total - rows.length, recent },
+    };
+  },
+});
+
+export const getMyAssignments = operation({
+  tool: "chorus_get_my_assignments",
+  route: "GET /me/assignments",
+  description: "The unfinished ideas and tasks that are assigned to you or your owner, by project.",
+  permission: null,
+  effect: "read",
+  input: z.object({}),
+  async run(context) {
+    const { ideaTracker, taskTracker } = await readAssignments(context, LISTED_IN_ASSIGNMENTS);
+    return { ideaTracker, taskTracker };
+  },
+});

@@ -1,0 +1,123 @@
+import { z } from "zod";
+import { requirePermission } from "../../core/caller.ts";
+import { found } from "../../core/errors.ts";
+import { longText, title, uuidOf } from "../../core/fields.ts";
+import { type Context, operation } from "../../core/operation.ts";
+import { countRows, mapRows, paged, pageOf } from "../../core/paging.ts";
+import { withClippedName } from "../../core/text.ts";
+import { lockStructure } from "../../core/transaction.ts";
+import { countOf, now } from "../../db/sql.ts";
+import { projectsOfGroup } from "./lookup.ts";
+import { removeProject } from "./projects.ts";
+
+const groupUuid = uuidOf("Project group");
+
+function groups({ db }: Context) {
+  return db
+    .selectFrom("project_groups")
+    .select(["uuid", "name", "description", "createdAt", "updatedAt"])
+    .select((eb) =>
+      countOf(eb.selectFrom("projects").whereRef("groupUuid", "=", "project_groups.uuid")).as("projectCount"),
+    );
+}
+
+export async function readGroup(context: Context, uuid: string) {
+  return found(await groups(context).where("uuid", "=", uuid).executeTakeFirst(), "Project group");
+}
+
+export const listProjectGroups = operation({
+  tool: "chorus_get_project_groups",
+  route: "GET /project-groups",
+  description: "List the company's project groups.",
+  permission: "project:read",
+  alwaysListed: true,
+  effect: "read",
+  input: z.object(paged),
+  list: "groups",
+  async run(context, paging) {
+    const page = await pageOf(groups(context).orderBy("seq", "desc"), paging);
+    const ungroupedCount = await countRows(context.db.selectFrom("projects").where("groupUuid", "is", null));
+    return { ...mapRows(page, withClippedName), ungroupedCount };
+  },
+});
+
+export const getProjectGroup = operation({
+  tool: "chorus_get_project_group",
+  route: "GET /project-groups/:groupUuid",
+  description: "Read a group with its projects.",
+  permission: "project:read",
+  alwaysListed: true,
+  effect: "read",
+  input: z.object({ groupUuid }),
+  async run(context, input) {
+    const group = await readGroup(context, input.groupUuid);
+    const projects = await context.db
+      .selectFrom("projects")
+      .select(["uuid", "name", "description"])
+      .where("groupUuid", "=", group.uuid)
+      .orderBy("updatedAt", "desc")
+      .execute();
+    return { ...group, projects };
+  },
+});
+
+export const createProjectGroup = operation({
+  tool: "chorus_admin_create_project_group",
+  route: "POST /project-groups",
+  description: "Create a project group.",
+  permission: "project:write",
+  effect: "write",
+  input: z.object({ name: title, description: longText.optional() }),
+  async run(context, fields) {
+    const { uuid } = await context.db
+      .insertInto("project_groups")
+      .values(fields)
+      .returning("uuid")
+      .executeTakeFirstOrThrow();
+    context.journal.changed({ type: "project_group", uuid, projectUuid: null }, "created");
+    return readGroup(context, uuid);
+  },
+});
+
+export const updateProjectGroup = operation({
+  tool: "chorus_admin_update_project_group",
+  route: "PATCH /project-groups/:groupUuid",
+  description: "Change the given fields of a group.",
+  permission: "project:write",
+  effect: "write",
+  input: z.object({ groupUuid, name: title.optional(), description: longText.optional() }),
+  async run(context, { groupUuid: uuid, ...fields }) {
+    await context.db
+      .updateTable("project_groups")
+      .set({ ...fields, updatedAt: now })
+      .where("uuid", "=", uuid)
+      .execute();
+    context.journal.changed({ type: "project_group", uuid, projectUuid: null });
+    return readGroup(context, uuid);
+  },
+});
+
+export const deleteProjectGroup = operation({
+  tool: "chorus_admin_delete_project_group",
+  route: "DELETE /project-groups/:groupUuid",
+  description: "Delete a group. Its projects become ungrouped, unless deleteProjects is set.",
+  permission: "project:write",
+  effect: "destroy",
+  input: z.object({
+    groupUuid,
+    deleteProjects: z.boolean().default(false).describe("Deletes them with all they hold. Needs project:admin."),
+  }),
+  async run(context, { groupUuid: uuid, deleteProjects }) {
+    const { db, caller, journal } = context;
+    if (deleteProjects) requirePermission(caller, "project:admin");
+    await lockStructure(context);
+    for (const projectUuid of await projectsOfGroup(db, uuid)) {
+      if (deleteProjects) await removeProject(context, projectUuid);
+      else journal.changed({ type: "project", uuid: projectUuid, projectUuid });
+    }
+    await db.deleteFrom("project_groups").where("uuid", "=", uuid).execute();
+    journal.changed({ type: "project_group", uuid, projectUuid: null }, "deleted");
+    return { uuid };
+  },
+  brief: ({ uuid }) => `Project group ${uuid} deleted.`,
+});

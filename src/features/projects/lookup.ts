@@ -1,0 +1,35 @@
+import { type Expression, type RawBuilder, sql } from "kysely";
+import { jsonObjectFrom } from "kysely/helpers/postgres";
+import { uuidsOf } from "../../core/collections.ts";
+import { found } from "../../core/errors.ts";
+import type { Context } from "../../core/operation.ts";
+import { sub } from "../../db/sql.ts";
+import type { Db, RowOf } from "../../db/tables.ts";
+
+export type Project = Omit<RowOf<"projects">, "seq" | "companyUuid">;
+
+export const PROJECT_FIELDS = ["uuid", "name", "description", "groupUuid", "policy", "createdAt", "updatedAt"] as const;
+
+export async function findProject({ db }: Context, uuid: string): Promise<Project> {
+  return found(
+    await db.selectFrom("projects").select(PROJECT_FIELDS).where("uuid", "=", uuid).executeTakeFirst(),
+    "Project",
+  );
+}
+
+export function projectLabel(uuid: Expression<string>): RawBuilder<{ uuid: string; name: string }> {
+  const project = sub.selectFrom("projects as project").select(["project.uuid", "project.name"]);
+  return sql`${jsonObjectFrom(project.where("project.uuid", "=", uuid))}`;
+}
+
+export async function requireGroup(db: Db, uuid: string): Promise<void> {
+  found(
+    await db.selectFrom("project_groups").select("uuid").where("uuid", "=", uuid).executeTakeFirst(),
+    "Project group",
+  );
+}
+
+export async function projectsOfGroup(db: Db, groupUuid: string): Promise<string[]> {
+  await requireGroup(db, groupUuid);
+  return uuidsOf(await db.selectFrom("projects").select("uuid").where("groupUuid", "=", groupUuid).execute());
+}

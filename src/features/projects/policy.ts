@@ -1,0 +1,37 @@
+import { z } from "zod";
+import { type Caller, isPerson } from "../../core/caller.ts";
+import { refusal } from "../../core/errors.ts";
+import { DECIDERS, type Policy } from "../../db/vocabulary.ts";
+
+export const DEFAULT_POLICY: Policy = {
+  verifier: "any",
+  approver: "any",
+  requireVerdict: false,
+  maxReviewRounds: 3,
+  leaseSeconds: 3600,
+};
+
+export const leaseSeconds = z.int().min(5).max(86_400);
+
+export const policyChange = z
+  .object({
+    verifier: z.enum(DECIDERS).describe("Who may verify a task."),
+    approver: z.enum(DECIDERS).describe("Who may approve a proposal."),
+    requireVerdict: z.boolean().describe("An agent verifies only after a pass that counts."),
+    maxReviewRounds: z.int32().min(0).describe("Failed rounds before a task needs a person; 0 for no limit."),
+    leaseSeconds: leaseSeconds.describe("The default lease, 5 to 86400."),
+  })
+  .partial();
+
+export function isGuarded({ verifier, approver, requireVerdict }: Policy): boolean {
+  return verifier !== "any" || approver !== "any" || requireVerdict;
+}
+
+/** In a guarded project, each way around the review gate is for people only. `what` completes "only a person may". */
+export function requirePersonIfGuarded(caller: Caller, policy: Policy, what: string): void {
+  if (isPerson(caller) || !isGuarded(policy)) return;
+  throw refusal(
+    "people_only",
+    `Under this project's review policy, only a person may ${what}. Ask your owner in a comment.`,
+  );
+}

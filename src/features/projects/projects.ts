@@ -1,0 +1,152 @@
+import { jsonBuildObject } from "kysely/helpers/postgres";
+import { z } from "zod";
+import { isPerson } from "../../core/caller.ts";
+import { givenFields } from "../../core/collections.ts";
+import { forbidden, found } from "../../core/errors.ts";
+import { longText, title, uuidOf } from "../../core/fields.ts";
+import type { ProjectSubject } from "../../core/journal.ts";
+import { type Context, operation } from "../../core/operation.ts";
+import { mapRows, paged, pageOf } from "../../core/paging.ts";
+import { withClippedName } from "../../core/text.ts";
+import { lockStructure } from "../../core/transaction.ts";
+import { json, now } from "../../db/sql.ts";
+import type { Policy } from "../../db/vocabulary.ts";
+import { countInProject } from "./counts.ts";
+import { findProject, PROJECT_FIELDS, type Project, requireGroup } from "./lookup.ts";
+import { DEFAULT_POLICY, policyChange, requirePersonIfGuarded } from "./policy.ts";
+
+const projectUuid = uuidOf("Project");
+
+function subjectOfProject({ uuid, name }: Pick<Project, "uuid" | "name">): ProjectSubject {
+  return { type: "project", uuid, title: name, projectUuid: uuid };
+}
+
+export const listProjects = operation({
+  tool: "chorus_list_projects",
+  route: "GET /projects",
+  description: "List the company's projects, last updated first.",
+  permission: "project:read",
+  alwaysListed: true,
+  effect: "read",
+  input: z.object(paged),
+  list: "projects",
+  async run({ db }, paging) {
+    const projects = db
+      .selectFrom("projects")
+      .select(["uuid", "name", "groupUuid", "createdAt", "updatedAt"])
+      .select(
+        jsonBuildObject({
+          ideas: countInProject.ideas,
+          documents: countInProject.documents,
+          tasks: countInProject.tasks,
+          proposals: countInProject.proposals,
+          completedTasks: countInProject.completedTasks,
+        }).as("_count"),
+      )
+      .orderBy("updatedAt", "desc")
+      .orderBy("seq", "desc");
+    return mapRows(await pageOf(projects, paging), withClippedName);
+  },
+});
+
+export const getProject = operation({
+  tool: "chorus_get_project",
+  route: "GET /projects/:projectUuid",
+  description: "Read a project, with its review policy.",
+  permission: "project:read",
+  alwaysListed: true,
+  effect: "read",
+  input: z.object({ projectUuid }),
+  run: (context, input) => findProject(context, input.projectUuid),
+});
+
+export const createProject = operation({
+  tool: "chorus_admin_create_project",
+  route: "POST /projects",
+  description: "Create a project.",
+  permission: "project:write",
+  effect: "write",
+  input: z.object({ name: title, description: longText.optional(), groupUuid: uuidOf("Project group").optional() }),
+  async run({ db, journal }, fields) {
+    if (fields.groupUuid) await requireGroup(db, fields.groupUuid);
+    const project = await db
+      .insertInto("projects")
+      .values({ ...fields, policy: json(DEFAULT_POLICY) })
+      .returning(["uuid", "name", "groupUuid"])
+      .executeTakeFirstOrThrow();
+    journal.changed(subjectOfProject(project), "created");
+    return project;
+  },
+});
+
+export const updateProject = operation({
+  route: "PATCH /projects/:projectUuid",
+  description: "Change a project's name, description or, as a person, the given keys of its policy.",
+  permission: "project:write",
+  effect: "write",
+  input: z.object({
+    projectUuid,
+    name: title.optional(),
+    description: longText.nullable().optional(),
+    policy: policyChange.optional(),
+  }),
+  async run(context, { projectUuid: uuid, policy: change = {}, ...fields }) {
+    const { db, caller, journal } = context;
+    await lockStructure(context);
+    const before = await findProject(context, uuid);
+    const changed = Object.fromEntries(Object.entries(change).filter(([, value]) => value !== undefined));
+    if (givenFields(changed).length > 0) {
+      if (!isPerson(caller)) throw forbidden("Only a person can set a project's policy. Ask your owner.");
+      journal.log(subjectOfProject(before), "policy_changed", changed);
+    }
+    journal.changed(subjectOfProject(before));
+    return db
+      .updateTable("projects")
+      .set({ ...fields, policy: json<Policy>({ ...before.policy, ...changed }), updatedAt: now })
+      .where("uuid", "=", uuid)
+      .returning(PROJECT_FIELDS)
+      .executeTakeFirstOrThrow();
+  },
+});
+
+export const moveProjectToGroup = operation({
+  tool: "chorus_admin_move_project_to_group",
+  route: "PUT /projects/:projectUuid/group",
+  description: "Move a project into a group, or out of its group.",
+  permission: "project:write",
+  effect: "write",
+  input: z.object({ projectUuid, groupUuid: uuidOf("Project group").nullable().describe("null ungroups it.") }),
+  async run({ db, journal }, { projectUuid: uuid, groupUuid }) {
+    if (groupUuid) await requireGroup(db, groupUuid);
+    const row = await db
+      .updateTable("projects")
+      .set({ groupUuid, updatedAt: now })
+      .where("uuid", "=", uuid)
+      .returning(["uuid", "name", "groupUuid"])
+      .executeTakeFirst();
+    const project = found(row, "Project");
+    journal.changed(subjectOfProject(project));
+    return project;
+  },
+});
+
+/** The caller holds the structure lock. */
+export async function removeProject(context: Context, uuid: string): Promise<void> {
+  const project = await findProject(context, uuid);
+  requirePersonIfGuarded(context.caller, project.policy, "delete the project");
+  await context.db.deleteFrom("projects").where("uuid", "=", uuid).execute();
+  context.journal.changed(subjectOfProject(project), "deleted");
+}
+
+export const deleteProject = operation({
+  route: "DELETE /projects/:projectUuid",
+  description: "Delete a project with all that it holds.",
+  permission: "project:admin",
+  effect: "destroy",
+  input: z.object({ projectUuid }),
+  async run(context, { projectUuid: uuid }) {
+    await lockStructure(context);
+    await removeProject(context, uuid);
+    return { uuid };
+  },
+});

@@ -1,0 +1,209 @@
+import { randomUUID } from "node:crypto";
+import { sql } from "kysely";
+import { z } from "zod";
+import { invalid, notFound } from "../../core/errors.ts";
+import { documentText, LIMITS, label, requestId, title, unlisted } from "../../core/fields.ts";
+import { subjectOf } from "../../core/journal.ts";
+import { type Context, operation } from "../../core/operation.ts";
+import { countRows } from "../../core/paging.ts";
+import { insertAll, json, now } from "../../db/sql.ts";
+import { DOCUMENT_TYPES, TASK_KINDS } from "../../db/vocabulary.ts";
+import { dependencyList, taskFields } from "../tasks/creating.ts";
+import { lockProposal, proposalMachine, proposalUuid, requireAuthor } from "./lookup.ts";
+
+export const documentDraft = z.object({
+  type: z.enum(DOCUMENT_TYPES),
+  title,
+  content: documentText.describe("Markdown, 100 characters to 1 MiB."),
+});
+
+export const taskDraft = z.object({
+  ...taskFields,
+  kind: z.enum(TASK_KINDS).optional(),
+  dependsOnDraftUuids: dependencyList.describe("Task drafts of this proposal."),
+});
+
+const draftUuid = label.meta({ entity: "Draft" });
+
+type Keyed<Draft> = Draft & { uuid: string };
+
+export function insertDocumentDrafts(
+  { db }: Context,
+  proposalUuid: string,
+  drafts: Keyed<z.output<typeof documentDraft>>[],
+): Promise<void> {
+  return insertAll(
+    db,
+    "document_drafts",
+    drafts.map(({ uuid, type, title, content }) => ({ proposalUuid, uuid, type, title, content })),
+  );
+}
+
+export function insertTaskDrafts(
+  { db }: Context,
+  proposalUuid: string,
+  drafts: Keyed<z.output<typeof taskDraft>>[],
+): Promise<void> {
+  const rows = drafts.map(
+    ({ uuid, title, description, storyPoints, priority, kind, dependsOnDraftUuids, acceptanceCriteriaItems }) => {
+      const criteria = json(acceptanceCriteriaItems);
+      return {
+        proposalUuid,
+        uuid,
+        title,
+        description,
+        storyPoints,
+        priority,
+        kind,
+        dependsOnDraftUuids,
+        acceptanceCriteriaItems: criteria,
+      };
+    },
+  );
+  return insertAll(db, "task_drafts", rows);
+}
+
+/** Locks a proposal whose drafts the caller may change now. */
+export async function openForEditing(context: Context, uuid: string): Promise<void> {
+  const proposal = await lockProposal(context, uuid);
+  proposalMachine.after("edit", proposal);
+  requireAuthor(context, proposal);
+  await context.db.updateTable("proposals").set({ updatedAt: now }).where("uuid", "=", uuid).execute();
+  context.journal.changed(subjectOf("proposal", proposal));
+}
+
+async function requireRoom(
+  { db }: Context,
+  table: "document_drafts" | "task_drafts",
+  proposalUuid: string,
+  limit: number,
+): Promise<void> {
+  if ((await countRows(db.selectFrom(table).where("proposalUuid", "=", proposalUuid))) < limit) return;
+  throw invalid(
+    `The proposal holds the limit of ${limit} ${table.replace("_", " ")}. Put further work in another proposal.`,
+  );
+}
+
+export const addDocumentDraft = operation({
+  tool: "chorus_pm_add_document_draft",
+  route: "POST /proposals/:proposalUuid/document-drafts",
+  description: "Add a document to your draft proposal.",
+  permission: "proposal:write",
+  effect: "write",
+  input: z.object({ proposalUuid, ...documentDraft.shape, requestId }),
+  async run(context, { proposalUuid, ...draft }) {
+    await openForEditing(context, proposalUuid);
+    await requireRoom(context, "document_drafts", proposalUuid, LIMITS.documentDrafts);
+    const uuid = randomUUID();
+    await insertDocumentDrafts(context, proposalUuid, [{ ...draft, uuid }]);
+    return { proposalUuid, action: "document_draft_added", draftUuid: uuid, draftTitle: draft.title };
+  },
+});
+
+export const updateDocumentDraft = operation({
+  tool: "chorus_pm_update_document_draft",
+  route: "PATCH /proposals/:proposalUuid/document-drafts/:draftUuid",
+  description: "Change the given fields of a document draft.",
+  permission: "proposal:write",
+  effect: "write",
+  input: z.object({ proposalUuid, draftUuid, ...documentDraft.partial().shape }),
+  async run(context, { proposalUuid, draftUuid: uuid, ...fields }) {
+    await openForEditing(context, proposalUuid);
+    const { numUpdatedRows } = await context.db
+      .updateTable("document_drafts")
+      .set({ ...fields, uuid })
+      .where((eb) => eb.and({ proposalUuid, uuid }))
+      .executeTakeFirstOrThrow();
+    if (numUpdatedRows === 0n) throw notFound("Draft");
+    return { proposalUuid, draftUuid: uuid, action: "document_draft_updated" };
+  },
+});
+
+export const removeDocumentDraft = operation({
+  tool: "chorus_pm_remove_document_draft",
+  route: "DELETE /proposals/:proposalUuid/document-drafts/:draftUuid",
+  description: "Remove a document draft.",
+  permission: "proposal:write",
+  effect: "destroy",
+  input: z.object({ proposalUuid, draftUuid }),
+  async run(context, { proposalUuid, draftUuid: uuid }) {
+    await openForEditing(context, proposalUuid);
+    await context.db
+      .deleteFrom("document_drafts")
+      .where((eb) => eb.and({ proposalUuid, uuid }))
+      .execute();
+    return { proposalUuid, draftUuid: uuid, action: "document_draft_removed" };
+  },
+});
+
+export const addTaskDraft = operation({
+  tool: "chorus_pm_add_task_draft",
+  route: "POST /proposals/:proposalUuid/task-drafts",
+  description: "Add a task to your draft proposal. Later drafts depend on it by the returned draftUuid.",
+  permission: "proposal:write",
+  effect: "write",
+  input: z.object({ proposalUuid, ...taskDraft.shape, requestId }),
+  async run(context, { proposalUuid, ...draft }) {
+    await openForEditing(context, proposalUuid);
+    await requireRoom(context, "task_drafts", proposalUuid, LIMITS.tasks);
+    const uuid = randomUUID();
+    await insertTaskDrafts(context, proposalUuid, [{ ...draft, uuid }]);
+    return { proposalUuid, action: "task_draft_added", draftUuid: uuid, draftTitle: draft.title };
+  },
+});
+
+export const updateTaskDraft = operation({
+  tool: "chorus_pm_update_task_draft",
+  route: "PATCH /proposals/:proposalUuid/task-drafts/:draftUuid",
+  description: "Change the given fields of a task draft. An array replaces the old one.",
+  permission: "proposal:write",
+  effect: "write",
+  input: z.object({
+    proposalUuid,
+    draftUuid,
+    ...taskDraft.partial().shape,
+    clearStoryPoints: unlisted(z.boolean().default(false).describe("Removes the estimate.")),
+  }),
+  async run(
+    context,
+    { proposalUuid, draftUuid: uuid, acceptanceCriteriaItems: criteria, clearStoryPoints, ...fields },
+  ) {
+    await openForEditing(context, proposalUuid);
+    const { numUpdatedRows } = await context.db
+      .updateTable("task_drafts")
+      .set({
+        ...fields,
+        uuid,
+        storyPoints: clearStoryPoints ? null : fields.storyPoints,
+        acceptanceCriteriaItems: criteria && json(criteria),
+      })
+      .where((eb) => eb.and({ proposalUuid, uuid }))
+      .executeTakeFirstOrThrow();
+    if (numUpdatedRows === 0n) throw notFound("Draft");
+    return { proposalUuid, draftUuid: uuid, action: "task_draft_updated" };
+  },
+});
+
+export const removeTaskDraft = operation({
+  tool: "chorus_pm_remove_task_draft",
+  route: "DELETE /proposals/:proposalUuid/task-drafts/:draftUuid",
+  description: "Remove a task draft, and other drafts' dependencies on it.",
+  permission: "proposal:write",
+  effect: "destroy",
+  input: z.object({ proposalUuid, draftUuid }),
+  async run(context, { proposalUuid, draftUuid: uuid }) {
+    const { db } = context;
+    await openForEditing(context, proposalUuid);
+    await db
+      .deleteFrom("task_drafts")
+      .where((eb) => eb.and({ proposalUuid, uuid }))
+      .execute();
+    await db
+      .updateTable("task_drafts")
+      .set({ dependsOnDraftUuids: sql`array_remove("dependsOnDraftUuids", ${uuid})` })
+      .where("proposalUuid", "=", proposalUuid)
+      .where(sql<boolean>`${uuid} = any("dependsOnDraftUuids")`)
+      .execute();
+    return { proposalUuid, draftUuid: uuid, action: "task_draft_removed" };
+  },
+});

@@ -1,0 +1,73 @@
+import { can } from "../../core/caller.ts";
+import { forbidden, found } from "../../core/errors.ts";
+import { uuidOf } from "../../core/fields.ts";
+import type { Context } from "../../core/operation.ts";
+import { stateMachine } from "../../core/state-machine.ts";
+import type { RowOf } from "../../db/tables.ts";
+
+export type ProposalRow = RowOf<"proposals">;
+
+export const proposalUuid = uuidOf("Proposal");
+
+export const proposalMachine = stateMachine(
+  "proposal",
+  {
+    edit: { from: ["draft"], to: "draft" },
+    submit: { from: ["draft"], to: "pending" },
+    approve: { from: ["pending"], to: "approved" },
+    reject: { from: ["pending"], to: "draft" },
+    close: { from: ["pending"], to: "closed" },
+    revoke: { from: ["approved"], to: "draft" },
+    "report on": { from: ["approved"], to: "approved" },
+  },
+  {
+    draft: "Its author edits and submits it.",
+    pending: "It waits for a review; rejecting it returns it to draft.",
+    approved: "Its tasks and documents exist now; change those, or revoke it.",
+    closed: "That is final; write a new proposal instead.",
+  },
+);
+
+/** Every change to a proposal or its drafts takes this lock, so parallel edits queue and of racing decisions one wins. */
+export async function lockProposal({ db }: Context, uuid: string): Promise<ProposalRow> {
+  return found(
+    await db.selectFrom("proposals").selectAll().where("uuid", "=", uuid).forNoKeyUpdate().executeTakeFirst(),
+    "Proposal",
+  );
+}
+
+export function requireAuthor({ caller }: Context, proposal: ProposalRow): void {
+  if (proposal.createdBy === caller.uuid || can(caller, "proposal:admin")) return;
+  throw forbidden("Only the proposal's author, or someone with proposal:admin, can do this. Comment on it instead.");
+}
+
+export function documentDraftsOf({ db }: Context, proposalUuid: string) {
+  return db
+    .selectFrom("document_drafts")
+    .select(["uuid", "type", "title", "content"])
+    .where("proposalUuid", "=", proposalUuid)
+    .orderBy("seq")
+    .execute();
+}
+
+export async function taskDraftsOf({ db }: Context, proposalUuid: string) {
+  const drafts = await db
+    .selectFrom("task_drafts")
+    .selectAll()
+    .where("proposalUuid", "=", proposalUuid)
+    .orderBy("seq")
+    .execute();
+  return drafts.map((draft) => ({
+    uuid: draft.uuid,
+    title: draft.title,
+    description: draft.description ?? undefined,
+    storyPoints: draft.storyPoints ?? undefined,
+    priority: draft.priority ?? undefined,
+    kind: draft.kind ?? undefined,
+    acceptanceCriteriaItems: draft.acceptanceCriteriaItems,
+    dependsOnDraftUuids: draft.dependsOnDraftUuids ?? undefined,
+  }));
+}
+
+export type DocumentDraft = Awaited<ReturnType<typeof documentDraftsOf>>[number];
+export type TaskDraft = Awaited<ReturnType<typeof taskDraftsOf>>[number];

@@ -1,0 +1,182 @@
+import { randomUUID } from "node:crypto";
+import { z } from "zod";
+import { distinct, firstRepeated } from "../../core/collections.ts";
+import { conflict, found, invalid } from "../../core/errors.ts";
+import { LIMITS, label, listOf, longText, requestId, title, uuidOf } from "../../core/fields.ts";
+import { subjectOf } from "../../core/journal.ts";
+import { type Context, operation } from "../../core/operation.ts";
+import { quoted } from "../../core/text.ts";
+import { lockStructure } from "../../core/transaction.ts";
+import { anyOf, countOf, now } from "../../db/sql.ts";
+import { requireIdeaAssignee } from "../ideas/lookup.ts";
+import { proposalsOn } from "../ideas/progress.ts";
+import { findProject } from "../projects/lookup.ts";
+import { attachReferences, inlineReferences } from "../references/references.ts";
+import { findTarget } from "../targets.ts";
+import { draftCriteriaInput } from "../tasks/criteria.ts";
+import { documentDraft, insertDocumentDrafts, insertTaskDrafts, openForEditing, taskDraft } from "./drafts.ts";
+import { lockProposal, proposalMachine, proposalUuid } from "./lookup.ts";
+import { validate } from "./validation.ts";
+
+const ownUuid = { uuid: label.optional().describe("Any label of your own; one is made if left out.") };
+
+function withUuids<Draft extends { uuid?: string }>(drafts: Draft[]): (Draft & { uuid: string })[] {
+  const repeated = firstRepeated(drafts.flatMap((draft) => draft.uuid ?? []));
+  if (repeated) throw invalid(`Two drafts have the uuid ${quoted(repeated)}. Give each its own.`);
+  return drafts.map((draft) => ({ ...draft, uuid: draft.uuid ?? randomUUID() }));
+}
+
+function requireInProject(projectUuid: string, input: { title: string; projectUuid: string }): void {
+  if (input.projectUuid !== projectUuid)
+    throw conflict(`The input ${quoted(input.title)} is in another project. Create the proposal there.`);
+}
+
+async function checkInputIdeas(context: Context, projectUuid: string, uuids: string[]): Promise<void> {
+  const rows = await context.db
+    .selectFrom("ideas")
+    .select(["uuid", "title", "projectUuid", "isContainer", "assigneeUuid"])
+    .select((eb) => countOf(proposalsOn(eb.ref("ideas.uuid"))).as("uses"))
+    .where("uuid", "=", anyOf(uuids))
+    .execute();
+  for (const idea of uuids.map((uuid) =>
+    found(
+      rows.find((row) => row.uuid === uuid),
+      "Idea",
+    ),
+  )) {
+    requireInProject(projectUuid, idea);
+    if (idea.isContainer)
+      throw conflict(`${quoted(idea.title)} is a container, which feeds no proposal. Use one of its child ideas.`);
+    requireIdeaAssignee(context, idea);
+    if (idea.uses > 0) context.warn(`The idea ${quoted(idea.title)} already feeds another proposal.`);
+  }
+}
+
+export const createProposal = operation({
+  tool: "chorus_pm_create_proposal",
+  route: "POST /projects/:projectUuid/proposals",
+  description:
+    "Start a draft proposal from ideas that you hold, or from documents. Add drafts here or one by one, then submit it.",
+  permission: "proposal:write",
+  effect: "write",
+  input: z.object({
+    projectUuid: uuidOf("Project"),
+    title,
+    description: longText.optional(),
+    inputType: z.enum(["idea", "document"]),
+    inputUuids: listOf(uuidOf("Target"), LIMITS.uuids),
+    documentDrafts: listOf(documentDraft.extend(ownUuid), LIMITS.documentDrafts).optional(),
+    // A draft may arrive without criteria here; validation then asks for them.
+    taskDrafts: listOf(
+      taskDraft.extend({ ...ownUuid, acceptanceCriteriaItems: draftCriteriaInput.default([]) }),
+      LIMITS.tasks,
+    ).optional(),
+    references: inlineReferences,
+    requestId,
+  }),
+  async run(context, { projectUuid, title, description, inputType, documentDrafts = [], taskDrafts = [], ...input }) {
+    const { db, caller, journal } = context;
+    const inputUuids = distinct(input.inputUuids);
+    await lockStructure(context);
+    await findProject(context, projectUuid);
+    if (inputType === "idea") await checkInputIdeas(context, projectUuid, inputUuids);
+    else for (const uuid of inputUuids) requireInProject(projectUuid, await findTarget(context, "document", uuid));
+
+    const proposal = await db
+      .insertInto("proposals")
+      .values({ projectUuid, title, description, inputType, inputUuids, createdBy: caller.uuid })
+      .returning(["uuid", "title", "status"])
+      .executeTakeFirstOrThrow();
+    await insertDocumentDrafts(context, proposal.uuid, withUuids(documentDrafts));
+    await insertTaskDrafts(context, proposal.uuid, withUuids(taskDrafts));
+    journal.log(subjectOf("proposal", { ...proposal, projectUuid }), "created");
+    return {
+      ...proposal,
+      referenceErrors: await attachReferences(
+        context,
+        { targetType: "proposal", targetUuid: proposal.uuid },
+        input.references,
+      ),
+    };
+  },
+});
+
+export const updateProposal = operation({
+  route: "PATCH /proposals/:proposalUuid",
+  description: "Change the title or description of a draft proposal.",
+  permission: "proposal:write",
+  effect: "write",
+  input: z.object({ proposalUuid, title: title.optional(), description: longText.optional() }),
+  async run(context, { proposalUuid: uuid, ...fields }) {
+    await openForEditing(context, uuid);
+    return context.db
+      .updateTable("proposals")
+      .set({ ...fields, uuid })
+      .where("uuid", "=", uuid)
+      .returning(["uuid", "title", "status"])
+      .executeTakeFirstOrThrow();
+  },
+});
+
+export const validateProposal = operation({
+  tool: "chorus_pm_validate_proposal",
+  route: "GET /proposals/:proposalUuid/validation",
+  description: "Check a proposal without changing it. Errors block submission; warnings and infos do not.",
+  permission: "proposal:write",
+  effect: "read",
+  input: z.object({ proposalUuid }),
+  async run(context, input) {
+    const proposal = await context.db
+      .selectFrom("proposals")
+      .selectAll()
+      .where("uuid", "=", input.proposalUuid)
+      .executeTakeFirst();
+    return validate(context, found(proposal, "Proposal"));
+  },
+});
+
+export const submitProposal = operation({
+  tool: "chorus_pm_submit_proposal",
+  route: "POST /proposals/:proposalUuid/submit",
+  description: "Submit a draft proposal for review, which freezes its drafts. A refusal lists all that is wrong.",
+  permission: "proposal:write",
+  effect: "write",
+  input: z.object({ proposalUuid }),
+  async run(context, { proposalUuid: uuid }) {
+    const { db, caller, journal } = context;
+    const proposal = await lockProposal(context, uuid);
+    const status = proposalMachine.after("submit", proposal);
+    const { valid, issues } = await validate(context, proposal);
+    if (!valid) {
+      const lines = issues.map(({ level, message }) => `[${level}] ${message.replace(/\s+/g, " ")}`);
+      throw invalid(["The proposal cannot be submitted. Mend each error, then submit it again.", ...lines].join("\n"), {
+        issues,
+      });
+    }
+    const submission = proposal.submission + 1;
+    await db
+      .updateTable("proposals")
+      .set({ status, submission, submittedAt: now, updatedAt: now })
+      .where("uuid", "=", uuid)
+      .execute();
+    const subject = subjectOf("proposal", proposal);
+    journal.log(subject, "submitted", { submission });
+    journal.notify({ kind: "proposal_submitted", subject, to: [], toOwnersOf: [caller.uuid] });
+    return { uuid, status };
+  },
+});
+
+export const deleteProposal = operation({
+  route: "DELETE /proposals/:proposalUuid",
+  description: "Delete a proposal with its drafts and comments. Tasks and documents that it created stay, unlinked.",
+  permission: "people",
+  effect: "destroy",
+  input: z.object({ proposalUuid }),
+  async run(context, { proposalUuid: uuid }) {
+    await lockStructure(context);
+    const proposal = await lockProposal(context, uuid);
+    await context.db.deleteFrom("proposals").where("uuid", "=", uuid).execute();
+    context.journal.log(subjectOf("proposal", proposal), "deleted");
+    return { uuid };
+  },
+});

@@ -1,0 +1,138 @@
+import type { Expression, RawBuilder } from "kysely";
+import { jsonArrayFrom } from "kysely/helpers/postgres";
+import { z } from "zod";
+import { readArguments } from "../../core/arguments.ts";
+import type { Actor } from "../../core/caller.ts";
+import { ChorusError, found } from "../../core/errors.ts";
+import { LIMITS, listOf, longText, title, uuidOf, webUrl } from "../../core/fields.ts";
+import { type Context, operation } from "../../core/operation.ts";
+import { insertAll, isoTime, now, sub } from "../../db/sql.ts";
+import type { RowOf } from "../../db/tables.ts";
+import { REFERENCE_TYPES } from "../../db/vocabulary.ts";
+import { actorOf } from "../accounts/actors.ts";
+import { findTarget } from "../targets.ts";
+
+type Row = RowOf<"reference_links">;
+export type Reference = Omit<Row, "seq" | "companyUuid" | "createdBy"> & { createdBy: Actor };
+
+const referenceInput = z.object({
+  type: z.enum(REFERENCE_TYPES),
+  url: webUrl.describe("http(s); never fetched."),
+  title,
+  notes: longText.optional(),
+});
+
+/** References given while creating their target. Each is judged later and alone, so a bad one stops nothing. */
+export const inlineReferences = listOf(z.unknown().meta({ shownAs: referenceInput }), LIMITS.references).optional();
+
+export interface ReferenceError {
+  index: number;
+  url: unknown;
+  title: unknown;
+  error: string;
+}
+
+/** Stores the good references and returns what was wrong with the others, if any. */
+export async function attachReferences(
+  { db, caller, warn }: Context,
+  target: Pick<Row, "targetType" | "targetUuid">,
+  given: readonly unknown[] = [],
+): Promise<ReferenceError[] | undefined> {
+  const errors: ReferenceError[] = [];
+  const rows = given.flatMap((item, index) => {
+    try {
+      const { type, url, title, notes } = readArguments(referenceInput, item, warn);
+      return [{ ...target, type, url, title, notes, createdBy: caller.uuid }];
+    } catch (error) {
+      if (!(error instanceof ChorusError)) throw error;
+      const { url = null, title = null } =
+        z.object({ url: z.string(), title: z.string() }).partial().safeParse(item).data ?? {};
+      errors.push({ index, url, title, error: error.message });
+      return [];
+    }
+  });
+  await insertAll(db, "reference_links", rows);
+  return errors.length > 0 ? errors : undefined;
+}
+
+const references = sub
+  .selectFrom("reference_links as link")
+  .select(["link.uuid", "link.targetType", "link.targetUuid", "link.type", "link.url", "link.title", "link.notes"])
+  .select((eb) => [
+    actorOf(eb.ref("link.createdBy")).as("createdBy"),
+    isoTime(eb.ref("link.createdAt")).as("createdAt"),
+    isoTime(eb.ref("link.updatedAt")).as("updatedAt"),
+  ]);
+
+export function referencesOf(targetUuid: Expression<string>): RawBuilder<Reference[]> {
+  return jsonArrayFrom(references.where("link.targetUuid", "=", targetUuid).orderBy("link.seq"));
+}
+
+async function readReference({ db }: Context, uuid: string): Promise<Reference> {
+  const row = await db
+    .selectFrom(references.where("link.uuid", "=", uuid).as("reference"))
+    .selectAll()
+    .executeTakeFirst();
+  return found(row, "Reference");
+}
+
+export const addReference = operation({
+  tool: "chorus_add_reference",
+  route: "POST /references",
+  description: "Attach a link to an idea, proposal or task. It is read back in the target's references.",
+  permission: "document:write",
+  effect: "write",
+  input: z.object({
+    targetType: z.enum(["idea", "proposal", "task"]),
+    targetUuid: uuidOf("Target"),
+    ...referenceInput.shape,
+  }),
+  async run(context, fields) {
+    const target = await findTarget(context, fields.targetType, fields.targetUuid);
+    const { uuid } = await context.db
+      .insertInto("reference_links")
+      .values({ ...fields, createdBy: context.caller.uuid })
+      .returning("uuid")
+      .executeTakeFirstOrThrow();
+    context.journal.log(target, "reference_added", { referenceUuid: uuid, title: fields.title, url: fields.url });
+    return readReference(context, uuid);
+  },
+});
+
+export const updateReference = operation({
+  tool: "chorus_update_reference",
+  route: "PATCH /references/:uuid",
+  description: "Change the given fields of a reference.",
+  permission: "document:write",
+  effect: "write",
+  input: z.object({
+    uuid: uuidOf("Reference"),
+    ...referenceInput.partial().shape,
+    notes: longText.nullable().optional().describe("null clears them."),
+  }),
+  async run(context, { uuid, ...fields }) {
+    await context.db
+      .updateTable("reference_links")
+      .set({ ...fields, updatedAt: now })
+      .where("uuid", "=", uuid)
+      .execute();
+    const reference = await readReference(context, uuid);
+    context.journal.changed(await findTarget(context, reference.targetType, reference.targetUuid));
+    return reference;
+  },
+});
+
+export const removeReference = operation({
+  tool: "chorus_remove_reference",
+  route: "DELETE /references/:uuid",
+  description: "Delete a reference.",
+  permission: "document:write",
+  effect: "destroy",
+  input: z.object({ uuid: uuidOf("Reference") }),
+  async run(context, { uuid }) {
+    const { targetType, targetUuid } = await readReference(context, uuid);
+    await context.db.deleteFrom("reference_links").where("uuid", "=", uuid).execute();
+    context.journal.changed(await findTarget(context, targetType, targetUuid));
+    return { uuid, action: "reference_removed" };
+  },
+});

@@ -1,0 +1,51 @@
+import { z } from "zod";
+import { note, requestId } from "../../core/fields.ts";
+import { type Context, operation } from "../../core/operation.ts";
+import type { Verdict } from "../../db/vocabulary.ts";
+import { commentTarget, type PostedComment, postComment, READ_ON_TARGET } from "../comments/comments.ts";
+import { findTarget, type Target } from "../targets.ts";
+import { changeTask } from "../tasks/change.ts";
+import { parseVerdict } from "./verdict-syntax.ts";
+import { postTaskVerdict } from "./verdicts.ts";
+
+/** A verdict takes its target's lock, so it lands wholly before or wholly after a racing decision. */
+async function postVerdict(
+  context: Context,
+  target: Target,
+  verdict: Verdict,
+  content: string,
+): Promise<PostedComment> {
+  if (target.type === "task")
+    return changeTask(context, target.uuid, (task) => postTaskVerdict(context, task, verdict, content));
+  if (target.type !== "proposal") return postComment(context, target, { content, verdict });
+
+  const proposal = await context.db
+    .selectFrom("proposals")
+    .select(["status", "submission"])
+    .where("uuid", "=", target.uuid)
+    .forShare()
+    .executeTakeFirst();
+  const round = proposal?.status === "pending" ? proposal.submission : null;
+  if (!round) context.warn("The proposal is not pending, so this verdict decides nothing.");
+  return postComment(context, target, { content, verdict, round });
+}
+
+export const addComment = operation({
+  tool: "chorus_add_comment",
+  route: "POST /comments",
+  description:
+    "Post a Markdown comment. Mention someone as @[Name](user:<uuid>). A line VERDICT: PASS, PASS WITH NOTES or FAIL is a review.",
+  permission: READ_ON_TARGET,
+  effect: "write",
+  input: z.object({ ...commentTarget, content: note, requestId }),
+  async run(context, { targetType, targetUuid, content }) {
+    const { type, uuid, name } = context.caller;
+    const target = await findTarget(context, targetType, targetUuid);
+    const verdict = targetType === "document" ? null : parseVerdict(content);
+    const posted = await (verdict
+      ? postVerdict(context, target, verdict, content)
+      : postComment(context, target, { content }));
+    return { ...posted, targetType, targetUuid, content, author: { type, uuid, name }, verdict: verdict ?? undefined };
+  },
+  brief: ({ uuid, targetType, targetUuid, verdict }) => ({ uuid, targetType, targetUuid, verdict }),
+});

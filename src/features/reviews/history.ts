@@ -1,0 +1,102 @@
+import { sql } from "kysely";
+import { z } from "zod";
+import { ChorusError } from "../../core/errors.ts";
+import { positiveInteger } from "../../core/fields.ts";
+import { operation } from "../../core/operation.ts";
+import { actorOf } from "../accounts/actors.ts";
+import { sessionIsFresh } from "../sessions/lookup.ts";
+import { findTarget } from "../targets.ts";
+import { taskUuid } from "../tasks/reading.ts";
+import { verdictsOn } from "./verdicts.ts";
+
+export const getTaskHistory = operation({
+  route: "GET /tasks/:taskUuid/history",
+  description:
+    "A task's attempts and review rounds, oldest first. An ended round holds a copy of the criteria, and each its verdicts.",
+  permission: "task:read",
+  effect: "read",
+  input: z.object({ taskUuid }),
+  async run(context, { taskUuid: uuid }) {
+    const { db } = context;
+    await findTarget(context, "task", uuid);
+    const attempts = await db
+      .selectFrom("attempts")
+      .leftJoin("sessions", "sessions.uuid", "attempts.sessionUuid")
+      .select([
+        "number",
+        "sessionUuid",
+        "sessions.name as sessionName",
+        "leaseSeconds",
+        "outcome",
+        "startedAt",
+        "endedAt",
+      ])
+      .select((eb) => actorOf(eb.ref("attempts.agentUuid")).as("agent"))
+      .where("taskUuid", "=", uuid)
+      .orderBy("number")
+      .execute();
+    const rounds = await db
+      .selectFrom("review_rounds")
+      .select(["number", "attempt", "summary", "commit", "prUrl", sql<boolean>`diff is not null`.as("hasDiff")])
+      .select(["criteria", "outcome", "failed", "reason", "submittedAt", "endedAt"])
+      .select((eb) => [actorOf(eb.ref("submittedBy")).as("submittedBy"), actorOf(eb.ref("endedBy")).as("endedBy")])
+      .where("taskUuid", "=", uuid)
+      .orderBy("number")
+      .execute();
+    const verdicts = await verdictsOn(context, uuid);
+    return {
+      attempts,
+      rounds: rounds.map((round) => ({
+        ...round,
+        criteria: round.outcome ? round.criteria : null,
+        verdicts: verdicts.filter((verdict) => verdict.round === round.number),
+      })),
+    };
+  },
+});
+
+export const getRoundDiff = operation({
+  route: "GET /tasks/:taskUuid/rounds/:round/diff",
+  description: "The diff that was submitted in a review round, or null.",
+  permission: "task:read",
+  effect: "read",
+  input: z.object({ taskUuid, round: positiveInteger }),
+  async run(context, { taskUuid: uuid, round }) {
+    await findTarget(context, "task", uuid);
+    const row = await context.db
+      .selectFrom("review_rounds")
+      .select(["commit", "diff"])
+      .where("taskUuid", "=", uuid)
+      .where("number", "=", round)
+      .executeTakeFirst();
+    if (!row) throw new ChorusError("NOT_FOUND", "Review round not found. The task's history lists its rounds.");
+    return row;
+  },
+});
+
+export const listTaskSessions = operation({
+  route: "GET /tasks/:taskUuid/sessions",
+  description: "The workers that are checked in to a task, without those that have been silent for an hour.",
+  permission: "task:read",
+  effect: "read",
+  input: z.object({ taskUuid }),
+  async run(context, { taskUuid: uuid }) {
+    await findTarget(context, "task", uuid);
+    const sessions = await context.db
+      .selectFrom("checkins")
+      .innerJoin("sessions", "sessions.uuid", "checkins.sessionUuid")
+      .select((eb) => [
+        "sessions.uuid",
+        "sessions.name",
+        actorOf(eb.ref("sessions.agentUuid")).as("agent"),
+        "checkinAt",
+        "lastActiveAt",
+      ])
+      .where("taskUuid", "=", uuid)
+      .where("checkoutAt", "is", null)
+      .where(sessionIsFresh)
+      .orderBy("checkinAt")
+      .execute();
+    return { sessions };
+  },
+});

@@ -1,0 +1,90 @@
+import { z } from "zod";
+import { ChorusError } from "../../core/errors.ts";
+import { note, unlisted } from "../../core/fields.ts";
+import { type Context, operation } from "../../core/operation.ts";
+import { clip } from "../../core/text.ts";
+import { requirePersonIfGuarded } from "../projects/policy.ts";
+import { changeTask, type LockedTask, secondsAfterNow, taskTarget } from "../tasks/change.ts";
+import { blockersOf, describeBlockers } from "../tasks/dependencies.ts";
+import { taskMachine } from "../tasks/machine.ts";
+import { taskUuid } from "../tasks/reading.ts";
+import { endRound, failRound } from "../tasks/rounds.ts";
+
+interface Reopening {
+  force?: boolean;
+  /** Kept with the round, for the next worker. */
+  reason?: string;
+  /** What the assignee is told, when the reason is already stored as a verdict. */
+  notice?: string;
+}
+
+/** Fails the round. No attempt opens: the task waits for its last assignee, an agent for one lease. */
+export async function reopen(
+  context: Context,
+  task: LockedTask,
+  { force, reason, notice = reason }: Reopening,
+): Promise<void> {
+  const { db, caller, journal } = context;
+  const subject = taskTarget(task);
+  const status = taskMachine.after("reopen", task);
+  if (task.blockerCount > 0) {
+    if (!force) {
+      const blockers = await blockersOf(context, task.uuid);
+      const message = `${describeBlockers(task.title, blockers)}\nFinish them first, or force the move.`;
+      throw new ChorusError("CONFLICT", message, {
+        details: { blockers },
+        toolJson: { error: "blocked_by_dependencies", message, blockers },
+      });
+    }
+    requirePersonIfGuarded(caller, task.policy, "force a move");
+    journal.log(subject, "force_status_change", { from: task.status, to: status });
+  }
+
+  journal.log(subject, "reopened", { from: task.status, round: task.round, reason });
+  journal.notify({ kind: "task_reopened", subject, to: [task.assigneeUuid], detail: notice && clip(notice, 500) });
+  await failRound(context, task);
+  await endRound(context, task, "reopened", reason);
+  const assignee = await db
+    .selectFrom("actors")
+    .select("type")
+    .where("uuid", "=", task.assigneeUuid)
+    .executeTakeFirst();
+  task.reservedUntil = assignee?.type === "agent" ? secondsAfterNow(task, task.policy.leaseSeconds) : null;
+  task.selfVerified = false;
+  task.status = status;
+}
+
+export const reopenTask = operation({
+  tool: "chorus_admin_reopen_task",
+  route: "POST /tasks/:taskUuid/reopen",
+  description:
+    "Send a submitted or done task back to in_progress; its criteria reset. To say why, use chorus_review_task.",
+  permission: "task:admin",
+  effect: "write",
+  input: z.object({
+    taskUuid,
+    force: z.boolean().optional().describe("Even if its dependencies are unresolved."),
+    reason: unlisted(note.optional().describe("Shown to the next worker.")),
+  }),
+  run: (context, { taskUuid: uuid, ...reopening }) =>
+    changeTask(context, uuid, async (task) => {
+      await reopen(context, task, reopening);
+      return { uuid, status: task.status };
+    }),
+});
+
+export const resumeTask = operation({
+  route: "POST /tasks/:taskUuid/resume",
+  description: "Let agents have a task again that needed a person. Its counts of lapses and failed rounds restart.",
+  permission: "people",
+  effect: "write",
+  input: z.object({ taskUuid }),
+  run: (context, { taskUuid: uuid }) =>
+    changeTask(context, uuid, (task) => {
+      if (task.needsHuman) context.journal.log(taskTarget(task), "resumed", { reason: task.needsHuman });
+      task.needsHuman = null;
+      task.abandonedAttempts = 0;
+      task.failedRounds = 0;
+      return { uuid, status: task.status, needsHuman: task.needsHuman };
+    }),
+});

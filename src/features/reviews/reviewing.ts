@@ -1,0 +1,138 @@
+import { sql } from "kysely";
+import { z } from "zod";
+import { isPerson } from "../../core/caller.ts";
+import { invalid, notFound, refusal } from "../../core/errors.ts";
+import { longText, positiveInteger, requestId, unlisted, uuidOf } from "../../core/fields.ts";
+import { type Context, operation } from "../../core/operation.ts";
+import { isBlank } from "../../core/text.ts";
+import { RESOLVED, VERDICTS } from "../../db/vocabulary.ts";
+import { ideaCompletedBy } from "../ideas/progress.ts";
+import { changeTask, type LockedTask, taskTarget } from "../tasks/change.ts";
+import { acceptanceOf, clearMarks, markCriteria, readCriteria, verifierMarks } from "../tasks/criteria.ts";
+import { dependentsOf } from "../tasks/edge-counts.ts";
+import { taskMachine } from "../tasks/machine.ts";
+import { taskUuid } from "../tasks/reading.ts";
+import { verify } from "./gate.ts";
+import { reopen } from "./reopening.ts";
+import { verdictLine } from "./verdict-syntax.ts";
+import { overrideReason, postTaskVerdict } from "./verdicts.ts";
+
+const round = positiveInteger
+  .optional()
+  .describe("The round you reviewed; refused if it is no longer the current one.");
+
+function requireCurrentRound(task: LockedTask, reviewed: number | undefined): void {
+  if (reviewed === undefined || reviewed === task.round) return;
+  throw refusal(
+    "stale_round",
+    `You reviewed round ${reviewed}, but the task is at round ${task.round}. Read it again and review that.`,
+  );
+}
+
+async function applyMarks(context: Context, task: LockedTask, marks: z.output<typeof verifierMarks>): Promise<void> {
+  if (marks.length === 0) return;
+  await markCriteria(context, task.uuid, "verifier", marks);
+  const failed = marks.filter(({ status }) => status === "failed").length;
+  context.journal.log(taskTarget(task), "criteria_marked", { passed: marks.length - failed, failed });
+}
+
+/** What a review led to, read once the task is saved and its dependents are recounted. */
+async function outcomeOf(context: Context, { uuid, status, proposalUuid, dependentCount }: LockedTask) {
+  const isDone = status === "done";
+  const freed = dependentsOf(sql.val(uuid))
+    .select(["other.uuid", "other.title", "other.seq"])
+    .where("other.blockerCount", "=", 0)
+    .where("other.status", "not in", RESOLVED);
+  return {
+    uuid,
+    status,
+    unblocked:
+      isDone && dependentCount > 0
+        ? await context.db.selectFrom(freed.as("freed")).select(["uuid", "title"]).orderBy("seq").execute()
+        : [],
+    ideaCompleted: isDone && proposalUuid ? await ideaCompletedBy(context, proposalUuid) : undefined,
+  };
+}
+
+export const markAcceptanceCriteria = operation({
+  tool: "chorus_mark_acceptance_criteria",
+  route: "POST /tasks/:taskUuid/marks",
+  description: "As the verifier, mark some of a task's criteria passed or failed. A new submission clears these marks.",
+  permission: "task:admin",
+  effect: "write",
+  input: z.object({ taskUuid, criteria: verifierMarks }),
+  run: (context, { taskUuid: uuid, criteria }) =>
+    changeTask(context, uuid, async (task) => {
+      await applyMarks(context, task, criteria);
+      return acceptanceOf(await readCriteria(context, uuid));
+    }),
+});
+
+export const unmarkCriterion = operation({
+  route: "DELETE /tasks/:taskUuid/marks/:criterionUuid",
+  description: "Undo the verifier's mark on a criterion.",
+  permission: "people",
+  effect: "write",
+  input: z.object({ taskUuid, criterionUuid: uuidOf("Criterion") }),
+  run: (context, { taskUuid: uuid, criterionUuid }) =>
+    changeTask(context, uuid, async (task) => {
+      if ((await clearMarks(context, uuid, ["verifier"], criterionUuid)) === 0) throw notFound("Criterion");
+      context.journal.log(taskTarget(task), "criteria_marked", { passed: 0, failed: 0, undone: 1 });
+      return acceptanceOf(await readCriteria(context, uuid));
+    }),
+});
+
+export const verifyTask = operation({
+  tool: "chorus_admin_verify_task",
+  route: "POST /tasks/:taskUuid/verify",
+  description:
+    "Make a submitted task done. Its required criteria must be marked passed, or a reviewer's PASS must stand.",
+  permission: "task:admin",
+  effect: "write",
+  input: z.object({ taskUuid, overrideReason, round: unlisted(round) }),
+  async run(context, input) {
+    const verified = await changeTask(context, input.taskUuid, async (task) => {
+      requireCurrentRound(task, input.round);
+      await verify(context, task, input.overrideReason);
+      return task;
+    });
+    return { ...(await outcomeOf(context, verified)), selfVerified: verified.selfVerified };
+  },
+});
+
+export const reviewTask = operation({
+  tool: "chorus_review_task",
+  route: "POST /tasks/:taskUuid/review",
+  description:
+    "Decide on a submitted task, after reading it with chorus_get_task_context. A pass verifies it and marks its pending criteria passed; a fail reopens it.",
+  permission: "task:admin",
+  effect: "write",
+  input: z.object({
+    taskUuid,
+    verdict: z.enum(VERDICTS),
+    notes: longText.describe("What you checked; for a fail, what must change."),
+    criteria: verifierMarks.optional(),
+    round,
+    requestId,
+    overrideReason,
+  }),
+  async run(context, { verdict, notes, criteria = [], ...input }) {
+    if (verdict === "fail" && isBlank(notes))
+      throw invalid("A fail needs notes. Say what must change, for the next worker.");
+    const reviewed = await changeTask(context, input.taskUuid, async (task) => {
+      requireCurrentRound(task, input.round);
+      taskMachine.after("verify", task);
+      await applyMarks(context, task, criteria);
+      await postTaskVerdict(context, task, verdict, `${verdictLine(verdict)}\n\n${notes}`.trimEnd());
+
+      if (verdict !== "fail") {
+        if (isPerson(context.caller) || task.policy.verifier !== "human")
+          await verify(context, task, input.overrideReason);
+        else context.warn("Your pass is recorded. In this project a person verifies, so the task waits for one.");
+      } else if (task.blockerCount === 0) await reopen(context, task, { notice: notes });
+      else context.warn("Your FAIL is recorded, but the task has unresolved dependencies, so it was not reopened.");
+      return task;
+    });
+    return outcomeOf(context, reviewed);
+  },
+});

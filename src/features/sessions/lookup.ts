@@ -1,0 +1,55 @@
+import { sql } from "kysely";
+import { isPerson } from "../../core/caller.ts";
+import { found } from "../../core/errors.ts";
+import type { Context } from "../../core/operation.ts";
+import { now, secondsFromNow, sub } from "../../db/sql.ts";
+import type { SessionStatus } from "../../db/vocabulary.ts";
+
+export interface NamedSession {
+  uuid: string;
+  agentUuid: string;
+  name: string;
+  status: SessionStatus;
+}
+
+const STALE_SECONDS = 60 * 60;
+
+/** For a query over `sessions`. A session that has been silent for an hour is stale, and people's lists hide it. */
+export const sessionIsFresh = sql<boolean>`sessions."lastActiveAt" > ${secondsFromNow(-STALE_SECONDS)}`;
+
+/**
+ * Finds and locks a session of the calling agent, and counts the call as a sign of life.
+ * A person reaches the sessions of their own agents, and keeps none of them alive.
+ */
+async function touchSession({ db, caller }: Context, uuid: string): Promise<NamedSession | undefined> {
+  const ownAgents = sub.selectFrom("actors").select("actors.uuid").where("actors.ownerUuid", "=", caller.uuid);
+  return db
+    .updateTable("sessions")
+    .set((eb) => ({
+      lastActiveAt: isPerson(caller)
+        ? eb.ref("lastActiveAt")
+        : eb.case().when("status", "=", "active").then(now).else(eb.ref("lastActiveAt")).end(),
+    }))
+    .where("uuid", "=", uuid)
+    .where((eb) => (isPerson(caller) ? eb("agentUuid", "in", ownAgents) : eb("agentUuid", "=", caller.uuid)))
+    .returning(["uuid", "agentUuid", "name", "status"])
+    .executeTakeFirst();
+}
+
+export async function useSession(context: Context, uuid: string): Promise<NamedSession> {
+  return found(await touchSession(context, uuid), "Session");
+}
+
+/** The session that a task call names, which then labels the call's activity. One that is not the caller's is ignored. */
+export async function sessionOfCall(context: Context, uuid: string | undefined): Promise<NamedSession | undefined> {
+  if (!uuid) return undefined;
+  const session = isPerson(context.caller) ? undefined : await touchSession(context, uuid);
+  if (!session)
+    context.warn("Session not found among yours, so sessionUuid was ignored. chorus_list_sessions lists yours.");
+  context.journal.session = session;
+  return session;
+}
+
+export function sessionChanged({ journal }: Context, uuid: string, action?: "created"): void {
+  journal.changed({ type: "session", uuid, projectUuid: null }, action);
+}

@@ -1,0 +1,103 @@
+import { jsonArrayFrom } from "kysely/helpers/postgres";
+import { z } from "zod";
+import { LIMITS, listOf } from "../../core/fields.ts";
+import { operation } from "../../core/operation.ts";
+import { mapRows, paged, pageOf } from "../../core/paging.ts";
+import { withClippedTitle } from "../../core/text.ts";
+import { anyOf, countOf, rowCount } from "../../db/sql.ts";
+import { TASK_STATUSES } from "../../db/vocabulary.ts";
+import { actorOf } from "../accounts/actors.ts";
+import { sessionIsFresh } from "../sessions/lookup.ts";
+import { unresolvedDependenciesOf } from "./edge-counts.ts";
+import { linksTo, openAttemptColumn } from "./present.ts";
+import { inListOrder, taskScope, tasksIn } from "./reading.ts";
+
+/** The readings behind the board, the list and the graph. */
+
+export const listTaskCards = operation({
+  route: "GET /projects/:projectUuid/tasks/cards",
+  description: "Tasks with all that a card shows, by priority and then newest first.",
+  permission: "task:read",
+  effect: "read",
+  input: z.object({ ...taskScope, statuses: listOf(z.enum(TASK_STATUSES), LIMITS.uuids).optional(), ...paged }),
+  list: "tasks",
+  async run(context, { statuses, page, pageSize, ...scope }) {
+    const { tasks } = await tasksIn(context, scope);
+    const cards = inListOrder(statuses ? tasks.where("status", "=", anyOf(statuses)) : tasks)
+      .select([
+        "uuid",
+        "title",
+        "status",
+        "priority",
+        "storyPoints",
+        "proposalUuid",
+        "round",
+        "needsHuman",
+        "selfVerified",
+        "updatedAt",
+      ])
+      .select((eb) => {
+        const criteria = eb.selectFrom("criteria").whereRef("criteria.taskUuid", "=", "tasks.uuid");
+        const workers = eb
+          .selectFrom("checkins")
+          .innerJoin("sessions", "sessions.uuid", "checkins.sessionUuid")
+          .select(["sessions.uuid", "sessions.name"])
+          .whereRef("checkins.taskUuid", "=", "tasks.uuid")
+          .where("checkoutAt", "is", null)
+          .where(sessionIsFresh);
+        return [
+          actorOf(eb.ref("assigneeUuid")).as("assignee"),
+          openAttemptColumn.as("attempt"),
+          countOf(criteria).as("criteriaTotal"),
+          countOf(criteria.where("criteria.status", "=", "passed")).as("criteriaPassed"),
+          countOf(criteria.where("criteria.devStatus", "=", "passed")).as("criteriaSelfChecked"),
+          jsonArrayFrom(workers).as("workers"),
+          linksTo(unresolvedDependenciesOf(eb.ref("tasks.uuid"))).as("blockers"),
+        ];
+      });
+    return mapRows(await pageOf(cards, { page, pageSize }), withClippedTitle);
+  },
+});
+
+export const getTaskTotals = operation({
+  route: "GET /projects/:projectUuid/tasks/totals",
+  description: "For each status that has tasks, how many there are and their summed agent hours.",
+  permission: "task:read",
+  effect: "read",
+  input: z.object(taskScope),
+  async run(context, scope) {
+    const { tasks } = await tasksIn(context, scope);
+    const totals = await tasks
+      .select((eb) => [
+        "status",
+        rowCount.as("count"),
+        eb.fn.coalesce(eb.fn.sum<number>("storyPoints"), eb.lit(0)).as("storyPoints"),
+      ])
+      .groupBy("status")
+      .execute();
+    return { totals };
+  },
+});
+
+export const getTaskGraph = operation({
+  route: "GET /projects/:projectUuid/tasks/dependencies",
+  description: "Every task in the scope, oldest first, with the uuids of the tasks that it depends on.",
+  permission: "task:read",
+  effect: "read",
+  input: z.object(taskScope),
+  async run(context, scope) {
+    const { tasks } = await tasksIn(context, scope);
+    const nodes = await tasks
+      .select(["uuid", "title", "status", "priority", "storyPoints", "proposalUuid", "needsHuman"])
+      .select((eb) =>
+        eb
+          .fn<string[]>("array", [
+            eb.selectFrom("task_dependencies").select("dependsOnUuid").whereRef("taskUuid", "=", "tasks.uuid"),
+          ])
+          .as("dependsOn"),
+      )
+      .orderBy("seq")
+      .execute();
+    return { tasks: nodes.map(withClippedTitle) };
+  },
+});

@@ -1,0 +1,115 @@
+import { z } from "zod";
+import { type Actor, isPerson } from "../../core/caller.ts";
+import { distinct } from "../../core/collections.ts";
+import { refusal } from "../../core/errors.ts";
+import { uuidOf } from "../../core/fields.ts";
+import { type Context, operation } from "../../core/operation.ts";
+import { findAssignable } from "../accounts/actors.ts";
+import { sessionOfCall } from "../sessions/lookup.ts";
+import { endAttempt, setAssignee } from "./attempts.ts";
+import { changeTask, type LockedTask, taskTarget } from "./change.ts";
+import { admitWorker, claim } from "./holder.ts";
+import { taskMachine } from "./machine.ts";
+import { returnToQueue } from "./moves.ts";
+import { readBrief } from "./present.ts";
+import { taskUuid } from "./reading.ts";
+import { endRound } from "./rounds.ts";
+import { leaseField, sessionUuid, workerFields, workerOf } from "./worker-fields.ts";
+
+/** A retried claim gets its first answer only while the attempt that the answer names is still open. */
+export async function confirmStillHeld({ db }: Context, taskUuid: string, attempt: number | undefined): Promise<void> {
+  if (attempt === undefined) return;
+  const row = await db
+    .selectFrom("attempts")
+    .select("outcome")
+    .where("taskUuid", "=", taskUuid)
+    .where("number", "=", attempt)
+    .executeTakeFirst();
+  if (row?.outcome === null) return;
+  throw refusal(
+    "lease_lost",
+    `Attempt ${attempt}, which this request opened, has ended. Do not work on it; claim again with a new requestId.`,
+  );
+}
+
+/** Opens no attempt: the task waits for its new assignee. Work under review keeps its status. */
+function assign(context: Context, task: LockedTask, assignee: Actor): void {
+  const status = taskMachine.after("assign", task, isPerson(context.caller));
+  if (task.assigneeUuid === assignee.uuid) return;
+  endAttempt(context, task, "handed_over");
+  setAssignee(context, task, assignee.uuid);
+  if (task.status !== "to_verify") task.status = status;
+  const subject = taskTarget(task);
+  context.journal.log(subject, "assigned", {
+    assigneeType: assignee.type,
+    assigneeUuid: assignee.uuid,
+    assigneeName: assignee.name,
+  });
+  context.journal.notify({ kind: "task_assigned", subject, to: [assignee.uuid] });
+}
+
+export const claimTask = operation({
+  tool: "chorus_claim_task",
+  route: "POST /tasks/:taskUuid/claim",
+  description:
+    "Take a particular task, even a blocked one, under a lease that your writes renew. Then set it in_progress. To take whatever is ready, use chorus_claim_next_task.",
+  permission: "task:write",
+  effect: "write",
+  input: z.object({ taskUuid, sessionUuid, leaseSeconds: leaseField }),
+  async run(context, input) {
+    const session = await sessionOfCall(context, input.sessionUuid);
+    await changeTask(context, input.taskUuid, async (task) => {
+      if (isPerson(context.caller)) assign(context, task, context.caller);
+      else await claim(context, task, session, input.leaseSeconds);
+    });
+    return readBrief(context, input.taskUuid);
+  },
+  confirmReplay: (context, { uuid, attempt }) => confirmStillHeld(context, uuid, attempt?.number),
+});
+
+export const assignTask = operation({
+  tool: "chorus_pm_assign_task",
+  route: "POST /tasks/:taskUuid/assign",
+  description: "Assign an open or assigned task to an agent that holds task:write. It then waits for that agent.",
+  permission: "proposal:write",
+  effect: "write",
+  input: z.object({ taskUuid, agentUuid: uuidOf("Agent") }),
+  run: (context, input) => assignTo(context, input.taskUuid, "agent", input.agentUuid),
+});
+
+export const assignTaskToPerson = operation({
+  route: "POST /tasks/:taskUuid/assign-person",
+  description: "Assign a task to a person, whose agents may then work on it too.",
+  permission: "people",
+  effect: "write",
+  input: z.object({ taskUuid, userUuid: uuidOf("User") }),
+  run: (context, input) => assignTo(context, input.taskUuid, "user", input.userUuid),
+});
+
+async function assignTo(context: Context, uuid: string, type: Actor["type"], assigneeUuid: string) {
+  await changeTask(context, uuid, async (task) =>
+    assign(context, task, await findAssignable(context, type, assigneeUuid, "task:write")),
+  );
+  return readBrief(context, uuid);
+}
+
+export const releaseTask = operation({
+  tool: "chorus_release_task",
+  route: "POST /tasks/:taskUuid/release",
+  description: "Give your task back to the queue. Report first what you did and what stopped you.",
+  permission: "task:write",
+  effect: "write",
+  input: z.object({ taskUuid, ...workerFields }),
+  async run(context, input) {
+    const worker = await workerOf(context, input);
+    return changeTask(context, input.taskUuid, async (task) => {
+      await admitWorker(context, task, worker);
+      const from = task.status;
+      context.journal.log(taskTarget(task), "released", { from });
+      returnToQueue(context, task, "released");
+      if (from === "to_verify") await endRound(context, task, "withdrawn");
+      task.releasedBy = distinct([...task.releasedBy, context.caller.uuid]);
+      return { uuid: task.uuid, status: task.status };
+    });
+  },
+});

@@ -1,0 +1,171 @@
+import { randomUUID } from "node:crypto";
+import { z } from "zod";
+import { isPerson } from "../../core/caller.ts";
+import { distinct, firstRepeated } from "../../core/collections.ts";
+import { invalid, notFound } from "../../core/errors.ts";
+import { asUuid, LIMITS, label, listOf, longText, requestId, title, uuidOf } from "../../core/fields.ts";
+import { reaches } from "../../core/graph.ts";
+import { type Context, operation } from "../../core/operation.ts";
+import { quoted } from "../../core/text.ts";
+import { lockStructure } from "../../core/transaction.ts";
+import { anyOf, insertAll } from "../../db/sql.ts";
+import type { CriterionText } from "../../db/tables.ts";
+import { type HumanReason, PRIORITIES, type Priority } from "../../db/vocabulary.ts";
+import { recordMentions } from "../comments/mentions.ts";
+import { findProject } from "../projects/lookup.ts";
+import { attachReferences, inlineReferences } from "../references/references.ts";
+import { lockProposalIn, targetOf } from "../targets.ts";
+import { criteriaInput, insertCriteria } from "./criteria.ts";
+import { otherProjectDependency, tooManyDependencies } from "./dependencies.ts";
+import { lockedTasks, recountEdges } from "./edge-counts.ts";
+import { announceEscalation } from "./escalation.ts";
+
+export const taskFields = {
+  title,
+  description: longText.optional(),
+  priority: z.enum(PRIORITIES).optional(),
+  storyPoints: z.number().min(0).max(1_000_000).optional().describe("Agent hours."),
+  acceptanceCriteriaItems: criteriaInput,
+};
+
+export const dependencyList = listOf(label, LIMITS.dependencies).optional();
+
+export interface NewTask {
+  uuid: string;
+  title: string;
+  description?: string | null;
+  priority?: Priority | null;
+  storyPoints?: number | null;
+  criteria: readonly CriterionText[];
+  /** Other new tasks, or stored ones that the caller has locked. They form no cycle. */
+  dependsOn: readonly string[];
+}
+
+interface Origin {
+  projectUuid: string;
+  proposalUuid: string | null;
+  createdBy: string;
+  fromApproval: boolean;
+  needsHuman: HumanReason | null;
+}
+
+/** Stores tasks with their criteria and dependencies, in a few statements however many there are. */
+export async function insertTasks(context: Context, origin: Origin, tasks: readonly NewTask[]): Promise<void> {
+  const { db, journal } = context;
+  const rows = tasks.map(({ uuid, title, description, priority, storyPoints }) => ({
+    uuid,
+    title,
+    description,
+    priority: priority ?? "medium",
+    storyPoints,
+    ...origin,
+  }));
+  const edges = tasks.flatMap(({ uuid, dependsOn }) =>
+    dependsOn.map((dependsOnUuid) => ({ taskUuid: uuid, dependsOnUuid })),
+  );
+  await insertAll(db, "tasks", rows);
+  await insertCriteria(context, tasks);
+  await insertAll(db, "task_dependencies", edges);
+  await recountEdges(context, distinct(edges.flatMap(Object.values)));
+
+  for (const row of rows) {
+    const target = targetOf("task", row);
+    if (origin.fromApproval) journal.changed(target, "created");
+    else journal.log(target, "created");
+    journal.notify(...(await recordMentions(context, target, row.description)));
+    if (origin.needsHuman)
+      announceEscalation(context, target, { reason: origin.needsHuman, holderUuid: origin.createdBy });
+  }
+}
+
+const taskInput = z.object({
+  ...taskFields,
+  draftUuid: label.optional().describe("Any label, for dependsOnDraftUuids in this call."),
+  dependsOnDraftUuids: dependencyList,
+  dependsOnTaskUuids: dependencyList.describe("Existing tasks."),
+  references: inlineReferences,
+});
+
+type GivenTask = z.output<typeof taskInput> & { uuid: string };
+
+/** Each task's dependencies, without the bad ones, of which the caller is warned. */
+async function resolveDependencies(
+  context: Context,
+  projectUuid: string,
+  given: GivenTask[],
+): Promise<Map<string, string[]>> {
+  const named = distinct(given.flatMap((task) => task.dependsOnTaskUuids ?? [])).map(asUuid);
+  const stored = new Map(
+    (await lockedTasks(context).where("uuid", "=", anyOf(named)).execute()).map((row) => [row.uuid, row]),
+  );
+  const byLabel = new Map(given.map((task) => [task.draftUuid, task.uuid]));
+  const edges = new Map<string, string[]>();
+
+  for (const task of given) {
+    const dependsOn: string[] = [];
+    const skip = (name: string, why: string): void =>
+      context.warn(`Skipped the dependency of ${quoted(task.title)} on ${name}. ${why}`);
+    for (const name of distinct(task.dependsOnDraftUuids ?? [])) {
+      const uuid = byLabel.get(name);
+      if (!uuid) skip(name, "No task in this call has that draftUuid.");
+      else if (reaches(edges, uuid, task.uuid)) skip(name, "It would form a cycle.");
+      else dependsOn.push(uuid);
+    }
+    for (const uuid of distinct(task.dependsOnTaskUuids ?? [])) {
+      const other = stored.get(uuid);
+      if (!other) skip(uuid, notFound("Task").message);
+      else if (other.projectUuid !== projectUuid) skip(uuid, otherProjectDependency(other.title).message);
+      else dependsOn.push(uuid);
+    }
+    if (dependsOn.length > LIMITS.dependencies) throw tooManyDependencies(task.title);
+    edges.set(task.uuid, dependsOn);
+  }
+  return edges;
+}
+
+export const createTasks = operation({
+  tool: "chorus_create_tasks",
+  route: "POST /projects/:projectUuid/tasks",
+  description:
+    "Create up to 500 tasks directly, with no review, on their own or joined to a proposal. A bad dependency is skipped with a warning.",
+  permission: "task:write",
+  alwaysListed: true,
+  effect: "write",
+  input: z.object({
+    projectUuid: uuidOf("Project"),
+    proposalUuid: uuidOf("Proposal").optional(),
+    tasks: listOf(taskInput, LIMITS.tasks).min(1),
+    requestId,
+  }),
+  async run(context, { projectUuid, proposalUuid = null, tasks }) {
+    const { caller } = context;
+    const repeated = firstRepeated(tasks.flatMap((task) => task.draftUuid ?? []));
+    if (repeated) throw invalid(`Two tasks have the draftUuid ${quoted(repeated)}. Give each its own.`);
+    await lockStructure(context);
+    const { policy } = await findProject(context, projectUuid);
+    if (proposalUuid) await lockProposalIn(context, projectUuid, proposalUuid);
+
+    const given = tasks.map((task) => ({ ...task, uuid: randomUUID() }));
+    const edges = await resolveDependencies(context, projectUuid, given);
+    const needsHuman = policy.approver === "human" && !isPerson(caller) ? "approval_required" : null;
+    if (needsHuman)
+      context.warn(
+        "In this project a person approves new work, so these tasks wait for one before anyone can claim them.",
+      );
+    await insertTasks(
+      context,
+      { projectUuid, proposalUuid, createdBy: caller.uuid, fromApproval: false, needsHuman },
+      given.map((task) => ({ ...task, criteria: task.acceptanceCriteriaItems, dependsOn: edges.get(task.uuid) ?? [] })),
+    );
+
+    const referenceErrors = [];
+    for (const task of given) {
+      const errors = await attachReferences(context, { targetType: "task", targetUuid: task.uuid }, task.references);
+      referenceErrors.push(...(errors ?? []).map((error) => ({ ...error, task: task.title })));
+    }
+    return {
+      tasks: given.map(({ uuid, title }) => ({ uuid, title })),
+      referenceErrors: referenceErrors.length > 0 ? referenceErrors : undefined,
+    };
+  },
+});

@@ -1,0 +1,172 @@
+import { type Expression, type RawBuilder, sql } from "kysely";
+import { jsonArrayFrom } from "kysely/helpers/postgres";
+import { z } from "zod";
+import type { Actor } from "../../core/caller.ts";
+import { notFound } from "../../core/errors.ts";
+import { LIMITS, listOf, longText, uuidOf } from "../../core/fields.ts";
+import type { Context } from "../../core/operation.ts";
+import { isBlank } from "../../core/text.ts";
+import { insertAll, isoTime, now, recordsOf, sub } from "../../db/sql.ts";
+import type { Criterion, CriterionText } from "../../db/tables.ts";
+import type { Mark } from "../../db/vocabulary.ts";
+
+const criterionInput = z.object({
+  description: longText,
+  required: z.boolean().default(true).describe("Default true."),
+});
+
+const NONE_REQUIRED = "needs at least one required acceptance criterion with a description";
+
+/** Blank ones are dropped. The list may be empty, but not hold only optional criteria. */
+export const draftCriteriaInput = listOf(criterionInput, LIMITS.criteria)
+  .overwrite((items) => items.filter((item) => !isBlank(item.description)))
+  .refine((items) => items.length === 0 || items.some((item) => item.required), NONE_REQUIRED);
+
+export const criteriaInput = draftCriteriaInput
+  .refine((items) => items.length > 0, NONE_REQUIRED)
+  .describe("Each one checkable. At least one is required.");
+
+const mark = z.enum(["passed", "failed"]);
+
+export const selfChecks = listOf(
+  z.object({ uuid: uuidOf("Criterion"), devStatus: mark, devEvidence: longText.optional() }),
+  LIMITS.criteria,
+);
+
+export const verifierMarks = listOf(
+  z.object({ uuid: uuidOf("Criterion"), status: mark, evidence: longText.optional() }),
+  LIMITS.criteria,
+);
+
+const criteria = sub
+  .selectFrom("criteria")
+  .select([
+    "criteria.uuid",
+    "criteria.description",
+    "required",
+    "sortOrder",
+    "devStatus",
+    "devEvidence",
+    "devMarkedByType",
+    "devMarkedBy",
+  ])
+  .select((eb) => isoTime(eb.ref("devMarkedAt")).as("devMarkedAt"))
+  .select(["criteria.status", "evidence", "markedByType", "markedBy"])
+  .select((eb) => isoTime(eb.ref("markedAt")).as("markedAt"))
+  .orderBy("sortOrder");
+
+export function criteriaOf(taskUuid: Expression<string>): RawBuilder<Criterion[]> {
+  return jsonArrayFrom(criteria.where("criteria.taskUuid", "=", taskUuid));
+}
+
+export async function readCriteria({ db }: Context, taskUuid: string): Promise<Criterion[]> {
+  return (await db.selectNoFrom(criteriaOf(sql.val(taskUuid)).as("items")).executeTakeFirstOrThrow()).items;
+}
+
+export function insertCriteria(
+  { db }: Context,
+  tasks: readonly { uuid: string; criteria: readonly CriterionText[] }[],
+): Promise<void> {
+  const rows = tasks.flatMap(({ uuid, criteria }) =>
+    criteria.map(({ description, required }, sortOrder) => ({ taskUuid: uuid, sortOrder, description, required })),
+  );
+  return insertAll(db, "criteria", rows);
+}
+
+const COLUMNS = {
+  worker: {
+    status: "devStatus",
+    evidence: "devEvidence",
+    type: "devMarkedByType",
+    by: "devMarkedBy",
+    at: "devMarkedAt",
+  },
+  verifier: { status: "status", evidence: "evidence", type: "markedByType", by: "markedBy", at: "markedAt" },
+} as const;
+
+type Side = keyof typeof COLUMNS;
+
+interface NewMark {
+  uuid: string;
+  status: Mark;
+  evidence?: string;
+}
+
+/** Overwrites one side of the given criteria. Of two marks on one criterion, the later stands. */
+export async function markCriteria(
+  { db, caller }: Context,
+  taskUuid: string,
+  side: Side,
+  marks: readonly NewMark[],
+  marker: Pick<Actor, "type" | "uuid"> = caller,
+): Promise<void> {
+  const latest = [...new Map(marks.map((given) => [given.uuid, given])).values()];
+  if (latest.length === 0) return;
+  const columns = COLUMNS[side];
+  const { numUpdatedRows } = await db
+    .updateTable("criteria")
+    .from(recordsOf("criteria", latest).as("mark"))
+    .set((eb) => ({
+      [columns.status]: eb.ref("mark.status"),
+      [columns.evidence]: eb.ref("mark.evidence"),
+      [columns.type]: marker.type,
+      [columns.by]: marker.uuid,
+      [columns.at]: now,
+    }))
+    .whereRef("criteria.uuid", "=", "mark.uuid")
+    .where("criteria.taskUuid", "=", taskUuid)
+    .executeTakeFirstOrThrow();
+  if (Number(numUpdatedRows) < latest.length) throw notFound("Criterion");
+}
+
+export function applySelfChecks(
+  context: Context,
+  taskUuid: string,
+  checks: z.output<typeof selfChecks>,
+): Promise<void> {
+  const marks = checks.map(({ uuid, devStatus, devEvidence }) => ({ uuid, status: devStatus, evidence: devEvidence }));
+  return markCriteria(context, taskUuid, "worker", marks);
+}
+
+/** Returns the given sides to `pending`, on all of a task's criteria or on one. */
+export async function clearMarks(
+  { db }: Context,
+  taskUuid: string,
+  sides: readonly Side[],
+  uuid?: string,
+): Promise<number> {
+  const cleared = sides.flatMap((side) =>
+    Object.entries(COLUMNS[side]).map(([part, column]) => [column, part === "status" ? "pending" : null]),
+  );
+  const { numUpdatedRows } = await db
+    .updateTable("criteria")
+    .set(Object.fromEntries(cleared))
+    .where((eb) => eb.and({ taskUuid, uuid }))
+    .executeTakeFirstOrThrow();
+  return Number(numUpdatedRows);
+}
+
+export interface Acceptance {
+  items: Criterion[];
+  status: "failed" | "passed" | "in_progress" | "not_started";
+  summary: Record<"total" | "required" | Mark | "requiredPassed" | "requiredFailed" | "requiredPending", number>;
+}
+
+/** Reads the verifier's side only. */
+export function acceptanceOf(items: Criterion[]): Acceptance {
+  const required = items.filter((item) => item.required);
+  const count = (among: Criterion[], status: Mark): number => among.filter((item) => item.status === status).length;
+  const summary = {
+    total: items.length,
+    required: required.length,
+    passed: count(items, "passed"),
+    failed: count(items, "failed"),
+    pending: count(items, "pending"),
+    requiredPassed: count(required, "passed"),
+    requiredFailed: count(required, "failed"),
+    requiredPending: count(required, "pending"),
+  };
+  if (summary.requiredFailed > 0) return { items, status: "failed", summary };
+  if (summary.required > 0 && summary.requiredPassed === summary.required) return { items, status: "passed", summary };
+  return { items, status: summary.pending < summary.total ? "in_progress" : "not_started", summary };
+}

@@ -1,0 +1,164 @@
+import { sql } from "kysely";
+import { jsonObjectFrom } from "kysely/helpers/postgres";
+import type { Actor } from "../../core/caller.ts";
+import { distinct, groupBy, uuidsOf } from "../../core/collections.ts";
+import { type ChorusError, conflict, found, invalid, notFound } from "../../core/errors.ts";
+import { asUuid, LIMITS } from "../../core/fields.ts";
+import { reaches } from "../../core/graph.ts";
+import type { Context } from "../../core/operation.ts";
+import { quoted } from "../../core/text.ts";
+import { anyOf, insertAll } from "../../db/sql.ts";
+import type { TaskStatus } from "../../db/vocabulary.ts";
+import { actorOf } from "../accounts/actors.ts";
+import { findProject } from "../projects/lookup.ts";
+import { requirePersonIfGuarded } from "../projects/policy.ts";
+import { lockedTasks, recountEdges, unresolvedDependenciesOf } from "./edge-counts.ts";
+import { isResolved } from "./machine.ts";
+
+export interface Edge {
+  taskUuid: string;
+  dependsOnUuid: string;
+}
+
+export interface Blocker {
+  uuid: string;
+  title: string;
+  status: TaskStatus;
+  assignee: Actor | null;
+  sessionCheckin: { sessionUuid: string; sessionName: string } | null;
+}
+
+export function blockersOf({ db }: Context, taskUuid: string): Promise<Blocker[]> {
+  return db
+    .selectFrom("tasks")
+    .select((eb) => [
+      "uuid",
+      "title",
+      "status",
+      actorOf(eb.ref("assigneeUuid")).as("assignee"),
+      jsonObjectFrom(
+        eb
+          .selectFrom("checkins")
+          .innerJoin("sessions", "sessions.uuid", "checkins.sessionUuid")
+          .select(["sessionUuid", "sessions.name as sessionName"])
+          .whereRef("taskUuid", "=", "tasks.uuid")
+          .where("checkoutAt", "is", null)
+          .orderBy("checkinAt", "desc")
+          .limit(1),
+      ).as("sessionCheckin"),
+    ])
+    .where("uuid", "in", unresolvedDependenciesOf(sql.val(taskUuid)).select("other.uuid"))
+    .orderBy("seq")
+    .execute();
+}
+
+export function describeBlockers(title: string, blockers: Blocker[]): string {
+  const lines = blockers.map(({ title, status, assignee, sessionCheckin }) => {
+    const session = sessionCheckin ? `, session ${quoted(sessionCheckin.sessionName)}` : "";
+    return `- ${quoted(title)}: ${status}, ${assignee ? `assigned to ${assignee.name}` : "unassigned"}${session}`;
+  });
+  return [`${quoted(title)} is blocked until these dependencies are done or closed:`, ...lines].join("\n");
+}
+
+export function tooManyDependencies(title: string): ChorusError {
+  return invalid(
+    `${quoted(title)} would have more than the limit of ${LIMITS.dependencies} dependencies. Remove some.`,
+  );
+}
+
+export function otherProjectDependency(title: string): ChorusError {
+  return conflict(`${quoted(title)} is in another project, and dependencies stay within one.`);
+}
+
+interface EdgeEdit {
+  add: readonly string[];
+  remove: readonly string[];
+  /** Gets each edit that cannot be made. The others go ahead unless it throws. */
+  onBadEdit(uuid: string, error: ChorusError): void;
+}
+
+/** The caller holds the structure lock, under which the check for a cycle cannot be raced. */
+export async function editDependencies(
+  context: Context,
+  taskUuid: string,
+  { add, remove, onBadEdit }: EdgeEdit,
+): Promise<{ added: string[]; removed: string[] }> {
+  const { db, caller } = context;
+  const rows = await lockedTasks(context)
+    .where("uuid", "=", anyOf([taskUuid, ...add, ...remove].map(asUuid)))
+    .execute();
+  const tasks = new Map(rows.map((row) => [row.uuid, row]));
+  const task = found(tasks.get(taskUuid), "Task");
+  const edges = await edgesUpstreamOf(context, uuidsOf(rows));
+  const current = new Set(edges.get(taskUuid));
+
+  const removed = distinct(remove).filter((uuid) => {
+    if (current.delete(uuid)) return true;
+    onBadEdit(uuid, tasks.has(uuid) ? conflict("It is not a dependency of this task.") : notFound("Task"));
+    return false;
+  });
+  if (rows.some(({ uuid, status }) => removed.includes(uuid) && !isResolved(status))) {
+    requirePersonIfGuarded(
+      caller,
+      (await findProject(context, task.projectUuid)).policy,
+      "remove an unresolved dependency",
+    );
+  }
+
+  const problemWith = (uuid: string): ChorusError | undefined => {
+    const other = tasks.get(uuid);
+    if (!other) return notFound("Task");
+    if (uuid === taskUuid) return conflict("A task cannot depend on itself.");
+    if (other.projectUuid !== task.projectUuid) return otherProjectDependency(other.title);
+    if (current.has(uuid)) return conflict(`This task already depends on ${quoted(other.title)}.`);
+    if (reaches(edges, uuid, taskUuid))
+      return conflict(`That would form a cycle: ${quoted(other.title)} already waits for this task.`);
+    return undefined;
+  };
+  const added = distinct(add).filter((uuid) => {
+    const problem = problemWith(uuid);
+    if (problem) onBadEdit(uuid, problem);
+    return !problem;
+  });
+  if (current.size + added.length > LIMITS.dependencies) throw tooManyDependencies(task.title);
+
+  await db
+    .deleteFrom("task_dependencies")
+    .where("taskUuid", "=", taskUuid)
+    .where("dependsOnUuid", "=", anyOf(removed))
+    .execute();
+  await insertAll(
+    db,
+    "task_dependencies",
+    added.map((dependsOnUuid) => ({ taskUuid, dependsOnUuid })),
+  );
+  await recountEdges(context, [taskUuid, ...added, ...removed]);
+  return { added, removed };
+}
+
+async function edgesUpstreamOf({ db }: Context, taskUuids: string[]): Promise<Map<string, string[]>> {
+  const edges = await db
+    .withRecursive("upstream", (cte) =>
+      cte
+        .selectFrom("task_dependencies")
+        .select(["taskUuid", "dependsOnUuid"])
+        .where("taskUuid", "=", anyOf(taskUuids))
+        .union((next) =>
+          next
+            .selectFrom("task_dependencies as edge")
+            .innerJoin("upstream", "upstream.dependsOnUuid", "edge.taskUuid")
+            .select(["edge.taskUuid", "edge.dependsOnUuid"]),
+        ),
+    )
+    .selectFrom("upstream")
+    .selectAll()
+    .execute();
+  const byTask = groupBy(edges, (edge) => edge.taskUuid);
+  return new Map([...byTask].map(([uuid, own]) => [uuid, own.map((edge) => edge.dependsOnUuid)]));
+}
+
+/** Recounts the tasks at both ends of edges that were just deleted. */
+export async function recountEnds(context: Context, edges: readonly Edge[]): Promise<void> {
+  const ends = distinct(edges.flatMap((edge) => [edge.taskUuid, edge.dependsOnUuid]));
+  await recountEdges(context, uuidsOf(await lockedTasks(context).where("uuid", "=", anyOf(ends)).execute()));
+}

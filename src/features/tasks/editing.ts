@@ -1,0 +1,172 @@
+import { z } from "zod";
+import { can } from "../../core/caller.ts";
+import { givenFields } from "../../core/collections.ts";
+import { ChorusError, conflict, found } from "../../core/errors.ts";
+import { unlisted, uuidOf } from "../../core/fields.ts";
+import { subjectOf } from "../../core/journal.ts";
+import { type Context, operation } from "../../core/operation.ts";
+import { lockStructure } from "../../core/transaction.ts";
+import type { CriterionText } from "../../db/tables.ts";
+import { recordMentions } from "../comments/mentions.ts";
+import { findProject } from "../projects/lookup.ts";
+import { requirePersonIfGuarded } from "../projects/policy.ts";
+import { findTarget } from "../targets.ts";
+import { openAttemptOf } from "./attempts.ts";
+import { changeTask, type LockedTask, taskTarget } from "./change.ts";
+import { dependencyList, taskFields } from "./creating.ts";
+import { insertCriteria } from "./criteria.ts";
+import { editDependencies, recountEnds } from "./dependencies.ts";
+import { workOn } from "./holder.ts";
+import { close, logStatusChange, setStatus } from "./moves.ts";
+import { taskUuid } from "./reading.ts";
+import { workerFields, workerOf, workStatus } from "./worker-fields.ts";
+
+/** A worker must not be able to lower the bar that it is measured against. */
+async function replaceCriteria(context: Context, task: LockedTask, criteria: CriterionText[]): Promise<void> {
+  const { db, caller } = context;
+  if (task.status === "to_verify" || task.status === "done") {
+    throw conflict(`The criteria of a task that is ${task.status} cannot be replaced. Have it reopened first.`);
+  }
+  const attempted = task.attempts.length > 0;
+  if (attempted) requirePersonIfGuarded(caller, task.policy, "replace the criteria of a task that has had an attempt");
+  if ((attempted || task.fromApproval) && !can(caller, "proposal:write") && !can(caller, "task:admin")) {
+    throw new ChorusError(
+      "PERMISSION_DENIED",
+      "Replacing the criteria of an approved or attempted task needs proposal:write or task:admin. Propose the change in a comment.",
+    );
+  }
+  await db.deleteFrom("criteria").where("taskUuid", "=", task.uuid).execute();
+  await insertCriteria(context, [{ uuid: task.uuid, criteria }]);
+}
+
+export const updateTask = operation({
+  tool: "chorus_update_task",
+  route: "PATCH /tasks/:taskUuid",
+  description:
+    "Change a task's given fields and dependencies or, as its assignee, its status. New criteria replace the old ones. A bad dependency edit is skipped with a warning.",
+  permission: "task:write",
+  alwaysListed: true,
+  effect: "write",
+  input: z.object({
+    taskUuid,
+    status: workStatus,
+    ...z.object(taskFields).partial().shape,
+    addDependsOn: dependencyList.describe("Task uuids."),
+    removeDependsOn: dependencyList.describe("Task uuids."),
+    ...workerFields,
+    force: unlisted(z.boolean().default(false).describe("For people: start it although it is blocked.")),
+    clearStoryPoints: unlisted(z.boolean().default(false).describe("Removes the estimate.")),
+  }),
+  async run(context, input) {
+    const { taskUuid: uuid, status, title, description, priority, acceptanceCriteriaItems } = input;
+    const { addDependsOn: add = [], removeDependsOn: remove = [] } = input;
+    const editsEdges = add.length + remove.length > 0;
+    if (editsEdges) await lockStructure(context);
+    const worker = await workerOf(context, input);
+    const onBadEdit = (other: string, error: ChorusError): void =>
+      context.warn(`Skipped the dependency ${other}. ${error.message}`);
+    const edges = editsEdges ? await editDependencies(context, uuid, { add, remove, onBadEdit }) : undefined;
+
+    return changeTask(context, uuid, async (task) => {
+      const { status: from, description: earlierDescription } = task;
+      const storyPoints = input.clearStoryPoints ? null : input.storyPoints;
+      if (status) await workOn(context, task, worker);
+      if (acceptanceCriteriaItems) await replaceCriteria(context, task, acceptanceCriteriaItems);
+      task.title = title ?? task.title;
+      task.description = description ?? task.description;
+      task.priority = priority ?? task.priority;
+      if (storyPoints !== undefined) task.storyPoints = storyPoints;
+
+      const dependencies = edges && edges.added.length + edges.removed.length > 0 ? edges : undefined;
+      const fields = givenFields({ title, description, priority, storyPoints, acceptanceCriteriaItems, dependencies });
+      const edited = fields.length > 0 ? { fields, ...dependencies } : undefined;
+      if (status && (await setStatus(context, task, status, worker, input.force)))
+        logStatusChange(context, task, from, edited);
+      else if (edited) context.journal.log(taskTarget(task), "updated", edited);
+      context.journal.notify(...(await recordMentions(context, taskTarget(task), description, earlierDescription)));
+      return { uuid, status: task.status, attempt: openAttemptOf(task)?.number };
+    });
+  },
+});
+
+const edgeInput = z.object({ taskUuid, dependsOnUuid: uuidOf("Task") });
+
+async function editOneEdge(
+  context: Context,
+  uuid: string,
+  edit: { add: string[]; remove: string[] },
+): Promise<{ uuid: string }> {
+  await lockStructure(context);
+  const edges = await editDependencies(context, uuid, {
+    ...edit,
+    onBadEdit(_, error) {
+      throw error;
+    },
+  });
+  context.journal.log(await findTarget(context, "task", uuid), "updated", { fields: ["dependencies"], ...edges });
+  return { uuid };
+}
+
+export const addDependency = operation({
+  route: "POST /tasks/:taskUuid/dependencies",
+  description: "Make a task wait for another. A duplicate or cyclic edge is refused.",
+  permission: "task:write",
+  effect: "write",
+  input: edgeInput,
+  run: (context, input) => editOneEdge(context, input.taskUuid, { add: [input.dependsOnUuid], remove: [] }),
+});
+
+export const removeDependency = operation({
+  route: "DELETE /tasks/:taskUuid/dependencies/:dependsOnUuid",
+  description: "Stop a task from waiting for another.",
+  permission: "task:write",
+  effect: "write",
+  input: edgeInput,
+  run: (context, input) => editOneEdge(context, input.taskUuid, { add: [], remove: [input.dependsOnUuid] }),
+});
+
+export const closeTask = operation({
+  tool: "chorus_admin_close_task",
+  route: "POST /tasks/:taskUuid/close",
+  description: "Close a task for good, without verifying it. Tasks that wait for it are unblocked.",
+  permission: "task:admin",
+  effect: "destroy",
+  input: z.object({ taskUuid }),
+  run: (context, input) =>
+    changeTask(context, input.taskUuid, async (task) => {
+      requirePersonIfGuarded(context.caller, task.policy, "close a task");
+      await close(context, task);
+      return { uuid: task.uuid, status: task.status };
+    }),
+});
+
+export const deleteTask = operation({
+  tool: "chorus_admin_delete_task",
+  route: "DELETE /tasks/:taskUuid",
+  description: "Delete a task with its criteria, comments and dependency edges.",
+  permission: "task:admin",
+  effect: "destroy",
+  input: z.object({ taskUuid }),
+  async run(context, { taskUuid: uuid }) {
+    const { db, caller, journal } = context;
+    await lockStructure(context);
+    const edges = await db
+      .deleteFrom("task_dependencies")
+      .where((eb) => eb("taskUuid", "=", uuid).or("dependsOnUuid", "=", uuid))
+      .returning(["taskUuid", "dependsOnUuid"])
+      .execute();
+    const task = found(
+      await db
+        .deleteFrom("tasks")
+        .where("uuid", "=", uuid)
+        .returning(["uuid", "title", "projectUuid"])
+        .executeTakeFirst(),
+      "Task",
+    );
+    requirePersonIfGuarded(caller, (await findProject(context, task.projectUuid)).policy, "delete a task");
+    await recountEnds(context, edges);
+    journal.log(subjectOf("task", task), "deleted");
+    return { uuid };
+  },
+  brief: ({ uuid }) => `Task ${uuid} deleted.`,
+});

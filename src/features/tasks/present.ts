@@ -1,0 +1,76 @@
+import { type Expression, type RawBuilder, sql } from "kysely";
+import { jsonArrayFrom, jsonObjectFrom } from "kysely/helpers/postgres";
+import { found } from "../../core/errors.ts";
+import type { Context } from "../../core/operation.ts";
+import { quoted } from "../../core/text.ts";
+import { isoTime, sub } from "../../db/sql.ts";
+import type { TaskStatus } from "../../db/vocabulary.ts";
+import { criteriaOf } from "./criteria.ts";
+import { dependenciesOf, dependentsOf } from "./edge-counts.ts";
+import { isResolved } from "./machine.ts";
+
+export interface TaskLink {
+  uuid: string;
+  title: string;
+  status: TaskStatus;
+}
+
+export interface OpenAttempt {
+  number: number;
+  agentUuid: string;
+  sessionUuid: string | null;
+  leaseEndsAt: string;
+}
+
+export function linksTo(others: ReturnType<typeof dependenciesOf>): RawBuilder<TaskLink[]> {
+  return jsonArrayFrom(others.select(["other.uuid", "other.title", "other.status"]).orderBy("other.seq"));
+}
+
+/** For a query over `tasks`. */
+export const openAttemptColumn: RawBuilder<OpenAttempt | null> = jsonObjectFrom(
+  sub
+    .selectFrom("attempts")
+    .select([
+      "number",
+      "agentUuid",
+      sql<string | null>`case when not "sessionLeft" then "sessionUuid" end`.as("sessionUuid"),
+    ])
+    .select(isoTime(sql.ref<string>("tasks.leaseEndsAt")).as("leaseEndsAt"))
+    .where("attempts.taskUuid", "=", sql.ref<string>("tasks.uuid"))
+    .where("outcome", "is", null),
+);
+
+const thisTask: Expression<string> = sql.ref("tasks.uuid");
+
+/** What every full reading of a task shares. */
+export function tasksInFull({ db }: Context) {
+  return db
+    .selectFrom("tasks")
+    .select(["uuid", "title", "description", "status", openAttemptColumn.as("attempt"), "round", "needsHuman"])
+    .select(criteriaOf(thisTask).as("acceptanceCriteriaItems"))
+    .select([linksTo(dependenciesOf(thisTask)).as("dependsOn"), linksTo(dependentsOf(thisTask)).as("dependedBy")]);
+}
+
+function unlessEmpty<T>(items: T[]): T[] | undefined {
+  return items.length > 0 ? items : undefined;
+}
+
+/** What a claim or an assignment answers with. */
+export async function readBrief(context: Context, uuid: string) {
+  const task = found(await tasksInFull(context).where("uuid", "=", uuid).executeTakeFirst(), "Task");
+  const unfinished = (links: TaskLink[]): string =>
+    links.flatMap(({ title, status }) => (isResolved(status) ? [] : `${quoted(title)} (${status})`)).join(", ");
+  const blockers = unfinished(task.dependsOn);
+  const waiting = unfinished(task.dependedBy);
+  const hints = [
+    blockers && `BLOCKED: this cannot start until these are done or closed: ${blockers}.`,
+    waiting && `These tasks wait for this one: ${waiting}.`,
+  ];
+  return {
+    ...task,
+    acceptanceCriteriaItems: unlessEmpty(task.acceptanceCriteriaItems),
+    dependsOn: unlessEmpty(task.dependsOn),
+    dependedBy: unlessEmpty(task.dependedBy),
+    _hints: unlessEmpty(hints.filter(Boolean)),
+  };
+}

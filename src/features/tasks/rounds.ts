@@ -1,0 +1,131 @@
+import type { Context } from "../../core/operation.ts";
+import { json } from "../../db/sql.ts";
+import type { Criterion } from "../../db/tables.ts";
+import type { RoundOutcome } from "../../db/vocabulary.ts";
+import type { LockedTask } from "./change.ts";
+import { clearMarks, readCriteria } from "./criteria.ts";
+import { escalate } from "./escalation.ts";
+import type { Work } from "./late-work.ts";
+
+/** Review rounds. Each submission opens one, and it keeps what was claimed and decided. */
+
+function updateRound({ db }: Context, task: LockedTask) {
+  return db.updateTable("review_rounds").where("taskUuid", "=", task.uuid).where("number", "=", task.round);
+}
+
+export function currentRound({ db }: Context, task: LockedTask) {
+  return db
+    .selectFrom("review_rounds")
+    .select(["commit", "diff", "failed", "criteria"])
+    .select((eb) =>
+      eb
+        .or([
+          eb.exists(
+            eb.selectFrom("comments").where("targetUuid", "=", task.uuid).where("comments.round", "=", task.round),
+          ),
+          eb.exists(
+            eb
+              .selectFrom("criteria")
+              .where("criteria.taskUuid", "=", task.uuid)
+              .where("criteria.status", "!=", "pending"),
+          ),
+        ])
+        .as("judged"),
+    )
+    .where("taskUuid", "=", task.uuid)
+    .where("number", "=", task.round)
+    .executeTakeFirstOrThrow();
+}
+
+export async function openRound(
+  context: Context,
+  task: LockedTask,
+  { report, commit, prUrl, diff }: Work,
+): Promise<void> {
+  const { db, caller } = context;
+  const last = task.attempts.at(-1);
+  const attempt = last?.outcome === "submitted" && last.agentUuid === task.assigneeUuid ? last.number : null;
+  task.round += 1;
+  task.waitingSince = task.now;
+  await clearMarks(context, task.uuid, ["verifier"]);
+  await db
+    .insertInto("review_rounds")
+    .values({
+      taskUuid: task.uuid,
+      number: task.round,
+      summary: report,
+      commit,
+      prUrl,
+      diff,
+      attempt,
+      submittedBy: caller.uuid,
+    })
+    .execute();
+}
+
+/** Whether `work` names another commit or diff than the round holds. Filling in a missing one is no difference. */
+export function isOtherChange(round: { commit: string | null; diff: string | null }, work: Work): boolean {
+  return (["commit", "diff"] as const).some(
+    (part) => round[part] !== null && work[part] !== undefined && work[part] !== round[part],
+  );
+}
+
+export async function amendRound(
+  context: Context,
+  task: LockedTask,
+  { report, commit, prUrl, diff }: Work,
+): Promise<void> {
+  if ((report ?? commit ?? prUrl ?? diff) === undefined) return;
+  await updateRound(context, task).set({ summary: report, commit, prUrl, diff }).execute();
+}
+
+/** A second submission opens the next round, unless nobody has judged this one and the change is the same. */
+export async function resubmit(context: Context, task: LockedTask, work: Work): Promise<void> {
+  const round = await currentRound(context, task);
+  if (!round.judged && !isOtherChange(round, work)) return amendRound(context, task, work);
+  await endRound(context, task, "superseded");
+  await openRound(context, task, work);
+}
+
+/**
+ * Counts the current round as failed, once, and escalates at the project's limit. The self-checks are copied now,
+ * because a worker may overwrite them for its next submission while this round is still open.
+ */
+export async function failRound(context: Context, task: LockedTask): Promise<void> {
+  const criteria = json(await readCriteria(context, task.uuid));
+  const { numUpdatedRows } = await updateRound(context, task)
+    .set({ failed: true, criteria })
+    .where("failed", "=", false)
+    .executeTakeFirstOrThrow();
+  if (numUpdatedRows === 0n) return;
+  task.failedRounds += 1;
+  const { maxReviewRounds } = task.policy;
+  if (maxReviewRounds > 0 && task.failedRounds >= maxReviewRounds) {
+    escalate(context, task, { reason: "review_rounds_exhausted", holderUuid: task.assigneeUuid });
+  }
+}
+
+/** Ends the current round with a copy of both sides' marks. Unless it was verified or superseded, they then reset. */
+export async function endRound(
+  context: Context,
+  task: LockedTask,
+  outcome: RoundOutcome,
+  reason?: string,
+): Promise<void> {
+  const copied = (await currentRound(context, task)).criteria;
+  const criteria = (await readCriteria(context, task.uuid)).map((live): Criterion => {
+    const { status, evidence, markedByType, markedBy, markedAt } = live;
+    return {
+      ...(copied?.find(({ uuid }) => uuid === live.uuid) ?? live),
+      status,
+      evidence,
+      markedByType,
+      markedBy,
+      markedAt,
+    };
+  });
+  await updateRound(context, task)
+    .set({ outcome, reason, criteria: json(criteria), endedBy: context.caller.uuid, endedAt: task.now })
+    .execute();
+  if (outcome !== "verified" && outcome !== "superseded") await clearMarks(context, task.uuid, ["worker", "verifier"]);
+}

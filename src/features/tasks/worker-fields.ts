@@ -1,0 +1,29 @@
+import { z } from "zod";
+import { documentText, positiveInteger, textUpTo, uuidOf, webUrl } from "../../core/fields.ts";
+import type { Context } from "../../core/operation.ts";
+import { leaseSeconds } from "../projects/policy.ts";
+import { sessionOfCall } from "../sessions/lookup.ts";
+import type { Worker } from "./holder.ts";
+
+/** The inputs that a worker's calls share. */
+
+export const sessionUuid = uuidOf("Session").optional();
+
+export const leaseField = leaseSeconds.optional().describe("5 to 86400; default: the project's.");
+
+export const workerFields = {
+  sessionUuid,
+  attempt: positiveInteger.optional().describe("From your claim; always send it."),
+};
+
+export const workStatus = z.enum(["in_progress", "to_verify"]).optional();
+
+export const changeFields = {
+  commit: textUpTo(200).trim().optional(),
+  prUrl: webUrl.optional(),
+  diff: documentText.optional().describe("At most 1 MiB."),
+};
+
+export async function workerOf(context: Context, input: { sessionUuid?: string; attempt?: number }): Promise<Worker> {
+  return { session: await sessionOfCall(context, input.sessionUuid), attempt: input.attempt };
+}

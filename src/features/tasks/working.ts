@@ -1,0 +1,184 @@
+import { z } from "zod";
+import { actsAsAssignee } from "../../core/caller.ts";
+import { ChorusError, conflict, forbidden, refusal } from "../../core/errors.ts";
+import { longText, note, requestId } from "../../core/fields.ts";
+import { type Context, operation } from "../../core/operation.ts";
+import { isBlank, quoted } from "../../core/text.ts";
+import type { Decider, Policy } from "../../db/vocabulary.ts";
+import { postComment } from "../comments/comments.ts";
+import { leaveTask, openAttemptOf } from "./attempts.ts";
+import { changeTask, type LockedTask, taskTarget } from "./change.ts";
+import { acceptanceOf, applySelfChecks, readCriteria, selfChecks } from "./criteria.ts";
+import { type Worker, workOn } from "./holder.ts";
+import { logStatusChange, logSubmission, setStatus, start, submit, type WorkStatus } from "./moves.ts";
+import { taskUuid } from "./reading.ts";
+import { amendRound, currentRound, isOtherChange } from "./rounds.ts";
+import { changeFields, workerFields, workerOf, workStatus } from "./worker-fields.ts";
+
+/** A report is never read as a verdict. */
+async function postReport(
+  context: Context,
+  task: LockedTask,
+  report: string,
+  logged: Record<string, unknown>,
+): Promise<void> {
+  const last = task.attempts.at(-1);
+  const attempt = last?.agentUuid === context.caller.uuid ? last.number : null;
+  await postComment(context, taskTarget(task), { content: report, kind: "report", attempt }, logged);
+}
+
+/** Returns why the status was not applied, if it was not. A refused status must not cost the worker its report. */
+async function tryStatus(
+  context: Context,
+  task: LockedTask,
+  status: WorkStatus,
+  worker: Worker,
+): Promise<string | undefined> {
+  const from = task.status;
+  try {
+    if (await setStatus(context, task, status, worker)) logStatusChange(context, task, from);
+    return undefined;
+  } catch (error) {
+    if (error instanceof ChorusError) return error.message;
+    throw error;
+  }
+}
+
+export const reportWork = operation({
+  tool: "chorus_report_work",
+  route: "POST /tasks/:taskUuid/reports",
+  description: "Post progress on your task, which also renews its lease. If you die, the next worker reads this.",
+  permission: "task:write",
+  effect: "write",
+  input: z.object({ taskUuid, report: note, status: workStatus, ...workerFields, requestId }),
+  async run(context, { report, status, ...input }) {
+    const worker = await workerOf(context, input);
+    return changeTask(context, input.taskUuid, async (task) => {
+      await workOn(context, task, worker, { report });
+      const statusRefusal = status && (await tryStatus(context, task, status, worker));
+      await postReport(context, task, report, { report, statusUpdated: status && !statusRefusal ? status : null });
+      return { uuid: task.uuid, status: task.status, attempt: openAttemptOf(task)?.number, report, statusRefusal };
+    });
+  },
+  brief: ({ status, report, statusRefusal }) =>
+    `Report saved. ${statusRefusal ? `The status was not applied. ${statusRefusal}` : `The task is ${status}.`}\n\n${report}`,
+});
+
+export const selfCheckCriteria = operation({
+  tool: "chorus_report_criteria_self_check",
+  route: "POST /tasks/:taskUuid/self-checks",
+  description:
+    "Record your own check of some of your task's criteria, with evidence. A verifier marks them separately.",
+  permission: "task:write",
+  effect: "write",
+  input: z.object({ taskUuid, criteria: selfChecks, ...workerFields }),
+  async run(context, { criteria, ...input }) {
+    const worker = await workerOf(context, input);
+    return changeTask(context, input.taskUuid, async (task) => {
+      await workOn(context, task, worker);
+      await applySelfChecks(context, task.uuid, criteria);
+      context.journal.log(taskTarget(task), "self_checked", { count: criteria.length });
+      return acceptanceOf(await readCriteria(context, task.uuid));
+    });
+  },
+});
+
+export const submitTask = operation({
+  tool: "chorus_submit_for_verify",
+  route: "POST /tasks/:taskUuid/submit",
+  description:
+    "Submit your task in progress for verification. chorus_finish_task does this with the report and self-check.",
+  permission: "task:write",
+  effect: "write",
+  input: z.object({ taskUuid, summary: longText.optional(), ...workerFields }),
+  async run(context, { summary, ...input }) {
+    const worker = await workerOf(context, input);
+    return changeTask(context, input.taskUuid, async (task) => {
+      await workOn(context, task, worker, { report: summary });
+      await submit(context, task, worker, { report: summary });
+      logSubmission(context, task, summary);
+      return { uuid: task.uuid, status: task.status, round: task.round };
+    });
+  },
+});
+
+const VERIFIER: Record<Decider, string> = {
+  any: "A person or an agent with task:admin verifies it",
+  other_agent: "A person, or an agent with task:admin that made no attempt on it, verifies it",
+  human: "A person verifies it",
+};
+
+function whoVerifies({ verifier, requireVerdict }: Policy): string {
+  return `${VERIFIER[verifier]}${requireVerdict && verifier !== "human" ? ", after a passing verdict" : ""}. Your work on it is over.`;
+}
+
+async function requireEvidence(context: Context, task: LockedTask): Promise<void> {
+  const unmet = (await readCriteria(context, task.uuid)).filter(
+    ({ required, devStatus, devEvidence }) => required && (devStatus !== "passed" || isBlank(devEvidence)),
+  );
+  if (unmet.length === 0) return;
+  const names = unmet.map(({ uuid, description }) => `${quoted(description)} (${uuid})`).join(", ");
+  throw refusal(
+    "criteria_unmet",
+    `These required criteria need devStatus "passed" and devEvidence: ${names}. Meet them and call again, or report what stops you and release the task.`,
+    { criteria: unmet.map(({ uuid, description }) => ({ uuid, description })) },
+  );
+}
+
+export const finishTask = operation({
+  tool: "chorus_finish_task",
+  route: "POST /tasks/:taskUuid/finish",
+  description:
+    "Report, self-check and submit your task in one call. Each required criterion must be passed, with evidence.",
+  permission: "task:write",
+  effect: "write",
+  input: z.object({
+    taskUuid,
+    report: note.describe("Files, commits and tests."),
+    criteria: selfChecks,
+    ...changeFields,
+    ...workerFields,
+    requestId,
+  }),
+  async run(context, { report, criteria, commit, prUrl, diff, ...input }) {
+    const worker = await workerOf(context, input);
+    const work = { report, commit, prUrl, diff };
+    return changeTask(context, input.taskUuid, async (task) => {
+      await workOn(context, task, worker, work);
+      if (task.status === "assigned") await start(context, task, worker);
+      await submit(context, task, worker, work);
+      await applySelfChecks(context, task.uuid, criteria);
+      await requireEvidence(context, task);
+      await postReport(context, task, report, { report });
+      for (const sessionUuid of [worker.session?.uuid, task.attempts.at(-1)?.sessionUuid]) {
+        if (sessionUuid) leaveTask(task, sessionUuid);
+      }
+      logSubmission(context, task, undefined);
+      return { uuid: task.uuid, status: task.status, round: task.round, next: whoVerifies(task.policy) };
+    });
+  },
+});
+
+export const attachChange = operation({
+  route: "POST /tasks/:taskUuid/change",
+  description:
+    "As the assignee, attach a commit and diff to an open review round that has none. This is no submission.",
+  permission: "task:write",
+  effect: "write",
+  input: z.object({ taskUuid, ...changeFields }),
+  run: (context, { taskUuid: uuid, ...change }) =>
+    changeTask(context, uuid, async (task) => {
+      if (task.status !== "to_verify")
+        throw conflict(`The task is ${task.status}, so it has no open review round. Submit it first.`);
+      if (!actsAsAssignee(context.caller, task))
+        throw forbidden("Only the assignee can attach a change. Comment on the task instead.");
+      if (isOtherChange(await currentRound(context, task), change)) {
+        throw conflict(
+          "This round already holds another commit or diff. Submit the task again to have a new one reviewed.",
+        );
+      }
+      await amendRound(context, task, change);
+      context.journal.log(taskTarget(task), "change_attached", { round: task.round, commit: change.commit });
+      return { uuid, round: task.round };
+    }),
+});

@@ -1,0 +1,69 @@
+import { randomUUID } from "node:crypto";
+import { Hono, type MiddlewareHandler } from "hono";
+import { bodyLimit } from "hono/body-limit";
+import { sql } from "kysely";
+import { ChorusError } from "../core/errors.ts";
+import { LIMITS } from "../core/fields.ts";
+import { clip } from "../core/text.ts";
+import { signInRoutes } from "./auth.ts";
+import { knownHostsOnly } from "./guards.ts";
+import { type AppOptions, type Env, errorResponse, MCP_PATH } from "./http.ts";
+import { mcpRoutes } from "./mcp.ts";
+import { openApiDocument } from "./openapi.ts";
+import { restRoutes } from "./rest.ts";
+import { webAppRoutes } from "./web-app.ts";
+
+/** Logs the path alone: a query string, a header or a body may hold a secret. */
+function logRequests({ log }: AppOptions): MiddlewareHandler<Env> {
+  return async (c, next) => {
+    const requestId = randomUUID();
+    const startedAt = performance.now();
+    c.set("log", log.child({ module: c.req.path === MCP_PATH ? "mcp" : "http", requestId }));
+    await next();
+    c.res.headers.set("X-Request-Id", requestId);
+    const { status } = c.res;
+    const level = status >= 400 || (c.req.method !== "GET" && c.req.path !== MCP_PATH) ? "info" : "debug";
+    c.var.log[level](
+      { method: c.req.method, path: clip(c.req.path, 200), status, ms: Math.round(performance.now() - startedAt) },
+      "Request",
+    );
+  };
+}
+
+const limitBodies = bodyLimit({
+  maxSize: LIMITS.requestBytes,
+  onError() {
+    throw new ChorusError(
+      "PAYLOAD_TOO_LARGE",
+      "The request is larger than the limit of 4 MiB. Send it in several smaller calls.",
+    );
+  },
+});
+
+export function createApp(options: AppOptions): Hono<Env> {
+  const app = new Hono<Env>();
+  app.onError(errorResponse);
+  app.notFound((c) =>
+    errorResponse(new ChorusError("NOT_FOUND", "There is no such route. /api/openapi.json lists them all."), c),
+  );
+  app.use(logRequests(options));
+
+  app.get("/api/health", async (c) => {
+    const connected = await sql`select 1`.execute(options.database.db).then(
+      () => true,
+      () => false,
+    );
+    const timestamp = new Date().toISOString();
+    return connected
+      ? c.json({ status: "ok", timestamp, database: "connected" })
+      : c.json({ status: "error", timestamp, database: "disconnected" }, 503);
+  });
+
+  app.use(knownHostsOnly(options.publicUrl), limitBodies);
+  app.route("/", mcpRoutes(options));
+  app.get("/api/openapi.json", (c) => c.json(openApiDocument()));
+  app.route("/api", signInRoutes(options));
+  app.route("/api", restRoutes(options));
+  if (options.webRoot) app.route("/", webAppRoutes(options.webRoot));
+  return app;
+}

@@ -1,0 +1,89 @@
+import { type CallToolResult, createMcpHandler, Server } from "@modelcontextprotocol/server";
+import { Hono } from "hono";
+import type { Logger } from "pino";
+import { ChorusError } from "../core/errors.ts";
+import { runOperation } from "../core/runner.ts";
+import { clip } from "../core/text.ts";
+import type { Scope } from "../core/transaction.ts";
+import { VERSION } from "../version.ts";
+import { agentOf, scopeOf } from "./auth.ts";
+import { requireOwnOrigin } from "./guards.ts";
+import { type AppOptions, type Env, MCP_PATH } from "./http.ts";
+import { TOOLS, toolsListedFor, toolText } from "./tools.ts";
+
+const INSTRUCTIONS = `Chorus tracks software work from idea to verified task. Call chorus_checkin first.
+To build: chorus_claim_next_task returns a task with all its context; do the work, then chorus_finish_task with evidence for each criterion. Send the claim's attempt number with every write, and stop if told lease_lost.
+To review: chorus_get_task_context, then chorus_review_task.
+To plan: chorus_claim_idea, chorus_pm_start_elaboration, chorus_pm_create_proposal, chorus_pm_submit_proposal.
+No tool waits for a person: ask in a comment or an elaboration round, and end your turn.`;
+
+/** One HTTP request, as the server that the SDK makes for it sees it. */
+interface Exchange {
+  scope: Scope;
+  log: Logger;
+  workerOnly: boolean;
+  /** Set when a call met a fault, which is answered as an HTTP error and not as a tool result. */
+  fault?: unknown;
+}
+
+async function callTool(exchange: Exchange, name: string, args: Record<string, unknown>): Promise<CallToolResult> {
+  const startedAt = performance.now();
+  const logCall = (outcome: string): void => {
+    const ms = Math.round(performance.now() - startedAt);
+    exchange.log.info({ tool: clip(name, 64), agentUuid: exchange.scope.caller.uuid, outcome, ms }, "Tool call");
+  };
+  try {
+    const operation = TOOLS.get(name)?.operation;
+    if (!operation)
+      throw new ChorusError("NOT_FOUND", `Tool not found: ${clip(name, 64)}. tools/list has those that you may call.`);
+    const text = toolText(operation, await runOperation(exchange.scope, operation, args));
+    logCall("ok");
+    return { content: [{ type: "text", text }] };
+  } catch (error) {
+    logCall(error instanceof ChorusError ? error.code : "fault");
+    if (error instanceof ChorusError) return { content: [{ type: "text", text: error.toolText }], isError: true };
+    exchange.fault = error;
+    throw error;
+  }
+}
+
+function serverFor(exchange: Exchange): Server {
+  const server = new Server(
+    { name: "chorus", version: VERSION },
+    { capabilities: { tools: {} }, instructions: INSTRUCTIONS },
+  );
+  server.setRequestHandler("tools/list", () => ({ tools: toolsListedFor(exchange.scope.caller, exchange.workerOnly) }));
+  server.setRequestHandler("tools/call", ({ params }) => callTool(exchange, params.name, params.arguments ?? {}));
+  return server;
+}
+
+export function mcpRoutes(options: AppOptions): Hono<Env> {
+  const handler = createMcpHandler(({ authInfo }) => serverFor(authInfo?.extra?.exchange as Exchange), {
+    onerror: (error) =>
+      options.log.debug({ module: "mcp", reason: clip(error.message, 200) }, "Refused an MCP message"),
+  });
+
+  return new Hono<Env>()
+    .post(MCP_PATH, async (c) => {
+      requireOwnOrigin(c, options.publicUrl);
+      const caller = await agentOf(c, options);
+      const exchange: Exchange = {
+        scope: await scopeOf(c, options, caller),
+        log: c.var.log,
+        workerOnly: (c.req.header("x-chorus-tools") ?? c.req.query("tools"))?.trim().toLowerCase() === "worker",
+      };
+      const authInfo = { token: "", clientId: caller.uuid, scopes: [], extra: { exchange } };
+      const response = await handler.fetch(c.req.raw, { authInfo });
+      // A 2025 reply is a stream whose status goes out before the tool has run. Reading it first lets a fault be a 500.
+      const body =
+        c.req.header("mcp-method") === "subscriptions/listen" || !response.body ? response.body : await response.text();
+      if (exchange.fault) throw exchange.fault;
+      return new Response(body, response);
+    })
+    .options(MCP_PATH, (c) => c.body(null, 204, { Allow: "POST, OPTIONS" }))
+    .all(MCP_PATH, (c) =>
+      c.json({ error: "This MCP endpoint is stateless. Send every message as a POST." }, 405, {
+        Allow: "POST, OPTIONS",
+      }),
+    );
+}
