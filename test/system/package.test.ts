@@ -50,7 +50,8 @@ describe.skipIf(process.platform === "win32")("outside the checkout", { timeout:
     const sources = copyOfSources();
     symlinkSync(resolve("node_modules"), join(sources, "node_modules"));
 
-    const server = await started({ command: ["npm", "start"], cwd: sources, env: { PATH: process.env.PATH } });
+    const env = { PATH: process.env.PATH, npm_config_update_notifier: "false" };
+    const server = await started({ command: ["npm", "start"], cwd: sources, env });
     expect(await server.stop()).toEqual({ code: 0, signal: null });
     expect(server.output()).toContain("Stopped");
 
