@@ -10,7 +10,7 @@ export const MAX_WAITING = 1000;
 const POOL_WAIT_TIMEOUT = "timeout exceeded when trying to connect";
 
 /**
- * What Kysely takes for its pool: a bounded queue in front of the real one, with prepared statements and errors of our own.
+ * What Kysely takes for its pool: a bounded queue in front of the real one, with prepared statements and our errors.
  * Ending it refuses new work and waits for the work already accepted; the pool stays the caller's to end.
  */
 export function createQueue(pool: pg.Pool): PostgresPool {
