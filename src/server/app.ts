@@ -11,6 +11,7 @@ import { type AppOptions, type Env, errorResponse, MCP_PATH } from "./http.ts";
 import { mcpRoutes } from "./mcp.ts";
 import { openApiDocument } from "./openapi.ts";
 import { restRoutes } from "./rest.ts";
+import { streamRoutes } from "./streams.ts";
 import { webAppRoutes } from "./web-app.ts";
 
 /** Logs the path alone: a query string, a header or a body may hold a secret. */
@@ -63,6 +64,7 @@ export function createApp(options: AppOptions): Hono<Env> {
   app.route("/", mcpRoutes(options));
   app.get("/api/openapi.json", (c) => c.json(openApiDocument()));
   app.route("/api", signInRoutes(options));
+  app.route("/api", streamRoutes(options));
   app.route("/api", restRoutes(options));
   if (options.webRoot) app.route("/", webAppRoutes(options.webRoot));
   return app;

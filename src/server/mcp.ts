@@ -5,6 +5,7 @@ import { ChorusError } from "../core/errors.ts";
 import { runOperation } from "../core/runner.ts";
 import { clip } from "../core/text.ts";
 import type { Scope } from "../core/transaction.ts";
+import { presenceAnnouncer } from "../features/events/presence.ts";
 import { VERSION } from "../version.ts";
 import { agentOf, scopeOf } from "./auth.ts";
 import { requireOwnOrigin } from "./guards.ts";
@@ -22,6 +23,7 @@ interface Exchange {
   scope: Scope;
   log: Logger;
   workerOnly: boolean;
+  announcePresence: ReturnType<typeof presenceAnnouncer>;
   /** Set when a call met a fault, which is answered as an HTTP error and not as a tool result. */
   fault?: unknown;
 }
@@ -38,6 +40,7 @@ async function callTool(exchange: Exchange, name: string, args: Record<string, u
       throw new ChorusError("NOT_FOUND", `Tool not found: ${clip(name, 64)}. tools/list has those that you may call.`);
     const text = toolText(operation, await runOperation(exchange.scope, operation, args));
     logCall("ok");
+    exchange.announcePresence(exchange.scope, name, args);
     return { content: [{ type: "text", text }] };
   } catch (error) {
     logCall(error instanceof ChorusError ? error.code : "fault");
@@ -63,6 +66,8 @@ export function mcpRoutes(options: AppOptions): Hono<Env> {
       options.log.debug({ module: "mcp", reason: clip(error.message, 200) }, "Refused an MCP message"),
   });
 
+  const announcePresence = presenceAnnouncer(options.log);
+
   return new Hono<Env>()
     .post(MCP_PATH, async (c) => {
       requireOwnOrigin(c, options.publicUrl);
@@ -70,6 +75,7 @@ export function mcpRoutes(options: AppOptions): Hono<Env> {
       const exchange: Exchange = {
         scope: await scopeOf(c, options, caller),
         log: c.var.log,
+        announcePresence,
         workerOnly: (c.req.header("x-chorus-tools") ?? c.req.query("tools"))?.trim().toLowerCase() === "worker",
       };
       const authInfo = { token: "", clientId: caller.uuid, scopes: [], extra: { exchange } };

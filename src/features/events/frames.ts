@@ -1,0 +1,28 @@
+import type { StoredEvent, TargetType } from "../../db/vocabulary.ts";
+
+/** What the two event streams send. A client ignores a `type` that it does not know. */
+
+export type ChangeFrame = Extract<StoredEvent, { type: "change" }>;
+
+/** Inferred from an agent's tool call, and never stored. */
+export interface PresenceFrame {
+  type: "presence";
+  projectUuid: string;
+  entityType: TargetType;
+  entityUuid: string;
+  /** The draft, when the call names one. */
+  subEntityUuid?: string;
+  agentUuid: string;
+  agentName: string;
+  action: "view" | "mutate";
+}
+
+/** "ready" opens every stream. "reset" follows it when what was missed cannot be replayed, so the client must refetch. */
+export type ControlFrame = { type: "ready" } | { type: "reset" };
+
+export type EventFrame = ControlFrame | ChangeFrame | PresenceFrame;
+
+export type NotificationFrame =
+  | ControlFrame
+  | (Omit<Extract<StoredEvent, { type: "new_notification" }>, "recipientUuid"> & { unreadCount: number })
+  | { type: "count_update"; unreadCount: number };

@@ -1,0 +1,59 @@
+import { sql } from "kysely";
+import type { Logger } from "pino";
+import { asUuid, label } from "../../core/fields.ts";
+import { storable } from "../../core/text.ts";
+import type { Scope } from "../../core/transaction.ts";
+import { json } from "../../db/sql.ts";
+import { confineTo } from "../../db/tenant.ts";
+import { TARGET_TYPES, type TargetType } from "../../db/vocabulary.ts";
+import type { PresenceFrame } from "./frames.ts";
+
+export const PRESENCE_CHANNEL = "chorus_presence";
+
+export type PresenceSignal = PresenceFrame & { companyUuid: string };
+
+const QUIET_MS = 2000;
+const VIEWING_TOOL = /^chorus_(?:get_|list_|search)/;
+
+function targetIn(args: Record<string, unknown>): { entityType: TargetType; entityUuid: string } | undefined {
+  for (const entityType of TARGET_TYPES) {
+    const named = String(args.targetType).trim().toLowerCase() === entityType ? args.targetUuid : undefined;
+    const uuid = args[`${entityType}Uuid`] ?? named;
+    if (typeof uuid === "string") return { entityType, entityUuid: asUuid(uuid) };
+  }
+  return undefined;
+}
+
+/**
+ * Returns the function that shows a successful tool call to open pages on every replica, at most once per agent
+ * and entity in two seconds. It works in the background, so it can neither delay nor fail the call.
+ */
+export function presenceAnnouncer(log: Logger): (scope: Scope, tool: string, args: Record<string, unknown>) => void {
+  const recent = new Set<string>();
+
+  return ({ db, caller }, tool, args) => {
+    const target = targetIn(args);
+    const key = `${caller.uuid}/${target?.entityUuid}`;
+    if (!target || recent.has(key)) return;
+    recent.add(key);
+    setTimeout(() => recent.delete(key), QUIET_MS).unref();
+
+    const draftUuid = label.safeParse(args.draftUuid).data;
+    const signal: Omit<PresenceSignal, "projectUuid"> = {
+      type: "presence",
+      companyUuid: caller.companyUuid,
+      ...target,
+      subEntityUuid: draftUuid && storable(draftUuid),
+      agentUuid: caller.uuid,
+      agentName: caller.name,
+      action: VIEWING_TOOL.test(tool) ? "view" : "mutate",
+    };
+    const payload = sql`(${json(signal)}::jsonb || jsonb_build_object('projectUuid', "projectUuid"))::text`;
+    confineTo(caller.companyUuid, db)
+      .selectFrom(`${target.entityType}s`)
+      .select(sql`pg_notify(${PRESENCE_CHANNEL}, ${payload})`.as("sent"))
+      .where("uuid", "=", target.entityUuid)
+      .execute()
+      .catch((error) => log.debug({ module: "presence", err: error }, "Dropped a presence signal."));
+  };
+}

@@ -1,0 +1,46 @@
+import { type Caller, can, isPerson } from "../../core/caller.ts";
+import type { Db } from "../../db/tables.ts";
+import { countUnread } from "../notifications/notifications.ts";
+import type { PositionedEvent } from "./feed.ts";
+import type { ChangeFrame, EventFrame, NotificationFrame, PresenceFrame } from "./frames.ts";
+
+/** What one stream shows of a company's events. */
+export interface View {
+  framesOf(events: PositionedEvent[]): Promise<{ position: number; frame: EventFrame | NotificationFrame }[]>;
+  showsPresence(frame: PresenceFrame): boolean;
+}
+
+function mayRead(caller: Caller, { entityType }: ChangeFrame | PresenceFrame): boolean {
+  if (entityType === "agent" || entityType === "session") return isPerson(caller);
+  return can(caller, `${entityType === "project_group" ? "project" : entityType}:read`);
+}
+
+export function changesView(caller: Caller, projectUuid: string | undefined): View {
+  const shows = (frame: ChangeFrame | PresenceFrame): boolean =>
+    mayRead(caller, frame) && (!projectUuid || frame.projectUuid === projectUuid);
+  return {
+    framesOf: async (events) =>
+      events.flatMap(({ position, payload: frame }) =>
+        frame.type === "change" && shows(frame) ? { position, frame } : [],
+      ),
+    showsPresence: shows,
+  };
+}
+
+/** `unreadCount` is counted when a frame is sent, so a replayed frame carries today's count. */
+export function notificationsView(caller: Caller, db: Db): View {
+  return {
+    async framesOf(events) {
+      const own = events.flatMap(({ position, payload }) =>
+        payload.type !== "change" && payload.recipientUuid === caller.uuid ? { position, payload } : [],
+      );
+      if (own.length === 0) return [];
+      const unreadCount = await countUnread(db, caller.uuid);
+      return own.map(({ position, payload: { recipientUuid, ...news } }) => ({
+        position,
+        frame: { ...news, unreadCount },
+      }));
+    },
+    showsPresence: () => false,
+  };
+}

@@ -1,0 +1,97 @@
+import { isDeepStrictEqual } from "node:util";
+import { Hono } from "hono";
+import { z } from "zod";
+import { readArguments } from "../core/arguments.ts";
+import type { Caller } from "../core/caller.ts";
+import { ChorusError } from "../core/errors.ts";
+import { uuidOf } from "../core/fields.ts";
+import { read } from "../core/transaction.ts";
+import { confineTo } from "../db/tenant.ts";
+import { EventFeed, type Reader, startingPoint } from "../features/events/feed.ts";
+import { changesView, notificationsView, type View } from "../features/events/views.ts";
+import { findProject } from "../features/projects/lookup.ts";
+import { callerOf } from "./auth.ts";
+import type { AppOptions, Env, Request } from "./http.ts";
+import { EventStream } from "./sse.ts";
+
+const KEEP_ALIVE_MS = 30_000;
+
+export const resumeInput = z.object({
+  lastEventId: z.string().optional().describe("For a client that cannot send Last-Event-ID."),
+});
+
+export const changesInput = resumeInput.extend({
+  projectUuid: uuidOf("Project").optional().describe("Only this project's."),
+});
+
+/** An id that we never sent is NaN, which leads to a reset. */
+function lastSeenOf(c: Request): number | undefined {
+  const id = c.req.header("last-event-id") || c.req.query("lastEventId");
+  if (!id) return undefined;
+  return /^\d+$/.test(id) ? Number(id) : Number.NaN;
+}
+
+export function streamRoutes(options: AppOptions): Hono<Env> {
+  const { db } = options.database;
+  const feed = new EventFeed(options.database, options.log);
+
+  async function open(c: Request, caller: Caller, view: View): Promise<Response> {
+    const { companyUuid } = caller;
+    await feed.listen();
+    const { cursor, reset } = await startingPoint(confineTo(companyUuid, db), lastSeenOf(c));
+    const stream = new EventStream();
+    // A reset carries the id, so that a client cut off between the two frames is reset again.
+    stream.send({ type: "ready" }, reset ? undefined : cursor);
+    if (reset) stream.send({ type: "reset" }, cursor);
+    // Hono answers HEAD through this route and drops the body, which nobody would ever close.
+    if (c.req.method === "HEAD") return stream.response;
+
+    async function endIfRightsChanged(): Promise<void> {
+      const now = await callerOf(c, options).catch((error) => {
+        if (!(error instanceof ChorusError)) throw error;
+      });
+      if (!isDeepStrictEqual(now?.permissions, caller.permissions)) stream.end();
+    }
+
+    const reader: Reader = {
+      companyUuid,
+      cursor,
+      async onEvents(events) {
+        if (events.some(({ payload }) => payload.type === "change" && payload.entityUuid === caller.uuid))
+          await endIfRightsChanged();
+        for (const { position, frame } of await view.framesOf(events)) stream.send(frame, position);
+      },
+      onPresence(frame) {
+        if (view.showsPresence(frame)) stream.send(frame);
+      },
+    };
+    const timer = setInterval(() => {
+      stream.keepAlive(reader.cursor);
+      feed.catchUp(companyUuid);
+      // A key that expires and a sign-out leave no event behind.
+      endIfRightsChanged().catch(() => stream.end());
+    }, KEEP_ALIVE_MS).unref();
+    stream.onEnd(() => clearInterval(timer));
+    stream.onEnd(feed.join(reader));
+    // A client that left while its stream was being set up never reads it, and so never cancels it.
+    c.req.raw.signal.addEventListener("abort", () => stream.end());
+    if (c.req.raw.signal.aborted) stream.end();
+    return stream.response;
+  }
+
+  return new Hono<Env>()
+    .get("/events", async (c) => {
+      const caller = await callerOf(c, options);
+      const { projectUuid } = readArguments(
+        changesInput,
+        { projectUuid: c.req.query("projectUuid") || undefined },
+        () => {},
+      );
+      if (projectUuid) await read({ db, caller }, (context) => findProject(context, projectUuid));
+      return open(c, caller, changesView(caller, projectUuid));
+    })
+    .get("/events/notifications", async (c) => {
+      const caller = await callerOf(c, options);
+      return open(c, caller, notificationsView(caller, confineTo(caller.companyUuid, db)));
+    });
+}
