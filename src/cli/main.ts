@@ -25,7 +25,14 @@ const program = new Command("chorus")
   .addHelpText("after", ENVIRONMENT_HELP)
   .showHelpAfterError("Run chorus --help to see what it accepts.")
   .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : 2))
+  .enablePositionalOptions()
   .action(async (flags) => (await import("./serve.ts")).serve(flags));
+
+program
+  .command("demo")
+  .description("Watch scripted agents carry an idea to Done on a throwaway server, and make the decisions yourself.")
+  .option("-p, --port <number>", "HTTP port (default: any free one)")
+  .action(async (flags) => (await import("./demo.ts")).demo(flags));
 
 try {
   await program.parseAsync();

@@ -1,0 +1,90 @@
+import { groupBy } from "../src/core/collections.ts";
+import { type Operation, routeOf } from "../src/core/operation.ts";
+import { CATALOGUE } from "../src/server/catalogue.ts";
+import { accessOf } from "../src/server/openapi.ts";
+import { type PlainSchema, plainSchema } from "../src/server/schemas.ts";
+
+const GENERATED = "Generated from the operations by `npm run docs`; do not edit.";
+
+function sortedBy<T>(items: T[], keyOf: (item: T) => string): T[] {
+  return items.toSorted((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1));
+}
+
+function cell(text: string): string {
+  return text.replaceAll("|", "\\|").replaceAll("<", "&lt;");
+}
+
+function table(header: string[], rows: string[][]): string {
+  return [header, header.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |`).join("\n");
+}
+
+function typeOf(schema: PlainSchema): string {
+  if (schema.enum) return schema.enum.map((value) => `\`${value}\``).join(", ");
+  return schema.items ? `${typeOf(schema.items)} array` : String(schema.type);
+}
+
+function parameterRows({ properties = {}, required = [] }: PlainSchema, prefix = ""): string[][] {
+  return Object.entries(properties).flatMap(([name, schema]) => {
+    const fallback = schema.default === undefined ? "" : `\`${JSON.stringify(schema.default)}\``;
+    const row = [
+      `\`${prefix}${name}\``,
+      typeOf(schema),
+      required.includes(name) ? "required" : fallback,
+      cell(schema.description ?? ""),
+    ];
+    return [row, ...parameterRows(schema.items ?? {}, `${prefix}${name}[].`)];
+  });
+}
+
+function restRoute(operation: Operation): string {
+  const { method, path } = routeOf(operation);
+  return `\`${method} /api${path}\``;
+}
+
+function toolSection(operation: Operation): string {
+  const rows = parameterRows(plainSchema(operation.input, "tool"));
+  const page = operation.list ? ` Returns a page of \`${operation.list}\`.` : "";
+  return [
+    `### ${operation.tool}`,
+    cell(operation.description),
+    `Access: ${accessOf(operation)}. REST: ${restRoute(operation)}.${page}`,
+    ...(rows.length > 0 ? [table(["Parameter", "Type", "Default", "Notes"], rows)] : []),
+  ].join("\n\n");
+}
+
+/** The first topic whose word a tool's name holds is its heading. */
+const TOPICS: [heading: string, words: RegExp][] = [
+  ["Sessions", /session/],
+  ["Proposals", /proposal|draft/],
+  ["Ideas and elaboration", /idea|elaboration/],
+  ["Documents and references", /document|reference|create_report/],
+  ["Tasks and reviews", /task|criteria|work|verify/],
+  ["Projects and groups", /project|group|activity/],
+];
+const OTHER_TOPIC = "Orientation, comments and notifications";
+
+function toolsPage(operations: Operation[]): string {
+  const byTopic = groupBy(
+    operations,
+    ({ tool = "" }) => TOPICS.find(([, words]) => words.test(tool))?.[0] ?? OTHER_TOPIC,
+  );
+  const headings = [OTHER_TOPIC, ...TOPICS.map(([heading]) => heading).reverse()];
+  const sections = headings.flatMap((heading) => [`## ${heading}`, ...(byTopic.get(heading) ?? []).map(toolSection)]);
+  const intro = `${GENERATED} [The API](api.md) has the rules that all ${operations.length} tools share.`;
+  return `${["# Tool reference", intro, ...sections].join("\n\n")}\n`;
+}
+
+function routesPage(operations: Operation[]): string {
+  const intro = `${GENERATED} These routes have no tool. Each [tool](tools.md) has a route too, and \`/api/openapi.json\` gives the parameters of all.`;
+  const rows = operations.map((operation) => [restRoute(operation), accessOf(operation), cell(operation.description)]);
+  return `# Route reference\n\n${intro}\n\n${table(["Route", "Access", "Does"], rows)}\n`;
+}
+
+const operations = CATALOGUE.map(([, operation]) => operation);
+const tools = operations.filter(({ tool }) => tool);
+const routes = operations.filter(({ tool }) => !tool);
+
+export const REFERENCE_PAGES: Record<string, string> = {
+  "docs/tools.md": toolsPage(sortedBy(tools, ({ tool }) => `${tool}`)),
+  "docs/routes.md": routesPage(sortedBy(routes, (operation) => `${routeOf(operation).path} ${operation.route}`)),
+};
