@@ -1,0 +1,80 @@
+import { t } from "i18next";
+import { toast } from "sonner";
+import type { ErrorCode } from "../../../src/core/errors.ts";
+import type { Method } from "../../../src/core/operation.ts";
+import type { Input, OperationName, Result } from "./types.ts";
+
+/** The build fills this in from the server's catalogue. */
+declare const OPERATION_ROUTES: Record<OperationName, { method: Method; path: string }>;
+const ROUTES = OPERATION_ROUTES;
+
+type ApiErrorCode = ErrorCode | "UNREACHABLE";
+
+export class ApiError extends Error {
+  readonly code: ApiErrorCode;
+  readonly details: Record<string, unknown>;
+
+  constructor(code: ApiErrorCode, message: string, details: Record<string, unknown> = {}) {
+    // A refusal's text starts with its code, which is meant for programs.
+    super(message.replace(`${code.toLowerCase()}: `, ""));
+    this.code = code;
+    this.details = details;
+  }
+}
+
+export function hasCode(error: unknown, ...codes: ApiErrorCode[]): error is ApiError {
+  return error instanceof ApiError && codes.includes(error.code);
+}
+
+interface Envelope {
+  data?: object;
+  meta?: object;
+  error?: { code: ErrorCode; message: string; details?: Record<string, unknown> };
+}
+
+/** One request under /api. A list comes back as `{rows, page, pageSize, total}`. */
+export async function send(method: Method, path: string, body?: object): Promise<unknown> {
+  const { data, meta, error }: Envelope = await fetch(`/api${path}`, {
+    method,
+    headers: body && { "content-type": "application/json" },
+    body: body && JSON.stringify(body),
+  })
+    .then((response) => response.json())
+    .catch(() => {
+      throw new ApiError("UNREACHABLE", t("unreachable"));
+    });
+  if (error) throw new ApiError(error.code, error.message, error.details);
+
+  const result: { rows?: object; warnings?: string[] } = meta ? { rows: data, ...meta } : { ...data };
+  if (method !== "GET") for (const warning of result.warnings ?? []) toast.warning(warning);
+  return result;
+}
+
+let onSignedOut: (() => void) | undefined;
+
+export function whenSignedOut(listener: () => void): void {
+  onSignedOut = listener;
+}
+
+function queryString(fields: Record<string, unknown>): string {
+  const given = Object.entries(fields).filter(([, value]) => value !== undefined && value !== null);
+  return given.length > 0 ? `?${new URLSearchParams(given.map(([name, value]) => [name, String(value)]))}` : "";
+}
+
+/** Runs an operation, past the cache. Screens use `useRead`, `useWrite` and `write`. */
+export async function call<Name extends OperationName>(name: Name, input: Input<Name>): Promise<Result<Name>> {
+  const { method, path } = ROUTES[name];
+  const fields: Record<string, unknown> = { ...input };
+  const filled = path.replace(/:(\w+)/g, (_, field: string) => {
+    const value = String(fields[field]);
+    delete fields[field];
+    return encodeURIComponent(value);
+  });
+  try {
+    const reply = method === "GET" ? send(method, filled + queryString(fields)) : send(method, filled, fields);
+    return (await reply) as Result<Name>;
+  } catch (error) {
+    if (hasCode(error, "UNAUTHORIZED")) onSignedOut?.();
+    throw error;
+  }
+}

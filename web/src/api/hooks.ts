@@ -1,0 +1,137 @@
+import {
+  keepPreviousData,
+  queryOptions,
+  skipToken,
+  type UseInfiniteQueryResult,
+  type UseMutationResult,
+  type UseQueryResult,
+  useInfiniteQuery,
+  useMutation,
+  useQuery,
+  useSuspenseQuery,
+} from "@tanstack/react-query";
+import { toast } from "sonner";
+import type { Page } from "../../../src/core/paging.ts";
+import { refresh } from "./cache.ts";
+import { call } from "./client.ts";
+import type { Input, ListName, OperationName, Result, Row } from "./types.ts";
+
+interface ReadOptions {
+  /** Shows the last input's data while the next loads. */
+  keepPrevious?: boolean;
+}
+
+export function readOptions<Name extends OperationName>(name: Name, input: Input<Name>) {
+  return queryOptions({ queryKey: [name, input], queryFn: (): Promise<Result<Name>> => call(name, input) });
+}
+
+/** A read that stays current. With null for its input, it waits. */
+export function useRead<Name extends OperationName>(
+  name: Name,
+  input: Input<Name> | null,
+  { keepPrevious }: ReadOptions = {},
+): UseQueryResult<Result<Name>> {
+  return useQuery<Result<Name>>({
+    queryKey: [name, input],
+    queryFn: input ? () => call(name, input) : skipToken,
+    placeholderData: keepPrevious ? (keepPreviousData as never) : undefined,
+  });
+}
+
+export interface Rows<Item> {
+  rows: Item[];
+  total: number;
+}
+
+function pageCall<Name extends ListName>(name: Name, input: object, page: number): Promise<Page<Row<Name>>> {
+  return call(name, { ...input, page } as Input<Name>) as Promise<Page<Row<Name>>>;
+}
+
+function nextPage({ page, pageSize, total }: Page<unknown>): number | undefined {
+  return page * pageSize < total ? page + 1 : undefined;
+}
+
+/** A row that was added between two requests pushes another onto both pages; it is kept once. */
+function joinPages<Item>({ pages }: { pages: Page<Item>[] }): Rows<Item> {
+  const rows = pages.flatMap((page) => page.rows);
+  const byIdentity = new Map(
+    rows.map((row) => {
+      const { uuid, entityUuid, version } = row as { uuid?: string; entityUuid?: string; version?: number };
+      return [uuid ?? entityUuid ?? version ?? row, row];
+    }),
+  );
+  return { rows: [...byIdentity.values()], total: pages.at(-1)?.total ?? 0 };
+}
+
+/** A list that grows a page at a time, through `<LoadMore>`. */
+export function usePages<Name extends ListName>(
+  name: Name,
+  input: Input<Name> | null,
+  { keepPrevious }: ReadOptions = {},
+): UseInfiniteQueryResult<Rows<Row<Name>>> {
+  return useInfiniteQuery({
+    queryKey: [name, input, "pages"],
+    queryFn: input ? ({ pageParam }) => pageCall(name, input, pageParam) : skipToken,
+    initialPageParam: 1,
+    getNextPageParam: nextPage,
+    select: joinPages<Row<Name>>,
+    placeholderData: keepPrevious ? keepPreviousData : undefined,
+  });
+}
+
+/** Every row of a list that stays short, such as the projects. */
+export function useAll<Name extends ListName>(name: Name, input: Input<Name> | null): UseQueryResult<Row<Name>[]> {
+  async function readAll(): Promise<Row<Name>[]> {
+    const pages: Page<Row<Name>>[] = [];
+    for (let next: number | undefined = 1; next; ) {
+      const page: Page<Row<Name>> = await pageCall(name, { ...input, pageSize: 100 }, next);
+      pages.push(page);
+      next = nextPage(page);
+    }
+    return joinPages({ pages }).rows;
+  }
+  return useQuery({ queryKey: [name, input, "all"], queryFn: input ? readAll : skipToken });
+}
+
+/**
+ * Runs a write, and resolves once the screen shows its effect. `onDone` runs before that refetch:
+ * the place to leave the page of a deleted record. A refusal refetches too, since it often means a stale page.
+ */
+export async function write<Name extends OperationName>(
+  name: Name,
+  input: Input<Name>,
+  onDone?: (result: Result<Name>) => unknown,
+): Promise<Result<Name>> {
+  const result = await call(name, input).catch((error: unknown) => {
+    refresh();
+    throw error;
+  });
+  await onDone?.(result);
+  await refresh();
+  return result;
+}
+
+export function showError(error: Error): void {
+  toast.error(error.message);
+}
+
+interface WriteOptions<Name extends OperationName> {
+  onDone?(result: Result<Name>, input: Input<Name>): unknown;
+  /** In place of the toast with the server's reason. */
+  onError?(error: Error, input: Input<Name>): void;
+}
+
+/** `write` for a control outside a form: it has a pending state, and shows a refusal as a toast. */
+export function useWrite<Name extends OperationName>(
+  name: Name,
+  { onDone, onError = showError }: WriteOptions<Name> = {},
+): UseMutationResult<Result<Name>, Error, Input<Name>> {
+  return useMutation<Result<Name>, Error, Input<Name>>({
+    mutationFn: (input) => write(name, input, (result) => onDone?.(result, input)),
+    onError,
+  });
+}
+
+export function useMe(): Result<"getMe"> {
+  return useSuspenseQuery(readOptions("getMe", {})).data;
+}

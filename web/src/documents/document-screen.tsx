@@ -1,0 +1,8 @@
+import type { ReactNode } from "react";
+import { useTranslation } from "react-i18next";
+import { PageHeader } from "../ui/page.tsx";
+
+export function DocumentScreen(): ReactNode {
+  const { t } = useTranslation("shell");
+  return <PageHeader title={t("pages.documents")} />;
+}

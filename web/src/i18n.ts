@@ -1,0 +1,33 @@
+import i18next from "i18next";
+import { initReactI18next } from "react-i18next";
+import activity from "./activity/en.ts";
+import documents from "./documents/en.ts";
+import graph from "./graph/en.ts";
+import ideas from "./ideas/en.ts";
+import inbox from "./inbox/en.ts";
+import login from "./login/en.ts";
+import projects from "./projects/en.ts";
+import proposals from "./proposals/en.ts";
+import settings from "./settings/en.ts";
+import shared from "./shared/en.ts";
+import shell from "./shell/en.ts";
+import tasks from "./tasks/en.ts";
+import ui from "./ui/en.ts";
+
+/** Each folder keeps its own strings, as the namespace of its name. */
+const en = { activity, documents, graph, ideas, inbox, login, projects, proposals, settings, shared, shell, tasks, ui };
+
+declare module "i18next" {
+  interface CustomTypeOptions {
+    defaultNS: "ui";
+    resources: typeof en;
+  }
+}
+
+i18next.use(initReactI18next).init({
+  lng: "en",
+  resources: { en },
+  defaultNS: "ui",
+  // React escapes what it renders. For the same reason, no user's text may pass through <Trans> as a value.
+  interpolation: { escapeValue: false },
+});

@@ -1,0 +1,34 @@
+import { useSyncExternalStore } from "react";
+import type { PresenceFrame } from "../../../src/features/events/frames.ts";
+
+const SHOWN_MS = 3000;
+const NOBODY: PresenceFrame[] = [];
+
+const byRecord = new Map<string, PresenceFrame[]>();
+const listeners = new Set<() => void>();
+
+function update(uuid: string, change: (present: PresenceFrame[]) => PresenceFrame[]): void {
+  const present = change(byRecord.get(uuid) ?? NOBODY);
+  if (present.length > 0) byRecord.set(uuid, present);
+  else byRecord.delete(uuid);
+  for (const listener of listeners) listener();
+}
+
+/** A newer frame of the same agent takes the older one's place, and so outlives its timer. */
+export function notePresence(frame: PresenceFrame): void {
+  for (const uuid of [frame.entityUuid, frame.subEntityUuid]) {
+    if (!uuid) continue;
+    update(uuid, (present) => [...new Map([...present, frame].map((one) => [one.agentUuid, one])).values()]);
+    setTimeout(() => update(uuid, (present) => present.filter((one) => one !== frame)), SHOWN_MS);
+  }
+}
+
+function subscribe(listener: () => void): () => void {
+  listeners.add(listener);
+  return () => listeners.delete(listener);
+}
+
+/** The agents that are touching a record, or one draft of a proposal, right now. */
+export function usePresence(uuid: string): PresenceFrame[] {
+  return useSyncExternalStore(subscribe, () => byRecord.get(uuid) ?? NOBODY);
+}

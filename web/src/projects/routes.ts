@@ -1,0 +1,26 @@
+import { createRoute, lazyRouteComponent } from "@tanstack/react-router";
+import { appRoute, projectRoute } from "../shell/routes.ts";
+
+export const projectListRoutes = [
+  createRoute({
+    getParentRoute: () => appRoute,
+    path: "projects",
+    component: lazyRouteComponent(() => import("./projects-screen.tsx"), "ProjectsScreen"),
+  }),
+  createRoute({
+    getParentRoute: () => appRoute,
+    path: "projects/new",
+    component: lazyRouteComponent(() => import("./new-project-screen.tsx"), "NewProjectScreen"),
+  }),
+  createRoute({
+    getParentRoute: () => appRoute,
+    path: "project-groups/$groupUuid",
+    component: lazyRouteComponent(() => import("./group-screen.tsx"), "GroupScreen"),
+  }),
+] as const;
+
+export const projectSettingsRoute = createRoute({
+  getParentRoute: () => projectRoute,
+  path: "settings",
+  component: lazyRouteComponent(() => import("./project-settings-screen.tsx"), "ProjectSettingsScreen"),
+});

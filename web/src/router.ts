@@ -1,0 +1,53 @@
+import { createRouter } from "@tanstack/react-router";
+import { activityRoutes } from "./activity/routes.ts";
+import { whenSignedOut } from "./api/client.ts";
+import { documentRoutes } from "./documents/routes.ts";
+import { ideaRoutes } from "./ideas/routes.ts";
+import { inboxRoutes } from "./inbox/routes.ts";
+import { loginRoute } from "./login/routes.ts";
+import { projectListRoutes, projectSettingsRoute } from "./projects/routes.ts";
+import { proposalRoutes } from "./proposals/routes.ts";
+import { settingsRoute } from "./settings/routes.ts";
+import { CrashScreen, NotFoundScreen, PendingScreen } from "./shell/fallbacks.tsx";
+import { appRoute, homeRoute, projectHomeRoute, projectRoute, rootRoute } from "./shell/routes.ts";
+import { taskRoutes } from "./tasks/routes.ts";
+
+const routeTree = rootRoute.addChildren([
+  loginRoute,
+  appRoute.addChildren([
+    homeRoute,
+    ...inboxRoutes,
+    ...projectListRoutes,
+    settingsRoute,
+    projectRoute.addChildren([
+      projectHomeRoute,
+      ...ideaRoutes,
+      ...proposalRoutes,
+      ...documentRoutes,
+      ...taskRoutes,
+      ...activityRoutes,
+      projectSettingsRoute,
+    ]),
+  ]),
+]);
+
+export const router = createRouter({
+  routeTree,
+  defaultPreload: "intent",
+  defaultPendingComponent: PendingScreen,
+  defaultPendingMinMs: 0,
+  defaultErrorComponent: CrashScreen,
+  defaultNotFoundComponent: NotFoundScreen,
+});
+
+declare module "@tanstack/react-router" {
+  interface Register {
+    router: typeof router;
+  }
+}
+
+whenSignedOut(() => {
+  const { pathname, href } = router.latestLocation;
+  if (pathname !== "/login")
+    router.navigate({ to: "/login", search: { next: href }, replace: true, ignoreBlocker: true });
+});

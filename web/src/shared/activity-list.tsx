@@ -1,0 +1,107 @@
+import type { ReactNode } from "react";
+import { Trans, useTranslation } from "react-i18next";
+import { TARGET_TYPES, TASK_STATUSES, VERDICTS } from "../../../src/db/vocabulary.ts";
+import { usePages } from "../api/hooks.ts";
+import type { Row } from "../api/types.ts";
+import { Avatar } from "../ui/avatar.tsx";
+import { LoadMore } from "../ui/load-more.tsx";
+import { Loaded } from "../ui/states.tsx";
+import { formatDay, Time } from "../ui/time.tsx";
+import { VerdictBadge } from "./badges.tsx";
+import { EntityLink } from "./links.tsx";
+
+type Activity = Row<"listActivity">;
+
+interface FeedProps {
+  projectUuid: string;
+  targetUuid?: string;
+  empty?: ReactNode;
+}
+
+/** A project's activity, or one record's, a page at a time. */
+export function ActivityFeed({ projectUuid, targetUuid, empty }: FeedProps): ReactNode {
+  const activities = usePages("listActivity", { projectUuid, targetUuid, pageSize: 50 });
+  return (
+    <>
+      <Loaded query={activities}>
+        {({ rows }) => (rows.length === 0 && empty) || <ActivityList activities={rows} about={targetUuid} />}
+      </Loaded>
+      <LoadMore query={activities} />
+    </>
+  );
+}
+
+/** `about` is the uuid of the record on screen, which then reads "this task" and is no link. */
+export function ActivityList({ activities, about }: { activities: Activity[]; about?: string }): ReactNode {
+  const { t } = useTranslation("shared");
+  if (activities.length === 0) return <p className="text-muted">{t("activity.empty")}</p>;
+
+  const now = new Date();
+  const dayNames = {
+    [formatDay(now.getTime())]: t("activity.today"),
+    [formatDay(now.setDate(now.getDate() - 1))]: t("activity.yesterday"),
+  };
+  const days = Map.groupBy(activities, ({ createdAt }) => formatDay(createdAt));
+  return (
+    <div className="flex flex-col gap-4">
+      {[...days].map(([day, rows]) => (
+        <div key={day}>
+          <p className="mb-1 font-medium text-muted text-xs">{dayNames[day] ?? day}</p>
+          <ol aria-label={dayNames[day] ?? day}>
+            {rows.map((activity) => (
+              <Entry key={activity.uuid} activity={activity} isAbout={activity.targetUuid === about} />
+            ))}
+          </ol>
+        </div>
+      ))}
+    </div>
+  );
+}
+
+/** Carries text into a sentence as an element, so that <Trans> never reads it as markup. */
+function Slot({ content }: { content: ReactNode }): ReactNode {
+  return <span className="font-medium text-fg">{content}</span>;
+}
+
+function Entry({ activity, isAbout }: { activity: Activity; isAbout: boolean }): ReactNode {
+  const { t } = useTranslation("shared");
+  const { action, actorName, sessionName, targetTitle } = activity;
+  const value = (activity.value ?? {}) as Record<string, string | undefined>;
+  const type = TARGET_TYPES.find((known) => known === activity.targetType);
+  const status = TASK_STATUSES.find((known) => known === value.to);
+  const verdict = VERDICTS.find((known) => known === value.verdict);
+  const isClaim = action === "assigned" && value.assigneeUuid === activity.actorUuid;
+  const actor = sessionName ? t("activity.actorInSession", { actor: actorName, session: sessionName }) : actorName;
+  const detail = status ? t(`taskStatus.${status}`) : (value.assigneeName ?? value.mentionedName ?? value.from);
+  const quote = action === "needs_human" || action === "resumed" ? undefined : (value.reason ?? value.reviewNote);
+
+  function target(): ReactNode {
+    if (!type || action === "deleted") return targetTitle;
+    if (isAbout) return <span className="font-normal text-muted">{t(`activity.this.${type}`)}</span>;
+    return (
+      <EntityLink type={type} uuid={activity.targetUuid} projectUuid={activity.projectUuid} className="hover:underline">
+        {targetTitle}
+      </EntityLink>
+    );
+  }
+
+  return (
+    <li className="flex gap-2.5 py-1.5 text-muted">
+      <Avatar actor={{ type: activity.actorType, name: actorName }} />
+      <div className="min-w-0 flex-1">
+        <Trans
+          t={t}
+          i18nKey={`activity.sentence.${isClaim ? "claimed" : action}`}
+          components={{
+            actor: <Slot content={actor} />,
+            target: <Slot content={target()} />,
+            detail: <Slot content={detail} />,
+          }}
+        />{" "}
+        {verdict && <VerdictBadge verdict={verdict} />}
+        {quote && <p className="mt-1 line-clamp-3 border-line-strong border-l-2 pl-2">{quote}</p>}
+      </div>
+      <Time value={activity.createdAt} className="text-xs leading-5" />
+    </li>
+  );
+}

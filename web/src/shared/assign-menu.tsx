@@ -1,0 +1,98 @@
+import { CircleUser, UserMinus } from "lucide-react";
+import { Fragment, type ReactNode } from "react";
+import { useTranslation } from "react-i18next";
+import { showError, useMe, useRead, write } from "../api/hooks.ts";
+import type { Actor } from "../api/types.ts";
+import { ActorName } from "../ui/avatar.tsx";
+import { Button } from "../ui/button.tsx";
+import { Menu, MenuItem, MenuLabel, MenuSeparator } from "../ui/menu.tsx";
+import { Loaded } from "../ui/states.tsx";
+
+interface AssignMenuProps {
+  type: "idea" | "task";
+  uuid: string;
+  assignee: Actor | null | undefined;
+  disabledReason?: string | false | null;
+}
+
+function assign({ type, uuid }: AssignMenuProps, to: Actor): Promise<unknown> {
+  if (type === "idea") return write("assignIdea", { ideaUuid: uuid, assigneeType: to.type, assigneeUuid: to.uuid });
+  if (to.type === "agent") return write("assignTask", { taskUuid: uuid, agentUuid: to.uuid });
+  return write("assignTaskToPerson", { taskUuid: uuid, userUuid: to.uuid });
+}
+
+function release({ type, uuid }: AssignMenuProps): Promise<unknown> {
+  return type === "idea" ? write("releaseIdea", { ideaUuid: uuid }) : write("releaseTask", { taskUuid: uuid });
+}
+
+/** Shows the assignee, and changes it. */
+export function AssignMenu(props: AssignMenuProps): ReactNode {
+  const { t } = useTranslation("shared");
+  const { assignee, disabledReason } = props;
+  const button = (
+    <Button
+      variant="ghost"
+      size="sm"
+      icon={assignee ? undefined : CircleUser}
+      aria-label={t("assign.label", { name: assignee?.name ?? t("assign.unassigned") })}
+      disabledReason={disabledReason}
+      className="max-w-full font-normal text-sm aria-disabled:opacity-100"
+    >
+      {assignee ? <ActorName actor={assignee} className="text-fg" /> : t("assign.unassigned")}
+    </Button>
+  );
+  if (disabledReason) return button;
+  return (
+    <Menu align="start" trigger={button}>
+      <Choices {...props} />
+    </Menu>
+  );
+}
+
+function Choices(props: AssignMenuProps): ReactNode {
+  const { t } = useTranslation("shared");
+  const { type, assignee } = props;
+  const me = useMe();
+  const assignees = useRead("listAssignees", { for: type });
+
+  function group(kind: Actor["type"], actors: Actor[]): ReactNode {
+    const members = actors.filter((actor) => actor.type === kind && actor.uuid !== me.uuid);
+    if (members.length === 0 && kind === "user") return null;
+    return (
+      <Fragment key={kind}>
+        <MenuLabel>
+          {members.length > 0 ? t(`assign.${kind}`) : t("assign.noAgents", { permission: `${type}:write` })}
+        </MenuLabel>
+        {members.map((actor) => (
+          <MenuItem
+            key={actor.uuid}
+            checked={actor.uuid === assignee?.uuid}
+            onSelect={() => assign(props, actor).catch(showError)}
+          >
+            <ActorName actor={actor} />
+          </MenuItem>
+        ))}
+      </Fragment>
+    );
+  }
+
+  return (
+    <>
+      <MenuItem
+        icon={CircleUser}
+        checked={me.uuid === assignee?.uuid}
+        onSelect={() => assign(props, me).catch(showError)}
+      >
+        {t("assign.myself")}
+        <span className="text-muted text-xs">{t("assign.myselfHint")}</span>
+      </MenuItem>
+      {assignee && (
+        <MenuItem icon={UserMinus} onSelect={() => release(props).catch(showError)}>
+          {t("assign.release")}
+        </MenuItem>
+      )}
+      <MenuSeparator />
+      <Loaded query={assignees}>{(data) => [group("agent", data.assignees), group("user", data.assignees)]}</Loaded>
+    </>
+  );
+}

@@ -1,0 +1,33 @@
+import { Link } from "@tanstack/react-router";
+import type { ComponentProps, ReactNode } from "react";
+import type { TargetType } from "../../../src/db/vocabulary.ts";
+
+const PAGES: Record<TargetType, string> = {
+  idea: "dashboard",
+  proposal: "proposals",
+  task: "tasks",
+  document: "documents",
+};
+
+interface EntityLinkProps {
+  type: TargetType;
+  uuid: string;
+  projectUuid: string;
+  className?: string;
+  children: ReactNode;
+}
+
+export function EntityLink({ type, uuid, projectUuid, ...props }: EntityLinkProps): ReactNode {
+  const to: string = `/projects/${projectUuid}/${PAGES[type]}/${uuid}`;
+  return <Link to={to} {...props} />;
+}
+
+/** For an address that someone else wrote. Any but a web or mail address stays plain text. */
+export function ExternalLink({ href = "", className = "link", children, ...props }: ComponentProps<"a">): ReactNode {
+  if (!/^(https?:\/\/|mailto:)/i.test(href)) return <span>{children}</span>;
+  return (
+    <a href={href} title={href} target="_blank" rel="noopener noreferrer" className={className} {...props}>
+      {children}
+    </a>
+  );
+}

@@ -1,0 +1,17 @@
+import { CatchBoundary } from "@tanstack/react-router";
+import type { ReactNode } from "react";
+
+interface Props {
+  text: string;
+  fallback: ReactNode;
+  children: ReactNode;
+}
+
+/** Text that breaks its renderer, or whose renderer cannot be loaded, must not take the page with it. */
+export function PlainOnError({ text, fallback, children }: Props): ReactNode {
+  return (
+    <CatchBoundary getResetKey={() => text} errorComponent={() => fallback}>
+      {children}
+    </CatchBoundary>
+  );
+}

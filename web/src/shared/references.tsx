@@ -1,0 +1,123 @@
+import { BookOpen, FolderGit2, GitPullRequest, type LucideIcon, Newspaper, Pencil, Plus, Trash2 } from "lucide-react";
+import type { ReactNode } from "react";
+import { useTranslation } from "react-i18next";
+import { REFERENCE_TYPES, type ReferenceType } from "../../../src/db/vocabulary.ts";
+import { write } from "../api/hooks.ts";
+import type { Input as InputOf, Result } from "../api/types.ts";
+import { IconButton } from "../ui/button.tsx";
+import { FormDialog } from "../ui/dialog.tsx";
+import { Field, Input, Select, Textarea } from "../ui/fields.tsx";
+import { Menu, MenuItem } from "../ui/menu.tsx";
+import { Section } from "../ui/page.tsx";
+import { confirm, openDialog } from "../ui/prompts.tsx";
+import { useFields } from "../ui/use-fields.ts";
+import { ExternalLink } from "./links.tsx";
+
+type Reference = Result<"addReference">;
+type Target = Pick<InputOf<"addReference">, "targetType" | "targetUuid">;
+
+const ICONS: Record<ReferenceType, LucideIcon> = {
+  docs: BookOpen,
+  repo: FolderGit2,
+  issue_pr: GitPullRequest,
+  paper_blog: Newspaper,
+};
+
+/** A whole section, with its heading. */
+export function References({ references, ...target }: Target & { references: Reference[] }): ReactNode {
+  const { t } = useTranslation(["shared", "ui"]);
+
+  function edit(reference?: Reference): void {
+    openDialog((close) => <ReferenceDialog target={target} reference={reference} onClose={close} />);
+  }
+
+  function remove({ uuid, title }: Reference): void {
+    confirm({
+      title: t("references.removeTitle"),
+      description: title,
+      action: t("ui:remove"),
+      danger: true,
+      onSubmit: () => write("removeReference", { uuid }),
+    });
+  }
+
+  return (
+    <Section
+      title={t("references.title")}
+      actions={<IconButton icon={Plus} label={t("references.add")} onClick={() => edit()} />}
+    >
+      {references.length === 0 && <p className="text-muted">{t("references.empty")}</p>}
+      <ul className="flex flex-col gap-1">
+        {references.map((reference) => {
+          const Icon = ICONS[reference.type];
+          return (
+            <li key={reference.uuid} className="flex gap-2">
+              <Icon role="img" aria-label={t(`references.type.${reference.type}`)} className="mt-1.5 text-muted" />
+              <div className="min-w-0 flex-1 pt-1">
+                <ExternalLink href={reference.url}>{reference.title}</ExternalLink>
+                {reference.notes && <p className="whitespace-pre-wrap text-muted">{reference.notes}</p>}
+              </div>
+              <Menu label={t("references.actions", { title: reference.title })}>
+                <MenuItem icon={Pencil} onSelect={() => edit(reference)}>
+                  {t("ui:edit")}
+                </MenuItem>
+                <MenuItem icon={Trash2} danger onSelect={() => remove(reference)}>
+                  {t("ui:remove")}
+                </MenuItem>
+              </Menu>
+            </li>
+          );
+        })}
+      </ul>
+    </Section>
+  );
+}
+
+function ReferenceDialog({
+  target,
+  reference,
+  onClose,
+}: {
+  target: Target;
+  reference?: Reference;
+  onClose(): void;
+}): ReactNode {
+  const { t } = useTranslation(["shared", "ui"]);
+  const { values, bind } = useFields({
+    url: reference?.url ?? "",
+    title: reference?.title ?? "",
+    type: reference?.type ?? "docs",
+    notes: reference?.notes ?? "",
+  });
+  return (
+    <FormDialog
+      title={t(reference ? "references.edit" : "references.add")}
+      action={t("ui:save")}
+      onClose={onClose}
+      onSubmit={() =>
+        reference
+          ? write("updateReference", { uuid: reference.uuid, ...values })
+          : write("addReference", { ...target, ...values })
+      }
+    >
+      <Field label={t("references.fields.url")}>
+        <Input required type="url" {...bind("url")} />
+      </Field>
+      <Field label={t("references.fields.title")}>
+        <Input required {...bind("title")} />
+      </Field>
+      <Field label={t("references.fields.type")}>
+        <Select {...bind("type")}>
+          {REFERENCE_TYPES.map((type) => (
+            <option key={type} value={type}>
+              {t(`references.type.${type}`)}
+            </option>
+          ))}
+        </Select>
+      </Field>
+      <Field label={t("references.fields.notes")} optional>
+        <Textarea {...bind("notes")} />
+      </Field>
+    </FormDialog>
+  );
+}

@@ -1,0 +1,27 @@
+export default {
+  product: "Chorus",
+  documentTitle: "{{title}} · Chorus",
+  navigation: "Main",
+  openNavigation: "Open navigation",
+  skip: "Skip to content",
+  inbox: "Inbox",
+  projects: "Projects",
+  settings: "Settings",
+  signOut: "Sign out",
+  switchProject: "Switch project",
+  pages: {
+    dashboard: "Overview",
+    documents: "Documents",
+    proposals: "Proposals",
+    tasks: "Tasks",
+    activity: "Activity",
+    settings: "Project settings",
+  },
+  connectionLost: "Connection lost. What you see may be out of date. Reconnecting…",
+  builtInPassword: {
+    title: "The built-in password is in use",
+    text: "Any program on this machine, an agent too, can sign in as you. Restart with DEFAULT_PASSWORD set.",
+  },
+  notFound: { title: "Page not found", hint: "Nothing lives at this address.", action: "Go to the Inbox" },
+  crash: { title: "This page could not be shown", action: "Reload" },
+} as const;

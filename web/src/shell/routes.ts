@@ -1,0 +1,38 @@
+import { createRootRoute, createRoute, redirect } from "@tanstack/react-router";
+import { queryClient } from "../api/cache.ts";
+import { readOptions } from "../api/hooks.ts";
+import { ProjectFrame, Root, Shell } from "./shell.tsx";
+
+export const rootRoute = createRootRoute({ component: Root });
+
+/** The parent of every screen that needs a signed-in person. */
+export const appRoute = createRoute({
+  getParentRoute: () => rootRoute,
+  id: "app",
+  async beforeLoad() {
+    await queryClient.ensureQueryData(readOptions("getMe", {}));
+  },
+  component: Shell,
+});
+
+export const homeRoute = createRoute({
+  getParentRoute: () => appRoute,
+  path: "/",
+  beforeLoad() {
+    throw redirect({ to: "/inbox", replace: true });
+  },
+});
+
+export const projectRoute = createRoute({
+  getParentRoute: () => appRoute,
+  path: "projects/$projectUuid",
+  component: ProjectFrame,
+});
+
+export const projectHomeRoute = createRoute({
+  getParentRoute: () => projectRoute,
+  path: "/",
+  beforeLoad({ params }) {
+    throw redirect({ to: "/projects/$projectUuid/dashboard", params, replace: true });
+  },
+});

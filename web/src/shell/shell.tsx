@@ -1,0 +1,96 @@
+import { Outlet } from "@tanstack/react-router";
+import { Menu, WifiOff } from "lucide-react";
+import { Dialog, Tooltip } from "radix-ui";
+import { type CSSProperties, type ReactNode, useState } from "react";
+import { useTranslation } from "react-i18next";
+import { Toaster } from "sonner";
+import { hasCode } from "../api/client.ts";
+import { useMe, useRead } from "../api/hooks.ts";
+import { useLiveUpdates } from "../live/stream.ts";
+import { IconButton } from "../ui/button.tsx";
+import { Notice } from "../ui/notice.tsx";
+import { DialogHost } from "../ui/prompts.tsx";
+import { NotFoundScreen } from "./fallbacks.tsx";
+import { useProjectUuid } from "./project.ts";
+import { InboxLink, Sidebar } from "./sidebar.tsx";
+
+const TOAST_COLOURS = {
+  "--normal-bg": "var(--color-raised)",
+  "--normal-text": "var(--color-fg)",
+  "--normal-border": "var(--color-line-strong)",
+  fontFamily: "inherit",
+} as CSSProperties;
+
+export function Root(): ReactNode {
+  return (
+    <Tooltip.Provider delayDuration={300} disableHoverableContent>
+      <Outlet />
+      <Toaster theme="system" position="bottom-center" style={TOAST_COLOURS} />
+    </Tooltip.Provider>
+  );
+}
+
+export function Shell(): ReactNode {
+  const { t } = useTranslation("shell");
+  const { isLost } = useLiveUpdates();
+  return (
+    <div className="flex h-dvh max-md:flex-col">
+      <a href="#content" className="card fixed -top-20 left-2 z-60 px-3 py-2 focus:top-2">
+        {t("skip")}
+      </a>
+      <aside className="w-56 shrink-0 max-md:hidden">
+        <Sidebar />
+      </aside>
+      <PhoneBar />
+      <main
+        id="content"
+        tabIndex={-1}
+        data-fits-width
+        className="relative flex min-h-0 min-w-0 flex-1 flex-col overflow-hidden bg-surface outline-none md:border-l"
+      >
+        {isLost && (
+          <Notice tone="amber" icon={WifiOff} role="status" className="rounded-none px-4 md:px-6">
+            {t("connectionLost")}
+          </Notice>
+        )}
+        <Outlet />
+      </main>
+      <DialogHost />
+    </div>
+  );
+}
+
+function PhoneBar(): ReactNode {
+  const { t } = useTranslation("shell");
+  const { workspaceName } = useMe();
+  const [isOpen, setOpen] = useState(false);
+  return (
+    <header className="flex h-11 shrink-0 items-center gap-2 border-b px-2 md:hidden">
+      <Dialog.Root open={isOpen} onOpenChange={setOpen}>
+        <Dialog.Trigger asChild>
+          <IconButton icon={Menu} label={t("openNavigation")} tooltip={null} className="size-9" />
+        </Dialog.Trigger>
+        <Dialog.Portal>
+          <Dialog.Overlay className="fixed inset-0 z-40 animate-appear bg-black/45" />
+          <Dialog.Content
+            data-modal
+            aria-describedby={undefined}
+            onClick={(event) => (event.target as Element).closest("a, [role=menuitem]") && setOpen(false)}
+            className="fixed inset-y-0 left-0 z-40 w-72 animate-appear bg-canvas shadow-float outline-none"
+          >
+            <Dialog.Title className="sr-only">{t("navigation")}</Dialog.Title>
+            <Sidebar />
+          </Dialog.Content>
+        </Dialog.Portal>
+      </Dialog.Root>
+      <span className="min-w-0 flex-1 truncate font-semibold">{workspaceName}</span>
+      <InboxLink />
+    </header>
+  );
+}
+
+export function ProjectFrame(): ReactNode {
+  const projectUuid = useProjectUuid();
+  const { error } = useRead("getProject", { projectUuid });
+  return hasCode(error, "NOT_FOUND") ? <NotFoundScreen /> : <Outlet key={projectUuid} />;
+}

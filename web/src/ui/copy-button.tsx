@@ -1,0 +1,28 @@
+import { Copy } from "lucide-react";
+import type { ReactNode } from "react";
+import { useTranslation } from "react-i18next";
+import { toast } from "sonner";
+import { IconButton } from "./button.tsx";
+
+export function CopyButton({
+  text,
+  label,
+  className,
+}: {
+  text: string;
+  label?: string;
+  className?: string;
+}): ReactNode {
+  const { t } = useTranslation();
+
+  async function copy(): Promise<void> {
+    try {
+      await navigator.clipboard.writeText(text);
+      toast.success(t("copied"), { id: "copy" });
+    } catch {
+      toast.error(t("copyFailed"), { id: "copy" });
+    }
+  }
+
+  return <IconButton icon={Copy} label={label ?? t("copy")} onClick={copy} className={className} />;
+}

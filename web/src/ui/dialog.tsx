@@ -1,0 +1,112 @@
+import { X } from "lucide-react";
+import { Dialog as Radix } from "radix-ui";
+import { type ReactNode, useRef } from "react";
+import { useTranslation } from "react-i18next";
+import { Button, buttonClass } from "./button.tsx";
+import { Form } from "./form.tsx";
+import { isComposing } from "./keyboard.tsx";
+import { useReturnFocus } from "./return-focus.ts";
+import { cn } from "./style.ts";
+
+export interface DialogProps {
+  title: string;
+  description?: ReactNode;
+  wide?: boolean;
+  onClose(): void;
+  children?: ReactNode;
+}
+
+/** Open while it is mounted. A click beside it does not close it, so that no slip loses text. */
+export function Dialog({ title, description, wide, onClose, children }: DialogProps): ReactNode {
+  const { t } = useTranslation();
+  const content = useRef<HTMLDivElement>(null);
+
+  function focusFirstField(event: Event): void {
+    const first = content.current?.querySelector<HTMLElement>("input, textarea, select, [type=submit]");
+    if (!first) return;
+    event.preventDefault();
+    first.focus();
+  }
+
+  return (
+    <Radix.Root open onOpenChange={onClose}>
+      <Radix.Portal>
+        <Radix.Overlay className="fixed inset-0 z-50 flex animate-appear items-start justify-center overflow-y-auto bg-black/45 p-3 md:py-[10dvh]">
+          <Radix.Content
+            ref={content}
+            data-modal
+            {...(description ? {} : { "aria-describedby": undefined })}
+            onOpenAutoFocus={focusFirstField}
+            onCloseAutoFocus={useReturnFocus()}
+            onInteractOutside={(event) => event.preventDefault()}
+            onEscapeKeyDown={(event) => isComposing(event) && event.preventDefault()}
+            className={cn(
+              "relative w-full min-w-0 rounded-xl border bg-raised p-5 shadow-float outline-none",
+              wide ? "max-w-2xl" : "max-w-md",
+            )}
+          >
+            <Radix.Title className="pr-7 font-semibold text-[15px]">{title}</Radix.Title>
+            {description && (
+              <Radix.Description asChild>
+                <div className="mt-1 text-muted">{description}</div>
+              </Radix.Description>
+            )}
+            <div className="mt-4">{children}</div>
+            <Radix.Close
+              aria-label={t("close")}
+              className={cn(buttonClass({ variant: "ghost", size: "sm" }), "absolute top-4 right-4 w-7 px-0")}
+            >
+              <X />
+            </Radix.Close>
+          </Radix.Content>
+        </Radix.Overlay>
+      </Radix.Portal>
+    </Radix.Root>
+  );
+}
+
+export interface FormDialogProps extends DialogProps {
+  /** The label of the button that submits. */
+  action: string;
+  danger?: boolean;
+  disabledReason?: string | false | null;
+  /** The dialog closes when this resolves, and shows what it throws. */
+  onSubmit(): unknown;
+}
+
+export function FormDialog({
+  action,
+  danger,
+  disabledReason,
+  onSubmit,
+  children,
+  ...dialog
+}: FormDialogProps): ReactNode {
+  const { t } = useTranslation();
+  return (
+    <Dialog {...dialog}>
+      <Form
+        blocked={Boolean(disabledReason)}
+        onSubmit={async () => {
+          await onSubmit();
+          dialog.onClose();
+        }}
+        footer={(pending) => (
+          <>
+            <Button onClick={dialog.onClose}>{t("cancel")}</Button>
+            <Button
+              type="submit"
+              variant={danger ? "danger" : "primary"}
+              pending={pending}
+              disabledReason={disabledReason}
+            >
+              {action}
+            </Button>
+          </>
+        )}
+      >
+        {children}
+      </Form>
+    </Dialog>
+  );
+}

@@ -1,0 +1,108 @@
+import { ChevronDown } from "lucide-react";
+import { type ComponentProps, createContext, type KeyboardEvent, type ReactNode, use, useId } from "react";
+import { useTranslation } from "react-i18next";
+import { isComposing, isPressed } from "./keyboard.tsx";
+import { cn } from "./style.ts";
+
+const CONTROL =
+  "w-full min-w-0 rounded-md border border-line-strong bg-surface px-2.5 text-fg placeholder:text-muted focus-visible:-outline-offset-1 disabled:opacity-60 max-md:text-[16px]";
+
+const FieldContext = createContext<{ id?: string; "aria-describedby"?: string }>({});
+
+interface FieldProps {
+  label: string;
+  hint?: ReactNode;
+  optional?: boolean;
+  className?: string;
+  children: ReactNode;
+}
+
+/** Labels the one Input, Textarea or Select inside it. */
+export function Field({ label, hint, optional, className, children }: FieldProps): ReactNode {
+  const { t } = useTranslation();
+  const id = useId();
+  const hintId = hint ? `${id}-hint` : undefined;
+  return (
+    <div className={cn("flex min-w-0 flex-col gap-1.5", className)}>
+      <div className="flex items-baseline gap-1.5">
+        <label htmlFor={id} className="font-medium">
+          {label}
+        </label>
+        {optional && <span className="text-muted text-xs">{t("optional")}</span>}
+      </div>
+      <FieldContext value={{ id, "aria-describedby": hintId }}>{children}</FieldContext>
+      {hint && (
+        <p id={hintId} className="text-muted text-xs">
+          {hint}
+        </p>
+      )}
+    </div>
+  );
+}
+
+/** The Enter that confirms an IME's text neither submits the form nor reaches `onKeyDown`. */
+export function Input({ className, onKeyDown, ...props }: ComponentProps<"input">): ReactNode {
+  function handleKey(event: KeyboardEvent<HTMLInputElement>): void {
+    if (!isComposing(event.nativeEvent)) onKeyDown?.(event);
+    else if (event.key === "Enter") event.preventDefault();
+  }
+  return (
+    <input
+      autoComplete="off"
+      {...use(FieldContext)}
+      {...props}
+      onKeyDown={handleKey}
+      className={cn(CONTROL, "h-8", className)}
+    />
+  );
+}
+
+/** Grows with its text. Ctrl or Cmd with Enter submits its form. */
+export function Textarea({ className, onKeyDown, ...props }: ComponentProps<"textarea">): ReactNode {
+  function handleKey(event: KeyboardEvent<HTMLTextAreaElement>): void {
+    if (isComposing(event.nativeEvent)) return;
+    onKeyDown?.(event);
+    const { form } = event.currentTarget;
+    if (!form || event.defaultPrevented || !isPressed(event.nativeEvent, "mod+enter")) return;
+    event.preventDefault();
+    form.requestSubmit();
+  }
+  return (
+    <textarea
+      {...use(FieldContext)}
+      {...props}
+      onKeyDown={handleKey}
+      className={cn(CONTROL, "field-sizing-content block max-h-[60dvh] min-h-20 py-1.5", className)}
+    />
+  );
+}
+
+export function Select({ className, ...props }: ComponentProps<"select">): ReactNode {
+  return (
+    <span className={cn("relative block min-w-0", className)}>
+      <select {...use(FieldContext)} {...props} className={cn(CONTROL, "h-8 appearance-none truncate pr-7")} />
+      <ChevronDown className="pointer-events-none absolute top-2 right-2 text-muted" />
+    </span>
+  );
+}
+
+interface ChoiceProps extends ComponentProps<"input"> {
+  label: ReactNode;
+  hint?: ReactNode;
+}
+
+export function Checkbox({ label, hint, className, ...props }: ChoiceProps): ReactNode {
+  return (
+    <label className={cn("flex cursor-pointer items-start gap-2", className)}>
+      <input type="checkbox" {...props} className="mt-0.5 size-4 shrink-0" />
+      <span className="min-w-0">
+        {label}
+        {hint && <span className="block text-muted text-xs">{hint}</span>}
+      </span>
+    </label>
+  );
+}
+
+export function Radio(props: ChoiceProps): ReactNode {
+  return <Checkbox type="radio" {...props} />;
+}

@@ -1,0 +1,19 @@
+import { Info, type LucideIcon, TriangleAlert } from "lucide-react";
+import type { ComponentProps, ReactNode } from "react";
+import { TONES, type Tone } from "./badge.tsx";
+import { cn } from "./style.ts";
+
+interface NoticeProps extends ComponentProps<"div"> {
+  tone?: Tone;
+  icon?: LucideIcon;
+}
+
+export function Notice({ tone = "gray", icon, className, children, ...props }: NoticeProps): ReactNode {
+  const Icon = icon ?? (tone === "red" || tone === "amber" ? TriangleAlert : Info);
+  return (
+    <div className={cn("flex gap-2 rounded-md px-3 py-2", TONES[tone], className)} {...props}>
+      <Icon className="mt-0.5" />
+      <div className="min-w-0 flex-1">{children}</div>
+    </div>
+  );
+}

@@ -1,0 +1,74 @@
+import type { LucideIcon } from "lucide-react";
+import { Tabs as Radix, ToggleGroup } from "radix-ui";
+import type { ReactNode } from "react";
+import { cn } from "./style.ts";
+
+interface ChoiceProps<Value extends string> {
+  label: string;
+  value: Value;
+  onChange(value: Value): void;
+  options: readonly { value: Value; label: string; icon?: LucideIcon; count?: number }[];
+  className?: string;
+}
+
+/** `children` is the content of the chosen tab. */
+export function Tabs<Value extends string>({
+  label,
+  value,
+  onChange,
+  options,
+  className,
+  children,
+}: ChoiceProps<Value> & { children: ReactNode }): ReactNode {
+  return (
+    <Radix.Root value={value} onValueChange={(next) => onChange(next as Value)} className={className}>
+      <Radix.List aria-label={label} className="flex flex-wrap gap-x-4 border-b">
+        {options.map(({ icon: Icon, ...tab }) => (
+          <Radix.Trigger
+            key={tab.value}
+            value={tab.value}
+            className="-mb-px flex h-9 items-center gap-1.5 border-transparent border-b-2 font-medium text-muted hover:text-fg aria-selected:border-primary aria-selected:text-fg"
+          >
+            {Icon && <Icon />}
+            {tab.label}
+            {Boolean(tab.count) && <span className="font-normal text-muted text-xs tabular-nums">{tab.count}</span>}
+          </Radix.Trigger>
+        ))}
+      </Radix.List>
+      <Radix.Content value={value} className="pt-4">
+        {children}
+      </Radix.Content>
+    </Radix.Root>
+  );
+}
+
+/** A switch between views or filters. Its options have the role of radio buttons. */
+export function Segmented<Value extends string>({
+  label,
+  value,
+  onChange,
+  options,
+  className,
+}: ChoiceProps<Value>): ReactNode {
+  return (
+    <ToggleGroup.Root
+      type="single"
+      aria-label={label}
+      value={value}
+      onValueChange={(next) => next && onChange(next as Value)}
+      className={cn("inline-flex flex-wrap gap-0.5 rounded-lg bg-subtle p-0.5", className)}
+    >
+      {options.map(({ icon: Icon, ...option }) => (
+        <ToggleGroup.Item
+          key={option.value}
+          value={option.value}
+          className="flex h-7 items-center gap-1.5 rounded-md px-2.5 font-medium text-muted text-xs hover:text-fg aria-checked:bg-surface aria-checked:text-fg aria-checked:shadow-card"
+        >
+          {Icon && <Icon className="size-3.5" />}
+          {option.label}
+          {option.count !== undefined && <span className="font-normal tabular-nums">{option.count}</span>}
+        </ToggleGroup.Item>
+      ))}
+    </ToggleGroup.Root>
+  );
+}

@@ -1,0 +1,45 @@
+import { type ReactNode, useSyncExternalStore } from "react";
+import { useTranslation } from "react-i18next";
+import { cn } from "./style.ts";
+
+const MINUTE_MS = 60_000;
+const DAY_MINUTES = 24 * 60;
+
+/** Local time as `YYYY-MM-DD HH:mm`. */
+export function formatTime(time: string | number): string {
+  const date = new Date(time);
+  return new Date(date.getTime() - date.getTimezoneOffset() * MINUTE_MS).toISOString().slice(0, 16).replace("T", " ");
+}
+
+export function formatDay(time: string | number): string {
+  return formatTime(time).slice(0, 10);
+}
+
+const clock = new EventTarget();
+setInterval(() => clock.dispatchEvent(new Event("tick")), MINUTE_MS / 4);
+
+function onTick(listener: () => void): () => void {
+  clock.addEventListener("tick", listener);
+  return () => clock.removeEventListener("tick", listener);
+}
+
+/** Relative within a day either way, and otherwise the local date and time. */
+export function Time({ value, className }: { value: string; className?: string }): ReactNode {
+  const { t, i18n } = useTranslation();
+  const minutes = useSyncExternalStore(onTick, () => Math.trunc((Date.parse(value) - Date.now()) / MINUTE_MS));
+
+  function words(): string {
+    if (minutes === 0) return t("justNow");
+    if (Math.abs(minutes) >= DAY_MINUTES) return formatTime(value);
+    const relative = new Intl.RelativeTimeFormat(i18n.language, { style: "narrow" });
+    return Math.abs(minutes) < 60
+      ? relative.format(minutes, "minute")
+      : relative.format(Math.trunc(minutes / 60), "hour");
+  }
+
+  return (
+    <time dateTime={value} title={formatTime(value)} className={cn("whitespace-nowrap", className)}>
+      {words()}
+    </time>
+  );
+}
