@@ -13,7 +13,7 @@ import {
   OperatorNode,
   ParensNode,
   PrimitiveValueListNode,
-  type RawNode,
+  RawNode,
   ReferenceNode,
   SelectionNode,
   SelectQueryNode,
@@ -67,7 +67,7 @@ const TABLE_IN_RAW_SQL = new RegExp(
 /**
  * A handle whose every statement sees and writes one company's rows only: each table that a query
  * reads, joins, updates or deletes from gains a condition, and each insert gains the column.
- * Raw SQL would slip past that, so raw SQL that names a table is refused.
+ * What would slip past that is refused: raw SQL that names a table, merges, and right or full joins.
  */
 export function confineTo(companyUuid: string, db: Db): Db {
   const confiner = new Confiner(companyUuid);
@@ -75,6 +75,18 @@ export function confineTo(companyUuid: string, db: Db): Db {
     transformQuery: ({ node }) => confiner.transformNode(node),
     transformResult: async ({ result }) => result,
   });
+}
+
+function unconfinable(what: string): Error {
+  return new Error(`${what} cannot be confined to a company. Write the query another way.`);
+}
+
+/** Raw SQL as the database will read it, as far as names go. */
+function rawText(node: OperationNode | undefined): string {
+  if (!node) return "";
+  if (IdentifierNode.is(node)) return node.name;
+  if (!RawNode.is(node)) return "?";
+  return node.sqlFragments.map((fragment, index) => fragment + rawText(node.parameters[index])).join("");
 }
 
 class Confiner extends OperationNodeTransformer {
@@ -110,6 +122,8 @@ class Confiner extends OperationNodeTransformer {
   }
 
   protected override transformJoin(original: JoinNode): JoinNode {
+    if (original.joinType === "RightJoin" || original.joinType === "FullJoin")
+      throw unconfinable("A right or full join");
     const node = super.transformJoin(original);
     const on = this.#narrow(node.on?.on, [node.table]);
     return { ...node, on: on && OnNode.create(on) };
@@ -118,13 +132,19 @@ class Confiner extends OperationNodeTransformer {
   protected override transformInsertQuery(original: InsertQueryNode): InsertQueryNode {
     const node = super.transformInsertQuery(original);
     const columns = [...(node.columns ?? []), ColumnNode.create("companyUuid")];
-    return { ...node, columns, values: this.#withCompany(node.values) };
+    const onConflict = node.onConflict?.updates
+      ? { ...node.onConflict, updateWhere: this.#where(node.onConflict.updateWhere, [node.into]) }
+      : node.onConflict;
+    return { ...node, columns, values: this.#withCompany(node.values), onConflict };
+  }
+
+  protected override transformMergeQuery(): never {
+    throw unconfinable("A merge");
   }
 
   protected override transformRaw(node: RawNode): RawNode {
-    if (node.sqlFragments.some((fragment) => TABLE_IN_RAW_SQL.test(fragment)) || node.parameters.some(TableNode.is)) {
-      throw new Error(`Raw SQL cannot be confined to a company; use the query builder: ${node.sqlFragments.join("?")}`);
-    }
+    const text = rawText(node);
+    if (TABLE_IN_RAW_SQL.test(text) || node.parameters.some(TableNode.is)) throw unconfinable(`The raw SQL ${text}`);
     return super.transformRaw(node);
   }
 
