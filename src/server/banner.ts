@@ -7,10 +7,11 @@ interface Running {
   port: number;
   /** With credentials masked. */
   database: string;
+  email: string;
   builtInPassword: boolean;
 }
 
-export function banner(config: Config, { port, database, builtInPassword }: Running): string {
+export function banner(config: Config, { port, database, email, builtInPassword }: Running): string {
   const address = `${isIPv6(config.hostname) ? `[${config.hostname}]` : config.hostname}:${port}`;
   const reachableAsLocalhost = ["127.0.0.1", "0.0.0.0", "::1", "::"].includes(config.hostname);
   const url = config.publicUrl?.origin ?? `http://${reachableAsLocalhost ? `localhost:${port}` : address}`;
@@ -25,7 +26,7 @@ export function banner(config: Config, { port, database, builtInPassword }: Runn
     Data: config.dataDir,
     Database: database,
     Redis: "off",
-    "Sign in": `${config.defaultUser.email} ${password}`,
+    "Sign in": `${email} ${password}`,
   }).map(([label, value]) => `  ${label.padEnd(11)}${value}`);
 
   return `\n  Chorus ${VERSION}\n\n${lines.join("\n")}\n\n`;

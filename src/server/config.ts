@@ -3,7 +3,7 @@ import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import type { LevelWithSilent } from "pino";
 import type { DatabaseLocation } from "../db/database.ts";
-import { DEFAULT_EMAIL } from "../features/accounts/default-user.ts";
+import type { Login } from "../features/accounts/default-user.ts";
 import { StartupError } from "../startup-error.ts";
 import { DEFAULT_DATA_DIR, DEFAULT_HOSTNAME, DEFAULT_PORT } from "./defaults.ts";
 
@@ -20,8 +20,7 @@ export interface Config {
   dataDir: string;
   database: DatabaseLocation;
   publicUrl: URL | undefined;
-  /** Without a password, the stored one stands, or at the first start the built-in one. */
-  defaultUser: { email: string; password: string | undefined };
+  defaultUser: Login;
   log: { level: LevelWithSilent; pretty: boolean };
 }
 
@@ -54,7 +53,7 @@ export function readConfig(flags: ServerFlags, env: Environment, isTerminal: boo
     dataDir,
     database: url ? { url } : { dataDir },
     publicUrl: publicUrl && toOrigin(publicUrl),
-    defaultUser: { email: email ? toEmail(email) : DEFAULT_EMAIL, password: env.DEFAULT_PASSWORD || undefined },
+    defaultUser: { email: email && toEmail(email), password: env.DEFAULT_PASSWORD || undefined },
     log: { level: level ? toLogLevel(level) : "info", pretty: pretty ? toBoolean(pretty) : isTerminal },
   };
 }

@@ -14,7 +14,7 @@ test("nothing needs configuring, and blank variables count as unset", () => {
     dataDir,
     database: { dataDir },
     publicUrl: undefined,
-    defaultUser: { email: "admin@chorus.local", password: undefined },
+    defaultUser: { email: undefined, password: undefined },
     log: { level: "info", pretty: false },
   });
   expect(read({ PORT: "", DATABASE_URL: " ", DB_HOST: "", DEFAULT_PASSWORD: "", CHORUS_HOSTNAME: "" })).toEqual(read());

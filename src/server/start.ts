@@ -37,7 +37,7 @@ export async function startServer(config: Config): Promise<RunningServer> {
 }
 
 async function serve(config: Config, database: Database, log: Logger): Promise<RunningServer> {
-  const { builtInPassword } = await ensureDefaultUser(database, config.defaultUser);
+  const { email, builtInPassword } = await ensureDefaultUser(database, config.defaultUser);
   if (builtInPassword) refuseIfExposed(config);
 
   const webRoot = existsSync(WEB_ROOT) ? WEB_ROOT : undefined;
@@ -46,7 +46,7 @@ async function serve(config: Config, database: Database, log: Logger): Promise<R
   const sweeper = startLeaseSweeper(database, log);
 
   // Standard output is the log's, and stays fit for a JSON parser.
-  process.stderr.write(banner(config, { port: http.port, database: database.description, builtInPassword }));
+  process.stderr.write(banner(config, { port: http.port, database: database.description, email, builtInPassword }));
 
   return {
     port: http.port,

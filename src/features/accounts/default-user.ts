@@ -8,42 +8,40 @@ import { createUser, normalEmail } from "./users.ts";
 export const DEFAULT_EMAIL = "admin@chorus.local";
 export const BUILT_IN_PASSWORD = "chorus";
 
-interface Login {
-  email: string;
-  /** Undefined keeps the stored password, which at the first start is the built-in one. */
+/** What is undefined stays as it is stored, which at the first start is the built-in value. */
+export interface Login {
+  email: string | undefined;
   password: string | undefined;
 }
 
 /** Creates the first user and their company, or brings their login in line with the configuration. */
-export function ensureDefaultUser({ db }: Database, { email, password }: Login): Promise<{ builtInPassword: boolean }> {
+export function ensureDefaultUser(
+  { db }: Database,
+  login: Login,
+): Promise<{ email: string; builtInPassword: boolean }> {
   return db.transaction().execute(async (tx) => {
     // Replicas that start together take turns.
     await sql`select pg_advisory_xact_lock(hashtext('chorus default user'))`.execute(tx);
     const stored = await tx
       .selectFrom("users")
-      .select(["uuid", "passwordHash", "hasBuiltInPassword"])
+      .select(["uuid", "email", "passwordHash", "hasBuiltInPassword"])
       .where("isDefault", "=", true)
       .executeTakeFirst();
+    const email = normalEmail(login.email ?? stored?.email ?? DEFAULT_EMAIL);
     const uuid = stored?.uuid ?? (await createDefaultUser(tx, email));
-    await tx
-      .updateTable("users")
-      .set({ email: normalEmail(email) })
-      .where("uuid", "=", uuid)
-      .execute();
+    const account = tx.updateTable("users").where("uuid", "=", uuid);
+    await account.set({ email }).execute();
 
+    const { password } = login;
     if (stored?.passwordHash && (password === undefined || (await passwordMatches(password, stored.passwordHash)))) {
-      return { builtInPassword: stored.hasBuiltInPassword };
+      return { email, builtInPassword: stored.hasBuiltInPassword };
     }
     const wanted = password ?? BUILT_IN_PASSWORD;
     const builtInPassword = wanted === BUILT_IN_PASSWORD;
-    await tx
-      .updateTable("users")
-      .set({ passwordHash: await hashPassword(wanted), hasBuiltInPassword: builtInPassword })
-      .where("uuid", "=", uuid)
-      .execute();
+    await account.set({ passwordHash: await hashPassword(wanted), hasBuiltInPassword: builtInPassword }).execute();
     // Whoever knew the old password is signed out with it.
     await tx.deleteFrom("sign_ins").where("userUuid", "=", uuid).execute();
-    return { builtInPassword };
+    return { email, builtInPassword };
   });
 }
 
