@@ -10,7 +10,7 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
 
 /**
  * Validates a call's arguments after repairing what real clients do to them: values sent as JSON text,
- * null for "absent", and enumerations in another letter case. Unknown fields are reported to `warn`.
+ * null or "" for "absent", and enumerations in another letter case. Unknown fields are reported to `warn`.
  */
 export function readArguments<Schema extends z.ZodType>(
   schema: Schema,
@@ -19,7 +19,7 @@ export function readArguments<Schema extends z.ZodType>(
 ): z.output<Schema> {
   const unknown = new Set<string>();
   const parsed = schema.safeParse(repair(schema, raw, "", unknown), { error: wordIssue });
-  const ignored = [...unknown].slice(0, ISSUES_SHOWN).join(", ");
+  const ignored = [...unknown].join(", ");
   if (parsed.success) {
     if (ignored) warn(`Ignored unknown parameters: ${ignored}.`);
     return parsed.data;
@@ -41,16 +41,18 @@ function repair(schema: z.core.$ZodType, value: unknown, path: string, unknown: 
   // A tool's schema gives a nullable field one type, so some models can only write null as text.
   if (schema instanceof z.ZodNullable) {
     const inner = schema.unwrap();
-    const meansNull = value === null || (value === "null" && z.globalRegistry.get(inner)?.format === "uuid");
+    const meansNull = value === null || (value === "null" && !isFreeText(inner));
     return meansNull ? null : repair(inner, value, path, unknown);
   }
-  if (value === null) return undefined;
+  if (value === null || (value === "" && !isFreeText(schema))) return undefined;
   if (schema instanceof z.ZodString) return typeof value === "string" ? storable(value) : value;
   if (schema instanceof z.ZodEnum) return typeof value === "string" ? value.trim().toLowerCase() : value;
 
   const decoded = typeof value === "string" ? fromJsonText(value) : value;
   if (decoded === null) return undefined;
   if (schema instanceof z.ZodArray && Array.isArray(decoded)) {
+    // The schema refuses a list that is too long for its length alone, so no time goes into its items.
+    if (decoded.length > Number(z.globalRegistry.get(schema)?.maxItems)) return decoded;
     return decoded.map((item) => repair(schema.element, item, `${path}[]`, unknown));
   }
   if (schema instanceof z.ZodObject && isRecord(decoded)) {
@@ -58,11 +60,15 @@ function repair(schema: z.core.$ZodType, value: unknown, path: string, unknown: 
     for (const [name, field] of Object.entries(decoded)) {
       const fieldPath = path ? `${path}.${name}` : name;
       if (Object.hasOwn(schema.shape, name)) fields[name] = repair(schema.shape[name], field, fieldPath, unknown);
-      else unknown.add(storable(clip(fieldPath, 80)));
+      else if (unknown.size < ISSUES_SHOWN) unknown.add(storable(clip(fieldPath, 80)));
     }
     return fields;
   }
   return decoded;
+}
+
+function isFreeText(schema: z.core.$ZodType): boolean {
+  return schema instanceof z.ZodString && z.globalRegistry.get(schema)?.format !== "uuid";
 }
 
 /** Text that is not JSON stays as it is, for the schema to judge. */

@@ -69,7 +69,7 @@ export const label = nonBlank(textUpTo(128))
   .overwrite((text) => (isUuid(text) ? text.toLowerCase() : text));
 
 export function listOf<Item extends z.ZodType>(item: Item, limit: number): z.ZodArray<Item> {
-  return z.array(item).max(limit, `has more than the limit of ${limit} items; send fewer`);
+  return z.array(item).max(limit, `has more than the limit of ${limit} items; send fewer`).meta({ maxItems: limit });
 }
 
 export const positiveInteger = z.int32().min(1);

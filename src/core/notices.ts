@@ -23,7 +23,7 @@ const PREDICATE: Record<NotificationKind, string> = {
   proposal_submitted: "submitted the proposal",
   proposal_approved: "approved the proposal",
   proposal_rejected: "rejected the proposal",
-  idea_claimed: "assigned the idea",
+  idea_claimed: "set who holds the idea",
   elaboration_requested: "has questions about",
   elaboration_answered: "moved the elaboration forward on",
   elaboration_verified: "ended the elaboration of",

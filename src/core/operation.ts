@@ -31,7 +31,7 @@ export interface Operation<Input extends z.ZodObject = z.ZodObject, Result exten
   permission: Permission | "people" | null | { for(input: z.output<Input>): Permission };
   /** Lists the tool even for agents that lack the permission. */
   alwaysListed?: boolean;
-  /** A read runs outside a transaction and must change nothing. "destroy" is a write that cannot be undone. */
+  /** A read runs outside a transaction, and its journal is dropped. "destroy" is a write that cannot be undone. */
   effect: "read" | "write" | "destroy";
   input: Input;
   /** Marks the result as a `Page`, and names the key that holds its rows over MCP. */

@@ -4,6 +4,7 @@ import { VERSION } from "../version.ts";
 import { COOKIE, loginInput } from "./auth.ts";
 import { CATALOGUE } from "./catalogue.ts";
 import { type PlainSchema, plainSchema } from "./schemas.ts";
+import { changesInput, resumeInput } from "./streams.ts";
 
 /** Who may call an operation, in words. */
 export function accessOf({ permission }: Pick<Operation, "permission">): string {
@@ -43,6 +44,8 @@ const COMPONENTS = {
   },
 };
 
+const REFUSED = { description: "Refused; nothing has changed.", content: jsonOf(ref("Failure")) };
+
 const IDEMPOTENCY_KEY = {
   name: "Idempotency-Key",
   in: "header",
@@ -67,10 +70,11 @@ function describe(operationId: string, operation: Described): object {
     required: required.includes(name),
     schema,
   });
-  const body = object(
-    Object.fromEntries(inBody),
-    required.filter((name) => placeOf(name) === "body"),
-  );
+  const requiredInBody = required.filter((name) => placeOf(name) === "body");
+  const body = {
+    required: requiredInBody.length > 0,
+    content: jsonOf(object(Object.fromEntries(inBody), requiredInBody)),
+  };
 
   return {
     operationId,
@@ -80,43 +84,66 @@ function describe(operationId: string, operation: Described): object {
       ...fields.filter((field) => !inBody.includes(field)).map(parameter),
       ...(method === "GET" ? [] : [IDEMPOTENCY_KEY]),
     ],
-    requestBody: inBody.length > 0 ? { content: jsonOf(body) } : undefined,
+    requestBody: inBody.length > 0 ? body : undefined,
     responses: {
       200: { description: "Done.", content: jsonOf(ref(operation.list ? "Page" : "Result")) },
-      default: { description: "Refused; nothing has changed.", content: jsonOf(ref("Failure")) },
+      default: REFUSED,
     },
   };
 }
 
-function withoutSignIn(
-  name: string,
+/** A route that is no operation: described as one would be, then with `differences`. */
+function plainRoute(
+  operationId: string,
   route: Operation["route"],
   description: string,
+  differences: object,
   input: z.ZodObject = z.object({}),
 ): [Operation["route"], object] {
-  return [route, { ...describe(name, { route, description, input, permission: null }), parameters: [], security: [] }];
+  return [route, { ...describe(operationId, { route, description, input, permission: null }), ...differences }];
 }
 
+const OPEN_TO_ALL = { security: [], parameters: [] };
+
+const EVENT_STREAM = {
+  responses: {
+    200: {
+      description: "Frames of JSON. To get the missed ones after a reconnect, send the last id as Last-Event-ID.",
+      content: { "text/event-stream": { schema: { type: "string" } } },
+    },
+    default: REFUSED,
+  },
+};
+
+const PLAIN_ROUTES = [
+  plainRoute("getHealth", "GET /health", "Whether the server can reach its database.", {
+    ...OPEN_TO_ALL,
+    responses: { 200: { description: "The database answers." }, 503: { description: "It does not." } },
+  }),
+  plainRoute("getOpenApi", "GET /openapi.json", "This document.", {
+    ...OPEN_TO_ALL,
+    responses: { 200: { description: "Done." } },
+  }),
+  plainRoute("signIn", "POST /auth/default-login", "Sign in, which sets the session cookie.", OPEN_TO_ALL, loginInput),
+  plainRoute("signOut", "POST /auth/logout", "End the session of the cookie.", OPEN_TO_ALL),
+  plainRoute("streamChanges", "GET /events", "Which records change, as they do.", EVENT_STREAM, changesInput),
+  plainRoute("streamNotifications", "GET /events/notifications", "Your new notifications.", EVENT_STREAM, resumeInput),
+  plainRoute("callMcp", "POST /mcp", "The agents' tools, over stateless MCP Streamable HTTP.", {
+    security: [{ apiKey: [] }],
+    parameters: [],
+    requestBody: { required: true, content: jsonOf({ type: "object" }) },
+    responses: {
+      200: { description: "The JSON-RPC reply, as JSON or as one server-sent event." },
+      202: { description: "The message was a notification." },
+      default: { description: "Refused.", content: jsonOf(object({ error: {} })) },
+    },
+  }),
+];
+
 export function openApiDocument(): object {
-  const health = { 200: { description: "The database answers." }, 503: { description: "It does not." } };
-  const described: [Operation["route"], object][] = [
-    [
-      "GET /health",
-      {
-        operationId: "getHealth",
-        summary: "Whether the server can reach its database.",
-        security: [],
-        responses: health,
-      },
-    ],
-    withoutSignIn(
-      "signIn",
-      "POST /auth/default-login",
-      "Sign in with a password, which sets the session cookie.",
-      loginInput,
-    ),
-    withoutSignIn("signOut", "POST /auth/logout", "End the session of the cookie."),
-    ...CATALOGUE.map(([name, operation]): [Operation["route"], object] => [operation.route, describe(name, operation)]),
+  const described = [
+    ...PLAIN_ROUTES,
+    ...CATALOGUE.map(([name, operation]) => [operation.route, describe(name, operation)] as const),
   ];
 
   const paths: Record<string, Record<string, object>> = {};

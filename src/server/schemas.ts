@@ -11,6 +11,7 @@ export interface PlainSchema {
   required?: string[];
   format?: string;
   maxLength?: number;
+  maxItems?: number;
 }
 
 /** "tool" leaves out what only costs a model tokens, and what some clients would strip or reject. */
@@ -58,7 +59,7 @@ function shapeOf(schema: unknown, audience: Audience): PlainSchema {
 
 export function plainSchema(schema: z.core.$ZodType, audience: Audience): PlainSchema {
   const layers = layersOf(schema);
-  const { description, format, maxLength } = metadataOf(schema) as PlainSchema;
+  const { description, format, maxLength, maxItems } = metadataOf(schema) as PlainSchema;
   const plain = {
     ...shapeOf(layers.at(-1), audience),
     description,
@@ -66,5 +67,5 @@ export function plainSchema(schema: z.core.$ZodType, audience: Audience): PlainS
   };
   if (audience === "tool") return plain;
   const nullable = layers.some((layer) => layer instanceof z.ZodNullable);
-  return { ...plain, type: nullable ? [String(plain.type), "null"] : plain.type, format, maxLength };
+  return { ...plain, type: nullable ? [String(plain.type), "null"] : plain.type, format, maxLength, maxItems };
 }

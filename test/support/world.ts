@@ -7,17 +7,33 @@ import { hashPassword } from "../../src/features/accounts/secrets.ts";
 import { createUser } from "../../src/features/accounts/users.ts";
 import { sweepLeases } from "../../src/features/tasks/sweeper.ts";
 import { createApp } from "../../src/server/app.ts";
-import { type Agent, agentClient, personClient } from "./clients.ts";
+import { type Agent, agentClient, type Person, personClient } from "./clients.ts";
 import { sharedDatabase } from "./database.ts";
 
 /** A fault is answered with a bare 500, so its cause has to show here. */
 const faultLog = pino({ level: "error" });
 
 export const PASSWORD = "a password for tests";
-const passwordHash = hashPassword(PASSWORD);
+/** At the real cost, signing in would be most of a short test. */
+const passwordHash = hashPassword(PASSWORD, { N: 2, r: 1, p: 1 });
 
 export const LONG_ENOUGH =
   "This document says what is to be built and why, in enough words to pass validation. ".repeat(2);
+
+/** A task, or a task draft, that passes as input. */
+export function taskInput(title: string, fields: object = {}) {
+  return { title, acceptanceCriteriaItems: [{ description: "It works" }], ...fields };
+}
+
+/** A question with the options "a" and "b". */
+export function question(id: string, fields: object = {}) {
+  const options = ["a", "b"].map((option) => ({ id: option, label: option.toUpperCase() }));
+  return { id, text: "Which one?", category: "scope", options, ...fields };
+}
+
+export function mention({ uuid, name }: Agent | Person, type: "agent" | "user" = "agent"): string {
+  return `@[${name}](${type}:${uuid})`;
+}
 
 /** A company of its own on this worker's database, with its admin signed in and one project. */
 export async function createWorld() {
@@ -64,13 +80,17 @@ export async function createWorld() {
 
     /** An open task that the lead made, with one required criterion unless `fields` says otherwise. Returns its uuid. */
     async task(fields: object = {}, where: object = {}): Promise<string> {
-      const task = { title: "Task", acceptanceCriteriaItems: [{ description: "It works" }], ...fields };
-      return (await lead.api.createTasks({ projectUuid, tasks: [task], ...where })).tasks[0].uuid;
+      return (await lead.api.createTasks({ projectUuid, tasks: [taskInput("Task", fields)], ...where })).tasks[0].uuid;
+    },
+
+    /** An open idea that the lead made. Returns its uuid. */
+    async idea(fields: object = {}): Promise<string> {
+      return (await lead.api.createIdea({ projectUuid, title: "Idea", ...fields })).uuid;
     },
 
     /** An idea that `pm` holds, with its elaboration skipped. Returns its uuid. */
     async elaboratedIdea(pm: Agent, fields: object = {}): Promise<string> {
-      const { uuid: ideaUuid } = await lead.api.createIdea({ projectUuid, title: "Idea", ...fields });
+      const ideaUuid = await world.idea(fields);
       await pm.api.claimIdea({ ideaUuid });
       await pm.api.skipElaboration({ ideaUuid, reason: "It is clear." });
       return ideaUuid;
@@ -85,11 +105,39 @@ export async function createWorld() {
         inputType: "idea",
         inputUuids: [ideaUuid],
         documentDrafts: [{ type: "tech_design", title: "Design", content: LONG_ENOUGH }],
-        taskDrafts: [{ title: "Task", acceptanceCriteriaItems: [{ description: "It works" }] }],
+        taskDrafts: [taskInput("Task")],
         ...fields,
       });
       return { proposalUuid: uuid, ideaUuid };
     },
+
+    /** The same, submitted. */
+    async pendingProposal(pm: Agent, fields: object = {}) {
+      const made = await world.draftProposal(pm, fields);
+      await pm.api.submitProposal({ proposalUuid: made.proposalUuid });
+      return made;
+    },
+
+    /** The same, approved by the lead, with the uuids of what that created. */
+    async approvedProposal(pm: Agent, fields: object = {}) {
+      const made = await world.pendingProposal(pm, fields);
+      const approval = await lead.api.approveProposal({ proposalUuid: made.proposalUuid });
+      return {
+        ...made,
+        taskUuids: approval.materializedTasks.map((task) => task.taskUuid) as string[],
+        documentUuids: approval.materializedDocuments.map((document) => document.documentUuid) as string[],
+      };
+    },
+
+    /** `worker` claims an unblocked task, starts it and submits it. */
+    async submit(worker: Agent, taskUuid: string) {
+      await worker.api.claimTask({ taskUuid });
+      await worker.api.updateTask({ taskUuid, status: "in_progress" });
+      await worker.api.submitTask({ taskUuid });
+    },
+
+    /** The lead passes a submitted task. */
+    verify: (taskUuid: string) => lead.api.reviewTask({ taskUuid, verdict: "pass", notes: "Checked." }),
 
     /** Makes the task's lease or reservation end a second ago, without sweeping. */
     async ageLease(taskUuid: string) {
@@ -113,6 +161,11 @@ export async function createWorld() {
     /** What the audit trail holds about a record, oldest first. */
     async activity(targetUuid: string, inProject: string = projectUuid) {
       return (await lead.api.listActivity({ projectUuid: inProject, targetUuid, pageSize: 100 })).rows.reverse();
+    },
+
+    /** The same, as actions only. */
+    async actions(targetUuid: string, inProject?: string): Promise<string[]> {
+      return (await world.activity(targetUuid, inProject)).map((entry) => entry.action);
     },
   };
   return world;

@@ -8,6 +8,7 @@ import { mapRows, paged, pageOf } from "../../core/paging.ts";
 import { effectivePermissions, PERMISSIONS, type Permission, presetOf } from "../../core/permissions.ts";
 import { quoted } from "../../core/text.ts";
 import { isoTime, now } from "../../db/sql.ts";
+import { release } from "../ideas/lookup.ts";
 import { actorOf } from "./actors.ts";
 
 const grants = listOf(textUpTo(64).trim().toLowerCase(), 64);
@@ -155,7 +156,8 @@ export const updateAgent = operation({
 
 export const deleteAgent = operation({
   route: "DELETE /agents/:agentUuid",
-  description: "Remove your agent. Its keys stop working, its tasks return to the queue, and its history stays.",
+  description:
+    "Remove your agent. Its keys stop working, its ideas and tasks return to the queue, and its history stays.",
   permission: "people",
   effect: "destroy",
   input: z.object({ agentUuid: uuidOf("Agent") }),
@@ -163,6 +165,8 @@ export const deleteAgent = operation({
     const { db } = context;
     await requireOwnAgent(context, uuid);
     await db.updateTable("actors").set({ removedAt: now }).where("uuid", "=", uuid).execute();
+    const ideas = db.selectFrom("ideas").selectAll().where("assigneeUuid", "=", uuid).orderBy("uuid").forNoKeyUpdate();
+    for (const idea of await ideas.execute()) await release(context, idea);
     // Ending its leases and reservations now leaves the rest to the sweeper.
     await db
       .updateTable("tasks")

@@ -1,3 +1,4 @@
+import { sql } from "kysely";
 import { z } from "zod";
 import { found } from "../../core/errors.ts";
 import { title, uuidOf } from "../../core/fields.ts";
@@ -31,7 +32,7 @@ export const createApiKey = operation({
       .values({
         agentUuid,
         name,
-        expiresAt: expiresAt && new Date(expiresAt).toISOString(),
+        expiresAt: expiresAt && sql`to_timestamp(${Date.parse(expiresAt) / 1000})`,
         hash: hashToken(key),
         prefix: key.slice(0, PREFIX_LENGTH),
       })

@@ -15,10 +15,10 @@ export function hashToken(token: string): string {
 }
 
 /** `scrypt:N:r:p:salt:key`. It holds no `$`, which shells and compose files would expand. */
-export async function hashPassword(password: string): Promise<string> {
+export async function hashPassword(password: string, cost = COST): Promise<string> {
   const salt = randomBytes(16);
-  const key = await derive(password.normalize("NFKC"), salt, KEY_BYTES, COST);
-  return ["scrypt", COST.N, COST.r, COST.p, salt.toString("base64url"), key.toString("base64url")].join(":");
+  const key = await derive(password.normalize("NFKC"), salt, KEY_BYTES, cost);
+  return ["scrypt", cost.N, cost.r, cost.p, salt.toString("base64url"), key.toString("base64url")].join(":");
 }
 
 export async function passwordMatches(password: string, hash: string): Promise<boolean> {

@@ -4,12 +4,12 @@ import { uuidOf } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { paged, pageOf } from "../../core/paging.ts";
 import type { Permission } from "../../core/permissions.ts";
-import { clip } from "../../core/text.ts";
 import { countOf, sub } from "../../db/sql.ts";
 import type { Tables } from "../../db/tables.ts";
 import { TARGET_TYPES, type TargetType } from "../../db/vocabulary.ts";
 import { actorOf } from "../accounts/actors.ts";
 import { findTarget, type Target } from "../targets.ts";
+import { openingOf } from "./mention-syntax.ts";
 import { recordMentions } from "./mentions.ts";
 
 export const commentTarget = { targetType: z.enum(TARGET_TYPES), targetUuid: uuidOf("Target") };
@@ -46,7 +46,7 @@ export async function postComment(
     kind: "comment_added",
     subject: target,
     to: [target.createdBy, target.assigneeUuid],
-    detail: clip(comment.content, 120),
+    detail: openingOf(comment.content),
   });
   return posted;
 }

@@ -13,12 +13,22 @@ const EXCERPT_LENGTH = 120;
 const EXCERPT_LEAD = 40;
 const TARGET = /^\((user|agent):([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})\)/i;
 
-/**
- * The first ten distinct targets of `@[Name](user:<uuid>)` and `@[Name](agent:<uuid>)`.
- * Cutting at each `]` keeps this linear, where one pattern would rescan the text for every unclosed `@[`.
- */
+type Located = Omit<Mention, "excerpt"> & { at: number };
+
+/** The first ten distinct targets of `@[Name](user:<uuid>)` and `@[Name](agent:<uuid>)`. */
 export function parseMentions(text: string): Mention[] {
-  const targets = new Map<string, Omit<Mention, "excerpt"> & { at: number }>();
+  const { plain, targets } = scan(text);
+  return targets.map(({ type, uuid, at }) => ({ type, uuid, excerpt: excerptAt(plain, at) }));
+}
+
+/** How a text begins, with mentions shown as `@Name`. */
+export function openingOf(text: string): string {
+  return excerptAt(scan(text).plain, 0);
+}
+
+/** Cutting at each `]` keeps this linear, where one pattern would rescan the text for every unclosed `@[`. */
+function scan(text: string): { plain: string; targets: Located[] } {
+  const targets = new Map<string, Located>();
   const [first = "", ...pieces] = text.split("]");
   let plain = "";
   let before = first;
@@ -42,9 +52,7 @@ export function parseMentions(text: string): Mention[] {
       before = after;
     }
   }
-  plain += before;
-
-  return [...targets.values()].map(({ type, uuid, at }) => ({ type, uuid, excerpt: excerptAt(plain, at) }));
+  return { plain: plain + before, targets: [...targets.values()] };
 }
 
 function excerptAt(text: string, at: number): string {

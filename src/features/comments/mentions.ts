@@ -6,7 +6,7 @@ import { positiveInteger, textUpTo, uuidOf } from "../../core/fields.ts";
 import type { Notice, ProjectSubject } from "../../core/journal.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { MAX_PAGE_SIZE, mapRows, type Page, pageOf } from "../../core/paging.ts";
-import { clipTitle } from "../../core/text.ts";
+import { clipTitle, isBlank } from "../../core/text.ts";
 import { anyOf, countOf, literals, secondsFromNow } from "../../db/sql.ts";
 import { type ActorType, RESOLVED, TARGET_TYPES, type TargetType } from "../../db/vocabulary.ts";
 import { findTarget } from "../targets.ts";
@@ -57,6 +57,8 @@ interface MentionSearch {
   limit: number;
   entityType?: TargetType;
   entityUuid?: string;
+  /** Lists the owner's newest agents in place of the matches. */
+  suggestAgents?: boolean;
 }
 
 async function involvedIn(context: Context, type: TargetType, uuid: string): Promise<string[]> {
@@ -73,7 +75,7 @@ async function involvedIn(context: Context, type: TargetType, uuid: string): Pro
 
 async function findMentionables(
   context: Context,
-  { query, limit, entityType, entityUuid }: MentionSearch,
+  { query, limit, entityType, entityUuid, suggestAgents }: MentionSearch,
 ): Promise<Page<Mentionable>> {
   const { db, caller } = context;
   const involved = entityType && entityUuid ? await involvedIn(context, entityType, entityUuid) : [];
@@ -104,19 +106,16 @@ async function findMentionables(
     .where("removedAt", "is", null)
     .orderBy((eb) => eb("actors.uuid", "=", anyOf(involved)), "desc");
 
-  const page = needle
-    ? await pageOf(
-        actors
-          .where((eb) => eb("actors.type", "=", "user").or("ownerUuid", "=", ownerUuid))
-          .where(sql<boolean>`strpos(lower(actors.name), lower(${needle})) > 0 or strpos(email, lower(${needle})) > 0`)
-          .orderBy("online", "desc")
-          .orderBy("actors.name"),
-        { page: 1, pageSize: limit },
-      )
-    : await pageOf(actors.where("ownerUuid", "=", ownerUuid).orderBy("actors.seq", "desc"), {
-        page: 1,
-        pageSize: Math.min(limit, SUGGESTED_AGENTS),
-      });
+  const holdsNeedle = (column: string) => sql<boolean>`strpos(lower(${sql.ref(column)}), lower(${needle})) > 0`;
+  const matching = actors
+    .where((eb) => eb("actors.type", "=", "user").or("ownerUuid", "=", ownerUuid))
+    .where((eb) => eb.or([holdsNeedle("actors.name"), holdsNeedle("users.email")]))
+    .orderBy("online", "desc")
+    .orderBy("actors.name");
+  const newestAgents = actors.where("ownerUuid", "=", ownerUuid).orderBy("actors.seq", "desc");
+  const page = await (suggestAgents
+    ? pageOf(newestAgents, { page: 1, pageSize: Math.min(limit, SUGGESTED_AGENTS) })
+    : pageOf(matching, { page: 1, pageSize: limit }));
 
   return mapRows({ ...page, pageSize: limit }, ({ uuid, name, type, email, roles, online, activeCount }) => ({
     uuid,
@@ -143,12 +142,12 @@ export const searchMentionables = operation({
     ...near,
   }),
   list: "results",
-  run: findMentionables,
+  run: (context, search) => findMentionables(context, { ...search, suggestAgents: isBlank(search.query) }),
 });
 
 export const listMentionables = operation({
   route: "GET /mentionables",
-  description: "The choices for a mention picker.",
+  description: "The choices for a mention picker: the company's people and your own agents, online agents first.",
   permission: null,
   effect: "read",
   input: z.object({ q: textUpTo(500).default(""), limit: positiveInteger.max(50).default(10), ...near }),

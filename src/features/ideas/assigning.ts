@@ -6,7 +6,7 @@ import { subjectOf } from "../../core/journal.ts";
 import { type Context, type Operation, operation } from "../../core/operation.ts";
 import { quoted } from "../../core/text.ts";
 import { findAssignable, nameOf } from "../accounts/actors.ts";
-import { type IdeaRow, ideaUuid, lockIdea, requireIdeaAssignee, updateIdea } from "./lookup.ts";
+import { type IdeaRow, ideaUuid, lockIdea, release, requireIdeaAssignee, updateIdea } from "./lookup.ts";
 import { ideaMachine } from "./machine.ts";
 import { type Progress, withProgress } from "./progress.ts";
 
@@ -21,7 +21,7 @@ async function assign(context: Context, idea: IdeaRow, assignee: Actor): Promise
     assigneeUuid: assignee.uuid,
     assigneeName: assignee.name,
   });
-  journal.notify({ kind: "idea_claimed", subject, to: [idea.createdBy, assignee.uuid] });
+  journal.notify({ kind: "idea_claimed", subject, to: [idea.createdBy, assignee.uuid], detail: assignee.name });
   return updateIdea(context, idea.uuid, {
     status: idea.status === "open" ? ideaMachine.after("claim", idea) : idea.status,
     assigneeUuid: assignee.uuid,
@@ -40,6 +40,7 @@ export const claimIdea = operation({
   input: ideaInput,
   async run(context, { ideaUuid: uuid }) {
     const idea = await lockIdea(context, uuid);
+    // A released idea may be claimed even when elaborated, or only an admin could get it moving again.
     if (idea.assigneeUuid && !actsAsAssignee(context.caller, idea)) {
       const holder = await nameOf(context, idea.assigneeUuid);
       throw refusal(
@@ -79,16 +80,8 @@ export const releaseIdea = operation({
   input: ideaInput,
   async run(context, { ideaUuid: uuid }) {
     const idea = await lockIdea(context, uuid);
-    const reopened = { status: ideaMachine.after("release", idea), elaborationStatus: null, elaborationDepth: null };
     requireIdeaAssignee(context, idea);
-    const unassigned = { assigneeUuid: null, assignedAt: null, assignedBy: null };
-    const { status } = await updateIdea(
-      context,
-      uuid,
-      idea.status === "elaborated" ? unassigned : { ...unassigned, ...reopened },
-    );
-    context.journal.log(subjectOf("idea", idea), "released");
-    return { uuid, status };
+    return { uuid, status: (await release(context, idea)).status };
   },
 });
 

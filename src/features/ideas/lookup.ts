@@ -2,10 +2,12 @@ import type { Updateable } from "kysely";
 import { actsAsAssignee } from "../../core/caller.ts";
 import { ChorusError, found } from "../../core/errors.ts";
 import { uuidOf } from "../../core/fields.ts";
+import { subjectOf } from "../../core/journal.ts";
 import type { Context } from "../../core/operation.ts";
 import { quoted } from "../../core/text.ts";
 import { now } from "../../db/sql.ts";
 import type { RowOf, Tables } from "../../db/tables.ts";
+import { ideaMachine } from "./machine.ts";
 
 export type IdeaRow = RowOf<"ideas">;
 
@@ -25,6 +27,14 @@ export function updateIdea({ db }: Context, uuid: string, fields: Updateable<Tab
     .where("uuid", "=", uuid)
     .returningAll()
     .executeTakeFirstOrThrow();
+}
+
+/** Takes a locked idea from its assignee. A finished elaboration stands; an unfinished one starts over. */
+export async function release(context: Context, idea: IdeaRow): Promise<IdeaRow> {
+  const status = ideaMachine.after("release", idea);
+  const restarted = idea.status === "elaborated" ? {} : { status, elaborationStatus: null, elaborationDepth: null };
+  context.journal.log(subjectOf("idea", idea), "released");
+  return updateIdea(context, idea.uuid, { assigneeUuid: null, assignedAt: null, assignedBy: null, ...restarted });
 }
 
 export function requireIdeaAssignee({ caller }: Context, idea: Pick<IdeaRow, "title" | "assigneeUuid">): void {

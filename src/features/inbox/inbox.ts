@@ -3,7 +3,7 @@ import { z } from "zod";
 import { operation } from "../../core/operation.ts";
 import { mapRows, paged, pageOf } from "../../core/paging.ts";
 import { withClippedTitle } from "../../core/text.ts";
-import { countOf, literals, sub } from "../../db/sql.ts";
+import { countOf, sub } from "../../db/sql.ts";
 import { RESOLVED } from "../../db/vocabulary.ts";
 import { dependentsOf } from "../tasks/edge-counts.ts";
 
@@ -45,7 +45,9 @@ const questions = sub
   )
   .where((eb) =>
     eb.or([
-      eb("ideas.elaborationStatus", "in", literals(["pending_answers", "validating"])),
+      eb("ideas.elaborationStatus", "=", sql.lit("validating")),
+      // A release clears the elaboration's status but not its rounds, and the next holder waits for their answers.
+      eb("ideas.status", "=", sql.lit("elaborating")).and(eb.exists(openRounds)),
       eb("ideas.status", "=", sql.lit("elaborated")).and(eb.exists(openRounds.where("round.isAppended", "=", true))),
     ]),
   );

@@ -3,7 +3,7 @@ import { uuidsOf } from "../../core/collections.ts";
 import { ChorusError, found } from "../../core/errors.ts";
 import { positiveInteger, uuidOf } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
-import { countRows, MAX_PAGE_SIZE, pageOf } from "../../core/paging.ts";
+import { countRows, MAX_PAGE_SIZE, type Paging, pageOf } from "../../core/paging.ts";
 import { anyOf, now } from "../../db/sql.ts";
 import type { Db } from "../../db/tables.ts";
 import { findProject } from "../projects/lookup.ts";
@@ -55,9 +55,14 @@ async function markRead(
   return count;
 }
 
-/** The caller's newest unread notifications, which are then marked read. `total` counts before the marking. */
-export async function takeUnread(context: Context, count: number) {
-  const page = await pageOf(listed(context.db, context.caller.uuid, "unread"), { page: 1, pageSize: count });
+/**
+ * A page of the caller's unread notifications, which are then marked read. `total` counts before the marking.
+ * Workers that share a key take turns, so that no two of them are handed the same one.
+ */
+export async function takeUnread(context: Context, paging: Paging, offset?: number) {
+  const { db, caller } = context;
+  await db.selectFrom("actors").select("uuid").where("uuid", "=", caller.uuid).forNoKeyUpdate().execute();
+  const page = await pageOf(listed(db, caller.uuid, "unread"), paging, offset);
   if (page.rows.length > 0) await markRead(context, { uuids: uuidsOf(page.rows) });
   return page;
 }
@@ -82,11 +87,10 @@ export const pullNotifications = operation({
   async run(context, { status, limit, offset, autoMarkRead }) {
     const { db, caller } = context;
     const paging = { page: Math.floor(offset / limit) + 1, pageSize: limit };
-    const page = await pageOf(listed(db, caller.uuid, status), paging, offset);
-    const unreadCount = status === "unread" ? page.total : await countUnread(db, caller.uuid);
-    if (status === "unread" && autoMarkRead && page.rows.length > 0)
-      await markRead(context, { uuids: uuidsOf(page.rows) });
-    return { ...page, unreadCount };
+    const page = await (status === "unread" && autoMarkRead
+      ? takeUnread(context, paging, offset)
+      : pageOf(listed(db, caller.uuid, status), paging, offset));
+    return { ...page, unreadCount: status === "unread" ? page.total : await countUnread(db, caller.uuid) };
   },
 });
 
@@ -149,13 +153,14 @@ export const readNotification = operation({
 
 export const archiveNotification = operation({
   route: "PATCH /notifications/:notificationUuid/archive",
-  description: "Take a notification off your lists.",
+  description: "Mark a notification read, and take it off your lists.",
   permission: null,
   effect: "write",
   input: z.object({ notificationUuid }),
   async run(context, { notificationUuid: uuid }) {
     const notification = await readOwn(context, uuid);
     if (notification.archivedAt) return notification;
+    await markRead(context, { uuids: [uuid] });
     await context.db.updateTable("notifications").set({ archivedAt: now }).where("uuid", "=", uuid).execute();
     context.journal.unreadCountChanged = true;
     return readOwn(context, uuid);

@@ -85,7 +85,7 @@ export const checkin = operation({
     requireAgent(context);
     const agent = await greet(context);
     const assignments = await readAssignments(context, LISTED_IN_CHECKIN);
-    const { rows, total } = await takeUnread(context, RECENT_NOTIFICATIONS);
+    const { rows, total } = await takeUnread(context, { page: 1, pageSize: RECENT_NOTIFICATIONS });
     const recent = rows.map(({ uuid, action, entityType, entityUuid, entityTitle, actorName, createdAt }) => ({
       uuid,
       action,

@@ -1,11 +1,12 @@
 import type { Expression, RawBuilder } from "kysely";
 import { jsonArrayFrom } from "kysely/helpers/postgres";
 import { z } from "zod";
-import { readArguments } from "../../core/arguments.ts";
+import { isRecord, readArguments } from "../../core/arguments.ts";
 import type { Actor } from "../../core/caller.ts";
 import { ChorusError, found } from "../../core/errors.ts";
 import { LIMITS, listOf, longText, title, uuidOf, webUrl } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
+import { clipTitle, storable } from "../../core/text.ts";
 import { insertAll, isoTime, now, sub } from "../../db/sql.ts";
 import type { RowOf } from "../../db/tables.ts";
 import { REFERENCE_TYPES } from "../../db/vocabulary.ts";
@@ -27,9 +28,14 @@ export const inlineReferences = listOf(z.unknown().meta({ shownAs: referenceInpu
 
 export interface ReferenceError {
   index: number;
-  url: unknown;
-  title: unknown;
+  url: string | null;
+  title: string | null;
   error: string;
+}
+
+/** Enough of a bad value to recognise it, however long it was. */
+function echoed(value: unknown): string | null {
+  return typeof value === "string" ? storable(clipTitle(value)) : null;
 }
 
 /** Stores the good references and returns what was wrong with the others, if any. */
@@ -45,9 +51,8 @@ export async function attachReferences(
       return [{ ...target, type, url, title, notes, createdBy: caller.uuid }];
     } catch (error) {
       if (!(error instanceof ChorusError)) throw error;
-      const { url = null, title = null } =
-        z.object({ url: z.string(), title: z.string() }).partial().safeParse(item).data ?? {};
-      errors.push({ index, url, title, error: error.message });
+      const { url, title } = isRecord(item) ? item : {};
+      errors.push({ index, url: echoed(url), title: echoed(title), error: error.message });
       return [];
     }
   });
