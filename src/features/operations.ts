@@ -3,6 +3,7 @@
 export { getMe, listAssignees } from "./accounts/actors.ts";
 export { createAgent, deleteAgent, getAgent, listAgents, updateAgent } from "./accounts/agents.ts";
 export { createApiKey, revokeApiKey } from "./accounts/api-keys.ts";
+export { listActors } from "./accounts/directory.ts";
 export { listActivity } from "./activity/activity.ts";
 export { getGroupDashboard, getProjectStats } from "./activity/dashboards.ts";
 export { listComments } from "./comments/comments.ts";
