@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { json, now, secondsFromNow } from "../db/sql.ts";
+import type { Db } from "../db/tables.ts";
 import { refusal } from "./errors.ts";
 import type { Context, Operation } from "./operation.ts";
 
@@ -11,6 +12,11 @@ interface Request {
   input: Record<string, unknown>;
   /** The call's warnings so far. A retry gets those of the first call added. */
   warnings: string[];
+}
+
+/** Deletes every company's results that no retry can ask for any more. */
+export async function forgetOldRequests(db: Db): Promise<void> {
+  await db.deleteFrom("requests").where("createdAt", "<", secondsFromNow(-REMEMBERED_SECONDS)).execute();
 }
 
 /**

@@ -4,67 +4,54 @@ export interface Omission {
   call: string;
 }
 
-export function jsonBytes(value: unknown): number {
+/** Some fields of a value, and what they leave out. */
+export interface Piece<Value> {
+  fields: Partial<Value>;
+  omitted: Omission[];
+}
+
+/** Shows more the higher `limit` is: its bare minimum at 0, and any texts of `limit` characters in all whole. */
+export type Part<Value> = (limit: number) => Piece<Value>;
+
+type Fitted<Value> = Value & { omitted: Omission[] };
+
+function jsonBytes(value: unknown): number {
   return Buffer.byteLength(JSON.stringify(value));
 }
 
-/** The longest opening of `text`, marked as cut, whose JSON takes at most `bytes` between its quotes. */
-export function clipToBytes(text: string, bytes: number): string {
-  const fits = (candidate: string): boolean => candidate.length <= bytes && jsonBytes(candidate) - 2 <= bytes;
-  if (fits(text)) return text;
-  const cutAt = (length: number): string => `${text.slice(0, length).replace(/[\uD800-\uDBFF]$/, "")}...`;
-  let [low, high] = [0, Math.min(text.length, bytes)];
-  while (low < high) {
-    const middle = Math.ceil((low + high) / 2);
-    if (fits(cutAt(middle))) low = middle;
-    else high = middle - 1;
-  }
-  return low === 0 ? "" : cutAt(low);
+function compose<Value>(pieces: Piece<Value>[]): Fitted<Value> {
+  const omitted = pieces.flatMap((piece) => piece.omitted);
+  return Object.assign({}, ...pieces.map((piece) => piece.fields), { omitted });
 }
 
 /**
- * Fills a JSON value without passing a size. Everything starts out listed in `omitted`, and leaves that list
- * once it is in whole, so the list that remains is always paid for.
+ * Joins the parts into one value of at most `maxBytes` of JSON, unless their bare minimum is more.
+ * In order, each goes in whole if it fits. One that must be cut anyway takes half of the room, so that it cannot
+ * starve all that follow, and then what they leave.
  */
-export class Budget {
-  readonly #value: { omitted: Omission[] };
-  readonly #maxBytes: number;
+export function fitParts<Value>(parts: Part<Value>[], maxBytes: number): Fitted<Value> {
+  const fullest = parts.map((part) => part(maxBytes));
+  if (jsonBytes(compose(fullest)) <= maxBytes) return compose(fullest);
+  const pieces = parts.map((part) => part(0));
+  if (jsonBytes(compose(pieces)) > maxBytes) return compose(pieces);
 
-  constructor(value: { omitted: Omission[] }, maxBytes: number) {
-    this.#value = value;
-    this.#maxBytes = maxBytes;
+  function putIfFits(index: number, piece: Piece<Value> | undefined, bytes: number): boolean {
+    if (!piece || jsonBytes(compose(pieces.with(index, piece))) > bytes) return false;
+    pieces[index] = piece;
+    return true;
   }
 
-  get room(): number {
-    return this.#maxBytes - jsonBytes(this.#value);
+  for (const share of [1 / 2, 1]) {
+    for (const [index, part] of parts.entries()) {
+      if (putIfFits(index, fullest[index], maxBytes)) continue;
+      const used = jsonBytes(compose(pieces));
+      const bytes = used + (maxBytes - used) * share;
+      for (let fits = 0, tooMuch = maxBytes; tooMuch - fits > 1; ) {
+        const limit = Math.floor((fits + tooMuch) / 2);
+        if (putIfFits(index, part(limit), bytes)) fits = limit;
+        else tooMuch = limit;
+      }
+    }
   }
-
-  /** Sets `holder[key]` to as much of `text` as fits, `cap` bytes at most. Returns whether that is all of it. */
-  put<Key extends string>(
-    holder: { [K in Key]?: string | null },
-    key: Key,
-    text: string | null,
-    cap = Infinity,
-  ): boolean {
-    if (text === null) return true;
-    const before = holder[key];
-    holder[key] = "";
-    const fitted = clipToBytes(text, Math.min(cap, this.room));
-    holder[key] = fitted || (text ? before : "");
-    if (this.room < 0) holder[key] = before;
-    return holder[key] === text;
-  }
-
-  /** Appends `item` if it fits, and returns whether it did. */
-  add<Item>(list: Item[], item: Item): boolean {
-    list.push(item);
-    if (this.room >= 0) return true;
-    list.pop();
-    return false;
-  }
-
-  /** Runs `fill` for a listed omission, and strikes it off if `fill` reports that all of it went in. */
-  settle(omission: Omission | undefined, fill: () => boolean): void {
-    if (fill()) this.#value.omitted = this.#value.omitted.filter((listed) => listed !== omission);
-  }
+  return compose(pieces);
 }

@@ -1,6 +1,6 @@
-import { clipTitle } from "../../core/text.ts";
+import { clip } from "../../core/text.ts";
 import type { DocumentType } from "../../db/vocabulary.ts";
-import { type Budget, jsonBytes } from "./budget.ts";
+import type { Omission, Part } from "./budget.ts";
 import type { Material } from "./material.ts";
 import { rankSections, splitSections } from "./sections.ts";
 
@@ -13,48 +13,74 @@ export interface ContextDocument {
   partial?: true;
 }
 
-const GAP = "\n\n[...]\n\n";
-/** Less room than this holds nothing worth reading. */
-const SMALLEST_EXCERPT = 120;
-
-/**
- * Fills `shown` with the documents, whole if they fit, else with the sections that best match the task,
- * leaving `reserve` bytes free. Returns the uuids of those that went in whole.
- */
-export function fillDocuments(budget: Budget, shown: ContextDocument[], material: Material, reserve: number): string[] {
-  const documents = material.documents.map((document) => ({ ...document, title: clipTitle(document.title) }));
-  const room = (): number => budget.room - reserve;
-
-  if (jsonBytes(documents) > room()) addBestSections(budget, shown, { ...material, documents }, room);
-  for (const document of documents) {
-    const at = shown.findIndex(({ uuid }) => uuid === document.uuid);
-    const growth = jsonBytes(document) - (at < 0 ? -1 : jsonBytes(shown[at]));
-    if (growth <= room()) shown[at < 0 ? shown.length : at] = document;
-  }
-  return shown.flatMap(({ uuid, partial }) => (partial ? [] : uuid));
+interface Excerpt {
+  document: ContextDocument;
+  position: number;
+  text: string;
 }
 
-function addBestSections(budget: Budget, shown: ContextDocument[], material: Material, room: () => number): void {
-  const sections = material.documents.flatMap((document) =>
-    splitSections(document.content).map((section) => ({ ...section, document })),
+const GAP = "\n\n[...]\n\n";
+/** Less than this holds nothing worth reading. */
+const SHORTEST_EXCERPT = 120;
+const DOCUMENTS_NAMED = 3;
+
+function lengthOf({ title, content }: ContextDocument): number {
+  return title.length + content.length;
+}
+
+function matchingSections({ documents, title, description, criteria }: Material): Excerpt[] {
+  const sections = documents.flatMap((document) =>
+    splitSections(document.content).map((section, position) => ({ ...section, document, position })),
   );
-  const about = [...material.criteria.map((criterion) => criterion.description), material.description ?? ""].join("\n");
-  const ranked = rankSections(sections, material.title, about);
-  const chosen = new Set<(typeof sections)[number]>();
-
+  const about = [...criteria.map((criterion) => criterion.description), description ?? ""].join("\n");
+  const ranked = rankSections(sections, title, about);
   // With no match at all, the opening of the first document says the most.
-  for (const section of ranked.length > 0 ? ranked : sections.slice(0, 1)) {
-    const existing = shown.find(({ uuid }) => uuid === section.document.uuid);
-    const entry: ContextDocument = existing ?? { ...section.document, content: "", partial: true };
-    const free = room() - (existing ? jsonBytes(GAP) : jsonBytes(entry) + 1);
-    if (free < SMALLEST_EXCERPT) break;
-    const fits = jsonBytes(section.text) <= free;
-    if (!fits && chosen.size > 0) continue;
+  return ranked.length > 0 ? ranked : sections.slice(0, 1);
+}
 
-    if (!existing) shown.push(entry);
-    chosen.add(section);
-    const inOrder = sections.filter((candidate) => chosen.has(candidate) && candidate.document === section.document);
-    budget.put(entry, "content", inOrder.map(({ text }) => text).join(GAP), fits ? Infinity : free);
-    if (!fits) break;
+/** The best section, cut if it must be, then each further one that fits, then each whole document that fits. */
+function select(documents: ContextDocument[], [best, ...others]: Excerpt[], limit: number): ContextDocument[] {
+  if (limit < SHORTEST_EXCERPT) return [];
+  const chosen = best ? [{ ...best, text: clip(best.text, limit) }] : [];
+  let room = limit - (best?.text.length ?? 0);
+  for (const section of others) {
+    if (section.text.length > room) continue;
+    chosen.push(section);
+    room -= section.text.length;
   }
+
+  return documents.flatMap((document): ContextDocument[] => {
+    const sections = chosen.filter((section) => section.document === document).sort((a, b) => a.position - b.position);
+    const content = sections.map(({ text }) => text).join(GAP);
+    const growth = lengthOf(document) - content.length;
+    if (growth > room) return content ? [{ ...document, content, partial: true }] : [];
+    room -= growth;
+    return [document];
+  });
+}
+
+function omissionsOf(missing: ContextDocument[], projectUuid: string): Omission[] {
+  if (missing.length > DOCUMENTS_NAMED) {
+    const call = `chorus_get_documents projectUuid=${projectUuid}, then chorus_get_document`;
+    return [{ what: `${missing.length} documents`, call }];
+  }
+  return missing.map(({ uuid, type }) => ({
+    what: `${type} document`,
+    call: `chorus_get_document documentUuid=${uuid}`,
+  }));
+}
+
+/** The proposal's documents, whole if they fit, else the sections that best match the task. */
+export function documentsPart(material: Material): Part<{ documents: ContextDocument[] }> {
+  const { documents, projectUuid } = material;
+  const length = documents.reduce((sum, document) => sum + lengthOf(document), 0);
+  let ranked: Excerpt[] | undefined;
+
+  return (limit) => {
+    if (length <= limit) return { fields: { documents }, omitted: [] };
+    ranked ??= matchingSections(material);
+    const shown = select(documents, ranked, limit);
+    const missing = documents.filter((document) => !shown.includes(document));
+    return { fields: { documents: shown }, omitted: omissionsOf(missing, projectUuid) };
+  };
 }

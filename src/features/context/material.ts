@@ -8,7 +8,7 @@ import { criteriaOf } from "../tasks/criteria.ts";
 import { dependenciesOf } from "../tasks/edge-counts.ts";
 import { openAttemptColumn } from "../tasks/present.ts";
 
-const EARLIER_ATTEMPTS = 3;
+const EARLIER_ATTEMPTS = 10;
 const NEWEST_COMMENTS = 10;
 
 const thisTask = sql.ref<string>("tasks.uuid");
@@ -30,8 +30,16 @@ function latestRound(table: "tasks" | "other") {
   return jsonObjectFrom(
     sub
       .selectFrom("review_rounds as round")
-      .select(["round.summary", "round.commit", "round.prUrl", sql<boolean>`round.diff is not null`.as("hasDiff")])
-      .select((eb) => lastReport(taskUuid, eb.ref("round.attempt")).as("lastReport"))
+      .select([
+        "round.attempt",
+        "round.summary",
+        "round.commit",
+        "round.prUrl",
+        sql<boolean>`round.diff is not null`.as("hasDiff"),
+      ])
+      .select((eb) =>
+        lastReport(taskUuid, eb.ref("round.attempt")).where("report.kind", "=", "report").as("lastReport"),
+      )
       .where("round.taskUuid", "=", taskUuid)
       .where("round.number", "=", sql.ref<number>(`${table}.round`)),
   );

@@ -1,5 +1,5 @@
 import { distinct } from "../../core/collections.ts";
-import { markdownLines } from "../../core/markdown.ts";
+import { HEADING, markdownLines } from "../../core/markdown.ts";
 
 export interface Section {
   heading: string;
@@ -7,7 +7,6 @@ export interface Section {
   text: string;
 }
 
-const HEADING = /^\uFEFF? {0,3}#{1,6}\s/;
 const UNDERLINE = /^ {0,3}(?:={3,}|-{3,})\s*$/;
 /** A longer section is cut at a blank line, so that a document with few headings can still be matched in parts. */
 const SECTION_LENGTH = 2000;

@@ -81,7 +81,8 @@ export const resumeTask = operation({
   input: z.object({ taskUuid }),
   run: (context, { taskUuid: uuid }) =>
     changeTask(context, uuid, (task) => {
-      if (task.needsHuman) context.journal.log(taskTarget(task), "resumed", { reason: task.needsHuman });
+      const changes = task.needsHuman || task.abandonedAttempts > 0 || task.failedRounds > 0;
+      if (changes) context.journal.log(taskTarget(task), "resumed", { reason: task.needsHuman });
       task.needsHuman = null;
       task.abandonedAttempts = 0;
       task.failedRounds = 0;

@@ -3,13 +3,18 @@ import type { Verdict } from "../../db/vocabulary.ts";
 
 /** Emphasis marks are spaces by now. Heading and list marks may lead; a quotation's `>` may not. */
 const VERDICT_LINE =
-  /^(?:[\s#+•-]|\d{1,9}[.)]|\[[ x]\])*verdict\s*:\s*(pass\s+with\s+notes|pass|fail)(?:ed)?\b(?!\s*(?:[/|]|or\b))/i;
+  /^(?:[\s#+•-]|\d{1,9}[.)]|\[[ x]\])*verdict\s*:[\s`]*(pass\s+with\s+notes|pass|fail)(?:ed)?\b(.*)/is;
 
-/** The verdict of a comment: its last `VERDICT:` line outside code and quotations. "PASS or FAIL" is a template, and none. */
+/** What follows the first word when a line only lists the choices, as in "PASS, PASS WITH NOTES or FAIL". */
+const OTHER_CHOICES = /^(?:(?:[\s`/|,]|or\b)+(?:pass\s+with\s+notes|pass|fail)\b)+[\s`.]*(?:$|\()/i;
+
+/** The verdict of a comment: its last `VERDICT:` line outside code and quotations. A template is none. */
 export function parseVerdict(markdown: string): Verdict | null {
   for (const { text, isCode } of markdownLines(markdown).reverse()) {
-    const word = isCode ? undefined : VERDICT_LINE.exec(text.replace(/[*_]/g, " "))?.[1]?.toLowerCase();
-    if (word) return word === "pass" || word === "fail" ? word : "pass_with_notes";
+    const [, words, rest = ""] = VERDICT_LINE.exec(text.replace(/[*_]/g, " ")) ?? [];
+    if (isCode || !words || OTHER_CHOICES.test(rest)) continue;
+    const word = words.toLowerCase();
+    return word === "pass" || word === "fail" ? word : "pass_with_notes";
   }
   return null;
 }

@@ -26,6 +26,9 @@ export function hasWorkedOn(task: LockedTask, agentUuid: string): boolean {
 export function setAssignee({ caller }: Context, task: LockedTask, assigneeUuid: string | null): void {
   task.reservedUntil = null;
   if (task.assigneeUuid === assigneeUuid) return;
+  // Once a task has been given to someone, a lapsed attempt has no status to come back to.
+  const last = task.attempts.at(-1);
+  if (assigneeUuid && last?.outcome === "lapsed") last.statusAtEnd = null;
   task.assigneeUuid = assigneeUuid;
   task.assignedAt = assigneeUuid && task.now;
   task.assignedBy = assigneeUuid === null || assigneeUuid === caller.uuid ? null : caller.uuid;
@@ -94,7 +97,8 @@ export function endAttempt(context: Context, task: LockedTask, outcome: AttemptO
 
 /** Whether the attempt lapsed and nobody has taken the task since. Slow is not dead. */
 export function isRestorable(task: LockedTask, attempt: Attempt): boolean {
-  return attempt.outcome === "lapsed" && task.status === "open" && attempt === task.attempts.at(-1);
+  const untouched = task.status === "open" && attempt === task.attempts.at(-1) && attempt.statusAtEnd !== null;
+  return attempt.outcome === "lapsed" && untouched;
 }
 
 /** Undoes a lapse, with all that followed from it. */

@@ -122,7 +122,8 @@ export function beginWork(context: Context, task: LockedTask, worker: Worker): v
   if (isPerson(context.caller) || openAttemptOf(task)) return;
   const tookOver = task.assigneeUuid !== context.caller.uuid;
   const attempt = openAttempt(context, task, worker.session);
-  if (tookOver) logTaking(context, task, attempt);
+  // Taking up a reopened task changes no status, so nothing else would log it.
+  if (tookOver || task.status === "in_progress") logTaking(context, task, attempt);
   if (worker.attempt !== undefined)
     context.warn(`This opened attempt ${attempt.number}. Send that number from now on.`);
 }
@@ -157,11 +158,12 @@ function isFencedOff({ caller }: Context, task: LockedTask, worker: Worker, own:
   if (own === open) return false;
 
   const isLatest = own === task.attempts.at(-1);
-  if (isLatest && own.outcome === "submitted") return false;
+  const isAssignee = task.assigneeUuid === caller.uuid;
+  if (isLatest && isAssignee && own.outcome === "submitted") return false;
   if (worker.attempt !== undefined) return true;
   if (isLatest ? !isHeld(task.status) : own.sessionUuid === worker.session?.uuid) return true;
   // Its owner took the task over, and keeps it until the agent claims it anew.
-  return task.assigneeUuid !== caller.uuid && own.outcome !== "released" && own.outcome !== "submitted";
+  return !isAssignee && own.outcome !== "released";
 }
 
 async function describeHolder(context: Context, task: LockedTask): Promise<string> {

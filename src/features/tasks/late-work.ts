@@ -39,6 +39,7 @@ export function keepLateWork(context: Context, taskUuid: string, attempt: number
         .selectFrom("comments")
         .select("uuid")
         .where((eb) => eb.and({ targetUuid: taskUuid, authorUuid: keeping.caller.uuid, kind: "late_report", content }))
+        .where("attempt", "is not distinct from", attempt ?? null)
         .executeTakeFirst();
       keeping.journal.session = session;
       if (!saved)

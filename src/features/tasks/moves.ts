@@ -2,6 +2,7 @@ import { isPerson } from "../../core/caller.ts";
 import { conflict, forbidden } from "../../core/errors.ts";
 import type { Context } from "../../core/operation.ts";
 import type { TaskStatus } from "../../db/vocabulary.ts";
+import { requirePersonIfGuarded } from "../projects/policy.ts";
 import { endAttempt, setAssignee } from "./attempts.ts";
 import { type LockedTask, taskTarget } from "./change.ts";
 import { blockersOf, describeBlockers } from "./dependencies.ts";
@@ -25,6 +26,7 @@ export async function start(context: Context, task: LockedTask, worker: Worker, 
         : "Find work that is ready with chorus_get_unblocked_tasks.";
       throw conflict(`${describeBlockers(task.title, blockers)}\n${remedy}`, { blockers });
     }
+    requirePersonIfGuarded(caller, task.policy, "force a move");
     if (!isPerson(caller))
       throw forbidden("Only a person can force a blocked task to start. Ask your owner in a comment.");
     journal.log(taskTarget(task), "force_status_change", { from: task.status, to: status });
@@ -35,12 +37,20 @@ export async function start(context: Context, task: LockedTask, worker: Worker, 
   task.status = status;
 }
 
+/** An agent that adds to work which another submitted has a hand in it, and so an attempt that the gate can see. */
+export function joinSubmission(context: Context, task: LockedTask, worker: Worker): void {
+  const last = task.attempts.at(-1);
+  const { uuid } = context.caller;
+  if (task.assigneeUuid === uuid && last?.agentUuid === uuid) return;
+  beginWork(context, task, worker);
+  endAttempt(context, task, "submitted");
+}
+
 /** Every way into `to_verify` comes through here, so each one opens a review round. */
 export async function submit(context: Context, task: LockedTask, worker: Worker, work: Work = {}): Promise<void> {
   const again = task.status === "to_verify";
   const status = again ? task.status : taskMachine.after("submit", task);
-  // An agent that submits its owner's work again has a hand in it, and so an attempt.
-  if (again && task.assigneeUuid !== context.caller.uuid) beginWork(context, task, worker);
+  if (again) joinSubmission(context, task, worker);
   endAttempt(context, task, "submitted");
   task.status = status;
   await (again ? resubmit : openRound)(context, task, work);

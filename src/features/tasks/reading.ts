@@ -55,9 +55,11 @@ export function unblocked(tasks: TaskQuery): TaskQuery {
 async function pageOfRows(tasks: TaskQuery, paging: Paging) {
   const rows = inListOrder(tasks)
     .select(["uuid", "title", "status", "priority", "projectUuid", "proposalUuid", "assigneeUuid", "storyPoints"])
-    .select((eb) => [commentCountOf(eb.ref("tasks.uuid")).as("commentCount"), "needsHuman", "createdAt", "updatedAt"]);
+    .select((eb) => commentCountOf(eb.ref("tasks.uuid")).as("commentCount"))
+    .select(["round", "needsHuman", "createdAt", "updatedAt"]);
   return mapRows(await pageOf(rows, paging), (row) => ({
     ...withClippedTitle(row),
+    round: row.round || undefined,
     needsHuman: row.needsHuman ?? undefined,
   }));
 }

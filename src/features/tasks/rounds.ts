@@ -16,7 +16,7 @@ function updateRound({ db }: Context, task: LockedTask) {
 export function currentRound({ db }: Context, task: LockedTask) {
   return db
     .selectFrom("review_rounds")
-    .select(["commit", "diff", "failed", "criteria"])
+    .select(["commit", "prUrl", "diff", "criteria"])
     .select((eb) =>
       eb
         .or([

@@ -1,6 +1,7 @@
 import type { Logger } from "pino";
 import { ChorusError } from "../../core/errors.ts";
 import type { Context } from "../../core/operation.ts";
+import { forgetOldRequests } from "../../core/retries.ts";
 import { write } from "../../core/transaction.ts";
 import type { Database } from "../../db/database.ts";
 import { now, secondsFromNow } from "../../db/sql.ts";
@@ -13,6 +14,7 @@ const INTERVAL_MS = 1000;
 const GRACE_SECONDS = 60;
 /** A longer pause between two sweeps means that the database was away or the machine asleep. */
 const OUTAGE_MS = 15_000;
+const FORGET_INTERVAL_MS = 60 * 60 * 1000;
 
 /**
  * Returns to the queue each task whose lease or reservation has ended. Every replica does this, with no leader:
@@ -77,6 +79,7 @@ export async function grantGrace(db: Db): Promise<void> {
 
 export function startLeaseSweeper({ db }: Database, log: Logger): { stop(): Promise<void> } {
   let lastSweptAt = 0;
+  let lastForgotAt = 0;
   let sweeping: Promise<void> | undefined;
 
   async function sweep(): Promise<void> {
@@ -87,6 +90,9 @@ export function startLeaseSweeper({ db }: Database, log: Logger): { stop(): Prom
       log.error({ module: "sweeper", err: error }, error.message);
     });
     lastSweptAt = Date.now();
+    if (lastSweptAt - lastForgotAt < FORGET_INTERVAL_MS) return;
+    lastForgotAt = lastSweptAt;
+    await forgetOldRequests(db);
   }
 
   function tick(): void {

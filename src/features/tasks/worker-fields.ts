@@ -1,9 +1,11 @@
 import { z } from "zod";
 import { documentText, positiveInteger, textUpTo, uuidOf, webUrl } from "../../core/fields.ts";
 import type { Context } from "../../core/operation.ts";
+import { isBlank } from "../../core/text.ts";
 import { leaseSeconds } from "../projects/policy.ts";
 import { sessionOfCall } from "../sessions/lookup.ts";
 import type { Worker } from "./holder.ts";
+import type { Work } from "./late-work.ts";
 
 /** The inputs that a worker's calls share. */
 
@@ -23,6 +25,13 @@ export const changeFields = {
   prUrl: webUrl.optional(),
   diff: documentText.optional().describe("At most 1 MiB."),
 };
+
+type Change = Pick<Work, "commit" | "prUrl" | "diff">;
+
+/** A model with no commit or diff often sends an empty one, which must not take the place of the real one. */
+export function changeOf({ commit, prUrl, diff }: Change): Change {
+  return { commit: commit || undefined, prUrl, diff: isBlank(diff) ? undefined : diff };
+}
 
 export async function workerOf(context: Context, input: { sessionUuid?: string; attempt?: number }): Promise<Worker> {
   return { session: await sessionOfCall(context, input.sessionUuid), attempt: input.attempt };

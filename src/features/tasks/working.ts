@@ -1,6 +1,5 @@
 import { z } from "zod";
-import { actsAsAssignee } from "../../core/caller.ts";
-import { ChorusError, conflict, forbidden, refusal } from "../../core/errors.ts";
+import { ChorusError, conflict, refusal } from "../../core/errors.ts";
 import { longText, note, requestId } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { isBlank, quoted } from "../../core/text.ts";
@@ -9,11 +8,11 @@ import { postComment } from "../comments/comments.ts";
 import { leaveTask, openAttemptOf } from "./attempts.ts";
 import { changeTask, type LockedTask, taskTarget } from "./change.ts";
 import { acceptanceOf, applySelfChecks, readCriteria, selfChecks } from "./criteria.ts";
-import { type Worker, workOn } from "./holder.ts";
-import { logStatusChange, logSubmission, setStatus, start, submit, type WorkStatus } from "./moves.ts";
+import { admitWorker, type Worker, workOn } from "./holder.ts";
+import { joinSubmission, logStatusChange, logSubmission, setStatus, start, submit, type WorkStatus } from "./moves.ts";
 import { taskUuid } from "./reading.ts";
 import { amendRound, currentRound, isOtherChange } from "./rounds.ts";
-import { changeFields, workerFields, workerOf, workStatus } from "./worker-fields.ts";
+import { changeFields, changeOf, workerFields, workerOf, workStatus } from "./worker-fields.ts";
 
 /** A report is never read as a verdict. */
 async function postReport(
@@ -140,9 +139,9 @@ export const finishTask = operation({
     ...workerFields,
     requestId,
   }),
-  async run(context, { report, criteria, commit, prUrl, diff, ...input }) {
+  async run(context, { report, criteria, ...input }) {
     const worker = await workerOf(context, input);
-    const work = { report, commit, prUrl, diff };
+    const work = { report, ...changeOf(input) };
     return changeTask(context, input.taskUuid, async (task) => {
       await workOn(context, task, worker, work);
       if (task.status === "assigned") await start(context, task, worker);
@@ -165,20 +164,25 @@ export const attachChange = operation({
     "As the assignee, attach a commit and diff to an open review round that has none. This is no submission.",
   permission: "task:write",
   effect: "write",
-  input: z.object({ taskUuid, ...changeFields }),
-  run: (context, { taskUuid: uuid, ...change }) =>
-    changeTask(context, uuid, async (task) => {
+  input: z.object({ taskUuid, ...changeFields, ...workerFields }),
+  async run(context, input) {
+    const worker = await workerOf(context, input);
+    const change = changeOf(input);
+    return changeTask(context, input.taskUuid, async (task) => {
+      await admitWorker(context, task, worker, change);
       if (task.status !== "to_verify")
         throw conflict(`The task is ${task.status}, so it has no open review round. Submit it first.`);
-      if (!actsAsAssignee(context.caller, task))
-        throw forbidden("Only the assignee can attach a change. Comment on the task instead.");
-      if (isOtherChange(await currentRound(context, task), change)) {
+      const round = await currentRound(context, task);
+      const swapsPullRequest = round.prUrl && change.prUrl && change.prUrl !== round.prUrl;
+      if (isOtherChange(round, change) || swapsPullRequest) {
         throw conflict(
-          "This round already holds another commit or diff. Submit the task again to have a new one reviewed.",
+          "This round already holds another commit, pull request or diff. Submit the task again to have a new one reviewed.",
         );
       }
+      joinSubmission(context, task, worker);
       await amendRound(context, task, change);
       context.journal.log(taskTarget(task), "change_attached", { round: task.round, commit: change.commit });
-      return { uuid, round: task.round };
-    }),
+      return { uuid: task.uuid, round: task.round };
+    });
+  },
 });
