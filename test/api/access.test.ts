@@ -108,6 +108,7 @@ const OPERATIONS: Record<string, Record<string, object>> = {
   },
   people: {
     getInbox: {},
+    listActors: {},
     listAssignees: { for: "task" },
     listAgents: {},
     createAgent: { name: "Agent" },
@@ -186,7 +187,11 @@ const OPERATIONS: Record<string, Record<string, object>> = {
     assignTask: { taskUuid: $("openTask"), ...agent },
   },
   "proposal:admin": { approveProposal: proposal, closeProposal: { ...proposal, reviewNote: "No" } },
-  "document:read": { listDocuments: project, getDocument: document, listDocumentVersions: document },
+  "document:read": {
+    listDocuments: { ...project, ...proposal },
+    getDocument: document,
+    listDocumentVersions: document,
+  },
   "document:write": {
     createDocument: { ...project, ...proposal, ...documentDraft },
     updateDocument: { ...document, title: "Renamed" },

@@ -50,6 +50,7 @@ test("documents are listed without content, last updated first, and by type", as
   await pm.api.updateDocument({ documentUuid: older.uuid, content: "Text" });
 
   expect(await list()).toMatchObject([{ ...older, projectUuid, proposalUuid }, newer]);
+  expect((await pm.api.listDocuments({ projectUuid, proposalUuid })).rows).toMatchObject([older]);
   expect(await list("guide")).toMatchObject([newer]);
   expect((await list())[0]).not.toHaveProperty("content");
   await expect(create({ type: "report" })).rejects.toThrow("type must be one of");

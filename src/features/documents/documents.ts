@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { z } from "zod";
 import { givenFields } from "../../core/collections.ts";
 import { ChorusError, conflict, found } from "../../core/errors.ts";
-import { documentText, positiveInteger, requestId, title, uuidOf } from "../../core/fields.ts";
+import { documentText, positiveInteger, requestId, title, unlisted, uuidOf } from "../../core/fields.ts";
 import { subjectOf } from "../../core/journal.ts";
 import { operation } from "../../core/operation.ts";
 import { mapRows, paged, pageOf } from "../../core/paging.ts";
@@ -24,14 +24,20 @@ export const listDocuments = operation({
   permission: "document:read",
   alwaysListed: true,
   effect: "read",
-  input: z.object({ projectUuid: uuidOf("Project"), type: z.enum(DOCUMENT_TYPES).optional(), ...paged }),
+  input: z.object({
+    projectUuid: uuidOf("Project"),
+    type: z.enum(DOCUMENT_TYPES).optional(),
+    proposalUuid: unlisted(uuidOf("Proposal").optional().describe("Only this proposal's.")),
+    ...paged,
+  }),
   list: "documents",
-  async run(context, { projectUuid, type, ...paging }) {
+  async run(context, { projectUuid, type, proposalUuid, ...paging }) {
     await findProject(context, projectUuid);
+    if (proposalUuid) await findTarget(context, "proposal", proposalUuid);
     const documents = context.db
       .selectFrom("documents")
       .select(["uuid", "title", "type", "version", "projectUuid", "proposalUuid", "createdAt", "updatedAt"])
-      .where((eb) => eb.and({ projectUuid, type }))
+      .where((eb) => eb.and({ projectUuid, type, proposalUuid }))
       .orderBy("updatedAt", "desc")
       .orderBy("seq", "desc");
     return mapRows(await pageOf(documents, paging), withClippedTitle);

@@ -11,7 +11,7 @@ import { json } from "../../db/sql.ts";
 import type { Question } from "../../db/tables.ts";
 import { DEPTHS, QUESTION_CATEGORIES } from "../../db/vocabulary.ts";
 import { actorOf } from "../accounts/actors.ts";
-import { type IdeaRow, ideaUuid, lockIdea, requireIdeaAssignee, updateIdea } from "./lookup.ts";
+import { assignedAgent, type IdeaRow, ideaUuid, lockIdea, requireIdeaAssignee, updateIdea } from "./lookup.ts";
 import { ideaMachine } from "./machine.ts";
 
 const MAX_ROUNDS = 10;
@@ -205,16 +205,15 @@ async function logEnding(
   action: "elaboration_resolved" | "elaboration_skipped",
   reason?: string,
 ): Promise<void> {
-  const { db, caller, journal } = context;
+  const { caller, journal } = context;
   const subject = subjectOf("idea", idea);
   if (idea.assigneeUuid && selfAndOwner(caller).includes(idea.assigneeUuid)) {
     journal.log(subject, action, { reason });
     journal.notify({ kind: "elaboration_answered", subject, to: [idea.assigneeUuid, idea.createdBy], detail: reason });
     return;
   }
-  const agent = await db.selectFrom("agents").select("uuid").where("uuid", "=", idea.assigneeUuid).executeTakeFirst();
   journal.log(subject, "elaboration_verified", { skipped: action === "elaboration_skipped", reason });
-  journal.notify({ kind: "elaboration_verified", subject, to: [agent?.uuid], detail: reason });
+  journal.notify({ kind: "elaboration_verified", subject, to: [await assignedAgent(context, idea)], detail: reason });
 }
 
 export const resolveElaboration = operation({

@@ -257,6 +257,9 @@ test("Start Development and Yolo need an agent with something left to do, and ch
   await claimIdea(mine);
 
   await expect(startDevelopment(planned)).rejects.toThrow(/^no_approved_proposal/);
+  expect((await world.lead.api.getIdea(planned)).refusals).toEqual({
+    startDevelopment: expect.stringMatching(/^no_approved_proposal/),
+  });
   await requestYolo(planned);
   await startDevelopment({ ideaUuid });
   expect((await world.actions(ideaUuid)).at(-1)).toBe("start_development");

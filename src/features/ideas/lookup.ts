@@ -48,6 +48,11 @@ export function requireIdeaAssignee({ caller }: Context, idea: Pick<IdeaRow, "ti
   );
 }
 
+/** The idea's assignee, if that is an agent. */
+export async function assignedAgent({ db }: Context, { assigneeUuid }: IdeaRow): Promise<string | undefined> {
+  return (await db.selectFrom("agents").select("uuid").where("uuid", "=", assigneeUuid).executeTakeFirst())?.uuid;
+}
+
 /** The idea and all below it. */
 export async function familyOf({ db }: Context, uuid: string): Promise<string[]> {
   const family = await db

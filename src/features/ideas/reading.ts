@@ -14,6 +14,7 @@ import { commentCountOf } from "../comments/comments.ts";
 import { documentsAt } from "../documents/store.ts";
 import { findProject, projectLabel } from "../projects/lookup.ts";
 import { referencesOf } from "../references/references.ts";
+import { nudgeRefusals } from "./assigning.ts";
 import { familyOf, ideaUuid } from "./lookup.ts";
 import { ideaMachine } from "./machine.ts";
 import { proposalsOn, withProgress } from "./progress.ts";
@@ -145,6 +146,7 @@ export const getIdea = operation({
       .executeTakeFirst();
     const idea = found((await withProgress(context, row ? [row] : []))[0], "Idea");
     const children = await withProgress(context, idea.children);
+    const nudges = nudgeRefusals(idea.assignee?.type === "agent", idea);
     const reports = documentsAt(context)
       .where("uuid", "in", reportsOn(sql.val(uuid)).select("report.uuid"))
       .orderBy("seq", "desc");
@@ -159,6 +161,9 @@ export const getIdea = operation({
       proposals: can(caller, "proposal:read") ? idea.proposals : [],
       reports: can(caller, "document:read") ? await reports.execute() : [],
       actions: isPerson(caller) ? ideaMachine.openTo(idea.status) : undefined,
+      refusals: isPerson(caller)
+        ? { startDevelopment: nudges.start_development?.message, requestYolo: nudges.yolo_requested?.message }
+        : undefined,
     };
   },
 });

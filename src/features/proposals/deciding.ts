@@ -38,6 +38,18 @@ export async function recordDecision(
   return { uuid, status };
 }
 
+const submission = unlisted(
+  positiveInteger.optional().describe("The submission you read; refused if there has been another since."),
+);
+
+function requireSubmission(proposal: ProposalRow, read: number | undefined): void {
+  if (read === undefined || read === proposal.submission) return;
+  throw refusal(
+    "stale_round",
+    "The proposal has been submitted again since you read it. Read it once more, then decide.",
+  );
+}
+
 function requireAllowedApprover({ caller }: Context, { approver }: Policy, proposal: ProposalRow): void {
   if (isPerson(caller)) return;
   if (approver === "human")
@@ -91,20 +103,13 @@ export const approveProposal = operation({
     proposalUuid,
     reviewNote: longText.optional(),
     overrideReason,
-    submission: unlisted(
-      positiveInteger.optional().describe("The submission you read; refused if there has been another since."),
-    ),
+    submission,
   }),
   async run(context, { reviewNote, ...input }) {
     const proposal = await lockProposal(context, input.proposalUuid);
     const subject = subjectOf("proposal", proposal);
     const status = proposalMachine.after("approve", proposal);
-    if ((input.submission ?? proposal.submission) !== proposal.submission) {
-      throw refusal(
-        "stale_round",
-        "The proposal has been submitted again since you read it. Read it once more, then decide.",
-      );
-    }
+    requireSubmission(proposal, input.submission);
     requireAllowedApprover(context, (await findProject(context, proposal.projectUuid)).policy, proposal);
     passOverFailures(
       context,
@@ -127,11 +132,12 @@ export const rejectProposal = operation({
   description: "Return a pending proposal to draft, saying what must change. Another's needs proposal:admin.",
   permission: "proposal:write",
   effect: "write",
-  input: z.object({ proposalUuid, reviewNote: note }),
-  async run(context, { proposalUuid: uuid, reviewNote }) {
+  input: z.object({ proposalUuid, reviewNote: note, submission }),
+  async run(context, { proposalUuid: uuid, reviewNote, submission }) {
     const proposal = await lockProposal(context, uuid);
     const status = proposalMachine.after("reject", proposal);
     requireAuthor(context, proposal);
+    requireSubmission(proposal, submission);
     context.journal.notify({
       kind: "proposal_rejected",
       subject: subjectOf("proposal", proposal),
@@ -148,13 +154,11 @@ export const closeProposal = operation({
   description: "Close a pending proposal for good.",
   permission: "proposal:admin",
   effect: "destroy",
-  input: z.object({ proposalUuid, reviewNote: note }),
-  async run(context, { proposalUuid: uuid, reviewNote }) {
+  input: z.object({ proposalUuid, reviewNote: note, submission }),
+  async run(context, { proposalUuid: uuid, reviewNote, submission }) {
     const proposal = await lockProposal(context, uuid);
-    return recordDecision(context, proposal, {
-      status: proposalMachine.after("close", proposal),
-      action: "closed",
-      reviewNote,
-    });
+    const status = proposalMachine.after("close", proposal);
+    requireSubmission(proposal, submission);
+    return recordDecision(context, proposal, { status, action: "closed", reviewNote });
   },
 });

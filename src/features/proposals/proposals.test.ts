@@ -28,6 +28,12 @@ test("a proposal's inputs are its project's, and its ideas are the author's and 
 
   expect(await create([mine])).toEqual({ uuid: expect.any(String), title: "Plan", status: "draft" });
   expect((await create([mine])).warnings).toEqual([expect.stringContaining("already feeds")]);
+  await world.lead.api.createProposal({
+    projectUuid,
+    title: "Plan",
+    inputType: "idea",
+    inputUuids: [mine, await world.idea()],
+  });
   const document = await rival.api.createDocument({ projectUuid, type: "prd", title: "PRD" });
   await world.pendingProposal(pm, { inputType: "document", inputUuids: [document.uuid] });
 });
@@ -228,6 +234,21 @@ test("editing, rejecting and revoking are for the author, an admin or a person, 
     "approved",
     "revoked",
   ]);
+});
+
+test("a decision on a submission that has since been replaced is refused", async ({ world }) => {
+  const pm = await world.agent("pm");
+  const { proposalUuid } = await world.pendingProposal(pm);
+  const decision = { proposalUuid, reviewNote: "Note", submission: 1 };
+  await world.lead.api.rejectProposal(decision);
+  await pm.api.submitProposal({ proposalUuid });
+
+  for (const name of ["approveProposal", "rejectProposal", "closeProposal"])
+    await expect(world.lead.api[name](decision), name).rejects.toMatchObject({ status: 409, code: "STALE_ROUND" });
+  expect(await world.lead.api.closeProposal({ ...decision, submission: 2 })).toEqual({
+    uuid: proposalUuid,
+    status: "closed",
+  });
 });
 
 test("approval turns the drafts into the author's documents and open tasks, under new uuids", async ({ world }) => {
