@@ -1,0 +1,48 @@
+import { expect, onTestFinished, test } from "vitest";
+import { evidenceFor } from "../api/harness/steps.ts";
+import { agentClient, personClient, type Send } from "../support/clients.ts";
+import { startPostgres } from "../support/postgres.ts";
+import { postgresBin } from "../support/programs.ts";
+import { started } from "./helpers.ts";
+
+const sendTo =
+  ({ url }: { url: string }): Send =>
+  (path, init) =>
+    fetch(`${url}${path}`, { ...init, headers: { origin: url, ...init?.headers } });
+
+test.skipIf(!postgresBin)(
+  "with two servers on one PostgreSQL, a 5 s lease lapses once with nobody calling, even if its server is killed",
+  async () => {
+    const postgres = await startPostgres();
+    onTestFinished(() => postgres.remove());
+    const env = { DATABASE_URL: postgres.url };
+    const [first, second] = [await started({ env }), await started({ env })];
+    const lead = await personClient(sendTo(second), "admin@chorus.local", "chorus");
+    const { uuid: projectUuid } = await lead.api.createProject({ name: "Leases" });
+    const { uuid } = await lead.api.createAgent({ name: "builder", roles: ["developer"] });
+    const identity = { uuid, name: "builder", key: (await lead.api.createApiKey({ agentUuid: uuid })).key };
+    const [viaFirst, viaSecond] = [first, second].map((server) => agentClient(sendTo(server), identity));
+    const tasks = [{ title: "Task", acceptanceCriteriaItems: [{ description: "It works" }] }];
+    const [{ uuid: taskUuid }] = (await lead.api.createTasks({ projectUuid, tasks })).tasks;
+
+    // Both servers sweep the first lease. The second is left to the one that did not grant it.
+    for (const attempt of [1, 2]) {
+      const claim = { projectUuid, leaseSeconds: 5, requestId: `claim ${attempt}` };
+      const { task } = await viaFirst.call("chorus_claim_next_task", claim);
+      expect((await viaSecond.call("chorus_claim_next_task", claim)).task).toEqual(task);
+      if (attempt === 2) await first.kill();
+
+      // Silence for the lease and the 5 s that the lapse may take; the record then says when it happened.
+      await new Promise((resolve) => setTimeout(resolve, 10_000));
+      const { outcome, endedAt } = (await lead.api.getTaskHistory({ taskUuid })).attempts[attempt - 1];
+      expect(outcome).toBe("lapsed");
+      expect(Date.parse(endedAt)).toBeGreaterThanOrEqual(Date.parse(task.attempt.leaseEndsAt));
+    }
+
+    const { rows } = await lead.api.listActivity({ projectUuid });
+    expect(rows.filter(({ action }) => action === "lease_lapsed")).toHaveLength(2);
+    const work = { taskUuid, report: "Late.", criteria: evidenceFor(await lead.api.getTask({ taskUuid })) };
+    await expect(viaSecond.call("chorus_finish_task", { ...work, attempt: 1 })).rejects.toThrow(/^lease_lost: /);
+    expect((await viaSecond.call("chorus_finish_task", { ...work, attempt: 2 })).status).toBe("to_verify");
+  },
+);
