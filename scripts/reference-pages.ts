@@ -61,7 +61,7 @@ const TOPICS: [heading: string, words: RegExp][] = [
   ["Tasks and reviews", /task|criteria|work|verify/],
   ["Projects and groups", /project|group|activity/],
 ];
-const OTHER_TOPIC = "Orientation, comments and notifications";
+const OTHER_TOPIC = "Orientation, search, comments and notifications";
 
 function toolsPage(operations: Operation[]): string {
   const byTopic = groupBy(

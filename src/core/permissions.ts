@@ -7,6 +7,11 @@ export type Resource = (typeof RESOURCES)[number];
 export type Action = (typeof ACTIONS)[number];
 export type Permission = `${Resource}:${Action}`;
 
+/** The permission that reading a kind of record takes. Groups count as projects. */
+export function permissionToRead(type: Resource | "project_group"): Permission {
+  return `${type === "project_group" ? "project" : type}:read`;
+}
+
 function onEveryResource(actions: readonly Action[]): Permission[] {
   return RESOURCES.flatMap((resource) => actions.map((action): Permission => `${resource}:${action}`));
 }

@@ -280,6 +280,17 @@ export interface Tables {
     notes: string | null;
     createdBy: string;
   };
+  /** A record's title, or a chunk of its body or of a comment on it. */
+  search_entries: Tenant & {
+    seq: GeneratedAlways<number>;
+    targetType: v.SearchType;
+    targetUuid: string;
+    part: "title" | "body" | "comment";
+    chunk: number;
+    text: string;
+    /** A tsvector. */
+    words: string;
+  };
   activities: Row & {
     projectUuid: string;
     targetType: v.EntityType;

@@ -52,6 +52,7 @@ const COMPANY_COLUMN: Record<keyof Tables, "uuid" | "companyUuid"> = {
   review_rounds: "companyUuid",
   comments: "companyUuid",
   reference_links: "companyUuid",
+  search_entries: "companyUuid",
   activities: "companyUuid",
   notifications: "companyUuid",
   event_counters: "companyUuid",

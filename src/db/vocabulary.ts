@@ -5,6 +5,9 @@ export type ActorType = "user" | "agent";
 export const TARGET_TYPES = ["idea", "proposal", "task", "document"] as const;
 export type TargetType = (typeof TARGET_TYPES)[number];
 
+export const SEARCH_TYPES = ["task", "idea", "proposal", "document", "project", "project_group"] as const;
+export type SearchType = (typeof SEARCH_TYPES)[number];
+
 export const IDEA_STATUSES = ["open", "elaborating", "elaborated"] as const;
 export type IdeaStatus = (typeof IDEA_STATUSES)[number];
 
@@ -137,7 +140,7 @@ export const NOTIFICATION_SWITCH = {
 export type NotificationKind = keyof typeof NOTIFICATION_SWITCH;
 export type NotificationSwitch = NonNullable<(typeof NOTIFICATION_SWITCH)[NotificationKind]>;
 
-export type EntityType = TargetType | "project" | "project_group" | "agent" | "session";
+export type EntityType = SearchType | "agent" | "session";
 
 /** What the event table holds. `recipientUuid` confines an event to one actor. */
 export type StoredEvent =

@@ -80,6 +80,7 @@ export { addComment } from "./reviews/add-comment.ts";
 export { getRoundDiff, getTaskHistory, listTaskSessions } from "./reviews/history.ts";
 export { reopenTask, resumeTask } from "./reviews/reopening.ts";
 export { markAcceptanceCriteria, reviewTask, unmarkCriterion, verifyTask } from "./reviews/reviewing.ts";
+export { search, searchPage } from "./search/search.ts";
 export { createSession, getSession, listAgentSessions, listSessions, reopenSession } from "./sessions/sessions.ts";
 export { getTaskGraph, getTaskTotals, listTaskCards } from "./tasks/board.ts";
 export { checkInToTask, checkOutOfTask, closeSession, heartbeat } from "./tasks/checkins.ts";

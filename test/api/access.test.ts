@@ -86,6 +86,8 @@ const documentDraft = { type: "prd", title: "Draft", content: LONG_ENOUGH };
 const OPERATIONS: Record<string, Record<string, object>> = {
   anyone: {
     getMe: {},
+    search: { q: "task", scope: "project", scopeUuid: $("projectUuid") },
+    searchPage: { query: "task", scope: "group", scopeUuid: $("groupUuid") },
     checkin: {},
     getMyAssignments: {},
     getNotificationPreferences: {},

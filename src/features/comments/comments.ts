@@ -1,15 +1,16 @@
 import type { Expression, Insertable, RawBuilder } from "kysely";
 import { z } from "zod";
 import { uuidOf } from "../../core/fields.ts";
+import { openingOf } from "../../core/mention-syntax.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { paged, pageOf } from "../../core/paging.ts";
 import type { Permission } from "../../core/permissions.ts";
+import { indexComment } from "../../core/search-index.ts";
 import { countOf, sub } from "../../db/sql.ts";
 import type { Tables } from "../../db/tables.ts";
 import { TARGET_TYPES, type TargetType } from "../../db/vocabulary.ts";
 import { actorOf } from "../accounts/actors.ts";
 import { findTarget, type Target } from "../targets.ts";
-import { openingOf } from "./mention-syntax.ts";
 import { recordMentions } from "./mentions.ts";
 
 export const commentTarget = { targetType: z.enum(TARGET_TYPES), targetUuid: uuidOf("Target") };
@@ -40,6 +41,7 @@ export async function postComment(
     .values({ ...comment, targetType: target.type, targetUuid: target.uuid, authorUuid: caller.uuid })
     .returning(["uuid", "createdAt", "updatedAt"])
     .executeTakeFirstOrThrow();
+  await indexComment(context, target, comment.content);
 
   journal.log(target, "comment_added", { commentUuid: posted.uuid, verdict: comment.verdict ?? undefined, ...logged });
   journal.notify(...(await recordMentions(context, target, comment.content)), {

@@ -4,13 +4,13 @@ import { isPerson, requirePermission } from "../../core/caller.ts";
 import { uuidsOf } from "../../core/collections.ts";
 import { positiveInteger, textUpTo, uuidOf } from "../../core/fields.ts";
 import type { Notice, ProjectSubject } from "../../core/journal.ts";
+import { parseMentions } from "../../core/mention-syntax.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { MAX_PAGE_SIZE, mapRows, type Page, pageOf } from "../../core/paging.ts";
 import { clipTitle, isBlank } from "../../core/text.ts";
 import { anyOf, countOf, literals, secondsFromNow } from "../../db/sql.ts";
 import { type ActorType, RESOLVED, TARGET_TYPES, type TargetType } from "../../db/vocabulary.ts";
 import { findTarget } from "../targets.ts";
-import { parseMentions } from "./mention-syntax.ts";
 
 /** Logs each mention in `text` that `earlierText` did not hold, and returns the notices for them. */
 export async function recordMentions(

@@ -6,6 +6,7 @@ import { documentText, positiveInteger, requestId, title, unlisted, uuidOf } fro
 import { subjectOf } from "../../core/journal.ts";
 import { operation } from "../../core/operation.ts";
 import { mapRows, paged, pageOf } from "../../core/paging.ts";
+import { indexEdited } from "../../core/search-index.ts";
 import { withClippedTitle } from "../../core/text.ts";
 import { now } from "../../db/sql.ts";
 import { DOCUMENT_TYPES } from "../../db/vocabulary.ts";
@@ -155,6 +156,7 @@ export const updateDocument = operation({
         createdBy: caller.uuid,
       })
       .execute();
+    await indexEdited(context, "document", { uuid, title: fields.title, body: fields.content });
     journal.log(subjectOf("document", document), "updated", { version: document.version, fields: givenFields(fields) });
     return { uuid, version: document.version };
   },

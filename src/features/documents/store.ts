@@ -1,5 +1,6 @@
 import { subjectOf } from "../../core/journal.ts";
 import type { Context } from "../../core/operation.ts";
+import { indexNew } from "../../core/search-index.ts";
 import { insertAll } from "../../db/sql.ts";
 import type { DocumentType } from "../../db/vocabulary.ts";
 import { actorOf } from "../accounts/actors.ts";
@@ -19,10 +20,11 @@ interface Origin {
 }
 
 export async function insertDocuments(
-  { db, journal }: Context,
+  context: Context,
   origin: Origin,
   documents: readonly NewDocument[],
 ): Promise<void> {
+  const { db, journal } = context;
   const rows = documents.map(({ uuid, type, title }) => ({ uuid, type, title, ...origin }));
   const { createdBy } = origin;
   const texts = documents.map(({ uuid, title, content }) => ({
@@ -34,6 +36,11 @@ export async function insertDocuments(
   }));
   await insertAll(db, "documents", rows);
   await insertAll(db, "document_versions", texts);
+  await indexNew(
+    context,
+    "document",
+    documents.map(({ uuid, title, content }) => ({ uuid, title, body: content })),
+  );
   for (const row of rows) journal.changed(subjectOf("document", row), "created");
 }
 

@@ -1,4 +1,5 @@
 import { type Caller, can, isPerson } from "../../core/caller.ts";
+import { permissionToRead } from "../../core/permissions.ts";
 import type { Db } from "../../db/tables.ts";
 import { countUnread } from "../notifications/notifications.ts";
 import type { PositionedEvent } from "./feed.ts";
@@ -12,7 +13,7 @@ export interface View {
 
 function mayRead(caller: Caller, { entityType }: ChangeFrame | PresenceFrame): boolean {
   if (entityType === "agent" || entityType === "session") return isPerson(caller);
-  return can(caller, `${entityType === "project_group" ? "project" : entityType}:read`);
+  return can(caller, permissionToRead(entityType));
 }
 
 export function changesView(caller: Caller, projectUuid: string | undefined): View {

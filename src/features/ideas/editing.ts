@@ -4,6 +4,7 @@ import { conflict, invalid } from "../../core/errors.ts";
 import { longText, requestId, title, uuidOf } from "../../core/fields.ts";
 import { subjectOf } from "../../core/journal.ts";
 import { type Context, operation } from "../../core/operation.ts";
+import { indexEdited, indexNew } from "../../core/search-index.ts";
 import { lockStructure } from "../../core/transaction.ts";
 import { recordMentions } from "../comments/mentions.ts";
 import { findProject } from "../projects/lookup.ts";
@@ -46,6 +47,7 @@ export const createIdea = operation({
       .values({ projectUuid, title, content, parentUuid, isContainer, createdBy: caller.uuid })
       .returning(["uuid", "title", "parentUuid"])
       .executeTakeFirstOrThrow();
+    await indexNew(context, "idea", [{ uuid: idea.uuid, title, body: content }]);
     const subject = subjectOf("idea", { ...idea, projectUuid });
     journal.log(subject, "created");
     journal.notify(...(await recordMentions(context, subject, content)));
@@ -86,6 +88,7 @@ export const editIdea = operation({
     }
 
     const idea = await updateIdea(context, uuid, { ...fields, parentUuid });
+    await indexEdited(context, "idea", { uuid, title: fields.title, body: fields.content });
     const subject = subjectOf("idea", idea);
     if (edited.length > 0) journal.log(subject, "edited", { fields: edited });
     if (idea.parentUuid !== before.parentUuid)

@@ -4,6 +4,7 @@ import { found } from "../../core/errors.ts";
 import { longText, title, uuidOf } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { countRows, mapRows, paged, pageOf } from "../../core/paging.ts";
+import { indexEdited, indexNew } from "../../core/search-index.ts";
 import { withClippedName } from "../../core/text.ts";
 import { lockStructure } from "../../core/transaction.ts";
 import { countOf, now } from "../../db/sql.ts";
@@ -74,6 +75,7 @@ export const createProjectGroup = operation({
       .values(fields)
       .returning("uuid")
       .executeTakeFirstOrThrow();
+    await indexNew(context, "project_group", [{ uuid, title: fields.name, body: fields.description }]);
     context.journal.changed({ type: "project_group", uuid, projectUuid: null }, "created");
     return readGroup(context, uuid);
   },
@@ -92,8 +94,10 @@ export const updateProjectGroup = operation({
       .set({ ...fields, updatedAt: now })
       .where("uuid", "=", uuid)
       .execute();
+    const group = await readGroup(context, uuid);
+    await indexEdited(context, "project_group", { uuid, title: fields.name, body: fields.description });
     context.journal.changed({ type: "project_group", uuid, projectUuid: null });
-    return readGroup(context, uuid);
+    return group;
   },
 });
 

@@ -7,6 +7,7 @@ import { longText, title, uuidOf } from "../../core/fields.ts";
 import type { ProjectSubject } from "../../core/journal.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { mapRows, paged, pageOf } from "../../core/paging.ts";
+import { indexEdited, indexNew } from "../../core/search-index.ts";
 import { withClippedName } from "../../core/text.ts";
 import { lockStructure } from "../../core/transaction.ts";
 import { json, now } from "../../db/sql.ts";
@@ -67,13 +68,15 @@ export const createProject = operation({
   permission: "project:write",
   effect: "write",
   input: z.object({ name: title, description: longText.optional(), groupUuid: uuidOf("Project group").optional() }),
-  async run({ db, journal }, fields) {
+  async run(context, fields) {
+    const { db, journal } = context;
     if (fields.groupUuid) await requireGroup(db, fields.groupUuid);
     const project = await db
       .insertInto("projects")
       .values({ ...fields, policy: json(DEFAULT_POLICY) })
       .returning(["uuid", "name", "groupUuid"])
       .executeTakeFirstOrThrow();
+    await indexNew(context, "project", [{ uuid: project.uuid, title: fields.name, body: fields.description }]);
     journal.changed(subjectOfProject(project), "created");
     return project;
   },
@@ -99,6 +102,7 @@ export const updateProject = operation({
       if (!isPerson(caller)) throw forbidden("Only a person can set a project's policy. Ask your owner.");
       journal.log(subjectOfProject(before), "policy_changed", changed);
     }
+    await indexEdited(context, "project", { uuid, title: fields.name, body: fields.description });
     journal.changed(subjectOfProject(before));
     return db
       .updateTable("projects")

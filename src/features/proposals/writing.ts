@@ -5,6 +5,7 @@ import { conflict, found, invalid } from "../../core/errors.ts";
 import { LIMITS, label, listOf, longText, requestId, title, uuidOf } from "../../core/fields.ts";
 import { subjectOf } from "../../core/journal.ts";
 import { type Context, operation } from "../../core/operation.ts";
+import { indexEdited, indexNew } from "../../core/search-index.ts";
 import { quoted } from "../../core/text.ts";
 import { lockStructure } from "../../core/transaction.ts";
 import { anyOf, countOf, now } from "../../db/sql.ts";
@@ -87,6 +88,7 @@ export const createProposal = operation({
       .values({ projectUuid, title, description, inputType, inputUuids, createdBy: caller.uuid })
       .returning(["uuid", "title", "status"])
       .executeTakeFirstOrThrow();
+    await indexNew(context, "proposal", [{ uuid: proposal.uuid, title, body: description }]);
     await insertDocumentDrafts(context, proposal.uuid, withUuids(documentDrafts));
     await insertTaskDrafts(context, proposal.uuid, withUuids(taskDrafts));
     journal.log(subjectOf("proposal", { ...proposal, projectUuid }), "created");
@@ -109,6 +111,7 @@ export const updateProposal = operation({
   input: z.object({ proposalUuid, title: title.optional(), description: longText.optional() }),
   async run(context, { proposalUuid: uuid, ...fields }) {
     await openForEditing(context, uuid);
+    await indexEdited(context, "proposal", { uuid, title: fields.title, body: fields.description });
     return context.db
       .updateTable("proposals")
       .set({ ...fields, uuid })

@@ -6,6 +6,7 @@ import { invalid, notFound } from "../../core/errors.ts";
 import { asUuid, LIMITS, label, listOf, longText, requestId, title, uuidOf } from "../../core/fields.ts";
 import { reaches } from "../../core/graph.ts";
 import { type Context, operation } from "../../core/operation.ts";
+import { indexNew } from "../../core/search-index.ts";
 import { quoted } from "../../core/text.ts";
 import { lockStructure } from "../../core/transaction.ts";
 import { anyOf, insertAll } from "../../db/sql.ts";
@@ -65,6 +66,11 @@ export async function insertTasks(context: Context, origin: Origin, tasks: reado
   );
   await insertAll(db, "tasks", rows);
   await insertCriteria(context, tasks);
+  await indexNew(
+    context,
+    "task",
+    tasks.map(({ uuid, title, description }) => ({ uuid, title, body: description })),
+  );
   await insertAll(db, "task_dependencies", edges);
   await recountEdges(context, distinct(edges.flatMap(Object.values)));
 

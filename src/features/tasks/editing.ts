@@ -5,6 +5,7 @@ import { ChorusError, conflict, found } from "../../core/errors.ts";
 import { unlisted, uuidOf } from "../../core/fields.ts";
 import { subjectOf } from "../../core/journal.ts";
 import { type Context, operation } from "../../core/operation.ts";
+import { indexEdited } from "../../core/search-index.ts";
 import { lockStructure } from "../../core/transaction.ts";
 import type { CriterionText } from "../../db/tables.ts";
 import { recordMentions } from "../comments/mentions.ts";
@@ -72,6 +73,7 @@ export const updateTask = operation({
       const storyPoints = input.clearStoryPoints ? null : input.storyPoints;
       if (status) await workOn(context, task, worker);
       if (acceptanceCriteriaItems) await replaceCriteria(context, task, acceptanceCriteriaItems);
+      await indexEdited(context, "task", { uuid, title, body: description });
       task.title = title ?? task.title;
       task.description = description ?? task.description;
       task.priority = priority ?? task.priority;

@@ -1,5 +1,5 @@
-import { clip } from "../../core/text.ts";
-import type { ActorType } from "../../db/vocabulary.ts";
+import type { ActorType } from "../db/vocabulary.ts";
+import { clip } from "./text.ts";
 
 export interface Mention {
   type: ActorType;
@@ -21,9 +21,13 @@ export function parseMentions(text: string): Mention[] {
   return targets.map(({ type, uuid, at }) => ({ type, uuid, excerpt: excerptAt(plain, at) }));
 }
 
-/** How a text begins, with mentions shown as `@Name`. */
+/** The text with each mention shown as `@Name`. */
+export function withoutMentionMarkup(text: string): string {
+  return scan(text).plain;
+}
+
 export function openingOf(text: string): string {
-  return excerptAt(scan(text).plain, 0);
+  return excerptAt(withoutMentionMarkup(text), 0);
 }
 
 /** Cutting at each `]` keeps this linear, where one pattern would rescan the text for every unclosed `@[`. */
