@@ -2,7 +2,7 @@ import { jsonArrayFrom } from "kysely/helpers/postgres";
 import { z } from "zod";
 import { LIMITS, listOf } from "../../core/fields.ts";
 import { operation } from "../../core/operation.ts";
-import { mapRows, paged, pageOf } from "../../core/paging.ts";
+import { countRows, paged } from "../../core/paging.ts";
 import { withClippedTitle } from "../../core/text.ts";
 import { anyOf, countOf, rowCount } from "../../db/sql.ts";
 import { TASK_STATUSES } from "../../db/vocabulary.ts";
@@ -23,7 +23,13 @@ export const listTaskCards = operation({
   list: "tasks",
   async run(context, { statuses, page, pageSize, ...scope }) {
     const { tasks } = await tasksIn(context, scope);
-    const cards = inListOrder(statuses ? tasks.where("status", "=", anyOf(statuses)) : tasks)
+    const listed = statuses ? tasks.where("status", "=", anyOf(statuses)) : tasks;
+    // Paging the bare uuids first spares the rows that the offset skips a card's subqueries.
+    const onPage = inListOrder(listed)
+      .select("uuid")
+      .limit(pageSize)
+      .offset((page - 1) * pageSize);
+    const cards = inListOrder(context.db.selectFrom("tasks").where("uuid", "in", onPage))
       .select([
         "uuid",
         "title",
@@ -55,7 +61,7 @@ export const listTaskCards = operation({
           linksTo(unresolvedDependenciesOf(eb.ref("tasks.uuid"))).as("blockers"),
         ];
       });
-    return mapRows(await pageOf(cards, { page, pageSize }), withClippedTitle);
+    return { rows: (await cards.execute()).map(withClippedTitle), page, pageSize, total: await countRows(listed) };
   },
 });
 

@@ -78,6 +78,24 @@ describe("creating and listing", () => {
   });
 });
 
+describe("the board", () => {
+  test("cards are paged in list order within the given statuses, and name their blockers", async ({ world }) => {
+    const first = await world.task({ title: "A" });
+    await world.task({ title: "B", dependsOnTaskUuids: [first] });
+    await world.task({ title: "C", priority: "high" });
+    await deliver(await world.agent(), await world.task({ title: "D" }));
+    const cards = (page) =>
+      world.lead.api.listTaskCards({ projectUuid: world.projectUuid, statuses: ["open"], page, pageSize: 2 });
+
+    expect(await cards(1)).toMatchObject({
+      total: 3,
+      rows: [{ title: "C" }, { title: "B", blockers: [{ title: "A" }] }],
+    });
+    expect(await cards(2)).toMatchObject({ total: 3, rows: [{ title: "A", criteriaTotal: 1, blockers: [] }] });
+    expect(await cards(3)).toMatchObject({ total: 3, rows: [] });
+  });
+});
+
 describe("dependencies", () => {
   test("a blocked task can be claimed, but starts only when each dependency is done or closed", async ({ world }) => {
     const [agent, other] = [await world.agent("admin"), await world.agent()];
