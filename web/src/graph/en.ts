@@ -1,1 +1,19 @@
-export default {} as const;
+export default {
+  label: "Dependency graph",
+  hours: "{{hours, number}} h",
+  needsHuman: "Needs a person",
+  onCriticalPath: "On the critical path",
+  criticalPath_one: "Critical path: {{count}} task",
+  criticalPath_other: "Critical path: {{count, number}} tasks",
+  criticalPathHint: "The longest chain of unfinished work, by agent hours. A task with no estimate counts as one.",
+  previous: "Previous task on the critical path",
+  next: "Next task on the critical path",
+  zoomIn: "Zoom in",
+  zoomOut: "Zoom out",
+  fit: "Show everything",
+  overview: "Overview of the graph",
+  editHint: "Drag from a task's right edge to one that must wait for it. Click an arrow to remove it.",
+  edge: "“{{to}}” waits for “{{from}}”",
+  layoutFailed: "The graph could not be laid out. Try again, or show one proposal's tasks.",
+  removeTitle: "Remove this dependency?",
+} as const;

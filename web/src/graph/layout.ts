@@ -1,0 +1,66 @@
+import { Graph, graphlib, layout } from "@dagrejs/dagre";
+import { type Dependency, NODE_SIZE } from "./nodes.ts";
+
+export interface Structure {
+  uuids: string[];
+  dependencies: Dependency[];
+}
+
+export interface Point {
+  x: number;
+  y: number;
+}
+
+export interface Layout {
+  /** Each node's top left corner. */
+  corners: Map<string, Point>;
+  width: number;
+  height: number;
+}
+
+const GAP = { x: 64, y: 20 };
+const SCREEN_SHAPE = 16 / 10;
+
+function layOutConnected(uuids: string[], whole: Graph): Layout {
+  const graph = new Graph().setGraph({ rankdir: "LR", ranksep: GAP.x, nodesep: GAP.y, edgesep: 4 });
+  for (const uuid of uuids) graph.setNode(uuid, { ...NODE_SIZE });
+  for (const edge of uuids.flatMap((uuid) => whole.inEdges(uuid) ?? [])) graph.setEdge(edge.v, edge.w, {});
+  layout(graph);
+
+  const corners = new Map<string, Point>();
+  for (const uuid of uuids) {
+    const { x, y } = graph.node(uuid);
+    corners.set(uuid, { x: x - NODE_SIZE.width / 2, y: y - NODE_SIZE.height / 2 });
+  }
+  const { width, height } = graph.graph();
+  return { corners, width, height };
+}
+
+function alone(uuid: string): Layout {
+  return { corners: new Map([[uuid, { x: 0, y: 0 }]]), ...NODE_SIZE };
+}
+
+/** Sets the parts in rows, like words, so that the whole is about as wide and high as a screen is. */
+function pack(parts: Layout[]): Layout {
+  const area = parts.reduce((sum, { width, height }) => sum + (width + GAP.x) * (height + GAP.y), 0);
+  const rowWidth = parts.reduce((widest, { width }) => Math.max(widest, width), Math.sqrt(area * SCREEN_SHAPE));
+  const whole: Layout = { corners: new Map(), width: 0, height: 0 };
+  let left = 0;
+  let top = 0;
+  for (const { corners, width, height } of parts) {
+    if (left + width > rowWidth) [left, top] = [0, whole.height + 2 * GAP.y];
+    for (const [uuid, { x, y }] of corners) whole.corners.set(uuid, { x: left + x, y: top + y });
+    whole.width = Math.max(whole.width, left + width);
+    whole.height = Math.max(whole.height, top + height);
+    left += width + GAP.x;
+  }
+  return whole;
+}
+
+/** Left to right. Each connected part is laid out by itself, which is quicker and keeps unrelated work apart. */
+export function layOut({ uuids, dependencies }: Structure): Layout {
+  const whole = new Graph().setNodes(uuids);
+  for (const { from, to } of dependencies) whole.setEdge(from, to);
+  const parts = graphlib.alg.components(whole).sort((one, other) => other.length - one.length);
+  return pack(parts.map((part) => (part.length > 1 ? layOutConnected(part, whole) : alone(String(part[0])))));
+}

@@ -1,0 +1,70 @@
+import { useMutation } from "@tanstack/react-query";
+import { Check, Play, Undo2 } from "lucide-react";
+import type { ReactNode } from "react";
+import { useTranslation } from "react-i18next";
+import { showError, useWrite } from "../api/hooks.ts";
+import { Button, type ButtonProps } from "../ui/button.tsx";
+import { useHotkey } from "../ui/keyboard.tsx";
+import { passAndVerify, sendBack } from "./decisions.tsx";
+import type { Task } from "./types.ts";
+
+interface DecisionButtonsProps {
+  task: Task;
+  /** Why the work cannot be judged right now. */
+  disabledReason?: string | false;
+  hasKeys?: boolean;
+  onDecided?(): void;
+}
+
+/** Resume, send back and verify, as far as they apply. */
+export function DecisionButtons({ task, disabledReason, hasKeys, onDecided }: DecisionButtonsProps): ReactNode {
+  const { t } = useTranslation("tasks");
+  const resume = useWrite("resumeTask", { onDone: () => onDecided?.() });
+  const verify = useMutation({ mutationFn: () => passAndVerify(task, onDecided), onError: showError });
+  const canVerify = task.actions?.includes("verify");
+  const key = (name: string): string | undefined => (hasKeys ? name : undefined);
+  return (
+    <>
+      {task.needsHuman && (
+        <KeyedButton
+          variant={canVerify ? "secondary" : "primary"}
+          icon={Play}
+          keys={key("r")}
+          pending={resume.isPending}
+          onPress={() => resume.mutate({ taskUuid: task.uuid })}
+        >
+          {t("human.resume")}
+        </KeyedButton>
+      )}
+      {canVerify && (
+        <>
+          <KeyedButton
+            icon={Undo2}
+            keys={key("b")}
+            disabledReason={disabledReason}
+            onPress={() => sendBack(task, onDecided)}
+          >
+            {t("review.sendBack")}
+          </KeyedButton>
+          <KeyedButton
+            variant="primary"
+            icon={Check}
+            keys={key("v")}
+            pending={verify.isPending}
+            disabledReason={disabledReason}
+            onPress={() => verify.mutate()}
+          >
+            {t("review.verify")}
+          </KeyedButton>
+        </>
+      )}
+    </>
+  );
+}
+
+/** A held key acts once, or it would decide each next item as that opens. */
+function KeyedButton({ onPress, ...props }: ButtonProps & { onPress(): void }): ReactNode {
+  const { keys = [], pending, disabledReason } = props;
+  useHotkey(keys, ({ repeat }) => repeat || onPress(), !pending && !disabledReason);
+  return <Button aria-keyshortcuts={props.keys} onClick={onPress} {...props} />;
+}

@@ -1,0 +1,96 @@
+import { t } from "i18next";
+import type { ReactNode } from "react";
+import { toast } from "sonner";
+import { hasCode } from "../api/client.ts";
+import { write } from "../api/hooks.ts";
+import { askReason, confirm } from "../ui/prompts.tsx";
+import { detailsOf, type UnmetCriterion, UnmetList } from "./refusals.tsx";
+import type { Movable, Task } from "./types.ts";
+
+/** What a person decides about submitted work. Each sends the round that was on screen when it began. */
+
+type OnDecided = () => void;
+
+function FailedMarks({ criteria }: { criteria: UnmetCriterion[] }): ReactNode {
+  if (criteria.length === 0) return null;
+  return (
+    <div>
+      <p className="mb-2">{t("tasks:review.failedHint")}</p>
+      <UnmetList criteria={criteria} />
+    </div>
+  );
+}
+
+function askOverride({ title }: Movable, failed: UnmetCriterion[], onSubmit: (reason: string) => unknown): void {
+  askReason({
+    title: t("tasks:review.overrideTitle"),
+    description: t("tasks:review.overrideHint", { title }),
+    children: <FailedMarks criteria={failed} />,
+    action: t("tasks:review.override"),
+    danger: true,
+    onSubmit,
+  });
+}
+
+/** Passes the criteria and verifies. A FAIL or a failed mark in the way is overruled only after asking. */
+export async function passAndVerify(task: Task, onDecided?: OnDecided): Promise<void> {
+  function pass(overruled: UnmetCriterion[], overrideReason?: string): Promise<unknown> {
+    const criteria = overruled.map(({ uuid }) => ({ uuid, status: "passed" as const, evidence: overrideReason }));
+    const review = { taskUuid: task.uuid, round: task.round, verdict: "pass" as const, notes: "" };
+    return write("reviewTask", { ...review, criteria, overrideReason }, ({ unblocked: { length: count } }) => {
+      toast.success(t("tasks:review.verified", { title: task.title }), {
+        id: "verified",
+        description: count > 0 ? t("tasks:review.unblocked", { count }) : undefined,
+      });
+      onDecided?.();
+    });
+  }
+
+  try {
+    await pass([]);
+  } catch (error) {
+    if (hasCode(error, "VERDICT_FAILED")) {
+      const failed = task.acceptanceCriteriaItems.filter(({ required, status }) => required && status === "failed");
+      return askOverride(task, failed, (reason) => pass(failed, reason));
+    }
+    const { criteria } = detailsOf(error);
+    if (!criteria) throw error;
+    confirm({
+      title: t("tasks:review.failedTitle"),
+      children: <FailedMarks criteria={criteria} />,
+      action: t("tasks:review.verify"),
+      onSubmit: () => pass(criteria),
+    });
+  }
+}
+
+/** Verifies on the marks as they stand, and passes nothing: a drag shows no evidence. */
+export async function verifyAsMarked(task: Movable, onOpen: () => void): Promise<void> {
+  async function verify(overrideReason?: string): Promise<void> {
+    try {
+      await write("verifyTask", { taskUuid: task.uuid, round: task.round, overrideReason });
+    } catch (error) {
+      if (hasCode(error, "VERDICT_FAILED")) return askOverride(task, [], verify);
+      const { criteria } = detailsOf(error);
+      if (!criteria) throw error;
+      confirm({
+        title: t("tasks:moves.unmetTitle"),
+        description: t("tasks:moves.unmetHint", { title: task.title }),
+        children: <UnmetList criteria={criteria} />,
+        action: t("tasks:moves.openTask"),
+        onSubmit: onOpen,
+      });
+    }
+  }
+  await verify();
+}
+
+export function sendBack({ uuid, title, round }: Movable, onDecided?: OnDecided): void {
+  askReason({
+    title: t("tasks:review.sendBack"),
+    description: t("tasks:review.sendBackHint", { title }),
+    label: t("tasks:review.sendBackLabel"),
+    action: t("tasks:review.sendBack"),
+    onSubmit: (notes) => write("reviewTask", { taskUuid: uuid, round, verdict: "fail", notes }, () => onDecided?.()),
+  });
+}

@@ -1,0 +1,34 @@
+import { Hand, ShieldAlert } from "lucide-react";
+import type { ReactNode } from "react";
+import { useTranslation } from "react-i18next";
+import type { HumanReason } from "../../../src/db/vocabulary.ts";
+import { Badge } from "../ui/badge.tsx";
+import { Notice } from "../ui/notice.tsx";
+
+export function SelfVerifiedBadge(): ReactNode {
+  const { t } = useTranslation("tasks");
+  return (
+    <Badge tone="amber" icon={ShieldAlert} title={t("card.selfVerifiedHint")}>
+      {t("card.selfVerified")}
+    </Badge>
+  );
+}
+
+export function NeedsHumanBadge({ reason }: { reason: HumanReason }): ReactNode {
+  const { t } = useTranslation("tasks");
+  return (
+    <Badge tone="red" icon={Hand} title={t(`human.${reason}`)}>
+      {t("human.badge")}
+    </Badge>
+  );
+}
+
+export function NeedsHumanNotice({ reason }: { reason: HumanReason }): ReactNode {
+  const { t } = useTranslation("tasks");
+  return (
+    <Notice tone="amber" icon={Hand}>
+      <p className="font-medium">{t(`human.${reason}`)}</p>
+      <p>{t("human.remedy")}</p>
+    </Notice>
+  );
+}

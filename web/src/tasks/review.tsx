@@ -1,0 +1,161 @@
+import { CircleSlash, FileDiff, Pencil } from "lucide-react";
+import type { ReactNode } from "react";
+import { useTranslation } from "react-i18next";
+import { queryClient } from "../api/cache.ts";
+import { readOptions, useRead } from "../api/hooks.ts";
+import type { Result } from "../api/types.ts";
+import { AssignMenu } from "../shared/assign-menu.tsx";
+import { Markdown } from "../shared/markdown.tsx";
+import { ActorName } from "../ui/avatar.tsx";
+import { Badge } from "../ui/badge.tsx";
+import { Button } from "../ui/button.tsx";
+import { Fold } from "../ui/fold.tsx";
+import { Scroller, Section } from "../ui/page.tsx";
+import { Empty, Loaded } from "../ui/states.tsx";
+import { cn } from "../ui/style.ts";
+import { Time } from "../ui/time.tsx";
+import { AttemptsSection } from "./attempts.tsx";
+import { CriteriaSection } from "./criteria.tsx";
+import { DecisionButtons } from "./decision-buttons.tsx";
+import { NeedsHumanNotice } from "./flags.tsx";
+import { closeTask } from "./moves.tsx";
+import { ChangeLinks, RoundDiff, RoundReport, RoundsSection, Verdicts } from "./rounds.tsx";
+import { NewRoundNotice, useSeenRound } from "./seen-round.tsx";
+import { editTask } from "./task-form.tsx";
+import type { Round, Task } from "./types.ts";
+
+type History = Result<"getTaskHistory">;
+
+interface TaskReviewProps {
+  taskUuid: string;
+  /** Runs after a decision, before the reads on screen are refetched. */
+  onDecided?(): void;
+}
+
+export function prefetchReview(taskUuid: string): void {
+  queryClient.prefetchQuery(readOptions("getTask", { taskUuid }));
+  queryClient.prefetchQuery(readOptions("getTaskHistory", { taskUuid }));
+}
+
+/** All that a person needs to decide on a task that is to verify, or that needs them. It fills a flex column. */
+export function TaskReview({ taskUuid, onDecided }: TaskReviewProps): ReactNode {
+  const task = useRead("getTask", { taskUuid });
+  const history = useRead("getTaskHistory", { taskUuid });
+  return (
+    <Loaded query={task}>
+      {(data) => (
+        <Loaded query={history}>
+          {(past) => <Review key={taskUuid} task={data} history={past} onDecided={onDecided} />}
+        </Loaded>
+      )}
+    </Loaded>
+  );
+}
+
+function Review({ task, history, onDecided }: { task: Task; history: History; onDecided?(): void }): ReactNode {
+  const { t } = useTranslation(["tasks", "ui"]);
+  const seen = useSeenRound(task);
+  const canVerify = task.actions?.includes("verify");
+  const round = canVerify ? history.rounds.find(({ number }) => number === task.round) : undefined;
+
+  return (
+    <div className="@container flex min-h-0 flex-1 flex-col">
+      <Scroller key={task.round} data-fits-width className={cn("min-h-0 flex-1", round && "@4xl:flex")}>
+        <Scroller
+          data-fits-width
+          className={cn("p-4 md:px-6", round ? "@4xl:w-[45%] @4xl:max-w-2xl shrink-0" : "max-w-3xl")}
+        >
+          <Evidence task={task} history={history} round={round} />
+        </Scroller>
+        {round && (
+          <Scroller data-fits-width className="min-w-0 flex-1 @max-4xl:border-t @4xl:border-l p-4 @max-4xl:md:px-6">
+            <Changes taskUuid={task.uuid} round={round} />
+          </Scroller>
+        )}
+      </Scroller>
+      <div className="flex shrink-0 flex-wrap items-center justify-end gap-2 border-t px-4 py-3 md:px-6">
+        <NewRoundNotice {...seen} />
+        {task.needsHuman && (
+          <div className="mr-auto flex min-w-0 flex-wrap items-center gap-1">
+            <AssignMenu type="task" uuid={task.uuid} assignee={task.assignee} />
+            <Button variant="ghost" size="sm" icon={Pencil} onClick={() => editTask(task)}>
+              {t("ui:edit")}
+            </Button>
+            <Button variant="ghost" size="sm" icon={CircleSlash} onClick={() => closeTask(task, onDecided)}>
+              {t("moves.close")}
+            </Button>
+          </div>
+        )}
+        {!task.needsHuman && !canVerify && <p className="py-1.5 text-muted">{t("review.notWaiting")}</p>}
+        <DecisionButtons
+          task={task}
+          hasKeys
+          disabledReason={(Boolean(seen.unseen) || !round) && t("review.unread")}
+          onDecided={onDecided}
+        />
+      </div>
+    </div>
+  );
+}
+
+function Evidence({ task, history, round }: { task: Task; history: History; round?: Round }): ReactNode {
+  const { t } = useTranslation("tasks");
+  const earlier = history.rounds.filter((one) => one !== round);
+  const attempts = task.needsHuman && history.attempts.length > 0 && (
+    <AttemptsSection task={task} attempts={history.attempts} />
+  );
+  const isAbandoned = task.needsHuman === "attempts_abandoned";
+  return (
+    <div className="flex flex-col gap-5">
+      {task.needsHuman && <NeedsHumanNotice reason={task.needsHuman} />}
+      {round && (
+        <p className="flex flex-wrap items-center gap-x-2 gap-y-1 text-muted">
+          <Badge tone="amber">{t("round", { number: round.number })}</Badge>
+          {t("review.submittedBy")}
+          {round.submittedBy && <ActorName actor={round.submittedBy} className="text-fg" />}
+          <Time value={round.submittedAt} />
+        </p>
+      )}
+      {task.description && (
+        <Fold height={96}>
+          <Markdown>{task.description}</Markdown>
+        </Fold>
+      )}
+      {isAbandoned && attempts}
+      {round && (
+        <>
+          <Section title={t("review.verdicts")}>
+            {round.verdicts.length === 0 && <p className="text-muted">{t("review.noVerdicts")}</p>}
+            <Verdicts round={round} />
+          </Section>
+          <Section title={t("review.report")}>
+            <RoundReport taskUuid={task.uuid} round={round} />
+          </Section>
+        </>
+      )}
+      <CriteriaSection task={task} />
+      {earlier.length > 0 && <RoundsSection title={t("review.earlier")} taskUuid={task.uuid} rounds={earlier} />}
+      {!isAbandoned && attempts}
+    </div>
+  );
+}
+
+function Changes({ taskUuid, round }: { taskUuid: string; round: Round }): ReactNode {
+  const { t } = useTranslation("tasks");
+  return (
+    <Section
+      title={t("review.changes")}
+      actions={
+        <div className="flex min-w-0 flex-wrap items-center justify-end gap-x-3">
+          <ChangeLinks round={round} />
+        </div>
+      }
+    >
+      {round.hasDiff ? (
+        <RoundDiff taskUuid={taskUuid} round={round} />
+      ) : (
+        <Empty icon={FileDiff} title={t("review.noDiff")} hint={t("review.noDiffHint")} className="py-8" />
+      )}
+    </Section>
+  );
+}

@@ -1,0 +1,167 @@
+import { ChevronRight, GitCommitHorizontal, GitPullRequest } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { useTranslation } from "react-i18next";
+import type { RoundOutcome } from "../../../src/db/vocabulary.ts";
+import { useRead } from "../api/hooks.ts";
+import { VerdictBadge } from "../shared/badges.tsx";
+import { DiffView } from "../shared/diff-view.tsx";
+import { ExternalLink } from "../shared/links.tsx";
+import { Markdown } from "../shared/markdown.tsx";
+import { ActorName } from "../ui/avatar.tsx";
+import { Badge, type Tone } from "../ui/badge.tsx";
+import { Button } from "../ui/button.tsx";
+import { Fold } from "../ui/fold.tsx";
+import { Section } from "../ui/page.tsx";
+import { Loaded } from "../ui/states.tsx";
+import { cn } from "../ui/style.ts";
+import { Time } from "../ui/time.tsx";
+import { useLastReports } from "./attempts.tsx";
+import { CriteriaList } from "./criteria.tsx";
+import type { Round } from "./types.ts";
+
+const TONES: Record<RoundOutcome | "open", Tone> = {
+  open: "amber",
+  verified: "green",
+  reopened: "red",
+  withdrawn: "gray",
+  superseded: "gray",
+  closed: "gray",
+};
+
+/** An opening line that says no more than the verdict's badge does. */
+const BARE_VERDICT = /^VERDICT: (PASS WITH NOTES|PASS|FAIL)(\n+|$)/;
+const FULL_HASH = /^[0-9a-f]{40,}$/i;
+
+interface RoundProps {
+  taskUuid: string;
+  round: Round;
+}
+
+export function ChangeLinks({ round: { commit, prUrl } }: { round: Round }): ReactNode {
+  const { t } = useTranslation("tasks");
+  return (
+    <>
+      {commit && (
+        <span title={t("review.commit", { commit })} className="inline-flex min-w-0 items-center gap-1">
+          <GitCommitHorizontal className="text-muted" />
+          <code className="truncate text-xs">{FULL_HASH.test(commit) ? commit.slice(0, 10) : commit}</code>
+        </span>
+      )}
+      {prUrl && (
+        <ExternalLink href={prUrl} className="link inline-flex items-center gap-1">
+          <GitPullRequest />
+          {t("review.pullRequest")}
+        </ExternalLink>
+      )}
+    </>
+  );
+}
+
+/** A worker that submitted with no summary is quoted by its last report. */
+export function RoundReport({ taskUuid, round }: RoundProps): ReactNode {
+  const { t } = useTranslation("tasks");
+  const reports = useLastReports(taskUuid);
+  const report = round.summary || reports?.get(round.attempt);
+  if (!report) return reports && <p className="text-muted">{t("review.noReport")}</p>;
+  return (
+    <Fold>
+      <Markdown>{report}</Markdown>
+    </Fold>
+  );
+}
+
+export function RoundDiff({ taskUuid, round }: RoundProps): ReactNode {
+  const query = useRead("getRoundDiff", { taskUuid, round: round.number });
+  return <Loaded query={query}>{({ diff }) => <DiffView diff={diff ?? ""} />}</Loaded>;
+}
+
+export function Verdicts({ round }: { round: Round }): ReactNode {
+  return (
+    <ol className="flex flex-col gap-2 empty:hidden">
+      {round.verdicts.map(({ uuid, verdict, content, author, createdAt }) => {
+        const notes = content.replace(BARE_VERDICT, "");
+        return (
+          <li key={uuid} className={cn("border-l-2 pl-3", verdict === "fail" ? "border-red" : "border-green")}>
+            <div className="flex items-center gap-2">
+              <VerdictBadge verdict={verdict} />
+              <ActorName actor={author} />
+              <Time value={createdAt} className="text-muted text-xs" />
+            </div>
+            {notes && (
+              <Fold>
+                <Markdown className="mt-1">{notes}</Markdown>
+              </Fold>
+            )}
+          </li>
+        );
+      })}
+    </ol>
+  );
+}
+
+interface RoundsSectionProps {
+  title: string;
+  taskUuid: string;
+  rounds: Round[];
+}
+
+/** Newest first. Each shows how it was judged, and unfolds to what was submitted. */
+export function RoundsSection({ title, taskUuid, rounds }: RoundsSectionProps): ReactNode {
+  const { t } = useTranslation("tasks");
+  return (
+    <Section title={title}>
+      {rounds.length === 0 && <p className="text-muted">{t("history.noRounds")}</p>}
+      <ol className="divide-y rounded-lg border empty:hidden">
+        {rounds.toReversed().map((round) => (
+          <RoundItem key={round.number} taskUuid={taskUuid} round={round} />
+        ))}
+      </ol>
+    </Section>
+  );
+}
+
+function RoundItem({ taskUuid, round }: RoundProps): ReactNode {
+  const { t } = useTranslation("tasks");
+  const [isOpen, setOpen] = useState(false);
+  const outcome = round.outcome ?? "open";
+  const actor = round.endedBy ?? round.submittedBy;
+  return (
+    <li className="flex flex-col gap-2.5 px-3 py-2.5">
+      <button type="button" aria-expanded={isOpen} onClick={() => setOpen(!isOpen)} className="flex items-center gap-2">
+        <ChevronRight className={cn("-ml-1 size-3.5 text-muted", isOpen && "rotate-90")} />
+        <span className="shrink-0 font-medium">{t("round", { number: round.number })}</span>
+        <Badge tone={TONES[outcome]}>{t(`history.roundOutcome.${outcome}`)}</Badge>
+        {actor && <ActorName actor={actor} />}
+        <Time value={round.endedAt ?? round.submittedAt} className="ml-auto text-muted text-xs" />
+      </button>
+      <Verdicts round={round} />
+      {round.reason && <Markdown className="border-l-2 pl-3">{round.reason}</Markdown>}
+      {isOpen && (
+        <>
+          <Submission taskUuid={taskUuid} round={round} />
+          {round.criteria && <CriteriaList criteria={round.criteria} />}
+        </>
+      )}
+    </li>
+  );
+}
+
+/** A round's report and change, where there is no room for the diff beside them. */
+export function Submission({ taskUuid, round }: RoundProps): ReactNode {
+  const { t } = useTranslation("tasks");
+  const [showsDiff, setShowsDiff] = useState(false);
+  return (
+    <div className="flex flex-col gap-2.5">
+      <RoundReport taskUuid={taskUuid} round={round} />
+      <div className="flex flex-wrap items-center gap-3 empty:hidden">
+        <ChangeLinks round={round} />
+        {round.hasDiff && (
+          <Button size="sm" aria-expanded={showsDiff} onClick={() => setShowsDiff(!showsDiff)}>
+            {t(showsDiff ? "review.hideDiff" : "review.showDiff")}
+          </Button>
+        )}
+      </div>
+      {showsDiff && <RoundDiff taskUuid={taskUuid} round={round} />}
+    </div>
+  );
+}

@@ -1,0 +1,111 @@
+import type { ReactNode } from "react";
+import { useTranslation } from "react-i18next";
+import { PRIORITIES, type Priority } from "../../../src/db/vocabulary.ts";
+import { write } from "../api/hooks.ts";
+import { FormDialog } from "../ui/dialog.tsx";
+import { Field, Input, Select, Textarea } from "../ui/fields.tsx";
+import { Notice } from "../ui/notice.tsx";
+import { openDialog } from "../ui/prompts.tsx";
+import { useFields } from "../ui/use-fields.ts";
+import { BLANK_CRITERION, CriteriaEditor, type CriterionText } from "./criteria-editor.tsx";
+import type { Task } from "./types.ts";
+
+interface Values {
+  title: string;
+  description: string;
+  priority: Priority;
+  hours: string;
+  criteria: CriterionText[];
+}
+
+const BLANK: Values = { title: "", description: "", priority: "medium", hours: "", criteria: [BLANK_CRITERION] };
+
+export function newTask(projectUuid: string, onCreated: (taskUuid: string) => void): void {
+  function create({ hours, criteria, description, ...fields }: Values): Promise<unknown> {
+    const task = {
+      ...fields,
+      description: description || undefined,
+      storyPoints: hours ? Number(hours) : undefined,
+      acceptanceCriteriaItems: criteria,
+    };
+    return write("createTasks", { projectUuid, tasks: [task] }, ({ tasks: [made] }) => made && onCreated(made.uuid));
+  }
+  openDialog((close) => <TaskDialog base={BLANK} onSave={create} onClose={close} />);
+}
+
+/** Sends only what the person changed, so that marks and others' edits survive. */
+export function editTask(task: Task): void {
+  const base: Values = {
+    title: task.title,
+    description: task.description ?? "",
+    priority: task.priority,
+    hours: String(task.storyPoints ?? ""),
+    criteria: task.acceptanceCriteriaItems.map(({ description, required }) => ({ description, required })),
+  };
+  function save(_: Values, { hours, criteria, ...fields }: Partial<Values>): Promise<unknown> {
+    return write("updateTask", {
+      taskUuid: task.uuid,
+      ...fields,
+      storyPoints: hours ? Number(hours) : undefined,
+      clearStoryPoints: hours === "",
+      acceptanceCriteriaItems: criteria,
+    });
+  }
+  openDialog((close) => <TaskDialog base={base} onSave={save} onClose={close} />);
+}
+
+function filled(criteria: CriterionText[]): CriterionText[] {
+  return criteria.filter(({ description }) => description.trim() !== "");
+}
+
+interface TaskDialogProps {
+  base: Values;
+  onSave(values: Values, edits: Partial<Values>): unknown;
+  onClose(): void;
+}
+
+function TaskDialog({ base, onSave, onClose }: TaskDialogProps): ReactNode {
+  const { t } = useTranslation(["tasks", "ui", "shared"]);
+  const { values, edits, bind, set } = useFields(base);
+  const isNew = base === BLANK;
+  const criteria = filled(values.criteria);
+  const replacesCriteria = JSON.stringify(criteria) !== JSON.stringify(base.criteria);
+
+  function save(): unknown {
+    if (!criteria.some(({ required }) => required)) throw new Error(t("form.needsCriterion"));
+    return onSave(values, { ...edits, criteria: replacesCriteria ? criteria : undefined });
+  }
+
+  return (
+    <FormDialog
+      wide
+      title={t(isNew ? "form.new" : "form.edit")}
+      action={t(isNew ? "form.create" : "ui:save")}
+      onSubmit={save}
+      onClose={onClose}
+    >
+      <Field label={t("fields.title")}>
+        <Input required {...bind("title")} />
+      </Field>
+      <Field label={t("fields.description")} optional>
+        <Textarea {...bind("description")} />
+      </Field>
+      <div className="grid grid-cols-2 gap-3">
+        <Field label={t("fields.priority")}>
+          <Select {...bind("priority")}>
+            {PRIORITIES.map((priority) => (
+              <option key={priority} value={priority}>
+                {t(`shared:priority.${priority}`)}
+              </option>
+            ))}
+          </Select>
+        </Field>
+        <Field label={t("fields.hours")} optional>
+          <Input type="number" min={0} step="any" {...bind("hours")} />
+        </Field>
+      </div>
+      <CriteriaEditor value={values.criteria} onChange={(rows) => set({ criteria: rows })} />
+      {!isNew && replacesCriteria && <Notice>{t("form.replacesMarks")}</Notice>}
+    </FormDialog>
+  );
+}

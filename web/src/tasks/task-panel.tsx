@@ -1,0 +1,175 @@
+import { useMutation } from "@tanstack/react-query";
+import { useNavigate } from "@tanstack/react-router";
+import { CircleSlash, Pencil, Play, RotateCcw, Send, Trash2 } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { useTranslation } from "react-i18next";
+import { hasCode } from "../api/client.ts";
+import { showError, useRead } from "../api/hooks.ts";
+import { ActivityFeed } from "../shared/activity-list.tsx";
+import { TaskStatusIcon } from "../shared/badges.tsx";
+import { Comments } from "../shared/comments.tsx";
+import { Markdown } from "../shared/markdown.tsx";
+import { References } from "../shared/references.tsx";
+import { Button, IconButton } from "../ui/button.tsx";
+import { Fold } from "../ui/fold.tsx";
+import { Menu, MenuItem } from "../ui/menu.tsx";
+import { Section } from "../ui/page.tsx";
+import { SidePanel } from "../ui/side-panel.tsx";
+import { Loaded } from "../ui/states.tsx";
+import { Tabs } from "../ui/tabs.tsx";
+import { AttemptsSection } from "./attempts.tsx";
+import { CriteriaSection } from "./criteria.tsx";
+import { DecisionButtons } from "./decision-buttons.tsx";
+import { DependenciesSection } from "./dependencies.tsx";
+import { Facts } from "./facts.tsx";
+import { NeedsHumanNotice } from "./flags.tsx";
+import { closeTask, deleteTask, reopen, setStatus } from "./moves.tsx";
+import { RoundsSection, Submission, Verdicts } from "./rounds.tsx";
+import { NewRoundNotice, useSeenRound } from "./seen-round.tsx";
+import { editTask } from "./task-form.tsx";
+import type { Task } from "./types.ts";
+
+type Tab = "overview" | "history" | "comments" | "activity";
+
+interface TaskPanelProps {
+  taskUuid: string;
+  onClose(): void;
+  /** Opens a dependency. By default that leads to the project's tasks. */
+  onOpenTask?(taskUuid: string): void;
+}
+
+export function TaskPanel({ taskUuid, onClose, onOpenTask }: TaskPanelProps): ReactNode {
+  const { t } = useTranslation("tasks");
+  const query = useRead("getTask", { taskUuid });
+  const task = hasCode(query.error, "NOT_FOUND") ? undefined : query.data;
+  const hasNextStep = task && task.actions?.length !== 0;
+  return (
+    <SidePanel
+      title={task?.title ?? t("task")}
+      leading={task && <TaskStatusIcon status={task.status} />}
+      actions={task && <TaskActions task={task} onDeleted={onClose} />}
+      footer={hasNextStep && <NextStep key={taskUuid} task={task} />}
+      presenceUuid={taskUuid}
+      onClose={onClose}
+    >
+      <Loaded query={query}>{(data) => <Details key={taskUuid} task={data} onOpenTask={onOpenTask} />}</Loaded>
+    </SidePanel>
+  );
+}
+
+function TaskActions({ task, onDeleted }: { task: Task; onDeleted(): void }): ReactNode {
+  const { t } = useTranslation(["tasks", "ui"]);
+  return (
+    <>
+      <IconButton icon={Pencil} label={t("form.edit")} onClick={() => editTask(task)} />
+      <Menu>
+        {task.actions?.includes("close") && (
+          <MenuItem icon={CircleSlash} onSelect={() => closeTask(task)}>
+            {t("moves.close")}
+          </MenuItem>
+        )}
+        <MenuItem icon={Trash2} danger onSelect={() => deleteTask(task, onDeleted)}>
+          {t("ui:delete")}
+        </MenuItem>
+      </Menu>
+    </>
+  );
+}
+
+function NextStep({ task }: { task: Task }): ReactNode {
+  const { t } = useTranslation("tasks");
+  const seen = useSeenRound(task);
+  const move = useMutation({
+    mutationFn: (status: "in_progress" | "to_verify") => setStatus(task, status),
+    onError: showError,
+  });
+  const step = (["verify", "submit", "start", "reopen"] as const).find((action) => task.actions?.includes(action));
+  const variant = task.needsHuman ? "secondary" : "primary";
+  return (
+    <>
+      <NewRoundNotice {...seen} />
+      {(step === "start" || step === "submit") && (
+        <Button
+          variant={variant}
+          icon={step === "start" ? Play : Send}
+          pending={move.isPending}
+          onClick={() => move.mutate(step === "start" ? "in_progress" : "to_verify")}
+        >
+          {t(`moves.${step}`)}
+        </Button>
+      )}
+      {step === "reopen" && (
+        <Button icon={RotateCcw} onClick={() => reopen(task)}>
+          {t("moves.reopen")}
+        </Button>
+      )}
+      <DecisionButtons task={task} disabledReason={Boolean(seen.unseen) && t("review.unread")} />
+    </>
+  );
+}
+
+function Details({ task, onOpenTask }: { task: Task } & Pick<TaskPanelProps, "onOpenTask">): ReactNode {
+  const { t } = useTranslation("tasks");
+  const navigate = useNavigate();
+  const [tab, setTab] = useState<Tab>("overview");
+  const history = useRead("getTaskHistory", { taskUuid: task.uuid });
+  const projectUuid = String(task.project?.uuid);
+  const submitted = history.data?.rounds.find(({ outcome }) => outcome === null || outcome === "verified");
+
+  function open(taskUuid: string): void {
+    if (onOpenTask) onOpenTask(taskUuid);
+    else navigate({ to: "/projects/$projectUuid/tasks/$taskUuid", params: { projectUuid, taskUuid } });
+  }
+
+  return (
+    <div className="flex flex-col gap-3">
+      {task.needsHuman && <NeedsHumanNotice reason={task.needsHuman} />}
+      <Facts task={task} projectUuid={projectUuid} />
+      <Tabs
+        label={t("panel.tabs")}
+        value={tab}
+        onChange={setTab}
+        options={[
+          { value: "overview", label: t("panel.overview") },
+          { value: "history", label: t("panel.history") },
+          { value: "comments", label: t("panel.comments"), count: task.commentCount },
+          { value: "activity", label: t("panel.activity") },
+        ]}
+      >
+        {tab === "overview" && (
+          <div className="flex flex-col gap-5">
+            {task.description && (
+              <Fold height={320}>
+                <Markdown>{task.description}</Markdown>
+              </Fold>
+            )}
+            {submitted && (
+              <Section title={t("panel.submitted", { number: submitted.number })}>
+                <div className="flex flex-col gap-3">
+                  <Submission taskUuid={task.uuid} round={submitted} />
+                  <Verdicts round={submitted} />
+                </div>
+              </Section>
+            )}
+            <CriteriaSection task={task} />
+            <DependenciesSection task={task} direction="dependsOn" onOpen={open} />
+            <DependenciesSection task={task} direction="dependedBy" onOpen={open} />
+            <References targetType="task" targetUuid={task.uuid} references={task.references} />
+          </div>
+        )}
+        {tab === "history" && (
+          <Loaded query={history}>
+            {({ attempts, rounds }) => (
+              <div className="flex flex-col gap-5">
+                <RoundsSection title={t("history.rounds")} taskUuid={task.uuid} rounds={rounds} />
+                <AttemptsSection task={task} attempts={attempts} />
+              </div>
+            )}
+          </Loaded>
+        )}
+        {tab === "comments" && <Comments targetType="task" targetUuid={task.uuid} />}
+        {tab === "activity" && <ActivityFeed projectUuid={projectUuid} targetUuid={task.uuid} />}
+      </Tabs>
+    </div>
+  );
+}

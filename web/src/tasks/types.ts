@@ -1,0 +1,13 @@
+import type { Input, Result, Row } from "../api/types.ts";
+
+export type Task = Result<"getTask">;
+export type Criterion = Task["acceptanceCriteriaItems"][number];
+export type Card = Row<"listTaskCards">;
+export type Round = Result<"getTaskHistory">["rounds"][number];
+export type Attempt = Result<"getTaskHistory">["attempts"][number];
+
+/** The tasks that the board, the list and the graph show. */
+export type Scope = Input<"getTaskTotals">;
+
+/** What a move needs to know. `round` is the one that the person was looking at. */
+export type Movable = Pick<Card, "uuid" | "title" | "status" | "round" | "assignee">;
