@@ -2,20 +2,19 @@ export default {
   title: "Tasks",
   task: "Task",
   hours: "{{hours, number}} h",
-  hoursHint: "Agent hours",
   round: "Round {{number}}",
   views: { label: "View", board: "Board", list: "List", graph: "Graph" },
   filter: { label: "Proposal", all: "All proposals", clear: "Show all tasks" },
   empty: {
     title: "No tasks yet",
     hint: "Approving a proposal creates its tasks. For small work, add one yourself.",
+    action: "Add a task",
     filteredTitle: "This proposal has no tasks",
     filteredHint: "Its tasks appear here once it is approved.",
   },
   columns: { todo: "To Do", in_progress: "In Progress", to_verify: "To Verify", done: "Done" },
   board: {
-    count_one: "{{count}} task",
-    count_other: "{{count, number}} tasks",
+    count: "{{total, number}}",
     empty: {
       todo: "Nothing waits to be started.",
       in_progress: "Nobody is working right now.",
@@ -53,7 +52,6 @@ export default {
     proposal: "Proposal",
     created: "Created",
     workers: "Active workers",
-    none: "None",
   },
   form: {
     new: "New Task",

@@ -1,8 +1,135 @@
-import type { ReactNode } from "react";
+import { useNavigate, useParams, useSearch } from "@tanstack/react-router";
+import { Columns3, List, ListTodo, Plus, Workflow } from "lucide-react";
+import { lazy, type ReactNode, Suspense } from "react";
 import { useTranslation } from "react-i18next";
+import { useAll, useRead, write } from "../api/hooks.ts";
+import { type Dependency, Graph } from "../graph/graph.tsx";
+import { useProjectUuid } from "../shell/project.ts";
+import { Button } from "../ui/button.tsx";
+import { Select } from "../ui/fields.tsx";
+import { useHotkey } from "../ui/keyboard.tsx";
 import { PageHeader } from "../ui/page.tsx";
+import { Empty, ErrorState, Loaded } from "../ui/states.tsx";
+import { Segmented } from "../ui/tabs.tsx";
+import { Board } from "./board/board.tsx";
+import { TaskList } from "./list.tsx";
+import { newTask } from "./task-form.tsx";
+import type { Scope } from "./types.ts";
+
+const TaskPanel = lazy(async () => ({ default: (await import("./task-panel.tsx")).TaskPanel }));
+
+const VIEWS = [
+  { value: "board", icon: Columns3 },
+  { value: "list", icon: List },
+  { value: "graph", icon: Workflow },
+] as const;
 
 export function TasksScreen(): ReactNode {
-  const { t } = useTranslation("shell");
-  return <PageHeader title={t("pages.tasks")} />;
+  const { t } = useTranslation("tasks");
+  const projectUuid = useProjectUuid();
+  const { taskUuid } = useParams({ strict: false });
+  const search = useSearch({ from: "/app/projects/$projectUuid/tasks" });
+  const { view = "board", proposal } = search;
+  const navigate = useNavigate();
+  const scope: Scope = { projectUuid, proposalUuids: proposal ? [proposal] : undefined };
+  const { data, error, refetch } = useRead("getTaskTotals", scope);
+
+  function show(uuid: string | undefined, change: typeof search = {}): void {
+    const next = { search: { ...search, ...change } };
+    if (uuid)
+      navigate({ to: "/projects/$projectUuid/tasks/$taskUuid", params: { projectUuid, taskUuid: uuid }, ...next });
+    else navigate({ to: "/projects/$projectUuid/tasks", params: { projectUuid }, ...next });
+  }
+
+  /** A new task has no proposal, so a filter would hide it. */
+  function create(): void {
+    newTask(projectUuid, (uuid) => show(uuid, { proposal: undefined }));
+  }
+  useHotkey("c", create);
+
+  function content(): ReactNode {
+    if (error && !data) return <ErrorState error={error} onRetry={refetch} />;
+    if (data?.totals.length === 0) {
+      return proposal ? (
+        <Empty icon={ListTodo} title={t("empty.filteredTitle")} hint={t("empty.filteredHint")}>
+          <Button onClick={() => show(taskUuid, { proposal: undefined })}>{t("filter.clear")}</Button>
+        </Empty>
+      ) : (
+        <Empty icon={ListTodo} title={t("empty.title")} hint={t("empty.hint")}>
+          <Button icon={Plus} onClick={create}>
+            {t("empty.action")}
+          </Button>
+        </Empty>
+      );
+    }
+    if (view === "list") return <TaskList key={proposal} scope={scope} />;
+    if (view === "graph") return <TaskGraph key={proposal} scope={scope} selectedUuid={taskUuid} onOpen={show} />;
+    return <Board key={proposal} scope={scope} totals={data?.totals} onOpen={show} />;
+  }
+
+  return (
+    <>
+      <PageHeader title={t("title")}>
+        <ProposalFilter value={proposal} onChange={(uuid) => show(taskUuid, { proposal: uuid })} />
+        <Segmented
+          label={t("views.label")}
+          value={view}
+          onChange={(next) => show(taskUuid, { view: next === "board" ? undefined : next })}
+          options={VIEWS.map((option) => ({ ...option, label: t(`views.${option.value}`) }))}
+        />
+        <Button variant="primary" icon={Plus} keys="c" onClick={create}>
+          {t("form.new")}
+        </Button>
+      </PageHeader>
+      {content()}
+      <Suspense>
+        {taskUuid && <TaskPanel taskUuid={taskUuid} onClose={() => show(undefined)} onOpenTask={show} />}
+      </Suspense>
+    </>
+  );
+}
+
+function ProposalFilter({ value, onChange }: { value?: string; onChange(uuid: string | undefined): void }): ReactNode {
+  const { t } = useTranslation("tasks");
+  const proposals = useAll("listProposals", { projectUuid: useProjectUuid() }).data ?? [];
+  if (proposals.length === 0 && !value) return null;
+  return (
+    <Select
+      aria-label={t("filter.label")}
+      value={value ?? ""}
+      onChange={({ target }) => onChange(target.value || undefined)}
+      className="w-full sm:w-52"
+    >
+      <option value="">{t("filter.all")}</option>
+      {value && !proposals.some(({ uuid }) => uuid === value) && <option value={value}>{t("filter.label")}</option>}
+      {proposals.map(({ uuid, title }) => (
+        <option key={uuid} value={uuid}>
+          {title}
+        </option>
+      ))}
+    </Select>
+  );
+}
+
+interface TaskGraphProps {
+  scope: Scope;
+  selectedUuid: string | undefined;
+  onOpen(taskUuid: string): void;
+}
+
+function TaskGraph({ scope, ...props }: TaskGraphProps): ReactNode {
+  const graph = useRead("getTaskGraph", scope);
+  const edit =
+    (name: "addDependency" | "removeDependency") =>
+    ({ from, to }: Dependency): Promise<unknown> =>
+      write(name, { taskUuid: to, dependsOnUuid: from });
+  return (
+    <div className="min-h-0 flex-1">
+      <Loaded query={graph}>
+        {({ tasks }) => (
+          <Graph nodes={tasks} onConnect={edit("addDependency")} onDisconnect={edit("removeDependency")} {...props} />
+        )}
+      </Loaded>
+    </div>
+  );
 }

@@ -1,0 +1,75 @@
+import { Link } from "@tanstack/react-router";
+import { ListChecks, Lock, Radio } from "lucide-react";
+import type { ComponentProps, ReactNode } from "react";
+import { useTranslation } from "react-i18next";
+import { RESOLVED } from "../../../src/db/vocabulary.ts";
+import { Badge } from "../ui/badge.tsx";
+import { cn } from "../ui/style.ts";
+import { NeedsHumanBadge, SelfVerifiedBadge } from "./flags.tsx";
+import type { Card } from "./types.ts";
+
+/** What the board's cards and the list's rows share. */
+
+/** Opens the task's panel, and keeps the view and the filter. */
+export function TaskLink({ uuid, ...props }: { uuid: string } & Omit<ComponentProps<"a">, "target">): ReactNode {
+  return (
+    <Link
+      from="/projects/$projectUuid/tasks"
+      to="$taskUuid"
+      params={{ taskUuid: uuid }}
+      search={true}
+      preload={false}
+      {...props}
+    />
+  );
+}
+
+export function Flags({ card }: { card: Card }): ReactNode {
+  const { t } = useTranslation("tasks");
+  const { status, needsHuman, selfVerified, workers, blockers, round } = card;
+  const isFinished = RESOLVED.includes(status);
+  const names = workers.map(({ name }) => name).join(", ");
+  const titles = blockers.map(({ title }) => title).join(", ");
+  return (
+    <>
+      {needsHuman && <NeedsHumanBadge reason={needsHuman} />}
+      {selfVerified && <SelfVerifiedBadge />}
+      {round > 1 && !isFinished && !needsHuman && <Badge>{t("round", { number: round })}</Badge>}
+      {workers.length > 0 && (
+        <Badge tone="blue" icon={Radio} title={t("card.workers", { names })} className="min-w-0 shrink">
+          <span className="truncate">{names}</span>
+        </Badge>
+      )}
+      {blockers.length > 0 && !isFinished && (
+        <Badge icon={Lock} title={t("card.waitsFor", { titles })} className="min-w-0 shrink font-normal">
+          {blockers.length > 1 && <span className="font-medium">{blockers.length}</span>}
+          <span className="truncate">{titles}</span>
+        </Badge>
+      )}
+    </>
+  );
+}
+
+export function CriteriaCount({ card }: { card: Card }): ReactNode {
+  const { t } = useTranslation("tasks");
+  const { criteriaPassed: passed, criteriaTotal: total, criteriaSelfChecked: selfChecked } = card;
+  return (
+    <span
+      title={t("card.criteria", { passed, total, selfChecked })}
+      className={cn("inline-flex shrink-0 items-center gap-1 tabular-nums", passed === total && "text-green")}
+    >
+      <ListChecks className="size-3.5" />
+      {passed}/{total}
+    </span>
+  );
+}
+
+export function Hours({ hours }: { hours: number | null }): ReactNode {
+  const { t } = useTranslation("tasks");
+  if (hours === null) return null;
+  return (
+    <span title={t("fields.hours")} className="shrink-0 tabular-nums">
+      {t("hours", { hours })}
+    </span>
+  );
+}
