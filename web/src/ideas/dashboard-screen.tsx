@@ -1,8 +1,55 @@
-import type { ReactNode } from "react";
+import { useParams } from "@tanstack/react-router";
+import { lazy, type ReactNode, Suspense } from "react";
 import { useTranslation } from "react-i18next";
-import { PageHeader } from "../ui/page.tsx";
+import { useRead } from "../api/hooks.ts";
+import { Markdown } from "../shared/markdown.tsx";
+import { useProjectUuid } from "../shell/project.ts";
+import { Fold } from "../ui/fold.tsx";
+import { PageBody, PageHeader } from "../ui/page.tsx";
+import { Loaded } from "../ui/states.tsx";
+import { Tabs } from "../ui/tabs.tsx";
+import { useAddress } from "./address.ts";
+import { NewIdeaButton } from "./new-idea.tsx";
+import { Stats } from "./stats.tsx";
+import { Tracker } from "./tracker.tsx";
+
+const IdeaPanel = lazy(async () => ({ default: (await import("./idea-panel.tsx")).IdeaPanel }));
 
 export function DashboardScreen(): ReactNode {
-  const { t } = useTranslation("shell");
-  return <PageHeader title={t("pages.dashboard")} />;
+  const { t } = useTranslation("ideas");
+  const projectUuid = useProjectUuid();
+  const { ideaUuid } = useParams({ strict: false });
+  const { view, show } = useAddress();
+  return (
+    <Loaded query={useRead("getProject", { projectUuid })}>
+      {({ name, description }) => (
+        <>
+          <PageHeader title={name}>
+            <NewIdeaButton />
+          </PageHeader>
+          <PageBody className="md:pt-4">
+            {description && (
+              <div className="mb-2 max-w-3xl">
+                <Fold height={84}>
+                  <Markdown className="text-muted">{description}</Markdown>
+                </Fold>
+              </div>
+            )}
+            <Tabs
+              label={t("tabs.label")}
+              value={view ?? "ideas"}
+              onChange={(next) => show({ view: next === "stats" ? next : undefined })}
+              options={[
+                { value: "ideas", label: t("tabs.ideas") },
+                { value: "stats", label: t("tabs.stats") },
+              ]}
+            >
+              {view === "stats" ? <Stats /> : <Tracker />}
+            </Tabs>
+          </PageBody>
+          <Suspense>{ideaUuid && <IdeaPanel key={ideaUuid} ideaUuid={ideaUuid} />}</Suspense>
+        </>
+      )}
+    </Loaded>
+  );
 }

@@ -1,1 +1,30 @@
-export default {} as const;
+export default {
+  title: "Inbox",
+  list: "Waiting for you",
+  back: "Back to the Inbox",
+  kind: {
+    answer_questions: "Questions",
+    review_proposal: "Proposal to review",
+    verify_work: "Work to verify",
+    needs_human: "Needs a person",
+  },
+  unblocks_one: "unblocks {{count}} task",
+  unblocks_other: "unblocks {{count, number}} tasks",
+  keys: "Next and previous item",
+  openPage: "Open in its project",
+  next: "Next item",
+  left: "This no longer waits for you: it was decided elsewhere.",
+  leftShort: "No longer waiting",
+  missing: "This item no longer waits for you",
+  missingHint: "It has been decided, or the link is wrong.",
+  empty: "Nothing waits for you",
+  emptyHint: "Questions to answer, proposals to review and work to verify appear here as your agents get to them.",
+  start: {
+    title: "Get your agents working",
+    hint: "Agents ask, propose and build. Whatever needs your decision lands here.",
+    done: "Done",
+    project: { title: "Create a project", text: "It holds the ideas, documents and tasks of one codebase." },
+    agent: { title: "Connect an agent", text: "Create one and give its key to your coding agent." },
+    idea: { title: "Write an idea", text: "Say what you want built, and assign it to the agent." },
+  },
+} as const;

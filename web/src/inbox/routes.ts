@@ -1,10 +1,12 @@
 import { createRoute, lazyRouteComponent } from "@tanstack/react-router";
 import { appRoute } from "../shell/routes.ts";
 
-export const inboxRoutes = [
-  createRoute({
-    getParentRoute: () => appRoute,
-    path: "inbox",
-    component: lazyRouteComponent(() => import("./inbox-screen.tsx"), "InboxScreen"),
-  }),
-] as const;
+const inboxRoute = createRoute({
+  getParentRoute: () => appRoute,
+  path: "inbox",
+  component: lazyRouteComponent(() => import("./inbox-screen.tsx"), "InboxScreen"),
+});
+
+const itemRoute = createRoute({ getParentRoute: () => inboxRoute, path: "$itemUuid" });
+
+export const inboxRoutes = [inboxRoute.addChildren([itemRoute])] as const;

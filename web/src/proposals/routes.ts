@@ -10,11 +10,13 @@ export const proposalRoutes = [
   createRoute({
     getParentRoute: () => projectRoute,
     path: "proposals/new",
-    component: lazyRouteComponent(() => import("./proposals-screen.tsx"), "ProposalsScreen"),
+    validateSearch: ({ idea }): { idea?: string } => ({ idea: typeof idea === "string" ? idea : undefined }),
+    component: lazyRouteComponent(() => import("./new-proposal-screen.tsx"), "NewProposalScreen"),
   }),
   createRoute({
     getParentRoute: () => projectRoute,
     path: "proposals/$proposalUuid",
-    component: lazyRouteComponent(() => import("./proposals-screen.tsx"), "ProposalsScreen"),
+    validateSearch: ({ discussion }): { discussion?: true } => ({ discussion: discussion === true || undefined }),
+    component: lazyRouteComponent(() => import("./proposal-screen.tsx"), "ProposalScreen"),
   }),
 ] as const;

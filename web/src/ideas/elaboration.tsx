@@ -1,0 +1,165 @@
+import { Check, ChevronRight, CircleCheck, MessageCircleQuestion } from "lucide-react";
+import type { ReactNode } from "react";
+import { useTranslation } from "react-i18next";
+import { toast } from "sonner";
+import { useRead, useWrite, write } from "../api/hooks.ts";
+import type { Result } from "../api/types.ts";
+import { Markdown } from "../shared/markdown.tsx";
+import { Badge } from "../ui/badge.tsx";
+import { Button } from "../ui/button.tsx";
+import { useHotkey } from "../ui/keyboard.tsx";
+import { Notice } from "../ui/notice.tsx";
+import { askReason } from "../ui/prompts.tsx";
+import { Empty, Loaded } from "../ui/states.tsx";
+import { AnswerForm } from "./answer-form.tsx";
+import type { Idea, Round } from "./idea.ts";
+
+interface ElaborationProps {
+  idea: Idea;
+  /** False while another panel has the keyboard. */
+  hasKeys?: boolean;
+  /** Runs once the page shows a round as answered. */
+  onAnswered?(): void;
+  /** Runs after a verification or a skip, before the page is refetched. */
+  onResolved?(): void;
+}
+
+export function Elaboration({ idea, hasKeys = true, onAnswered, onResolved }: ElaborationProps): ReactNode {
+  const { t } = useTranslation("ideas");
+  const isResolved = idea.elaborationStatus === "resolved";
+  const isUnderWay = idea.actions?.includes("skip");
+  return (
+    <Loaded query={useRead("getElaboration", { ideaUuid: idea.uuid })}>
+      {({ rounds, summary }) => (
+        <div className="flex flex-col gap-3">
+          {rounds.length === 0 && (
+            <Empty
+              icon={MessageCircleQuestion}
+              title={t(isResolved ? "elaboration.skipped" : "elaboration.empty")}
+              hint={t(`elaboration.${isResolved ? "skippedHint" : idea.assignee ? "waitingHint" : "unassignedHint"}`)}
+            />
+          )}
+          {rounds.length > 0 && isResolved && (
+            <Notice tone="green" icon={CircleCheck}>
+              {t("elaboration.resolved")}
+            </Notice>
+          )}
+          {rounds.map((round) => (
+            <RoundCard key={round.uuid} round={round} isOpen={round.status !== "answered" || round === rounds.at(-1)}>
+              {round.status === "answered" ? (
+                <Answers round={round} />
+              ) : (
+                <AnswerForm
+                  ideaUuid={idea.uuid}
+                  round={round}
+                  hasKeys={hasKeys && round.roundNumber === summary.pendingRound}
+                  onAnswered={onAnswered}
+                />
+              )}
+            </RoundCard>
+          ))}
+          {isUnderWay && <Ending idea={idea} summary={summary} hasKeys={hasKeys} onResolved={onResolved} />}
+        </div>
+      )}
+    </Loaded>
+  );
+}
+
+function RoundCard({ round, isOpen, children }: { round: Round; isOpen: boolean; children: ReactNode }): ReactNode {
+  const { t } = useTranslation("ideas");
+  const { roundNumber: number, status, questions } = round;
+  const answered = questions.filter(({ answer }) => answer).length;
+  return (
+    <details open={isOpen} aria-label={t("elaboration.round", { number })} className="card group">
+      <summary className="flex list-none flex-wrap items-center gap-2 rounded-lg px-3 py-2.5">
+        <ChevronRight className="text-muted transition-transform group-open:rotate-90" />
+        <span className="font-semibold">{t("elaboration.round", { number })}</span>
+        {round.isAppended && <Badge tone="violet">{t("elaboration.followUp")}</Badge>}
+        <Badge tone={status === "answered" ? "green" : "amber"}>{t(`elaboration.roundStatus.${status}`)}</Badge>
+        {answered > 0 && (
+          <span className="ml-auto text-muted text-xs">
+            {t("elaboration.answeredCount", { answered, total: questions.length })}
+          </span>
+        )}
+      </summary>
+      <div className="border-t p-4">{children}</div>
+    </details>
+  );
+}
+
+function Answers({ round }: { round: Round }): ReactNode {
+  const { t } = useTranslation("ideas");
+  return (
+    <dl className="flex flex-col gap-3">
+      {round.questions.map(({ uuid, text, options, answer }) => (
+        <div key={uuid}>
+          <dt className="text-muted">
+            <Markdown>{text}</Markdown>
+          </dt>
+          <dd className="mt-0.5 flex gap-2">
+            {answer ? (
+              <>
+                <Check className="mt-0.5 text-green" />
+                <span className="min-w-0 whitespace-pre-wrap font-medium">
+                  {[options.find(({ id }) => id === answer.selectedOptionId)?.label, answer.customText]
+                    .filter(Boolean)
+                    .join("\n")}
+                </span>
+              </>
+            ) : (
+              t("elaboration.noAnswer")
+            )}
+          </dd>
+        </div>
+      ))}
+    </dl>
+  );
+}
+
+function Ending({
+  idea: { uuid: ideaUuid, title },
+  summary: { pendingRound, totalQuestions },
+  hasKeys,
+  onResolved,
+}: ElaborationProps & Pick<Result<"getElaboration">, "summary">): ReactNode {
+  const { t } = useTranslation("ideas");
+  const resolve = useWrite("resolveElaboration", {
+    onDone() {
+      toast.success(t("elaboration.verified", { title }), { id: "decided" });
+      onResolved?.();
+    },
+  });
+  const obstacle = pendingRound
+    ? t("elaboration.verifyPending", { number: pendingRound })
+    : totalQuestions === 0 && t("elaboration.verifyEmpty");
+  const hasKey = Boolean(hasKeys && !obstacle);
+  useHotkey("e", () => resolve.mutate({ ideaUuid }), hasKey && !resolve.isPending);
+
+  function askToSkip(): void {
+    askReason({
+      title: t("elaboration.skipTitle"),
+      description: t("elaboration.skipText"),
+      action: t("elaboration.skipAction"),
+      onSubmit: (reason) => write("skipElaboration", { ideaUuid, reason }, onResolved),
+    });
+  }
+
+  return (
+    <div className="flex flex-wrap items-center justify-end gap-2">
+      {!obstacle && <p className="min-w-0 flex-1 basis-48 text-muted">{t("elaboration.verifyHint")}</p>}
+      <Button variant="ghost" onClick={askToSkip}>
+        {t("elaboration.skip")}
+      </Button>
+      <Button
+        variant={obstacle ? "secondary" : "primary"}
+        icon={Check}
+        keys={hasKey ? "e" : undefined}
+        pending={resolve.isPending}
+        disabledReason={obstacle}
+        onClick={() => resolve.mutate({ ideaUuid })}
+      >
+        {t("elaboration.verify")}
+      </Button>
+    </div>
+  );
+}

@@ -1,0 +1,109 @@
+import { useNavigate } from "@tanstack/react-router";
+import { FolderInput, Pencil, Trash2 } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { useTranslation } from "react-i18next";
+import { useAll, useRead, write } from "../api/hooks.ts";
+import { TitleAndDescription } from "../proposals/title-and-description.tsx";
+import { FormDialog } from "../ui/dialog.tsx";
+import { Field, Select } from "../ui/fields.tsx";
+import { Menu, MenuItem } from "../ui/menu.tsx";
+import { confirm, openDialog } from "../ui/prompts.tsx";
+import { Loaded } from "../ui/states.tsx";
+import { useFields } from "../ui/use-fields.ts";
+import type { Idea } from "./idea.ts";
+
+export function IdeaMenu({ idea, onDeleted }: { idea: Idea; onDeleted(): unknown }): ReactNode {
+  const { t } = useTranslation(["ideas", "ui"]);
+
+  function askToDelete(): void {
+    confirm({
+      title: t("delete.title"),
+      description: t("delete.text", { title: idea.title }),
+      action: t("ui:delete"),
+      danger: true,
+      onSubmit: () => write("deleteIdea", { ideaUuid: idea.uuid }, onDeleted),
+    });
+  }
+
+  return (
+    <Menu>
+      <MenuItem icon={Pencil} onSelect={() => openDialog((close) => <EditDialog idea={idea} onClose={close} />)}>
+        {t("ui:edit")}
+      </MenuItem>
+      <MenuItem icon={FolderInput} onSelect={() => openDialog((close) => <MoveDialog idea={idea} onClose={close} />)}>
+        {t("move.menu")}
+      </MenuItem>
+      <MenuItem icon={Trash2} danger onSelect={askToDelete}>
+        {t("ui:delete")}
+      </MenuItem>
+    </Menu>
+  );
+}
+
+interface IdeaDialogProps {
+  idea: Idea;
+  onClose(): void;
+}
+
+function EditDialog({ idea, onClose }: IdeaDialogProps): ReactNode {
+  const { t } = useTranslation(["ideas", "ui"]);
+  const { uuid: ideaUuid, title, content } = useRead("getIdea", { ideaUuid: idea.uuid }).data ?? idea;
+  const { edits, bind } = useFields({ title, content: content ?? "" });
+  return (
+    <FormDialog
+      wide
+      title={t("edit")}
+      action={t("ui:save")}
+      onSubmit={() => Object.keys(edits).length > 0 && write("editIdea", { ideaUuid, ...edits })}
+      onClose={onClose}
+    >
+      <TitleAndDescription title={bind("title")} description={bind("content")} />
+    </FormDialog>
+  );
+}
+
+const MOVED = ["ideas", "proposals", "documents", "tasks"] as const;
+
+function MoveDialog({ idea: { uuid: ideaUuid, project }, onClose }: IdeaDialogProps): ReactNode {
+  const { t } = useTranslation("ideas");
+  const navigate = useNavigate();
+  const others = useAll("listProjects", {}).data?.filter(({ uuid }) => uuid !== project.uuid);
+  const preview = useRead("previewIdeaMove", { ideaUuid });
+  const [projectUuid, setProjectUuid] = useState("");
+  const hasNoOther = others?.length === 0 && t("move.noOther");
+
+  function move(): Promise<unknown> {
+    return write("moveIdea", { ideaUuid, targetProjectUuid: projectUuid }, () =>
+      navigate({ to: "/projects/$projectUuid/dashboard/$ideaUuid", params: { projectUuid, ideaUuid } }),
+    );
+  }
+
+  return (
+    <FormDialog
+      title={t("move.title")}
+      action={t("move.action")}
+      disabledReason={hasNoOther || (!projectUuid && t("move.choose"))}
+      onSubmit={move}
+      onClose={onClose}
+    >
+      <Field label={t("move.project")} hint={hasNoOther}>
+        <Select value={projectUuid} onChange={(event) => setProjectUuid(event.target.value)}>
+          <option value="">{t("move.choose")}</option>
+          {others?.map(({ uuid, name }) => (
+            <option key={uuid} value={uuid}>
+              {name}
+            </option>
+          ))}
+        </Select>
+      </Field>
+      <Loaded query={preview}>
+        {(counts) => (
+          <div>
+            <p className="font-medium">{t("move.preview")}</p>
+            <p className="text-muted">{MOVED.map((kind) => t(`move.${kind}`, { count: counts[kind] })).join(" · ")}</p>
+          </div>
+        )}
+      </Loaded>
+    </FormDialog>
+  );
+}

@@ -1,0 +1,33 @@
+import { CircleCheck, CircleDashed, CircleDot, Contrast } from "lucide-react";
+import type { ReactNode } from "react";
+import { useTranslation } from "react-i18next";
+import type { BadgeHint, DerivedStatus } from "../../../src/features/ideas/progress.ts";
+import { Badge, type Tone } from "../ui/badge.tsx";
+
+const TONE_OF: Record<BadgeHint, Tone> = {
+  open: "gray",
+  researching: "blue",
+  planning: "blue",
+  building: "blue",
+  answer_questions: "amber",
+  review_proposal: "amber",
+  verify_work: "amber",
+  done: "green",
+};
+
+const STATUS_LOOKS = {
+  human_conduct_required: { Icon: CircleDot, colour: "text-amber" },
+  in_progress: { Icon: Contrast, colour: "text-blue" },
+  todo: { Icon: CircleDashed, colour: "text-muted" },
+  done: { Icon: CircleCheck, colour: "text-green" },
+};
+
+export function IdeaBadge({ hint }: { hint: BadgeHint }): ReactNode {
+  const { t } = useTranslation("ideas");
+  return <Badge tone={TONE_OF[hint]}>{t(`badge.${hint}`)}</Badge>;
+}
+
+export function IdeaStatusIcon({ status }: { status: DerivedStatus }): ReactNode {
+  const { Icon, colour } = STATUS_LOOKS[status];
+  return <Icon className={colour} />;
+}

@@ -1,0 +1,5 @@
+import type { Result } from "../api/types.ts";
+
+export type Idea = Result<"getIdea">;
+export type Round = Result<"getElaboration">["rounds"][number];
+export type Question = Round["questions"][number];

@@ -1,0 +1,43 @@
+import { useNavigate } from "@tanstack/react-router";
+import { Plus } from "lucide-react";
+import type { ReactNode } from "react";
+import { useTranslation } from "react-i18next";
+import { write } from "../api/hooks.ts";
+import { TitleAndDescription } from "../proposals/title-and-description.tsx";
+import { useProjectUuid } from "../shell/project.ts";
+import { Button } from "../ui/button.tsx";
+import { FormDialog } from "../ui/dialog.tsx";
+import { openDialog } from "../ui/prompts.tsx";
+import { useFields } from "../ui/use-fields.ts";
+
+export function NewIdeaButton(): ReactNode {
+  const { t } = useTranslation("ideas");
+  const projectUuid = useProjectUuid();
+  return (
+    <Button
+      variant="primary"
+      icon={Plus}
+      onClick={() => openDialog((close) => <NewIdeaDialog projectUuid={projectUuid} onClose={close} />)}
+    >
+      {t("new")}
+    </Button>
+  );
+}
+
+function NewIdeaDialog({ projectUuid, onClose }: { projectUuid: string; onClose(): void }): ReactNode {
+  const { t } = useTranslation("ideas");
+  const navigate = useNavigate();
+  const { values, bind } = useFields({ title: "", content: "" });
+
+  function create(): Promise<unknown> {
+    return write("createIdea", { projectUuid, ...values }, ({ uuid: ideaUuid }) =>
+      navigate({ to: "/projects/$projectUuid/dashboard/$ideaUuid", params: { projectUuid, ideaUuid } }),
+    );
+  }
+
+  return (
+    <FormDialog wide title={t("new")} action={t("create")} onSubmit={create} onClose={onClose}>
+      <TitleAndDescription title={bind("title")} description={bind("content")} />
+    </FormDialog>
+  );
+}

@@ -1,0 +1,65 @@
+import { List, SquareKanban, Workflow } from "lucide-react";
+import type { ReactNode } from "react";
+import { useTranslation } from "react-i18next";
+import { useRead } from "../api/hooks.ts";
+import { PresenceOutline } from "../live/presence-outline.tsx";
+import { GraphBox } from "../proposals/graph-box.tsx";
+import { TaskStatusBadge } from "../shared/badges.tsx";
+import { Progress } from "../ui/progress.tsx";
+import { Empty, Loaded } from "../ui/states.tsx";
+import { usePreference } from "../ui/stored-state.ts";
+import { Segmented } from "../ui/tabs.tsx";
+import { useAddress } from "./address.ts";
+import type { Idea } from "./idea.ts";
+
+export function TasksTab({ idea }: { idea: Idea }): ReactNode {
+  const { t } = useTranslation("ideas");
+  const { task, openBeside } = useAddress();
+  const [view, setView] = usePreference<"list" | "dag">("ideaTasks", "list");
+  const { taskCount: total, finishedTaskCount: done } = idea;
+  const proposalUuids = idea.proposals.filter(({ status }) => status === "approved").map(({ uuid }) => uuid);
+  const graph = useRead("getTaskGraph", total > 0 ? { projectUuid: idea.project.uuid, proposalUuids } : null);
+  if (total === 0) return <Empty icon={SquareKanban} title={t("tasks.empty")} hint={t("tasks.emptyHint")} />;
+
+  return (
+    <div className="flex flex-col gap-3">
+      <div className="flex flex-wrap items-center gap-3">
+        <Progress value={done} max={total} label={t("panel.tasks")} className="w-20 max-sm:hidden" />
+        <span className="flex-1 text-muted">{t("progress", { done, total })}</span>
+        <Segmented
+          label={t("tasks.view")}
+          value={view}
+          onChange={setView}
+          options={[
+            { value: "list", label: t("tasks.list"), icon: List },
+            { value: "dag", label: t("tasks.dag"), icon: Workflow },
+          ]}
+        />
+      </div>
+      <Loaded query={graph}>
+        {({ tasks }) =>
+          view === "dag" ? (
+            <GraphBox nodes={tasks} selectedUuid={task} onOpen={(uuid) => openBeside({ task: uuid })} />
+          ) : (
+            <ul className="card divide-y">
+              {tasks.map(({ uuid, title, status }) => (
+                <li key={uuid} className="first:rounded-t-lg last:rounded-b-lg">
+                  <button
+                    type="button"
+                    aria-current={uuid === task || undefined}
+                    onClick={() => openBeside({ task: uuid })}
+                    className="relative flex w-full items-center gap-2 rounded-[inherit] px-3 py-2 text-left hover:bg-subtle aria-[current]:bg-subtle"
+                  >
+                    <span className="min-w-0 flex-1">{title}</span>
+                    <TaskStatusBadge status={status} />
+                    <PresenceOutline uuid={uuid} />
+                  </button>
+                </li>
+              ))}
+            </ul>
+          )
+        }
+      </Loaded>
+    </div>
+  );
+}

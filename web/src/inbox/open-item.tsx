@@ -1,0 +1,100 @@
+import { Link } from "@tanstack/react-router";
+import { ArrowLeft, ArrowUpRight } from "lucide-react";
+import { lazy, type ReactNode, Suspense, useEffect, useRef } from "react";
+import { useTranslation } from "react-i18next";
+import { EntityLink } from "../shared/links.tsx";
+import { ProjectMark } from "../shared/project-mark.tsx";
+import { Badge } from "../ui/badge.tsx";
+import { Button, buttonClass } from "../ui/button.tsx";
+import { Notice } from "../ui/notice.tsx";
+import { Loading } from "../ui/states.tsx";
+import { cn } from "../ui/style.ts";
+import { KIND_LOOKS } from "./item-list.tsx";
+import type { Item, Queue } from "./use-queue.ts";
+import { useSeen } from "./use-seen.ts";
+
+const Questions = lazy(async () => ({ default: (await import("./questions.tsx")).Questions }));
+const ProposalReview = lazy(async () => ({ default: (await import("./proposal-review.tsx")).ProposalReview }));
+const TaskReview = lazy(async () => ({ default: (await import("../tasks/review.tsx")).TaskReview }));
+
+export function OpenItem({ item, queue }: { item: Item; queue: Queue }): ReactNode {
+  const { t } = useTranslation("inbox");
+  const { entityType, entityUuid, projectUuid, projectName, kind, title } = item;
+  return (
+    <section aria-label={title} className="flex min-w-0 flex-1 flex-col">
+      <div className="flex min-h-12 shrink-0 flex-wrap items-center gap-x-3 gap-y-1 border-b px-4 py-2 md:px-6">
+        <div className="flex min-w-0 flex-1 basis-64 items-center gap-2">
+          <Link
+            to="/inbox"
+            activeOptions={{ exact: true }}
+            aria-label={t("back")}
+            className={cn(buttonClass({ variant: "ghost" }), "-ml-2 w-8 px-0 lg:hidden")}
+          >
+            <ArrowLeft />
+          </Link>
+          <h2 className="line-clamp-2 font-semibold text-base">{title}</h2>
+        </div>
+        <Badge {...KIND_LOOKS[kind]}>{t(`kind.${kind}`)}</Badge>
+        <span title={t("openPage")} className="min-w-0 max-w-52">
+          <EntityLink
+            type={entityType}
+            uuid={entityUuid}
+            projectUuid={projectUuid}
+            className="flex items-center gap-1.5 text-muted hover:text-fg"
+          >
+            <ProjectMark name={projectName} />
+            <span className="truncate">{projectName}</span>
+            <ArrowUpRight className="size-3.5" />
+          </EntityLink>
+        </span>
+      </div>
+      {queue.hasLeft && (
+        <Notice tone="blue" role="status" className="items-center rounded-none px-4 md:px-6 [&>svg]:mt-0">
+          <div className="flex items-center justify-between gap-3">
+            {t("left")}
+            <Button size="sm" keys="j" onClick={queue.moveOn}>
+              {t(queue.items.length > 1 ? "next" : "back")}
+            </Button>
+          </div>
+        </Notice>
+      )}
+      <Suspense fallback={<Loading />}>
+        <Decider item={item} queue={queue} />
+      </Suspense>
+    </section>
+  );
+}
+
+function Decider({
+  item: { entityType, entityUuid: uuid, kind, since },
+  queue,
+}: {
+  item: Item;
+  queue: Queue;
+}): ReactNode {
+  // A task or proposal that is submitted again is new to the person. An idea's time moves with their own answers.
+  const isSeen = useSeen(entityType === "idea" ? kind : `${kind} ${since}`);
+  const onDecided = (): void => queue.finish(uuid);
+  const frame = useRef<HTMLDivElement>(null);
+
+  // The item's text takes the focus, so that Space scrolls it and Tab starts there.
+  useEffect(() => {
+    const focused = document.activeElement;
+    if (!isSeen || (focused !== document.body && !focused?.closest("[data-inbox-list]"))) return;
+    frame.current?.querySelector<HTMLElement>("[tabindex='0']")?.focus({ preventScroll: true });
+  }, [isSeen]);
+
+  return (
+    <div
+      ref={frame}
+      aria-busy={!isSeen}
+      className="flex min-h-0 flex-1 flex-col aria-busy:[&_button]:pointer-events-none [&_[data-fits-width]]:outline-none"
+    >
+      {entityType === "idea" && (
+        <Questions ideaUuid={uuid} onAnswered={() => queue.finishIfGone(uuid)} onResolved={onDecided} />
+      )}
+      {entityType === "proposal" && <ProposalReview proposalUuid={uuid} onDecided={onDecided} />}
+      {entityType === "task" && <TaskReview taskUuid={uuid} onDecided={onDecided} />}
+    </div>
+  );
+}

@@ -1,0 +1,158 @@
+import { Ban, Check, Undo2 } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { useTranslation } from "react-i18next";
+import { toast } from "sonner";
+import { hasCode } from "../api/client.ts";
+import { useRead, write } from "../api/hooks.ts";
+import { Button } from "../ui/button.tsx";
+import { FormDialog } from "../ui/dialog.tsx";
+import { Field, Textarea } from "../ui/fields.tsx";
+import { useHotkey } from "../ui/keyboard.tsx";
+import { MenuItem } from "../ui/menu.tsx";
+import { askReason, openDialog } from "../ui/prompts.tsx";
+import { Loaded } from "../ui/states.tsx";
+import { useFields } from "../ui/use-fields.ts";
+import { allows, type Proposal } from "./proposal.ts";
+
+interface DecisionProps {
+  proposal: Proposal;
+  /** Runs before the page is refetched. */
+  onDecided?(): void;
+}
+
+const WRITES = { reject: "rejectProposal", close: "closeProposal" } as const;
+
+function useRefusal(kind: keyof typeof WRITES, { proposal, onDecided }: DecisionProps): () => void {
+  const { t } = useTranslation("proposals");
+  const { uuid: proposalUuid, title, submission } = proposal;
+  return () =>
+    askReason({
+      title: t(`${kind}.title`),
+      description: t(`${kind}.text`),
+      action: t(`${kind}.action`),
+      label: kind === "reject" ? t("reject.label") : undefined,
+      danger: kind === "close",
+      onSubmit: (reviewNote) =>
+        write(WRITES[kind], { proposalUuid, submission, reviewNote }, () => {
+          toast.success(t(`${kind}.done`, { title }), { id: "decided" });
+          onDecided?.();
+        }),
+    });
+}
+
+/** Reject and Approve, while the proposal is open to them. */
+export function Decision({ hasKeys = true, ...props }: DecisionProps & { hasKeys?: boolean }): ReactNode {
+  const { t } = useTranslation("proposals");
+  const isOpen = allows(props.proposal, "approve");
+  const reject = useRefusal("reject", props);
+  const approve = (): void => openDialog((close) => <ApproveDialog {...props} onClose={close} />);
+  useHotkey("a", approve, isOpen && hasKeys);
+  useHotkey("b", reject, isOpen && hasKeys);
+  return (
+    isOpen && (
+      <>
+        <Button icon={Undo2} keys={hasKeys ? "b" : undefined} onClick={reject}>
+          {t("reject.action")}
+        </Button>
+        <Button variant="primary" icon={Check} keys={hasKeys ? "a" : undefined} onClick={approve}>
+          {t("approve.action")}
+        </Button>
+      </>
+    )
+  );
+}
+
+export function CloseItem(props: DecisionProps): ReactNode {
+  const { t } = useTranslation("proposals");
+  const close = useRefusal("close", props);
+  return (
+    allows(props.proposal, "close") && (
+      <MenuItem icon={Ban} onSelect={close}>
+        {t("close.action")}
+      </MenuItem>
+    )
+  );
+}
+
+/** `proposal` is the submission that the person was reading; the server refuses the approval if another came since. */
+function ApproveDialog({ proposal, onDecided, onClose }: DecisionProps & { onClose(): void }): ReactNode {
+  const { t } = useTranslation("proposals");
+  const { uuid: proposalUuid, title, submission, verdicts, documentDrafts, taskDrafts } = proposal;
+  const { values, bind } = useFields({ reviewNote: "", overrideReason: "" });
+  const [isFailed, setFailed] = useState(verdicts.some(({ verdict }) => verdict === "fail"));
+
+  async function approve(): Promise<void> {
+    const reviewNote = values.reviewNote.trim() || undefined;
+    const overrideReason = values.overrideReason.trim() || undefined;
+    try {
+      await write("approveProposal", { proposalUuid, submission, reviewNote, overrideReason }, () => {
+        toast.success(t("approve.done", { title }), { id: "decided" });
+        onDecided?.();
+      });
+    } catch (error) {
+      if (hasCode(error, "VERDICT_FAILED")) setFailed(true);
+      throw error;
+    }
+  }
+
+  return (
+    <FormDialog
+      title={t("approve.title")}
+      description={t("approve.text", {
+        documents: t("documentCount", { count: documentDrafts?.length ?? 0 }),
+        tasks: t("taskCount", { count: taskDrafts?.length ?? 0 }),
+      })}
+      action={t("approve.action")}
+      onSubmit={approve}
+      onClose={onClose}
+    >
+      {isFailed && (
+        <Field label={t("approve.override")} hint={t("approve.overrideHint")}>
+          <Textarea required {...bind("overrideReason")} />
+        </Field>
+      )}
+      <Field label={t("approve.note")} optional>
+        <Textarea {...bind("reviewNote")} />
+      </Field>
+    </FormDialog>
+  );
+}
+
+const EFFECTS = ["closedTasks", "deletedDocuments", "keptDocuments"] as const;
+
+export function RevokeDialog({ proposalUuid, onClose }: { proposalUuid: string; onClose(): void }): ReactNode {
+  const { t } = useTranslation(["proposals", "ui"]);
+  const preview = useRead("previewRevoke", { proposalUuid });
+  const { values, bind } = useFields({ reviewNote: "" });
+  return (
+    <FormDialog
+      title={t("revoke.title")}
+      description={t("revoke.text")}
+      action={t("revoke.action")}
+      danger
+      disabledReason={!preview.data && t("ui:loading")}
+      onSubmit={() => write("revokeProposal", { proposalUuid, reviewNote: values.reviewNote.trim() || undefined })}
+      onClose={onClose}
+    >
+      <Loaded query={preview}>
+        {(effect) => {
+          const kinds = EFFECTS.filter((kind) => effect[kind].length > 0);
+          if (kinds.length === 0) return <p>{t("revoke.nothing")}</p>;
+          return kinds.map((kind) => (
+            <div key={kind}>
+              <p className="font-medium">{t(`revoke.${kind}`)}</p>
+              <ul aria-label={t(`revoke.${kind}`)} className="mt-1 list-disc pl-5 text-muted">
+                {effect[kind].map(({ uuid, title }) => (
+                  <li key={uuid}>{title}</li>
+                ))}
+              </ul>
+            </div>
+          ));
+        }}
+      </Loaded>
+      <Field label={t("ui:reason")} optional>
+        <Textarea {...bind("reviewNote")} />
+      </Field>
+    </FormDialog>
+  );
+}

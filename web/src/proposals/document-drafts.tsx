@@ -1,0 +1,57 @@
+import { Plus } from "lucide-react";
+import type { ReactNode } from "react";
+import { useTranslation } from "react-i18next";
+import { PresenceOutline } from "../live/presence-outline.tsx";
+import { DocumentTypeBadge } from "../shared/badges.tsx";
+import { Markdown } from "../shared/markdown.tsx";
+import { Button } from "../ui/button.tsx";
+import { Fold } from "../ui/fold.tsx";
+import { Section } from "../ui/page.tsx";
+import { openDialog } from "../ui/prompts.tsx";
+import { DraftActions } from "./draft-actions.tsx";
+import { DocumentDraftDialog } from "./editors.tsx";
+import { allows, type DocumentDraft, type Proposal } from "./proposal.ts";
+
+export function DocumentDrafts({ proposal }: { proposal: Proposal }): ReactNode {
+  const { t } = useTranslation("proposals");
+
+  function edit(draft?: DocumentDraft): void {
+    openDialog((close) => <DocumentDraftDialog proposalUuid={proposal.uuid} opened={draft} onClose={close} />);
+  }
+
+  return (
+    <Section
+      title={t("documents.title")}
+      actions={
+        allows(proposal, "edit") && (
+          <Button size="sm" icon={Plus} onClick={() => edit()}>
+            {t("documents.add")}
+          </Button>
+        )
+      }
+    >
+      <div className="flex flex-col gap-3">
+        {proposal.documentDrafts?.map((draft) => (
+          <article key={draft.uuid} aria-label={draft.title} className="card relative animate-appear">
+            <div className="flex items-start gap-2 border-b px-4 py-2.5">
+              <DocumentTypeBadge type={draft.type} />
+              <h3 className="min-w-0 flex-1 font-medium">{draft.title}</h3>
+              <DraftActions
+                proposal={proposal}
+                draft={draft}
+                removal="removeDocumentDraft"
+                onEdit={() => edit(draft)}
+              />
+            </div>
+            <div className="px-4 py-3">
+              <Fold height={280}>
+                <Markdown>{draft.content}</Markdown>
+              </Fold>
+            </div>
+            <PresenceOutline uuid={draft.uuid} />
+          </article>
+        )) ?? <p className="text-muted">{t("documents.empty")}</p>}
+      </div>
+    </Section>
+  );
+}
