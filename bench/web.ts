@@ -1,0 +1,185 @@
+// npm run bench:web [-- --dist <folder>] [-- --shots <folder>]
+import { availableParallelism, loadavg } from "node:os";
+import { join } from "node:path";
+import { parseArgs } from "node:util";
+import { gzipSync } from "node:zlib";
+import type { Page } from "playwright-core";
+import { launchBrowser } from "../test/support/browser.ts";
+import { loadLargeProject } from "./large-project.ts";
+import { startServer } from "./server.ts";
+
+const OPENINGS = 5;
+const FRAMES = 180;
+const PIXELS_PER_FRAME = 40;
+const USABLE_MS = 1500;
+/** Two frames at 60 Hz. */
+const SMOOTH_MS = 34;
+
+const { values } = parseArgs({ options: { dist: { type: "string", default: "dist" }, shots: { type: "string" } } });
+const server = await startServer(values.dist);
+const browser = await launchBrowser();
+const table: Record<string, { measured: string; target: string; holds: boolean | string }> = {};
+
+function record(
+  name: string,
+  value: number,
+  unit: string,
+  { most, least }: { most?: number; least?: number } = {},
+): void {
+  const target = most === undefined ? least && `≥ ${least} ${unit}` : `≤ ${most} ${unit}`;
+  const holds = value <= (most ?? Number.POSITIVE_INFINITY) && value >= (least ?? 0);
+  table[name] = { measured: `${Math.round(value)} ${unit}`, target: target || "", holds: target ? holds : "" };
+  if (!holds) process.exitCode = 1;
+}
+
+function percentile(samples: number[], share: number): number {
+  return samples.toSorted((a, b) => a - b)[Math.ceil(samples.length * share) - 1] ?? Number.NaN;
+}
+
+/** Signed in, with an empty cache. */
+async function newPage(): Promise<Page> {
+  const context = await browser.newContext({ baseURL: server.url, viewport: { width: 1440, height: 900 } });
+  const [name = "", value = ""] = server.cookie.split("=");
+  await context.addCookies([{ name, value, url: server.url }]);
+  context.setDefaultTimeout(120_000);
+  return context.newPage();
+}
+
+/** Gives the page's own clock at the first frame that shows `selector` with nothing left loading. */
+async function settled(page: Page, selector: string): Promise<number> {
+  const time = await page.waitForFunction(
+    (wanted) => document.querySelector(wanted) && !document.querySelector("[data-loading]") && performance.now(),
+    selector,
+  );
+  return Number(await time.jsonValue());
+}
+
+interface Screen {
+  name: string;
+  path: string;
+  /** Matches once a person can act. */
+  ready: string;
+}
+
+async function open({ path, ready }: Screen, page: Page): Promise<number> {
+  await page.goto(path, { waitUntil: "commit" });
+  return settled(page, ready);
+}
+
+/** Opens a screen several times, and leaves the last page open. */
+async function measureOpening(screen: Screen, most?: number): Promise<Page> {
+  const times: number[] = [];
+  for (;;) {
+    const page = await newPage();
+    times.push(await open(screen, page));
+    if (times.length === OPENINGS) {
+      record(`${screen.name}: usable after`, percentile(times, 0.5), "ms", { most });
+      if (values.shots) await page.screenshot({ path: join(values.shots, `${screen.name}.png`) });
+      return page;
+    }
+    await page.context().close();
+  }
+}
+
+async function measureScripts(screen: Screen, most?: number): Promise<void> {
+  const page = await newPage();
+  const scripts: Promise<Buffer>[] = [];
+  page.on("response", (response) => response.url().endsWith(".js") && scripts.push(response.body()));
+  await open(screen, page);
+  const bytes = (await Promise.all(scripts)).reduce((sum, script) => sum + gzipSync(script).length, 0);
+  record(`${screen.name}: gzipped JavaScript`, bytes / 1000, "kB", { most });
+  await page.context().close();
+}
+
+/** Scrolls the longest list on the page from a share of its length. Gives the time until rows show there, and of each frame. */
+function scroll(page: Page, from: number): Promise<{ jump: number; frames: number[] }> {
+  return page.evaluate(
+    async ({ from, count, pixels }) => {
+      const [list] = [...document.querySelectorAll("main *")]
+        .filter((element) => element.querySelector("li") && getComputedStyle(element).overflowY === "auto")
+        .sort((a, b) => b.scrollHeight - a.scrollHeight);
+      if (!list) throw new Error("This page has no list that scrolls.");
+      const began = performance.now();
+      list.scrollTop = from * Math.max(0, list.scrollHeight - list.clientHeight - count * pixels);
+      await new Promise(requestAnimationFrame);
+      do await new Promise(requestAnimationFrame);
+      while (list.querySelector("[data-loading]"));
+      const jump = performance.now() - began;
+
+      const frames: number[] = [];
+      let last = await new Promise(requestAnimationFrame);
+      while (frames.length < count) {
+        list.scrollTop += pixels;
+        const now = await new Promise(requestAnimationFrame);
+        frames.push(now - last);
+        last = now;
+      }
+      return { jump, frames };
+    },
+    { from, count: FRAMES, pixels: PIXELS_PER_FRAME },
+  );
+}
+
+async function measureScrolling(name: string, page: Page, startChanges: () => () => Promise<number>): Promise<void> {
+  const smooth = (when: string, frames: number[]): void =>
+    record(`${name}: p95 frame, ${when}`, percentile(frames, 0.95), "ms", { most: SMOOTH_MS });
+  smooth("from the top", (await scroll(page, 0)).frames);
+  const far = await scroll(page, 1);
+  record(`${name}: rows after a jump far down`, far.jump, "ms", { most: USABLE_MS });
+  smooth("far down", far.frames);
+  const stop = startChanges();
+  smooth("while tasks change", (await scroll(page, 0.5)).frames);
+  record(`${name}: changes meanwhile`, await stop(), "/s");
+}
+
+async function measureLegibility(page: Page): Promise<void> {
+  const titleSize = await page
+    .locator(".react-flow__node button")
+    .first()
+    .evaluate(
+      (node: HTMLElement) =>
+        (Number.parseFloat(getComputedStyle(node).fontSize) * node.getBoundingClientRect().width) / node.offsetWidth,
+    );
+  record("Graph of 500: title size on opening", titleSize, "px", { least: 11 });
+
+  await page.getByRole("button", { name: "Show everything" }).click();
+  await page.locator(".react-flow__node").nth(499).waitFor();
+  const overlapping = await page.locator(".react-flow__node").evaluateAll((nodes) => {
+    const boxes = nodes.map((node) => node.getBoundingClientRect());
+    return boxes.filter((a) =>
+      boxes.some((b) => a !== b && a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom),
+    ).length;
+  });
+  record("Graph of 500: overlapping", overlapping, "nodes", { most: 0 });
+  if (values.shots) await page.screenshot({ path: join(values.shots, "Graph of 500, whole.png") });
+}
+
+try {
+  const { projectUuid, proposalUuid, startChanges } = await loadLargeProject(server);
+  const tasks = `/projects/${projectUuid}/tasks`;
+  const inbox = { name: "Inbox", path: "/", ready: "body:has([aria-keyshortcuts=v]) [data-line]" };
+  const board = { name: "Board", path: tasks, ready: "main li a" };
+  const list = { name: "List", path: `${tasks}?view=list`, ready: "main li a" };
+
+  await measureScripts(inbox, 250);
+  await measureScripts(board, 250);
+  for (const screen of [inbox, board, list]) {
+    const page = await measureOpening(screen, USABLE_MS);
+    await measureScrolling(screen.name, page, startChanges);
+    await page.context().close();
+  }
+  const graph = {
+    name: "Graph of 500",
+    path: `${tasks}?view=graph&proposal=${proposalUuid}`,
+    ready: ".react-flow__node",
+  };
+  await measureLegibility(await measureOpening(graph));
+} finally {
+  console.table(table);
+  const [load = 0] = loadavg();
+  console.log(
+    `${availableParallelism()} cores, load ${load.toFixed(1)}, Node ${process.version}, Chromium ${browser.version()}`,
+  );
+  await browser.close();
+  await server.stop();
+}
