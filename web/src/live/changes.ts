@@ -25,6 +25,7 @@ const FOLLOWS: Partial<Record<OperationName, EntityType[]>> = {
   getTaskGraph: ["task", "proposal"],
   getTaskTotals: ["task", "proposal"],
   listActivity: CONTENTS,
+  listActors: ["agent"],
   listAgentSessions: ["session", "task"],
   listAgents: ["agent"],
   listAssignees: ["agent"],
