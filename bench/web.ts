@@ -54,6 +54,17 @@ async function settled(page: Page, selector: string): Promise<number> {
   return Number(await time.jsonValue());
 }
 
+/** Starts a clock of the page's main thread that runs only while it has a core, and so ignores other programs. */
+async function cpuClock(page: Page): Promise<() => Promise<number>> {
+  const session = await page.context().newCDPSession(page);
+  await session.send("Performance.enable", { timeDomain: "threadTicks" });
+  return async () => {
+    const { metrics } = await session.send("Performance.getMetrics");
+    await session.detach();
+    return 1000 * (metrics.find(({ name }) => name === "TaskDuration")?.value ?? Number.NaN);
+  };
+}
+
 interface Screen {
   name: string;
   path: string;
@@ -128,7 +139,9 @@ async function measureScrolling(name: string, page: Page, startChanges: () => ()
   record(`${name}: rows after a jump far down`, far.jump, "ms", { most: USABLE_MS });
   smooth("far down", far.frames);
   const stop = startChanges();
+  const readCpu = await cpuClock(page);
   smooth("while tasks change", (await scroll(page, 0.5)).frames);
+  record(`${name}: CPU per frame meanwhile`, (await readCpu()) / FRAMES, "ms");
   record(`${name}: changes meanwhile`, await stop(), "/s");
 }
 
