@@ -190,3 +190,8 @@ export async function checkScreen(page: Page, name: string): Promise<void> {
   }
   await page.setViewportSize(size);
 }
+
+/** For `setInputFiles`. */
+export function markdownFile(name: string, content: string | Buffer) {
+  return { name, mimeType: "application/octet-stream", buffer: Buffer.from(content) };
+}

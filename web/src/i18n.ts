@@ -2,6 +2,7 @@ import i18next from "i18next";
 import { initReactI18next } from "react-i18next";
 import activity from "./activity/en.ts";
 import documents from "./documents/en.ts";
+import exporting from "./export/en.ts";
 import graph from "./graph/en.ts";
 import ideas from "./ideas/en.ts";
 import inbox from "./inbox/en.ts";
@@ -15,7 +16,22 @@ import tasks from "./tasks/en.ts";
 import ui from "./ui/en.ts";
 
 /** Each folder keeps its own strings, as the namespace of its name. */
-const en = { activity, documents, graph, ideas, inbox, login, projects, proposals, settings, shared, shell, tasks, ui };
+const en = {
+  activity,
+  documents,
+  export: exporting,
+  graph,
+  ideas,
+  inbox,
+  login,
+  projects,
+  proposals,
+  settings,
+  shared,
+  shell,
+  tasks,
+  ui,
+};
 
 declare module "i18next" {
   interface CustomTypeOptions {

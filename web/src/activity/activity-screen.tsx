@@ -1,8 +1,29 @@
+import { Link } from "@tanstack/react-router";
+import { Activity } from "lucide-react";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import { PageHeader } from "../ui/page.tsx";
+import { ActivityFeed } from "../shared/activity-list.tsx";
+import { useProjectUuid } from "../shell/project.ts";
+import { buttonClass } from "../ui/button.tsx";
+import { PageBody, PageHeader } from "../ui/page.tsx";
+import { Empty } from "../ui/states.tsx";
 
 export function ActivityScreen(): ReactNode {
-  const { t } = useTranslation("shell");
-  return <PageHeader title={t("pages.activity")} />;
+  const { t } = useTranslation("activity");
+  const projectUuid = useProjectUuid();
+  const empty = (
+    <Empty icon={Activity} title={t("empty.title")} hint={t("empty.hint")}>
+      <Link to="/projects/$projectUuid/dashboard" params={{ projectUuid }} className={buttonClass()}>
+        {t("empty.action")}
+      </Link>
+    </Empty>
+  );
+  return (
+    <>
+      <PageHeader title={t("title")} />
+      <PageBody width="narrow">
+        <ActivityFeed projectUuid={projectUuid} empty={empty} />
+      </PageBody>
+    </>
+  );
 }

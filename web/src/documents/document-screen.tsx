@@ -1,8 +1,124 @@
+import { Link, useNavigate, useParams, useSearch } from "@tanstack/react-router";
+import { History, Pencil, Trash2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import { PageHeader } from "../ui/page.tsx";
+import { hasCode } from "../api/client.ts";
+import { useRead, write } from "../api/hooks.ts";
+import { ExportMenu } from "../export/export-menu.tsx";
+import { PresenceOutline } from "../live/presence-outline.tsx";
+import { DocumentTypeBadge } from "../shared/badges.tsx";
+import { Comments } from "../shared/comments.tsx";
+import { EntityLink } from "../shared/links.tsx";
+import { Markdown } from "../shared/markdown.tsx";
+import { ActorName } from "../ui/avatar.tsx";
+import { Button, buttonClass } from "../ui/button.tsx";
+import { useHotkey } from "../ui/keyboard.tsx";
+import { Menu, MenuItem } from "../ui/menu.tsx";
+import { PageBody, PageHeader, Section } from "../ui/page.tsx";
+import { confirm } from "../ui/prompts.tsx";
+import { Loaded } from "../ui/states.tsx";
+import { useDraft } from "../ui/stored-state.ts";
+import { Time } from "../ui/time.tsx";
+import type { Document, Draft } from "./draft.ts";
+import { Editor, OrphanedDraft } from "./editor.tsx";
+import { Versions } from "./versions.tsx";
+
+const ROUTE = "/app/projects/$projectUuid/documents/$documentUuid";
 
 export function DocumentScreen(): ReactNode {
-  const { t } = useTranslation("shell");
-  return <PageHeader title={t("pages.documents")} />;
+  const { t } = useTranslation("documents");
+  const { projectUuid, documentUuid } = useParams({ from: ROUTE });
+  const { from, to } = useSearch({ from: ROUTE });
+  const query = useRead("getDocument", { documentUuid });
+  const [draft, setDraft, clearDraft] = useDraft<Draft | null>(`document.${documentUuid}`, null);
+  if (draft && hasCode(query.error, "NOT_FOUND")) return <OrphanedDraft draft={draft} />;
+
+  const parent = (
+    <Link to="/projects/$projectUuid/documents" params={{ projectUuid }}>
+      {t("title")}
+    </Link>
+  );
+
+  function body(document: Document): ReactNode {
+    const { title, content, version } = document;
+    if (to) return <Versions document={document} from={from} to={to} parent={parent} />;
+    if (draft)
+      return <Editor document={document} draft={draft} onChange={setDraft} onEnd={clearDraft} parent={parent} />;
+    return (
+      <Reader document={document} parent={parent} onEdit={() => setDraft({ title, content, baseVersion: version })} />
+    );
+  }
+
+  return (
+    <>
+      <Loaded query={query}>{body}</Loaded>
+      <PresenceOutline uuid={documentUuid} inset />
+    </>
+  );
+}
+
+function Reader({ document, parent, onEdit }: { document: Document; parent: ReactNode; onEdit(): void }): ReactNode {
+  const { t } = useTranslation(["documents", "ui", "shared"]);
+  const navigate = useNavigate();
+  const { uuid: documentUuid, title, version, proposalUuid } = document;
+  const projectUuid = document.project.uuid;
+  useHotkey("e", onEdit);
+
+  function remove(): void {
+    confirm({
+      danger: true,
+      title: t("deleteTitle", { title }),
+      description: t("deleteHint"),
+      action: t("ui:delete"),
+      onSubmit: () =>
+        write("deleteDocument", { documentUuid }, () =>
+          navigate({ to: "/projects/$projectUuid/documents", params: { projectUuid } }),
+        ),
+    });
+  }
+
+  return (
+    <>
+      <PageHeader title={title} parent={parent}>
+        <Link to="." search={{ to: version }} className={buttonClass({ variant: "ghost" })}>
+          <History />
+          {t("versions.title")}
+        </Link>
+        <ExportMenu source={document} />
+        <Button icon={Pencil} keys="e" onClick={onEdit}>
+          {t("ui:edit")}
+        </Button>
+        <Menu>
+          <MenuItem icon={Trash2} danger onSelect={remove}>
+            {t("ui:delete")}
+          </MenuItem>
+        </Menu>
+      </PageHeader>
+      <PageBody width="narrow">
+        <div className="mb-6 flex flex-wrap items-center gap-x-4 gap-y-2 text-muted text-xs">
+          <DocumentTypeBadge type={document.type} />
+          <ActorName actor={document.createdBy} />
+          <span>{t("version", { version })}</span>
+          <span>
+            {t("updated")} <Time value={document.updatedAt} />
+          </span>
+          {proposalUuid && (
+            <EntityLink type="proposal" uuid={proposalUuid} projectUuid={projectUuid} className="link">
+              {t("sourceProposal")}
+            </EntityLink>
+          )}
+        </div>
+        <article>
+          {document.content.trim() ? (
+            <Markdown className="text-base/relaxed">{document.content}</Markdown>
+          ) : (
+            <p className="text-muted">{t("blank")}</p>
+          )}
+        </article>
+        <Section title={t("shared:comments.title")} className="mt-10 border-t pt-5">
+          <Comments targetType="document" targetUuid={documentUuid} />
+        </Section>
+      </PageBody>
+    </>
+  );
 }

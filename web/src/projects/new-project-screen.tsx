@@ -1,8 +1,118 @@
-import type { ReactNode } from "react";
+import { Link, useNavigate, useSearch } from "@tanstack/react-router";
+import { FileText, X } from "lucide-react";
+import { type ReactNode, useRef } from "react";
 import { useTranslation } from "react-i18next";
-import { PageHeader } from "../ui/page.tsx";
+import { refresh } from "../api/cache.ts";
+import { call } from "../api/client.ts";
+import { FilePicker } from "../documents/file-picker.tsx";
+import type { MarkdownFile } from "../documents/markdown-file.ts";
+import { type CreatableType, TypeSelect } from "../documents/type-select.tsx";
+import { Button, buttonClass, IconButton } from "../ui/button.tsx";
+import { Field, Textarea } from "../ui/fields.tsx";
+import { Form } from "../ui/form.tsx";
+import { PageBody, PageHeader } from "../ui/page.tsx";
+import { useFields } from "../ui/use-fields.ts";
+import { GroupField, NameFields } from "./fields.tsx";
+
+type Upload = MarkdownFile & { type: CreatableType };
 
 export function NewProjectScreen(): ReactNode {
-  const { t } = useTranslation("shell");
-  return <PageHeader title={t("projects")} />;
+  const { t } = useTranslation(["projects", "ui"]);
+  const navigate = useNavigate();
+  const { group = "" } = useSearch({ from: "/app/projects/new" });
+  const { values, bind, set } = useFields({ name: "", description: "", group, ideas: "", uploads: [] as Upload[] });
+  const createdUuid = useRef<string>(undefined);
+  const { name, description, uploads } = values;
+
+  /** A second try, after a refused idea or document, goes on with the project of the first. */
+  async function saveProject(): Promise<string> {
+    const projectUuid = createdUuid.current;
+    if (!projectUuid)
+      return (await call("createProject", { name, description, groupUuid: values.group || undefined })).uuid;
+    await call("updateProject", { projectUuid, name, description });
+    await call("moveProjectToGroup", { projectUuid, groupUuid: values.group || null });
+    return projectUuid;
+  }
+
+  async function create(): Promise<void> {
+    const projectUuid = await saveProject();
+    createdUuid.current = projectUuid;
+    const ideas = values.ideas
+      .split("\n")
+      .map((line) => line.trim())
+      .filter(Boolean);
+    const documents = [...uploads];
+    try {
+      for (; ideas[0]; ideas.shift()) await call("createIdea", { projectUuid, title: ideas[0] });
+      for (; documents[0]; documents.shift()) await call("createDocument", { projectUuid, ...documents[0] });
+    } catch (error) {
+      set({ ideas: ideas.join("\n"), uploads: documents });
+      throw new Error(t("new.partly", { reason: (error as Error).message }));
+    }
+    refresh();
+    await navigate({ to: "/projects/$projectUuid/dashboard", params: { projectUuid }, replace: true });
+  }
+
+  return (
+    <>
+      <PageHeader title={t("newProject")} parent={<Link to="/projects">{t("title")}</Link>} />
+      <PageBody className="max-w-xl">
+        <Form
+          onSubmit={create}
+          className="gap-5"
+          footer={(pending) => (
+            <>
+              <Link to="/projects" className={buttonClass()}>
+                {t("ui:cancel")}
+              </Link>
+              <Button type="submit" variant="primary" pending={pending}>
+                {t("new.action")}
+              </Button>
+            </>
+          )}
+        >
+          <NameFields name={{ ...bind("name"), autoFocus: true }} description={bind("description")} />
+          <GroupField {...bind("group")} />
+          <Field label={t("new.ideas")} hint={t("new.ideasHint")} optional>
+            <Textarea {...bind("ideas")} />
+          </Field>
+          <Field label={t("new.documents")} hint={t("new.documentsHint")} optional>
+            <FilePicker
+              multiple
+              onRead={(files) =>
+                set({ uploads: [...uploads, ...files.map((file): Upload => ({ ...file, type: "prd" }))] })
+              }
+            />
+            <Uploads uploads={uploads} onChange={(next) => set({ uploads: next })} />
+          </Field>
+        </Form>
+      </PageBody>
+    </>
+  );
+}
+
+function Uploads({ uploads, onChange }: { uploads: Upload[]; onChange(uploads: Upload[]): void }): ReactNode {
+  const { t } = useTranslation("projects");
+  if (uploads.length === 0) return null;
+  return (
+    <ul className="card divide-y">
+      {uploads.map((upload, index) => (
+        <li key={index} className="flex items-center gap-2 py-1.5 pr-1.5 pl-3">
+          <FileText className="text-muted" />
+          <span className="min-w-0 flex-1 truncate">{upload.title}</span>
+          <TypeSelect
+            id={undefined}
+            aria-label={t("new.typeOf", { title: upload.title })}
+            value={upload.type}
+            onChange={(type) => onChange(uploads.with(index, { ...upload, type }))}
+          />
+          <IconButton
+            icon={X}
+            label={t("new.remove", { title: upload.title })}
+            onClick={() => onChange(uploads.toSpliced(index, 1))}
+          />
+        </li>
+      ))}
+    </ul>
+  );
 }

@@ -10,6 +10,9 @@ export const projectListRoutes = [
   createRoute({
     getParentRoute: () => appRoute,
     path: "projects/new",
+    validateSearch: ({ group }: Record<string, unknown>): { group?: string } => ({
+      group: typeof group === "string" ? group : undefined,
+    }),
     component: lazyRouteComponent(() => import("./new-project-screen.tsx"), "NewProjectScreen"),
   }),
   createRoute({

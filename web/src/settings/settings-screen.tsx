@@ -1,8 +1,125 @@
+import { Bot, ChevronRight, Pencil, Plus, Trash2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import { PageHeader } from "../ui/page.tsx";
+import { PRESETS } from "../../../src/core/permissions.ts";
+import { useAll, useMe, write } from "../api/hooks.ts";
+import { Avatar } from "../ui/avatar.tsx";
+import { Badge } from "../ui/badge.tsx";
+import { Button } from "../ui/button.tsx";
+import { Menu, MenuItem } from "../ui/menu.tsx";
+import { PageBody, PageHeader, Section } from "../ui/page.tsx";
+import { confirm, openDialog } from "../ui/prompts.tsx";
+import { Empty, Loaded } from "../ui/states.tsx";
+import { usePreference } from "../ui/stored-state.ts";
+import { cn } from "../ui/style.ts";
+import { Time } from "../ui/time.tsx";
+import { AgentDialog } from "./agent-dialog.tsx";
+import { type Agent, isAdminCell, widestPreset } from "./grants.ts";
+import { Keys } from "./keys.tsx";
+import { Sessions } from "./sessions.tsx";
 
 export function SettingsScreen(): ReactNode {
-  const { t } = useTranslation("shell");
-  return <PageHeader title={t("settings")} />;
+  const { t } = useTranslation("settings");
+  const agents = useAll("listAgents", {});
+  const newButton = (
+    <Button variant="primary" icon={Plus} onClick={() => openDialog((close) => <AgentDialog onClose={close} />)}>
+      {t("agents.new")}
+    </Button>
+  );
+  return (
+    <>
+      <PageHeader title={t("title")} />
+      <PageBody width="narrow">
+        <Section title={t("agents.title")} description={t("agents.hint")} actions={newButton}>
+          <Loaded query={agents}>
+            {(rows) =>
+              rows.length === 0 ? (
+                <Empty icon={Bot} title={t("agents.empty.title")} hint={t("agents.empty.hint")} />
+              ) : (
+                <ul className="card mt-4 divide-y">
+                  {rows.map((agent) => (
+                    <AgentItem key={agent.uuid} agent={agent} />
+                  ))}
+                </ul>
+              )
+            }
+          </Loaded>
+        </Section>
+      </PageBody>
+    </>
+  );
+}
+
+function AgentItem({ agent }: { agent: Agent }): ReactNode {
+  const { t } = useTranslation("settings");
+  const { uuid: agentUuid, name, owner, lastActiveAt } = agent;
+  const [isOpen, setOpen] = usePreference(`agent.open.${agentUuid}`, false);
+  const notMine = owner?.uuid !== useMe().uuid && t("agents.ownerOnly", { owner: owner?.name ?? "" });
+
+  function remove(): void {
+    confirm({
+      danger: true,
+      title: t("agents.deleteTitle", { name }),
+      description: t("agents.deleteHint"),
+      action: t("agents.delete"),
+      onSubmit: () => write("deleteAgent", { agentUuid }),
+    });
+  }
+
+  return (
+    <li aria-label={name}>
+      <div className="flex items-center gap-1 pr-2">
+        <button
+          type="button"
+          aria-expanded={isOpen}
+          onClick={() => setOpen(!isOpen)}
+          className="flex min-w-0 flex-1 items-center gap-2.5 rounded-lg py-2.5 pr-1 pl-3 text-left -outline-offset-2"
+        >
+          <ChevronRight className={cn("text-muted transition-transform", isOpen && "rotate-90")} />
+          <Avatar actor={{ type: "agent", name }} className="size-7" />
+          <span className="flex min-w-0 flex-1 flex-wrap items-center gap-x-2">
+            <span className="truncate font-medium">{name}</span>
+            <RoleBadge agent={agent} />
+            {notMine && (
+              <span className="truncate text-muted text-xs">{t("agents.ownedBy", { owner: owner?.name ?? "" })}</span>
+            )}
+            <span className="text-muted text-xs max-sm:w-full sm:ml-auto">
+              {t(lastActiveAt ? "agents.active" : "agents.neverActive")} {lastActiveAt && <Time value={lastActiveAt} />}
+            </span>
+          </span>
+        </button>
+        <Menu label={t("agents.actions", { name })}>
+          <MenuItem
+            icon={Pencil}
+            disabledReason={notMine}
+            onSelect={() => openDialog((close) => <AgentDialog agent={agent} onClose={close} />)}
+          >
+            {t("agents.edit")}
+          </MenuItem>
+          <MenuItem icon={Trash2} danger disabledReason={notMine} onSelect={remove}>
+            {t("agents.delete")}
+          </MenuItem>
+        </Menu>
+      </div>
+      {isOpen && (
+        <div className="flex flex-col gap-4 px-3 pb-4 sm:pl-9.5">
+          {agent.persona && <p className="line-clamp-3 text-muted">{agent.persona}</p>}
+          <Keys agent={agent} disabledReason={notMine} />
+          {!notMine && <Sessions agentUuid={agentUuid} />}
+        </div>
+      )}
+    </li>
+  );
+}
+
+function RoleBadge({ agent: { roles, effectivePermissions: held } }: { agent: Agent }): ReactNode {
+  const { t } = useTranslation("settings");
+  const preset = widestPreset(roles);
+  const name = t(`permissions.presets.${preset ?? "custom"}.name`);
+  const count = preset ? held.length - PRESETS[preset].length : 0;
+  return (
+    <Badge tone={held.some(isAdminCell) ? "amber" : "gray"} title={held.join(", ")}>
+      {count > 0 ? t("agents.extras", { preset: name, count }) : name}
+    </Badge>
+  );
 }

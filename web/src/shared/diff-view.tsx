@@ -17,15 +17,15 @@ const LOOKS: Record<DiffLine["kind"], string> = {
 
 const NUMBER = "w-9 shrink-0 select-none pr-1.5 text-right text-muted before:content-[attr(data-number)]";
 
-/** A unified diff, of one file or many. */
-export function DiffView({ diff }: { diff: string }): ReactNode {
+/** A unified diff, of one file or many. `label` heads lines that name no file. */
+export function DiffView({ diff, label }: { diff: string; label?: string }): ReactNode {
   const { t } = useTranslation("shared");
   const files = useMemo(() => readDiff(diff), [diff]);
   if (files.length === 0) return <p className="text-muted">{t("diff.empty")}</p>;
   return (
     <div className="flex min-w-0 flex-col gap-3">
       {files.map((file, index) => (
-        <FileView key={index} file={file} startsOpen={index < FILES_OPEN_AT_FIRST} />
+        <FileView key={index} file={{ ...file, name: file.name ?? label }} startsOpen={index < FILES_OPEN_AT_FIRST} />
       ))}
     </div>
   );

@@ -22,9 +22,13 @@ export function EntityLink({ type, uuid, projectUuid, ...props }: EntityLinkProp
   return <Link to={to} {...props} />;
 }
 
+export function isSafeAddress(href: string): boolean {
+  return /^(https?:\/\/|mailto:)/i.test(href);
+}
+
 /** For an address that someone else wrote. Any but a web or mail address stays plain text. */
 export function ExternalLink({ href = "", className = "link", children, ...props }: ComponentProps<"a">): ReactNode {
-  if (!/^(https?:\/\/|mailto:)/i.test(href)) return <span>{children}</span>;
+  if (!isSafeAddress(href)) return <span>{children}</span>;
   return (
     <a href={href} title={href} target="_blank" rel="noopener noreferrer" className={className} {...props}>
       {children}

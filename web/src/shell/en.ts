@@ -19,7 +19,7 @@ export default {
   },
   connectionLost: "Connection lost. What you see may be out of date. Reconnecting…",
   builtInPassword: {
-    title: "The built-in password is in use",
+    title: "Built-in password in use",
     text: "Any program on this machine, an agent too, can sign in as you. Restart with DEFAULT_PASSWORD set.",
   },
   notFound: { title: "Page not found", hint: "Nothing lives at this address.", action: "Go to the Inbox" },

@@ -7,7 +7,14 @@ import { cn } from "./style.ts";
 const CONTROL =
   "w-full min-w-0 rounded-md border border-line-strong bg-surface px-2.5 text-fg placeholder:text-muted focus-visible:-outline-offset-1 disabled:opacity-60 max-md:text-[16px]";
 
-const FieldContext = createContext<{ id?: string; "aria-describedby"?: string }>({});
+type FieldIds = { id?: string; "aria-describedby"?: string };
+
+const FieldContext = createContext<FieldIds>({});
+
+/** The props that tie a control to the Field around it. */
+export function useField(): FieldIds {
+  return use(FieldContext);
+}
 
 interface FieldProps {
   label: string;
@@ -49,7 +56,7 @@ export function Input({ className, onKeyDown, ...props }: ComponentProps<"input"
   return (
     <input
       autoComplete="off"
-      {...use(FieldContext)}
+      {...useField()}
       {...props}
       onKeyDown={handleKey}
       className={cn(CONTROL, "h-8", className)}
@@ -69,7 +76,7 @@ export function Textarea({ className, onKeyDown, ...props }: ComponentProps<"tex
   }
   return (
     <textarea
-      {...use(FieldContext)}
+      {...useField()}
       {...props}
       onKeyDown={handleKey}
       className={cn(CONTROL, "field-sizing-content block max-h-[60dvh] min-h-20 py-1.5", className)}
@@ -80,7 +87,7 @@ export function Textarea({ className, onKeyDown, ...props }: ComponentProps<"tex
 export function Select({ className, ...props }: ComponentProps<"select">): ReactNode {
   return (
     <span className={cn("relative block min-w-0", className)}>
-      <select {...use(FieldContext)} {...props} className={cn(CONTROL, "h-8 appearance-none truncate pr-7")} />
+      <select {...useField()} {...props} className={cn(CONTROL, "h-8 appearance-none truncate pr-7")} />
       <ChevronDown className="pointer-events-none absolute top-2 right-2 text-muted" />
     </span>
   );

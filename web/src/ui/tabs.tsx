@@ -6,7 +6,7 @@ import { cn } from "./style.ts";
 interface ChoiceProps<Value extends string> {
   label: string;
   value: Value;
-  onChange(value: Value): void;
+  onChange(value: NoInfer<Value>): void;
   options: readonly { value: Value; label: string; icon?: LucideIcon; count?: number }[];
   className?: string;
 }

@@ -2,7 +2,20 @@ import { type ReactNode, useEffect, useState, useSyncExternalStore } from "react
 import { useTranslation } from "react-i18next";
 import { Scroller } from "../../ui/page.tsx";
 import { Loading } from "../../ui/states.tsx";
-import type { Drawing } from "./draw-diagram.ts";
+
+interface Drawing {
+  url: string;
+  width: number;
+  height: number;
+}
+
+export async function drawDiagram(source: string, isDark: boolean): Promise<Drawing> {
+  const { render } = await import("mermaid");
+  const { svg, width, height } = await render("diagram", source, {
+    config: { securityLevel: "strict", theme: isDark ? "dark" : "neutral" },
+  });
+  return { url: `data:image/svg+xml,${encodeURIComponent(svg)}`, width: Math.ceil(width), height: Math.ceil(height) };
+}
 
 const darkScheme = matchMedia("(prefers-color-scheme: dark)");
 
@@ -19,8 +32,7 @@ export function Diagram({ source, children }: { source: string; children: ReactN
 
   useEffect(() => {
     let isCurrent = true;
-    import("./draw-diagram.ts")
-      .then(({ drawDiagram }) => drawDiagram(source, isDark))
+    drawDiagram(source, isDark)
       .catch(() => "failed" as const)
       .then((result) => isCurrent && setDrawing(result));
     return () => {

@@ -3,7 +3,7 @@ import { common, createLowlight } from "lowlight";
 import type { ReactNode } from "react";
 import { Fragment, jsx, jsxs } from "react/jsx-runtime";
 
-const lowlight = createLowlight(common);
+export const lowlight = createLowlight(common);
 
 export default function Highlighted({ language, source }: { language: string; source: string }): ReactNode {
   if (!lowlight.registered(language)) return source;

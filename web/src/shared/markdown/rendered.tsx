@@ -1,8 +1,10 @@
 import type { Element, Nodes } from "hast";
 import { Image } from "lucide-react";
+import type { Root } from "mdast";
 import { type ComponentProps, lazy, type ReactNode, Suspense, useId } from "react";
 import { useTranslation } from "react-i18next";
 import ReactMarkdown, { type Components, type ExtraProps } from "react-markdown";
+import remarkFrontmatter from "remark-frontmatter";
 import remarkGfm from "remark-gfm";
 import { useRead } from "../../api/hooks.ts";
 import { CopyButton } from "../../ui/copy-button.tsx";
@@ -13,15 +15,15 @@ import { Diagram } from "./diagram.tsx";
 const Highlighted = lazy(() => import("./highlighted.tsx"));
 
 const MENTION = /^(?:user|agent):([0-9a-f-]{36})$/i;
-const LONGEST_HIGHLIGHTED = 50_000;
+export const LONGEST_HIGHLIGHTED = 50_000;
 
-function textOf(node: Nodes | undefined): string {
+export function textOf(node: Nodes | undefined): string {
   if (node?.type === "text") return node.value;
   return node && "children" in node ? node.children.map(textOf).join("") : "";
 }
 
 /** `@[Name](user:<uuid>)` parses as an @ and a link. This joins the two into a `data` element. */
-function joinMentions(parent: Nodes): void {
+export function joinMentions(parent: Nodes): void {
   if (!("children" in parent)) return;
   parent.children.forEach((node, index) => {
     if (node.type !== "element") return;
@@ -34,8 +36,14 @@ function joinMentions(parent: Nodes): void {
   });
 }
 
+function showFrontMatter({ children: [first] }: Root): void {
+  if (first?.type === "yaml") Object.assign(first, { type: "code", lang: "yaml" });
+}
+
+export const REMARK_PLUGINS = [remarkGfm, remarkFrontmatter, () => showFrontMatter];
+
 function Mention({ value, node }: ComponentProps<"data"> & ExtraProps): ReactNode {
-  const actor = useRead("listAssignees", { for: "task" }).data?.assignees.find(({ uuid }) => uuid === value);
+  const actor = useRead("listActors", {}).data?.actors.find(({ uuid }) => uuid === value);
   return (
     <span className="rounded bg-accent-soft px-1 py-px font-medium text-accent">@{actor?.name ?? textOf(node)}</span>
   );
@@ -113,7 +121,7 @@ export default function Rendered({ text }: { text: string }): ReactNode {
   const { t } = useTranslation("shared");
   return (
     <ReactMarkdown
-      remarkPlugins={[remarkGfm]}
+      remarkPlugins={REMARK_PLUGINS}
       rehypePlugins={[() => joinMentions]}
       remarkRehypeOptions={{ clobberPrefix: useId(), footnoteLabel: t("markdown.footnotes") }}
       components={COMPONENTS}

@@ -1,0 +1,41 @@
+import type { ComponentProps, ReactNode } from "react";
+import { useTranslation } from "react-i18next";
+import { useAll } from "../api/hooks.ts";
+import { Field, Input, Select, Textarea } from "../ui/fields.tsx";
+
+interface NameFieldsProps {
+  name: ComponentProps<"input">;
+  description: ComponentProps<"textarea">;
+}
+
+export function NameFields({ name, description }: NameFieldsProps): ReactNode {
+  const { t } = useTranslation("projects");
+  return (
+    <>
+      <Field label={t("name")}>
+        <Input required {...name} />
+      </Field>
+      <Field label={t("description")} optional>
+        <Textarea {...description} />
+      </Field>
+    </>
+  );
+}
+
+/** Its value is a group's uuid, or "" for none. */
+export function GroupField(props: ComponentProps<"select">): ReactNode {
+  const { t } = useTranslation("projects");
+  const groups = useAll("listProjectGroups", {});
+  return (
+    <Field label={t("group.label")} hint={groups.error?.message}>
+      <Select {...props}>
+        <option value="">{t("ungrouped")}</option>
+        {groups.data?.map(({ uuid, name }) => (
+          <option key={uuid} value={uuid}>
+            {name}
+          </option>
+        ))}
+      </Select>
+    </Field>
+  );
+}

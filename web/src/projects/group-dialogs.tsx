@@ -1,0 +1,90 @@
+import { useNavigate } from "@tanstack/react-router";
+import { type ReactNode, useState } from "react";
+import { useTranslation } from "react-i18next";
+import { write } from "../api/hooks.ts";
+import type { Result, Row } from "../api/types.ts";
+import { FormDialog } from "../ui/dialog.tsx";
+import { Radio } from "../ui/fields.tsx";
+import { useFields } from "../ui/use-fields.ts";
+import { GroupField, NameFields } from "./fields.tsx";
+
+type Group = Result<"getGroupDashboard">["group"];
+
+export function GroupDialog({ group, onClose }: { group?: Group; onClose(): void }): ReactNode {
+  const { t } = useTranslation(["projects", "ui"]);
+  const { values, edits, bind } = useFields({ name: group?.name ?? "", description: group?.description ?? "" });
+  return (
+    <FormDialog
+      title={t(group ? "group.edit" : "newGroup")}
+      action={t(group ? "ui:save" : "ui:create")}
+      onClose={onClose}
+      onSubmit={() =>
+        group ? write("updateProjectGroup", { groupUuid: group.uuid, ...edits }) : write("createProjectGroup", values)
+      }
+    >
+      <NameFields name={bind("name")} description={bind("description")} />
+    </FormDialog>
+  );
+}
+
+export function DeleteGroupDialog({
+  group,
+  projectCount,
+  onClose,
+}: {
+  group: Group;
+  projectCount: number;
+  onClose(): void;
+}): ReactNode {
+  const { t } = useTranslation("projects");
+  const navigate = useNavigate();
+  const [deleteProjects, setDeleteProjects] = useState(false);
+  return (
+    <FormDialog
+      danger
+      title={t("group.deleteTitle", { name: group.name })}
+      action={t("group.delete")}
+      onClose={onClose}
+      onSubmit={() =>
+        write("deleteProjectGroup", { groupUuid: group.uuid, deleteProjects }, () => navigate({ to: "/projects" }))
+      }
+    >
+      {projectCount > 0 && (
+        <>
+          <Radio
+            name="projects"
+            label={t("group.keepProjects")}
+            hint={t("group.keepProjectsHint")}
+            checked={!deleteProjects}
+            onChange={() => setDeleteProjects(false)}
+          />
+          <Radio
+            name="projects"
+            label={t("group.deleteProjects", { count: projectCount })}
+            hint={t("group.deleteProjectsHint")}
+            checked={deleteProjects}
+            onChange={() => setDeleteProjects(true)}
+          />
+        </>
+      )}
+    </FormDialog>
+  );
+}
+
+export function MoveProjectDialog({ project, onClose }: { project: Row<"listProjects">; onClose(): void }): ReactNode {
+  const { t } = useTranslation("projects");
+  const current = project.groupUuid ?? "";
+  const { values, bind } = useFields({ group: current });
+  return (
+    <FormDialog
+      title={t("move.title", { name: project.name })}
+      description={t("move.hint")}
+      action={t("move.action")}
+      disabledReason={values.group === current && t("move.same")}
+      onClose={onClose}
+      onSubmit={() => write("moveProjectToGroup", { projectUuid: project.uuid, groupUuid: values.group || null })}
+    >
+      <GroupField {...bind("group")} />
+    </FormDialog>
+  );
+}

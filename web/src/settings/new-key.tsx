@@ -1,0 +1,92 @@
+import type { ReactNode } from "react";
+import { useTranslation } from "react-i18next";
+import { write } from "../api/hooks.ts";
+import type { Input as InputOf } from "../api/types.ts";
+import { Button } from "../ui/button.tsx";
+import { CopyButton } from "../ui/copy-button.tsx";
+import { Dialog, FormDialog } from "../ui/dialog.tsx";
+import { Field, Input, Select, Textarea } from "../ui/fields.tsx";
+import { Notice } from "../ui/notice.tsx";
+import { openDialog } from "../ui/prompts.tsx";
+import { useFields } from "../ui/use-fields.ts";
+import type { Agent } from "./grants.ts";
+
+const LIFETIMES_IN_DAYS = [7, 30, 90, 365];
+const DAY_MS = 86_400_000;
+
+/** Creates a key and shows it. Only that dialog ever holds it. */
+export async function createKey(agent: Agent, options?: Omit<InputOf<"createApiKey">, "agentUuid">): Promise<void> {
+  const { key } = await write("createApiKey", { agentUuid: agent.uuid, ...options });
+  openDialog((close) => <ShownKey agentName={agent.name} apiKey={key} onClose={close} />);
+}
+
+export function NewKeyDialog({ agent, onClose }: { agent: Agent; onClose(): void }): ReactNode {
+  const { t } = useTranslation("settings");
+  const { values, bind } = useFields({ name: "", days: "" });
+
+  function create(): Promise<void> {
+    const expiresAt = values.days ? new Date(Date.now() + Number(values.days) * DAY_MS).toISOString() : undefined;
+    return createKey(agent, { name: values.name.trim() || undefined, expiresAt });
+  }
+
+  return (
+    <FormDialog
+      title={t("keys.newTitle", { agent: agent.name })}
+      action={t("keys.create")}
+      onClose={onClose}
+      onSubmit={create}
+    >
+      <Field label={t("keys.name")} hint={t("keys.nameHint")} optional>
+        <Input {...bind("name")} />
+      </Field>
+      <Field label={t("keys.expiry")}>
+        <Select {...bind("days")}>
+          <option value="">{t("keys.never")}</option>
+          {LIFETIMES_IN_DAYS.map((count) => (
+            <option key={count} value={count}>
+              {t("keys.inDays", { count })}
+            </option>
+          ))}
+        </Select>
+      </Field>
+    </FormDialog>
+  );
+}
+
+function ShownKey({ agentName, apiKey, onClose }: { agentName: string; apiKey: string; onClose(): void }): ReactNode {
+  const { t } = useTranslation("settings");
+  const chorus = { type: "http", url: `${location.origin}/api/mcp`, headers: { Authorization: `Bearer ${apiKey}` } };
+  const entry = JSON.stringify({ mcpServers: { chorus } }, null, 2);
+  return (
+    <Dialog wide title={t("keys.shown.title", { agent: agentName })} onClose={onClose}>
+      <div className="flex flex-col gap-4">
+        <Notice tone="amber">{t("keys.shown.once")}</Notice>
+        <Field label={t("keys.shown.key")}>
+          <div className="relative">
+            <Input
+              readOnly
+              value={apiKey}
+              onFocus={(event) => event.target.select()}
+              className="h-9 bg-canvas pr-9 font-mono text-xs"
+            />
+            <CopyButton text={apiKey} label={t("keys.shown.copyKey")} className="absolute top-1 right-1" />
+          </div>
+        </Field>
+        <Field label={t("keys.shown.entry")} hint={t("keys.shown.entryHint")}>
+          <div className="relative">
+            <Textarea
+              readOnly
+              rows={11}
+              value={entry}
+              className="resize-none bg-canvas font-mono text-xs leading-5 max-md:text-xs"
+            />
+            <CopyButton text={entry} label={t("keys.shown.copyEntry")} className="absolute top-1 right-1" />
+          </div>
+        </Field>
+        <Button variant="primary" className="self-end" onClick={onClose}>
+          {t("keys.shown.done")}
+        </Button>
+      </div>
+    </Dialog>
+  );
+}
