@@ -1,0 +1,74 @@
+import { availableParallelism, loadavg } from "node:os";
+import { type Server, startServer } from "./server.ts";
+
+const TASKS = 100_000;
+const BATCH = 500;
+const RUNS = 21;
+const SELECTIVE_MS = 30;
+/** One task in this many holds the rare words that the selective queries ask for. */
+const RARE_EVERY = 5000;
+
+let seed = 1;
+function random(): number {
+  seed = (seed * 48_271) % 2_147_483_647;
+  return seed / 2_147_483_647;
+}
+
+/** Ranks that fall off as those of real words do: the first is in most texts, and most are in few. */
+function rankUpTo(vocabulary: number): number {
+  return Math.floor(vocabulary ** random());
+}
+
+const wordAt = (rank: number): string => `${((rank * 7919) % 46_656).toString(36).padStart(3, "a")}word`;
+const english = (words: number): string => Array.from({ length: words }, () => wordAt(rankUpTo(20_000))).join(" ");
+const chinese = (length: number): string =>
+  String.fromCodePoint(...Array.from({ length }, () => 0x4e00 + rankUpTo(3000)));
+
+async function load({ asPerson }: Server): Promise<void> {
+  const { uuid: projectUuid } = await asPerson("createProject", { name: "Archive" });
+  for (let first = 0; first < TASKS; first += BATCH) {
+    const tasks = Array.from({ length: BATCH }, (_, offset) => {
+      const index = first + offset;
+      const rare = index % RARE_EVERY === 0 ? ` Café auth.service.ts 修复用户登录超时问题 ${wordAt(1)}` : "";
+      return {
+        title: index % 10 === 1 ? chinese(12) : english(6),
+        description: english(20) + rare,
+        acceptanceCriteriaItems: [{ description: "It works" }],
+      };
+    });
+    await asPerson("createTasks", { projectUuid, tasks });
+  }
+}
+
+async function measure({ url, cookie }: Server, kind: string, q: string, target?: number): Promise<object> {
+  const times: number[] = [];
+  let hits = 0;
+  for (let run = 0; run < RUNS; run++) {
+    const startedAt = performance.now();
+    const response = await fetch(`${url}/api/search?${new URLSearchParams({ q })}`, { headers: { cookie } });
+    hits = ((await response.json()) as { data: { counts: { tasks: number } } }).data.counts.tasks;
+    times.push(performance.now() - startedAt);
+  }
+  const median = times.toSorted((a, b) => a - b)[(RUNS - 1) / 2] ?? Number.NaN;
+  const verdict = target === undefined ? "" : `${median < target ? "met" : "MISSED"}: under ${target}`;
+  return { query: kind, hits, "median ms": Number(median.toFixed(1)), target: verdict };
+}
+
+const server = await startServer(process.argv[2] ?? "dist");
+try {
+  await load(server);
+  console.table([
+    await measure(server, "a rare word", "cafe", SELECTIVE_MS),
+    await measure(server, "a prefix of an identifier's part", "servi", SELECTIVE_MS),
+    await measure(server, "two Chinese characters", "登录", SELECTIVE_MS),
+    await measure(server, "a Chinese phrase", "用户登录超时", SELECTIVE_MS),
+    await measure(server, "a rare word and the commonest", `cafe ${wordAt(1)}`, SELECTIVE_MS),
+    await measure(server, "a word of middling rank", wordAt(1000)),
+    await measure(server, "the commonest word", wordAt(1)),
+  ]);
+  console.log(
+    `${TASKS} tasks, ${availableParallelism()} cores, load ${loadavg()[0]?.toFixed(1)}, Node ${process.version}`,
+  );
+} finally {
+  await server.stop();
+}
