@@ -2,7 +2,7 @@ export default {
   export: "Export",
   exportNamed: "Export {{title}}",
   format: { md: "Markdown", pdf: "PDF", docx: "Word" },
-  working: "Exporting as {{format}}…",
+  working: "Preparing {{name}}…",
   failed: "The export failed. Reload the page and try again.",
   incomplete: "{{name}} was saved, with gaps",
   brokenDiagrams_one: "{{count}} diagram could not be drawn, and appears as its code.",

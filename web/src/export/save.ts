@@ -1,12 +1,52 @@
+import { t } from "i18next";
+import { toast } from "sonner";
 import { call } from "../api/client.ts";
+import { fileName } from "./file-name.ts";
 import { type Exportable, withFrontMatter } from "./front-matter.ts";
+import PdfWorker from "./pdf.worker.ts?worker";
+import WordWorker from "./word.worker.ts?worker";
+import { ask } from "./worker.ts";
 
 export type Format = "md" | "pdf" | "docx";
 export type Source = { documentUuid: string } | Exportable;
 
+const MOST_LISTED = 20;
+const DOWNLOAD_START_MS = 60_000;
+
+function download(file: Blob, name: string): void {
+  const href = URL.createObjectURL(file);
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), DOWNLOAD_START_MS);
+}
+
+function reportGaps(name: string, brokenDiagrams: number, missing: string[]): void {
+  const characters = missing.slice(0, MOST_LISTED).join(" ") + (missing.length > MOST_LISTED ? " …" : "");
+  const gaps = [
+    brokenDiagrams > 0 && t("brokenDiagrams", { ns: "export", count: brokenDiagrams }),
+    missing.length > 0 && t("missingCharacters", { ns: "export", count: missing.length, characters }),
+  ].filter(Boolean);
+  if (gaps.length === 0) return;
+  toast.warning(t("incomplete", { ns: "export", name }), {
+    description: gaps.join(" "),
+    duration: Number.POSITIVE_INFINITY,
+    closeButton: true,
+  });
+}
+
+/** Downloads the file, and tells the person what it could not hold. */
 export async function save(source: Source, format: Format): Promise<void> {
-  if (format !== "md") throw new Error("Only Markdown can be exported.");
   const exportable = "content" in source ? source : await call("getDocument", source);
-  const href = URL.createObjectURL(new Blob([withFrontMatter(exportable)]));
-  Object.assign(document.createElement("a"), { href, download: `${exportable.title}.md` }).click();
+  const name = fileName(exportable.title, format);
+  if (format === "md") return download(new Blob([withFrontMatter(exportable)], { type: "text/markdown" }), name);
+
+  const progress = toast.loading(t("working", { ns: "export", name }));
+  try {
+    const { prepare } = await import("./prepare.ts");
+    const { printable, brokenDiagrams } = await prepare(exportable);
+    const { file, missing } = await ask(format === "pdf" ? new PdfWorker() : new WordWorker(), printable);
+    download(file, name);
+    reportGaps(name, brokenDiagrams, missing);
+  } finally {
+    toast.dismiss(progress);
+  }
 }

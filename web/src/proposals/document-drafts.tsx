@@ -1,6 +1,7 @@
 import { Plus } from "lucide-react";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
+import { ExportMenu } from "../export/export-menu.tsx";
 import { PresenceOutline } from "../live/presence-outline.tsx";
 import { DocumentTypeBadge } from "../shared/badges.tsx";
 import { Markdown } from "../shared/markdown.tsx";
@@ -36,6 +37,7 @@ export function DocumentDrafts({ proposal }: { proposal: Proposal }): ReactNode 
             <div className="flex items-start gap-2 border-b px-4 py-2.5">
               <DocumentTypeBadge type={draft.type} />
               <h3 className="min-w-0 flex-1 font-medium">{draft.title}</h3>
+              <ExportMenu source={draft} iconFor={draft.title} className="-my-1" />
               <DraftActions
                 proposal={proposal}
                 draft={draft}

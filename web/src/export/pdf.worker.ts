@@ -1,0 +1,4 @@
+import { writePdf } from "./pdf.ts";
+import { answerWith } from "./worker.ts";
+
+answerWith(writePdf);

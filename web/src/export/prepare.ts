@@ -1,0 +1,141 @@
+import type { Element, Nodes, Root } from "hast";
+import { t } from "i18next";
+import remarkParse from "remark-parse";
+import remarkRehype from "remark-rehype";
+import { unified } from "unified";
+import { call } from "../api/client.ts";
+import { joinMentions, REMARK_PLUGINS, textOf } from "../shared/markdown/rendered.tsx";
+import { paintDiagram } from "./diagram.ts";
+import type { Exportable } from "./front-matter.ts";
+import { type Block, type Column, type Item, type Printable, plainText, type Span } from "./printable.ts";
+import { codeLines, spansOf, visible } from "./spans.ts";
+import { fitTable } from "./tables.ts";
+
+/** Lists and quotations nest no deeper on paper. Word has nine levels. */
+const DEEPEST = 8;
+const BLOCK = /^(?:p|h[1-6]|pre|blockquote|ul|ol|table|hr|section)$/;
+
+function parse(markdown: string): Root {
+  const processor = unified()
+    .use(remarkParse)
+    .use(REMARK_PLUGINS)
+    .use(remarkRehype, { allowDangerousHtml: true, footnoteLabel: t("markdown.footnotes", { ns: "shared" }) });
+  const tree = processor.runSync(processor.parse(markdown.replace(/\r\n?/g, "\n"))) as Root;
+  joinMentions(tree);
+  return tree;
+}
+
+function elements({ children }: Element): Element[] {
+  return children.filter((child) => child.type === "element");
+}
+
+function trimmed(spans: Span[]): Span[] {
+  const isInked = ({ text }: Span): boolean => text.trim() !== "";
+  const inked = spans.slice(Math.max(0, spans.findIndex(isInked)), spans.findLastIndex(isInked) + 1);
+  if (inked[0]) inked[0].text = inked[0].text.trimStart();
+  return inked;
+}
+
+/** Turns the tree that the page shows into blocks. */
+class Reader {
+  brokenDiagrams = 0;
+  readonly #names: Map<string, string>;
+
+  constructor(names: Map<string, string>) {
+    this.#names = names;
+  }
+
+  /** Text outside any block, as in a tight list, makes a paragraph. So does raw HTML. */
+  async blocks({ type, children }: Root | Element, depth = 0): Promise<Block[]> {
+    const blocks: Block[][] = [];
+    let loose: Nodes[] = [];
+    for (const node of children) {
+      if (node.type === "element" && BLOCK.test(node.tagName)) {
+        blocks.push(this.#paragraph(loose), await this.#block(node, depth));
+        loose = [];
+      } else if (type === "root") blocks.push(this.#paragraph([node]));
+      else loose.push(node);
+    }
+    return [...blocks.flat(), ...this.#paragraph(loose)];
+  }
+
+  #paragraph(nodes: Nodes[]): Block[] {
+    const spans = trimmed(spansOf(nodes, this.#names));
+    return spans.length > 0 ? [{ kind: "paragraph", spans }] : [];
+  }
+
+  async #block(node: Element, depth: number): Promise<Block[]> {
+    switch (node.tagName) {
+      case "p":
+        return this.#paragraph(node.children);
+      case "hr":
+        return [{ kind: "rule" }];
+      case "pre":
+        return [await this.#code(node.children[0] as Element)];
+      case "table":
+        return this.#table(node);
+      case "section":
+        return this.blocks(node, depth);
+      case "ul":
+      case "ol":
+        return this.#list(node, depth);
+      case "blockquote": {
+        const blocks = await this.blocks(node, depth + 1);
+        return depth < DEEPEST && blocks.length > 0 ? [{ kind: "quote", blocks }] : blocks;
+      }
+      default:
+        return [{ kind: "heading", level: Number(node.tagName[1]), spans: spansOf(node.children, this.#names) }];
+    }
+  }
+
+  async #code(code: Element): Promise<Block> {
+    const source = textOf(code).replace(/\n$/, "");
+    const language = /language-(\S+)/.exec(String(code.properties.className))?.[1]?.toLowerCase();
+    if (language === "mermaid") {
+      const diagram = await paintDiagram(source).catch(() => undefined);
+      if (diagram) return diagram;
+      this.brokenDiagrams++;
+    }
+    return { kind: "code", lines: codeLines(source, language) };
+  }
+
+  #table(table: Element): Block[] {
+    const rows = elements(table).flatMap(elements).map(elements);
+    return fitTable(
+      rows.map((row, index) => row.map((cell) => spansOf(cell.children, this.#names, index ? {} : { bold: true }))),
+      (rows[0] ?? []).map(({ properties }) => (properties.align ?? "left") as Column["align"]),
+    );
+  }
+
+  async #list(list: Element, depth: number): Promise<Block[]> {
+    const items: Item[] = [];
+    for (const item of elements(list)) {
+      const [first] = elements(item);
+      const box = first?.tagName === "p" ? elements(first)[0] : first;
+      const checked = box?.tagName === "input" ? Boolean(box.properties.checked) : undefined;
+      items.push({ checked, blocks: await this.blocks(item, depth + 1) });
+    }
+    if (depth >= DEEPEST) return items.flatMap(({ blocks }) => blocks);
+    return [{ kind: "list", start: list.tagName === "ol" ? Number(list.properties.start ?? 1) : undefined, items }];
+  }
+}
+
+function subtitle({ type, version, updatedAt }: Exportable): string {
+  return [
+    t(`documentType.${type}`, { ns: "shared" }),
+    version ? t("version", { ns: "export", version }) : t("draft", { ns: "export" }),
+    updatedAt && new Date(updatedAt).toLocaleDateString(document.documentElement.lang, { dateStyle: "long" }),
+  ]
+    .filter(Boolean)
+    .join(" · ");
+}
+
+export async function prepare(source: Exportable): Promise<{ printable: Printable; brokenDiagrams: number }> {
+  const { actors } = await call("listActors", {});
+  const reader = new Reader(new Map(actors.map(({ uuid, name }) => [uuid, name])));
+  const blocks = await reader.blocks(parse(source.content));
+  const title = visible(source.title);
+  const [first] = blocks;
+  if (first?.kind === "heading" && plainText(first.spans) === title) blocks.shift();
+  return { printable: { title, subtitle: subtitle(source), blocks }, brokenDiagrams: reader.brokenDiagrams };
+}

@@ -1,0 +1,4 @@
+import { writeWord } from "./word.ts";
+import { answerWith } from "./worker.ts";
+
+answerWith(writeWord);
