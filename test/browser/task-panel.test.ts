@@ -7,6 +7,12 @@ const button = (page: Page, name: string) => page.getByRole("button", { name, ex
 const region = (page: Page, name: string) => page.getByRole("region", { name, exact: true });
 const dialog = (page: Page, name: string) => page.getByRole("dialog", { name, exact: true });
 
+/** The Inbox ignores a key until its item has been on screen for a moment. */
+async function pressInInbox(page: Page, key: string) {
+  await see(page.locator("main [aria-busy=false]"));
+  await page.keyboard.press(key);
+}
+
 test("the panel shows a task's worker, both sides of its criteria, and its history", async ({ app, page, project }) => {
   const [builder, reviewer] = [await app.agent("Builder", "developer_agent"), await app.agent("Reviewer")];
   const [taskUuid] = await addTasks(app, project.uuid, [
@@ -135,7 +141,7 @@ test("in the Inbox, a new round is not verified unseen, and overriding a FAIL ta
 
   await finishWork(builder, taskUuid, { commit: "b7d01aa" });
   await see(page.getByRole("alert").getByText("Round 2 arrived"));
-  await page.keyboard.press("v");
+  await pressInInbox(page, "v");
   expect(await button(page, "Pass and verify").getAttribute("aria-description")).toBe("Review the new round first.");
   await reviewer.call("chorus_add_comment", {
     targetType: "task",
@@ -145,8 +151,9 @@ test("in the Inbox, a new round is not verified unseen, and overriding a FAIL ta
   await see(region(page, "Verdicts").getByText("The key ignores the currency."));
   await checkScreen(page, "task-review");
 
-  await button(page, "Review round 2").click();
-  await page.keyboard.press("v");
+  await pressInInbox(page, "n");
+  await gone(page.getByText("Round 2 arrived"));
+  await pressInInbox(page, "v");
   await page.getByLabel("Reason").fill("We charge in one currency.");
   await button(page, "Override and verify").click();
   await expect
@@ -162,13 +169,13 @@ test("in the Inbox, keys resume an abandoned task and send work back", async ({ 
   await see(page.getByText("Three attempts in a row").first());
   await see(region(page, "Attempts").getByText("refused our key on try 3"));
   await checkScreen(page, "task-needs-human");
-  await page.keyboard.press("r");
+  await pressInInbox(page, "r");
   await gone(region(page, "Attempts"));
 
   await submitWork(builder, taskUuid);
   await page.reload();
   await see(region(page, "Changes"));
-  await page.keyboard.press("b");
+  await pressInInbox(page, "b");
   await page.getByLabel("What must change").fill("Rotate the webhook secret too.");
   await page.keyboard.press("Control+Enter");
   await gone(dialog(page, "Send back"));

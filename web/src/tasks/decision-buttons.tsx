@@ -63,7 +63,7 @@ export function DecisionButtons({ task, disabledReason, hasKeys, onDecided }: De
 }
 
 /** A held key acts once, or it would decide each next item as that opens. */
-function KeyedButton({ onPress, ...props }: ButtonProps & { onPress(): void }): ReactNode {
+export function KeyedButton({ onPress, ...props }: ButtonProps & { onPress(): void }): ReactNode {
   const { keys = [], pending, disabledReason } = props;
   useHotkey(keys, ({ repeat }) => repeat || onPress(), !pending && !disabledReason);
   return <Button aria-keyshortcuts={props.keys} onClick={onPress} {...props} />;

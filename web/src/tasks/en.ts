@@ -115,7 +115,7 @@ export default {
     override: "Override and verify",
     failedTitle: "Pass the failed criteria?",
     failedHint: "These are marked as failed. Verifying marks them as passed:",
-    newRound: "Round {{number}} arrived while you were reading. What you see below has changed.",
+    newRound: "Round {{number}} arrived while you were reading, and is shown now.",
     readRound: "Review round {{number}}",
     unread: "Review the new round first.",
     submittedBy: "submitted by",

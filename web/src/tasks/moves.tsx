@@ -1,4 +1,5 @@
 import { t } from "i18next";
+import { RESOLVED } from "../../../src/db/vocabulary.ts";
 import { write } from "../api/hooks.ts";
 import { askReason, confirm } from "../ui/prompts.tsx";
 import { BlockerList, detailsOf } from "./refusals.tsx";
@@ -40,7 +41,7 @@ export function reopen(task: Movable): void {
 /** Asks first when it stops an agent, which a slip of the hand should not do. */
 export async function release({ uuid, title, status, assignee }: Movable): Promise<void> {
   const run = (): Promise<unknown> => write("releaseTask", { taskUuid: uuid });
-  if (assignee?.type !== "agent" || status === "done" || status === "closed") await run();
+  if (assignee?.type !== "agent" || RESOLVED.includes(status)) await run();
   else
     confirm({
       title: t("tasks:moves.releaseTitle", { name: assignee.name }),

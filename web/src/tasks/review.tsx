@@ -60,21 +60,21 @@ function Review({ task, history, onDecided }: { task: Task; history: History; on
 
   return (
     <div className="@container flex min-h-0 flex-1 flex-col">
-      <Scroller key={task.round} data-fits-width className={cn("min-h-0 flex-1", round && "@4xl:flex")}>
+      <Scroller key={task.round} data-fits-width className={cn("min-h-0 flex-1", round && "@3xl:flex")}>
         <Scroller
           data-fits-width
-          className={cn("p-4 md:px-6", round ? "@4xl:w-[45%] @4xl:max-w-2xl shrink-0" : "max-w-3xl")}
+          className={cn("p-4 md:px-6", round ? "@3xl:w-[46%] @3xl:max-w-2xl shrink-0" : "max-w-3xl")}
         >
           <Evidence task={task} history={history} round={round} />
         </Scroller>
         {round && (
-          <Scroller data-fits-width className="min-w-0 flex-1 @max-4xl:border-t @4xl:border-l p-4 @max-4xl:md:px-6">
+          <Scroller data-fits-width className="min-w-0 flex-1 @max-3xl:border-t @3xl:border-l p-4 @max-3xl:md:px-6">
             <Changes taskUuid={task.uuid} round={round} />
           </Scroller>
         )}
       </Scroller>
       <div className="flex shrink-0 flex-wrap items-center justify-end gap-2 border-t px-4 py-3 md:px-6">
-        <NewRoundNotice {...seen} />
+        <NewRoundNotice {...seen} keys="n" />
         {task.needsHuman && (
           <div className="mr-auto flex min-w-0 flex-wrap items-center gap-1">
             <AssignMenu type="task" uuid={task.uuid} assignee={task.assignee} />

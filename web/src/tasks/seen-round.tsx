@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
-import { Button } from "../ui/button.tsx";
 import { Notice } from "../ui/notice.tsx";
+import { KeyedButton } from "./decision-buttons.tsx";
 import type { Task } from "./types.ts";
 
 export interface SeenRound {
@@ -21,16 +21,16 @@ export function useSeenRound(task: Task | undefined): SeenRound {
   };
 }
 
-export function NewRoundNotice({ unseen, acknowledge }: SeenRound): ReactNode {
+export function NewRoundNotice({ unseen, acknowledge, keys }: SeenRound & { keys?: string }): ReactNode {
   const { t } = useTranslation("tasks");
   if (!unseen) return null;
   return (
     <Notice tone="amber" role="alert" className="w-full">
       <div className="flex flex-wrap items-center justify-between gap-2">
         {t("review.newRound", { number: unseen })}
-        <Button size="sm" className="-my-1" onClick={acknowledge}>
+        <KeyedButton size="sm" keys={keys} className="sm:-my-1" onPress={acknowledge}>
           {t("review.readRound", { number: unseen })}
-        </Button>
+        </KeyedButton>
       </div>
     </Notice>
   );
