@@ -151,6 +151,8 @@ export interface Tables {
     inputType: "idea" | "document";
     inputUuids: string[];
     status: Generated<v.ProposalStatus>;
+    /** Everyone who has changed it or its drafts. */
+    editedBy: Generated<string[]>;
     /** How many times it has been submitted. A verdict belongs to one submission. */
     submission: Generated<number>;
     submittedAt: Time | null;

@@ -142,6 +142,7 @@ const PLANNING = `
     "inputType" text not null,
     "inputUuids" uuid[] not null,
     status text not null default 'draft',
+    "editedBy" uuid[] not null default '{}',
     submission integer not null default 0,
     "submittedAt" timestamptz,
     "reviewedBy" uuid references actors,

@@ -57,10 +57,10 @@ function requireAllowedApprover({ caller }: Context, { approver }: Policy, propo
       "approver_not_allowed",
       "In this project only a person approves. Post your verdict as a comment and leave it to them.",
     );
-  if (approver === "other_agent" && proposal.createdBy === caller.uuid) {
+  if (approver === "other_agent" && [proposal.createdBy, ...proposal.editedBy].includes(caller.uuid)) {
     throw refusal(
       "approver_not_allowed",
-      "In this project an author cannot approve its own proposal. Leave it to another agent or a person.",
+      "In this project an agent that wrote or edited a proposal cannot approve it. Leave it to another agent or a person.",
     );
   }
 }

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { sql } from "kysely";
 import { z } from "zod";
+import { distinct } from "../../core/collections.ts";
 import { invalid, notFound } from "../../core/errors.ts";
 import { documentText, LIMITS, label, requestId, title, unlisted } from "../../core/fields.ts";
 import { subjectOf } from "../../core/journal.ts";
@@ -68,7 +69,8 @@ export async function openForEditing(context: Context, uuid: string): Promise<vo
   const proposal = await lockProposal(context, uuid);
   proposalMachine.after("edit", proposal);
   requireAuthor(context, proposal);
-  await context.db.updateTable("proposals").set({ updatedAt: now }).where("uuid", "=", uuid).execute();
+  const editedBy = distinct([...proposal.editedBy, context.caller.uuid]);
+  await context.db.updateTable("proposals").set({ editedBy, updatedAt: now }).where("uuid", "=", uuid).execute();
   context.journal.changed(subjectOf("proposal", proposal));
 }
 

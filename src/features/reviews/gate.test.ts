@@ -268,3 +268,17 @@ describe("the ways around the gate", () => {
     );
   });
 });
+
+test("under other_agent, editing another's drafts makes an agent an author", async ({ world }) => {
+  await world.setPolicy({ approver: "other_agent" });
+  const [pm, editor, reviewer] = [await world.agent("pm"), await world.agent("admin"), await world.agent("admin")];
+  const { proposalUuid } = await world.draftProposal(pm);
+  const draft = { title: "Slipped in", acceptanceCriteriaItems: [{ description: "Anything" }] };
+  await editor.call("chorus_pm_add_task_draft", { proposalUuid, ...draft });
+  await pm.call("chorus_pm_submit_proposal", { proposalUuid });
+
+  await expect(editor.call("chorus_admin_approve_proposal", { proposalUuid })).rejects.toThrow(
+    /^approver_not_allowed:/,
+  );
+  expect(await reviewer.call("chorus_admin_approve_proposal", { proposalUuid })).toMatchObject({ status: "approved" });
+});

@@ -89,3 +89,14 @@ test("a check-in claims nothing for an agent that may not write tasks", async ({
   await reader.call("chorus_session_checkin_task", { sessionUuid, taskUuid });
   expect(await reader.api.getTask({ taskUuid })).toMatchObject({ status: "open", assignee: null });
 });
+
+test("a check-in shows its task's title only to an agent that may read tasks", async ({ world }) => {
+  const taskUuid = await world.task({ title: "Secret" });
+  const titles = [];
+  for (const agent of [await world.agent(["task:read"]), await world.agent([])]) {
+    const { uuid: sessionUuid } = await agent.call("chorus_create_session", { name: "Observer" });
+    await agent.call("chorus_session_checkin_task", { sessionUuid, taskUuid });
+    titles.push((await agent.call("chorus_get_session", { sessionUuid })).checkins[0].taskTitle);
+  }
+  expect(titles).toEqual(["Secret", undefined]);
+});

@@ -1,6 +1,6 @@
 import { jsonArrayFrom } from "kysely/helpers/postgres";
 import { z } from "zod";
-import { isPerson } from "../../core/caller.ts";
+import { can, isPerson } from "../../core/caller.ts";
 import { forbidden } from "../../core/errors.ts";
 import { longText, title, uuidOf } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
@@ -17,7 +17,7 @@ export function requireAgent({ caller }: Context): void {
   if (isPerson(caller)) throw forbidden("This call is for agents. Make it with an agent's key.");
 }
 
-function sessionsWithCheckins({ db }: Context) {
+function sessionsWithCheckins({ db, caller }: Context) {
   return db
     .selectFrom("sessions")
     .select(["uuid", "agentUuid", "name", "description", "status", "lastActiveAt", "createdAt", "updatedAt"])
@@ -26,7 +26,8 @@ function sessionsWithCheckins({ db }: Context) {
         eb
           .selectFrom("checkins")
           .innerJoin("tasks", "tasks.uuid", "checkins.taskUuid")
-          .select(["taskUuid", "tasks.title as taskTitle", "tasks.projectUuid", "checkoutAt"])
+          .select(["taskUuid", "tasks.projectUuid", "checkoutAt"])
+          .$if(can(caller, "task:read"), (checkins) => checkins.select("tasks.title as taskTitle"))
           .select((checkin) => isoTime(checkin.ref("checkinAt")).as("checkinAt"))
           .whereRef("sessionUuid", "=", "sessions.uuid")
           .where("checkoutAt", "is", null)
