@@ -141,12 +141,22 @@ export function AnswerForm({ ideaUuid, round, hasKeys, onAnswered }: AnswerFormP
             <IconButton
               icon={ChevronLeft}
               label={t("elaboration.previous")}
+              tooltip={
+                <>
+                  {t("elaboration.previous")} {hasKeys && <Kbd keys="arrowleft" />}
+                </>
+              }
               disabledReason={position === 0 && t("elaboration.isFirst")}
               onClick={() => goTo(position - 1)}
             />
             <IconButton
               icon={ChevronRight}
               label={t("elaboration.next")}
+              tooltip={
+                <>
+                  {t("elaboration.next")} {hasKeys && <Kbd keys="arrowright" />}
+                </>
+              }
               disabledReason={isLast && t("elaboration.isLast")}
               onClick={() => goTo(position + 1)}
             />

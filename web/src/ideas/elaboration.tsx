@@ -146,7 +146,7 @@ function Ending({
 
   return (
     <div className="flex flex-wrap items-center justify-end gap-2">
-      {!obstacle && <p className="min-w-0 flex-1 basis-48 text-muted">{t("elaboration.verifyHint")}</p>}
+      {!obstacle && <p className="min-w-0 flex-1 basis-full sm:basis-48 text-muted">{t("elaboration.verifyHint")}</p>}
       <Button variant="ghost" onClick={askToSkip}>
         {t("elaboration.skip")}
       </Button>

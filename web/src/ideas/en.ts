@@ -103,7 +103,7 @@ export default {
   },
   elaboration: {
     empty: "No questions yet",
-    unassignedHint: "Assign the idea to an agent. Its questions appear here and in your Inbox.",
+    unassignedHint: "Assign the idea to an agent, whose questions appear here and in your Inbox, or to yourself.",
     waitingHint: "Questions appear here and in your Inbox when the agent asks them. If the idea is clear, skip this.",
     skipped: "The elaboration was skipped",
     skippedHint: "The reason is in the idea's activity.",
@@ -137,9 +137,9 @@ export default {
     verifyPending: "Answer round {{number}} first.",
     verifyEmpty: "No question has been asked yet.",
     verified: "Verified the elaboration of “{{title}}”",
-    skip: "Skip",
+    skip: "Skip elaboration",
     skipTitle: "Skip the elaboration?",
     skipText: "The agent writes the proposal from the idea as it stands.",
-    skipAction: "Skip elaboration",
+    skipAction: "Skip",
   },
 } as const;

@@ -10,24 +10,30 @@ import { FormDialog } from "../ui/dialog.tsx";
 import { openDialog } from "../ui/prompts.tsx";
 import { useFields } from "../ui/use-fields.ts";
 
+export function newIdea(projectUuid: string, title = ""): void {
+  openDialog((close) => <NewIdeaDialog projectUuid={projectUuid} title={title} onClose={close} />);
+}
+
 export function NewIdeaButton(): ReactNode {
   const { t } = useTranslation("ideas");
   const projectUuid = useProjectUuid();
   return (
-    <Button
-      variant="primary"
-      icon={Plus}
-      onClick={() => openDialog((close) => <NewIdeaDialog projectUuid={projectUuid} onClose={close} />)}
-    >
+    <Button variant="primary" icon={Plus} onClick={() => newIdea(projectUuid)}>
       {t("new")}
     </Button>
   );
 }
 
-function NewIdeaDialog({ projectUuid, onClose }: { projectUuid: string; onClose(): void }): ReactNode {
+interface NewIdeaProps {
+  projectUuid: string;
+  title: string;
+  onClose(): void;
+}
+
+function NewIdeaDialog({ projectUuid, title, onClose }: NewIdeaProps): ReactNode {
   const { t } = useTranslation("ideas");
   const navigate = useNavigate();
-  const { values, bind } = useFields({ title: "", content: "" });
+  const { values, bind } = useFields({ title, content: "" });
 
   function create(): Promise<unknown> {
     return write("createIdea", { projectUuid, ...values }, ({ uuid: ideaUuid }) =>

@@ -4,7 +4,7 @@ import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { useAll } from "../api/hooks.ts";
 import { Decision } from "../proposals/decisions.tsx";
-import { type Proposal, useProposal } from "../proposals/proposal.ts";
+import { allows, type Proposal, useProposal } from "../proposals/proposal.ts";
 import { ProposalContent, Review } from "../proposals/proposal-content.tsx";
 import { ProposalStatusBadge } from "../shared/badges.tsx";
 import { EntityLink } from "../shared/links.tsx";
@@ -49,7 +49,7 @@ function OneProposal({ uuid, hasKeys }: { uuid: string; hasKeys: boolean }): Rea
       {(proposal) => (
         <div className="flex flex-col gap-3 py-5 first:pt-0 last:pb-0">
           <div className="flex flex-wrap items-center gap-2">
-            <div className="flex min-w-0 flex-1 basis-56 items-start gap-2">
+            <div className="flex min-w-0 flex-1 basis-full sm:basis-56 items-start gap-2">
               <EntityLink
                 type="proposal"
                 uuid={uuid}
@@ -58,7 +58,7 @@ function OneProposal({ uuid, hasKeys }: { uuid: string; hasKeys: boolean }): Rea
               >
                 {proposal.title}
               </EntityLink>
-              <ProposalStatusBadge status={proposal.status} />
+              {!allows(proposal, "approve") && <ProposalStatusBadge status={proposal.status} />}
             </div>
             <Decision proposal={proposal} hasKeys={hasKeys} />
           </div>

@@ -33,6 +33,8 @@ export function ItemList({ queue: { query, items, open, hasLeft } }: { queue: Qu
         <Kbd keys="j" />
         <Kbd keys="k" className="mr-1" />
         {t("keys")}
+        <Kbd keys="space" className="mr-1 ml-auto" />
+        {t("scroll")}
       </p>
     </>
   );

@@ -17,13 +17,28 @@ const Questions = lazy(async () => ({ default: (await import("./questions.tsx"))
 const ProposalReview = lazy(async () => ({ default: (await import("./proposal-review.tsx")).ProposalReview }));
 const TaskReview = lazy(async () => ({ default: (await import("../tasks/review.tsx")).TaskReview }));
 
+/** A failure to load is left for the moment when the item opens, which shows it. */
+function prefetchReview(taskUuid: string): void {
+  import("../tasks/review.tsx").then(
+    (review) => review.prefetchReview(taskUuid),
+    () => {},
+  );
+}
+
 export function OpenItem({ item, queue }: { item: Item; queue: Queue }): ReactNode {
   const { t } = useTranslation("inbox");
   const { entityType, entityUuid, projectUuid, projectName, kind, title } = item;
+  const next = queue.items[queue.items.indexOf(item) + 1];
+  const nextTaskUuid = next?.entityType === "task" ? next.entityUuid : undefined;
+
+  useEffect(() => {
+    if (nextTaskUuid) prefetchReview(nextTaskUuid);
+  }, [nextTaskUuid]);
+
   return (
     <section aria-label={title} className="flex min-w-0 flex-1 flex-col">
       <div className="flex min-h-12 shrink-0 flex-wrap items-center gap-x-3 gap-y-1 border-b px-4 py-2 md:px-6">
-        <div className="flex min-w-0 flex-1 basis-64 items-center gap-2">
+        <div className="flex min-w-0 flex-1 basis-full sm:basis-64 items-center gap-2">
           <Link
             to="/inbox"
             activeOptions={{ exact: true }}
@@ -65,6 +80,18 @@ export function OpenItem({ item, queue }: { item: Item; queue: Queue }): ReactNo
   );
 }
 
+/** So that Space scrolls the item and Tab starts in it, unless the person has already put the focus somewhere. */
+function focusText(frame: HTMLElement): void {
+  const focused = document.activeElement;
+  if (focused !== document.body && !focused?.closest("[data-inbox-list]")) return;
+  const regions = [...frame.querySelectorAll<HTMLElement>("[data-fits-width]")];
+  const region = regions.find(({ scrollHeight, clientHeight }) => scrollHeight > clientHeight) ?? regions[0];
+  // The person did not ask for this focus, so it draws no ring.
+  region?.classList.add("outline-none");
+  region?.addEventListener("blur", () => region.classList.remove("outline-none"), { once: true });
+  region?.focus({ preventScroll: true });
+}
+
 function Decider({
   item: { entityType, entityUuid: uuid, kind, since },
   queue,
@@ -77,18 +104,15 @@ function Decider({
   const onDecided = (): void => queue.finish(uuid);
   const frame = useRef<HTMLDivElement>(null);
 
-  // The item's text takes the focus, so that Space scrolls it and Tab starts there.
   useEffect(() => {
-    const focused = document.activeElement;
-    if (!isSeen || (focused !== document.body && !focused?.closest("[data-inbox-list]"))) return;
-    frame.current?.querySelector<HTMLElement>("[tabindex='0']")?.focus({ preventScroll: true });
+    if (isSeen && frame.current) focusText(frame.current);
   }, [isSeen]);
 
   return (
     <div
       ref={frame}
       aria-busy={!isSeen}
-      className="flex min-h-0 flex-1 flex-col aria-busy:[&_button]:pointer-events-none [&_[data-fits-width]]:outline-none"
+      className="flex min-h-0 flex-1 flex-col aria-busy:[&_button]:pointer-events-none"
     >
       {entityType === "idea" && (
         <Questions ideaUuid={uuid} onAnswered={() => queue.finishIfGone(uuid)} onResolved={onDecided} />

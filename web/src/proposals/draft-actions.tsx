@@ -29,8 +29,8 @@ export function DraftActions({ proposal, draft: { uuid, title }, removal, onEdit
   return (
     allows(proposal, "edit") && (
       <div className="-my-1 -mr-1 flex shrink-0">
-        <IconButton icon={Pencil} label={t("draft.edit", { title })} tooltip={t("ui:edit")} onClick={onEdit} />
-        <IconButton icon={Trash2} label={t("draft.remove", { title })} tooltip={t("ui:remove")} onClick={askToRemove} />
+        <IconButton icon={Pencil} label={t("draft.edit", { title })} tooltip={null} onClick={onEdit} />
+        <IconButton icon={Trash2} label={t("draft.remove", { title })} tooltip={null} onClick={askToRemove} />
       </div>
     )
   );

@@ -41,6 +41,7 @@ export default {
   submission: "Submission {{number}}",
   discussion: "Discussion",
   review: { approved: "Approved by {{name}}", closed: "Closed by {{name}}", returned: "Sent back by {{name}}" },
+  viewTasks: "View tasks",
   verdicts: "Verdicts",
   documents: {
     title: "Documents",

@@ -1,5 +1,5 @@
-import { useNavigate, useParams, useSearch } from "@tanstack/react-router";
-import { MessageSquare, Pencil, Send, Trash2, Undo2 } from "lucide-react";
+import { Link, useNavigate, useParams, useSearch } from "@tanstack/react-router";
+import { MessageSquare, Pencil, Send, SquareKanban, Trash2, Undo2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { toast } from "sonner";
@@ -7,7 +7,7 @@ import { useWrite, write } from "../api/hooks.ts";
 import { ProposalStatusBadge } from "../shared/badges.tsx";
 import { Comments } from "../shared/comments.tsx";
 import { References } from "../shared/references.tsx";
-import { Button } from "../ui/button.tsx";
+import { Button, buttonClass } from "../ui/button.tsx";
 import { Menu, MenuItem } from "../ui/menu.tsx";
 import { PageBody, PageHeader } from "../ui/page.tsx";
 import { confirm, openDialog } from "../ui/prompts.tsx";
@@ -50,6 +50,17 @@ function Page({ proposal }: { proposal: Proposal }): ReactNode {
         </Button>
         {allows(proposal, "submit") && <SubmitButton proposal={proposal} />}
         <Decision proposal={proposal} />
+        {proposal.status === "approved" && (
+          <Link
+            to="/projects/$projectUuid/tasks"
+            params={{ projectUuid: proposal.project.uuid }}
+            search={{ proposal: proposal.uuid }}
+            className={buttonClass()}
+          >
+            <SquareKanban />
+            {t("viewTasks")}
+          </Link>
+        )}
         <MoreActions proposal={proposal} />
       </PageHeader>
       <PageBody className="grid @4xl:grid-cols-[minmax(0,1fr)_17rem] grid-cols-1 items-start gap-8">

@@ -69,7 +69,7 @@ export function TaskDrafts({ proposal }: { proposal: Proposal }): ReactNode {
 }
 
 function DraftGraph({ proposal, drafts }: { proposal: Proposal; drafts: TaskDraft[] }): ReactNode {
-  const { t } = useTranslation("proposals");
+  const { t } = useTranslation(["proposals", "graph"]);
   const [selectedUuid, select] = useState<string>();
   const selected = drafts.find(({ uuid }) => uuid === selectedUuid);
   const nodes = useMemo(
@@ -95,7 +95,13 @@ function DraftGraph({ proposal, drafts }: { proposal: Proposal; drafts: TaskDraf
         onConnect={setEdge(true)}
         onDisconnect={setEdge(false)}
       />
-      {selected ? <Card proposal={proposal} draft={selected} /> : <p className="text-muted">{t("tasks.selectHint")}</p>}
+      {selected ? (
+        <Card proposal={proposal} draft={selected} />
+      ) : (
+        <p className="text-muted">
+          {t("tasks.selectHint")} {allows(proposal, "edit") && t("graph:editHint")}
+        </p>
+      )}
     </div>
   );
 }
