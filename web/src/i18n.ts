@@ -7,8 +7,11 @@ import graph from "./graph/en.ts";
 import ideas from "./ideas/en.ts";
 import inbox from "./inbox/en.ts";
 import login from "./login/en.ts";
+import notifications from "./notifications/en.ts";
+import onboarding from "./onboarding/en.ts";
 import projects from "./projects/en.ts";
 import proposals from "./proposals/en.ts";
+import search from "./search/en.ts";
 import settings from "./settings/en.ts";
 import shared from "./shared/en.ts";
 import shell from "./shell/en.ts";
@@ -24,6 +27,9 @@ const en = {
   ideas,
   inbox,
   login,
+  notifications,
+  onboarding,
+  search,
   projects,
   proposals,
   settings,

@@ -12,7 +12,7 @@ import { useDocumentTitle } from "../ui/page.tsx";
 export function LoginScreen(): ReactNode {
   const { t } = useTranslation("login");
   const navigate = useNavigate();
-  const { next = "/inbox" } = useSearch({ from: "/login" });
+  const { next = "/" } = useSearch({ from: "/login" });
   const [email, setEmail] = useState("");
   const [password, setPassword] = useState("");
   useDocumentTitle(t("title"));

@@ -15,7 +15,7 @@ export const loginRoute = createRoute({
   validateSearch: ({ next }: Record<string, unknown>): { next?: string } => ({ next: ownPath(next) }),
   async beforeLoad({ search }) {
     const me = await send("GET", "/auth/me").catch(() => undefined);
-    if (me) throw redirect({ href: search.next ?? "/inbox", replace: true });
+    if (me) throw redirect({ href: search.next ?? "/", replace: true });
   },
   component: lazyRouteComponent(() => import("./login-screen.tsx"), "LoginScreen"),
 });

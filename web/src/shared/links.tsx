@@ -9,6 +9,10 @@ const PAGES: Record<TargetType, string> = {
   document: "documents",
 };
 
+export function entityPath(type: TargetType, uuid: string, projectUuid: string): string {
+  return `/projects/${projectUuid}/${PAGES[type]}/${uuid}`;
+}
+
 interface EntityLinkProps {
   type: TargetType;
   uuid: string;
@@ -18,8 +22,7 @@ interface EntityLinkProps {
 }
 
 export function EntityLink({ type, uuid, projectUuid, ...props }: EntityLinkProps): ReactNode {
-  const to: string = `/projects/${projectUuid}/${PAGES[type]}/${uuid}`;
-  return <Link to={to} {...props} />;
+  return <Link to={entityPath(type, uuid, projectUuid)} {...props} />;
 }
 
 export function isSafeAddress(href: string): boolean {

@@ -71,12 +71,12 @@ function PhoneBar(): ReactNode {
           <IconButton icon={Menu} label={t("openNavigation")} tooltip={null} className="size-9" />
         </Dialog.Trigger>
         <Dialog.Portal>
-          <Dialog.Overlay className="fixed inset-0 z-40 animate-appear bg-black/45" />
+          <Dialog.Overlay className="fixed inset-0 z-40 data-[state=open]:animate-appear bg-black/45" />
           <Dialog.Content
             data-modal
             aria-describedby={undefined}
             onClick={(event) => (event.target as Element).closest("a, [role=menuitem]") && setOpen(false)}
-            className="fixed inset-y-0 left-0 z-40 w-72 animate-appear bg-canvas shadow-float outline-none"
+            className="fixed inset-y-0 left-0 z-40 w-72 data-[state=open]:animate-appear bg-canvas shadow-float outline-none"
           >
             <Dialog.Title className="sr-only">{t("navigation")}</Dialog.Title>
             <Sidebar />

@@ -25,7 +25,7 @@ export function Menu({ trigger, label, align = "end", children }: MenuProps): Re
           align={align}
           sideOffset={4}
           collisionPadding={8}
-          className="z-50 max-h-(--radix-dropdown-menu-content-available-height) min-w-44 max-w-72 animate-appear overflow-y-auto rounded-lg border bg-raised p-1 shadow-float outline-none"
+          className="z-50 max-h-(--radix-dropdown-menu-content-available-height) min-w-44 max-w-72 data-[state=open]:animate-appear overflow-y-auto rounded-lg border bg-raised p-1 shadow-float outline-none"
         >
           {children}
         </Radix.Content>

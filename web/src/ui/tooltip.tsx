@@ -11,7 +11,7 @@ export function Tooltip({ content, children }: { content: ReactNode; children: R
           <Radix.Content
             sideOffset={6}
             collisionPadding={8}
-            className="z-60 max-w-72 animate-appear rounded-md border bg-raised px-2 py-1 text-xs shadow-float"
+            className="z-60 max-w-72 not-data-[state=closed]:animate-appear rounded-md border bg-raised px-2 py-1 text-xs shadow-float"
           >
             {content}
           </Radix.Content>
