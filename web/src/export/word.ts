@@ -134,7 +134,7 @@ class Layout {
   readonly numberings = new Map<string, INumberingOptions["config"][number]>();
   /** docx replaces `{reference-instance}` throughout the file, so a reference must not be one that an author could write. */
   readonly #salt = String(Math.random()).slice(2);
-  #lists = 0;
+  #countingLists = 0;
 
   blocks(blocks: Block[], place: Place): Part[] {
     return blocks.flatMap((block) => this.#block(block, place));
@@ -170,9 +170,12 @@ class Layout {
     }
   }
 
-  /** Names a numbering whose only mark is `text`, in which `%n` stands for the number. */
+  /**
+   * Names a numbering whose mark is `text`, in which `%n` stands for the number. Word counts on through all lists
+   * that share a numbering, so each that has a `start` gets its own.
+   */
   #numbering(text: string, start: number | undefined, hanging: number, place: Place): string {
-    const key = JSON.stringify([text, start, hanging, place.indent]);
+    const key = JSON.stringify([text, start === undefined || this.#countingLists, hanging, place.indent]);
     const numbering = this.numberings.get(key) ?? {
       reference: `${this.#salt}-${this.numberings.size}`,
       levels: Array.from({ length: 9 }, (_, level) => ({
@@ -196,19 +199,20 @@ class Layout {
     const hanging = listIndent(list);
     const level = outer.listDepth;
     const place = { ...outer, indent: outer.indent + hanging, listDepth: level + 1 };
-    const isCounting = isNumbered && (this.#lists < MOST_COUNTING_LISTS || start + items.length > SHORT_LIST);
-    const instance = isCounting ? this.#lists++ : 0;
+    const isCounting = isNumbered && (this.#countingLists < MOST_COUNTING_LISTS || start + items.length > SHORT_LIST);
+    if (isCounting) this.#countingLists++;
+    const counting = isCounting ? this.#numbering("%n.", start, hanging, place) : undefined;
 
     return items.flatMap(({ checked, blocks }, index) => {
       const box = checked === undefined ? undefined : checkbox(checked);
-      const mark = isNumbered ? `${isCounting ? "%n" : start + index}.` : (box ?? bullet(level));
-      const reference = this.#numbering(mark, isCounting ? start : undefined, hanging, place);
+      const mark = isNumbered ? `${start + index}.` : (box ?? bullet(level));
+      const reference = counting ?? this.#numbering(mark, undefined, hanging, place);
       const opening = blocks[0]?.kind === "paragraph" ? blocks[0].spans : undefined;
       const rest = opening ? blocks.slice(1) : blocks;
       const isLast = level === 0 && index === items.length - 1 && rest.length === 0;
       const first = new Paragraph({
         style: place.isQuoted ? "Quote" : "ListParagraph",
-        numbering: { reference, instance, level, custom: true },
+        numbering: { reference, level, custom: true },
         spacing: { after: twips(isLast ? GAP : LIST_GAP) },
         children: runs([...(isNumbered && box ? [{ text: `${box} ` }] : []), ...(opening ?? [])]),
       });
