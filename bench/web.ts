@@ -135,6 +135,12 @@ async function measureScrolling(name: string, page: Page, startChanges: () => ()
   const smooth = (when: string, frames: number[]): void =>
     record(`${name}: p95 frame, ${when}`, percentile(frames, 0.95), "ms", { most: SMOOTH_MS });
   smooth("from the top", (await scroll(page, 0)).frames);
+  // The Inbox grows a page at a time.
+  await page.waitForFunction(() => {
+    const more = [...document.querySelectorAll("button")].find(({ textContent }) => textContent === "Load more");
+    more?.scrollIntoView();
+    return !more;
+  });
   const far = await scroll(page, 1);
   record(`${name}: rows after a jump far down`, far.jump, "ms", { most: USABLE_MS });
   smooth("far down", far.frames);

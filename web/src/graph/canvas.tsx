@@ -114,7 +114,11 @@ function Flow({
   const [opening] = useState((): FitViewOptions => {
     const start = selectedUuid && layout.corners.has(selectedUuid) ? [selectedUuid] : path.map(({ uuid }) => uuid);
     const focus = start.length > 0 ? start.slice(0, 3) : [...layout.corners.keys()].slice(0, 3);
-    return { minZoom: READABLE_ZOOM, maxZoom: 1, nodes: isLarge ? focus.map((id) => ({ id })) : undefined };
+    return {
+      minZoom: READABLE_ZOOM,
+      maxZoom: isLarge ? READABLE_ZOOM : 1,
+      nodes: isLarge ? focus.map((id) => ({ id })) : undefined,
+    };
   });
 
   /** The whole of a task takes the drop, and not only its handle. */
@@ -144,7 +148,7 @@ function Flow({
       nodeTypes={NODE_TYPES}
       fitView
       fitViewOptions={opening}
-      minZoom={0.08}
+      minZoom={0.05}
       maxZoom={1.5}
       onlyRenderVisibleElements={isLarge}
       nodesDraggable={false}

@@ -20,6 +20,7 @@ export interface Layout {
 
 const GAP = { x: 64, y: 20 };
 const SCREEN_SHAPE = 16 / 10;
+const ROWS_ON_SCREEN = 9;
 
 /** The ranker takes under half the time of the default on 500 tasks, and gives edges that are no longer. */
 const SETTINGS = { rankdir: "LR", ranker: "tight-tree", ranksep: GAP.x, nodesep: GAP.y, edgesep: 4 } as const;
@@ -36,7 +37,22 @@ function layOutConnected(uuids: string[], whole: Graph): Layout {
     corners.set(uuid, { x: x - NODE_SIZE.width / 2, y: y - NODE_SIZE.height / 2 });
   }
   const { width, height } = graph.graph();
-  return { corners, width, height };
+  return compacted({ corners, width, height });
+}
+
+/** Dagre straightens edges at any cost in height, which scatters a large graph. Its order is kept, without the gaps. */
+function compacted(spread: Layout): Layout {
+  const columns = new Map<number, string[]>();
+  for (const [uuid, { x }] of [...spread.corners].sort(([, one], [, other]) => one.y - other.y))
+    columns.set(x, [...(columns.get(x) ?? []), uuid]);
+  const pitch = NODE_SIZE.height + GAP.y;
+  const rows = Math.max(...[...columns.values()].map(({ length }) => length));
+  if (spread.height <= Math.max(rows, ROWS_ON_SCREEN) * pitch) return spread;
+
+  const corners = new Map<string, Point>();
+  for (const [x, uuids] of columns)
+    for (const [row, uuid] of uuids.entries()) corners.set(uuid, { x, y: (row + (rows - uuids.length) / 2) * pitch });
+  return { corners, width: spread.width, height: rows * pitch - GAP.y };
 }
 
 function alone(uuid: string): Layout {

@@ -20,7 +20,11 @@ interface CardListProps {
 export function CardList({ filter, rowHeight, className, rowClassName, empty, children }: CardListProps): ReactNode {
   const { scroller, total, slots, error, retry } = useCardWindow(filter, rowHeight);
   return (
-    <Scroller ref={scroller} data-fits-width className={cn("min-h-0 flex-1 contain-strict", className)}>
+    <Scroller
+      ref={scroller}
+      data-fits-width
+      className={cn("min-h-0 flex-1 will-change-scroll contain-strict", className)}
+    >
       {error && (
         <div className="sticky top-0 z-10 bg-surface">
           <ErrorState error={error} onRetry={retry} />
@@ -35,7 +39,7 @@ export function CardList({ filter, rowHeight, className, rowClassName, empty, ch
             aria-posinset={index + 1}
             aria-setsize={total}
             style={{ top, height: rowHeight }}
-            className={cn("absolute inset-x-0", rowClassName)}
+            className={cn("absolute inset-x-0 contain-layout contain-size", rowClassName)}
           >
             {card ? (
               children(card)

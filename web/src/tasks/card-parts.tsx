@@ -1,6 +1,5 @@
-import { Link } from "@tanstack/react-router";
 import { ListChecks, Lock, Radio } from "lucide-react";
-import type { ComponentProps, ReactNode } from "react";
+import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { RESOLVED } from "../../../src/db/vocabulary.ts";
 import { Badge } from "../ui/badge.tsx";
@@ -9,20 +8,6 @@ import { NeedsHumanBadge, SelfVerifiedBadge } from "./flags.tsx";
 import type { Card } from "./types.ts";
 
 /** What the board's cards and the list's rows share. */
-
-/** Opens the task's panel, and keeps the view and the filter. */
-export function TaskLink({ uuid, ...props }: { uuid: string } & Omit<ComponentProps<"a">, "target">): ReactNode {
-  return (
-    <Link
-      from="/projects/$projectUuid/tasks"
-      to="$taskUuid"
-      params={{ taskUuid: uuid }}
-      search={true}
-      preload={false}
-      {...props}
-    />
-  );
-}
 
 export function Flags({ card }: { card: Card }): ReactNode {
   const { t } = useTranslation("tasks");

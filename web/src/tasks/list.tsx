@@ -4,7 +4,8 @@ import { PriorityBadge, TaskStatusIcon } from "../shared/badges.tsx";
 import { ActorName } from "../ui/avatar.tsx";
 import { Time } from "../ui/time.tsx";
 import { CardList } from "./card-list.tsx";
-import { CriteriaCount, Flags, Hours, TaskLink } from "./card-parts.tsx";
+import { CriteriaCount, Flags, Hours } from "./card-parts.tsx";
+import { TaskLink } from "./task-link.tsx";
 import type { Card, Scope } from "./types.ts";
 
 const ROW_HEIGHT = 40;

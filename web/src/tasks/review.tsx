@@ -21,7 +21,6 @@ import { NeedsHumanNotice } from "./flags.tsx";
 import { closeTask } from "./moves.tsx";
 import { ChangeLinks, RoundDiff, RoundReport, RoundsSection, Verdicts } from "./rounds.tsx";
 import { NewRoundNotice, useSeenRound } from "./seen-round.tsx";
-import { editTask } from "./task-form.tsx";
 import type { Round, Task } from "./types.ts";
 
 type History = Result<"getTaskHistory">;
@@ -78,7 +77,12 @@ function Review({ task, history, onDecided }: { task: Task; history: History; on
         {task.needsHuman && (
           <div className="mr-auto flex min-w-0 flex-wrap items-center gap-1">
             <AssignMenu type="task" uuid={task.uuid} assignee={task.assignee} />
-            <Button variant="ghost" size="sm" icon={Pencil} onClick={() => editTask(task)}>
+            <Button
+              variant="ghost"
+              size="sm"
+              icon={Pencil}
+              onClick={async () => (await import("./task-form.tsx")).editTask(task)}
+            >
               {t("ui:edit")}
             </Button>
             <Button variant="ghost" size="sm" icon={CircleSlash} onClick={() => closeTask(task, onDecided)}>

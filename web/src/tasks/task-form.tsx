@@ -20,7 +20,7 @@ interface Values {
 
 const BLANK: Values = { title: "", description: "", priority: "medium", hours: "", criteria: [BLANK_CRITERION] };
 
-export function newTask(projectUuid: string, onCreated: (taskUuid: string) => void): void {
+export function newTask(projectUuid: string, onCreated: (taskUuid: string) => void, title = ""): void {
   function create({ hours, criteria, description, ...fields }: Values): Promise<unknown> {
     const task = {
       ...fields,
@@ -30,7 +30,7 @@ export function newTask(projectUuid: string, onCreated: (taskUuid: string) => vo
     };
     return write("createTasks", { projectUuid, tasks: [task] }, ({ tasks: [made] }) => made && onCreated(made.uuid));
   }
-  openDialog((close) => <TaskDialog base={BLANK} onSave={create} onClose={close} />);
+  openDialog((close) => <TaskDialog isNew base={{ ...BLANK, title }} onSave={create} onClose={close} />);
 }
 
 /** Sends only what the person changed, so that marks and others' edits survive. */
@@ -59,15 +59,15 @@ function filled(criteria: CriterionText[]): CriterionText[] {
 }
 
 interface TaskDialogProps {
+  isNew?: boolean;
   base: Values;
   onSave(values: Values, edits: Partial<Values>): unknown;
   onClose(): void;
 }
 
-function TaskDialog({ base, onSave, onClose }: TaskDialogProps): ReactNode {
+function TaskDialog({ isNew, base, onSave, onClose }: TaskDialogProps): ReactNode {
   const { t } = useTranslation(["tasks", "ui", "shared"]);
   const { values, edits, bind, set } = useFields(base);
-  const isNew = base === BLANK;
   const criteria = filled(values.criteria);
   const replacesCriteria = JSON.stringify(criteria) !== JSON.stringify(base.criteria);
 

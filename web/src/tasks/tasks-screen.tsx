@@ -13,7 +13,7 @@ import { Empty, ErrorState, Loaded } from "../ui/states.tsx";
 import { Segmented } from "../ui/tabs.tsx";
 import { Board } from "./board/board.tsx";
 import { TaskList } from "./list.tsx";
-import { newTask } from "./task-form.tsx";
+import { TaskLinks } from "./task-link.tsx";
 import type { Scope } from "./types.ts";
 
 const TaskPanel = lazy(async () => ({ default: (await import("./task-panel.tsx")).TaskPanel }));
@@ -42,7 +42,8 @@ export function TasksScreen(): ReactNode {
   }
 
   /** A new task has no proposal, so a filter would hide it. */
-  function create(): void {
+  async function create(): Promise<void> {
+    const { newTask } = await import("./task-form.tsx");
     newTask(projectUuid, (uuid) => show(uuid, { proposal: undefined }));
   }
   useHotkey("c", create);
@@ -81,7 +82,7 @@ export function TasksScreen(): ReactNode {
           {t("form.new")}
         </Button>
       </PageHeader>
-      {content()}
+      <TaskLinks>{content()}</TaskLinks>
       <Suspense>
         {taskUuid && <TaskPanel taskUuid={taskUuid} onClose={() => show(undefined)} onOpenTask={show} />}
       </Suspense>

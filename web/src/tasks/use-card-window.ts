@@ -50,6 +50,7 @@ export function useCardWindow(filter: Input<"listTaskCards">, rowHeight: number)
     count: total ?? 0,
     getScrollElement: () => scroller.current,
     estimateSize: () => rowHeight,
+    useFlushSync: false,
     overscan: Math.ceil(PIXELS_AHEAD / rowHeight),
   }).getVirtualItems();
 

@@ -9,7 +9,7 @@ import { CardList } from "../card-list.tsx";
 import { Hours } from "../card-parts.tsx";
 import type { Card, Scope } from "../types.ts";
 import { BoardCard, CARD_CLASS, CardFace, type Dragged } from "./card.tsx";
-import { COLUMNS, type ColumnName, drop, STATUSES } from "./columns.ts";
+import { COLUMNS, type ColumnName, STATUSES } from "./columns.ts";
 import { announcements, columnAt, draggedBy, findColumn, useBoardSensors } from "./dragging.ts";
 import { noteDrop } from "./flight.ts";
 
@@ -36,7 +36,7 @@ export function Board({ scope, totals, onOpen }: BoardProps): ReactNode {
     if (!card || !to || to === from) return;
     if (active.rect.current.translated) noteDrop(card.uuid, active.rect.current.translated);
     setSent(card);
-    await drop(card, to, () => onOpen(card.uuid)).catch(showError);
+    await import("./drop.ts").then(({ drop }) => drop(card, to, () => onOpen(card.uuid))).catch(showError);
     setSent((latest) => (latest === card ? undefined : latest));
   }
 

@@ -1,9 +1,4 @@
-import { t } from "i18next";
-import { toast } from "sonner";
 import type { TaskStatus } from "../../../../src/db/vocabulary.ts";
-import { sendBack, verifyAsMarked } from "../decisions.tsx";
-import { release, reopen, setStatus } from "../moves.tsx";
-import type { Card } from "../types.ts";
 
 export const COLUMNS = ["todo", "in_progress", "to_verify", "done"] as const;
 export type ColumnName = (typeof COLUMNS)[number];
@@ -15,19 +10,3 @@ export const STATUSES: Record<ColumnName, [TaskStatus, ...TaskStatus[]]> = {
   to_verify: ["to_verify"],
   done: ["done", "closed"],
 };
-
-/** What a drop on another column asks the server for. */
-export async function drop(card: Card, column: ColumnName, openTask: () => void): Promise<void> {
-  switch (column) {
-    case "todo":
-      return release(card);
-    case "in_progress":
-      if (card.status === "to_verify") return sendBack(card);
-      return card.status === "done" ? reopen(card) : setStatus(card, column);
-    case "to_verify":
-      return setStatus(card, column);
-    case "done":
-      if (card.status === "to_verify") return verifyAsMarked(card, openTask);
-      return setStatus(card, "to_verify", () => toast(t("tasks:moves.submitted")));
-  }
-}

@@ -1,0 +1,18 @@
+export default {
+  label: "依赖图",
+  hours: "{{hours, number}} 小时",
+  needsHuman: "需人工处理",
+  onCriticalPath: "位于关键路径",
+  criticalPath_other: "关键路径：{{count, number}} 个任务",
+  criticalPathHint: "按智能体工时计算的最长未完成任务链。没有估算的任务按 1 小时计。",
+  previous: "关键路径上的上一个任务",
+  next: "关键路径上的下一个任务",
+  zoomIn: "放大",
+  zoomOut: "缩小",
+  fit: "显示全部",
+  overview: "依赖图缩略图",
+  editHint: "从任务右侧拖到需要等待它的任务，即可添加依赖。点击箭头可移除。",
+  edge: "“{{to}}”等待“{{from}}”",
+  layoutFailed: "依赖图布局失败。请重试，或只显示一个提案的任务。",
+  removeTitle: "移除此依赖？",
+};
