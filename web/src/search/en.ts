@@ -11,6 +11,7 @@ export default {
     project: "Projects",
     project_group: "Groups",
   },
+  kind: { project: "Project", project_group: "Group" },
   scope: { label: "Where to search", project: "This project", group: "This group", global: "Everywhere" },
   results: "Results",
   firstOf: "The first {{shown}} of {{total, number}}. Add a word to narrow them.",
