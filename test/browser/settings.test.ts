@@ -116,6 +116,7 @@ test("sessions appear with their tasks; closing checks them out, and one can be 
   await agent.call("chorus_create_session", { name: "worker-2" });
   await agent.call("chorus_session_checkin_task", { sessionUuid, taskUuid: tasks[0].uuid });
   await see(item.getByRole("link", { name: title }));
+  await see(item.getByRole("button", { name: /Builder.*Active/ }));
   await checkScreen(page, "settings");
 
   await item.getByRole("button", { name: "Close worker-1" }).click();

@@ -14,6 +14,10 @@ export const queryClient = new QueryClient({
   },
 });
 
+// A key's use and a session's silence leave no event behind.
+for (const name of ["listAgents", "listAgentSessions"])
+  queryClient.setQueryDefaults([name], { staleTime: 0, refetchInterval: 30_000 });
+
 const queued = new WeakMap<Query, Promise<void>>();
 
 function refetch({ queryKey }: Query): Promise<void> {

@@ -103,9 +103,8 @@ export default {
     },
     leaseSeconds: {
       label: "Lease in seconds",
-      hint: "A task returns to the queue when its worker has been silent this long.",
+      hint: "A task returns to the queue when its worker has been silent this long, from 5 seconds to a day.",
     },
-    guarded:
-      "Tightening any of the first three also keeps the ways around review for people, such as closing a task or forcing a move.",
+    guarded: "Once any of these three is tightened, only people can get around review, such as by closing a task.",
   },
 } as const;

@@ -55,6 +55,7 @@ export function ProjectsScreen(): ReactNode {
           label={t("layout.label")}
           value={layout}
           onChange={setLayout}
+          className="max-sm:hidden"
           options={[
             { value: "list", label: t("layout.list"), icon: List },
             { value: "grid", label: t("layout.grid"), icon: LayoutGrid },

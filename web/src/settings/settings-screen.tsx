@@ -52,7 +52,9 @@ export function SettingsScreen(): ReactNode {
 
 function AgentItem({ agent }: { agent: Agent }): ReactNode {
   const { t } = useTranslation("settings");
-  const { uuid: agentUuid, name, owner, lastActiveAt } = agent;
+  const { uuid: agentUuid, name, owner } = agent;
+  // The agent's own time moves only when it checks in.
+  const lastActiveAt = [agent.lastActiveAt, ...agent.keys.map((key) => key.lastUsedAt)].filter(Boolean).sort().at(-1);
   const [isOpen, setOpen] = usePreference(`agent.open.${agentUuid}`, false);
   const notMine = owner?.uuid !== useMe().uuid && t("agents.ownerOnly", { owner: owner?.name ?? "" });
 

@@ -16,13 +16,7 @@ export const Markdown = memo(function Markdown({
   return (
     <div className={cn("markdown", className)}>
       <PlainOnError text={children} fallback={plain}>
-        <Suspense
-          fallback={
-            <div data-loading className="invisible">
-              {plain}
-            </div>
-          }
-        >
+        <Suspense fallback={<div data-loading>{plain}</div>}>
           <Rendered text={children} />
         </Suspense>
       </PlainOnError>

@@ -4,7 +4,7 @@ import { type ReactNode, useRef } from "react";
 import { useTranslation } from "react-i18next";
 import { Button, buttonClass } from "./button.tsx";
 import { Form } from "./form.tsx";
-import { isComposing } from "./keyboard.tsx";
+import { isComposing, Kbd } from "./keyboard.tsx";
 import { useReturnFocus } from "./return-focus.ts";
 import { cn } from "./style.ts";
 
@@ -101,6 +101,7 @@ export function FormDialog({
               disabledReason={disabledReason}
             >
               {action}
+              <Kbd keys="mod+enter" className="-mr-1 text-current not-in-[form:has(textarea)]:hidden" />
             </Button>
           </>
         )}
