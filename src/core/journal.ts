@@ -36,6 +36,8 @@ export interface Notice {
   toOwnersOf?: readonly (string | null | undefined)[];
   /** A note or excerpt that the message quotes. */
   detail?: string | null;
+  /** What the message says in place of a `detail` that is a code. */
+  wording?: string;
   /** The server caused this, not the actor, who may therefore be told too. */
   unprompted?: boolean;
 }

@@ -59,7 +59,7 @@ export async function addressNotices(db: Db, actor: Actor, events: readonly Noti
   return events.flatMap((notices) => {
     const addressed = new Map<string, NewNotification>();
     for (const notice of notices) {
-      const { kind, subject, to, toOwnersOf, detail } = notice;
+      const { kind, subject, to, toOwnersOf, detail, wording = detail } = notice;
       const owners = present(toOwnersOf).map((uuid) => actors.get(uuid)?.ownerUuid);
       for (const uuid of present([...to, ...owners])) {
         const recipient = actors.get(uuid);
@@ -74,7 +74,7 @@ export async function addressNotices(db: Db, actor: Actor, events: readonly Noti
           entityUuid: subject.uuid,
           entityTitle: subject.title,
           action: kind,
-          message: `${actor.name} ${PREDICATE[kind]} "${subject.title}"${detail ? `: ${detail}` : ""}`,
+          message: `${actor.name} ${PREDICATE[kind]} "${subject.title}"${wording ? `: ${wording}` : ""}`,
           detail: detail ?? null,
           actorType: actor.type,
           actorUuid: actor.uuid,

@@ -315,7 +315,7 @@ export interface Tables {
     entityTitle: string;
     action: v.NotificationKind;
     message: string;
-    /** The quoted part of the message (a note or an excerpt), for clients that word the rest themselves. */
+    /** The note, excerpt, status or reason in the message, for clients that word the rest themselves. */
     detail: string | null;
     actorType: v.ActorType;
     actorUuid: string;

@@ -34,7 +34,8 @@ export function announceEscalation(
     subject,
     to: [subject.createdBy],
     toOwnersOf: [holderUuid],
-    detail: EXPLANATION[reason],
+    detail: reason,
+    wording: EXPLANATION[reason],
     unprompted,
   });
 }
