@@ -3,9 +3,13 @@ import { Check, ChevronRight, CircleCheck, Inbox } from "lucide-react";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { useAll, useRead } from "../api/hooks.ts";
+import { ProjectMark } from "../shared/project-mark.tsx";
 import { TONES } from "../ui/badge.tsx";
+import { buttonClass } from "../ui/button.tsx";
 import { Empty, Loading } from "../ui/states.tsx";
 import { cn } from "../ui/style.ts";
+
+const RECENT_PROJECTS = 3;
 
 /** Until the workspace has work in it, the empty Inbox lists the steps that lead there. */
 export function EmptyInbox(): ReactNode {
@@ -21,8 +25,23 @@ export function EmptyInbox(): ReactNode {
     { name: "agent", to: "/settings", isDone: actors.data?.actors.some(({ type }) => type === "agent") },
     { name: "idea", to: project ? `/projects/${project.uuid}/dashboard` : "/projects/new", isDone: hasWork },
   ] as const;
-  if (projects.isError || actors.isError || steps.every(({ isDone }) => isDone))
-    return <Empty icon={CircleCheck} title={t("empty")} hint={t("emptyHint")} className="md:py-28" />;
+  if (projects.isError || actors.isError || steps.every(({ isDone }) => isDone)) {
+    return (
+      <Empty icon={CircleCheck} title={t("empty")} hint={t("emptyHint")} className="md:py-28">
+        {projects.data?.slice(0, RECENT_PROJECTS).map(({ uuid, name }) => (
+          <Link
+            key={uuid}
+            to="/projects/$projectUuid/dashboard"
+            params={{ projectUuid: uuid }}
+            className={cn(buttonClass(), "max-w-56 pl-1.5")}
+          >
+            <ProjectMark name={name} />
+            <span className="truncate">{name}</span>
+          </Link>
+        ))}
+      </Empty>
+    );
+  }
 
   return (
     <div className="mx-auto max-w-lg">

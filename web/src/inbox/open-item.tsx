@@ -1,7 +1,8 @@
 import { Link } from "@tanstack/react-router";
 import { ArrowLeft, ArrowUpRight } from "lucide-react";
-import { lazy, type ReactNode, Suspense, useEffect, useRef } from "react";
+import { lazy, type ReactNode, Suspense, useEffect, useRef, useState } from "react";
 import { useTranslation } from "react-i18next";
+import { queryClient } from "../api/cache.ts";
 import { EntityLink } from "../shared/links.tsx";
 import { ProjectMark } from "../shared/project-mark.tsx";
 import { Badge } from "../ui/badge.tsx";
@@ -92,6 +93,14 @@ function focusText(frame: HTMLElement): void {
   region?.focus({ preventScroll: true });
 }
 
+/** An item that comes back opens on its new submission, and never for a moment on the one in the cache. */
+function forgetOutdated(uuid: string): void {
+  queryClient.removeQueries({
+    type: "inactive",
+    predicate: ({ queryKey, state }) => state.isInvalidated && JSON.stringify(queryKey).includes(uuid),
+  });
+}
+
 function Decider({
   item: { entityType, entityUuid: uuid, kind, since },
   queue,
@@ -99,6 +108,7 @@ function Decider({
   item: Item;
   queue: Queue;
 }): ReactNode {
+  useState(() => forgetOutdated(uuid));
   // A task or proposal that is submitted again is new to the person. An idea's time moves with their own answers.
   const isSeen = useSeen(entityType === "idea" ? kind : `${kind} ${since}`);
   const onDecided = (): void => queue.finish(uuid);

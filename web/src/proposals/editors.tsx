@@ -1,4 +1,4 @@
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useRef, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { DOCUMENT_TYPES, type DocumentType, PRIORITIES, type Priority } from "../../../src/db/vocabulary.ts";
 import { write } from "../api/hooks.ts";
@@ -6,6 +6,7 @@ import { CriteriaEditor } from "../tasks/criteria-editor.tsx";
 import { FormDialog } from "../ui/dialog.tsx";
 import { Checkbox, Field, Input, Select, Textarea } from "../ui/fields.tsx";
 import { Notice } from "../ui/notice.tsx";
+import { confirm } from "../ui/prompts.tsx";
 import { useFields } from "../ui/use-fields.ts";
 import { type DocumentDraft, type Proposal, type TaskDraft, useProposal } from "./proposal.ts";
 import { TitleAndDescription } from "./title-and-description.tsx";
@@ -45,18 +46,27 @@ export function DocumentDraftDialog({ proposalUuid, opened, onClose }: EditorPro
     content: draft?.content ?? "",
   });
   const isOvertaken = edits.content !== undefined && ![opened?.content, edits.content].includes(draft?.content);
+  const isSaved = useRef(false);
+
+  async function save(): Promise<void> {
+    if (draft) await write("updateDocumentDraft", { proposalUuid, draftUuid: draft.uuid, ...edits });
+    else await write("addDocumentDraft", { proposalUuid, ...values });
+    isSaved.current = true;
+  }
+
+  /** A document is too much to lose to one press of Escape. */
+  function close(): void {
+    if (isSaved.current || edits.content === undefined) onClose();
+    else confirm({ title: t("discard.title"), action: t("discard.action"), danger: true, onSubmit: onClose });
+  }
 
   return (
     <FormDialog
       wide
       title={t(draft ? "documents.edit" : "documents.add")}
       action={draft ? t("ui:save") : t("documents.add")}
-      onSubmit={() =>
-        draft
-          ? write("updateDocumentDraft", { proposalUuid, draftUuid: draft.uuid, ...edits })
-          : write("addDocumentDraft", { proposalUuid, ...values })
-      }
-      onClose={onClose}
+      onSubmit={save}
+      onClose={close}
     >
       <div className="grid gap-4 sm:grid-cols-[1fr_10rem]">
         <Field label={t("fields.title")}>

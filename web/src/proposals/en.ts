@@ -37,6 +37,7 @@ export default {
   },
   edit: "Edit proposal",
   changedMeanwhile: "Someone changed this text while you were editing it. Saving replaces their version with yours.",
+  discard: { title: "Discard what you wrote?", action: "Discard" },
   source: "From",
   submission: "Submission {{number}}",
   discussion: "Discussion",
