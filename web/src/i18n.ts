@@ -2,10 +2,12 @@ import i18next from "i18next";
 import { initReactI18next } from "react-i18next";
 import activity from "./activity/en.ts";
 import documents from "./documents/en.ts";
+import editor from "./editor/en.ts";
 import exporting from "./export/en.ts";
 import graph from "./graph/en.ts";
 import ideas from "./ideas/en.ts";
 import inbox from "./inbox/en.ts";
+import language from "./language/en.ts";
 import login from "./login/en.ts";
 import notifications from "./notifications/en.ts";
 import onboarding from "./onboarding/en.ts";
@@ -22,10 +24,12 @@ import ui from "./ui/en.ts";
 const en = {
   activity,
   documents,
+  editor,
   export: exporting,
   graph,
   ideas,
   inbox,
+  language,
   login,
   notifications,
   onboarding,
@@ -48,6 +52,7 @@ declare module "i18next" {
 
 i18next.use(initReactI18next).init({
   lng: "en",
+  fallbackLng: "en",
   resources: { en },
   defaultNS: "ui",
   // React escapes what it renders. For the same reason, no user's text may pass through <Trans> as a value.

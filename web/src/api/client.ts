@@ -2,6 +2,7 @@ import { t } from "i18next";
 import { toast } from "sonner";
 import type { ErrorCode } from "../../../src/core/errors.ts";
 import type { Method } from "../../../src/core/operation.ts";
+import { refusalText } from "../language/server-text.ts";
 import type { Input, OperationName, Result } from "./types.ts";
 
 /** The build fills this in from the server's catalogue. */
@@ -15,8 +16,7 @@ export class ApiError extends Error {
   readonly details: Record<string, unknown>;
 
   constructor(code: ApiErrorCode, message: string, details: Record<string, unknown> = {}) {
-    // A refusal's text starts with its code, which is meant for programs.
-    super(message.replace(`${code.toLowerCase()}: `, ""));
+    super(refusalText(code, message));
     this.code = code;
     this.details = details;
   }

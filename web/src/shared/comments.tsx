@@ -3,10 +3,10 @@ import { useTranslation } from "react-i18next";
 import type { TargetType } from "../../../src/db/vocabulary.ts";
 import { usePages, write } from "../api/hooks.ts";
 import type { Row } from "../api/types.ts";
+import { Editor } from "../editor/editor.tsx";
 import { Avatar } from "../ui/avatar.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
-import { Textarea } from "../ui/fields.tsx";
 import { Fold } from "../ui/fold.tsx";
 import { Form } from "../ui/form.tsx";
 import { LoadMore } from "../ui/load-more.tsx";
@@ -67,7 +67,8 @@ function Composer(target: Target): ReactNode {
         </Button>
       )}
     >
-      <Textarea
+      <Editor
+        entity={{ entityType: target.targetType, entityUuid: target.targetUuid }}
         aria-label={t("comments.label")}
         placeholder={t("comments.placeholder")}
         value={content}

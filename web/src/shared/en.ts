@@ -23,6 +23,8 @@ export default {
     done: "Done",
     notDone: "Not done",
     footnotes: "Footnotes",
+    backToText: "Back to the text",
+    footnoteBack: "Back to reference {{number}}",
   },
   diff: {
     empty: "No changes.",
@@ -33,7 +35,7 @@ export default {
   comments: {
     title: "Comments",
     label: "Comment",
-    placeholder: "Write a comment in Markdown…",
+    placeholder: "Write a comment in Markdown. Type @ to mention someone.",
     send: "Comment",
     blank: "Write something first.",
     empty: "No comments yet.",

@@ -114,7 +114,7 @@ export default {
     override: "推翻并验收",
     failedTitle: "将未通过的标准改为通过？",
     failedHint: "以下标准已标为未通过，验收后将改为通过：",
-    newRound: "你阅读期间收到了第 {{number}} 轮提交，下方内容已更新。",
+    newRound: "你阅读期间收到了第 {{number}} 轮提交，现已显示。",
     readRound: "评审第 {{number}} 轮",
     unread: "请先评审新的一轮。",
     submittedBy: "提交者",

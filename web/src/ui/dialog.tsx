@@ -101,7 +101,7 @@ export function FormDialog({
               disabledReason={disabledReason}
             >
               {action}
-              <Kbd keys="mod+enter" className="-mr-1 text-current not-in-[form:has(textarea)]:hidden" />
+              <Kbd keys="mod+enter" className="-mr-1 text-current not-in-[form:has(textarea,[role=textbox])]:hidden" />
             </Button>
           </>
         )}

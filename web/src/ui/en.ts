@@ -18,6 +18,7 @@ export default {
   showMore: "Show more",
   showLess: "Show less",
   breadcrumbs: "Breadcrumbs",
+  messages: "Messages",
   justNow: "just now",
   agent: "Agent",
   user: "Human",

@@ -7,6 +7,8 @@ import { cn } from "./style.ts";
 const CONTROL =
   "w-full min-w-0 rounded-md border border-line-strong bg-surface px-2.5 text-fg placeholder:text-muted focus-visible:-outline-offset-1 disabled:opacity-60 max-md:text-[16px]";
 
+export const TEXTAREA = `${CONTROL} block max-h-[60dvh] min-h-20 py-1.5`;
+
 type FieldIds = { id?: string; "aria-describedby"?: string };
 
 const FieldContext = createContext<FieldIds>({});
@@ -14,6 +16,11 @@ const FieldContext = createContext<FieldIds>({});
 /** The props that tie a control to the Field around it. */
 export function useField(): FieldIds {
   return use(FieldContext);
+}
+
+/** For a control that is no native one, which `htmlFor` cannot reach. */
+export function labelIdOf(fieldId: string): string {
+  return `${fieldId}-label`;
 }
 
 interface FieldProps {
@@ -24,7 +31,7 @@ interface FieldProps {
   children: ReactNode;
 }
 
-/** Labels the one Input, Textarea or Select inside it. */
+/** Labels the one Input, Textarea, Editor or Select inside it. */
 export function Field({ label, hint, optional, className, children }: FieldProps): ReactNode {
   const { t } = useTranslation();
   const id = useId();
@@ -32,7 +39,13 @@ export function Field({ label, hint, optional, className, children }: FieldProps
   return (
     <div className={cn("flex min-w-0 flex-col gap-1.5", className)}>
       <div className="flex items-baseline gap-1.5">
-        <label htmlFor={id} className="font-medium">
+        {/* biome-ignore lint/a11y/useKeyWithClickEvents: a keyboard reaches the control itself. */}
+        <label
+          id={labelIdOf(id)}
+          htmlFor={id}
+          onClick={() => document.getElementById(id)?.focus()}
+          className="font-medium"
+        >
           {label}
         </label>
         {optional && <span className="text-muted text-xs">{t("optional")}</span>}
@@ -79,7 +92,7 @@ export function Textarea({ className, onKeyDown, ...props }: ComponentProps<"tex
       {...useField()}
       {...props}
       onKeyDown={handleKey}
-      className={cn(CONTROL, "field-sizing-content block max-h-[60dvh] min-h-20 py-1.5", className)}
+      className={cn(TEXTAREA, "field-sizing-content", className)}
     />
   );
 }

@@ -20,8 +20,9 @@ export function isComposing(event: KeyboardEvent): boolean {
   return event.isComposing || event.keyCode === IME_KEY_CODE;
 }
 
-export function isTextField(target: EventTarget | null): target is HTMLInputElement | HTMLTextAreaElement {
-  return target instanceof Element && target.matches("textarea, select, input:not([type=checkbox], [type=radio])");
+export function isTextField(target: EventTarget | null): target is HTMLElement {
+  const fields = "textarea, select, [role=textbox], input:not([type=checkbox], [type=radio])";
+  return target instanceof Element && target.matches(fields);
 }
 
 /** `keys` is a key's name in lower case, after an optional `mod+`: "j", "arrowdown", "mod+enter". */

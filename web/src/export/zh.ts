@@ -1,0 +1,13 @@
+export default {
+  export: "导出",
+  exportNamed: "导出“{{title}}”",
+  format: { md: "Markdown", pdf: "PDF", docx: "Word" },
+  working: "正在生成 {{name}}…",
+  failed: "导出失败。请刷新页面后重试。",
+  incomplete: "{{name}} 已保存，但有内容缺失",
+  brokenDiagrams_other: "有 {{count}} 个图表无法绘制，已改为显示源码。",
+  missingCharacters_other:
+    "PDF 字体缺少 {{count}} 个字符，它们显示为“�”：{{characters}}。如需保留，请导出为 Word 或 Markdown。",
+  version: "版本 {{version}}",
+  draft: "草稿",
+};

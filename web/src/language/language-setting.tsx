@@ -1,0 +1,26 @@
+import type { ReactNode } from "react";
+import { useTranslation } from "react-i18next";
+import { toast } from "sonner";
+import { Select } from "../ui/fields.tsx";
+import { Section } from "../ui/page.tsx";
+import { chooseLanguage, LANGUAGE_FACTS, LANGUAGES, type Language } from "./language.ts";
+
+export function LanguageSetting(): ReactNode {
+  const { t, i18n } = useTranslation("language");
+  return (
+    <Section title={t("title")} description={t("hint")}>
+      <Select
+        aria-label={t("title")}
+        value={i18n.language}
+        onChange={(event) => chooseLanguage(event.target.value as Language).catch(() => toast.error(t("failed")))}
+        className="w-48"
+      >
+        {LANGUAGES.map((language) => (
+          <option key={language} value={language} lang={LANGUAGE_FACTS[language].tag}>
+            {LANGUAGE_FACTS[language].name}
+          </option>
+        ))}
+      </Select>
+    </Section>
+  );
+}

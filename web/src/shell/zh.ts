@@ -1,0 +1,27 @@
+export default {
+  product: "Chorus",
+  documentTitle: "{{title}} · Chorus",
+  navigation: "主导航",
+  openNavigation: "打开导航",
+  skip: "跳到正文",
+  inbox: "收件箱",
+  projects: "项目",
+  settings: "设置",
+  signOut: "退出登录",
+  switchProject: "切换项目",
+  pages: {
+    dashboard: "概览",
+    documents: "文档",
+    proposals: "提案",
+    tasks: "任务",
+    activity: "动态",
+    settings: "项目设置",
+  },
+  connectionLost: "连接已断开，当前内容可能不是最新的。正在重新连接…",
+  builtInPassword: {
+    title: "正在使用内置密码",
+    text: "本机的任何程序（包括智能体）都能以你的身份登录。请设置 DEFAULT_PASSWORD 后重启。",
+  },
+  notFound: { title: "页面不存在", hint: "此地址没有任何内容。", action: "前往收件箱" },
+  crash: { title: "无法显示此页面", action: "刷新" },
+};
