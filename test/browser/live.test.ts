@@ -1,5 +1,7 @@
 import { expect } from "vitest";
-import { checkScreen, gone, see, test } from "./support.ts";
+import { checkScreen, gone, see, setHidden, test } from "./support.ts";
+
+const CHANGES = /\/api\/events(\?|$)/;
 
 function addDocument(app, project, title) {
   return app.api.createDocument({ projectUuid: project.uuid, type: "guide", title });
@@ -7,20 +9,13 @@ function addDocument(app, project, title) {
 
 /** Resolves once the page has shown a change, so its stream is known to be open. */
 async function watchDocuments({ app, page, project }) {
-  const connected = page.waitForResponse(/\/api\/events/);
+  const connected = page.waitForResponse(CHANGES);
   await page.goto(`/projects/${project.uuid}/documents`);
   await connected;
   await see(page.getByText("No documents yet"));
   const { uuid } = await addDocument(app, project, "Runbook");
   await see(page.getByRole("link", { name: "Runbook" }));
   return uuid;
-}
-
-function setHidden(page, hidden) {
-  return page.evaluate((value) => {
-    Object.defineProperty(document, "hidden", { value, configurable: true });
-    document.dispatchEvent(new Event("visibilitychange"));
-  }, hidden);
 }
 
 test("across a restart the page shows the loss, keeps what is typed, and gets what it missed", async ({
@@ -57,14 +52,12 @@ test("a hidden tab gives up its connection, and catches up when shown, by a rese
     ["Replayed", undefined],
     ["Refetched", "unknown"],
   ]) {
-    const ended = page.waitForEvent("requestfailed", (request) => request.url().includes("/api/events"));
+    const ended = page.waitForEvent("requestfailed", (request) => CHANGES.test(request.url()));
     await setHidden(page, true);
     await ended;
     await addDocument(app, project, title);
     if (lastEventId)
-      await page.route(/\/api\/events/, (route) =>
-        route.continue({ url: `${app.url}/api/events?lastEventId=${lastEventId}` }),
-      );
+      await page.route(CHANGES, (route) => route.continue({ url: `${app.url}/api/events?lastEventId=${lastEventId}` }));
     await setHidden(page, false);
     await see(page.getByRole("link", { name: title }));
   }

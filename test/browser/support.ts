@@ -67,12 +67,21 @@ export async function startApp() {
   };
 }
 
+/** No greeting, and no notification toasts, which would repeat and cover what a test looks for. */
+function settledPreferences({ uuid }: Person) {
+  return [
+    { name: `chorus.preference.onboarding.skipped.${uuid}`, value: "true" },
+    { name: "chorus.preference.notifications.toasts", value: "false" },
+  ];
+}
+
 /** A signed-in page. `problems` gathers console errors, uncaught errors, CSP violations and requests to other hosts. */
 export async function openPage(browser: Browser, { url, person }: Pick<App, "url" | "person">) {
   const context = await browser.newContext({
     baseURL: url,
     viewport: DESKTOP,
     reducedMotion: "reduce",
+    storageState: { cookies: [], origins: [{ origin: url, localStorage: settledPreferences(person) }] },
     permissions: ["clipboard-read", "clipboard-write"],
   });
   context.setDefaultTimeout(20_000);
@@ -135,6 +144,14 @@ export function see(locator: Locator): Promise<void> {
 
 export function gone(locator: Locator): Promise<void> {
   return locator.waitFor({ state: "hidden" });
+}
+
+/** A headless browser's pages are always visible. */
+export function setHidden(page: Page, hidden: boolean): Promise<void> {
+  return page.evaluate((value) => {
+    Object.defineProperty(document, "hidden", { value, configurable: true });
+    document.dispatchEvent(new Event("visibilitychange"));
+  }, hidden);
 }
 
 async function photograph(page: Page, name: string): Promise<void> {

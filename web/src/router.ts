@@ -5,6 +5,7 @@ import { documentRoutes } from "./documents/routes.ts";
 import { ideaRoutes } from "./ideas/routes.ts";
 import { inboxRoutes } from "./inbox/routes.ts";
 import { loginRoute } from "./login/routes.ts";
+import { onboardingRoute } from "./onboarding/routes.ts";
 import { projectListRoutes, projectSettingsRoute } from "./projects/routes.ts";
 import { proposalRoutes } from "./proposals/routes.ts";
 import { settingsRoute } from "./settings/routes.ts";
@@ -19,6 +20,7 @@ const routeTree = rootRoute.addChildren([
     ...inboxRoutes,
     ...projectListRoutes,
     settingsRoute,
+    onboardingRoute,
     projectRoute.addChildren([
       projectHomeRoute,
       ...ideaRoutes,

@@ -22,7 +22,7 @@ export function EmptyInbox(): ReactNode {
   const hasWork = projects.data?.some(({ _count }) => _count.ideas + _count.tasks > 0);
   const steps = [
     { name: "project", to: "/projects/new", isDone: Boolean(project) },
-    { name: "agent", to: "/settings", isDone: actors.data?.actors.some(({ type }) => type === "agent") },
+    { name: "agent", to: "/onboarding", isDone: actors.data?.actors.some(({ type }) => type === "agent") },
     { name: "idea", to: project ? `/projects/${project.uuid}/dashboard` : "/projects/new", isDone: hasWork },
   ] as const;
   if (projects.isError || actors.isError || steps.every(({ isDone }) => isDone)) {

@@ -15,7 +15,6 @@ export default {
   scope: { label: "Where to search", project: "This project", group: "This group", global: "Everywhere" },
   results: "Results",
   firstOf: "The first {{shown}} of {{total, number}}. Add a word to narrow them.",
-  searching: "Searching…",
   typeToSearch: "Type to search titles, text and comments.",
   nothing: "Nothing matches “{{text}}”.",
   widen: "Search everywhere",

@@ -75,13 +75,6 @@ export default {
     revokeHint: "Whatever uses it is refused from its next request on. This cannot be undone.",
     shown: {
       title: "Key for {{agent}}",
-      once: "Copy it now. It is shown only this once.",
-      key: "API key",
-      copyKey: "Copy key",
-      entry: "MCP entry",
-      entryHint:
-        "For Claude Code's .mcp.json; keep that file out of version control. Other clients take the same URL and header.",
-      copyEntry: "Copy MCP entry",
       done: "Done",
     },
   },

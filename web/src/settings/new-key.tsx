@@ -2,11 +2,10 @@ import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { write } from "../api/hooks.ts";
 import type { Input as InputOf } from "../api/types.ts";
+import { FreshKey, InstallGuide } from "../onboarding/install-guide.tsx";
 import { Button } from "../ui/button.tsx";
-import { CopyButton } from "../ui/copy-button.tsx";
 import { Dialog, FormDialog } from "../ui/dialog.tsx";
-import { Field, Input, Select, Textarea } from "../ui/fields.tsx";
-import { Notice } from "../ui/notice.tsx";
+import { Field, Input, Select } from "../ui/fields.tsx";
 import { openDialog } from "../ui/prompts.tsx";
 import { useFields } from "../ui/use-fields.ts";
 import type { Agent } from "./grants.ts";
@@ -55,34 +54,11 @@ export function NewKeyDialog({ agent, onClose }: { agent: Agent; onClose(): void
 
 function ShownKey({ agentName, apiKey, onClose }: { agentName: string; apiKey: string; onClose(): void }): ReactNode {
   const { t } = useTranslation("settings");
-  const chorus = { type: "http", url: `${location.origin}/api/mcp`, headers: { Authorization: `Bearer ${apiKey}` } };
-  const entry = JSON.stringify({ mcpServers: { chorus } }, null, 2);
   return (
     <Dialog wide title={t("keys.shown.title", { agent: agentName })} onClose={onClose}>
       <div className="flex flex-col gap-4">
-        <Notice tone="amber">{t("keys.shown.once")}</Notice>
-        <Field label={t("keys.shown.key")}>
-          <div className="relative">
-            <Input
-              readOnly
-              value={apiKey}
-              onFocus={(event) => event.target.select()}
-              className="h-9 bg-canvas pr-9 font-mono text-xs"
-            />
-            <CopyButton text={apiKey} label={t("keys.shown.copyKey")} className="absolute top-1 right-1" />
-          </div>
-        </Field>
-        <Field label={t("keys.shown.entry")} hint={t("keys.shown.entryHint")}>
-          <div className="relative">
-            <Textarea
-              readOnly
-              rows={11}
-              value={entry}
-              className="resize-none bg-canvas font-mono text-xs leading-5 max-md:text-xs"
-            />
-            <CopyButton text={entry} label={t("keys.shown.copyEntry")} className="absolute top-1 right-1" />
-          </div>
-        </Field>
+        <FreshKey apiKey={apiKey} />
+        <InstallGuide apiKey={apiKey} />
         <Button variant="primary" className="self-end" onClick={onClose}>
           {t("keys.shown.done")}
         </Button>

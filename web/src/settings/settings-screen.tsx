@@ -1,11 +1,14 @@
+import { Link } from "@tanstack/react-router";
 import { Bot, ChevronRight, Pencil, Plus, Trash2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { PRESETS } from "../../../src/core/permissions.ts";
 import { useAll, useMe, write } from "../api/hooks.ts";
+import { LanguageSetting } from "../language/language-setting.tsx";
+import { NotificationPreferences } from "../notifications/preferences.tsx";
 import { Avatar } from "../ui/avatar.tsx";
 import { Badge } from "../ui/badge.tsx";
-import { Button } from "../ui/button.tsx";
+import { Button, buttonClass } from "../ui/button.tsx";
 import { Menu, MenuItem } from "../ui/menu.tsx";
 import { PageBody, PageHeader, Section } from "../ui/page.tsx";
 import { confirm, openDialog } from "../ui/prompts.tsx";
@@ -29,7 +32,8 @@ export function SettingsScreen(): ReactNode {
   return (
     <>
       <PageHeader title={t("title")} />
-      <PageBody width="narrow">
+      <PageBody width="narrow" className="flex flex-col gap-10">
+        <LanguageSetting />
         <Section title={t("agents.title")} description={t("agents.hint")} actions={newButton}>
           <Loaded query={agents}>
             {(rows) =>
@@ -45,8 +49,24 @@ export function SettingsScreen(): ReactNode {
             }
           </Loaded>
         </Section>
+        <SetupGuide />
+        <NotificationPreferences />
       </PageBody>
     </>
+  );
+}
+
+function SetupGuide(): ReactNode {
+  const { t } = useTranslation("onboarding");
+  const link = (
+    <Link to="/onboarding" className={buttonClass()}>
+      {t("open")}
+    </Link>
+  );
+  return (
+    <Section title={t("title")} description={t("hint")} actions={link}>
+      {null}
+    </Section>
   );
 }
 

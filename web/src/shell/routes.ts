@@ -1,6 +1,7 @@
 import { createRootRoute, createRoute, redirect } from "@tanstack/react-router";
 import { queryClient } from "../api/cache.ts";
 import { readOptions } from "../api/hooks.ts";
+import { Greeting } from "../onboarding/greeting.tsx";
 import { ProjectFrame, Root, Shell } from "./shell.tsx";
 
 export const rootRoute = createRootRoute({ component: Root });
@@ -18,9 +19,7 @@ export const appRoute = createRoute({
 export const homeRoute = createRoute({
   getParentRoute: () => appRoute,
   path: "/",
-  beforeLoad() {
-    throw redirect({ to: "/inbox", replace: true });
-  },
+  component: Greeting,
 });
 
 export const projectRoute = createRoute({

@@ -1,5 +1,5 @@
 import { Outlet } from "@tanstack/react-router";
-import { Menu, WifiOff } from "lucide-react";
+import { Menu, Search, WifiOff } from "lucide-react";
 import { Dialog, Tooltip } from "radix-ui";
 import { type CSSProperties, type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
@@ -7,7 +7,11 @@ import { Toaster } from "sonner";
 import { hasCode } from "../api/client.ts";
 import { useMe, useRead } from "../api/hooks.ts";
 import { useLiveUpdates } from "../live/stream.ts";
+import { Bell } from "../notifications/bell.tsx";
+import { useLiveNotifications } from "../notifications/live.ts";
+import { openPalette, SEARCH_KEYS } from "../search/launcher.tsx";
 import { IconButton } from "../ui/button.tsx";
+import { useHotkey } from "../ui/keyboard.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { DialogHost } from "../ui/prompts.tsx";
 import { NotFoundScreen } from "./fallbacks.tsx";
@@ -22,10 +26,17 @@ const TOAST_COLOURS = {
 } as CSSProperties;
 
 export function Root(): ReactNode {
+  const { t } = useTranslation();
   return (
     <Tooltip.Provider delayDuration={300} disableHoverableContent>
       <Outlet />
-      <Toaster theme="system" position="bottom-center" style={TOAST_COLOURS} />
+      <Toaster
+        theme="system"
+        position="bottom-center"
+        style={TOAST_COLOURS}
+        containerAriaLabel={t("messages")}
+        toastOptions={{ closeButtonAriaLabel: t("close") }}
+      />
     </Tooltip.Provider>
   );
 }
@@ -33,6 +44,8 @@ export function Root(): ReactNode {
 export function Shell(): ReactNode {
   const { t } = useTranslation("shell");
   const { isLost } = useLiveUpdates();
+  useLiveNotifications();
+  useHotkey(SEARCH_KEYS, openPalette);
   return (
     <div className="flex h-dvh max-md:flex-col">
       <a href="#content" className="card fixed -top-20 left-2 z-60 px-3 py-2 focus:top-2">
@@ -61,11 +74,11 @@ export function Shell(): ReactNode {
 }
 
 function PhoneBar(): ReactNode {
-  const { t } = useTranslation("shell");
+  const { t } = useTranslation(["shell", "search"]);
   const { workspaceName } = useMe();
   const [isOpen, setOpen] = useState(false);
   return (
-    <header className="flex h-11 shrink-0 items-center gap-2 border-b px-2 md:hidden">
+    <header className="flex h-11 shrink-0 items-center gap-1 border-b px-2 md:hidden">
       <Dialog.Root open={isOpen} onOpenChange={setOpen}>
         <Dialog.Trigger asChild>
           <IconButton icon={Menu} label={t("openNavigation")} tooltip={null} className="size-9" />
@@ -85,6 +98,8 @@ function PhoneBar(): ReactNode {
       </Dialog.Root>
       <span className="min-w-0 flex-1 truncate font-semibold">{workspaceName}</span>
       <InboxLink />
+      <IconButton icon={Search} label={t("search:title")} tooltip={null} onClick={openPalette} className="size-9" />
+      <Bell className="size-9" />
     </header>
   );
 }

@@ -1,42 +1,24 @@
 import { Link, useNavigate, useParams } from "@tanstack/react-router";
-import {
-  Activity,
-  ChevronsUpDown,
-  ClipboardList,
-  FileText,
-  FolderKanban,
-  Inbox,
-  Lightbulb,
-  LogOut,
-  Settings,
-  ShieldAlert,
-  SlidersHorizontal,
-  SquareKanban,
-} from "lucide-react";
+import { ChevronsUpDown, FolderKanban, Inbox, LogOut, Search, Settings, ShieldAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { send } from "../api/client.ts";
 import { showError, useAll, useMe, useRead } from "../api/hooks.ts";
+import { Bell } from "../notifications/bell.tsx";
+import { openPalette, SEARCH_KEYS } from "../search/launcher.tsx";
 import { ProjectMark } from "../shared/project-mark.tsx";
 import { ActorName } from "../ui/avatar.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { IconButton } from "../ui/button.tsx";
+import { Kbd } from "../ui/keyboard.tsx";
 import { Menu, MenuItem } from "../ui/menu.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { forgetDrafts } from "../ui/stored-state.ts";
 import { Logo } from "./logo.tsx";
+import { PROJECT_PAGES } from "./project.ts";
 
 const ITEM =
   "flex h-9 items-center gap-2 rounded-md px-2 font-medium text-muted hover:bg-subtle hover:text-fg aria-[current=page]:bg-line/70 aria-[current=page]:text-fg md:h-7.5";
-
-const PROJECT_PAGES = [
-  ["dashboard", Lightbulb],
-  ["documents", FileText],
-  ["proposals", ClipboardList],
-  ["tasks", SquareKanban],
-  ["activity", Activity],
-  ["settings", SlidersHorizontal],
-] as const;
 
 async function signOut(): Promise<void> {
   await send("POST", "/auth/logout");
@@ -45,16 +27,22 @@ async function signOut(): Promise<void> {
 }
 
 export function Sidebar(): ReactNode {
-  const { t } = useTranslation("shell");
+  const { t } = useTranslation(["shell", "search"]);
   const me = useMe();
   const { projectUuid } = useParams({ strict: false });
   return (
     <div className="flex h-full flex-col gap-2 overflow-y-auto px-2.5 pb-2.5">
-      <div className="flex h-12 shrink-0 items-center gap-2 px-1.5">
+      <div className="flex h-12 shrink-0 items-center gap-2 pl-1.5">
         <Logo className="size-5.5" />
         <span className="truncate font-semibold text-base">{me.workspaceName}</span>
+        <Bell className="mr-1.5 ml-auto max-md:hidden" />
       </div>
       <nav aria-label={t("navigation")} className="flex flex-1 flex-col gap-0.5">
+        <button type="button" aria-haspopup="dialog" onClick={openPalette} className={`${ITEM} max-md:hidden`}>
+          <Search />
+          {t("search:title")}
+          <Kbd keys={SEARCH_KEYS} className="ml-auto" />
+        </button>
         <InboxLink />
         <Link to="/projects" activeOptions={{ exact: true }} className={ITEM}>
           <FolderKanban />

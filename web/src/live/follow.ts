@@ -1,0 +1,107 @@
+import type { ControlFrame } from "../../../src/features/events/frames.ts";
+
+const FIRST_RETRY_MS = 500;
+const LONGEST_RETRY_MS = 5000;
+
+type Message<Frame> = { frame: Frame | ControlFrame; id: string } | { isLost: boolean };
+
+/** Keeps one connection open until the signal ends it. `lastId` says where to resume. */
+function stream<Frame>(
+  path: string,
+  lastId: () => string,
+  tell: (message: Message<Frame>) => void,
+  signal: AbortSignal,
+): void {
+  let source: EventSource;
+  let retry: ReturnType<typeof setTimeout> | undefined;
+  let failures = 0;
+
+  function connect(): void {
+    const lastEventId = lastId();
+    source = new EventSource(lastEventId ? `${path}?${new URLSearchParams({ lastEventId })}` : path);
+    source.onopen = () => {
+      failures = 0;
+      tell({ isLost: false });
+    };
+    source.onmessage = ({ data, lastEventId: id }) => {
+      const frame = JSON.parse(data);
+      // What was read before the first connection has no events to correct it.
+      tell({ frame: frame.type === "ready" && !lastEventId ? { type: "reset" } : frame, id });
+    };
+    // EventSource gives up for good on a 401 or a proxy's 502, so retrying is done here.
+    source.onerror = () => {
+      source.close();
+      retry = setTimeout(connect, Math.min(FIRST_RETRY_MS * 2 ** failures++, LONGEST_RETRY_MS));
+      tell({ isLost: true });
+    };
+  }
+
+  connect();
+  signal.addEventListener("abort", () => {
+    clearTimeout(retry);
+    source.close();
+  });
+}
+
+/**
+ * Follows an event stream until the returned function is called. A browser allows six connections to a host,
+ * so tabs share: one visible tab holds the stream and passes its frames on, and a hidden tab holds nothing.
+ * Sharing needs Web Locks, which exist on HTTPS and localhost. Elsewhere each visible tab holds its own.
+ */
+export function follow<Frame>(
+  path: string,
+  receive: (frame: Frame | ControlFrame) => void,
+  onConnection?: (isLost: boolean) => void,
+): () => void {
+  const otherTabs = navigator.locks ? new BroadcastChannel(path) : undefined;
+  let turn = new AbortController();
+  let lastEventId = "";
+  let hasMissed = false;
+
+  function take(message: Message<Frame>): void {
+    if ("isLost" in message) {
+      onConnection?.(message.isLost);
+      return;
+    }
+    const id = message.id || lastEventId;
+    if (document.hidden) hasMissed ||= id !== lastEventId;
+    else receive(message.frame);
+    lastEventId = id;
+  }
+
+  function tell(message: Message<Frame>): void {
+    otherTabs?.postMessage(message);
+    take(message);
+  }
+
+  async function hold(signal: AbortSignal): Promise<void> {
+    if (signal.aborted) return;
+    stream(path, () => lastEventId, tell, signal);
+    await new Promise((release) => signal.addEventListener("abort", release));
+  }
+
+  function startOver(): void {
+    turn.abort();
+    if (document.hidden) return;
+    if (hasMissed) receive({ type: "reset" });
+    hasMissed = false;
+    turn = new AbortController();
+    const { signal } = turn;
+    // The request rejects when this tab leaves the queue.
+    if (otherTabs) navigator.locks.request(path, { signal }, () => hold(signal)).catch(() => {});
+    else hold(signal);
+  }
+
+  const listening = new AbortController();
+  otherTabs?.addEventListener("message", ({ data }) => take(data));
+  document.addEventListener("visibilitychange", startOver, listening);
+  // After a change of network, the old connection may be dead without having closed.
+  window.addEventListener("online", startOver, listening);
+  window.addEventListener("offline", startOver, listening);
+  startOver();
+  return () => {
+    listening.abort();
+    turn.abort();
+    otherTabs?.close();
+  };
+}

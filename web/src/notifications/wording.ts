@@ -1,0 +1,43 @@
+import type { TFunction } from "i18next";
+import { type HumanReason, TARGET_TYPES, type TaskStatus } from "../../../src/db/vocabulary.ts";
+import type { Result } from "../api/types.ts";
+import { entityPath } from "../shared/links.tsx";
+
+export type Notification = Result<"listNotifications">["notifications"][number];
+
+interface Wording {
+  sentence: string;
+  /** What someone wrote, or why it happened. */
+  note?: string | null;
+}
+
+/** The server's `message` is English, so the words are put together here. */
+export function wordingOf(notification: Notification, t: TFunction<["notifications", "shared"]>): Wording {
+  const { action, actorName: actor, entityTitle: title, detail } = notification;
+  switch (action) {
+    case "task_status_changed":
+      return {
+        sentence: t(`sentence.${action}`, { actor, title, status: t(`shared:taskStatus.${detail as TaskStatus}`) }),
+      };
+    case "idea_claimed":
+      return {
+        sentence:
+          detail && detail !== actor
+            ? t("sentence.idea_assigned", { actor, title, holder: detail })
+            : t("sentence.idea_claimed", { actor, title }),
+      };
+    case "task_needs_human":
+      return {
+        sentence: t(`sentence.${action}`, { title }),
+        note: t(`humanReason.${detail as HumanReason}`),
+      };
+    default:
+      return { sentence: t(`sentence.${action}`, { actor, title }), note: detail };
+  }
+}
+
+export function pathOf({ entityType, entityUuid, projectUuid }: Notification): string {
+  const type = TARGET_TYPES.find((known) => known === entityType);
+  // The only other subject is an agent.
+  return type && projectUuid ? entityPath(type, entityUuid, projectUuid) : "/settings";
+}

@@ -1,0 +1,13 @@
+import { createRoute, lazyRouteComponent } from "@tanstack/react-router";
+import { appRoute } from "../shell/routes.ts";
+import { type OnboardingSearch, STEPS } from "./steps.ts";
+
+export const onboardingRoute = createRoute({
+  getParentRoute: () => appRoute,
+  path: "onboarding",
+  validateSearch: ({ step, agent }: Record<string, unknown>): OnboardingSearch => ({
+    step: STEPS.find((known) => known === step),
+    agent: typeof agent === "string" ? agent : undefined,
+  }),
+  component: lazyRouteComponent(() => import("./onboarding-screen.tsx"), "OnboardingScreen"),
+});

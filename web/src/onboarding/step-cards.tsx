@@ -1,0 +1,200 @@
+import { Link } from "@tanstack/react-router";
+import { Bot, CircleCheck, Lightbulb, LoaderCircle } from "lucide-react";
+import type { ReactNode } from "react";
+import { useTranslation } from "react-i18next";
+import { useAll } from "../api/hooks.ts";
+import { useAgentForm } from "../settings/agent-form.tsx";
+import type { Agent } from "../settings/grants.ts";
+import { TONES } from "../ui/badge.tsx";
+import { Button, buttonClass } from "../ui/button.tsx";
+import { Form } from "../ui/form.tsx";
+import { Notice } from "../ui/notice.tsx";
+import { cn } from "../ui/style.ts";
+import { CopyBox } from "./copy-box.tsx";
+import { BackButton, StepCard } from "./frame.tsx";
+import { FreshKey, InstallGuide, MCP_URL } from "./install-guide.tsx";
+
+const PROMISES = [
+  ["ask", Lightbulb],
+  ["build", Bot],
+  ["verify", CircleCheck],
+] as const;
+
+const KEY_PLACEHOLDER = "cho_YOUR_KEY";
+
+interface StepProps {
+  agent: Agent;
+  onBack(): void;
+  onNext(): void;
+}
+
+export function WelcomeStep({ onNext }: Pick<StepProps, "onNext">): ReactNode {
+  const { t } = useTranslation("onboarding");
+  const start = (
+    <Button variant="primary" onClick={onNext}>
+      {t("welcome.start")}
+    </Button>
+  );
+  return (
+    <StepCard title={t("welcome.title")} text={t("welcome.text")} buttons={start}>
+      <ul className="flex flex-col gap-4 py-2">
+        {PROMISES.map(([name, Icon]) => (
+          <li key={name} className="flex gap-3">
+            <span className={cn("flex size-9 shrink-0 items-center justify-center rounded-lg", TONES.accent)}>
+              <Icon />
+            </span>
+            <div>
+              <p className="font-medium">{t(`welcome.${name}.title`)}</p>
+              <p className="text-muted">{t(`welcome.${name}.text`)}</p>
+            </div>
+          </li>
+        ))}
+      </ul>
+    </StepCard>
+  );
+}
+
+interface AgentStepProps extends Omit<StepProps, "agent"> {
+  /** Set on the way back, when the form edits the agent that it made. */
+  agent: Agent | undefined;
+  onCreated(agent: Agent): Promise<void>;
+}
+
+export function AgentStep({ agent, onCreated, onBack, onNext }: AgentStepProps): ReactNode {
+  const { t } = useTranslation(["onboarding", "settings"]);
+  const { fields, disabledReason, save } = useAgentForm(agent, onCreated);
+
+  async function submit(): Promise<void> {
+    await save();
+    if (agent) onNext();
+  }
+
+  return (
+    <StepCard title={t("agent.title")} text={t("agent.text")}>
+      <Form
+        blocked={Boolean(disabledReason)}
+        onSubmit={submit}
+        footer={(pending) => (
+          <>
+            <BackButton onClick={onBack} />
+            <Button type="submit" variant="primary" pending={pending} disabledReason={disabledReason}>
+              {t(agent ? "next" : "settings:agents.create")}
+            </Button>
+          </>
+        )}
+      >
+        {fields}
+      </Form>
+    </StepCard>
+  );
+}
+
+function BackAndNext({ onBack, onNext }: Omit<StepProps, "agent">): ReactNode {
+  const { t } = useTranslation("onboarding");
+  return (
+    <>
+      <BackButton onClick={onBack} />
+      <Button variant="primary" onClick={onNext}>
+        {t("next")}
+      </Button>
+    </>
+  );
+}
+
+interface KeyStepProps extends StepProps {
+  /** Undefined after a reload. */
+  apiKey: string | undefined;
+  onNewKey(): Promise<void>;
+}
+
+function LostKey({ onNewKey }: Pick<KeyStepProps, "onNewKey">): ReactNode {
+  const { t } = useTranslation("onboarding");
+  return (
+    <Notice>
+      <Form
+        onSubmit={onNewKey}
+        className="items-start gap-2"
+        footer={(pending) => (
+          <Button type="submit" size="sm" pending={pending}>
+            {t("key.another")}
+          </Button>
+        )}
+      >
+        {t("key.lost")}
+      </Form>
+    </Notice>
+  );
+}
+
+export function KeyStep({ agent, apiKey, onNewKey, ...moves }: KeyStepProps): ReactNode {
+  const { t } = useTranslation("onboarding");
+  return (
+    <StepCard title={t("key.title")} text={t("key.text", { agent: agent.name })} buttons={<BackAndNext {...moves} />}>
+      {apiKey ? <FreshKey apiKey={apiKey} /> : <LostKey onNewKey={onNewKey} />}
+    </StepCard>
+  );
+}
+
+export function InstallStep({ agent, apiKey, onNewKey, ...moves }: KeyStepProps): ReactNode {
+  const { t } = useTranslation("onboarding");
+  return (
+    <StepCard
+      title={t("install.title")}
+      text={t("install.text", { agent: agent.name })}
+      buttons={<BackAndNext {...moves} />}
+    >
+      {!apiKey && <LostKey onNewKey={onNewKey} />}
+      <InstallGuide apiKey={apiKey ?? KEY_PLACEHOLDER} />
+    </StepCard>
+  );
+}
+
+/** The agent's record is live and keeps its check-in, so one that came earlier counts too. */
+export function TestStep({ agent: { name, lastActiveAt }, onBack, onNext }: StepProps): ReactNode {
+  const { t } = useTranslation("onboarding");
+  const buttons = (
+    <>
+      <BackButton onClick={onBack} />
+      <Button variant={lastActiveAt ? "primary" : "secondary"} onClick={onNext}>
+        {t(lastActiveAt ? "next" : "test.skip")}
+      </Button>
+    </>
+  );
+  return (
+    <StepCard title={t("test.title")} text={t("test.text")} buttons={buttons}>
+      <CopyBox label={t("test.label")} copyLabel={t("test.copy")} text={t("test.prompt")} />
+      <Notice
+        role="status"
+        tone={lastActiveAt ? "green" : "gray"}
+        icon={lastActiveAt ? CircleCheck : LoaderCircle}
+        className={cn("py-3", !lastActiveAt && "[&>svg]:animate-spin")}
+      >
+        <p className="font-medium">{t(lastActiveAt ? "test.connected" : "test.waiting", { agent: name })}</p>
+        {!lastActiveAt && <p className="mt-0.5">{t("test.help", { url: MCP_URL })}</p>}
+      </Notice>
+    </StepCard>
+  );
+}
+
+export function DoneStep({ agent: { name, lastActiveAt }, onBack }: StepProps): ReactNode {
+  const { t } = useTranslation("onboarding");
+  const hasProjects = Boolean(useAll("listProjects", {}).data?.length);
+  const buttons = (
+    <>
+      <BackButton onClick={onBack} />
+      <Link to="/inbox" className={buttonClass()}>
+        {t("done.inbox")}
+      </Link>
+      <Link to={hasProjects ? "/projects" : "/projects/new"} className={buttonClass({ variant: "primary" })}>
+        {t(hasProjects ? "done.projects" : "done.newProject")}
+      </Link>
+    </>
+  );
+  return (
+    <StepCard
+      title={t(lastActiveAt ? "done.title" : "done.untested", { agent: name })}
+      text={t("done.text")}
+      buttons={buttons}
+    />
+  );
+}
