@@ -1,5 +1,5 @@
 import { expect } from "vitest";
-import { checkScreen, gone, see, setHidden, test } from "./support.ts";
+import { checkScreen, gone, photograph, see, setHidden, test } from "./support.ts";
 
 const popover = (page) => page.getByRole("dialog", { name: "Notifications" });
 const rows = (page) => popover(page).getByRole("listitem");
@@ -83,15 +83,28 @@ test("a toast shows people's text as it was written, and opens its subject", asy
   await see(bell(page, 0));
 });
 
+test("a task that needs a person says why", async ({ app, page, project }) => {
+  const { agent } = await listen({ app, page, project });
+  const task = { title: "Migrate the vault", acceptanceCriteriaItems: [{ description: "Tested" }] };
+  const [{ uuid: taskUuid }] = (await app.api.createTasks({ projectUuid: project.uuid, tasks: [task] })).tasks;
+  for (let attempt = 0; attempt < 3; attempt++) {
+    await agent.call("chorus_claim_task", { taskUuid });
+    await agent.call("chorus_release_task", { taskUuid });
+  }
+  await bell(page, 1).click();
+  await see(rows(page).getByText("“Migrate the vault” needs a person's decision"));
+  await see(rows(page).getByText("Three attempts in a row were abandoned."));
+});
+
 test("a burst of 50 is one toast, and the list loads all of them", async ({ app, page, project }) => {
   const { comment } = await listen({ app, page, project });
-  await page.clock.install();
-  await page.clock.pauseAt(Date.now() + 60_000);
-  await Promise.all(Array.from({ length: 50 }, (_, index) => comment(`Finding ${index}`)));
-  await page.clock.resume();
+  await comment("First finding");
+  // A toast under the pointer stays, however slow the machine.
+  await toasts(page).hover();
+  await Promise.all(Array.from({ length: 49 }, (_, index) => comment(`Finding ${index}`)));
   await see(toasts(page).getByText("50 new notifications"));
   expect(await toasts(page).count()).toBe(1);
-  if (process.env.CHORUS_TEST_SHOTS) await page.screenshot({ path: `${process.env.CHORUS_TEST_SHOTS}/toast.png` });
+  await photograph(page, "notification-toast");
 
   await toasts(page).getByRole("button", { name: "Show all" }).click();
   for (const count of [20, 40]) {

@@ -154,7 +154,7 @@ export function setHidden(page: Page, hidden: boolean): Promise<void> {
   }, hidden);
 }
 
-async function photograph(page: Page, name: string): Promise<void> {
+export async function photograph(page: Page, name: string): Promise<void> {
   const folder = process.env.CHORUS_TEST_SHOTS;
   if (folder) await page.screenshot({ path: join(folder, `${name}.png`) });
 }

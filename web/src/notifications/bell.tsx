@@ -23,7 +23,7 @@ function Popover({ onClose }: { onClose(): void }): ReactNode {
       title={t("title")}
       onClose={onClose}
       fallback={<Loading />}
-      className="inset-x-2 top-11 max-h-[min(40rem,100dvh-3.5rem)] md:right-auto md:left-44 md:w-105"
+      className="inset-x-2 top-12 max-h-[min(40rem,100dvh-3.5rem)] md:right-auto md:left-44 md:w-105"
     >
       <NotificationList onClose={onClose} />
     </Layer>

@@ -5,43 +5,49 @@ import { mark } from "./reads.ts";
 import { pathOf, wordingOf } from "./wording.ts";
 
 const SHOWN_MS = 6000;
-/** Newer ones may have come since the frames did, so the newest alone is not enough. */
-const LOOKED_AT = 20;
-
-/** The toast on screen, which later arrivals join. */
-let shown: { id: string; count: number } | undefined;
-let isListOpen = false;
-
-/** The list shows the same news, so no toast appears until the returned function is called. */
-export function holdToasts(): () => void {
-  isListOpen = true;
-  if (shown) toast.dismiss(shown.id);
-  shown = undefined;
-  return () => {
-    isListOpen = false;
-  };
-}
+const LONGEST_PAGE = 100;
 
 interface Ways {
   go(path: string): void;
   showAll(): void;
 }
 
-/** However many arrive, there is one toast. Those that were read meanwhile, as in another tab, get none. */
+/** What arrived since the last toast closed. Its first member names the present toast. */
+let arrived = new Set<string>();
+let isListOpen = false;
+
+/** The list shows the same news, so no toast appears until the returned function is called. */
+export function holdToasts(): () => void {
+  const [id] = arrived;
+  if (id) toast.dismiss(id);
+  arrived = new Set();
+  isListOpen = true;
+  return () => {
+    isListOpen = false;
+  };
+}
+
+/** However many arrive, there is one toast. Those that were read meanwhile, as in another tab, do not count. */
 export async function announce(uuids: string[], { go, showAll }: Ways): Promise<void> {
-  const { notifications, unreadCount } = await call("listNotifications", { unreadOnly: true, limit: LOOKED_AT });
-  const newest = notifications.find(({ uuid }) => uuids.includes(uuid));
-  if (!newest || isListOpen) return;
+  if (isListOpen) return;
+  const batch = arrived;
+  for (const uuid of uuids) batch.add(uuid);
+  const { size } = batch;
+  const limit = Math.min(size, LONGEST_PAGE);
+  const { notifications, unreadCount } = await call("listNotifications", { unreadOnly: true, limit });
+  const news = notifications.filter(({ uuid }) => batch.has(uuid));
+  const [newest] = news;
+  // A later call counts the larger batch.
+  if (!newest || batch !== arrived || batch.size > size) return;
 
   const t = i18next.getFixedT<["notifications", "shared"]>(null, ["notifications", "shared"]);
   const { sentence, note } = wordingOf(newest, t);
-  const id = shown?.id ?? newest.uuid;
-  const count = Math.min((shown?.count ?? 0) + uuids.length, unreadCount);
+  const count = news.length === LONGEST_PAGE ? Math.min(size, unreadCount) : news.length;
   const isSeveral = count > 1;
-  shown = { id, count };
+  const [id] = batch;
 
   function forget(): void {
-    if (shown?.id === id) shown = undefined;
+    if (arrived === batch) arrived = new Set();
   }
 
   const open = (): void => {

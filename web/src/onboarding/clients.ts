@@ -1,4 +1,5 @@
 interface Client {
+  id: string;
   name: string;
   /** Where its entry goes: under the home folder, or else in the repository. */
   file: string;
@@ -12,11 +13,13 @@ function json(value: object): string {
 /** Each entry goes into a file. A command would leave the key in the shell's history and the process list. */
 export const CLIENTS: Client[] = [
   {
+    id: "claude-code",
     name: "Claude Code",
     file: ".mcp.json",
     entry: (url, Authorization) => json({ mcpServers: { chorus: { type: "http", url, headers: { Authorization } } } }),
   },
   {
+    id: "codex",
     name: "Codex",
     file: "~/.codex/config.toml",
     entry: (url, authorization) =>
@@ -29,18 +32,21 @@ export const CLIENTS: Client[] = [
       ].join("\n"),
   },
   {
+    id: "opencode",
     name: "OpenCode",
     file: "~/.config/opencode/opencode.json",
     entry: (url, Authorization) =>
       json({ mcp: { chorus: { type: "remote", url, oauth: false, headers: { Authorization } } } }),
   },
   {
+    id: "openclaw",
     name: "OpenClaw",
     file: "~/.openclaw/openclaw.json",
     entry: (url, Authorization) =>
       json({ mcp: { servers: { chorus: { url, transport: "streamable-http", headers: { Authorization } } } } }),
   },
   {
+    id: "hermes",
     name: "Hermes",
     file: "~/.hermes/config.yaml",
     entry: (url, authorization) =>

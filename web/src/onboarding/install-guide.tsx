@@ -22,13 +22,13 @@ export function FreshKey({ apiKey }: { apiKey: string }): ReactNode {
 
 export function InstallGuide({ apiKey }: { apiKey: string }): ReactNode {
   const { t } = useTranslation("onboarding");
-  const [chosen, choose] = usePreference("onboarding.client", "Claude Code");
-  const client = CLIENTS.find(({ name }) => name === chosen);
-  const options = CLIENTS.map(({ name }) => ({ value: name, label: name }));
+  const [chosen, choose] = usePreference("onboarding.client", "claude-code");
+  const client = CLIENTS.find(({ id }) => id === chosen);
+  const options = CLIENTS.map(({ id, name }) => ({ value: id, label: name }));
   return (
     <Tabs
       label={t("install.clients")}
-      value={client?.name ?? OTHER}
+      value={client?.id ?? OTHER}
       onChange={choose}
       options={[...options, { value: OTHER, label: t("install.other") }]}
     >

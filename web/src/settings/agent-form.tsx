@@ -39,7 +39,7 @@ export function useAgentForm(agent: Agent | undefined, onCreated: (agent: Agent)
   const fields = (
     <>
       <Field label={t("agents.name")}>
-        <Input required {...bind("name")} />
+        <Input required autoFocus {...bind("name")} />
       </Field>
       <PermissionGrid grants={values} onChange={set} />
       {gainsAdmin && (
