@@ -1,10 +1,7 @@
 import type { Element, Nodes, Root } from "hast";
 import { t } from "i18next";
-import remarkParse from "remark-parse";
-import remarkRehype from "remark-rehype";
-import { unified } from "unified";
 import { call } from "../api/client.ts";
-import { joinMentions, REMARK_PLUGINS, textOf } from "../shared/markdown/rendered.tsx";
+import { parseMarkdown, textOf } from "../shared/markdown/parse.ts";
 import { paintDiagram } from "./diagram.ts";
 import type { Exportable } from "./front-matter.ts";
 import { type Block, type Column, type Item, type Printable, plainText, type Span } from "./printable.ts";
@@ -14,16 +11,6 @@ import { fitTable } from "./tables.ts";
 /** Lists and quotations nest no deeper on paper. Word has nine levels. */
 const DEEPEST = 8;
 const BLOCK = /^(?:p|h[1-6]|pre|blockquote|ul|ol|table|hr|section)$/;
-
-function parse(markdown: string): Root {
-  const processor = unified()
-    .use(remarkParse)
-    .use(REMARK_PLUGINS)
-    .use(remarkRehype, { allowDangerousHtml: true, footnoteLabel: t("markdown.footnotes", { ns: "shared" }) });
-  const tree = processor.runSync(processor.parse(markdown.replace(/\r\n?/g, "\n"))) as Root;
-  joinMentions(tree);
-  return tree;
-}
 
 function elements({ children }: Element): Element[] {
   return children.filter((child) => child.type === "element");
@@ -45,16 +32,15 @@ class Reader {
     this.#names = names;
   }
 
-  /** Text outside any block, as in a tight list, makes a paragraph. So does raw HTML. */
-  async blocks({ type, children }: Root | Element, depth = 0): Promise<Block[]> {
+  /** Text outside any block, as in a tight list, makes a paragraph. */
+  async blocks({ children }: Root | Element, depth = 0): Promise<Block[]> {
     const blocks: Block[][] = [];
     let loose: Nodes[] = [];
     for (const node of children) {
       if (node.type === "element" && BLOCK.test(node.tagName)) {
         blocks.push(this.#paragraph(loose), await this.#block(node, depth));
         loose = [];
-      } else if (type === "root") blocks.push(this.#paragraph([node]));
-      else loose.push(node);
+      } else loose.push(node);
     }
     return [...blocks.flat(), ...this.#paragraph(loose)];
   }
@@ -133,7 +119,7 @@ function subtitle({ type, version, updatedAt }: Exportable): string {
 export async function prepare(source: Exportable): Promise<{ printable: Printable; brokenDiagrams: number }> {
   const { actors } = await call("listActors", {});
   const reader = new Reader(new Map(actors.map(({ uuid, name }) => [uuid, name])));
-  const blocks = await reader.blocks(parse(source.content));
+  const blocks = await reader.blocks(parseMarkdown(source.content));
   const title = visible(source.title);
   const [first] = blocks;
   if (first?.kind === "heading" && plainText(first.spans) === title) blocks.shift();

@@ -2,7 +2,8 @@ import type { Element, Nodes } from "hast";
 import { t } from "i18next";
 import { isSafeAddress } from "../shared/links.tsx";
 import { lowlight } from "../shared/markdown/highlighted.tsx";
-import { LONGEST_HIGHLIGHTED, textOf } from "../shared/markdown/rendered.tsx";
+import { textOf } from "../shared/markdown/parse.ts";
+import { LONGEST_HIGHLIGHTED } from "../shared/markdown/rendered.tsx";
 import { COLORS, TOKEN_COLORS } from "./look.ts";
 import type { Marks, Span } from "./printable.ts";
 
@@ -37,7 +38,7 @@ export function spansOf(nodes: Nodes[], names: Map<string, string>, marks: Marks
 
   function fromElement(node: Element): Span[] {
     const { tagName, properties, children } = node;
-    if (tagName === "input" || "dataFootnoteBackref" in properties) return [];
+    if (tagName === "input" || "data-footnote-backref" in properties) return [];
     if (tagName === "br") return span("\n");
     if (tagName === "data") {
       return span(`@${names.get(String(properties.value)) ?? textOf(node)}`, { bold: true, color: COLORS.accent });
@@ -51,7 +52,6 @@ export function spansOf(nodes: Nodes[], names: Map<string, string>, marks: Marks
 
   return nodes.flatMap((node, index) => {
     if (node.type === "element") return fromElement(node);
-    if (node.type === "raw") return span(node.value);
     if (node.type !== "text") return [];
     const isAfterBreak = (nodes[index - 1] as Element | undefined)?.tagName === "br";
     const text = isAfterBreak ? node.value.trimStart() : node.value;

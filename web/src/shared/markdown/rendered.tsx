@@ -1,46 +1,30 @@
-import type { Element, Nodes } from "hast";
+import type { Element, RootContent } from "hast";
 import { Image } from "lucide-react";
-import type { Root } from "mdast";
-import { type ComponentProps, lazy, type ReactNode, Suspense, useId } from "react";
+import {
+  type ComponentProps,
+  createElement,
+  type ElementType,
+  lazy,
+  type ReactNode,
+  Suspense,
+  useId,
+  useMemo,
+} from "react";
 import { useTranslation } from "react-i18next";
-import ReactMarkdown, { type Components, type ExtraProps } from "react-markdown";
-import remarkFrontmatter from "remark-frontmatter";
-import remarkGfm from "remark-gfm";
 import { useRead } from "../../api/hooks.ts";
 import { CopyButton } from "../../ui/copy-button.tsx";
 import { Scroller } from "../../ui/page.tsx";
 import { ExternalLink } from "../links.tsx";
 import { Diagram } from "./diagram.tsx";
+import { parseMarkdown, textOf } from "./parse.ts";
 
 const Highlighted = lazy(() => import("./highlighted.tsx"));
 
-const MENTION = /^(?:user|agent):([0-9a-f-]{36})$/i;
 export const LONGEST_HIGHLIGHTED = 50_000;
 
-export function textOf(node: Nodes | undefined): string {
-  if (node?.type === "text") return node.value;
-  return node && "children" in node ? node.children.map(textOf).join("") : "";
+interface ExtraProps {
+  node: Element;
 }
-
-/** `@[Name](user:<uuid>)` parses as an @ and a link. This joins the two into a `data` element. */
-export function joinMentions(parent: Nodes): void {
-  if (!("children" in parent)) return;
-  parent.children.forEach((node, index) => {
-    if (node.type !== "element") return;
-    const before = parent.children[index - 1];
-    const uuid = MENTION.exec(String(node.properties.href))?.[1];
-    if (uuid && before?.type === "text" && before.value.endsWith("@")) {
-      before.value = before.value.slice(0, -1);
-      Object.assign(node, { tagName: "data", properties: { value: uuid.toLowerCase() } });
-    } else joinMentions(node);
-  });
-}
-
-function showFrontMatter({ children: [first] }: Root): void {
-  if (first?.type === "yaml") Object.assign(first, { type: "code", lang: "yaml" });
-}
-
-export const REMARK_PLUGINS = [remarkGfm, remarkFrontmatter, () => showFrontMatter];
 
 function Mention({ value, node }: ComponentProps<"data"> & ExtraProps): ReactNode {
   const actor = useRead("listActors", {}).data?.actors.find(({ uuid }) => uuid === value);
@@ -49,10 +33,10 @@ function Mention({ value, node }: ComponentProps<"data"> & ExtraProps): ReactNod
   );
 }
 
-function Anchor({ href = "", id, children }: ComponentProps<"a">): ReactNode {
+function Anchor({ href = "", id, "aria-label": label, children }: ComponentProps<"a">): ReactNode {
   if (!href.startsWith("#")) return <ExternalLink href={href}>{children}</ExternalLink>;
   return (
-    <a href={href} id={id} className="link">
+    <a href={href} id={id} aria-label={label} className="link">
       {children}
     </a>
   );
@@ -70,7 +54,7 @@ function ImageLink({ src = "", alt }: ComponentProps<"img">): ReactNode {
 }
 
 function CodeBlock({ node }: ExtraProps): ReactNode {
-  const code = node?.children[0] as Element;
+  const code = node.children[0] as Element;
   const source = textOf(code).replace(/\n$/, "");
   const language = /language-(\S+)/.exec(String(code.properties.className))?.[1]?.toLowerCase();
   const isHighlighted = language && language !== "mermaid" && source.length <= LONGEST_HIGHLIGHTED;
@@ -107,7 +91,7 @@ function TaskBox({ checked }: ComponentProps<"input">): ReactNode {
   );
 }
 
-const COMPONENTS: Components = {
+const COMPONENTS: Record<string, ElementType> = {
   a: Anchor,
   data: Mention,
   img: ImageLink,
@@ -116,17 +100,14 @@ const COMPONENTS: Components = {
   table: Table,
 };
 
-/** Raw HTML is shown as the text that it is. */
+function render(node: RootContent, key: number): ReactNode {
+  if (node.type !== "element") return textOf(node);
+  const component = COMPONENTS[node.tagName];
+  const children = node.children.length > 0 ? node.children.map(render) : undefined;
+  return createElement(component ?? node.tagName, { ...node.properties, key, ...(component && { node }) }, children);
+}
+
 export default function Rendered({ text }: { text: string }): ReactNode {
-  const { t } = useTranslation("shared");
-  return (
-    <ReactMarkdown
-      remarkPlugins={REMARK_PLUGINS}
-      rehypePlugins={[() => joinMentions]}
-      remarkRehypeOptions={{ clobberPrefix: useId(), footnoteLabel: t("markdown.footnotes") }}
-      components={COMPONENTS}
-    >
-      {text}
-    </ReactMarkdown>
-  );
+  const idPrefix = useId();
+  return useMemo(() => parseMarkdown(text, idPrefix).children.map(render), [text, idPrefix]);
 }
