@@ -28,10 +28,10 @@ function item(entityType: "idea" | "proposal" | "task", { kind, unblocks, since 
   ] as const;
 }
 
-const openRounds = sub
+const rounds = sub
   .selectFrom("elaboration_rounds as round")
-  .where("round.status", "=", sql.lit("pending_answers"))
   .where("round.ideaUuid", "=", sql.ref<string>("ideas.uuid"));
+const openRounds = rounds.where("round.status", "=", sql.lit("pending_answers"));
 
 /** An idea stays here once answered, until a person or its agent ends the elaboration or asks again. */
 const questions = sub
@@ -40,7 +40,7 @@ const questions = sub
     item("idea", {
       kind: sql.lit("answer_questions"),
       unblocks: sql.lit(0),
-      since: openRounds.select((eb) => eb.fn.min("round.createdAt").as("since")).$asScalar(),
+      since: rounds.select((eb) => eb.fn.max("round.createdAt").as("since")).$asScalar(),
     }),
   )
   .where((eb) =>

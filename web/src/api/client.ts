@@ -1,8 +1,8 @@
 import { t } from "i18next";
-import { toast } from "sonner";
 import type { ErrorCode } from "../../../src/core/errors.ts";
 import type { Method } from "../../../src/core/operation.ts";
 import { refusalText } from "../language/server-text.ts";
+import { toast } from "../ui/toast.tsx";
 import type { Input, OperationName, Result } from "./types.ts";
 
 /** The build fills this in from the server's catalogue. */

@@ -10,8 +10,8 @@ import {
   useQuery,
   useSuspenseQuery,
 } from "@tanstack/react-query";
-import { toast } from "sonner";
 import type { Page } from "../../../src/core/paging.ts";
+import { toast } from "../ui/toast.tsx";
 import { refresh } from "./cache.ts";
 import { call } from "./client.ts";
 import type { Input, ListName, OperationName, Result, Row } from "./types.ts";

@@ -1,6 +1,5 @@
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
-import { toast } from "sonner";
 import { hasCode } from "../api/client.ts";
 import { showError, useRead, useWrite } from "../api/hooks.ts";
 import { Markdown } from "../shared/markdown.tsx";
@@ -13,6 +12,7 @@ import { PageBody, PageHeader } from "../ui/page.tsx";
 import { confirm } from "../ui/prompts.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { Segmented } from "../ui/tabs.tsx";
+import { toast } from "../ui/toast.tsx";
 import { Comparison } from "./comparison.tsx";
 import { type Document, type Draft, mergeDraft } from "./draft.ts";
 

@@ -1,10 +1,10 @@
 import { Download } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
-import { toast } from "sonner";
 import { ApiError } from "../api/client.ts";
 import { Button, IconButton } from "../ui/button.tsx";
 import { Menu, MenuItem } from "../ui/menu.tsx";
+import { toast } from "../ui/toast.tsx";
 import type { Format, Source } from "./save.ts";
 
 const FORMATS: Format[] = ["md", "pdf", "docx"];

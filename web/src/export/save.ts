@@ -1,6 +1,6 @@
 import { t } from "i18next";
-import { toast } from "sonner";
 import { call } from "../api/client.ts";
+import { toast } from "../ui/toast.tsx";
 import { fileName } from "./file-name.ts";
 import { type Exportable, withFrontMatter } from "./front-matter.ts";
 import PdfWorker from "./pdf.worker.ts?worker";
@@ -39,7 +39,8 @@ export async function save(source: Source, format: Format): Promise<void> {
   const name = fileName(exportable.title, format);
   if (format === "md") return download(new Blob([withFrontMatter(exportable)], { type: "text/markdown" }), name);
 
-  const progress = toast.loading(t("working", { ns: "export", name }));
+  const progress = `export ${performance.now()}`;
+  toast.loading(t("working", { ns: "export", name }), { id: progress });
   try {
     const { prepare } = await import("./prepare.ts");
     const { printable, brokenDiagrams } = await prepare(exportable);

@@ -1,7 +1,6 @@
 import { Check, ChevronRight, CircleCheck, MessageCircleQuestion } from "lucide-react";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import { toast } from "sonner";
 import { useRead, useWrite, write } from "../api/hooks.ts";
 import type { Result } from "../api/types.ts";
 import { Markdown } from "../shared/markdown.tsx";
@@ -11,6 +10,7 @@ import { useHotkey } from "../ui/keyboard.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { askReason } from "../ui/prompts.tsx";
 import { Empty, Loaded } from "../ui/states.tsx";
+import { toast } from "../ui/toast.tsx";
 import { AnswerForm } from "./answer-form.tsx";
 import type { Idea, Round } from "./idea.ts";
 

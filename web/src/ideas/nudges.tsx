@@ -1,15 +1,15 @@
 import { Play, Rocket } from "lucide-react";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import { toast } from "sonner";
 import { useWrite, write } from "../api/hooks.ts";
+import { refusalText } from "../language/server-text.ts";
 import { Button } from "../ui/button.tsx";
 import { confirm } from "../ui/prompts.tsx";
+import { toast } from "../ui/toast.tsx";
 import type { Idea } from "./idea.ts";
 
-/** A refusal starts with its code, which is meant for programs. */
 function reasonOf(refusal: string | undefined): string | undefined {
-  return refusal?.replace(/^\w+: /, "");
+  return refusal && refusalText(refusal.slice(0, refusal.indexOf(":")), refusal);
 }
 
 /** The two requests that a person can make of an idea's agent. */

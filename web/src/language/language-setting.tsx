@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import { toast } from "sonner";
 import { Select } from "../ui/fields.tsx";
 import { Section } from "../ui/page.tsx";
+import { toast } from "../ui/toast.tsx";
 import { chooseLanguage, LANGUAGE_FACTS, LANGUAGES, type Language } from "./language.ts";
 
 export function LanguageSetting(): ReactNode {

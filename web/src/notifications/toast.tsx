@@ -1,6 +1,6 @@
 import i18next from "i18next";
-import { toast } from "sonner";
 import { call } from "../api/client.ts";
+import { toast } from "../ui/toast.tsx";
 import { mark } from "./reads.ts";
 import { pathOf, wordingOf } from "./wording.ts";
 
@@ -56,7 +56,7 @@ export async function announce(uuids: string[], { go, showAll }: Ways): Promise<
     go(pathOf(newest));
   };
 
-  toast(<span className="line-clamp-3">{isSeveral ? t("toast.several", { number: count }) : sentence}</span>, {
+  toast.message(<span className="line-clamp-3">{isSeveral ? t("toast.several", { number: count }) : sentence}</span>, {
     id,
     description: (isSeveral || note) && <span className="line-clamp-2 text-muted">{isSeveral ? sentence : note}</span>,
     action: isSeveral ? { label: t("toast.showAll"), onClick: showAll } : { label: t("toast.open"), onClick: open },

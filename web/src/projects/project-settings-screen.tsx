@@ -1,7 +1,6 @@
 import { useNavigate } from "@tanstack/react-router";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
-import { toast } from "sonner";
 import { DECIDERS } from "../../../src/db/vocabulary.ts";
 import { useRead, write } from "../api/hooks.ts";
 import type { Input as InputOf, Result } from "../api/types.ts";
@@ -13,6 +12,7 @@ import { Form } from "../ui/form.tsx";
 import { PageBody, PageHeader, Section } from "../ui/page.tsx";
 import { openDialog } from "../ui/prompts.tsx";
 import { Loaded } from "../ui/states.tsx";
+import { toast } from "../ui/toast.tsx";
 import { useFields } from "../ui/use-fields.ts";
 import { NameFields } from "./fields.tsx";
 

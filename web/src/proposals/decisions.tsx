@@ -1,7 +1,6 @@
 import { Ban, Check, Undo2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
-import { toast } from "sonner";
 import { hasCode } from "../api/client.ts";
 import { useRead, write } from "../api/hooks.ts";
 import { Button } from "../ui/button.tsx";
@@ -11,6 +10,7 @@ import { useHotkey } from "../ui/keyboard.tsx";
 import { MenuItem } from "../ui/menu.tsx";
 import { askReason, openDialog } from "../ui/prompts.tsx";
 import { Loaded } from "../ui/states.tsx";
+import { toast } from "../ui/toast.tsx";
 import { useFields } from "../ui/use-fields.ts";
 import { allows, type Proposal } from "./proposal.ts";
 

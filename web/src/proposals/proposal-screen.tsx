@@ -2,8 +2,8 @@ import { Link, useNavigate, useParams, useSearch } from "@tanstack/react-router"
 import { MessageSquare, Pencil, Send, SquareKanban, Trash2, Undo2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import { toast } from "sonner";
 import { useWrite, write } from "../api/hooks.ts";
+import { issueText } from "../language/server-text.ts";
 import { ProposalStatusBadge } from "../shared/badges.tsx";
 import { Comments } from "../shared/comments.tsx";
 import { References } from "../shared/references.tsx";
@@ -14,6 +14,7 @@ import { confirm, openDialog } from "../ui/prompts.tsx";
 import { SidePanel } from "../ui/side-panel.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { cn } from "../ui/style.ts";
+import { toast } from "../ui/toast.tsx";
 import { Checklist, useIssues } from "./checks.tsx";
 import { CloseItem, Decision, RevokeDialog } from "./decisions.tsx";
 import { ProposalDialog } from "./editors.tsx";
@@ -88,7 +89,7 @@ function SubmitButton({ proposal }: { proposal: Proposal }): ReactNode {
       variant="primary"
       icon={Send}
       pending={submit.isPending}
-      disabledReason={errors[0] && `${t("checks.blocked", { count: errors.length })} ${errors[0].message}`}
+      disabledReason={errors[0] && `${t("checks.blocked", { count: errors.length })} ${issueText(errors[0])}`}
       onClick={() => submit.mutate({ proposalUuid: proposal.uuid })}
     >
       {t("submit.action")}

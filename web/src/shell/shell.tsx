@@ -1,9 +1,8 @@
 import { Outlet } from "@tanstack/react-router";
 import { Menu, Search, WifiOff } from "lucide-react";
 import { Dialog, Tooltip } from "radix-ui";
-import { type CSSProperties, type ReactNode, useState } from "react";
+import { type type type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
-import { Toaster } from "sonner";
 import { hasCode } from "../api/client.ts";
 import { useMe, useRead } from "../api/hooks.ts";
 import { useLiveUpdates } from "../live/stream.ts";
@@ -14,29 +13,16 @@ import { IconButton } from "../ui/button.tsx";
 import { useHotkey } from "../ui/keyboard.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { DialogHost } from "../ui/prompts.tsx";
+import { Toasts } from "../ui/toast.tsx";
 import { NotFoundScreen } from "./fallbacks.tsx";
 import { useProjectUuid } from "./project.ts";
 import { InboxLink, Sidebar } from "./sidebar.tsx";
 
-const TOAST_COLOURS = {
-  "--normal-bg": "var(--color-raised)",
-  "--normal-text": "var(--color-fg)",
-  "--normal-border": "var(--color-line-strong)",
-  fontFamily: "inherit",
-} as CSSProperties;
-
 export function Root(): ReactNode {
-  const { t } = useTranslation();
   return (
     <Tooltip.Provider delayDuration={300} disableHoverableContent>
       <Outlet />
-      <Toaster
-        theme="system"
-        position="bottom-center"
-        style={TOAST_COLOURS}
-        containerAriaLabel={t("messages")}
-        toastOptions={{ closeButtonAriaLabel: t("close") }}
-      />
+      <Toasts />
     </Tooltip.Provider>
   );
 }

@@ -1,9 +1,9 @@
 import { t } from "i18next";
 import type { ReactNode } from "react";
-import { toast } from "sonner";
 import { hasCode } from "../api/client.ts";
 import { write } from "../api/hooks.ts";
 import { askReason, confirm } from "../ui/prompts.tsx";
+import { toast } from "../ui/toast.tsx";
 import { detailsOf, type UnmetCriterion, UnmetList } from "./refusals.tsx";
 import type { Movable, Task } from "./types.ts";
 

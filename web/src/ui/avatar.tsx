@@ -9,8 +9,10 @@ interface AvatarProps {
   className?: string;
 }
 
+const graphemes = new Intl.Segmenter();
+
 export function initialOf(name: string): string {
-  const [first] = new Intl.Segmenter().segment(name.trim());
+  const [first] = graphemes.segment(name.trim());
   return first?.segment.toUpperCase() ?? "";
 }
 

@@ -1,8 +1,8 @@
 import { LoaderCircle, type LucideIcon } from "lucide-react";
 import type { ComponentProps, MouseEvent, ReactNode } from "react";
-import { toast } from "sonner";
 import { Kbd } from "./keyboard.tsx";
 import { cn } from "./style.ts";
+import { toast } from "./toast.tsx";
 import { Tooltip } from "./tooltip.tsx";
 
 const VARIANTS = {
@@ -56,7 +56,7 @@ export function Button({
 
   function refuse(event: MouseEvent): void {
     event.preventDefault();
-    if (disabledReason) toast(disabledReason, { id: "disabled" });
+    if (disabledReason) toast.message(disabledReason, { id: "disabled" });
   }
 
   return (

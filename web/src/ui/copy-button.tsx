@@ -1,8 +1,8 @@
 import { Copy } from "lucide-react";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import { toast } from "sonner";
 import { IconButton } from "./button.tsx";
+import { toast } from "./toast.tsx";
 
 export function CopyButton({
   text,

@@ -15,6 +15,14 @@ export function formatDay(time: string | number): string {
   return formatTime(time).slice(0, 10);
 }
 
+/** Making a format costs far more than using one, and every row of a list shows a time. */
+const relativeFormats: Record<string, Intl.RelativeTimeFormat> = {};
+
+function relativeFormat(language: string): Intl.RelativeTimeFormat {
+  relativeFormats[language] ??= new Intl.RelativeTimeFormat(language, { style: "narrow" });
+  return relativeFormats[language];
+}
+
 const clock = new EventTarget();
 setInterval(() => clock.dispatchEvent(new Event("tick")), MINUTE_MS / 4);
 
@@ -31,7 +39,7 @@ export function Time({ value, className }: { value: string; className?: string }
   function words(): string {
     if (minutes === 0) return t("justNow");
     if (Math.abs(minutes) >= DAY_MINUTES) return formatTime(value);
-    const relative = new Intl.RelativeTimeFormat(i18n.language, { style: "narrow" });
+    const relative = relativeFormat(i18n.language);
     return Math.abs(minutes) < 60
       ? relative.format(minutes, "minute")
       : relative.format(Math.trunc(minutes / 60), "hour");

@@ -1,5 +1,5 @@
 import { t } from "i18next";
-import { toast } from "sonner";
+import { toast } from "../../ui/toast.tsx";
 import { sendBack, verifyAsMarked } from "../decisions.tsx";
 import { release, reopen, setStatus } from "../moves.tsx";
 import type { Card } from "../types.ts";
@@ -17,6 +17,6 @@ export async function drop(card: Card, column: ColumnName, openTask: () => void)
       return setStatus(card, column);
     case "done":
       if (card.status === "to_verify") return verifyAsMarked(card, openTask);
-      return setStatus(card, "to_verify", () => toast(t("tasks:moves.submitted")));
+      return setStatus(card, "to_verify", () => toast.message(t("tasks:moves.submitted")));
   }
 }
