@@ -1,7 +1,7 @@
 import { Outlet } from "@tanstack/react-router";
 import { Menu, Search, WifiOff } from "lucide-react";
 import { Dialog, Tooltip } from "radix-ui";
-import { type type type ReactNode, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { hasCode } from "../api/client.ts";
 import { useMe, useRead } from "../api/hooks.ts";
