@@ -1,5 +1,6 @@
 import { expect } from "vitest";
 import { checkScreen, gone, markdownFile, see, test } from "./support.ts";
+import { typedIn } from "./typed-in.ts";
 
 const DESIGN =
   "## Goal\n\nRetry a failed payment.\n\n## Schedule\n\nAfter 1, 3 and 7 days.\n\n## Limits\n\nThree tries.\n";
@@ -161,7 +162,7 @@ test("comments name an agent's owner, fold when long, load on scroll, and spare 
   await see(comments.getByText("Agent of Admin"));
   await composer.press("Control+Enter");
   await see(comments.filter({ hasText: "Human" }).getByRole("strong").getByText("too long"));
-  expect(await composer.inputValue()).toBe("");
+  expect(await typedIn(composer)).toBe("");
   await checkScreen(page, "document");
 
   const height = async () => (await comments.last().boundingBox()).height;

@@ -2,6 +2,7 @@ import { expect } from "vitest";
 import { IDEA, PROPOSAL, QUESTIONS, REPORT, TASKS } from "../../src/demo/sample.ts";
 import { deliverNext, planning } from "./planning.ts";
 import { checkScreen, gone, see, test } from "./support.ts";
+import { typedIn } from "./typed-in.ts";
 
 test("a person creates, edits, assigns and deletes an idea", async ({ app, page, project }) => {
   const pm = await app.agent("Scout", "pm_agent");
@@ -27,7 +28,7 @@ test("a person creates, edits, assigns and deletes an idea", async ({ app, page,
   await page.getByRole("menuitem", { name: "Edit" }).click();
   await page.getByLabel("Title").fill("Export receipts");
   await pm.call("chorus_edit_idea", { ideaUuid, content: "As CSV and PDF." });
-  await expect.poll(() => page.getByLabel("Description").inputValue()).toBe("As CSV and PDF.");
+  await expect.poll(() => typedIn(page.getByLabel("Description"))).toBe("As CSV and PDF.");
   await page.getByRole("button", { name: "Save" }).click();
   await see(page.getByRole("dialog", { name: "Export receipts" }).getByText("As CSV and PDF."));
 

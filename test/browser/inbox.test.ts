@@ -2,6 +2,7 @@ import { afterEach, expect } from "vitest";
 import { IDEA, PROPOSAL, QUESTIONS, TASKS } from "../../src/demo/sample.ts";
 import { deliverNext, inboxOpens, planning, TASK_DRAFTS } from "./planning.ts";
 import { type App, checkScreen, gone, see, test } from "./support.ts";
+import { typedIn } from "./typed-in.ts";
 
 /** The Inbox spans projects, so each test takes its own away again. */
 afterEach<{ app: App }>(async ({ app }) => {
@@ -123,7 +124,7 @@ test("items come and go, across a restart too, without moving the selection or l
   await see(page.getByText("This no longer waits for you"));
   await gone(page.getByRole("button", { name: "Approve" }));
   expect(page.url()).toContain(proposalUuid);
-  expect(await page.getByRole("textbox", { name: "Comment" }).inputValue()).toBe("Half a thought");
+  expect(await typedIn(page.getByRole("textbox", { name: "Comment" }))).toBe("Half a thought");
   await checkScreen(page, "inbox-left");
 
   await page.getByRole("button", { name: "Next item" }).click();

@@ -1,5 +1,6 @@
 import { expect } from "vitest";
 import { checkScreen, gone, see, setHidden, test } from "./support.ts";
+import { typedIn } from "./typed-in.ts";
 
 const CHANGES = /\/api\/events(\?|$)/;
 
@@ -39,7 +40,7 @@ test("across a restart the page shows the loss, keeps what is typed, and gets wh
 
   await see(page.getByText("Written while the page was cut off."));
   await gone(page.getByText("Connection lost"));
-  expect(await composer.inputValue()).toBe("Half a thought");
+  expect(await typedIn(composer)).toBe("Half a thought");
 });
 
 test("a hidden tab gives up its connection, and catches up when shown, by a reset if need be", async ({

@@ -1,5 +1,6 @@
 import { expect } from "vitest";
 import { checkScreen, gone, LOGIN, see, test } from "./support.ts";
+import { typedIn } from "./typed-in.ts";
 
 async function signIn(page, password = LOGIN.password) {
   await page.getByLabel("Email").fill(LOGIN.email.toUpperCase());
@@ -47,7 +48,7 @@ test("a sign-in that ends leads to the form, and the unsent comment is there aft
   await comment.press("Control+Enter");
 
   await signIn(page);
-  expect(await comment.inputValue()).toBe("Partial refunds too?");
+  expect(await typedIn(comment)).toBe("Partial refunds too?");
 });
 
 test("the sidebar counts what waits in the Inbox, as it arrives", async ({ app, page, project }) => {

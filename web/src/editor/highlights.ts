@@ -3,7 +3,7 @@ import { Plugin } from "@tiptap/pm/state";
 import { Decoration, DecorationSet } from "@tiptap/pm/view";
 
 /** Each keystroke looks at every line, so a longer text stays plain. */
-const MOST_LINES = 2000;
+const MOST_LINES = 500;
 
 const FENCE = /^\s*(`{3,}(?=[^`]*$)|~{3,})/;
 const LINE_LOOKS: [RegExp, string][] = [
@@ -32,7 +32,7 @@ function highlight(doc: Node): DecorationSet {
     if (isCode) return;
     for (const { 0: span, 1: code, index } of text.matchAll(CODE_OR_STRONG)) {
       const from = start + 1 + index;
-      const spanLook = code ? "rounded bg-subtle font-mono text-[0.92em]" : "font-semibold";
+      const spanLook = code ? "rounded bg-subtle font-mono text-[0.92em] in-[.font-mono]:text-[1em]" : "font-semibold";
       found.push(Decoration.inline(from, from + span.length, { class: spanLook }));
     }
   });

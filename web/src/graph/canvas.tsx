@@ -23,6 +23,13 @@ import { useLayout } from "./use-layout.ts";
 
 const NODE_TYPES = { task: TaskNode };
 
+/** React Flow's own hints are in English, and describe keys that are switched off here. */
+const NO_KEY_HINTS = {
+  "node.a11yDescription.default": "",
+  "node.a11yDescription.keyboardDisabled": "",
+  "edge.a11yDescription.default": "",
+};
+
 /** Titles are 11 px high at this zoom. A graph that does not fit at it opens on a part, and not smaller. */
 const READABLE_ZOOM = 0.85;
 
@@ -142,6 +149,7 @@ function Flow({
   return (
     <ReactFlow
       aria-label={t("label")}
+      ariaLabelConfig={NO_KEY_HINTS}
       className="task-graph @container"
       nodes={flowNodes}
       edges={edges}

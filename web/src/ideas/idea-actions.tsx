@@ -57,7 +57,11 @@ function EditDialog({ idea, onClose }: IdeaDialogProps): ReactNode {
       onSubmit={() => Object.keys(edits).length > 0 && write("editIdea", { ideaUuid, ...edits })}
       onClose={onClose}
     >
-      <TitleAndDescription title={bind("title")} description={bind("content")} />
+      <TitleAndDescription
+        withMentions
+        title={bind("title")}
+        description={{ ...bind("content"), entity: { entityType: "idea", entityUuid: ideaUuid } }}
+      />
     </FormDialog>
   );
 }

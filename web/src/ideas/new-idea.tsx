@@ -43,7 +43,7 @@ function NewIdeaDialog({ projectUuid, title, onClose }: NewIdeaProps): ReactNode
 
   return (
     <FormDialog wide title={t("new")} action={t("create")} onSubmit={create} onClose={onClose}>
-      <TitleAndDescription title={bind("title")} description={bind("content")} />
+      <TitleAndDescription withMentions title={bind("title")} description={bind("content")} />
     </FormDialog>
   );
 }

@@ -4,6 +4,7 @@ import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { useRead } from "../api/hooks.ts";
 import type { Result } from "../api/types.ts";
+import { issueText } from "../language/server-text.ts";
 import { Fold } from "../ui/fold.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { Section } from "../ui/page.tsx";
@@ -48,7 +49,7 @@ export function useIssues({ uuid }: Proposal): UseQueryResult<Result<"validatePr
 }
 
 function messagesOf(issues: Issue[]): ReactNode {
-  return [...new Set(issues.map(({ message }) => message))].map((message) => <p key={message}>{message}</p>);
+  return [...new Set(issues.map(issueText))].map((message) => <p key={message}>{message}</p>);
 }
 
 export function Checklist({ proposal }: { proposal: Proposal }): ReactNode {

@@ -1,14 +1,17 @@
 import type { ComponentProps, ReactNode } from "react";
 import { useTranslation } from "react-i18next";
+import { Editor, type EditorProps } from "../editor/editor.tsx";
 import { Field, Input, Textarea } from "../ui/fields.tsx";
 
 interface TitleAndDescriptionProps {
   title: ComponentProps<"input">;
-  description: ComponentProps<"textarea">;
+  description: Pick<EditorProps, "value" | "onChange" | "entity">;
+  /** For a text in which a mention notifies. */
+  withMentions?: boolean;
 }
 
 /** The two fields that an idea, a proposal and a task draft start with. */
-export function TitleAndDescription({ title, description }: TitleAndDescriptionProps): ReactNode {
+export function TitleAndDescription({ title, description, withMentions }: TitleAndDescriptionProps): ReactNode {
   const { t } = useTranslation("proposals");
   return (
     <>
@@ -16,7 +19,11 @@ export function TitleAndDescription({ title, description }: TitleAndDescriptionP
         <Input required {...title} />
       </Field>
       <Field label={t("fields.description")} optional>
-        <Textarea placeholder={t("fields.markdown")} {...description} />
+        {withMentions ? (
+          <Editor eager {...description} />
+        ) : (
+          <Textarea placeholder={t("fields.markdown")} {...description} />
+        )}
       </Field>
     </>
   );

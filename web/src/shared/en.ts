@@ -24,7 +24,6 @@ export default {
     notDone: "Not done",
     footnotes: "Footnotes",
     backToText: "Back to the text",
-    footnoteBack: "Back to reference {{number}}",
   },
   diff: {
     empty: "No changes.",

@@ -24,7 +24,6 @@ export default {
     notDone: "未完成",
     footnotes: "脚注",
     backToText: "返回正文",
-    footnoteBack: "返回引用 {{number}}",
   },
   diff: {
     empty: "没有变更。",

@@ -20,7 +20,7 @@ export default {
   connectionLost: "连接已断开，当前内容可能不是最新的。正在重新连接…",
   builtInPassword: {
     title: "正在使用内置密码",
-    text: "本机的任何程序（包括智能体）都能以你的身份登录。请设置 DEFAULT_PASSWORD 后重启。",
+    text: "本机任何程序（含智能体）都能以你的身份登录。请设置 DEFAULT_PASSWORD 并重启。",
   },
   notFound: { title: "页面不存在", hint: "此地址没有任何内容。", action: "前往收件箱" },
   crash: { title: "无法显示此页面", action: "刷新" },

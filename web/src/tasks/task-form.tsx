@@ -2,8 +2,9 @@ import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { PRIORITIES, type Priority } from "../../../src/db/vocabulary.ts";
 import { write } from "../api/hooks.ts";
+import { Editor } from "../editor/editor.tsx";
 import { FormDialog } from "../ui/dialog.tsx";
-import { Field, Input, Select, Textarea } from "../ui/fields.tsx";
+import { Field, Input, Select } from "../ui/fields.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { openDialog } from "../ui/prompts.tsx";
 import { useFields } from "../ui/use-fields.ts";
@@ -51,7 +52,7 @@ export function editTask(task: Task): void {
       acceptanceCriteriaItems: criteria,
     });
   }
-  openDialog((close) => <TaskDialog base={base} onSave={save} onClose={close} />);
+  openDialog((close) => <TaskDialog taskUuid={task.uuid} base={base} onSave={save} onClose={close} />);
 }
 
 function filled(criteria: CriterionText[]): CriterionText[] {
@@ -59,13 +60,14 @@ function filled(criteria: CriterionText[]): CriterionText[] {
 }
 
 interface TaskDialogProps {
+  taskUuid?: string;
   isNew?: boolean;
   base: Values;
   onSave(values: Values, edits: Partial<Values>): unknown;
   onClose(): void;
 }
 
-function TaskDialog({ isNew, base, onSave, onClose }: TaskDialogProps): ReactNode {
+function TaskDialog({ taskUuid, isNew, base, onSave, onClose }: TaskDialogProps): ReactNode {
   const { t } = useTranslation(["tasks", "ui", "shared"]);
   const { values, edits, bind, set } = useFields(base);
   const criteria = filled(values.criteria);
@@ -88,7 +90,11 @@ function TaskDialog({ isNew, base, onSave, onClose }: TaskDialogProps): ReactNod
         <Input required {...bind("title")} />
       </Field>
       <Field label={t("fields.description")} optional>
-        <Textarea {...bind("description")} />
+        <Editor
+          eager
+          entity={taskUuid ? { entityType: "task", entityUuid: taskUuid } : undefined}
+          {...bind("description")}
+        />
       </Field>
       <div className="grid grid-cols-2 gap-3">
         <Field label={t("fields.priority")}>

@@ -19,6 +19,7 @@ export default {
   showLess: "Show less",
   breadcrumbs: "Breadcrumbs",
   messages: "Messages",
+  spaceKey: "Space",
   justNow: "just now",
   agent: "Agent",
   user: "Human",

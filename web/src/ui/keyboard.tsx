@@ -1,4 +1,5 @@
 import { type ReactNode, useEffect, useEffectEvent } from "react";
+import { useTranslation } from "react-i18next";
 import { cn } from "./style.ts";
 
 const IS_APPLE = /Mac|iPhone|iPad/.test(navigator.userAgent);
@@ -50,12 +51,13 @@ export function useHotkey(keys: string | string[], run: (event: KeyboardEvent) =
 }
 
 export function Kbd({ keys, className }: { keys: string; className?: string }): ReactNode {
+  const { t } = useTranslation();
   return (
     <span aria-hidden className={cn("inline-flex text-muted max-md:hidden", className)}>
       <kbd className="min-w-4.5 rounded border border-current/30 px-1 text-center font-medium font-sans text-[11px] leading-4">
         {keys
           .split("+")
-          .map((key) => KEY_LABELS[key] ?? key.toUpperCase())
+          .map((key) => KEY_LABELS[key] ?? (key === "space" ? t("spaceKey") : key.toUpperCase()))
           .join(" ")}
       </kbd>
     </span>

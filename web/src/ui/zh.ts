@@ -19,6 +19,7 @@ export default {
   showLess: "收起",
   breadcrumbs: "当前位置",
   messages: "消息",
+  spaceKey: "空格",
   justNow: "刚刚",
   agent: "智能体",
   user: "成员",
