@@ -169,9 +169,10 @@ async function settle(page: Page): Promise<void> {
   });
 }
 
-async function seriousViolations(page: Page): Promise<string[]> {
+async function seriousViolations(page: Page, rules: object): Promise<string[]> {
   if (!(await page.evaluate("'axe' in window"))) await page.evaluate(AXE);
-  return page.evaluate(`axe.run({ resultTypes: ["violations"] }).then(({ violations }) => violations
+  const options = JSON.stringify({ resultTypes: ["violations"], ...rules });
+  return page.evaluate(`axe.run(${options}).then(({ violations }) => violations
     .filter(({ impact }) => impact === "serious" || impact === "critical")
     .flatMap(({ id, nodes }) => nodes.map((node) => id + ": " + node.html.slice(0, 200) + " " + node.failureSummary)))`);
 }
@@ -190,20 +191,32 @@ function tooWide(page: Page): Promise<string[]> {
  */
 export async function checkScreen(page: Page, name: string): Promise<void> {
   const size = page.viewportSize() ?? DESKTOP;
+  // A theme changes only colours, and a width only structure.
   const views = [
-    { device: "desktop", viewport: DESKTOP, colorScheme: "light" },
-    { device: "desktop", viewport: DESKTOP, colorScheme: "dark" },
-    { device: "phone", viewport: PHONE, colorScheme: "dark" },
-    { device: "phone", viewport: PHONE, colorScheme: "light" },
+    { device: "desktop", viewport: DESKTOP, colorScheme: "light", rules: {} },
+    {
+      device: "desktop",
+      viewport: DESKTOP,
+      colorScheme: "dark",
+      rules: { runOnly: ["color-contrast", "link-in-text-block"] },
+    },
+    { device: "phone", viewport: PHONE, colorScheme: "dark", rules: undefined },
+    {
+      device: "phone",
+      viewport: PHONE,
+      colorScheme: "light",
+      rules: { rules: { "color-contrast": { enabled: false } } },
+    },
   ] as const;
-  for (const { device, viewport, colorScheme } of views) {
+  for (const { device, viewport, colorScheme, rules } of views) {
+    if (!rules && !process.env.CHORUS_TEST_SHOTS) continue;
     const view = `${name}-${device}-${colorScheme}`;
     await page.setViewportSize(viewport);
     await page.emulateMedia({ colorScheme });
     await settle(page);
     await photograph(page, view);
     expect(await tooWide(page), `${view} scrolls sideways`).toEqual([]);
-    if (device === "desktop" || colorScheme === "light") expect(await seriousViolations(page), view).toEqual([]);
+    if (rules) expect(await seriousViolations(page, rules), view).toEqual([]);
   }
   await page.setViewportSize(size);
 }
