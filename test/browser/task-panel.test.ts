@@ -182,3 +182,29 @@ test("in the Inbox, keys resume an abandoned task and send work back", async ({ 
   const { feedback } = await builder.call("chorus_get_task_context", { taskUuid });
   expect(JSON.stringify(feedback)).toContain("Rotate the webhook secret too.");
 });
+
+test("from its panel a task is assigned, released and given a link", async ({ app, page, project }) => {
+  await app.agent("Night shift", "developer_agent");
+  const [taskUuid] = await addTasks(app, project.uuid, [{ title: "Trim the logs" }]);
+  await page.goto(`/projects/${project.uuid}/tasks/${taskUuid}`);
+
+  for (const [shown, choice] of [
+    ["Unassigned", "Night shift"],
+    ["Night shift", "Assign to myself"],
+    ["Admin", "Release"],
+  ]) {
+    await button(page, `Assignee: ${shown}`).click();
+    await page.getByRole("menu").getByText(choice, { exact: true }).click();
+  }
+  await see(button(page, "Assignee: Unassigned"));
+
+  await button(page, "Add reference").click();
+  await dialog(page, "Add reference").getByLabel("URL").fill("https://example.test/logs");
+  await dialog(page, "Add reference").getByLabel("Title").fill("Log policy");
+  await page.keyboard.press("Enter");
+  await see(page.getByRole("link", { name: "Log policy" }));
+  expect(await app.api.getTask({ taskUuid })).toMatchObject({
+    status: "open",
+    references: [{ url: "https://example.test/logs" }],
+  });
+});
