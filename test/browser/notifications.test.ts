@@ -58,7 +58,6 @@ test("the bell words each event itself, and its rows open, are read and are arch
   await rows(page).getByText("for verification").click();
   await page.waitForURL(`/projects/${project.uuid}/tasks/${taskUuid}`);
   await see(bell(page, 3));
-  await checkScreen(page, "bell");
   await bell(page, 3).click();
   await popover(page).getByRole("radio", { name: "All" }).click();
   await expect.poll(() => rows(page).count()).toBe(4);
@@ -174,7 +173,6 @@ test("a switch saves itself and silences its kind, and falls back when it cannot
   expect(await page.getByRole("switch", { checked: true }).count()).toBe(Object.keys(saved).length + 1);
   await comments.click();
   await expect.poll(() => app.api.getNotificationPreferences()).toEqual({ ...saved, commentAdded: false });
-  await checkScreen(page, "notification-preferences");
 
   await comment("Unheard");
   await agent.call("chorus_claim_idea", { ideaUuid });

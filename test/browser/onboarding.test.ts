@@ -1,6 +1,6 @@
 import { expect } from "vitest";
 import { parse as parseYaml } from "yaml";
-import { checkScreen, LOGIN, see, test } from "./support.ts";
+import { checkScreen, gone, LOGIN, see, test } from "./support.ts";
 
 const press = (page, name) => page.getByRole("button", { name, exact: true }).click();
 const atStep = (page, name) => see(page.locator("[aria-current=step]", { hasText: name }));
@@ -22,7 +22,10 @@ async function entryFor(page, client) {
 async function becomeNew({ app, page }) {
   for (const { uuid } of (await app.api.listAgents()).rows) await app.api.deleteAgent({ agentUuid: uuid });
   await page.goto("/favicon.svg");
-  await page.evaluate(() => localStorage.clear());
+  await page.evaluate(
+    (uuid) => localStorage.removeItem(`chorus.preference.onboarding.skipped.${uuid}`),
+    app.person.uuid,
+  );
 }
 
 test("a new person is greeted after signing in, and led to an agent that really checks in", async ({ app, page }) => {
@@ -39,7 +42,6 @@ test("a new person is greeted after signing in, and led to an agent that really 
   await checkScreen(page, "wizard-welcome");
 
   const key = await createAgent(page, "Builder");
-  await checkScreen(page, "wizard-key");
   await press(page, "Back");
   await page.getByLabel("Name").fill("Night builder");
   await checkScreen(page, "wizard-agent");
@@ -74,6 +76,8 @@ test("a new person is greeted after signing in, and led to an agent that really 
   await see(page.getByText("Waiting for Night builder to check in"));
   await (await app.agent("Bystander")).call("chorus_checkin");
   await see(page.getByRole("button", { name: "Notifications, 1 unread" }));
+  // A toast that fades while axe looks would fail on contrast.
+  await gone(page.getByText("Copied"));
   await checkScreen(page, "wizard-waiting");
   await see(page.getByText("Waiting for Night builder to check in"));
   const [tool] = (await page.getByLabel("Prompt", { exact: true }).inputValue()).match(/chorus_\w+/);

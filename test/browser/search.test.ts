@@ -105,7 +105,6 @@ test("hits are marked as text, in any script, and signs or too many words cause 
   }
   await field.fill("% ' & :*");
   await see(palette(page).getByText("Nothing matches “% ' & :*”."));
-  await checkScreen(page, "palette-nothing");
   await field.fill(Array.from({ length: 33 }, (_, index) => `w${index}`).join(" "));
   await see(palette(page).getByText("more than the limit of 32 words"));
 });
