@@ -28,9 +28,7 @@ interface ExtraProps {
 
 function Mention({ value, node }: ComponentProps<"data"> & ExtraProps): ReactNode {
   const actor = useRead("listActors", {}).data?.actors.find(({ uuid }) => uuid === value);
-  return (
-    <span className="rounded bg-accent-soft px-1 py-px font-medium text-accent">@{actor?.name ?? textOf(node)}</span>
-  );
+  return <span className="mention">@{actor?.name ?? textOf(node)}</span>;
 }
 
 function Anchor({ href = "", id, "aria-label": label, children }: ComponentProps<"a">): ReactNode {
