@@ -79,7 +79,8 @@ export const listAssignees = operation({
 
 export const getMe = operation({
   route: "GET /auth/me",
-  description: "The caller: a signed-in person, or the agent whose key was sent.",
+  description:
+    "The caller: a signed-in person, or the agent whose key was sent. A stream resumed at its lastEventId misses no later change.",
   permission: null,
   effect: "read",
   input: z.object({}),
@@ -88,6 +89,7 @@ export const getMe = operation({
       .selectFrom("companies")
       .leftJoin("users", (join) => join.on("users.uuid", "=", uuid))
       .select(["companies.name as workspaceName", "users.email", "users.hasBuiltInPassword"])
+      .select((eb) => eb.selectFrom("event_counters").select("position").as("lastEventId"))
       .executeTakeFirstOrThrow();
     return {
       type,
@@ -96,6 +98,7 @@ export const getMe = operation({
       isAdmin,
       permissions,
       ...account,
+      lastEventId: String(account.lastEventId ?? 0),
       hasBuiltInPassword: account.hasBuiltInPassword ?? false,
     };
   },

@@ -1,6 +1,6 @@
 import { Link } from "@tanstack/react-router";
 import { ClipboardList, Hand, MessageCircleQuestion, ShieldCheck } from "lucide-react";
-import { type ReactNode, useEffect, useRef } from "react";
+import { memo, type ReactNode, useEffect, useRef } from "react";
 import { useTranslation } from "react-i18next";
 import { PresenceOutline } from "../live/presence-outline.tsx";
 import { TONES } from "../ui/badge.tsx";
@@ -40,7 +40,15 @@ export function ItemList({ queue: { query, items, open, hasLeft } }: { queue: Qu
   );
 }
 
-function ItemRow({ item, isOpen, hasLeft }: { item: Item; isOpen: boolean; hasLeft: boolean }): ReactNode {
+const ItemRow = memo(function ItemRow({
+  item,
+  isOpen,
+  hasLeft,
+}: {
+  item: Item;
+  isOpen: boolean;
+  hasLeft: boolean;
+}): ReactNode {
   const { t } = useTranslation("inbox");
   const { icon: Icon, tone } = KIND_LOOKS[item.kind];
   const row = useRef<HTMLLIElement>(null);
@@ -77,4 +85,4 @@ function ItemRow({ item, isOpen, hasLeft }: { item: Item; isOpen: boolean; hasLe
       </Link>
     </li>
   );
-}
+});

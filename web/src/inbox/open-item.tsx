@@ -5,6 +5,7 @@ import { useTranslation } from "react-i18next";
 import { queryClient } from "../api/cache.ts";
 import { EntityLink } from "../shared/links.tsx";
 import { ProjectMark } from "../shared/project-mark.tsx";
+import { prefetchReview, TaskReview } from "../tasks/review.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { Button, buttonClass } from "../ui/button.tsx";
 import { Notice } from "../ui/notice.tsx";
@@ -16,15 +17,6 @@ import { useSeen } from "./use-seen.ts";
 
 const Questions = lazy(async () => ({ default: (await import("./questions.tsx")).Questions }));
 const ProposalReview = lazy(async () => ({ default: (await import("./proposal-review.tsx")).ProposalReview }));
-const TaskReview = lazy(async () => ({ default: (await import("../tasks/review.tsx")).TaskReview }));
-
-/** A failure to load is left for the moment when the item opens, which shows it. */
-function prefetchReview(taskUuid: string): void {
-  import("../tasks/review.tsx").then(
-    (review) => review.prefetchReview(taskUuid),
-    () => {},
-  );
-}
 
 export function OpenItem({ item, queue }: { item: Item; queue: Queue }): ReactNode {
   const { t } = useTranslation("inbox");

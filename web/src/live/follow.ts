@@ -1,4 +1,6 @@
 import type { ControlFrame } from "../../../src/features/events/frames.ts";
+import { queryClient } from "../api/cache.ts";
+import { readOptions } from "../api/hooks.ts";
 
 const FIRST_RETRY_MS = 500;
 const LONGEST_RETRY_MS = 5000;
@@ -17,16 +19,13 @@ function stream<Frame>(
   let failures = 0;
 
   function connect(): void {
-    const lastEventId = lastId();
-    source = new EventSource(lastEventId ? `${path}?${new URLSearchParams({ lastEventId })}` : path);
+    source = new EventSource(`${path}?${new URLSearchParams({ lastEventId: lastId() })}`);
     source.onopen = () => {
       failures = 0;
       tell({ isLost: false });
     };
     source.onmessage = ({ data, lastEventId: id }) => {
-      const frame = JSON.parse(data);
-      // What was read before the first connection has no events to correct it.
-      tell({ frame: frame.type === "ready" && !lastEventId ? { type: "reset" } : frame, id });
+      tell({ frame: JSON.parse(data), id });
     };
     // EventSource gives up for good on a 401 or a proxy's 502, so retrying is done here.
     source.onerror = () => {
@@ -55,7 +54,8 @@ export function follow<Frame>(
 ): () => void {
   const otherTabs = navigator.locks ? new BroadcastChannel(path) : undefined;
   let turn = new AbortController();
-  let lastEventId = "";
+  // The caller is read before all else, so starting there leaves no gap between the first reads and the stream.
+  let lastEventId = queryClient.getQueryData(readOptions("getMe", {}).queryKey)?.lastEventId ?? "";
   let hasMissed = false;
 
   function take(message: Message<Frame>): void {

@@ -1,8 +1,7 @@
-import { lazy, memo, type ReactNode, Suspense } from "react";
+import { memo, type ReactNode } from "react";
 import { cn } from "../ui/style.ts";
 import { PlainOnError } from "./markdown/plain-on-error.tsx";
-
-const Rendered = lazy(() => import("./markdown/rendered.tsx"));
+import { Rendered } from "./markdown/rendered.tsx";
 
 /** Renders untrusted Markdown. Add the class `text-base` for a page of it. */
 export const Markdown = memo(function Markdown({
@@ -16,9 +15,7 @@ export const Markdown = memo(function Markdown({
   return (
     <div className={cn("markdown", className)}>
       <PlainOnError text={children} fallback={plain}>
-        <Suspense fallback={<div data-loading>{plain}</div>}>
-          <Rendered text={children} />
-        </Suspense>
+        <Rendered text={children} />
       </PlainOnError>
     </div>
   );

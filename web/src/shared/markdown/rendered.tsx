@@ -105,7 +105,7 @@ function render(node: RootContent, key: number): ReactNode {
   return createElement(component ?? node.tagName, { ...node.properties, key, ...(component && { node }) }, children);
 }
 
-export default function Rendered({ text }: { text: string }): ReactNode {
+export function Rendered({ text }: { text: string }): ReactNode {
   const idPrefix = useId();
   return useMemo(() => parseMarkdown(text, idPrefix).children.map(render), [text, idPrefix]);
 }
