@@ -7,7 +7,7 @@ interface Props {
   children: ReactNode;
 }
 
-/** Text that breaks its renderer, or whose renderer cannot be loaded, must not take the page with it. */
+/** Text that breaks its renderer must not take the page with it. */
 export function PlainOnError({ text, fallback, children }: Props): ReactNode {
   return (
     <CatchBoundary getResetKey={() => text} errorComponent={() => fallback}>
