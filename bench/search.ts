@@ -50,6 +50,7 @@ async function measure({ url, cookie }: Server, kind: string, q: string, target?
     times.push(performance.now() - startedAt);
   }
   const median = times.toSorted((a, b) => a - b)[(RUNS - 1) / 2] ?? Number.NaN;
+  if (target !== undefined && median >= target) process.exitCode = 1;
   const verdict = target === undefined ? "" : `${median < target ? "met" : "MISSED"}: under ${target}`;
   return { query: kind, hits, "median ms": Number(median.toFixed(1)), target: verdict };
 }

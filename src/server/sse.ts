@@ -32,9 +32,13 @@ export class EventStream {
     this.#write(`${id === undefined ? "" : `id: ${id}\n`}data: ${JSON.stringify(frame)}\n\n`);
   }
 
-  /** Keeps proxies from closing a quiet stream, and moves the reader's resume point past what it was not shown. */
+  /**
+   * Keeps proxies from closing a quiet stream, and moves the reader's resume point past what it was not shown.
+   * A browser hides comment lines from the page, so a frame tells it that the stream is alive.
+   */
   keepAlive(id: number): void {
-    this.#write(`: keep-alive\nid: ${id}\n\n`);
+    this.#write(": keep-alive\n\n");
+    this.send({ type: "ping" }, id);
   }
 
   /** The reader gets what was sent so far, and resumes from there when it reconnects. */

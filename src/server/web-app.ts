@@ -22,7 +22,7 @@ const HEADERS = secureHeaders({
 });
 
 /** MCP clients probe these after a 401, and must get a JSON 404 where a person would get the app. */
-const NOT_A_PAGE = /^\/(?:api|assets|\.well-known|register|authorize|token)(?:\/|$)/;
+const NOT_A_PAGE = /^\/(?:api|assets|skill|\.well-known|register|authorize|token)(?:\/|$)/;
 
 export function webAppRoutes(root: string): Hono<Env> {
   const page = serveStatic<Env>({ path: join(root, "index.html") });

@@ -149,3 +149,17 @@ test("presence outlines a card without moving it: dashed to view, solid to chang
   await page.clock.runFor(200);
   await gone(outline);
 });
+
+test("a stream that falls silent without closing is shown as lost", async ({ app, page, project }) => {
+  await page.clock.install();
+  await watchDocuments({ app, page, project });
+  await page.route(/\/api\/events/, (route) => route.abort());
+  await expect
+    .poll(async () => {
+      await page.clock.fastForward(80_000);
+      return page.getByText("Connection lost").count();
+    })
+    .toBe(1);
+  await page.unrouteAll();
+  await gone(page.getByText("Connection lost"));
+});

@@ -57,6 +57,7 @@ test("the bell words each event itself, and its rows open, are read and are arch
   await see(popover(page).getByRole("radio", { name: "Unread 4" }));
   await rows(page).getByText("for verification").click();
   await page.waitForURL(`/projects/${project.uuid}/tasks/${taskUuid}`);
+  await see(page.getByRole("dialog", { name: "Store the card token" }));
   await see(bell(page, 3));
   await bell(page, 3).click();
   await popover(page).getByRole("radio", { name: "All" }).click();

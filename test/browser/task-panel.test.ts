@@ -194,7 +194,7 @@ test("from its panel a task is assigned, released and given a link", async ({ ap
     ["Admin", "Release"],
   ]) {
     await button(page, `Assignee: ${shown}`).click();
-    await page.getByRole("menu").getByText(choice, { exact: true }).click();
+    await page.getByRole("menu").getByText(choice).click();
   }
   await see(button(page, "Assignee: Unassigned"));
 

@@ -18,7 +18,7 @@ export interface PresenceFrame {
 }
 
 /** "ready" opens every stream. "reset" follows it when what was missed cannot be replayed, so the client must refetch. */
-export type ControlFrame = { type: "ready" } | { type: "reset" };
+export type ControlFrame = { type: "ready" } | { type: "reset" } | { type: "ping" };
 
 export type EventFrame = ControlFrame | ChangeFrame | PresenceFrame;
 

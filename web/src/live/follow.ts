@@ -4,6 +4,8 @@ import { readOptions } from "../api/hooks.ts";
 
 const FIRST_RETRY_MS = 500;
 const LONGEST_RETRY_MS = 5000;
+/** The server pings every 30 s. A tunnel or proxy can stop forwarding without closing. */
+const SILENCE_MS = 75_000;
 
 type Message<Frame> = { frame: Frame | ControlFrame; id: string } | { isLost: boolean };
 
@@ -15,29 +17,38 @@ function stream<Frame>(
   signal: AbortSignal,
 ): void {
   let source: EventSource;
-  let retry: ReturnType<typeof setTimeout> | undefined;
+  let timer: ReturnType<typeof setTimeout> | undefined;
   let failures = 0;
 
+  function schedule(next: () => void, ms: number): void {
+    clearTimeout(timer);
+    timer = setTimeout(next, ms);
+  }
+
+  // EventSource gives up for good on a 401 or a proxy's 502, so retrying is done here.
+  function retry(): void {
+    source.close();
+    schedule(connect, Math.min(FIRST_RETRY_MS * 2 ** failures++, LONGEST_RETRY_MS));
+    tell({ isLost: true });
+  }
+
   function connect(): void {
+    schedule(retry, SILENCE_MS);
     source = new EventSource(`${path}?${new URLSearchParams({ lastEventId: lastId() })}`);
     source.onopen = () => {
       failures = 0;
       tell({ isLost: false });
     };
     source.onmessage = ({ data, lastEventId: id }) => {
+      schedule(retry, SILENCE_MS);
       tell({ frame: JSON.parse(data), id });
     };
-    // EventSource gives up for good on a 401 or a proxy's 502, so retrying is done here.
-    source.onerror = () => {
-      source.close();
-      retry = setTimeout(connect, Math.min(FIRST_RETRY_MS * 2 ** failures++, LONGEST_RETRY_MS));
-      tell({ isLost: true });
-    };
+    source.onerror = retry;
   }
 
   connect();
   signal.addEventListener("abort", () => {
-    clearTimeout(retry);
+    clearTimeout(timer);
     source.close();
   });
 }

@@ -33,7 +33,7 @@ export function useLiveNotifications(): void {
     const arrived: string[] = [];
     return follow<NotificationFrame>("/api/events/notifications", (frame) => {
       if (frame.type === "new_notification") arrived.push(frame.notificationUuid);
-      if (isGathering) return;
+      if (isGathering || frame.type === "ping") return;
       isGathering = true;
       setTimeout(() => {
         isGathering = false;

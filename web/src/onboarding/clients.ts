@@ -1,7 +1,7 @@
 interface Client {
   id: string;
   name: string;
-  /** Where its entry goes: under the home folder, or else in the repository. */
+  /** Where its entry goes. Never in a repository, where an agent could commit the key. */
   file: string;
   entry(url: string, authorization: string): string;
 }
@@ -15,7 +15,7 @@ export const CLIENTS: Client[] = [
   {
     id: "claude-code",
     name: "Claude Code",
-    file: ".mcp.json",
+    file: "~/.claude.json",
     entry: (url, Authorization) => json({ mcpServers: { chorus: { type: "http", url, headers: { Authorization } } } }),
   },
   {

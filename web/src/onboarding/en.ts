@@ -41,7 +41,6 @@ export default {
     clients: "Client",
     other: "Other",
     addTo: "Add this to {{file}}, beside what is already there. Then restart {{client}}.",
-    addToProject: "Add this to {{file}} in your repository, beside what is already there. Then restart {{client}}.",
     otherHint: "Any client that speaks MCP over Streamable HTTP needs this address and header.",
     entry: "MCP entry",
     copy: "Copy MCP entry",

@@ -33,12 +33,7 @@ export function InstallGuide({ apiKey }: { apiKey: string }): ReactNode {
       options={[...options, { value: OTHER, label: t("install.other") }]}
     >
       <p className="mb-3">
-        {client
-          ? t(client.file.startsWith("~") ? "install.addTo" : "install.addToProject", {
-              file: client.file,
-              client: client.name,
-            })
-          : t("install.otherHint")}
+        {client ? t("install.addTo", { file: client.file, client: client.name }) : t("install.otherHint")}
       </p>
       <CopyBox
         label={t("install.entry")}

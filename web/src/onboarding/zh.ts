@@ -38,7 +38,6 @@ export default {
     clients: "客户端",
     other: "其他",
     addTo: "将以下内容添加到 {{file}}，保留原有内容，然后重启 {{client}}。",
-    addToProject: "将以下内容添加到代码仓库的 {{file}}，保留原有内容，然后重启 {{client}}。",
     otherHint: "任何支持 MCP Streamable HTTP 的客户端都可使用此地址和请求头。",
     entry: "MCP 配置",
     copy: "复制 MCP 配置",

@@ -20,11 +20,16 @@ async function load(): Promise<typeof Sonner.toast> {
 }
 
 // A toast may have to say that the server is gone, so the first touch fetches the library while it is there.
-for (const type of ["pointerdown", "keydown"]) addEventListener(type, load, { once: true, capture: true });
+for (const type of ["pointerdown", "keydown"])
+  addEventListener(type, () => load().catch(() => {}), { once: true, capture: true });
 
 function show(kind: "message" | "success" | "warning" | "error" | "loading") {
   return (message: ReactNode, options?: Sonner.ExternalToast): void =>
-    void load().then((loaded) => loaded[kind](message, options));
+    void load().then(
+      (loaded) => loaded[kind](message, options),
+      // The server went away first. A failed action must still be told.
+      () => kind === "error" && alert(message),
+    );
 }
 
 export const toast = {
