@@ -29,34 +29,27 @@ export interface Matches {
   counts: { entityType: SearchType; count: number }[];
 }
 
-/** A term that this many entries hold counts as common. */
-const COMMON = 500;
+const SAMPLE = 1000;
 
 function holds(entry: string, terms: readonly Term[], operator: "&" | "|" = "&"): RawBuilder<boolean> {
   return sql`${sql.ref(`${entry}.words`)} @@ ${terms.map((term) => term.tsquery).join(operator)}::tsquery`;
 }
 
-/** The planner cannot tell which prefix is rare, and starting from a common one reads most of the index. */
+/**
+ * The planner cannot tell which prefix is rare, and starting from a common one reads most of the index.
+ * So the terms are counted in a sample of the newest entries. Of equals, the longer is likely the rarer.
+ */
 async function rarestFirst({ db }: Context, terms: Term[]): Promise<Term[]> {
   if (terms.length === 1) return terms;
-  const frequency = new Map<Term, number>();
-  for (const term of terms.toSorted((a, b) => b.text.length - a.text.length)) {
-    const { count } = await db
-      .with(
-        (cte) => cte("holders").materialized(),
-        (cte) =>
-          cte
-            .selectFrom("search_entries as entry")
-            .select("seq")
-            .where(holds("entry", [term])),
-      )
-      .selectFrom((eb) => eb.selectFrom("holders").selectAll().limit(COMMON).as("sample"))
-      .select(rowCount.as("count"))
-      .executeTakeFirstOrThrow();
-    frequency.set(term, count);
-    if (count < COMMON) break;
-  }
-  return terms.toSorted((a, b) => (frequency.get(a) ?? COMMON) - (frequency.get(b) ?? COMMON));
+  const counts = terms.map((term) => sql`count(*) filter (where ${holds("sample", [term])})`);
+  const { frequencies } = await db
+    .selectFrom((eb) =>
+      eb.selectFrom("search_entries").select("words").orderBy("seq", "desc").limit(sql.lit(SAMPLE)).as("sample"),
+    )
+    .select(sql<number[]>`json_build_array(${sql.join(counts)})`.as("frequencies"))
+    .executeTakeFirstOrThrow();
+  const frequencyOf = (term: Term): number => frequencies[terms.indexOf(term)] ?? 0;
+  return terms.toSorted((a, b) => frequencyOf(a) - frequencyOf(b) || b.text.length - a.text.length);
 }
 
 const entries = sub
