@@ -3,6 +3,9 @@ import { existsSync } from "node:fs";
 import { copyFile, mkdir, readdir, readFile, rm, stat, symlink, writeFile } from "node:fs/promises";
 import { basename, join, relative, resolve } from "node:path";
 import { TEMPLATE_FILE } from "../src/db/embedded/template.ts";
+import { buildGatewayPlugins } from "./gateway-plugins.ts";
+import { buildPlugins } from "./plugins.ts";
+import { buildSkills } from "./skills.ts";
 import { ensureTemplate } from "./template.ts";
 
 const ROOT = resolve(import.meta.dirname, "..");
@@ -12,6 +15,7 @@ const SERVER_INPUTS = ["src", "scripts", "package.json", "package-lock.json"];
 export async function build({ outDir = join(ROOT, "dist"), web = true } = {}): Promise<void> {
   await mkdir(join(outDir, ".stamps"), { recursive: true });
   await unlessFresh(outDir, "chorus.js", SERVER_INPUTS, buildServer);
+  await unlessFresh(outDir, "plugins", [...SERVER_INPUTS, "skills", "plugins"], buildAgentFiles);
   if (web) await unlessFresh(outDir, "web", [...SERVER_INPUTS, "web"], buildWeb);
 }
 
@@ -42,6 +46,13 @@ async function buildServer(outDir: string): Promise<void> {
     await symlink(join(ROOT, "node_modules"), modules, "junction");
     await writeFile(join(outDir, "package.json"), '{ "type": "module" }\n');
   }
+}
+
+async function buildAgentFiles(outDir: string): Promise<void> {
+  for (const folder of ["skills", "plugins"]) await rm(join(outDir, folder), { recursive: true, force: true });
+  await buildSkills(outDir);
+  await buildPlugins(outDir);
+  await buildGatewayPlugins(outDir);
 }
 
 async function buildWeb(outDir: string): Promise<void> {

@@ -3,6 +3,10 @@ import { Command } from "commander";
 import { DEFAULT_DATA_DIR, DEFAULT_HOSTNAME, DEFAULT_PORT } from "../server/defaults.ts";
 import { StartupError } from "../startup-error.ts";
 import { VERSION } from "../version.ts";
+import { addBackupCommands } from "./commands/backup.ts";
+import { addClientCommands } from "./commands/client.ts";
+import { addDaemonCommands } from "./commands/daemon.ts";
+import { addPasswordCommands } from "./commands/password.ts";
 
 const ENVIRONMENT_HELP = `
 Environment (a flag beats its variable):
@@ -33,6 +37,11 @@ program
   .description("Watch scripted agents carry an idea to Done on a throwaway server, and make the decisions yourself.")
   .option("-p, --port <number>", "HTTP port (default: any free one)")
   .action(async (flags) => (await import("./demo.ts")).demo(flags));
+
+addClientCommands(program);
+addDaemonCommands(program);
+addBackupCommands(program);
+addPasswordCommands(program);
 
 try {
   await program.parseAsync();

@@ -9,7 +9,8 @@ import {
   type SelectQueryBuilder,
   sql,
 } from "kysely";
-import type { Db, JsonParameter, Tables } from "./tables.ts";
+import type { JsonParameter } from "./columns.ts";
+import type { Db, Tables } from "./tables.ts";
 
 /** Starts a subquery outside any query. The statement that it ends up in confines it to the company. */
 export const sub: ExpressionBuilder<Tables, never> = expressionBuilder();

@@ -1,28 +1,7 @@
-import type { ColumnType, Generated, GeneratedAlways, Kysely, Selectable } from "kysely";
+import type { Generated, GeneratedAlways, Kysely, Selectable } from "kysely";
+import type { Json, NullableJson, Row, Tenant, Time } from "./columns.ts";
 import type * as v from "./vocabulary.ts";
-
-/** A value on its way into a json column; `json()` makes one. */
-export interface JsonParameter<T> {
-  toPostgres(): string;
-  toJSON(): T;
-}
-
-type Json<T> = ColumnType<T, JsonParameter<T>, JsonParameter<T>>;
-type NullableJson<T> = ColumnType<T | null, JsonParameter<T> | undefined, JsonParameter<T> | null>;
-
-/** ISO 8601 in UTC. */
-type Time = string;
-
-/** `confineTo` fills the company in and filters by it. */
-interface Tenant {
-  companyUuid: Generated<string>;
-}
-
-interface Row extends Tenant {
-  uuid: Generated<string>;
-  seq: GeneratedAlways<number>;
-  createdAt: Generated<Time>;
-}
+import type { WakeTables } from "./wake-tables.ts";
 
 interface EditableRow extends Row {
   updatedAt: Generated<Time>;
@@ -79,7 +58,7 @@ interface CriteriaTable extends Tenant, CriterionText {
 
 export type Criterion = Omit<Selectable<CriteriaTable>, "companyUuid" | "taskUuid">;
 
-export interface Tables {
+export interface Tables extends WakeTables {
   companies: { uuid: Generated<string>; name: string; createdAt: Generated<Time> };
   /** Users and agents. One is marked removed, never deleted, so that history keeps its names. */
   actors: Row & {

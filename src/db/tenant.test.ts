@@ -77,7 +77,9 @@ test("a statement that cannot be confined is refused", async ({ world: { db } })
 test("every table of the schema is confined", async () => {
   const { db } = await sharedDatabase();
   const company = crypto.randomUUID();
-  const tables = (await db.introspection.getTables()).filter(({ name }) => !name.includes("migration"));
+  const tables = (await db.introspection.getTables()).filter(
+    ({ name, schema }) => schema === "public" && !name.includes("migration"),
+  );
   expect(tables.length).toBeGreaterThan(20);
   for (const { name } of tables) {
     expect(confineTo(company, db).selectFrom(name).selectAll().compile().parameters, name).toEqual([company]);

@@ -25,6 +25,7 @@ import {
   WhereNode,
 } from "kysely";
 import type { Db, Tables } from "./tables.ts";
+import { WAKE_COMPANY_COLUMNS } from "./wake-tables.ts";
 
 /** The column that ties each table to a company. A table added to `Tables` does not compile until it is here. */
 const COMPANY_COLUMN: Record<keyof Tables, "uuid" | "companyUuid"> = {
@@ -58,6 +59,7 @@ const COMPANY_COLUMN: Record<keyof Tables, "uuid" | "companyUuid"> = {
   event_counters: "companyUuid",
   events: "companyUuid",
   requests: "companyUuid",
+  ...WAKE_COMPANY_COLUMNS,
 };
 
 const TABLE_IN_RAW_SQL = new RegExp(

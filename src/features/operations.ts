@@ -1,9 +1,6 @@
 /** Every operation, by the name that OpenAPI and the web app's client know it under. Nothing else is exported here. */
 
-export { getMe, listAssignees } from "./accounts/actors.ts";
-export { createAgent, deleteAgent, getAgent, listAgents, updateAgent } from "./accounts/agents.ts";
-export { createApiKey, revokeApiKey } from "./accounts/api-keys.ts";
-export { listActors } from "./accounts/directory.ts";
+export * from "./accounts/operations.ts";
 export { listActivity } from "./activity/activity.ts";
 export { getGroupDashboard, getProjectStats } from "./activity/dashboards.ts";
 export { listComments } from "./comments/comments.ts";
@@ -89,3 +86,4 @@ export { createTasks } from "./tasks/creating.ts";
 export { addDependency, closeTask, deleteTask, removeDependency, updateTask } from "./tasks/editing.ts";
 export { getTask, listAvailableTasks, listTasks, listUnblockedTasks } from "./tasks/reading.ts";
 export { attachChange, finishTask, reportWork, selfCheckCriteria, submitTask } from "./tasks/working.ts";
+export * from "./wakes/operations.ts";

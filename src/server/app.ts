@@ -6,11 +6,14 @@ import { ChorusError } from "../core/errors.ts";
 import { LIMITS } from "../core/fields.ts";
 import { clip } from "../core/text.ts";
 import { signInRoutes } from "./auth.ts";
+import { backupRoutes } from "./backup.ts";
 import { knownHostsOnly } from "./guards.ts";
+import { hostRoutes } from "./hosts.ts";
 import { type AppOptions, type Env, errorResponse, MCP_PATH } from "./http.ts";
 import { mcpRoutes } from "./mcp.ts";
 import { openApiDocument } from "./openapi.ts";
 import { restRoutes } from "./rest.ts";
+import { skillRoutes } from "./skills.ts";
 import { streamRoutes } from "./streams.ts";
 import { webAppRoutes } from "./web-app.ts";
 
@@ -65,7 +68,10 @@ export function createApp(options: AppOptions): Hono<Env> {
   app.get("/api/openapi.json", (c) => c.json(openApiDocument()));
   app.route("/api", signInRoutes(options));
   app.route("/api", streamRoutes(options));
+  app.route("/api", hostRoutes(options));
+  app.route("/api", backupRoutes(options));
   app.route("/api", restRoutes(options));
+  app.route("/", skillRoutes(options));
   if (options.webRoot) app.route("/", webAppRoutes(options.webRoot));
   return app;
 }

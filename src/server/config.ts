@@ -20,7 +20,9 @@ export interface Config {
   dataDir: string;
   database: DatabaseLocation;
   publicUrl: URL | undefined;
+  trustProxy: number;
   defaultUser: Login;
+  superAdmin: { email: string; passwordHash: string } | undefined;
   log: { level: LevelWithSilent; pretty: boolean };
 }
 
@@ -53,6 +55,8 @@ export function readConfig(flags: ServerFlags, env: Environment, isTerminal: boo
     dataDir,
     database: url ? { url } : { dataDir },
     publicUrl: publicUrl && toOrigin(publicUrl),
+    trustProxy: 0,
+    superAdmin: undefined,
     defaultUser: { email: email && toEmail(email), password: env.DEFAULT_PASSWORD || undefined },
     log: { level: level ? toLogLevel(level) : "info", pretty: pretty ? toBoolean(pretty) : isTerminal },
   };

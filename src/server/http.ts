@@ -11,6 +11,11 @@ export interface AppOptions {
   publicUrl: URL | undefined;
   /** The folder of the built web app. */
   webRoot: string | undefined;
+  /** Only for the embedded database. */
+  dataDir?: string;
+  superAdmin?: { email: string; passwordHash: string };
+  /** How many proxies' `X-Forwarded-For` is believed. */
+  trustProxy?: number;
 }
 
 export interface Env {

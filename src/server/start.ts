@@ -2,9 +2,11 @@ import { existsSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { getRequestListener } from "@hono/node-server";
 import type { Logger } from "pino";
+import { startDailyBackups } from "../db/backup/daily.ts";
 import { type Database, openDatabase } from "../db/database.ts";
 import { BUILT_IN_PASSWORD, ensureDefaultUser } from "../features/accounts/default-user.ts";
 import { startLeaseSweeper } from "../features/tasks/sweeper.ts";
+import { startTurnSweeper } from "../features/wakes/sweeper.ts";
 import { StartupError } from "../startup-error.ts";
 import { createApp } from "./app.ts";
 import { banner } from "./banner.ts";
@@ -41,9 +43,12 @@ async function serve(config: Config, database: Database, log: Logger): Promise<R
   if (builtInPassword) refuseIfExposed(config);
 
   const webRoot = existsSync(WEB_ROOT) ? WEB_ROOT : undefined;
-  const app = createApp({ database, log, publicUrl: config.publicUrl, webRoot });
+  const { publicUrl, superAdmin, trustProxy } = config;
+  const dataDir = "dataDir" in config.database ? config.database.dataDir : undefined;
+  const app = createApp({ database, log, publicUrl, webRoot, dataDir, superAdmin, trustProxy });
   const http = await listen(getRequestListener(app.fetch), config.hostname, config.port);
-  const sweeper = startLeaseSweeper(database, log);
+  const chores = [startLeaseSweeper(database, log), startTurnSweeper(database, log)];
+  if (dataDir) chores.push(startDailyBackups(database, dataDir, log));
 
   // Standard output is the log's, and stays fit for a JSON parser.
   process.stderr.write(banner(config, { port: http.port, database: database.description, email, builtInPassword }));
@@ -51,7 +56,7 @@ async function serve(config: Config, database: Database, log: Logger): Promise<R
   return {
     port: http.port,
     async stop() {
-      await Promise.all([http.close(), sweeper.stop()]);
+      await Promise.all([http.close(), ...chores.map((chore) => chore.stop())]);
       await database.close();
       log.info({ module: "server" }, "Stopped");
     },

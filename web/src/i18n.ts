@@ -11,6 +11,7 @@ import language from "./language/en.ts";
 import login from "./login/en.ts";
 import notifications from "./notifications/en.ts";
 import onboarding from "./onboarding/en.ts";
+import people from "./people/en.ts";
 import projects from "./projects/en.ts";
 import proposals from "./proposals/en.ts";
 import search from "./search/en.ts";
@@ -19,6 +20,7 @@ import shared from "./shared/en.ts";
 import shell from "./shell/en.ts";
 import tasks from "./tasks/en.ts";
 import ui from "./ui/en.ts";
+import workspace from "./workspace/en.ts";
 
 /** Each folder keeps its own strings, as the namespace of its name. */
 const en = {
@@ -33,6 +35,7 @@ const en = {
   login,
   notifications,
   onboarding,
+  people,
   search,
   projects,
   proposals,
@@ -41,6 +44,7 @@ const en = {
   shell,
   tasks,
   ui,
+  workspace,
 };
 
 declare module "i18next" {

@@ -1,5 +1,6 @@
 import type { Migration } from "kysely";
 import { initial } from "./0001-initial.ts";
+import { wakes } from "./0002-wakes.ts";
 
 /** Applied in the order of their names. A released migration is never edited. */
-export const migrations: Record<string, Migration> = { "0001-initial": initial };
+export const migrations: Record<string, Migration> = { "0001-initial": initial, "0002-wakes": wakes };

@@ -1,0 +1,1 @@
+export async function buildGatewayPlugins(_outDir: string): Promise<void> {}

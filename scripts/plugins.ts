@@ -1,0 +1,1 @@
+export async function buildPlugins(_outDir: string): Promise<void> {}

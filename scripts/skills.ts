@@ -1,0 +1,1 @@
+export async function buildSkills(_outDir: string): Promise<void> {}

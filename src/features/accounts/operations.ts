@@ -1,0 +1,4 @@
+export { getMe, listAssignees } from "./actors.ts";
+export { createAgent, deleteAgent, getAgent, listAgents, updateAgent } from "./agents.ts";
+export { createApiKey, revokeApiKey } from "./api-keys.ts";
+export { listActors } from "./directory.ts";

@@ -1,0 +1,6 @@
+import { Hono } from "hono";
+import type { AppOptions, Env } from "./http.ts";
+
+export function backupRoutes(_options: AppOptions): Hono<Env> {
+  return new Hono<Env>();
+}
