@@ -1,44 +1,59 @@
-/** A tool answered with a failure. The message is the server's own, and says what to do next. */
-export class ToolFailure extends Error {}
+import type { Connection } from "./connection.ts";
+import { Refusal, ToolFailure } from "./errors.ts";
+import { exchange, notChorus } from "./http.ts";
 
-export interface Connection {
-  /** The server's origin. */
-  url: string;
-  key: string;
-  signal?: AbortSignal;
+export { type Connection, ToolFailure };
+
+export interface Tool {
+  name: string;
+  description: string;
+  inputSchema: { properties?: Record<string, { type?: string }>; required?: string[] };
 }
 
 /** This revision needs no handshake and answers in plain JSON, so one POST is a whole call. */
 const REVISION = "2026-07-28";
 
-interface Reply {
-  result?: { content: { text: string }[]; isError?: boolean };
-  error?: string | { message: string };
-}
-
-/** Calls an MCP tool and returns its text. */
-export async function callTool({ url, key, signal }: Connection, name: string, args: object = {}): Promise<string> {
+async function ask<Result>(
+  connection: Connection,
+  method: string,
+  params: { name?: string; arguments?: object },
+): Promise<Result> {
   const _meta = {
     "io.modelcontextprotocol/protocolVersion": REVISION,
     "io.modelcontextprotocol/clientCapabilities": {},
   };
-  const response = await fetch(new URL("/api/mcp", url), {
+  const { json } = await exchange(connection, "/api/mcp", {
     method: "POST",
-    signal,
     headers: {
-      authorization: `Bearer ${key}`,
       accept: "application/json, text/event-stream",
-      "content-type": "application/json",
       "mcp-protocol-version": REVISION,
-      "mcp-method": "tools/call",
-      "mcp-name": name,
+      "mcp-method": method,
+      ...(params.name && { "mcp-name": params.name }),
     },
-    body: JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/call", params: { name, arguments: args, _meta } }),
+    body: { jsonrpc: "2.0", id: 1, method, params: { ...params, _meta } },
   });
-  const { result, error } = (await response.json()) as Reply;
-  if (!result)
-    throw new Error(`Chorus answered ${response.status}: ${typeof error === "object" ? error.message : error}`);
-  const text = result.content[0]?.text ?? "";
-  if (result.isError) throw new ToolFailure(text);
+  const { result, error } = (json ?? {}) as { result?: Result; error?: { message?: string } };
+  if (result) return result;
+  throw error?.message ? new Refusal(error.message, 200) : notChorus(connection.url);
+}
+
+/** Calls an MCP tool and returns its text. */
+export async function callTool(connection: Connection, name: string, args: object = {}): Promise<string> {
+  const { content, isError } = await ask<{ content: { text: string }[]; isError?: boolean }>(connection, "tools/call", {
+    name,
+    arguments: args,
+  });
+  const text = content[0]?.text ?? "";
+  if (isError) throw new ToolFailure(text);
   return text;
+}
+
+/** For the tools that answer in JSON, which most do. */
+export async function askTool<Result>(connection: Connection, name: string, args: object = {}): Promise<Result> {
+  return JSON.parse(await callTool(connection, name, args));
+}
+
+/** The tools that this key may call. */
+export async function listTools(connection: Connection): Promise<Tool[]> {
+  return (await ask<{ tools: Tool[] }>(connection, "tools/list", {})).tools;
 }

@@ -1,0 +1,46 @@
+import { readFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { ClientError } from "./errors.ts";
+
+export interface SavedAgent {
+  name: string;
+  uuid: string;
+  /** The only origin that `key` is ever sent to. */
+  url: string;
+  key: string;
+  [other: string]: unknown;
+}
+
+export interface Config {
+  agents: SavedAgent[];
+  [other: string]: unknown;
+}
+
+export function configPath(): string {
+  return join(homedir(), ".chorus", "config.json");
+}
+
+function isSavedAgent(agent: Partial<SavedAgent> | null): boolean {
+  return [agent?.name, agent?.uuid, agent?.url, agent?.key].every((field) => typeof field === "string");
+}
+
+/** A missing or empty file is an empty configuration. A damaged one is an error, so that nothing overwrites it. */
+export function readConfig(path = configPath()): Config {
+  const damaged = (how: string): ClientError =>
+    new ClientError(`${path} ${how}. Mend it, or remove it and run chorus login.`);
+  let config: Partial<Config> | null;
+  try {
+    config = JSON.parse(new TextDecoder().decode(readFileSync(path)).trim() || "{}");
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    if (code === "ENOENT") return { agents: [] };
+    // The parser's own message quotes the file, which holds keys.
+    throw damaged(code ? `cannot be read (${code})` : "is not valid JSON");
+  }
+  if (typeof config !== "object" || !config || Array.isArray(config)) throw damaged("is not a JSON object");
+  const agents = config.agents ?? [];
+  if (!Array.isArray(agents) || !agents.every(isSavedAgent))
+    throw damaged('needs "agents" to be a list, each with a name, uuid, url and key');
+  return { ...config, agents };
+}

@@ -1,0 +1,23 @@
+/** Whatever keeps a client from its answer. The message names the cause and the remedy, and holds no key. */
+export class ClientError extends Error {}
+
+/** No answer came. A write may or may not have happened, so it is repeated only under the same request id. */
+export class Unreachable extends ClientError {}
+
+/** The server answered with an HTTP error. */
+export class Refusal extends ClientError {
+  readonly status: number;
+  /** The REST envelope's code, such as `LEASE_LOST`; or `HTTP_<status>` when the answer has none. */
+  readonly code: string;
+  readonly details: unknown;
+
+  constructor(message: string, status: number, code = `HTTP_${status}`, details?: unknown) {
+    super(message);
+    this.status = status;
+    this.code = code;
+    this.details = details;
+  }
+}
+
+/** A tool answered with a failure. The message is the server's own, and says what to do next. */
+export class ToolFailure extends ClientError {}

@@ -1,0 +1,122 @@
+import type { IncomingHttpHeaders, IncomingMessage } from "node:http";
+import { Refusal, Unreachable } from "./errors.ts";
+
+const DEFAULT_TIMEOUT_MS = 30_000;
+
+/** A server, and how to speak to it. */
+export interface Endpoint {
+  /** The server's origin. */
+  url: string;
+  key?: string;
+  /** A person's session, as `signIn` returns it. */
+  cookie?: string;
+  headers?: Record<string, string>;
+  /** Aborting rejects with the signal's reason. */
+  signal?: AbortSignal;
+  /** The limit for one call, from connecting to its last byte. */
+  timeoutMs?: number;
+}
+
+export interface Message {
+  method?: string;
+  headers?: Record<string, string>;
+  /** Sent as JSON. */
+  body?: unknown;
+}
+
+export interface Answer {
+  headers: IncomingHttpHeaders;
+  /** Undefined when the body is not JSON. */
+  json: unknown;
+}
+
+/**
+ * Resolves with a 2xx response once its headers are in, and sets no time limit: this is for streams.
+ * It follows no redirect, so a key goes to its own server alone.
+ */
+export async function open(endpoint: Endpoint, path: string, message: Message = {}): Promise<IncomingMessage> {
+  const { url, key, cookie, signal } = endpoint;
+  const body = message.body === undefined ? undefined : JSON.stringify(message.body);
+  const headers = {
+    connection: "close",
+    ...(key && { authorization: `Bearer ${key}` }),
+    ...(cookie && { cookie }),
+    ...(body && { "content-type": "application/json", "content-length": Buffer.byteLength(body) }),
+    ...endpoint.headers,
+    ...message.headers,
+  };
+  // Not fetch, and not an import, which on newer Node loads fetch's library too: that doubles the time of a hook.
+  const { request } = process.getBuiltinModule(
+    url.startsWith("https:") ? "node:https" : "node:http",
+  ) as typeof import("node:http");
+  const response = await new Promise<IncomingMessage>((resolve, reject) => {
+    request(`${new URL(url).origin}${path}`, { method: message.method, headers, signal }, resolve)
+      .on("error", (error) => reject(unreachable(endpoint, error)))
+      .end(body);
+  });
+  if ((response.statusCode ?? 0) >= 300) throw refusal(url, response, await readJson(endpoint, response));
+  return response;
+}
+
+/** One whole exchange, within the endpoint's time limit. */
+export async function exchange(endpoint: Endpoint, path: string, message: Message = {}): Promise<Answer> {
+  const { url, signal, timeoutMs = DEFAULT_TIMEOUT_MS } = endpoint;
+  signal?.throwIfAborted();
+  const limit = new AbortController();
+  const abort = (): void => limit.abort(signal?.reason);
+  const timer = setTimeout(
+    () => limit.abort(new Unreachable(`Chorus at ${url} did not answer within ${timeoutMs / 1000} s.`)),
+    timeoutMs,
+  );
+  signal?.addEventListener("abort", abort);
+  try {
+    const limited = { ...endpoint, signal: limit.signal };
+    const response = await open(limited, path, message);
+    return { headers: response.headers, json: await readJson(limited, response) };
+  } finally {
+    clearTimeout(timer);
+    signal?.removeEventListener("abort", abort);
+  }
+}
+
+export function notChorus(url: string, status = 200): Refusal {
+  return new Refusal(
+    `${url} answered ${status}, but not as Chorus does. Check the URL, and any proxy before it.`,
+    status,
+  );
+}
+
+async function readJson(endpoint: Endpoint, response: IncomingMessage): Promise<unknown> {
+  let text = "";
+  try {
+    for await (const chunk of response.setEncoding("utf8")) text += chunk;
+  } catch (error) {
+    throw unreachable(endpoint, error as Error);
+  }
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+function unreachable({ url, signal }: Endpoint, cause: NodeJS.ErrnoException): unknown {
+  if (signal?.aborted) return signal.reason;
+  return new Unreachable(
+    `Cannot reach Chorus at ${url} (${cause.code ?? cause.message}). Check the URL, and that the server is running.`,
+    { cause },
+  );
+}
+
+interface Failure {
+  error?: string | { code?: unknown; message?: string; details?: unknown };
+}
+
+function refusal(url: string, { statusCode = 0, headers }: IncomingMessage, json: unknown): Refusal {
+  if (headers.location && statusCode < 400)
+    return new Refusal(`${url} redirects to ${headers.location}. If Chorus is there, use that address.`, statusCode);
+  const error = (json as Failure | undefined)?.error;
+  if (typeof error === "string") return new Refusal(error, statusCode);
+  if (!error?.message) return notChorus(url, statusCode);
+  return new Refusal(error.message, statusCode, typeof error.code === "string" ? error.code : undefined, error.details);
+}
