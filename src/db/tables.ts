@@ -59,7 +59,16 @@ interface CriteriaTable extends Tenant, CriterionText {
 export type Criterion = Omit<Selectable<CriteriaTable>, "companyUuid" | "taskUuid">;
 
 export interface Tables extends WakeTables {
-  companies: { uuid: Generated<string>; name: string; createdAt: Generated<Time> };
+  companies: {
+    uuid: Generated<string>;
+    name: string;
+    /** In lower case. Several companies may list the same one. */
+    emailDomains: Generated<string[]>;
+    oidcIssuer: string | null;
+    oidcClientId: string | null;
+    oidcEnabled: Generated<boolean>;
+    createdAt: Generated<Time>;
+  };
   /** Users and agents. One is marked removed, never deleted, so that history keeps its names. */
   actors: Row & {
     type: v.ActorType;
@@ -76,6 +85,8 @@ export interface Tables extends WakeTables {
     hasBuiltInPassword: Generated<boolean>;
     isAdmin: Generated<boolean>;
     isDefault: Generated<boolean>;
+    oidcIssuer: string | null;
+    oidcSubject: string | null;
   };
   agents: Tenant & {
     uuid: string;
@@ -96,6 +107,11 @@ export interface Tables extends WakeTables {
     revokedAt: Time | null;
   };
   sign_ins: Tenant & { hash: string; userUuid: string; expiresAt: Time };
+  /** For a member's email, it resets their password. `createdBy` is null for the super admin. */
+  invitations: Row & { email: string; hash: string; isAdmin: boolean; createdBy: string | null; expiresAt: Time };
+  admin_sign_ins: { hash: string; expiresAt: Time };
+  /** How many passwords were tried on an account, or from an address, in the period that ends at `expiresAt`. */
+  sign_in_attempts: { hash: string; count: number; expiresAt: Time };
   project_groups: EditableRow & { name: string; description: string | null };
   projects: EditableRow & {
     groupUuid: string | null;

@@ -82,6 +82,8 @@ test("every table of the schema is confined", async () => {
   );
   expect(tables.length).toBeGreaterThan(20);
   for (const { name } of tables) {
-    expect(confineTo(company, db).selectFrom(name).selectAll().compile().parameters, name).toEqual([company]);
+    const compile = () => confineTo(company, db).selectFrom(name).selectAll().compile();
+    if (["admin_sign_ins", "sign_in_attempts"].includes(name)) expect(compile, name).toThrow("cannot be confined");
+    else expect(compile().parameters, name).toEqual([company]);
   }
 });

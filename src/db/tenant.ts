@@ -27,14 +27,20 @@ import {
 import type { Db, Tables } from "./tables.ts";
 import { WAKE_COMPANY_COLUMNS } from "./wake-tables.ts";
 
-/** The column that ties each table to a company. A table added to `Tables` does not compile until it is here. */
-const COMPANY_COLUMN: Record<keyof Tables, "uuid" | "companyUuid"> = {
+/**
+ * The column that ties each table to a company, or null for one that belongs to none.
+ * A table added to `Tables` does not compile until it is here.
+ */
+const COMPANY_COLUMN: Record<keyof Tables, "uuid" | "companyUuid" | null> = {
   companies: "uuid",
   actors: "companyUuid",
   users: "companyUuid",
   agents: "companyUuid",
   api_keys: "companyUuid",
   sign_ins: "companyUuid",
+  invitations: "companyUuid",
+  admin_sign_ins: null,
+  sign_in_attempts: null,
   project_groups: "companyUuid",
   projects: "companyUuid",
   ideas: "companyUuid",
@@ -70,7 +76,8 @@ const TABLE_IN_RAW_SQL = new RegExp(
 /**
  * A handle whose every statement sees and writes one company's rows only: each table that a query
  * reads, joins, updates or deletes from gains a condition, and each insert gains the column.
- * What would slip past that is refused: raw SQL that names a table, merges, and right or full joins.
+ * What would slip past that is refused: raw SQL that names a table, merges, right or full joins,
+ * and the tables that belong to no company.
  */
 export function confineTo(companyUuid: string, db: Db): Db {
   const confiner = new Confiner(companyUuid);
@@ -191,9 +198,11 @@ class Confiner extends OperationNodeTransformer {
     if (!TableNode.is(table)) return undefined;
     const { name } = table.table.identifier;
     if (!Object.hasOwn(COMPANY_COLUMN, name)) return undefined;
+    const column = COMPANY_COLUMN[name as keyof Tables];
+    if (!column) throw unconfinable(`The table ${name}`);
     const alias = AliasNode.is(source) && IdentifierNode.is(source.alias) ? source.alias.name : name;
     return BinaryOperationNode.create(
-      ReferenceNode.create(ColumnNode.create(COMPANY_COLUMN[name as keyof Tables]), TableNode.create(alias)),
+      ReferenceNode.create(ColumnNode.create(column), TableNode.create(alias)),
       OperatorNode.create("="),
       ValueNode.create(this.#companyUuid),
     );

@@ -4,6 +4,8 @@ import { join, resolve } from "node:path";
 import type { LevelWithSilent } from "pino";
 import type { DatabaseLocation } from "../db/database.ts";
 import type { Login } from "../features/accounts/default-user.ts";
+import { isPasswordHash, type SuperAdmin } from "../features/accounts/secrets.ts";
+import { isEmail } from "../features/accounts/users.ts";
 import { StartupError } from "../startup-error.ts";
 import { DEFAULT_DATA_DIR, DEFAULT_HOSTNAME, DEFAULT_PORT } from "./defaults.ts";
 
@@ -19,10 +21,13 @@ export interface Config {
   hostname: string;
   dataDir: string;
   database: DatabaseLocation;
+  /** May hold a password. */
+  redisUrl: string | undefined;
   publicUrl: URL | undefined;
   trustProxy: number;
   defaultUser: Login;
-  superAdmin: { email: string; passwordHash: string } | undefined;
+  superAdmin: SuperAdmin | undefined;
+  metricsToken: string | undefined;
   log: { level: LevelWithSilent; pretty: boolean };
 }
 
@@ -45,7 +50,9 @@ export function readConfig(flags: ServerFlags, env: Environment, isTerminal: boo
   );
   const url = readDatabaseUrl(env);
   const publicUrl = variable(env, "CHORUS_PUBLIC_URL");
+  const proxies = variable(env, "CHORUS_TRUST_PROXY");
   const email = variable(env, "DEFAULT_USER");
+  const generate = variable(env, "CHORUS_GENERATE_PASSWORD");
   const level = variable(env, "LOG_LEVEL");
   const pretty = variable(env, "LOG_PRETTY");
 
@@ -54,10 +61,16 @@ export function readConfig(flags: ServerFlags, env: Environment, isTerminal: boo
     hostname: hostname?.value.replace(/^\[(.*)\]$/, "$1") ?? DEFAULT_HOSTNAME,
     dataDir,
     database: url ? { url } : { dataDir },
+    redisUrl: readRedisUrl(env),
     publicUrl: publicUrl && toOrigin(publicUrl),
-    trustProxy: 0,
-    superAdmin: undefined,
-    defaultUser: { email: email && toEmail(email), password: env.DEFAULT_PASSWORD || undefined },
+    trustProxy: proxies ? toProxyCount(proxies) : 0,
+    defaultUser: {
+      email: email && toEmail(email),
+      password: env.DEFAULT_PASSWORD || undefined,
+      generatePassword: generate && toBoolean(generate),
+    },
+    superAdmin: readSuperAdmin(env),
+    metricsToken: variable(env, "CHORUS_METRICS_TOKEN")?.value,
     log: { level: level ? toLogLevel(level) : "info", pretty: pretty ? toBoolean(pretty) : isTerminal },
   };
 }
@@ -93,13 +106,19 @@ function toPort(setting: Setting): number {
   return /^\d+$/.test(setting.value) && port <= 65535 ? port : refuse(setting, "a port number from 0 to 65535");
 }
 
+function toProxyCount(setting: Setting): number {
+  return /^\d{1,2}$/.test(setting.value)
+    ? Number(setting.value)
+    : refuse(setting, "the number of proxies in front of Chorus, such as 1");
+}
+
 /** No shell expands the `~` in an .env file or a service definition. */
 function toPath(path: string): string {
   return /^~($|[/\\])/.test(path) ? join(homedir(), path.slice(1)) : resolve(path);
 }
 
 function toEmail(setting: Setting): string {
-  return /^[^\s@]+@[^\s@]+$/.test(setting.value) ? setting.value : refuse(setting, "an email address");
+  return isEmail(setting.value) ? setting.value : refuse(setting, "an email address");
 }
 
 function toLogLevel(setting: Setting): LevelWithSilent {
@@ -118,6 +137,46 @@ function toOrigin({ name, value }: Setting): URL {
   const url = URL.parse(value);
   if (url && /^https?:$/.test(url.protocol) && url.href === `${url.origin}/`) return url;
   throw new StartupError(`${name} must be an origin such as https://chorus.example.com, with no path or credentials.`);
+}
+
+function readSuperAdmin(env: Environment): SuperAdmin | undefined {
+  const [email, hash] = [variable(env, "SUPER_ADMIN_EMAIL"), variable(env, "SUPER_ADMIN_PASSWORD_HASH")];
+  if (!email && !hash) return undefined;
+  if (!email) throw new StartupError("SUPER_ADMIN_PASSWORD_HASH is set, so SUPER_ADMIN_EMAIL must be too.");
+  if (hash && isPasswordHash(hash.value)) return { email: toEmail(email), passwordHash: hash.value };
+  throw new StartupError(
+    "With SUPER_ADMIN_EMAIL, SUPER_ADMIN_PASSWORD_HASH must be the whole line that `chorus hash-password` prints, " +
+      'which starts with "scrypt:".',
+  );
+}
+
+function readRedisUrl(env: Environment): string | undefined {
+  const url = variable(env, "REDIS_URL")?.value;
+  if (!url) return assembleRedisUrl(env);
+  if (/^rediss?:\/\//.test(url) && URL.canParse(url)) return url;
+  throw new StartupError(
+    "REDIS_URL must look like redis://user:password@host:6379, or rediss:// for TLS. " +
+      "Percent-encode any /, ? or # in the password, or set REDIS_HOST and REDIS_PASSWORD instead.",
+  );
+}
+
+function assembleRedisUrl(env: Environment): string | undefined {
+  const host = variable(env, "REDIS_HOST")?.value;
+  if (!host) return undefined;
+  const tls = variable(env, "REDIS_TLS");
+  const user = variable(env, "REDIS_USERNAME")?.value;
+  const password = env.REDIS_PASSWORD || undefined;
+  const credentials = user || password ? credentialsOf(user ?? "default", password) : "";
+  const address = addressOf(host, variable(env, "REDIS_PORT"), 6379);
+  return `${tls && toBoolean(tls) ? "rediss" : "redis"}://${credentials}${address}`;
+}
+
+function credentialsOf(user: string, password = ""): string {
+  return `${encodeURIComponent(user)}:${encodeURIComponent(password)}@`;
+}
+
+function addressOf(host: string, port: Setting | undefined, defaultPort: number): string {
+  return `${isIP(host) === 6 ? `[${host}]` : encodeURIComponent(host)}:${port ? toPort(port) : defaultPort}`;
 }
 
 function readDatabaseUrl(env: Environment): string | undefined {
@@ -144,8 +203,6 @@ function assembleDatabaseUrl(env: Environment): string | undefined {
   }
 
   const [host = "", user = "", database = ""] = required.map((name) => variable(env, name)?.value);
-  const port = variable(env, "DB_PORT");
-  const credentials = [user, env.DB_PASSWORD ?? ""].map(encodeURIComponent).join(":");
-  const address = `${isIP(host) === 6 ? `[${host}]` : encodeURIComponent(host)}:${port ? toPort(port) : 5432}`;
-  return `postgres://${credentials}@${address}/${encodeURI(database)}`;
+  const address = addressOf(host, variable(env, "DB_PORT"), 5432);
+  return `postgres://${credentialsOf(user, env.DB_PASSWORD)}${address}/${encodeURI(database)}`;
 }

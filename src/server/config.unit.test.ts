@@ -2,6 +2,7 @@ import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import pg from "pg";
 import { expect, test } from "vitest";
+import { hashPassword } from "../features/accounts/secrets.ts";
 import { exposureOf, readConfig } from "./config.ts";
 
 const read = (env = {}, flags = {}) => readConfig(flags, env, false);
@@ -14,6 +15,7 @@ test("nothing needs configuring, and blank variables count as unset", () => {
     dataDir,
     database: { dataDir },
     publicUrl: undefined,
+    trustProxy: 0,
     defaultUser: { email: undefined, password: undefined },
     log: { level: "info", pretty: false },
   });
@@ -57,7 +59,31 @@ test("DATABASE_URL beats DB_*", () => {
   expect(read({ DATABASE_URL: "postgresql://a/b", DB_HOST: "c" }).database).toEqual({ url: "postgresql://a/b" });
 });
 
+test("Redis is off without a URL or a host, and its parts need no escaping", () => {
+  const urlOf = (env) => read(env).redisUrl;
+  expect(urlOf({ REDIS_PASSWORD: "unused" })).toBeUndefined();
+  expect(urlOf({ REDIS_URL: "rediss://a:1", REDIS_HOST: "b" })).toBe("rediss://a:1");
+  expect(urlOf({ REDIS_HOST: "::1" })).toBe("redis://[::1]:6379");
+  expect(urlOf({ REDIS_HOST: "cache", REDIS_PASSWORD: "p/#@" })).toBe("redis://default:p%2F%23%40@cache:6379");
+  expect(
+    urlOf({ REDIS_HOST: "cache", REDIS_PORT: "1", REDIS_USERNAME: "chorus", REDIS_PASSWORD: "p", REDIS_TLS: "true" }),
+  ).toBe("rediss://chorus:p@cache:1");
+});
+
+test("the super admin's hash holds nothing that a shell, an .env file or a compose file would change", async () => {
+  const passwordHash = await hashPassword("a password");
+  expect(passwordHash).toMatch(/^\w[\w:-]+$/);
+  const env = { SUPER_ADMIN_EMAIL: "root@example.test", SUPER_ADMIN_PASSWORD_HASH: `${passwordHash}\r` };
+  expect(read(env).superAdmin).toEqual({ email: "root@example.test", passwordHash });
+  expect(() => read({ ...env, SUPER_ADMIN_PASSWORD_HASH: passwordHash.slice(0, -1) })).toThrow("the whole line");
+});
+
 test.each([
+  [{ CHORUS_TRUST_PROXY: "true" }, /^CHORUS_TRUST_PROXY must be the number of proxies/],
+  [{ REDIS_URL: "http://a:hunter2@b" }, /^REDIS_URL must look like redis:/],
+  [{ SUPER_ADMIN_EMAIL: "a@b" }, /chorus hash-password/],
+  [{ SUPER_ADMIN_EMAIL: "a@b", SUPER_ADMIN_PASSWORD_HASH: "hunter2" }, /chorus hash-password/],
+  [{ SUPER_ADMIN_PASSWORD_HASH: "hunter2" }, /SUPER_ADMIN_EMAIL must be too/],
   [{ PORT: "65536" }, /^PORT must be a port number/],
   [{ PORT: "80.5" }, /^PORT must be a port number/],
   [{ LOG_LEVEL: "loud" }, /^LOG_LEVEL must be one of trace, .*not "loud"/],

@@ -30,6 +30,10 @@ const ACCOUNTS = `
   create table companies (
     uuid uuid primary key default gen_random_uuid(),
     name text not null,
+    "emailDomains" text[] not null default '{}',
+    "oidcIssuer" text,
+    "oidcClientId" text,
+    "oidcEnabled" boolean not null default false,
     "createdAt" timestamptz not null default now()
   );
 
@@ -52,7 +56,10 @@ const ACCOUNTS = `
     "hasBuiltInPassword" boolean not null default false,
     "isAdmin" boolean not null default false,
     "isDefault" boolean not null default false,
-    unique (email, "companyUuid")
+    "oidcIssuer" text,
+    "oidcSubject" text,
+    unique (email, "companyUuid"),
+    unique ("companyUuid", "oidcIssuer", "oidcSubject")
   );
   create unique index one_default_user on users ("isDefault") where "isDefault";
 
@@ -84,7 +91,31 @@ const ACCOUNTS = `
     "companyUuid" uuid not null,
     "userUuid" uuid not null references users on delete cascade,
     "expiresAt" timestamptz not null
-  );`;
+  );
+  create index on sign_ins ("userUuid");
+
+  create table invitations (
+    ${RECORD},
+    email text not null,
+    hash text not null unique,
+    "isAdmin" boolean not null,
+    "createdBy" uuid references users on delete cascade,
+    "expiresAt" timestamptz not null,
+    unique ("companyUuid", email),
+    foreign key ("companyUuid") references companies on delete cascade
+  );
+
+  create table admin_sign_ins (
+    hash text primary key,
+    "expiresAt" timestamptz not null
+  );
+
+  create table sign_in_attempts (
+    hash text primary key,
+    count integer not null,
+    "expiresAt" timestamptz not null
+  );
+  create index on sign_in_attempts ("expiresAt");`;
 
 const PLANNING = `
   create table project_groups (

@@ -1,7 +1,9 @@
+import { randomBytes } from "node:crypto";
 import { sql } from "kysely";
 import type { Database } from "../../db/database.ts";
 import type { Db } from "../../db/tables.ts";
 import { confineTo } from "../../db/tenant.ts";
+import { StartupError } from "../../startup-error.ts";
 import { hashPassword, passwordMatches } from "./secrets.ts";
 import { createUser, normalEmail } from "./users.ts";
 
@@ -12,27 +14,36 @@ export const BUILT_IN_PASSWORD = "chorus";
 export interface Login {
   email: string | undefined;
   password: string | undefined;
+  /** Makes a random password wherever the built-in one would stand. */
+  generatePassword?: boolean;
+}
+
+export interface DefaultUser {
+  email: string;
+  builtInPassword: boolean;
+  /** Only at the start that made it, which has to show it. */
+  generatedPassword?: string;
 }
 
 /** Creates the first user and their company, or brings their login in line with the configuration. */
-export function ensureDefaultUser(
-  { db }: Database,
-  login: Login,
-): Promise<{ email: string; builtInPassword: boolean }> {
+export function ensureDefaultUser({ db }: Database, login: Login): Promise<DefaultUser> {
   return db.transaction().execute(async (tx) => {
     // Replicas that start together take turns.
     await sql`select pg_advisory_xact_lock(hashtext('chorus default user'))`.execute(tx);
     const stored = await tx
       .selectFrom("users")
-      .select(["uuid", "email", "passwordHash", "hasBuiltInPassword"])
+      .select(["uuid", "companyUuid", "email", "passwordHash", "hasBuiltInPassword"])
       .where("isDefault", "=", true)
       .executeTakeFirst();
     const email = normalEmail(login.email ?? stored?.email ?? DEFAULT_EMAIL);
+    if (stored && email !== stored.email) await refuseIfTaken(confineTo(stored.companyUuid, tx), email);
     const uuid = stored?.uuid ?? (await createDefaultUser(tx, email));
     const account = tx.updateTable("users").where("uuid", "=", uuid);
     await account.set({ email }).execute();
 
-    const { password } = login;
+    const generates = login.generatePassword && login.password === undefined && (stored?.hasBuiltInPassword ?? true);
+    const generatedPassword = generates ? randomBytes(12).toString("hex") : undefined;
+    const password = login.password ?? generatedPassword;
     if (stored?.passwordHash && (password === undefined || (await passwordMatches(password, stored.passwordHash)))) {
       return { email, builtInPassword: stored.hasBuiltInPassword };
     }
@@ -41,8 +52,13 @@ export function ensureDefaultUser(
     await account.set({ passwordHash: await hashPassword(wanted), hasBuiltInPassword: builtInPassword }).execute();
     // Whoever knew the old password is signed out with it.
     await tx.deleteFrom("sign_ins").where("userUuid", "=", uuid).execute();
-    return { email, builtInPassword };
+    return { email, builtInPassword, generatedPassword };
   });
+}
+
+async function refuseIfTaken(db: Db, email: string): Promise<void> {
+  if (!(await db.selectFrom("users").select("uuid").where("email", "=", email).executeTakeFirst())) return;
+  throw new StartupError(`DEFAULT_USER is ${email}, which another member has. Choose another email, or unset it.`);
 }
 
 async function createDefaultUser(tx: Db, email: string): Promise<string> {

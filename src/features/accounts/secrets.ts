@@ -1,6 +1,16 @@
 import { createHash, randomBytes, type ScryptOptions, scrypt, timingSafeEqual } from "node:crypto";
 import { promisify } from "node:util";
 
+/** Imports only Node's own modules, because the deployment code makes the super admin's hash with it. */
+
+export const MIN_PASSWORD_LENGTH = 8;
+export const MAX_PASSWORD_LENGTH = 1024;
+
+export interface SuperAdmin {
+  email: string;
+  passwordHash: string;
+}
+
 const derive = promisify<string, Buffer, number, ScryptOptions, Buffer>(scrypt);
 const COST = { N: 2 ** 14, r: 8, p: 5 };
 const KEY_BYTES = 32;
@@ -19,6 +29,10 @@ export async function hashPassword(password: string, cost = COST): Promise<strin
   const salt = randomBytes(16);
   const key = await derive(password.normalize("NFKC"), salt, KEY_BYTES, cost);
   return ["scrypt", cost.N, cost.r, cost.p, salt.toString("base64url"), key.toString("base64url")].join(":");
+}
+
+export function isPasswordHash(text: string): boolean {
+  return /^scrypt(:[1-9]\d*){3}:[\w-]{22}:[\w-]{43}$/.test(text);
 }
 
 export async function passwordMatches(password: string, hash: string): Promise<boolean> {

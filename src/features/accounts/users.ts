@@ -6,6 +6,12 @@ export interface NewUser {
   passwordHash: string | null;
   isAdmin?: boolean;
   isDefault?: boolean;
+  oidcIssuer?: string;
+  oidcSubject?: string;
+}
+
+export function isEmail(text: string): boolean {
+  return /^[^\s@]+@[^\s@]+$/.test(text);
 }
 
 export function normalEmail(email: string): string {
