@@ -1,8 +1,9 @@
 import { type ReactNode, useRef, useState } from "react";
 import { useTranslation } from "react-i18next";
-import { DOCUMENT_TYPES, type DocumentType, PRIORITIES, type Priority } from "../../../src/db/vocabulary.ts";
+import { DOCUMENT_TYPES, type DocumentType, type Priority } from "../../../src/db/vocabulary.ts";
 import { write } from "../api/hooks.ts";
 import { CriteriaEditor } from "../tasks/criteria-editor.tsx";
+import { EffortFields } from "../tasks/effort-fields.tsx";
 import { FormDialog } from "../ui/dialog.tsx";
 import { Checkbox, Field, Input, Select, Textarea } from "../ui/fields.tsx";
 import { Notice } from "../ui/notice.tsx";
@@ -91,7 +92,7 @@ export function DocumentDraftDialog({ proposalUuid, opened, onClose }: EditorPro
 }
 
 export function TaskDraftDialog({ proposalUuid, opened, onClose }: EditorProps<TaskDraft>): ReactNode {
-  const { t } = useTranslation(["proposals", "shared", "ui"]);
+  const { t } = useTranslation(["proposals", "ui"]);
   const drafts = useProposal(proposalUuid).data?.taskDrafts ?? [];
   const draft = drafts.find(({ uuid }) => uuid === opened?.uuid) ?? opened;
   const others = drafts.filter((other) => other !== draft);
@@ -135,21 +136,7 @@ export function TaskDraftDialog({ proposalUuid, opened, onClose }: EditorProps<T
       onClose={onClose}
     >
       <TitleAndDescription title={bind("title")} description={bind("description")} />
-      <div className="grid grid-cols-2 gap-4">
-        <Field label={t("fields.priority")}>
-          <Select {...bind("priority")} value={values.priority ?? ""}>
-            {!values.priority && <option value="">{t("fields.unset")}</option>}
-            {PRIORITIES.map((priority) => (
-              <option key={priority} value={priority}>
-                {t(`shared:priority.${priority}`)}
-              </option>
-            ))}
-          </Select>
-        </Field>
-        <Field label={t("fields.hours")} optional>
-          <Input type="number" min={0} step="any" {...bind("hours")} />
-        </Field>
-      </div>
+      <EffortFields priority={bind("priority")} hours={bind("hours")} />
       <CriteriaEditor
         value={values.acceptanceCriteriaItems}
         onChange={(acceptanceCriteriaItems) => set({ acceptanceCriteriaItems })}

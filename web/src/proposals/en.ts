@@ -21,12 +21,10 @@ export default {
     description: "Description",
     type: "Type",
     content: "Content",
-    priority: "Priority",
     hours: "Agent hours",
     dependsOn: "Depends on",
     ideas: "Source ideas",
     markdown: "Markdown",
-    unset: "Not set",
   },
   create: {
     action: "Create proposal",

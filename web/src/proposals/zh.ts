@@ -18,12 +18,10 @@ export default {
     description: "描述",
     type: "类型",
     content: "内容",
-    priority: "优先级",
     hours: "智能体工时",
     dependsOn: "前置任务",
     ideas: "来源想法",
     markdown: "支持 Markdown",
-    unset: "未设置",
   },
   create: {
     action: "创建提案",

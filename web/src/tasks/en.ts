@@ -48,6 +48,7 @@ export default {
     status: "Status",
     priority: "Priority",
     hours: "Agent hours",
+    unset: "Not set",
     assignee: "Assignee",
     proposal: "Proposal",
     created: "Created",

@@ -1,14 +1,15 @@
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import { PRIORITIES, type Priority } from "../../../src/db/vocabulary.ts";
+import type { Priority } from "../../../src/db/vocabulary.ts";
 import { write } from "../api/hooks.ts";
 import { Editor } from "../editor/editor.tsx";
 import { FormDialog } from "../ui/dialog.tsx";
-import { Field, Input, Select } from "../ui/fields.tsx";
+import { Field, Input } from "../ui/fields.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { openDialog } from "../ui/prompts.tsx";
 import { useFields } from "../ui/use-fields.ts";
 import { BLANK_CRITERION, CriteriaEditor, type CriterionText } from "./criteria-editor.tsx";
+import { EffortFields } from "./effort-fields.tsx";
 import type { Task } from "./types.ts";
 
 interface Values {
@@ -68,7 +69,7 @@ interface TaskDialogProps {
 }
 
 function TaskDialog({ taskUuid, isNew, base, onSave, onClose }: TaskDialogProps): ReactNode {
-  const { t } = useTranslation(["tasks", "ui", "shared"]);
+  const { t } = useTranslation(["tasks", "ui"]);
   const { values, edits, bind, set } = useFields(base);
   const criteria = filled(values.criteria);
   const replacesCriteria = JSON.stringify(criteria) !== JSON.stringify(base.criteria);
@@ -96,20 +97,7 @@ function TaskDialog({ taskUuid, isNew, base, onSave, onClose }: TaskDialogProps)
           {...bind("description")}
         />
       </Field>
-      <div className="grid grid-cols-2 gap-3">
-        <Field label={t("fields.priority")}>
-          <Select {...bind("priority")}>
-            {PRIORITIES.map((priority) => (
-              <option key={priority} value={priority}>
-                {t(`shared:priority.${priority}`)}
-              </option>
-            ))}
-          </Select>
-        </Field>
-        <Field label={t("fields.hours")} optional>
-          <Input type="number" min={0} step="any" {...bind("hours")} />
-        </Field>
-      </div>
+      <EffortFields priority={bind("priority")} hours={bind("hours")} />
       <CriteriaEditor value={values.criteria} onChange={(rows) => set({ criteria: rows })} />
       {!isNew && replacesCriteria && <Notice>{t("form.replacesMarks")}</Notice>}
     </FormDialog>

@@ -48,6 +48,7 @@ export default {
     status: "状态",
     priority: "优先级",
     hours: "智能体工时",
+    unset: "未设置",
     assignee: "负责人",
     proposal: "提案",
     created: "创建",
