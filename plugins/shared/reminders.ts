@@ -1,0 +1,67 @@
+import { describeCodeReview, type Settings } from "./settings.ts";
+import { fill, WORDING } from "./wording.ts";
+
+/** The tools after which a reminder may be due. The build writes them to `plugins/wording.json` as `triggers`. */
+export const TRIGGERS = {
+  proposalSubmitted: ["chorus_pm_submit_proposal"],
+  taskSubmitted: ["chorus_finish_task", "chorus_submit_for_verify"],
+  /** These submit only when asked for the status `to_verify`. */
+  taskMoved: ["chorus_update_task", "chorus_report_work"],
+  taskVerified: ["chorus_review_task", "chorus_admin_verify_task"],
+};
+
+export interface ToolUse {
+  /** With or without the client's prefix. */
+  tool: string;
+  args: Record<string, unknown>;
+  /** The text of a result that is not an error. */
+  result: string;
+  bySubagent?: boolean;
+}
+
+interface Result {
+  uuid?: string;
+  status?: string;
+  ideaCompleted?: { uuid: string };
+}
+
+function parse({ result, args }: ToolUse): Result {
+  // The one trigger that answers in prose.
+  if (result.startsWith("Report saved. The task is to_verify.")) {
+    return { uuid: String(args.taskUuid), status: "to_verify" };
+  }
+  try {
+    return JSON.parse(result) ?? {};
+  } catch {
+    return {};
+  }
+}
+
+function afterLastTask(uuid: string, settings: Settings, bySubagent: boolean): string {
+  const { intro, relay, openspec, lite, codeReview, report } = WORDING.ideaCompleted;
+  const lines = [
+    bySubagent ? relay : intro,
+    settings.specMode === "openspec" && openspec,
+    lite,
+    settings.codeReview && codeReview,
+    report,
+  ];
+  const values = { uuid, prefix: settings.prefix, codeReview: describeCodeReview(settings) };
+  return fill(lines.filter(Boolean).join("\n"), values);
+}
+
+/** What to tell the model after a tool call, if anything. It reads the result alone, and asks Chorus nothing. */
+export function reminderAfter(use: ToolUse, settings: Settings): string | undefined {
+  const { tool, args, bySubagent = false } = use;
+  const isOneOf = (tools: string[]): boolean => tools.some((name) => tool.endsWith(name));
+  if (!isOneOf(Object.values(TRIGGERS).flat())) return undefined;
+
+  const { uuid, status, ideaCompleted } = parse(use);
+  if (!uuid) return undefined;
+  if (ideaCompleted) return afterLastTask(ideaCompleted.uuid, settings, bySubagent);
+  if (isOneOf(TRIGGERS.proposalSubmitted)) return fill(WORDING.proposalSubmitted, { uuid });
+
+  const submits = isOneOf(TRIGGERS.taskSubmitted) || (isOneOf(TRIGGERS.taskMoved) && args.status === "to_verify");
+  if (!submits || status !== "to_verify") return undefined;
+  return fill(bySubagent ? WORDING.workerSubmitted : WORDING.taskSubmitted, { uuid });
+}
