@@ -1,59 +1,56 @@
-import { Kysely, PostgresDialect } from "kysely";
 import type { Logger } from "pino";
 import { StartupError } from "../startup-error.ts";
+import { backUpBeforeMigrating } from "./backup/automatic.ts";
+import { connect, type Database } from "./connect.ts";
 import type { Engine } from "./engine.ts";
 import { reasonOf } from "./errors.ts";
 import { openExternal } from "./external.ts";
-import { Listener, type SignalHandler } from "./listener.ts";
-import { migrate } from "./migrate.ts";
+import { migrate, migrationState } from "./migrate.ts";
 import { migrations } from "./migrations/index.ts";
-import { createQueue } from "./queue.ts";
-import type { Tables } from "./tables.ts";
+import { waitForServer } from "./wait.ts";
+
+export type { Database } from "./connect.ts";
 
 export type DatabaseLocation = { url: string } | { dataDir: string };
 
-export interface Database {
-  /**
-   * Inside a transaction, query through the transaction. The embedded engine has one connection, so a query on `db`
-   * waits for the transaction to end, and fails as busy if the transaction is in turn waiting for it.
-   */
-  db: Kysely<Tables>;
-  /** Where the data is, with credentials masked. */
-  description: string;
-  /**
-   * Calls `onSignal` for each `pg_notify` on the channel, once its transaction has committed. After a lost connection
-   * is restored it is called with null, as signals may have been missed. Resolves to a function that unsubscribes.
-   */
-  listen(channel: string, onSignal: SignalHandler): Promise<() => void>;
-  /** Refuses new work, and finishes what was accepted. */
-  close(): Promise<void>;
+export interface OpenOptions {
+  redisUrl?: string;
+  /** Ends the wait for a server that is still starting. */
+  signal?: AbortSignal;
 }
 
 /** Opens the database and brings its schema up to date. Throws a `StartupError` that says why when it cannot. */
-export async function openDatabase(location: DatabaseLocation, parentLog: Logger): Promise<Database> {
+export function openDatabase(location: DatabaseLocation, log: Logger, options: OpenOptions = {}): Promise<Database> {
+  return open(location, log, options, async ({ db }, log) => {
+    if ("dataDir" in location) await backUpBeforeMigrating(db, location.dataDir, log);
+    await migrate(db, migrations, log);
+  });
+}
+
+/** The same, but leaves the schema as it is, or absent. */
+export function openUnmigrated(location: DatabaseLocation, log: Logger, options: OpenOptions = {}): Promise<Database> {
+  return open(location, log, options, ({ db }) => migrationState(db, migrations));
+}
+
+async function open(
+  location: DatabaseLocation,
+  parentLog: Logger,
+  { redisUrl, signal }: OpenOptions,
+  prepare: (database: Database, log: Logger) => Promise<unknown>,
+): Promise<Database> {
   const log = parentLog.child({ module: "db" });
   const engine = await openEngine(location, log);
-  const queue = createQueue(engine.pool);
-  const db = new Kysely<Tables>({ dialect: new PostgresDialect({ pool: queue }) });
-  const listener = new Listener(engine.listenPool, log);
-
-  let closed: Promise<void> | undefined;
-  function close(): Promise<void> {
-    listener.stop();
-    // Not `db.destroy()`, which fails the queries that are still waiting.
-    closed ??= queue.end().then(() => engine.close());
-    return closed;
-  }
-
+  let database: Database | undefined;
   try {
-    await migrate(db, migrations, log);
+    if ("url" in location) await waitForServer(engine, log, signal);
+    database = await connect(engine, redisUrl, log);
+    await prepare(database, log);
+    return database;
   } catch (error) {
-    await close();
+    await (database ?? engine).close();
     if (error instanceof StartupError) throw error;
     throw new StartupError(`Cannot open ${engine.description}. ${reasonOf(error)}\n${remedyFor(location)}`);
   }
-
-  return { db, description: engine.description, listen: listener.listen.bind(listener), close };
 }
 
 async function openEngine(location: DatabaseLocation, log: Logger): Promise<Engine> {

@@ -1,27 +1,68 @@
-import { type Kysely, type Migration, Migrator } from "kysely";
+import { type Kysely, type Migration, sql, type Transaction } from "kysely";
 import type { Logger } from "pino";
 import { StartupError } from "../startup-error.ts";
 import { VERSION } from "../version.ts";
-import { reasonOf } from "./errors.ts";
 
-const UNKNOWN_MIGRATION = /previously executed migration (\S+) is missing/;
+// Not Kysely's migrator, which cannot run inside the transaction of a restore.
+
+export type Migrations = Record<string, Migration>;
+
+export const MIGRATION_TABLE = "chorus_migration";
+const table = sql.id(MIGRATION_TABLE);
 
 /** Applies what is pending in one transaction, under a lock, so that replicas that start together migrate once. */
-export async function migrate<DB>(db: Kysely<DB>, migrations: Record<string, Migration>, log: Logger): Promise<void> {
-  const { error, results = [] } = await new Migrator({
-    db,
-    provider: { getMigrations: async () => migrations },
-    migrationTableName: "chorus_migration",
-    migrationLockTableName: "chorus_migration_lock",
-  }).migrateToLatest();
+export async function migrate<DB>(db: Kysely<DB>, migrations: Migrations, log: Logger): Promise<void> {
+  const applied = await db.transaction().execute(async (tx) => {
+    await lockSchema(tx);
+    return applyPending(tx, migrations);
+  });
+  if (applied.length > 0) log.info({ migrations: applied }, "Migrated");
+}
 
-  if (error) {
-    const [, unknown] = UNKNOWN_MIGRATION.exec(reasonOf(error)) ?? [];
-    if (!unknown) throw error;
-    throw new StartupError(
-      `This database belongs to a newer Chorus: version ${VERSION} does not know its migration "${unknown}". ` +
-        "Nothing was changed. Upgrade Chorus to open it.",
-    );
+/** Whoever else would migrate or restore waits until the transaction ends. */
+export async function lockSchema<DB>(tx: Transaction<DB>): Promise<void> {
+  await sql`select pg_advisory_xact_lock(hashtext('chorus schema'))`.execute(tx);
+}
+
+/** Keeps migrations waiting. As a transaction's first statement, it comes before the snapshot is taken. */
+export async function holdSchemaStill<DB>(tx: Transaction<DB>): Promise<void> {
+  await sql`lock table ${table} in access share mode`.execute(tx);
+}
+
+/** The caller holds `lockSchema`. Returns the names of what it applied. */
+export async function applyPending<DB>(tx: Transaction<DB>, migrations: Migrations): Promise<string[]> {
+  const { pending } = await migrationState(tx, migrations);
+  if (pending.length === 0) return [];
+
+  await sql`
+    create table if not exists ${table} (name text primary key, timestamp text not null);
+    lock table ${table} in access exclusive mode`.execute(tx);
+  for (const name of pending) {
+    await migrations[name]?.up(tx);
+    await sql`insert into ${table} values (${name}, ${new Date().toISOString()})`.execute(tx);
   }
-  if (results.length > 0) log.info({ migrations: results.map((result) => result.migrationName) }, "Migrated");
+  return pending;
+}
+
+/** Both lists are in order. Throws a `StartupError` for a database that a newer Chorus has migrated. */
+export async function migrationState<DB>(
+  db: Kysely<DB>,
+  migrations: Migrations,
+): Promise<{ applied: string[]; pending: string[] }> {
+  const exists = await sql`select where to_regclass(${MIGRATION_TABLE}) is not null`.execute(db);
+  const rows = exists.rows.length > 0 ? (await sql<{ name: string }>`select name from ${table}`.execute(db)).rows : [];
+  const applied = rows.map(({ name }) => name).sort();
+  refuseNewer("This database", applied, migrations);
+
+  const known = Object.keys(migrations).sort();
+  return { applied, pending: known.filter((name) => !applied.includes(name)) };
+}
+
+export function refuseNewer(subject: string, applied: string[], migrations: Migrations): void {
+  const unknown = applied.find((name) => !Object.hasOwn(migrations, name));
+  if (unknown === undefined) return;
+  throw new StartupError(
+    `${subject} belongs to a newer Chorus: version ${VERSION} does not know its migration ${JSON.stringify(unknown)}. ` +
+      "Nothing was changed. Upgrade Chorus to open it.",
+  );
 }

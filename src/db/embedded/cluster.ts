@@ -1,20 +1,25 @@
 import { existsSync } from "node:fs";
-import { mkdir, open, readdir, readFile, rename, rm } from "node:fs/promises";
+import { mkdir, readdir, readFile, rename, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { StartupError } from "../../startup-error.ts";
+import { flushDirectory, flushFile } from "../flush.ts";
 import { POSTGRES_MAJOR, TEMPLATE_FILE } from "./template.ts";
+
+export function clusterDirOf(dataDir: string): string {
+  return join(dataDir, "postgres");
+}
 
 /** Returns the directory of PostgreSQL's own files, which it creates on the first start. The caller holds the lock. */
 export async function prepareCluster(dataDir: string): Promise<string> {
-  const clusterDir = join(dataDir, "postgres");
+  const clusterDir = clusterDirOf(dataDir);
   if (!existsSync(clusterDir)) await createCluster(clusterDir);
 
   const major = (await readFile(join(clusterDir, "PG_VERSION"), "utf8")).trim();
   if (major !== POSTGRES_MAJOR) {
     throw new StartupError(
       `The database in ${dataDir} was written by PostgreSQL ${major}, and this Chorus embeds PostgreSQL ` +
-        `${POSTGRES_MAJOR}. Nothing was changed. Run the Chorus version that created it, or choose another ` +
-        "directory with --data-dir.",
+        `${POSTGRES_MAJOR}. Nothing was changed. Run "chorus backup FILE" with the version that created it, ` +
+        'then "chorus restore FILE" with this one and a new --data-dir.',
     );
   }
   return clusterDir;
@@ -42,23 +47,9 @@ async function flushTree(directory: string): Promise<void> {
   async function flushRemaining(): Promise<void> {
     for (const entry of entries) {
       const path = join(directory, entry.name);
-      await (entry.isDirectory() ? flushTree(path) : flush(path, "r+"));
+      await (entry.isDirectory() ? flushTree(path) : flushFile(path));
     }
   }
   await Promise.all(Array.from({ length: 4 }, flushRemaining));
   await flushDirectory(directory);
-}
-
-async function flushDirectory(directory: string): Promise<void> {
-  // Windows cannot flush a directory; NTFS journals its entries.
-  if (process.platform !== "win32") await flush(directory, "r");
-}
-
-async function flush(path: string, flags: string): Promise<void> {
-  const file = await open(path, flags);
-  try {
-    await file.sync();
-  } finally {
-    await file.close();
-  }
 }

@@ -42,7 +42,6 @@ export async function openEmbedded(dataDir: string, log: Logger): Promise<Engine
   return {
     description: `embedded PostgreSQL (PGlite) in ${clusterDir}`,
     pool,
-    listenPool: pool,
     async close() {
       await maintenance.stop();
       await pool.end();

@@ -2,7 +2,7 @@ import { closeSync, existsSync, openSync, readFileSync, rmSync, writeFileSync } 
 import { hostname } from "node:os";
 import { join } from "node:path";
 import { tryLock } from "fs-native-extensions";
-import { StartupError } from "../../startup-error.ts";
+import { addressFileOf, DataDirInUseError } from "./holder.ts";
 
 /**
  * Takes the operating system's lock on a file in the directory, and returns the function that gives it up. The system
@@ -16,11 +16,12 @@ export function lockDataDir(dataDir: string): () => void {
   try {
     if (!tryLock(lock)) {
       const holder = existsSync(holderFile) ? ` (${readFileSync(holderFile, "utf8").trim()})` : "";
-      throw new StartupError(
+      throw new DataDirInUseError(
         `The data directory ${dataDir} is in use by another Chorus${holder}. ` +
           "Stop that one, or choose another directory with --data-dir.",
       );
     }
+    rmSync(addressFileOf(dataDir), { force: true });
     writeFileSync(holderFile, `process ${process.pid} on ${hostname()}, since ${new Date().toISOString()}\n`);
   } catch (error) {
     closeSync(lock);
@@ -28,7 +29,7 @@ export function lockDataDir(dataDir: string): () => void {
   }
 
   return () => {
-    rmSync(holderFile, { force: true });
+    for (const file of [holderFile, addressFileOf(dataDir)]) rmSync(file, { force: true });
     closeSync(lock);
   };
 }
