@@ -1,0 +1,110 @@
+import { createHash } from "node:crypto";
+import { closeSync, mkdirSync, openSync, readdirSync, realpathSync } from "node:fs";
+import { basename, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { tryLock } from "fs-native-extensions";
+import { JsonFile } from "./json-file.ts";
+import { nameFor } from "./names.ts";
+import { endProcessTree } from "./process-tree.ts";
+import { Repository } from "./repository.ts";
+import type { Worktree, WorktreeRecord } from "./worktree.ts";
+
+const RECORD = ".worktree.json";
+const IN_PLACE = "in-place";
+const LOCK_POLL_MS = 200;
+
+/** The sole right to a work tree, among all daemons of this user. */
+interface Hold {
+  /** The system frees the lock when the last process that has this descriptor ends. */
+  lock: number;
+  /** What the processes that work there carry in their environment. */
+  mark: string;
+}
+
+export interface Workplace extends Hold {
+  cwd: string;
+  /** Undefined outside a repository. */
+  worktree: Worktree | undefined;
+  leave(): Promise<void>;
+}
+
+function digest(text: string): string {
+  return createHash("sha256").update(text).digest("hex").slice(0, 32);
+}
+
+/** Where turns run: a worktree for each conversation or, outside a repository, the folder itself. */
+export class Workplaces {
+  private constructor(
+    readonly folder: string,
+    readonly repository: Repository | undefined,
+    /** Outside the repository, where its tools would find the copies, and outside `.git`, which clients protect. */
+    readonly worktrees: string,
+    /** Records and locks. */
+    readonly state: string,
+  ) {}
+
+  static async of(folder: string, chorusHome: string): Promise<Workplaces> {
+    const repository = await Repository.holding(folder);
+    const name = nameFor(basename(folder), digest(folder));
+    const [worktrees, state] = ["worktrees", "daemon"].map((kind) => {
+      const path = join(chorusHome, kind, name);
+      mkdirSync(path, { recursive: true, mode: 0o700 });
+      return realpathSync.native(path);
+    }) as [string, string];
+    return new Workplaces(folder, repository, worktrees, state);
+  }
+
+  /** Waits while another daemon's turn, or what is left of one, still works there. */
+  async enter(conversation: { uuid: string; title: string }, signal: AbortSignal): Promise<Workplace> {
+    const { repository } = this;
+    const place = repository ? conversation.uuid : IN_PLACE;
+    let hold = await this.#tryHold(place);
+    while (!hold) hold = await sleep(LOCK_POLL_MS, null, { signal }).then(() => this.#tryHold(place));
+    const release = (): void => closeSync(hold.lock);
+    if (!repository) return { ...hold, cwd: this.folder, worktree: undefined, leave: async () => release() };
+
+    try {
+      const record = this.#recordOf(place);
+      // So that a conversation whose work has been merged goes on from the repository's present state.
+      await repository.removeIfMerged(this.worktrees, record);
+      const worktree = await repository.open(this.worktrees, record, nameFor(conversation.title, conversation.uuid));
+      const cwd = join(worktree.folder, repository.prefix, ".");
+      mkdirSync(cwd, { recursive: true });
+      const leave = async (): Promise<void> =>
+        void (await repository.removeIfMerged(this.worktrees, record).finally(release));
+      return { ...hold, cwd, worktree, leave };
+    } catch (error) {
+      release();
+      throw error;
+    }
+  }
+
+  /** Ends what a killed daemon left running, and removes idle worktrees that are clean and merged. Yields their branches. */
+  async *tidy(): AsyncGenerator<string> {
+    const records = readdirSync(this.state).filter((name) => name.endsWith(RECORD));
+    for (const place of this.repository ? records.map((name) => basename(name, RECORD)) : [IN_PLACE]) {
+      const hold = await this.#tryHold(place);
+      if (!hold) continue;
+      try {
+        const branch = await this.repository?.removeIfMerged(this.worktrees, this.#recordOf(place));
+        if (branch) yield branch;
+      } finally {
+        closeSync(hold.lock);
+      }
+    }
+  }
+
+  #recordOf(place: string): JsonFile<WorktreeRecord> {
+    return new JsonFile(join(this.state, `${place}${RECORD}`));
+  }
+
+  async #tryHold(place: string): Promise<Hold | undefined> {
+    const path = join(this.state, `${place}.lock`);
+    const lock = openSync(path, "a");
+    if (!tryLock(lock)) return void closeSync(lock);
+    const mark = digest(path);
+    // With the lock free, a marked process has lost both its daemon and its guard.
+    await endProcessTree(mark);
+    return { lock, mark };
+  }
+}

@@ -1,0 +1,118 @@
+import { randomUUID } from "node:crypto";
+import { setMaxListeners } from "node:events";
+import type { Connection } from "../client/connection.ts";
+import { Refusal } from "../client/errors.ts";
+import { rest } from "../client/rest.ts";
+import {
+  HEARTBEAT_SECONDS,
+  type HostRegistration,
+  type RegisteredHost,
+  type TakenTurn,
+  type Turn,
+} from "../features/wakes/protocol.ts";
+import { Bell } from "./bell.ts";
+import { persist } from "./retry.ts";
+import { RunningTurn, type RunTurn, type TurnResult } from "./running-turn.ts";
+import { holdStream } from "./stream.ts";
+
+export type { Progress, RunTurn, StopReason, TurnResult } from "./running-turn.ts";
+
+const CALL_LIMIT_MS = 15_000;
+/** How long a shutdown waits for a server that does not answer. */
+const FAREWELL_MS = 8_000;
+
+export type HostEvent =
+  /** At the start, and again after each "offline". */
+  | { type: "online"; host: RegisteredHost }
+  /** Once per outage. The host keeps trying. */
+  | { type: "offline"; error: Error }
+  | { type: "started"; turn: Turn }
+  | { type: "ended"; turn: Turn; result: TurnResult };
+
+export interface HostOptions {
+  connection: Connection;
+  registration: HostRegistration;
+  runTurn: RunTurn;
+  /** Abort it to shut down. Running turns are stopped, and run again when a host is back. */
+  signal: AbortSignal;
+  onEvent?(event: HostEvent): void;
+}
+
+/**
+ * Speaks the host protocol (docs/hosts.md) until `signal` is aborted, and resolves when every turn has ended.
+ * It rejects with a `Refusal`, also after ending every turn, when the key is refused or another host replaces it.
+ */
+export async function runHost({ connection, registration, runTurn, signal, onEvent }: HostOptions): Promise<void> {
+  const [shutdown, hangUp] = [new AbortController(), new AbortController()];
+  setMaxListeners(0, shutdown.signal, hangUp.signal);
+  const endpoint = { ...connection, timeoutMs: CALL_LIMIT_MS, signal: hangUp.signal };
+  const bell = new Bell();
+  const turns = new Map<string, { running: RunningTurn; over: Promise<void> }>();
+  let host: RegisteredHost | undefined;
+  let state: "online" | "offline" | undefined;
+  let stream: Promise<void> | undefined;
+  let farewell: NodeJS.Timeout | undefined;
+
+  function shutDown(): void {
+    shutdown.abort();
+    farewell ??= setTimeout(() => hangUp.abort(), FAREWELL_MS);
+    for (const { running } of turns.values()) running.stop("shutdown");
+    bell.ring();
+  }
+
+  async function take(turnUuid: string): Promise<Turn | null> {
+    const registered = host ?? (await rest<RegisteredHost>(endpoint, "POST", "/hosts", { body: registration }));
+    const isKnown = registered === host;
+    host = registered;
+    try {
+      const { turn } = await rest<TakenTurn>(endpoint, "POST", `/hosts/${host.uuid}/turns`, { body: { turnUuid } });
+      if (state !== "online") onEvent?.({ type: "online", host });
+      state = "online";
+      return turn;
+    } catch (error) {
+      if (!isKnown || !(error instanceof Refusal) || error.code !== "NOT_FOUND") throw error;
+      host = undefined;
+      return take(turnUuid);
+    }
+  }
+
+  function noteOutage(error: Error): void {
+    if (state !== "offline") onEvent?.({ type: "offline", error });
+    state = "offline";
+  }
+
+  function start(turn: Turn): void {
+    const running = new RunningTurn(endpoint, turn, shutdown.signal);
+    if (shutdown.signal.aborted) running.stop("shutdown");
+    onEvent?.({ type: "started", turn });
+    const over = running.run(runTurn).then((result) => {
+      turns.delete(turn.uuid);
+      onEvent?.({ type: "ended", turn, result });
+      bell.ring();
+    });
+    turns.set(turn.uuid, { running, over });
+  }
+
+  signal.addEventListener("abort", shutDown);
+  try {
+    while (!signal.aborted) {
+      const turnUuid = randomUUID();
+      const turn = await persist(() => take(turnUuid), shutdown.signal, noteOutage);
+      stream ??= holdStream(endpoint, () => `/api/hosts/${host?.uuid}/events`, shutdown.signal, {
+        onFrame: (frame) => (frame.type === "report" ? turns.get(frame.turnUuid)?.running.reportSoon() : bell.ring()),
+        onClose: () => bell.ring(),
+      });
+      if (turn) start(turn);
+      else await bell.wait(HEARTBEAT_SECONDS * 1000);
+    }
+  } catch (error) {
+    if (!signal.aborted) throw error;
+  } finally {
+    signal.removeEventListener("abort", shutDown);
+    shutDown();
+    await Promise.all([stream, ...[...turns.values()].map(({ over }) => over)]);
+    // A server that misses this counts the host as gone after its silence.
+    if (host) await rest(endpoint, "DELETE", `/hosts/${host.uuid}`).catch(() => {});
+    clearTimeout(farewell);
+  }
+}
