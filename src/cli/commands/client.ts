@@ -1,3 +1,70 @@
 import type { Command } from "commander";
+import { withConnectionOptions } from "../../client/options.ts";
+import { reportingErrors } from "../report.ts";
+import { addInstallCommands } from "./install.ts";
 
-export function addClientCommands(_program: Command): void {}
+const EXIT_CODES =
+  "\nExits with 0 on success, 1 when Chorus refuses, and 2 for a wrong command, a bad key or no connection.";
+
+function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+export function addClientCommands(program: Command): void {
+  program
+    .command("login")
+    .description("Check an agent's key, and save it in ~/.chorus/config.json.")
+    .option("--url <url>", "the Chorus server (CHORUS_URL, default: ask)")
+    .option("--api-key <key>", "the agent's key (CHORUS_API_KEY, default: ask)")
+    .action((flags) => reportingErrors(async () => (await import("../login.ts")).login(flags)));
+
+  addAgentCommands(program.command("agents").description("Manage the saved agents, and install client plugins."));
+  addMcpCommands(program.command("mcp").description("Call Chorus's tools as an agent."));
+
+  const spec = program.command("spec").description("Mirror a repository's spec files to Chorus.");
+  withConnectionOptions(
+    spec
+      .command("push")
+      .description("Send what changed in a folder to a proposal's drafts or, once it is approved, to its documents.")
+      .argument("<folder>", "openspec/changes/<slug>, or .chorus/specs/<slug>/<YYYY-MM-DD>-<change-slug>")
+      .requiredOption("--proposal <uuid>", "the proposal that mirrors it")
+      .option("--force", "overwrite edits that were made in Chorus"),
+  )
+    .addHelpText("after", EXIT_CODES)
+    .action((folder, flags) => reportingErrors(async () => (await import("../spec.ts")).push(folder, flags)));
+}
+
+function addAgentCommands(agents: Command): void {
+  agents
+    .command("list", { isDefault: true })
+    .description("List the saved agents, without their keys.")
+    .action(() => reportingErrors(async () => (await import("../agents.ts")).listAgents()));
+  addInstallCommands(agents);
+  agents
+    .command("remove")
+    .description("Forget a saved agent and its key.")
+    .argument("<name-or-uuid>", "as chorus agents list shows it")
+    .action((agent) => reportingErrors(async () => (await import("../agents.ts")).removeAgent(agent)));
+}
+
+function addMcpCommands(mcp: Command): void {
+  withConnectionOptions(
+    mcp
+      .command("call")
+      .description("Call a tool, and print its result unchanged.")
+      .argument("<tool>", "its name, as chorus mcp list shows it")
+      .argument("[json]", "its arguments, as one JSON object")
+      .option("--arg <name=value>", "one argument; repeat for more", collect)
+      .option("--arg-file <name=path>", "one argument, as a file's exact text; - is standard input", collect)
+      .option("--args-file <path>", "the arguments, from a JSON file; - is standard input"),
+  )
+    .addHelpText("after", EXIT_CODES)
+    .action((tool, json, flags) => reportingErrors(async () => (await import("../mcp.ts")).call(tool, json, flags)));
+
+  withConnectionOptions(mcp.command("list").description("List the agent's tools, with their arguments.")).action(
+    (flags) => reportingErrors(async () => (await import("../mcp.ts")).list(flags)),
+  );
+  withConnectionOptions(mcp.command("whoami").description("Print the agent, its permissions and its server.")).action(
+    (flags) => reportingErrors(async () => (await import("../mcp.ts")).whoami(flags)),
+  );
+}

@@ -1,0 +1,16 @@
+import { relative } from "node:path";
+import { type ConnectionFlags, resolveConnection } from "../client/connection.ts";
+import { readSpecFolder } from "../specs/folder.ts";
+import { pushFolder } from "../specs/push.ts";
+
+/** `chorus spec push` */
+export async function push(
+  path: string,
+  flags: ConnectionFlags & { proposal: string; force?: boolean },
+): Promise<void> {
+  const connection = resolveConnection(flags);
+  const folder = await readSpecFolder(path);
+  for (const file of folder.skipped)
+    console.error(`chorus: skipped ${relative(".", file)}, whose name is no document's.`);
+  await pushFolder(connection, folder, { proposalUuid: flags.proposal, force: flags.force, report: console.log });
+}

@@ -1,0 +1,52 @@
+import { Document, isMap, parseDocument } from "yaml";
+import { ClientError } from "../client/errors.ts";
+
+const FRONT_MATTER = /^(\uFEFF?)(?:\s*?^---[ \t]*\r?\n(.*?)^---[ \t]*(?:\r?\n|$(?![\s\S])))?/msy;
+
+interface Parts {
+  bom: string;
+  fields: Document;
+  body: string;
+}
+
+function split(text: string, file: string): Parts {
+  FRONT_MATTER.lastIndex = 0;
+  const [head = "", bom = "", yaml] = FRONT_MATTER.exec(text) ?? [];
+  const withoutFields = { bom, fields: new Document({}), body: text.slice(bom.length) };
+  if (yaml === undefined) return withoutFields;
+  // Every value is text, so that a title such as 1.10 stays as it was typed.
+  const fields: Document = parseDocument(yaml.replaceAll("\r\n", "\n"), { schema: "failsafe" });
+  const [error] = fields.errors;
+  if (error) {
+    throw new ClientError(
+      `The front matter of ${file} is not valid YAML. Put quotes around a value that holds a colon.\n${error.message.trimEnd()}`,
+    );
+  }
+  // Prose between two rules is not front matter.
+  return fields.contents && !isMap(fields.contents) ? withoutFields : { bom, fields, body: text.slice(head.length) };
+}
+
+/** A field's key as the file spells it. */
+function keyOf({ contents }: Document, name: string): string {
+  const keys = isMap(contents) ? contents.items.map(({ key }) => String(key)) : [];
+  return keys.find((key) => key.toLowerCase() === name.toLowerCase()) ?? name;
+}
+
+export function readFrontMatter(text: string, file: string): { body: string; field(name: string): string | undefined } {
+  const { fields, body } = split(text, file);
+  return {
+    body,
+    field(name) {
+      const value = fields.get(keyOf(fields, name));
+      return (typeof value === "string" && value.trim()) || undefined;
+    },
+  };
+}
+
+/** Sets one field. The other fields, their comments, the body, the line ends and a BOM are kept. */
+export function withField(text: string, file: string, name: string, value: string): string {
+  const { bom, fields, body } = split(text, file);
+  fields.set(keyOf(fields, name), value);
+  const head = `---\n${fields.toString({ lineWidth: 0 })}---\n`;
+  return bom + (text.includes("\r\n") ? head.replaceAll("\n", "\r\n") : head) + body;
+}

@@ -1,0 +1,96 @@
+import type { Connection } from "../client/connection.ts";
+import { ToolFailure } from "../client/errors.ts";
+import { rest } from "../client/rest.ts";
+import { readText } from "../client/text-file.ts";
+import type { SpecFolder } from "./folder.ts";
+import { withField } from "./front-matter.ts";
+import { hashOf, readLedger, writeChanged, writeLedger } from "./ledger.ts";
+import { type Mirrors, mirrorsOf, type Proposal, readProposal } from "./mirrors.ts";
+import { plan, type Step } from "./plan.ts";
+
+export interface PushOptions {
+  proposalUuid: string;
+  force?: boolean;
+  /** Hears of each step once it is done, so that a push that fails halfway has said how far it came. */
+  report(line: string): void;
+}
+
+const LOCATOR = /^[ \t>*_`-]*(openspec change slug|spec-lite)[*_]*:[ \t*_`]*(?:\.\/)?([^\r\n]*)/gim;
+
+function locatorsIn(text: string): string[] {
+  return [...text.matchAll(LOCATOR)].map(([, label, place = ""]) => {
+    const bare = place
+      .replaceAll("\\", "/")
+      .trimEnd()
+      .replace(/[/*_`.]{1,8}$/, "");
+    return `${label}: ${bare}`.toLowerCase();
+  });
+}
+
+function requireAllowed(steps: Step[], { status }: Proposal, force: boolean): void {
+  const conflicts = steps.filter(({ conflict }) => conflict).map(({ id, conflict }) => `\n  ${id}: ${conflict}`);
+  if (conflicts.length > 0 && !force) {
+    throw new ToolFailure(
+      `Nothing was sent, because it would overwrite work done in Chorus.${conflicts.join("")}\nBring those edits into the files, then push with --force.`,
+    );
+  }
+  const changed = steps.filter(({ action }) => action !== "unchanged").map(({ id }) => id);
+  if (changed.length > 0 && (status === "pending" || status === "closed")) {
+    const remedy = status === "pending" ? "Return it to draft with chorus_pm_reject_proposal" : "Create another";
+    throw new ToolFailure(
+      `Nothing was sent: the proposal is ${status}, so ${changed.join(", ")} cannot change. ${remedy}, then push again.`,
+    );
+  }
+}
+
+/** Returns the uuid of the step's mirror. */
+async function send(step: Step, mirrors: Mirrors): Promise<string> {
+  try {
+    if (step.action === "created") return await mirrors.create(step.file);
+    if (step.action === "updated") await mirrors.update(step.mirror, { content: step.file.content, title: step.title });
+    if (step.action === "removed") await mirrors.remove?.(step.mirror);
+    return step.mirror.uuid;
+  } catch (error) {
+    throw error instanceof ToolFailure ? new ToolFailure(`${step.id} was not sent. ${error.message}`) : error;
+  }
+}
+
+/** Makes a proposal's drafts or documents say what the folder's files say. After a failure it can be run again. */
+export async function pushFolder(
+  connection: Connection,
+  folder: SpecFolder,
+  { proposalUuid, force = false, report }: PushOptions,
+): Promise<void> {
+  const proposal = await readProposal(connection, proposalUuid);
+  const locators = locatorsIn(proposal.description ?? "");
+  if (locators.length > 0 && !locatorsIn(folder.locator).some((locator) => locators.includes(locator))) {
+    throw new ToolFailure(
+      `Nothing was sent: that proposal mirrors another folder (${locators.join("; ")}). Check the folder and --proposal.`,
+    );
+  }
+
+  const ledger = await readLedger(folder.path, proposal.uuid);
+  const mirrors = await mirrorsOf(connection, proposal);
+  const steps = plan({ folder, ledger, proposal, mirrors });
+  requireAllowed(steps, proposal, force);
+
+  for (const step of steps) {
+    const uuid = await send(step, mirrors);
+    if ("file" in step) {
+      const { title, content, path, documentUuid } = step.file;
+      ledger[step.id] = { ...ledger[step.id], title, [mirrors.kind]: { uuid, hash: hashOf(content) } };
+      if (folder.kind === "spec-lite" && mirrors.kind === "document" && documentUuid !== uuid)
+        await writeChanged(path, withField(await readText(path, { keepBom: true }), path, "documentUuid", uuid));
+    } else delete ledger[step.id];
+    await writeLedger(folder.path, proposal.uuid, ledger);
+    const note = step.action === "kept" ? ", though its file is gone" : "";
+    report(`${step.action.padEnd(9)}  ${step.id}  ${mirrors.kind} ${uuid}${note}`);
+  }
+
+  if (locators.length > 0) return;
+  if (proposal.status === "draft") {
+    const description = [proposal.description?.trimEnd(), folder.locator].filter(Boolean).join("\n\n");
+    await rest(connection, "PATCH", `/proposals/${proposal.uuid}`, { body: { description } });
+    report(`Added "${folder.locator}" to the proposal's description.`);
+  } else report(`The proposal's description lacks "${folder.locator}", so workers will not know of these files.`);
+}
