@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { closeSync, mkdirSync, openSync, readdirSync, realpathSync } from "node:fs";
-import { basename, join } from "node:path";
+import { basename, join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { tryLock } from "fs-native-extensions";
 import { JsonFile } from "./json-file.ts";
@@ -26,6 +26,11 @@ export interface Workplace extends Hold {
   /** Undefined outside a repository. */
   worktree: Worktree | undefined;
   leave(): Promise<void>;
+}
+
+interface TidyListener {
+  onRemoved(branch: string): void;
+  onError(error: unknown): void;
 }
 
 function digest(text: string): string {
@@ -65,13 +70,14 @@ export class Workplaces {
 
     try {
       const record = this.#recordOf(place);
+      // A failure to remove fails no turn; `tidy` reports it.
+      const removeIfMerged = (): Promise<unknown> => repository.removeIfMerged(this.worktrees, record).catch(() => {});
       // So that a conversation whose work has been merged goes on from the repository's present state.
-      await repository.removeIfMerged(this.worktrees, record);
+      await removeIfMerged();
       const worktree = await repository.open(this.worktrees, record, nameFor(conversation.title, conversation.uuid));
-      const cwd = join(worktree.folder, repository.prefix, ".");
+      const cwd = resolve(worktree.folder, repository.prefix);
       mkdirSync(cwd, { recursive: true });
-      const leave = async (): Promise<void> =>
-        void (await repository.removeIfMerged(this.worktrees, record).finally(release));
+      const leave = (): Promise<void> => removeIfMerged().then(release);
       return { ...hold, cwd, worktree, leave };
     } catch (error) {
       release();
@@ -79,18 +85,15 @@ export class Workplaces {
     }
   }
 
-  /** Ends what a killed daemon left running, and removes idle worktrees that are clean and merged. Yields their branches. */
-  async *tidy(): AsyncGenerator<string> {
+  /** Ends what a killed daemon left running, and removes the idle worktrees that are clean and merged. */
+  async tidy(signal: AbortSignal, { onRemoved, onError }: TidyListener): Promise<void> {
     const records = readdirSync(this.state).filter((name) => name.endsWith(RECORD));
     for (const place of this.repository ? records.map((name) => basename(name, RECORD)) : [IN_PLACE]) {
-      const hold = await this.#tryHold(place);
+      const hold = signal.aborted ? undefined : await this.#tryHold(place);
       if (!hold) continue;
-      try {
-        const branch = await this.repository?.removeIfMerged(this.worktrees, this.#recordOf(place));
-        if (branch) yield branch;
-      } finally {
-        closeSync(hold.lock);
-      }
+      const branch = await this.repository?.removeIfMerged(this.worktrees, this.#recordOf(place)).catch(onError);
+      closeSync(hold.lock);
+      if (branch) onRemoved(branch);
     }
   }
 

@@ -1,0 +1,45 @@
+import { realpathSync, statSync } from "node:fs";
+import { resolve } from "node:path";
+import { type ConnectionFlags, resolveConnection } from "../client/connection.ts";
+import { ClientError } from "../client/errors.ts";
+import { ALLOW_LEVELS, BACKEND_NAMES, DEFAULT_ALLOW, DEFAULT_BACKEND } from "../daemon/choices.ts";
+import { runDaemon } from "../daemon/daemon.ts";
+import { reportingErrors } from "./report.ts";
+import { untilSignal } from "./signals.ts";
+
+interface DaemonFlags extends ConnectionFlags {
+  backend?: string;
+  allow?: string;
+  cwd?: string;
+}
+
+function choose<Choice extends string>(setting: string, text: string, choices: readonly Choice[]): Choice {
+  const choice = choices.find((candidate) => candidate === text.trim().toLowerCase());
+  if (!choice) throw new ClientError(`${setting} must be one of ${choices.join(", ")}, not "${text}".`);
+  return choice;
+}
+
+function realFolder(path: string): string {
+  if (!statSync(path, { throwIfNoEntry: false })?.isDirectory())
+    throw new ClientError(`${resolve(path)} is not a directory. Give --cwd the repository to work in.`);
+  return realpathSync.native(path);
+}
+
+/** `chorus daemon`: runs turns until SIGINT or SIGTERM. */
+export function daemon(flags: DaemonFlags): Promise<void> {
+  return reportingErrors(async () => {
+    const { CHORUS_BACKEND, CHORUS_ALLOW } = process.env;
+    const backend = choose(
+      "--backend (CHORUS_BACKEND)",
+      flags.backend ?? (CHORUS_BACKEND || DEFAULT_BACKEND),
+      BACKEND_NAMES,
+    );
+    const allow = choose("--allow (CHORUS_ALLOW)", flags.allow ?? (CHORUS_ALLOW || DEFAULT_ALLOW), ALLOW_LEVELS);
+    const folder = realFolder(flags.cwd ?? ".");
+    const { url, key } = resolveConnection(flags);
+
+    const stopping = new AbortController();
+    void untilSignal().then(() => stopping.abort());
+    await runDaemon({ connection: { url, key }, backend, allow, folder }, stopping.signal);
+  });
+}

@@ -1,0 +1,114 @@
+import type { Allow } from "../choices.ts";
+import { type Backend, type Content, NO_USAGE, textOf } from "./backend.ts";
+
+type Item = { id: string } & (
+  | { type: "agent_message"; text: string }
+  | { type: "error"; message: string }
+  | { type: "command_execution"; command: string; aggregated_output?: string }
+  | { type: "file_change"; changes: unknown; status: string }
+  | { type: "web_search"; query: string }
+  | { type: "collab_tool_call"; tool: string; prompt?: string | null; status: string }
+  | {
+      type: "mcp_tool_call";
+      tool: string;
+      arguments: unknown;
+      result?: { content: Content } | null;
+      error?: { message: string } | null;
+    }
+);
+
+type Event =
+  | { type: "thread.started"; thread_id: string }
+  | { type: "item.started" | "item.completed"; item: Item }
+  | { type: "turn.completed"; usage: { input_tokens: number; cached_input_tokens?: number; output_tokens: number } }
+  | { type: "turn.failed"; error: { message: string } }
+  | { type: "error"; message: string };
+
+/** Codex reads files by running commands, so a level is one of its sandboxes. They protect `.git` and `.codex`. */
+const SETTINGS: Record<Allow, Record<string, string>> = {
+  chorus: { sandbox_mode: "read-only", web_search: "disabled" },
+  edits: { sandbox_mode: "workspace-write" },
+  all: { sandbox_mode: "danger-full-access" },
+};
+
+function toolUseOf(item: Item): { tool: string; input: string; result: string } | undefined {
+  switch (item.type) {
+    case "mcp_tool_call": {
+      const result = item.error?.message ?? textOf(item.result?.content);
+      return { tool: item.tool, input: JSON.stringify(item.arguments ?? {}), result };
+    }
+    case "command_execution":
+      return { tool: "shell", input: item.command, result: item.aggregated_output ?? "" };
+    case "file_change":
+      return { tool: "apply_patch", input: JSON.stringify(item.changes), result: item.status };
+    case "collab_tool_call":
+      return { tool: item.tool, input: item.prompt ?? "", result: item.status };
+    case "web_search":
+      return { tool: "web_search", input: item.query, result: "" };
+    default:
+      return undefined;
+  }
+}
+
+export const codex: Backend<Event> = {
+  title: "Codex",
+  program: "codex",
+  pathVariable: "CHORUS_CODEX_PATH",
+
+  command({ allow, mcpUrl, resume }) {
+    const settings = {
+      ...SETTINGS[allow],
+      approval_policy: "never",
+      "mcp_servers.chorus.url": mcpUrl,
+      "mcp_servers.chorus.bearer_token_env_var": "CHORUS_API_KEY",
+      "mcp_servers.chorus.default_tools_approval_mode": "approve",
+      "mcp_servers.chorus.enabled": true,
+      "mcp_servers.chorus.required": true,
+    };
+    // `-c` is deprecated, but its successor is a file in the user's own Codex folder, and `resume` has no other way.
+    const overrides = Object.entries(settings).flatMap(([key, value]) => ["-c", `${key}=${JSON.stringify(value)}`]);
+    const options = ["--json", "--skip-git-repo-check", ...overrides];
+    return { args: resume ? ["exec", "resume", ...options, resume.sessionId, "-"] : ["exec", ...options, "-"] };
+  },
+
+  reader(listener, { resume }) {
+    const announced = new Set<string>();
+    /** Codex gives the whole thread's totals. */
+    let before = NO_USAGE;
+
+    function readItem(item: Item, isComplete: boolean): void {
+      const use = toolUseOf(item);
+      if (use && !announced.has(item.id)) listener.output({ type: "tool_call", tool: use.tool, text: use.input });
+      announced.add(item.id);
+      if (!isComplete) return;
+      if (use) listener.output({ type: "tool_result", tool: use.tool, text: use.result });
+      if (item.type === "agent_message") listener.output({ type: "text", text: item.text });
+      if (item.type === "error") listener.output({ type: "notice", text: item.message });
+    }
+
+    return (event) => {
+      switch (event.type) {
+        case "thread.started":
+          if (event.thread_id === resume?.sessionId) before = resume.usage;
+          return listener.session(event.thread_id);
+        case "item.started":
+        case "item.completed":
+          return readItem(event.item, event.type === "item.completed");
+        case "turn.completed": {
+          const { input_tokens: input, cached_input_tokens: cached = 0, output_tokens: output } = event.usage;
+          listener.usage({
+            inputTokens: Math.max(0, input - cached - before.inputTokens),
+            cachedTokens: Math.max(0, cached - before.cachedTokens),
+            outputTokens: Math.max(0, output - before.outputTokens),
+          });
+          return listener.concluded(undefined);
+        }
+        case "turn.failed":
+          return listener.concluded(event.error.message);
+        // Codex may recover from these, as from a dropped connection to the model.
+        case "error":
+          return listener.output({ type: "notice", text: event.message });
+      }
+    };
+  },
+};

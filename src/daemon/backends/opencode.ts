@@ -1,0 +1,99 @@
+import { parse } from "jsonc-parser";
+import type { Allow } from "../choices.ts";
+import { type Backend, bareToolName, NO_USAGE, PROTECTED_NAMES, REVIEWER_SERVER, totalOf } from "./backend.ts";
+
+interface Tokens {
+  input: number;
+  output: number;
+  reasoning?: number;
+  cache?: { read: number; write: number };
+}
+
+type Event = { sessionID: string } & (
+  | { type: "text"; part: { text: string } }
+  | { type: "tool_use"; part: { tool: string; state: { input: unknown; output?: string; error?: string } } }
+  | { type: "step_finish"; part: { tokens: Tokens } }
+  | { type: "error"; error: { name: string; data?: { message?: string } } }
+);
+
+/** In these patterns `*` also matches a slash. */
+const PROTECTION = PROTECTED_NAMES.flatMap((name) => [name, `${name}/*`, `*/${name}`, `*/${name}/*`]);
+
+const CONFINED = { external_directory: "deny", webfetch: "deny", websearch: "deny" };
+
+/** Formatters and language servers load the project's own scripts, so an edit could start a command. */
+const NO_TOOLING = { formatter: false, lsp: false };
+
+/**
+ * OpenCode allows nearly everything by default. These are merged into the user's settings key by key, so under `edits`
+ * the commands that those name after their own `*` rule keep what they were given.
+ */
+const SETTINGS: Record<Allow, { permission: object }> = {
+  chorus: { ...NO_TOOLING, permission: { ...CONFINED, bash: "deny", edit: "deny" } },
+  edits: {
+    ...NO_TOOLING,
+    permission: {
+      ...CONFINED,
+      bash: { "*": "deny" },
+      edit: Object.fromEntries(PROTECTION.map((pattern) => [pattern, "deny"])),
+    },
+  },
+  all: { permission: {} },
+};
+
+export const openCode: Backend<Event> = {
+  title: "OpenCode",
+  program: "opencode",
+  pathVariable: "CHORUS_OPENCODE_PATH",
+
+  command({ allow, mcpUrl, resume, env }) {
+    const inherited = parse(env.OPENCODE_CONFIG_CONTENT ?? "") ?? {};
+    const headers = { Authorization: "Bearer {env:CHORUS_API_KEY}" };
+    const { permission, ...settings } = SETTINGS[allow];
+    const config = {
+      ...inherited,
+      ...settings,
+      mcp: { ...inherited.mcp, chorus: { type: "remote", url: mcpUrl, enabled: true, oauth: false, headers } },
+      permission: { ...inherited.permission, ...permission, "chorus_*": "allow", [`${REVIEWER_SERVER}_*`]: "allow" },
+    };
+    const args = [
+      ["run", "--format", "json"],
+      allow === "all" ? ["--auto"] : [],
+      resume ? ["-s", resume.sessionId] : [],
+    ];
+    return {
+      args: args.flat(),
+      // OPENCODE_PERMISSION would be laid over these rules.
+      env: { OPENCODE_CONFIG_CONTENT: JSON.stringify(config), OPENCODE_PERMISSION: undefined },
+    };
+  },
+
+  reader(listener) {
+    let hasSession = false;
+    let totals = NO_USAGE;
+
+    return (event) => {
+      if (!hasSession) listener.session(event.sessionID);
+      hasSession = true;
+      switch (event.type) {
+        case "text":
+          return listener.output({ type: "text", text: event.part.text });
+        case "tool_use": {
+          const { input, output, error } = event.part.state;
+          const tool = bareToolName(event.part.tool);
+          listener.output({ type: "tool_call", tool, text: JSON.stringify(input ?? {}) });
+          return listener.output({ type: "tool_result", tool, text: output ?? error ?? "" });
+        }
+        case "step_finish": {
+          const { input, output, reasoning = 0, cache = { read: 0, write: 0 } } = event.part.tokens;
+          const step = { inputTokens: input + cache.write, cachedTokens: cache.read, outputTokens: output + reasoning };
+          totals = totalOf([totals, step]);
+          listener.usage(totals);
+          return listener.concluded(undefined);
+        }
+        case "error":
+          return listener.concluded(event.error.data?.message ?? event.error.name);
+      }
+    };
+  },
+};

@@ -1,0 +1,32 @@
+import type { Connection } from "../client/connection.ts";
+import { REDIRECTING_VARIABLES } from "./git.ts";
+
+const SECRET_NAME = /KEY|TOKEN|SECRET|PASSWORD/i;
+/** A shorter value, such as "true", would be found in ordinary text. */
+const SECRET_LENGTH = 12;
+
+export function clientEnvironment(own: NodeJS.ProcessEnv, { url, key }: Connection, cwd: string): NodeJS.ProcessEnv {
+  const unproxied = [own.no_proxy ?? own.NO_PROXY, "127.0.0.1"].filter(Boolean).join(",");
+  return {
+    ...own,
+    ...REDIRECTING_VARIABLES,
+    // With the server's variable, the agent could sign in as a person.
+    DEFAULT_PASSWORD: undefined,
+    CHORUS_AGENT_PROFILE: undefined,
+    CHORUS_URL: url,
+    CHORUS_API_KEY: key,
+    // OpenCode believes this over its real working directory.
+    PWD: cwd,
+    // The relay is on loopback.
+    NO_PROXY: unproxied,
+    no_proxy: unproxied,
+  };
+}
+
+/** Hides the secrets of an environment, such as the model's key, which the server would not recognise. */
+export function maskerOf(env: NodeJS.ProcessEnv): (text: string) => string {
+  const secrets = Object.entries(env)
+    .flatMap(([name, value = ""]) => (SECRET_NAME.test(name) && value.length >= SECRET_LENGTH ? [{ name, value }] : []))
+    .sort((a, b) => b.value.length - a.value.length);
+  return (text) => secrets.reduce((masked, { name, value }) => masked.replaceAll(value, () => `[${name}]`), text);
+}

@@ -1,0 +1,38 @@
+import { quoted } from "../core/text.ts";
+import type { Turn } from "../features/wakes/protocol.ts";
+import type { StopReason, TurnResult } from "../host/host.ts";
+import { oneLine } from "./names.ts";
+
+const STOPS: Record<StopReason, string> = {
+  person: "A person interrupted it.",
+  time_limit: "It reached its time limit.",
+  token_budget: "The agent has used its tokens for today.",
+  host_lost: "The server had not heard from this daemon for too long.",
+  crashed: "The server counts it as crashed.",
+  failed: "The server counts it as failed.",
+  ended: "It is over on the server.",
+  shutdown: "The daemon is shutting down.",
+  out_of_reach: "The server was out of reach for too long.",
+};
+
+export function say(label: string, text: string): void {
+  console.log(`${new Date().toISOString().slice(0, 19)}Z  ${label.padEnd(8)}  ${oneLine(text)}`);
+}
+
+export function sayWakes({ wakes, topic }: Turn): void {
+  for (const { action, actor, entityUuid, title } of wakes) {
+    const where = entityUuid === topic.entityUuid ? "" : ` on ${quoted(title)}`;
+    say("wake", `${quoted(topic.title)}: ${action}${where}, by ${actor.name}`);
+  }
+}
+
+export function sayOutcome({ topic }: Turn, { outcome, error, stop, usage, ended }: TurnResult, seconds: number): void {
+  const tokens = usage ? `, ${(usage.inputTokens + usage.outputTokens).toLocaleString("en")} tokens` : "";
+  const sentences = [
+    `${quoted(topic.title)}: ${Math.round(seconds)} s${tokens}.`,
+    error ?? (stop && STOPS[stop]),
+    ended?.runsAgain && "It will run again.",
+    ended?.reason === "failed" && "Resume it from the Inbox once that is mended.",
+  ];
+  say(outcome, sentences.filter(Boolean).join(" "));
+}

@@ -1,0 +1,31 @@
+import { accessSync, constants, statSync } from "node:fs";
+import { delimiter, isAbsolute, join, resolve } from "node:path";
+import type { Backend } from "./backends/backend.ts";
+
+function isProgram(path: string): boolean {
+  try {
+    accessSync(path, constants.X_OK);
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}
+
+/** The client's absolute path. A relative entry of PATH is skipped: in a worktree it could find the agent's own file. */
+export function findClient({ title, program, pathVariable }: Backend, env: NodeJS.ProcessEnv): string | Error {
+  const given = env[pathVariable]?.trim();
+  if (given) {
+    const path = resolve(given);
+    return isProgram(path)
+      ? path
+      : new Error(`${pathVariable} is ${path}, which is not a program. Point it at ${title}.`);
+  }
+  const names = process.platform === "win32" ? [`${program}.exe`, `${program}.cmd`] : [program];
+  const folders = (env.PATH ?? "").split(delimiter).filter(isAbsolute);
+  return (
+    folders.flatMap((folder) => names.map((name) => join(folder, name))).find(isProgram) ??
+    new Error(
+      `${title} was not found: there is no ${program} on the daemon's PATH. Install it, or set ${pathVariable}.`,
+    )
+  );
+}

@@ -1,0 +1,149 @@
+import { createHash, timingSafeEqual } from "node:crypto";
+import { once } from "node:events";
+import http, { type IncomingMessage, type OutgoingHttpHeaders, type ServerResponse } from "node:http";
+import https from "node:https";
+import type { AddressInfo } from "node:net";
+import { buffer } from "node:stream/consumers";
+import { pipeline } from "node:stream/promises";
+import type { Connection } from "../client/connection.ts";
+import { TURN_HEADER } from "../features/wakes/protocol.ts";
+import { backOff } from "../host/retry.ts";
+import { messageOf } from "../host/running-turn.ts";
+
+const MCP_PATH = "/api/mcp";
+/** A call waits this long for a server that is restarting. Clients give up on a call after a minute. */
+const WAIT_MS = 45_000;
+/** The others describe the hop from the client. */
+const FORWARDED_HEADER = /^(accept|authorization|content-type|user-agent|mcp-.*|x-chorus-.*)$/;
+
+export interface ToolCall {
+  name: string;
+  arguments: Record<string, unknown>;
+}
+
+/** Sends the call with these arguments, and says whether the server refused it. */
+export type Send = (args: ToolCall["arguments"]) => Promise<{ refused: boolean }>;
+
+/** For a call that is of interest, returns what sends it. The client hears the answer once that has resolved. */
+export type Intercept = (call: ToolCall) => ((send: Send) => Promise<void>) | undefined;
+
+function parseCall(body: Buffer): { params: ToolCall } | undefined {
+  try {
+    const message = JSON.parse(body.toString());
+    return message.method === "tools/call" && message.params.arguments ? message : undefined;
+  } catch {
+    // The server words the refusal.
+    return undefined;
+  }
+}
+
+function isSame(a: string, b: string): boolean {
+  const digest = (text: string): Buffer => createHash("sha256").update(text).digest();
+  return timingSafeEqual(digest(a), digest(b));
+}
+
+function refuse(response: ServerResponse, status: number, error: string): void {
+  if (response.headersSent) response.destroy();
+  else response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify({ error }));
+}
+
+/**
+ * One turn's way to the server's MCP endpoint, on loopback. Every call passes here, a subagent's too, whatever the
+ * client prints. So the daemon can commit at the very moment of a submission, and knows whether the client connected.
+ */
+export class Relay {
+  /** Whether the server has accepted any request. */
+  connected = false;
+  /** Why the last request failed, with `passing` if the server was only out of reach. */
+  failure: { message: string; passing: boolean } | undefined;
+  readonly #underWay = new Set<Promise<void>>();
+  readonly #server = http.createServer((request, response) => {
+    const handling = this.#handle(request, response)
+      .catch((error) => refuse(response, 502, messageOf(error)))
+      .finally(() => this.#underWay.delete(handling));
+    this.#underWay.add(handling);
+  });
+
+  constructor(
+    private readonly connection: Connection,
+    private readonly turnUuid: string,
+    private readonly intercept: Intercept,
+  ) {}
+
+  get isBusy(): boolean {
+    return this.#underWay.size > 0;
+  }
+
+  /** Resolves to the URL to give the client. */
+  async open(): Promise<string> {
+    // A client must never find that the connection it is about to reuse has been closed.
+    this.#server.keepAliveTimeout = 0;
+    await once(this.#server.listen(0, "127.0.0.1"), "listening");
+    return `http://127.0.0.1:${(this.#server.address() as AddressInfo).port}${MCP_PATH}`;
+  }
+
+  async close(): Promise<void> {
+    this.#server.close().closeAllConnections();
+    await Promise.all(this.#underWay);
+  }
+
+  async #handle(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    if (request.url !== MCP_PATH) return refuse(response, 404, `Only ${MCP_PATH} is served here.`);
+    if (!isSame(request.headers.authorization ?? "", `Bearer ${this.connection.key}`))
+      return refuse(response, 401, "Send the key in CHORUS_API_KEY as a Bearer token.");
+
+    const gone = new AbortController();
+    response.on("close", () => gone.abort());
+    const body = await buffer(request);
+    const message = parseCall(body);
+    const sender = message && this.intercept(message.params);
+    if (!message || !sender) {
+      const answer = await this.#forward(request, body, gone.signal);
+      response.writeHead(answer.statusCode ?? 502, answer.headers).flushHeaders();
+      return pipeline(answer, response);
+    }
+
+    let deliver = (): void => {};
+    await sender(async (args) => {
+      const changed = JSON.stringify({ ...message, params: { ...message.params, arguments: args } });
+      const answer = await this.#forward(request, Buffer.from(changed), gone.signal);
+      const [status, reply] = [answer.statusCode ?? 502, await buffer(answer)];
+      deliver = () => void response.writeHead(status, answer.headers).end(reply);
+      // Quotation marks in a tool's own text are escaped, so this matches only the result's flag.
+      return { refused: (status >= 400 && status < 500) || reply.includes('"isError":true') };
+    });
+    deliver();
+  }
+
+  /** Only a refused connection is tried again: that alone proves that the server has not run the call. */
+  async #forward(request: IncomingMessage, body: Buffer, signal: AbortSignal): Promise<IncomingMessage> {
+    const { url } = this.connection;
+    const headers: OutgoingHttpHeaders = {
+      ...Object.fromEntries(Object.entries(request.headers).filter(([name]) => FORWARDED_HEADER.test(name))),
+      [TURN_HEADER.toLowerCase()]: this.turnUuid,
+      connection: "close",
+    };
+    const deadline = performance.now() + WAIT_MS;
+    for (let failures = 0; ; failures++) {
+      try {
+        const answer = await new Promise<IncomingMessage>((resolve, reject) => {
+          (url.startsWith("https:") ? https : http)
+            .request(`${url}${MCP_PATH}`, { method: request.method, headers, signal }, resolve)
+            .on("error", reject)
+            .end(body);
+        });
+        const status = answer.statusCode ?? 502;
+        if (status < 300) this.connected = true;
+        else if (request.method === "POST")
+          this.failure = { message: `It answered ${status}.`, passing: status >= 500 };
+        delete answer.headers.connection;
+        return answer;
+      } catch (error) {
+        const { code, message } = error as NodeJS.ErrnoException;
+        this.failure = { message: `Chorus is out of reach (${code ?? message}).`, passing: true };
+        if (code !== "ECONNREFUSED" || performance.now() > deadline) throw new Error(this.failure.message);
+        await backOff(Math.min(failures, 3), signal);
+      }
+    }
+  }
+}

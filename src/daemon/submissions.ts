@@ -1,0 +1,77 @@
+import { z } from "zod";
+import type { Connection } from "../client/connection.ts";
+import { rest } from "../client/rest.ts";
+import { clip } from "../core/text.ts";
+import type { Progress } from "../host/host.ts";
+import { messageOf } from "../host/running-turn.ts";
+import { fitDiff } from "./fit-diff.ts";
+import { oneLine } from "./names.ts";
+import { oneAtATime } from "./one-at-a-time.ts";
+import type { Intercept, Send, ToolCall } from "./relay.ts";
+import type { Change, Worktree } from "./worktree.ts";
+
+const SUBJECT_LENGTH = 100;
+
+function submits({ name, arguments: { status } }: ToolCall): boolean {
+  if (name === "chorus_finish_task" || name === "chorus_submit_for_verify") return true;
+  return /^chorus_(update_task|report_work)$/.test(name) && String(status).trim().toLowerCase() === "to_verify";
+}
+
+interface Setting {
+  connection: Connection;
+  worktree: Worktree;
+  progress: Progress;
+  author: string;
+  mask(text: string): string;
+}
+
+/**
+ * Gives each round that the turn opens its commit and diff, which come from git and never from the model. The client
+ * hears that a task is submitted only afterwards, so its next edit cannot slip into that task's change.
+ */
+export function attachChanges({ connection, worktree, progress, author, mask }: Setting): Intercept {
+  const inTurn = oneAtATime();
+
+  async function commit(taskUuid: string, title: string): ReturnType<Worktree["submit"]> {
+    const { change, undo } = await worktree.submit({ taskUuid, subject: clip(oneLine(title), SUBJECT_LENGTH), author });
+    return { change: change && { ...change, diff: fitDiff(mask(change.diff), worktree.branch) }, undo };
+  }
+
+  function announce(title: string, change: Change | undefined): void {
+    const what = change ? `is at ${change.commit.slice(0, 8)} on ${worktree.branch}` : "changed no file";
+    progress.output({ type: "notice", text: `"${title}" ${what}.` });
+  }
+
+  /** This tool takes the change itself, so no reviewer ever sees the round without it. */
+  async function finish(args: ToolCall["arguments"], send: Send): Promise<void> {
+    const taskUuid = z.uuid().safeParse(args.taskUuid).data?.toLowerCase();
+    if (!taskUuid) return void (await send(args));
+    const { title } = await rest<{ title: string }>(
+      { ...connection, timeoutMs: 5_000 },
+      "GET",
+      `/tasks/${taskUuid}`,
+    ).catch(() => ({ title: `Task ${taskUuid}` }));
+    const made = await commit(taskUuid, title).catch((error) => {
+      progress.output({ type: "error", text: `The work on "${title}" was not committed. ${messageOf(error)}` });
+    });
+    const { refused } = await send({ ...args, ...made?.change });
+    if (refused) await made?.undo();
+    else if (made?.change) announce(title, made.change);
+  }
+
+  progress.changeFor = ({ taskUuid, title }) =>
+    inTurn(async () => {
+      const { change } = await commit(taskUuid, title);
+      announce(title, change);
+      return change ?? {};
+    });
+
+  return (call) => {
+    if (!submits(call)) return undefined;
+    return async (send) => {
+      if (call.name === "chorus_finish_task") await inTurn(() => finish(call.arguments, send));
+      else await send(call.arguments);
+      await progress.flush();
+    };
+  };
+}

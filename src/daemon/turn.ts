@@ -1,0 +1,87 @@
+import type { Connection } from "../client/connection.ts";
+import type { Turn, TurnEnd } from "../features/wakes/protocol.ts";
+import type { Progress } from "../host/host.ts";
+import type { Backend } from "./backends/backend.ts";
+import type { Allow } from "./choices.ts";
+import { clientEnvironment, maskerOf } from "./environment.ts";
+import { findClient } from "./program.ts";
+import { Relay } from "./relay.ts";
+import { type RunEnd, runOnce } from "./run.ts";
+import { attachChanges } from "./submissions.ts";
+import type { Workplace, Workplaces } from "./workplaces.ts";
+
+export interface Daemon {
+  connection: Connection;
+  backend: Backend;
+  allow: Allow;
+  workplaces: Workplaces;
+  agentName: string;
+}
+
+/** The id becomes an argument, so it must not be able to pass for an option. */
+const SESSION_ID = /^\w[\w-]*$/;
+
+const LIMITS: Record<Allow, string> = {
+  chorus: "You may read files here, but not change them.",
+  edits: "You may edit files here. Commands may be refused; report what you could not run, and do not work around it.",
+  all: "",
+};
+
+/** What the server's prompt cannot know. */
+function aboutThisMachine(allow: Allow, { worktree }: Workplace): string {
+  const commits =
+    worktree && allow !== "chorus"
+      ? `You are in a git worktree of your own, on the branch ${worktree.branch}; stay on it. When you submit a task, all changes here are committed and attached to it for you, so submit one task before you edit for the next.`
+      : "";
+  return `${commits} ${LIMITS[allow]}`.trim();
+}
+
+async function work(
+  daemon: Daemon,
+  program: string,
+  workplace: Workplace,
+  turn: Turn,
+  progress: Progress,
+): Promise<TurnEnd> {
+  const { connection, backend, allow, agentName } = daemon;
+  const { cwd, worktree } = workplace;
+  const env = clientEnvironment(process.env, connection, cwd);
+  const mask = maskerOf(env);
+  const intercept = worktree
+    ? attachChanges({ connection, worktree, progress, author: agentName, mask })
+    : () => undefined;
+  const relay = new Relay(connection, turn.uuid, intercept);
+  const mcpUrl = await relay.open();
+  const prompt = `${turn.prompt}\n\n${aboutThisMachine(allow, workplace)}`.trim();
+  const run = (resume: Turn["resume"]): Promise<RunEnd> =>
+    runOnce({ backend, program, prompt, invocation: { allow, mcpUrl, resume, env }, workplace, relay, progress, mask });
+
+  try {
+    progress.output({ type: "notice", text: `Working in ${cwd}${worktree ? `, on ${worktree.branch}` : ""}.` });
+    const resume = turn.resume && SESSION_ID.test(turn.resume.sessionId) ? turn.resume : null;
+    let end = await run(resume);
+    // Each client words a missing session in its own way. If the cause is another, the second run names it.
+    if (resume && end.outcome === "failed" && !end.hadSession && !progress.signal.aborted) {
+      progress.output({ type: "notice", text: `${backend.title} could not resume its session, and starts afresh.` });
+      end = await run(null);
+    }
+    return { outcome: end.outcome, error: end.error };
+  } finally {
+    await relay.close();
+    // A submission that the server has yet to list needs the worktree as the client left it.
+    await progress.flush();
+    progress.changeFor = async () => ({});
+  }
+}
+
+export async function runTurn(daemon: Daemon, turn: Turn, progress: Progress): Promise<TurnEnd> {
+  const program = findClient(daemon.backend, process.env);
+  if (program instanceof Error) throw program;
+  const conversation = { uuid: turn.conversationUuid, title: turn.topic.title };
+  const workplace = await daemon.workplaces.enter(conversation, progress.signal);
+  try {
+    return await work(daemon, program, workplace, turn, progress);
+  } finally {
+    await workplace.leave();
+  }
+}
