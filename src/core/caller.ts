@@ -15,6 +15,8 @@ export interface Caller extends Actor {
   permissions: readonly Permission[];
   /** Whether this is the person who administers the company. */
   isAdmin: boolean;
+  /** The turn that an agent says it calls from. */
+  turnUuid?: string;
 }
 
 export function isPerson(actor: Pick<Actor, "type">): boolean {

@@ -2,8 +2,9 @@ import { randomUUID } from "node:crypto";
 import { sql } from "kysely";
 import { describe, expect, test, vi } from "vitest";
 import { engine, sharedDatabase } from "../../test/support/database.ts";
+import { MAX_WAITING } from "./driver.ts";
 import { DatabaseBusyError, isDatabaseUnavailable } from "./errors.ts";
-import { MAX_WAITING } from "./queue.ts";
+import { later, signal as notify } from "./sending.ts";
 import { MAX_PREPARED_STATEMENTS } from "./statements.ts";
 
 const database = await sharedDatabase();
@@ -127,6 +128,39 @@ describe("transactions", () => {
   });
 });
 
+describe("writes sent later", () => {
+  const insert = (tx, table, id) => later(tx, sql`insert into ${table} values (${id})`.compile(tx));
+
+  test("the next statement sees them, and the commit stores the last", async () => {
+    const { table } = await newTable();
+    await db.transaction().execute(async (tx) => {
+      await insert(tx, table, 1);
+      expect(await rows(sql`select * from ${table}`, tx)).toEqual([{ id: 1 }]);
+      await insert(tx, table, 2);
+    });
+    expect(await rows(sql`select * from ${table} order by id`)).toEqual([{ id: 1 }, { id: 2 }]);
+  });
+
+  test.each([
+    ["is refused by the database", 1, /duplicate key/],
+    ["cannot be sent", { big: 1n }, /BigInt/],
+  ])("when one %s, its own error is thrown and nothing is stored or signalled", async (_, bad, error) => {
+    const { name, table } = await newTable();
+    const heard = [];
+    await database.listen(name, (payload) => heard.push(payload));
+    const store = (ids) =>
+      db.transaction().execute(async (tx) => {
+        for (const id of ids) await insert(tx, table, id);
+        await notify(tx, name, String(ids.length));
+      });
+
+    await expect(store([1, bad, 2])).rejects.toThrow(error);
+    await store([3]);
+    expect(await rows(sql`select * from ${table}`)).toEqual([{ id: 3 }]);
+    await vi.waitFor(() => expect(heard).toEqual(["1"]), 10_000);
+  });
+});
+
 describe("prepared statements", () => {
   test("a statement in steady use stays prepared, and the rest are bounded", async () => {
     await db.connection().execute(async (connection) => {
@@ -166,8 +200,6 @@ test("work beyond the queue's limit is refused as busy, and all that was accepte
 });
 
 describe("signals", () => {
-  const notify = (executor, channel, payload) => sql`select pg_notify(${channel}, ${payload})`.execute(executor);
-
   test("a signal arrives when its transaction commits, and only on its channel", async () => {
     const channel = `Mixed "Case" ${randomUUID()}`;
     const [heard, heardElsewhere] = [[], []];

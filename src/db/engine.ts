@@ -4,7 +4,7 @@ import type pg from "pg";
 export interface Engine {
   description: string;
   pool: pg.Pool;
-  /** A pool of one connection that stays open, so that it can hold LISTEN. */
-  listenPool: pg.Pool;
+  /** A pool of one connection that stays open, so that it can hold LISTEN. Only a server has one. */
+  listenPool?: pg.Pool;
   close(): Promise<void>;
 }

@@ -28,7 +28,7 @@ export function openExternal(url: string, log: Logger): Engine {
 }
 
 /** The query string goes too, as it can hold a password or the key of a certificate. */
-function maskCredentials(url: string): string {
+export function maskCredentials(url: string): string {
   const { protocol, username, password, host, pathname } = new URL(url);
   return `${protocol}//${username || password ? "***@" : ""}${host}${pathname}`;
 }

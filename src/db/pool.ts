@@ -14,6 +14,7 @@ export function createPool(config: pg.PoolConfig, log: Logger): pg.Pool {
   const pool = new pg.Pool({
     ...config,
     types,
+    pipeline: true,
     onConnect: (client) => {
       client.on("error", (error) => log.warn({ reason: reasonOf(error) }, "A database connection was lost"));
       // Compiling a plan to machine code costs more than any statement of ours takes to run.

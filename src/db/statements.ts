@@ -4,14 +4,16 @@ export const MAX_PREPARED_STATEMENTS = 300;
 /** Longer text is a bulk write with one placeholder per value, which seldom comes twice. */
 const MAX_PREPARED_LENGTH = 16_000;
 
+type WithStatements = pg.Connection & Record<"parsedStatements" | "submittedNamedStatements", Record<string, string>>;
+
 /** The statements that one connection keeps prepared. The least recently used makes way for a new one. */
 export class PreparedStatements {
-  readonly #connection: pg.Connection;
+  readonly #connection: WithStatements;
   readonly #names = new Map<string, string>();
   #created = 0;
 
   constructor(connection: pg.Connection) {
-    this.#connection = connection;
+    this.#connection = connection as WithStatements;
   }
 
   /** The name to run a statement under. One without parameters has none, as it may hold several commands. */
@@ -33,6 +35,6 @@ export class PreparedStatements {
     if (!name) return;
     this.#names.delete(text);
     this.#connection.close({ type: "S", name }, false);
-    delete (this.#connection as pg.Connection & { parsedStatements: Record<string, string> }).parsedStatements[name];
+    for (const known of ["parsedStatements", "submittedNamedStatements"] as const) delete this.#connection[known][name];
   }
 }

@@ -3,6 +3,7 @@ import { afterAll, expect, test, vi } from "vitest";
 import { openDatabase } from "../../src/db/database.ts";
 import { MAINTENANCE_INTERVAL_MS } from "../../src/db/embedded/maintenance.ts";
 import { isDatabaseUnavailable } from "../../src/db/errors.ts";
+import { signal } from "../../src/db/sending.ts";
 import { freshLocation, silentLog } from "../support/database.ts";
 
 // The maintenance timer is started on a fake clock, and so runs only when a test winds it.
@@ -59,6 +60,6 @@ test("an engine that crashes is replaced, with what was committed and nothing el
   await expect(crashing).rejects.toSatisfy(isDatabaseUnavailable);
   expect(await waiting).toEqual({ names: ["committed"] });
   await expect.poll(() => heard, { timeout: 30_000 }).toEqual([null]);
-  await first(sql`select pg_notify('crash', 'again')`);
+  await signal(database.db, "crash", "again");
   expect(heard).toEqual([null, "again"]);
 });

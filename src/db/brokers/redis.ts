@@ -1,0 +1,77 @@
+import { randomUUID } from "node:crypto";
+import { Redis } from "ioredis";
+import type { Logger } from "pino";
+import { reasonOf } from "../errors.ts";
+import type { Signal } from "../sending.ts";
+import { type Broker, Subscribers } from "./broker.ts";
+
+const TOPIC = "chorus:signals";
+const RECONNECT_DELAY_MS = 500;
+
+/** Without a signal, it says that the sender has been away and may have dropped some. */
+interface Message {
+  sender: string;
+  signal?: Signal;
+}
+
+/**
+ * Nothing waits for Redis or queues up for it. While it is away a replica hears only itself, and when either of its
+ * connections is back, the listeners concerned are told to catch up.
+ */
+export function redisBroker(url: string, log: Logger): Broker {
+  const subscribers = new Subscribers(log);
+  const sender = randomUUID();
+
+  function connect(onReady: () => unknown): Redis {
+    let wasReachable = true;
+    return new Redis(url, {
+      enableOfflineQueue: false,
+      autoResubscribe: false,
+      // The check is an INFO, which a user with narrow rights may not send.
+      enableReadyCheck: false,
+      maxRetriesPerRequest: 0,
+      keepAlive: 10_000,
+      retryStrategy: () => RECONNECT_DELAY_MS,
+    })
+      .on("ready", () => {
+        if (!wasReachable) log.info("Redis is back");
+        wasReachable = true;
+        onReady();
+      })
+      .on("error", (error) => {
+        if (wasReachable) warn(error);
+        wasReachable = false;
+      });
+  }
+
+  function warn(error: unknown): void {
+    log.warn({ reason: reasonOf(error) }, "Redis cannot be used, so live events from other replicas come late");
+  }
+
+  function send(signal?: Signal): void {
+    if (speaker.status === "ready")
+      speaker.publish(TOPIC, JSON.stringify({ sender, signal } satisfies Message)).catch(warn);
+  }
+
+  const speaker = connect(send);
+  const hearer: Redis = connect(() => hearer.subscribe(TOPIC).then(() => subscribers.warnOfGap(), warn));
+  hearer.on("message", (_topic, text) => {
+    const message: Message = JSON.parse(text);
+    if (message.sender === sender) return;
+    if (message.signal) subscribers.deliver(message.signal);
+    else subscribers.warnOfGap();
+  });
+
+  return {
+    listen: async (channel, onSignal) => subscribers.add(channel, onSignal),
+    publish(signal) {
+      subscribers.deliver(signal);
+      send(signal);
+    },
+    stop() {
+      subscribers.clear();
+      speaker.disconnect();
+      hearer.disconnect();
+    },
+  };
+}
