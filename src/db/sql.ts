@@ -10,6 +10,7 @@ import {
   sql,
 } from "kysely";
 import type { JsonParameter } from "./columns.ts";
+import { preparedFor, type Slots } from "./prepared.ts";
 import type { Db, Tables } from "./tables.ts";
 
 /** Starts a subquery outside any query. The statement that it ends up in confines it to the company. */
@@ -28,8 +29,16 @@ export function secondsFromNow(seconds: number): RawBuilder<string> {
 }
 
 /** For `where(column, "=", anyOf(values))`. Unlike `in`, it takes an empty list and prepares as one statement. */
-export function anyOf<T extends string>(values: readonly T[]): RawBuilder<T> {
+export function anyOf<T extends string>(values: readonly T[] | Expression<readonly T[]>): RawBuilder<T> {
   return sql`any(${values})`;
+}
+
+/**
+ * A value that the planner cannot see. For a large statement whose plan should not depend on it: PostgreSQL would
+ * otherwise plan it anew at every run, which takes longer than running it.
+ */
+export function opaque<T>(value: Expression<T>, type: string): RawBuilder<T> {
+  return sql`(select ${value}::${sql.raw(type)})`;
 }
 
 /** Constants written into the statement, which lets a prepared plan use a partial index. */
@@ -46,29 +55,42 @@ export function json<T>(value: T): JsonParameter<T> {
   return { toPostgres: () => JSON.stringify(value), toJSON: () => value };
 }
 
-/** Rows of `table`'s shape, sent as one parameter. */
-export function recordsOf<Row>(table: keyof Tables, rows: readonly Row[]): RawBuilder<Row> {
-  return sql`json_populate_recordset(null::${sql.id(table)}, ${json(rows)})`;
+/** Many rows, as one parameter that no limit on their number applies to. */
+export type Records<Row> = JsonParameter<readonly Row[]>;
+
+/** Rows of `table`'s shape. */
+export function recordsOf<Row>(table: keyof Tables, rows: Expression<Records<Row>>): RawBuilder<Row> {
+  return sql`json_populate_recordset(null::${sql.id(table)}, ${rows})`;
 }
 
-/**
- * Inserts any number of rows in order, in one statement that no parameter limit applies to.
- * The first row's keys name the columns, and a key that is undefined stores null.
- */
+/** Inserts the given columns of any number of rows, in order. A missing value stores null. */
+export function insertRecords<T extends keyof Tables>(
+  db: Db,
+  table: T,
+  columns: readonly (keyof Tables[T] & string)[],
+  rows: Expression<Records<unknown>>,
+): InsertQueryBuilder<Tables, T, InsertResult> {
+  const source = db.selectFrom(recordsOf(table, rows).as("row")).select(columns.map((name) => sql.ref(name).as(name)));
+  return db.insertInto(table).columns(columns).expression(source);
+}
+
 export function insertRows<T extends keyof Tables>(
   db: Db,
   table: T,
   rows: readonly Insertable<Tables[T]>[],
 ): InsertQueryBuilder<Tables, T, InsertResult> {
-  const columns = Object.keys(rows[0] ?? {}) as (keyof Tables[T] & string)[];
-  const source = db.selectFrom(recordsOf(table, rows).as("row")).select(columns.map((name) => sql.ref(name).as(name)));
-  return db.insertInto(table).columns(columns).expression(source);
+  return insertRecords(db, table, Object.keys(rows[0] ?? {}) as (keyof Tables[T] & string)[], sql.val(json(rows)));
 }
 
+const insertion = preparedFor((db, { rows }: Slots<{ rows: Records<unknown> }>, shape: [keyof Tables, string[]]) =>
+  insertRecords(db, shape[0], shape[1] as never[], rows),
+);
+
+/** The first row's keys name the columns, and a key that is undefined stores null. It is sent `later`. */
 export async function insertAll<T extends keyof Tables>(
   db: Db,
   table: T,
   rows: readonly Insertable<Tables[T]>[],
 ): Promise<void> {
-  if (rows.length > 0) await insertRows(db, table, rows).execute();
+  if (rows[0]) await insertion([table, Object.keys(rows[0])]).later(db, { rows: json(rows) });
 }

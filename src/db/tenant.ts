@@ -73,6 +73,8 @@ const TABLE_IN_RAW_SQL = new RegExp(
   "i",
 );
 
+const companies = new WeakMap<Db, string>();
+
 /**
  * A handle whose every statement sees and writes one company's rows only: each table that a query
  * reads, joins, updates or deletes from gains a condition, and each insert gains the column.
@@ -81,10 +83,19 @@ const TABLE_IN_RAW_SQL = new RegExp(
  */
 export function confineTo(companyUuid: string, db: Db): Db {
   const confiner = new Confiner(companyUuid);
-  return db.withPlugin({
+  const confined = db.withPlugin({
     transformQuery: ({ node }) => confiner.transformNode(node),
     transformResult: async ({ result }) => result,
   });
+  companies.set(confined, companyUuid);
+  return confined;
+}
+
+/** The company that a handle is confined to, or undefined for a bare one. */
+export function companyOf(db: Db): string | undefined {
+  const companyUuid = companies.get(db);
+  if (!companyUuid && db.getExecutor().plugins.length > 0) throw unconfinable("A handle made from a confined one");
+  return companyUuid;
 }
 
 function unconfinable(what: string): Error {

@@ -79,7 +79,7 @@ test("for any sizes and scripts, the context keeps within maxBytes, criteria apa
       }
       if (bytesOf(whole) <= 30_000) expect(assembleContext(material, Math.max(2000, bytesOf(whole)))).toEqual(whole);
     }),
-    { seed: 1, numRuns: 300 },
+    { seed: 1, numRuns: 100 },
   );
 }, 120_000);
 

@@ -3,6 +3,7 @@ import { jsonArrayFrom, jsonObjectFrom } from "kysely/helpers/postgres";
 import { can } from "../../core/caller.ts";
 import { found } from "../../core/errors.ts";
 import type { Context } from "../../core/operation.ts";
+import { preparedFor, type Slots } from "../../db/prepared.ts";
 import { countOf, sub } from "../../db/sql.ts";
 import { criteriaOf } from "../tasks/criteria.ts";
 import { dependenciesOf } from "../tasks/edge-counts.ts";
@@ -22,7 +23,7 @@ function lastReport(taskUuid: Expression<string>, attempt: Expression<number | n
     .where("report.kind", "!=", "comment")
     .where("report.attempt", "is not distinct from", attempt)
     .orderBy("report.seq", "desc")
-    .limit(1);
+    .limit(sql.lit(1));
 }
 
 function latestRound(table: "tasks" | "other") {
@@ -63,7 +64,7 @@ const lastFailedRound = jsonObjectFrom(
     .where("round.taskUuid", "=", thisTask)
     .where("round.failed", "=", true)
     .orderBy("round.number", "desc")
-    .limit(1),
+    .limit(sql.lit(1)),
 );
 
 const endedAttempts = jsonArrayFrom(
@@ -77,7 +78,7 @@ const endedAttempts = jsonArrayFrom(
     .where("attempts.taskUuid", "=", thisTask)
     .where("attempts.outcome", "is not", null)
     .orderBy("attempts.number", "desc")
-    .limit(EARLIER_ATTEMPTS),
+    .limit(sql.lit(EARLIER_ATTEMPTS)),
 );
 
 const discussion = sub
@@ -90,7 +91,7 @@ const newestComments = jsonArrayFrom(
     .innerJoin("actors as author", "author.uuid", "comments.authorUuid")
     .select(["comments.uuid", "author.name as author", "comments.content"])
     .orderBy("comments.seq", "desc")
-    .limit(NEWEST_COMMENTS),
+    .limit(sql.lit(NEWEST_COMMENTS)),
 );
 
 const upstream = jsonArrayFrom(
@@ -108,9 +109,8 @@ const proposalDocuments = sub
   .where("documents.proposalUuid", "=", sql.ref<string>("tasks.proposalUuid"))
   .orderBy("documents.seq");
 
-/** All that a task's context can be made from, in one statement, without what the caller may not read. */
-export async function readMaterial({ db, caller }: Context, uuid: string) {
-  const material = await db
+const materialOf = preparedFor((db, { uuid }: Slots<{ uuid: string }>, withDocuments: boolean) =>
+  db
     .selectFrom("tasks")
     .select([
       "uuid",
@@ -129,10 +129,13 @@ export async function readMaterial({ db, caller }: Context, uuid: string) {
       newestComments.as("comments"),
       countOf(discussion).as("commentCount"),
     ])
-    .select(jsonArrayFrom(proposalDocuments.where(sql.lit(can(caller, "document:read")))).as("documents"))
-    .where("uuid", "=", uuid)
-    .executeTakeFirst();
-  const all = found(material, "Task");
+    .select(jsonArrayFrom(proposalDocuments.where(sql.lit(withDocuments))).as("documents"))
+    .where("uuid", "=", uuid),
+);
+
+/** All that a task's context can be made from, in one statement, without what the caller may not read. */
+export async function readMaterial({ db, caller }: Context, uuid: string) {
+  const all = found(await materialOf(can(caller, "document:read")).first(db, { uuid }), "Task");
   // An agent may hold task:write alone. Its claim then tells it of the task, and of nothing around it.
   return can(caller, "task:read")
     ? all

@@ -1,7 +1,8 @@
 import { sql } from "kysely";
 import { z } from "zod";
 import { requestId } from "../../core/fields.ts";
-import { type Context, operation } from "../../core/operation.ts";
+import { operation } from "../../core/operation.ts";
+import { preparedFor, type Slots } from "../../db/prepared.ts";
 import { literals } from "../../db/sql.ts";
 import { sessionOfCall } from "../sessions/lookup.ts";
 import { requireAgent } from "../sessions/sessions.ts";
@@ -9,7 +10,17 @@ import { changeTask } from "../tasks/change.ts";
 import { confirmStillHeld } from "../tasks/claiming.ts";
 import { claim, requireActive } from "../tasks/holder.ts";
 import { logStatusChange, setStatus } from "../tasks/moves.ts";
-import { type TaskQuery, taskScope, tasksIn, taskUuid, unblocked } from "../tasks/reading.ts";
+import {
+  isByProposal,
+  requireScope,
+  type TaskQuery,
+  type TaskScope,
+  taskScope,
+  tasksIn,
+  tasksOfScope,
+  taskUuid,
+  unblocked,
+} from "../tasks/reading.ts";
 import { leaseField, sessionUuid } from "../tasks/worker-fields.ts";
 import { assembleContext, type TaskContext } from "./assemble.ts";
 import { readMaterial } from "./material.ts";
@@ -28,31 +39,30 @@ export const getTaskContext = operation({
 });
 
 /** Picks and locks in one statement. A task that another caller has locked is skipped, never waited for. */
-async function lockNext({ caller }: Context, tasks: TaskQuery): Promise<string | undefined> {
-  const next = await unblocked(tasks)
-    .select("uuid")
-    .where("status", "in", literals(["open", "assigned", "in_progress"]))
-    .where("leaseEndsAt", "is", null)
-    .where("needsHuman", "is", null)
-    // What its owner has started is in a person's hands, and is left alone.
-    .where((eb) =>
-      eb.or([
-        eb("status", "=", "open"),
-        eb("assigneeUuid", "=", caller.uuid),
-        eb("status", "=", "assigned").and("assigneeUuid", "=", caller.ownerUuid),
-      ]),
-    )
-    .orderBy(sql`status = 'open'`)
-    .orderBy(sql`status = 'open' and ${caller.uuid} = any("releasedBy")`)
-    .orderBy("priorityRank", "desc")
-    .orderBy("dependentCount", "desc")
-    .orderBy("seq")
-    .limit(1)
-    .forNoKeyUpdate()
-    .skipLocked()
-    .executeTakeFirst();
-  return next?.uuid;
-}
+const lockNext = preparedFor(
+  (db, slots: Slots<Required<TaskScope> & { agentUuid: string; ownerUuid: string | null }>, byProposal: boolean) =>
+    unblocked(tasksOfScope(db, slots, byProposal))
+      .select("uuid")
+      .where("status", "in", literals(["open", "assigned", "in_progress"]))
+      .where("leaseEndsAt", "is", null)
+      .where("needsHuman", "is", null)
+      // What its owner has started is in a person's hands, and is left alone.
+      .where((eb) =>
+        eb.or([
+          eb("status", "=", "open"),
+          eb("assigneeUuid", "=", slots.agentUuid),
+          eb("status", "=", "assigned").and("assigneeUuid", "=", slots.ownerUuid),
+        ]),
+      )
+      .orderBy(sql`status = 'open'`)
+      .orderBy(sql`status = 'open' and ${slots.agentUuid} = any("releasedBy")`)
+      .orderBy("priorityRank", "desc")
+      .orderBy("dependentCount", "desc")
+      .orderBy("seq")
+      .limit(sql.lit(1))
+      .forNoKeyUpdate()
+      .skipLocked(),
+);
 
 interface NoTask {
   task: null;
@@ -93,9 +103,11 @@ export const claimNextTask = operation({
     requireAgent(context);
     const session = await sessionOfCall(context, input.sessionUuid);
     requireActive(session);
-    const { tasks } = await tasksIn(context, input);
-    const uuid = await lockNext(context, tasks);
-    if (!uuid) return whyNoTask(tasks);
+    const { uuid: agentUuid, ownerUuid } = context.caller;
+    const values = { proposalUuids: [], ...input, agentUuid, ownerUuid };
+    const uuid = (await lockNext(isByProposal(input)).first(context.db, values))?.uuid;
+    if (!uuid) return whyNoTask((await tasksIn(context, input)).tasks);
+    await requireScope(context, input, true);
 
     await changeTask(context, uuid, async (task) => {
       await claim(context, task, session, input.leaseSeconds);

@@ -1,9 +1,9 @@
-import { sql } from "kysely";
 import type { Logger } from "pino";
 import { asUuid, label } from "../../core/fields.ts";
 import { storable } from "../../core/text.ts";
 import type { Scope } from "../../core/transaction.ts";
-import { json } from "../../db/sql.ts";
+import { preparedFor, type Slots } from "../../db/prepared.ts";
+import { signal } from "../../db/sending.ts";
 import { confineTo } from "../../db/tenant.ts";
 import { TARGET_TYPES, type TargetType } from "../../db/vocabulary.ts";
 import type { PresenceFrame } from "./frames.ts";
@@ -14,6 +14,10 @@ export type PresenceSignal = PresenceFrame & { companyUuid: string };
 
 const QUIET_MS = 2000;
 const VIEWING_TOOL = /^chorus_(?:get_|list_|search)/;
+
+const projectOf = preparedFor((db, { uuid }: Slots<{ uuid: string }>, type: TargetType) =>
+  db.selectFrom(`${type}s`).select("projectUuid").where("uuid", "=", uuid),
+);
 
 function targetIn(args: Record<string, unknown>): { entityType: TargetType; entityUuid: string } | undefined {
   for (const entityType of TARGET_TYPES) {
@@ -39,21 +43,25 @@ export function presenceAnnouncer(log: Logger): (scope: Scope, tool: string, arg
     setTimeout(() => recent.delete(key), QUIET_MS).unref();
 
     const draftUuid = label.safeParse(args.draftUuid).data;
-    const signal: Omit<PresenceSignal, "projectUuid"> = {
-      type: "presence",
-      companyUuid: caller.companyUuid,
-      ...target,
-      subEntityUuid: draftUuid && storable(draftUuid),
-      agentUuid: caller.uuid,
-      agentName: caller.name,
-      action: VIEWING_TOOL.test(tool) ? "view" : "mutate",
+    const announce = async (): Promise<void> => {
+      const confined = confineTo(caller.companyUuid, db);
+      const place = await projectOf(target.entityType).first(confined, { uuid: target.entityUuid });
+      if (!place) return;
+      const presence: PresenceSignal = {
+        type: "presence",
+        companyUuid: caller.companyUuid,
+        ...place,
+        ...target,
+        subEntityUuid: draftUuid && storable(draftUuid),
+        agentUuid: caller.uuid,
+        agentName: caller.name,
+        action: VIEWING_TOOL.test(tool) ? "view" : "mutate",
+      };
+      await signal(db, PRESENCE_CHANNEL, JSON.stringify(presence));
     };
-    const payload = sql`(${json(signal)}::jsonb || jsonb_build_object('projectUuid', "projectUuid"))::text`;
-    confineTo(caller.companyUuid, db)
-      .selectFrom(`${target.entityType}s`)
-      .select(sql`pg_notify(${PRESENCE_CHANNEL}, ${payload})`.as("sent"))
-      .where("uuid", "=", target.entityUuid)
-      .execute()
-      .catch((error) => log.debug({ module: "presence", err: error }, "Dropped a presence signal."));
+    // After the reply has left.
+    setImmediate(() =>
+      announce().catch((error) => log.debug({ module: "presence", err: error }, "Dropped a presence signal.")),
+    );
   };
 }

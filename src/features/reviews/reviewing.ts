@@ -1,14 +1,14 @@
 import { sql } from "kysely";
 import { z } from "zod";
 import { isPerson } from "../../core/caller.ts";
-import { invalid, notFound, refusal } from "../../core/errors.ts";
+import { invalid, refusal } from "../../core/errors.ts";
 import { longText, positiveInteger, requestId, unlisted, uuidOf } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { isBlank } from "../../core/text.ts";
 import { RESOLVED, VERDICTS } from "../../db/vocabulary.ts";
 import { ideaCompletedBy } from "../ideas/progress.ts";
 import { changeTask, type LockedTask, taskTarget } from "../tasks/change.ts";
-import { acceptanceOf, clearMarks, markCriteria, readCriteria, verifierMarks } from "../tasks/criteria.ts";
+import { acceptanceOf, clearVerifierMark, markCriteria, readCriteria, verifierMarks } from "../tasks/criteria.ts";
 import { dependentsOf } from "../tasks/edge-counts.ts";
 import { taskMachine } from "../tasks/machine.ts";
 import { taskUuid } from "../tasks/reading.ts";
@@ -76,7 +76,7 @@ export const unmarkCriterion = operation({
   input: z.object({ taskUuid, criterionUuid: uuidOf("Criterion") }),
   run: (context, { taskUuid: uuid, criterionUuid }) =>
     changeTask(context, uuid, async (task) => {
-      if ((await clearMarks(context, uuid, ["verifier"], criterionUuid)) === 0) throw notFound("Criterion");
+      await clearVerifierMark(context, uuid, criterionUuid);
       context.journal.log(taskTarget(task), "criteria_marked", { passed: 0, failed: 0, undone: 1 });
       return acceptanceOf(await readCriteria(context, uuid));
     }),

@@ -1,3 +1,4 @@
+import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parseVerdict } from "./verdict-syntax.ts";
 
@@ -61,3 +62,17 @@ test("no run of marks or spaces stalls the parser", () => {
     for (const lead of ["", "- ", "VERDICT", "VERDICT:", "VERDICT: PASS"])
       expect(parseVerdict(`VERDICT: FAIL\n${lead}${unit.repeat(500_000 / unit.length)} x`)).not.toBeNull();
 }, 120_000);
+
+test("whatever text surrounds it, a verdict counts on a line of its own, and never quoted or fenced", () => {
+  const pieces = ["VERDICT:", "PASS", "FAIL", "**", "- ", "> ", "#", " ", "\t", "\n", "\r", "`", "~~~", "😀", "\0"];
+  const noise = fc.string({ unit: fc.constantFrom(...pieces), maxLength: 30, size: "max" });
+  fc.assert(
+    fc.property(noise, (text) => {
+      const fence = "`".repeat(40);
+      expect(parseVerdict(`${fence}\n${text}\n${fence}\n\nVERDICT: PASS WITH NOTES`)).toBe("pass_with_notes");
+      expect(parseVerdict(`VERDICT: FAIL\n\n${fence}\n${text}\n${fence}`)).toBe("fail");
+      expect(parseVerdict(text.replace(/^/gm, "> "))).toBeNull();
+    }),
+    { seed: 1, numRuns: 2000 },
+  );
+});

@@ -2,8 +2,9 @@ import { type Expression, type RawBuilder, sql } from "kysely";
 import { jsonArrayFrom } from "kysely/helpers/postgres";
 import type { Context } from "../../core/operation.ts";
 import type { Term } from "../../core/search-words.ts";
-import { anyOf, countOf, isoTime, rowCount, sub } from "../../db/sql.ts";
-import type { SearchType } from "../../db/vocabulary.ts";
+import { preparedFor, type Slots } from "../../db/prepared.ts";
+import { anyOf, countOf, isoTime, opaque, rowCount, sub } from "../../db/sql.ts";
+import { SEARCH_TYPES, type SearchType } from "../../db/vocabulary.ts";
 
 export interface Reach {
   types: readonly SearchType[];
@@ -29,10 +30,12 @@ export interface Matches {
   counts: { entityType: SearchType; count: number }[];
 }
 
+const NONE: Matches = { matches: [], counts: [] };
+
 const SAMPLE = 1000;
 
-function holds(entry: string, terms: readonly Term[], operator: "&" | "|" = "&"): RawBuilder<boolean> {
-  return sql`${sql.ref(`${entry}.words`)} @@ ${terms.map((term) => term.tsquery).join(operator)}::tsquery`;
+function holds(entry: string, tsquery: Expression<string>): RawBuilder<boolean> {
+  return sql`${sql.ref(`${entry}.words`)} @@ ${tsquery}`;
 }
 
 /**
@@ -41,7 +44,7 @@ function holds(entry: string, terms: readonly Term[], operator: "&" | "|" = "&")
  */
 async function rarestFirst({ db }: Context, terms: Term[]): Promise<Term[]> {
   if (terms.length === 1) return terms;
-  const counts = terms.map((term) => sql`count(*) filter (where ${holds("sample", [term])})`);
+  const counts = terms.map((term) => sql`count(*) filter (where ${holds("sample", sql`${term.tsquery}::tsquery`)})`);
   const { frequencies } = await db
     .selectFrom((eb) =>
       eb.selectFrom("search_entries").select("words").orderBy("seq", "desc").limit(sql.lit(SAMPLE)).as("sample"),
@@ -52,27 +55,39 @@ async function rarestFirst({ db }: Context, terms: Term[]): Promise<Term[]> {
   return terms.toSorted((a, b) => frequencyOf(a) - frequencyOf(b) || b.text.length - a.text.length);
 }
 
+interface Values extends Reach {
+  uuid: string | undefined;
+  /** Each a tsquery. */
+  rarest: string | undefined;
+  others: string[];
+  every: string;
+  any: string;
+  limit: number;
+}
+
 const entries = sub
   .selectFrom("search_entries as entry")
   .select(["entry.targetType", "entry.targetUuid"])
   .groupBy(["entry.targetType", "entry.targetUuid"]);
 
-type Hits = ReturnType<typeof hitsOnUuid>;
+const tsquery = (slot: Expression<string | undefined>): RawBuilder<string> => opaque(slot, "tsquery").$castTo();
 
-function hitsOnUuid(uuid: string) {
-  return entries.select(sql<boolean>`true`.as("inTitle")).where("entry.targetUuid", "=", uuid);
+function hitsOnUuid({ uuid }: Slots<Values>) {
+  return entries.select(sql<boolean>`true`.as("inTitle")).where("entry.targetUuid", "=", uuid.$castTo<string>());
 }
 
 /** The records that hold every term, each in any of their entries. */
-function hitsOnTerms([rarest, ...others]: Term[]): Hits {
-  const all = rarest ? [rarest, ...others] : [];
-  const siblings = sub
+function hitsOnTerms({ rarest, others, every }: Slots<Values>) {
+  const holders = sub
     .selectFrom("search_entries as sibling")
-    .where("sibling.targetUuid", "=", sql.ref<string>("entry.targetUuid"));
+    .where("sibling.targetUuid", "=", sql.ref<string>("entry.targetUuid"))
+    // As a test of its result, the match cannot be looked up in the index, where a common term would be slow.
+    .where(sql<boolean>`(${holds("sibling", sql`other.term`)}) is true`);
+  const terms = opaque(others, "tsquery[]");
   return entries
-    .select(sql<boolean>`bool_or(entry.part = 'title' and ${holds("entry", all)})`.as("inTitle"))
-    .where(holds("entry", all.slice(0, 1)))
-    .having((eb) => eb.and(others.map((term) => eb(countOf(siblings.where(holds("sibling", [term]))), ">", 0))));
+    .select(sql<boolean>`bool_or(entry.part = 'title' and ${holds("entry", tsquery(every))})`.as("inTitle"))
+    .where(holds("entry", tsquery(rarest)))
+    .having(sql<boolean>`not exists (select from unnest(${terms}) as other (term) where ${countOf(holders)} = 0)`);
 }
 
 const COLUMNS = {
@@ -85,22 +100,20 @@ const COLUMNS = {
 } as const;
 
 /** Titles, statuses and projects come from the records themselves, so a move or a new status needs no reindexing. */
-function recordsHit(type: SearchType, { projectUuids, groupUuids }: Reach) {
+function recordOfHit(type: SearchType, { projectUuids, groupUuids }: Slots<Values>) {
   const { title, status, project } = COLUMNS[type];
-  const allowed = type === "project_group" ? groupUuids : projectUuids;
+  const allowed = opaque(type === "project_group" ? groupUuids : projectUuids, "uuid[]");
   const scopedBy = title === "name" ? sql.ref("uuid") : project;
   return sub
     .selectFrom(`${type}s`)
-    .innerJoin(sql<{ targetType: SearchType; targetUuid: string; inTitle: boolean }>`hits`.as("hit"), (join) =>
-      join.onRef("hit.targetUuid", "=", "uuid").on("hit.targetType", "=", sql.lit(type)),
-    )
-    .select(["hit.targetType as entityType", "uuid", "updatedAt", "hit.inTitle", sql.ref<string>(title).as("title")])
+    .select(["uuid", "updatedAt", sql.ref<string>(title).as("title")])
     .select([status.$castTo<string>().as("status"), project.$castTo<string | null>().as("projectUuid")])
-    .where(allowed ? sql<boolean>`${scopedBy} = ${anyOf(allowed)}` : sql.lit(true));
+    .where(sql<boolean>`hits."targetType" = ${sql.lit(type)} and uuid = hits."targetUuid"`)
+    .where(sql<boolean>`(${allowed} is null or ${scopedBy} = any(${allowed}::uuid[]))`);
 }
 
-function excerptOf(uuid: Expression<string>, terms: Term[]): RawBuilder<Match["excerpt"]> {
-  const isHit = holds("entry", terms, "|");
+function excerptOf(uuid: Expression<string>, anyTerm: Expression<string>): RawBuilder<Match["excerpt"]> {
+  const isHit = sql<boolean>`(${holds("entry", anyTerm)}) is true`;
   const first = sub
     .selectFrom("search_entries as entry")
     .select(sql`json_build_object('text', entry.text, 'continues', entry.chunk > 0)`.as("excerpt"))
@@ -109,18 +122,28 @@ function excerptOf(uuid: Expression<string>, terms: Term[]): RawBuilder<Match["e
     .orderBy(isHit, "desc")
     .orderBy("entry.part")
     .orderBy("entry.seq")
-    .limit(1);
+    .limit(sql.lit(1));
   return sql`${first}`;
 }
 
-function readMatches({ db }: Context, hits: Hits, terms: Term[], reach: Reach, limit: number): Promise<Matches> {
-  const records = reach.types.map((type) => recordsHit(type, reach)).reduce((all, next) => all.unionAll(next));
+const matchesOf = preparedFor((db, slots: Slots<Values>, by: "uuid" | "terms") => {
+  // The limit keeps this a lookup for each hit, whatever the planner guesses of their number.
+  const record = SEARCH_TYPES.map((type) => recordOfHit(type, slots))
+    .reduce((all, next) => all.unionAll(next))
+    .limit(sql.lit(1));
   return db
     .with(
       (cte) => cte("hits").materialized(),
-      () => hits,
+      () => (by === "uuid" ? hitsOnUuid(slots) : hitsOnTerms(slots)),
     )
-    .with("records", () => records)
+    .with("records", (cte) =>
+      cte
+        .selectFrom("hits")
+        .crossJoinLateral(record.as("record"))
+        .select(["hits.targetType as entityType", "hits.inTitle"])
+        .selectAll("record")
+        .where("hits.targetType", "=", anyOf(sql<SearchType[]>`${opaque(slots.types, "text[]")}::text[]`)),
+    )
     .with("best", (cte) =>
       cte
         .selectFrom("records")
@@ -128,7 +151,7 @@ function readMatches({ db }: Context, hits: Hits, terms: Term[], reach: Reach, l
         .orderBy("inTitle", "desc")
         .orderBy("updatedAt", "desc")
         .orderBy("uuid")
-        .limit(limit),
+        .limit(opaque(slots.limit, "integer")),
     )
     .selectNoFrom((eb) => [
       jsonArrayFrom(
@@ -144,15 +167,14 @@ function readMatches({ db }: Context, hits: Hits, terms: Term[], reach: Reach, l
           .select(["entityType", "best.uuid", "title", "status", "projectUuid", "projects.name as projectName"])
           .select((best) => [
             isoTime(best.ref("best.updatedAt")).as("updatedAt"),
-            excerptOf(best.ref("best.uuid"), terms).as("excerpt"),
+            excerptOf(best.ref("best.uuid"), tsquery(slots.any)).as("excerpt"),
           ])
           .orderBy("inTitle", "desc")
           .orderBy("best.updatedAt", "desc")
           .orderBy("best.uuid"),
       ).as("matches"),
-    ])
-    .executeTakeFirstOrThrow();
-}
+    ]);
+});
 
 /** The record with this uuid if there is one in reach, and otherwise those that hold every term. */
 export async function findMatches(
@@ -162,8 +184,11 @@ export async function findMatches(
   limit: number,
 ): Promise<Matches> {
   const { uuid, terms } = query;
-  if (terms.length === 0 || reach.types.length === 0) return { matches: [], counts: [] };
-  const exact = uuid && (await readMatches(context, hitsOnUuid(uuid), terms, reach, limit));
+  if (terms.length === 0 || reach.types.length === 0) return NONE;
+  const [rarest, ...others] = (await rarestFirst(context, terms)).map((term) => term.tsquery);
+  const [every, any] = [[rarest, ...others].join("&"), [rarest, ...others].join("|")];
+  const values = { ...reach, uuid, rarest, others, every, any, limit };
+  const exact = uuid && (await matchesOf("uuid").first(context.db, values));
   if (exact && exact.matches.length > 0) return exact;
-  return readMatches(context, hitsOnTerms(await rarestFirst(context, terms)), terms, reach, limit);
+  return (await matchesOf("terms").first(context.db, values)) ?? NONE;
 }

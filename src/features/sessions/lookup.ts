@@ -2,6 +2,7 @@ import { sql } from "kysely";
 import { isPerson } from "../../core/caller.ts";
 import { found } from "../../core/errors.ts";
 import type { Context } from "../../core/operation.ts";
+import { preparedFor, type Slots } from "../../db/prepared.ts";
 import { now, secondsFromNow, sub } from "../../db/sql.ts";
 import type { SessionStatus } from "../../db/vocabulary.ts";
 
@@ -17,23 +18,28 @@ const STALE_SECONDS = 60 * 60;
 /** For a query over `sessions`. A session that has been silent for an hour is stale, and people's lists hide it. */
 export const sessionIsFresh = sql<boolean>`sessions."lastActiveAt" > ${secondsFromNow(-STALE_SECONDS)}`;
 
+const touch = preparedFor(
+  (db, { uuid, callerUuid }: Slots<{ uuid: string; callerUuid: string }>, byPerson: boolean) => {
+    const ownAgents = sub.selectFrom("actors").select("actors.uuid").where("actors.ownerUuid", "=", callerUuid);
+    return db
+      .updateTable("sessions")
+      .set((eb) => ({
+        lastActiveAt: byPerson
+          ? eb.ref("lastActiveAt")
+          : eb.case().when("status", "=", "active").then(now).else(eb.ref("lastActiveAt")).end(),
+      }))
+      .where("uuid", "=", uuid)
+      .where((eb) => (byPerson ? eb("agentUuid", "in", ownAgents) : eb("agentUuid", "=", callerUuid)))
+      .returning(["uuid", "agentUuid", "name", "status"]);
+  },
+);
+
 /**
  * Finds and locks a session of the calling agent, and counts the call as a sign of life.
  * A person reaches the sessions of their own agents, and keeps none of them alive.
  */
-async function touchSession({ db, caller }: Context, uuid: string): Promise<NamedSession | undefined> {
-  const ownAgents = sub.selectFrom("actors").select("actors.uuid").where("actors.ownerUuid", "=", caller.uuid);
-  return db
-    .updateTable("sessions")
-    .set((eb) => ({
-      lastActiveAt: isPerson(caller)
-        ? eb.ref("lastActiveAt")
-        : eb.case().when("status", "=", "active").then(now).else(eb.ref("lastActiveAt")).end(),
-    }))
-    .where("uuid", "=", uuid)
-    .where((eb) => (isPerson(caller) ? eb("agentUuid", "in", ownAgents) : eb("agentUuid", "=", caller.uuid)))
-    .returning(["uuid", "agentUuid", "name", "status"])
-    .executeTakeFirst();
+function touchSession({ db, caller }: Context, uuid: string): Promise<NamedSession | undefined> {
+  return touch(isPerson(caller)).first(db, { uuid, callerUuid: caller.uuid });
 }
 
 export async function useSession(context: Context, uuid: string): Promise<NamedSession> {

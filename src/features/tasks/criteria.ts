@@ -2,12 +2,13 @@ import { type Expression, type RawBuilder, sql } from "kysely";
 import { jsonArrayFrom } from "kysely/helpers/postgres";
 import { z } from "zod";
 import type { Actor } from "../../core/caller.ts";
-import { notFound } from "../../core/errors.ts";
+import { found, notFound } from "../../core/errors.ts";
 import { LIMITS, listOf, longText, uuidOf } from "../../core/fields.ts";
 import type { Context } from "../../core/operation.ts";
 import { isBlank } from "../../core/text.ts";
-import { insertAll, isoTime, now, recordsOf, sub } from "../../db/sql.ts";
-import type { Criterion, CriterionText } from "../../db/tables.ts";
+import { prepared, preparedFor, type Slots } from "../../db/prepared.ts";
+import { insertAll, isoTime, json, now, type Records, recordsOf, sub } from "../../db/sql.ts";
+import type { Criterion, CriterionText, Db } from "../../db/tables.ts";
 import type { Mark } from "../../db/vocabulary.ts";
 
 const criterionInput = z.object({
@@ -59,8 +60,12 @@ export function criteriaOf(taskUuid: Expression<string>): RawBuilder<Criterion[]
   return jsonArrayFrom(criteria.where("criteria.taskUuid", "=", taskUuid));
 }
 
+const criteriaOfTask = prepared((db, { taskUuid }: Slots<{ taskUuid: string }>) =>
+  db.selectNoFrom(criteriaOf(taskUuid).as("items")),
+);
+
 export async function readCriteria({ db }: Context, taskUuid: string): Promise<Criterion[]> {
-  return (await db.selectNoFrom(criteriaOf(sql.val(taskUuid)).as("items")).executeTakeFirstOrThrow()).items;
+  return (await criteriaOfTask.first(db, { taskUuid }))?.items ?? [];
 }
 
 export function insertCriteria(
@@ -92,6 +97,22 @@ interface NewMark {
   evidence?: string;
 }
 
+const setMarks = preparedFor(
+  (db, slots: Slots<{ taskUuid: string; marks: Records<NewMark>; type: string; by: string }>, side: Side) =>
+    db
+      .updateTable("criteria")
+      .from(recordsOf("criteria", slots.marks).as("mark"))
+      .set((eb) => ({
+        [COLUMNS[side].status]: eb.ref("mark.status"),
+        [COLUMNS[side].evidence]: eb.ref("mark.evidence"),
+        [COLUMNS[side].type]: slots.type,
+        [COLUMNS[side].by]: slots.by,
+        [COLUMNS[side].at]: now,
+      }))
+      .whereRef("criteria.uuid", "=", "mark.uuid")
+      .where("criteria.taskUuid", "=", slots.taskUuid),
+);
+
 /** Overwrites one side of the given criteria. Of two marks on one criterion, the later stands. */
 export async function markCriteria(
   { db, caller }: Context,
@@ -102,21 +123,9 @@ export async function markCriteria(
 ): Promise<void> {
   const latest = [...new Map(marks.map((given) => [given.uuid, given])).values()];
   if (latest.length === 0) return;
-  const columns = COLUMNS[side];
-  const { numUpdatedRows } = await db
-    .updateTable("criteria")
-    .from(recordsOf("criteria", latest).as("mark"))
-    .set((eb) => ({
-      [columns.status]: eb.ref("mark.status"),
-      [columns.evidence]: eb.ref("mark.evidence"),
-      [columns.type]: marker.type,
-      [columns.by]: marker.uuid,
-      [columns.at]: now,
-    }))
-    .whereRef("criteria.uuid", "=", "mark.uuid")
-    .where("criteria.taskUuid", "=", taskUuid)
-    .executeTakeFirstOrThrow();
-  if (Number(numUpdatedRows) < latest.length) throw notFound("Criterion");
+  const values = { taskUuid, marks: json(latest), type: marker.type, by: marker.uuid };
+  const { numAffectedRows } = await setMarks(side).run(db, values);
+  if (Number(numAffectedRows) < latest.length) throw notFound("Criterion");
 }
 
 export function applySelfChecks(
@@ -128,22 +137,25 @@ export function applySelfChecks(
   return markCriteria(context, taskUuid, "worker", marks);
 }
 
-/** Returns the given sides to `pending`, on all of a task's criteria or on one. */
-export async function clearMarks(
-  { db }: Context,
-  taskUuid: string,
-  sides: readonly Side[],
-  uuid?: string,
-): Promise<number> {
+function clearing(db: Db, taskUuid: Expression<string>, sides: readonly Side[]) {
   const cleared = sides.flatMap((side) =>
     Object.entries(COLUMNS[side]).map(([part, column]) => [column, part === "status" ? "pending" : null]),
   );
-  const { numUpdatedRows } = await db
-    .updateTable("criteria")
-    .set(Object.fromEntries(cleared))
-    .where((eb) => eb.and({ taskUuid, uuid }))
-    .executeTakeFirstOrThrow();
-  return Number(numUpdatedRows);
+  return db.updateTable("criteria").set(Object.fromEntries(cleared)).where("taskUuid", "=", taskUuid);
+}
+
+const clearMarked = preparedFor((db, { taskUuid }: Slots<{ taskUuid: string }>, sides: readonly Side[]) =>
+  clearing(db, taskUuid, sides).where((eb) => eb.or(sides.map((side) => eb(COLUMNS[side].status, "!=", "pending")))),
+);
+
+/** Returns the given sides of all a task's criteria to `pending`. */
+export function clearMarks({ db }: Context, taskUuid: string, sides: readonly Side[]): Promise<void> {
+  return clearMarked(sides).later(db, { taskUuid });
+}
+
+export async function clearVerifierMark({ db }: Context, taskUuid: string, uuid: string): Promise<void> {
+  const cleared = clearing(db, sql.val(taskUuid), ["verifier"]).where("uuid", "=", uuid).returning("uuid");
+  found(await cleared.executeTakeFirst(), "Criterion");
 }
 
 export interface Acceptance {

@@ -3,7 +3,9 @@ import { jsonArrayFrom, jsonObjectFrom } from "kysely/helpers/postgres";
 import { found } from "../../core/errors.ts";
 import type { Context } from "../../core/operation.ts";
 import { quoted } from "../../core/text.ts";
+import { prepared, type Slots } from "../../db/prepared.ts";
 import { isoTime, sub } from "../../db/sql.ts";
+import type { Db } from "../../db/tables.ts";
 import type { TaskStatus } from "../../db/vocabulary.ts";
 import { criteriaOf } from "./criteria.ts";
 import { dependenciesOf, dependentsOf } from "./edge-counts.ts";
@@ -43,7 +45,7 @@ export const openAttemptColumn: RawBuilder<OpenAttempt | null> = jsonObjectFrom(
 const thisTask: Expression<string> = sql.ref("tasks.uuid");
 
 /** What every full reading of a task shares. */
-export function tasksInFull({ db }: Context) {
+export function tasksInFull(db: Db) {
   return db
     .selectFrom("tasks")
     .select(["uuid", "title", "description", "status", openAttemptColumn.as("attempt"), "round", "needsHuman"])
@@ -55,9 +57,11 @@ function unlessEmpty<T>(items: T[]): T[] | undefined {
   return items.length > 0 ? items : undefined;
 }
 
+const briefOf = prepared((db, { uuid }: Slots<{ uuid: string }>) => tasksInFull(db).where("uuid", "=", uuid));
+
 /** What a claim or an assignment answers with. */
-export async function readBrief(context: Context, uuid: string) {
-  const task = found(await tasksInFull(context).where("uuid", "=", uuid).executeTakeFirst(), "Task");
+export async function readBrief({ db }: Context, uuid: string) {
+  const task = found(await briefOf.first(db, { uuid }), "Task");
   const unfinished = (links: TaskLink[]): string =>
     links.flatMap(({ title, status }) => (isResolved(status) ? [] : `${quoted(title)} (${status})`)).join(", ");
   const blockers = unfinished(task.dependsOn);

@@ -1,12 +1,16 @@
+import { sql } from "kysely";
 import { z } from "zod";
 import { isPerson } from "../../core/caller.ts";
-import { found } from "../../core/errors.ts";
+import { distinct } from "../../core/collections.ts";
+import { found, notFound } from "../../core/errors.ts";
 import { LIMITS, listOf, uuidOf } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
-import { FIRST_FIFTY, mapRows, type Paging, paged, pageOf } from "../../core/paging.ts";
+import { FIRST_FIFTY, mapRows, type Paging, paged } from "../../core/paging.ts";
 import { withClippedTitle } from "../../core/text.ts";
-import { anyOf, literals, sub } from "../../db/sql.ts";
-import { PRIORITIES, TASK_STATUSES } from "../../db/vocabulary.ts";
+import { prepared, preparedFor, type Slots } from "../../db/prepared.ts";
+import { anyOf, countOf, literals, opaque, sub } from "../../db/sql.ts";
+import type { Db } from "../../db/tables.ts";
+import { PRIORITIES, type Priority, TASK_STATUSES, type TaskStatus } from "../../db/vocabulary.ts";
 import { actorOf, assigneeOf } from "../accounts/actors.ts";
 import { commentCountOf } from "../comments/comments.ts";
 import { findProject, projectLabel } from "../projects/lookup.ts";
@@ -27,22 +31,36 @@ export interface TaskScope {
   proposalUuids?: string[];
 }
 
-/** A query over the tasks in a scope, once everything that the scope names is known to exist. */
-export async function tasksIn(context: Context, { projectUuid, proposalUuids = [] }: TaskScope) {
-  const { db } = context;
-  await findProject(context, projectUuid);
-  const inProject = db.selectFrom("tasks").where("tasks.projectUuid", "=", projectUuid);
-  if (proposalUuids.length === 0) return { tasks: inProject };
-  const known = await db.selectFrom("proposals").select("uuid").where("uuid", "=", anyOf(proposalUuids)).execute();
-  for (const uuid of proposalUuids)
-    found(
-      known.find((proposal) => proposal.uuid === uuid),
-      "Proposal",
-    );
-  return { tasks: inProject.where("tasks.proposalUuid", "=", anyOf(proposalUuids)) };
+export function isByProposal({ proposalUuids = [] }: TaskScope): boolean {
+  return proposalUuids.length > 0;
 }
 
-export type TaskQuery = Awaited<ReturnType<typeof tasksIn>>["tasks"];
+export function tasksOfScope(db: Db, { projectUuid, proposalUuids }: Slots<Required<TaskScope>>, byProposal: boolean) {
+  const inProject = db.selectFrom("tasks").where("tasks.projectUuid", "=", projectUuid);
+  return byProposal ? inProject.where("tasks.proposalUuid", "=", anyOf(proposalUuids)) : inProject;
+}
+
+export type TaskQuery = ReturnType<typeof tasksOfScope>;
+
+/** Refuses a scope that names something unknown. A task that was found in it proves that its project exists. */
+export async function requireScope(context: Context, scope: TaskScope, foundTask = false): Promise<void> {
+  const { projectUuid, proposalUuids = [] } = scope;
+  if (!foundTask) await findProject(context, projectUuid);
+  if (!isByProposal(scope)) return;
+  const known = await context.db
+    .selectFrom("proposals")
+    .select("uuid")
+    .where("uuid", "=", anyOf(proposalUuids))
+    .execute();
+  if (known.length < distinct(proposalUuids).length) throw notFound("Proposal");
+}
+
+/** A query over the tasks in a scope, once everything that the scope names is known to exist. */
+export async function tasksIn(context: Context, scope: TaskScope): Promise<{ tasks: TaskQuery }> {
+  await requireScope(context, scope);
+  const values = { projectUuid: sql.val(scope.projectUuid), proposalUuids: sql.val(scope.proposalUuids ?? []) };
+  return { tasks: tasksOfScope(context.db, values, isByProposal(scope)) };
+}
 
 export function inListOrder(tasks: TaskQuery): TaskQuery {
   return tasks.orderBy("tasks.priorityRank", "desc").orderBy("tasks.seq", "desc");
@@ -52,12 +70,37 @@ export function unblocked(tasks: TaskQuery): TaskQuery {
   return tasks.where("blockerCount", "=", sub.lit(0));
 }
 
-async function pageOfRows(tasks: TaskQuery, paging: Paging) {
-  const rows = inListOrder(tasks)
-    .select(["uuid", "title", "status", "priority", "projectUuid", "proposalUuid", "assigneeUuid", "storyPoints"])
-    .select((eb) => commentCountOf(eb.ref("tasks.uuid")).as("commentCount"))
-    .select(["round", "needsHuman", "createdAt", "updatedAt"]);
-  return mapRows(await pageOf(rows, paging), (row) => ({
+interface ListFilter {
+  status?: TaskStatus;
+  priority?: Priority;
+  unblockedOnly?: boolean;
+}
+
+const taskPage = preparedFor(
+  (
+    db,
+    slots: Slots<Required<TaskScope> & { limit: number; offset: number }>,
+    { byProposal, unblockedOnly, ...equal }: ListFilter & { byProposal: boolean },
+  ) => {
+    const matching = tasksOfScope(db, slots, byProposal).where((eb) => eb.and(equal));
+    const tasks = unblockedOnly ? unblocked(matching).where("status", "in", literals(["open", "assigned"])) : matching;
+    return inListOrder(tasks)
+      .select(["uuid", "title", "status", "priority", "projectUuid", "proposalUuid", "assigneeUuid", "storyPoints"])
+      .select((eb) => commentCountOf(eb.ref("tasks.uuid")).as("commentCount"))
+      .select(["round", "needsHuman", "createdAt", "updatedAt", countOf(tasks).as("total")])
+      .limit(opaque(slots.limit, "bigint"))
+      .offset(opaque(slots.offset, "bigint"));
+  },
+);
+
+async function pageOfRows(context: Context, scope: TaskScope, filter: ListFilter, { page, pageSize }: Paging) {
+  const statement = taskPage({ ...filter, byProposal: isByProposal(scope) });
+  const read = (limit: number, offset: number) =>
+    statement.rows(context.db, { proposalUuids: [], ...scope, limit, offset });
+  const rows = await read(pageSize, (page - 1) * pageSize);
+  const total = (rows.length > 0 || page === 1 ? rows : await read(1, 0))[0]?.total ?? 0;
+  await requireScope(context, scope, total > 0);
+  return mapRows({ rows, page, pageSize, total }, ({ total: _, ...row }) => ({
     ...withClippedTitle(row),
     round: row.round || undefined,
     needsHuman: row.needsHuman ?? undefined,
@@ -78,13 +121,8 @@ export const listTasks = operation({
     ...paged,
   }),
   list: "tasks",
-  async run(context, { status, priority, page, pageSize, ...scope }) {
-    const { tasks } = await tasksIn(context, scope);
-    return pageOfRows(
-      tasks.where((eb) => eb.and({ status, priority })),
-      { page, pageSize },
-    );
-  },
+  run: (context, { status, priority, page, pageSize, ...scope }) =>
+    pageOfRows(context, scope, { status, priority }, { page, pageSize }),
 });
 
 export const listAvailableTasks = operation({
@@ -96,8 +134,7 @@ export const listAvailableTasks = operation({
   effect: "read",
   input: z.object(taskScope),
   list: "tasks",
-  run: async (context, scope) =>
-    pageOfRows((await tasksIn(context, scope)).tasks.where("status", "=", "open"), FIRST_FIFTY),
+  run: (context, scope) => pageOfRows(context, scope, { status: "open" }, FIRST_FIFTY),
 });
 
 export const listUnblockedTasks = operation({
@@ -109,11 +146,22 @@ export const listUnblockedTasks = operation({
   effect: "read",
   input: z.object({ ...taskScope, ...paged }),
   list: "tasks",
-  async run(context, { page, pageSize, ...scope }) {
-    const { tasks } = await tasksIn(context, scope);
-    return pageOfRows(unblocked(tasks).where("status", "in", literals(["open", "assigned"])), { page, pageSize });
-  },
+  run: (context, { page, pageSize, ...scope }) =>
+    pageOfRows(context, scope, { unblockedOnly: true }, { page, pageSize }),
 });
+
+const taskInDetail = prepared((db, { uuid }: Slots<{ uuid: string }>) =>
+  tasksInFull(db)
+    .select(["priority", "storyPoints", "proposalUuid", "selfVerified", assigneeOf("tasks").as("assignee")])
+    .select((eb) => [
+      projectLabel(eb.ref("projectUuid")).as("project"),
+      commentCountOf(eb.ref("tasks.uuid")).as("commentCount"),
+      referencesOf(eb.ref("tasks.uuid")).as("references"),
+      actorOf(eb.ref("createdBy")).as("createdBy"),
+    ])
+    .select(["createdAt", "updatedAt"])
+    .where("uuid", "=", uuid),
+);
 
 export const getTask = operation({
   tool: "chorus_get_task",
@@ -125,18 +173,7 @@ export const getTask = operation({
   effect: "read",
   input: z.object({ taskUuid }),
   async run(context, input) {
-    const row = await tasksInFull(context)
-      .select(["priority", "storyPoints", "proposalUuid", "selfVerified", assigneeOf("tasks").as("assignee")])
-      .select((eb) => [
-        projectLabel(eb.ref("projectUuid")).as("project"),
-        commentCountOf(eb.ref("tasks.uuid")).as("commentCount"),
-        referencesOf(eb.ref("tasks.uuid")).as("references"),
-        actorOf(eb.ref("createdBy")).as("createdBy"),
-      ])
-      .select(["createdAt", "updatedAt"])
-      .where("uuid", "=", input.taskUuid)
-      .executeTakeFirst();
-    const task = found(row, "Task");
+    const task = found(await taskInDetail.first(context.db, { uuid: input.taskUuid }), "Task");
     const { status, summary } = acceptanceOf(task.acceptanceCriteriaItems);
     return {
       ...task,

@@ -1,5 +1,5 @@
 import type { Context } from "../../core/operation.ts";
-import { json } from "../../db/sql.ts";
+import { insertAll, json } from "../../db/sql.ts";
 import type { Criterion } from "../../db/tables.ts";
 import type { RoundOutcome } from "../../db/vocabulary.ts";
 import type { LockedTask } from "./change.ts";
@@ -48,9 +48,8 @@ export async function openRound(
   task.round += 1;
   task.waitingSince = task.now;
   await clearMarks(context, task.uuid, ["verifier"]);
-  await db
-    .insertInto("review_rounds")
-    .values({
+  await insertAll(db, "review_rounds", [
+    {
       taskUuid: task.uuid,
       number: task.round,
       summary: report,
@@ -59,8 +58,8 @@ export async function openRound(
       diff,
       attempt,
       submittedBy: caller.uuid,
-    })
-    .execute();
+    },
+  ]);
 }
 
 /** Whether `work` names another commit or diff than the round holds. Filling in a missing one is no difference. */

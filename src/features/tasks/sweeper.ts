@@ -1,8 +1,8 @@
 import type { Logger } from "pino";
 import { ChorusError } from "../../core/errors.ts";
 import type { Context } from "../../core/operation.ts";
-import { forgetOldRequests } from "../../core/retries.ts";
 import { write } from "../../core/transaction.ts";
+import { type Chore, startChore } from "../../db/chore.ts";
 import type { Database } from "../../db/database.ts";
 import { now, secondsFromNow } from "../../db/sql.ts";
 import type { Db } from "../../db/tables.ts";
@@ -14,7 +14,6 @@ const INTERVAL_MS = 1000;
 const GRACE_SECONDS = 60;
 /** A longer pause between two sweeps means that the database was away or the machine asleep. */
 const OUTAGE_MS = 15_000;
-const FORGET_INTERVAL_MS = 60 * 60 * 1000;
 
 /**
  * Returns to the queue each task whose lease or reservation has ended. Every replica does this, with no leader:
@@ -77,12 +76,9 @@ export async function grantGrace(db: Db): Promise<void> {
     .execute();
 }
 
-export function startLeaseSweeper({ db }: Database, log: Logger): { stop(): Promise<void> } {
+export function startLeaseSweeper({ db }: Database, log: Logger): Chore {
   let lastSweptAt = 0;
-  let lastForgotAt = 0;
-  let sweeping: Promise<void> | undefined;
-
-  async function sweep(): Promise<void> {
+  return startChore("sweep leases", INTERVAL_MS, log, async () => {
     if (Date.now() - lastSweptAt > OUTAGE_MS) await grantGrace(db);
     await sweepLeases(db).catch((error) => {
       // One task that cannot be swept must not read as an outage, which would keep every other lease alive.
@@ -90,25 +86,5 @@ export function startLeaseSweeper({ db }: Database, log: Logger): { stop(): Prom
       log.error({ module: "sweeper", err: error }, error.message);
     });
     lastSweptAt = Date.now();
-    if (lastSweptAt - lastForgotAt < FORGET_INTERVAL_MS) return;
-    lastForgotAt = lastSweptAt;
-    await forgetOldRequests(db);
-  }
-
-  function tick(): void {
-    sweeping ??= sweep()
-      .catch((error) => log.warn({ module: "sweeper", err: error }, "Could not sweep leases; trying again."))
-      .finally(() => {
-        sweeping = undefined;
-      });
-  }
-
-  tick();
-  const timer = setInterval(tick, INTERVAL_MS);
-  return {
-    async stop() {
-      clearInterval(timer);
-      await sweeping;
-    },
-  };
+  });
 }
