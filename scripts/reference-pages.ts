@@ -1,5 +1,6 @@
 import { groupBy } from "../src/core/collections.ts";
 import { type Operation, routeOf } from "../src/core/operation.ts";
+import { ACCOUNT_ROUTES } from "../src/server/auth.ts";
 import { CATALOGUE } from "../src/server/catalogue.ts";
 import { accessOf } from "../src/server/openapi.ts";
 import { type PlainSchema, plainSchema } from "../src/server/schemas.ts";
@@ -36,7 +37,7 @@ function parameterRows({ properties = {}, required = [] }: PlainSchema, prefix =
   });
 }
 
-function restRoute(operation: Operation): string {
+function restRoute(operation: Pick<Operation, "route">): string {
   const { method, path } = routeOf(operation);
   return `\`${method} /api${path}\``;
 }
@@ -77,7 +78,9 @@ function toolsPage(operations: Operation[]): string {
 function routesPage(operations: Operation[]): string {
   const intro = `${GENERATED} These routes have no tool. Each [tool](tools.md) has a route too, and \`/api/openapi.json\` gives the parameters of all.`;
   const rows = operations.map((operation) => [restRoute(operation), accessOf(operation), cell(operation.description)]);
-  return `# Route reference\n\n${intro}\n\n${table(["Route", "Access", "Does"], rows)}\n`;
+  const accountRows = ACCOUNT_ROUTES.map(([, route]) => [restRoute(route), route.access, cell(route.description)]);
+  const [own, account] = [rows, accountRows].map((some) => table(["Route", "Access", "Does"], some));
+  return `# Route reference\n\n${intro}\n\n${own}\n\n## Sign-in and the super admin\n\n${account}\n`;
 }
 
 const operations = CATALOGUE.map(([, operation]) => operation);

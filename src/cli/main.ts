@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-import { Command } from "commander";
+import { Command, Option } from "commander";
 import { DEFAULT_DATA_DIR, DEFAULT_HOSTNAME, DEFAULT_PORT } from "../server/defaults.ts";
 import { StartupError } from "../startup-error.ts";
 import { VERSION } from "../version.ts";
@@ -15,6 +15,9 @@ Environment (a flag beats its variable):
   DEFAULT_USER       the first user's email
   DEFAULT_PASSWORD   their password; needed before other machines can connect
   CHORUS_PUBLIC_URL  the public origin, behind a proxy
+  CHORUS_TRUST_PROXY how many proxies' X-Forwarded-For to believe (default 0)
+  REDIS_URL          carries live events between replicas, in place of NOTIFY
+  SUPER_ADMIN_EMAIL  the platform's admin, with SUPER_ADMIN_PASSWORD_HASH
   LOG_LEVEL          trace, debug, info (default), warn, error, fatal or silent
   LOG_PRETTY         true for coloured text, false for JSON lines`;
 
@@ -36,6 +39,7 @@ program
   .command("demo")
   .description("Watch scripted agents carry an idea to Done on a throwaway server, and make the decisions yourself.")
   .option("-p, --port <number>", "HTTP port (default: any free one)")
+  .addOption(new Option("--beat <ms>", "the pause between two steps").argParser(Number).hideHelp())
   .action(async (flags) => (await import("./demo.ts")).demo(flags));
 
 addClientCommands(program);

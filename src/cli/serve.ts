@@ -6,7 +6,9 @@ import { untilSignal } from "./signals.ts";
 export async function serve(flags: ServerFlags): Promise<void> {
   const config = readConfig(flags, process.env, Boolean(process.stdout.isTTY));
   const stopRequested = untilSignal();
-  const server = await startServer(config);
+  const starting = new AbortController();
+  void stopRequested.then(() => starting.abort());
+  const server = await startServer(config, starting.signal);
   await stopRequested;
   await server.stop();
 }

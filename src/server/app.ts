@@ -44,6 +44,10 @@ const limitBodies = bodyLimit({
   },
 });
 
+function noMetrics(): never {
+  throw new ChorusError("NOT_FOUND", "Metrics are off. Set CHORUS_METRICS_TOKEN on the server to turn them on.");
+}
+
 export function createApp(options: AppOptions): Hono<Env> {
   const app = new Hono<Env>();
   app.onError(errorResponse);
@@ -51,6 +55,7 @@ export function createApp(options: AppOptions): Hono<Env> {
     errorResponse(new ChorusError("NOT_FOUND", "There is no such route. /api/openapi.json lists them all."), c),
   );
   app.use(logRequests(options));
+  if (options.metrics) app.use(options.metrics.timeRequests);
 
   app.get("/api/health", async (c) => {
     const connected = await sql`select 1`.execute(options.database.db).then(
@@ -64,6 +69,7 @@ export function createApp(options: AppOptions): Hono<Env> {
   });
 
   app.use(knownHostsOnly(options.publicUrl), limitBodies);
+  app.get("/metrics", options.metrics?.serve ?? noMetrics);
   app.route("/", mcpRoutes(options));
   app.get("/api/openapi.json", (c) => c.json(openApiDocument()));
   app.route("/api", signInRoutes(options));

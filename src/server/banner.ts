@@ -1,4 +1,5 @@
 import { isIPv6 } from "node:net";
+import { maskCredentials } from "../db/external.ts";
 import { BUILT_IN_PASSWORD } from "../features/accounts/default-user.ts";
 import { VERSION } from "../version.ts";
 import type { Config } from "./config.ts";
@@ -9,15 +10,26 @@ interface Running {
   database: string;
   email: string;
   builtInPassword: boolean;
+  /** Only at the start that made it. */
+  generatedPassword?: string;
 }
 
-export function banner(config: Config, { port, database, email, builtInPassword }: Running): string {
+function passwordNote({ builtInPassword, generatedPassword }: Running): string {
+  if (generatedPassword) return `/ ${generatedPassword}  (generated; shown only this once)`;
+  if (builtInPassword) return `/ ${BUILT_IN_PASSWORD}  (the built-in password; set DEFAULT_PASSWORD to replace it)`;
+  return "with your password";
+}
+
+function redisState({ redisUrl, database }: Config): string {
+  if (!redisUrl) return "off";
+  return "url" in database ? maskCredentials(redisUrl) : "off (the embedded database has no replicas)";
+}
+
+export function banner(config: Config, running: Running): string {
+  const { port, database, email } = running;
   const address = `${isIPv6(config.hostname) ? `[${config.hostname}]` : config.hostname}:${port}`;
   const reachableAsLocalhost = ["127.0.0.1", "0.0.0.0", "::1", "::"].includes(config.hostname);
   const url = config.publicUrl?.origin ?? `http://${reachableAsLocalhost ? `localhost:${port}` : address}`;
-  const password = builtInPassword
-    ? `/ ${BUILT_IN_PASSWORD}  (the built-in password; set DEFAULT_PASSWORD to replace it)`
-    : "with your password";
 
   const lines = Object.entries({
     Open: url,
@@ -25,8 +37,8 @@ export function banner(config: Config, { port, database, email, builtInPassword 
     Listening: address,
     Data: config.dataDir,
     Database: database,
-    Redis: "off",
-    "Sign in": `${email} ${password}`,
+    Redis: redisState(config),
+    "Sign in": `${email} ${passwordNote(running)}`,
   }).map(([label, value]) => `  ${label.padEnd(11)}${value}`);
 
   return `\n  Chorus ${VERSION}\n\n${lines.join("\n")}\n\n`;

@@ -1,8 +1,15 @@
-import type { Context as HonoContext } from "hono";
+import type { Handler, Context as HonoContext, MiddlewareHandler } from "hono";
 import type { Logger } from "pino";
 import { ChorusError } from "../core/errors.ts";
 import type { Database } from "../db/database.ts";
 import { DatabaseBusyError, isDatabaseUnavailable } from "../db/errors.ts";
+
+export interface Metrics {
+  timeRequests: MiddlewareHandler<Env>;
+  /** `tool` must come from our own list: each new label value is kept for ever. */
+  toolCalled(tool: string, outcome: string, seconds: number): void;
+  serve: Handler<Env>;
+}
 
 export interface AppOptions {
   database: Database;
@@ -16,6 +23,7 @@ export interface AppOptions {
   superAdmin?: { email: string; passwordHash: string };
   /** How many proxies' `X-Forwarded-For` is believed. */
   trustProxy?: number;
+  metrics?: Metrics;
 }
 
 export interface Env {

@@ -9,7 +9,7 @@ import { presenceAnnouncer } from "../features/events/presence.ts";
 import { VERSION } from "../version.ts";
 import { agentOf, scopeOf } from "./auth.ts";
 import { requireOwnOrigin } from "./guards.ts";
-import { type AppOptions, type Env, MCP_PATH } from "./http.ts";
+import { type AppOptions, type Env, MCP_PATH, type Metrics } from "./http.ts";
 import { TOOLS, toolsListedFor, toolText } from "./tools.ts";
 
 const INSTRUCTIONS = `Chorus tracks software work from idea to verified task. Call chorus_checkin first.
@@ -22,6 +22,7 @@ No tool waits for a person: ask in a comment or an elaboration round, and end yo
 interface Exchange {
   scope: Scope;
   log: Logger;
+  metrics: Metrics | undefined;
   workerOnly: boolean;
   announcePresence: ReturnType<typeof presenceAnnouncer>;
   /** Set when a call met a fault, which is answered as an HTTP error and not as a tool result. */
@@ -31,8 +32,10 @@ interface Exchange {
 async function callTool(exchange: Exchange, name: string, args: Record<string, unknown>): Promise<CallToolResult> {
   const startedAt = performance.now();
   const logCall = (outcome: string): void => {
-    const ms = Math.round(performance.now() - startedAt);
-    exchange.log.info({ tool: clip(name, 64), agentUuid: exchange.scope.caller.uuid, outcome, ms }, "Tool call");
+    const ms = performance.now() - startedAt;
+    const agentUuid = exchange.scope.caller.uuid;
+    exchange.log.info({ tool: clip(name, 64), agentUuid, outcome, ms: Math.round(ms) }, "Tool call");
+    exchange.metrics?.toolCalled(TOOLS.has(name) ? name : "unknown", outcome, ms / 1000);
   };
   try {
     const operation = TOOLS.get(name)?.operation;
@@ -75,6 +78,7 @@ export function mcpRoutes(options: AppOptions): Hono<Env> {
       const exchange: Exchange = {
         scope: await scopeOf(c, options, caller),
         log: c.var.log,
+        metrics: options.metrics,
         announcePresence,
         workerOnly: (c.req.header("x-chorus-tools") ?? c.req.query("tools"))?.trim().toLowerCase() === "worker",
       };

@@ -7,6 +7,8 @@ const encoder = new TextEncoder();
 
 /** One open server-sent event stream. It never waits for its reader, and drops one that does not keep up. */
 export class EventStream {
+  static openCount = 0;
+
   readonly response: Response;
   readonly #ended = new AbortController();
   #queue!: ReadableStreamDefaultController<Uint8Array>;
@@ -22,6 +24,8 @@ export class EventStream {
       new ByteLengthQueuingStrategy({ highWaterMark: BACKLOG_BYTES }),
     );
     this.response = new Response(body, { headers: HEADERS });
+    EventStream.openCount++;
+    this.onEnd(() => EventStream.openCount--);
   }
 
   onEnd(cleanUp: () => void): void {

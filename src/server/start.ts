@@ -3,8 +3,10 @@ import { fileURLToPath } from "node:url";
 import { getRequestListener } from "@hono/node-server";
 import type { Logger } from "pino";
 import { startDailyBackups } from "../db/backup/daily.ts";
+import { recordAddress } from "../db/backup/requests.ts";
 import { type Database, openDatabase } from "../db/database.ts";
 import { BUILT_IN_PASSWORD, ensureDefaultUser } from "../features/accounts/default-user.ts";
+import { startPruning } from "../features/pruning.ts";
 import { startLeaseSweeper } from "../features/tasks/sweeper.ts";
 import { startTurnSweeper } from "../features/wakes/sweeper.ts";
 import { StartupError } from "../startup-error.ts";
@@ -24,12 +26,12 @@ export interface RunningServer {
 }
 
 /** Resolves once requests are answered and the banner is out. Leaves nothing open when it throws. */
-export async function startServer(config: Config): Promise<RunningServer> {
+export async function startServer(config: Config, signal?: AbortSignal): Promise<RunningServer> {
   // Before the database is touched, or a refused start would still have replaced the stored password.
   if (config.defaultUser.password === BUILT_IN_PASSWORD) refuseIfExposed(config);
 
   const log = await createLog(config.log);
-  const database = await openDatabase(config.database, log);
+  const database = await openDatabase(config.database, log, { redisUrl: config.redisUrl, signal });
   try {
     return await serve(config, database, log);
   } catch (error) {
@@ -39,19 +41,21 @@ export async function startServer(config: Config): Promise<RunningServer> {
 }
 
 async function serve(config: Config, database: Database, log: Logger): Promise<RunningServer> {
-  const { email, builtInPassword } = await ensureDefaultUser(database, config.defaultUser);
-  if (builtInPassword) refuseIfExposed(config);
+  const defaultUser = await ensureDefaultUser(database, config.defaultUser);
+  if (defaultUser.builtInPassword) refuseIfExposed(config);
 
   const webRoot = existsSync(WEB_ROOT) ? WEB_ROOT : undefined;
-  const { publicUrl, superAdmin, trustProxy } = config;
+  const { publicUrl, superAdmin, trustProxy, metricsToken } = config;
   const dataDir = "dataDir" in config.database ? config.database.dataDir : undefined;
-  const app = createApp({ database, log, publicUrl, webRoot, dataDir, superAdmin, trustProxy });
+  const metrics = metricsToken ? (await import("./metrics.ts")).createMetrics(database.db, metricsToken) : undefined;
+  const app = createApp({ database, log, publicUrl, webRoot, dataDir, superAdmin, trustProxy, metrics });
   const http = await listen(getRequestListener(app.fetch), config.hostname, config.port);
-  const chores = [startLeaseSweeper(database, log), startTurnSweeper(database, log)];
+  if (dataDir) await recordAddress(dataDir, config.hostname, http.port);
+  const chores = [startLeaseSweeper(database, log), startTurnSweeper(database, log), startPruning(database, log)];
   if (dataDir) chores.push(startDailyBackups(database, dataDir, log));
 
   // Standard output is the log's, and stays fit for a JSON parser.
-  process.stderr.write(banner(config, { port: http.port, database: database.description, email, builtInPassword }));
+  process.stderr.write(banner(config, { port: http.port, database: database.description, ...defaultUser }));
 
   return {
     port: http.port,

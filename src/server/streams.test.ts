@@ -1,5 +1,8 @@
 import { expect, onTestFinished } from "vitest";
+import { sharedDatabase } from "../../test/support/database.ts";
 import { createWorld, test, type World } from "../../test/support/world.ts";
+import { secondsFromNow } from "../db/sql.ts";
+import { prune } from "../features/pruning.ts";
 
 /** Opens a stream and reads it frame by frame. `next` gives undefined once the server has ended it. */
 async function listen(
@@ -106,6 +109,26 @@ test("a gap that cannot be replayed gives a reset, and the stream goes on from t
     const ideaUuid = await newIdea(world);
     expect(await stream.until(ideaUuid)).toHaveLength(1);
   }
+});
+
+test("pruning takes the events that are old or past replay, and leaves the rest and all activity", async ({
+  world,
+}) => {
+  await newIdea(world);
+  const positions = async () => (await world.db.selectFrom("events").select("position").execute()).length;
+  const pruneAfter = async (seconds: number) => {
+    await world.db.updateTable("events").set("createdAt", secondsFromNow(-seconds)).execute();
+    await prune((await sharedDatabase()).db);
+    return positions();
+  };
+  const [stored, activity] = [await positions(), await world.lead.api.listActivity({ projectUuid: world.projectUuid })];
+
+  expect(await pruneAfter(6 * 24 * 3600)).toBe(stored);
+  await world.db.updateTable("event_counters").set("position", 2001).execute();
+  expect(await pruneAfter(60)).toBe(stored);
+  expect(await pruneAfter(600)).toBe(stored - 1);
+  expect(await pruneAfter(8 * 24 * 3600)).toBe(0);
+  expect(await world.lead.api.listActivity({ projectUuid: world.projectUuid })).toEqual(activity);
 });
 
 test("a reader that falls behind is disconnected, and what it was sent has no gap", async ({ world }) => {

@@ -44,7 +44,10 @@ export function streamRoutes(options: AppOptions): Hono<Env> {
     stream.send({ type: "ready" }, reset ? undefined : cursor);
     if (reset) stream.send({ type: "reset" }, cursor);
     // Hono answers HEAD through this route and drops the body, which nobody would ever close.
-    if (c.req.method === "HEAD") return stream.response;
+    if (c.req.method === "HEAD") {
+      stream.end();
+      return stream.response;
+    }
 
     async function endIfRightsChanged(): Promise<void> {
       const now = await callerOf(c, options).catch((error) => {
@@ -57,6 +60,8 @@ export function streamRoutes(options: AppOptions): Hono<Env> {
       companyUuid,
       cursor,
       async onEvents(events) {
+        // Some were pruned while this replica could not read them. Coming back, the client is told to refetch.
+        if (events[0]?.position !== reader.cursor + 1) return stream.end();
         if (events.some(({ payload }) => payload.type === "change" && payload.entityUuid === caller.uuid))
           await endIfRightsChanged();
         for (const { position, frame } of await view.framesOf(events)) stream.send(frame, position);

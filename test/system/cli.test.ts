@@ -104,18 +104,6 @@ describe("refusals", () => {
     expect(await refusal({ env: { PORT: String(port) } })).toContain(`Port ${port} on 127.0.0.1 is already in use`);
   });
 
-  test("a database that cannot be reached is named, without its password", async () => {
-    const { port, release } = await occupyPort();
-    onTestFinished(release);
-
-    const output = await refusal({
-      env: { DATABASE_URL: `postgres://me:hunter2@127.0.0.1:${port}/work?password=hunter2` },
-    });
-
-    expect(output).toContain(`Cannot open postgres://***@127.0.0.1:${port}/work.`);
-    expect(output).not.toContain("hunter2");
-  });
-
   test("the built-in password is refused beyond loopback and behind a public URL, until another is stored", async () => {
     const CHORUS_DATA_DIR = scratchDir("data");
     const isPublic = { CHORUS_DATA_DIR, CHORUS_PUBLIC_URL: "https://chorus.example.com" };

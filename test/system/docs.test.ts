@@ -1,14 +1,17 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { REFERENCE_PAGES } from "../../scripts/reference-pages.ts";
 import { TOOLS } from "../../src/server/tools.ts";
 
-const pages = [
-  "README.md",
-  "CONTRIBUTING.md",
-  ...readdirSync("docs").flatMap((name) => (name.endsWith(".md") ? join("docs", name) : [])),
-];
+const tracked = (...patterns: string[]) =>
+  execFileSync("git", ["ls-files", "--cached", "--others", "--exclude-standard", ...patterns], { encoding: "utf8" })
+    .trim()
+    .split("\n")
+    .filter(existsSync);
+
+const pages = tracked("README.md", "CONTRIBUTING.md", "docs/*.md");
 
 test.each(Object.entries(REFERENCE_PAGES))("%s is what `npm run docs` writes", (path, text) => {
   expect(readFileSync(path, "utf8")).toBe(text);
@@ -21,4 +24,13 @@ test.each(pages)("%s links only to files that exist, and names only tools that d
   );
   expect(links.filter((path) => !existsSync(path))).toEqual([]);
   expect((text.match(/\bchorus_(?!session\b)\w+/g) ?? []).filter((name) => !TOOLS.has(name))).toEqual([]);
+});
+
+test("every test that docs/guarantees.md names exists", () => {
+  const prose = readFileSync("docs/guarantees.md", "utf8").replace(/`[^`]*`/g, "");
+  const named = prose.match(/"[^"\n]+"/g) ?? [];
+  const sources = tracked("*.test.ts").map((path) => readFileSync(path, "utf8"));
+
+  expect(named.length).toBeGreaterThan(30);
+  expect(named.filter((name) => !sources.some((source) => source.includes(name)))).toEqual([]);
 });

@@ -1,6 +1,7 @@
 import i18next from "i18next";
 import { initReactI18next } from "react-i18next";
 import activity from "./activity/en.ts";
+import type admin from "./admin/en.ts";
 import documents from "./documents/en.ts";
 import editor from "./editor/en.ts";
 import exporting from "./export/en.ts";
@@ -8,10 +9,10 @@ import graph from "./graph/en.ts";
 import ideas from "./ideas/en.ts";
 import inbox from "./inbox/en.ts";
 import language from "./language/en.ts";
-import login from "./login/en.ts";
+import type login from "./login/en.ts";
 import notifications from "./notifications/en.ts";
 import onboarding from "./onboarding/en.ts";
-import people from "./people/en.ts";
+import type people from "./people/en.ts";
 import projects from "./projects/en.ts";
 import proposals from "./proposals/en.ts";
 import search from "./search/en.ts";
@@ -20,7 +21,7 @@ import shared from "./shared/en.ts";
 import shell from "./shell/en.ts";
 import tasks from "./tasks/en.ts";
 import ui from "./ui/en.ts";
-import workspace from "./workspace/en.ts";
+import type workspace from "./workspace/en.ts";
 
 /** Each folder keeps its own strings, as the namespace of its name. */
 const en = {
@@ -32,10 +33,8 @@ const en = {
   ideas,
   inbox,
   language,
-  login,
   notifications,
   onboarding,
-  people,
   search,
   projects,
   proposals,
@@ -44,13 +43,20 @@ const en = {
   shell,
   tasks,
   ui,
-  workspace,
 };
+
+/** These stay off the first page: each folder adds its own when its code loads. */
+interface OnDemand {
+  admin: typeof admin;
+  login: typeof login;
+  people: typeof people;
+  workspace: typeof workspace;
+}
 
 declare module "i18next" {
   interface CustomTypeOptions {
     defaultNS: "ui";
-    resources: typeof en;
+    resources: typeof en & OnDemand;
   }
 }
 

@@ -459,7 +459,8 @@ const RECORDS = `
     outcome json,
     "createdAt" timestamptz not null default now(),
     primary key ("actorUuid", session, "requestId")
-  );`;
+  );
+  create index on requests ("createdAt");`;
 
 export const initial: Migration = {
   async up(db): Promise<void> {

@@ -1,6 +1,7 @@
 import type { Logger } from "pino";
 import { EVENTS_CHANNEL } from "../../core/write-journal.ts";
 import type { Database } from "../../db/database.ts";
+import { secondsFromNow } from "../../db/sql.ts";
 import type { Db } from "../../db/tables.ts";
 import { confineTo } from "../../db/tenant.ts";
 import type { StoredEvent } from "../../db/vocabulary.ts";
@@ -24,6 +25,8 @@ export interface Reader {
 const BATCH = 500;
 /** Past this many missed events, refetching is cheaper than replaying. */
 const LONGEST_REPLAY = 2000;
+const SHORTEST_KEPT_SECONDS = 5 * 60;
+const LONGEST_KEPT_SECONDS = 7 * 24 * 60 * 60;
 const RETRY_MS = 1000;
 
 /** Where a reader starts: just after `lastSeen` if all since then can be replayed, and otherwise at the present. */
@@ -39,6 +42,23 @@ export async function startingPoint(db: Db, lastSeen: number | undefined): Promi
   if (lastSeen === undefined) return { cursor: head, reset: false };
   const earliest = Math.max(head - LONGEST_REPLAY, (row?.oldest ?? head + 1) - 1);
   return lastSeen >= earliest && lastSeen <= head ? { cursor: lastSeen, reset: false } : { cursor: head, reset: true };
+}
+
+/** Deletes every company's events that are past replay, once an open stream has had time to read them, or old. */
+export async function forgetOldEvents(db: Db): Promise<void> {
+  await db
+    .deleteFrom("events")
+    .using("event_counters as counter")
+    .whereRef("counter.companyUuid", "=", "events.companyUuid")
+    .where("createdAt", "<", secondsFromNow(-SHORTEST_KEPT_SECONDS))
+    .where((eb) =>
+      eb("events.position", "<=", eb("counter.position", "-", LONGEST_REPLAY)).or(
+        "createdAt",
+        "<",
+        secondsFromNow(-LONGEST_KEPT_SECONDS),
+      ),
+    )
+    .execute();
 }
 
 interface Audience {

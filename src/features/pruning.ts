@@ -1,0 +1,18 @@
+import type { Logger } from "pino";
+import { forgetOldRequests } from "../core/retries.ts";
+import { type Chore, startChore } from "../db/chore.ts";
+import type { Database } from "../db/database.ts";
+import type { Db } from "../db/tables.ts";
+import { forgetOldEvents } from "./events/feed.ts";
+
+const INTERVAL_MS = 60_000;
+
+/** Deletes what nobody can ask for any more, in every company. Activity is the record, and stays. */
+export async function prune(db: Db): Promise<void> {
+  await forgetOldRequests(db);
+  await forgetOldEvents(db);
+}
+
+export function startPruning({ db }: Database, log: Logger): Chore {
+  return startChore("prune old events and request ids", INTERVAL_MS, log, () => prune(db));
+}
