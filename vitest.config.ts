@@ -1,7 +1,7 @@
 import { defineConfig } from "vitest/config";
 import { postgresBin } from "./test/support/programs.ts";
 
-const UNIT_TESTS = "{src,web}/**/*.unit.test.ts";
+const UNIT_TESTS = "{src,web,plugins}/**/*.unit.test.ts";
 
 /** Files in one worker share its database, and each test brings its own company. */
 const onDatabase = {
@@ -38,7 +38,7 @@ export default defineConfig({
         test: {
           name: "system",
           include: ["test/{system,browser}/**/*.test.ts"],
-          globalSetup: "test/support/setup/system.ts",
+          globalSetup: ["test/support/setup/system.ts", ...(postgresBin ? ["test/support/setup/postgres.ts"] : [])],
           testTimeout: 120_000,
           hookTimeout: 120_000,
           expect: { poll: { timeout: 30_000 } },

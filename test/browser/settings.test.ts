@@ -47,9 +47,7 @@ test("a new agent gets its preset, extra cells and persona, and a key that is sh
   await see(page.getByText("shown only this once"));
   await checkScreen(page, "agent-key");
   const key = await copied(page, "Copy key");
-  expect(JSON.parse(await copied(page, "Copy MCP entry"))).toEqual({
-    mcpServers: { chorus: { type: "http", url: `${app.url}/api/mcp`, headers: { Authorization: `Bearer ${key}` } } },
-  });
+  expect(await copied(page, "Copy plugin command")).toBe(`chorus agents add --agents claude-code --url ${app.url}`);
   const { agent } = await (await app.connect(key))("chorus_checkin");
   expect(agent).toMatchObject({
     name: "Night builder",

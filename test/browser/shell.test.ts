@@ -45,7 +45,8 @@ test("a sign-in that ends leads to the form, and the unsent comment is there aft
   const comment = page.getByRole("textbox", { name: "Comment" });
   await comment.fill("Partial refunds too?");
   await page.context().clearCookies();
-  await comment.press("Control+Enter");
+  // Not on the field: a read that is still under way may meet the refusal first, and take the field away.
+  await page.keyboard.press("Control+Enter");
 
   await signIn(page);
   expect(await typedIn(comment)).toBe("Partial refunds too?");

@@ -6,7 +6,7 @@ import type { Browser, Locator, Page } from "playwright-core";
 import { test as base, expect } from "vitest";
 import { chromiumPath, launchBrowser } from "../support/browser.ts";
 import { type Person, personClient, Refused } from "../support/clients.ts";
-import { type ServerProcess, startChorus } from "../support/server-process.ts";
+import { type ChorusOptions, onPostgres, type ServerProcess, startChorus } from "../support/server-process.ts";
 
 export const LOGIN = { email: "admin@chorus.local", password: "chorus" };
 
@@ -21,8 +21,8 @@ export type App = Awaited<ReturnType<typeof startApp>>;
 export type McpAgent = Awaited<ReturnType<App["agent"]>>;
 
 /** A built server, with a person's REST client and a maker of agents. */
-export async function startApp() {
-  let server: ServerProcess = await startChorus();
+export async function startApp(env?: ChorusOptions["env"]) {
+  let server: ServerProcess = await startChorus({ env: { ...(await onPostgres()), ...env } });
   const { url } = server;
   const person: Person = await personClient((path, init) => fetch(url + path, init), LOGIN.email, LOGIN.password);
   const clients: Client[] = [];

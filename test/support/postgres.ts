@@ -22,7 +22,7 @@ export interface PostgresServer {
 const NOBODY = 65534;
 
 /** A throwaway server on a free loopback port. */
-export async function startPostgres(): Promise<PostgresServer> {
+export async function startPostgres({ fsync = false } = {}): Promise<PostgresServer> {
   const bin = postgresBin;
   if (!bin) throw new Error("PostgreSQL is not installed. Guard this suite with describe.skipIf(!postgresBin).");
 
@@ -43,7 +43,7 @@ export async function startPostgres(): Promise<PostgresServer> {
     `--port=${port}`,
     "--listen_addresses=127.0.0.1",
     "--unix_socket_directories=",
-    "--fsync=off",
+    `--fsync=${fsync}`,
     // Unlike the embedded engine's, so that a test notices what depends on it.
     "--timezone=Asia/Kolkata",
   ];

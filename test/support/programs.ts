@@ -1,4 +1,5 @@
 import { existsSync, readdirSync, realpathSync } from "node:fs";
+import { homedir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 
 function onPath(name: string): string[] {
@@ -26,12 +27,23 @@ const postgres = [
 /** The folder of `postgres` and `initdb`. Guard a suite with `describe.skipIf(!postgresBin)`. */
 export const postgresBin = postgres && dirname(realpathSync(postgres));
 
-/** Guard a suite with `describe.skipIf(!chromiumPath)`. */
+/** Guard a suite with `describe.skipIf(!chromiumPath)`. The headless shell draws no window, and so costs far less. */
 export const chromiumPath = [
-  ...["chromium", "chromium-browser", "google-chrome"].flatMap(onPath),
+  ...["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"].flatMap(onPath),
   "/Applications/Chromium.app/Contents/MacOS/Chromium",
   "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
   "C:\\Program Files\\Google\\Chrome\\Application\\chrome.exe",
+].find(existsSync);
+
+export const redisPath = onPath("redis-server").find(existsSync);
+
+export const pythonPath = onPath("python3").find(existsSync);
+
+/** As a program of its own, or as Docker's plugin, which is the same program. */
+export const composePath = [
+  ...onPath("docker-compose"),
+  "/usr/libexec/docker/cli-plugins/docker-compose",
+  join(homedir(), ".docker/cli-plugins/docker-compose"),
 ].find(existsSync);
 
 export const gitPath = onPath("git").find(existsSync);
@@ -40,5 +52,9 @@ export const gitPath = onPath("git").find(existsSync);
 export const missingPrograms = [
   !postgresBin && "PostgreSQL: the tests on a server, races included (apt install postgresql, brew install postgresql)",
   !chromiumPath && "Chromium: the browser tests (apt install chromium, brew install --cask google-chrome)",
+  !redisPath && "Redis: the test of replicas that share one (apt install redis-server, brew install redis)",
+  !pythonPath && "Python: the tests of the Hermes plugin (apt install python3, brew install python)",
+  !composePath &&
+    "Docker Compose: the check of the compose files (apt install docker-compose, brew install docker-compose)",
   !gitPath && "Git: the test of installing from a repository (apt install git, brew install git)",
 ].filter((line) => line !== false);

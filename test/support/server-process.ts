@@ -1,5 +1,7 @@
 import { spawn } from "node:child_process";
 import { dirname, join, resolve } from "node:path";
+import { inject } from "vitest";
+import { createDatabase } from "./postgres.ts";
 import { type Exit, type Watched, watch } from "./processes.ts";
 import { scratchDir } from "./scratch.ts";
 
@@ -24,6 +26,12 @@ export interface ServerProcess extends Watched {
   kill(): Promise<Exit>;
   /** Stops it if it runs, and starts another on the same port and data. */
   restart(): Promise<ServerProcess>;
+}
+
+/** The variables for a new database on this run's PostgreSQL, on which a server starts far sooner than embedded. */
+export async function onPostgres(): Promise<{ DATABASE_URL?: string }> {
+  const serverUrl = inject("postgresUrl");
+  return { DATABASE_URL: serverUrl && (await createDatabase(serverUrl)) };
 }
 
 /** Starts the built command with a scratch home, a scratch data directory and any free port. */

@@ -8,7 +8,7 @@ declare module "vitest" {
   interface ProvidedContext {
     /** This run's own folder. */
     scratch: string;
-    /** Only in the `postgres` project. */
+    /** Only in the `postgres` and `system` projects. */
     postgresUrl: string | undefined;
   }
 }
