@@ -7,6 +7,7 @@ const HTTP_STATUS = {
   NOT_FOUND: 404,
   CONFLICT: 409,
   PAYLOAD_TOO_LARGE: 413,
+  TOO_MANY_REQUESTS: 429,
   VALIDATION_ERROR: 422,
   INTERNAL_ERROR: 500,
   DATABASE_ERROR: 503,
@@ -87,6 +88,12 @@ const WHERE_TO_LOOK = {
   Notification: "chorus_get_notifications lists yours",
   Agent: "chorus_search_mentionables finds agents by name",
   User: "chorus_search_mentionables finds people by name",
+  Invitation: "Settings lists the open ones",
+  Company: "/admin/companies lists them",
+  Host: "a host that the server has forgotten registers again",
+  Conversation: "/api/conversations lists those of your agents",
+  Turn: "its conversation lists it",
+  Wake: "its conversation lists those that wait",
   "API key": "Settings lists each agent's keys",
 } as const;
 

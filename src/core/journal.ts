@@ -1,4 +1,5 @@
 import type { ActivityAction, EntityType, NotificationKind, StoredEvent } from "../db/vocabulary.ts";
+import type { WakeAction } from "../db/wake-tables.ts";
 
 /** The record that something happened to. */
 export interface Subject {
@@ -40,6 +41,14 @@ export interface Notice {
   wording?: string;
   /** The server caused this, not the actor, who may therefore be told too. */
   unprompted?: boolean;
+  /** For a kind that wakes agents: whom, if not all of `to`. */
+  wakes?: Notice["to"];
+}
+
+export interface WakeCause extends Pick<Notice, "to" | "unprompted"> {
+  action: WakeAction;
+  subject: Pick<Subject, "type" | "uuid">;
+  message?: string | null;
 }
 
 type Change = Extract<StoredEvent, { type: "change" }>;
@@ -50,6 +59,10 @@ export class Journal {
   readonly entries: LogEntry[] = [];
   /** One inner list for each event. */
   readonly notices: Notice[][] = [];
+  /** Those that no notice implies. */
+  readonly wakes: WakeCause[] = [];
+  /** The owner of each agent whose hosts, wakes or turns changed. */
+  readonly updatedAgents = new Map<string, string>();
   readonly changes = new Map<string, Omit<Change, "actorUuid">>();
   /** Whether the caller's own count of unread notifications changed. */
   unreadCountChanged = false;
@@ -72,5 +85,13 @@ export class Journal {
   /** Announces one event. A recipient gets the first of these notices that they have not switched off. */
   notify(...notices: Notice[]): void {
     this.notices.push(notices);
+  }
+
+  wake(cause: WakeCause): void {
+    this.wakes.push(cause);
+  }
+
+  agentUpdated(agentUuid: string, ownerUuid: string | null): void {
+    if (ownerUuid) this.updatedAgents.set(agentUuid, ownerUuid);
   }
 }

@@ -1,10 +1,13 @@
 import { randomUUID } from "node:crypto";
+import { sql } from "kysely";
+import { prepared, type Slots } from "../db/prepared.ts";
 import { anyOf } from "../db/sql.ts";
 import type { Db, RowOf } from "../db/tables.ts";
 import { NOTIFICATION_SWITCH, type NotificationKind } from "../db/vocabulary.ts";
 import type { Actor } from "./caller.ts";
 import { distinct } from "./collections.ts";
-import type { Notice } from "./journal.ts";
+import { hasHadHost } from "./hosting.ts";
+import type { Notice, WakeCause } from "./journal.ts";
 
 export type NewNotification = Omit<
   RowOf<"notifications">,
@@ -39,23 +42,48 @@ function present(uuids: Notice["toOwnersOf"]): string[] {
   return (uuids ?? []).filter((uuid) => typeof uuid === "string");
 }
 
+export interface Addressee
+  extends Pick<RowOf<"actors">, "uuid" | "type" | "ownerUuid" | "mutedNotifications" | "removedAt"> {
+  hasHadHost: boolean;
+}
+
+function mayHear(actor: Actor, notice: Notice, uuid: string): boolean {
+  return uuid !== actor.uuid || notice.unprompted === true;
+}
+
+const withOwners = prepared((db, { named }: Slots<{ named: string[] }>) => {
+  const owners = db.selectFrom("actors as owned").select("owned.ownerUuid").where("owned.uuid", "=", anyOf(named));
+  return db
+    .selectFrom("actors")
+    .select(["uuid", "type", "ownerUuid", "mutedNotifications", "removedAt"])
+    .select((eb) => hasHadHost(eb.ref("actors.uuid")).as("hasHadHost"))
+    .where("uuid", "=", sql<string>`any(${named}::uuid[] || array${owners})`);
+});
+
+/** Everyone whom a call's notices and wakes name, with their owners. With nobody named, it costs no statement. */
+export async function findAddressees(
+  db: Db,
+  actor: Actor,
+  notices: readonly Notice[],
+  causes: readonly WakeCause[],
+): Promise<Map<string, Addressee>> {
+  const named = distinct([
+    ...notices.flatMap((notice) => present(notice.to).filter((uuid) => mayHear(actor, notice, uuid))),
+    ...notices.flatMap(({ toOwnersOf }) => present(toOwnersOf)),
+    ...causes.flatMap(({ to }) => present(to)),
+  ]);
+  if (named.length === 0) return new Map();
+
+  const involved = await withOwners.rows(db, { named });
+  return new Map(involved.map((row) => [row.uuid, row]));
+}
+
 /** Decides who hears of each event: never the actor, nobody twice, and nobody who switched that kind off. */
-export async function addressNotices(db: Db, actor: Actor, events: readonly Notice[][]): Promise<NewNotification[]> {
-  const mayHear = (notice: Notice, uuid: string): boolean => uuid !== actor.uuid || notice.unprompted === true;
-  const named = distinct(events.flat().flatMap((notice) => present(notice.to).filter((uuid) => mayHear(notice, uuid))));
-  const owned = distinct(events.flat().flatMap(({ toOwnersOf }) => present(toOwnersOf)));
-  if (named.length + owned.length === 0) return [];
-
-  const involved = await db
-    .selectFrom("actors as named")
-    .innerJoin("actors", (join) =>
-      join.on((eb) => eb("actors.uuid", "in", [eb.ref("named.uuid"), eb.ref("named.ownerUuid").$notNull()])),
-    )
-    .select(["actors.uuid", "actors.type", "actors.ownerUuid", "actors.mutedNotifications", "actors.removedAt"])
-    .where("named.uuid", "=", anyOf([...named, ...owned]))
-    .execute();
-  const actors = new Map(involved.map((row) => [row.uuid, row]));
-
+export function addressNotices(
+  actor: Actor,
+  events: readonly Notice[][],
+  actors: Map<string, Addressee>,
+): NewNotification[] {
   return events.flatMap((notices) => {
     const addressed = new Map<string, NewNotification>();
     for (const notice of notices) {
@@ -63,7 +91,7 @@ export async function addressNotices(db: Db, actor: Actor, events: readonly Noti
       const owners = present(toOwnersOf).map((uuid) => actors.get(uuid)?.ownerUuid);
       for (const uuid of present([...to, ...owners])) {
         const recipient = actors.get(uuid);
-        if (!recipient || recipient.removedAt || !mayHear(notice, uuid) || addressed.has(uuid)) continue;
+        if (!recipient || recipient.removedAt || !mayHear(actor, notice, uuid) || addressed.has(uuid)) continue;
         if (recipient.mutedNotifications.some((muted) => muted === NOTIFICATION_SWITCH[kind])) continue;
         addressed.set(uuid, {
           uuid: randomUUID(),

@@ -1,21 +1,49 @@
 import { sql } from "kysely";
-import { insertRows, json } from "../db/sql.ts";
+import { prepared, type Slots } from "../db/prepared.ts";
+import { signal } from "../db/sending.ts";
+import { insertAll, json, type Records } from "../db/sql.ts";
 import type { Db } from "../db/tables.ts";
 import type { StoredEvent } from "../db/vocabulary.ts";
 import type { Caller } from "./caller.ts";
 import type { Journal } from "./journal.ts";
-import { addressNotices, type NewNotification } from "./notices.ts";
+import { addressNotices, findAddressees, type NewNotification } from "./notices.ts";
+import { recordTurnWork } from "./turn-work.ts";
+import { storeWakes, wakeCausesIn } from "./wakes.ts";
 
 /** Carries a company's uuid after each commit that stored events for it. The event table holds the news. */
 export const EVENTS_CHANNEL = "chorus_events";
 
+const appendEvents = prepared((db, { events, count }: Slots<{ events: Records<StoredEvent>; count: number }>) =>
+  db
+    .with("counter", (cte) =>
+      cte
+        .insertInto("event_counters")
+        .values({ position: count })
+        .onConflict((existing) =>
+          existing.column("companyUuid").doUpdateSet({ position: sql`event_counters.position + excluded.position` }),
+        )
+        .returning("position"),
+    )
+    .insertInto("events")
+    .columns(["position", "payload"])
+    .expression((eb) =>
+      eb
+        .selectFrom(["counter", sql`json_array_elements(${events}) with ordinality`.as("event")])
+        .select([sql`counter.position - ${count} + event.ordinality`.as("position"), sql`event.value`.as("payload")]),
+    ),
+);
+
 /**
- * Stores a call's activity, notifications and events in one statement, the last before its commit.
- * The company's counter stays locked until that commit, so event positions follow commit order
- * and a cursor over them misses nothing.
+ * Stores a call's wakes, activity, notifications and events, which all travel with its commit. The events come last:
+ * the company's counter stays locked until that commit, so their positions follow commit order and a cursor over
+ * them misses nothing.
  */
 export async function writeJournal(db: Db, caller: Caller, journal: Journal): Promise<void> {
-  const notifications = await addressNotices(db, caller, journal.notices);
+  await recordTurnWork(db, caller, journal);
+  const causes = await wakeCausesIn(db, caller, journal);
+  const addressees = await findAddressees(db, caller, journal.notices.flat(), causes);
+  await storeWakes(db, caller, journal, causes, addressees);
+  const notifications = addressNotices(caller, journal.notices, addressees);
   const events = eventsOf(caller, journal, notifications);
   if (events.length === 0) return;
 
@@ -33,29 +61,10 @@ export async function writeJournal(db: Db, caller: Caller, journal: Journal): Pr
     sessionName: session?.name,
   }));
 
-  await db
-    .with("logged", () => insertRows(db, "activities", activities))
-    .with("sent", () => insertRows(db, "notifications", notifications))
-    .with("counter", (cte) =>
-      cte
-        .insertInto("event_counters")
-        .values({ position: events.length })
-        .onConflict((existing) =>
-          existing.column("companyUuid").doUpdateSet({ position: sql`event_counters.position + excluded.position` }),
-        )
-        .returning(["position", sql`pg_notify(${EVENTS_CHANNEL}, "companyUuid"::text)`.as("rung")]),
-    )
-    .insertInto("events")
-    .columns(["position", "payload"])
-    .expression((eb) =>
-      eb
-        .selectFrom(["counter", sql`json_array_elements(${json(events)}) with ordinality`.as("event")])
-        .select([
-          sql`counter.position - ${events.length} + event.ordinality`.as("position"),
-          sql`event.value`.as("payload"),
-        ]),
-    )
-    .execute();
+  await insertAll(db, "activities", activities);
+  await insertAll(db, "notifications", notifications);
+  await appendEvents.later(db, { events: json(events), count: events.length });
+  await signal(db, EVENTS_CHANNEL, caller.companyUuid);
 }
 
 function eventsOf(caller: Caller, journal: Journal, notifications: NewNotification[]): StoredEvent[] {
@@ -74,5 +83,7 @@ function eventsOf(caller: Caller, journal: Journal, notifications: NewNotificati
     events.push({ type: "new_notification", recipientUuid, notificationUuid: uuid, ...about });
   }
   if (journal.unreadCountChanged) events.push({ type: "count_update", recipientUuid: caller.uuid });
+  for (const [agentUuid, recipientUuid] of journal.updatedAgents)
+    events.push({ type: "agent_update", recipientUuid, agentUuid });
   return events;
 }

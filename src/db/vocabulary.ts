@@ -140,7 +140,10 @@ export const NOTIFICATION_SWITCH = {
 export type NotificationKind = keyof typeof NOTIFICATION_SWITCH;
 export type NotificationSwitch = NonNullable<(typeof NOTIFICATION_SWITCH)[NotificationKind]>;
 
-export type EntityType = SearchType | "agent" | "session";
+export type EntityType = SearchType | "agent" | "session" | "user";
+
+/** Why a conversation starts no turn. */
+export type PauseReason = "person" | "time_limit" | "token_budget" | "loop" | "reruns_exhausted" | "failed";
 
 /** What the event table holds. `recipientUuid` confines an event to one actor. */
 export type StoredEvent =
@@ -163,4 +166,6 @@ export type StoredEvent =
       entityTitle: string;
       projectUuid: string | null;
     }
-  | { type: "count_update"; recipientUuid: string };
+  | { type: "count_update"; recipientUuid: string }
+  /** To its owner: the agent's hosts, wakes, conversations or turns changed. */
+  | { type: "agent_update"; recipientUuid: string; agentUuid: string };

@@ -1,4 +1,5 @@
 import { expect } from "vitest";
+import { hostOf } from "../../../test/support/hosts.ts";
 import { mention, test } from "../../../test/support/world.ts";
 
 test("whoever may read a record may comment on it, and comments come back whole, newest first", async ({ world }) => {
@@ -91,6 +92,7 @@ test("mentionables are every person and the owner's agents, those involved first
   const [caller, busy] = [builders[0], builders[3]];
   const taskUuid = await world.task();
   await busy.api.claimTask({ taskUuid });
+  for (const agent of [caller, busy]) await hostOf(agent);
   const search = (query: string, fields: object = {}) =>
     caller.call("chorus_search_mentionables", { query, ...fields });
   const names = async (query: string, fields?: object) => (await search(query, fields)).results.map(({ name }) => name);

@@ -1,12 +1,15 @@
-import type { Expression, Insertable, RawBuilder } from "kysely";
+import { randomUUID } from "node:crypto";
+import { type Expression, type Insertable, type RawBuilder, sql } from "kysely";
 import { z } from "zod";
+import { isPerson } from "../../core/caller.ts";
 import { uuidOf } from "../../core/fields.ts";
 import { openingOf } from "../../core/mention-syntax.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { paged, pageOf } from "../../core/paging.ts";
 import type { Permission } from "../../core/permissions.ts";
 import { indexComment } from "../../core/search-index.ts";
-import { countOf, sub } from "../../db/sql.ts";
+import { clip } from "../../core/text.ts";
+import { countOf, insertAll, sub } from "../../db/sql.ts";
 import type { Tables } from "../../db/tables.ts";
 import { TARGET_TYPES, type TargetType } from "../../db/vocabulary.ts";
 import { actorOf } from "../accounts/actors.ts";
@@ -24,8 +27,35 @@ export type NewComment = Pick<
 
 export interface PostedComment {
   uuid: string;
-  createdAt: string;
-  updatedAt: string;
+}
+
+const QUOTED_REPLY_LENGTH = 2000;
+
+/** The agents whose latest comment on a target mentions a person, and whom that person's next one therefore answers. */
+function agentsAwaiting(personUuid: string, targetUuid: string): RawBuilder<string[]> {
+  const latest = sub
+    .selectFrom("comments as earlier")
+    .innerJoin("agents", "agents.uuid", "earlier.authorUuid")
+    .distinctOn("earlier.authorUuid")
+    .select(["earlier.authorUuid", "earlier.content"])
+    .where("earlier.targetUuid", "=", targetUuid)
+    .orderBy("earlier.authorUuid")
+    .orderBy("earlier.seq", "desc");
+  const asking = sub
+    .selectFrom(latest.as("latest"))
+    .select(sql`latest."authorUuid"::text`.as("uuid"))
+    .where("latest.content", "ilike", `%@[%](user:${personUuid})%`);
+  return sql`array${asking}`;
+}
+
+/** Returns the agents that the comment answers. Only a person's can, so an agent's waits for no reply. */
+async function storeComment({ db, caller }: Context, row: Insertable<Tables["comments"]>): Promise<string[]> {
+  if (!isPerson(caller)) return insertAll(db, "comments", [row]).then(() => []);
+  const stored = db
+    .insertInto("comments")
+    .values(row)
+    .returning(agentsAwaiting(caller.uuid, row.targetUuid).as("agents"));
+  return (await stored.executeTakeFirstOrThrow()).agents;
 }
 
 /** Stores a comment, logs it with `logged` as the activity's value, and tells those who follow or are mentioned. */
@@ -35,16 +65,27 @@ export async function postComment(
   comment: NewComment,
   logged: Record<string, unknown> = {},
 ): Promise<PostedComment> {
-  const { db, caller, journal } = context;
-  const posted = await db
-    .insertInto("comments")
-    .values({ ...comment, targetType: target.type, targetUuid: target.uuid, authorUuid: caller.uuid })
-    .returning(["uuid", "createdAt", "updatedAt"])
-    .executeTakeFirstOrThrow();
+  const { caller, journal } = context;
+  const posted = { uuid: randomUUID() };
+  const row = { ...posted, ...comment, kind: comment.kind ?? "comment", byReviewer: comment.byReviewer ?? false };
+  const awaiting = await storeComment(context, {
+    ...row,
+    targetType: target.type,
+    targetUuid: target.uuid,
+    authorUuid: caller.uuid,
+  });
   await indexComment(context, target, comment.content);
 
   journal.log(target, "comment_added", { commentUuid: posted.uuid, verdict: comment.verdict ?? undefined, ...logged });
-  journal.notify(...(await recordMentions(context, target, comment.content)), {
+  const mentions = await recordMentions(context, target, comment.content);
+  const answered = awaiting.filter((uuid) => !mentions.some(({ to }) => to.includes(uuid)));
+  journal.wake({
+    action: "replied",
+    subject: target,
+    to: answered,
+    message: clip(comment.content, QUOTED_REPLY_LENGTH),
+  });
+  journal.notify(...mentions, {
     kind: "comment_added",
     subject: target,
     to: [target.createdBy, target.assigneeUuid],

@@ -3,12 +3,13 @@ import { z } from "zod";
 import { isPerson, requirePermission } from "../../core/caller.ts";
 import { uuidsOf } from "../../core/collections.ts";
 import { positiveInteger, textUpTo, uuidOf } from "../../core/fields.ts";
+import { isOnline } from "../../core/hosting.ts";
 import type { Notice, ProjectSubject } from "../../core/journal.ts";
 import { parseMentions } from "../../core/mention-syntax.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { MAX_PAGE_SIZE, mapRows, type Page, pageOf } from "../../core/paging.ts";
 import { clipTitle, isBlank } from "../../core/text.ts";
-import { anyOf, countOf, literals, secondsFromNow } from "../../db/sql.ts";
+import { anyOf, countOf, literals } from "../../db/sql.ts";
 import { type ActorType, RESOLVED, TARGET_TYPES, type TargetType } from "../../db/vocabulary.ts";
 import { findTarget } from "../targets.ts";
 
@@ -37,8 +38,6 @@ export async function recordMentions(
   });
 }
 
-/** An agent counts as online for this long after its last request. */
-const ONLINE_SECONDS = 5 * 60;
 const SUGGESTED_AGENTS = 5;
 
 interface Mentionable {
@@ -88,14 +87,7 @@ async function findMentionables(
     .leftJoin("agents", "agents.uuid", "actors.uuid")
     .select(["actors.uuid", "actors.name", "actors.type", "users.email", "agents.roles"])
     .select((eb) => [
-      eb
-        .exists(
-          eb
-            .selectFrom("api_keys")
-            .whereRef("agentUuid", "=", "actors.uuid")
-            .where("lastUsedAt", ">", secondsFromNow(-ONLINE_SECONDS)),
-        )
-        .as("online"),
+      isOnline(eb.ref("actors.uuid")).as("online"),
       countOf(
         eb
           .selectFrom("tasks")
@@ -121,9 +113,7 @@ async function findMentionables(
     uuid,
     name: clipTitle(name),
     type,
-    ...(type === "agent"
-      ? { roles: roles ?? [], online: Boolean(online), activeCount }
-      : { email: email ?? undefined }),
+    ...(type === "agent" ? { roles: roles ?? [], online, activeCount } : { email: email ?? undefined }),
   }));
 }
 

@@ -17,6 +17,17 @@ export interface PresenceFrame {
   action: "view" | "mutate";
 }
 
+/** Tells an agent's owner that a turn has more output or usage. It is never stored. */
+export interface OutputFrame {
+  type: "output";
+  ownerUuid: string | null;
+  agentUuid: string;
+  conversationUuid: string;
+  turnUuid: string;
+  /** Of the turn's newest entry. */
+  position: number;
+}
+
 /** "ready" opens every stream. "reset" follows it when what was missed cannot be replayed, so the client must refetch. */
 export type ControlFrame = { type: "ready" } | { type: "reset" } | { type: "ping" };
 
@@ -25,4 +36,6 @@ export type EventFrame = ControlFrame | ChangeFrame | PresenceFrame;
 export type NotificationFrame =
   | ControlFrame
   | (Omit<Extract<StoredEvent, { type: "new_notification" }>, "recipientUuid"> & { unreadCount: number })
-  | { type: "count_update"; unreadCount: number };
+  | { type: "count_update"; unreadCount: number }
+  | { type: "agent_update"; agentUuid: string }
+  | OutputFrame;

@@ -3,16 +3,17 @@ import { permissionToRead } from "../../core/permissions.ts";
 import type { Db } from "../../db/tables.ts";
 import { countUnread } from "../notifications/notifications.ts";
 import type { PositionedEvent } from "./feed.ts";
-import type { ChangeFrame, EventFrame, NotificationFrame, PresenceFrame } from "./frames.ts";
+import type { ChangeFrame, EventFrame, NotificationFrame, OutputFrame, PresenceFrame } from "./frames.ts";
 
 /** What one stream shows of a company's events. */
 export interface View {
   framesOf(events: PositionedEvent[]): Promise<{ position: number; frame: EventFrame | NotificationFrame }[]>;
-  showsPresence(frame: PresenceFrame): boolean;
+  /** Whether it passes on a frame that is not stored. */
+  showsPresence(frame: PresenceFrame | OutputFrame): boolean;
 }
 
 function mayRead(caller: Caller, { entityType }: ChangeFrame | PresenceFrame): boolean {
-  if (entityType === "agent" || entityType === "session") return isPerson(caller);
+  if (entityType === "agent" || entityType === "session" || entityType === "user") return isPerson(caller);
   return can(caller, permissionToRead(entityType));
 }
 
@@ -24,7 +25,7 @@ export function changesView(caller: Caller, projectUuid: string | undefined): Vi
       events.flatMap(({ position, payload: frame }) =>
         frame.type === "change" && shows(frame) ? { position, frame } : [],
       ),
-    showsPresence: shows,
+    showsPresence: (frame) => frame.type === "presence" && shows(frame),
   };
 }
 
@@ -35,13 +36,13 @@ export function notificationsView(caller: Caller, db: Db): View {
       const own = events.flatMap(({ position, payload }) =>
         payload.type !== "change" && payload.recipientUuid === caller.uuid ? { position, payload } : [],
       );
-      if (own.length === 0) return [];
-      const unreadCount = await countUnread(db, caller.uuid);
+      const counts = own.some(({ payload }) => payload.type !== "agent_update");
+      const unreadCount = counts ? await countUnread(db, caller.uuid) : 0;
       return own.map(({ position, payload: { recipientUuid, ...news } }) => ({
         position,
-        frame: { ...news, unreadCount },
+        frame: news.type === "agent_update" ? news : { ...news, unreadCount },
       }));
     },
-    showsPresence: () => false,
+    showsPresence: (frame) => frame.type === "output" && frame.ownerUuid === caller.uuid,
   };
 }

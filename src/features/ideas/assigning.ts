@@ -2,6 +2,7 @@ import { z } from "zod";
 import { type Actor, actsAsAssignee } from "../../core/caller.ts";
 import { type ChorusError, found, type RefusalCode, refusal } from "../../core/errors.ts";
 import { uuidOf } from "../../core/fields.ts";
+import { requestWork } from "../../core/hosting.ts";
 import { subjectOf } from "../../core/journal.ts";
 import { type Context, type Operation, operation } from "../../core/operation.ts";
 import { quoted } from "../../core/text.ts";
@@ -21,7 +22,13 @@ async function assign(context: Context, idea: IdeaRow, assignee: Actor): Promise
     assigneeUuid: assignee.uuid,
     assigneeName: assignee.name,
   });
-  journal.notify({ kind: "idea_claimed", subject, to: [idea.createdBy, assignee.uuid], detail: assignee.name });
+  journal.notify({
+    kind: "idea_claimed",
+    subject,
+    to: [idea.createdBy, assignee.uuid],
+    wakes: [assignee.uuid],
+    detail: assignee.name,
+  });
   return updateIdea(context, idea.uuid, {
     status: idea.status === "open" ? ideaMachine.after("claim", idea) : idea.status,
     assigneeUuid: assignee.uuid,
@@ -130,7 +137,7 @@ function nudge(action: "start_development" | "yolo_requested", route: Operation[
       const subject = subjectOf("idea", idea);
       context.journal.log(subject, action, { agentUuid });
       context.journal.notify({ kind: action, subject, to: [agentUuid] });
-      return { uuid, agentUuid };
+      return { uuid, agentUuid, ...(await requestWork(context, found(agentUuid, "Agent"), uuid)) };
     },
   });
 }

@@ -193,7 +193,12 @@ export const answerElaboration = operation({
 
     const subject = subjectOf("idea", idea);
     journal.log(subject, "elaboration_answered", { roundNumber: round.roundNumber, answerCount: answers.length });
-    journal.notify({ kind: "elaboration_answered", subject, to: [idea.assigneeUuid, idea.createdBy] });
+    journal.notify({
+      kind: "elaboration_answered",
+      subject,
+      to: [idea.assigneeUuid, idea.createdBy],
+      wakes: isComplete ? [idea.assigneeUuid] : [],
+    });
     return { ...round, status };
   },
 });
@@ -209,7 +214,13 @@ async function logEnding(
   const subject = subjectOf("idea", idea);
   if (idea.assigneeUuid && selfAndOwner(caller).includes(idea.assigneeUuid)) {
     journal.log(subject, action, { reason });
-    journal.notify({ kind: "elaboration_answered", subject, to: [idea.assigneeUuid, idea.createdBy], detail: reason });
+    journal.notify({
+      kind: "elaboration_answered",
+      subject,
+      to: [idea.assigneeUuid, idea.createdBy],
+      wakes: [],
+      detail: reason,
+    });
     return;
   }
   journal.log(subject, "elaboration_verified", { skipped: action === "elaboration_skipped", reason });

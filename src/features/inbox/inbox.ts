@@ -4,10 +4,12 @@ import { operation } from "../../core/operation.ts";
 import { mapRows, paged, pageOf } from "../../core/paging.ts";
 import { withClippedTitle } from "../../core/text.ts";
 import { countOf, sub } from "../../db/sql.ts";
-import { RESOLVED } from "../../db/vocabulary.ts";
+import { type PauseReason, RESOLVED, type TargetType } from "../../db/vocabulary.ts";
 import { dependentsOf } from "../tasks/edge-counts.ts";
+import { type ConversationItemKind, conversationItems } from "../wakes/inbox-items.ts";
+import { PAUSE_EXPLANATION } from "../wakes/pauses.ts";
 
-export type InboxKind = "answer_questions" | "review_proposal" | "verify_work" | "needs_human";
+export type InboxKind = "answer_questions" | "review_proposal" | "verify_work" | "needs_human" | ConversationItemKind;
 
 interface Source {
   kind: Expression<InboxKind>;
@@ -19,12 +21,15 @@ function item(entityType: "idea" | "proposal" | "task", { kind, unblocks, since 
   const column = (name: string) => sql.ref<string>(`${entityType}s.${name}`);
   return [
     sql<InboxKind>`${kind}`.as("kind"),
-    sql.lit(entityType).as("entityType"),
+    sql.lit<TargetType>(entityType).as("entityType"),
     column("uuid").as("entityUuid"),
     column("title").as("title"),
     column("projectUuid").as("projectUuid"),
     sql<number>`${unblocks}`.as("unblocks"),
     sql<string>`coalesce(${since}, ${column("updatedAt")})`.as("since"),
+    sql<string | null>`null::uuid`.as("conversationUuid"),
+    sql<string | null>`null::text`.as("agentName"),
+    sql<PauseReason | null>`null::text`.as("reason"),
   ] as const;
 }
 
@@ -77,20 +82,25 @@ const tasks = sub
 export const getInbox = operation({
   route: "GET /inbox",
   description:
-    "What waits for a person, across projects. The item with the most tasks directly behind it comes first, then the oldest.",
+    "What waits for a person, across projects, and what your own agents wait for. The item with the most tasks directly behind it comes first, then the oldest.",
   permission: "people",
   effect: "read",
   input: z.object(paged),
   list: "items",
-  async run({ db }, paging) {
+  async run({ db, caller }, paging) {
+    const [stops, requests] = conversationItems(caller.uuid);
     const items = db
-      .selectFrom(questions.unionAll(proposals).unionAll(tasks).as("item"))
+      .selectFrom(questions.unionAll(proposals).unionAll(tasks).unionAll(stops).unionAll(requests).as("item"))
       .innerJoin("projects", "projects.uuid", "item.projectUuid")
       .selectAll("item")
       .select("projects.name as projectName")
       .orderBy("item.unblocks", "desc")
       .orderBy("item.since")
-      .orderBy("item.entityUuid");
-    return mapRows(await pageOf(items, paging), withClippedTitle);
+      .orderBy("item.entityUuid")
+      .orderBy("item.conversationUuid");
+    return mapRows(await pageOf(items, paging), (row) => ({
+      ...withClippedTitle(row),
+      explanation: row.reason && PAUSE_EXPLANATION[row.reason],
+    }));
   },
 });

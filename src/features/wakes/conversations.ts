@@ -1,0 +1,147 @@
+import { sql } from "kysely";
+import { jsonArrayFrom } from "kysely/helpers/postgres";
+import { z } from "zod";
+import { found } from "../../core/errors.ts";
+import { uuidOf } from "../../core/fields.ts";
+import { isOnline } from "../../core/hosting.ts";
+import { type Context, operation } from "../../core/operation.ts";
+import { mapRows, paged, pageOf } from "../../core/paging.ts";
+import { topicOf } from "../../core/wakes.ts";
+import { isoTime, sub } from "../../db/sql.ts";
+import type { PauseReason } from "../../db/vocabulary.ts";
+import { actorOf } from "../accounts/actors.ts";
+import { findProject } from "../projects/lookup.ts";
+import { findTarget } from "../targets.ts";
+import type { Usage } from "./protocol.ts";
+import { TOKEN_KINDS, totalSeconds, totalUsage } from "./usage.ts";
+import { entityField, existingEntities, needsConsent, storedWakes, waitingWakes, wakeFields } from "./waiting.ts";
+
+/** What an owner reads about conversations. Nobody else does, the company's admin included. */
+
+export const conversationInput = z.object({ conversationUuid: uuidOf("Conversation") });
+
+export function ownConversations({ db, caller }: Context) {
+  return db
+    .selectFrom("conversations")
+    .innerJoin("actors as agent", "agent.uuid", "conversations.agentUuid")
+    .where("agent.ownerUuid", "=", caller.uuid)
+    .where("agent.removedAt", "is", null);
+}
+
+export async function findConversation(context: Context, uuid: string) {
+  const row = ownConversations(context).selectAll("conversations").where("conversations.uuid", "=", uuid);
+  return found(await row.executeTakeFirst(), "Conversation");
+}
+
+const turns = sub.selectFrom("turns").where("turns.conversationUuid", "=", sql.ref<string>("conversations.uuid"));
+const lastWokenAt = storedWakes.select((eb) => eb.fn.max("wakes.createdAt").as("at"));
+
+function described(context: Context) {
+  const waiting = waitingWakes
+    .select(["wakes.uuid", ...wakeFields, needsConsent.as("needsConsent")])
+    .orderBy("wakes.createdAt")
+    .orderBy("wakes.seq");
+  return ownConversations(context)
+    .innerJoin("projects", (join) => join.on("projects.uuid", "=", entityField("conversations", "projectUuid")))
+    .select(["conversations.uuid", "entityType", "entityUuid", entityField("conversations", "title").as("title")])
+    .select(["projects.uuid as projectUuid", "projects.name as projectName", "runningTurnUuid", "turnCount as turns"])
+    .select((eb) => [
+      actorOf(eb.ref("conversations.agentUuid")).as("agent"),
+      isOnline(eb.ref("conversations.agentUuid")).as("online"),
+      sql<{ reason: PauseReason; detail: string | null; since: string } | null>`case when "pauseReason" is not null then
+        json_build_object('reason', "pauseReason", 'detail', "pauseDetail", 'since', ${isoTime(eb.ref("pausedAt"))}) end`.as(
+        "pause",
+      ),
+      eb.exists(turns.where("status", "=", "running").where("reason", "is not", null)).as("isStopping"),
+      jsonArrayFrom(waiting).as("waiting"),
+      sql<Usage>`${turns.select(totalUsage.as("usage"))}`.as("usage"),
+      sql<number>`${turns.select(totalSeconds.as("seconds"))}`.as("seconds"),
+      sql<string>`greatest(conversations."updatedAt", ${lastWokenAt})`.as("updatedAt"),
+    ]);
+}
+
+type Described = Awaited<ReturnType<ReturnType<typeof described>["executeTakeFirstOrThrow"]>>;
+export type ConversationState = "running" | "stopping" | "paused" | "pending" | "idle";
+export type Conversation = Omit<Described, "isStopping"> & { state: ConversationState };
+
+function present({ isStopping, ...row }: Described): Conversation {
+  if (row.runningTurnUuid) return { ...row, state: isStopping ? "stopping" : "running" };
+  if (row.pause) return { ...row, state: "paused" };
+  return { ...row, state: row.waiting.length > 0 ? "pending" : "idle" };
+}
+
+export async function readConversation(context: Context, uuid: string): Promise<Conversation> {
+  const row = await described(context).where("conversations.uuid", "=", uuid).executeTakeFirst();
+  return present(found(row, "Conversation"));
+}
+
+export const listConversations = operation({
+  route: "GET /conversations",
+  description: "Your agents' conversations: those that are running, then the most recent.",
+  permission: "people",
+  effect: "read",
+  input: z.object({
+    agentUuid: uuidOf("Agent").optional(),
+    projectUuid: uuidOf("Project").optional(),
+    entityUuid: uuidOf("Target").optional().describe("An idea, or a proposal, task or document, which may have one."),
+    ...paged,
+  }),
+  list: "conversations",
+  async run(context, { agentUuid, projectUuid, entityUuid, ...paging }) {
+    if (agentUuid)
+      found(
+        await context.db.selectFrom("agents").select("uuid").where("uuid", "=", agentUuid).executeTakeFirst(),
+        "Agent",
+      );
+    if (projectUuid) await findProject(context, projectUuid);
+    if (entityUuid) found((await existingEntities(context, [entityUuid]))[0], "Idea");
+    let conversations = described(context)
+      .where((eb) => eb("turnCount", ">", 0).or(eb.exists(waitingWakes)))
+      .orderBy(sql`"runningTurnUuid" is null`)
+      .orderBy(sql`"updatedAt"`, "desc")
+      .orderBy("conversations.seq", "desc");
+    if (agentUuid) conversations = conversations.where("conversations.agentUuid", "=", agentUuid);
+    if (projectUuid) conversations = conversations.where("projects.uuid", "=", projectUuid);
+    if (entityUuid) {
+      const topic = topicOf(sql`${entityUuid}::uuid`, sql.ref("conversations.agentUuid"));
+      conversations = conversations.where("conversations.entityUuid", "=", topic);
+    }
+    return mapRows(await pageOf(conversations, paging), present);
+  },
+});
+
+export const getConversation = operation({
+  route: "GET /conversations/:conversationUuid",
+  description: "A conversation of your agent: its state, the wakes that wait, and its tokens and time.",
+  permission: "people",
+  effect: "read",
+  input: conversationInput,
+  run: (context, { conversationUuid }) => readConversation(context, conversationUuid),
+});
+
+export const getIdeaUsage = operation({
+  route: "GET /ideas/:ideaUuid/usage",
+  description: "The turns, tokens and seconds that hosts have reported for an idea, in all and for each agent.",
+  permission: "people",
+  effect: "read",
+  input: z.object({ ideaUuid: uuidOf("Idea") }),
+  async run(context, { ideaUuid }) {
+    await findTarget(context, "idea", ideaUuid);
+    const agents = await context.db
+      .selectFrom("conversations")
+      .innerJoin("turns", "turns.conversationUuid", "conversations.uuid")
+      .select((eb) => [actorOf(eb.ref("conversations.agentUuid")).as("agent"), eb.fn.countAll<number>().as("turns")])
+      .select([totalUsage.as("usage"), totalSeconds.as("seconds")])
+      .where(sql.ref("conversations.ideaKey"), "=", ideaUuid)
+      .groupBy("conversations.uuid")
+      .orderBy("conversations.seq")
+      .execute();
+    const total = { turns: 0, seconds: 0, usage: { inputTokens: 0, cachedTokens: 0, outputTokens: 0 } };
+    for (const agent of agents) {
+      total.turns += agent.turns;
+      total.seconds += agent.seconds;
+      for (const kind of TOKEN_KINDS) total.usage[kind] += agent.usage[kind];
+    }
+    return { ...total, agents };
+  },
+});

@@ -1,0 +1,122 @@
+import { sql } from "kysely";
+import { z } from "zod";
+import { conflict, found } from "../../core/errors.ts";
+import { nonBlank, positiveInteger, textUpTo, uuidOf } from "../../core/fields.ts";
+import { ring } from "../../core/hosting.ts";
+import { type Context, operation } from "../../core/operation.ts";
+import { later } from "../../db/sending.ts";
+import { anyOf, now } from "../../db/sql.ts";
+import type { RowOf } from "../../db/tables.ts";
+import { requireAgent } from "../sessions/sessions.ts";
+import { type Interruption, MAX_CAPACITY, type RegisteredHost } from "./protocol.ts";
+import { announce, finishTurn, lockTurn } from "./turns.ts";
+
+export type Host = RowOf<"hosts">;
+
+export const hostInput = z.object({ hostUuid: uuidOf("Host") });
+
+function ownHost({ db, caller }: Context, uuid: string) {
+  return db.selectFrom("hosts").selectAll().where("uuid", "=", uuid).where("agentUuid", "=", caller.uuid);
+}
+
+function unlessReplaced(row: Host | undefined): Host {
+  const host = found(row, "Host");
+  if (host.status !== "replaced") return host;
+  throw conflict(
+    `Another ${host.client} host of this agent has started in ${host.directory} on ${host.machine}, and replaces this one. End its clients and exit.`,
+  );
+}
+
+export async function findHost(context: Context, uuid: string): Promise<Host> {
+  return unlessReplaced(await ownHost(context, uuid).executeTakeFirst());
+}
+
+/** Locks a host of the calling agent, and counts the call as a sign of life. */
+export async function hearFrom(context: Context, uuid: string): Promise<Host> {
+  const { db } = context;
+  const host = unlessReplaced(await ownHost(context, uuid).forNoKeyUpdate().executeTakeFirst());
+  await later(db, db.updateTable("hosts").set({ status: "online", heardAt: now }).where("uuid", "=", uuid));
+  if (host.status === "offline") announce(context);
+  return host;
+}
+
+/** For hosts that have just been locked and taken out of service. */
+async function interruptTurnsOn(context: Context, hosts: { uuid: string }[], reason: Interruption): Promise<void> {
+  const running = await context.db
+    .selectFrom("turns")
+    .select("uuid")
+    .where("hostUuid", "=", anyOf(hosts.map(({ uuid }) => uuid)))
+    .where("status", "=", "running")
+    .orderBy("uuid")
+    .execute();
+  for (const { uuid } of running) {
+    const turn = await lockTurn(context, uuid);
+    if (turn.status === "running") await finishTurn(context, turn, turn.reason ?? reason);
+  }
+  announce(context);
+  // A replaced host learns of it when it answers, and another may now take what was kept for this place.
+  await ring(context.db, { agentUuid: context.caller.uuid });
+}
+
+export const registerHost = operation({
+  route: "POST /hosts",
+  description:
+    "As an agent, announce a host that will run your turns. It replaces any host with the same client, machine and directory.",
+  permission: null,
+  effect: "write",
+  input: z.object({
+    client: nonBlank(textUpTo(64)),
+    machine: nonBlank(textUpTo(255)),
+    directory: textUpTo(4096),
+    capacity: positiveInteger.max(MAX_CAPACITY).default(MAX_CAPACITY).describe("Turns at once; 4 at most."),
+  }),
+  async run(context, { capacity, ...where }): Promise<RegisteredHost> {
+    requireAgent(context);
+    const { db, caller, projectFilter } = context;
+    const place = { agentUuid: caller.uuid, ...where };
+    // Also makes the registrations of one agent take turns, so that a place never has two hosts.
+    await db.selectFrom("agents").select("uuid").where("uuid", "=", caller.uuid).forNoKeyUpdate().execute();
+    const replaced = await db
+      .updateTable("hosts")
+      .set({ status: "replaced" })
+      .where((eb) => eb.and(place))
+      .where("status", "!=", "replaced")
+      .returning("uuid")
+      .execute();
+    await interruptTurnsOn(context, replaced, "host_lost");
+    await later(
+      db,
+      db
+        .insertInto("wake_settings")
+        .values({ agentUuid: caller.uuid, firstHostAt: now })
+        .onConflict((existing) =>
+          existing.column("agentUuid").doUpdateSet({ firstHostAt: sql`coalesce(wake_settings."firstHostAt", now())` }),
+        ),
+    );
+    const { uuid, builtInPassword } = await db
+      .insertInto("hosts")
+      .values({ ...place, capacity, projectUuids: projectFilter ? [...projectFilter] : null })
+      .returning((eb) => [
+        "uuid",
+        eb.exists(eb.selectFrom("users").where("hasBuiltInPassword", "=", true)).as("builtInPassword"),
+      ])
+      .executeTakeFirstOrThrow();
+    return { uuid, agent: { uuid: caller.uuid, name: caller.name }, builtInPassword: Boolean(builtInPassword) };
+  },
+});
+
+export const removeHost = operation({
+  route: "DELETE /hosts/:hostUuid",
+  description: "Say that your host is shutting down. Turns that it has not ended will run again.",
+  permission: null,
+  effect: "write",
+  input: hostInput,
+  async run(context, { hostUuid: uuid }) {
+    const { db } = context;
+    const host = found(await ownHost(context, uuid).forNoKeyUpdate().executeTakeFirst(), "Host");
+    if (host.status === "replaced") return { uuid };
+    await later(db, db.updateTable("hosts").set({ status: "offline" }).where("uuid", "=", uuid));
+    await interruptTurnsOn(context, [host], "shutdown");
+    return { uuid };
+  },
+});

@@ -1,0 +1,202 @@
+import { sql } from "kysely";
+import { jsonArrayFrom } from "kysely/helpers/postgres";
+import { z } from "zod";
+import { conflict, found } from "../../core/errors.ts";
+import { listOf, positiveInteger, textUpTo, uuidOf } from "../../core/fields.ts";
+import { isBudgetSpent, tokensToday } from "../../core/hosting.ts";
+import { type Context, operation } from "../../core/operation.ts";
+import { later } from "../../db/sending.ts";
+import { now } from "../../db/sql.ts";
+import { requireAgent } from "../sessions/sessions.ts";
+import { changeTask, taskTarget } from "../tasks/change.ts";
+import { changeFields, changeOf } from "../tasks/worker-fields.ts";
+import {
+  type EndedTurn,
+  HEARTBEAT_SECONDS,
+  type Interruption,
+  MAX_OUTPUT_PER_REPORT,
+  OUTCOMES,
+  OUTPUT_TYPES,
+  type ReportReply,
+  type TurnEnd,
+  UNHEARD_SECONDS,
+  type Usage,
+} from "./protocol.ts";
+import { announceOutput, appendOutput, safeToKeep } from "./transcript.ts";
+import { askToStop, finishTurn, type LockedTurn, lockTurn, turnAttempts } from "./turns.ts";
+import { billed, TOKEN_KINDS } from "./usage.ts";
+
+/** What a host says about a turn that it runs. */
+
+const ERROR_LENGTH = 2000;
+
+const turnInput = z.object({ turnUuid: uuidOf("Turn") });
+const tokens = z.int().min(0).max(1e12).optional();
+
+async function lockOwnTurn(context: Context, uuid: string): Promise<LockedTurn> {
+  const turn = await lockTurn(context, uuid);
+  requireAgent(context);
+  return turn;
+}
+
+/** Totals only grow, so a report that is repeated or overtaken counts nothing twice. Returns whether they did grow. */
+async function countUsage({ db, caller }: Context, turn: LockedTurn, usage: Partial<Usage>): Promise<boolean> {
+  const before = { ...turn };
+  for (const kind of TOKEN_KINDS) turn[kind] = Math.max(turn[kind], usage[kind] ?? 0);
+  const spent = billed(turn) - billed(before);
+  if (spent > 0) {
+    const settings = db.updateTable("wake_settings").where("agentUuid", "=", caller.uuid);
+    await later(db, settings.set({ spentTokens: sql`${tokensToday} + ${spent}`, spentAt: now }));
+  }
+  return TOKEN_KINDS.some((kind) => turn[kind] > before[kind]);
+}
+
+/**
+ * A short lease is stretched to outlast the gap between two reports. A task that is locked is skipped: its holder is
+ * writing to it, and may be waiting for this turn's lock.
+ */
+function renewLeases({ db }: Context, turn: LockedTurn): Promise<void> {
+  const endsAt = sql<string>`now() + make_interval(secs => greatest("leaseSeconds", ${sql.lit(UNHEARD_SECONDS)}))`;
+  const due = turnAttempts
+    .innerJoin("tasks", "tasks.uuid", "attempts.taskUuid")
+    .select(["tasks.uuid", endsAt.as("endsAt")])
+    .where("turnUuid", "=", turn.uuid)
+    .where("outcome", "is", null)
+    .where("leaseEndsAt", "<", sql<string>`${endsAt} - make_interval(secs => ${sql.lit(HEARTBEAT_SECONDS)})`)
+    .forNoKeyUpdate("tasks")
+    .skipLocked();
+  return later(
+    db,
+    db
+      .updateTable("tasks")
+      .from(due.as("due"))
+      .set((eb) => ({ leaseEndsAt: eb.ref("due.endsAt") }))
+      .whereRef("tasks.uuid", "=", "due.uuid"),
+  );
+}
+
+/** The rounds that were opened under the turn's attempts. */
+function roundsOf(turn: LockedTurn) {
+  return turnAttempts
+    .innerJoin("review_rounds as round", (join) =>
+      join.onRef("round.taskUuid", "=", "attempts.taskUuid").onRef("round.attempt", "=", "attempts.number"),
+    )
+    .where("turnUuid", "=", turn.uuid);
+}
+
+export const reportTurn = operation({
+  route: "POST /turns/:turnUuid/reports",
+  description:
+    "As a host, send a turn's output and usage, and renew the leases of its tasks. The reply says whether to stop.",
+  permission: null,
+  effect: "write",
+  input: turnInput.extend({
+    number: positiveInteger.describe("Counts up from 1. A repeat stores no output twice."),
+    output: listOf(
+      z.object({ type: z.enum(OUTPUT_TYPES), text: z.string(), tool: z.string().optional() }),
+      MAX_OUTPUT_PER_REPORT,
+    ).default([]),
+    usage: z.object({ inputTokens: tokens, cachedTokens: tokens, outputTokens: tokens }).default({}),
+    sessionId: textUpTo(500).optional(),
+  }),
+  async run(context, { turnUuid, number, output, usage, sessionId }): Promise<ReportReply> {
+    const { db, caller, journal } = context;
+    const turn = await lockOwnTurn(context, turnUuid);
+    const isRunning = turn.status === "running";
+    const isNew = number > turn.lastReport;
+    // A turn that is over may still report: its owner should see what it did, and the tokens are spent.
+    if (isNew) await appendOutput(context, turn, output);
+    const usedMore = await countUsage(context, turn, usage);
+    const { inputTokens, cachedTokens, outputTokens, outputCount } = turn;
+    await later(
+      db,
+      db
+        .updateTable("turns")
+        .set({ inputTokens, cachedTokens, outputTokens, outputCount, heardAt: now })
+        .set({ lastReport: Math.max(number, turn.lastReport), sessionId: (isNew && sessionId) || turn.sessionId })
+        .where("uuid", "=", turnUuid),
+    );
+    if (usedMore || (isNew && output.length > 0)) await announceOutput(context, turn);
+    if (isRunning) await renewLeases(context, turn);
+
+    const unanswered = roundsOf(turn)
+      .innerJoin("tasks", "tasks.uuid", "attempts.taskUuid")
+      .select(["round.taskUuid", "tasks.title", "round.number as round", "round.commit"])
+      .where("round.diff", "is", null)
+      .whereRef("round.number", ">", "attachedRound")
+      .orderBy("round.submittedAt");
+    const { submissions, isSpent } = await db
+      .selectNoFrom([jsonArrayFrom(unanswered).as("submissions"), isBudgetSpent(sql.val(caller.uuid)).as("isSpent")])
+      .executeTakeFirstOrThrow();
+
+    const limit = turn.deadline <= turn.now ? "time_limit" : isSpent && "token_budget";
+    if (isRunning && !turn.reason && limit) {
+      await askToStop(context, turn, limit);
+      journal.agentUpdated(caller.uuid, caller.ownerUuid);
+    }
+    return { stop: turn.reason ?? (isRunning ? null : "ended"), submissions };
+  },
+});
+
+export const attachTurnChange = operation({
+  route: "POST /turns/:turnUuid/changes",
+  description: "As a host, fill in the commit and diff that a round lacks, which the turn submitted.",
+  permission: "task:write",
+  effect: "write",
+  input: turnInput.extend({
+    taskUuid: uuidOf("Task"),
+    round: positiveInteger,
+    commit: changeFields.commit,
+    diff: changeFields.diff,
+  }),
+  async run(context, { turnUuid, taskUuid, round, ...given }) {
+    const { db, journal } = context;
+    const turn = await lockOwnTurn(context, turnUuid);
+    const { commit, diff } = changeOf(given);
+    return changeTask(context, taskUuid, async (task) => {
+      const rounds = roundsOf(turn)
+        .select(["round.attempt", "round.commit", "attachedRound", sql<boolean>`round.diff is not null`.as("hasDiff")])
+        .where("round.taskUuid", "=", taskUuid)
+        .where("round.number", "=", round);
+      const submitted = await db.selectFrom(rounds.as("submitted")).selectAll().executeTakeFirst();
+      if (!submitted)
+        throw conflict(`This turn did not submit round ${round} of that task. Its reports list those that it did.`);
+
+      const missing = { commit: submitted.commit ? undefined : commit, diff: submitted.hasDiff ? undefined : diff };
+      if (missing.commit ?? missing.diff) {
+        const stored = db.updateTable("review_rounds").where((eb) => eb.and({ taskUuid, number: round }));
+        await later(db, stored.set(missing));
+        journal.log(taskTarget(task), "change_attached", { round, commit: submitted.commit ?? commit });
+      }
+      await later(
+        db,
+        db
+          .updateTable("turn_attempts")
+          .set({ attachedRound: Math.max(round, submitted.attachedRound) })
+          .where((eb) => eb.and({ taskUuid, attempt: found(submitted.attempt, "Task") })),
+      );
+      return { taskUuid, round };
+    });
+  },
+});
+
+/** A turn that finished its work is done even if it had been told to stop. Otherwise that reason stands. */
+function reasonFor(turn: LockedTurn, outcome: TurnEnd["outcome"]): Interruption | null {
+  if (outcome === "done") return null;
+  if (turn.reason) return turn.reason;
+  // Unasked, a host stops a turn only at the time limit, by its own clock.
+  return outcome === "stopped" ? "time_limit" : outcome;
+}
+
+export const endTurn = operation({
+  route: "POST /turns/:turnUuid/end",
+  description: "As a host, say that a turn's process has gone, and how. A turn that is over already stays as it is.",
+  permission: null,
+  effect: "write",
+  input: turnInput.extend({ outcome: z.enum(OUTCOMES), error: z.string().optional() }),
+  async run(context, { turnUuid, outcome, error }): Promise<EndedTurn> {
+    const turn = await lockOwnTurn(context, turnUuid);
+    if (turn.status !== "running") return { status: turn.status, reason: turn.reason, runsAgain: turn.runsAgain };
+    return finishTurn(context, turn, reasonFor(turn, outcome), error ? safeToKeep(error, ERROR_LENGTH) : null);
+  },
+});

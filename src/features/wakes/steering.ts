@@ -1,0 +1,191 @@
+import { sql } from "kysely";
+import { z } from "zod";
+import { conflict, found } from "../../core/errors.ts";
+import { LIMITS, listOf, nonBlank, textUpTo, uuidOf } from "../../core/fields.ts";
+import { attend, isBudgetSpent, ring } from "../../core/hosting.ts";
+import { type Context, type Operation, operation } from "../../core/operation.ts";
+import { insertWakes, topicOf } from "../../core/wakes.ts";
+import { later } from "../../db/sending.ts";
+import { anyOf, now } from "../../db/sql.ts";
+import type { RowOf } from "../../db/tables.ts";
+import { TARGET_TYPES } from "../../db/vocabulary.ts";
+import { requireOwnAgent } from "../accounts/agents.ts";
+import { findTarget } from "../targets.ts";
+import { type Conversation, conversationInput, findConversation, readConversation } from "./conversations.ts";
+import { paused } from "./pauses.ts";
+import { askToStop, lockTurn, restoreWakes } from "./turns.ts";
+import { needsConsent } from "./waiting.ts";
+
+/** What an owner does to a conversation. */
+
+type Row = RowOf<"conversations">;
+
+const INSTRUCTION_LENGTH = 20_000;
+
+async function afterSteering(
+  context: Context,
+  { uuid, agentUuid }: Pick<Row, "uuid" | "agentUuid">,
+): Promise<Conversation> {
+  context.journal.agentUpdated(agentUuid, context.caller.uuid);
+  await ring(context.db, { agentUuid });
+  return readConversation(context, uuid);
+}
+
+async function lockConversation(context: Context, uuid: string): Promise<Row> {
+  await context.db.selectFrom("conversations").select("uuid").where("uuid", "=", uuid).forNoKeyUpdate().execute();
+  return findConversation(context, uuid);
+}
+
+function wakesOf({ agentUuid, entityUuid }: Row) {
+  return sql<boolean>`wakes."agentUuid" = ${agentUuid} and wakes."topicUuid" = ${entityUuid}`;
+}
+
+function requirePause({ pauseReason }: Row): void {
+  if (!pauseReason) throw conflict("This conversation is not paused. To give it more to do, send an instruction.");
+}
+
+export const instructAgent = operation({
+  route: "POST /agents/:agentUuid/instructions",
+  description:
+    "Tell your agent what to do about an idea, proposal, task or document. It lifts a pause, and waits for a running turn.",
+  permission: "people",
+  effect: "write",
+  input: z.object({
+    agentUuid: uuidOf("Agent"),
+    entityType: z.enum(TARGET_TYPES),
+    entityUuid: uuidOf("Target"),
+    text: nonBlank(textUpTo(INSTRUCTION_LENGTH)),
+  }),
+  async run(context, { text: message, ...about }) {
+    const { db, caller } = context;
+    const { agentUuid, entityType, entityUuid } = about;
+    await requireOwnAgent(context, agentUuid);
+    await findTarget(context, entityType, entityUuid);
+    await insertWakes(db, [{ ...about, action: "instruction", actorUuid: caller.uuid, message, fromOutside: false }]);
+    const conversation = await db
+      .selectFrom("conversations")
+      .select(["uuid", "agentUuid", "entityUuid"])
+      .where("agentUuid", "=", agentUuid)
+      .where("entityUuid", "=", topicOf(sql`${entityUuid}::uuid`, sql.val(agentUuid)))
+      .executeTakeFirstOrThrow();
+    await attend(context, agentUuid, conversation.entityUuid);
+    return afterSteering(context, conversation);
+  },
+});
+
+export const interruptConversation = operation({
+  route: "POST /conversations/:conversationUuid/interrupt",
+  description:
+    "Stop your agent's running turn, and start no other in this conversation until you instruct or resume it.",
+  permission: "people",
+  effect: "write",
+  input: conversationInput,
+  async run(context, { conversationUuid: uuid }) {
+    const { db } = context;
+    const seen = await findConversation(context, uuid);
+    // The turn's lock comes before the conversation's. One that started in between is still found.
+    if (seen.runningTurnUuid) await lockTurn(context, seen.runningTurnUuid);
+    const conversation = await lockConversation(context, uuid);
+    if (conversation.runningTurnUuid)
+      await askToStop(context, await lockTurn(context, conversation.runningTurnUuid), "person");
+    // Another pause stays, or its item would leave the Inbox undecided.
+    if (!conversation.pauseReason || conversation.pauseReason === "token_budget") {
+      const stopped = db.updateTable("conversations").set({ ...paused("person"), updatedAt: now });
+      await later(db, stopped.where("uuid", "=", uuid));
+    }
+    return afterSteering(context, conversation);
+  },
+});
+
+export const resumeConversation = operation({
+  route: "POST /conversations/:conversationUuid/resume",
+  description: "Let your agent's paused conversation go on where it was stopped.",
+  permission: "people",
+  effect: "write",
+  input: conversationInput,
+  async run(context, { conversationUuid: uuid }) {
+    const { db, caller } = context;
+    const conversation = await lockConversation(context, uuid);
+    const { agentUuid, entityType, entityUuid } = conversation;
+    requirePause(conversation);
+    const last = db
+      .selectFrom("turns")
+      .where((eb) => eb.and({ conversationUuid: uuid, number: conversation.turnCount }))
+      // A turn that the owner has already answered for, by an instruction or by resuming it, is not brought back twice.
+      .where(
+        sql<boolean>`(reason <> 'person' or "stopAskedAt" >= coalesce(${conversation.attendedAt}, "stopAskedAt"))`,
+      );
+    const { isSpent, reason, wakes } = await db
+      .selectNoFrom([
+        isBudgetSpent(sql.val(agentUuid)).as("isSpent"),
+        last.select("reason").as("reason"),
+        last.select("wakes").as("wakes"),
+      ])
+      .executeTakeFirstOrThrow();
+    if (isSpent)
+      throw conflict("The agent has spent its daily token budget. Raise the budget, or wait until midnight UTC.");
+
+    if (reason === "person" && wakes) await restoreWakes(context, conversation, wakes);
+    // A turn that was cut short has work to finish, even if the causes of its wakes have gone.
+    if (reason) {
+      const about = { agentUuid, entityType, entityUuid };
+      await insertWakes(db, [
+        { ...about, action: "resumed", actorUuid: caller.uuid, message: null, fromOutside: false },
+      ]);
+    }
+    await attend(context, agentUuid, entityUuid);
+    return afterSteering(context, conversation);
+  },
+});
+
+export const dismissPause = operation({
+  route: "POST /conversations/:conversationUuid/dismiss",
+  description:
+    "Give up what your agent's paused conversation was doing, and the wakes that wait. A new one starts it again.",
+  permission: "people",
+  effect: "destroy",
+  input: conversationInput,
+  async run(context, { conversationUuid: uuid }) {
+    const { db } = context;
+    const conversation = await lockConversation(context, uuid);
+    requirePause(conversation);
+    await later(db, db.deleteFrom("wakes").where(wakesOf(conversation)).where(needsConsent, "=", false));
+    await later(db, db.updateTable("conversations").set({ mandate: null }).where("uuid", "=", uuid));
+    await attend(context, conversation.agentUuid, conversation.entityUuid);
+    return afterSteering(context, conversation);
+  },
+});
+
+function decideWakes(allow: boolean, route: Operation["route"], description: string) {
+  return operation({
+    route,
+    description,
+    permission: "people",
+    effect: allow ? "write" : "destroy",
+    input: conversationInput.extend({
+      wakeUuids: listOf(uuidOf("Wake"), LIMITS.tasks).describe("From `waiting`. At least one must still wait."),
+    }),
+    async run(context, { conversationUuid, wakeUuids }) {
+      const { db } = context;
+      const conversation = await findConversation(context, conversationUuid);
+      const chosen = sql<boolean>`${wakesOf(conversation)} and wakes.uuid = ${anyOf(wakeUuids)}`;
+      const decision = allow
+        ? db.updateTable("wakes").set({ fromOutside: false }).where(chosen).returning("uuid")
+        : db.deleteFrom("wakes").where(chosen).returning("uuid");
+      found(await decision.executeTakeFirst(), "Wake");
+      return afterSteering(context, conversation);
+    },
+  });
+}
+
+export const allowWakes = decideWakes(
+  true,
+  "POST /conversations/:conversationUuid/allow-wakes",
+  "Let these wakes from other people, or their agents, run your agent.",
+);
+
+export const dismissWakes = decideWakes(
+  false,
+  "POST /conversations/:conversationUuid/dismiss-wakes",
+  "Drop these waiting wakes of your agent.",
+);

@@ -1,0 +1,23 @@
+import { type RawBuilder, sql } from "kysely";
+import type { Usage } from "./protocol.ts";
+
+/** Tokens and time, for a query over `turns`. */
+
+export const TOKEN_KINDS = ["inputTokens", "cachedTokens", "outputTokens"] as const;
+
+function usageBy(value: (column: RawBuilder<unknown>) => RawBuilder<unknown>): RawBuilder<Usage> {
+  const pairs = TOKEN_KINDS.map((kind) => sql`${sql.lit(kind)}, ${value(sql.ref(`turns.${kind}`))}`);
+  return sql`json_build_object(${sql.join(pairs)})`;
+}
+
+export const turnUsage: RawBuilder<Usage> = usageBy((column) => column);
+export const totalUsage: RawBuilder<Usage> = usageBy((column) => sql`coalesce(sum(${column}), 0)`);
+
+/** A running turn counts up to now. */
+export const turnSeconds: RawBuilder<number> = sql`ceil(date_part('epoch', coalesce(turns."endedAt", now()) - turns."startedAt"))::int`;
+export const totalSeconds: RawBuilder<number> = sql`coalesce(sum(${turnSeconds}), 0)::bigint`;
+
+/** What counts against a budget. Reading a cache is so cheap and so frequent that it would drown the rest. */
+export function billed({ inputTokens, outputTokens }: Usage): number {
+  return inputTokens + outputTokens;
+}
