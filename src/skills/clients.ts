@@ -32,8 +32,7 @@ export const FITTINGS: Record<Client, Fitting> = {
       sessions: HOOKS_OWN_SESSIONS,
       startWorkers:
         "Start them in one message, one `Agent` call each, with `run_in_background: false`. Where Agent Teams are on, make them teammates named `worker-1`, `worker-2` and so on: keep them between waves, message them when the next is ready, and shut them down at the end.",
-      startReviewer:
-        "Start it with `Agent`: `subagent_type` is `chorus:` and the reviewer's name, with `run_in_background: false`.",
+      startReviewer: "Start it with `Agent`: `subagent_type` is the reviewer's name, with `run_in_background: false`.",
       teams: " Where Agent Teams are on, keep one team for all waves.",
     },
   },

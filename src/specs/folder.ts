@@ -44,6 +44,7 @@ const SPEC_LITE = /\/(\.chorus\/specs\/[^/]+\/\d{4}-\d\d-\d\d-([^/]+))$/i;
 export function normalized(text: string): string {
   return text
     .replace(/^\uFEFF/, "")
+    .replaceAll("\0", "\uFFFD")
     .replace(/\r\n?/g, "\n")
     .replace(/^(?:[ \t]*\n)+/, "");
 }

@@ -1,7 +1,7 @@
 import { Document, isMap, parseDocument } from "yaml";
 import { ClientError } from "../client/errors.ts";
 
-const FRONT_MATTER = /^(\uFEFF?)(?:\s*?^---[ \t]*\r?\n(.*?)^---[ \t]*(?:\r?\n|$(?![\s\S])))?/msy;
+const FRONT_MATTER = /^(\uFEFF?)(?:(?:[ \t]*\r?\n)*---[ \t]*\r?\n((?:[^\n]*\n)*?)---[ \t]*(?:\r?\n|$))?/;
 
 interface Parts {
   bom: string;
@@ -10,7 +10,6 @@ interface Parts {
 }
 
 function split(text: string, file: string): Parts {
-  FRONT_MATTER.lastIndex = 0;
   const [head = "", bom = "", yaml] = FRONT_MATTER.exec(text) ?? [];
   const withoutFields = { bom, fields: new Document({}), body: text.slice(bom.length) };
   if (yaml === undefined) return withoutFields;

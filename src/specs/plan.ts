@@ -20,7 +20,7 @@ interface Sides {
 function onlyOne(matches: Mirror[], id: string): Mirror | undefined {
   if (matches.length < 2) return matches[0];
   const names = matches.map(({ title, uuid }) => `"${title}" (${uuid})`).join(", ");
-  throw new ToolFailure(`Nothing was sent. ${id} could be any of ${names}. Rename or remove the others in Chorus.`);
+  throw new ToolFailure(`Nothing was sent. ${id} could be any of ${names}. Remove the others in Chorus.`);
 }
 
 /** By uuid; or, since approval gives new uuids, as the document that its draft became. */
@@ -42,15 +42,14 @@ function recordedMirror(
   );
 }
 
-/** For a file that was never pushed from here: its namesake or, if the folder has one of its type, the mirror of that type. */
-function likelyMirror({ folder }: Sides, file: SpecFile, unclaimed: Mirror[]): Mirror | undefined {
+/** For a file that was never pushed from here: its namesake, its copy, or the proposal's one PRD or design. */
+function likelyMirror(file: SpecFile, unclaimed: Mirror[]): Mirror | undefined {
   const ofType = unclaimed.filter(({ type }) => type === file.type);
-  const alike = ofType.filter(
-    ({ title, firstTitle, content }) =>
-      [title, firstTitle].includes(file.title) || hashOf(content) === hashOf(file.content),
+  const namesakes = ofType.filter(({ title, firstTitle }) => [title, firstTitle].includes(file.title));
+  const isTheOne = ofType.length === 1 && ["prd", "tech_design"].includes(file.type);
+  return (
+    onlyOne(namesakes, file.id) ?? ofType.find(({ content }) => isTheOne || hashOf(content) === hashOf(file.content))
   );
-  const isOneOfItsType = folder.kind === "spec-lite" || file.type !== "spec";
-  return onlyOne(alike.length === 0 && isOneOfItsType ? ofType : alike, file.id);
 }
 
 function editIn({ mirrors }: Sides, mirror: Mirror, entry?: Entry): string | undefined {
@@ -92,8 +91,7 @@ export function plan(sides: Sides): Step[] {
     }
     paired.set(id, mirror);
   }
-  for (const file of folder.files)
-    if (!paired.get(file.id)) paired.set(file.id, likelyMirror(sides, file, unclaimed()));
+  for (const file of folder.files) if (!paired.get(file.id)) paired.set(file.id, likelyMirror(file, unclaimed()));
 
   return [...paired].flatMap(([id, mirror]): Step[] => {
     const file = files.get(id);
