@@ -12,7 +12,7 @@ import { type Database, type DatabaseLocation, openUnmigrated } from "../db/data
 import { clusterDirOf } from "../db/embedded/cluster.ts";
 import { addressFileOf, DataDirInUseError } from "../db/embedded/holder.ts";
 import { reasonOf } from "../db/errors.ts";
-import { migrationState, refuseNewer } from "../db/migrate.ts";
+import { appliedMigrations, refuseNewer } from "../db/migrate.ts";
 import { migrations } from "../db/migrations/index.ts";
 import { readConfig, type ServerFlags } from "../server/config.ts";
 import { StartupError } from "../startup-error.ts";
@@ -65,7 +65,7 @@ async function backUpTo(output: Writable, location: DatabaseLocation, options: D
   }
 
   try {
-    if ((await migrationState(database.db, migrations)).applied.length === 0) throw nothingIn(database.description);
+    if ((await appliedMigrations(database.db)).length === 0) throw nothingIn(database.description);
     say(`Reading ${database.description}.`);
     return rowsIn(await dump(database.db, output, options));
   } finally {

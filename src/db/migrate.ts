@@ -44,14 +44,19 @@ export async function applyPending<DB>(tx: Transaction<DB>, migrations: Migratio
   return pending;
 }
 
+export async function appliedMigrations<DB>(db: Kysely<DB>): Promise<string[]> {
+  const exists = await sql`select where to_regclass(${MIGRATION_TABLE}) is not null`.execute(db);
+  if (exists.rows.length === 0) return [];
+  const { rows } = await sql<{ name: string }>`select name from ${table}`.execute(db);
+  return rows.map(({ name }) => name).sort();
+}
+
 /** Both lists are in order. Throws a `StartupError` for a database that a newer Chorus has migrated. */
 export async function migrationState<DB>(
   db: Kysely<DB>,
   migrations: Migrations,
 ): Promise<{ applied: string[]; pending: string[] }> {
-  const exists = await sql`select where to_regclass(${MIGRATION_TABLE}) is not null`.execute(db);
-  const rows = exists.rows.length > 0 ? (await sql<{ name: string }>`select name from ${table}`.execute(db)).rows : [];
-  const applied = rows.map(({ name }) => name).sort();
+  const applied = await appliedMigrations(db);
   refuseNewer("This database", applied, migrations);
 
   const known = Object.keys(migrations).sort();

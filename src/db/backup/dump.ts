@@ -1,8 +1,7 @@
 import type { Writable } from "node:stream";
 import { sql } from "kysely";
 import { VERSION } from "../../version.ts";
-import { holdSchemaStill, migrationState } from "../migrate.ts";
-import { migrations } from "../migrations/index.ts";
+import { appliedMigrations, holdSchemaStill } from "../migrate.ts";
 import type { Db } from "../tables.ts";
 import { listSequences, listTables, settleSession, type Table } from "./catalogue.ts";
 import { type Batch, encodeBackup, type Manifest, type OnProgress, rowsIn } from "./format.ts";
@@ -33,7 +32,7 @@ export function dump(db: Db, output: Writable, { onProgress, signal }: DumpOptio
     const manifest: Manifest = {
       chorusVersion: VERSION,
       createdAt: new Date().toISOString(),
-      migrations: (await migrationState(tx, migrations)).applied,
+      migrations: await appliedMigrations(tx),
       sequences: await readSequences(tx),
       tables: tables.map(({ name, columns, rows }) => ({ name, columns: columns.map(({ name }) => name), rows })),
     };
