@@ -1,26 +1,31 @@
 import { Hono } from "hono";
-import { deleteCookie, getCookie, setCookie } from "hono/cookie";
-import { z } from "zod";
 import { readArguments } from "../core/arguments.ts";
 import type { Caller } from "../core/caller.ts";
 import { ChorusError } from "../core/errors.ts";
-import { asUuid, textUpTo } from "../core/fields.ts";
+import { asUuid } from "../core/fields.ts";
+import { routeOf } from "../core/operation.ts";
+import type { Page } from "../core/paging.ts";
 import type { Scope } from "../core/transaction.ts";
 import { confineTo } from "../db/tenant.ts";
-import { callerForKey, callerForSignIn, SIGN_IN_SECONDS, signIn, signOut } from "../features/accounts/credentials.ts";
+import { callerForKey } from "../features/accounts/credentials.ts";
+import { TooManyAttempts } from "../features/accounts/throttle.ts";
 import { projectsOfGroup } from "../features/projects/lookup.ts";
+import type { AccountRoute } from "./account-route.ts";
+import { ADMIN_ROUTES, requireSuperAdmin } from "./admin-routes.ts";
 import { readJsonBody } from "./body.ts";
 import { requireOwnOrigin } from "./guards.ts";
 import type { AppOptions, Env, Request } from "./http.ts";
+import { personOf, SIGN_IN_ROUTES } from "./sign-in-routes.ts";
 
-export const COOKIE = "chorus_session";
+export type AccountRoutes = typeof SIGN_IN_ROUTES & typeof ADMIN_ROUTES;
 
-export const loginInput = z.object({ email: textUpTo(320), password: textUpTo(1024) });
+export const ACCOUNT_ROUTES: [string, AccountRoute][] = Object.entries({ ...SIGN_IN_ROUTES, ...ADMIN_ROUTES });
 
 export async function agentOf(c: Request, { database }: AppOptions): Promise<Caller> {
   const key = /^Bearer\s+(\S+)\s*$/i.exec(c.req.header("authorization") ?? "")?.[1];
   const caller = key && (await callerForKey(database.db, key));
-  if (caller) return caller;
+  const turn = c.req.header("x-chorus-turn");
+  if (caller) return { ...caller, turnUuid: turn ? asUuid(turn) : undefined };
   const problem = key ? "This API key is unknown, expired or revoked." : "No API key was sent.";
   throw new ChorusError(
     "UNAUTHORIZED",
@@ -31,10 +36,7 @@ export async function agentOf(c: Request, { database }: AppOptions): Promise<Cal
 /** An agent by its key or, when none is sent, a person by their cookie. */
 export async function callerOf(c: Request, options: AppOptions): Promise<Caller> {
   if (c.req.header("authorization")?.toLowerCase().startsWith("bearer")) return agentOf(c, options);
-  const token = getCookie(c, COOKIE);
-  const caller = token && (await callerForSignIn(options.database.db, token));
-  if (!caller)
-    throw new ChorusError("UNAUTHORIZED", 'You are not signed in. Sign in, or send "Authorization: Bearer cho_...".');
+  const caller = await personOf(c, options);
   if (c.req.method !== "GET") requireOwnOrigin(c, options.publicUrl);
   return caller;
 }
@@ -48,22 +50,25 @@ export async function scopeOf(c: Request, { database: { db } }: AppOptions, call
   return { db, caller, projectFilter: projects ? projects.split(",").map(asUuid) : undefined };
 }
 
-/** These two come before there is a caller, so they are no operations. */
-export function signInRoutes({ database: { db }, publicUrl }: AppOptions): Hono<Env> {
-  const cookie = { path: "/", httpOnly: true, sameSite: "Lax", secure: publicUrl?.protocol === "https:" } as const;
-  return new Hono<Env>()
-    .post("/auth/default-login", async (c) => {
-      requireOwnOrigin(c, publicUrl);
-      const { email, password } = readArguments(loginInput, await readJsonBody(c), () => {});
-      const token = await signIn(db, email, password);
-      setCookie(c, COOKIE, token, { ...cookie, maxAge: SIGN_IN_SECONDS });
-      const { type, uuid, name } = (await callerForSignIn(db, token)) ?? {};
-      return c.json({ success: true, data: { type, uuid, name } });
-    })
-    .post("/auth/logout", async (c) => {
-      requireOwnOrigin(c, publicUrl);
-      const token = deleteCookie(c, COOKIE, cookie);
-      if (token) await signOut(db, token);
-      return c.json({ success: true, data: {} });
+export function signInRoutes(options: AppOptions): Hono<Env> {
+  const routes = new Hono<Env>();
+  for (const [, route] of ACCOUNT_ROUTES) {
+    const { method, path } = routeOf(route);
+    routes.on(method, path, async (c) => {
+      if (method !== "GET") requireOwnOrigin(c, options.publicUrl);
+      if (route.access === "super admin") await requireSuperAdmin(c, options);
+      if (route.access === "people") await personOf(c, options);
+      // A write takes nothing from the query string, which is no place for a password or a token.
+      const given = method === "GET" ? c.req.query() : await readJsonBody(c);
+      const input = readArguments(route.input, { ...given, ...c.req.param() }, () => {});
+      const result = await route.run(c, options, input).catch((error: unknown) => {
+        if (error instanceof TooManyAttempts) c.header("Retry-After", String(error.retryAfterSeconds));
+        throw error;
+      });
+      if (!route.list) return c.json({ success: true, data: result });
+      const { rows, ...meta } = result as Page<unknown>;
+      return c.json({ success: true, data: rows, meta });
     });
+  }
+  return routes;
 }

@@ -28,3 +28,8 @@ export function requireOwnOrigin(c: Request, publicUrl: URL | undefined): void {
     "Requests from another site's pages are refused. Behind a proxy, set CHORUS_PUBLIC_URL to the address that people use.",
   );
 }
+
+/** Where links and identity providers send people. Without a public URL, it is where this request came in. */
+export function publicOrigin(c: Request, publicUrl: URL | undefined): string {
+  return (publicUrl ?? new URL(c.req.url)).origin;
+}

@@ -1,8 +1,10 @@
 import { z } from "zod";
 import { type Operation, routeOf } from "../core/operation.ts";
 import { VERSION } from "../version.ts";
-import { COOKIE, loginInput } from "./auth.ts";
+import type { AccountRoute } from "./account-route.ts";
+import { ACCOUNT_ROUTES } from "./auth.ts";
 import { CATALOGUE } from "./catalogue.ts";
+import { adminCookie, sessionCookie } from "./cookies.ts";
 import { type PlainSchema, plainSchema } from "./schemas.ts";
 import { changesInput, resumeInput } from "./streams.ts";
 
@@ -25,7 +27,8 @@ const count = { type: "integer" };
 const COMPONENTS = {
   securitySchemes: {
     apiKey: { type: "http", scheme: "bearer" },
-    session: { type: "apiKey", in: "cookie", name: COOKIE },
+    session: { type: "apiKey", in: "cookie", name: sessionCookie.name },
+    adminSession: { type: "apiKey", in: "cookie", name: adminCookie.name },
   },
   schemas: {
     Result: object({ success: { const: true }, data: { type: "object" } }),
@@ -55,7 +58,7 @@ const IDEMPOTENCY_KEY = {
 
 type Described = Pick<Operation, "route" | "description" | "permission" | "input" | "list" | "tool">;
 
-function describe(operationId: string, operation: Described): object {
+function describe(operationId: string, operation: Described, isRetriable = true): object {
   const { method, path } = routeOf(operation);
   const { properties = {}, required = [] } = plainSchema(operation.input, "openapi");
   const placeOf = (name: string): string => {
@@ -82,7 +85,7 @@ function describe(operationId: string, operation: Described): object {
     description: `Access: ${accessOf(operation)}.${operation.tool ? ` Over MCP: ${operation.tool}.` : ""}`,
     parameters: [
       ...fields.filter((field) => !inBody.includes(field)).map(parameter),
-      ...(method === "GET" ? [] : [IDEMPOTENCY_KEY]),
+      ...(method !== "GET" && isRetriable ? [IDEMPOTENCY_KEY] : []),
     ],
     requestBody: inBody.length > 0 ? body : undefined,
     responses: {
@@ -101,6 +104,16 @@ function plainRoute(
   input: z.ZodObject = z.object({}),
 ): [Operation["route"], object] {
   return [route, { ...describe(operationId, { route, description, input, permission: null }), ...differences }];
+}
+
+const SECURITY = { anyone: [], people: [{ session: [] }], "super admin": [{ adminSession: [] }] };
+
+function describeAccountRoute(operationId: string, route: AccountRoute): object {
+  return {
+    ...describe(operationId, { ...route, permission: null }, false),
+    description: `Access: ${route.access}.`,
+    security: SECURITY[route.access],
+  };
 }
 
 const OPEN_TO_ALL = { security: [], parameters: [] };
@@ -124,8 +137,6 @@ const PLAIN_ROUTES = [
     ...OPEN_TO_ALL,
     responses: { 200: { description: "Done." } },
   }),
-  plainRoute("signIn", "POST /auth/default-login", "Sign in, which sets the session cookie.", OPEN_TO_ALL, loginInput),
-  plainRoute("signOut", "POST /auth/logout", "End the session of the cookie.", OPEN_TO_ALL),
   plainRoute("streamChanges", "GET /events", "Which records change, as they do.", EVENT_STREAM, changesInput),
   plainRoute("streamNotifications", "GET /events/notifications", "Your new notifications.", EVENT_STREAM, resumeInput),
   plainRoute("callMcp", "POST /mcp", "The agents' tools, over stateless MCP Streamable HTTP.", {
@@ -143,6 +154,7 @@ const PLAIN_ROUTES = [
 export function openApiDocument(): object {
   const described = [
     ...PLAIN_ROUTES,
+    ...ACCOUNT_ROUTES.map(([name, route]) => [route.route, describeAccountRoute(name, route)] as const),
     ...CATALOGUE.map(([name, operation]) => [operation.route, describe(name, operation)] as const),
   ];
 

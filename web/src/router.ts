@@ -1,10 +1,11 @@
 import { createRouter } from "@tanstack/react-router";
 import { activityRoutes } from "./activity/routes.ts";
+import { adminRoute } from "./admin/routes.ts";
 import { whenSignedOut } from "./api/client.ts";
 import { documentRoutes } from "./documents/routes.ts";
 import { ideaRoutes } from "./ideas/routes.ts";
 import { inboxRoutes } from "./inbox/routes.ts";
-import { loginRoute } from "./login/routes.ts";
+import { loginRoutes } from "./login/routes.ts";
 import { onboardingRoute } from "./onboarding/routes.ts";
 import { projectListRoutes, projectSettingsRoute } from "./projects/routes.ts";
 import { proposalRoutes } from "./proposals/routes.ts";
@@ -14,7 +15,8 @@ import { appRoute, homeRoute, projectHomeRoute, projectRoute, rootRoute } from "
 import { taskRoutes } from "./tasks/routes.ts";
 
 const routeTree = rootRoute.addChildren([
-  loginRoute,
+  ...loginRoutes,
+  adminRoute,
   appRoute.addChildren([
     homeRoute,
     ...inboxRoutes,
@@ -50,6 +52,6 @@ declare module "@tanstack/react-router" {
 
 whenSignedOut(() => {
   const { pathname, href } = router.latestLocation;
-  if (pathname !== "/login")
+  if (!pathname.startsWith("/login"))
     router.navigate({ to: "/login", search: { next: href }, replace: true, ignoreBlocker: true });
 });

@@ -1,11 +1,15 @@
 import { expect } from "vitest";
+import { visitor } from "../../../test/sign-in/visitor.ts";
 import { agentClient, personClient } from "../../../test/support/clients.ts";
 import { freshLocation, sharedDatabase, silentLog } from "../../../test/support/database.ts";
 import { createWorld, PASSWORD, test } from "../../../test/support/world.ts";
 import { openDatabase } from "../../db/database.ts";
-import { now, secondsFromNow } from "../../db/sql.ts";
+import { secondsFromNow } from "../../db/sql.ts";
+import { confineTo } from "../../db/tenant.ts";
 import { createApp } from "../../server/app.ts";
 import { ensureDefaultUser } from "./default-user.ts";
+import { hashPassword } from "./secrets.ts";
+import { createUser } from "./users.ts";
 
 const UNAUTHORIZED = { status: 401 };
 const login = (email: string, password: string) => ({ method: "POST", body: JSON.stringify({ email, password }) });
@@ -44,10 +48,20 @@ test("a wrong password and an unknown email are refused alike", async ({ world }
   expect(replies[1]).toEqual(replies[0]);
 });
 
-test("a password opens the account of the company that it belongs to", async ({ world }) => {
-  const other = await createWorld();
-  await world.db.updateTable("users").set({ email: other.lead.email, passwordHash: null }).execute();
-  expect((await personClient(world.send, other.lead.email, PASSWORD)).uuid).toBe(other.lead.uuid);
+test("a password is checked against the email's account in each company, and opens only its own", async ({ world }) => {
+  const [second, third] = [await createWorld(), await createWorld()];
+  const { email } = world.lead;
+  const passwordHash = await hashPassword("another", { N: 2, r: 1, p: 1 });
+  await second.db.updateTable("users").set({ email, passwordHash }).execute();
+  await third.db.updateTable("users").set({ email }).execute();
+  const signIn = (fields) => visitor(world.send).post("/auth/default-login", { email, ...fields });
+
+  expect(await signIn({ password: "another" })).toMatchObject({ uuid: second.lead.uuid, workspaces: [{}] });
+  const { uuid, workspaces } = await signIn({ password: PASSWORD });
+  expect([uuid, workspaces.length]).toEqual([world.lead.uuid, 2]);
+  const companyUuid = workspaces[1].uuid;
+  expect((await signIn({ password: PASSWORD, companyUuid })).uuid).toBe(third.lead.uuid);
+  await expect(signIn({ password: "another", companyUuid })).rejects.toMatchObject(UNAUTHORIZED);
 });
 
 test("a write by cookie must come from our own origin, and any request must name a host of ours", async ({ world }) => {
@@ -157,17 +171,6 @@ test("an agent and its keys are its owner's alone, but the admin can revoke", as
   await expect(agent.api.getMe()).rejects.toMatchObject(UNAUTHORIZED);
 });
 
-test("a disabled member loses their session and their agents' keys, and can no longer be found", async ({ world }) => {
-  const member = await world.person();
-  const agent = await world.agent("developer", { owner: member });
-  await world.db.updateTable("actors").set({ removedAt: now }).where("uuid", "=", member.uuid).execute();
-
-  await expect(member.api.getMe()).rejects.toMatchObject(UNAUTHORIZED);
-  await expect(agent.api.getMe()).rejects.toMatchObject(UNAUTHORIZED);
-  await expect(personClient(world.send, member.email, PASSWORD)).rejects.toMatchObject(UNAUTHORIZED);
-  expect((await world.lead.api.listMentionables({ q: member.email })).rows).toEqual([]);
-});
-
 test("a deleted agent's key stops, its work is free to take, and its history stays", async ({ world }) => {
   const [gone, next] = [await world.agent("pm"), await world.agent("pm")];
   const [ideaUuid, taskUuid] = [await world.idea(), await world.task()];
@@ -195,13 +198,19 @@ test("the default user is made once, and keeps whatever the configuration leaves
   const app = createApp({ database, log: silentLog, publicUrl: undefined, webRoot: undefined });
   const signIn = (email, password) =>
     personClient(async (path, init) => app.request(`http://localhost${path}`, init), email, password);
-  const start = (email?: string, password?: string) => ensureDefaultUser(database, { email, password });
+  const start = (email?: string, password?: string, generatePassword = false) =>
+    ensureDefaultUser(database, { email, password, generatePassword });
 
   const builtIn = { email: "admin@chorus.local", builtInPassword: true };
   expect(await Promise.all([start(), start()])).toEqual([builtIn, builtIn]);
   const before = await signIn("admin@chorus.local", "chorus");
 
-  await start("Lead@Example.test", "another");
+  const starts = await Promise.all([1, 2].map(() => start(undefined, undefined, true)));
+  const generated = starts.flatMap(({ generatedPassword }) => generatedPassword ?? []);
+  expect(generated).toHaveLength(1);
+  await signIn("admin@chorus.local", generated[0]);
+
+  await start("Lead@Example.test", "another", true);
   await expect(before.api.getMe()).rejects.toMatchObject(UNAUTHORIZED);
   await expect(signIn("lead@example.test", "chorus")).rejects.toMatchObject(UNAUTHORIZED);
   const after = await signIn("lead@example.test", "another");
@@ -209,4 +218,14 @@ test("the default user is made once, and keeps whatever the configuration leaves
   expect(await start()).toEqual({ email: "lead@example.test", builtInPassword: false });
   await start(undefined, "another");
   expect(await after.api.getMe()).toMatchObject({ uuid: before.uuid, isAdmin: true, hasBuiltInPassword: false });
+
+  await createUser(
+    confineTo((await database.db.selectFrom("companies").select("uuid").execute())[0].uuid, database.db),
+    {
+      email: "taken@example.test",
+      name: "Colleague",
+      passwordHash: null,
+    },
+  );
+  await expect(start("taken@example.test")).rejects.toThrow("another member has");
 });

@@ -38,8 +38,10 @@ function members({ db }: Context) {
   return db
     .selectFrom("actors")
     .leftJoin("agents", "agents.uuid", "actors.uuid")
+    .leftJoin("actors as owner", "owner.uuid", "actors.ownerUuid")
     .select(["actors.type", "actors.uuid", "actors.name", "agents.roles", "agents.permissions"])
-    .where("actors.removedAt", "is", null);
+    .where("actors.removedAt", "is", null)
+    .where("owner.removedAt", "is", null);
 }
 
 function holds(

@@ -8,8 +8,8 @@ import { mapRows, paged, pageOf } from "../../core/paging.ts";
 import { effectivePermissions, PERMISSIONS, type Permission, presetOf } from "../../core/permissions.ts";
 import { quoted } from "../../core/text.ts";
 import { isoTime, now } from "../../db/sql.ts";
-import { release } from "../ideas/lookup.ts";
 import { actorOf } from "./actors.ts";
+import { releaseWorkOf } from "./release-work.ts";
 
 const grants = listOf(textUpTo(64).trim().toLowerCase(), 64);
 
@@ -162,21 +162,9 @@ export const deleteAgent = operation({
   effect: "destroy",
   input: z.object({ agentUuid: uuidOf("Agent") }),
   async run(context, { agentUuid: uuid }) {
-    const { db } = context;
     await requireOwnAgent(context, uuid);
-    await db.updateTable("actors").set({ removedAt: now }).where("uuid", "=", uuid).execute();
-    const ideas = db.selectFrom("ideas").selectAll().where("assigneeUuid", "=", uuid).orderBy("uuid").forNoKeyUpdate();
-    for (const idea of await ideas.execute()) await release(context, idea);
-    // Ending its leases and reservations now leaves the rest to the sweeper.
-    await db
-      .updateTable("tasks")
-      .set((eb) => ({
-        leaseEndsAt: eb.case().when("leaseEndsAt", "is not", null).then(now).end(),
-        reservedUntil: eb.case().when("leaseEndsAt", "is", null).then(now).end(),
-      }))
-      .where("assigneeUuid", "=", uuid)
-      .where("status", "in", ["assigned", "in_progress"])
-      .execute();
+    await context.db.updateTable("actors").set({ removedAt: now }).where("uuid", "=", uuid).execute();
+    await releaseWorkOf(context, [uuid]);
     agentChanged(context, uuid, "deleted");
     return { uuid };
   },

@@ -1,20 +1,19 @@
 import type { Caller } from "../../core/caller.ts";
-import { ChorusError } from "../../core/errors.ts";
 import { effectivePermissions, PERMISSIONS } from "../../core/permissions.ts";
+import { prepared, type Slots } from "../../db/prepared.ts";
 import { now, secondsFromNow } from "../../db/sql.ts";
 import type { Db } from "../../db/tables.ts";
-import { hashPassword, hashToken, passwordMatches, randomToken } from "./secrets.ts";
-import { normalEmail } from "./users.ts";
+import { hashToken, randomToken } from "./secrets.ts";
 
-/** Turns keys, cookies and passwords into callers. These lookups decide the company, so none is confined to one. */
+/** Turns keys and cookies into callers. These lookups decide the company, so none is confined to one. */
 
 export const SIGN_IN_SECONDS = 30 * 24 * 60 * 60;
 
 /** A key's last use is stamped this often at most, so that reads stay reads. */
 const LAST_USE_SECONDS = 60;
 
-export async function callerForKey(db: Db, key: string): Promise<Caller | undefined> {
-  const row = await db
+const agentWithKey = prepared((db, { hash }: Slots<{ hash: string }>) =>
+  db
     .selectFrom("api_keys")
     .innerJoin("agents", "agents.uuid", "api_keys.agentUuid")
     .innerJoin("actors", "actors.uuid", "agents.uuid")
@@ -24,12 +23,15 @@ export async function callerForKey(db: Db, key: string): Promise<Caller | undefi
       "api_keys.uuid as keyUuid",
       eb("lastUsedAt", ">", secondsFromNow(-LAST_USE_SECONDS)).as("stamped"),
     ])
-    .where("hash", "=", hashToken(key))
+    .where("hash", "=", hash)
     .where("revokedAt", "is", null)
     .where((eb) => eb("expiresAt", "is", null).or("expiresAt", ">", now))
     .where("actors.removedAt", "is", null)
-    .where("owner.removedAt", "is", null)
-    .executeTakeFirst();
+    .where("owner.removedAt", "is", null),
+);
+
+export async function callerForKey(db: Db, key: string): Promise<Caller | undefined> {
+  const row = await agentWithKey.first(db, { hash: hashToken(key) });
   if (!row) return undefined;
 
   const { keyUuid, stamped, roles, permissions, ...agent } = row;
@@ -37,42 +39,41 @@ export async function callerForKey(db: Db, key: string): Promise<Caller | undefi
   return { ...agent, type: "agent", permissions: effectivePermissions(roles, permissions), isAdmin: false };
 }
 
-export async function callerForSignIn(db: Db, token: string): Promise<Caller | undefined> {
-  const user = await db
+const userWithSignIn = prepared((db, { hash }: Slots<{ hash: string }>) =>
+  db
     .selectFrom("sign_ins")
     .innerJoin("users", "users.uuid", "sign_ins.userUuid")
     .innerJoin("actors", "actors.uuid", "users.uuid")
     .select(["actors.uuid", "actors.name", "actors.companyUuid", "users.isAdmin"])
-    .where("hash", "=", hashToken(token))
+    .where("hash", "=", hash)
     .where("expiresAt", ">", now)
-    .where("removedAt", "is", null)
-    .executeTakeFirst();
+    .where("removedAt", "is", null),
+);
+
+export async function callerForSignIn(db: Db, token: string): Promise<Caller | undefined> {
+  const user = await userWithSignIn.first(db, { hash: hashToken(token) });
   return user && { ...user, type: "user", ownerUuid: null, permissions: PERMISSIONS };
 }
 
-/** Returns the token for the cookie. Only its hash is stored. */
-export async function signIn(db: Db, email: string, password: string): Promise<string> {
-  const accounts = await db
+/**
+ * Returns the token for the cookie. Only its hash is stored. With `passwordHash`, the session starts only while
+ * that is still the user's, so that a sign-in under way does not outlive a change of the password.
+ */
+export async function startSignIn(db: Db, userUuid: string, passwordHash?: string): Promise<string> {
+  const token = randomToken();
+  const user = db
     .selectFrom("users")
-    .innerJoin("actors", "actors.uuid", "users.uuid")
-    .select(["users.uuid", "users.companyUuid", "passwordHash"])
-    .where("email", "=", normalEmail(email))
-    .where("removedAt", "is", null)
-    .orderBy("actors.seq")
+    .select((eb) => [eb.val(hashToken(token)).as("hash"), "companyUuid", "uuid"])
+    .select(secondsFromNow(SIGN_IN_SECONDS).as("expiresAt"))
+    .where((eb) => eb.and({ uuid: userUuid, passwordHash }))
+    .forShare();
+  await db
+    .with("expired", (cte) => cte.deleteFrom("sign_ins").where("userUuid", "=", userUuid).where("expiresAt", "<=", now))
+    .insertInto("sign_ins")
+    .columns(["hash", "companyUuid", "userUuid", "expiresAt"])
+    .expression(user)
     .execute();
-
-  for (const { uuid, companyUuid, passwordHash } of accounts) {
-    if (!passwordHash || !(await passwordMatches(password, passwordHash))) continue;
-    const token = randomToken();
-    await db
-      .insertInto("sign_ins")
-      .values({ hash: hashToken(token), companyUuid, userUuid: uuid, expiresAt: secondsFromNow(SIGN_IN_SECONDS) })
-      .execute();
-    return token;
-  }
-  // An unknown email takes as long as a wrong password.
-  if (accounts.length === 0) await hashPassword(password);
-  throw new ChorusError("UNAUTHORIZED", "The email or the password is wrong. Check both and try again.");
+  return token;
 }
 
 export async function signOut(db: Db, token: string): Promise<void> {

@@ -36,7 +36,7 @@ export function ensureDefaultUser({ db }: Database, login: Login): Promise<Defau
       .where("isDefault", "=", true)
       .executeTakeFirst();
     const email = normalEmail(login.email ?? stored?.email ?? DEFAULT_EMAIL);
-    if (stored && email !== stored.email) await refuseIfTaken(confineTo(stored.companyUuid, tx), email);
+    if (stored && email !== stored.email) await takeEmail(confineTo(stored.companyUuid, tx), email);
     const uuid = stored?.uuid ?? (await createDefaultUser(tx, email));
     const account = tx.updateTable("users").where("uuid", "=", uuid);
     await account.set({ email }).execute();
@@ -56,9 +56,11 @@ export function ensureDefaultUser({ db }: Database, login: Login): Promise<Defau
   });
 }
 
-async function refuseIfTaken(db: Db, email: string): Promise<void> {
-  if (!(await db.selectFrom("users").select("uuid").where("email", "=", email).executeTakeFirst())) return;
-  throw new StartupError(`DEFAULT_USER is ${email}, which another member has. Choose another email, or unset it.`);
+async function takeEmail(db: Db, email: string): Promise<void> {
+  if (await db.selectFrom("users").select("uuid").where("email", "=", email).executeTakeFirst())
+    throw new StartupError(`DEFAULT_USER is ${email}, which another member has. Choose another email, or unset it.`);
+  // An open invitation for it would now reset the default user's password.
+  await db.deleteFrom("invitations").where("email", "=", email).execute();
 }
 
 async function createDefaultUser(tx: Db, email: string): Promise<string> {

@@ -12,6 +12,7 @@ const refusal: Record<ErrorCode, string> = {
   CONFLICT: "当前状态下无法执行：{{message}}",
   PAYLOAD_TOO_LARGE: "内容过大：{{message}}",
   VALIDATION_ERROR: "输入有误：{{message}}",
+  TOO_MANY_REQUESTS: "尝试次数过多，请稍后再试：{{message}}",
   INTERNAL_ERROR: "服务器出错：{{message}}",
   DATABASE_ERROR: "数据库暂时不可用，请稍后重试：{{message}}",
   ALREADY_CLAIMED: "已被他人认领：{{message}}",

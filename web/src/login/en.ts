@@ -3,5 +3,35 @@ export default {
   heading: "Sign in to Chorus",
   email: "Email",
   password: "Password",
-  hint: "The server prints the first account when it starts.",
+  hint: "The server prints the first account when it starts. For another, or a new password, ask your admin for a link.",
+  back: "Back to sign-in",
+  sso: {
+    continue: "Continue with single sign-on",
+    hint: "For single sign-on, your email is enough.",
+    none: "No workspace has single sign-on for this email. Check it, or use your password.",
+    failed: "Single sign-on did not finish",
+  },
+  picker: { heading: "Choose a workspace" },
+  newPassword: {
+    label: "New password",
+    hint: "At least 8 characters.",
+    again: "Repeat it",
+    differs: "The two passwords differ.",
+  },
+  invitation: {
+    name: "Your name",
+    join: {
+      heading: "Join {{workspaceName}}",
+      hint: "Choose the name that colleagues and agents see.",
+      action: "Join",
+    },
+    reset: {
+      heading: "Reset your password for {{workspaceName}}",
+      hint: "This signs you out everywhere else.",
+      action: "Set password",
+    },
+    dead: "This link no longer works",
+    deadHint: "A link is good once, for 24 hours. Ask your admin for a new one.",
+  },
+  admin: { link: "Super admin", hint: "Manage the companies on this server." },
 } as const;

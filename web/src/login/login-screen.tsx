@@ -1,63 +1,75 @@
-import { useNavigate, useSearch } from "@tanstack/react-router";
-import { type ReactNode, useState } from "react";
-import { useTranslation } from "react-i18next";
-import { queryClient } from "../api/cache.ts";
-import { send } from "../api/client.ts";
-import { Logo } from "../shell/logo.tsx";
+import { Link, useNavigate, useSearch } from "@tanstack/react-router";
+import { type MouseEvent, type ReactNode, useRef } from "react";
 import { Button } from "../ui/button.tsx";
-import { Field, Input } from "../ui/fields.tsx";
 import { Form } from "../ui/form.tsx";
-import { useDocumentTitle } from "../ui/page.tsx";
+import { useFields } from "../ui/use-fields.ts";
+import { post, useSignInOptions } from "./api.ts";
+import { CARD, EmailField, Frame, PasswordField, QUIET_LINK, Submit, useEnter } from "./parts.tsx";
+import { passwordChoice } from "./password-choice.ts";
+import { leaveForSso } from "./sso.ts";
+import { useWords } from "./words.ts";
 
 export function LoginScreen(): ReactNode {
-  const { t } = useTranslation("login");
+  const t = useWords();
   const navigate = useNavigate();
-  const { next = "/" } = useSearch({ from: "/login" });
-  const [email, setEmail] = useState("");
-  const [password, setPassword] = useState("");
-  useDocumentTitle(t("title"));
+  const enter = useEnter();
+  const { next } = useSearch({ from: "/login" });
+  const { sso, superAdmin } = useSignInOptions().data ?? {};
+  const { values, bind } = useFields({ email: "", password: "" });
+  /** A password manager may have filled the password in, so the button cannot rely on its being empty. */
+  const askedForSso = useRef(false);
 
-  async function signIn(): Promise<void> {
-    await send("POST", "/auth/default-login", { email, password });
-    queryClient.clear();
-    await navigate({ href: next, replace: true });
+  async function signInWithPassword(): Promise<void> {
+    const { workspaces } = await post("signIn", values);
+    if (workspaces.length === 1) return enter(next ?? "/");
+    passwordChoice.pending = { ...values, workspaces };
+    await navigate({ to: "/login/pick-workspace", search: { next }, replace: true });
+  }
+
+  async function signInWithSso(): Promise<void> {
+    const { email } = values;
+    const [first, second] = (await post("findWorkspaces", { email })).workspaces;
+    if (!first) throw new Error(t("sso.none"));
+    if (second) return navigate({ to: "/login/pick-workspace", search: { email, next } });
+    await leaveForSso({ companyUuid: first.uuid, email }, next ?? "/");
+  }
+
+  function submit(): Promise<void> {
+    const usesSso = askedForSso.current || values.password === "";
+    askedForSso.current = false;
+    return usesSso ? signInWithSso() : signInWithPassword();
+  }
+
+  function askForSso({ currentTarget: { form } }: MouseEvent<HTMLButtonElement>): void {
+    askedForSso.current = form?.checkValidity() ?? false;
+    form?.requestSubmit();
   }
 
   return (
-    <main className="mx-auto flex min-h-dvh max-w-sm flex-col items-center justify-center gap-5 p-4 pb-[15dvh]">
-      <Logo className="size-11" />
-      <h1 className="font-semibold text-xl tracking-tight">{t("heading")}</h1>
+    <Frame heading={t("heading")} title={t("title")}>
       <Form
-        onSubmit={signIn}
-        className="card w-full rounded-xl p-6"
+        onSubmit={submit}
+        className={CARD}
         footer={(pending) => (
-          <Button type="submit" variant="primary" pending={pending} className="h-9 w-full">
-            {t("title")}
-          </Button>
+          <>
+            <Submit pending={pending}>{t("title")}</Submit>
+            {sso && (
+              <Button onClick={pending ? undefined : askForSso} className="h-9 w-full">
+                {t("sso.continue")}
+              </Button>
+            )}
+          </>
         )}
       >
-        <Field label={t("email")}>
-          <Input
-            required
-            autoFocus
-            inputMode="email"
-            autoCapitalize="none"
-            autoComplete="username"
-            value={email}
-            onChange={(event) => setEmail(event.target.value)}
-          />
-        </Field>
-        <Field label={t("password")}>
-          <Input
-            required
-            type="password"
-            autoComplete="current-password"
-            value={password}
-            onChange={(event) => setPassword(event.target.value)}
-          />
-        </Field>
+        <EmailField autoFocus {...bind("email")} />
+        <PasswordField required={!sso} {...bind("password")} />
       </Form>
-      <p className="text-center text-muted text-xs">{t("hint")}</p>
-    </main>
+      <p className="text-balance text-center text-muted text-xs">{t(sso ? "sso.hint" : "hint")}</p>
+      {superAdmin && (
+        <Link to="/login/admin" className={QUIET_LINK}>
+          {t("admin.link")}
+        </Link>
+      )}
+    </Frame>
   );
 }

@@ -1,21 +1,43 @@
 import { createRoute, lazyRouteComponent, redirect } from "@tanstack/react-router";
 import { send } from "../api/client.ts";
 import { rootRoute } from "../shell/routes.ts";
+import { ownPath } from "./own-path.ts";
 
-/** Only a page of this app may follow the sign-in. */
-function ownPath(next: unknown): string | undefined {
-  if (typeof next !== "string" || !URL.canParse(next, location.origin)) return undefined;
-  const { origin, pathname, search } = new URL(next, location.origin);
-  return origin === location.origin && !/^\/(\/|login|$)/.test(pathname) ? pathname + search : undefined;
-}
+const getParentRoute = (): typeof rootRoute => rootRoute;
 
-export const loginRoute = createRoute({
-  getParentRoute: () => rootRoute,
-  path: "login",
-  validateSearch: ({ next }: Record<string, unknown>): { next?: string } => ({ next: ownPath(next) }),
-  async beforeLoad({ search }) {
-    const me = await send("GET", "/auth/me").catch(() => undefined);
-    if (me) throw redirect({ href: search.next ?? "/", replace: true });
-  },
-  component: lazyRouteComponent(() => import("./login-screen.tsx"), "LoginScreen"),
-});
+export const loginRoutes = [
+  createRoute({
+    getParentRoute,
+    path: "login",
+    validateSearch: ({ next }: Record<string, unknown>): { next?: string } => ({ next: ownPath(next) }),
+    async beforeLoad({ search }) {
+      const me = await send("GET", "/auth/me").catch(() => undefined);
+      if (me) throw redirect({ href: search.next ?? "/", replace: true });
+    },
+    component: lazyRouteComponent(() => import("./login-screen.tsx"), "LoginScreen"),
+  }),
+  createRoute({
+    getParentRoute,
+    path: "login/pick-workspace",
+    validateSearch: ({ next, email }: Record<string, unknown>): { next?: string; email?: string } => ({
+      next: ownPath(next),
+      email: typeof email === "string" ? email : undefined,
+    }),
+    component: lazyRouteComponent(() => import("./picker-screen.tsx"), "PickerScreen"),
+  }),
+  createRoute({
+    getParentRoute,
+    path: "login/callback",
+    component: lazyRouteComponent(() => import("./callback-screen.tsx"), "CallbackScreen"),
+  }),
+  createRoute({
+    getParentRoute,
+    path: "login/invitation",
+    component: lazyRouteComponent(() => import("./invitation-screen.tsx"), "InvitationScreen"),
+  }),
+  createRoute({
+    getParentRoute,
+    path: "login/admin",
+    component: lazyRouteComponent(() => import("./admin-login-screen.tsx"), "AdminLoginScreen"),
+  }),
+] as const;

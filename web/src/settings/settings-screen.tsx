@@ -6,6 +6,9 @@ import { PRESETS } from "../../../src/core/permissions.ts";
 import { useAll, useMe, write } from "../api/hooks.ts";
 import { LanguageSetting } from "../language/language-setting.tsx";
 import { NotificationPreferences } from "../notifications/preferences.tsx";
+import { AccountSection } from "../people/account.tsx";
+import { MembersSection } from "../people/members.tsx";
+import { OnlineBadge } from "../shared/online.tsx";
 import { Avatar } from "../ui/avatar.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { Button, buttonClass } from "../ui/button.tsx";
@@ -16,6 +19,7 @@ import { Empty, Loaded } from "../ui/states.tsx";
 import { usePreference } from "../ui/stored-state.ts";
 import { cn } from "../ui/style.ts";
 import { Time } from "../ui/time.tsx";
+import { WakeSettings } from "../workspace/wake-settings.tsx";
 import { AgentDialog } from "./agent-dialog.tsx";
 import { type Agent, isAdminCell, widestPreset } from "./grants.ts";
 import { Keys } from "./keys.tsx";
@@ -50,6 +54,8 @@ export function SettingsScreen(): ReactNode {
           </Loaded>
         </Section>
         <SetupGuide />
+        <MembersSection />
+        <AccountSection />
         <NotificationPreferences />
       </PageBody>
     </>
@@ -102,6 +108,7 @@ function AgentItem({ agent }: { agent: Agent }): ReactNode {
           <span className="flex min-w-0 flex-1 flex-wrap items-center gap-x-2">
             <span className="truncate font-medium">{name}</span>
             <RoleBadge agent={agent} />
+            <OnlineBadge agentUuid={agentUuid} />
             {notMine && (
               <span className="truncate text-muted text-xs">{t("agents.ownedBy", { owner: owner?.name ?? "" })}</span>
             )}
@@ -126,6 +133,7 @@ function AgentItem({ agent }: { agent: Agent }): ReactNode {
       {isOpen && (
         <div className="flex flex-col gap-4 px-3 pb-4 sm:pl-9.5">
           {agent.persona && <p className="line-clamp-3 text-muted">{agent.persona}</p>}
+          {!notMine && <WakeSettings agentUuid={agentUuid} />}
           <Keys agent={agent} disabledReason={notMine} />
           {!notMine && <Sessions agentUuid={agentUuid} />}
         </div>

@@ -1,0 +1,173 @@
+import { z } from "zod";
+import { distinct } from "../../core/collections.ts";
+import { conflict, found, invalid } from "../../core/errors.ts";
+import { listOf, textUpTo } from "../../core/fields.ts";
+import type { Context } from "../../core/operation.ts";
+import { type Paging, pageOf } from "../../core/paging.ts";
+import { countOf, sub } from "../../db/sql.ts";
+import type { Db } from "../../db/tables.ts";
+import { confineTo } from "../../db/tenant.ts";
+import type { ActorType } from "../../db/vocabulary.ts";
+import { displayName } from "./fields.ts";
+import { invitationsIn } from "./invitations.ts";
+import { membersIn, readMember } from "./members.ts";
+import { dropInvitationsOf, memberChanged, writeInCompany } from "./membership.ts";
+import { isSafeIssuer, problemWith } from "./oidc.ts";
+
+/** What the super admin does. These take the bare handle, since they span companies. */
+
+const domain = textUpTo(253)
+  .overwrite((text) => text.trim().toLowerCase().replace(/^@/, ""))
+  .refine((text) => /^[\p{L}\p{N}-]+(\.[\p{L}\p{N}-]+)*$/u.test(text), "must be a domain, such as example.com");
+
+function isIssuer(text: string): boolean {
+  const url = URL.parse(text);
+  // The library takes an address under /.well-known/ for the document itself, and then checks no issuer.
+  return url !== null && isSafeIssuer(url) && url.href === url.origin + url.pathname && !text.includes("/.well-known/");
+}
+
+/** People paste the address of the discovery document as often as the issuer's. */
+const issuer = textUpTo(2048)
+  .overwrite((text) => text.trim().replace(/\/\.well-known\/openid-configuration$/, ""))
+  .overwrite((text) => URL.parse(text)?.href ?? text)
+  .refine(
+    (text) => text === "" || isIssuer(text),
+    "must be an https:// address with no query or credentials; http:// is accepted only for localhost",
+  );
+
+export const companyFields = z
+  .object({
+    name: displayName,
+    emailDomains: listOf(domain, 100).describe("Whose verified emails may join through single sign-on."),
+    oidcIssuer: issuer.nullable(),
+    oidcClientId: textUpTo(512).trim().nullable(),
+    oidcEnabled: z.boolean(),
+  })
+  .partial();
+
+type CompanyFields = z.output<typeof companyFields>;
+
+function present(type: ActorType) {
+  return sub.selectFrom("actors").where("type", "=", type).where("removedAt", "is", null);
+}
+
+function companies(db: Db) {
+  return db
+    .selectFrom("companies")
+    .select(["uuid", "name", "emailDomains", "oidcIssuer", "oidcClientId", "oidcEnabled", "createdAt"])
+    .select((eb) => {
+      const company = eb.ref("companies.uuid");
+      const users = eb.selectFrom("users").where("users.companyUuid", "=", company);
+      return [
+        countOf(present("user").where("companyUuid", "=", company)).as("userCount"),
+        countOf(present("agent").where("companyUuid", "=", company)).as("agentCount"),
+        countOf(sub.selectFrom("projects").where("companyUuid", "=", company)).as("projectCount"),
+        eb
+          .exists(users.where("isAdmin", "=", true))
+          .$castTo<boolean>()
+          .as("hasAdmin"),
+        eb
+          .exists(users.where("isDefault", "=", true))
+          .$castTo<boolean>()
+          .as("isDefault"),
+      ];
+    });
+}
+
+async function findCompany(db: Db, uuid: string) {
+  return found(await companies(db).where("uuid", "=", uuid).executeTakeFirst(), "Company");
+}
+
+export function countEverything(db: Db): Promise<{ companies: number; users: number; agents: number }> {
+  return db
+    .selectNoFrom([
+      countOf(sub.selectFrom("companies")).as("companies"),
+      countOf(present("user")).as("users"),
+      countOf(present("agent")).as("agents"),
+    ])
+    .executeTakeFirstOrThrow();
+}
+
+export function listCompanies(db: Db, paging: Paging) {
+  return pageOf(companies(db).orderBy("createdAt").orderBy("uuid"), paging);
+}
+
+export async function getCompany(db: Db, uuid: string) {
+  const own = confineTo(uuid, db);
+  return {
+    ...(await findCompany(db, uuid)),
+    members: await membersIn(own).execute(),
+    invitations: await invitationsIn(own).execute(),
+  };
+}
+
+/** A write in a company that exists. */
+export function changeCompany<Result>(
+  db: Db,
+  uuid: string,
+  body: (context: Context, company: Awaited<ReturnType<typeof findCompany>>) => Promise<Result>,
+): Promise<Result> {
+  return writeInCompany(db, uuid, async (context) => body(context, await findCompany(context.db, uuid)));
+}
+
+function settingsOf({ emailDomains = [], oidcIssuer, oidcClientId, oidcEnabled = false }: CompanyFields) {
+  if (oidcEnabled && !(oidcIssuer && oidcClientId))
+    throw invalid("Single sign-on needs an issuer and a client ID. Give both, or switch it off.");
+  return {
+    emailDomains: distinct(emailDomains),
+    oidcIssuer: oidcIssuer || null,
+    oidcClientId: oidcClientId || null,
+    oidcEnabled,
+  };
+}
+
+/** A provider that is down does not stop a save, but a mistyped one should show now and not at a sign-in. */
+async function withWarnings(db: Db, uuid: string) {
+  const company = await findCompany(db, uuid);
+  const { oidcEnabled, oidcIssuer, oidcClientId } = company;
+  const problem = oidcEnabled && oidcIssuer && oidcClientId && (await problemWith({ oidcIssuer, oidcClientId }));
+  const warning = `Saved, but the issuer's configuration could not be read (${problem}). Check its address.`;
+  return { ...company, warnings: problem ? [warning] : undefined };
+}
+
+export async function createCompany(db: Db, fields: CompanyFields & { name: string }) {
+  const { uuid } = await db
+    .insertInto("companies")
+    .values({ name: fields.name, ...settingsOf(fields) })
+    .returning("uuid")
+    .executeTakeFirstOrThrow();
+  return withWarnings(db, uuid);
+}
+
+export async function updateCompany(db: Db, uuid: string, changes: CompanyFields) {
+  const given = Object.fromEntries(Object.entries(changes).filter(([, value]) => value !== undefined));
+  await changeCompany(db, uuid, (context, company) =>
+    context.db
+      .updateTable("companies")
+      .set({ name: changes.name, ...settingsOf({ ...company, ...given }) })
+      .execute(),
+  );
+  return withWarnings(db, uuid);
+}
+
+export function deleteCompany(db: Db, uuid: string): Promise<{ uuid: string }> {
+  return changeCompany(db, uuid, async ({ db }, company) => {
+    if (company.isDefault)
+      throw conflict("This company holds the default user, whom every start would make again. Rename it instead.");
+    // Work names its actors without cascading from them, so it has to go first.
+    await db.deleteFrom("projects").execute();
+    await db.deleteFrom("companies").execute();
+    return { uuid };
+  });
+}
+
+export function setAdmin(db: Db, companyUuid: string, uuid: string, isAdmin: boolean) {
+  return changeCompany(db, companyUuid, async (context) => {
+    const member = await readMember(context, uuid);
+    if (member.isDefault && !isAdmin) throw conflict("The default user is always an admin of their company.");
+    if (member.isAdmin && !isAdmin) await dropInvitationsOf(context.db, member);
+    await context.db.updateTable("users").set({ isAdmin }).where("uuid", "=", uuid).execute();
+    memberChanged(context, uuid);
+    return { ...member, isAdmin };
+  });
+}

@@ -1,0 +1,74 @@
+import type { Caller } from "../../core/caller.ts";
+import { conflict, forbidden } from "../../core/errors.ts";
+import type { Context } from "../../core/operation.ts";
+import { write } from "../../core/transaction.ts";
+import type { Db } from "../../db/tables.ts";
+import { startSignIn } from "./credentials.ts";
+import { memberChanged } from "./membership.ts";
+import { hashPassword, hashToken } from "./secrets.ts";
+import { type Workspace, workspaceOf } from "./sso.ts";
+import { accountsOpenedBy, type PasswordAttempt, wrongLogin } from "./throttle.ts";
+
+/** Signs in to the oldest account that the password opens, and names the workspaces of all that it does. */
+export async function signInWithPassword(
+  db: Db,
+  attempt: PasswordAttempt,
+  companyUuid?: string,
+): Promise<{ token: string; workspaces: Workspace[] }> {
+  const accounts = await db
+    .selectFrom("users")
+    .innerJoin("actors", "actors.uuid", "users.uuid")
+    .innerJoin("companies", "companies.uuid", "users.companyUuid")
+    .select(["users.uuid as userUuid", "passwordHash", "companies.uuid", "companies.name"])
+    .where((eb) => eb.and({ email: attempt.email, "companies.uuid": companyUuid }))
+    .where("passwordHash", "is not", null)
+    .where("removedAt", "is", null)
+    .$narrowType<{ passwordHash: string }>()
+    .orderBy("actors.seq")
+    .execute();
+
+  const opened = await accountsOpenedBy(db, attempt, accounts);
+  const [first] = opened;
+  if (!first) throw wrongLogin();
+  return { token: await startSignIn(db, first.userUuid, first.passwordHash), workspaces: opened.map(workspaceOf) };
+}
+
+/** Whoever knew the old password, or holds a link to reset it, is shut out. Only the session `keptToken` stays. */
+export async function setPassword(
+  context: Context,
+  { uuid, email }: { uuid: string; email: string },
+  passwordHash: string,
+  keptToken = "",
+): Promise<void> {
+  const { db } = context;
+  await db.deleteFrom("invitations").where("email", "=", email).execute();
+  await db.updateTable("users").set({ passwordHash, hasBuiltInPassword: false }).where("uuid", "=", uuid).execute();
+  await db.deleteFrom("sign_ins").where("userUuid", "=", uuid).where("hash", "<>", hashToken(keptToken)).execute();
+  memberChanged(context, uuid);
+}
+
+interface PasswordChange {
+  currentPassword: string;
+  newPassword: string;
+  /** Of the session that asks. */
+  token: string | undefined;
+  address: string | undefined;
+}
+
+export async function changePassword(db: Db, caller: Caller, change: PasswordChange): Promise<void> {
+  const stored = db.selectFrom("users").select(["uuid", "email", "passwordHash"]).where("uuid", "=", caller.uuid);
+  const { passwordHash, ...user } = await stored.executeTakeFirstOrThrow();
+  if (!passwordHash) throw conflict("You sign in through single sign-on, and have no password here to change.");
+
+  const wrong = forbidden("The current password is wrong. If you forgot it, ask your admin for a link to reset it.");
+  const attempt = { email: user.email, password: change.currentPassword, address: change.address };
+  if ((await accountsOpenedBy(db, attempt, [{ passwordHash }])).length === 0) throw wrong;
+
+  const newHash = await hashPassword(change.newPassword);
+  await write({ db, caller }, async (context) => {
+    // A reset that came meanwhile stands.
+    const unchanged = context.db.selectFrom("users").select("uuid").forNoKeyUpdate();
+    if (!(await unchanged.where((eb) => eb.and({ uuid: user.uuid, passwordHash })).executeTakeFirst())) throw wrong;
+    await setPassword(context, user, newHash, change.token);
+  });
+}

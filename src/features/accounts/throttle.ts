@@ -1,0 +1,99 @@
+import { sql } from "kysely";
+import { ChorusError } from "../../core/errors.ts";
+import { now, secondsFromNow } from "../../db/sql.ts";
+import type { Db } from "../../db/tables.ts";
+import { hashPassword, hashToken, passwordMatches } from "./secrets.ts";
+
+const PERIOD_SECONDS = 15 * 60;
+export const FAILURES_PER_ACCOUNT = 10;
+export const FAILURES_PER_ADDRESS = 50;
+
+export interface PasswordAttempt {
+  email: string;
+  password: string;
+  /** The client's, or undefined where there is no connection. */
+  address: string | undefined;
+}
+
+export class TooManyAttempts extends ChorusError {
+  readonly retryAfterSeconds: number;
+
+  constructor(seconds: number) {
+    const wait = seconds > 60 ? `${Math.ceil(seconds / 60)} minutes` : "a minute";
+    super("TOO_MANY_REQUESTS", `Too many wrong passwords were tried. Try again in ${wait}.`);
+    this.retryAfterSeconds = seconds;
+  }
+}
+
+/**
+ * The accounts that the password opens. Throws `TooManyAttempts` in place of an answer that a limit made incomplete.
+ *
+ * An attempt is counted before it is checked, so that parallel ones cannot pass a limit, and forgiven if it was right.
+ * Each account has its own count: a company's admin can make an account for any email, and signing in to that one
+ * must neither clear the count of another nor try a password on it for free. A new password starts a new count.
+ */
+export async function accountsOpenedBy<Account extends { passwordHash: string }>(
+  db: Db,
+  { email, password, address }: PasswordAttempt,
+  accounts: Account[],
+): Promise<Account[]> {
+  const addressKey = address && hashToken(`address ${address}`);
+  if (addressKey) refuseIfWaiting(await count(db, addressKey, FAILURES_PER_ADDRESS));
+
+  if (accounts.length === 0) {
+    // An unknown email is throttled like an account, and takes as long.
+    refuseIfWaiting(await count(db, hashToken(`email ${email}`), FAILURES_PER_ACCOUNT));
+    await hashPassword(password);
+  }
+
+  const opened: Account[] = [];
+  let longestWait = 0;
+  for (const account of accounts) {
+    const key = hashToken(`account ${email} ${account.passwordHash}`);
+    const wait = await count(db, key, FAILURES_PER_ACCOUNT);
+    longestWait = Math.max(longestWait, wait);
+    if (wait > 0 || !(await passwordMatches(password, account.passwordHash))) continue;
+    await db.deleteFrom("sign_in_attempts").where("hash", "=", key).execute();
+    opened.push(account);
+  }
+
+  if (opened.length === 0) {
+    await forgetPastPeriods(db);
+    refuseIfWaiting(longestWait);
+  } else if (addressKey) await forgiveOne(db, addressKey);
+  return opened;
+}
+
+export function wrongLogin(): ChorusError {
+  return new ChorusError("UNAUTHORIZED", "The email or the password is wrong. Check both and try again.");
+}
+
+/** Counts an attempt, and returns the seconds to wait: 0 within the limit. Further attempts do not extend the wait. */
+async function count(db: Db, hash: string, limit: number): Promise<number> {
+  const isOver = sql`sign_in_attempts."expiresAt" <= now()`;
+  const attempts = await db
+    .insertInto("sign_in_attempts")
+    .values({ hash, count: 1, expiresAt: secondsFromNow(PERIOD_SECONDS) })
+    .onConflict((existing) =>
+      existing.column("hash").doUpdateSet({
+        count: sql`case when ${isOver} then 1 else sign_in_attempts.count + 1 end`,
+        expiresAt: sql`case when ${isOver} then excluded."expiresAt" else sign_in_attempts."expiresAt" end`,
+      }),
+    )
+    .returning(["count", sql<number>`ceil(extract(epoch from "expiresAt" - now()))::integer`.as("secondsLeft")])
+    .executeTakeFirstOrThrow();
+  return attempts.count > limit ? attempts.secondsLeft : 0;
+}
+
+async function forgiveOne(db: Db, hash: string): Promise<void> {
+  await db.updateTable("sign_in_attempts").set({ count: sql`count - 1` }).where("hash", "=", hash).execute();
+}
+
+async function forgetPastPeriods(db: Db): Promise<void> {
+  const past = db.selectFrom("sign_in_attempts").select("hash").where("expiresAt", "<=", now).forUpdate().skipLocked();
+  await db.deleteFrom("sign_in_attempts").where("hash", "in", past).execute();
+}
+
+function refuseIfWaiting(seconds: number): void {
+  if (seconds > 0) throw new TooManyAttempts(seconds);
+}

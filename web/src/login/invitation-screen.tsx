@@ -1,0 +1,61 @@
+import { useQuery } from "@tanstack/react-query";
+import { useLocation } from "@tanstack/react-router";
+import type { ReactNode } from "react";
+import { hasCode } from "../api/client.ts";
+import { Field, Input } from "../ui/fields.tsx";
+import { Form } from "../ui/form.tsx";
+import { Loaded } from "../ui/states.tsx";
+import { useFields } from "../ui/use-fields.ts";
+import { type Answer, post } from "./api.ts";
+import { NewPassword } from "./new-password.tsx";
+import { BackToLogin, CARD, EmailField, Frame, Submit } from "./parts.tsx";
+import { useWords } from "./words.ts";
+
+export function InvitationScreen(): ReactNode {
+  const t = useWords();
+  const token = useLocation({ select: ({ hash }) => hash });
+  const invitation = useQuery({
+    queryKey: ["readInvitation", { token }],
+    queryFn: () => post("readInvitation", { token }),
+  });
+  if (hasCode(invitation.error, "NOT_FOUND")) {
+    return (
+      <Frame heading={t("invitation.dead")} hint={t("invitation.deadHint")}>
+        <BackToLogin />
+      </Frame>
+    );
+  }
+  return <Loaded query={invitation}>{(found) => <InvitationForm key={token} token={token} {...found} />}</Loaded>;
+}
+
+function InvitationForm({
+  token,
+  email,
+  workspaceName,
+  name,
+}: Answer<"readInvitation"> & { token: string }): ReactNode {
+  const t = useWords();
+  const { values, bind } = useFields({ name: name ?? "", password: "" });
+  const kind = name === null ? "join" : "reset";
+
+  async function accept(): Promise<void> {
+    await post("acceptInvitation", { token, ...values });
+    location.replace("/");
+  }
+
+  return (
+    <Frame heading={t(`invitation.${kind}.heading`, { workspaceName })} hint={t(`invitation.${kind}.hint`)}>
+      <Form
+        onSubmit={accept}
+        className={CARD}
+        footer={(pending) => <Submit pending={pending}>{t(`invitation.${kind}.action`)}</Submit>}
+      >
+        <EmailField readOnly value={email} className="bg-canvas text-muted" />
+        <Field label={t("invitation.name")}>
+          <Input required autoFocus autoComplete="name" {...bind("name")} />
+        </Field>
+        <NewPassword {...bind("password")} />
+      </Form>
+    </Frame>
+  );
+}

@@ -1,0 +1,86 @@
+import { Link, useNavigate } from "@tanstack/react-router";
+import type { ComponentProps, ReactNode } from "react";
+import { queryClient } from "../api/cache.ts";
+import { Logo } from "../shell/logo.tsx";
+import { Button } from "../ui/button.tsx";
+import { Field, Input } from "../ui/fields.tsx";
+import { Notice } from "../ui/notice.tsx";
+import { useDocumentTitle } from "../ui/page.tsx";
+import { useWords } from "./words.ts";
+
+export const CARD = "card w-full rounded-xl p-6";
+export const QUIET_LINK = "text-muted text-xs underline underline-offset-2 hover:text-fg";
+
+interface FrameProps {
+  heading: string;
+  /** Of the tab, where the heading would not do. */
+  title?: string;
+  hint?: string;
+  children: ReactNode;
+}
+
+export function Frame({ heading, title = heading, hint, children }: FrameProps): ReactNode {
+  useDocumentTitle(title);
+  return (
+    <main className="mx-auto flex min-h-dvh max-w-sm flex-col items-center justify-center gap-5 p-4 pb-[15dvh]">
+      <Logo className="size-11" />
+      <div className="max-w-full text-center">
+        <h1 className="font-semibold text-xl tracking-tight">{heading}</h1>
+        {hint && <p className="mt-1 text-balance text-muted">{hint}</p>}
+      </div>
+      {children}
+    </main>
+  );
+}
+
+export function Submit({ pending, children }: { pending: boolean; children: ReactNode }): ReactNode {
+  return (
+    <Button type="submit" variant="primary" pending={pending} className="h-9 w-full">
+      {children}
+    </Button>
+  );
+}
+
+export function EmailField(props: ComponentProps<"input">): ReactNode {
+  const t = useWords();
+  return (
+    <Field label={t("email")}>
+      <Input required inputMode="email" autoCapitalize="none" autoComplete="username" {...props} />
+    </Field>
+  );
+}
+
+export function PasswordField({ label, ...props }: ComponentProps<"input"> & { label?: string }): ReactNode {
+  const t = useWords();
+  return (
+    <Field label={label ?? t("password")}>
+      <Input required type="password" autoComplete="current-password" {...props} />
+    </Field>
+  );
+}
+
+export function Failure({ error }: { error: Error }): ReactNode {
+  return (
+    <Notice tone="red" role="alert" className="w-full">
+      {error.message}
+    </Notice>
+  );
+}
+
+export function BackToLogin({ next }: { next?: string }): ReactNode {
+  const t = useWords();
+  return (
+    <Link to="/login" search={{ next }} className={QUIET_LINK}>
+      {t("back")}
+    </Link>
+  );
+}
+
+/** Opens a page as whoever has just signed in, with nothing of the person before. */
+export function useEnter(): (href: string) => Promise<void> {
+  const navigate = useNavigate();
+  return (href) => {
+    queryClient.clear();
+    return navigate({ href, replace: true });
+  };
+}
