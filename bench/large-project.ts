@@ -31,7 +31,7 @@ function dependenciesOf(index: number): string[] {
 
 export async function loadLargeProject({ asPerson, newAgent }: Server): Promise<LargeProject> {
   const { uuid: projectUuid } = await asPerson("createProject", { name: "Checkout service" });
-  const asAgent = await newAgent("Builder");
+  const asAgent = (await newAgent("Builder")).api;
   const ready: string[] = [];
   let proposalUuid = "";
 

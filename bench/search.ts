@@ -55,7 +55,7 @@ async function measure({ url, cookie }: Server, kind: string, q: string, target?
   return { query: kind, hits, "median ms": Number(median.toFixed(1)), target: verdict };
 }
 
-const server = await startServer(process.argv[2] ?? "dist");
+const server = await startServer({ dist: process.argv[2] });
 try {
   await load(server);
   console.table([

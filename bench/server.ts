@@ -3,68 +3,108 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import type { z } from "zod";
+import type { Endpoint } from "../src/client/http.ts";
+import { rest, signIn } from "../src/client/rest.ts";
+import { type Connection, callTool } from "../src/client/tools.ts";
 import { routeOf } from "../src/core/operation.ts";
 import { CATALOGUE, type Operations } from "../src/server/catalogue.ts";
-import { watch } from "../test/support/processes.ts";
+import { type Watched, watch } from "../test/support/processes.ts";
 
-/** Runs an operation over REST. Only for writes, whose input is the body. */
-export type Write = <Name extends keyof Operations>(
+/** Runs an operation over REST. */
+export type Api = <Name extends keyof Operations>(
   name: Name,
   input: z.input<Operations[Name]["input"]>,
 ) => Promise<Awaited<ReturnType<Operations[Name]["run"]>>>;
 
+export type Tool = (name: string, args?: object) => Promise<string>;
+
+export interface Agent {
+  connection: Connection;
+  api: Api;
+  tool: Tool;
+}
+
 export interface Server {
   url: string;
+  pid: number;
+  dataDir: string;
   /** The default user's, as `name=value`. */
   cookie: string;
-  asPerson: Write;
-  newAgent(name: string): Promise<Write>;
+  asPerson: Api;
+  newAgent(name: string, role?: "developer_agent" | "admin_agent"): Promise<Agent>;
   stop(): Promise<void>;
 }
 
+export interface ServerOptions {
+  dist?: string;
+  /** Without one, the embedded database. */
+  databaseUrl?: string;
+}
+
+/** As an agent's MCP client does, and so that no figure is that of opening a socket. */
+const KEEP_ALIVE = { connection: "keep-alive" };
+
 const ROUTES = new Map(CATALOGUE.map(([name, operation]) => [name, routeOf(operation)]));
 
-function writer(url: string, credentials: Record<string, string>): Write {
-  return async (name, input) => {
-    const { method, path = "" } = ROUTES.get(name) ?? {};
-    const body: Record<string, unknown> = { ...input };
+function apiOf(endpoint: Endpoint): Api {
+  return (name, input) => {
+    const { method = "GET", path = "" } = ROUTES.get(name) ?? {};
+    const fields = { ...input } as Record<string, string>;
     const filled = path.replace(/:(\w+)/g, (_, field: string) => {
-      const value = String(body[field]);
-      delete body[field];
+      const value = String(fields[field]);
+      delete fields[field];
       return value;
     });
-    const headers = { "content-type": "application/json", ...credentials };
-    const response = await fetch(`${url}/api${filled}`, { method, headers, body: JSON.stringify(body) });
-    const { data, error } = (await response.json()) as { data: never; error?: { message: string } };
-    if (error) throw new Error(`${name}: ${error.message}`);
-    return data;
+    return rest({ ...endpoint, headers: KEEP_ALIVE }, method, filled, {
+      [method === "GET" ? "query" : "body"]: fields,
+    });
   };
 }
 
-/** The built server, on the embedded database in a scratch folder. */
-export async function startServer(dist: string): Promise<Server> {
-  const home = await mkdtemp(join(tmpdir(), "chorus-bench-"));
-  const env = { HOME: home, PORT: "0", CHORUS_DATA_DIR: join(home, "data"), LOG_LEVEL: "warn" };
-  const chorus = watch(spawn(process.execPath, [resolve(dist, "chorus.js")], { cwd: home, env }));
-  const [, port] = await chorus.printed(/^ *Listening +\S+:(\d+)$/m);
-  const url = `http://127.0.0.1:${port}`;
-  const login = await fetch(`${url}/api/auth/default-login`, {
-    method: "POST",
-    body: JSON.stringify({ email: "admin@chorus.local", password: "chorus" }),
-  });
-  const [cookie = ""] = String(login.headers.get("set-cookie")).split(";");
-  const asPerson = writer(url, { cookie });
+export function toolsOf(connection: Connection): Tool {
+  return (name, args) => callTool({ ...connection, headers: KEEP_ALIVE }, name, args);
+}
+
+export function scratchHome(): Promise<string> {
+  return mkdtemp(join(tmpdir(), "chorus-bench-"));
+}
+
+/** Runs Node with a server's variables, and resolves once that names its port. The log is on, and goes nowhere. */
+export async function spawnServer(
+  args: string[],
+  home: string,
+  databaseUrl: string | undefined,
+): Promise<Watched & { url: string }> {
+  const env = { HOME: home, PORT: "0", CHORUS_DATA_DIR: join(home, "data"), DATABASE_URL: databaseUrl };
+  const server = watch(spawn(process.execPath, args, { env, stdio: ["ignore", "ignore", "pipe"] }));
+  const [, port] = await server.printed(/^ *Listening +\S+:(\d+)$/m);
+  return { ...server, url: `http://127.0.0.1:${port}` };
+}
+
+export function chorusIn(dist = "dist"): string {
+  return resolve(dist, "chorus.js");
+}
+
+/** The built server, with a scratch home. It gets Node's flags from BENCH_NODE_FLAGS, such as `--cpu-prof`. */
+export async function startServer({ dist, databaseUrl }: ServerOptions): Promise<Server> {
+  const home = await scratchHome();
+  const flags = process.env.BENCH_NODE_FLAGS?.split(" ") ?? [];
+  const { url, child, end } = await spawnServer([...flags, chorusIn(dist)], home, databaseUrl);
+  const person = await signIn(url, { email: "admin@chorus.local", password: "chorus" });
+  const asPerson = apiOf(person);
   return {
     url,
-    cookie,
+    pid: Number(child.pid),
+    dataDir: join(home, "data"),
+    cookie: String(person.cookie),
     asPerson,
-    async newAgent(name) {
-      const agent = await asPerson("createAgent", { name, roles: ["developer_agent"] });
-      const { key } = await asPerson("createApiKey", { agentUuid: agent.uuid });
-      return writer(url, { authorization: `Bearer ${key}` });
+    async newAgent(name, role = "developer_agent") {
+      const agent = await asPerson("createAgent", { name, roles: [role] });
+      const connection = { url, key: (await asPerson("createApiKey", { agentUuid: agent.uuid })).key };
+      return { connection, api: apiOf(connection), tool: toolsOf(connection) };
     },
     async stop() {
-      await chorus.end("SIGTERM");
+      await end("SIGTERM");
       await rm(home, { recursive: true });
     },
   };

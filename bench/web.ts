@@ -16,7 +16,7 @@ const USABLE_MS = 1500;
 const SMOOTH_MS = 34;
 
 const { values } = parseArgs({ options: { dist: { type: "string", default: "dist" }, shots: { type: "string" } } });
-const server = await startServer(values.dist);
+const server = await startServer({ dist: values.dist });
 const browser = await launchBrowser();
 const table: Record<string, { measured: string; target: string; holds: boolean | string }> = {};
 

@@ -1,0 +1,91 @@
+// npm run bench [-- --large] [-- --soak] [-- --engine embedded|postgres] [-- --only start,calls,growth,commands,approval,load]
+import { availableParallelism, loadavg } from "node:os";
+import { parseArgs } from "node:util";
+import { createDatabase, startPostgres } from "../test/support/postgres.ts";
+import { measureApproval } from "./approval.ts";
+import { Backlog } from "./backlog.ts";
+import { againstFloor, againstSmaller, measureCalls } from "./calls.ts";
+import { type Figure, tableOf } from "./figures.ts";
+import { startFloor } from "./floor.ts";
+import { measureLoad } from "./load.ts";
+import { withMemory } from "./memory.ts";
+import { measureCommands, measureStart } from "./processes.ts";
+import { type Agent, type Server, startServer } from "./server.ts";
+
+/** Rounds that are thrown away, until the JIT has compiled the server and the floor alike. */
+const WARM_UP_ROUNDS = 2;
+
+const { values: options } = parseArgs({
+  options: {
+    large: { type: "boolean" },
+    soak: { type: "boolean" },
+    engine: { type: "string", multiple: true, default: ["embedded", "postgres"] },
+    only: { type: "string" },
+    dist: { type: "string", default: "dist" },
+  },
+});
+const { dist } = options;
+
+/** The URL of an empty database, or undefined for the embedded engine. */
+type NewDatabase = () => Promise<string | undefined>;
+
+function wanted(part: string): boolean {
+  const isWanted = options.only?.split(",").includes(part) ?? true;
+  if (isWanted) console.error(`  ${part}`);
+  return isWanted;
+}
+
+async function callFigures(
+  server: Server,
+  agent: Agent,
+  backlog: Backlog,
+  newDatabase: NewDatabase,
+): Promise<Figure[]> {
+  const floor = await startFloor(await newDatabase());
+  try {
+    for (let round = 0; round < WARM_UP_ROUNDS; round++) await measureCalls(server, agent, floor, backlog);
+    let medians = await measureCalls(server, agent, floor, backlog);
+    const figures = againstFloor(medians);
+    for (const size of wanted("growth") ? [10_000, ...(options.large ? [100_000] : [])] : []) {
+      await backlog.growTo(size);
+      const smaller = medians;
+      medians = await measureCalls(server, agent, floor, backlog);
+      figures.push(...againstSmaller(size, medians, smaller));
+    }
+    return figures;
+  } finally {
+    await floor.stop();
+  }
+}
+
+async function measureEngine(newDatabase: NewDatabase): Promise<Figure[]> {
+  const figures = wanted("start") ? await measureStart({ dist, databaseUrl: await newDatabase() }) : [];
+  const server = await startServer({ dist, databaseUrl: await newDatabase() });
+  try {
+    const backlog = await Backlog.create(server);
+    const agent = await server.newAgent("Measured");
+    if (wanted("calls")) figures.push(...(await callFigures(server, agent, backlog, newDatabase)));
+    if (wanted("commands")) figures.push(...(await measureCommands(dist, agent, String(backlog.ready[0]))));
+    if (wanted("approval")) figures.push(...(await measureApproval(server)));
+    if (wanted("load"))
+      figures.push(...(await withMemory(server, () => measureLoad(server, backlog, options.soak ? 600 : 30))));
+    return figures;
+  } finally {
+    await server.stop();
+  }
+}
+
+const engines = new Map<string, Figure[]>();
+if (options.engine.includes("embedded")) {
+  console.error("Embedded");
+  engines.set("Embedded", await measureEngine(async () => undefined));
+}
+if (options.engine.includes("postgres")) {
+  console.error("PostgreSQL");
+  const postgres = await startPostgres({ fsync: true });
+  engines.set("PostgreSQL", await measureEngine(() => createDatabase(postgres.url)).finally(postgres.remove));
+}
+
+console.log(`\n${tableOf(engines)}\n`);
+console.log(`${availableParallelism()} cores, load ${loadavg()[0]?.toFixed(1)}, Node ${process.version}`);
+if ([...engines.values()].flat().some(({ met }) => met === false)) process.exitCode = 1;
