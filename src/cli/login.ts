@@ -1,20 +1,9 @@
 import { configPath, readConfig, type SavedAgent } from "../client/config.ts";
 import { type ConnectionFlags, parseKey, parseUrl, savedUrl } from "../client/connection.ts";
-import { ClientError } from "../client/errors.ts";
 import { whoAmI } from "../client/identity.ts";
 import { saveAgent } from "../client/save.ts";
 import { DEFAULT_PORT } from "../server/defaults.ts";
-
-type Prompts = typeof import("@inquirer/prompts");
-
-async function ask(missing: string, prompt: (prompts: Prompts) => Promise<string>): Promise<string> {
-  if (!process.stdin.isTTY) throw new ClientError(`There is no terminal to ask in. ${missing}`);
-  try {
-    return await prompt(await import("@inquirer/prompts"));
-  } catch (error) {
-    throw (error as Error).name === "ExitPromptError" ? new ClientError("Cancelled. Nothing was saved.") : error;
-  }
-}
+import { ask } from "./ask.ts";
 
 /** Takes a URL and a key from flags, variables or a terminal, checks them with the server, and saves the agent. */
 export async function logIn(

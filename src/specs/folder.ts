@@ -143,6 +143,7 @@ export async function readSpecFolder(given: string): Promise<SpecFolder> {
     throw new ClientError(`${given} has nothing to mirror. Write one of these: ${names}.`);
   }
   for (const file of folder.files) {
+    if (!file.content.trim()) throw new ClientError(`${file.path} holds no text. Write it, or remove it.`);
     const twin = folder.files.find(({ id }) => id === file.id);
     if (twin !== file) throw new ClientError(`${twin?.path} and ${file.path} would be one document. Keep one of them.`);
   }

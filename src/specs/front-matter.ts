@@ -1,7 +1,11 @@
 import { Document, isMap, parseDocument } from "yaml";
 import { ClientError } from "../client/errors.ts";
 
-const FRONT_MATTER = /^(\uFEFF?)(?:(?:[ \t]*\r?\n)*---[ \t]*\r?\n((?:[^\n]*\n)*?)---[ \t]*(?:\r?\n|$))?/;
+const LINE_END = /\r\n|\r(?!\n)|\n/;
+const END = `(?:${LINE_END.source})`;
+const FRONT_MATTER = new RegExp(
+  `^(\uFEFF?)(?:(?:[ \t]*${END})*---[ \t]*${END}((?:[^\r\n]*${END})*?)---[ \t]*(?:${END}|$))?`,
+);
 
 interface Parts {
   bom: string;
@@ -14,7 +18,7 @@ function split(text: string, file: string): Parts {
   const withoutFields = { bom, fields: new Document({}), body: text.slice(bom.length) };
   if (yaml === undefined) return withoutFields;
   // Every value is text, so that a title such as 1.10 stays as it was typed.
-  const fields: Document = parseDocument(yaml.replaceAll("\r\n", "\n"), { schema: "failsafe" });
+  const fields: Document = parseDocument(yaml.split(LINE_END).join("\n"), { schema: "failsafe" });
   const [error] = fields.errors;
   if (error) {
     throw new ClientError(
@@ -47,5 +51,5 @@ export function withField(text: string, file: string, name: string, value: strin
   const { bom, fields, body } = split(text, file);
   fields.set(keyOf(fields, name), value);
   const head = `---\n${fields.toString({ lineWidth: 0 })}---\n`;
-  return bom + (text.includes("\r\n") ? head.replaceAll("\n", "\r\n") : head) + body;
+  return bom + head.replaceAll("\n", LINE_END.exec(text)?.[0] ?? "\n") + body;
 }

@@ -10,7 +10,7 @@ test("recording a uuid keeps the body, the other fields, the comments, the line 
   const line = fc.oneof(fc.string({ unit: "grapheme" }), fc.constantFrom("---", "documentUuid: other", "", "# Title"));
   const files = fc.record({
     bom: fc.constantFrom("", "\uFEFF"),
-    end: fc.constantFrom("\n", "\r\n"),
+    end: fc.constantFrom("\n", "\r\n", "\r"),
     title: fc.option(fc.oneof(fc.string(), fc.constantFrom("1.10", "true", "PRD: 导出"))),
     old: fc.constantFrom("", "documentUuid:\n", "DocumentUUID: 'old'\n"),
     lines: fc.array(line),

@@ -194,7 +194,9 @@ test("a folder follows its proposal through review, revocation and a second appr
   expect(change.read("prd.md")).toContain(prd.uuid);
 });
 
-test("the lasting spec, two files for one document, and another change's proposal are refused", async ({ world }) => {
+test("the lasting spec, an empty file, two files for one document, and another change's proposal are refused", async ({
+  world,
+}) => {
   const change = await scene(world, LITE, { description: "**OpenSpec change slug:** `other`\r\n" });
   change.write("prd.md", PRD);
   change.write("../spec.md", "Lasting.\n");
@@ -202,6 +204,9 @@ test("the lasting spec, two files for one document, and another change's proposa
 
   const lasting = await change.home.chorus(["spec", "push", ".chorus/specs/export", "--proposal", change.proposalUuid]);
   expect(lasting).toMatchObject({ code: 2, stderr: expect.stringContaining("not one change's folder") });
+
+  change.write("tech_design.md", "---\ntitle: Later\n---\n");
+  expect(await change.push()).toMatchObject(refusal(/tech_design\.md holds no text/, 2));
 
   change.write("tech_design.md", DESIGN);
   change.write("Tech Design.md", DESIGN);
