@@ -1,9 +1,10 @@
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
-import { basename, join } from "node:path";
+import { join } from "node:path";
 import { type Connection, ToolFailure } from "../../src/client/tools.ts";
 import { briefly, type Call } from "./chorus.ts";
+import { isReviewer } from "./reviewers.ts";
 import { fill, WORDING } from "./wording.ts";
 
 /**
@@ -24,15 +25,34 @@ export interface Subagent {
   kind: string;
 }
 
-/** A seat that has been silent for so long belongs to a client that died. */
+export interface Opened {
+  sessionUuid: string;
+  /** What to tell the subagent. */
+  text: string;
+}
+
+interface LastUse {
+  sessionUuid: string;
+  subagentId: string;
+}
+
+type Match = (subagent: Subagent) => boolean;
+
+/** The longest lease. A seat that has been silent for so long belongs to a client that died. */
 const ABANDONED_AFTER_MS = 24 * 3600 * 1000;
 
-/** Chorus's reviewers and the clients' own read-only helpers hold no task. */
-const NEEDS_NO_SESSION = /chorus-\w+-reviewer$|^(explore|explorer|plan)$/i;
-const GENERIC = /^(general-purpose|general|default|)$/;
+const READ_ONLY_KINDS = /^(explore|explorer|plan)$/i;
+const GENERIC_KINDS = /^(general-purpose|general|default)$/;
 
+/** Reviewers and the clients' own read-only helpers hold no task, so they get no session. */
 export function isWorker({ kind }: Subagent): boolean {
-  return !NEEDS_NO_SESSION.test(kind);
+  return !isReviewer(kind) && !READ_ONLY_KINDS.test(kind);
+}
+
+/** It names a file too, so only the kind's letters and digits count. */
+function nameOf({ kind }: Subagent): string {
+  const words = GENERIC_KINDS.test(kind) ? null : kind.slice(0, 40).match(/[\p{L}\p{N}]+/gu);
+  return words?.join("-") ?? "worker";
 }
 
 export class Sessions {
@@ -46,72 +66,80 @@ export class Sessions {
     this.#call = briefly(connection);
   }
 
-  /** Opens or reuses a session, and returns what to tell the subagent. A second call gives the same session. */
-  async open(subagent: Subagent): Promise<string> {
-    const seat = this.#seatsOf(({ id }) => id === subagent.id)[0] ?? this.#takeSeat(subagent);
+  isOpen({ id }: Subagent): boolean {
+    return this.#taken((other) => other.id === id).length > 0;
+  }
+
+  /** Opens or reuses a session. A subagent that has one keeps it, and one that is resumed gets its own back if it can. */
+  async open(subagent: Subagent): Promise<Opened> {
+    const [held] = this.#taken(({ id }) => id === subagent.id);
+    const seat = held ?? this.#takeSeat(subagent);
     try {
-      const sessionUuid = (await this.#reopen(seat)) ?? (await this.#create(seat));
-      return fill(WORDING.session, { sessionUuid, name: basename(seat) });
+      const sessionUuid: string =
+        (await this.#tell(seat, "chorus_reopen_session")) ??
+        JSON.parse(await this.#call("chorus_create_session", { name: seat })).uuid;
+      const use: LastUse = { sessionUuid, subagentId: subagent.id };
+      writeFileSync(this.#file(seat, "session"), JSON.stringify(use));
+      return { sessionUuid, text: fill(WORDING.session, { sessionUuid, name: seat }) };
     } catch (error) {
-      rmSync(`${seat}.taken`, { force: true });
+      if (!held) rmSync(this.#file(seat, "taken"), { force: true });
       throw error;
     }
   }
 
   /** Renews the leases of the subagents that match. */
-  async keepAlive(matches: (subagent: Subagent) => boolean): Promise<void> {
-    for (const seat of this.#seatsOf(matches)) {
-      utimesSync(`${seat}.taken`, new Date(), new Date());
+  async keepAlive(matches: Match): Promise<void> {
+    for (const seat of this.#taken(matches)) {
+      utimesSync(this.#file(seat, "taken"), new Date(), new Date());
       await this.#tell(seat, "chorus_session_heartbeat");
     }
   }
 
-  /** Closes the sessions of the subagents that match, and any that a dead client left open. */
-  async close(matches: (subagent: Subagent) => boolean): Promise<void> {
-    const seats = this.#seatsOf((subagent, silentMs) => matches(subagent) || silentMs > ABANDONED_AFTER_MS);
+  close(matches: Match): Promise<void> {
+    return this.#vacate(this.#taken(matches));
+  }
+
+  /** Closes what a client that was killed left open. */
+  closeAbandoned(): Promise<void> {
+    const isAbandoned = (seat: string): boolean =>
+      Date.now() - statSync(this.#file(seat, "taken")).mtimeMs > ABANDONED_AFTER_MS;
+    return this.#vacate(this.#taken(() => true).filter(isAbandoned));
+  }
+
+  async #vacate(seats: string[]): Promise<void> {
     await Promise.all(
       seats.map(async (seat) => {
-        // If this fails the seat stays taken, so nobody inherits a session that still holds a task.
+        // If this fails the seat stays taken, so that nobody inherits a session that still holds a task.
         await this.#tell(seat, "chorus_close_session");
-        rmSync(`${seat}.taken`, { force: true });
+        rmSync(this.#file(seat, "taken"), { force: true });
       }),
     );
   }
 
   #takeSeat(subagent: Subagent): string {
     mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
-    const stem = GENERIC.test(subagent.kind) ? "worker" : subagent.kind.replace(/[^\p{L}\p{N}]+/gu, "-").slice(0, 40);
-    for (let number = 1; ; number++) {
-      const seat = join(this.#folder, `${stem}-${number}`);
+    const take = (seat: string): boolean => {
       try {
-        writeFileSync(`${seat}.taken`, JSON.stringify(subagent), { flag: "wx" });
-        return seat;
+        writeFileSync(this.#file(seat, "taken"), JSON.stringify(subagent), { flag: "wx" });
+        return true;
       } catch (error) {
-        if ((error as NodeJS.ErrnoException).code !== "EEXIST") throw error;
+        if ((error as NodeJS.ErrnoException).code === "EEXIST") return false;
+        throw error;
       }
-    }
-  }
+    };
+    const [former] = this.#seats<LastUse>("session", ({ subagentId }) => subagentId === subagent.id);
+    if (former && take(former)) return former;
 
-  #seatsOf(matches: (subagent: Subagent, silentMs: number) => boolean): string[] {
-    if (!existsSync(this.#folder)) return [];
-    return readdirSync(this.#folder)
-      .filter((name) => name.endsWith(".taken"))
-      .map((name) => join(this.#folder, name))
-      .filter((file) => {
-        try {
-          return matches(JSON.parse(readFileSync(file, "utf8")), Date.now() - statSync(file).mtimeMs);
-        } catch {
-          // Another hook is taking or leaving that seat at this moment.
-          return false;
-        }
-      })
-      .map((file) => file.slice(0, -".taken".length));
+    const stem = nameOf(subagent);
+    let number = 1;
+    while (!take(`${stem}-${number}`)) number++;
+    return `${stem}-${number}`;
   }
 
   /** Calls a tool on the seat's session and returns its uuid, or nothing if Chorus knows no such session. */
   async #tell(seat: string, tool: string): Promise<string | undefined> {
-    if (!existsSync(`${seat}.session`)) return undefined;
-    const sessionUuid = readFileSync(`${seat}.session`, "utf8");
+    const sessionUuid = this.#read<LastUse>(seat, "session")?.sessionUuid;
+    if (!sessionUuid) return undefined;
     try {
       await this.#call(tool, { sessionUuid });
       return sessionUuid;
@@ -121,13 +149,31 @@ export class Sessions {
     }
   }
 
-  #reopen(seat: string): Promise<string | undefined> {
-    return this.#tell(seat, "chorus_reopen_session");
+  #taken(matches: Match): string[] {
+    return this.#seats("taken", matches);
   }
 
-  async #create(seat: string): Promise<string> {
-    const { uuid } = JSON.parse(await this.#call("chorus_create_session", { name: basename(seat) }));
-    writeFileSync(`${seat}.session`, uuid);
-    return uuid;
+  #seats<Content>(type: string, matches: (content: Content) => boolean): string[] {
+    const names = existsSync(this.#folder) ? readdirSync(this.#folder) : [];
+    return names
+      .filter((name) => name.endsWith(`.${type}`))
+      .map((name) => name.slice(0, name.lastIndexOf(".")))
+      .filter((seat) => {
+        const content = this.#read<Content>(seat, type);
+        return content !== undefined && matches(content);
+      });
+  }
+
+  /** Nothing, too, while another hook is writing or removing the file. */
+  #read<Content>(seat: string, type: string): Content | undefined {
+    try {
+      return JSON.parse(readFileSync(this.#file(seat, type), "utf8"));
+    } catch {
+      return undefined;
+    }
+  }
+
+  #file(seat: string, type: string): string {
+    return join(this.#folder, `${seat}.${type}`);
   }
 }

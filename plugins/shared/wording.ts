@@ -29,6 +29,10 @@ Chorus tracks this team's work: idea, proposal, tasks, verification. Its MCP too
   },
   session:
     'Your Chorus session: {sessionUuid} ("{name}"). If you work on a Chorus task, pass it as sessionUuid to every tool that takes one, and stop once you have submitted. It is kept alive and closed for you.',
+  sessionReplaced: "That session was closed. Repeat the call in the new one. {session}",
+  severalAgents: "Several agents are saved here, so give chorus commands in a shell the option --agent {uuid}.",
+  reviewersOnly: "This server is for Chorus's reviewers. Start one of them, or use the server named chorus.",
+  reviewerReadsOnly: "A reviewer only reads, and posts its verdict.",
   proposalSubmitted:
     "Chorus: proposal {uuid} is submitted. Have chorus-proposal-reviewer review it, and wait for its VERDICT comment before anyone approves.",
   taskSubmitted:
@@ -36,7 +40,7 @@ Chorus tracks this team's work: idea, proposal, tasks, verification. Its MCP too
   /** For a subagent, which does not start reviewers. */
   workerSubmitted: "Chorus: task {uuid} is submitted. Stop here, and end by saying that it waits for review.",
   ideaCompleted: {
-    intro: "Chorus: that was the last task of idea {uuid}. What remains, in order:",
+    intro: "Chorus: that was the last task of idea {uuid}. What remains, in order ({prefix}review has the steps):",
     /** For a subagent, in place of `intro`. */
     relay: "Chorus: that was the last task of idea {uuid}. Do none of this, but end by passing it on to your caller:",
     openspec:

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { cp, mkdir, readFile, rm } from "node:fs/promises";
 import { dirname } from "node:path";
-import { parse as parseToml, patch as patchToml, stringify as stringifyToml } from "@decimalturn/toml-patch";
+import { parse as parseToml, patch as patchToml } from "@decimalturn/toml-patch";
 import { applyEdits, type JSONPath, modify, type ParseError, parse, printParseErrorCode } from "jsonc-parser";
 import writeFileAtomic from "write-file-atomic";
 import { StartupError } from "../startup-error.ts";
@@ -17,67 +17,76 @@ export async function writeText(file: string, text: string, { secret }: WriteOpt
   await writeFileAtomic(file, text, secret ? { mode: 0o600 } : {});
 }
 
+export function writeJson(file: string, value: unknown): Promise<void> {
+  return writeText(file, `${JSON.stringify(value, null, 2)}\n`);
+}
+
+/** What one of the user's files is to become. Plan them all first, so that one bad file leaves every file alone. */
+export interface Plan {
+  file: string;
+  text: string;
+  isChange: boolean;
+}
+
+/** Returns the files. */
+export async function save(...plans: Plan[]): Promise<string[]> {
+  for (const { file, text, isChange } of plans) if (isChange) await writeText(file, text);
+  return plans.map(({ file }) => file);
+}
+
 /**
- * Changes one of the user's files, which need not exist. `edit` sees no BOM and LF alone, and the file keeps its BOM
- * and CRLF. What `edit` throws is shown to the user, so it must not quote the file, which may hold keys.
+ * The file need not exist. `edit` sees no BOM and LF alone, and the file keeps its BOM and CRLF. What `edit` throws
+ * is shown to the user, so it must not quote the file, which may hold keys.
  */
-export async function editText(file: string, edit: (text: string) => string, options?: WriteOptions): Promise<void> {
-  const saved = existsSync(file) ? await readFile(file, "utf8") : "";
-  const bom = saved.startsWith("\uFEFF") ? "\uFEFF" : "";
-  let text: string;
+export async function planText(file: string, edit: (text: string) => string): Promise<Plan> {
   try {
-    text = edit(saved.slice(bom.length).replaceAll("\r\n", "\n"));
+    const bytes = existsSync(file) ? await readFile(file) : undefined;
+    const saved = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes);
+    const bom = saved.startsWith("\uFEFF") ? "\uFEFF" : "";
+    const before = saved.slice(bom.length).replaceAll("\r\n", "\n");
+    const after = edit(before);
+    const text = bom + (saved.includes("\r\n") ? after.replaceAll("\n", "\r\n") : after);
+    return { file, text, isChange: after !== before };
   } catch (error) {
     throw new StartupError(`${file} was left as it is: ${(error as Error).message}. Mend it, and run this again.`);
   }
-  await writeText(file, bom + (saved.includes("\r\n") ? text.replaceAll("\n", "\r\n") : text), options);
 }
 
-/** Sets the value at a path. Undefined removes it. */
+/** Sets the value at a path, where -1 appends to a list. Undefined removes it. */
 export type JsonEdit = [path: JSONPath, value: unknown];
 
-/** Edits JSON with comments and trailing commas, and keeps them. */
-export function editJson<Settings = Record<string, unknown>>(
-  file: string,
-  edits: (settings: Settings) => JsonEdit[],
-  options?: WriteOptions,
-): Promise<void> {
-  return editText(
-    file,
-    (saved) => {
-      const text = saved.trim() === "" ? "{}\n" : saved;
-      const errors: ParseError[] = [];
-      const settings = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true }) ?? {};
-      if (errors[0]) {
-        const line = text.slice(0, errors[0].offset).split("\n").length;
-        throw new Error(`line ${line} is not valid JSON (${printParseErrorCode(errors[0].error)})`);
-      }
-      const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  ";
-      const formattingOptions = { insertSpaces: indent[0] === " ", tabSize: indent.length, eol: "\n" };
-      return edits(settings).reduce(
-        (edited, [path, value]) => applyEdits(edited, modify(edited, path, value, { formattingOptions })),
-        text,
-      );
-    },
-    options,
-  );
+/** JSON may have comments and trailing commas, and keeps them. */
+export function planJson<Settings>(file: string, edits: (settings: Settings) => JsonEdit[]): Promise<Plan> {
+  return planText(file, (saved) => {
+    const text = saved.trim() === "" ? "{}\n" : saved;
+    const errors: ParseError[] = [];
+    const settings = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true }) ?? {};
+    if (errors[0]) {
+      const line = text.slice(0, errors[0].offset).split("\n").length;
+      throw new Error(`line ${line} is not valid JSON (${printParseErrorCode(errors[0].error)})`);
+    }
+    const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  ";
+    const formattingOptions = { insertSpaces: indent[0] === " ", tabSize: indent.length, eol: "\n" };
+    return edits(settings).reduce(
+      (edited, [path, value]) => applyEdits(edited, modify(edited, path, value, { formattingOptions })),
+      text,
+    );
+  });
 }
 
 /** `edit` changes the parsed settings in place. Comments and layout stay. */
-export function editToml<Settings>(
-  file: string,
-  edit: (settings: Settings) => void,
-  options?: WriteOptions,
-): Promise<void> {
-  return editText(
-    file,
-    (text) => {
-      const settings = parseToml(text);
-      edit(settings);
-      return text.trim() === "" ? stringifyToml(settings) : patchToml(text, settings);
-    },
-    options,
-  );
+export function planToml<Settings>(file: string, edit: (settings: Settings) => void): Promise<Plan> {
+  return planText(file, (text) => {
+    let settings: Settings;
+    try {
+      settings = parseToml(text);
+    } catch (error) {
+      const { line } = error as { line?: number };
+      throw new Error(`${line ? `line ${line}` : "it"} is not valid TOML`);
+    }
+    edit(settings);
+    return patchToml(text, settings, { inlineTableStart: 2 });
+  });
 }
 
 /** Only for a folder that is wholly ours: what an older release left there goes. */

@@ -32,7 +32,7 @@ const { status } = spawnSync(
   {
     cwd: ROOT,
     stdio: ["ignore", "inherit", "inherit"],
-    env: { PATH: bin, HOME: scratch, TMPDIR: scratch, CHORUS_TEST_BIN: bin, CHORUS_TEST_DIST: dist },
+    env: { NO_COLOR: "1", PATH: bin, HOME: scratch, TMPDIR: scratch, CHORUS_TEST_BIN: bin, CHORUS_TEST_DIST: dist },
   },
 );
 

@@ -1,3 +1,16 @@
 import type { Command } from "commander";
+import { withConnectionOptions } from "../../client/options.ts";
+import { CLIENTS } from "../../install/clients.ts";
+import { reportingErrors } from "../report.ts";
 
-export function addInstallCommands(_agents: Command): void {}
+export function addInstallCommands(agents: Command): void {
+  withConnectionOptions(
+    agents
+      .command("add")
+      .description("Save an agent's key, and install Chorus's plugin in its client. Run it again after an upgrade.")
+      .option("--agents <clients>", `one or more of ${CLIENTS.join(", ")}, joined by commas (default: ask)`),
+  )
+    .option("--reviewer", "ask for a second agent's key, as which the reviewers act (CHORUS_REVIEWER_API_KEY)")
+    .option("--no-reviewer", "forget that second key")
+    .action((flags) => reportingErrors(async () => (await import("../../install/add.ts")).addAgent(flags)));
+}

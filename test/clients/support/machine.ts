@@ -17,7 +17,8 @@ export interface RunOptions {
  * `codex`, `opencode`, `openclaw`, `conformance`, `node`, `node24`, `git`, `rg` and the usual small tools.
  */
 export function createMachine() {
-  const home = scratchDir("home");
+  // With a space, as many have.
+  const home = scratchDir("my home");
   const cwd = join(home, "repository");
   /** All that its programs get. Add to it freely. */
   const env: Record<string, string | undefined> = {

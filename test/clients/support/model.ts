@@ -22,13 +22,16 @@ export interface ToolCall {
   args?: object;
   /** The MCP server, where there are two. */
   server?: string;
+  /** Call it even if the client does not offer it, as a model might. */
+  insist?: boolean;
 }
 
 /** Text ends the turn. Several calls are made at once. */
 export type Reply = string | ToolCall | ToolCall[];
 export type Step = Reply | ((seen: Seen) => Reply | Promise<Reply>);
 
-function resolveCall({ tool, args = {}, server = "chorus" }: ToolCall, offered: OfferedTool[], id: string): Call {
+function resolveCall(toolCall: ToolCall, offered: OfferedTool[], id: string): Call {
+  const { tool, args = {}, server = "chorus", insist } = toolCall;
   const wanted = new RegExp(`^${tool}$|(^|_)${server}_+${tool}$`);
   const isMcp = tool.startsWith("chorus_");
   const match = offered.find(({ name, namespace }) => wanted.test(isMcp && namespace ? `${namespace}_${name}` : name));
@@ -36,6 +39,10 @@ function resolveCall({ tool, args = {}, server = "chorus" }: ToolCall, offered: 
 
   // Codex's code mode names no MCP tool, and takes JavaScript that calls one.
   const exec = offered.find(({ name }) => name === "exec");
+  if (!exec && insist) {
+    const prefix = offered.some(({ name }) => name.startsWith("mcp__")) ? `mcp__${server}__` : `${server}_`;
+    return { id, name: isMcp ? prefix + tool : tool, args };
+  }
   if (!exec) throw new Error(`The client offers no ${tool}, only: ${offered.map(({ name }) => name).join(", ")}`);
   const call = `await tools.${isMcp ? `mcp__${server}__` : ""}${tool}(${JSON.stringify(args)})`;
   return { id, name: "exec", namespace: exec.namespace, args: `const r = ${call}; text(r.content?.[0].text ?? r);` };
@@ -126,7 +133,7 @@ export function claimAndFinish(projectUuid: string, beforeFinishing?: () => Prom
   return [
     (seen) => ({ tool: "chorus_claim_next_task", args: { projectUuid, sessionUuid: sessionIn(seen) } }),
     async (seen) => {
-      const { task } = jsonIn(seen.results.at(-1));
+      const { task } = jsonIn(seen.results.findLast((result) => result.includes("acceptanceCriteriaItems")));
       await beforeFinishing?.();
       const criteria = task.acceptanceCriteriaItems.map(({ uuid }) => ({
         uuid,

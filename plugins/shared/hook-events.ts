@@ -1,0 +1,124 @@
+import { connect, greet } from "./installed.ts";
+import { reminderAfter, TRIGGERS } from "./reminders.ts";
+import { isReviewer, REVIEWING_AND_DECIDING_TOOLS, REVIEWING_TOOLS } from "./reviewers.ts";
+import { isWorker, Sessions, type Subagent } from "./sessions.ts";
+import { readSettings } from "./settings.ts";
+import { fill, WORDING } from "./wording.ts";
+
+/** The hooks of Claude Code, which Codex speaks too. */
+
+type Blocks = { text?: string }[];
+
+export interface Payload {
+  hook_event_name: string;
+  session_id: string;
+  /** Only inside a subagent. */
+  agent_id?: string;
+  agent_type?: string;
+  teammate_name?: string;
+  tool_name?: string;
+  tool_input?: Record<string, unknown>;
+  tool_response?: Blocks | { content?: Blocks } | string;
+}
+
+export type Answer = { additionalContext: string } | { permissionDecision: "deny"; permissionDecisionReason: string };
+
+const PREFIX = "chorus:";
+
+function tell(additionalContext: string | undefined): Answer | undefined {
+  return additionalContext ? { additionalContext } : undefined;
+}
+
+function deny(permissionDecisionReason: string): Answer {
+  return { permissionDecision: "deny", permissionDecisionReason };
+}
+
+function workerOf({ agent_id, agent_type = "", session_id }: Payload): Subagent | undefined {
+  const subagent = agent_id ? { id: agent_id, parentId: session_id, kind: agent_type } : undefined;
+  return subagent && isWorker(subagent) ? subagent : undefined;
+}
+
+function resultOf({ tool_response: response = "" }: Payload): string {
+  if (typeof response === "string") return response;
+  return (Array.isArray(response) ? response : response.content)?.[0]?.text ?? "";
+}
+
+/** Codex offers every server to every agent, so this keeps the reviewers' key to them, and them to reading. */
+function guard({ tool_name = "", agent_type }: Payload): Answer | undefined {
+  const usesReviewerKey = /^mcp__chorus[-_]reviewer__/.test(tool_name);
+  if (!isReviewer(agent_type)) return usesReviewerKey ? deny(WORDING.reviewersOnly) : undefined;
+  const allowed = usesReviewerKey ? REVIEWING_AND_DECIDING_TOOLS : REVIEWING_TOOLS;
+  return allowed.some((tool) => tool_name.endsWith(`__${tool}`)) ? undefined : deny(WORDING.reviewerReadsOnly);
+}
+
+/** A worker has no session if Chorus was down when it started, or if it was resumed with no start event. */
+async function openLate(payload: Payload, sessions: () => Sessions): Promise<Answer | undefined> {
+  const worker = workerOf(payload);
+  if (!worker || sessions().isOpen(worker)) return undefined;
+  const { sessionUuid, text } = await sessions().open(worker);
+  const named = payload.tool_input?.sessionUuid;
+  return named && named !== sessionUuid ? deny(fill(WORDING.sessionReplaced, { session: text })) : tell(text);
+}
+
+/** Renews the leases of the worker or teammate that the event is about. */
+export async function heartbeat(payload: Payload, folder: string): Promise<undefined> {
+  const { agent_id, teammate_name, session_id } = payload;
+  if (!agent_id && !teammate_name) return;
+  await new Sessions(connect(folder)).keepAlive(({ id, kind, parentId }) =>
+    agent_id ? id === agent_id : kind === teammate_name && parentId === session_id,
+  );
+}
+
+/** `folder` is the installed plugin. */
+export async function handle(payload: Payload, folder: string): Promise<Answer | undefined> {
+  const sessions = (): Sessions => new Sessions(connect(folder));
+  const worker = workerOf(payload);
+
+  switch (payload.hook_event_name) {
+    case "SessionStart": {
+      const tidy = async (): Promise<void> => sessions().closeAbandoned();
+      const [context] = await Promise.all([greet(folder, readSettings(PREFIX)), tidy().catch(() => {})]);
+      return tell(context);
+    }
+    case "SubagentStart":
+      return worker && tell((await sessions().open(worker)).text);
+    case "PreToolUse":
+      return guard(payload) ?? openLate(payload, sessions);
+    case "PostToolUse": {
+      const { tool_name: tool = "", tool_input: args = {}, agent_id } = payload;
+      const use = { tool, args, result: resultOf(payload), bySubagent: Boolean(agent_id) };
+      return tell(reminderAfter(use, readSettings(PREFIX)));
+    }
+    case "SubagentStop":
+      if (worker) await sessions().close(({ id }) => id === worker.id);
+      return undefined;
+    case "SessionEnd":
+      await sessions().close(({ parentId }) => parentId === payload.session_id);
+      return undefined;
+  }
+}
+
+interface HookGroup {
+  matcher?: string;
+  hooks: { type: "command"; command: string; timeout: number; async?: boolean }[];
+}
+
+/** The `hooks` of a hooks.json. `command` runs the plugin's script, and `idleEvents` are further signs of life. */
+export function hookTable(command: string, idleEvents: string[] = []): Record<string, HookGroup[]> {
+  const on = (matcher?: string, timeout = 10): HookGroup => ({
+    matcher,
+    hooks: [{ type: "command", command, timeout }],
+  });
+  // In the background, so that no tool waits for it.
+  const beat: HookGroup = { hooks: [{ type: "command", command: `${command} heartbeat`, timeout: 10, async: true }] };
+  return {
+    SessionStart: [on()],
+    SubagentStart: [on()],
+    PreToolUse: [on("^mcp__.*__chorus_.*"), beat],
+    PostToolUse: [on(`^mcp__.*__(${Object.values(TRIGGERS).flat().join("|")})$`)],
+    SubagentStop: [on()],
+    // The most that Codex allows this event.
+    SessionEnd: [on(undefined, 3)],
+    ...Object.fromEntries(idleEvents.map((event) => [event, [beat]])),
+  };
+}

@@ -1,0 +1,36 @@
+/**
+ * The script that Claude Code and Codex run.
+ *
+ *   hook.cjs             answers the event on standard input
+ *   hook.cjs heartbeat   renews the leases of the subagent that the event is about
+ *   hook.cjs headers     prints the header for the MCP entry, so that no file of the client holds a key
+ */
+import { json } from "node:stream/consumers";
+import { handle, heartbeat, type Payload } from "./hook-events.ts";
+import { connect, installedAgent, reviewerOf } from "./installed.ts";
+
+const [mode, role] = process.argv.slice(2);
+
+function headers(): object {
+  const installed = installedAgent(__dirname);
+  const connection = role === "reviewer" ? reviewerOf(installed) : connect(__dirname);
+  // Claude Code names the entry's address. Codex's is the installed one, whatever CHORUS_URL says.
+  const target = new URL(process.env.CLAUDE_CODE_MCP_SERVER_URL ?? installed.url).origin;
+  return connection?.url === target ? { Authorization: `Bearer ${connection.key}` } : {};
+}
+
+async function answer(): Promise<object | undefined> {
+  if (mode === "headers") return headers();
+  const payload = (await json(process.stdin)) as Payload;
+  const output = await (mode === "heartbeat" ? heartbeat : handle)(payload, __dirname);
+  return output && { hookSpecificOutput: { hookEventName: payload.hook_event_name, ...output } };
+}
+
+answer().then(
+  (output) => output && console.log(JSON.stringify(output)),
+  (error: Error) => {
+    console.error(`chorus: ${error.message}`);
+    // A hook that fails would stop a tool, or show an error at every step.
+    if (mode === "headers") process.exitCode = 1;
+  },
+);

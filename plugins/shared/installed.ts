@@ -1,0 +1,42 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { readConfig, type SavedAgent } from "../../src/client/config.ts";
+import { type Connection, resolveConnection } from "../../src/client/connection.ts";
+import { briefly } from "./chorus.ts";
+import type { Settings } from "./settings.ts";
+import { startContext } from "./start.ts";
+import { fill, WORDING } from "./wording.ts";
+
+/** The installer leaves this beside a plugin, to say whose it is. The key stays in `~/.chorus/config.json`. */
+export const AGENT_FILE = "agent.json";
+
+export type InstalledAgent = Pick<SavedAgent, "url" | "uuid">;
+
+export function installedAgent(folder: string): InstalledAgent {
+  return JSON.parse(readFileSync(join(folder, AGENT_FILE), "utf8"));
+}
+
+/** The variables come first, as `chorus daemon` sets them, and then the agent that the plugin was installed for. */
+export function connect(folder: string, env: NodeJS.ProcessEnv = process.env): Connection & { saved?: SavedAgent } {
+  const { url, uuid } = installedAgent(folder);
+  return resolveConnection(
+    {},
+    { ...env, CHORUS_URL: env.CHORUS_URL || url, CHORUS_AGENT_PROFILE: env.CHORUS_AGENT_PROFILE || uuid },
+  );
+}
+
+/** The second agent, which is saved with the first. */
+export function reviewerOf({ uuid }: InstalledAgent): SavedAgent | undefined {
+  return readConfig().agents.find((agent) => agent.uuid === uuid)?.reviewer as SavedAgent | undefined;
+}
+
+/** The start context of the plugin in `folder`. Never rejects. */
+export async function greet(folder: string, settings: Settings): Promise<string> {
+  let hint = "";
+  const context = await startContext((tool) => {
+    const { saved, ...connection } = connect(folder);
+    if (saved && readConfig().agents.length > 1) hint = `\n${fill(WORDING.severalAgents, { uuid: saved.uuid })}`;
+    return briefly(connection)(tool);
+  }, settings);
+  return context + hint;
+}

@@ -1,0 +1,50 @@
+import { join } from "node:path";
+import { reviewerFile } from "../../plugins/claude-code/layout.ts";
+import { REVIEWER_SERVER, readReviewers } from "../../plugins/shared/reviewers.ts";
+import { type JsonEdit, planJson, save, writeText } from "./files.ts";
+import type { Installer } from "./installer.ts";
+import { authorizationIn, copyPlugin, hookCommand } from "./plugin.ts";
+
+interface State {
+  mcpServers?: { chorus?: { headers?: object } };
+}
+
+interface Settings {
+  permissions?: { allow?: string[] };
+}
+
+export const install: Installer = async (setup) => {
+  const { agent, reviewer, bundle, home, env } = setup;
+  const root = env.CLAUDE_CONFIG_DIR || join(home, ".claude");
+  // Claude Code loads a plugin that lies among the skills, with no marketplace.
+  const plugin = join(root, "skills/chorus");
+  const headersHelper = `${hookCommand(plugin)} headers`;
+
+  // Not the plugin's own entry: that one's helper is not shown CHORUS_API_KEY, and its tools get longer names.
+  const entry = { type: "http", url: `\${CHORUS_URL:-${agent.url}}/api/mcp`, headersHelper };
+  const state = await planJson<State>(join(env.CLAUDE_CONFIG_DIR || home, ".claude.json"), ({ mcpServers }) => [
+    ...Object.entries(entry).map(([key, value]): JsonEdit => [["mcpServers", "chorus", key], value]),
+    ...authorizationIn(mcpServers?.chorus?.headers).map(
+      (name): JsonEdit => [["mcpServers", "chorus", "headers", name], undefined],
+    ),
+  ]);
+  const rules = ["mcp__chorus__*", ...(reviewer ? [`mcp__${REVIEWER_SERVER}__*`] : [])];
+  const settings = await planJson<Settings>(join(root, "settings.json"), ({ permissions }) =>
+    rules.filter((rule) => !permissions?.allow?.includes(rule)).map((rule) => [["permissions", "allow", -1], rule]),
+  );
+
+  const edited = await save(state, settings);
+  await copyPlugin(setup, plugin);
+  const ownServer = reviewer && {
+    type: "http",
+    url: `${reviewer.url}/api/mcp`,
+    headersHelper: `${headersHelper} reviewer`,
+  };
+  for (const each of readReviewers(bundle)) {
+    await writeText(join(root, "agents", `${each.name}.md`), reviewerFile(each, ownServer));
+  }
+  return {
+    paths: [plugin, join(root, "agents"), ...edited],
+    notes: ["Chorus's tools are allowed without asking.", "Restart Claude Code."],
+  };
+};

@@ -1,0 +1,21 @@
+import { join } from "node:path";
+import { AGENT_FILE, type InstalledAgent } from "../../plugins/shared/installed.ts";
+import { replaceFolder, writeJson } from "./files.ts";
+import type { Setup } from "./installer.ts";
+
+/** Copies the built plugin, and tells it whose it is. */
+export async function copyPlugin({ bundle, agent: { url, uuid } }: Setup, folder: string): Promise<void> {
+  await replaceFolder(bundle, folder);
+  await writeJson(join(folder, AGENT_FILE), { url, uuid } satisfies InstalledAgent);
+}
+
+/** The shell command that runs the hook script in `folder`. */
+export function hookCommand(folder: string): string {
+  const script = join(folder, "hook.cjs");
+  return process.platform === "win32" ? `node "${script}"` : `node '${script.replaceAll("'", "'\\''")}'`;
+}
+
+/** The names under which an entry's headers hold a key. An older one there would win over the saved one. */
+export function authorizationIn(headers: object = {}): string[] {
+  return Object.keys(headers).filter((name) => name.toLowerCase() === "authorization");
+}

@@ -1,0 +1,29 @@
+import { agentClient, personClient } from "../../support/clients.ts";
+
+/** The default user, signed in, with a new project. */
+export async function createTeam({ url }: { url: string }) {
+  const send = (path: string, init: RequestInit = {}) =>
+    fetch(url + path, { ...init, headers: { origin: url, ...init.headers } });
+  const lead = await personClient(send, "admin@chorus.local", "chorus");
+  const { uuid: projectUuid } = await lead.api.createProject({ name: "Project" });
+  return {
+    url,
+    lead,
+    projectUuid: projectUuid as string,
+
+    /** `preset` is "developer", "pm" or "admin". */
+    async agent(preset = "developer", name = `${preset} agent`) {
+      const { uuid } = await lead.api.createAgent({ name, roles: [preset] });
+      const { key } = await lead.api.createApiKey({ agentUuid: uuid });
+      return { ...agentClient(send, { uuid, name, key }), url };
+    },
+
+    /** An open task with one criterion. Resolves to its uuid. */
+    async task(title: string): Promise<string> {
+      const tasks = [{ title, acceptanceCriteriaItems: [{ description: "It works" }] }];
+      return (await lead.api.createTasks({ projectUuid, tasks })).tasks[0].uuid;
+    },
+  };
+}
+
+export type Team = Awaited<ReturnType<typeof createTeam>>;

@@ -1,0 +1,209 @@
+import { execSync } from "node:child_process";
+import { chmodSync, existsSync, lstatSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { parse as parseToml } from "@decimalturn/toml-patch";
+import { parse as parseJson } from "jsonc-parser";
+import { expect } from "vitest";
+import { parse as parseYaml } from "yaml";
+import { freePort } from "../../support/ports.ts";
+import { test } from "./support.ts";
+
+const ALL = "claude-code,codex,opencode";
+
+/** As people keep them, with an entry for Chorus that was once written by hand. */
+const USERS_FILES = {
+  ".claude.json": `{
+  "numStartups": 12,
+  "mcpServers": {
+    "files": { "command": "serve" },
+    "chorus": { "type": "http", "url": "http://old/api/mcp", "headers": { "authorization": "Bearer cho_old", "X-Chorus-Tools": "worker" } }
+  }
+}
+`,
+  ".claude/settings.json": `{
+\t// 我的设置
+\t"permissions": {
+\t\t"allow": [
+\t\t\t"Bash(npm test)", // Safe.
+\t\t],
+\t},
+}
+`,
+  ".codex/config.toml": `# My settings
+model = "mine" # The good one.
+
+[mcp_servers.chorus]
+url = "http://old/api/mcp"
+http_headers = { Authorization = "Bearer cho_old" }
+tool_timeout_sec = 90.0 # Slow link.
+
+[projects."/work/my repo"]
+trust_level = "trusted"
+`,
+  ".codex/hooks.json": `{ "hooks": { "PreToolUse": [{ "hooks": [{ "type": "command", "command": "mine" }] }] } }\n`,
+  ".config/opencode/opencode.jsonc": `{
+    /* My settings */
+    "mcp": { "chorus": { "type": "remote", "url": "http://old/api/mcp", "headers": { "Authorization": "Bearer cho_old" } } }
+}
+`,
+};
+
+function filesOf({ path }) {
+  const names = readdirSync(path, { recursive: true }).filter((name) => statSync(join(path, name)).isFile());
+  return Object.fromEntries(names.map((name) => [name, readFileSync(join(path, name), "utf8")]));
+}
+
+/** The key that a client gets from an entry's helper. */
+function keyFrom(helper, home, env = {}) {
+  const headers = execSync(helper, { env: { HOME: home.path, PATH: dirname(process.execPath), ...env } });
+  return JSON.parse(headers).Authorization?.replace("Bearer ", "");
+}
+
+test("a second run changes nothing, the key is in one private file, and the connection is checked", async ({
+  team,
+  home,
+}) => {
+  const agent = await team.agent("developer", "Builder");
+  const output = await home.install(ALL, agent);
+  const files = filesOf(home);
+
+  expect(output).toMatch(/Claude Code.*Codex.*\/hooks.*OpenCode.*Connected to \S+ as Builder, with \d+ tools\.\n$/s);
+  expect(output).not.toContain(agent.key);
+  expect(Object.keys(files).filter((name) => files[name].includes(agent.key))).toEqual([".chorus/config.json"]);
+  expect(statSync(join(home.path, ".chorus/config.json")).mode & 0o777).toBe(0o600);
+  expect((await team.lead.api.listAgents()).rows.find(({ uuid }) => uuid === agent.uuid).lastActiveAt).toBeNull();
+
+  home.write(".claude/skills/chorus/skills/dropped/SKILL.md", "From an older release");
+  expect((await home.chorus(["agents", "add", "--agents", " Codex, opencode,claude-code"])).code).toBe(0);
+  expect(filesOf(home)).toEqual(files);
+});
+
+test.for([
+  ["LF", (text) => text],
+  ["CRLF and a BOM", (text) => `\uFEFF${text.replaceAll("\n", "\r\n")}`],
+])("the user's settings and comments stay, in files with %s", async ([, asSaved], { team, home }) => {
+  const agent = await team.agent();
+  for (const [name, text] of Object.entries(USERS_FILES)) home.write(name, asSaved(text));
+  await home.install(ALL, agent);
+
+  const read = (name) => home.read(name).replace("\uFEFF", "").replaceAll("\r\n", "\n");
+  for (const [name, text] of Object.entries(USERS_FILES)) {
+    expect(home.read(name)).toBe(asSaved(read(name)));
+    expect(read(name)).not.toMatch(/cho_old|\/\/old/);
+    for (const comment of text.match(/(?<!:)(\/\/|#|\/\*) .*/g) ?? []) expect(read(name)).toContain(comment);
+  }
+  expect(parseJson(read(".claude.json"))).toMatchObject({
+    numStartups: 12,
+    mcpServers: { files: { command: "serve" }, chorus: { headers: { "X-Chorus-Tools": "worker" } } },
+  });
+  expect(parseJson(read(".claude/settings.json")).permissions.allow).toEqual(["Bash(npm test)", "mcp__chorus__*"]);
+  expect(parseToml(read(".codex/config.toml"))).toMatchObject({
+    model: "mine",
+    mcp_servers: { chorus: { url: `${agent.url}/api/mcp`, tool_timeout_sec: 90 } },
+    projects: { "/work/my repo": { trust_level: "trusted" } },
+  });
+  expect(JSON.parse(read(".codex/hooks.json")).hooks.PreToolUse.map(({ hooks }) => hooks[0].command)).toEqual([
+    "mine",
+    expect.stringContaining("hook.cjs"),
+    expect.stringContaining("heartbeat"),
+  ]);
+});
+
+test("files are found where a variable moved them, and stay links with their modes", async ({ team, home }) => {
+  home.write("dotfiles/config.toml", 'model = "mine"');
+  chmodSync(join(home.path, "dotfiles/config.toml"), 0o640);
+  home.write("b/.keep", "");
+  symlinkSync("../dotfiles/config.toml", join(home.path, "b/config.toml"));
+  const [CLAUDE_CONFIG_DIR, CODEX_HOME, XDG_CONFIG_HOME] = ["a", "b", "c"].map((name) => join(home.path, name));
+
+  await home.install(ALL, await team.agent(), { CLAUDE_CONFIG_DIR, CODEX_HOME, XDG_CONFIG_HOME });
+
+  expect(readdirSync(home.path).sort()).toEqual([".chorus", "a", "b", "c", "dotfiles"]);
+  expect(lstatSync(join(home.path, "b/config.toml")).isSymbolicLink()).toBe(true);
+  expect(statSync(join(home.path, "dotfiles/config.toml")).mode & 0o777).toBe(0o640);
+  expect(home.read("dotfiles/config.toml")).toMatch(/^model = "mine"\n.*\n\[mcp_servers\.chorus\]\n/s);
+});
+
+test.for([
+  ["claude-code", ".claude/settings.json", '{\n"env": { "KEY": secret }', "line 2 is not valid JSON"],
+  ["codex", ".codex/config.toml", 'a = 1\nkey = "secret\n', "line 2 is not valid TOML"],
+  ["codex", ".codex/hooks.json", Buffer.from('\uFEFF{"secret":1}', "utf16le"), "utf-8"],
+])("%s: an unreadable %s is named, not quoted, and nothing is installed", async (row, { team, home }) => {
+  const [client, file, content, reason] = row;
+  home.write(file, content);
+  const { url, key } = await team.agent();
+
+  const { code, output } = await home.chorus(["agents", "add", "--agents", client, "--url", url], {
+    CHORUS_API_KEY: key,
+  });
+
+  expect(code).toBe(2);
+  expect(output).toContain(`${file} was left as it is`);
+  expect(output).toContain(reason);
+  expect(output).not.toContain("secret");
+  expect(Object.keys(filesOf(home)).sort()).toEqual([".chorus/config.json", file].sort());
+  expect(readFileSync(join(home.path, file))).toEqual(Buffer.from(content));
+});
+
+test("with no terminal it asks nothing, and says what is missing or wrong", async ({ team, home }) => {
+  const { url, key } = await team.agent();
+  const down = `http://127.0.0.1:${await freePort()}`;
+  const cases = [
+    [[], { CHORUS_URL: url, CHORUS_API_KEY: key }, /Give --agents with one or more of claude-code/],
+    [["--agents", key], { CHORUS_URL: url }, /no plugin for that client/],
+    [["--agents", "codex", "--url", url], {}, /CHORUS_API_KEY/],
+    [["--agents", "codex", "--url", url], { CHORUS_API_KEY: "cho_wrong" }, /key/i],
+    [["--agents", "codex", "--url", down], { CHORUS_API_KEY: key }, /Cannot reach Chorus/],
+  ];
+  for (const [args, env, message] of cases) {
+    const { code, output } = await home.chorus(["agents", "add", ...args], env);
+    expect({ code, output }).toEqual({ code: 2, output: expect.stringMatching(message) });
+    expect(output).not.toContain(key);
+  }
+  expect(filesOf(home)).toEqual({});
+});
+
+test("an entry's helper gives the saved key, or the variable's, and only for its own server", async ({
+  team,
+  home,
+}) => {
+  const agent = await team.agent();
+  await home.install("claude-code,codex", agent);
+  const claude = JSON.parse(home.read(".claude.json")).mcpServers.chorus.headersHelper;
+  const program = parseToml(home.read(".codex/config.toml")).mcp_servers.chorus.http_headers_helper;
+  const elsewhere = `http://127.0.0.1:${await freePort()}`;
+
+  expect(keyFrom(claude, home)).toBe(agent.key);
+  expect(keyFrom('"$HELPER"', home, { HELPER: program })).toBe(agent.key);
+  expect(keyFrom(claude, home, { CHORUS_API_KEY: "cho_given" })).toBe("cho_given");
+  expect(keyFrom(claude, home, { CLAUDE_CODE_MCP_SERVER_URL: `${elsewhere}/api/mcp` })).toBeUndefined();
+  const forAnother = { HELPER: program, CHORUS_URL: elsewhere, CHORUS_API_KEY: "cho_given" };
+  expect(keyFrom('"$HELPER"', home, forAnother)).toBeUndefined();
+});
+
+test("a second agent's key goes to the reviewers, stays on the next run, and can be removed", async ({
+  team,
+  home,
+}) => {
+  const [agent, reviewer] = [await team.agent("admin"), await team.agent("admin", "Judge")];
+  const withReviewer = ({ key }) => home.install("claude-code,codex", agent, { CHORUS_REVIEWER_API_KEY: key });
+  await expect(withReviewer(agent)).rejects.toThrow(/must be another agent's/);
+  await expect(withReviewer(await team.agent("developer"))).rejects.toThrow(/task:admin/);
+  expect(existsSync(join(home.path, ".claude"))).toBe(false);
+
+  expect(await withReviewer(reviewer)).not.toContain(reviewer.key);
+  // With no flag, as the first agent is still the only saved one.
+  const again = await home.chorus(["agents", "add", "--agents", "claude-code,codex"]);
+  expect(again.output).toContain("The reviewers act as Judge");
+  const frontMatter = () => parseYaml(home.read(".claude/agents/chorus-task-reviewer.md").split("---")[1]);
+  const servers = () => parseToml(home.read(".codex/config.toml")).mcp_servers;
+  expect(keyFrom(frontMatter().mcpServers[0]["chorus-reviewer"].headersHelper, home)).toBe(reviewer.key);
+  expect(keyFrom(servers()["chorus-reviewer"].http_headers_helper, home)).toBe(reviewer.key);
+  expect(frontMatter().tools).not.toMatch(/Bash|Edit|Write|mcp__chorus__/);
+  expect(parseToml(home.read(".codex/agents/chorus-task-reviewer.toml")).developer_instructions).toContain("VERDICT:");
+
+  await home.chorus(["agents", "add", "--agents", "claude-code,codex", "--no-reviewer"]);
+  expect(frontMatter().mcpServers).toBeUndefined();
+  expect(Object.keys(servers())).toEqual(["chorus"]);
+  expect(JSON.stringify(filesOf(home))).not.toContain(reviewer.key);
+});
