@@ -1,1 +1,58 @@
-export async function buildGatewayPlugins(_outDir: string): Promise<void> {}
+import { copyFile, readdir, readFile } from "node:fs/promises";
+import { join, resolve } from "node:path";
+import { stringify } from "yaml";
+import { GUARD_WORDING, REVIEWER_MARKER } from "../plugins/openclaw/guard.ts";
+import { MANIFEST } from "../plugins/openclaw/manifest.ts";
+import { REVIEWING_AND_DECIDING_TOOLS, REVIEWING_TOOLS } from "../plugins/shared/reviewers.ts";
+import { HEARTBEAT_SECONDS, MAX_OUTPUT_TEXT, UNHEARD_SECONDS } from "../src/features/wakes/protocol.ts";
+import { writeJson, writeText } from "../src/install/files.ts";
+import { VERSION } from "../src/version.ts";
+import { writeSkills } from "./skills.ts";
+
+const ROOT = resolve(import.meta.dirname, "..");
+const ABOUT = { version: VERSION, description: "Plan, build and verify software in Chorus." };
+
+async function buildOpenClaw(folder: string): Promise<void> {
+  const esbuild = await import("esbuild");
+  await esbuild.build({
+    absWorkingDir: ROOT,
+    entryPoints: ["plugins/openclaw/plugin.ts"],
+    outfile: join(folder, "index.js"),
+    bundle: true,
+    external: ["openclaw"],
+    platform: "node",
+    format: "esm",
+    target: "node20.19",
+  });
+  const extensions = ["./index.js"];
+  await writeJson(join(folder, "package.json"), { name: "chorus", ...ABOUT, type: "module", openclaw: { extensions } });
+  await writeJson(join(folder, "openclaw.plugin.json"), { ...MANIFEST, ...ABOUT });
+  await writeSkills("openclaw", join(folder, "skills"));
+}
+
+/** Python cannot import our modules, so their words, lists and limits reach it as `rules.json`. */
+async function buildHermes(folder: string, wordingFile: string): Promise<void> {
+  await writeJson(join(folder, "rules.json"), {
+    ...JSON.parse(await readFile(wordingFile, "utf8")),
+    ...GUARD_WORDING,
+    reviewerMarker: REVIEWER_MARKER.source,
+    reviewingTools: REVIEWING_TOOLS,
+    reviewingAndDecidingTools: REVIEWING_AND_DECIDING_TOOLS,
+    heartbeatSeconds: HEARTBEAT_SECONDS,
+    unheardSeconds: UNHEARD_SECONDS,
+    maxOutputText: MAX_OUTPUT_TEXT,
+  });
+  const source = join(ROOT, "plugins/hermes");
+  for (const name of await readdir(source)) {
+    if (name.endsWith(".py")) await copyFile(join(source, name), join(folder, name));
+  }
+  const manifest = await readFile(join(source, "plugin.yaml"), "utf8");
+  await writeText(join(folder, "plugin.yaml"), manifest + stringify(ABOUT));
+  await writeSkills("hermes", join(folder, "skills"));
+}
+
+/** Writes `plugins/openclaw/` and `plugins/hermes/`, after `buildPlugins`. Each needs nothing beside it. */
+export async function buildGatewayPlugins(outDir: string): Promise<void> {
+  await buildOpenClaw(join(outDir, "plugins/openclaw"));
+  await buildHermes(join(outDir, "plugins/hermes"), join(outDir, "plugins/wording.json"));
+}

@@ -1,0 +1,117 @@
+"""Hermes calls these by keyword, from its agents' threads. Only the check-in waits for Chorus."""
+
+from __future__ import annotations
+
+import json
+from typing import Any
+
+from .context import reminder_after, start_context
+from .guard import is_marked, refusal_of
+from .settings import PLATFORM, RULES
+from .turn import Conversations
+
+HOOK_NAMES = (
+    "pre_llm_call",
+    "pre_tool_call",
+    "transform_tool_result",
+    "post_api_request",
+    "on_session_end",
+    "subagent_start",
+    "subagent_stop",
+)
+
+
+def _mentions(history: Any, text: str) -> bool:
+    return json.dumps(text)[1:-1] in json.dumps(history, default=str)
+
+
+class Hooks:
+    """A child is known by its session, and by its task id, which stays when compression gives it a new session."""
+
+    def __init__(self, conversations: Conversations) -> None:
+        self._conversations = conversations
+        self._contexts: dict[str, str] = {}
+        self._children: set[str] = set()
+        self._reviewers: set[str] = set()
+
+    def pre_llm_call(
+        self,
+        session_id: str = "",
+        task_id: str = "",
+        platform: str = "",
+        sender_id: str = "",
+        conversation_history: Any = None,
+        **_: Any,
+    ) -> dict[str, str] | None:
+        if self._children & {session_id, task_id}:
+            return None
+        if platform == PLATFORM:
+            self._conversations.join(sender_id, session_id, task_id)
+        if turn := self._conversations.turn_of(session_id):
+            turn.agent_started(session_id)
+
+        context = self._contexts.get(session_id)
+        if context:
+            # Hermes may keep injected text in the history, and may drop it again.
+            return None if _mentions(conversation_history, context) else {"context": context}
+        # A check-in marks notifications read, which a scheduled job must not do behind the user's back.
+        if platform == "cron":
+            return None
+        context, checked_in = start_context()
+        if checked_in:
+            self._contexts[session_id] = context
+        return {"context": context}
+
+    def pre_tool_call(
+        self, tool_name: str = "", args: Any = None, session_id: str = "", task_id: str = "", **_: Any
+    ) -> dict[str, str] | None:
+        """Hermes blocks the tool if this raises or waits, so it uses nothing but memory."""
+        args = args if isinstance(args, dict) else {}
+        if self._conversations.is_out_of_turn(session_id, task_id):
+            return {"action": "block", "message": RULES["turnIsOver"]}
+        refusal = refusal_of(tool_name, args, bool(self._reviewers & {session_id, task_id}))
+        if turn := self._conversations.turn_of(session_id, task_id):
+            turn.say("tool_call", json.dumps(args, ensure_ascii=False, default=repr, skipkeys=True), tool_name)
+            if refusal:
+                turn.say("tool_result", refusal, tool_name)
+        return {"action": "block", "message": refusal} if refusal else None
+
+    def transform_tool_result(
+        self, tool_name: str = "", args: Any = None, result: Any = None, session_id: str = "", task_id: str = "", **_: Any
+    ) -> str | None:
+        if turn := self._conversations.turn_of(session_id, task_id):
+            turn.say("tool_result", str(result), tool_name)
+        by_child = bool(self._children & {session_id, task_id})
+        reminder = reminder_after(tool_name, args if isinstance(args, dict) else {}, result, by_child)
+        return f"{result}\n\n{reminder}" if reminder and isinstance(result, str) else None
+
+    def post_api_request(self, usage: Any = None, session_id: str = "", task_id: str = "", **_: Any) -> None:
+        turn = self._conversations.turn_of(session_id, task_id)
+        if turn and isinstance(usage, dict):
+            turn.count(usage)
+
+    def on_session_end(self, session_id: str = "", task_id: str = "", failed: bool = False, **_: Any) -> None:
+        turn = self._conversations.turn_of(session_id, task_id)
+        if turn and not self._children & {session_id, task_id}:
+            turn.failed = failed
+
+    def subagent_start(
+        self,
+        parent_session_id: str = "",
+        child_session_id: str = "",
+        child_subagent_id: str = "",
+        child_goal: str = "",
+        **_: Any,
+    ) -> None:
+        ids = set(filter(None, (child_session_id, child_subagent_id)))
+        self._children |= ids
+        if is_marked(child_goal):
+            # It stays one after its stop, which Hermes also announces for a child that it merely gave up on.
+            self._reviewers |= ids
+        self._conversations.join(self._conversations.uuid_of(parent_session_id), *ids)
+        if turn := self._conversations.turn_of(parent_session_id):
+            turn.children.add(child_session_id)
+
+    def subagent_stop(self, child_session_id: str = "", **_: Any) -> None:
+        if turn := self._conversations.turn_of(child_session_id):
+            turn.child_stopped(child_session_id)

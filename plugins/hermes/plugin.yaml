@@ -1,0 +1,12 @@
+name: chorus
+requires_env:
+  - CHORUS_URL
+  - CHORUS_API_KEY
+provides_hooks:
+  - pre_llm_call
+  - pre_tool_call
+  - transform_tool_result
+  - post_api_request
+  - on_session_end
+  - subagent_start
+  - subagent_stop

@@ -1,0 +1,95 @@
+import { briefly } from "../shared/chorus.ts";
+import { reminderAfter } from "../shared/reminders.ts";
+import { REVIEWER_SERVER } from "../shared/reviewers.ts";
+import { readSettings, type Settings } from "../shared/settings.ts";
+import { startContext } from "../shared/start.ts";
+import { type PluginApi, type ToolCall, type ToolResult, textOf } from "./api.ts";
+import { connectionOf } from "./connection.ts";
+import { GUARD_WORDING, REVIEWER_MARKER, refusalOf } from "./guard.ts";
+import { conversationOf, isSubagent, sessionOf, turnOf } from "./memory.ts";
+
+/** OpenClaw keeps no injected text, so each run gets the same text again, in the system prompt where it is cached. */
+function injectContext(api: PluginApi, settings: Settings): void {
+  api.on("before_prompt_build", async (_event, { sessionKey, trigger = "user" }) => {
+    if (isSubagent(sessionKey)) return {};
+    const session = sessionOf(sessionKey);
+    // A check-in marks notifications read, which a heartbeat or a scheduled job must not do behind the user's back.
+    if (session.context || trigger !== "user") return { appendSystemContext: session.context };
+
+    let isCheckedIn = false;
+    const context = await startContext(async (tool) => {
+      const result = await briefly(connectionOf(api))(tool);
+      isCheckedIn = true;
+      return result;
+    }, settings);
+    if (isCheckedIn) session.context = context;
+    return { appendSystemContext: context };
+  });
+}
+
+/**
+ * Only middleware can add to a result, and it sees only the model's own calls. A call made through `tool_call` or from
+ * code shows in `after_tool_call`, before the outer call ends, so its reminder waits for that one's result.
+ */
+function appendReminders(api: PluginApi, settings: Settings): void {
+  function remind({ toolName, params }: ToolCall, result: ToolResult | undefined, sessionKey?: string): boolean {
+    const use = { tool: toolName, args: params, result: textOf(result?.content?.slice(0, 1)) };
+    const reminder = reminderAfter({ ...use, bySubagent: isSubagent(sessionKey) }, settings);
+    if (reminder) sessionOf(sessionKey).due.push(reminder);
+    return reminder !== undefined;
+  }
+
+  api.on("after_tool_call", (call, { sessionKey }) => {
+    if (!sessionOf(sessionKey).reminded.delete(call.toolCallId ?? "")) remind(call, call.result, sessionKey);
+  });
+
+  api.registerAgentToolResultMiddleware(
+    ({ toolName, toolCallId, args, result }, { sessionKey }) => {
+      const { due, reminded } = sessionOf(sessionKey);
+      if (remind({ toolName, params: args }, result, sessionKey)) reminded.add(toolCallId);
+      if (due.length === 0) return undefined;
+      const text = [...new Set(due.splice(0))].join("\n");
+      return { result: { ...result, content: [...(result.content ?? []), { type: "text", text }] } };
+    },
+    { runtimes: ["openclaw", "codex"] },
+  );
+}
+
+/** OpenClaw can start a run by itself, as when a subagent ends. Outside a turn, no limit of Chorus would bind it. */
+function isOutOfTurn(sessionKey: string | undefined): boolean {
+  return conversationOf(sessionKey) !== undefined && turnOf(sessionKey)?.signal.aborted !== false;
+}
+
+function guard(api: PluginApi): void {
+  api.on("subagent_spawned", ({ childSessionKey }, { requesterSessionKey }) => {
+    if (childSessionKey !== requesterSessionKey) sessionOf(childSessionKey).parentKey = requesterSessionKey;
+  });
+
+  api.on("before_prompt_build", async ({ prompt }, { sessionKey }) => {
+    // Later prompts may quote the task of a reviewer that this subagent started.
+    if (isSubagent(sessionKey)) sessionOf(sessionKey).isReviewer ??= REVIEWER_MARKER.test(prompt);
+    return {};
+  });
+
+  api.on("before_agent_run", (_event, { sessionKey }) => {
+    const message = GUARD_WORDING.turnIsOver;
+    return isOutOfTurn(sessionKey) ? { outcome: "block", reason: message, message } : { outcome: "pass" };
+  });
+
+  api.on("before_tool_call", (call, { sessionKey }) => {
+    const { isReviewer = false } = sessionOf(sessionKey);
+    const hasReviewerKey = api.config.mcp?.servers?.[REVIEWER_SERVER] !== undefined;
+    const blockReason = isOutOfTurn(sessionKey)
+      ? GUARD_WORDING.turnIsOver
+      : refusalOf(call, { isReviewer, hasReviewerKey });
+    return blockReason ? { block: true, blockReason } : undefined;
+  });
+}
+
+export function registerHooks(api: PluginApi): void {
+  const settings = readSettings("");
+  injectContext(api, settings);
+  appendReminders(api, settings);
+  guard(api);
+  api.on("before_message_write", ({ message }, { sessionKey }) => void turnOf(sessionKey)?.hearMessage(message));
+}

@@ -1,0 +1,67 @@
+import type { Message } from "./api.ts";
+
+/** What the plugin knows of one of OpenClaw's sessions. */
+export interface Session {
+  parentKey?: string;
+  /** Decided by a subagent's first prompt. */
+  isReviewer?: boolean;
+  /** The start context, once a check-in has succeeded. */
+  context?: string;
+  /** Reminders for the next tool result that the model sees. */
+  due: string[];
+  /** Tool calls whose reminder has been dealt with. */
+  reminded: Set<string>;
+}
+
+export interface LiveTurn {
+  signal: AbortSignal;
+  hearMessage(message: Message): void;
+}
+
+interface Memory {
+  sessions: Map<string, Session>;
+  /** By conversation. */
+  turns: Map<string, LiveTurn>;
+}
+
+const REMEMBERED_SESSIONS = 2000;
+const CONVERSATION_KEY = /^(?:agent:[^:]+:)?chorus:([\da-f-]{36})$/;
+
+// OpenClaw loads a plugin several times in one process, and gives its hooks and its service to different copies.
+const slot = Symbol.for("chorus.openclaw");
+const shared = globalThis as { [slot]?: Memory };
+shared[slot] ??= { sessions: new Map(), turns: new Map() };
+const { sessions, turns } = shared[slot];
+
+export { turns };
+
+/** A gateway runs for months, so the session that has been quiet for longest makes room. */
+export function sessionOf(key = ""): Session {
+  const session = sessions.get(key) ?? { due: [], reminded: new Set() };
+  sessions.delete(key);
+  sessions.set(key, session);
+  for (const oldest of sessions.keys()) {
+    if (sessions.size <= REMEMBERED_SESSIONS) break;
+    sessions.delete(oldest);
+  }
+  return session;
+}
+
+export function isSubagent(key = ""): boolean {
+  return key.includes(":subagent:") || sessions.get(key)?.parentKey !== undefined;
+}
+
+/** The session in which a conversation's turns run. Without an agent, OpenClaw takes its default one. */
+export function keyOfConversation(conversationUuid: string, agentId?: string): string {
+  return `${agentId ? `agent:${agentId}:` : ""}chorus:${conversationUuid}`;
+}
+
+/** The conversation that this session, or the one that started it, belongs to. */
+export function conversationOf(key: string | undefined): string | undefined {
+  if (key === undefined) return undefined;
+  return CONVERSATION_KEY.exec(key)?.[1] ?? conversationOf(sessions.get(key)?.parentKey);
+}
+
+export function turnOf(key: string | undefined): LiveTurn | undefined {
+  return turns.get(conversationOf(key) ?? "");
+}

@@ -1,0 +1,154 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Turn, TurnEnd, Usage } from "../../src/features/wakes/protocol.ts";
+import type { Progress } from "../../src/host/host.ts";
+import { backOff } from "../../src/host/retry.ts";
+import { type AgentEvent, type Message, type PluginApi, type RunState, type TaskRun, textOf } from "./api.ts";
+import { conversationOf, isSubagent, keyOfConversation, type LiveTurn, turns } from "./memory.ts";
+
+const POLL_MS = 500;
+/** How long after its last subagent OpenClaw may take to continue a session that has yielded. */
+const CONTINUATION_MS = 60_000;
+const STOP_MS = 8_000;
+
+const UNDER_WAY = ["queued", "running"];
+const UNDELIVERED = ["pending", "session_queued"];
+
+/**
+ * One of Chorus's turns is several of OpenClaw's runs: the first, its subagents', and those in which the session goes
+ * on with their results. It lasts until all are over.
+ */
+export class GatewayTurn implements LiveTurn {
+  readonly #startedAt = Date.now();
+  readonly #usage: Usage = { inputTokens: 0, cachedTokens: 0, outputTokens: 0 };
+  readonly #sessionKeys = new Set<string>();
+  readonly #running = new Set<string>();
+  /** How the conversation's own session, not a subagent's, last ended a run. */
+  #lastEnd: AgentEvent["data"] | undefined;
+
+  constructor(
+    private readonly api: PluginApi,
+    private readonly turn: Turn,
+    private readonly progress: Progress,
+  ) {}
+
+  get signal(): AbortSignal {
+    return this.progress.signal;
+  }
+
+  async run(): Promise<TurnEnd> {
+    const { conversationUuid } = this.turn;
+    turns.set(conversationUuid, this);
+    const stopListening = this.api.runtime.events.onAgentEvent((event) => {
+      if (conversationOf(event.sessionKey) === conversationUuid) this.#hearEvent(event);
+    });
+    try {
+      const first = await this.#firstRun();
+      if (first?.status === "ok") await this.#laterRuns();
+      const last = this.#lastEnd;
+      if (first?.status === "ok" && last?.phase !== "error") return { outcome: "done" };
+
+      const { error = "it ran out of time", stopReason } = (first?.status === "ok" ? last : first) ?? {};
+      if (stopReason === "restart") return { outcome: "crashed", error: "OpenClaw's gateway restarted." };
+      return { outcome: "failed", error: `OpenClaw's run failed: ${error}` };
+    } finally {
+      turns.delete(conversationUuid);
+      await this.#endWhatIsLeft().finally(stopListening);
+    }
+  }
+
+  hearMessage({ role, content, usage = {} }: Message): void {
+    if (role !== "assistant") return;
+    const text = textOf(content).trim();
+    if (text) this.progress.output({ type: "text", text });
+    this.#usage.inputTokens += (usage.input ?? 0) + (usage.cacheWrite ?? 0);
+    this.#usage.cachedTokens += usage.cacheRead ?? 0;
+    this.#usage.outputTokens += usage.output ?? 0;
+    this.progress.usage({ ...this.#usage });
+  }
+
+  #hearEvent({ runId, sessionKey = "", stream, data }: AgentEvent): void {
+    const { phase, name: tool } = data;
+    this.#sessionKeys.add(sessionKey);
+    // The call inside a `tool_call` has events of its own.
+    if (stream === "tool" && tool !== "tool_call") {
+      if (phase === "start") this.progress.output({ type: "tool_call", tool, text: JSON.stringify(data.args ?? {}) });
+      if (phase === "result") this.progress.output({ type: "tool_result", tool, text: textOf(data.result?.content) });
+    }
+    if (stream !== "lifecycle") return;
+    if (phase === "start") this.#running.add(runId);
+    if (phase === "end" || phase === "error") {
+      this.#running.delete(runId);
+      if (!isSubagent(sessionKey)) this.#lastEnd = data;
+    }
+  }
+
+  /** Undefined if the turn is stopped first. */
+  async #firstRun(): Promise<RunState | undefined> {
+    const { subagent } = this.api.runtime;
+    const { conversationUuid, prompt: message, uuid: idempotencyKey } = this.turn;
+    const sessionKey = keyOfConversation(conversationUuid, this.api.pluginConfig?.agentId);
+    let runId: string | undefined;
+    for (let failures = 0; !this.signal.aborted; ) {
+      try {
+        if (!runId) {
+          const started = await subagent.run({ sessionKey, message, deliver: false, idempotencyKey });
+          runId = started.runId;
+          this.progress.session(started.sessionKey ?? sessionKey);
+        }
+        const state = await subagent.waitForRun({ runId, timeoutMs: 4 * POLL_MS });
+        if (state.status === "ok" || state.status === "error" || state.endedAt) return state;
+        if (state.status === "pending") await sleep(POLL_MS);
+      } catch (error) {
+        // A service starts before the gateway takes runs, and stops after it has ceased to.
+        if ((error as { code?: string }).code !== "UNAVAILABLE") throw error;
+        await backOff(failures++, this.signal);
+      }
+    }
+    return undefined;
+  }
+
+  async #laterRuns(): Promise<void> {
+    let busyAt = Date.now();
+    while (!this.signal.aborted) {
+      const isBusy = (await this.#unfinishedTasks()).length > 0 || this.#running.size > 0;
+      if (isBusy) busyAt = Date.now();
+      else if (!this.#lastEnd?.yielded || Date.now() - busyAt > CONTINUATION_MS) return;
+      await sleep(POLL_MS);
+    }
+  }
+
+  /** The subagents of this turn that are at work, or whose result has yet to reach the session that started them. */
+  async #unfinishedTasks(): Promise<(TaskRun & { sessionKey: string })[]> {
+    const lists = [...this.#sessionKeys].map(async (sessionKey) => {
+      const tasks = await this.api.runtime.tasks.async.runs.bindSession({ sessionKey }).list();
+      return tasks.map((task) => ({ ...task, sessionKey }));
+    });
+    return (await Promise.all(lists))
+      .flat()
+      .filter(({ createdAt }) => createdAt >= this.#startedAt)
+      .filter(({ status, deliveryStatus }) => UNDER_WAY.includes(status) || UNDELIVERED.includes(deliveryStatus));
+  }
+
+  /** A run that has not begun cannot be aborted. The hooks refuse it when it does. */
+  async #endWhatIsLeft(): Promise<void> {
+    const { runtime, config: cfg } = this.api;
+    try {
+      for (const { id: taskId, sessionKey } of await this.#unfinishedTasks()) {
+        await runtime.tasks.runs.bindSession({ sessionKey }).cancel({ taskId, cfg });
+      }
+    } catch (error) {
+      this.progress.output({ type: "error", text: `A subagent could not be cancelled: ${(error as Error).message}` });
+    }
+    for (const deadline = Date.now() + STOP_MS; this.#running.size > 0; await sleep(POLL_MS / 5)) {
+      if (Date.now() > deadline) {
+        const text = "OpenClaw has not confirmed that the run is over. Its further tool calls are refused.";
+        return this.progress.output({ type: "error", text });
+      }
+      const sdk = await import("openclaw/plugin-sdk/agent-harness");
+      for (const sessionKey of this.#sessionKeys) {
+        const sessionId = sdk.resolveActiveEmbeddedRunSessionId(sessionKey);
+        if (sessionId) sdk.abortAgentHarnessRun(sessionId);
+      }
+    }
+  }
+}

@@ -1,0 +1,39 @@
+import { join, resolve } from "node:path";
+import type { Variables } from "./env-file.ts";
+import type { JsonEdit } from "./files.ts";
+import type { Setup } from "./installer.ts";
+import { authorizationIn } from "./plugin.ts";
+
+/** What the installers of OpenClaw and Hermes share. Both clients fill in `${NAME}` from a `.env` of their own. */
+
+export type McpEntries = Record<string, { headers?: object } | null>;
+
+export const KEY_VARIABLE = "CHORUS_API_KEY";
+export const REVIEWER_KEY_VARIABLE = "CHORUS_REVIEWER_API_KEY";
+
+export function keyVariables({ agent, reviewer }: Setup): Variables {
+  return { [KEY_VARIABLE]: agent.key, [REVIEWER_KEY_VARIABLE]: reviewer?.key };
+}
+
+/** Keeps what else the user set on the entry at `path`, but no other way to reach the server or to sign in. */
+export function pointAt(
+  path: string[],
+  entry: McpEntries[string] | undefined,
+  url: string,
+  variable: string,
+): JsonEdit[] {
+  const otherKeys = authorizationIn(entry?.headers ?? {}).filter((name) => name !== "Authorization");
+  return [
+    [[...path, "url"], `${url}/api/mcp`],
+    [[...path, "headers", "Authorization"], `Bearer \${${variable}}`],
+    ...otherKeys.map((name): JsonEdit => [[...path, "headers", name], undefined]),
+    ...["command", "args", "auth"].map((name): JsonEdit => [[...path, name], undefined]),
+  ];
+}
+
+/** The path in a variable, which may start with `~`. */
+export function pathIn(value: string | undefined, home: string): string | undefined {
+  const path = value?.trim();
+  if (!path) return undefined;
+  return /^~($|[\\/])/.test(path) ? join(home, path.slice(1)) : resolve(path);
+}

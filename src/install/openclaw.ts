@@ -1,0 +1,62 @@
+import { join } from "node:path";
+import { REVIEWER_SERVER, REVIEWING_AND_DECIDING_TOOLS } from "../../plugins/shared/reviewers.ts";
+import { listing, unlisting } from "./edits.ts";
+import { planEnv, saveEnv } from "./env-file.ts";
+import { type JsonEdit, replaceFolder, save } from "./files.ts";
+import { KEY_VARIABLE, keyVariables, type McpEntries, pathIn, pointAt, REVIEWER_KEY_VARIABLE } from "./gateway.ts";
+import type { Installer, Setup } from "./installer.ts";
+import { planJson5 } from "./json5-file.ts";
+
+interface Config {
+  mcp?: { servers?: McpEntries };
+  plugins?: { enabled?: boolean; allow?: string[]; deny?: string[]; load?: { paths?: string[] } };
+}
+
+function serverEdits({ agent, reviewer }: Setup, { mcp }: Config): JsonEdit[] {
+  const server = (name: string, url: string, variable: string): JsonEdit[] => [
+    ...pointAt(["mcp", "servers", name], mcp?.servers?.[name], url, variable),
+    [["mcp", "servers", name, "transport"], "streamable-http"],
+  ];
+  const second = ["mcp", "servers", REVIEWER_SERVER];
+  const reviewers: JsonEdit[] = reviewer
+    ? [
+        ...server(REVIEWER_SERVER, reviewer.url, REVIEWER_KEY_VARIABLE),
+        [[...second, "toolFilter", "include"], REVIEWING_AND_DECIDING_TOOLS],
+      ]
+    : [[second, undefined]];
+  return [...server("chorus", agent.url, KEY_VARIABLE), ...reviewers];
+}
+
+function pluginEdits(folder: string, { plugins }: Config): JsonEdit[] {
+  return [
+    ...listing(["plugins", "load", "paths"], plugins?.load?.paths, folder),
+    // An empty list allows every plugin, so a first entry would shut out the user's others.
+    ...(plugins?.allow?.length ? listing(["plugins", "allow"], plugins.allow, "chorus") : []),
+    ...unlisting(["plugins", "deny"], plugins?.deny, "chorus"),
+    [["plugins", "entries", "chorus", "enabled"], true],
+    [["plugins", "entries", "chorus", "hooks", "allowConversationAccess"], true],
+  ];
+}
+
+export const install: Installer = async (setup) => {
+  const { bundle, env } = setup;
+  const home = pathIn(env.OPENCLAW_HOME, setup.home) ?? setup.home;
+  const root = pathIn(env.OPENCLAW_STATE_DIR, home) ?? join(home, ".openclaw");
+  const plugin = join(root, "chorus-plugin");
+  const notes = [
+    "Restart OpenClaw's gateway. While it runs, Chorus can wake the agent, with all the tools that OpenClaw gives it.",
+  ];
+
+  const file = pathIn(env.OPENCLAW_CONFIG_PATH, home) ?? join(root, "openclaw.json");
+  const config = await planJson5<Config>(file, (saved) => {
+    if (saved.plugins?.enabled === false) notes.push(`Plugins are off. Set plugins.enabled to true in ${file}.`);
+    if ([saved, saved.plugins].some((part) => Object.hasOwn(part ?? {}, "$include")))
+      notes.push("If a file that you include sets plugins.allow, add chorus to that list.");
+    return [...serverEdits(setup, saved), ...pluginEdits(plugin, saved)];
+  });
+  const variables = await planEnv(join(root, ".env"), keyVariables(setup));
+
+  // A running gateway reloads its settings as they change, so all that they name is there first.
+  await replaceFolder(bundle, plugin);
+  return { paths: [plugin, await saveEnv(variables), ...(await save(config))], notes };
+};

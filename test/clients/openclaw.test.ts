@@ -1,0 +1,121 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect } from "vitest";
+import { USAGE } from "./support/dialects.ts";
+import type { Machine } from "./support/machine.ts";
+import { claimAndFinish, type Model, type Step, type ToolCall } from "./support/model.ts";
+import { test } from "./support/stage.ts";
+
+/** The gateway takes its time over its first run. */
+const PATIENTLY = { timeout: 300_000, interval: 500 };
+
+/** In JSON5, as its users write it. */
+function offlineOpenClaw(machine: Machine, model: Model, more = ""): void {
+  Object.assign(machine.env, { OPENCLAW_DISABLE_BONJOUR: "1", OPENCLAW_SKIP_CHANNELS: "1" });
+  machine.write(
+    ".openclaw/openclaw.json",
+    `// No network here.
+{
+  models: {
+    providers: {
+      mock: { baseUrl: '${model.url}/v1', apiKey: 'dummy', api: 'openai-completions', models: [{ id: 'm', name: 'm' }] },
+    },
+  },
+  agents: { defaults: { model: { primary: 'mock/m' } } },
+  update: { checkOnStart: false },
+  gateway: { mode: 'local', bind: 'loopback', auth: { mode: 'token', token: 'dummy-token' } },
+  ${more}
+}
+`,
+  );
+}
+
+/** By default OpenClaw offers most tools only through `tool_call`. */
+function searched(id: string, args: object): ToolCall {
+  return { tool: "tool_call", args: { id, args } };
+}
+
+test("OpenClaw is briefed, claims and finishes a task, and is reminded of the review", async ({
+  team,
+  model,
+  machine,
+}) => {
+  const taskUuid = await team.task("Export to CSV");
+  offlineOpenClaw(machine, model, "tools: { toolSearch: false },");
+  await machine.install("openclaw", await team.agent("developer", "Builder"));
+  model.script("[lone]", claimAndFinish(team.projectUuid));
+
+  await machine.run("openclaw", ["agent", "--local", "--session-id", "lone", "--message", "[lone] Work.", "--json"]);
+
+  expect(await team.lead.api.getTask({ taskUuid })).toMatchObject({ status: "to_verify" });
+  const requests = model.requestsOf("[lone]");
+  for (const part of ['"name":"Builder"', "Spec mode: spec-lite", "chorus-task-reviewer/SKILL.md"])
+    expect(requests[0].text).toContain(part);
+  expect(
+    requests
+      .at(-1)
+      .results.at(-1)
+      .match(/Have chorus-task-reviewer review it/g),
+  ).toHaveLength(1);
+});
+
+test("the gateway is woken by a stored wake, has its work reviewed, resumes, and is interrupted", async ({
+  team,
+  model,
+  machine,
+}) => {
+  const { api } = team.lead;
+  const [agent, reviewer] = [await team.agent("admin", "Builder"), await team.agent("admin", "Reviewer")];
+  await api.updateProject({ projectUuid: team.projectUuid, policy: { verifier: "other_agent" } });
+  const taskUuid = await team.task("Export to CSV");
+  const [{ uuid }] = (await api.getTask({ taskUuid })).acceptanceCriteriaItems;
+  offlineOpenClaw(machine, model);
+  await machine.install("openclaw", agent, { CHORUS_REVIEWER_API_KEY: reviewer.key });
+
+  const criteria = [{ uuid, devStatus: "passed", devEvidence: "The test passes." }];
+  const pidFile = join(machine.home, "pid");
+  const scripts: Record<string, Step[]> = {
+    "[build]": [
+      searched("chorus__chorus_claim_next_task", { projectUuid: team.projectUuid }),
+      searched("chorus__chorus_finish_task", { taskUuid, report: "Built.", criteria }),
+      searched("sessions_spawn", { task: "[chorus-reviewer:task] [judge] Review it.", label: "review" }),
+      { tool: "sessions_yield" },
+    ],
+    "[judge]": [
+      { tool: "exec", args: { command: `echo $$ > ${pidFile}` } },
+      searched("chorus-reviewer__chorus_review_task", { taskUuid, verdict: "pass", notes: "It works." }),
+      "[judged] It passes.",
+    ],
+    "[judged]": ["Verified by the reviewer."],
+    "[linger]": [{ tool: "exec", args: { command: `echo $$ > ${pidFile}; sleep 900`, yieldMs: 120_000 } }],
+  };
+  for (const [marker, steps] of Object.entries(scripts)) model.script(marker, steps);
+  const instruct = (text: string) =>
+    api.instructAgent({ agentUuid: agent.uuid, entityType: "task", entityUuid: taskUuid, text });
+  const { uuid: conversationUuid } = await instruct("[build] Build it.");
+  const turns = async () => (await api.listTurns({ conversationUuid })).rows;
+
+  const gateway = machine.start("openclaw", ["gateway", "run"]);
+  await gateway.printed(/Chorus: the turn .* is over/);
+
+  const [first, ...others] = await turns();
+  expect(first, gateway.output()).toMatchObject({ status: "ended", client: "openclaw" });
+  expect(others).toEqual([]);
+  expect(await api.getTask({ taskUuid })).toMatchObject({ status: "done", selfVerified: false });
+  expect(model.requestsOf("[build]")[2].results[1]).toContain("Have chorus-task-reviewer review it");
+  expect(model.requestsOf("[judge]")[1].results[0]).toContain("A reviewer only reads");
+  expect(existsSync(pidFile)).toBe(false);
+  const { entries } = await api.getTurnOutput({ turnUuid: first.uuid });
+  expect(entries).toContainEqual(expect.objectContaining({ type: "tool_call", tool: "chorus__chorus_finish_task" }));
+  expect(entries.at(-1)).toMatchObject({ type: "text", text: "Verified by the reviewer." });
+  const calls = model.requests.filter(({ marker }) => marker).length;
+  expect(first.usage).toMatchObject({ inputTokens: calls * USAGE.input, outputTokens: calls * USAGE.output });
+
+  await instruct("[linger] One more thing.");
+  await expect.poll(() => existsSync(pidFile) && readFileSync(pidFile, "utf8"), PATIENTLY).toMatch(/\d\n/);
+  expect(model.requestsOf("[linger]")[0].text).toContain("Verified by the reviewer.");
+  await api.interruptConversation({ conversationUuid });
+
+  await expect.poll(turns).toMatchObject([{ status: "interrupted", reason: "person" }, { status: "ended" }]);
+  await expect.poll(() => existsSync(`/proc/${readFileSync(pidFile, "utf8").trim()}`)).toBe(false);
+});
