@@ -27,13 +27,12 @@ export type Send = (args: ToolCall["arguments"]) => Promise<{ refused: boolean }
 /** For a call that is of interest, returns what sends it. The client hears the answer once that has resolved. */
 export type Intercept = (call: ToolCall) => ((send: Send) => Promise<void>) | undefined;
 
-function parseCall(body: Buffer): { params: ToolCall } | undefined {
+/** Empty for what is no JSON-RPC request. The server words the refusal. */
+function parseMessage(body: Buffer): { method?: string; params?: Partial<ToolCall> } {
   try {
-    const message = JSON.parse(body.toString());
-    return message.method === "tools/call" && message.params.arguments ? message : undefined;
+    return JSON.parse(body.toString()) ?? {};
   } catch {
-    // The server words the refusal.
-    return undefined;
+    return {};
   }
 }
 
@@ -52,7 +51,7 @@ function refuse(response: ServerResponse, status: number, error: string): void {
  * client prints. So the daemon can commit at the very moment of a submission, and knows whether the client connected.
  */
 export class Relay {
-  /** Whether the server has accepted any request. */
+  /** Whether the client has got as far as the tools. */
   connected = false;
   /** Why the last request failed, with `passing` if the server was only out of reach. */
   failure: { message: string; passing: boolean } | undefined;
@@ -70,6 +69,7 @@ export class Relay {
     private readonly intercept: Intercept,
   ) {}
 
+  /** A client may start without its tools, and add them when a slow server answers. */
   get isBusy(): boolean {
     return this.#underWay.size > 0;
   }
@@ -95,10 +95,12 @@ export class Relay {
     const gone = new AbortController();
     response.on("close", () => gone.abort());
     const body = await buffer(request);
-    const message = parseCall(body);
-    const sender = message && this.intercept(message.params);
-    if (!message || !sender) {
+    const message = parseMessage(body);
+    const { name = "", arguments: given } = message.params ?? {};
+    const sender = message.method === "tools/call" && given && this.intercept({ name, arguments: given });
+    if (!sender) {
       const answer = await this.#forward(request, body, gone.signal);
+      if (answer.statusCode === 200 && /^tools\//.test(message.method ?? "")) this.connected = true;
       response.writeHead(answer.statusCode ?? 502, answer.headers).flushHeaders();
       return pipeline(answer, response);
     }
@@ -115,26 +117,24 @@ export class Relay {
     deliver();
   }
 
-  /** Only a refused connection is tried again: that alone proves that the server has not run the call. */
+  /** Each call has a connection of its own. Only a refused one is tried again: the server cannot have run the call. */
   async #forward(request: IncomingMessage, body: Buffer, signal: AbortSignal): Promise<IncomingMessage> {
     const { url } = this.connection;
     const headers: OutgoingHttpHeaders = {
       ...Object.fromEntries(Object.entries(request.headers).filter(([name]) => FORWARDED_HEADER.test(name))),
       [TURN_HEADER.toLowerCase()]: this.turnUuid,
-      connection: "close",
     };
     const deadline = performance.now() + WAIT_MS;
     for (let failures = 0; ; failures++) {
       try {
         const answer = await new Promise<IncomingMessage>((resolve, reject) => {
           (url.startsWith("https:") ? https : http)
-            .request(`${url}${MCP_PATH}`, { method: request.method, headers, signal }, resolve)
+            .request(`${url}${MCP_PATH}`, { method: request.method, headers, signal, agent: false }, resolve)
             .on("error", reject)
             .end(body);
         });
         const status = answer.statusCode ?? 502;
-        if (status < 300) this.connected = true;
-        else if (request.method === "POST")
+        if (status >= 300 && request.method === "POST")
           this.failure = { message: `It answered ${status}.`, passing: status >= 500 };
         delete answer.headers.connection;
         return answer;

@@ -47,10 +47,14 @@ type Event =
 /** An `Edit` rule covers every tool that writes files. `//` starts at the root of the file system. */
 const PROTECTION = PROTECTED_NAMES.flatMap((name) => [`Edit(//**/${name})`, `Edit(//**/${name}/**)`]);
 
+/** Naming the tools leaves out those that need no permission and reach further: schedules, the user's other sessions. */
+const READING = "Read,Glob,Grep,Agent,Skill,ToolSearch";
+const EDITING = "Edit,Write,NotebookEdit,Bash,PowerShell,TaskStop,WebFetch,WebSearch";
+
 /** Nobody can be asked, so whatever neither these rules nor the user's allow is denied. A denial beats both. */
 const RULES: Record<Allow, { allowed: string[]; denied: string[]; tools?: string }> = {
-  chorus: { allowed: [], denied: [], tools: "Read,Glob,Grep,Agent,Skill,ToolSearch" },
-  edits: { allowed: ["Edit(./**)"], denied: [...PROTECTION, "EnterWorktree"] },
+  chorus: { allowed: [], denied: [], tools: READING },
+  edits: { allowed: ["Edit(./**)"], denied: PROTECTION, tools: `${READING},${EDITING}` },
   // Not bypassPermissions, which Claude Code refuses to root, as in most containers.
   all: { allowed: ["Bash", "PowerShell", "Read", "Edit", "WebFetch", "WebSearch"], denied: [] },
 };

@@ -1,0 +1,113 @@
+import { spawnSync } from "node:child_process";
+import { once } from "node:events";
+import { symlinkSync, writeFileSync } from "node:fs";
+import { createServer, type ServerResponse } from "node:http";
+import type { AddressInfo } from "node:net";
+import { join } from "node:path";
+import { json } from "node:stream/consumers";
+import { expect, onTestFinished } from "vitest";
+import { Refused } from "../../support/clients.ts";
+import { gitPath } from "../../support/programs.ts";
+import { scratchDir } from "../../support/scratch.ts";
+import { spawnChorus } from "../../support/server-process.ts";
+import { scratchRepository } from "./git.ts";
+
+export const QUICKLY = { interval: 20, timeout: 60_000 };
+
+/** A process that has ended and that nobody has reaped does no work. */
+export function isAlive(pid: number): boolean {
+  return /^[^Z]/.test(spawnSync("ps", ["-o", "stat=", "-p", String(pid)], { encoding: "utf8" }).stdout.trim());
+}
+
+interface Started {
+  pid: number;
+  /** The guard. */
+  ppid: number;
+  args: string[];
+  env: Record<string, string>;
+  prompt: string;
+  session: string;
+  sessionFile: string;
+  cwd: string;
+}
+
+/** One run of the stand-in, which does nothing until it is told. */
+function remoteControl(started: Started, first: ServerResponse) {
+  let waiting = first;
+  let settle: (result: unknown) => void;
+  const send = (step: object) => waiting.end(JSON.stringify(step));
+  const ask = <Result>(step: object) =>
+    new Promise<Result>((resolve) => {
+      settle = resolve;
+      send(step);
+    });
+
+  async function text(tool: string, input: object = {}): Promise<string> {
+    const result = await ask<{ text: string; isError?: boolean }>({ step: "call", tool, input });
+    if (result.isError) throw new Refused(result.text);
+    return result.text;
+  }
+
+  return {
+    ...started,
+    text,
+    call: async (tool: string, input?: object) => JSON.parse(await text(tool, input)),
+    say: (words: string) => ask({ step: "say", text: words }),
+    /** Resolves to the process id of a runaway grandchild. */
+    runAway: ({ deaf = false } = {}) => ask<number>({ step: "runAway", deaf }),
+    end: (error?: string) => void send({ step: "end", error }),
+    answered(result: unknown, next: ServerResponse) {
+      waiting = next;
+      settle(result);
+    },
+  };
+}
+
+export type Run = ReturnType<typeof remoteControl>;
+
+/** A home, a repository, and a PATH with git alone. The only client that a daemon can find here is the stand-in. */
+export async function createMachine(url: string) {
+  const [home, bin, repository] = [scratchDir("home"), scratchDir("bin"), scratchRepository()];
+  const standIn = join(bin, "stand-in");
+  symlinkSync(gitPath, join(bin, "git"));
+  const source = JSON.stringify(new URL("stand-in.mjs", import.meta.url));
+  writeFileSync(standIn, `#!${process.execPath}\nimport(${source});\n`, { mode: 0o755 });
+
+  const runs: Run[] = [];
+  let taken = 0;
+  const control = createServer(async (request, response) => {
+    const { pid, result } = (await json(request)) as { pid: number; result: Started };
+    if (!result?.session) return runs.findLast((run) => run.pid === pid).answered(result, response);
+    runs.push(remoteControl(result, response));
+    machine.onRun?.(runs.at(-1));
+  }).listen(0, "127.0.0.1");
+  await once(control, "listening");
+  onTestFinished(() => control.close().closeAllConnections());
+
+  const machine = {
+    repository,
+    runs,
+    onRun: undefined as ((run: Run) => unknown) | undefined,
+
+    async nextRun(): Promise<Run> {
+      const index = taken++;
+      await expect.poll(() => runs.length, QUICKLY).toBeGreaterThan(index);
+      return runs[index];
+    },
+
+    /** Ends with the test. */
+    daemon({ key }: { key: string }, { args = [] as string[], env = {}, cwd = repository } = {}) {
+      const clients = ["CLAUDE", "CODEX", "OPENCODE"].map((name) => [`CHORUS_${name}_PATH`, standIn]);
+      const own = { STAND_IN_CONTROL: `http://127.0.0.1:${(control.address() as AddressInfo).port}`, ...env };
+      const daemon = spawnChorus({
+        args: ["daemon", "--cwd", cwd, ...args],
+        env: { HOME: home, PATH: bin, CHORUS_URL: url, CHORUS_API_KEY: key, ...Object.fromEntries(clients), ...own },
+      });
+      onTestFinished(async () => void (await daemon.end("SIGTERM")));
+      return daemon;
+    },
+  };
+  return machine;
+}
+
+export type Machine = Awaited<ReturnType<typeof createMachine>>;
