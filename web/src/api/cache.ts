@@ -18,6 +18,9 @@ export const queryClient = new QueryClient({
 for (const name of ["listAgents", "listAgentSessions"])
   queryClient.setQueryDefaults([name], { staleTime: 0, refetchInterval: 30_000 });
 
+// Nor does a worker that falls quiet.
+queryClient.setQueryDefaults(["getWorkspace"], { staleTime: 0, refetchInterval: 5000 });
+
 const queued = new WeakMap<Query, Promise<void>>();
 
 function refetch({ queryKey }: Query): Promise<void> {

@@ -51,13 +51,20 @@ function nextPage({ page, pageSize, total }: Page<unknown>): number | undefined 
   return page * pageSize < total ? page + 1 : undefined;
 }
 
+type InboxItem = Row<"getInbox">;
+
+/** Names an item in the Inbox's address. One entity can have an item of its own and one for each agent. */
+export function inboxKey({ kind, entityUuid, conversationUuid }: InboxItem): string {
+  return conversationUuid ? `${kind}.${conversationUuid}` : entityUuid;
+}
+
 /** A row that was added between two requests pushes another onto both pages; it is kept once. */
 function joinPages<Item>({ pages }: { pages: Page<Item>[] }): Rows<Item> {
   const rows = pages.flatMap((page) => page.rows);
   const byIdentity = new Map(
     rows.map((row) => {
-      const { uuid, entityUuid, version } = row as { uuid?: string; entityUuid?: string; version?: number };
-      return [uuid ?? entityUuid ?? version ?? row, row];
+      const { uuid, version } = row as { uuid?: string; version?: number };
+      return [uuid ?? ("entityUuid" in Object(row) ? inboxKey(row as InboxItem) : (version ?? row)), row];
     }),
   );
   return { rows: [...byIdentity.values()], total: pages.at(-1)?.total ?? 0 };

@@ -73,6 +73,15 @@ export default {
     dag: "DAG",
   },
   document: { open: "Open as a page", version: "Version {{number}}" },
+  nudge: {
+    offline: "{{name}} is offline. Your request waits until its daemon runs.",
+    waitsFor: {
+      host: "It is offline, and starts when its daemon runs.",
+      consent: "It starts when its owner allows it.",
+      budget: "It has spent today's token budget, so this waits.",
+      resume: "It is paused, and starts when its owner resumes it.",
+    },
+  },
   develop: { action: "Start Development", done: "{{name}} was asked to do the remaining tasks" },
   yolo: {
     action: "Yolo",

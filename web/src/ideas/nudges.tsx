@@ -1,9 +1,12 @@
-import { Play, Rocket } from "lucide-react";
+import { Play, Rocket, Unplug } from "lucide-react";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { useWrite, write } from "../api/hooks.ts";
+import type { Result } from "../api/types.ts";
 import { refusalText } from "../language/server-text.ts";
+import { useIsOnline } from "../shared/online.tsx";
 import { Button } from "../ui/button.tsx";
+import { Notice } from "../ui/notice.tsx";
 import { confirm } from "../ui/prompts.tsx";
 import { toast } from "../ui/toast.tsx";
 import type { Idea } from "./idea.ts";
@@ -16,19 +19,33 @@ function reasonOf(refusal: string | undefined): string | undefined {
 export function Nudges({ idea: { uuid: ideaUuid, assignee, refusals } }: { idea: Idea }): ReactNode {
   const { t } = useTranslation("ideas");
   const name = assignee?.name ?? "";
-  const develop = useWrite("startDevelopment", { onDone: () => toast.success(t("develop.done", { name })) });
+  const isOnline = useIsOnline(assignee?.type === "agent" ? assignee.uuid : undefined);
+  const offline = isOnline === false && !refusals?.requestYolo && t("nudge.offline", { name });
+  const develop = useWrite("startDevelopment", { onDone: (result) => announce("develop", result) });
+
+  function announce(nudge: "develop" | "yolo", { waitsFor }: Result<"requestYolo">): void {
+    const show = waitsFor ? toast.message : toast.success;
+    show(t(`${nudge}.done`, { name }), { description: waitsFor && t(`nudge.waitsFor.${waitsFor}`) });
+  }
 
   function askForYolo(): void {
     confirm({
       title: t("yolo.title"),
       description: t("yolo.text", { name }),
       action: t("yolo.action"),
-      onSubmit: () => write("requestYolo", { ideaUuid }, () => toast.success(t("yolo.done", { name }))),
+      onSubmit: () => write("requestYolo", { ideaUuid }, (result) => announce("yolo", result)),
+      children: offline && <Notice icon={Unplug}>{offline}</Notice>,
     });
   }
 
   return (
     <>
+      {offline && (
+        <p className="flex min-w-0 flex-1 basis-full items-center gap-2 text-muted text-xs sm:basis-56">
+          <Unplug className="size-3.5" />
+          {offline}
+        </p>
+      )}
       <Button icon={Rocket} disabledReason={reasonOf(refusals?.requestYolo)} onClick={askForYolo}>
         {t("yolo.action")}
       </Button>

@@ -12,6 +12,7 @@ import { Fold } from "../ui/fold.tsx";
 import { Section } from "../ui/page.tsx";
 import { cn } from "../ui/style.ts";
 import { Time } from "../ui/time.tsx";
+import { IdeaUsage } from "../workspace/idea-usage.tsx";
 import { DECIDING_TAB, useAddress } from "./address.ts";
 import { DocumentList } from "./document-panel.tsx";
 import type { Idea } from "./idea.ts";
@@ -53,6 +54,7 @@ export function OverviewTab({ idea }: { idea: Idea }): ReactNode {
         </Fold>
       )}
       {!idea.isContainer && <Timeline idea={idea} />}
+      <IdeaUsage ideaUuid={uuid} />
       {children.length > 0 && (
         <Section title={t("overview.children")}>
           <ul className="card divide-y overflow-hidden">

@@ -72,6 +72,15 @@ export default {
     dag: "依赖图",
   },
   document: { open: "以页面打开", version: "版本 {{number}}" },
+  nudge: {
+    offline: "{{name}} 不在线，你的请求要等它的守护进程启动后才会执行。",
+    waitsFor: {
+      host: "它不在线，守护进程启动后就会开始。",
+      consent: "它的所有者允许后就会开始。",
+      budget: "它今日的词元预算已用完，此请求将等待。",
+      resume: "它已暂停，所有者恢复后就会开始。",
+    },
+  },
   develop: { action: "开始开发", done: "已请 {{name}} 执行剩余任务" },
   yolo: {
     action: "Yolo",

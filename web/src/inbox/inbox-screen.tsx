@@ -1,32 +1,25 @@
 import { CircleCheck } from "lucide-react";
-import { type ReactNode, useEffect, useEffectEvent, useSyncExternalStore } from "react";
+import { type ReactNode, useEffect, useEffectEvent } from "react";
 import { useTranslation } from "react-i18next";
 import { Button } from "../ui/button.tsx";
 import { useHotkey } from "../ui/keyboard.tsx";
 import { PageBody, PageHeader } from "../ui/page.tsx";
 import { Empty, Loaded, Loading } from "../ui/states.tsx";
 import { cn } from "../ui/style.ts";
+import { useMedia, WIDE } from "../ui/use-media.ts";
 import { EmptyInbox } from "./empty-inbox.tsx";
 import { ItemList } from "./item-list.tsx";
 import { OpenItem } from "./open-item.tsx";
 import { type Queue, useQueue } from "./use-queue.ts";
 
-/** Tailwind's `lg`, from which the list and the open item fit side by side. */
-const WIDE = matchMedia("(min-width: 64rem)");
-
-function onWidthChange(listener: () => void): () => void {
-  WIDE.addEventListener("change", listener);
-  return () => WIDE.removeEventListener("change", listener);
-}
-
 export function InboxScreen(): ReactNode {
   const { t } = useTranslation("inbox");
   const queue = useQueue();
-  const { query, items, open, openUuid, show } = queue;
-  const isWide = useSyncExternalStore(onWidthChange, () => WIDE.matches);
+  const { query, items, open, openKey, show } = queue;
+  const isWide = useMedia(WIDE);
 
   const showFirst = useEffectEvent(() => show(items[0]));
-  const needsFirst = isWide && !openUuid && items.length > 0 && !query.isStale;
+  const needsFirst = isWide && !openKey && items.length > 0 && !query.isStale;
   useEffect(() => {
     if (needsFirst) showFirst();
   }, [needsFirst]);
@@ -39,7 +32,7 @@ export function InboxScreen(): ReactNode {
   useHotkey(["j", "arrowdown"], () => step(1));
   useHotkey(["k", "arrowup"], () => step(-1));
 
-  if (items.length === 0 && !openUuid) {
+  if (items.length === 0 && !openKey) {
     return (
       <>
         <PageHeader title={t("title")} />
@@ -52,12 +45,12 @@ export function InboxScreen(): ReactNode {
 
   return (
     <div className="flex min-h-0 flex-1">
-      <div className={cn("flex w-full shrink-0 flex-col lg:w-72 lg:border-r 2xl:w-88", openUuid && "max-lg:hidden")}>
+      <div className={cn("flex w-full shrink-0 flex-col lg:w-72 lg:border-r 2xl:w-88", openKey && "max-lg:hidden")}>
         <PageHeader title={t("title")} detail={<span className="text-muted tabular-nums">{query.data?.total}</span>} />
         <ItemList queue={queue} />
       </div>
-      {open && <OpenItem key={open.entityUuid} item={open} queue={queue} />}
-      {openUuid && !open && <NotWaiting queue={queue} />}
+      {open && <OpenItem key={openKey} item={open} queue={queue} />}
+      {openKey && !open && <NotWaiting queue={queue} />}
     </div>
   );
 }

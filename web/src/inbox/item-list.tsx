@@ -1,7 +1,8 @@
 import { Link } from "@tanstack/react-router";
-import { ClipboardList, Hand, MessageCircleQuestion, ShieldCheck } from "lucide-react";
+import { AlarmClock, CirclePause, ClipboardList, Hand, MessageCircleQuestion, ShieldCheck } from "lucide-react";
 import { memo, type ReactNode, useEffect, useRef } from "react";
 import { useTranslation } from "react-i18next";
+import { inboxKey } from "../api/hooks.ts";
 import { PresenceOutline } from "../live/presence-outline.tsx";
 import { TONES } from "../ui/badge.tsx";
 import { Kbd } from "../ui/keyboard.tsx";
@@ -15,7 +16,14 @@ export const KIND_LOOKS = {
   review_proposal: { icon: ClipboardList, tone: "violet" },
   verify_work: { icon: ShieldCheck, tone: "amber" },
   needs_human: { icon: Hand, tone: "red" },
+  agent_stopped: { icon: CirclePause, tone: "red" },
+  allow_wake: { icon: AlarmClock, tone: "blue" },
 } as const;
+
+export function KindName({ item: { kind, reason } }: { item: Item }): ReactNode {
+  const { t } = useTranslation("inbox");
+  return kind === "agent_stopped" && reason ? t(`reason.${reason}`) : t(`kind.${kind}`);
+}
 
 export function ItemList({ queue: { query, items, open, hasLeft } }: { queue: Queue }): ReactNode {
   const { t } = useTranslation("inbox");
@@ -24,7 +32,7 @@ export function ItemList({ queue: { query, items, open, hasLeft } }: { queue: Qu
       <div data-fits-width className="relative min-h-0 flex-1 overflow-y-auto p-2">
         <ul data-inbox-list aria-label={t("list")} className="flex flex-col gap-0.5">
           {items.map((item) => (
-            <ItemRow key={item.entityUuid} item={item} isOpen={item === open} hasLeft={item === open && hasLeft} />
+            <ItemRow key={inboxKey(item)} item={item} isOpen={item === open} hasLeft={item === open && hasLeft} />
           ))}
         </ul>
         <LoadMore query={query} />
@@ -59,8 +67,8 @@ const ItemRow = memo(function ItemRow({
   return (
     <li ref={row} className="scroll-my-12">
       <Link
-        to="/inbox/$itemUuid"
-        params={{ itemUuid: item.entityUuid }}
+        to="/inbox/$itemKey"
+        params={{ itemKey: inboxKey(item) }}
         className="relative flex gap-2.5 rounded-lg p-2 hover:bg-canvas aria-[current=page]:bg-subtle"
       >
         <span
@@ -73,7 +81,8 @@ const ItemRow = memo(function ItemRow({
             {item.title}
           </span>
           <span className="truncate">
-            {hasLeft ? t("leftShort") : t(`kind.${item.kind}`)}
+            {hasLeft ? t("leftShort") : <KindName item={item} />}
+            {item.agentName && ` · ${item.agentName}`}
             {item.unblocks > 0 && !hasLeft && ` · ${t("unblocks", { count: item.unblocks })}`}
           </span>
           <span className="flex justify-between gap-2">

@@ -3,6 +3,7 @@ import { ArrowLeft, ArrowUpRight } from "lucide-react";
 import { lazy, type ReactNode, Suspense, useEffect, useRef, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { queryClient } from "../api/cache.ts";
+import { inboxKey } from "../api/hooks.ts";
 import { EntityLink } from "../shared/links.tsx";
 import { ProjectMark } from "../shared/project-mark.tsx";
 import { prefetchReview, TaskReview } from "../tasks/review.tsx";
@@ -11,18 +12,19 @@ import { Button, buttonClass } from "../ui/button.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { Loading } from "../ui/states.tsx";
 import { cn } from "../ui/style.ts";
-import { KIND_LOOKS } from "./item-list.tsx";
+import { KIND_LOOKS, KindName } from "./item-list.tsx";
 import type { Item, Queue } from "./use-queue.ts";
 import { useSeen } from "./use-seen.ts";
 
 const Questions = lazy(async () => ({ default: (await import("./questions.tsx")).Questions }));
 const ProposalReview = lazy(async () => ({ default: (await import("./proposal-review.tsx")).ProposalReview }));
+const AgentDecision = lazy(async () => ({ default: (await import("./agent-decision.tsx")).AgentDecision }));
 
 export function OpenItem({ item, queue }: { item: Item; queue: Queue }): ReactNode {
   const { t } = useTranslation("inbox");
   const { entityType, entityUuid, projectUuid, projectName, kind, title } = item;
   const next = queue.items[queue.items.indexOf(item) + 1];
-  const nextTaskUuid = next?.entityType === "task" ? next.entityUuid : undefined;
+  const nextTaskUuid = next?.entityType === "task" && !next.conversationUuid ? next.entityUuid : undefined;
 
   useEffect(() => {
     if (nextTaskUuid) prefetchReview(nextTaskUuid);
@@ -42,7 +44,9 @@ export function OpenItem({ item, queue }: { item: Item; queue: Queue }): ReactNo
           </Link>
           <h2 className="line-clamp-2 font-semibold text-base">{title}</h2>
         </div>
-        <Badge {...KIND_LOOKS[kind]}>{t(`kind.${kind}`)}</Badge>
+        <Badge {...KIND_LOOKS[kind]}>
+          <KindName item={item} />
+        </Badge>
         <span title={t("openPage")} className="min-w-0 max-w-52">
           <EntityLink
             type={entityType}
@@ -93,17 +97,13 @@ function forgetOutdated(uuid: string): void {
   });
 }
 
-function Decider({
-  item: { entityType, entityUuid: uuid, kind, since },
-  queue,
-}: {
-  item: Item;
-  queue: Queue;
-}): ReactNode {
-  useState(() => forgetOutdated(uuid));
+function Decider({ item, queue }: { item: Item; queue: Queue }): ReactNode {
+  const { entityUuid: uuid, conversationUuid, kind, since } = item;
+  const type = conversationUuid ? undefined : item.entityType;
+  useState(() => forgetOutdated(conversationUuid ?? uuid));
   // A task or proposal that is submitted again is new to the person. An idea's time moves with their own answers.
-  const isSeen = useSeen(entityType === "idea" ? kind : `${kind} ${since}`);
-  const onDecided = (): void => queue.finish(uuid);
+  const isSeen = useSeen(type === "idea" ? kind : `${kind} ${since}`);
+  const onDecided = (): void => queue.finish(inboxKey(item));
   const frame = useRef<HTMLDivElement>(null);
 
   useEffect(() => {
@@ -116,11 +116,14 @@ function Decider({
       aria-busy={!isSeen}
       className="flex min-h-0 flex-1 flex-col aria-busy:[&_button]:pointer-events-none"
     >
-      {entityType === "idea" && (
+      {conversationUuid && (
+        <AgentDecision conversationUuid={conversationUuid} isConsent={kind === "allow_wake"} onDecided={onDecided} />
+      )}
+      {type === "idea" && (
         <Questions ideaUuid={uuid} onAnswered={() => queue.finishIfGone(uuid)} onResolved={onDecided} />
       )}
-      {entityType === "proposal" && <ProposalReview proposalUuid={uuid} onDecided={onDecided} />}
-      {entityType === "task" && <TaskReview taskUuid={uuid} onDecided={onDecided} />}
+      {type === "proposal" && <ProposalReview proposalUuid={uuid} onDecided={onDecided} />}
+      {type === "task" && <TaskReview taskUuid={uuid} onDecided={onDecided} />}
     </div>
   );
 }

@@ -7,6 +7,6 @@ const inboxRoute = createRoute({
   component: lazyRouteComponent(() => import("./inbox-screen.tsx"), "InboxScreen"),
 });
 
-const itemRoute = createRoute({ getParentRoute: () => inboxRoute, path: "$itemUuid" });
+const itemRoute = createRoute({ getParentRoute: () => inboxRoute, path: "$itemKey" });
 
 export const inboxRoutes = [inboxRoute.addChildren([itemRoute])] as const;

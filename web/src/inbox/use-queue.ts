@@ -1,7 +1,7 @@
 import type { UseInfiniteQueryResult } from "@tanstack/react-query";
 import { useNavigate, useParams } from "@tanstack/react-router";
 import { useEffect, useLayoutEffect, useRef, useState } from "react";
-import { type Rows, usePages } from "../api/hooks.ts";
+import { inboxKey, type Rows, usePages } from "../api/hooks.ts";
 import type { Row } from "../api/types.ts";
 
 export type Item = Row<"getInbox">;
@@ -10,7 +10,7 @@ export interface Queue {
   query: UseInfiniteQueryResult<Rows<Item>>;
   /** What waits, and the open item in its old place if it has left. */
   items: Item[];
-  openUuid: string | undefined;
+  openKey: string | undefined;
   open: Item | undefined;
   /** Someone else decided the open item. It stays on screen until the person moves on. */
   hasLeft: boolean;
@@ -19,37 +19,37 @@ export interface Queue {
   /** Opens the next item, or else the first, leaving the open one behind. */
   moveOn(): void;
   /** The person has decided this item. */
-  finish(uuid: string): void;
+  finish(key: string): void;
   /** The person has acted on this item, which may or may not have ended it. */
-  finishIfGone(uuid: string): void;
+  finishIfGone(key: string): void;
 }
 
 /** The Inbox as a queue. The address says which item is open, and only the person's own acts change it. */
 export function useQueue(): Queue {
   const navigate = useNavigate();
-  const { itemUuid: openUuid } = useParams({ strict: false });
+  const { itemKey: openKey } = useParams({ strict: false });
   const query = usePages("getInbox", { pageSize: 50 });
-  const [finishedUuid, setFinishedUuid] = useState<string>();
+  const [finishedKey, setFinishedKey] = useState<string>();
   const [lastSeen, setLastSeen] = useState<{ item: Item; index: number }>();
 
-  const waiting = query.data?.rows.filter(({ entityUuid }) => entityUuid !== finishedUuid) ?? [];
-  const index = waiting.findIndex(({ entityUuid }) => entityUuid === openUuid);
+  const waiting = query.data?.rows.filter((item) => inboxKey(item) !== finishedKey) ?? [];
+  const index = waiting.findIndex((item) => inboxKey(item) === openKey);
   const found = waiting[index];
   if (found && (found !== lastSeen?.item || index !== lastSeen.index)) setLastSeen({ item: found, index });
-  const kept = !found && lastSeen?.item.entityUuid === openUuid ? lastSeen : undefined;
+  const kept = !found && lastSeen && inboxKey(lastSeen.item) === openKey ? lastSeen : undefined;
   const items = kept ? waiting.toSpliced(kept.index, 0, kept.item) : waiting;
   const open = found ?? kept?.item;
 
   // A link can name an item beyond the pages that are loaded.
   const { hasNextPage, isFetching, isError, fetchNextPage } = query;
-  const needsMore = Boolean(openUuid) && !open && hasNextPage && !isFetching && !isError;
+  const needsMore = Boolean(openKey) && !open && hasNextPage && !isFetching && !isError;
   useEffect(() => {
     if (needsMore) fetchNextPage();
   }, [needsMore, fetchNextPage]);
 
   function show(item: Item | undefined): Promise<void> {
     if (!item) return navigate({ to: "/inbox", replace: true });
-    return navigate({ to: "/inbox/$itemUuid", params: { itemUuid: item.entityUuid }, replace: true });
+    return navigate({ to: "/inbox/$itemKey", params: { itemKey: inboxKey(item) }, replace: true });
   }
 
   function moveOn(): Promise<void> {
@@ -57,26 +57,26 @@ export function useQueue(): Queue {
   }
 
   // A decision ends in a dialog or a request that began some renders ago, perhaps on another item or page.
-  const latest = useRef<{ openUuid: string | undefined; moveOn(): Promise<void> }>(undefined);
+  const latest = useRef<{ openKey: string | undefined; moveOn(): Promise<void> }>(undefined);
   useLayoutEffect(() => {
-    latest.current = { openUuid, moveOn };
+    latest.current = { openKey, moveOn };
     return () => {
       latest.current = undefined;
     };
   });
 
-  async function finish(uuid: string): Promise<void> {
-    if (latest.current?.openUuid !== uuid) return;
-    setFinishedUuid(uuid);
+  async function finish(key: string): Promise<void> {
+    if (latest.current?.openKey !== key) return;
+    setFinishedKey(key);
     await Promise.all([latest.current.moveOn(), query.refetch()]);
-    setFinishedUuid((finished) => (finished === uuid ? undefined : finished));
+    setFinishedKey((finished) => (finished === key ? undefined : finished));
   }
 
-  async function finishIfGone(uuid: string): Promise<void> {
+  async function finishIfGone(key: string): Promise<void> {
     const { data } = await query.refetch();
-    if (!data?.rows.some(({ entityUuid }) => entityUuid === uuid)) await finish(uuid);
+    if (!data?.rows.some((item) => inboxKey(item) === key)) await finish(key);
   }
 
-  const hasLeft = Boolean(kept) && finishedUuid !== openUuid;
-  return { query, items, openUuid, open, hasLeft, show, moveOn, finish, finishIfGone };
+  const hasLeft = Boolean(kept) && finishedKey !== openKey;
+  return { query, items, openKey, open, hasLeft, show, moveOn, finish, finishIfGone };
 }

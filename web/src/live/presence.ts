@@ -16,7 +16,7 @@ function update(uuid: string, change: (present: PresenceFrame[]) => PresenceFram
 
 /** A newer frame of the same agent takes the older one's place, and so outlives its timer. */
 export function notePresence(frame: PresenceFrame): void {
-  for (const uuid of [frame.entityUuid, frame.subEntityUuid]) {
+  for (const uuid of [frame.entityUuid, frame.subEntityUuid, frame.agentUuid]) {
     if (!uuid) continue;
     update(uuid, (present) => [...new Map([...present, frame].map((one) => [one.agentUuid, one])).values()]);
     setTimeout(() => update(uuid, (present) => present.filter((one) => one !== frame)), SHOWN_MS);
@@ -28,7 +28,7 @@ function subscribe(listener: () => void): () => void {
   return () => listeners.delete(listener);
 }
 
-/** The agents that are touching a record, or one draft of a proposal, right now. */
+/** The agents that are touching a record, or one draft of a proposal, right now. An agent's uuid gives its own latest. */
 export function usePresence(uuid: string): PresenceFrame[] {
   return useSyncExternalStore(subscribe, () => byRecord.get(uuid) ?? NOBODY);
 }

@@ -1,6 +1,7 @@
 import { useRouter } from "@tanstack/react-router";
 import { useEffect, useEffectEvent } from "react";
 import type { NotificationFrame } from "../../../src/features/events/frames.ts";
+import { noteAgentNews } from "../live/agents.ts";
 import { follow } from "../live/follow.ts";
 import { usePreference } from "../ui/stored-state.ts";
 import { openNotifications } from "./bell.tsx";
@@ -8,11 +9,15 @@ import { refreshNotifications } from "./reads.ts";
 
 const GATHER_MS = 200;
 
+/** Output is not replayed, so "ready" is news of it too. */
+const ABOUT_AGENTS: NotificationFrame["type"][] = ["ready", "reset", "agent_update", "output"];
+const ABOUT_THE_BELL: NotificationFrame["type"][] = ["ready", "reset", "new_notification", "count_update"];
+
 export function useToastsWanted(): ReturnType<typeof usePreference<boolean>> {
   return usePreference("notifications.toasts", true);
 }
 
-/** Keeps the bell current while the caller is mounted, and announces what arrives. */
+/** Keeps the bell and the person's own agents current while the caller is mounted, and announces what arrives. */
 export function useLiveNotifications(): void {
   const router = useRouter();
   const [wantsToasts] = useToastsWanted();
@@ -32,8 +37,9 @@ export function useLiveNotifications(): void {
     let isGathering = false;
     const arrived: string[] = [];
     return follow<NotificationFrame>("/api/events/notifications", (frame) => {
+      if (ABOUT_AGENTS.includes(frame.type)) noteAgentNews(frame);
       if (frame.type === "new_notification") arrived.push(frame.notificationUuid);
-      if (isGathering || frame.type === "ping") return;
+      if (isGathering || !ABOUT_THE_BELL.includes(frame.type)) return;
       isGathering = true;
       setTimeout(() => {
         isGathering = false;

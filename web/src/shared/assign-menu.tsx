@@ -7,6 +7,7 @@ import { ActorName } from "../ui/avatar.tsx";
 import { Button } from "../ui/button.tsx";
 import { Menu, MenuItem, MenuLabel, MenuSeparator } from "../ui/menu.tsx";
 import { Loaded } from "../ui/states.tsx";
+import { OnlineBadge } from "./online.tsx";
 
 interface AssignMenuProps {
   type: "idea" | "task";
@@ -36,16 +37,19 @@ export function AssignMenu(props: AssignMenuProps): ReactNode {
       icon={assignee ? undefined : CircleUser}
       aria-label={t("assign.label", { name: assignee?.name ?? t("assign.unassigned") })}
       disabledReason={disabledReason}
-      className="max-w-full font-normal text-sm aria-disabled:opacity-100"
+      className="min-w-0 max-w-full shrink font-normal text-sm aria-disabled:opacity-100"
     >
       {assignee ? <ActorName actor={assignee} className="text-fg" /> : t("assign.unassigned")}
     </Button>
   );
   if (disabledReason) return button;
   return (
-    <Menu align="start" trigger={button}>
-      <Choices {...props} />
-    </Menu>
+    <span className="flex min-w-0 items-center gap-1">
+      <Menu align="start" trigger={button}>
+        <Choices {...props} />
+      </Menu>
+      {assignee?.type === "agent" && <OnlineBadge agentUuid={assignee.uuid} />}
+    </span>
   );
 }
 
@@ -69,7 +73,10 @@ function Choices(props: AssignMenuProps): ReactNode {
             checked={actor.uuid === assignee?.uuid}
             onSelect={() => assign(props, actor).catch(showError)}
           >
-            <ActorName actor={actor} />
+            <span className="flex justify-between gap-4">
+              <ActorName actor={actor} />
+              {kind === "agent" && <OnlineBadge agentUuid={actor.uuid} />}
+            </span>
           </MenuItem>
         ))}
       </Fragment>

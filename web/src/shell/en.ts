@@ -7,6 +7,7 @@ export default {
   inbox: "Inbox",
   projects: "Projects",
   settings: "Settings",
+  workspace: "Workspace",
   signOut: "Sign out",
   switchProject: "Switch project",
   pages: {
@@ -20,7 +21,7 @@ export default {
   connectionLost: "Connection lost. What you see may be out of date. Reconnecting…",
   builtInPassword: {
     title: "Built-in password in use",
-    text: "Any program on this machine, an agent too, can sign in as you. Restart with DEFAULT_PASSWORD set.",
+    text: "Any program on this machine, an agent too, can sign in as you. Change it in Settings.",
   },
   notFound: { title: "Page not found", hint: "Nothing lives at this address.", action: "Go to the Inbox" },
   crash: { title: "This page could not be shown", action: "Reload" },

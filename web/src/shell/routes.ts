@@ -2,6 +2,7 @@ import { createRootRoute, createRoute, redirect } from "@tanstack/react-router";
 import { queryClient } from "../api/cache.ts";
 import { readOptions } from "../api/hooks.ts";
 import { Greeting } from "../onboarding/greeting.tsx";
+import { workspaceSearch } from "../workspace/address.ts";
 import { ProjectFrame, Root, Shell } from "./shell.tsx";
 
 export const rootRoute = createRootRoute({ component: Root });
@@ -25,6 +26,7 @@ export const homeRoute = createRoute({
 export const projectRoute = createRoute({
   getParentRoute: () => appRoute,
   path: "projects/$projectUuid",
+  validateSearch: workspaceSearch,
   component: ProjectFrame,
 });
 

@@ -14,6 +14,7 @@ import { useHotkey } from "../ui/keyboard.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { DialogHost } from "../ui/prompts.tsx";
 import { Toasts } from "../ui/toast.tsx";
+import { WorkspaceLauncher } from "../workspace/launcher.tsx";
 import { NotFoundScreen } from "./fallbacks.tsx";
 import { useProjectUuid } from "./project.ts";
 import { InboxLink, Sidebar } from "./sidebar.tsx";
@@ -93,5 +94,11 @@ function PhoneBar(): ReactNode {
 export function ProjectFrame(): ReactNode {
   const projectUuid = useProjectUuid();
   const { error } = useRead("getProject", { projectUuid });
-  return hasCode(error, "NOT_FOUND") ? <NotFoundScreen /> : <Outlet key={projectUuid} />;
+  if (hasCode(error, "NOT_FOUND")) return <NotFoundScreen />;
+  return (
+    <>
+      <Outlet key={projectUuid} />
+      <WorkspaceLauncher />
+    </>
+  );
 }

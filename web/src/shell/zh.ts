@@ -7,6 +7,7 @@ export default {
   inbox: "收件箱",
   projects: "项目",
   settings: "设置",
+  workspace: "工作室",
   signOut: "退出登录",
   switchProject: "切换项目",
   pages: {
@@ -20,7 +21,7 @@ export default {
   connectionLost: "连接已断开，当前内容可能不是最新的。正在重新连接…",
   builtInPassword: {
     title: "正在使用内置密码",
-    text: "本机任何程序（含智能体）都能以你的身份登录。请设置 DEFAULT_PASSWORD 并重启。",
+    text: "本机任何程序（含智能体）都能以你的身份登录。请在设置中修改密码。",
   },
   notFound: { title: "页面不存在", hint: "此地址没有任何内容。", action: "前往收件箱" },
   crash: { title: "无法显示此页面", action: "刷新" },

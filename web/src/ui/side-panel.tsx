@@ -1,6 +1,7 @@
+import { useSearch } from "@tanstack/react-router";
 import { X } from "lucide-react";
 import { Dialog as Radix } from "radix-ui";
-import { type ReactNode, useRef } from "react";
+import { type ReactNode, useRef, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { PresenceOutline } from "../live/presence-outline.tsx";
 import { IconButton } from "./button.tsx";
@@ -37,6 +38,11 @@ export function SidePanel({
   const { t } = useTranslation();
   const panel = useRef<HTMLDivElement>(null);
 
+  // An address can name the workspace too. A panel that opened behind it would take its focus and its Escape.
+  const isCovered = useSearch({ strict: false, select: ({ workspace }) => Boolean(workspace) });
+  const [isOpen, setOpen] = useState(!isCovered);
+  if (!isOpen && !isCovered) setOpen(true);
+
   function focusPanel(event: Event): void {
     event.preventDefault();
     panel.current?.focus();
@@ -49,7 +55,7 @@ export function SidePanel({
   }
 
   return (
-    <Radix.Root open modal={false} onOpenChange={onClose}>
+    <Radix.Root open={isOpen} modal={false} onOpenChange={onClose}>
       <Radix.Portal>
         <Radix.Content
           ref={panel}

@@ -8,8 +8,11 @@ export function cn(...classes: ClassValue[]): string {
 
 const HUES = 12;
 
+export function hashOf(text: string): number {
+  return [...text].reduce((sum, letter) => (sum * 31 + (letter.codePointAt(0) ?? 0)) % 65_521, 0);
+}
+
 /** One of twelve hues, always the same for a name, as the variable that the `tinted` class reads. */
 export function hueOf(name: string): CSSProperties {
-  const hash = [...name].reduce((sum, letter) => (sum * 31 + (letter.codePointAt(0) ?? 0)) % 65_521, 0);
-  return { "--hue": 20 + ((hash % HUES) * 360) / HUES } as CSSProperties;
+  return { "--hue": 20 + ((hashOf(name) % HUES) * 360) / HUES } as CSSProperties;
 }

@@ -1,0 +1,214 @@
+import { expect, onTestFinished } from "vitest";
+import { runHost } from "../../src/host/host.ts";
+import { personClient } from "../support/clients.ts";
+import { type App, checkScreen, gone, type McpAgent, see, test } from "./support.ts";
+import { addTasks, finishWork, startWork } from "./task-scenes.ts";
+
+/** Puts an agent online until the test ends. The test plays each turn that `nextTurn` hands it. */
+function startHost(app: App, { key }: McpAgent) {
+  const stopping = new AbortController();
+  const taken = [];
+  const running = runHost({
+    connection: { url: app.url, key },
+    registration: { client: "claude-code", machine: "build-box", directory: "/srv/checkout" },
+    signal: stopping.signal,
+    runTurn: (turn, progress) =>
+      new Promise((end) => {
+        progress.signal.addEventListener("abort", () => end({ outcome: "stopped" }));
+        taken.push({ turn, progress, end });
+      }),
+  });
+  async function stop() {
+    stopping.abort();
+    await running;
+  }
+  onTestFinished(stop);
+  return {
+    stop,
+    async nextTurn() {
+      await expect.poll(() => taken.length).toBeGreaterThan(0);
+      return taken.shift();
+    },
+  };
+}
+
+async function assignedIdea(app: App, projectUuid: string, title: string, agent: McpAgent): Promise<string> {
+  const { uuid: ideaUuid } = await app.api.createIdea({ projectUuid, title });
+  await app.api.assignIdea({ ideaUuid, assigneeType: "agent", assigneeUuid: agent.uuid });
+  return ideaUuid;
+}
+
+test("the room seats each worker, and its robot shows what the worker does", async ({ app, page, project }) => {
+  await page.goto(`/projects/${project.uuid}/tasks?view=list`);
+  await page.getByRole("button", { name: "Workspace" }).click();
+  await see(page.getByText("Nobody is at work in this project"));
+  expect(await page.getByLabel("In a terminal").inputValue()).toContain("chorus daemon");
+  await checkScreen(page, "workspace-empty");
+
+  const [solo, team] = [await app.agent("Solo"), await app.agent("Team")];
+  const titles = ["Refund <b>twice</b>", ...Array.from({ length: 13 }, (_, index) => `Port gateway ${index + 1}`)];
+  const [taskUuid, ...others] = await addTasks(
+    app,
+    project.uuid,
+    titles.map((title) => ({ title })),
+  );
+  await startWork(solo, taskUuid);
+  for (const [index, uuid] of others.entries()) await startWork(team, uuid, `worker ${index + 1}`);
+  const desks = page.getByRole("list", { name: "Desks" }).getByRole("listitem");
+  await expect.poll(() => desks.count()).toBe(14);
+  await see(desks.filter({ hasText: "Team / worker 13" }).filter({ hasText: "Port gateway 13" }));
+
+  const desk = desks.filter({ hasText: "Solo" });
+  async function poseAfter(tool: string, args: object) {
+    await solo.call(tool, { taskUuid, ...args });
+    return desk.getAttribute("data-pose");
+  }
+  await expect.poll(() => poseAfter("chorus_get_task", {}), { interval: 400 }).toBe("looking");
+  await see(desk.getByText("Reading · Refund <b>twice</b>"));
+  const still = await desk.locator("svg").innerHTML();
+  await desk.getByRole("link").press("Enter");
+  await see(page.getByRole("region", { name: "Solo" }).getByText("There is no live output here"));
+  await checkScreen(page, "workspace-room");
+  await expect.poll(() => poseAfter("chorus_get_task", {}), { interval: 400 }).toBe("looking");
+  expect(await desk.locator("svg").innerHTML(), "with reduced motion").toBe(still);
+
+  await page.emulateMedia({ reducedMotion: "no-preference" });
+  const frames = new Set();
+  await expect.poll(async () => frames.add(await desks.last().locator("svg").innerHTML()).size).toBeGreaterThan(2);
+  await expect.poll(() => poseAfter("chorus_report_work", { report: "On it." }), { interval: 400 }).toBe("typing");
+  await finishWork(solo, taskUuid);
+  await see(desk.getByText("Submitted"));
+
+  await page.keyboard.press("Escape");
+  await page.waitForURL(/tasks\?view=list$/);
+  await page.keyboard.press("w");
+  await see(desks.first());
+});
+
+test("a wake waits for the host, and its owner watches, instructs, interrupts and resumes it", async ({
+  app,
+  page,
+  project,
+}) => {
+  const agent = await app.agent("Night builder");
+  const ideaUuid = await assignedIdea(app, project.uuid, "Partial refunds", agent);
+  await page.goto(`/projects/${project.uuid}/dashboard/${ideaUuid}`);
+  await see(page.getByText("Night builder is offline"));
+  await page.getByRole("button", { name: "Yolo" }).click();
+  await page.keyboard.press("Enter");
+  await see(page.getByText("starts when its daemon runs"));
+
+  const host = startHost(app, agent);
+  const first = await host.nextTurn();
+  await see(page.getByRole("dialog").getByText("Online"));
+  await gone(page.getByText("Night builder is offline"));
+  await page.getByRole("link", { name: "Watch Night builder" }).click();
+  const pane = page.getByRole("region", { name: "Conversation" });
+  await see(pane.getByText("Admin pressed Yolo"));
+
+  const hostile = "<img src=x onerror=alert(1)> **not bold** [link](https://example.com)";
+  await pane.getByLabel("Instruction").fill("Keep the old endpoint");
+  first.progress.output({ type: "text", text: hostile });
+  first.progress.output({ type: "tool_call", tool: "Bash", text: "npm test" });
+  first.progress.output({ type: "tool_result", text: `${"✓ refunds.test.ts\n".repeat(20)}All 41 passed` });
+  first.progress.usage({ inputTokens: 12_000, cachedTokens: 90_000, outputTokens: 345 });
+  await see(pane.getByText(hostile));
+  expect(await pane.getByRole("log").locator("img, strong, a").count()).toBe(0);
+  await see(pane.getByRole("article", { name: "Turn 1" }).getByText(/^12.3K tokens · \d+ s$/));
+  await pane.getByText("✓ refunds.test.ts").click();
+  await see(pane.locator("pre", { hasText: "All 41 passed" }));
+  await see(page.getByRole("list", { name: "Desks" }).getByText("Partial refunds"));
+  await checkScreen(page, "workspace-conversation");
+
+  await pane.getByLabel("Instruction").press("Control+Enter");
+  await see(pane.getByText("Next turn"));
+  first.end({ outcome: "done" });
+  const second = await host.nextTurn();
+  expect(second.turn.wakes).toMatchObject([{ action: "instruction", message: "Keep the old endpoint" }]);
+  for (let line = 1; line <= 130; line++) second.progress.output({ type: "text", text: `Step ${line}.` });
+  await see(pane.getByText("Step 130."));
+  const bottomOf = (locator) => locator.evaluate((element) => element.getBoundingClientRect().bottom);
+  expect(await bottomOf(pane.getByText("Step 130."))).toBeLessThan(await bottomOf(pane.getByLabel("Transcript")));
+
+  await page.reload();
+  await pane.getByRole("button", { name: "Show earlier output" }).click();
+  await see(pane.getByText("Step 1.", { exact: true }));
+  expect(await pane.getByText(/^Step/).count()).toBe(130);
+
+  await pane.getByRole("button", { name: "Interrupt" }).click();
+  await see(pane.getByText("You interrupted Night builder"));
+  expect(second.progress.signal.reason).toBe("person");
+  await page.getByRole("radio", { name: "My agents" }).click();
+  const item = page.getByRole("listitem", { name: "Night builder" });
+  await see(item.getByText("Claude Code · build-box"));
+  await see(item.getByText("/srv/checkout"));
+  await see(item.getByRole("link", { name: /Partial refunds.*Paused/ }));
+  await checkScreen(page, "workspace-agents");
+  await pane.getByRole("button", { name: "Resume" }).click();
+  await host.nextTurn();
+  await see(item.getByText("1 running"));
+
+  await page.keyboard.press("Escape");
+  await see(page.getByRole("region", { name: "Agent time and tokens" }).getByText(/^3 turns · 12.3K tokens/));
+  await host.stop();
+  await see(page.getByText("Night builder is offline"));
+  await checkScreen(page, "idea-usage");
+});
+
+test("each stop says why in the Inbox, and is decided there by keyboard", async ({ app, page, project }) => {
+  const agent = await app.agent("Thrifty");
+  const host = startHost(app, agent);
+  await page.goto("/settings");
+  const item = page.getByRole("listitem", { name: "Thrifty" });
+  await see(item.getByText("Online"));
+  await item.getByRole("button", { expanded: false }).first().click();
+  await item.getByLabel("Daily token budget").fill("1000");
+  await checkScreen(page, "agent-wakes");
+  await page.keyboard.press("Enter");
+  await see(page.getByText("Saved"));
+
+  async function decide(reason: string, explanation: string, key: string) {
+    await page.getByRole("link", { name: new RegExp(`${reason} · Thrifty`) }).click();
+    await see(page.getByText(explanation));
+    await see(page.locator("main [aria-busy=false]"));
+    if (key === "r" || key === "a") await checkScreen(page, `inbox-${key}`);
+    await page.keyboard.press(key);
+  }
+
+  const ideaUuid = await assignedIdea(app, project.uuid, "Gift cards", agent);
+  await page.getByRole("link", { name: /^Inbox/ }).click();
+  const first = await host.nextTurn();
+  first.progress.output({ type: "text", text: "Reading the whole repository." });
+  first.progress.usage({ inputTokens: 1500, cachedTokens: 0, outputTokens: 0 });
+  await decide("Token budget spent", "Thrifty has spent its daily token budget", "b");
+  await page.getByLabel("Daily token budget").fill("50000");
+  await page.keyboard.press("Enter");
+
+  (await host.nextTurn()).end({ outcome: "failed", error: "claude was not found on the PATH." });
+  await decide("Turn failed", "Thrifty's turn failed", "r");
+  (await host.nextTurn()).end({ outcome: "stopped" });
+  await decide("Time limit reached", "ran past its time limit", "d");
+  await see(page.getByRole("dialog", { name: "Drop what waits?" }));
+  await page.keyboard.press("Enter");
+  await gone(page.getByText("Time limit reached · Thrifty"));
+
+  const { token } = await app.api.createInvitation({ email: "colleague@example.com" });
+  const body = JSON.stringify({ token, name: "Colleague", password: "a long password" });
+  await fetch(`${app.url}/api/auth/invitation/accept`, { method: "POST", body });
+  const send = (path, init) => fetch(app.url + path, init);
+  const colleague = await personClient(send, "colleague@example.com", "a long password");
+  const content = `@[Thrifty](agent:${agent.uuid}) please also delete the old tables`;
+  await colleague.api.addComment({ targetType: "idea", targetUuid: ideaUuid, content });
+  await decide("Wake to allow", "please also delete the old tables", "a");
+  const allowed = await host.nextTurn();
+  expect(allowed.turn.wakes).toMatchObject([{ action: "mentioned", actor: { name: "Colleague" } }]);
+  allowed.end({ outcome: "done" });
+
+  await page.goto("/settings");
+  expect(await item.getByLabel("Daily token budget").inputValue()).toBe("50000");
+  await item.getByLabel("Open to the company").check();
+  await item.getByRole("button", { name: "Save" }).click();
+  await see(page.getByText("Saved"));
+  await colleague.api.addComment({ targetType: "idea", targetUuid: ideaUuid, content });
+  await host.nextTurn();
+});

@@ -1,0 +1,132 @@
+import { SendHorizontal, Square } from "lucide-react";
+import type { ReactNode } from "react";
+import { useRead, useWrite, write } from "../api/hooks.ts";
+import { EntityLink } from "../shared/links.tsx";
+import { ActorName } from "../ui/avatar.tsx";
+import { Button } from "../ui/button.tsx";
+import { Textarea } from "../ui/fields.tsx";
+import { Form } from "../ui/form.tsx";
+import { Scroller } from "../ui/page.tsx";
+import { Loaded } from "../ui/states.tsx";
+import { useDraft } from "../ui/stored-state.ts";
+import { ConsentButtons, HeldWakes, heldWakes } from "./consent.tsx";
+import { PauseButtons, PauseNotice } from "./pause.tsx";
+import { StateBadge } from "./state-badge.tsx";
+import { Transcript } from "./transcript.tsx";
+import type { Conversation, DecisionProps } from "./types.ts";
+import { Spent } from "./usage.tsx";
+import { useWords } from "./words.ts";
+
+export function ConversationPane({ conversationUuid }: { conversationUuid: string }): ReactNode {
+  const t = useWords();
+  return (
+    <Loaded query={useRead("getConversation", { conversationUuid })}>
+      {(conversation) => (
+        <section aria-label={t("conversation.label")} className="flex min-h-0 flex-1 flex-col">
+          <Heading conversation={conversation} />
+          <Transcript conversation={conversation} />
+          <Scroller data-fits-width className="flex max-h-[60%] shrink-0 flex-col gap-3 border-t p-3">
+            {heldWakes(conversation).length > 0 && (
+              <>
+                <HeldWakes conversation={conversation} />
+                <div className="flex flex-wrap justify-end gap-2">
+                  <ConsentButtons conversation={conversation} />
+                </div>
+              </>
+            )}
+            {conversation.state === "paused" && <PauseNotice conversation={conversation} />}
+            <Composer conversation={conversation} />
+          </Scroller>
+        </section>
+      )}
+    </Loaded>
+  );
+}
+
+function Heading({ conversation }: { conversation: Conversation }): ReactNode {
+  const t = useWords();
+  const { uuid, agent, state, entityType, entityUuid, projectUuid, title, usage, seconds, turns } = conversation;
+  const interrupt = useWrite("interruptConversation");
+  return (
+    <div className="shrink-0 border-b px-4 py-2">
+      <div className="flex h-7 items-center gap-2">
+        <ActorName actor={agent} className="font-semibold" />
+        <span role="status" className="flex">
+          <StateBadge state={state} />
+        </span>
+        {conversation.runningTurnUuid && (
+          <Button
+            size="sm"
+            icon={Square}
+            pending={interrupt.isPending}
+            disabledReason={state === "stopping" && t("conversation.stopping")}
+            onClick={() => interrupt.mutate({ conversationUuid: uuid })}
+            className="ml-auto [&>svg]:size-3"
+          >
+            {t("conversation.interrupt")}
+          </Button>
+        )}
+      </div>
+      <div className="mt-0.5 flex flex-wrap items-baseline justify-between gap-x-3">
+        <EntityLink type={entityType} uuid={entityUuid} projectUuid={projectUuid} className="link truncate">
+          {title}
+        </EntityLink>
+        <Spent usage={usage} seconds={seconds} turns={turns} isRunning={Boolean(conversation.runningTurnUuid)} />
+      </div>
+    </div>
+  );
+}
+
+/** An instruction, and until one is written the other ways out of a pause. */
+export function Composer(props: DecisionProps): ReactNode {
+  const { conversation, onDecided } = props;
+  const t = useWords();
+  const { uuid, agent, entityType, entityUuid, state } = conversation;
+  const [text, setText, clear] = useDraft(`instruction.${uuid}`, "");
+  const isBlank = text.trim() === "";
+
+  function send(): Promise<unknown> {
+    return write("instructAgent", { agentUuid: agent.uuid, entityType, entityUuid, text }, () => {
+      clear();
+      onDecided?.();
+    });
+  }
+
+  return (
+    <Form
+      blocked={isBlank}
+      onSubmit={send}
+      className="gap-2"
+      footer={(pending) => (
+        <>
+          <span className="min-w-0 flex-1 text-muted text-xs">
+            {!isBlank && state === "running" && t("conversation.queues")}
+            {!isBlank && state === "paused" && t("conversation.resumes")}
+          </span>
+          {state === "paused" && isBlank ? (
+            <PauseButtons {...props} />
+          ) : (
+            <Button
+              type="submit"
+              variant={isBlank ? "secondary" : "primary"}
+              icon={SendHorizontal}
+              keys="mod+enter"
+              pending={pending}
+              disabledReason={isBlank && t("conversation.blank")}
+            >
+              {t("conversation.send")}
+            </Button>
+          )}
+        </>
+      )}
+    >
+      <Textarea
+        aria-label={t("conversation.instruction")}
+        placeholder={t("conversation.instruct", { name: agent.name })}
+        value={text}
+        onChange={(event) => setText(event.target.value)}
+        className="max-h-40 min-h-9 resize-none"
+      />
+    </Form>
+  );
+}

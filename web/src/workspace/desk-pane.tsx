@@ -1,0 +1,39 @@
+import { SquareTerminal } from "lucide-react";
+import type { ReactNode } from "react";
+import { ActivityFeed } from "../shared/activity-list.tsx";
+import { EntityLink } from "../shared/links.tsx";
+import { OnlineBadge } from "../shared/online.tsx";
+import { ActorName } from "../ui/avatar.tsx";
+import { Notice } from "../ui/notice.tsx";
+import { Scroller } from "../ui/page.tsx";
+import type { Desk } from "./types.ts";
+import { useWords } from "./words.ts";
+
+/** For a worker whose output the person cannot see: what it has done to its tasks. */
+export function DeskPane({ desk, projectUuid }: { desk: Desk; projectUuid: string }): ReactNode {
+  const t = useWords();
+  const { agent, session, tasks, topic } = desk;
+  const subjects = tasks.map(({ uuid, title }) => ({ entityType: "task" as const, entityUuid: uuid, title }));
+  return (
+    <section aria-label={agent.name} className="flex min-h-0 flex-1 flex-col">
+      <div className="flex h-12 shrink-0 items-center gap-2 border-b px-4">
+        <ActorName actor={agent} className="font-semibold" />
+        {session && <span className="truncate text-muted">/ {session.name}</span>}
+        <OnlineBadge agentUuid={agent.uuid} />
+      </div>
+      <Scroller data-fits-width className="flex min-h-0 flex-1 flex-col gap-5 p-4">
+        <Notice icon={SquareTerminal}>{t("noOutput")}</Notice>
+        {(subjects.length === 0 && topic ? [topic] : subjects).map(({ entityType, entityUuid, title }) => (
+          <div key={entityUuid}>
+            <h3 className="mb-2 font-semibold">
+              <EntityLink type={entityType} uuid={entityUuid} projectUuid={projectUuid} className="link">
+                {title}
+              </EntityLink>
+            </h3>
+            <ActivityFeed projectUuid={projectUuid} targetUuid={entityUuid} />
+          </div>
+        ))}
+      </Scroller>
+    </section>
+  );
+}

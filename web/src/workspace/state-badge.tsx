@@ -1,0 +1,16 @@
+import type { ReactNode } from "react";
+import { Badge, type Tone } from "../ui/badge.tsx";
+import type { Conversation } from "./types.ts";
+import { useWords } from "./words.ts";
+
+const TONES: Record<Conversation["state"], Tone> = {
+  running: "blue",
+  stopping: "amber",
+  paused: "amber",
+  pending: "violet",
+  idle: "gray",
+};
+
+export function StateBadge({ state }: Pick<Conversation, "state">): ReactNode {
+  return <Badge tone={TONES[state]}>{useWords()(`state.${state}`)}</Badge>;
+}

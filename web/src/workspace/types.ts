@@ -1,0 +1,14 @@
+import type { Result, Row } from "../api/types.ts";
+
+export type Desk = Result<"getWorkspace">["desks"][number];
+export type AgentState = Result<"listAgentStates">["agents"][number];
+export type Conversation = Result<"getConversation">;
+export type Turn = Row<"listTurns">;
+export type TurnOutput = Result<"getTurnOutput">;
+
+export interface DecisionProps {
+  conversation: Conversation;
+  hasKeys?: boolean;
+  /** Runs after a decision, before the reads on screen are refetched. */
+  onDecided?(): void;
+}

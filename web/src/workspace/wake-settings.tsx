@@ -1,0 +1,103 @@
+import type { ComponentProps, ReactNode } from "react";
+import { useRead, write } from "../api/hooks.ts";
+import { Part } from "../settings/part.tsx";
+import { Button } from "../ui/button.tsx";
+import { Checkbox, Field, Input } from "../ui/fields.tsx";
+import { Form } from "../ui/form.tsx";
+import { toast } from "../ui/toast.tsx";
+import { useFields } from "../ui/use-fields.ts";
+import { Hosts } from "./hosts.tsx";
+import type { AgentState } from "./types.ts";
+import { useWords } from "./words.ts";
+
+/** Only the person's own agents have one. */
+export function useAgentState(agentUuid: string): AgentState | undefined {
+  return useRead("listAgentStates", {}).data?.agents.find(({ uuid }) => uuid === agentUuid);
+}
+
+export function budgetOf(text: string): number | null {
+  return text === "" ? null : Number(text);
+}
+
+export function BudgetField({ agent, ...input }: { agent: AgentState } & ComponentProps<"input">): ReactNode {
+  const t = useWords();
+  return (
+    <Field label={t("settings.budget")} hint={t("settings.budgetHint", { count: agent.tokensToday })}>
+      <Input type="number" min={1} placeholder={t("settings.noBudget")} {...input} />
+    </Field>
+  );
+}
+
+/** An agent's hosts and limits, under it in Settings. */
+export function WakeSettings({ agentUuid }: { agentUuid: string }): ReactNode {
+  const t = useWords();
+  const agent = useAgentState(agentUuid);
+  return (
+    agent && (
+      <Part title={t("settings.title")}>
+        <Hosts hosts={agent.hosts} />
+        {!agent.online && (
+          <p className="text-muted">
+            {t("settings.offline")} <code className="rounded bg-subtle px-1 text-fg text-xs">chorus daemon</code>
+          </p>
+        )}
+        <Limits agent={agent} />
+      </Part>
+    )
+  );
+}
+
+function Limits({ agent }: { agent: AgentState }): ReactNode {
+  const t = useWords();
+  const { values, edits, bind, set, reset } = useFields({
+    budget: String(agent.dailyTokenBudget ?? ""),
+    minutes: String(agent.turnMinutes),
+    openToCompany: agent.openToCompany,
+  });
+  const isEdited = Object.keys(edits).length > 0;
+
+  async function save(): Promise<void> {
+    const { budget, minutes, openToCompany } = edits;
+    await write("setWakeSettings", {
+      agentUuid: agent.uuid,
+      dailyTokenBudget: budget === undefined ? undefined : budgetOf(budget),
+      turnMinutes: minutes === undefined ? undefined : Number(minutes),
+      openToCompany,
+    });
+    reset();
+    toast.success(t("settings.saved"));
+  }
+
+  return (
+    <Form
+      blocked={!isEdited}
+      onSubmit={save}
+      className="mt-3 gap-3"
+      footer={(pending) =>
+        isEdited && (
+          <>
+            <Button size="sm" onClick={reset}>
+              {t("ui:cancel")}
+            </Button>
+            <Button type="submit" size="sm" variant="primary" pending={pending}>
+              {t("ui:save")}
+            </Button>
+          </>
+        )
+      }
+    >
+      <div className="grid gap-3 sm:grid-cols-2">
+        <BudgetField agent={agent} {...bind("budget")} />
+        <Field label={t("settings.minutes")} hint={t("settings.minutesHint")}>
+          <Input required type="number" min={1} max={1440} {...bind("minutes")} />
+        </Field>
+      </div>
+      <Checkbox
+        label={t("settings.open")}
+        hint={t("settings.openHint")}
+        checked={values.openToCompany}
+        onChange={(event) => set({ openToCompany: event.target.checked })}
+      />
+    </Form>
+  );
+}
