@@ -7,8 +7,11 @@ import { readConfig } from "../server/config.ts";
 import { startServer } from "../server/start.ts";
 import { untilSignal } from "./signals.ts";
 
+/** Long enough for a visitor to follow each step. */
+const BEAT_MS = 1200;
+
 /** `chorus demo`. It ignores the environment, so that it can never touch a real database. */
-export async function demo({ port = "0" }: { port?: string }): Promise<void> {
+export async function demo({ port = "0", beat = BEAT_MS }: { port?: string; beat?: number }): Promise<void> {
   const stopping = new AbortController();
   const stopRequested = untilSignal().then(() => stopping.abort());
   const dataDir = await mkdtemp(join(tmpdir(), "chorus-demo-"));
@@ -17,12 +20,12 @@ export async function demo({ port = "0" }: { port?: string }): Promise<void> {
       readConfig({ port, dataDir }, { LOG_LEVEL: "warn" }, Boolean(process.stdout.isTTY)),
     );
     console.log(
-      "  This is a demo. Open the address above and clear your Inbox; Ctrl-C ends it and deletes its data.\n",
+      "  This is a demo. Open the address above and clear your Inbox; Ctrl-C ends it and deletes its data.\n" +
+        "  In the project, the Workspace button shows the agents at work.\n",
     );
     const login = { email: DEFAULT_EMAIL, password: BUILT_IN_PASSWORD };
-    await Promise.all([playDemo(`http://127.0.0.1:${server.port}`, login, stopping.signal), stopRequested]).finally(
-      server.stop,
-    );
+    const playing = playDemo({ url: `http://127.0.0.1:${server.port}`, login, beatMs: beat, signal: stopping.signal });
+    await Promise.all([playing, stopRequested]).finally(server.stop);
   } finally {
     await rm(dataDir, { recursive: true, force: true });
   }

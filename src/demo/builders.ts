@@ -1,10 +1,7 @@
 import { createHash } from "node:crypto";
 import type { TaskContext } from "../features/context/assemble.ts";
-import type { ScriptedAgent } from "./actor.ts";
+import type { Actor, Script, ScriptedTurn } from "./actor.ts";
 import { type SampleTask, TASKS } from "./sample.ts";
-
-/** The shortest that the server allows, so that the visitor sees a lapse within seconds. */
-const SHORT_LEASE_SECONDS = 5;
 
 type Task = TaskContext["task"];
 
@@ -26,64 +23,77 @@ function changeFor({ file, code, slip }: SampleTask, round: number): { commit: s
   return { commit: createHash("sha1").update(diff).digest("hex"), diff };
 }
 
+async function mimeWork(agent: ScriptedTurn, task: Task, { file, code, slip }: SampleTask): Promise<void> {
+  const isRework = slip && task.round > 0;
+  agent.write(isRework ? "The review is right. I will fix that line." : "I will start with the design and the tests.");
+  await agent.mime("Read", isRework ? file : "docs/rate-limiting.md", "Read it.");
+  await agent.mime("Write", file, `Wrote ${code.split("\n").length} lines.`);
+  await agent.mime("Bash", "npm test", "All tests pass.");
+}
+
 /** Works on the short path: one call to claim a task and one to finish it. */
-export function build(agent: ScriptedAgent, projectUuid: string): Promise<void> {
-  let sessionUuid: string | undefined;
+export function build(projectUuid: string, planner: Actor, reviewer: Actor): Script {
+  return async (agent, wakes) => {
+    for (const { action, entityUuid } of wakes)
+      if (action === "task_verified") await agent.tell([planner], "task", entityUuid, "This one is verified.");
 
-  return agent.keep(async () => {
-    sessionUuid ??= (await agent.ask<{ uuid: string }>("chorus_create_session", { name: "worker" })).uuid;
-    const { task } = await agent.ask<{ task: Task | null }>("chorus_claim_next_task", { projectUuid, sessionUuid });
-    if (!task) return;
-    const sample = sampleOf(task);
-    const holder = { taskUuid: task.uuid, sessionUuid, attempt: task.attempt?.number };
-    agent.say(`took "${task.title}".`);
-    await agent.pause(2);
+    for (;;) {
+      const { task } = await agent.ask<{ task: Task | null }>("chorus_claim_next_task", { projectUuid });
+      if (!task) {
+        agent.write("Nothing is ready for me. I rest until I am woken.");
+        return undefined;
+      }
+      const sample = sampleOf(task);
+      const holder = { taskUuid: task.uuid, attempt: task.attempt?.number };
+      agent.say(`I took "${task.title}".`);
+      if (sample) await mimeWork(agent, task, sample);
 
-    if (sample?.losesItsWorker && holder.attempt === 1) {
-      await agent.do("chorus_claim_task", { taskUuid: task.uuid, sessionUuid, leaseSeconds: SHORT_LEASE_SECONDS });
-      await agent.do("chorus_report_work", {
-        ...holder,
-        report: `The route is in \`${sample.file}\`. Its test is next.`,
-      });
-      agent.say("pretends to crash. Its lease will lapse, and the task will return to the queue with its report.");
-      return agent.pause(10);
+      if (sample?.losesItsWorker && holder.attempt === 1) {
+        await agent.do("chorus_report_work", { ...holder, report: `The route is in \`${sample.file}\`.` });
+        agent.say("I now pretend to crash. The turn will run again, and find my report on the task.");
+        return { outcome: "crashed", error: "The script crashed on purpose." };
+      }
+
+      const criteria = task.acceptanceCriteriaItems.map(({ uuid, description }) => ({
+        uuid,
+        devStatus: "passed",
+        devEvidence: sample?.criteria[description] ?? "Scripted: nothing was run.",
+      }));
+      const report = sample
+        ? `Added \`${sample.file}\` with its tests. ${sample.description}`
+        : "Scripted: a real agent would do this task here.";
+      const change = sample && changeFor(sample, task.round);
+      await agent.do("chorus_finish_task", { ...holder, report, criteria, ...change });
+      await agent.tell([reviewer], "task", task.uuid, "This is ready for review.");
+      agent.say(`I submitted "${task.title}".`);
     }
-
-    const criteria = task.acceptanceCriteriaItems.map(({ uuid, description }) => ({
-      uuid,
-      devStatus: "passed",
-      devEvidence: sample?.criteria[description] ?? "Scripted: nothing was run.",
-    }));
-    const report = sample
-      ? `Added \`${sample.file}\` with its tests. ${sample.description}`
-      : "Scripted: a real agent would do this task here.";
-    await agent.do("chorus_finish_task", { ...holder, report, criteria, ...(sample && changeFor(sample, task.round)) });
-    agent.say(`submitted "${task.title}".`);
-  });
+  };
 }
 
 /** Gives each round one verdict. A pass leaves the task for the visitor, since the project lets only people verify. */
-export function review(agent: ScriptedAgent, projectUuid: string): Promise<void> {
+export function review(projectUuid: string): Script {
   const reviewedRounds = new Map<string, number>();
 
-  return agent.keep(async () => {
+  return async (agent) => {
     const { tasks } = await agent.ask<{ tasks: Pick<Task, "uuid" | "round">[] }>("chorus_list_tasks", {
       projectUuid,
       status: "to_verify",
     });
-    for (const { uuid: taskUuid, round } of tasks) {
-      if (reviewedRounds.get(taskUuid) === round) continue;
-      reviewedRounds.set(taskUuid, round);
+    const unreviewed = tasks.filter(({ uuid, round }) => reviewedRounds.get(uuid) !== round);
+    if (unreviewed.length === 0) agent.write("Nothing waits for a review.");
+    for (const { uuid: taskUuid } of unreviewed) {
       const { task } = await agent.ask<TaskContext>("chorus_get_task_context", { taskUuid });
-      const objection = task.round === 1 ? sampleOf(task)?.slip?.review : undefined;
+      const sample = sampleOf(task);
+      if (sample) await agent.mime("Read", sample.file, "Read it.");
+      const objection = task.round === 1 ? sample?.slip?.review : undefined;
       const notes = objection ?? "The diff does what each criterion asks, and the tests cover it.";
-      await agent.do("chorus_review_task", {
-        taskUuid,
-        round: task.round,
-        verdict: objection ? "fail" : "pass",
-        notes,
-      });
-      agent.say(objection ? `sent "${task.title}" back.` : `passed "${task.title}". It waits for you to verify it.`);
+      const verdict = objection ? "fail" : "pass";
+      await agent.do("chorus_review_task", { taskUuid, round: task.round, verdict, notes });
+      reviewedRounds.set(taskUuid, task.round);
+      agent.say(
+        objection ? `I sent "${task.title}" back.` : `I passed "${task.title}". It waits for you to verify it.`,
+      );
     }
-  });
+    return undefined;
+  };
 }

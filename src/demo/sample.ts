@@ -86,7 +86,7 @@ export interface SampleTask {
   criteria: Record<string, string>;
   file: string;
   code: string;
-  /** The first worker on it goes silent, so that its lease lapses. */
+  /** The first turn that works on it crashes. */
   losesItsWorker?: boolean;
   /** The first submission has this mistake in place of that code, and the reviewer says so. */
   slip?: { correct: string; mistaken: string; review: string };

@@ -4,7 +4,7 @@ import { personClient } from "../support/clients.ts";
 import { startChorus } from "../support/server-process.ts";
 
 test("the demo waits for each of the visitor's decisions, reaches Done, and leaves nothing behind", async () => {
-  const demo = await startChorus({ args: ["demo"], env: { DATABASE_URL: "not a database" } });
+  const demo = await startChorus({ args: ["demo", "--beat", "0"], env: { DATABASE_URL: "not a database" } });
   onTestFinished(async () => void (await demo.stop()));
   const { api } = await personClient((path, init) => fetch(demo.url + path, init), "admin@chorus.local", "chorus");
 
@@ -41,11 +41,18 @@ test("the demo waits for each of the visitor's decisions, reaches Done, and leav
     ["verified"],
     ["verified"],
   ]);
-  expect(histories[2].attempts.map((attempt) => attempt.outcome)).toEqual(["lapsed", "submitted"]);
+  expect(histories[2].attempts.map((attempt) => attempt.outcome)).toEqual([
+    expect.not.stringMatching("submitted"),
+    "submitted",
+  ]);
 
   await demo.printed(/The idea is done/);
   expect((await api.listIdeas({ projectUuid })).rows).toMatchObject([{ derivedStatus: "done", reportCount: 1 }]);
   expect((await api.listAgents()).rows.filter(({ name }) => !name.endsWith("(scripted)"))).toEqual([]);
+  const { agents } = await api.getIdeaUsage({ ideaUuid });
+  expect(agents.filter(({ usage }) => usage.outputTokens > 0)).toHaveLength(4);
+  expect((await api.getWorkspace({ projectUuid })).desks.filter((desk) => desk.conversationUuid)).toHaveLength(4);
+  expect((await api.getInbox()).total).toBe(0);
 
   expect(await demo.stop()).toEqual({ code: 0, signal: null });
   expect(existsSync(demo.dataDir)).toBe(false);
