@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import pg from "pg";
@@ -109,4 +110,13 @@ test("only loopback without a public URL counts as private", () => {
   expect(["127.0.0.1", "127.0.0.2", "::1", "LocalHost"].filter(exposed)).toEqual([]);
   expect(["0.0.0.0", "::", "192.0.2.1", "127.example.com", "0"].every(exposed)).toBe(true);
   expect(exposureOf(read({ CHORUS_PUBLIC_URL: "https://example.com" }))).toContain("CHORUS_PUBLIC_URL");
+});
+
+test.each(["docs/configuration.md", ".env.example"])("%s lists every variable that the server reads", (path) => {
+  const asked = new Set<string>();
+  const env = { DB_HOST: "a", DB_USERNAME: "a", DB_NAME: "a", REDIS_HOST: "a" };
+  read(new Proxy(env, { get: (_, name: string) => asked.add(name) && env[name] }));
+  expect(asked.size).toBeGreaterThan(20);
+  const words = readFileSync(path, "utf8").split(/\W+/);
+  expect([...asked].filter((name) => !words.includes(name))).toEqual([]);
 });

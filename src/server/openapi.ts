@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { type Operation, routeOf } from "../core/operation.ts";
+import { hostInput } from "../features/wakes/hosts.ts";
 import { VERSION } from "../version.ts";
 import type { AccountRoute } from "./account-route.ts";
 import { ACCOUNT_ROUTES } from "./auth.ts";
@@ -27,6 +28,7 @@ const count = { type: "integer" };
 const COMPONENTS = {
   securitySchemes: {
     apiKey: { type: "http", scheme: "bearer" },
+    metricsToken: { type: "http", scheme: "bearer" },
     session: { type: "apiKey", in: "cookie", name: sessionCookie.name },
     adminSession: { type: "apiKey", in: "cookie", name: adminCookie.name },
   },
@@ -118,13 +120,37 @@ function describeAccountRoute(operationId: string, route: AccountRoute): object 
 
 const OPEN_TO_ALL = { security: [], parameters: [] };
 
+function eventStream(description: string): object {
+  return { 200: { description, content: { "text/event-stream": { schema: { type: "string" } } } }, default: REFUSED };
+}
+
 const EVENT_STREAM = {
-  responses: {
-    200: {
-      description: "Frames of JSON. To get the missed ones after a reconnect, send the last id as Last-Event-ID.",
-      content: { "text/event-stream": { schema: { type: "string" } } },
+  responses: eventStream(
+    "Frames of JSON. To get the missed ones after a reconnect, send the last id as Last-Event-ID.",
+  ),
+};
+
+function textOf(mediaType: string): object {
+  return { 200: { description: "Done.", content: { [mediaType]: { schema: { type: "string" } } } }, default: REFUSED };
+}
+
+const OUTSIDE_API = {
+  "/metrics": {
+    get: {
+      operationId: "getMetrics",
+      summary: "Figures for Prometheus, when CHORUS_METRICS_TOKEN is set.",
+      security: [{ metricsToken: [] }],
+      responses: textOf("text/plain"),
     },
-    default: REFUSED,
+  },
+  "/skill/{name}/SKILL.md": {
+    get: {
+      operationId: "getSkill",
+      summary: "A skill, for a client that has no plugin. Start with chorus.",
+      security: [],
+      parameters: [{ name: "name", in: "path", required: true, schema: { type: "string" } }],
+      responses: textOf("text/markdown"),
+    },
   },
 };
 
@@ -139,6 +165,20 @@ const PLAIN_ROUTES = [
   }),
   plainRoute("streamChanges", "GET /events", "Which records change, as they do.", EVENT_STREAM, changesInput),
   plainRoute("streamNotifications", "GET /events/notifications", "Your new notifications.", EVENT_STREAM, resumeInput),
+  plainRoute(
+    "streamHostDoorbell",
+    "GET /hosts/:hostUuid/events",
+    "Rings when a host should take a turn or report on one.",
+    { security: [{ apiKey: [] }], responses: eventStream("Frames of JSON. Missed ones are not sent again.") },
+    hostInput,
+  ),
+  plainRoute(
+    "requestBackup",
+    "POST /backup",
+    "For `chorus backup`: an embedded server fills the file that was put in its data directory.",
+    { ...OPEN_TO_ALL, description: "Access: whoever can write to the data directory." },
+    z.object({ id: z.string() }),
+  ),
   plainRoute("callMcp", "POST /mcp", "The agents' tools, over stateless MCP Streamable HTTP.", {
     security: [{ apiKey: [] }],
     parameters: [],
@@ -158,7 +198,7 @@ export function openApiDocument(): object {
     ...CATALOGUE.map(([name, operation]) => [operation.route, describe(name, operation)] as const),
   ];
 
-  const paths: Record<string, Record<string, object>> = {};
+  const paths: Record<string, Record<string, object>> = { ...OUTSIDE_API };
   for (const [route, description] of described) {
     const { method, path } = routeOf({ route });
     const template = `/api${path.replace(/:(\w+)/g, "{$1}")}`;

@@ -158,6 +158,7 @@ describe.skipIf(!chromiumPath)("in a browser", () => {
     await press(page, "Change password");
     await submit(page, { "Current password": PASSWORD, "New password": `${PASSWORD}!`, "Repeat it": `${PASSWORD}!` });
     await see(page.getByText("Password changed"));
+    await photograph(page, "account");
 
     await choose(admin, email, "Disable");
     await press(admin, "Disable");
@@ -165,7 +166,6 @@ describe.skipIf(!chromiumPath)("in a browser", () => {
     await app.api.createInvitation({ email: "tester@example.test" });
     await choose(admin, email, "Enable");
     await see(admin.getByText("tester@example.test"));
-    await admin.getByRole("region", { name: "Account" }).scrollIntoViewIfNeeded();
     await checkScreen(admin, "members");
     await submit(page, { Email: email, Password: `${PASSWORD}!` });
     await page.waitForURL("/settings");

@@ -57,13 +57,16 @@ function companies(db: Db) {
     .select(["uuid", "name", "emailDomains", "oidcIssuer", "oidcClientId", "oidcEnabled", "createdAt"])
     .select((eb) => {
       const company = eb.ref("companies.uuid");
-      const users = eb.selectFrom("users").where("users.companyUuid", "=", company);
+      const users = eb
+        .selectFrom("users")
+        .innerJoin("actors", "actors.uuid", "users.uuid")
+        .where("users.companyUuid", "=", company);
       return [
         countOf(present("user").where("companyUuid", "=", company)).as("userCount"),
         countOf(present("agent").where("companyUuid", "=", company)).as("agentCount"),
         countOf(sub.selectFrom("projects").where("companyUuid", "=", company)).as("projectCount"),
         eb
-          .exists(users.where("isAdmin", "=", true))
+          .exists(users.where("isAdmin", "=", true).where("removedAt", "is", null))
           .$castTo<boolean>()
           .as("hasAdmin"),
         eb

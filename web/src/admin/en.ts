@@ -40,7 +40,7 @@ export default {
       "They become an admin at their first single sign-on within 24 hours, or by setting a password with the link.",
     empty: "Nobody has joined yet",
     emptyHint: "Invite an admin, who can then invite everyone else.",
-    emptySsoHint: "People appear here at their first single sign-on. Make one of them an admin, or invite one now.",
+    emptySsoHint: "People appear here when they first sign in. Make one of them an admin, or invite one now.",
     promote: "Make admin",
     demote: "Remove as admin",
     alwaysAdmin: "The default user is always an admin.",

@@ -10,7 +10,7 @@ const frameRoute = createRoute({
 const getParentRoute = (): typeof frameRoute => frameRoute;
 const CompaniesScreen = lazyRouteComponent(() => import("./companies-screen.tsx"), "CompaniesScreen");
 
-export const adminRoute = frameRoute.addChildren([
+const screens = [
   createRoute({ getParentRoute, path: "/", component: CompaniesScreen }),
   createRoute({ getParentRoute, path: "companies", component: CompaniesScreen }),
   createRoute({
@@ -18,4 +18,6 @@ export const adminRoute = frameRoute.addChildren([
     path: "companies/$companyUuid",
     component: lazyRouteComponent(() => import("./company-screen.tsx"), "CompanyScreen"),
   }),
-]);
+] as const;
+
+export const adminRoute = frameRoute.addChildren(screens);

@@ -1,7 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { refresh } from "../api/cache.ts";
-import { showError, useRead } from "../api/hooks.ts";
+import { showError, useMe, useRead } from "../api/hooks.ts";
 import type { Result } from "../api/types.ts";
 import { post } from "../login/api.ts";
 import { NewPassword } from "../login/new-password.tsx";
@@ -12,7 +12,7 @@ import { FormDialog } from "../ui/dialog.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { Section } from "../ui/page.tsx";
 import { openDialog } from "../ui/prompts.tsx";
-import { Loaded } from "../ui/states.tsx";
+import { ErrorState } from "../ui/states.tsx";
 import { toast } from "../ui/toast.tsx";
 import { useFields } from "../ui/use-fields.ts";
 import { useWords } from "./words.ts";
@@ -21,34 +21,30 @@ type Account = Result<"getAccount">;
 
 export function AccountSection(): ReactNode {
   const t = useWords();
-  const account = useRead("getAccount", {});
+  const { data: account, error, refetch } = useRead("getAccount", {});
   const connect = useMutation({
     mutationFn: (email: string) => leaveForSso({ email }, "/settings"),
     onError: showError,
   });
-  const { data } = account;
+  const actions = account && (
+    <div className="flex flex-wrap justify-end gap-2">
+      {account.offersSso && !account.hasSso && (
+        <Button pending={connect.isPending} onClick={() => connect.mutate(account.email)}>
+          {t("account.connect")}
+        </Button>
+      )}
+      <Button
+        disabledReason={!account.hasPassword && t("account.noPassword")}
+        onClick={() => openDialog((close) => <PasswordDialog account={account} onClose={close} />)}
+      >
+        {t("password.change")}
+      </Button>
+    </div>
+  );
+  const description = t(account?.hasSso ? "account.withSso" : "account.signedIn", { email: useMe().email ?? "" });
   return (
-    <Section
-      title={t("account.title")}
-      description={data && t(data.hasSso ? "account.withSso" : "account.signedIn", { email: data.email })}
-    >
-      <Loaded query={account}>
-        {(own) => (
-          <div className="flex flex-wrap gap-2">
-            <Button
-              disabledReason={!own.hasPassword && t("account.noPassword")}
-              onClick={() => openDialog((close) => <PasswordDialog account={own} onClose={close} />)}
-            >
-              {t("password.change")}
-            </Button>
-            {own.offersSso && !own.hasSso && (
-              <Button pending={connect.isPending} onClick={() => connect.mutate(own.email)}>
-                {t("account.connect")}
-              </Button>
-            )}
-          </div>
-        )}
-      </Loaded>
+    <Section title={t("account.title")} description={description} actions={actions}>
+      {error && !account && <ErrorState error={error} onRetry={refetch} />}
     </Section>
   );
 }

@@ -37,6 +37,7 @@ export function SettingsScreen(): ReactNode {
     <>
       <PageHeader title={t("title")} />
       <PageBody width="narrow" className="flex flex-col gap-10">
+        <AccountSection />
         <LanguageSetting />
         <Section title={t("agents.title")} description={t("agents.hint")} actions={newButton}>
           <Loaded query={agents}>
@@ -55,7 +56,6 @@ export function SettingsScreen(): ReactNode {
         </Section>
         <SetupGuide />
         <MembersSection />
-        <AccountSection />
         <NotificationPreferences />
       </PageBody>
     </>
