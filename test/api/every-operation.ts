@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { sql, type TableMetadata } from "kysely";
 import { sharedDatabase } from "../support/database.ts";
+import { hostOf } from "../support/hosts.ts";
 import { createWorld, LONG_ENOUGH, question, taskInput } from "../support/world.ts";
 
 /** A company that holds one record of every kind, each in a state that lets a call get as far as its last uuid. */
@@ -23,8 +24,16 @@ export async function furnish() {
   await api.updateTask({ taskUuid, status: "in_progress" });
   await world.submit(agent, submitted);
   const criterionOf = async (uuid) => (await api.getTask({ taskUuid: uuid })).acceptanceCriteriaItems[0].uuid;
+  const host = await hostOf(agent);
+  await lead.api.instructAgent({ agentUuid: agent.uuid, entityType: "idea", entityUuid: ideaUuid, text: "Go" });
+  const turn = await host.take();
+  const waiting = await lead.api.instructAgent({ agentUuid: agent.uuid, ...turn.topic, text: "Go on" });
 
   const uuids = {
+    hostUuid: host.hostUuid,
+    turnUuid: turn.uuid,
+    conversationUuid: turn.conversationUuid,
+    wake: waiting.waiting[0].uuid,
     projectUuid,
     ideaUuid,
     proposalUuid,
@@ -76,12 +85,18 @@ const selfChecks = [{ uuid: $("criterion"), devStatus: "passed", devEvidence: "S
 const underReview = { taskUuid: $("submitted"), criteria: [{ uuid: $("submittedCriterion"), status: "passed" }] };
 const onIdea = { targetType: "idea", targetUuid: $("ideaUuid") };
 const nearTask = { entityType: "task", entityUuid: $("taskUuid") };
+const [host, turn, conversation] = [own("hostUuid"), own("turnUuid"), own("conversationUuid")];
 const documentDraft = { type: "prd", title: "Draft", content: LONG_ENOUGH };
 
 /** By who may call it, each operation with arguments that fill every uuid it takes. */
 const OPERATIONS: Record<string, Record<string, object>> = {
   anyone: {
     getMe: {},
+    registerHost: { client: "codex", machine: "desktop", directory: "/repo" },
+    removeHost: host,
+    takeTurn: { ...host, turnUuid: "7b0f6a52-3c1d-4e8a-9f25-0d6c4b1a8e73" },
+    reportTurn: { ...turn, number: 1, output: [{ type: "text", text: "Hello" }] },
+    endTurn: { ...turn, outcome: "done" },
     search: { q: "task", scope: "project", scopeUuid: $("projectUuid") },
     searchPage: { query: "task", scope: "group", scopeUuid: $("groupUuid") },
     checkin: {},
@@ -106,6 +121,21 @@ const OPERATIONS: Record<string, Record<string, object>> = {
   },
   people: {
     getInbox: {},
+    listAgentStates: {},
+    listOnlineAgents: {},
+    setWakeSettings: { ...agent, turnMinutes: 30 },
+    instructAgent: { ...agent, ...nearTask, text: "Go" },
+    listConversations: { ...agent, ...project, entityUuid: $("ideaUuid") },
+    getConversation: conversation,
+    listTurns: conversation,
+    getTurnOutput: turn,
+    interruptConversation: conversation,
+    resumeConversation: conversation,
+    dismissPause: conversation,
+    allowWakes: { ...conversation, wakeUuids: [$("wake")] },
+    dismissWakes: { ...conversation, wakeUuids: [$("wake")] },
+    getIdeaUsage: idea,
+    getWorkspace: project,
     listActors: {},
     getAccount: {},
     listMembers: {},
@@ -223,6 +253,7 @@ const OPERATIONS: Record<string, Record<string, object>> = {
     listMentionables: nearTask,
   },
   "task:write": {
+    attachTurnChange: { ...turn, taskUuid: $("submitted"), round: 1, commit: "abcdef1" },
     createTasks: {
       ...project,
       ...proposal,

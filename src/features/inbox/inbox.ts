@@ -1,15 +1,16 @@
-import { type Expression, sql } from "kysely";
+import { type Expression, type InferResult, type RawBuilder, sql } from "kysely";
 import { z } from "zod";
 import { operation } from "../../core/operation.ts";
 import { mapRows, paged, pageOf } from "../../core/paging.ts";
 import { withClippedTitle } from "../../core/text.ts";
-import { countOf, sub } from "../../db/sql.ts";
+import { countOf, json, sub } from "../../db/sql.ts";
 import { type PauseReason, RESOLVED, type TargetType } from "../../db/vocabulary.ts";
 import { dependentsOf } from "../tasks/edge-counts.ts";
-import { type ConversationItemKind, conversationItems } from "../wakes/inbox-items.ts";
+import { type ConversationItem, conversationItems } from "../wakes/inbox-items.ts";
 import { PAUSE_EXPLANATION } from "../wakes/pauses.ts";
 
-export type InboxKind = "answer_questions" | "review_proposal" | "verify_work" | "needs_human" | ConversationItemKind;
+export type InboxKind =
+  "answer_questions" | "review_proposal" | "verify_work" | "needs_human" | ConversationItem["kind"];
 
 interface Source {
   kind: Expression<InboxKind>;
@@ -79,6 +80,13 @@ const tasks = sub
   )
   .where((eb) => eb("status", "=", sql.lit("to_verify")).or("needsHuman", "is not", null));
 
+/** They are few, and finding them takes a large statement that is best prepared once and kept apart. */
+function rowsOf(items: ConversationItem[]): RawBuilder<InferResult<typeof tasks>[number]> {
+  return sql`(select kind, "entityType", "entityUuid", title, "projectUuid", 0, since, "conversationUuid", "agentName", reason
+    from json_to_recordset(${json(items)}) as own(kind text, "entityType" text, "entityUuid" uuid, title text,
+      "projectUuid" uuid, since timestamptz, "conversationUuid" uuid, "agentName" text, reason text))`;
+}
+
 export const getInbox = operation({
   route: "GET /inbox",
   description:
@@ -87,17 +95,18 @@ export const getInbox = operation({
   effect: "read",
   input: z.object(paged),
   list: "items",
-  async run({ db, caller }, paging) {
-    const [stops, requests] = conversationItems(caller.uuid);
-    const items = db
-      .selectFrom(questions.unionAll(proposals).unionAll(tasks).unionAll(stops).unionAll(requests).as("item"))
+  async run(context, paging) {
+    const own = rowsOf(await conversationItems(context));
+    const items = context.db
+      .selectFrom(questions.unionAll(proposals).unionAll(tasks).unionAll(own).as("item"))
       .innerJoin("projects", "projects.uuid", "item.projectUuid")
       .selectAll("item")
       .select("projects.name as projectName")
       .orderBy("item.unblocks", "desc")
       .orderBy("item.since")
       .orderBy("item.entityUuid")
-      .orderBy("item.conversationUuid");
+      .orderBy("item.conversationUuid")
+      .orderBy("item.kind");
     return mapRows(await pageOf(items, paging), (row) => ({
       ...withClippedTitle(row),
       explanation: row.reason && PAUSE_EXPLANATION[row.reason],

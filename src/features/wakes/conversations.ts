@@ -1,4 +1,4 @@
-import { sql } from "kysely";
+import { type Expression, sql } from "kysely";
 import { jsonArrayFrom } from "kysely/helpers/postgres";
 import { z } from "zod";
 import { found } from "../../core/errors.ts";
@@ -7,7 +7,9 @@ import { isOnline } from "../../core/hosting.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { mapRows, paged, pageOf } from "../../core/paging.ts";
 import { topicOf } from "../../core/wakes.ts";
-import { isoTime, sub } from "../../db/sql.ts";
+import { prepared, type Slots } from "../../db/prepared.ts";
+import { isoTime, opaque, sub } from "../../db/sql.ts";
+import type { Db } from "../../db/tables.ts";
 import type { PauseReason } from "../../db/vocabulary.ts";
 import { actorOf } from "../accounts/actors.ts";
 import { findProject } from "../projects/lookup.ts";
@@ -20,28 +22,28 @@ import { entityField, existingEntities, needsConsent, storedWakes, waitingWakes,
 
 export const conversationInput = z.object({ conversationUuid: uuidOf("Conversation") });
 
-export function ownConversations({ db, caller }: Context) {
+export function ownConversations(db: Db, ownerUuid: string | Expression<string>) {
   return db
     .selectFrom("conversations")
     .innerJoin("actors as agent", "agent.uuid", "conversations.agentUuid")
-    .where("agent.ownerUuid", "=", caller.uuid)
+    .where("agent.ownerUuid", "=", ownerUuid)
     .where("agent.removedAt", "is", null);
 }
 
-export async function findConversation(context: Context, uuid: string) {
-  const row = ownConversations(context).selectAll("conversations").where("conversations.uuid", "=", uuid);
+export async function findConversation({ db, caller }: Context, uuid: string) {
+  const row = ownConversations(db, caller.uuid).selectAll("conversations").where("conversations.uuid", "=", uuid);
   return found(await row.executeTakeFirst(), "Conversation");
 }
 
 const turns = sub.selectFrom("turns").where("turns.conversationUuid", "=", sql.ref<string>("conversations.uuid"));
 const lastWokenAt = storedWakes.select((eb) => eb.fn.max("wakes.createdAt").as("at"));
 
-function described(context: Context) {
+function described(db: Db, ownerUuid: string | Expression<string>) {
   const waiting = waitingWakes
     .select(["wakes.uuid", ...wakeFields, needsConsent.as("needsConsent")])
     .orderBy("wakes.createdAt")
     .orderBy("wakes.seq");
-  return ownConversations(context)
+  return ownConversations(db, ownerUuid)
     .innerJoin("projects", (join) => join.on("projects.uuid", "=", entityField("conversations", "projectUuid")))
     .select(["conversations.uuid", "entityType", "entityUuid", entityField("conversations", "title").as("title")])
     .select(["projects.uuid as projectUuid", "projects.name as projectName", "runningTurnUuid", "turnCount as turns"])
@@ -70,9 +72,12 @@ function present({ isStopping, ...row }: Described): Conversation {
   return { ...row, state: row.waiting.length > 0 ? "pending" : "idle" };
 }
 
-export async function readConversation(context: Context, uuid: string): Promise<Conversation> {
-  const row = await described(context).where("conversations.uuid", "=", uuid).executeTakeFirst();
-  return present(found(row, "Conversation"));
+const readOne = prepared((db, { uuid, ownerUuid }: Slots<{ uuid: string; ownerUuid: string }>) =>
+  described(db, ownerUuid).where("conversations.uuid", "=", opaque(uuid, "uuid")),
+);
+
+export async function readConversation({ db, caller }: Context, uuid: string): Promise<Conversation> {
+  return present(found(await readOne.first(db, { uuid, ownerUuid: caller.uuid }), "Conversation"));
 }
 
 export const listConversations = operation({
@@ -95,7 +100,7 @@ export const listConversations = operation({
       );
     if (projectUuid) await findProject(context, projectUuid);
     if (entityUuid) found((await existingEntities(context, [entityUuid]))[0], "Idea");
-    let conversations = described(context)
+    let conversations = described(context.db, context.caller.uuid)
       .where((eb) => eb("turnCount", ">", 0).or(eb.exists(waitingWakes)))
       .orderBy(sql`"runningTurnUuid" is null`)
       .orderBy(sql`"updatedAt"`, "desc")

@@ -4,6 +4,7 @@ import { conflict, found } from "../../core/errors.ts";
 import { nonBlank, positiveInteger, textUpTo, uuidOf } from "../../core/fields.ts";
 import { ring } from "../../core/hosting.ts";
 import { type Context, operation } from "../../core/operation.ts";
+import { prepared, type Slots } from "../../db/prepared.ts";
 import { later } from "../../db/sending.ts";
 import { anyOf, now } from "../../db/sql.ts";
 import type { RowOf } from "../../db/tables.ts";
@@ -15,9 +16,13 @@ export type Host = RowOf<"hosts">;
 
 export const hostInput = z.object({ hostUuid: uuidOf("Host") });
 
-function ownHost({ db, caller }: Context, uuid: string) {
-  return db.selectFrom("hosts").selectAll().where("uuid", "=", uuid).where("agentUuid", "=", caller.uuid);
-}
+const lockOwn = prepared((db, { uuid, agentUuid }: Slots<{ uuid: string; agentUuid: string }>) =>
+  db.selectFrom("hosts").selectAll().where("uuid", "=", uuid).where("agentUuid", "=", agentUuid).forNoKeyUpdate(),
+);
+
+const markHeard = prepared((db, { uuid }: Slots<{ uuid: string }>) =>
+  db.updateTable("hosts").set({ status: "online", heardAt: now }).where("uuid", "=", uuid),
+);
 
 function unlessReplaced(row: Host | undefined): Host {
   const host = found(row, "Host");
@@ -27,15 +32,19 @@ function unlessReplaced(row: Host | undefined): Host {
   );
 }
 
-export async function findHost(context: Context, uuid: string): Promise<Host> {
-  return unlessReplaced(await ownHost(context, uuid).executeTakeFirst());
+export async function findHost({ db, caller }: Context, uuid: string): Promise<Host> {
+  const own = db
+    .selectFrom("hosts")
+    .selectAll()
+    .where((eb) => eb.and({ uuid, agentUuid: caller.uuid }));
+  return unlessReplaced(await own.executeTakeFirst());
 }
 
 /** Locks a host of the calling agent, and counts the call as a sign of life. */
 export async function hearFrom(context: Context, uuid: string): Promise<Host> {
-  const { db } = context;
-  const host = unlessReplaced(await ownHost(context, uuid).forNoKeyUpdate().executeTakeFirst());
-  await later(db, db.updateTable("hosts").set({ status: "online", heardAt: now }).where("uuid", "=", uuid));
+  const { db, caller } = context;
+  const host = unlessReplaced(await lockOwn.first(db, { uuid, agentUuid: caller.uuid }));
+  await markHeard.later(db, host);
   if (host.status === "offline") announce(context);
   return host;
 }
@@ -112,8 +121,8 @@ export const removeHost = operation({
   effect: "write",
   input: hostInput,
   async run(context, { hostUuid: uuid }) {
-    const { db } = context;
-    const host = found(await ownHost(context, uuid).forNoKeyUpdate().executeTakeFirst(), "Host");
+    const { db, caller } = context;
+    const host = found(await lockOwn.first(db, { uuid, agentUuid: caller.uuid }), "Host");
     if (host.status === "replaced") return { uuid };
     await later(db, db.updateTable("hosts").set({ status: "offline" }).where("uuid", "=", uuid));
     await interruptTurnsOn(context, [host], "shutdown");

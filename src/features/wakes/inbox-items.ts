@@ -1,43 +1,58 @@
-import { type Expression, sql } from "kysely";
+import { sql } from "kysely";
 import { hasHadHost } from "../../core/hosting.ts";
-import { sub } from "../../db/sql.ts";
-import type { PauseReason, TargetType } from "../../db/vocabulary.ts";
-import { entityField, needsConsent, runnableWakes, waitingWakes } from "./waiting.ts";
+import type { Context } from "../../core/operation.ts";
+import { prepared, type Slots } from "../../db/prepared.ts";
+import { opaque, sub } from "../../db/sql.ts";
+import type { PauseReason } from "../../db/vocabulary.ts";
+import type { Entity } from "./protocol.ts";
+import { entityField, needsConsent, waitingWakes } from "./waiting.ts";
 
-export type ConversationItemKind = "agent_stopped" | "allow_wake";
-
-function items(ownerUuid: string, kind: ConversationItemKind, since: Expression<string | null>) {
-  return sub
-    .selectFrom("conversations")
-    .innerJoin("actors as agent", "agent.uuid", "conversations.agentUuid")
-    .select([
-      sql.lit(kind).as("kind"),
-      sql.ref<TargetType>("conversations.entityType").as("entityType"),
-      "conversations.entityUuid",
-      entityField("conversations", "title").as("title"),
-      entityField("conversations", "projectUuid").as("projectUuid"),
-      sql.lit(0).$castTo<number>().as("unblocks"),
-      sql<string>`${since}`.as("since"),
-      sql.ref<string | null>("conversations.uuid").as("conversationUuid"),
-      sql.ref<string | null>("agent.name").as("agentName"),
-      sql<PauseReason | null>`${kind === "agent_stopped" ? sql.ref("pauseReason") : sql`null::text`}`.as("reason"),
-    ])
-    .where("agent.ownerUuid", "=", ownerUuid)
-    .where("agent.removedAt", "is", null);
+export interface ConversationItem extends Entity {
+  kind: "agent_stopped" | "allow_wake";
+  projectUuid: string;
+  since: string;
+  conversationUuid: string;
+  agentName: string;
+  reason: PauseReason | null;
 }
 
-/** What an owner's agents wait for them to decide: one item for each pause, and one for each conversation with wakes to allow. */
-export function conversationItems(ownerUuid: string) {
-  const stops = items(ownerUuid, "agent_stopped", sql.ref("pausedAt"))
-    .where("pauseReason", "is not", null)
-    // Their own interruption is no news to them, until something waits behind it.
-    .where((eb) => eb("pauseReason", "!=", "person").or(eb.exists(runnableWakes)));
+const askedFromOutside = sub
+  .selectFrom("wakes")
+  .select(["agentUuid", "topicUuid"])
+  .where(sql.ref<boolean>("fromOutside"));
 
-  const held = waitingWakes.where(needsConsent);
-  const outside = sub.selectFrom("wakes").select(["agentUuid", "topicUuid"]).where(sql.ref<boolean>("fromOutside"));
-  const requests = items(ownerUuid, "allow_wake", held.select(sql<string>`min(wakes."createdAt")`.as("at")).$asScalar())
-    .where(sql<boolean>`(conversations."agentUuid", conversations."entityUuid") in ${outside}`)
-    .where(hasHadHost(sql.ref("conversations.agentUuid")))
-    .where(sub.exists(held));
-  return [stops, requests] as const;
+const waiting = waitingWakes.select([
+  sql<string | null>`min(wakes."createdAt") filter (where ${needsConsent})`.as("askedAt"),
+  sql<boolean | null>`bool_or(not ${needsConsent})`.as("hasWork"),
+]);
+
+const candidates = prepared((db, { ownerUuid }: Slots<{ ownerUuid: string }>) =>
+  db
+    .selectFrom("conversations")
+    .innerJoin("actors as agent", "agent.uuid", "conversations.agentUuid")
+    .innerJoinLateral(waiting.as("waiting"), (join) => join.onTrue())
+    .select(["conversations.uuid as conversationUuid", "entityType", "entityUuid", "agent.name as agentName"])
+    .select(entityField("conversations", "title").as("title"))
+    .select(entityField("conversations", "projectUuid").as("projectUuid"))
+    .select(["pauseReason", "pausedAt", "askedAt", "hasWork"])
+    .where("agent.ownerUuid", "=", opaque(ownerUuid, "uuid"))
+    .where("agent.removedAt", "is", null)
+    .where((eb) =>
+      eb("pauseReason", "is not", null).or(
+        sql<boolean>`${hasHadHost(eb.ref("agent.uuid"))} and (agent.uuid, "entityUuid") in ${askedFromOutside}`,
+      ),
+    ),
+);
+
+/** What the caller's agents wait for them to decide: each pause, and each conversation with wakes to allow. */
+export async function conversationItems({ db, caller }: Context): Promise<ConversationItem[]> {
+  const items: ConversationItem[] = [];
+  for (const row of await candidates.rows(db, { ownerUuid: caller.uuid })) {
+    const { pauseReason, pausedAt, askedAt, hasWork, ...about } = row;
+    // Their own interruption is no news to them, until something waits behind it.
+    if (pausedAt && (pauseReason !== "person" || hasWork))
+      items.push({ ...about, kind: "agent_stopped", reason: pauseReason, since: pausedAt });
+    if (askedAt) items.push({ ...about, kind: "allow_wake", reason: null, since: askedAt });
+  }
+  return items;
 }

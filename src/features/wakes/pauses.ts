@@ -1,4 +1,4 @@
-import { type RawBuilder, sql } from "kysely";
+import { type Expression, type RawBuilder, sql } from "kysely";
 import type { Context } from "../../core/operation.ts";
 import { now, secondsFromNow, sub } from "../../db/sql.ts";
 import type { RowOf } from "../../db/tables.ts";
@@ -23,7 +23,7 @@ export function paused(pauseReason: PauseReason, pauseDetail: string | null = nu
 }
 
 /** For a query over `conversations`. */
-export function heldByBudget(agentUuid: string): RawBuilder<boolean> {
+export function heldByBudget(agentUuid: string | Expression<string>): RawBuilder<boolean> {
   return sql`conversations."agentUuid" = ${agentUuid} and conversations."pauseReason" = 'token_budget'`;
 }
 

@@ -1,12 +1,13 @@
-import { sql } from "kysely";
+import { type Expression, sql } from "kysely";
 import { jsonArrayFrom } from "kysely/helpers/postgres";
 import { z } from "zod";
 import { conflict, found } from "../../core/errors.ts";
 import { listOf, positiveInteger, textUpTo, uuidOf } from "../../core/fields.ts";
 import { isBudgetSpent, tokensToday } from "../../core/hosting.ts";
 import { type Context, operation } from "../../core/operation.ts";
+import { prepared, type Slots } from "../../db/prepared.ts";
 import { later } from "../../db/sending.ts";
-import { now } from "../../db/sql.ts";
+import { now, opaque } from "../../db/sql.ts";
 import { requireAgent } from "../sessions/sessions.ts";
 import { changeTask, taskTarget } from "../tasks/change.ts";
 import { changeFields, changeOf } from "../tasks/worker-fields.ts";
@@ -39,50 +40,69 @@ async function lockOwnTurn(context: Context, uuid: string): Promise<LockedTurn> 
   return turn;
 }
 
+const spend = prepared((db, { agentUuid, spent }: Slots<{ agentUuid: string; spent: number }>) =>
+  db
+    .updateTable("wake_settings")
+    .set({ spentTokens: sql`${tokensToday} + ${spent}`, spentAt: now })
+    .where("agentUuid", "=", agentUuid),
+);
+
 /** Totals only grow, so a report that is repeated or overtaken counts nothing twice. Returns whether they did grow. */
-async function countUsage({ db, caller }: Context, turn: LockedTurn, usage: Partial<Usage>): Promise<boolean> {
+async function countUsage({ db }: Context, turn: LockedTurn, usage: Partial<Usage>): Promise<boolean> {
   const before = { ...turn };
   for (const kind of TOKEN_KINDS) turn[kind] = Math.max(turn[kind], usage[kind] ?? 0);
   const spent = billed(turn) - billed(before);
-  if (spent > 0) {
-    const settings = db.updateTable("wake_settings").where("agentUuid", "=", caller.uuid);
-    await later(db, settings.set({ spentTokens: sql`${tokensToday} + ${spent}`, spentAt: now }));
-  }
+  if (spent > 0) await spend.later(db, { agentUuid: turn.agentUuid, spent });
   return TOKEN_KINDS.some((kind) => turn[kind] > before[kind]);
 }
+
+const saveProgress = prepared((db, turn: Slots<LockedTurn>) => {
+  const { inputTokens, cachedTokens, outputTokens, outputCount, lastReport, sessionId } = turn;
+  return db
+    .updateTable("turns")
+    .set({ inputTokens, cachedTokens, outputTokens, outputCount, lastReport, sessionId, heardAt: now })
+    .where("uuid", "=", turn.uuid);
+});
 
 /**
  * A short lease is stretched to outlast the gap between two reports. A task that is locked is skipped: its holder is
  * writing to it, and may be waiting for this turn's lock.
  */
-function renewLeases({ db }: Context, turn: LockedTurn): Promise<void> {
+const renewLeases = prepared((db, turn: Slots<LockedTurn>) => {
   const endsAt = sql<string>`now() + make_interval(secs => greatest("leaseSeconds", ${sql.lit(UNHEARD_SECONDS)}))`;
   const due = turnAttempts
     .innerJoin("tasks", "tasks.uuid", "attempts.taskUuid")
     .select(["tasks.uuid", endsAt.as("endsAt")])
-    .where("turnUuid", "=", turn.uuid)
+    .where("turnUuid", "=", opaque(turn.uuid, "uuid"))
     .where("outcome", "is", null)
     .where("leaseEndsAt", "<", sql<string>`${endsAt} - make_interval(secs => ${sql.lit(HEARTBEAT_SECONDS)})`)
     .forNoKeyUpdate("tasks")
     .skipLocked();
-  return later(
-    db,
-    db
-      .updateTable("tasks")
-      .from(due.as("due"))
-      .set((eb) => ({ leaseEndsAt: eb.ref("due.endsAt") }))
-      .whereRef("tasks.uuid", "=", "due.uuid"),
-  );
-}
+  return db
+    .updateTable("tasks")
+    .from(due.as("due"))
+    .set((eb) => ({ leaseEndsAt: eb.ref("due.endsAt") }))
+    .whereRef("tasks.uuid", "=", "due.uuid");
+});
 
-/** The rounds that were opened under the turn's attempts. */
-function roundsOf(turn: LockedTurn) {
+/** The rounds that were opened under a turn's attempts. */
+function roundsOf(turnUuid: string | Expression<string>) {
   return turnAttempts
     .innerJoin("review_rounds as round", (join) =>
       join.onRef("round.taskUuid", "=", "attempts.taskUuid").onRef("round.attempt", "=", "attempts.number"),
     )
-    .where("turnUuid", "=", turn.uuid);
+    .where("turnUuid", "=", turnUuid);
 }
+
+const readNews = prepared((db, turn: Slots<LockedTurn>) => {
+  const unanswered = roundsOf(opaque(turn.uuid, "uuid"))
+    .innerJoin("tasks", "tasks.uuid", "attempts.taskUuid")
+    .select(["round.taskUuid", "tasks.title", "round.number as round", "round.commit"])
+    .where("round.diff", "is", null)
+    .whereRef("round.number", ">", "attachedRound")
+    .orderBy("round.submittedAt");
+  return db.selectNoFrom([jsonArrayFrom(unanswered).as("submissions"), isBudgetSpent(turn.agentUuid).as("isSpent")]);
+});
 
 export const reportTurn = operation({
   route: "POST /turns/:turnUuid/reports",
@@ -105,30 +125,17 @@ export const reportTurn = operation({
     const isRunning = turn.status === "running";
     const isNew = number > turn.lastReport;
     // A turn that is over may still report: its owner should see what it did, and the tokens are spent.
-    if (isNew) await appendOutput(context, turn, output);
+    if (isNew) {
+      await appendOutput(context, turn, output);
+      turn.lastReport = number;
+      turn.sessionId = sessionId || turn.sessionId;
+    }
     const usedMore = await countUsage(context, turn, usage);
-    const { inputTokens, cachedTokens, outputTokens, outputCount } = turn;
-    await later(
-      db,
-      db
-        .updateTable("turns")
-        .set({ inputTokens, cachedTokens, outputTokens, outputCount, heardAt: now })
-        .set({ lastReport: Math.max(number, turn.lastReport), sessionId: (isNew && sessionId) || turn.sessionId })
-        .where("uuid", "=", turnUuid),
-    );
+    await saveProgress.later(db, turn);
     if (usedMore || (isNew && output.length > 0)) await announceOutput(context, turn);
-    if (isRunning) await renewLeases(context, turn);
+    if (isRunning) await renewLeases.later(db, turn);
 
-    const unanswered = roundsOf(turn)
-      .innerJoin("tasks", "tasks.uuid", "attempts.taskUuid")
-      .select(["round.taskUuid", "tasks.title", "round.number as round", "round.commit"])
-      .where("round.diff", "is", null)
-      .whereRef("round.number", ">", "attachedRound")
-      .orderBy("round.submittedAt");
-    const { submissions, isSpent } = await db
-      .selectNoFrom([jsonArrayFrom(unanswered).as("submissions"), isBudgetSpent(sql.val(caller.uuid)).as("isSpent")])
-      .executeTakeFirstOrThrow();
-
+    const { submissions, isSpent } = found(await readNews.first(db, turn), "Turn");
     const limit = turn.deadline <= turn.now ? "time_limit" : isSpent && "token_budget";
     if (isRunning && !turn.reason && limit) {
       await askToStop(context, turn, limit);
@@ -154,7 +161,7 @@ export const attachTurnChange = operation({
     const turn = await lockOwnTurn(context, turnUuid);
     const { commit, diff } = changeOf(given);
     return changeTask(context, taskUuid, async (task) => {
-      const rounds = roundsOf(turn)
+      const rounds = roundsOf(turn.uuid)
         .select(["round.attempt", "round.commit", "attachedRound", sql<boolean>`round.diff is not null`.as("hasDiff")])
         .where("round.taskUuid", "=", taskUuid)
         .where("round.number", "=", round);

@@ -2,12 +2,13 @@ import { type Expression, type SqlBool, sql } from "kysely";
 import { jsonArrayFrom, jsonObjectFrom } from "kysely/helpers/postgres";
 import { z } from "zod";
 import { isPerson } from "../../core/caller.ts";
-import { invalid } from "../../core/errors.ts";
+import { found, invalid } from "../../core/errors.ts";
 import { isUuid } from "../../core/fields.ts";
 import { isBudgetSpent, onlineHostsOf, UNPAUSED } from "../../core/hosting.ts";
 import { type Context, operation } from "../../core/operation.ts";
+import { prepared, type Slots } from "../../db/prepared.ts";
 import { later } from "../../db/sending.ts";
-import { anyOf, countOf, json, now, sub } from "../../db/sql.ts";
+import { anyOf, countOf, json, now, opaque, sub } from "../../db/sql.ts";
 import type { RowOf } from "../../db/tables.ts";
 import type { Mandate, TakenWake } from "../../db/wake-tables.ts";
 import { type Host, hearFrom, hostInput } from "./hosts.ts";
@@ -216,6 +217,24 @@ async function pauseIfLooping(context: Context, conversation: Conversation): Pro
   return true;
 }
 
+/** All that a call costs which finds nothing to do. */
+const readState = prepared(
+  (db, { hostUuid, turnUuid, agentUuid }: Slots<Record<"hostUuid" | "turnUuid" | "agentUuid", string>>) => {
+    const turnsHere = sub.selectFrom("turns").where("hostUuid", "=", hostUuid);
+    return db.selectNoFrom((eb) => [
+      eb.exists(turnsHere.where("uuid", "=", turnUuid)).as("isRepeat"),
+      countOf(turnsHere.where("status", "=", "running")).as("running"),
+      eb.exists(sub.selectFrom("wakes").where("agentUuid", "=", agentUuid)).as("isWoken"),
+      eb.exists(sub.selectFrom("conversations").where(heldByBudget(agentUuid))).as("isHeld"),
+      isBudgetSpent(agentUuid).as("isSpent"),
+    ]);
+  },
+);
+
+const dropStaleWakes = prepared((db, { agentUuid }: Slots<{ agentUuid: string }>) =>
+  db.deleteFrom("wakes").where("agentUuid", "=", opaque(agentUuid, "uuid")).where(causeStands, "=", false),
+);
+
 export const takeTurn = operation({
   route: "POST /hosts/:hostUuid/turns",
   description: "As a host, start the next turn, if there is one. Asking keeps the agent online.",
@@ -231,20 +250,11 @@ export const takeTurn = operation({
   async run(context, { hostUuid, turnUuid }): Promise<TakenTurn> {
     const { db, caller } = context;
     const host = await hearFrom(context, hostUuid);
-    const turnsHere = sub.selectFrom("turns").where("hostUuid", "=", hostUuid);
-    const state = await db
-      .selectNoFrom((eb) => [
-        eb.exists(turnsHere.where("uuid", "=", turnUuid)).as("isRepeat"),
-        countOf(turnsHere.where("status", "=", "running")).as("running"),
-        eb.exists(sub.selectFrom("wakes").where("agentUuid", "=", caller.uuid)).as("isWoken"),
-        eb.exists(sub.selectFrom("conversations").where(heldByBudget(caller.uuid))).as("isHeld"),
-        isBudgetSpent(sql.val(caller.uuid)).as("isSpent"),
-      ])
-      .executeTakeFirstOrThrow();
+    const state = found(await readState.first(db, { hostUuid, turnUuid, agentUuid: caller.uuid }), "Host");
     if (state.isRepeat) return { turn: await readTurn(context, host, turnUuid) };
     if (!state.isWoken && !state.isHeld) return { turn: null };
 
-    await later(db, db.deleteFrom("wakes").where("agentUuid", "=", caller.uuid).where(causeStands, "=", false));
+    await dropStaleWakes.later(db, host);
     await applyBudget(context, state.isSpent);
     if (state.isSpent || state.running >= host.capacity) return { turn: null };
 

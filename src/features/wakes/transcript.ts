@@ -5,7 +5,7 @@ import { type Context, operation } from "../../core/operation.ts";
 import { mapRows, paged, pageOf } from "../../core/paging.ts";
 import { clip } from "../../core/text.ts";
 import { later, signal } from "../../db/sending.ts";
-import { insertRows, sub } from "../../db/sql.ts";
+import { insertAll, sub } from "../../db/sql.ts";
 import type { OutputFrame } from "../events/frames.ts";
 import { PRESENCE_CHANNEL } from "../events/presence.ts";
 import { conversationInput, findConversation, ownConversations } from "./conversations.ts";
@@ -34,7 +34,7 @@ export async function appendOutput({ db }: Context, turn: LockedTurn, output: Ou
     tool: tool === undefined ? null : safeToKeep(tool, TOOL_NAME_LENGTH),
     text: safeToKeep(text, MAX_OUTPUT_TEXT),
   }));
-  await later(db, insertRows(db, "turn_output", rows));
+  await insertAll(db, "turn_output", rows);
   if (turn.outputCount <= ENTRIES_KEPT) return;
   const entries = db.deleteFrom("turn_output").where("turnUuid", "=", turn.uuid);
   await later(db, entries.where("position", "<=", turn.outputCount - ENTRIES_KEPT));
@@ -98,7 +98,7 @@ export const getTurnOutput = operation({
   }),
   async run(context, { turnUuid, after, before, limit }) {
     const output = context.db.selectFrom("turn_output").where("turnUuid", "=", turnUuid);
-    const turn = await ownConversations(context)
+    const turn = await ownConversations(context.db, context.caller.uuid)
       .innerJoin("turns", "turns.conversationUuid", "conversations.uuid")
       .select(["outputCount", output.select((eb) => eb.fn.min<number | null>("position").as("first")).as("first")])
       .where("turns.uuid", "=", turnUuid)

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { expect } from "vitest";
-import { sharedDatabase } from "../../../test/support/database.ts";
+import { engine, sharedDatabase } from "../../../test/support/database.ts";
 import { ageHosts, hostOf, sweepHosts } from "../../../test/support/hosts.ts";
 import { mention, test, type World } from "../../../test/support/world.ts";
 import { secondsFromNow } from "../../db/sql.ts";
@@ -20,7 +20,7 @@ async function scene(world: World, place: object = {}) {
   return { agent, api, ideaUuid, wake, instruct, inbox, host };
 }
 
-test("hosts that race never share a turn, or exceed their capacity", async ({ world }) => {
+test.runIf(engine === "postgres")("hosts that race never share a turn, or exceed their capacity", async ({ world }) => {
   const { agent, wake, host } = await scene(world, { capacity: 2 });
   const hosts = [host, await hostOf(agent, { machine: "b" }), await hostOf(agent, { machine: "c" })];
   for (let n = 1; n < 10; n++) await wake(await world.idea());
@@ -31,14 +31,17 @@ test("hosts that race never share a turn, or exceed their capacity", async ({ wo
   expect(new Set(turns.flat().map((turn) => turn.conversationUuid)).size).toBe(10);
 });
 
-test("no wake is lost or run twice while turns start and end around it", async ({ world }) => {
-  const { instruct, host } = await scene(world);
-  await host.drain();
-  const texts = Array.from({ length: 12 }, (_, n) => `Step ${n}`);
-  const results = await Promise.all(texts.flatMap((text) => [instruct(text).then(() => []), host.drain()]));
-  const turns = [...results.flat(), ...(await host.drain())];
-  expect(turns.flatMap((turn) => turn.wakes.map(({ message }) => message)).sort()).toEqual(texts.sort());
-});
+test.runIf(engine === "postgres")(
+  "no wake is lost or run twice while turns start and end around it",
+  async ({ world }) => {
+    const { instruct, host } = await scene(world);
+    await host.drain();
+    const texts = Array.from({ length: 12 }, (_, n) => `Step ${n}`);
+    const results = await Promise.all(texts.flatMap((text) => [instruct(text).then(() => []), host.drain()]));
+    const turns = [...results.flat(), ...(await host.drain())];
+    expect(turns.flatMap((turn) => turn.wakes.map(({ message }) => message)).sort()).toEqual(texts.sort());
+  },
+);
 
 test("a conversation runs one turn at a time, where its session is, and asking again gives the same turn", async ({
   world,

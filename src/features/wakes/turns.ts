@@ -2,6 +2,7 @@ import { found } from "../../core/errors.ts";
 import { ring } from "../../core/hosting.ts";
 import type { Context } from "../../core/operation.ts";
 import { sameCause } from "../../core/wakes.ts";
+import { prepared, type Slots } from "../../db/prepared.ts";
 import { later } from "../../db/sending.ts";
 import { insertRows, now, sub } from "../../db/sql.ts";
 import type { RowOf } from "../../db/tables.ts";
@@ -15,7 +16,7 @@ import { existingEntities } from "./waiting.ts";
 
 /** The end of a turn's life. Locks are taken in this order: host, turn, tasks, conversation, wakes. */
 
-export interface LockedTurn extends Omit<RowOf<"turns">, "prompt"> {
+export interface LockedTurn extends RowOf<"turns"> {
   agentUuid: string;
   /** The database's clock. */
   now: string;
@@ -28,19 +29,21 @@ export function announce(context: Context): void {
   context.journal.agentUpdated(uuid, ownerUuid);
 }
 
-/** Finds a turn of the calling agent, or of one that the calling person owns. */
-export async function lockTurn({ db, caller }: Context, uuid: string): Promise<LockedTurn> {
-  const turn = await db
+const lock = prepared((db, { uuid, callerUuid }: Slots<{ uuid: string; callerUuid: string }>) =>
+  db
     .selectFrom("turns")
     .innerJoin("conversations", "conversations.uuid", "turns.conversationUuid")
     .innerJoin("actors", "actors.uuid", "conversations.agentUuid")
     .selectAll("turns")
     .select(["agentUuid", now.as("now")])
     .where("turns.uuid", "=", uuid)
-    .where((eb) => eb("actors.uuid", "=", caller.uuid).or("actors.ownerUuid", "=", caller.uuid))
-    .forNoKeyUpdate("turns")
-    .executeTakeFirst();
-  return found(turn, "Turn");
+    .where((eb) => eb("actors.uuid", "=", callerUuid).or("actors.ownerUuid", "=", callerUuid))
+    .forNoKeyUpdate("turns"),
+);
+
+/** Finds a turn of the calling agent, or of one that the calling person owns. */
+export async function lockTurn({ db, caller }: Context, uuid: string): Promise<LockedTurn> {
+  return found(await lock.first(db, { uuid, callerUuid: caller.uuid }), "Turn");
 }
 
 /** The turn stays running, and so keeps the next one from starting, until its host says that the process has gone. */

@@ -68,6 +68,26 @@ test("each decision on an idea wakes its agent in one conversation, and its own 
   expect((await api.listConversations({ entityUuid: a })).rows).toMatchObject([{ entityUuid: ideaUuid, turns: 8 }]);
 });
 
+test("an agent that develops an idea is woken when another's task frees more work or completes it", async ({
+  world,
+}) => {
+  const [pm, worker] = [await world.agent("pm"), await world.agent()];
+  const host = await hostOf(pm);
+  const taskDrafts = ["Leaf", "Root", "Last"].map((title) => taskInput(title));
+  const { ideaUuid, taskUuids } = await world.approvedProposal(pm, { taskDrafts });
+  await world.lead.api.addDependency({ taskUuid: taskUuids[2], dependsOnUuid: taskUuids[1] });
+  await world.lead.api.startDevelopment({ ideaUuid });
+  await host.drain();
+
+  const woken = [];
+  for (const taskUuid of taskUuids) {
+    await world.submit(worker, taskUuid);
+    await world.verify(taskUuid);
+    woken.push(await host.woken());
+  }
+  expect(woken).toEqual([[], ["task_verified"], ["task_verified"]]);
+});
+
 test("an idea wakes its assignee, not its creator, and a round of questions once it is complete", async ({ world }) => {
   const [pm, author] = [await world.agent("pm"), await world.agent("pm")];
   const { api } = world.lead;
