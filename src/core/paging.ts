@@ -1,5 +1,6 @@
 import type { SelectQueryBuilder } from "kysely";
-import { rowCount } from "../db/sql.ts";
+import type { Slots } from "../db/prepared.ts";
+import { opaque, rowCount } from "../db/sql.ts";
 import { positiveInteger } from "./fields.ts";
 
 export const MAX_PAGE_SIZE = 100;
@@ -36,6 +37,29 @@ export async function pageOf<DB, TB extends keyof DB, Row>(
   const rows = (await query.limit(pageSize).offset(offset).execute()) as Row[];
   const endsHere = rows.length < pageSize && (rows.length > 0 || offset === 0);
   return { rows, page, pageSize, total: endsHere ? offset + rows.length : await countRows(query) };
+}
+
+/** Which rows a prepared statement reads. */
+export interface Window {
+  limit: number;
+  offset: number;
+}
+
+export function inWindow<DB, TB extends keyof DB, Row>(
+  query: SelectQueryBuilder<DB, TB, Row>,
+  { limit, offset }: Slots<Window>,
+): SelectQueryBuilder<DB, TB, Row> {
+  return query.limit(opaque(limit, "bigint")).offset(opaque(offset, "bigint"));
+}
+
+/** A page in one statement, each of whose rows carries the total. */
+export async function pageWithTotal<Row extends { total: number }>(
+  { page, pageSize }: Paging,
+  read: (window: Window) => Promise<Row[]>,
+): Promise<Page<Omit<Row, "total">>> {
+  const rows = await read({ limit: pageSize, offset: (page - 1) * pageSize });
+  const [first] = rows.length > 0 || page === 1 ? rows : await read({ limit: 1, offset: 0 });
+  return { rows: rows.map(({ total, ...row }) => row), page, pageSize, total: first?.total ?? 0 };
 }
 
 export function mapRows<Row, Mapped>(page: Page<Row>, present: (row: Row) => Mapped): Page<Mapped> {

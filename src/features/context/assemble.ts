@@ -6,7 +6,7 @@ import type { OpenAttempt } from "../tasks/present.ts";
 import { fitParts, type Omission, type Part } from "./budget.ts";
 import { Cutter } from "./cutter.ts";
 import { type ContextDocument, documentsPart } from "./documents.ts";
-import type { Material } from "./material.ts";
+import { MAX_CONTEXT_BYTES, type Material } from "./material.ts";
 
 type ContextCriterion = Pick<Criterion, "uuid" | "description" | "required"> & {
   devStatus?: Mark;
@@ -34,6 +34,8 @@ export interface TaskContext {
   upstream: { uuid: string; title: string; status: TaskStatus; report: string | null; commit: string | null }[];
   documents: ContextDocument[];
   comments: { author: string; content: string }[];
+  /** The open round's, if there is room for it. */
+  diff?: string;
   omitted: Omission[];
 }
 
@@ -107,10 +109,17 @@ function taskPart(material: Material): Part<TaskContext> {
   }));
 }
 
-/** A diff can be a megabyte, so it is only ever pointed to. */
+/** Whole or not at all: a part of a diff reads as the whole change. */
 function diffPart(material: Material): Part<TaskContext> {
-  const diff = { what: "the diff", call: `GET /api/tasks/${material.uuid}/rounds/${material.round}/diff` };
-  return () => ({ fields: {}, omitted: openRoundOf(material)?.hasDiff ? [diff] : [] });
+  const { uuid, round, shortDiff } = material;
+  const route = `GET /api/tasks/${uuid}/rounds/${round}/diff`;
+  const call = shortDiff
+    ? `chorus_get_task_context taskUuid=${uuid} maxBytes=${MAX_CONTEXT_BYTES}, or ${route}`
+    : route;
+  return part({ what: "the diff", call }, (cut) => {
+    cut.hasCut = Boolean(openRoundOf(material)?.hasDiff) && !shortDiff;
+    return { diff: cut.wholeOrNone(shortDiff) ?? undefined };
+  });
 }
 
 function feedbackPart({ uuid, failure }: Material): Part<TaskContext> {
@@ -163,7 +172,7 @@ function commentsPart({ uuid, comments, commentCount, failure }: Material): Part
   });
 }
 
-const PARTS = [taskPart, diffPart, feedbackPart, handoffPart, upstreamPart, documentsPart, commentsPart];
+const PARTS = [taskPart, feedbackPart, handoffPart, upstreamPart, documentsPart, commentsPart, diffPart];
 
 /** Fits what a worker or reviewer needs into `maxBytes` of JSON, by importance. The criteria always go in. */
 export function assembleContext(material: Material, maxBytes: number): TaskContext {

@@ -30,6 +30,7 @@ const materials = fc
     status: fc.constantFrom("in_progress", "to_verify"),
     criteria: listOf(fc.record({ uuid, description: textUpTo(30, 30, 600), devEvidence: text }), 1, 3, 12),
     submission: round,
+    shortDiff: fc.option(textUpTo(300, 20_000)),
     failure: fc.record({ number: fc.constant(1), reason: text, verdicts: fc.constant([]) }),
     attempts: listOf(text, 1, 10).map((all) => all.map((report, at) => ({ number: all.length - at, report }))),
     upstream: listOf(fc.record({ uuid, title, round }), 0, 2, 100),

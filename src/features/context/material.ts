@@ -9,6 +9,8 @@ import { criteriaOf } from "../tasks/criteria.ts";
 import { dependenciesOf } from "../tasks/edge-counts.ts";
 import { openAttemptColumn } from "../tasks/present.ts";
 
+export const MAX_CONTEXT_BYTES = 30_000;
+
 const EARLIER_ATTEMPTS = 10;
 const NEWEST_COMMENTS = 10;
 
@@ -45,6 +47,14 @@ function latestRound(table: "tasks" | "other") {
       .where("round.number", "=", sql.ref<number>(`${table}.round`)),
   );
 }
+
+/** A diff can be a megabyte, and is read only if it could fit. */
+const shortDiff = sub
+  .selectFrom("review_rounds as round")
+  .select("round.diff")
+  .where("round.taskUuid", "=", thisTask)
+  .where("round.outcome", "is", null)
+  .where(sql<boolean>`octet_length(round.diff) < ${sql.lit(MAX_CONTEXT_BYTES)}`);
 
 const lastFailedRound = jsonObjectFrom(
   sub
@@ -126,6 +136,7 @@ const materialOf = preparedFor((db, { uuid }: Slots<{ uuid: string }>, withDocum
     .select([
       endedAttempts.as("attempts"),
       upstream.as("upstream"),
+      shortDiff.as("shortDiff"),
       newestComments.as("comments"),
       countOf(discussion).as("commentCount"),
     ])
@@ -139,7 +150,7 @@ export async function readMaterial({ db, caller }: Context, uuid: string) {
   // An agent may hold task:write alone. Its claim then tells it of the task, and of nothing around it.
   return can(caller, "task:read")
     ? all
-    : { ...all, failure: null, attempts: [], upstream: [], comments: [], commentCount: 0 };
+    : { ...all, failure: null, attempts: [], upstream: [], comments: [], commentCount: 0, shortDiff: null };
 }
 
 export type Material = Awaited<ReturnType<typeof readMaterial>>;

@@ -23,9 +23,9 @@ import {
 } from "../tasks/reading.ts";
 import { leaseField, sessionUuid } from "../tasks/worker-fields.ts";
 import { assembleContext, type TaskContext } from "./assemble.ts";
-import { readMaterial } from "./material.ts";
+import { MAX_CONTEXT_BYTES, readMaterial } from "./material.ts";
 
-const maxBytes = z.int().min(2000).max(30_000).default(8000).describe("2000 to 30000; default 8000.");
+const maxBytes = z.int().min(2000).max(MAX_CONTEXT_BYTES).default(8000).describe("2000 to 30000; default 8000.");
 
 export const getTaskContext = operation({
   tool: "chorus_get_task_context",

@@ -36,7 +36,8 @@ test("a worker needs two calls for a task, and a reviewer two", async ({ world }
   expect(await reviewer.call("chorus_get_task_context", { taskUuid })).toMatchObject({
     task: { report: "Built.", commit: "abc", acceptanceCriteriaItems: [{ devEvidence: "Tests pass." }] },
     handoff: [],
-    omitted: [{ what: "the diff" }],
+    diff: "+a",
+    omitted: [],
   });
   expect(await review(reviewer, taskUuid, "pass", { round: 1 })).toEqual({
     uuid: taskUuid,

@@ -45,7 +45,20 @@ export const addComment = operation({
     const posted = await (verdict
       ? postVerdict(context, target, verdict, content)
       : postComment(context, target, { content }));
-    return { ...posted, targetType, targetUuid, content, author: { type, uuid, name }, verdict: verdict ?? undefined };
+    const times = await context.db
+      .selectFrom("comments")
+      .select(["createdAt", "updatedAt"])
+      .where("uuid", "=", posted.uuid)
+      .executeTakeFirstOrThrow();
+    return {
+      ...posted,
+      ...times,
+      targetType,
+      targetUuid,
+      content,
+      author: { type, uuid, name },
+      verdict: verdict ?? undefined,
+    };
   },
   brief: ({ uuid, targetType, targetUuid, verdict }) => ({ uuid, targetType, targetUuid, verdict }),
 });

@@ -46,10 +46,12 @@ export async function reopen(
   await endRound(context, task, "reopened", reason);
   const assignee = await db
     .selectFrom("actors")
-    .select("type")
+    .select(["type", "removedAt"])
     .where("uuid", "=", task.assigneeUuid)
     .executeTakeFirst();
   task.reservedUntil = assignee?.type === "agent" ? secondsAfterNow(task, task.policy.leaseSeconds) : null;
+  // Nobody would come for it, so the next sweep returns it to the queue.
+  if (assignee?.removedAt) task.reservedUntil = task.now;
   task.selfVerified = false;
   task.status = status;
 }

@@ -50,7 +50,8 @@ async function outcomeOf(context: Context, { uuid, status, proposalUuid, depende
       isDone && dependentCount > 0
         ? await context.db.selectFrom(freed.as("freed")).select(["uuid", "title"]).orderBy("seq").execute()
         : [],
-    ideaCompleted: isDone && proposalUuid ? await ideaCompletedBy(context, proposalUuid) : undefined,
+    ideaCompleted:
+      isDone && proposalUuid ? await ideaCompletedBy(context, proposalUuid, { uuid, dependentCount }) : undefined,
   };
 }
 
@@ -129,8 +130,12 @@ export const reviewTask = operation({
         if (isPerson(context.caller) || task.policy.verifier !== "human")
           await verify(context, task, input.overrideReason);
         else context.warn("Your pass is recorded. In this project a person verifies, so the task waits for one.");
-      } else if (task.blockerCount === 0) await reopen(context, task, { notice: notes });
-      else context.warn("Your FAIL is recorded, but the task has unresolved dependencies, so it was not reopened.");
+      } else if (task.blockerCount === 0 || isPerson(context.caller))
+        await reopen(context, task, { notice: notes, force: true });
+      else
+        context.warn(
+          "Your FAIL is recorded, but the task has unresolved dependencies, so a person decides whether to reopen it.",
+        );
       return task;
     });
     return outcomeOf(context, reviewed);

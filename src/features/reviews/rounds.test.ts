@@ -77,6 +77,47 @@ test("submitting again only updates the summary, until there is a verdict or ano
   expect((await finish(worker, taskUuid, { commit: "b", diff: "+b" })).round).toBe(3);
   await comment(reviewer, taskUuid, "VERDICT: PASS");
   expect((await finish(worker, taskUuid, { commit: "b", diff: "+b" })).round).toBe(4);
+  expect((await finish(worker, taskUuid, { prUrl: "https://example.test/pull/1" })).round).toBe(4);
+  expect((await finish(worker, taskUuid, { prUrl: "https://example.test/pull/2" })).round).toBe(5);
+});
+
+test("a diff is in the context whole, or named with a call that reads it", async ({ world }) => {
+  for (const [lines, call] of [
+    [3000, /^chorus_get_task_context .*maxBytes=30000/],
+    [20_000, /^GET \/api\/tasks\/.*\/diff$/],
+  ]) {
+    const diff = "+a\n".repeat(lines);
+    const { reviewer, taskUuid } = await submitted(world, { diff });
+    const context = await reviewer.call("chorus_get_task_context", { taskUuid });
+    expect([context.diff, context.omitted]).toEqual([
+      undefined,
+      [{ what: "the diff", call: expect.stringMatching(call) }],
+    ]);
+    const widest = await reviewer.call("chorus_get_task_context", { taskUuid, maxBytes: 30_000 });
+    expect(widest.diff).toBe(lines === 3000 ? diff : undefined);
+  }
+});
+
+test("of a task that has become blocked, an agent's fail is recorded and a person's sends it back", async ({
+  world,
+}) => {
+  const { reviewer, taskUuid } = await submitted(world);
+  await world.lead.api.addDependency({ taskUuid, dependsOnUuid: await world.task() });
+
+  const fail = { taskUuid, verdict: "fail", notes: "Not yet." };
+  expect((await reviewer.api.reviewTask(fail)).status).toBe("to_verify");
+  expect((await world.lead.api.reviewTask(fail)).status).toBe("in_progress");
+  expect(await world.actions(taskUuid)).toContain("force_status_change");
+});
+
+test("work sent back to a member who has been disabled returns to the queue", async ({ world }) => {
+  const [colleague, taskUuid] = [await world.person(), await world.task()];
+  await colleague.api.updateTask({ taskUuid, status: "to_verify" });
+  await world.lead.api.disableMember({ userUuid: colleague.uuid });
+
+  await world.lead.api.reviewTask({ taskUuid, verdict: "fail", notes: "Not yet." });
+  await world.sweep();
+  expect(await readTask(world, taskUuid)).toMatchObject({ status: "open", assignee: null });
 });
 
 test("a pass or a mark does not carry over to the next round", async ({ world }) => {

@@ -17,7 +17,7 @@ import { changeTask, type LockedTask, taskTarget } from "./change.ts";
 import { dependencyList, taskFields } from "./creating.ts";
 import { insertCriteria } from "./criteria.ts";
 import { editDependencies, recountEnds } from "./dependencies.ts";
-import { workOn } from "./holder.ts";
+import { admitWorker, workOn } from "./holder.ts";
 import { close, logStatusChange, setStatus } from "./moves.ts";
 import { taskUuid } from "./reading.ts";
 import { workerFields, workerOf, workStatus } from "./worker-fields.ts";
@@ -72,6 +72,7 @@ export const updateTask = operation({
       const { status: from, description: earlierDescription } = task;
       const storyPoints = input.clearStoryPoints ? null : input.storyPoints;
       if (status) await workOn(context, task, worker);
+      else if (worker.attempt !== undefined) await admitWorker(context, task, worker);
       if (acceptanceCriteriaItems) await replaceCriteria(context, task, acceptanceCriteriaItems);
       await indexEdited(context, "task", { uuid, title, body: description });
       task.title = title ?? task.title;

@@ -308,6 +308,9 @@ describe("fencing", () => {
         );
       }
     }
+    await expect(agent.text("chorus_update_task", { taskUuid, title: "Mine", attempt: 1 })).rejects.toThrow(
+      /^lease_lost/,
+    );
     expect(await readTask(world, taskUuid)).toMatchObject(before);
   });
 

@@ -5,10 +5,10 @@ import { distinct } from "../../core/collections.ts";
 import { found, notFound } from "../../core/errors.ts";
 import { LIMITS, listOf, uuidOf } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
-import { FIRST_FIFTY, mapRows, type Paging, paged } from "../../core/paging.ts";
+import { FIRST_FIFTY, inWindow, mapRows, type Paging, paged, pageWithTotal, type Window } from "../../core/paging.ts";
 import { withClippedTitle } from "../../core/text.ts";
 import { prepared, preparedFor, type Slots } from "../../db/prepared.ts";
-import { anyOf, countOf, literals, opaque, sub } from "../../db/sql.ts";
+import { anyOf, countOf, literals, sub } from "../../db/sql.ts";
 import type { Db } from "../../db/tables.ts";
 import { PRIORITIES, type Priority, TASK_STATUSES, type TaskStatus } from "../../db/vocabulary.ts";
 import { actorOf, assigneeOf } from "../accounts/actors.ts";
@@ -79,28 +79,26 @@ interface ListFilter {
 const taskPage = preparedFor(
   (
     db,
-    slots: Slots<Required<TaskScope> & { limit: number; offset: number }>,
+    slots: Slots<Required<TaskScope> & Window>,
     { byProposal, unblockedOnly, ...equal }: ListFilter & { byProposal: boolean },
   ) => {
     const matching = tasksOfScope(db, slots, byProposal).where((eb) => eb.and(equal));
     const tasks = unblockedOnly ? unblocked(matching).where("status", "in", literals(["open", "assigned"])) : matching;
-    return inListOrder(tasks)
+    const rows = inListOrder(tasks)
       .select(["uuid", "title", "status", "priority", "projectUuid", "proposalUuid", "assigneeUuid", "storyPoints"])
       .select((eb) => commentCountOf(eb.ref("tasks.uuid")).as("commentCount"))
-      .select(["round", "needsHuman", "createdAt", "updatedAt", countOf(tasks).as("total")])
-      .limit(opaque(slots.limit, "bigint"))
-      .offset(opaque(slots.offset, "bigint"));
+      .select(["round", "needsHuman", "createdAt", "updatedAt", countOf(tasks).as("total")]);
+    return inWindow(rows, slots);
   },
 );
 
-async function pageOfRows(context: Context, scope: TaskScope, filter: ListFilter, { page, pageSize }: Paging) {
+async function pageOfRows(context: Context, scope: TaskScope, filter: ListFilter, paging: Paging) {
   const statement = taskPage({ ...filter, byProposal: isByProposal(scope) });
-  const read = (limit: number, offset: number) =>
-    statement.rows(context.db, { proposalUuids: [], ...scope, limit, offset });
-  const rows = await read(pageSize, (page - 1) * pageSize);
-  const total = (rows.length > 0 || page === 1 ? rows : await read(1, 0))[0]?.total ?? 0;
-  await requireScope(context, scope, total > 0);
-  return mapRows({ rows, page, pageSize, total }, ({ total: _, ...row }) => ({
+  const page = await pageWithTotal(paging, (window) =>
+    statement.rows(context.db, { proposalUuids: [], ...scope, ...window }),
+  );
+  await requireScope(context, scope, page.total > 0);
+  return mapRows(page, (row) => ({
     ...withClippedTitle(row),
     round: row.round || undefined,
     needsHuman: row.needsHuman ?? undefined,

@@ -62,9 +62,9 @@ export async function openRound(
   ]);
 }
 
-/** Whether `work` names another commit or diff than the round holds. Filling in a missing one is no difference. */
-export function isOtherChange(round: { commit: string | null; diff: string | null }, work: Work): boolean {
-  return (["commit", "diff"] as const).some(
+/** Whether `work` names another commit, pull request or diff than the round holds. Filling in a missing one is no difference. */
+export function isOtherChange(round: Record<"commit" | "prUrl" | "diff", string | null>, work: Work): boolean {
+  return (["commit", "prUrl", "diff"] as const).some(
     (part) => round[part] !== null && work[part] !== undefined && work[part] !== round[part],
   );
 }

@@ -1,3 +1,4 @@
+import { sql } from "kysely";
 import type { Logger } from "pino";
 import { ChorusError } from "../../core/errors.ts";
 import type { Context } from "../../core/operation.ts";
@@ -79,6 +80,8 @@ export async function grantGrace(db: Db): Promise<void> {
 export function startLeaseSweeper({ db }: Database, log: Logger): Chore {
   let lastSweptAt = 0;
   return startChore("sweep leases", INTERVAL_MS, log, async () => {
+    // A wait for the connection, as behind a backup, is an outage too.
+    await sql`select 1`.execute(db);
     if (Date.now() - lastSweptAt > OUTAGE_MS) await grantGrace(db);
     await sweepLeases(db).catch((error) => {
       // One task that cannot be swept must not read as an outage, which would keep every other lease alive.

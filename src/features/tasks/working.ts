@@ -173,8 +173,7 @@ export const attachChange = operation({
       if (task.status !== "to_verify")
         throw conflict(`The task is ${task.status}, so it has no open review round. Submit it first.`);
       const round = await currentRound(context, task);
-      const swapsPullRequest = round.prUrl && change.prUrl && change.prUrl !== round.prUrl;
-      if (isOtherChange(round, change) || swapsPullRequest) {
+      if (isOtherChange(round, change)) {
         throw conflict(
           "This round already holds another commit, pull request or diff. Submit the task again to have a new one reviewed.",
         );
