@@ -1,6 +1,7 @@
 import { spawnSync } from "node:child_process";
-import { rm } from "node:fs/promises";
-import { resolve } from "node:path";
+import { copyFile, rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { AGENT_FILE } from "../plugins/shared/installed.ts";
 import { exchange } from "../src/client/http.ts";
 import { type Figure, median, millisecondsOf, times, under } from "./figures.ts";
 import { type Agent, chorusIn, type ServerOptions, scratchHome, spawnServer } from "./server.ts";
@@ -46,7 +47,10 @@ export async function measureCommands(dist: string, { connection }: Agent, taskU
   }
 
   const sessionStart = { hook_event_name: "SessionStart", source: "startup", session_id: "bench", cwd: home };
-  const hook = resolve(dist, "plugins/claude-code/hooks/hook.cjs");
+  // As the installer lays it out.
+  const hook = join(home, "hook.cjs");
+  await copyFile(join(dist, "plugins/claude-code/hook.cjs"), hook);
+  await writeFile(join(home, AGENT_FILE), JSON.stringify({ url: connection.url }));
   const figures = [
     await measure(
       "chorus mcp call",

@@ -21,7 +21,7 @@ const vite = await createServer({
   root: "web",
   clearScreen: false,
   // The Host header must stay the browser's: the server refuses a write whose Origin differs from it.
-  server: { proxy: { "/api": { target: `http://127.0.0.1:${env.PORT}`, changeOrigin: false } } },
+  server: { proxy: { "^/(api|skill)/": { target: `http://127.0.0.1:${env.PORT}`, changeOrigin: false } } },
 });
 await vite.listen();
 console.error(`\n  The web app, with hot reload, is at ${vite.resolvedUrls?.local[0]}`);

@@ -18,7 +18,8 @@ export function createPool(config: pg.PoolConfig, log: Logger): pg.Pool {
     onConnect: (client) => {
       client.on("error", (error) => log.warn({ reason: reasonOf(error) }, "A database connection was lost"));
       // Compiling a plan to machine code costs more than any statement of ours takes to run.
-      return client.query("set timezone = 'UTC'; set datestyle = 'ISO'; set jit = off");
+      // The default page cost is that of a spinning disk, and makes scanning a small table look cheaper than its index.
+      return client.query("set timezone = 'UTC'; set datestyle = 'ISO'; set jit = off; set random_page_cost = 1.1");
     },
   });
   // The pool repeats the error that the connection has logged, and would throw it if nobody listened.

@@ -14,10 +14,10 @@ interface Running {
   generatedPassword?: string;
 }
 
-function passwordNote({ builtInPassword, generatedPassword }: Running): string {
-  if (generatedPassword) return `/ ${generatedPassword}  (generated; shown only this once)`;
-  if (builtInPassword) return `/ ${BUILT_IN_PASSWORD}  (the built-in password; set DEFAULT_PASSWORD to replace it)`;
-  return "with your password";
+export function loginNote({ email, builtInPassword, generatedPassword }: Omit<Running, "port" | "database">): string {
+  if (generatedPassword) return `${email} / ${generatedPassword}  (generated; shown only this once)`;
+  if (!builtInPassword) return `${email} with your password`;
+  return `${email} / ${BUILT_IN_PASSWORD}  (the built-in password; set DEFAULT_PASSWORD to replace it)`;
 }
 
 function redisState({ redisUrl, database }: Config): string {
@@ -26,7 +26,7 @@ function redisState({ redisUrl, database }: Config): string {
 }
 
 export function banner(config: Config, running: Running): string {
-  const { port, database, email } = running;
+  const { port, database } = running;
   const address = `${isIPv6(config.hostname) ? `[${config.hostname}]` : config.hostname}:${port}`;
   const reachableAsLocalhost = ["127.0.0.1", "0.0.0.0", "::1", "::"].includes(config.hostname);
   const url = config.publicUrl?.origin ?? `http://${reachableAsLocalhost ? `localhost:${port}` : address}`;
@@ -38,7 +38,7 @@ export function banner(config: Config, running: Running): string {
     Data: config.dataDir,
     Database: database,
     Redis: redisState(config),
-    "Sign in": `${email} ${passwordNote(running)}`,
+    "Sign in": loginNote(running),
   }).map(([label, value]) => `  ${label.padEnd(11)}${value}`);
 
   return `\n  Chorus ${VERSION}\n\n${lines.join("\n")}\n\n`;

@@ -11,7 +11,7 @@ import { startLeaseSweeper } from "../features/tasks/sweeper.ts";
 import { startTurnSweeper } from "../features/wakes/sweeper.ts";
 import { StartupError } from "../startup-error.ts";
 import { createApp } from "./app.ts";
-import { banner } from "./banner.ts";
+import { banner, loginNote } from "./banner.ts";
 import { type Config, exposureOf } from "./config.ts";
 import { listen } from "./listen.ts";
 import { createLog } from "./log.ts";
@@ -49,7 +49,11 @@ async function serve(config: Config, database: Database, log: Logger): Promise<R
   const dataDir = "dataDir" in config.database ? config.database.dataDir : undefined;
   const metrics = metricsToken ? (await import("./metrics.ts")).createMetrics(database.db, metricsToken) : undefined;
   const app = createApp({ database, log, publicUrl, webRoot, dataDir, superAdmin, trustProxy, metrics });
-  const http = await listen(getRequestListener(app.fetch), config.hostname, config.port);
+  const http = await listen(getRequestListener(app.fetch), config.hostname, config.port).catch((error) => {
+    // It is stored by now, and no later start can show it.
+    if (defaultUser.generatedPassword) process.stderr.write(`Sign in as ${loginNote(defaultUser)}\n`);
+    throw error;
+  });
   if (dataDir) await recordAddress(dataDir, config.hostname, http.port);
   const chores = [startLeaseSweeper(database, log), startTurnSweeper(database, log), startPruning(database, log)];
   if (dataDir) chores.push(startDailyBackups(database, dataDir, log));

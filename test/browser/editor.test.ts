@@ -1,5 +1,6 @@
 import type { Page } from "playwright-core";
 import { expect } from "vitest";
+import { rest } from "../../src/client/rest.ts";
 import { checkScreen, gone, see, test } from "./support.ts";
 import { addTasks } from "./task-scenes.ts";
 import { typedIn } from "./typed-in.ts";
@@ -67,6 +68,8 @@ async function inputMethod(page: Page) {
 test("@ offers those involved, then online agents, and the picked one is told", async ({ app, page, project }) => {
   await app.api.createAgent({ name: "Archivist", roles: ["developer_agent"] });
   const [builder, reviewer] = [await app.agent("Builder [eu]"), await app.agent("Reviewer")];
+  for (const { key } of [builder, reviewer])
+    await rest({ url: app.url, key }, "POST", "/hosts", { body: { client: "codex", machine: "desk", directory: "/" } });
   const { target, composer, comments } = await openComposer({ app, page, project });
   await reviewer.call("chorus_add_comment", { ...target, content: "What about gift cards?" });
   const options = page.getByRole("option");

@@ -56,10 +56,14 @@ export function redisBroker(url: string, log: Logger): Broker {
   const speaker = connect(send);
   const hearer: Redis = connect(() => hearer.subscribe(TOPIC).then(() => subscribers.warnOfGap(), warn));
   hearer.on("message", (_topic, text) => {
-    const message: Message = JSON.parse(text);
-    if (message.sender === sender) return;
-    if (message.signal) subscribers.deliver(message.signal);
-    else subscribers.warnOfGap();
+    try {
+      const message: Message = JSON.parse(text);
+      if (message.sender === sender) return;
+      if (message.signal) subscribers.deliver(message.signal);
+      else subscribers.warnOfGap();
+    } catch {
+      log.warn(`Ignored a message on ${TOPIC} that is not from Chorus`);
+    }
   });
 
   return {
