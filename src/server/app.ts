@@ -77,7 +77,7 @@ export function createApp(options: AppOptions): Hono<Env> {
   app.route("/api", hostRoutes(options));
   app.route("/api", backupRoutes(options));
   app.route("/api", restRoutes(options));
-  app.route("/", skillRoutes(options));
+  app.route("/", skillRoutes());
   if (options.webRoot) app.route("/", webAppRoutes(options.webRoot));
   return app;
 }

@@ -94,6 +94,7 @@ function materialOf(lengths: Record<string, number>) {
     documents: [{ uuid: randomUUID(), title: "Design", type: "prd", content: of("documents") }],
     comments: [{ author: "Lead", content: of("comments") }],
     commentCount: 1,
+    shortDiff: null,
   };
 }
 

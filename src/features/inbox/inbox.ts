@@ -1,9 +1,10 @@
 import { type Expression, type InferResult, type RawBuilder, sql } from "kysely";
 import { z } from "zod";
 import { operation } from "../../core/operation.ts";
-import { mapRows, paged, pageOf } from "../../core/paging.ts";
+import { inWindow, mapRows, paged, pageWithTotal, type Window } from "../../core/paging.ts";
 import { withClippedTitle } from "../../core/text.ts";
-import { countOf, json, sub } from "../../db/sql.ts";
+import { prepared, type Slots } from "../../db/prepared.ts";
+import { countOf, json, type Records, sub } from "../../db/sql.ts";
 import { type PauseReason, RESOLVED, type TargetType } from "../../db/vocabulary.ts";
 import { dependentsOf } from "../tasks/edge-counts.ts";
 import { type ConversationItem, conversationItems } from "../wakes/inbox-items.ts";
@@ -81,11 +82,25 @@ const tasks = sub
   .where((eb) => eb("status", "=", sql.lit("to_verify")).or("needsHuman", "is not", null));
 
 /** They are few, and finding them takes a large statement that is best prepared once and kept apart. */
-function rowsOf(items: ConversationItem[]): RawBuilder<InferResult<typeof tasks>[number]> {
+function rowsOf(items: Expression<Records<ConversationItem>>): RawBuilder<InferResult<typeof tasks>[number]> {
   return sql`(select kind, "entityType", "entityUuid", title, "projectUuid", 0, since, "conversationUuid", "agentName", reason
-    from json_to_recordset(${json(items)}) as own(kind text, "entityType" text, "entityUuid" uuid, title text,
+    from json_to_recordset(${items}) as own(kind text, "entityType" text, "entityUuid" uuid, title text,
       "projectUuid" uuid, since timestamptz, "conversationUuid" uuid, "agentName" text, reason text))`;
 }
+
+const inboxPage = prepared((db, slots: Slots<Window & { own: Records<ConversationItem> }>) => {
+  const items = db
+    .selectFrom(questions.unionAll(proposals).unionAll(tasks).unionAll(rowsOf(slots.own)).as("item"))
+    .innerJoin("projects", "projects.uuid", "item.projectUuid")
+    .selectAll("item")
+    .select(["projects.name as projectName", sql<number>`count(*) over ()`.as("total")])
+    .orderBy("item.unblocks", "desc")
+    .orderBy("item.since")
+    .orderBy("item.entityUuid")
+    .orderBy("item.conversationUuid")
+    .orderBy("item.kind");
+  return inWindow(items, slots);
+});
 
 export const getInbox = operation({
   route: "GET /inbox",
@@ -96,18 +111,9 @@ export const getInbox = operation({
   input: z.object(paged),
   list: "items",
   async run(context, paging) {
-    const own = rowsOf(await conversationItems(context));
-    const items = context.db
-      .selectFrom(questions.unionAll(proposals).unionAll(tasks).unionAll(own).as("item"))
-      .innerJoin("projects", "projects.uuid", "item.projectUuid")
-      .selectAll("item")
-      .select("projects.name as projectName")
-      .orderBy("item.unblocks", "desc")
-      .orderBy("item.since")
-      .orderBy("item.entityUuid")
-      .orderBy("item.conversationUuid")
-      .orderBy("item.kind");
-    return mapRows(await pageOf(items, paging), (row) => ({
+    const own = json(await conversationItems(context));
+    const page = await pageWithTotal(paging, (window) => inboxPage.rows(context.db, { own, ...window }));
+    return mapRows(page, (row) => ({
       ...withClippedTitle(row),
       explanation: row.reason && PAUSE_EXPLANATION[row.reason],
     }));
