@@ -69,8 +69,7 @@ class ChorusAdapter(BasePlatformAdapter):
 
     async def on_processing_complete(self, event: Any, outcome: Any) -> None:
         if turn := self._chorus_turns.get(event.source.chat_id):
-            turn.failed |= getattr(outcome, "value", outcome) not in ("success", True)
-            turn.is_busy = False
+            turn.message_ended(succeeded=outcome.value == "success")
 
     async def _tell(self, turn: Turn, text: str) -> None:
         # A hook is told a message's sender but not its chat, so the conversation is both.

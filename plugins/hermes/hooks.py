@@ -77,7 +77,13 @@ class Hooks:
         return {"action": "block", "message": refusal} if refusal else None
 
     def transform_tool_result(
-        self, tool_name: str = "", args: Any = None, result: Any = None, session_id: str = "", task_id: str = "", **_: Any
+        self,
+        tool_name: str = "",
+        args: Any = None,
+        result: Any = None,
+        session_id: str = "",
+        task_id: str = "",
+        **_: Any,
     ) -> str | None:
         if turn := self._conversations.turn_of(session_id, task_id):
             turn.say("tool_result", str(result), tool_name)

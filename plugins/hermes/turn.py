@@ -8,9 +8,10 @@ from typing import Any
 
 from .settings import RULES
 
-# How long the gateway may take to begin on a prompt, and to bring a session the result of its last child.
+# How long the gateway may take to begin on a prompt, on a child's result, and on one that waited behind another.
 START_SECONDS = 120
 CONTINUATION_SECONDS = 30
+QUEUE_SECONDS = 1
 
 
 class Turn:
@@ -36,6 +37,7 @@ class Turn:
         self.is_busy = False
         self.failed = False
         self.last_words = ""
+        self._had_children = False
         self._expected_until = time.monotonic() + START_SECONDS
 
     def stop(self, reason: str) -> None:
@@ -58,10 +60,19 @@ class Turn:
         self._expected_until = 0
 
     def agent_started(self, session_id: str) -> None:
-        self.session_id = session_id
-        self.message_started()
+        """Hermes also starts an agent of its own on a session, to review it, and that one is no part of a turn."""
+        if self.is_busy:
+            self.session_id = session_id
+            self._expected_until = 0
+
+    def message_ended(self, succeeded: bool) -> None:
+        self.failed |= not succeeded
+        if self._had_children:
+            self._expected_until = max(self._expected_until, time.monotonic() + QUEUE_SECONDS)
+        self.is_busy = False
 
     def child_stopped(self, session_id: str) -> None:
+        self._had_children = True
         self._expected_until = time.monotonic() + CONTINUATION_SECONDS
         self.children.discard(session_id)
 

@@ -17,6 +17,8 @@ export interface Message {
 
 export interface HookContext {
   sessionKey?: string;
+  /** Changes under the same key when the user starts afresh. */
+  sessionId?: string;
   trigger?: string;
   requesterSessionKey?: string;
 }

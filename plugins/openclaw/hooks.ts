@@ -10,11 +10,12 @@ import { conversationOf, isSubagent, sessionOf, turnOf } from "./memory.ts";
 
 /** OpenClaw keeps no injected text, so each run gets the same text again, in the system prompt where it is cached. */
 function injectContext(api: PluginApi, settings: Settings): void {
-  api.on("before_prompt_build", async (_event, { sessionKey, trigger = "user" }) => {
+  api.on("before_prompt_build", async (_event, { sessionKey, sessionId, trigger = "user" }) => {
     if (isSubagent(sessionKey)) return {};
     const session = sessionOf(sessionKey);
+    if (session.context?.sessionId !== sessionId) session.context = undefined;
     // A check-in marks notifications read, which a heartbeat or a scheduled job must not do behind the user's back.
-    if (session.context || trigger !== "user") return { appendSystemContext: session.context };
+    if (session.context || trigger !== "user") return { appendSystemContext: session.context?.text };
 
     let isCheckedIn = false;
     const context = await startContext(async (tool) => {
@@ -22,7 +23,7 @@ function injectContext(api: PluginApi, settings: Settings): void {
       isCheckedIn = true;
       return result;
     }, settings);
-    if (isCheckedIn) session.context = context;
+    if (isCheckedIn) session.context = { sessionId, text: context };
     return { appendSystemContext: context };
   });
 }

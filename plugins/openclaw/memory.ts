@@ -6,7 +6,7 @@ export interface Session {
   /** Decided by a subagent's first prompt. */
   isReviewer?: boolean;
   /** The start context, once a check-in has succeeded. */
-  context?: string;
+  context?: { sessionId: string | undefined; text: string };
   /** Reminders for the next tool result that the model sees. */
   due: string[];
   /** Tool calls whose reminder has been dealt with. */

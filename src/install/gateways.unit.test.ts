@@ -76,7 +76,11 @@ plugins:
 `,
   handWritten:
     "mcp_servers:\n  chorus:\n    command: x\n    url: http://old\n    headers: {authorization: Bearer cho_old, X-Chorus-Project: p}",
-  bad: { "token: secret\na: [\nb: 1": "is not valid YAML", "plugins:\n  enabled: secret": "enabled must be a list" },
+  bad: {
+    "token: secret\na: [\nb: 1": "is not valid YAML",
+    "plugins:\n  enabled: secret": "enabled must be a list",
+    "# secret\rplugins: {}": "ends in CR alone",
+  },
 };
 
 function machineFor(client: typeof HERMES | typeof OPENCLAW, files: Record<string, string> = {}) {

@@ -3,7 +3,16 @@ import { anchor } from "./edits.ts";
 import { type JsonEdit, type Plan, planText } from "./files.ts";
 
 /** For new text where the file gives no style to follow. */
-const LAYOUT = { indentationSize: 2, leadingIndentation: true, trailingIndentation: true, entryIndentation: true };
+const LAYOUT = {
+  object: {
+    indentationSize: 2,
+    leadingIndentation: true,
+    trailingIndentation: true,
+    entryIndentation: true,
+    colonSpacing: true,
+  },
+  array: { commaSpacing: true },
+};
 
 function parse(text: string): JsonValueNode {
   try {
@@ -41,6 +50,6 @@ export function planJson5<Settings>(file: string, edits: (settings: Settings) =>
       if (change) apply(root, change);
       return change;
     });
-    return changes.length === 0 ? saved : root.toString({ object: { ...LAYOUT, colonSpacing: true }, array: LAYOUT });
+    return changes.length === 0 ? saved : root.toString(LAYOUT);
   });
 }

@@ -52,6 +52,8 @@ function apply(text: string, [path, value]: JsonEdit): string {
 /** Keeps comments, and leaves the top-level sections that it does not change byte for byte. */
 export function planYaml<Settings>(file: string, edits: (settings: Settings) => JsonEdit[]): Promise<Plan> {
   return planText(file, (saved) => {
+    // Python takes it for a line's end and our parser does not, so we would add sections that hide the user's.
+    if (saved.includes("\r")) throw new Error("a line ends in CR alone, not in LF or CRLF");
     const [error] = parse(saved).errors;
     if (error) throw new Error(`line ${error.linePos?.[0].line} is not valid YAML`);
     const read = (text: string): unknown => parse(text).toJS();

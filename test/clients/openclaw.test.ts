@@ -78,16 +78,17 @@ test("the gateway is woken by a stored wake, has its work reviewed, resumes, and
     "[build]": [
       searched("chorus__chorus_claim_next_task", { projectUuid: team.projectUuid }),
       searched("chorus__chorus_finish_task", { taskUuid, report: "Built.", criteria }),
-      searched("sessions_spawn", { task: "[chorus-reviewer:task] [judge] Review it.", label: "review" }),
+      searched("sessions_spawn", { task: "[chorus-reviewer:task] Review it.", label: "review" }),
       { tool: "sessions_yield" },
     ],
-    "[judge]": [
-      { tool: "exec", args: { command: `echo $$ > ${pidFile}` } },
+    // OpenClaw shows the task to the parent too, so the marker is its own heading for it.
+    "[Subagent Task]": [
+      { tool: "exec", args: { command: `echo $$ > '${pidFile}'` } },
       searched("chorus-reviewer__chorus_review_task", { taskUuid, verdict: "pass", notes: "It works." }),
       "[judged] It passes.",
     ],
     "[judged]": ["Verified by the reviewer."],
-    "[linger]": [{ tool: "exec", args: { command: `echo $$ > ${pidFile}; sleep 900`, yieldMs: 120_000 } }],
+    "[linger]": [{ tool: "exec", args: { command: `echo $$ > '${pidFile}'; sleep 900`, yieldMs: 120_000 } }],
   };
   for (const [marker, steps] of Object.entries(scripts)) model.script(marker, steps);
   const instruct = (text: string) =>
@@ -103,7 +104,7 @@ test("the gateway is woken by a stored wake, has its work reviewed, resumes, and
   expect(others).toEqual([]);
   expect(await api.getTask({ taskUuid })).toMatchObject({ status: "done", selfVerified: false });
   expect(model.requestsOf("[build]")[2].results[1]).toContain("Have chorus-task-reviewer review it");
-  expect(model.requestsOf("[judge]")[1].results[0]).toContain("A reviewer only reads");
+  expect(model.requestsOf("[Subagent Task]")[1].results[0]).toContain("A reviewer only reads");
   expect(existsSync(pidFile)).toBe(false);
   const { entries } = await api.getTurnOutput({ turnUuid: first.uuid });
   expect(entries).toContainEqual(expect.objectContaining({ type: "tool_call", tool: "chorus__chorus_finish_task" }));

@@ -292,6 +292,29 @@ test("OpenClaw: a tool that the model calls directly gets its reminder once", as
   expect(await gateway.call(session, "read")).toBe("ok");
 });
 
+test("OpenClaw: a chat that is started afresh gets a new check-in", async ({ world }) => {
+  const { gateway } = await stageOn(openClaw, world);
+  const session = gateway.open();
+  await gateway.prompt(session);
+  await world.lead.api.createProject({ name: "Made since" });
+
+  expect(await gateway.prompt(session)).not.toContain("Made since");
+  gateway.startAfresh(session);
+  expect(await gateway.prompt(session)).toContain("Made since");
+});
+
+test("OpenClaw: the settings choose the agent that is woken, and how many turns it runs", async ({ world }) => {
+  const pluginConfig = { agentId: "coder", capacity: 2 };
+  const { gateway, instruct, run } = await stageOn((options) => openClaw(options, { pluginConfig }), world);
+  const conversations = [await instruct(await world.task()), await instruct(await world.task())];
+  await gateway.start();
+  await run(2);
+
+  expect(gateway.runs.map(({ session }) => session).toSorted()).toEqual(
+    conversations.map(({ conversationUuid }) => `agent:coder:chorus:${conversationUuid}`).toSorted(),
+  );
+});
+
 describe.skipIf(!pythonPath)("Hermes alone", () => {
   test("every skill is registered, and every hook that the manifest promises", async ({ world }) => {
     const { gateway } = await stageOn(hermes, world);

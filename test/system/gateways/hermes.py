@@ -11,7 +11,7 @@ import sys
 from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
-from types import SimpleNamespace
+from types import ModuleType, SimpleNamespace
 
 
 def tell(**message):
@@ -114,15 +114,14 @@ async def main():
 home = Path(sys.argv[1])
 for line in (home / ".env").read_text(encoding="utf-8").splitlines():
     os.environ.setdefault(*line.split("=", 1))
-sys.modules.update(
-    {
-        "gateway": SimpleNamespace(__path__=[]),
-        "gateway.config": SimpleNamespace(Platform=str),
-        "gateway.platforms": SimpleNamespace(__path__=[]),
-        "gateway.platforms.base": SimpleNamespace(BasePlatformAdapter=BasePlatformAdapter, SendResult=SimpleNamespace),
-        "gateway.platforms.event": SimpleNamespace(MessageEvent=MessageEvent),
-    }
-)
+for module, members in {
+    "gateway": {"__path__": []},
+    "gateway.config": {"Platform": str},
+    "gateway.platforms": {"__path__": []},
+    "gateway.platforms.base": {"BasePlatformAdapter": BasePlatformAdapter, "SendResult": SimpleNamespace},
+    "gateway.platforms.event": {"MessageEvent": MessageEvent},
+}.items():
+    vars(sys.modules.setdefault(module, ModuleType(module))).update(members)
 spec = importlib.util.spec_from_file_location("plugin", home / "plugins/chorus/__init__.py")
 sys.modules["plugin"] = plugin = importlib.util.module_from_spec(spec)
 spec.loader.exec_module(plugin)

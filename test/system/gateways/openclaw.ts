@@ -18,7 +18,7 @@ export const abortAgentHarnessRun = (id) => globalThis.abortOpenClawRun(id);
  * The events, their fields and their order are those recorded from OpenClaw 2026.9.6. With `toolSearch`, as by default,
  * the model reaches MCP tools through `tool_call`.
  */
-export async function openClaw(options: GatewayOptions, { toolSearch = true } = {}): Promise<Gateway> {
+export async function openClaw(options: GatewayOptions, { toolSearch = true, pluginConfig = {} } = {}) {
   const setup = setupFor("openclaw", options);
   await install(setup);
   const root = join(setup.home, ".openclaw");
@@ -34,6 +34,7 @@ export async function openClaw(options: GatewayOptions, { toolSearch = true } = 
   const listeners = new Set<(event: object) => void>();
   const active = new Map<string, string>();
   const ends = new Map<string, object>();
+  const sessionIds = new Map<string, string>();
   const tasks = [];
   const runs: Run[] = [];
   const aborted: string[] = [];
@@ -52,8 +53,9 @@ export async function openClaw(options: GatewayOptions, { toolSearch = true } = 
   }
 
   async function begin(sessionKey: string, prompt: string, { trigger = "user", runId = randomUUID() } = {}) {
-    const built = await fire("before_prompt_build", { prompt, messages: [] }, { runId, sessionKey, trigger });
-    const gate = await fire("before_agent_run", { prompt }, { runId, sessionKey, trigger });
+    const context = { runId, sessionKey, sessionId: sessionIds.get(sessionKey) ?? "first", trigger };
+    const built = await fire("before_prompt_build", { prompt, messages: [] }, context);
+    const gate = await fire("before_agent_run", { prompt }, context);
     if (gate.outcome === "block") throw new Error(gate.message);
     active.set(sessionKey, runId);
     emit(sessionKey, "lifecycle", { phase: "start", startedAt: Date.now() });
@@ -88,7 +90,7 @@ export async function openClaw(options: GatewayOptions, { toolSearch = true } = 
           isReady = true;
           throw Object.assign(new Error("agent unavailable during gateway startup"), { code: "UNAVAILABLE" });
         }
-        const [runId, sessionKey] = [randomUUID(), `agent:main:${key}`];
+        const [runId, sessionKey] = [randomUUID(), key.startsWith("agent:") ? key : `agent:main:${key}`];
         await begin(sessionKey, message, { runId });
         runs.push({ session: sessionKey, prompt: message });
         return { runId, sessionKey };
@@ -116,7 +118,7 @@ export async function openClaw(options: GatewayOptions, { toolSearch = true } = 
   // One copy of the module gets the hooks, and another the middleware and the service.
   const entry = pathToFileURL(join(config.plugins.load.paths[0], "index.js")).href;
   const ignore = () => {};
-  const api = { config, runtime, logger: { info: ignore, warn: ignore, error: console.error } };
+  const api = { config, pluginConfig, runtime, logger: { info: ignore, warn: ignore, error: console.error } };
   for (const [name, value] of Object.entries(options.env ?? {})) vi.stubEnv(name, value);
   (await import(`${entry}?discovery`)).default.register({
     ...api,
@@ -152,7 +154,7 @@ export async function openClaw(options: GatewayOptions, { toolSearch = true } = 
     end(sessionKey, { stopReason: "stop", yielded });
   }
 
-  return {
+  const gateway: Gateway = {
     tools: { reading: ["read", "ls"], others: ["exec", "write", "edit", "apply_patch", "process", "sessions_spawn"] },
     mcpName: (tool, server = "chorus") => `${server}__${tool}`,
     open: () => `agent:main:${randomUUID()}`,
@@ -185,4 +187,5 @@ export async function openClaw(options: GatewayOptions, { toolSearch = true } = 
       await begin(parent, "[Subagent Context] Every subagent spawned from this session has now settled");
     },
   };
+  return { ...gateway, startAfresh: (sessionKey: string) => sessionIds.set(sessionKey, randomUUID()) };
 }
