@@ -1,10 +1,12 @@
-import { hookTable } from "../shared/hook-events.ts";
+import { CHORUS_TOOLS, hookTable } from "../shared/hook-events.ts";
 import { REVIEWER_SERVER, REVIEWING_AND_DECIDING_TOOLS, REVIEWING_TOOLS, type Reviewer } from "../shared/reviewers.ts";
 
 // biome-ignore lint/suspicious/noTemplateCurlyInString: Claude Code fills it in.
 const SCRIPT = 'node "${CLAUDE_PLUGIN_ROOT}/hook.cjs"';
 
-export const HOOKS = { hooks: hookTable(SCRIPT, ["TeammateIdle", "TaskCompleted"]) };
+export const HOOKS = {
+  hooks: hookTable(SCRIPT, { guarded: CHORUS_TOOLS, idleEvents: ["TeammateIdle", "TaskCompleted"] }),
+};
 
 /** A file for `~/.claude/agents`. It is no part of the plugin, whose agents may not have a server of their own. */
 export function reviewerFile({ name, description, body }: Reviewer, ownServer: object | undefined): string {

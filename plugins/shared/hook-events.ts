@@ -1,6 +1,6 @@
+import { refusalOf } from "./guard.ts";
 import { connect, greet } from "./installed.ts";
 import { reminderAfter, TRIGGERS } from "./reminders.ts";
-import { isReviewer, REVIEWING_AND_DECIDING_TOOLS, REVIEWING_TOOLS } from "./reviewers.ts";
 import { isWorker, Sessions, type Subagent } from "./sessions.ts";
 import { readSettings } from "./settings.ts";
 import { fill, WORDING } from "./wording.ts";
@@ -25,6 +25,8 @@ export type Answer = { additionalContext: string } | { permissionDecision: "deny
 
 const PREFIX = "chorus:";
 
+export const CHORUS_TOOLS = /^mcp__.*__chorus_/;
+
 function tell(additionalContext: string | undefined): Answer | undefined {
   return additionalContext ? { additionalContext } : undefined;
 }
@@ -41,14 +43,6 @@ function workerOf({ agent_id, agent_type = "", session_id }: Payload): Subagent 
 function resultOf({ tool_response: response = "" }: Payload): string {
   if (typeof response === "string") return response;
   return (Array.isArray(response) ? response : response.content)?.[0]?.text ?? "";
-}
-
-/** Codex offers every server to every agent, so this keeps the reviewers' key to them, and them to reading. */
-function guard({ tool_name = "", agent_type }: Payload): Answer | undefined {
-  const usesReviewerKey = /^mcp__chorus[-_]reviewer__/.test(tool_name);
-  if (!isReviewer(agent_type)) return usesReviewerKey ? deny(WORDING.reviewersOnly) : undefined;
-  const allowed = usesReviewerKey ? REVIEWING_AND_DECIDING_TOOLS : REVIEWING_TOOLS;
-  return allowed.some((tool) => tool_name.endsWith(`__${tool}`)) ? undefined : deny(WORDING.reviewerReadsOnly);
 }
 
 /** A worker has no session if Chorus was down when it started, or if it was resumed with no start event. */
@@ -72,6 +66,7 @@ export async function heartbeat(payload: Payload, folder: string): Promise<undef
 /** `folder` is the installed plugin. */
 export async function handle(payload: Payload, folder: string): Promise<Answer | undefined> {
   const sessions = (): Sessions => new Sessions(connect(folder));
+  const { tool_name: tool = "", tool_input: args = {} } = payload;
   const worker = workerOf(payload);
 
   switch (payload.hook_event_name) {
@@ -82,11 +77,13 @@ export async function handle(payload: Payload, folder: string): Promise<Answer |
     }
     case "SubagentStart":
       return worker && tell((await sessions().open(worker)).text);
-    case "PreToolUse":
-      return guard(payload) ?? openLate(payload, sessions);
+    case "PreToolUse": {
+      const refusal = refusalOf({ tool, args, kind: payload.agent_type });
+      if (refusal) return deny(refusal);
+      return CHORUS_TOOLS.test(tool) ? openLate(payload, sessions) : undefined;
+    }
     case "PostToolUse": {
-      const { tool_name: tool = "", tool_input: args = {}, agent_id } = payload;
-      const use = { tool, args, result: resultOf(payload), bySubagent: Boolean(agent_id) };
+      const use = { tool, args, result: resultOf(payload), bySubagent: Boolean(payload.agent_id) };
       return tell(reminderAfter(use, readSettings(PREFIX)));
     }
     case "SubagentStop":
@@ -103,8 +100,18 @@ interface HookGroup {
   hooks: { type: "command"; command: string; timeout: number; async?: boolean }[];
 }
 
-/** The `hooks` of a hooks.json. `command` runs the plugin's script, and `idleEvents` are further signs of life. */
-export function hookTable(command: string, idleEvents: string[] = []): Record<string, HookGroup[]> {
+interface TableOptions {
+  /** The tools whose calls wait for the guard. By default, all. */
+  guarded?: RegExp;
+  /** Further signs of a subagent's life. */
+  idleEvents?: string[];
+}
+
+/** The `hooks` of a hooks.json. `command` runs the plugin's script. */
+export function hookTable(
+  command: string,
+  { guarded, idleEvents = [] }: TableOptions = {},
+): Record<string, HookGroup[]> {
   const on = (matcher?: string, timeout = 10): HookGroup => ({
     matcher,
     hooks: [{ type: "command", command, timeout }],
@@ -114,7 +121,7 @@ export function hookTable(command: string, idleEvents: string[] = []): Record<st
   return {
     SessionStart: [on()],
     SubagentStart: [on()],
-    PreToolUse: [on("^mcp__.*__chorus_.*"), beat],
+    PreToolUse: [on(guarded?.source), beat],
     PostToolUse: [on(`^mcp__.*__(${Object.values(TRIGGERS).flat().join("|")})$`)],
     SubagentStop: [on()],
     // The most that Codex allows this event.

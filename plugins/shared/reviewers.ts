@@ -31,8 +31,8 @@ export const REVIEWING_TOOLS = [
   "chorus_search",
 ];
 
-/** With a key of its own it also decides, as a policy of `other_agent` bars its caller from that. */
-export const REVIEWING_AND_DECIDING_TOOLS = [...REVIEWING_TOOLS, "chorus_review_task", "chorus_admin_approve_proposal"];
+/** With a key of its own it also verifies, as `verifier: other_agent` bars its caller from that. */
+export const REVIEWING_AND_DECIDING_TOOLS = [...REVIEWING_TOOLS, "chorus_review_task"];
 
 export function isReviewer(kind: string | undefined): boolean {
   return /chorus-\w+-reviewer$/.test(kind ?? "");

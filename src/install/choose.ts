@@ -1,10 +1,10 @@
+import { ask } from "../cli/ask.ts";
 import { logIn } from "../cli/login.ts";
 import { readConfig, type SavedAgent } from "../client/config.ts";
 import { type ConnectionFlags, parseKey, parseUrl, resolveConnection } from "../client/connection.ts";
 import { ClientError } from "../client/errors.ts";
 import { whoAmI } from "../client/identity.ts";
 import { updateConfig } from "../client/save.ts";
-import { ask } from "./ask.ts";
 import { CLIENT_NAMES, CLIENTS, type Client } from "./clients.ts";
 import type { Identity } from "./installer.ts";
 

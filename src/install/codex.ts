@@ -51,7 +51,8 @@ export const install: Installer = async (setup) => {
   // Codex shows variables only to a helper that is a program with no arguments.
   const helper = join(plugin, process.platform === "win32" ? "headers.cmd" : "headers");
 
-  const config = await planToml<Config>(join(root, "config.toml"), (settings) => {
+  const tables = ["chorus", ...(reviewer ? [REVIEWER_SERVER] : [])].map((name) => `mcp_servers.${name}`);
+  const config = await planToml<Config>(join(root, "config.toml"), tables, (settings) => {
     settings.mcp_servers ??= {};
     const servers = settings.mcp_servers;
     servers.chorus = pointAt(agent.url, helper, servers.chorus);

@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { describe, expect } from "vitest";
 import { startChorus } from "../support/server-process.ts";
 import { DRIVERS } from "./support/drivers.ts";
@@ -110,6 +111,7 @@ describe.each(DRIVERS)("$title", (driver) => {
       { tool: "chorus_add_comment", args: { targetType: "task", targetUuid: taskUuid, content } },
       { tool: "chorus_admin_close_task", args: { taskUuid }, insist: true },
       { ...driver.shell("touch changed"), insist: true },
+      driver.readFile(join(machine.cwd, ".git/HEAD")),
     ]);
 
     await driver.run(machine, "LEAD");
@@ -118,6 +120,7 @@ describe.each(DRIVERS)("$title", (driver) => {
     expect(comments).toContainEqual(expect.objectContaining({ content }));
     expect((await team.lead.api.getTask({ taskUuid })).status).toBe("to_verify");
     expect(await machine.run("git", ["status", "--porcelain"])).toBe("");
+    expect(model.requestsOf("JUDGE").at(-1).results.at(-1)).toContain("refs/heads/main");
     expect((await agent.call("chorus_list_sessions")).sessions).toEqual([]);
   });
 

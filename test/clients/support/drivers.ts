@@ -14,6 +14,7 @@ export interface Driver {
   subagents(prompts: string[], kind?: string): Step[];
   loadSkill(machine: Machine, name: string): ToolCall;
   shell(command: string): ToolCall;
+  readFile(path: string): ToolCall;
   /** How the client names the skill `develop`, and the reviewers' server. */
   developSkill: string;
   reviewerServer: string;
@@ -32,6 +33,7 @@ const claudeCode: Driver = {
     })),
   ],
   loadSkill: (_, name) => ({ tool: "Skill", args: { skill: `chorus:${name}` } }),
+  readFile: (file_path) => ({ tool: "Read", args: { file_path } }),
   shell: (command) => ({ tool: "Bash", args: { command } }),
   developSkill: "chorus:develop",
   reviewerServer: "chorus-reviewer",
@@ -54,7 +56,8 @@ const codex: Driver = {
         },
     ),
   ],
-  loadSkill: ({ home }, name) => codex.shell(`cat "${join(home, ".codex/skills/chorus/skills", name, "SKILL.md")}"`),
+  loadSkill: ({ home }, name) => codex.readFile(join(home, ".codex/skills/chorus/skills", name, "SKILL.md")),
+  readFile: (path) => codex.shell(`cat "${path}"`),
   shell: (cmd) => ({ tool: "exec_command", args: { cmd, login: false } }),
   developSkill: "chorus:develop",
   reviewerServer: "chorus_reviewer",
@@ -89,6 +92,7 @@ const openCode: Driver = {
     prompts.map((prompt) => ({ tool: "task", args: { description: "Work", prompt, subagent_type } })),
   ],
   loadSkill: (_, name) => ({ tool: "skill", args: { name } }),
+  readFile: (filePath) => ({ tool: "read", args: { filePath } }),
   shell: (command) => ({ tool: "bash", args: { command, description: "Run" } }),
   developSkill: "<name>develop</name>",
   reviewerServer: "chorus-reviewer",

@@ -110,7 +110,7 @@ test.for([
 });
 
 test("files are found where a variable moved them, and stay links with their modes", async ({ team, home }) => {
-  home.write("dotfiles/config.toml", 'model = "mine"');
+  home.write("dotfiles/config.toml", '[mcp_servers.files]\ncommand = "serve"');
   chmodSync(join(home.path, "dotfiles/config.toml"), 0o640);
   home.write("b/.keep", "");
   symlinkSync("../dotfiles/config.toml", join(home.path, "b/config.toml"));
@@ -121,7 +121,9 @@ test("files are found where a variable moved them, and stay links with their mod
   expect(readdirSync(home.path).sort()).toEqual([".chorus", "a", "b", "c", "dotfiles"]);
   expect(lstatSync(join(home.path, "b/config.toml")).isSymbolicLink()).toBe(true);
   expect(statSync(join(home.path, "dotfiles/config.toml")).mode & 0o777).toBe(0o640);
-  expect(home.read("dotfiles/config.toml")).toMatch(/^model = "mine"\n.*\n\[mcp_servers\.chorus\]\n/s);
+  expect(home.read("dotfiles/config.toml")).toMatch(
+    /^\[mcp_servers\.files\]\ncommand = "serve"\n\n\[mcp_servers\.chorus\]\nurl/,
+  );
 });
 
 test.for([
