@@ -46,7 +46,7 @@ test("the room seats each worker, and its robot shows what the worker does", asy
   await checkScreen(page, "workspace-empty");
 
   const [solo, team] = [await app.agent("Solo"), await app.agent("Team")];
-  const titles = ["Refund <b>twice</b>", ...Array.from({ length: 13 }, (_, index) => `Port gateway ${index + 1}`)];
+  const titles = ["Refund <b>twice</b>", ...Array.from({ length: 9 }, (_, index) => `Port gateway ${index + 1}`)];
   const [taskUuid, ...others] = await addTasks(
     app,
     project.uuid,
@@ -55,8 +55,8 @@ test("the room seats each worker, and its robot shows what the worker does", asy
   await startWork(solo, taskUuid);
   for (const [index, uuid] of others.entries()) await startWork(team, uuid, `worker ${index + 1}`);
   const desks = page.getByRole("list", { name: "Desks" }).getByRole("listitem");
-  await expect.poll(() => desks.count()).toBe(14);
-  await see(desks.filter({ hasText: "Team / worker 13" }).filter({ hasText: "Port gateway 13" }));
+  await expect.poll(() => desks.count()).toBe(10);
+  await see(desks.filter({ hasText: "Team / worker 9" }).filter({ hasText: "Port gateway 9" }));
 
   const desk = desks.filter({ hasText: "Solo" });
   async function poseAfter(tool: string, args: object) {
@@ -76,6 +76,7 @@ test("the room seats each worker, and its robot shows what the worker does", asy
   const frames = new Set();
   await expect.poll(async () => frames.add(await desks.last().locator("svg").innerHTML()).size).toBeGreaterThan(2);
   await expect.poll(() => poseAfter("chorus_report_work", { report: "On it." }), { interval: 400 }).toBe("typing");
+  await page.emulateMedia({ reducedMotion: "reduce" });
   await finishWork(solo, taskUuid);
   await see(desk.getByText("Submitted"));
 
@@ -109,12 +110,13 @@ test("a wake waits for the host, and its owner watches, instructs, interrupts an
   const hostile = "<img src=x onerror=alert(1)> **not bold** [link](https://example.com)";
   await pane.getByLabel("Instruction").fill("Keep the old endpoint");
   first.progress.output({ type: "text", text: hostile });
-  first.progress.output({ type: "tool_call", tool: "Bash", text: "npm test" });
+  first.progress.output({ type: "tool_call", tool: "Bash", text: JSON.stringify({ command: 'npm test "refund*"' }) });
   first.progress.output({ type: "tool_result", text: `${"✓ refunds.test.ts\n".repeat(20)}All 41 passed` });
   first.progress.usage({ inputTokens: 12_000, cachedTokens: 90_000, outputTokens: 345 });
   await see(pane.getByText(hostile));
   expect(await pane.getByRole("log").locator("img, strong, a").count()).toBe(0);
   await see(pane.getByRole("article", { name: "Turn 1" }).getByText(/^12.3K tokens · \d+ s$/));
+  await see(pane.getByText('npm test "refund*"'));
   await pane.getByText("✓ refunds.test.ts").click();
   await see(pane.locator("pre", { hasText: "All 41 passed" }));
   await see(page.getByRole("list", { name: "Desks" }).getByText("Partial refunds"));

@@ -41,10 +41,7 @@ test("the demo waits for each of the visitor's decisions, reaches Done, and leav
     ["verified"],
     ["verified"],
   ]);
-  expect(histories[2].attempts.map((attempt) => attempt.outcome)).toEqual([
-    expect.not.stringMatching("submitted"),
-    "submitted",
-  ]);
+  expect(histories[2].attempts.map((attempt) => attempt.outcome)).toEqual(["handed_over", "submitted"]);
 
   await demo.printed(/The idea is done/);
   expect((await api.listIdeas({ projectUuid })).rows).toMatchObject([{ derivedStatus: "done", reportCount: 1 }]);

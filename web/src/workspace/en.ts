@@ -72,6 +72,7 @@ export default {
     start_development: "{{name}} pressed Start Development",
     yolo_requested: "{{name}} pressed Yolo",
     instruction: "{{name}} sent an instruction",
+    rerun: "The turn that was cut short runs again",
     resumed: "{{name}} resumed the conversation",
   },
   pause: {

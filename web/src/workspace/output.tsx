@@ -9,7 +9,18 @@ import type { TurnOutput } from "./types.ts";
 import { readEarlier, useOutput } from "./use-output.ts";
 import { useWords } from "./words.ts";
 
-const PREVIEW_LENGTH = 200;
+const PREVIEWED_LENGTH = 1000;
+
+/** Of JSON, which may have been cut short, the string values that mean something to a reader. */
+function previewOf(text: string): string {
+  const start = text.slice(0, PREVIEWED_LENGTH);
+  if (!start.startsWith("{")) return start;
+  const values = [...start.matchAll(/": ?"((?:[^"\\]|\\.)+)/g)].map(([, value = ""]) => value);
+  return values
+    .filter((value) => !/^[\da-f-]{36}$/.test(value))
+    .join(" · ")
+    .replace(/\\(.)/g, (_, escaped: string) => ("nrt".includes(escaped) ? " " : escaped));
+}
 
 /** All of it is plain text: it is whatever the agent has read or made up. */
 export function Output({ turnUuid, isRunning }: { turnUuid: string; isRunning: boolean }): ReactNode {
@@ -85,7 +96,7 @@ export function Folded({ icon, summary, text, previews, className, children }: F
       <summary className="-mx-1 flex items-center gap-1.5 rounded px-1 py-0.5 text-muted hover:bg-subtle">
         <Icon className={cn("size-3.5", isOpen && !icon && "rotate-90")} />
         <span className="max-w-[75%] shrink-0 truncate font-medium">{summary}</span>
-        {previews && <span className="truncate font-mono">{text.slice(0, PREVIEW_LENGTH)}</span>}
+        {previews && <span className="truncate font-mono">{previewOf(text)}</span>}
       </summary>
       {isOpen && (
         <div className="mt-1 mb-1.5 flex flex-col gap-1">

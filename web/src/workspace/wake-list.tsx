@@ -12,7 +12,11 @@ export function WakeList({ wakes }: { wakes: Wake[] }): ReactNode {
         <li key={index} className="flex gap-2">
           <Avatar actor={actor} />
           <div className="min-w-0 flex-1">
-            <p className="text-muted">{t(`wake.${action}`, { name: actor.name, title })}</p>
+            <p className="text-muted">
+              {action === "resumed" && actor.type === "agent"
+                ? t("wake.rerun")
+                : t(`wake.${action}`, { name: actor.name, title })}
+            </p>
             {message && (
               <blockquote className="mt-1 w-fit max-w-full whitespace-pre-wrap rounded-lg rounded-tl-none bg-accent-soft px-2.5 py-1.5">
                 {message}

@@ -72,6 +72,7 @@ export default {
     start_development: "{{name}} 点击了开始开发",
     yolo_requested: "{{name}} 点击了 Yolo",
     instruction: "{{name}} 发送了指令",
+    rerun: "被中途打断的回合重新运行",
     resumed: "{{name}} 恢复了对话",
   },
   pause: {
