@@ -204,11 +204,12 @@ test("the default user is made once, and keeps whatever the configuration leaves
   const builtIn = { email: "admin@chorus.local", builtInPassword: true };
   expect(await Promise.all([start(), start()])).toEqual([builtIn, builtIn]);
   const before = await signIn("admin@chorus.local", "chorus");
+  for (const email of [builtIn.email, "other@example.test"]) await before.api.createInvitation({ email });
 
   const starts = await Promise.all([1, 2].map(() => start(undefined, undefined, true)));
   const generated = starts.flatMap(({ generatedPassword }) => generatedPassword ?? []);
   expect(generated).toHaveLength(1);
-  await signIn("admin@chorus.local", generated[0]);
+  expect((await (await signIn("admin@chorus.local", generated[0])).api.listInvitations()).rows).toEqual([]);
 
   await start("Lead@Example.test", "another", true);
   await expect(before.api.getMe()).rejects.toMatchObject(UNAUTHORIZED);

@@ -4,6 +4,7 @@ import type { Database } from "../../db/database.ts";
 import type { Db } from "../../db/tables.ts";
 import { confineTo } from "../../db/tenant.ts";
 import { StartupError } from "../../startup-error.ts";
+import { dropInvitationsOf } from "./membership.ts";
 import { hashPassword, passwordMatches } from "./secrets.ts";
 import { createUser, normalEmail } from "./users.ts";
 
@@ -50,7 +51,8 @@ export function ensureDefaultUser({ db }: Database, login: Login): Promise<Defau
     const wanted = password ?? BUILT_IN_PASSWORD;
     const builtInPassword = wanted === BUILT_IN_PASSWORD;
     await account.set({ passwordHash: await hashPassword(wanted), hasBuiltInPassword: builtInPassword }).execute();
-    // Whoever knew the old password is signed out with it.
+    // Whoever knew the old password is signed out with it, and any link that they could have made stops working.
+    if (stored) await dropInvitationsOf(confineTo(stored.companyUuid, tx), { uuid, email });
     await tx.deleteFrom("sign_ins").where("userUuid", "=", uuid).execute();
     return { email, builtInPassword, generatedPassword };
   });

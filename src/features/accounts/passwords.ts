@@ -20,14 +20,15 @@ export async function signInWithPassword(
     .innerJoin("actors", "actors.uuid", "users.uuid")
     .innerJoin("companies", "companies.uuid", "users.companyUuid")
     .select(["users.uuid as userUuid", "passwordHash", "companies.uuid", "companies.name"])
-    .where((eb) => eb.and({ email: attempt.email, "companies.uuid": companyUuid }))
+    .where("email", "=", attempt.email)
     .where("passwordHash", "is not", null)
     .where("removedAt", "is", null)
     .$narrowType<{ passwordHash: string }>()
     .orderBy("actors.seq")
     .execute();
 
-  const opened = await accountsOpenedBy(db, attempt, accounts);
+  // The company narrows only the result, so that the throttle behaves alike whichever one is named.
+  const opened = (await accountsOpenedBy(db, attempt, accounts)).filter(({ uuid }) => uuid === (companyUuid ?? uuid));
   const [first] = opened;
   if (!first) throw wrongLogin();
   return { token: await startSignIn(db, first.userUuid, first.passwordHash), workspaces: opened.map(workspaceOf) };

@@ -126,7 +126,12 @@ test("an email never opens an existing account, but its signed-in owner can conn
   const { lead, person, to } = await worldWithSso();
   const from = ({ cookie }) => ({ to, browser: visitor(send, cookie) });
   await expect(signIn(lead.email, { to })).rejects.toThrow("already has an account");
-  await expect(signIn(lead.email, from(await person()))).rejects.toThrow("already has an account");
+  const [colleague, joined] = [await person(), await signIn(newEmail(domain), { to })];
+  for (const email of [lead.email, joined.email, newEmail(domain)])
+    await expect(signIn(email, from(colleague))).rejects.toThrow(
+      `as ${colleague.email}, but at the provider as ${email}`,
+    );
+  expect(await membersOf(to)).toHaveLength(3);
 
   expect((await signIn(lead.email, from(lead))).uuid).toBe(lead.uuid);
   expect((await signIn(lead.email, { to })).uuid).toBe(lead.uuid);

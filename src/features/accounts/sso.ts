@@ -59,7 +59,10 @@ export async function findSsoCompany(db: Db, uuid: string): Promise<SsoCompany> 
   throw new ChorusError("NOT_FOUND", "That workspace has no single sign-on. Sign in with a password.");
 }
 
-/** Returns the token of a new session. `signedInAs` is the user whose session the browser already has. */
+/**
+ * Returns the token of a new session. `signedInAs` is the user whose session the browser already has:
+ * a member of this company is connecting their own account, and never ends up in another.
+ */
 export async function signInWithIdentity(
   db: Db,
   company: SsoCompany,
@@ -67,9 +70,17 @@ export async function signInWithIdentity(
   signedInAs: string | undefined,
 ): Promise<string> {
   const userUuid = await writeInCompany(db, company.uuid, async (context) => {
-    const known = await accountsIn(context.db)
+    const accounts = accountsIn(context.db);
+    const known = await accounts
       .where((eb) => eb.and({ oidcIssuer: company.oidcIssuer, oidcSubject: identity.subject }))
       .executeTakeFirst();
+    const own = signedInAs && (await accounts.where("users.uuid", "=", signedInAs).executeTakeFirst());
+    const theirs = known?.email ?? identity.email;
+    if (own && theirs && theirs !== own.email) {
+      throw conflict(
+        `You are signed in here as ${own.email}, but at the provider as ${theirs}. Switch accounts there, or sign out here.`,
+      );
+    }
     if (known?.disabledAt) throw disabledIn(company);
     return known?.uuid ?? admit(context, company, identity, signedInAs);
   });

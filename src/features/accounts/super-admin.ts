@@ -13,7 +13,8 @@ function hashOf(token: string, { email, passwordHash }: SuperAdmin): string {
 
 /** Returns the token for the cookie. */
 export async function signInSuperAdmin(db: Db, admin: SuperAdmin, attempt: PasswordAttempt): Promise<string> {
-  const opened = await accountsOpenedBy(db, attempt, attempt.email === normalEmail(admin.email) ? [admin] : []);
+  const accounts = attempt.email === normalEmail(admin.email) ? [admin] : [];
+  const opened = await accountsOpenedBy(db, attempt, accounts, "super admins");
   if (opened.length === 0) throw wrongLogin();
   const token = randomToken();
   await db.deleteFrom("admin_sign_ins").where("expiresAt", "<=", now).execute();

@@ -73,6 +73,21 @@ test("an unknown email, the super admin and a change of password are throttled a
   }
 });
 
+test("filling a count by a detour does not tell whether an email has an account", async ({ world }) => {
+  const send = await replica({ superAdmin: await superAdminAccount() });
+  const detours = [
+    ["/auth/default-login", { companyUuid: crypto.randomUUID() }, 429],
+    ["/admin/login", {}, 401],
+  ];
+  for (const [path, fields, status] of detours) {
+    for (const email of [(await world.person()).email, newEmail()]) {
+      await post(send, path, { email, password: "wrong", ...fields });
+      await (await attempts()).set({ count: FAILURES_PER_ACCOUNT }).execute();
+      expect(await signIn(send, email, "wrong"), path).toBe(status);
+    }
+  }
+});
+
 test("an address is throttled across accounts, as the trusted proxies saw it, and successes are free", async ({
   world,
 }) => {

@@ -36,13 +36,15 @@ export async function accountsOpenedBy<Account extends { passwordHash: string }>
   db: Db,
   { email, password, address }: PasswordAttempt,
   accounts: Account[],
+  among: "users" | "super admins" = "users",
 ): Promise<Account[]> {
   const addressKey = address && hashToken(`address ${address}`);
   if (addressKey) refuseIfWaiting(await count(db, addressKey, FAILURES_PER_ADDRESS));
 
   if (accounts.length === 0) {
-    // An unknown email is throttled like an account, and takes as long.
-    refuseIfWaiting(await count(db, hashToken(`email ${email}`), FAILURES_PER_ACCOUNT));
+    // An unknown email is throttled like an account, and takes as long. Were its count shared between the two
+    // kinds of sign-in, filling it at one would tell at the other whether the account exists.
+    refuseIfWaiting(await count(db, hashToken(`unknown among ${among} ${email}`), FAILURES_PER_ACCOUNT));
     await hashPassword(password);
   }
 
