@@ -1,7 +1,8 @@
-import { type Kysely, type Migration, sql, type Transaction } from "kysely";
+import { type Migration, sql, type Transaction } from "kysely";
 import type { Logger } from "pino";
 import { StartupError } from "../startup-error.ts";
 import { VERSION } from "../version.ts";
+import type { Db, Tables } from "./tables.ts";
 
 // Not Kysely's migrator, which cannot run inside the transaction of a restore.
 
@@ -11,7 +12,7 @@ export const MIGRATION_TABLE = "chorus_migration";
 const table = sql.id(MIGRATION_TABLE);
 
 /** Applies what is pending in one transaction, under a lock, so that replicas that start together migrate once. */
-export async function migrate<DB>(db: Kysely<DB>, migrations: Migrations, log: Logger): Promise<void> {
+export async function migrate(db: Db, migrations: Migrations, log: Logger): Promise<void> {
   const applied = await db.transaction().execute(async (tx) => {
     await lockSchema(tx);
     return applyPending(tx, migrations);
@@ -20,17 +21,17 @@ export async function migrate<DB>(db: Kysely<DB>, migrations: Migrations, log: L
 }
 
 /** Whoever else would migrate or restore waits until the transaction ends. */
-export async function lockSchema<DB>(tx: Transaction<DB>): Promise<void> {
+export async function lockSchema(tx: Transaction<Tables>): Promise<void> {
   await sql`select pg_advisory_xact_lock(hashtext('chorus schema'))`.execute(tx);
 }
 
 /** Keeps migrations waiting. As a transaction's first statement, it comes before the snapshot is taken. */
-export async function holdSchemaStill<DB>(tx: Transaction<DB>): Promise<void> {
+export async function holdSchemaStill(tx: Transaction<Tables>): Promise<void> {
   await sql`lock table ${table} in access share mode`.execute(tx);
 }
 
 /** The caller holds `lockSchema`. Returns the names of what it applied. */
-export async function applyPending<DB>(tx: Transaction<DB>, migrations: Migrations): Promise<string[]> {
+export async function applyPending(tx: Transaction<Tables>, migrations: Migrations): Promise<string[]> {
   const { pending } = await migrationState(tx, migrations);
   if (pending.length === 0) return [];
 
@@ -44,7 +45,7 @@ export async function applyPending<DB>(tx: Transaction<DB>, migrations: Migratio
   return pending;
 }
 
-export async function appliedMigrations<DB>(db: Kysely<DB>): Promise<string[]> {
+export async function appliedMigrations(db: Db): Promise<string[]> {
   const exists = await sql`select where to_regclass(${MIGRATION_TABLE}) is not null`.execute(db);
   if (exists.rows.length === 0) return [];
   const { rows } = await sql<{ name: string }>`select name from ${table}`.execute(db);
@@ -52,8 +53,8 @@ export async function appliedMigrations<DB>(db: Kysely<DB>): Promise<string[]> {
 }
 
 /** Both lists are in order. Throws a `StartupError` for a database that a newer Chorus has migrated. */
-export async function migrationState<DB>(
-  db: Kysely<DB>,
+export async function migrationState(
+  db: Db,
   migrations: Migrations,
 ): Promise<{ applied: string[]; pending: string[] }> {
   const applied = await appliedMigrations(db);

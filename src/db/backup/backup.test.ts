@@ -114,6 +114,8 @@ test("a restore that is refused, however late, leaves the database empty", async
     [bytes.subarray(0, -1), NOTES, "ends too early"],
     [bytes, AWKWARD, /backup belongs to a newer Chorus.*"1-notes"/],
     [edited('["2","1"]', '["2","7"]'), NOTES, "foreign key"],
+    [edited('["2","1"]', '["x","1"]'), NOTES, "invalid input syntax"],
+    [edited('["2","1"]', '["x","1"]').subarray(0, -1), NOTES, "not a whole Chorus backup"],
     [edited('"parent"', '"other"'), NOTES, 'table "notes" does not match'],
     [bytes, { ...NOTES, "2-broken": migration("select 1 / 0") }, "division by zero"],
   ] as const) {

@@ -60,12 +60,19 @@ async function load(tx: Transaction<Tables>, tables: Table[], backup: Backup, on
   await run(names.map((name) => sql`alter table ${name} disable trigger user; delete from ${name}`));
 
   let done = 0;
+  let refusal: unknown;
   for await (const { table, rows } of batches) {
     const columns = columnsByTable.get(table);
-    if (columns) await insert(tx, table, columns, rows);
+    try {
+      if (columns && !refusal) await insert(tx, table, columns, rows);
+    } catch (error) {
+      // The likeliest cause is damage, which the checksum at the file's end will name.
+      refusal = error;
+    }
     done += rows.length;
-    onProgress?.(done, rowsIn(manifest));
+    if (!refusal) onProgress?.(done, rowsIn(manifest));
   }
+  if (refusal) throw refusal;
 
   await run(names.map((name) => sql`alter table ${name} enable trigger user; analyze ${name}`));
   await run(
