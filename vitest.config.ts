@@ -39,6 +39,7 @@ export default defineConfig({
           name: "system",
           include: ["test/{system,browser}/**/*.test.ts"],
           globalSetup: ["test/support/setup/system.ts", ...(postgresBin ? ["test/support/setup/postgres.ts"] : [])],
+          isolate: false,
           testTimeout: 120_000,
           hookTimeout: 120_000,
           expect: { poll: { timeout: 30_000 } },

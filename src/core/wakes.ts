@@ -55,6 +55,17 @@ async function holdersOfIdeas(db: Db, taskUuid: string): Promise<(string | null)
   return (await db.selectFrom(ideas.as("idea")).selectAll().execute()).map((idea) => idea.assigneeUuid);
 }
 
+/** The agents that hold a task's idea and were asked to develop it. */
+export async function developersOf(db: Db, taskUuid: string): Promise<string[]> {
+  const ideas = ideasOf(sql`${taskUuid}::uuid`)
+    .innerJoin("conversations", (join) =>
+      join.onRef("entityUuid", "=", "ideas.uuid").onRef("agentUuid", "=", "ideas.assigneeUuid"),
+    )
+    .select("agentUuid")
+    .where("mandate", "is not", null);
+  return (await db.selectFrom(ideas.as("idea")).selectAll().execute()).map((idea) => idea.agentUuid);
+}
+
 async function causeOf(db: Db, notice: Notice): Promise<WakeCause[]> {
   const action = WAKING_KINDS.find((kind) => kind === notice.kind);
   if (!action) return [];

@@ -29,7 +29,9 @@ export function banner(config: Config, running: Running): string {
   const { port, database } = running;
   const address = `${isIPv6(config.hostname) ? `[${config.hostname}]` : config.hostname}:${port}`;
   const reachableAsLocalhost = ["127.0.0.1", "0.0.0.0", "::1", "::"].includes(config.hostname);
-  const url = config.publicUrl?.origin ?? `http://${reachableAsLocalhost ? `localhost:${port}` : address}`;
+  const url =
+    config.publicUrl?.origin ??
+    `http://${reachableAsLocalhost ? `${config.localName ?? "localhost"}:${port}` : address}`;
 
   const lines = Object.entries({
     Open: url,

@@ -19,6 +19,8 @@ export interface Config {
   /** 0 lets the system pick. */
   port: number;
   hostname: string;
+  /** What the banner calls this machine, if not localhost. */
+  localName?: string;
   dataDir: string;
   database: DatabaseLocation;
   /** May hold a password. */

@@ -47,7 +47,7 @@ export async function changeTask<Result>(
   if (isResolved(task.status) && task.status !== before.status) task.checkins.clear();
   if (await saveTask(context.db, before, task)) context.journal.changed(taskTarget(task));
   if (isResolved(task.status) !== isResolved(before.status) && task.dependentCount > 0)
-    await recountDependentsOf(context, uuid);
+    await recountDependentsOf(context, task);
   return result;
 }
 

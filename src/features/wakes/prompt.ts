@@ -44,6 +44,10 @@ const WORDING: Record<WakeAction, [string, string | ((mandate: Mandate | null) =
     "verified",
     "Do any task of yours that this unblocked (chorus_get_my_assignments). If it was the last task of an idea that you hold and no completion report exists, file one with chorus_create_report.",
   ],
+  task_unblocked: [
+    "cleared the way for",
+    "Read it with chorus_get_task_context, claim it with chorus_claim_task, do the work, and call chorus_finish_task.",
+  ],
   task_lease_lapsed: [
     "went silent, and lost",
     "It is open again. Read what was left with chorus_get_task_context, claim it with chorus_claim_task, and finish it.",

@@ -16,6 +16,7 @@ export const WAKE_ACTIONS = [
   "task_assigned",
   "task_reopened",
   "task_verified",
+  "task_unblocked",
   "task_lease_lapsed",
   "idea_claimed",
   "proposal_approved",

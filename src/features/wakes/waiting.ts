@@ -71,7 +71,7 @@ const proposalIs = (status: "approved" | "draft"): Expression<SqlBool> =>
 /** What must still hold for a wake to be worth a turn. Somebody's words always are. */
 const CAUSES: [WakeAction[], Expression<SqlBool>][] = [
   [["task_assigned"], sub.or([awaitsAgent, sub.and([isFree, wasCutShort])])],
-  [["task_reopened"], sub.or([awaitsAgent, isFree])],
+  [["task_reopened", "task_unblocked"], sub.or([awaitsAgent, isFree])],
   [["task_verified"], sub.exists(task.where("status", "=", "done"))],
   [["task_lease_lapsed"], sub.and([isFree, isIdeaInHand(topic, agent)])],
   [["proposal_approved"], proposalIs("approved")],

@@ -230,3 +230,28 @@ test("a title stays on its line of the prompt", async ({ world }) => {
   expect(prompt).toContain('the task "a\\"  [instruction] $(rm -rf ~) x"');
   expect(prompt).not.toMatch(/^\[instruction/m);
 });
+
+test("a task's assignee is woken when its last blocker goes, and an idea's developer when one is closed", async ({
+  world,
+}) => {
+  const [pm, waiter, builder] = [await world.agent("pm"), await world.agent(), await world.agent()];
+  const { api } = world.lead;
+  const taskDrafts = [
+    taskInput("Built", { uuid: "built" }),
+    taskInput("Dropped", { uuid: "dropped" }),
+    taskInput("Assigned", { dependsOnDraftUuids: ["built"] }),
+    taskInput("Open", { dependsOnDraftUuids: ["dropped"] }),
+  ];
+  const { ideaUuid, taskUuids } = await world.approvedProposal(pm, { taskDrafts });
+  const [built, dropped, assigned] = taskUuids;
+  await api.assignTask({ taskUuid: assigned, agentUuid: waiter.uuid });
+  await api.startDevelopment({ ideaUuid });
+  const [developer, assignee] = [await hostOf(pm), await hostOf(waiter)];
+  for (const host of [developer, assignee]) await host.drain();
+
+  await api.closeTask({ taskUuid: dropped });
+  expect([await developer.woken(), await assignee.woken()]).toEqual([["task_unblocked"], []]);
+  await world.submit(builder, built);
+  await world.verify(built);
+  expect([await developer.woken(), await assignee.woken()]).toEqual([["task_verified"], ["task_unblocked"]]);
+});
