@@ -40,6 +40,8 @@ export default defineConfig({
           include: ["test/{system,browser}/**/*.test.ts"],
           globalSetup: ["test/support/setup/system.ts", ...(postgresBin ? ["test/support/setup/postgres.ts"] : [])],
           isolate: false,
+          unstubEnvs: true,
+          unstubGlobals: true,
           testTimeout: 120_000,
           hookTimeout: 120_000,
           expect: { poll: { timeout: 30_000 } },

@@ -26,7 +26,7 @@ async function run(cwd: string, program: string, ...args: string[]): Promise<str
  */
 function copyOfSources(): string {
   const copy = scratchDir("sources");
-  const left = [".git", "node_modules", "dist", "cdk.out", ".dev-data", ".env"];
+  const left = [".git", "node_modules", "dist", "cdk.out", ".programs", ".dev-data", ".env"];
   const options = { recursive: true, filter: (path) => path === distDir || !left.includes(basename(path)) };
   cpSync(".", copy, options);
   cpSync(distDir, join(copy, "dist"), options);
