@@ -1,5 +1,7 @@
+import { readFileSync } from "node:fs";
 import { expect } from "vitest";
-import { parse as parseYaml } from "yaml";
+import { CLIENT_NAMES } from "../../src/install/clients.ts";
+import { runChorus } from "../support/server-process.ts";
 import { checkScreen, gone, LOGIN, see, test } from "./support.ts";
 
 const press = (page, name) => page.getByRole("button", { name, exact: true }).click();
@@ -12,9 +14,8 @@ async function createAgent(page, name) {
   return page.getByLabel("API key").inputValue();
 }
 
-async function entryFor(page, client) {
-  await page.getByRole("tab", { name: client }).click();
-  await press(page, "Copy MCP entry");
+async function copied(page, button) {
+  await press(page, button);
   return page.evaluate(() => navigator.clipboard.readText());
 }
 
@@ -52,25 +53,22 @@ test("a new person is greeted after signing in, and led to an agent that really 
   await atStep(page, "Install");
   await checkScreen(page, "wizard-install");
 
-  const url = `${app.url}/api/mcp`;
-  const headers = { Authorization: `Bearer ${key}` };
-  expect(JSON.parse(await entryFor(page, "Claude Code"))).toEqual({
-    mcpServers: { chorus: { type: "http", url, headers } },
-  });
-  expect((await entryFor(page, "Codex")).split("\n")).toEqual([
-    "[mcp_servers.chorus]",
-    `url = "${url}"`,
-    `http_headers = { Authorization = "Bearer ${key}" }`,
-    'default_tools_approval_mode = "approve"',
-  ]);
-  expect(JSON.parse(await entryFor(page, "OpenCode"))).toEqual({
-    mcp: { chorus: { type: "remote", url, oauth: false, headers } },
-  });
-  expect(JSON.parse(await entryFor(page, "OpenClaw"))).toEqual({
-    mcp: { servers: { chorus: { url, transport: "streamable-http", headers } } },
-  });
-  expect(parseYaml(await entryFor(page, "Hermes"))).toEqual({ mcp_servers: { chorus: { url, headers } } });
-  expect(await entryFor(page, "Other")).toBe(`${url}\nAuthorization: Bearer ${key}`);
+  expect(await copied(page, "Copy key")).toBe(key);
+  const [, ...args] = (await copied(page, "Copy plugin command")).split(" ");
+  const { output } = await runChorus({ args, env: { CHORUS_API_KEY: key } });
+  expect(output).toMatch(/Installed for Claude Code.*Connected to \S+ as Night builder/s);
+
+  const installCommand = await copied(page, "Copy install command");
+  expect(readFileSync("README.md", "utf8")).toContain(installCommand);
+  for (const [client, name] of Object.entries(CLIENT_NAMES)) {
+    await page.getByRole("tab", { name }).click();
+    expect(await copied(page, "Copy plugin command")).toBe(`chorus agents add --agents ${client} --url ${app.url}`);
+    expect(readFileSync(`docs/clients/${client}.md`, "utf8")).toContain(`chorus agents add --agents ${client}`);
+    expect(await page.getByText("type /hooks").count()).toBe(client === "codex" ? 1 : 0);
+  }
+  await page.getByRole("tab", { name: "Other" }).click();
+  expect(await copied(page, "Copy MCP entry")).toBe(`${app.url}/api/mcp\nAuthorization: Bearer ${key}`);
+  expect(await (await fetch(await copied(page, "Copy the skill's address"))).text()).toContain("name: chorus");
 
   await press(page, "Next");
   await see(page.getByText("Waiting for Night builder to check in"));
@@ -124,6 +122,7 @@ test("a reload keeps the place but not the key, and an early check-in counts", a
   await atStep(page, "Install");
   await page.reload();
   await see(page.getByText("this page no longer has it"));
+  await page.getByRole("tab", { name: "Other" }).click();
   expect(await page.getByLabel("MCP entry", { exact: true }).inputValue()).not.toContain(firstKey);
   await checkScreen(page, "wizard-lost-key");
   await press(page, "Next");
@@ -136,7 +135,7 @@ test("a reload keeps the place but not the key, and an early check-in counts", a
   await press(page, "Create another key");
   const entry = page.getByLabel("MCP entry", { exact: true });
   await expect.poll(() => entry.inputValue()).not.toContain("YOUR_KEY");
-  await (await app.connect(/Bearer ([^"]+)/.exec(await entry.inputValue())[1]))("chorus_checkin");
+  await (await app.connect(/Bearer (.+)/.exec(await entry.inputValue())[1]))("chorus_checkin");
   await press(page, "Next");
   await see(page.getByText("Reviewer has checked in."));
 

@@ -28,7 +28,7 @@ export default {
   agent: { title: "Create an agent", text: "An agent is the name and the permissions under which a client works." },
   key: {
     title: "Copy the key",
-    text: "{{agent}} signs in with this key. The next step fills it in for you.",
+    text: "{{agent}} signs in with this key. You paste it in the next step.",
     label: "API key",
     copy: "Copy key",
     once: "Copy it now. It is shown only this once.",
@@ -37,10 +37,26 @@ export default {
   },
   install: {
     title: "Connect your client",
-    text: "Give Chorus's address and the key to the client that {{agent}} runs in.",
+    text: "One command gives {{agent}}'s client the tools and teaches it the workflow.",
     clients: "Client",
     other: "Other",
-    addTo: "Add this to {{file}}, beside what is already there. Then restart {{client}}.",
+    command: {
+      label: "Install the chorus command",
+      hint: "In a checkout of Chorus, on the machine where {{client}} runs. Skip this if you have it.",
+      copy: "Copy install command",
+    },
+    plugin: {
+      label: "Add the plugin",
+      hint: "Paste the key when it asks. It ends by checking the connection.",
+      copy: "Copy plugin command",
+    },
+    restart: "Restart {{client}}",
+    trust: "Then type /hooks and trust Chorus's hooks. Until you do, Codex skips them.",
+    skills: {
+      label: "Skills",
+      hint: "Have the agent read this first. It names the other skills.",
+      copy: "Copy the skill's address",
+    },
     otherHint: "Any client that speaks MCP over Streamable HTTP needs this address and header.",
     entry: "MCP entry",
     copy: "Copy MCP entry",

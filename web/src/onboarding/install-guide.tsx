@@ -1,46 +1,114 @@
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
+import { CLIENT_NAMES, CLIENTS, type Client } from "../../../src/install/clients.ts";
 import { Notice } from "../ui/notice.tsx";
 import { usePreference } from "../ui/stored-state.ts";
 import { Tabs } from "../ui/tabs.tsx";
-import { CLIENTS, genericEntry } from "./clients.ts";
 import { CopyBox } from "./copy-box.tsx";
 
 export const MCP_URL = `${location.origin}/api/mcp`;
 
 const OTHER = "other";
+const KEY_PLACEHOLDER = "cho_YOUR_KEY";
+const INSTALL_COMMAND = "npm pack && npm install -g ./chorus-harness-*.tgz";
+
+/** The key is no part of it, and so stays out of the shell's history and the process list. */
+function addCommand(client: Client): string {
+  // A shell reads the brackets of an IPv6 address as a pattern.
+  const url = location.origin.includes("[") ? `"${location.origin}"` : location.origin;
+  return `chorus agents add --agents ${client} --url ${url}`;
+}
+
+function KeyBox({ apiKey }: { apiKey: string }): ReactNode {
+  const { t } = useTranslation("onboarding");
+  return <CopyBox label={t("key.label")} copyLabel={t("key.copy")} text={apiKey} />;
+}
 
 export function FreshKey({ apiKey }: { apiKey: string }): ReactNode {
   const { t } = useTranslation("onboarding");
   return (
     <>
       <Notice tone="amber">{t("key.once")}</Notice>
-      <CopyBox label={t("key.label")} copyLabel={t("key.copy")} text={apiKey} />
+      <KeyBox apiKey={apiKey} />
     </>
   );
 }
 
-export function InstallGuide({ apiKey }: { apiKey: string }): ReactNode {
+interface GuideProps {
+  /** Undefined after a reload. */
+  apiKey: string | undefined;
+  /** The key is on the screen already. */
+  keyIsShown?: boolean;
+}
+
+function PluginSteps({ client, apiKey, keyIsShown }: GuideProps & { client: Client }): ReactNode {
   const { t } = useTranslation("onboarding");
-  const [chosen, choose] = usePreference("onboarding.client", "claude-code");
-  const client = CLIENTS.find(({ id }) => id === chosen);
-  const options = CLIENTS.map(({ id, name }) => ({ value: id, label: name }));
+  const name = CLIENT_NAMES[client];
   return (
-    <Tabs
-      label={t("install.clients")}
-      value={client?.id ?? OTHER}
-      onChange={choose}
-      options={[...options, { value: OTHER, label: t("install.other") }]}
-    >
-      <p className="mb-3">
-        {client ? t("install.addTo", { file: client.file, client: client.name }) : t("install.otherHint")}
-      </p>
+    <ol className="list-decimal space-y-4 pl-5 marker:font-medium marker:text-muted">
+      <li>
+        <CopyBox
+          label={t("install.command.label")}
+          hint={t("install.command.hint", { client: name })}
+          copyLabel={t("install.command.copy")}
+          text={INSTALL_COMMAND}
+        />
+      </li>
+      <li>
+        <CopyBox
+          label={t("install.plugin.label")}
+          hint={t("install.plugin.hint")}
+          copyLabel={t("install.plugin.copy")}
+          text={addCommand(client)}
+        />
+        {apiKey && !keyIsShown && (
+          <div className="mt-3">
+            <KeyBox apiKey={apiKey} />
+          </div>
+        )}
+      </li>
+      <li>
+        <p className="font-medium">{t("install.restart", { client: name })}</p>
+        {client === "codex" && <p className="mt-1 text-muted">{t("install.trust")}</p>}
+      </li>
+    </ol>
+  );
+}
+
+function OtherClient({ apiKey = KEY_PLACEHOLDER }: GuideProps): ReactNode {
+  const { t } = useTranslation("onboarding");
+  return (
+    <div className="flex flex-col gap-4">
+      <p>{t("install.otherHint")}</p>
       <CopyBox
         label={t("install.entry")}
         copyLabel={t("install.copy")}
         hint={t("install.secret")}
-        text={(client?.entry ?? genericEntry)(MCP_URL, `Bearer ${apiKey}`)}
+        text={`${MCP_URL}\nAuthorization: Bearer ${apiKey}`}
       />
+      <CopyBox
+        label={t("install.skills.label")}
+        copyLabel={t("install.skills.copy")}
+        hint={t("install.skills.hint")}
+        text={`${location.origin}/skill/chorus/SKILL.md`}
+      />
+    </div>
+  );
+}
+
+export function InstallGuide(props: GuideProps): ReactNode {
+  const { t } = useTranslation("onboarding");
+  const [chosen, choose] = usePreference("onboarding.client", "claude-code");
+  const client = CLIENTS.find((id) => id === chosen);
+  const options = CLIENTS.map((id) => ({ value: id, label: CLIENT_NAMES[id] }));
+  return (
+    <Tabs<string>
+      label={t("install.clients")}
+      value={client ?? OTHER}
+      onChange={choose}
+      options={[...options, { value: OTHER, label: t("install.other") }]}
+    >
+      {client ? <PluginSteps client={client} {...props} /> : <OtherClient {...props} />}
     </Tabs>
   );
 }

@@ -20,8 +20,6 @@ const PROMISES = [
   ["verify", CircleCheck],
 ] as const;
 
-const KEY_PLACEHOLDER = "cho_YOUR_KEY";
-
 interface StepProps {
   agent: Agent;
   onBack(): void;
@@ -144,7 +142,7 @@ export function InstallStep({ agent, apiKey, onNewKey, ...moves }: KeyStepProps)
       buttons={<BackAndNext {...moves} />}
     >
       {!apiKey && <LostKey onNewKey={onNewKey} />}
-      <InstallGuide apiKey={apiKey ?? KEY_PLACEHOLDER} />
+      <InstallGuide apiKey={apiKey} />
     </StepCard>
   );
 }

@@ -25,7 +25,7 @@ export default {
   agent: { title: "创建智能体", text: "智能体就是客户端工作时使用的名称和权限。" },
   key: {
     title: "复制密钥",
-    text: "{{agent}} 使用此密钥登录。下一步会自动填入。",
+    text: "{{agent}} 使用此密钥登录。下一步需要粘贴它。",
     label: "API 密钥",
     copy: "复制密钥",
     once: "请立即复制，密钥只显示这一次。",
@@ -34,10 +34,26 @@ export default {
   },
   install: {
     title: "连接客户端",
-    text: "把 Chorus 的地址和密钥提供给运行 {{agent}} 的客户端。",
+    text: "一条命令即可为 {{agent}} 的客户端装好工具，并让它了解工作流程。",
     clients: "客户端",
     other: "其他",
-    addTo: "将以下内容添加到 {{file}}，保留原有内容，然后重启 {{client}}。",
+    command: {
+      label: "安装 chorus 命令",
+      hint: "在运行 {{client}} 的机器上，于 Chorus 的源码目录中执行。已安装可跳过。",
+      copy: "复制安装命令",
+    },
+    plugin: {
+      label: "添加插件",
+      hint: "按提示粘贴密钥，命令最后会检查连接。",
+      copy: "复制插件命令",
+    },
+    restart: "重启 {{client}}",
+    trust: "然后输入 /hooks 并信任 Chorus 的钩子，否则 Codex 会跳过它们。",
+    skills: {
+      label: "技能",
+      hint: "让智能体先阅读此文件，其中列出了其他技能。",
+      copy: "复制技能地址",
+    },
     otherHint: "任何支持 MCP Streamable HTTP 的客户端都可使用此地址和请求头。",
     entry: "MCP 配置",
     copy: "复制 MCP 配置",
