@@ -20,9 +20,8 @@ export function hostRoutes(options: AppOptions): Hono<Env> {
     }
 
     const agentUuid = await admit();
-    const stream = new EventStream();
+    const stream = new EventStream(c.req.raw);
     const send = (frame: HostFrame): void => stream.send(frame);
-    if (c.req.method === "HEAD") return stream.response;
 
     const stopListening = await database.listen(HOSTS_CHANNEL, (payload) => {
       // Null says that signals may have been missed.
@@ -41,8 +40,6 @@ export function hostRoutes(options: AppOptions): Hono<Env> {
       stopListening();
     });
     send({ type: "ready" });
-    c.req.raw.signal.addEventListener("abort", () => stream.end());
-    if (c.req.raw.signal.aborted) stream.end();
     return stream.response;
   });
 }

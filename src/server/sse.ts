@@ -11,9 +11,10 @@ export class EventStream {
 
   readonly response: Response;
   readonly #ended = new AbortController();
+  #unsent = "";
   #queue!: ReadableStreamDefaultController<Uint8Array>;
 
-  constructor() {
+  constructor(request: Request) {
     const body = new ReadableStream<Uint8Array>(
       {
         start: (queue) => {
@@ -26,10 +27,14 @@ export class EventStream {
     this.response = new Response(body, { headers: HEADERS });
     EventStream.openCount++;
     this.onEnd(() => EventStream.openCount--);
+    // Nobody would read, and so cancel, the body of a client that has already left, or of a HEAD, which Hono drops.
+    request.signal.addEventListener("abort", () => this.end());
+    if (request.signal.aborted || request.method === "HEAD") this.end();
   }
 
   onEnd(cleanUp: () => void): void {
-    this.#ended.signal.addEventListener("abort", cleanUp);
+    if (this.#ended.signal.aborted) cleanUp();
+    else this.#ended.signal.addEventListener("abort", cleanUp);
   }
 
   send(frame: object, id?: number): void {
@@ -47,13 +52,22 @@ export class EventStream {
 
   /** The reader gets what was sent so far, and resumes from there when it reconnects. */
   end(): void {
+    this.#flush();
     if (this.#ended.signal.aborted) return;
     this.#ended.abort();
     this.#queue.close();
   }
 
+  /** Frames that are sent together leave in one packet. */
   #write(text: string): void {
-    if (this.#ended.signal.aborted) return;
+    if (!this.#unsent) queueMicrotask(() => this.#flush());
+    this.#unsent += text;
+  }
+
+  #flush(): void {
+    const text = this.#unsent;
+    this.#unsent = "";
+    if (!text || this.#ended.signal.aborted) return;
     this.#queue.enqueue(encoder.encode(text));
     if ((this.#queue.desiredSize ?? 0) < 0) this.end();
   }

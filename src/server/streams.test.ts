@@ -18,10 +18,18 @@ async function listen(
   const reader = response.body.getReader();
   onTestFinished(() => reader.cancel());
 
+  const unread: string[] = [];
   async function next() {
-    const { value } = await reader.read();
-    if (!value) return undefined;
-    const [, id, data] = /^(?:id: (\d+)\n)?data: (.*)\n\n$/.exec(Buffer.from(value).toString());
+    if (unread.length === 0) {
+      const { value } = await reader.read();
+      if (!value) return undefined;
+      unread.push(
+        ...Buffer.from(value)
+          .toString()
+          .split(/(?<=\n\n)/),
+      );
+    }
+    const [, id, data] = /^(?:id: (\d+)\n)?data: (.*)\n\n$/.exec(unread.shift());
     return { id: id && Number(id), ...JSON.parse(data) };
   }
 

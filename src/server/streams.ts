@@ -39,15 +39,10 @@ export function streamRoutes(options: AppOptions): Hono<Env> {
     const { companyUuid } = caller;
     await feed.listen();
     const { cursor, reset } = await startingPoint(confineTo(companyUuid, db), lastSeenOf(c));
-    const stream = new EventStream();
+    const stream = new EventStream(c.req.raw);
     // A reset carries the id, so that a client cut off between the two frames is reset again.
     stream.send({ type: "ready" }, reset ? undefined : cursor);
     if (reset) stream.send({ type: "reset" }, cursor);
-    // Hono answers HEAD through this route and drops the body, which nobody would ever close.
-    if (c.req.method === "HEAD") {
-      stream.end();
-      return stream.response;
-    }
 
     async function endIfRightsChanged(): Promise<void> {
       const now = await callerOf(c, options).catch((error) => {
@@ -78,9 +73,6 @@ export function streamRoutes(options: AppOptions): Hono<Env> {
     }, KEEP_ALIVE_MS).unref();
     stream.onEnd(() => clearInterval(timer));
     stream.onEnd(feed.join(reader));
-    // A client that left while its stream was being set up never reads it, and so never cancels it.
-    c.req.raw.signal.addEventListener("abort", () => stream.end());
-    if (c.req.raw.signal.aborted) stream.end();
     return stream.response;
   }
 

@@ -27,6 +27,8 @@ const BATCH = 500;
 const LONGEST_REPLAY = 2000;
 const SHORTEST_KEPT_SECONDS = 5 * 60;
 const LONGEST_KEPT_SECONDS = 7 * 24 * 60 * 60;
+/** Nearly every tool call shows as presence, which would otherwise cost a packet to each reader. */
+const GATHER_PRESENCE_MS = 100;
 const RETRY_MS = 1000;
 
 /** Where a reader starts: just after `lastSeen` if all since then can be replayed, and otherwise at the present. */
@@ -76,6 +78,7 @@ export class EventFeed {
   readonly #database: Database;
   readonly #log: Logger;
   readonly #audiences = new Map<string, Audience>();
+  readonly #presence: PresenceSignal[] = [];
   #listening: Promise<unknown> | undefined;
 
   constructor(database: Database, log: Logger) {
@@ -90,9 +93,8 @@ export class EventFeed {
         for (const uuid of companyUuid === null ? this.#audiences.keys() : [companyUuid]) this.catchUp(uuid);
       }),
       this.#database.listen(PRESENCE_CHANNEL, (payload) => {
-        if (payload === null) return;
-        const { companyUuid, ...frame }: PresenceSignal = JSON.parse(payload);
-        for (const reader of this.#audiences.get(companyUuid)?.readers ?? []) reader.onPresence?.(frame);
+        if (payload !== null && this.#presence.push(JSON.parse(payload)) === 1)
+          setTimeout(() => this.#showPresence(), GATHER_PRESENCE_MS).unref();
       }),
     ]).catch((error) => {
       this.#listening = undefined;
@@ -118,6 +120,11 @@ export class EventFeed {
     if (!audience) return;
     audience.behind = true;
     if (!audience.reading) void this.#read(companyUuid, audience);
+  }
+
+  #showPresence(): void {
+    for (const { companyUuid, ...frame } of this.#presence.splice(0))
+      for (const reader of this.#audiences.get(companyUuid)?.readers ?? []) reader.onPresence?.(frame);
   }
 
   async #read(companyUuid: string, audience: Audience): Promise<void> {
