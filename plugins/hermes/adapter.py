@@ -94,6 +94,7 @@ class ChorusAdapter(BasePlatformAdapter):
     async def _stop(self, turn: Turn) -> None:
         """`/stop` ends the session's run and its children. Whatever outlives it has its tool calls refused."""
         deadline = time.monotonic() + STOP_SECONDS
-        await self._tell(turn, "/stop")
+        if not turn.is_done():
+            await self._tell(turn, "/stop")
         while turn.is_busy and time.monotonic() < deadline:
             await asyncio.sleep(TICK_SECONDS)

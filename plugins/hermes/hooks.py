@@ -96,10 +96,18 @@ class Hooks:
         if turn and isinstance(usage, dict):
             turn.count(usage)
 
-    def on_session_end(self, session_id: str = "", task_id: str = "", failed: bool = False, **_: Any) -> None:
+    def on_session_end(
+        self,
+        session_id: str = "",
+        task_id: str = "",
+        completed: bool = False,
+        interrupted: bool = False,
+        failed: bool = False,
+        **_: Any,
+    ) -> None:
         turn = self._conversations.turn_of(session_id, task_id)
         if turn and not self._children & {session_id, task_id}:
-            turn.failed = failed
+            turn.agent_ended(completed and not interrupted, failed)
 
     def subagent_start(
         self,

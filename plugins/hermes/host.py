@@ -144,7 +144,7 @@ class Host:
         refusal = await self._report_on(turn, agent)
         await asyncio.wait([agent])
         time_limit.cancel()
-        error = refusal or agent.exception()
+        error = agent.exception() or (agent.result()["outcome"] != "done" and refusal)
         end = {"outcome": "failed", "error": str(error)[:2000]} if error else agent.result()
         logger.info("Chorus: the turn for %r is over (%s).", turn.title, end["outcome"])
         # A server that cannot be told finds out from the silence.

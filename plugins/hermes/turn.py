@@ -36,8 +36,10 @@ class Turn:
         self.children: set[str] = set()
         self.is_busy = False
         self.failed = False
+        self.has_answered = False
         self.last_words = ""
         self._had_children = False
+        self._quiet_until = 0.0
         self._expected_until = time.monotonic() + START_SECONDS
 
     def stop(self, reason: str) -> None:
@@ -57,18 +59,23 @@ class Turn:
 
     def message_started(self) -> None:
         self.is_busy = True
+        self.has_answered = False
         self._expected_until = 0
 
     def agent_started(self, session_id: str) -> None:
         """Hermes also starts an agent of its own on a session, to review it, and that one is no part of a turn."""
         if self.is_busy:
             self.session_id = session_id
+            self.has_answered = False
             self._expected_until = 0
+
+    def agent_ended(self, completed: bool, failed: bool) -> None:
+        self.failed = failed
+        self.has_answered = completed and not failed and not self.stop_reason
 
     def message_ended(self, succeeded: bool) -> None:
         self.failed |= not succeeded
-        if self._had_children:
-            self._expected_until = max(self._expected_until, time.monotonic() + QUEUE_SECONDS)
+        self._quiet_until = time.monotonic() + (QUEUE_SECONDS if self._had_children else 0)
         self.is_busy = False
 
     def child_stopped(self, session_id: str) -> None:
@@ -76,10 +83,19 @@ class Turn:
         self._expected_until = time.monotonic() + CONTINUATION_SECONDS
         self.children.discard(session_id)
 
+    def _expects_nothing(self) -> bool:
+        return not self.children and time.monotonic() > self._expected_until
+
     def is_settled(self) -> bool:
-        return not self.children and time.monotonic() > self._expected_until and not self.is_busy
+        return self._expects_nothing() and not self.is_busy and time.monotonic() >= self._quiet_until
+
+    def is_done(self) -> bool:
+        """A stop that comes after the last answer, as when its tokens cross the budget, must not run the turn again."""
+        return self.has_answered and not self.failed and self._expects_nothing()
 
     def outcome(self) -> dict[str, str]:
+        if self.is_done():
+            return {"outcome": "done"}
         if self.stop_reason == "shutdown":
             return {"outcome": "shutdown"}
         if self.stop_reason == "out_of_reach":

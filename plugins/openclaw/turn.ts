@@ -22,7 +22,7 @@ export class GatewayTurn implements LiveTurn {
   readonly #usage: Usage = { inputTokens: 0, cachedTokens: 0, outputTokens: 0 };
   readonly #sessionKeys = new Set<string>();
   readonly #running = new Set<string>();
-  /** How the conversation's own session, not a subagent's, last ended a run. */
+  /** How the conversation's own session, not a subagent's, last ended a run. Unset if that was after a stop. */
   #lastEnd: AgentEvent["data"] | undefined;
 
   constructor(
@@ -43,8 +43,9 @@ export class GatewayTurn implements LiveTurn {
     });
     try {
       const first = await this.#firstRun();
-      if (first?.status === "ok") await this.#laterRuns();
+      const isOver = first?.status === "ok" ? await this.#laterRuns() : first !== undefined;
       const last = this.#lastEnd;
+      if (!isOver || (this.signal.aborted && !last)) return { outcome: "stopped" };
       if (first?.status === "ok" && last?.phase !== "error") return { outcome: "done" };
 
       const { error = "it ran out of time", stopReason } = (first?.status === "ok" ? last : first) ?? {};
@@ -78,7 +79,7 @@ export class GatewayTurn implements LiveTurn {
     if (phase === "start") this.#running.add(runId);
     if (phase === "end" || phase === "error") {
       this.#running.delete(runId);
-      if (!isSubagent(sessionKey)) this.#lastEnd = data;
+      if (!isSubagent(sessionKey)) this.#lastEnd = this.signal.aborted ? undefined : data;
     }
   }
 
@@ -107,13 +108,13 @@ export class GatewayTurn implements LiveTurn {
     return undefined;
   }
 
-  async #laterRuns(): Promise<void> {
-    let busyAt = Date.now();
-    while (!this.signal.aborted) {
+  /** False if the turn is stopped with work left. */
+  async #laterRuns(): Promise<boolean> {
+    for (let busyAt = Date.now(); ; await sleep(POLL_MS)) {
       const isBusy = (await this.#unfinishedTasks()).length > 0 || this.#running.size > 0;
       if (isBusy) busyAt = Date.now();
-      else if (!this.#lastEnd?.yielded || Date.now() - busyAt > CONTINUATION_MS) return;
-      await sleep(POLL_MS);
+      else if (!this.#lastEnd?.yielded || Date.now() - busyAt > CONTINUATION_MS) return true;
+      if (this.signal.aborted) return false;
     }
   }
 

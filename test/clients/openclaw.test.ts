@@ -22,6 +22,7 @@ function offlineOpenClaw(machine: Machine, model: Model, more = ""): void {
     },
   },
   agents: { defaults: { model: { primary: 'mock/m' } } },
+  logging: { file: '${join(machine.home, "openclaw.log")}' },
   update: { checkOnStart: false },
   gateway: { mode: 'local', bind: 'loopback', auth: { mode: 'token', token: 'dummy-token' } },
   ${more}
@@ -99,9 +100,9 @@ test("the gateway is woken by a stored wake, has its work reviewed, resumes, and
   const gateway = machine.start("openclaw", ["gateway", "run"]);
   await gateway.printed(/Chorus: the turn .* is over/);
 
-  const [first, ...others] = await turns();
+  // The reviewer's pass may wake the agent once more.
+  const first = (await turns()).at(-1);
   expect(first, gateway.output()).toMatchObject({ status: "ended", client: "openclaw" });
-  expect(others).toEqual([]);
   expect(await api.getTask({ taskUuid })).toMatchObject({ status: "done", selfVerified: false });
   expect(model.requestsOf("[build]")[2].results[1]).toContain("Have chorus-task-reviewer review it");
   expect(model.requestsOf("[Subagent Task]")[1].results[0]).toContain("A reviewer only reads");
@@ -109,7 +110,7 @@ test("the gateway is woken by a stored wake, has its work reviewed, resumes, and
   const { entries } = await api.getTurnOutput({ turnUuid: first.uuid });
   expect(entries).toContainEqual(expect.objectContaining({ type: "tool_call", tool: "chorus__chorus_finish_task" }));
   expect(entries.at(-1)).toMatchObject({ type: "text", text: "Verified by the reviewer." });
-  const calls = model.requests.filter(({ marker }) => marker).length;
+  const calls = ["[build]", "[Subagent Task]", "[judged]"].flatMap((marker) => scripts[marker]).length;
   expect(first.usage).toMatchObject({ inputTokens: calls * USAGE.input, outputTokens: calls * USAGE.output });
 
   await instruct("[linger] One more thing.");
@@ -117,6 +118,7 @@ test("the gateway is woken by a stored wake, has its work reviewed, resumes, and
   expect(model.requestsOf("[linger]")[0].text).toContain("Verified by the reviewer.");
   await api.interruptConversation({ conversationUuid });
 
-  await expect.poll(turns).toMatchObject([{ status: "interrupted", reason: "person" }, { status: "ended" }]);
+  await expect.poll(async () => (await turns())[0]).toMatchObject({ status: "interrupted", reason: "person" });
+  expect((await turns()).filter(({ prompt }) => prompt.includes("[build]"))).toHaveLength(1);
   await expect.poll(() => existsSync(`/proc/${readFileSync(pidFile, "utf8").trim()}`)).toBe(false);
 });

@@ -250,6 +250,19 @@ for (const { name, load, prefix, isMissing } of CLIENTS) {
       await gateway.call((await run(2)).session, tool);
     });
 
+    test("a stop while a subagent works is no finished turn, though the lead has said its last", async ({ world }) => {
+      const { gateway, instruct, run } = await stage(world);
+      await gateway.start();
+      const { turns } = await instruct(await world.task());
+      const { session } = await run(1);
+      await gateway.spawn(session, "Build it");
+      await gateway.answer(session, "Waiting for the worker.");
+
+      await gateway.stop();
+
+      expect(await turns()).toMatchObject([{ status: "interrupted", reason: "shutdown" }]);
+    });
+
     test("a run that fails pauses the conversation with its error", async ({ world }) => {
       const { gateway, instruct, run } = await stage(world);
       await gateway.start();
@@ -369,6 +382,19 @@ describe.skipIf(!pythonPath)("Hermes alone", () => {
     const { turns } = await instruct(await world.task());
 
     await expect.poll(turns).toMatchObject([{ reason: "failed", error: expect.stringContaining("did not start") }]);
+  });
+
+  test("a turn whose agent has answered is done, though a stop comes before its words are sent", async ({ world }) => {
+    const { gateway, instruct, run } = await stageOn(hermes, world);
+    await gateway.start();
+    const { turns } = await instruct(await world.task());
+    const { session } = await run(1);
+    await gateway.hook("on_session_end", session, { completed: true });
+
+    await gateway.send("stop", { text: "All done." });
+
+    expect(await turns()).toMatchObject([{ status: "ended" }]);
+    expect(gateway.aborted).toEqual([]);
   });
 
   test("CHORUS_WAKES=false keeps the gateway from being a host", async ({ world }) => {

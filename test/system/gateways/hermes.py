@@ -93,6 +93,10 @@ async def obey(command, name=None, chat=None, text=None, **kwargs):
         ctx.adapter = platform["adapter_factory"](None)
         return await ctx.adapter.connect(is_reconnect=False)
     if command == "stop":
+        if text:
+            # The last words are delivered only once the plugin has seen the stop.
+            [reply] = ctx.adapter.replies.values()
+            asyncio.get_running_loop().call_later(0.5, reply.set_result, text)
         return await ctx.adapter.disconnect()
     if command == "reply":
         return ctx.adapter.replies[chat].set_result(text)
