@@ -1,5 +1,6 @@
 import { realpathSync, statSync } from "node:fs";
 import { resolve } from "node:path";
+import { z } from "zod";
 import { type ConnectionFlags, resolveConnection } from "../client/connection.ts";
 import { ClientError } from "../client/errors.ts";
 import { ALLOW_LEVELS, BACKEND_NAMES, DEFAULT_ALLOW, DEFAULT_BACKEND } from "../daemon/choices.ts";
@@ -11,6 +12,7 @@ interface DaemonFlags extends ConnectionFlags {
   backend?: string;
   allow?: string;
   cwd?: string;
+  project?: string[];
 }
 
 function choose<Choice extends string>(setting: string, text: string, choices: readonly Choice[]): Choice {
@@ -25,6 +27,12 @@ function realFolder(path: string): string {
   return realpathSync.native(path);
 }
 
+function projectUuid(text: string): string {
+  const uuid = z.uuid().safeParse(text.trim()).data;
+  if (!uuid) throw new ClientError(`--project takes the uuid in a project's address, not "${text}".`);
+  return uuid.toLowerCase();
+}
+
 /** `chorus daemon`: runs turns until SIGINT or SIGTERM. */
 export function daemon(flags: DaemonFlags): Promise<void> {
   return reportingErrors(async () => {
@@ -36,10 +44,11 @@ export function daemon(flags: DaemonFlags): Promise<void> {
     );
     const allow = choose("--allow (CHORUS_ALLOW)", flags.allow ?? (CHORUS_ALLOW || DEFAULT_ALLOW), ALLOW_LEVELS);
     const folder = realFolder(flags.cwd ?? ".");
+    const projectUuids = (flags.project ?? []).map(projectUuid);
     const { url, key } = resolveConnection(flags);
 
     const stopping = new AbortController();
     void untilSignal().then(() => stopping.abort());
-    await runDaemon({ connection: { url, key }, backend, allow, folder }, stopping.signal);
+    await runDaemon({ connection: { url, key }, backend, allow, folder, projectUuids }, stopping.signal);
   });
 }

@@ -4,7 +4,12 @@ import type { Endpoint } from "./http.ts";
 
 export interface Connection extends Endpoint {
   key: string;
+  /** Inside a daemon's turn, the origin that takes this key's MCP calls. */
+  relay?: string;
 }
+
+/** The daemon sets it beside CHORUS_URL and CHORUS_API_KEY, and it holds for those two alone. */
+export const RELAY_VARIABLE = "CHORUS_DAEMON_RELAY";
 
 export interface ConnectionFlags {
   url?: string;
@@ -96,6 +101,9 @@ export function resolveConnection(
     return { url: parseUrl(saved.url), key: parseKey(saved.key), saved };
   }
   const key = parseKey(keyText);
+  const relay = env[RELAY_VARIABLE];
+  if (relay && givenUrl && givenUrl === env.CHORUS_URL && key === env.CHORUS_API_KEY)
+    return { url: givenUrl, key, relay };
   if (givenUrl) return { url: givenUrl, key };
   const { agents } = readConfig(path);
   const url = savedUrl(flags.agent ? [findAgent(agents, flags.agent)] : agents, key);

@@ -22,7 +22,7 @@ async function ask<Result>(
     "io.modelcontextprotocol/protocolVersion": REVISION,
     "io.modelcontextprotocol/clientCapabilities": {},
   };
-  const { json } = await exchange(connection, "/api/mcp", {
+  const { json } = await exchange({ ...connection, url: connection.relay ?? connection.url }, "/api/mcp", {
     method: "POST",
     headers: {
       accept: "application/json, text/event-stream",

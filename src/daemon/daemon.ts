@@ -3,6 +3,8 @@ import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { configPath } from "../client/config.ts";
 import type { Connection } from "../client/connection.ts";
+import { Refusal } from "../client/errors.ts";
+import { rest } from "../client/rest.ts";
 import { MAX_CAPACITY, type RegisteredHost } from "../features/wakes/protocol.ts";
 import { type HostEvent, runHost } from "../host/host.ts";
 import { messageOf } from "../host/running-turn.ts";
@@ -28,6 +30,8 @@ export interface DaemonOptions {
   allow: Allow;
   /** A real, absolute path. */
   folder: string;
+  /** Empty for all. */
+  projectUuids: string[];
 }
 
 async function keepTidy(workplaces: Workplaces, signal: AbortSignal): Promise<void> {
@@ -71,9 +75,16 @@ function greet({ agent, builtInPassword }: RegisteredHost, isFirst: boolean): vo
     );
 }
 
+/** A mistyped project would leave the daemon online and idle for ever. */
+async function checkProject(connection: Connection, uuid: string): Promise<void> {
+  await rest(connection, "GET", `/projects/${uuid}`).catch((error) => {
+    if (error instanceof Refusal && error.status === 404) say("warning", `--project ${uuid} names no project.`);
+  });
+}
+
 /** Runs turns until `signal` is aborted. Rejects when the key is refused, or another daemon takes this one's place. */
 export async function runDaemon(options: DaemonOptions, signal: AbortSignal): Promise<void> {
-  const { connection, allow, folder } = options;
+  const { connection, allow, folder, projectUuids } = options;
   const workplaces = await Workplaces.of(folder, dirname(configPath()));
   const daemon: Daemon = { connection, allow, workplaces, backend: BACKENDS[options.backend], agentName: "" };
   const capacity = workplaces.repository ? MAX_CAPACITY : 1;
@@ -83,6 +94,7 @@ export async function runDaemon(options: DaemonOptions, signal: AbortSignal): Pr
     switch (event.type) {
       case "online":
         greet(event.host, !daemon.agentName);
+        if (!daemon.agentName) for (const uuid of projectUuids) void checkProject({ ...connection, signal }, uuid);
         daemon.agentName = event.host.agent.name;
         break;
       case "offline":
@@ -105,6 +117,7 @@ export async function runDaemon(options: DaemonOptions, signal: AbortSignal): Pr
     await runHost({
       connection,
       registration: { client: options.backend, machine: hostname(), directory: folder, capacity },
+      projectUuids,
       runTurn: (turn, progress) => runTurn(daemon, turn, progress),
       signal,
       onEvent,

@@ -13,12 +13,7 @@ export interface GitOptions {
  * Git runs programs that its configuration names, and those may be files in the work tree, which the agent writes:
  * hooks in `.husky`, a filter that is a script. The daemon's git runs none of them.
  */
-const SETTINGS: [string, string][] = [
-  ["core.hooksPath", devNull],
-  ["core.fsmonitor", "false"],
-  ["submodule.recurse", "false"],
-  ["core.quotePath", "false"],
-];
+const SETTINGS = [`core.hooksPath=${devNull}`, "core.fsmonitor=", "submodule.recurse=false", "core.quotePath=false"];
 
 /** Without it, a large file would be committed in place of its pointer. It runs nothing from the work tree. */
 const TRUSTED_FILTER = "lfs";
@@ -26,27 +21,24 @@ const TRUSTED_FILTER = "lfs";
 /** These would turn every command to the repository of whoever started the daemon. */
 export const REDIRECTING_VARIABLES = { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined };
 
-function run(args: string[], settings: [string, string][], { input, env }: GitOptions): Promise<Buffer> {
-  const configured = settings.flatMap(([key, value], index) => [
-    [`GIT_CONFIG_KEY_${index}`, key],
-    [`GIT_CONFIG_VALUE_${index}`, value],
-  ]);
+/** The settings that disarm a configured filter or hook, given one of its keys. */
+function switchOff(key: string): string[] {
+  const [, section, name] = /^(filter|hook)\.(.+)\.\w+$/.exec(key) ?? [];
+  if (section === "hook") return [`hook.${name}.enabled=false`];
+  if (!section || name === TRUSTED_FILTER) return [];
+  return ["clean", "smudge", "process", "required"].map((setting) => `filter.${name}.${setting}=`);
+}
+
+function run(args: string[], settings: string[], { input, env }: GitOptions): Promise<Buffer> {
+  const configured = settings.flatMap((setting) => ["-c", setting]);
   const options = {
-    env: {
-      ...process.env,
-      ...REDIRECTING_VARIABLES,
-      ...Object.fromEntries(configured),
-      GIT_CONFIG_COUNT: String(settings.length),
-      GIT_TERMINAL_PROMPT: "0",
-      LC_ALL: "C",
-      ...env,
-    },
+    env: { ...process.env, ...REDIRECTING_VARIABLES, GIT_TERMINAL_PROMPT: "0", LC_ALL: "C", ...env },
     encoding: "buffer" as const,
     maxBuffer: 256 * 1024 * 1024,
     windowsHide: true,
   };
   return new Promise((resolve, reject) => {
-    const child = execFile("git", args, options, (error, stdout, stderr) => {
+    const child = execFile("git", [...configured, ...args], options, (error, stdout, stderr) => {
       if (!error) resolve(stdout);
       else reject(typeof error.code === "number" ? new GitError(`git: ${stderr.toString().trim()}`) : error);
     });
@@ -57,26 +49,17 @@ function run(args: string[], settings: [string, string][], { input, env }: GitOp
 /** Git, pointed at one repository or worktree. No argument passes through a shell. */
 export class Git {
   readonly #location: string[];
-  readonly #settings: [string, string][];
+  readonly #settings: string[];
 
-  private constructor(location: string[], settings: [string, string][]) {
+  private constructor(location: string[], settings: string[]) {
     this.#location = location;
     this.#settings = settings;
   }
 
-  /** The repository that holds `folder`, with the filters that it configures now switched off. */
+  /** The repository that holds `folder`, with the filters and hooks that it configures now switched off. */
   static async in(folder: string): Promise<Git> {
-    const names = await run(["-C", folder, "config", "--list", "--name-only", "-z"], SETTINGS, {});
-    const filters = new Set(
-      names
-        .toString()
-        .split("\0")
-        .flatMap((name) => /^filter\.(.+)\.\w+$/s.exec(name)?.[1] ?? []),
-    );
-    filters.delete(TRUSTED_FILTER);
-    const switchedOff = [...filters].flatMap((filter) =>
-      ["clean", "smudge", "process", "required"].map((key): [string, string] => [`filter.${filter}.${key}`, ""]),
-    );
+    const keys = await run(["-C", folder, "config", "--list", "--name-only", "-z"], SETTINGS, {});
+    const switchedOff = new Set(keys.toString().split("\0").flatMap(switchOff));
     return new Git(["-C", folder], [...SETTINGS, ...switchedOff]);
   }
 

@@ -57,3 +57,5 @@ process.on("message", (message: ToGuard) => {
   else if (!ending) start(message);
 });
 for (const event of ["disconnect", "SIGTERM", "SIGINT", "SIGHUP"]) process.on(event, stop);
+// The daemon may have died while this file was loading.
+if (!process.connected) stop();

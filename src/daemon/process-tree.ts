@@ -16,6 +16,15 @@ interface Process {
   marked: boolean;
 }
 
+function carries(pid: string, mark: string): boolean {
+  try {
+    return readFileSync(`/proc/${pid}/environ`).includes(mark);
+  } catch {
+    // A process may hide its environment. Its group or its parent still finds it.
+    return false;
+  }
+}
+
 function linuxProcesses(mark: string): Process[] {
   return readdirSync("/proc")
     .filter((name) => /^\d+$/.test(name))
@@ -24,10 +33,10 @@ function linuxProcesses(mark: string): Process[] {
         const stat = readFileSync(`/proc/${pid}/stat`, "utf8");
         const [state, parent, group] = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
         if (state === "Z") return [];
-        const marked = readFileSync(`/proc/${pid}/environ`).includes(mark);
+        const marked = carries(pid, mark);
         return [{ pid: Number(pid), parent: Number(parent), group: Number(group), marked }];
       } catch {
-        // It has just ended, or it is another user's.
+        // It has just ended.
         return [];
       }
     });

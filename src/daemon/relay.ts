@@ -51,7 +51,7 @@ function refuse(response: ServerResponse, status: number, error: string): void {
  * client prints. So the daemon can commit at the very moment of a submission, and knows whether the client connected.
  */
 export class Relay {
-  /** Whether the client has got as far as the tools. */
+  /** Whether the client has listed the tools. A call proves less, since it may be a hook's. */
   connected = false;
   /** Why the last request failed, with `passing` if the server was only out of reach. */
   failure: { message: string; passing: boolean } | undefined;
@@ -100,7 +100,7 @@ export class Relay {
     const sender = message.method === "tools/call" && given && this.intercept({ name, arguments: given });
     if (!sender) {
       const answer = await this.#forward(request, body, gone.signal);
-      if (answer.statusCode === 200 && /^tools\//.test(message.method ?? "")) this.connected = true;
+      if (answer.statusCode === 200 && message.method === "tools/list") this.connected = true;
       response.writeHead(answer.statusCode ?? 502, answer.headers).flushHeaders();
       return pipeline(answer, response);
     }
@@ -139,6 +139,8 @@ export class Relay {
         delete answer.headers.connection;
         return answer;
       } catch (error) {
+        // The client hung up, which says nothing about the server.
+        signal.throwIfAborted();
         const { code, message } = error as NodeJS.ErrnoException;
         this.failure = { message: `Chorus is out of reach (${code ?? message}).`, passing: true };
         if (code !== "ECONNREFUSED" || performance.now() > deadline) throw new Error(this.failure.message);

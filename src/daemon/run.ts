@@ -39,6 +39,7 @@ export async function runOnce({
   const stop = (): void => stopping.abort();
   let hadSession = false;
   let isDisconnected = false;
+  let isFinished = false;
   let conclusion: { failure: string | undefined } | undefined;
 
   const listener: Listener = {
@@ -55,6 +56,10 @@ export async function runOnce({
     usage: (totals) => progress.usage(totals),
     concluded(failure) {
       conclusion = { failure };
+    },
+    finished() {
+      isFinished = true;
+      progress.finished();
     },
     disconnected() {
       isDisconnected = true;
@@ -75,7 +80,7 @@ export async function runOnce({
   function judge(exit: ClientExit): TurnEnd {
     const { title } = backend;
     const failed = (error: string): TurnEnd => ({ outcome: "failed", error });
-    const succeeded = exit.code === 0 && conclusion && !conclusion.failure;
+    const succeeded = isFinished || (exit.code === 0 && conclusion && !conclusion.failure);
     if (exit.error) return failed(`${title} did not start (${exit.error}). Check ${backend.pathVariable}.`);
     if (isDisconnected || (!relay.connected && (succeeded || relay.failure))) {
       const cause = relay.failure?.message ?? "Check that its settings do not block or replace the MCP server chorus.";

@@ -54,8 +54,9 @@ export function attachChanges({ connection, worktree, progress, author, mask }: 
     const made = await commit(taskUuid, title).catch((error) => {
       progress.output({ type: "error", text: `The work on "${title}" was not committed. ${messageOf(error)}` });
     });
-    const { refused } = await send({ ...args, ...made?.change });
+    const { refused } = await send({ ...args, commit: made?.change?.commit, diff: made?.change?.diff });
     if (refused) await made?.undo();
+    // A round that got no diff comes back through `changeFor`, which says why.
     else if (made?.change) announce(title, made.change);
   }
 

@@ -1,4 +1,4 @@
-import type { Connection } from "../client/connection.ts";
+import { type Connection, RELAY_VARIABLE } from "../client/connection.ts";
 import type { Turn, TurnEnd } from "../features/wakes/protocol.ts";
 import type { Progress } from "../host/host.ts";
 import type { Backend } from "./backends/backend.ts";
@@ -31,7 +31,7 @@ const LIMITS: Record<Allow, string> = {
 function aboutThisMachine(allow: Allow, { worktree }: Workplace): string {
   const commits =
     worktree && allow !== "chorus"
-      ? `You are in a git worktree of your own, on the branch ${worktree.branch}; stay on it. When you submit a task, all changes here are committed and attached to it for you, so submit one task before you edit for the next.`
+      ? `You are in a git worktree of your own, on the branch ${worktree.branch}; stay on it. Do not commit: when you submit a task, all changes here are committed and attached to it for you. So run one worker at a time, and submit each task before editing for the next.`
       : "";
   return `${commits} ${LIMITS[allow]}`.trim();
 }
@@ -52,6 +52,7 @@ async function work(
     : () => undefined;
   const relay = new Relay(connection, turn.uuid, intercept);
   const mcpUrl = await relay.open();
+  env[RELAY_VARIABLE] = new URL(mcpUrl).origin;
   const prompt = `${turn.prompt}\n\n${aboutThisMachine(allow, workplace)}`.trim();
   const run = (resume: Turn["resume"]): Promise<RunEnd> =>
     runOnce({ backend, program, prompt, invocation: { allow, mcpUrl, resume, env }, workplace, relay, progress, mask });
@@ -65,6 +66,7 @@ async function work(
       progress.output({ type: "notice", text: `${backend.title} could not resume its session, and starts afresh.` });
       end = await run(null);
     }
+    if (end.outcome === "done") progress.finished();
     return { outcome: end.outcome, error: end.error };
   } finally {
     await relay.close();

@@ -59,6 +59,17 @@ describe.skipIf(!gitPath)("a task's change", { timeout: 60_000 }, () => {
     expect(linesIn((await submit(place, "A", { "a.txt": "a1\nb\na2\n" })).diff)).toEqual(["+a1", "+a2"]);
   });
 
+  test.for(["merge", "rebase"])("leaves out what a %s brought in from the repository's branch", async (command) => {
+    const { repository, enter } = await scene();
+    const place = await enter();
+    await submit(place, "A", { "a.txt": "a\n" });
+    writeFiles(repository, { "README.md": "Somebody else's\n" });
+    git(repository, "commit", "-am", "Upstream");
+    git(place.cwd, command, "main");
+    expect(filesIn((await submit(place, "B", { "b.txt": "b\n" })).diff)).toEqual(["b.txt"]);
+    expect(linesIn((await submit(place, "A", { "a.txt": "a2\n" })).diff)).toEqual(["+a2"]);
+  });
+
   test("includes the agent's own commits, and what a refused submission committed", async () => {
     const place = await (await scene()).enter();
     writeFiles(place.cwd, { "refused.txt": "x\n" });

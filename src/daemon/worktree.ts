@@ -4,9 +4,10 @@ import { dirname, join } from "node:path";
 import type { Git, GitOptions } from "./git.ts";
 import type { JsonFile } from "./json-file.ts";
 
-/** The commits that one submission added to the branch. */
+/** What one submission added to the branch. */
 interface Span {
   taskUuid: string;
+  /** A commit or a tree. */
   from: string;
   to: string;
 }
@@ -15,7 +16,7 @@ export interface WorktreeRecord {
   name: string;
   /** The commit that the branch started from. */
   base: string;
-  /** End to end from `base`, so that each change on the branch is in some task's diff. */
+  /** End to end from `base`, so that each change made on the branch is in some task's diff. */
   spans: Span[];
 }
 
@@ -39,6 +40,7 @@ const STATUS = ["status", "--porcelain", "-z", "--no-renames", "--ignore-submodu
 
 /** One conversation's work tree. It uses git's plumbing, which opens no editor, signs nothing and starts no upkeep. */
 export class Worktree {
+  readonly #repository: Git;
   readonly #git: Git;
   /** Sees no work tree, so that no `.gitattributes` there can hide a file's lines from the reviewer. */
   readonly #objects: Git;
@@ -52,6 +54,7 @@ export class Worktree {
     file: JsonFile<WorktreeRecord>,
     record: WorktreeRecord,
   ) {
+    this.#repository = repository;
     this.#git = repository.at(gitDir, folder);
     this.#objects = repository.at(gitDir, dirname(file.path));
     this.#file = file;
@@ -79,12 +82,10 @@ export class Worktree {
    */
   async submit(commit: Commit): Promise<{ change: Change | undefined; undo(): Promise<void> }> {
     const before = this.#record;
-    const span = {
-      taskUuid: commit.taskUuid,
-      from: before.spans.at(-1)?.to ?? before.base,
-      to: await this.#commitAll(commit),
-    };
-    const spans = span.from === span.to ? before.spans : [...before.spans, span];
+    const [submitted, to] = [before.spans.at(-1)?.to ?? before.base, await this.#commitAll(commit)];
+    const from = await this.#withUpstream(submitted, to);
+    const isEmpty = (await this.#treeOf(from)) === (await this.#treeOf(to));
+    const spans = isEmpty ? before.spans : [...before.spans, { taskUuid: commit.taskUuid, from, to }];
     const own = spans.filter(({ taskUuid }) => taskUuid === commit.taskUuid);
     const last = own.at(-1);
     const change = last && { commit: last.to, diff: await this.#diffOf(own) };
@@ -107,7 +108,7 @@ export class Worktree {
     });
 
     const [tree, head] = [await git.text(["write-tree"]), await this.head()];
-    if (tree === (await git.text(["rev-parse", `${head}^{tree}`]))) return head;
+    if (tree === (await this.#treeOf(head))) return head;
     const identity = ["AUTHOR", "COMMITTER"].flatMap((role) => [
       [`GIT_${role}_NAME`, `${author} (Chorus)`],
       [`GIT_${role}_EMAIL`, "agent@chorus.invalid"],
@@ -120,26 +121,43 @@ export class Worktree {
     return commit;
   }
 
-  /** One patch where the spans can be joined. If another task changed one of their files in between, one per span. */
+  #treeOf(commit: string): Promise<string> {
+    return this.#git.text(["rev-parse", `${commit}^{tree}`]);
+  }
+
+  /** What was submitted, plus what a merge or rebase has since brought into `head` from the repository's own branch. */
+  async #withUpstream(submitted: string, head: string): Promise<string> {
+    const now = await this.#repository.attempt(["merge-base", "HEAD", head]);
+    const then = now && (await this.#repository.attempt(["merge-base", now, submitted]));
+    return (now && then && then !== now && (await this.#replay(then, now, submitted))) || submitted;
+  }
+
+  /** One patch where the spans can be joined. If anything else changed one of their files in between, one per span. */
   async #diffOf(spans: Span[]): Promise<string> {
-    const index = join(dirname(this.#file.path), `${randomUUID()}.index`);
-    const options = { env: { GIT_INDEX_FILE: index } };
     const patches: { from: string; to: string }[] = [];
     for (const { from, to } of spans) {
       const previous = patches.at(-1);
-      const joined =
-        previous && (await this.#replay(from, to, previous.to, options).finally(() => rm(index, { force: true })));
+      const joined = previous && (await this.#replay(from, to, previous.to));
       if (previous && joined) previous.to = joined;
       else patches.push({ from, to });
     }
     const diff = ["diff-tree", "-p", "-M", "--no-ext-diff", "--no-textconv"];
-    const texts = await Promise.all(patches.map(({ from, to }) => this.#objects.bytes([...diff, from, to], options)));
+    const texts = await this.#withBlankIndex((options) =>
+      Promise.all(patches.map(({ from, to }) => this.#objects.bytes([...diff, from, to], options))),
+    );
     return Buffer.concat(texts).toString();
   }
 
   /** The tree `onto` with the files that changed between `from` and `to`, unless `onto` has other versions of them. */
-  async #replay(from: string, to: string, onto: string, options: GitOptions): Promise<string | undefined> {
-    const merged = await this.#objects.attempt(["read-tree", "-i", "-m", "--aggressive", from, onto, to], options);
-    return merged === undefined ? undefined : this.#objects.attempt(["write-tree"], options);
+  #replay(from: string, to: string, onto: string): Promise<string | undefined> {
+    return this.#withBlankIndex(async (options) => {
+      const merged = await this.#objects.attempt(["read-tree", "-i", "-m", "--aggressive", from, onto, to], options);
+      return merged === undefined ? undefined : this.#objects.attempt(["write-tree"], options);
+    });
+  }
+
+  #withBlankIndex<Result>(use: (options: GitOptions) => Promise<Result>): Promise<Result> {
+    const index = join(dirname(this.#file.path), `${randomUUID()}.index`);
+    return use({ env: { GIT_INDEX_FILE: index } }).finally(() => rm(index, { force: true }));
   }
 }

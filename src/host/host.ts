@@ -32,6 +32,8 @@ export type HostEvent =
 export interface HostOptions {
   connection: Connection;
   registration: HostRegistration;
+  /** Take only these projects' turns. */
+  projectUuids?: string[];
   runTurn: RunTurn;
   /** Abort it to shut down. Running turns are stopped, and run again when a host is back. */
   signal: AbortSignal;
@@ -42,7 +44,8 @@ export interface HostOptions {
  * Speaks the host protocol (docs/hosts.md) until `signal` is aborted, and resolves when every turn has ended.
  * It rejects with a `Refusal`, also after ending every turn, when the key is refused or another host replaces it.
  */
-export async function runHost({ connection, registration, runTurn, signal, onEvent }: HostOptions): Promise<void> {
+export async function runHost(options: HostOptions): Promise<void> {
+  const { connection, registration, projectUuids = [], runTurn, signal, onEvent } = options;
   const [shutdown, hangUp] = [new AbortController(), new AbortController()];
   setMaxListeners(0, shutdown.signal, hangUp.signal);
   const endpoint = { ...connection, timeoutMs: CALL_LIMIT_MS, signal: hangUp.signal };
@@ -60,8 +63,13 @@ export async function runHost({ connection, registration, runTurn, signal, onEve
     bell.ring();
   }
 
+  function register(): Promise<RegisteredHost> {
+    const headers = projectUuids.length > 0 ? { "x-chorus-project": projectUuids.join(",") } : endpoint.headers;
+    return rest({ ...endpoint, headers }, "POST", "/hosts", { body: registration });
+  }
+
   async function take(turnUuid: string): Promise<Turn | null> {
-    const registered = host ?? (await rest<RegisteredHost>(endpoint, "POST", "/hosts", { body: registration }));
+    const registered = host ?? (await register());
     const isKnown = registered === host;
     host = registered;
     try {

@@ -40,6 +40,8 @@ export interface Progress {
   session(sessionId: string): void;
   /** Set it to supply the commit and diff of each round that the turn opens without one. */
   changeFor: (submission: Submission) => Promise<Pick<TurnChange, "commit" | "diff">>;
+  /** Says that the client has done all its work, so that a stop which comes after this leaves the turn `done`. */
+  finished(): void;
   /** Resolves once the server has all that was said, and `changeFor` has answered every submission so far. */
   flush(): Promise<void>;
 }
@@ -73,6 +75,7 @@ export class RunningTurn implements Progress {
   readonly #facts: Pick<Report, "sessionId"> & { usage?: Usage } = {};
   readonly #answered = new Set<string>();
   #number = 0;
+  #isFinished = false;
   #reports: Promise<void> = Promise.resolve();
   #refusal: string | undefined;
   #outOfReach: NodeJS.Timeout | undefined;
@@ -101,6 +104,10 @@ export class RunningTurn implements Progress {
   session(sessionId: string): void {
     this.#facts.sessionId = sessionId;
     this.reportSoon();
+  }
+
+  finished(): void {
+    this.#isFinished ||= !this.signal.aborted;
   }
 
   reportSoon(): void {
@@ -140,7 +147,7 @@ export class RunningTurn implements Progress {
     const own = await runTurn(this.turn, this).catch(
       (error): TurnEnd => ({ outcome: "failed", error: messageOf(error) }),
     );
-    const stop: StopReason | undefined = this.signal.reason;
+    const stop: StopReason | undefined = this.#isFinished ? undefined : this.signal.reason;
     const end = this.#endAfter(stop, own);
     clearTimeout(timeLimit);
     running = false;

@@ -3,19 +3,20 @@ import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { BACKEND_NAMES } from "../../src/daemon/choices.ts";
 import { evidenceFor } from "../api/harness/steps.ts";
+import { createTeam, type Team } from "../clients/support/team.ts";
 import { gitPath } from "../support/programs.ts";
 import { scratchDir } from "../support/scratch.ts";
 import { onPostgres, runChorus, type ServerProcess, startChorus } from "../support/server-process.ts";
 import { LONG_ENOUGH, mention, taskInput } from "../support/world.ts";
+import { conversationOf } from "./daemon/conversation.ts";
 import { git, scratchRepository, writeFiles } from "./daemon/git.ts";
 import { createMachine, isAlive, QUICKLY, type Run } from "./daemon/machine.ts";
-import { conversationOf, createTeam, type Team } from "./daemon/team.ts";
 
 let server: ServerProcess;
 let team: Team;
 
 async function scene(title = "Export to CSV") {
-  const [agent, machine] = [await team.agent(), await createMachine(server.url)];
+  const [agent, machine] = [await team.agent("admin", "builder"), await createMachine(server.url)];
   const newIdea = async (name: string): Promise<string> =>
     (await team.lead.api.createIdea({ projectUuid: team.projectUuid, title: name })).uuid;
   const ideaUuid = await newIdea(title);
@@ -24,10 +25,10 @@ async function scene(title = "Export to CSV") {
 }
 
 /** A task in a project of its own, which the run then claims. */
-async function claimNewTask(run: Run, { title = "Write the exporter" } = {}) {
+async function claimNewTask(run: Run, { title = "Write the exporter", leaseSeconds = 3600 } = {}) {
   const { uuid: projectUuid } = await team.lead.api.createProject({ name: "Tasks" });
   await team.lead.api.createTasks({ projectUuid, tasks: [taskInput(title)] });
-  return { ...(await run.call("chorus_claim_next_task", { projectUuid })).task, projectUuid };
+  return { ...(await run.call("chorus_claim_next_task", { projectUuid, leaseSeconds })).task, projectUuid };
 }
 
 function finishing(task) {
@@ -45,7 +46,7 @@ async function stopInInbox({ uuid }: { uuid: string }) {
 describe.skipIf(!gitPath || process.platform === "win32")("chorus daemon", () => {
   beforeAll(async () => {
     server = await startChorus({ env: await onPostgres() });
-    team = await createTeam(server.url);
+    team = await createTeam(server);
   });
   afterAll(() => server.stop());
 
@@ -120,7 +121,7 @@ describe.skipIf(!gitPath || process.platform === "win32")("chorus daemon", () =>
       expect([second.session, second.cwd]).toEqual([first.session, first.cwd]);
       expect((await talk.output()).filter(({ type }) => type !== "notice")).toMatchObject([
         { type: "tool_call", tool: "chorus_list_projects", text: "{}" },
-        { type: "tool_result", tool: "chorus_list_projects", text: expect.stringContaining("Shop") },
+        { type: "tool_result", tool: "chorus_list_projects", text: expect.stringContaining(team.projectUuid) },
         { type: "text", text: "I hold [CHORUS_API_KEY] and [MODEL_API_KEY]." },
       ]);
 
@@ -164,6 +165,7 @@ describe.skipIf(!gitPath || process.platform === "win32")("chorus daemon", () =>
     [["--backend", "vim"], /--backend .* claude-code, codex, opencode/],
     [["--allow", "most"], /--allow .* chorus, edits, all/],
     [["--cwd", "nowhere"], /nowhere is not a directory/],
+    [["--project", "Shop"], /--project takes the uuid/],
     [["--api-key", "cho_wrong"], /key/],
   ] as const)("%j is refused with its remedy", async ([args, message]) => {
     const env = { CHORUS_URL: server.url, PATH: scratchDir("bin") };
@@ -189,6 +191,48 @@ describe.skipIf(!gitPath || process.platform === "win32")("chorus daemon", () =>
       expect(await talk.read()).toMatchObject({ state: "idle", turns: 1 });
     }
     expect(machine.runs.map(({ prompt }) => /Job number (\d)/.exec(prompt)[1]).sort()).toEqual([..."012345678"]);
+  });
+
+  test("with --project, a daemon leaves other projects' work alone", async () => {
+    const { agent, machine, talk } = await scene();
+    const { uuid: projectUuid } = await team.lead.api.createProject({ name: "Other" });
+    const { uuid } = await team.lead.api.createIdea({ projectUuid, title: "Other idea" });
+    await talk.instruct("Not here");
+    await conversationOf(team, agent.uuid, uuid).instruct("Mine");
+    const daemon = machine.daemon(agent, { args: ["--project", projectUuid, "--project", agent.uuid] });
+    expect((await machine.nextRun()).prompt).toContain("Mine");
+    await daemon.printed(new RegExp(`warning +--project ${agent.uuid} names no project`));
+    expect((await talk.read()).state).toBe("pending");
+  });
+
+  test("chorus mcp call inside a turn gets the real diff, and a task that changed nothing gets no made-up one", async () => {
+    const { agent, machine, talk } = await scene();
+    machine.daemon(agent);
+    await talk.instruct("Go");
+    const run = await machine.nextRun();
+    const madeUp = { commit: "made up", diff: "made up" };
+    const idle = await claimNewTask(run);
+    await run.text("chorus_finish_task", { ...finishing(idle), ...madeUp });
+    expect(await changeOf(idle)).toEqual({ commit: null, diff: null });
+
+    const task = await claimNewTask(run);
+    writeFiles(run.cwd, { "a.txt": "a\n" });
+    const args = ["mcp", "call", "chorus_finish_task", JSON.stringify({ ...finishing(task), ...madeUp })];
+    expect(await runChorus({ args, env: run.env })).toMatchObject({ code: 0 });
+    expect(filesIn(await changeOf(task))).toEqual(["a.txt"]);
+    expect((await talk.output()).map(({ text }) => text)).toContain(`"${idle.title}" changed no file.`);
+  });
+
+  test("a turn that finishes as it spends the last of the budget is done, and does not run again", async () => {
+    const { agent, machine, talk } = await scene();
+    await team.lead.api.setWakeSettings({ agentUuid: agent.uuid, dailyTokenBudget: 100 });
+    machine.daemon(agent, { args: ["--backend", "codex"] });
+    await talk.instruct("Go");
+    const run = await machine.nextRun();
+    await run.say("All done.");
+    run.end();
+    expect((await talk.ended(1)).status).toBe("ended");
+    expect((await talk.read()).waiting).toEqual([]);
   });
 
   test("outside a repository, conversations run in place and one at a time", async () => {
@@ -242,7 +286,7 @@ describe.skipIf(!gitPath || process.platform === "win32")("chorus daemon", () =>
     machine.daemon(agent);
     await talk.instruct("Go");
     const run = await machine.nextRun();
-    const task = await claimNewTask(run);
+    const task = await claimNewTask(run, { leaseSeconds: 5 });
     const runaway = await run.runAway({ deaf: true });
     const leaseEnd = async () => Date.parse((await agent.api.getTask({ taskUuid: task.uuid })).attempt.leaseEndsAt);
     await expect.poll(leaseEnd, QUICKLY).toBeGreaterThan(Date.parse(task.attempt.leaseEndsAt));

@@ -18,6 +18,7 @@ export function addDaemonCommands(program: Command): void {
     .option("--backend <client>", `${BACKEND_NAMES.join(", ")} (CHORUS_BACKEND, default ${DEFAULT_BACKEND})`)
     .option("--cwd <path>", "the repository to work in (default: the current directory)")
     .option("--allow <level>", `${ALLOW_LEVELS.join(", ")} (CHORUS_ALLOW, default ${DEFAULT_ALLOW})`)
+    .option("--project <uuid...>", "take only these projects' work (default: every project's)")
     .addHelpText("after", MORE_HELP)
     .action(async (flags) => (await import("../daemon.ts")).daemon(flags));
 }

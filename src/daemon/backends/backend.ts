@@ -20,6 +20,8 @@ export interface Listener {
   usage(totals: Usage): void;
   /** The client's own account of how it went: why it failed, or undefined. The last one stands. */
   concluded(failure: string | undefined): void;
+  /** The work is done, and only the exit is to come. */
+  finished(): void;
   /** The client goes on without Chorus's tools. */
   disconnected(): void;
 }

@@ -44,7 +44,7 @@ type Event =
       model_usage_since_last_result?: Record<string, ModelUsage>;
     };
 
-/** An `Edit` rule covers every tool that writes files. `//` starts at the root of the file system. */
+/** An `Edit` rule with a path covers every tool that writes files. `//` starts at the root of the file system. */
 const PROTECTION = PROTECTED_NAMES.flatMap((name) => [`Edit(//**/${name})`, `Edit(//**/${name}/**)`]);
 
 /** Naming the tools leaves out those that need no permission and reach further: schedules, the user's other sessions. */
@@ -56,7 +56,10 @@ const RULES: Record<Allow, { allowed: string[]; denied: string[]; tools?: string
   chorus: { allowed: [], denied: [], tools: READING },
   edits: { allowed: ["Edit(./**)"], denied: PROTECTION, tools: `${READING},${EDITING}` },
   // Not bypassPermissions, which Claude Code refuses to root, as in most containers.
-  all: { allowed: ["Bash", "PowerShell", "Read", "Edit", "WebFetch", "WebSearch"], denied: [] },
+  all: {
+    allowed: ["Bash", "PowerShell", "Read", "Edit", "Write", "NotebookEdit", "WebFetch", "WebSearch"],
+    denied: [],
+  },
 };
 
 function fromMessage(usage: MessageUsage): Usage {

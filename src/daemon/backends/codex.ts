@@ -101,7 +101,8 @@ export const codex: Backend<Event> = {
             cachedTokens: Math.max(0, cached - before.cachedTokens),
             outputTokens: Math.max(0, output - before.outputTokens),
           });
-          return listener.concluded(undefined);
+          // Only now are its tokens known, and a spent budget would stop it before it has exited.
+          return listener.finished();
         }
         case "turn.failed":
           return listener.concluded(event.error.message);

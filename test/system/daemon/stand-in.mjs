@@ -149,7 +149,12 @@ const client = CLIENTS[args[0]]();
 const session = client.resume ?? randomUUID();
 const sessionFile = join(env.HOME, `session-${session}`);
 if (!client.resume) writeFileSync(sessionFile, "0");
-if (!existsSync(sessionFile)) quit(`No conversation found with session ID: ${session}`);
+if (!existsSync(sessionFile)) {
+  // As Claude Code does, it hangs up on a connection that it has begun.
+  const headers = { authorization: client.authorization };
+  await once(request(client.url, { method: "POST", headers }).end("{}"), "finish");
+  quit(`No conversation found with session ID: ${session}`);
+}
 const before = Number(readFileSync(sessionFile, "utf8"));
 let steps = before;
 

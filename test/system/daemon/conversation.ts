@@ -1,28 +1,11 @@
 import { expect } from "vitest";
-import { agentClient, personClient, type Send } from "../../support/clients.ts";
+import type { Person } from "../../support/clients.ts";
 
 const PATIENTLY = { interval: 50, timeout: 180_000 };
 
-/** The default user of a running server, signed in, with a new project. */
-export async function createTeam(url: string) {
-  const send: Send = (path, init) => fetch(url + path, { ...init, headers: { origin: url, ...init?.headers } });
-  const lead = await personClient(send, "admin@chorus.local", "chorus");
-  const { uuid: projectUuid } = await lead.api.createProject({ name: "Shop" });
-  return {
-    lead,
-    projectUuid: projectUuid as string,
-    async agent(preset = "admin", name = "builder") {
-      const { uuid } = await lead.api.createAgent({ name, roles: [preset] });
-      return agentClient(send, { uuid, name, key: (await lead.api.createApiKey({ agentUuid: uuid })).key });
-    },
-  };
-}
-
-export type Team = Awaited<ReturnType<typeof createTeam>>;
-
 /** An agent's conversation about one entity, as its owner sees it. */
 export function conversationOf(
-  { lead: { api } }: Pick<Team, "lead">,
+  { lead: { api } }: { lead: Person },
   agentUuid: string,
   entityUuid: string,
   entityType = "idea",
