@@ -16,15 +16,15 @@ export async function demo({ port = "0", beat = BEAT_MS }: { port?: string; beat
   const stopRequested = untilSignal().then(() => stopping.abort());
   const dataDir = await mkdtemp(join(tmpdir(), "chorus-demo-"));
   try {
-    const server = await startServer(
-      readConfig({ port, dataDir }, { LOG_LEVEL: "warn" }, Boolean(process.stdout.isTTY)),
-    );
-    console.log(
-      "  This is a demo. Open the address above and clear your Inbox; Ctrl-C ends it and deletes its data.\n" +
-        "  In the project, the Workspace button shows the agents at work.\n",
-    );
+    const config = readConfig({ port, dataDir }, { LOG_LEVEL: "warn" }, Boolean(process.stdout.isTTY));
+    // Cookies ignore ports, so on localhost this sign-in would replace the one to the person's real server.
+    const localName = "127.0.0.1";
+    const server = await startServer({ ...config, localName });
+    const url = `http://${localName}:${server.port}`;
+    console.log(`  This is a demo. Open ${url} and clear your Inbox; Ctrl-C ends it and deletes its data.`);
+    console.log("  In the project, the Workspace button shows the agents at work.\n");
     const login = { email: DEFAULT_EMAIL, password: BUILT_IN_PASSWORD };
-    const playing = playDemo({ url: `http://127.0.0.1:${server.port}`, login, beatMs: beat, signal: stopping.signal });
+    const playing = playDemo({ url, login, beatMs: beat, signal: stopping.signal });
     await Promise.all([playing, stopRequested]).finally(server.stop);
   } finally {
     await rm(dataDir, { recursive: true, force: true });
