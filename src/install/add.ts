@@ -12,8 +12,8 @@ const INSTALLERS: Record<Client, () => Promise<{ install: Installer }>> = {
   "claude-code": () => import("./claude-code.ts"),
   codex: () => import("./codex.ts"),
   opencode: () => import("./opencode.ts"),
-  openclaw: () => import(["./openclaw", "ts"].join(".")), // PENDING
-  hermes: () => import(["./hermes", "ts"].join(".")), // PENDING
+  openclaw: () => import("./openclaw.ts"),
+  hermes: () => import("./hermes.ts"),
 };
 
 async function installFor(client: Client, setup: Omit<Setup, "bundle">): Promise<Installed> {
