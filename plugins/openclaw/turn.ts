@@ -46,7 +46,10 @@ export class GatewayTurn implements LiveTurn {
       const isOver = first?.status === "ok" ? await this.#laterRuns() : first !== undefined;
       const last = this.#lastEnd;
       if (!isOver || (this.signal.aborted && !last)) return { outcome: "stopped" };
-      if (first?.status === "ok" && last?.phase !== "error") return { outcome: "done" };
+      if (first?.status === "ok" && last?.phase !== "error") {
+        this.progress.finished();
+        return { outcome: "done" };
+      }
 
       const { error = "it ran out of time", stopReason } = (first?.status === "ok" ? last : first) ?? {};
       if (stopReason === "restart") return { outcome: "crashed", error: "OpenClaw's gateway restarted." };

@@ -1,8 +1,8 @@
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { Client as ClientV1 } from "@modelcontextprotocol/sdk/client/index.js";
 import { StreamableHTTPClientTransport as TransportV1 } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
-import { expect } from "vitest";
-import { DatabaseBusyError, DatabaseUnavailableError } from "../../src/db/errors.ts";
+import { sql } from "kysely";
+import { expect, onTestFinished } from "vitest";
 import { createApp } from "../../src/server/app.ts";
 import { TOOLS } from "../../src/server/tools.ts";
 import { agentClient } from "../support/clients.ts";
@@ -164,22 +164,20 @@ test.for(Object.keys(SDKS))("the official %s lists tools, calls them and reads r
 });
 
 test.for([
-  [500, "INTERNAL_ERROR", new Error("a stored secret")],
-  [503, "DATABASE_ERROR", new DatabaseBusyError()],
-  [503, "DATABASE_ERROR", new DatabaseUnavailableError("a stored secret")],
+  [500, "INTERNAL_ERROR", "internal_error"],
+  [503, "DATABASE_ERROR", "admin_shutdown"],
 ])(
   "a fault in mid-call is an HTTP %i %s and no tool result, and undoes the call",
-  async ([status, code, fault], { world }) => {
+  async ([status, code, sqlState], { world }) => {
     const database = await sharedDatabase();
     // Fails the call's last statement, which stores its events.
-    const db = database.db.withPlugin({
-      transformQuery({ node }) {
-        if (node.kind === "InsertQueryNode" && node.into?.table.identifier.name === "events") throw fault;
-        return node;
-      },
-      transformResult: async ({ result }) => result,
-    });
-    const app = createApp({ database: { ...database, db }, log: silentLog, publicUrl: undefined, webRoot: undefined });
+    const fault = `
+      create function fault() returns trigger language plpgsql as $$ begin raise ${sqlState} using message = 'a stored secret'; end $$;
+      create trigger fault before insert on events for each row
+        when (new.payload->>'projectUuid' = '${world.projectUuid}') execute function fault()`;
+    await sql.raw(fault).execute(database.db);
+    onTestFinished(() => sql`drop function fault cascade`.execute(database.db));
+    const app = createApp({ database, log: silentLog, publicUrl: undefined, webRoot: undefined });
     const replies: Response[] = [];
     const pm = agentClient(
       async (path, init) => {

@@ -232,7 +232,7 @@ export const rules = {
     refuseIf(task.status !== "to_verify");
     rules.verdict(state, task, by, pass);
     if (pass && (by === "person" || state.policy.verifier !== "human")) rules.verify(state, task, by);
-    if (!pass && !isBlocked(state, task)) rules.reopen(state, task, by, false);
+    if (!pass && (by === "person" || !isBlocked(state, task))) rules.reopen(state, task, by, true);
   },
 
   close(state: State, task: Task, by: Actor) {
