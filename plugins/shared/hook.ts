@@ -5,13 +5,19 @@
  *   hook.cjs heartbeat   renews the leases of the subagent that the event is about
  *   hook.cjs headers     prints the header for the MCP entry, so that no file of the client holds a key
  */
+import { existsSync, writeFile } from "node:fs";
+import { join } from "node:path";
 import { json } from "node:stream/consumers";
 import { handle, heartbeat, type Payload } from "./hook-events.ts";
 import { connect, installedAgent, reviewerOf } from "./installed.ts";
 
-const [mode, role] = process.argv.slice(2);
+const [mode, role, condition] = process.argv.slice(2);
+
+/** There once the guard has run. Codex skips hooks that are not trusted, and any agent could then use that key. */
+const GUARD_RAN = join(__dirname, "guard-ran");
 
 function headers(): object {
+  if (condition === "if-guarded" && !existsSync(GUARD_RAN)) return {};
   const installed = installedAgent(__dirname);
   const connection = role === "reviewer" ? reviewerOf(installed) : connect(__dirname);
   // Claude Code names the entry's address. Codex's is the installed one, whatever CHORUS_URL says.
@@ -22,6 +28,7 @@ function headers(): object {
 async function answer(): Promise<object | undefined> {
   if (mode === "headers") return headers();
   const payload = (await json(process.stdin)) as Payload;
+  if (!mode && payload.hook_event_name === "PreToolUse" && !existsSync(GUARD_RAN)) writeFile(GUARD_RAN, "", () => {});
   const output = await (mode === "heartbeat" ? heartbeat : handle)(payload, __dirname);
   return output && { hookSpecificOutput: { hookEventName: payload.hook_event_name, ...output } };
 }

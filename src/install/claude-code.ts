@@ -33,8 +33,8 @@ export const install: Installer = async (setup) => {
     rules.filter((rule) => !permissions?.allow?.includes(rule)).map((rule) => [["permissions", "allow", -1], rule]),
   );
 
-  const edited = await save(state, settings);
   await copyPlugin(setup, plugin);
+  const edited = await save(state, settings);
   const ownServer = reviewer && {
     type: "http",
     url: `${reviewer.url}/api/mcp`,

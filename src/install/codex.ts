@@ -58,13 +58,17 @@ export const install: Installer = async (setup) => {
     servers.chorus = pointAt(agent.url, helper, servers.chorus);
     servers.chorus.http_headers_helper_env_vars = ["CHORUS_URL", "CHORUS_API_KEY", "CHORUS_AGENT_PROFILE"];
     if (!reviewer) return void delete servers[REVIEWER_SERVER];
-    servers[REVIEWER_SERVER] = pointAt(reviewer.url, `${command} headers reviewer`, servers[REVIEWER_SERVER]);
+    servers[REVIEWER_SERVER] = pointAt(
+      reviewer.url,
+      `${command} headers reviewer if-guarded`,
+      servers[REVIEWER_SERVER],
+    );
     servers[REVIEWER_SERVER].enabled_tools = REVIEWING_AND_DECIDING_TOOLS;
   });
   const hooks = await planJson<Hooks>(join(root, "hooks.json"), (saved) => mergeHooks(command, saved));
 
-  const edited = await save(config, hooks);
   await copyPlugin(setup, plugin);
+  const edited = await save(config, hooks);
   await writeFile(helper, `${process.platform === "win32" ? "@" : "#!/bin/sh\nexec "}${command} headers\n`, {
     mode: 0o755,
   });
@@ -75,6 +79,9 @@ export const install: Installer = async (setup) => {
     notes: [
       "Chorus's tools are allowed without asking.",
       "Restart Codex, type /hooks and trust Chorus's hooks. Until you do, Codex skips them without a word.",
+      ...(reviewer
+        ? ["The reviewers get their key once those hooks have run: have Codex check in, then restart it."]
+        : []),
     ],
   };
 };

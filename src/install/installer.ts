@@ -27,7 +27,7 @@ export interface Installed {
 
 /**
  * Each `src/install/<client>.ts` exports one as `install`. It prints nothing, asks nothing and starts no program. A
- * second run leaves the same files. It edits the client's settings before it copies anything, so that a file that it
+ * second run leaves the same files. It reads the client's settings before it writes anything, so that a file that it
  * cannot read stops it, with a `StartupError`, while all is still as it was.
  */
 export type Installer = (setup: Setup) => Promise<Installed>;

@@ -26,8 +26,8 @@ export const install: Installer = async (setup) => {
   const files = ["opencode.json", "opencode.jsonc"].map((name) => join(root, name)).filter(existsSync);
   const plans = await Promise.all(files.map((file) => planJson<Config>(file, (saved) => reconcile(agent.url, saved))));
 
-  await save(...plans);
   await copyPlugin(setup, plugin);
+  await save(...plans);
   await writeText(loader, 'export { ChorusPlugin } from "../chorus/plugin.mjs";\n');
   return { paths: [plugin, loader], notes: ["Restart OpenCode."] };
 };

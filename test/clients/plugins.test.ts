@@ -132,6 +132,11 @@ describe.each(DRIVERS)("$title", (driver) => {
     await machine.install(driver.client, agent, { CHORUS_REVIEWER_API_KEY: reviewer.key });
     const pass = (notes) => ({ tool: "chorus_review_task", args: { taskUuid, verdict: "pass", notes } });
     const server = driver.reviewerServer;
+    if (driver.client === "codex") {
+      // As the installer asks, so that the hooks have been seen to run.
+      model.script("FIRST", [{ tool: "chorus_checkin" }]);
+      await driver.run(machine, "FIRST");
+    }
     model.script("LEAD", [
       ...claimAndFinish(team.projectUuid),
       { ...pass("By the worker."), server, insist: true },
@@ -201,4 +206,21 @@ test("Codex lets the daemon's address and key replace those of the installed ent
   });
 
   expect(jsonIn(model.requestsOf("WHO")[1].results[0]).agent.uuid).toBe(given.uuid);
+});
+
+test("until its hooks are trusted, Codex works but offers nobody the reviewers' key", async ({
+  team,
+  model,
+  machine,
+}) => {
+  const [agent, reviewer] = [await team.agent("admin"), await team.agent("admin", "Reviewer")];
+  offlineCodex(machine, model);
+  await machine.install("codex", agent, { CHORUS_REVIEWER_API_KEY: reviewer.key });
+  model.script("WHO", [{ tool: "chorus_checkin" }]);
+
+  await machine.run("codex", ["exec", "WHO"]);
+
+  const { results, tools } = model.requestsOf("WHO").at(-1);
+  expect(jsonIn(results[0]).agent.uuid).toBe(agent.uuid);
+  expect(tools.filter((tool) => tool.includes("reviewer"))).toEqual([]);
 });

@@ -5,6 +5,7 @@ import { parse as parseToml } from "@decimalturn/toml-patch";
 import { parse as parseJson } from "jsonc-parser";
 import { expect } from "vitest";
 import { parse as parseYaml } from "yaml";
+import { CLIENT_NAMES, CLIENTS } from "../../../src/install/clients.ts";
 import { freePort } from "../../support/ports.ts";
 import { test } from "./support.ts";
 
@@ -200,7 +201,12 @@ test("a second agent's key goes to the reviewers, stays on the next run, and can
   const frontMatter = () => parseYaml(home.read(".claude/agents/chorus-task-reviewer.md").split("---")[1]);
   const servers = () => parseToml(home.read(".codex/config.toml")).mcp_servers;
   expect(keyFrom(frontMatter().mcpServers[0]["chorus-reviewer"].headersHelper, home)).toBe(reviewer.key);
-  expect(keyFrom(servers()["chorus-reviewer"].http_headers_helper, home)).toBe(reviewer.key);
+  const inCodex = () => keyFrom(servers()["chorus-reviewer"].http_headers_helper, home);
+  expect(inCodex()).toBeUndefined();
+  const guard = JSON.parse(home.read(".codex/hooks.json")).hooks.PreToolUse[0].hooks[0].command;
+  const input = JSON.stringify({ hook_event_name: "PreToolUse", tool_name: "Bash" });
+  execSync(guard, { input, env: { HOME: home.path, PATH: dirname(process.execPath) } });
+  expect(inCodex()).toBe(reviewer.key);
   expect(frontMatter().tools).not.toMatch(/Bash|Edit|Write|mcp__chorus__/);
   expect(parseToml(home.read(".codex/agents/chorus-task-reviewer.toml")).developer_instructions).toContain("VERDICT:");
 
@@ -208,4 +214,15 @@ test("a second agent's key goes to the reviewers, stays on the next run, and can
   expect(frontMatter().mcpServers).toBeUndefined();
   expect(Object.keys(servers())).toEqual(["chorus"]);
   expect(JSON.stringify(filesOf(home))).not.toContain(reviewer.key);
+});
+
+test("a folder of the user's own is never replaced by the plugin", async ({ team, home }) => {
+  home.write(".claude/skills/chorus/SKILL.md", "Mine");
+  await expect(home.install("claude-code", await team.agent())).rejects.toThrow(/Move it away/);
+  expect(Object.keys(filesOf(home)).sort()).toEqual([".chorus/config.json", ".claude/skills/chorus/SKILL.md"]);
+});
+
+test("one command installs for every client", async ({ team, home }) => {
+  const output = await home.install(CLIENTS.join(), await team.agent());
+  for (const name of Object.values(CLIENT_NAMES)) expect(output).toContain(`Installed for ${name}:`);
 });

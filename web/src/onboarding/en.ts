@@ -42,7 +42,7 @@ export default {
     other: "Other",
     command: {
       label: "Install the chorus command",
-      hint: "In a checkout of Chorus, on the machine where {{client}} runs. Skip this if you have it.",
+      hint: "After npm ci in a checkout of Chorus, on the machine where {{client}} runs. Skip this if you have it.",
       copy: "Copy install command",
     },
     plugin: {

@@ -45,7 +45,7 @@ function PluginSteps({ client, apiKey, keyIsShown }: GuideProps & { client: Clie
   const { t } = useTranslation("onboarding");
   const name = CLIENT_NAMES[client];
   return (
-    <ol className="list-decimal space-y-4 pl-5 marker:font-medium marker:text-muted">
+    <ol className="list-decimal space-y-4 pl-4 *:pl-1.5 marker:font-medium marker:text-muted">
       <li>
         <CopyBox
           label={t("install.command.label")}

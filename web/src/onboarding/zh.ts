@@ -39,7 +39,7 @@ export default {
     other: "其他",
     command: {
       label: "安装 chorus 命令",
-      hint: "在运行 {{client}} 的机器上，于 Chorus 的源码目录中执行。已安装可跳过。",
+      hint: "在运行 {{client}} 的机器上，于 Chorus 的源码目录中先运行 npm ci，再执行此命令。已安装可跳过。",
       copy: "复制安装命令",
     },
     plugin: {
