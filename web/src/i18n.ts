@@ -11,12 +11,12 @@ import inbox from "./inbox/en.ts";
 import language from "./language/en.ts";
 import type login from "./login/en.ts";
 import notifications from "./notifications/en.ts";
-import onboarding from "./onboarding/en.ts";
+import type onboarding from "./onboarding/en.ts";
 import type people from "./people/en.ts";
 import projects from "./projects/en.ts";
 import proposals from "./proposals/en.ts";
 import search from "./search/en.ts";
-import settings from "./settings/en.ts";
+import type settings from "./settings/en.ts";
 import shared from "./shared/en.ts";
 import shell from "./shell/en.ts";
 import tasks from "./tasks/en.ts";
@@ -34,11 +34,9 @@ const en = {
   inbox,
   language,
   notifications,
-  onboarding,
   search,
   projects,
   proposals,
-  settings,
   shared,
   shell,
   tasks,
@@ -49,7 +47,9 @@ const en = {
 interface OnDemand {
   admin: typeof admin;
   login: typeof login;
+  onboarding: typeof onboarding;
   people: typeof people;
+  settings: typeof settings;
   workspace: typeof workspace;
 }
 

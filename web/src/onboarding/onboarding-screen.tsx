@@ -1,3 +1,4 @@
+import "../settings/words.ts";
 import { useNavigate, useSearch } from "@tanstack/react-router";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";

@@ -1,3 +1,4 @@
+import "./words.ts";
 import { Link } from "@tanstack/react-router";
 import { Bot, ChevronRight, Pencil, Plus, Trash2 } from "lucide-react";
 import type { ReactNode } from "react";

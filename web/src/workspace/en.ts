@@ -61,6 +61,7 @@ export default {
     task_assigned: "{{name}} assigned “{{title}}”",
     task_reopened: "{{name}} sent “{{title}}” back",
     task_verified: "{{name}} verified “{{title}}”",
+    task_unblocked: "{{name}} unblocked “{{title}}”",
     task_lease_lapsed: "The lease on “{{title}}” lapsed",
     idea_claimed: "{{name}} assigned the idea",
     proposal_approved: "{{name}} approved “{{title}}”",

@@ -61,6 +61,7 @@ export default {
     task_assigned: "{{name}} 分配了“{{title}}”",
     task_reopened: "{{name}} 退回了“{{title}}”",
     task_verified: "{{name}} 验收了“{{title}}”",
+    task_unblocked: "{{name}} 解除了“{{title}}”的阻塞",
     task_lease_lapsed: "“{{title}}”的租约已过期",
     idea_claimed: "{{name}} 分配了此想法",
     proposal_approved: "{{name}} 批准了“{{title}}”",
