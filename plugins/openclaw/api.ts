@@ -15,7 +15,7 @@ export interface Message {
   usage?: { input?: number; output?: number; cacheRead?: number; cacheWrite?: number };
 }
 
-export interface HookContext {
+interface HookContext {
   sessionKey?: string;
   /** Changes under the same key when the user starts afresh. */
   sessionId?: string;
@@ -41,7 +41,7 @@ interface Hooks {
   subagent_spawned: Hook<{ childSessionKey: string }>;
 }
 
-export interface FinishedToolCall {
+interface FinishedToolCall {
   toolName: string;
   toolCallId: string;
   args: Record<string, unknown>;
@@ -82,7 +82,7 @@ export interface TaskRun {
 
 type BySession<Calls> = { bindSession(session: { sessionKey: string }): Calls };
 
-export interface McpServer {
+interface McpServer {
   url?: string;
   headers?: Record<string, string>;
 }

@@ -5,7 +5,7 @@ import { WORDING } from "./wording.ts";
 const INERT = /[\p{L}\p{N} _./:=,@%+-]|'[^']*'|"[^"$`\\]*"/u.source;
 const READING_COMMAND = new RegExp(`^(?:cat|head|tail|nl|wc|ls|grep)(?: (?:${INERT})*)?$`, "u");
 
-export interface ToolRequest {
+interface ToolRequest {
   tool: string;
   args: Record<string, unknown>;
   /** The type of the subagent that asks. */

@@ -10,7 +10,7 @@ export const TRIGGERS = {
   taskVerified: ["chorus_review_task", "chorus_admin_verify_task"],
 };
 
-export interface ToolUse {
+interface ToolUse {
   /** With or without the client's prefix. */
   tool: string;
   args: Record<string, unknown>;

@@ -25,7 +25,7 @@ export interface Subagent {
   kind: string;
 }
 
-export interface Opened {
+interface Opened {
   sessionUuid: string;
   /** What to tell the subagent. */
   text: string;

@@ -21,3 +21,7 @@ export class Refusal extends ClientError {
 
 /** A tool answered with a failure. The message is the server's own, and says what to do next. */
 export class ToolFailure extends ClientError {}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

@@ -1,6 +1,6 @@
 import { type Endpoint, exchange, notChorus } from "./http.ts";
 
-export interface RestOptions {
+interface RestOptions {
   body?: unknown;
   query?: Record<string, string | number | boolean | undefined>;
   /** Makes a write safe to repeat after `Unreachable`. */

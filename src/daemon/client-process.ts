@@ -13,7 +13,7 @@ const STDERR_KEPT = 4_000;
 /** A process that escaped the tree could hold the pipes open for ever. */
 const DRAIN_MS = 2_000;
 
-export interface ClientRun extends Launch {
+interface ClientRun extends Launch {
   prompt: string;
   /** A descriptor that stays open until the last process has ended, even if the daemon is killed. */
   lock: number;

@@ -3,11 +3,10 @@ import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { configPath } from "../client/config.ts";
 import type { Connection } from "../client/connection.ts";
-import { Refusal } from "../client/errors.ts";
+import { messageOf, Refusal } from "../client/errors.ts";
 import { rest } from "../client/rest.ts";
 import { MAX_CAPACITY, type RegisteredHost } from "../features/wakes/protocol.ts";
 import { type HostEvent, runHost } from "../host/host.ts";
-import { messageOf } from "../host/running-turn.ts";
 import { VERSION } from "../version.ts";
 import { BACKENDS } from "./backends/index.ts";
 import type { Allow, BackendName } from "./choices.ts";
@@ -24,7 +23,7 @@ const ALLOWED: Record<Allow, string> = {
   all: "any command",
 };
 
-export interface DaemonOptions {
+interface DaemonOptions {
   connection: Connection;
   backend: BackendName;
   allow: Allow;

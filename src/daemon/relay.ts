@@ -6,9 +6,9 @@ import type { AddressInfo } from "node:net";
 import { buffer } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
 import type { Connection } from "../client/connection.ts";
+import { messageOf } from "../client/errors.ts";
 import { TURN_HEADER } from "../features/wakes/protocol.ts";
 import { backOff } from "../host/retry.ts";
-import { messageOf } from "../host/running-turn.ts";
 
 const MCP_PATH = "/api/mcp";
 /** A call waits this long for a server that is restarting. Clients give up on a call after a minute. */

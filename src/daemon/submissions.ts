@@ -1,9 +1,9 @@
 import { z } from "zod";
 import type { Connection } from "../client/connection.ts";
+import { messageOf } from "../client/errors.ts";
 import { rest } from "../client/rest.ts";
 import { clip } from "../core/text.ts";
 import type { Progress } from "../host/host.ts";
-import { messageOf } from "../host/running-turn.ts";
 import { fitDiff } from "./fit-diff.ts";
 import { oneLine } from "./names.ts";
 import { oneAtATime } from "./one-at-a-time.ts";

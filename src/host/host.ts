@@ -29,7 +29,7 @@ export type HostEvent =
   | { type: "started"; turn: Turn }
   | { type: "ended"; turn: Turn; result: TurnResult };
 
-export interface HostOptions {
+interface HostOptions {
   connection: Connection;
   registration: HostRegistration;
   /** Take only these projects' turns. */

@@ -6,7 +6,7 @@ const FIRST_DELAY_MS = 250;
 const LONGEST_DELAY_MS = 10_000;
 
 /** Whether the same call may succeed later. A status without Chorus's own code comes from a proxy. */
-export function isPassing(error: unknown): error is Error {
+function isPassing(error: unknown): error is Error {
   if (error instanceof Unreachable) return true;
   return error instanceof Refusal && (error.status >= 500 || error.status === 429 || error.code.startsWith("HTTP_"));
 }

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { Refusal } from "../client/errors.ts";
+import { messageOf, Refusal } from "../client/errors.ts";
 import type { Endpoint } from "../client/http.ts";
 import { rest } from "../client/rest.ts";
 import { clip } from "../core/text.ts";
@@ -60,10 +60,6 @@ const OUTCOME_OF_STOP: Partial<Record<StopReason, TurnEnd>> = {
   shutdown: { outcome: "shutdown" },
   out_of_reach: { outcome: "crashed", error: "The host could not reach the server, and ended the client." },
 };
-
-export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
-}
 
 /** One turn's dealings with the server, from its first report to its end. */
 export class RunningTurn implements Progress {

@@ -1,4 +1,4 @@
-import { join, resolve } from "node:path";
+import { expandPath } from "../expand-path.ts";
 import type { Variables } from "./env-file.ts";
 import type { JsonEdit } from "./files.ts";
 import type { Setup } from "./installer.ts";
@@ -34,6 +34,5 @@ export function pointAt(
 /** The path in a variable, which may start with `~`. */
 export function pathIn(value: string | undefined, home: string): string | undefined {
   const path = value?.trim();
-  if (!path) return undefined;
-  return /^~($|[\\/])/.test(path) ? join(home, path.slice(1)) : resolve(path);
+  return path ? expandPath(path, home) : undefined;
 }

@@ -1,8 +1,8 @@
 import { BlockList, isIP } from "node:net";
 import { homedir } from "node:os";
-import { join, resolve } from "node:path";
 import type { LevelWithSilent } from "pino";
 import type { DatabaseLocation } from "../db/database.ts";
+import { expandPath } from "../expand-path.ts";
 import type { Login } from "../features/accounts/default-user.ts";
 import { isPasswordHash, type SuperAdmin } from "../features/accounts/secrets.ts";
 import { isEmail } from "../features/accounts/users.ts";
@@ -47,8 +47,9 @@ const LOG_LEVELS = ["trace", "debug", "info", "warn", "error", "fatal", "silent"
 export function readConfig(flags: ServerFlags, env: Environment, isTerminal: boolean): Config {
   const port = flag("--port", flags.port) ?? variable(env, "PORT");
   const hostname = flag("--hostname", flags.hostname) ?? variable(env, "CHORUS_HOSTNAME");
-  const dataDir = toPath(
+  const dataDir = expandPath(
     (flag("--data-dir", flags.dataDir) ?? variable(env, "CHORUS_DATA_DIR"))?.value ?? DEFAULT_DATA_DIR,
+    homedir(),
   );
   const url = readDatabaseUrl(env);
   const publicUrl = variable(env, "CHORUS_PUBLIC_URL");
@@ -112,11 +113,6 @@ function toProxyCount(setting: Setting): number {
   return /^\d{1,2}$/.test(setting.value)
     ? Number(setting.value)
     : refuse(setting, "the number of proxies in front of Chorus, such as 1");
-}
-
-/** No shell expands the `~` in an .env file or a service definition. */
-function toPath(path: string): string {
-  return /^~($|[/\\])/.test(path) ? join(homedir(), path.slice(1)) : resolve(path);
 }
 
 function toEmail(setting: Setting): string {

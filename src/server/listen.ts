@@ -6,7 +6,7 @@ import { StartupError } from "../startup-error.ts";
 /** How long a request may go on once the server is stopping. Container runtimes send SIGKILL after 10 s. */
 const GRACE_MS = 5_000;
 
-export interface HttpListener {
+interface HttpListener {
   port: number;
   /** Takes no new connection, lets requests under way finish, and cuts streams, which never would. */
   close(): Promise<void>;

@@ -7,7 +7,7 @@ import type { Outcome } from "../core/transaction.ts";
 import { CATALOGUE } from "./catalogue.ts";
 import { plainSchema } from "./schemas.ts";
 
-export interface ToolEntry {
+interface ToolEntry {
   operation: Operation;
   definition: Tool;
   /** What an agent must hold to see it listed. */
@@ -15,7 +15,7 @@ export interface ToolEntry {
 }
 
 /** All that a worker needs, for agents that should not pay for the full list. */
-export const WORKER_TOOLS = [
+const WORKER_TOOLS = [
   "chorus_checkin",
   "chorus_claim_next_task",
   "chorus_get_task_context",

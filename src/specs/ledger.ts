@@ -7,7 +7,7 @@ import { readText } from "../client/text-file.ts";
 import { normalized } from "./folder.ts";
 
 /** A draft or document, and the text that it held when it was last seen to match its file. */
-export interface Pushed {
+interface Pushed {
   uuid: string;
   hash: string;
 }

@@ -8,7 +8,7 @@ import { hashOf, readLedger, writeChanged, writeLedger } from "./ledger.ts";
 import { type Mirrors, mirrorsOf, type Proposal, readProposal } from "./mirrors.ts";
 import { plan, type Step } from "./plan.ts";
 
-export interface PushOptions {
+interface PushOptions {
   proposalUuid: string;
   force?: boolean;
   /** Hears of each step once it is done, so that a push that fails halfway has said how far it came. */

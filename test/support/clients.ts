@@ -50,6 +50,16 @@ export async function personClient(send: Send, email: string, password: string) 
   return { uuid: data.uuid as string, name: data.name as string, email, cookie, api: restApi(send, { cookie }) };
 }
 
+/** Sends to a running server, as a page of its own would. */
+export function sendTo(url: string): Send {
+  return (path, init = {}) => fetch(url + path, { ...init, headers: { origin: url, ...init.headers } });
+}
+
+/** Signs in to a running server, by default as its first user. */
+export function signIn(url: string, { email = "admin@chorus.local", password = "chorus" } = {}): Promise<Person> {
+  return personClient(sendTo(url), email, password);
+}
+
 export function agentClient(send: Send, identity: { uuid: string; name: string; key: string }) {
   const authorization = `Bearer ${identity.key}`;
 

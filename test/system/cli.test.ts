@@ -2,13 +2,13 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { VERSION } from "../../src/version.ts";
+import { signIn } from "../support/clients.ts";
 import { freePort, occupyPort } from "../support/ports.ts";
 import { startPostgres } from "../support/postgres.ts";
 import { postgresBin } from "../support/programs.ts";
-import { createAgentKey, signIn } from "../support/rest.ts";
 import { scratchDir } from "../support/scratch.ts";
 import { runChorus } from "../support/server-process.ts";
-import { callTool, projectNames, started } from "./helpers.ts";
+import { callTool, createAgentKey, projectNames, started } from "./helpers.ts";
 
 const STACK_FRAME = /^\s+at /m;
 
@@ -72,7 +72,7 @@ test("logs are JSON lines that name their module and request, and hold no secret
   const server = await started({
     env: { DEFAULT_USER: login.email, DEFAULT_PASSWORD: login.password, LOG_LEVEL: "trace" },
   });
-  await expect(signIn(server.url, { ...login, password: "a mistyped one" })).rejects.toThrow("401");
+  await expect(signIn(server.url, { ...login, password: "a mistyped one" })).rejects.toMatchObject({ status: 401 });
   const person = await signIn(server.url, login);
   const key = await createAgentKey(person);
   await callTool(server.url, key, "chorus_checkin");
@@ -123,7 +123,7 @@ describe.skipIf(process.platform === "win32")("shutdown", () => {
 
   test.each(["SIGINT", "SIGTERM"])("%s closes the database cleanly, even when it comes twice", async (signal) => {
     const server = await started();
-    await (await signIn(server.url)).request("POST", "/projects", { name: "Kept" });
+    await (await signIn(server.url)).api.createProject({ name: "Kept" });
     expect(wasShutDown(server.dataDir)).toBe(false);
 
     server.child.kill(signal);
@@ -144,11 +144,11 @@ test.skipIf(!postgresBin)("on PostgreSQL, health follows the database down and u
     env: { DB_HOST: "127.0.0.1", DB_PORT: port, DB_USERNAME: username, DB_PASSWORD: password, DB_NAME: "postgres" },
   });
   const person = await signIn(server.url);
-  await person.request("POST", "/projects", { name: "Kept" });
+  await person.api.createProject({ name: "Kept" });
 
   await postgres.stop();
   expect(await health(server.url)).toMatchObject({ code: 503, status: "error", database: "disconnected" });
-  await expect(person.request("GET", "/projects")).rejects.toThrow(/503.*DATABASE_ERROR/);
+  await expect(person.api.listProjects()).rejects.toMatchObject({ status: 503, code: "DATABASE_ERROR" });
 
   await postgres.start();
   expect(await health(server.url)).toMatchObject({ code: 200, database: "connected" });

@@ -1,13 +1,13 @@
 import { existsSync } from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
-import { personClient } from "../support/clients.ts";
+import { signIn } from "../support/clients.ts";
 import { startChorus } from "../support/server-process.ts";
 
 test("the demo waits for each of the visitor's decisions, reaches Done, and leaves nothing behind", async () => {
   const demo = await startChorus({ args: ["demo", "--beat", "0"], env: { DATABASE_URL: "not a database" } });
   onTestFinished(async () => void (await demo.stop()));
   await demo.printed(/Open {2,}http:\/\/127.0.0.1:\d+/);
-  const { api } = await personClient((path, init) => fetch(demo.url + path, init), "admin@chorus.local", "chorus");
+  const { api } = await signIn(demo.url);
 
   async function nextInInbox() {
     await expect.poll(async () => (await api.getInbox()).total).toBeGreaterThan(0);

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { readdirSync, readFileSync, statSync, watch, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { signIn } from "../support/rest.ts";
+import { signIn } from "../support/clients.ts";
 import { scratchDir } from "../support/scratch.ts";
 import { runChorus, spawnChorus } from "../support/server-process.ts";
 import { projectNames, started } from "./helpers.ts";
@@ -16,7 +16,7 @@ test("after kill -9 in the middle of writes, every acknowledged write is there",
     const writers = Array.from({ length: 8 }, async (_, writer) => {
       for (let n = 0; ; n++) {
         const name = `round ${round}, writer ${writer}, write ${n}`;
-        await person.request("POST", "/projects", { name });
+        await person.api.createProject({ name });
         if (acknowledged.push(name) === round * 100) void server.kill();
       }
     });
@@ -37,7 +37,7 @@ test("a second server on a data directory is refused by name, and the first carr
   expect(second.code).toBe(1);
   expect(second.output).toContain(`${first.dataDir} is in use by another Chorus (process ${first.child.pid} on `);
   const person = await signIn(first.url);
-  await person.request("POST", "/projects", { name: "Still here" });
+  await person.api.createProject({ name: "Still here" });
   expect(await projectNames(person)).toEqual(["Still here"]);
 });
 
@@ -78,24 +78,24 @@ test("the write-ahead log is flushed before each write is acknowledged", async (
 
   for (let n = 0; n < 10; n++) {
     const before = logFlushes();
-    await person.request("POST", "/projects", { name: `Project ${n}` });
+    await person.api.createProject({ name: `Project ${n}` });
     expect(logFlushes()).toBeGreaterThan(before);
   }
 });
 
 test("a write that cannot be flushed is not acknowledged, and the server recovers by itself", async () => {
   const { server, person, failNextFlush } = await spiedServer();
-  await person.request("POST", "/projects", { name: "Before" });
+  await person.api.createProject({ name: "Before" });
 
   // Should maintenance meet the failure first, the next write gets one of its own.
   await expect
     .poll(() => {
       failNextFlush();
-      return person.request("POST", "/projects", { name: "Doubtful" }).catch((error) => error.message);
+      return person.api.createProject({ name: "Doubtful" }).catch((error) => error.status);
     })
-    .toMatch(/answered 503/);
+    .toBe(503);
 
-  await person.request("POST", "/projects", { name: "After" });
+  await person.api.createProject({ name: "After" });
   expect(await projectNames(person)).toEqual(expect.arrayContaining(["Before", "After"]));
   expect(server.output()).toMatch(/PANIC: +could not fsync/);
 });

@@ -1,6 +1,6 @@
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { onTestFinished } from "vitest";
-import type { Person } from "../support/rest.ts";
+import type { Person } from "../support/clients.ts";
 import { type ChorusOptions, type ServerProcess, startChorus } from "../support/server-process.ts";
 
 /** A server that ends with the current test. */
@@ -13,10 +13,15 @@ export async function started(server: ChorusOptions | Promise<ServerProcess> = {
 export async function projectNames(person: Person): Promise<string[]> {
   const names: string[] = [];
   for (let page = 1; ; page++) {
-    const { data, meta } = await person.request("GET", `/projects?pageSize=100&page=${page}`);
-    names.push(...data.map((project) => project.name));
-    if (names.length >= meta.total) return names;
+    const { rows, total } = await person.api.listProjects({ page, pageSize: 100 });
+    names.push(...rows.map((project) => project.name));
+    if (names.length >= total) return names;
   }
+}
+
+export async function createAgentKey({ api }: Person): Promise<string> {
+  const { uuid } = await api.createAgent({ name: "builder", roles: ["developer_agent"] });
+  return (await api.createApiKey({ agentUuid: uuid })).key;
 }
 
 export async function callTool(url: string, key: string, name: string, args = {}) {

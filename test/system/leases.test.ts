@@ -1,14 +1,9 @@
 import { expect, onTestFinished, test } from "vitest";
 import { evidenceFor } from "../api/harness/steps.ts";
-import { agentClient, personClient, type Send } from "../support/clients.ts";
+import { agentClient, sendTo, signIn } from "../support/clients.ts";
 import { startPostgres } from "../support/postgres.ts";
 import { postgresBin } from "../support/programs.ts";
 import { started } from "./helpers.ts";
-
-const sendTo =
-  ({ url }: { url: string }): Send =>
-  (path, init) =>
-    fetch(`${url}${path}`, { ...init, headers: { origin: url, ...init?.headers } });
 
 test.skipIf(!postgresBin)(
   "with two servers on one PostgreSQL, a 5 s lease lapses once with nobody calling, even if its server is killed",
@@ -17,11 +12,11 @@ test.skipIf(!postgresBin)(
     onTestFinished(() => postgres.remove());
     const env = { DATABASE_URL: postgres.url };
     const [first, second] = [await started({ env }), await started({ env })];
-    const lead = await personClient(sendTo(second), "admin@chorus.local", "chorus");
+    const lead = await signIn(second.url);
     const { uuid: projectUuid } = await lead.api.createProject({ name: "Leases" });
     const { uuid } = await lead.api.createAgent({ name: "builder", roles: ["developer"] });
     const identity = { uuid, name: "builder", key: (await lead.api.createApiKey({ agentUuid: uuid })).key };
-    const [viaFirst, viaSecond] = [first, second].map((server) => agentClient(sendTo(server), identity));
+    const [viaFirst, viaSecond] = [first, second].map((server) => agentClient(sendTo(server.url), identity));
     const tasks = [{ title: "Task", acceptanceCriteriaItems: [{ description: "It works" }] }];
     const [{ uuid: taskUuid }] = (await lead.api.createTasks({ projectUuid, tasks })).tasks;
 

@@ -1,13 +1,13 @@
 import { expect, test } from "vitest";
-import { agentClient, personClient, type Send } from "../support/clients.ts";
+import { agentClient, sendTo, signIn } from "../support/clients.ts";
 import { onPostgres } from "../support/server-process.ts";
 import { createWorld, taskInput } from "../support/world.ts";
 import { started } from "./helpers.ts";
 
 test("metrics go to the token's bearer alone, and no label holds what a caller chose", async () => {
   const { url } = await started({ env: { ...(await onPostgres()), CHORUS_METRICS_TOKEN: "scrape me" } });
-  const send: Send = (path, init) => fetch(url + path, init);
-  const { api, cookie } = await personClient(send, "admin@chorus.local", "chorus");
+  const send = sendTo(url);
+  const { api, cookie } = await signIn(url);
   const { uuid: projectUuid } = await api.createProject({ name: "Project" });
   await api.createTasks({ projectUuid, tasks: [taskInput("One"), taskInput("Two")] });
   const { uuid } = await api.createAgent({ name: "Builder", roles: ["developer"] });

@@ -4,12 +4,12 @@ import { basename, delimiter, dirname, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
 import { describe, expect, test } from "vitest";
+import { signIn } from "../support/clients.ts";
 import { gitPath } from "../support/programs.ts";
-import { createAgentKey, signIn } from "../support/rest.ts";
 import { scratchDir } from "../support/scratch.ts";
 import { distDir, runChorus } from "../support/server-process.ts";
 import { followDockerfile } from "./dockerfile.ts";
-import { callTool, projectNames, started } from "./helpers.ts";
+import { callTool, createAgentKey, projectNames, started } from "./helpers.ts";
 
 const INSTALL_TIMEOUT_MS = 600_000;
 
@@ -41,7 +41,7 @@ async function expectWorkingServer(url: string, login = {}) {
 
   const person = await signIn(url, login);
   const name = crypto.randomUUID();
-  await person.request("POST", "/projects", { name });
+  await person.api.createProject({ name });
   expect(await projectNames(person)).toContain(name);
   const listed = await callTool(url, await createAgentKey(person), "chorus_list_projects");
   expect(listed.content[0].text).toContain(name);

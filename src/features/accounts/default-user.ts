@@ -19,7 +19,7 @@ export interface Login {
   generatePassword?: boolean;
 }
 
-export interface DefaultUser {
+interface DefaultUser {
   email: string;
   builtInPassword: boolean;
   /** Only at the start that made it, which has to show it. */

@@ -1,6 +1,6 @@
 import type { Db } from "../../db/tables.ts";
 
-export interface NewUser {
+interface NewUser {
   email: string;
   name: string;
   passwordHash: string | null;

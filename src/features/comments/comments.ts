@@ -20,7 +20,7 @@ export const commentTarget = { targetType: z.enum(TARGET_TYPES), targetUuid: uui
 
 export const READ_ON_TARGET = { for: ({ targetType }: { targetType: TargetType }): Permission => `${targetType}:read` };
 
-export type NewComment = Pick<
+type NewComment = Pick<
   Insertable<Tables["comments"]>,
   "content" | "kind" | "attempt" | "verdict" | "round" | "byReviewer"
 >;

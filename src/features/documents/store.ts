@@ -6,7 +6,7 @@ import type { DocumentType } from "../../db/vocabulary.ts";
 import { actorOf } from "../accounts/actors.ts";
 import { projectLabel } from "../projects/lookup.ts";
 
-export interface NewDocument {
+interface NewDocument {
   uuid: string;
   type: DocumentType;
   title: string;

@@ -23,7 +23,7 @@ export const policyChange = z
   })
   .partial();
 
-export function isGuarded({ verifier, approver, requireVerdict }: Policy): boolean {
+function isGuarded({ verifier, approver, requireVerdict }: Policy): boolean {
   return verifier !== "any" || approver !== "any" || requireVerdict;
 }
 

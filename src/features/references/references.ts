@@ -26,7 +26,7 @@ const referenceInput = z.object({
 /** References given while creating their target. Each is judged later and alone, so a bad one stops nothing. */
 export const inlineReferences = listOf(z.unknown().meta({ shownAs: referenceInput }), LIMITS.references).optional();
 
-export interface ReferenceError {
+interface ReferenceError {
   index: number;
   url: string | null;
   title: string | null;

@@ -16,7 +16,7 @@ function isExcludedAsWorker(task: LockedTask, actorUuid: string): boolean {
   return task.policy.verifier !== "any" && hasWorkedOn(task, actorUuid);
 }
 
-export function passCounts(task: LockedTask, { verdict, byReviewer, author }: PostedVerdict): boolean {
+function passCounts(task: LockedTask, { verdict, byReviewer, author }: PostedVerdict): boolean {
   return verdict !== "fail" && byReviewer && !isExcludedAsWorker(task, author.uuid);
 }
 

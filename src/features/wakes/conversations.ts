@@ -63,7 +63,7 @@ function described(db: Db, ownerUuid: string | Expression<string>) {
 }
 
 type Described = Awaited<ReturnType<ReturnType<typeof described>["executeTakeFirstOrThrow"]>>;
-export type ConversationState = "running" | "stopping" | "paused" | "pending" | "idle";
+type ConversationState = "running" | "stopping" | "paused" | "pending" | "idle";
 export type Conversation = Omit<Described, "isStopping"> & { state: ConversationState };
 
 function present({ isStopping, ...row }: Described): Conversation {

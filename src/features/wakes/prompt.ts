@@ -11,7 +11,7 @@ export interface HeldTask {
   attempt: number | null;
 }
 
-export interface Occasion extends Pick<Turn, "topic" | "project" | "wakes"> {
+interface Occasion extends Pick<Turn, "topic" | "project" | "wakes"> {
   agentName: string;
   mandate: Mandate | null;
   cutShort: Interruption | null;

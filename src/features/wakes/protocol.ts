@@ -12,25 +12,23 @@ export const MAX_OUTPUT_PER_REPORT = 200;
 /** The server keeps this many characters of one entry, so a host need send little more. */
 export const MAX_OUTPUT_TEXT = 8000;
 
-export const WAKE_ACTIONS = [
-  "task_assigned",
-  "task_reopened",
-  "task_verified",
-  "task_unblocked",
-  "task_lease_lapsed",
-  "idea_claimed",
-  "proposal_approved",
-  "proposal_rejected",
-  "elaboration_answered",
-  "elaboration_verified",
-  "mentioned",
-  "replied",
-  "start_development",
-  "yolo_requested",
-  "instruction",
-  "resumed",
-] as const;
-export type WakeAction = (typeof WAKE_ACTIONS)[number];
+export type WakeAction =
+  | "task_assigned"
+  | "task_reopened"
+  | "task_verified"
+  | "task_unblocked"
+  | "task_lease_lapsed"
+  | "idea_claimed"
+  | "proposal_approved"
+  | "proposal_rejected"
+  | "elaboration_answered"
+  | "elaboration_verified"
+  | "mentioned"
+  | "replied"
+  | "start_development"
+  | "yolo_requested"
+  | "instruction"
+  | "resumed";
 
 export interface Entity {
   entityType: "idea" | "proposal" | "task" | "document";

@@ -1,10 +1,8 @@
-import { agentClient, personClient } from "../../support/clients.ts";
+import { agentClient, sendTo, signIn } from "../../support/clients.ts";
 
 /** The default user, signed in, with a new project. */
 export async function createTeam({ url }: { url: string }) {
-  const send = (path: string, init: RequestInit = {}) =>
-    fetch(url + path, { ...init, headers: { origin: url, ...init.headers } });
-  const lead = await personClient(send, "admin@chorus.local", "chorus");
+  const lead = await signIn(url);
   const { uuid: projectUuid } = await lead.api.createProject({ name: "Project" });
   return {
     url,
@@ -15,7 +13,7 @@ export async function createTeam({ url }: { url: string }) {
     async agent(preset = "developer", name = `${preset} agent`) {
       const { uuid } = await lead.api.createAgent({ name, roles: [preset] });
       const { key } = await lead.api.createApiKey({ agentUuid: uuid });
-      return { ...agentClient(send, { uuid, name, key }), url };
+      return { ...agentClient(sendTo(url), { uuid, name, key }), url };
     },
 
     /** An open task with one criterion. Resolves to its uuid. */

@@ -15,7 +15,7 @@ import "./font-licences.txt?url";
 
 const FILES = { regular, italic, bold, boldItalic, mono, chinese, chineseBold, korean, symbols, emoji };
 
-export type Face = keyof typeof FILES;
+type Face = keyof typeof FILES;
 
 export interface Run {
   text: string;

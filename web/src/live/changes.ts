@@ -69,7 +69,7 @@ function namedIn(value: unknown): Named {
   return named;
 }
 
-export function isAffected({ queryKey: [name, input], state }: Query, changes: ChangeFrame[]): boolean {
+function isAffected({ queryKey: [name, input], state }: Query, changes: ChangeFrame[]): boolean {
   const follows = FOLLOWS[name as OperationName] ?? [];
   const asked = namedIn(input);
   const shown = namedIn(state.data);

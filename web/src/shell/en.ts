@@ -1,5 +1,4 @@
 export default {
-  product: "Chorus",
   documentTitle: "{{title}} · Chorus",
   navigation: "Main",
   openNavigation: "Open navigation",

@@ -1,5 +1,4 @@
 export default {
-  product: "Chorus",
   documentTitle: "{{title}} · Chorus",
   navigation: "主导航",
   openNavigation: "打开导航",

@@ -4,7 +4,7 @@ import { Notice } from "../ui/notice.tsx";
 import { KeyedButton } from "./decision-buttons.tsx";
 import type { Task } from "./types.ts";
 
-export interface SeenRound {
+interface SeenRound {
   /** The number of a round that arrived after the person began to read, and that they have not turned to yet. */
   unseen: number | undefined;
   acknowledge(): void;

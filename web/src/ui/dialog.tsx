@@ -8,7 +8,7 @@ import { isComposing, Kbd } from "./keyboard.tsx";
 import { useReturnFocus } from "./return-focus.ts";
 import { cn } from "./style.ts";
 
-export interface DialogProps {
+interface DialogProps {
   title: string;
   description?: ReactNode;
   wide?: boolean;

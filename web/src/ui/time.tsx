@@ -6,7 +6,7 @@ const MINUTE_MS = 60_000;
 const DAY_MINUTES = 24 * 60;
 
 /** Local time as `YYYY-MM-DD HH:mm`. */
-export function formatTime(time: string | number): string {
+function formatTime(time: string | number): string {
   const date = new Date(time);
   return new Date(date.getTime() - date.getTimezoneOffset() * MINUTE_MS).toISOString().slice(0, 16).replace("T", " ");
 }
