@@ -17,13 +17,28 @@ test.each(Object.entries(REFERENCE_PAGES))("%s is what `npm run docs` writes", (
   expect(readFileSync(path, "utf8")).toBe(text);
 });
 
-test.each(pages)("%s links only to files that exist, and names only tools that do", (page) => {
-  const text = readFileSync(page, "utf8");
-  const links = [...text.matchAll(/\]\((?!https?:|#|user:|agent:)([^)#]+)/g)].map(([, target]) =>
-    join(dirname(page), target),
+/** As GitHub derives them from the headings. */
+const anchorsOf = (page: string) =>
+  [...readFileSync(page, "utf8").matchAll(/^#+ (.*)/gm)].map(([, heading]) =>
+    heading
+      .toLowerCase()
+      .replace(/[^\w -]/g, "")
+      .replaceAll(" ", "-"),
   );
-  expect(links.filter((path) => !existsSync(path))).toEqual([]);
-  expect((text.match(/\bchorus_(?!session\b)\w+/g) ?? []).filter((name) => !TOOLS.has(name))).toEqual([]);
+
+test.each(pages)("%s links only to files and headings that exist, and names only tools that do", (page) => {
+  const text = readFileSync(page, "utf8");
+  const broken = [...text.matchAll(/\]\((?!https?:|user:|agent:)([^)#]*)(?:#([^)]+))?\)/g)].filter(
+    ([, file, anchor]) => {
+      const target = file ? join(dirname(page), file) : page;
+      return !existsSync(target) || (anchor && !anchorsOf(target).includes(anchor));
+    },
+  );
+  expect(broken.map(([link]) => link)).toEqual([]);
+
+  const metrics = readFileSync("src/server/metrics.ts", "utf8");
+  const names = text.match(/\bchorus_(?!session\b)\w+/g) ?? [];
+  expect(names.filter((name) => !TOOLS.has(name) && !metrics.includes(`"${name}"`))).toEqual([]);
 });
 
 test("every test that docs/guarantees.md names exists", () => {
