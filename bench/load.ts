@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { createParser } from "eventsource-parser";
 import { open } from "../src/client/http.ts";
@@ -8,6 +9,8 @@ import type { Agent, Server } from "./server.ts";
 const AGENTS = 200;
 const STREAMS = 50;
 const PERIOD_MS = 2000;
+/** Errors count from the start, and times from then on. */
+const WARM_UP_MS = 4000;
 
 /** Each agent goes round this, from a place of its own: 70% reads, 20% reports, 10% claims or finishes. */
 const MIX = ["task", "list", "report", "task", "search", "turn", "context", "task", "report", "list"] as const;
@@ -19,7 +22,7 @@ interface Run {
   errors: unknown[];
   /** When the latest report on each task was sent, and which streams have yet to show it. */
   reports: Map<string, { sentAt: number; unseenBy: Set<number> }>;
-  finished: string[];
+  finished: number;
 }
 
 async function claim(agent: Agent, { projectUuid }: Backlog): Promise<HeldTask> {
@@ -48,7 +51,7 @@ async function act(run: Run, agent: Agent, held: HeldTask[], step: (typeof MIX)[
       if (held.length === 1) return held.push(await claim(agent, run.backlog));
       held.shift();
       await agent.tool("chorus_finish_task", finishing(task));
-      return run.finished.push(taskUuid);
+      return run.finished++;
   }
 }
 
@@ -66,18 +69,14 @@ async function watchStream(run: Run, { url, cookie }: Server, index: number, sig
   stream.on("close", () => signal.aborted || run.errors.push(new Error("A stream was closed.")));
 }
 
-/** A person verifies what is finished, and adds as many tasks again. */
-async function replenish(run: Run, { asPerson }: Server, endsAt: number): Promise<void> {
-  while (performance.now() < endsAt) {
-    const finished = run.finished.splice(0);
-    for (const taskUuid of finished) await asPerson("reviewTask", { taskUuid, verdict: "pass", notes: "" });
-    if (finished.length > 0) await run.backlog.addReady(finished.length);
-    await sleep(500);
-  }
+/** Adds a ready task for each that was finished. */
+async function replenish(run: Run, endsAt: number): Promise<void> {
+  for (let added = 0; performance.now() < endsAt; await sleep(1000))
+    added += (await run.backlog.addReady(run.finished - added)).length;
 }
 
 export async function measureLoad(server: Server, backlog: Backlog, seconds: number): Promise<Figure[]> {
-  const run: Run = { backlog, latencies: [], delays: [], errors: [], reports: new Map(), finished: [] };
+  const run: Run = { backlog, latencies: [], delays: [], errors: [], reports: new Map(), finished: 0 };
   await backlog.addReady(2 * AGENTS);
   const crew: { agent: Agent; held: HeldTask[] }[] = [];
   for (let index = 0; index < AGENTS; index++) {
@@ -88,10 +87,12 @@ export async function measureLoad(server: Server, backlog: Backlog, seconds: num
   }
 
   const ended = new AbortController();
+  setMaxListeners(STREAMS, ended.signal);
   for (let index = 0; index < STREAMS; index++) await watchStream(run, server, index, ended.signal);
 
   const startsAt = performance.now();
-  const endsAt = startsAt + seconds * 1000;
+  const endsAt = startsAt + WARM_UP_MS + seconds * 1000;
+  setTimeout(() => Object.assign(run, { latencies: [], delays: [] }), WARM_UP_MS);
   const working = crew.map(async ({ agent, held }, index) => {
     // A call's time counts from when it was due, so a slow server cannot thin out its own load.
     for (let due = startsAt + (index * PERIOD_MS) / AGENTS, step = index; due < endsAt; due += PERIOD_MS, step++) {
@@ -100,7 +101,7 @@ export async function measureLoad(server: Server, backlog: Backlog, seconds: num
       run.latencies.push(performance.now() - due);
     }
   });
-  await Promise.all([...working, replenish(run, server, endsAt)]);
+  await Promise.all([...working, replenish(run, endsAt)]);
   await sleep(1000);
   ended.abort();
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-import { Command, Option } from "commander";
+import { createRequire } from "node:module";
 import { DEFAULT_DATA_DIR, DEFAULT_HOSTNAME, DEFAULT_PORT } from "../server/defaults.ts";
 import { StartupError } from "../startup-error.ts";
 import { VERSION } from "../version.ts";
@@ -7,6 +7,9 @@ import { addBackupCommands } from "./commands/backup.ts";
 import { addClientCommands } from "./commands/client.ts";
 import { addDaemonCommands } from "./commands/daemon.ts";
 import { addPasswordCommands } from "./commands/password.ts";
+
+// An import would have Node read this CommonJS package twice, which is a tenth of the time of `chorus mcp call`.
+const { Command, Option } = createRequire(import.meta.url)("commander") as typeof import("commander");
 
 const ENVIRONMENT_HELP = `
 Environment (a flag beats its variable):

@@ -7,7 +7,7 @@ const CHECKPOINT_AFTER_BYTES = 16 * 1024 * 1024;
 
 /** Autovacuum's own thresholds. `reltuples` is -1 for a table that has never been analyzed. */
 const TABLES_DUE = `
-  select relid::regclass::text as name
+  select relid::regclass::text as name, n_dead_tup > 50 + 0.2 * reltuples as bloated
     from pg_stat_all_tables join pg_class on pg_class.oid = relid
    where relkind = 'r'
      and (n_dead_tup > 50 + 0.2 * reltuples or (schemaname = 'public' and n_mod_since_analyze > 50 + 0.1 * reltuples))`;
@@ -36,7 +36,10 @@ export function scheduleMaintenance(pool: pg.Pool, log: Logger): { stop(): Promi
 
 /** Each statement queues for the connection afresh, so requests are served in between. */
 async function maintain(pool: pg.Pool): Promise<void> {
-  for (const { name } of await run<{ name: string }>(pool, TABLES_DUE)) await run(pool, `vacuum (analyze) ${name}`);
+  for (const { name, bloated } of await run<{ name: string; bloated: boolean }>(pool, TABLES_DUE)) {
+    if (bloated) await run(pool, `vacuum ${name}`);
+    await run(pool, `analyze ${name}`);
+  }
   if ((await run(pool, CHECKPOINT_DUE)).length > 0) await run(pool, "checkpoint");
 }
 

@@ -13,6 +13,8 @@ const SETTINGS = {
   wal_sync_method: "fsync",
   // The operating system caches the files as well, and WebAssembly never gives memory back.
   shared_buffers: "32MB",
+  // Requests wait while a table is analyzed. This samples 3,000 rows of it, not 30,000.
+  default_statistics_target: "10",
   log_min_messages: "fatal",
   // Timers cannot fire while PostgreSQL runs, so this one would only go off at some later moment.
   log_startup_progress_interval: "0",

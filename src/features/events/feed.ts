@@ -1,7 +1,9 @@
+import { sql } from "kysely";
 import type { Logger } from "pino";
 import { EVENTS_CHANNEL } from "../../core/write-journal.ts";
 import type { Database } from "../../db/database.ts";
-import { secondsFromNow } from "../../db/sql.ts";
+import { prepared, type Slots } from "../../db/prepared.ts";
+import { opaque, secondsFromNow } from "../../db/sql.ts";
 import type { Db } from "../../db/tables.ts";
 import { confineTo } from "../../db/tenant.ts";
 import type { StoredEvent } from "../../db/vocabulary.ts";
@@ -62,6 +64,15 @@ export async function forgetOldEvents(db: Db): Promise<void> {
     )
     .execute();
 }
+
+const eventsAfter = prepared((db, { cursor }: Slots<{ cursor: number }>) =>
+  db
+    .selectFrom("events")
+    .select(["position", "payload"])
+    .where("position", ">", opaque(cursor, "bigint"))
+    .orderBy("position")
+    .limit(sql.lit(BATCH)),
+);
 
 interface Audience {
   readers: Set<Reader>;
@@ -133,13 +144,8 @@ export class EventFeed {
       while (audience.behind && audience.readers.size > 0) {
         audience.behind = false;
         const readers = [...audience.readers];
-        const events = await confineTo(companyUuid, this.#database.db)
-          .selectFrom("events")
-          .select(["position", "payload"])
-          .where("position", ">", Math.min(...readers.map((reader) => reader.cursor)))
-          .orderBy("position")
-          .limit(BATCH)
-          .execute();
+        const cursor = Math.min(...readers.map((reader) => reader.cursor));
+        const events = await eventsAfter.rows(confineTo(companyUuid, this.#database.db), { cursor });
         if (events.length === BATCH) audience.behind = true;
         for (const reader of readers) await deliver(reader, events);
       }

@@ -4,7 +4,8 @@ import { storable } from "../../core/text.ts";
 import type { Scope } from "../../core/transaction.ts";
 import { preparedFor, type Slots } from "../../db/prepared.ts";
 import { signal } from "../../db/sending.ts";
-import { confineTo } from "../../db/tenant.ts";
+import type { Db } from "../../db/tables.ts";
+import { companyOf, confineTo } from "../../db/tenant.ts";
 import { TARGET_TYPES, type TargetType } from "../../db/vocabulary.ts";
 import type { PresenceFrame } from "./frames.ts";
 
@@ -12,14 +13,19 @@ export const PRESENCE_CHANNEL = "chorus_presence";
 
 export type PresenceSignal = PresenceFrame & { companyUuid: string };
 
+type Target = { entityType: TargetType; entityUuid: string };
+type Place = { projectUuid: string };
+
 const QUIET_MS = 2000;
+/** For this long after a record has moved, its presence may still be shown to its old project. */
+const PLACE_KEPT_MS = 60_000;
 const VIEWING_TOOL = /^chorus_(?:get_|list_|search)/;
 
 const projectOf = preparedFor((db, { uuid }: Slots<{ uuid: string }>, type: TargetType) =>
   db.selectFrom(`${type}s`).select("projectUuid").where("uuid", "=", uuid),
 );
 
-function targetIn(args: Record<string, unknown>): { entityType: TargetType; entityUuid: string } | undefined {
+function targetIn(args: Record<string, unknown>): Target | undefined {
   for (const entityType of TARGET_TYPES) {
     const named = String(args.targetType).trim().toLowerCase() === entityType ? args.targetUuid : undefined;
     const uuid = args[`${entityType}Uuid`] ?? named;
@@ -34,6 +40,16 @@ function targetIn(args: Record<string, unknown>): { entityType: TargetType; enti
  */
 export function presenceAnnouncer(log: Logger): (scope: Scope, tool: string, args: Record<string, unknown>) => void {
   const recent = new Set<string>();
+  const places = new Map<string, Place>();
+
+  async function placeOf(db: Db, { entityType, entityUuid: uuid }: Target): Promise<Place | undefined> {
+    const key = `${companyOf(db)}/${entityType}/${uuid}`;
+    if (places.has(key)) return places.get(key);
+    const place = await projectOf(entityType).first(db, { uuid });
+    if (place) places.set(key, place);
+    setTimeout(() => places.delete(key), PLACE_KEPT_MS).unref();
+    return place;
+  }
 
   return ({ db, caller }, tool, args) => {
     const target = targetIn(args);
@@ -44,8 +60,7 @@ export function presenceAnnouncer(log: Logger): (scope: Scope, tool: string, arg
 
     const draftUuid = label.safeParse(args.draftUuid).data;
     const announce = async (): Promise<void> => {
-      const confined = confineTo(caller.companyUuid, db);
-      const place = await projectOf(target.entityType).first(confined, { uuid: target.entityUuid });
+      const place = await placeOf(confineTo(caller.companyUuid, db), target);
       if (!place) return;
       const presence: PresenceSignal = {
         type: "presence",

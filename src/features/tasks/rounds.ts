@@ -1,4 +1,5 @@
 import type { Context } from "../../core/operation.ts";
+import { later } from "../../db/sending.ts";
 import { insertAll, json } from "../../db/sql.ts";
 import type { Criterion } from "../../db/tables.ts";
 import type { RoundOutcome } from "../../db/vocabulary.ts";
@@ -123,8 +124,7 @@ export async function endRound(
       markedAt,
     };
   });
-  await updateRound(context, task)
-    .set({ outcome, reason, criteria: json(criteria), endedBy: context.caller.uuid, endedAt: task.now })
-    .execute();
+  const ending = { outcome, reason, criteria: json(criteria), endedBy: context.caller.uuid, endedAt: task.now };
+  await later(context.db, updateRound(context, task).set(ending));
   if (outcome !== "verified" && outcome !== "superseded") await clearMarks(context, task.uuid, ["worker", "verifier"]);
 }
