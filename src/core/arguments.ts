@@ -1,12 +1,9 @@
 import { z } from "zod";
+import { isRecord } from "./collections.ts";
 import { invalid } from "./errors.ts";
 import { clip, storable } from "./text.ts";
 
 const ISSUES_SHOWN = 10;
-
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
 
 /**
  * Validates a call's arguments after repairing what real clients do to them: values sent as JSON text,

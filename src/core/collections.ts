@@ -25,3 +25,7 @@ export function uuidsOf(rows: readonly { uuid: string }[]): string[] {
 export function givenFields(edit: object): string[] {
   return Object.entries(edit).flatMap(([name, value]) => (value === undefined ? [] : [name]));
 }
+
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}

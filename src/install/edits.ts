@@ -1,9 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
+import { isRecord } from "../core/collections.ts";
 import type { JsonEdit } from "./files.ts";
-
-function isTable(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
 
 /**
  * The same edit, made at the deepest table or list that exists, or nothing if it would change nothing. That is the
@@ -18,7 +15,7 @@ export function anchor(settings: unknown, [path, value]: JsonEdit): JsonEdit | u
       return [path.slice(0, depth), path.slice(depth).reduceRight(nest, value)];
     }
     const isList = typeof step === "number";
-    if (isList ? !Array.isArray(parent) : !isTable(parent))
+    if (isList ? !Array.isArray(parent) : !isRecord(parent))
       throw new Error(`${path.slice(0, depth).join(".") || "it"} must be a ${isList ? "list" : "table of settings"}`);
     parent = (parent as Record<string | number, unknown>)[step];
   }

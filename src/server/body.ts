@@ -1,4 +1,4 @@
-import { isRecord } from "../core/arguments.ts";
+import { isRecord } from "../core/collections.ts";
 import { ChorusError } from "../core/errors.ts";
 import type { Request } from "./http.ts";
 

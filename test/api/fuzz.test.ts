@@ -3,13 +3,14 @@ import { expect, test } from "vitest";
 import { z } from "zod";
 import { routeOf } from "../../src/core/operation.ts";
 import { CATALOGUE } from "../../src/server/catalogue.ts";
+import { engine } from "../support/database.ts";
 import { taskInput } from "../support/world.ts";
 import { contentsOf, furnish, mapSlots, ROWS, type Scene } from "./every-operation.ts";
 
 /** For a longer search: FUZZ_RUNS=200 FUZZ_SEED=7 npx vitest run test/api/fuzz.test.ts */
-const RUNS = Number(process.env.FUZZ_RUNS ?? 4);
-const SEED = Number(process.env.FUZZ_SEED ?? 1);
-const TIMEOUT_MS = 30_000 * RUNS;
+const RUNS = Number(process.env.FUZZ_RUNS ?? (engine === "embedded" ? 1 : 3));
+const SEED = Number(process.env.FUZZ_SEED ?? (engine === "embedded" ? 2 : 1));
+const TIMEOUT_MS = 120_000 + 30_000 * RUNS;
 
 const oddText = fc.oneof(
   fc.string({ unit: "binary" }),

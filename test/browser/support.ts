@@ -121,7 +121,7 @@ const withFixtures = base.extend<{ app: App; browser: Browser; page: Page; proje
       await use(browser);
       await browser.close();
     },
-    { scope: "file" },
+    { scope: "worker" },
   ],
   async page({ app, browser, task }, use) {
     const { page, problems } = await openPage(browser, app);
@@ -135,7 +135,7 @@ const withFixtures = base.extend<{ app: App; browser: Browser; page: Page; proje
   },
 });
 
-/** The tests of a file share `app` and `browser`. Each gets its own `page`, and a new `project` if it asks. */
+/** The tests of a file share `app`. Each gets its own `page`, and a new `project` if it asks. */
 export const test = withFixtures.skipIf(!chromiumPath);
 
 export function see(locator: Locator): Promise<void> {

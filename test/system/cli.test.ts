@@ -7,7 +7,7 @@ import { freePort, occupyPort } from "../support/ports.ts";
 import { startPostgres } from "../support/postgres.ts";
 import { postgresBin } from "../support/programs.ts";
 import { scratchDir } from "../support/scratch.ts";
-import { runChorus } from "../support/server-process.ts";
+import { onPostgres, runChorus } from "../support/server-process.ts";
 import { callTool, createAgentKey, projectNames, started } from "./helpers.ts";
 
 const STACK_FRAME = /^\s+at /m;
@@ -70,7 +70,7 @@ test("flags beat variables", async () => {
 test("logs are JSON lines that name their module and request, and hold no secret", async () => {
   const login = { email: "lead@example.com", password: "correct horse battery" };
   const server = await started({
-    env: { DEFAULT_USER: login.email, DEFAULT_PASSWORD: login.password, LOG_LEVEL: "trace" },
+    env: { ...(await onPostgres()), DEFAULT_USER: login.email, DEFAULT_PASSWORD: login.password, LOG_LEVEL: "trace" },
   });
   await expect(signIn(server.url, { ...login, password: "a mistyped one" })).rejects.toMatchObject({ status: 401 });
   const person = await signIn(server.url, login);
@@ -101,15 +101,25 @@ describe("refusals", () => {
     const { port, release } = await occupyPort();
     onTestFinished(release);
 
-    expect(await refusal({ env: { PORT: String(port) } })).toContain(`Port ${port} on 127.0.0.1 is already in use`);
+    expect(await refusal({ env: { ...(await onPostgres()), PORT: String(port) } })).toContain(
+      `Port ${port} on 127.0.0.1 is already in use`,
+    );
+  });
+
+  test("a password that was generated is shown even if the port is taken", async () => {
+    const { port, release } = await occupyPort();
+    onTestFinished(release);
+    const env = { ...(await onPostgres()), PORT: String(port), CHORUS_GENERATE_PASSWORD: "true" };
+
+    expect((await runChorus({ env })).output).toMatch(/Sign in as \S+ \/ \S{16,}.*already in use/s);
   });
 
   test("the built-in password is refused beyond loopback and behind a public URL, until another is stored", async () => {
-    const CHORUS_DATA_DIR = scratchDir("data");
-    const isPublic = { CHORUS_DATA_DIR, CHORUS_PUBLIC_URL: "https://chorus.example.com" };
+    const database = { CHORUS_DATA_DIR: scratchDir("data"), ...(await onPostgres()) };
+    const isPublic = { ...database, CHORUS_PUBLIC_URL: "https://chorus.example.com" };
     const remedy = /built-in password.*Set DEFAULT_PASSWORD/;
 
-    expect(await refusal({ env: { CHORUS_DATA_DIR, CHORUS_HOSTNAME: "0.0.0.0" } })).toMatch(remedy);
+    expect(await refusal({ env: { ...database, CHORUS_HOSTNAME: "0.0.0.0" } })).toMatch(remedy);
     await (await started({ env: { ...isPublic, DEFAULT_PASSWORD: "one of our own" } })).stop();
     expect(await refusal({ env: { ...isPublic, DEFAULT_PASSWORD: "chorus" } })).toMatch(remedy);
 

@@ -1,8 +1,9 @@
 import type { Expression, RawBuilder } from "kysely";
 import { jsonArrayFrom } from "kysely/helpers/postgres";
 import { z } from "zod";
-import { isRecord, readArguments } from "../../core/arguments.ts";
+import { readArguments } from "../../core/arguments.ts";
 import type { Actor } from "../../core/caller.ts";
+import { isRecord } from "../../core/collections.ts";
 import { ChorusError, found } from "../../core/errors.ts";
 import { LIMITS, listOf, longText, title, uuidOf, webUrl } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";

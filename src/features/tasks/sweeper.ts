@@ -69,7 +69,7 @@ function expire(context: Context, task: LockedTask): void {
 }
 
 /** A worker could not renew its lease while no server answered, so it gets a minute to be heard. */
-export async function grantGrace(db: Db): Promise<void> {
+async function grantGrace(db: Db): Promise<void> {
   await db
     .updateTable("tasks")
     .set({ leaseEndsAt: secondsFromNow(GRACE_SECONDS) })
