@@ -85,10 +85,13 @@ export function mcpRoutes(options: AppOptions): Hono<Env> {
       const authInfo = { token: "", clientId: caller.uuid, scopes: [], extra: { exchange } };
       const response = await handler.fetch(c.req.raw, { authInfo });
       // A 2025 reply is a stream whose status goes out before the tool has run. Reading it first lets a fault be a 500.
-      const body =
-        c.req.header("mcp-method") === "subscriptions/listen" || !response.body ? response.body : await response.text();
+      const isPending = response.headers.get("content-type")?.startsWith("text/event-stream");
+      const reply =
+        isPending && c.req.header("mcp-method") !== "subscriptions/listen"
+          ? new Response(await response.text(), response)
+          : response;
       if (exchange.fault) throw exchange.fault;
-      return new Response(body, response);
+      return reply;
     })
     .options(MCP_PATH, (c) => c.body(null, 204, { Allow: "POST, OPTIONS" }))
     .all(MCP_PATH, (c) =>

@@ -30,7 +30,7 @@ const LONGEST_REPLAY = 2000;
 const SHORTEST_KEPT_SECONDS = 5 * 60;
 const LONGEST_KEPT_SECONDS = 7 * 24 * 60 * 60;
 /** Nearly every tool call shows as presence, which would otherwise cost a packet to each reader. */
-const GATHER_PRESENCE_MS = 100;
+const GATHER_PRESENCE_MS = 200;
 const RETRY_MS = 1000;
 
 /** Where a reader starts: just after `lastSeen` if all since then can be replayed, and otherwise at the present. */

@@ -28,20 +28,28 @@ const waiting = waitingWakes.select([
 
 const candidates = prepared((db, { ownerUuid }: Slots<{ ownerUuid: string }>) =>
   db
-    .selectFrom("conversations")
-    .innerJoin("actors as agent", "agent.uuid", "conversations.agentUuid")
+    .selectFrom((eb) =>
+      eb
+        .selectFrom("conversations")
+        .innerJoin("actors as agent", "agent.uuid", "conversations.agentUuid")
+        .selectAll("conversations")
+        .select("agent.name as agentName")
+        .where("agent.ownerUuid", "=", opaque(ownerUuid, "uuid"))
+        .where("agent.removedAt", "is", null)
+        .where((eb) =>
+          eb("pauseReason", "is not", null).or(
+            sql<boolean>`${hasHadHost(eb.ref("agent.uuid"))} and (agent.uuid, "entityUuid") in ${askedFromOutside}`,
+          ),
+        )
+        // Keeps the planner from judging the wakes of every conversation first.
+        .offset(sql.lit(0))
+        .as("conversations"),
+    )
     .innerJoinLateral(waiting.as("waiting"), (join) => join.onTrue())
-    .select(["conversations.uuid as conversationUuid", "entityType", "entityUuid", "agent.name as agentName"])
+    .select(["conversations.uuid as conversationUuid", "entityType", "entityUuid", "agentName"])
     .select(entityField("conversations", "title").as("title"))
     .select(entityField("conversations", "projectUuid").as("projectUuid"))
-    .select(["pauseReason", "pausedAt", "askedAt", "hasWork"])
-    .where("agent.ownerUuid", "=", opaque(ownerUuid, "uuid"))
-    .where("agent.removedAt", "is", null)
-    .where((eb) =>
-      eb("pauseReason", "is not", null).or(
-        sql<boolean>`${hasHadHost(eb.ref("agent.uuid"))} and (agent.uuid, "entityUuid") in ${askedFromOutside}`,
-      ),
-    ),
+    .select(["pauseReason", "pausedAt", "askedAt", "hasWork"]),
 );
 
 /** What the caller's agents wait for them to decide: each pause, and each conversation with wakes to allow. */

@@ -114,7 +114,9 @@ test("a host's stream rings for work and for a stop, and output reaches only the
 
   await expect.poll(() => changes.slice(1), PATIENTLY).toMatchObject([{ type: "change", entityUuid: agent.uuid }]);
   await expect.poll(() => own, PATIENTLY).toContainEqual({ type: "agent_update", agentUuid: agent.uuid });
-  expect(own).toContainEqual(expect.objectContaining({ type: "output", turnUuid: turn.uuid, position: 1 }));
+  await expect
+    .poll(() => own, PATIENTLY)
+    .toContainEqual(expect.objectContaining({ type: "output", turnUuid: turn.uuid, position: 1 }));
   expect(others).toEqual([{ type: "ready" }]);
 });
 
