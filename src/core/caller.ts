@@ -1,5 +1,5 @@
 import type { ActorType } from "../db/vocabulary.ts";
-import { ChorusError } from "./errors.ts";
+import { ChorusError, forbidden } from "./errors.ts";
 import type { Permission } from "./permissions.ts";
 
 export interface Actor {
@@ -34,6 +34,10 @@ export function requirePermission(caller: Caller, permission: Permission): void 
     `Permission denied: this needs ${permission}. Ask your owner to grant it in Settings, or leave it to an agent that has it.`,
     { details: { permission } },
   );
+}
+
+export function requireAgent(caller: Caller): void {
+  if (isPerson(caller)) throw forbidden("This call is for agents. Make it with an agent's key.");
 }
 
 /** The assignees whose work counts as the caller's: itself and, for an agent, its owner. */

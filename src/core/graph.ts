@@ -1,5 +1,5 @@
 /** A directed graph: each node with the nodes that it points to. */
-export type Edges = ReadonlyMap<string, readonly string[]>;
+type Edges = ReadonlyMap<string, readonly string[]>;
 
 /** Whether `to` is `from` or can be reached from it. Iterative, since chains can be thousands long. */
 export function reaches(edges: Edges, from: string, to: string): boolean {

@@ -1,8 +1,8 @@
 import type { ActivityAction, EntityType, NotificationKind, StoredEvent } from "../db/vocabulary.ts";
-import type { WakeAction } from "../db/wake-tables.ts";
+import type { WakeAction } from "../db/wake-vocabulary.ts";
 
 /** The record that something happened to. */
-export interface Subject {
+interface Subject {
   type: EntityType;
   uuid: string;
   title: string;

@@ -1,4 +1,4 @@
-export interface Line {
+interface Line {
   text: string;
   /** Whether it belongs to a fenced or an indented code block, fences included. */
   isCode: boolean;

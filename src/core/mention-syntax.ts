@@ -1,7 +1,7 @@
 import type { ActorType } from "../db/vocabulary.ts";
 import { clip } from "./text.ts";
 
-export interface Mention {
+interface Mention {
   type: ActorType;
   uuid: string;
   /** Up to 120 characters of the text around it, with mentions shown as `@Name`. */

@@ -13,8 +13,8 @@ export interface Context {
   projectFilter: readonly string[] | undefined;
   /** Tells the caller of something that did not stop the call. */
   warn(message: string): void;
-  /** If the call is refused, `store` runs after the rollback in a transaction of its own. */
-  keepOnRefusal(store: (context: Context) => Promise<void>): void;
+  /** If the call is refused as `lease_lost`, `store` runs after the rollback in a transaction of its own. */
+  keepIfLeaseLost(store: (context: Context) => Promise<void>): void;
 }
 
 export type Method = "GET" | "POST" | "PUT" | "PATCH" | "DELETE";

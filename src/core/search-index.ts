@@ -1,4 +1,7 @@
+import { sql } from "kysely";
+import { later } from "../db/sending.ts";
 import { insertAll } from "../db/sql.ts";
+import type { RowOf } from "../db/tables.ts";
 import type { SearchType } from "../db/vocabulary.ts";
 import { withoutMentionMarkup } from "./mention-syntax.ts";
 import type { Context } from "./operation.ts";
@@ -12,7 +15,9 @@ const CHUNK_LENGTH = 4000;
 /** Chunks overlap by the longest term, in characters of two code units, so that no match falls between two. */
 const OVERLAP = 2 * LONGEST_TERM;
 
-export interface Searchable {
+type Part = RowOf<"search_entries">["part"];
+
+interface Searchable {
   uuid: string;
   /** Undefined leaves what is indexed as it is. */
   title?: string;
@@ -33,41 +38,40 @@ function chunksOf(text: string): string[] {
   return [...chunks, text.slice(start)];
 }
 
-function entriesOf(
-  targetType: SearchType,
-  targetUuid: string,
-  part: "title" | "body" | "comment",
-  source: string | null | undefined,
-) {
-  if (!source || isBlank(source)) return [];
-  return chunksOf(withoutMentionMarkup(source)).map((text, chunk) => ({
-    targetType,
-    targetUuid,
-    part,
-    chunk,
-    text,
-    words: toVector(text),
-  }));
+function textsOf(source: string | null | undefined): string[] {
+  return !source || isBlank(source) ? [] : chunksOf(withoutMentionMarkup(source));
+}
+
+function entriesOf(targetType: SearchType, targetUuid: string, part: Part, texts: string[], firstChunk = 0) {
+  return texts
+    .slice(firstChunk)
+    .map((text, index) => ({ targetType, targetUuid, part, chunk: firstChunk + index, text, words: toVector(text) }));
 }
 
 export function indexNew({ db }: Context, type: SearchType, records: readonly Searchable[]): Promise<void> {
   const entries = records.flatMap(({ uuid, title, body }) => [
-    ...entriesOf(type, uuid, "title", title),
-    ...entriesOf(type, uuid, "body", body),
+    ...entriesOf(type, uuid, "title", textsOf(title)),
+    ...entriesOf(type, uuid, "body", textsOf(body)),
   ]);
   return insertAll(db, "search_entries", entries);
 }
 
-/** The caller holds a lock that keeps other edits of the record waiting. */
-export async function indexEdited(context: Context, type: SearchType, record: Searchable): Promise<void> {
-  const parts = (["title", "body"] as const).filter((part) => record[part] !== undefined);
-  if (parts.length === 0) return;
-  await context.db
-    .deleteFrom("search_entries")
-    .where("targetUuid", "=", record.uuid)
-    .where("part", "in", parts)
-    .execute();
-  await indexNew(context, type, [record]);
+/**
+ * Rewrites each given part from its first chunk that differs, so that chunks stay stored in the order of their text.
+ * The caller holds a lock that keeps other edits of the record waiting.
+ */
+export async function indexEdited({ db }: Context, type: SearchType, record: Searchable): Promise<void> {
+  for (const part of ["title", "body"] as const) {
+    if (record[part] === undefined) continue;
+    const texts = textsOf(record[part]);
+    const ofPart = sql<boolean>`"targetUuid" = ${record.uuid} and part = ${part}`;
+    const stored = await db.selectFrom("search_entries").select("text").where(ofPart).orderBy("chunk").execute();
+    const firstStale = stored.findIndex(({ text }, chunk) => text !== texts[chunk]);
+    if (firstStale >= 0)
+      await later(db, db.deleteFrom("search_entries").where(ofPart).where("chunk", ">=", firstStale));
+    const kept = firstStale >= 0 ? firstStale : stored.length;
+    await insertAll(db, "search_entries", entriesOf(type, record.uuid, part, texts, kept));
+  }
 }
 
 export function indexComment(
@@ -75,5 +79,5 @@ export function indexComment(
   target: { type: SearchType; uuid: string },
   content: string,
 ): Promise<void> {
-  return insertAll(db, "search_entries", entriesOf(target.type, target.uuid, "comment", content));
+  return insertAll(db, "search_entries", entriesOf(target.type, target.uuid, "comment", textsOf(content)));
 }

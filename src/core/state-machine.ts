@@ -1,14 +1,14 @@
 import { conflict } from "./errors.ts";
 import { quoted } from "./text.ts";
 
-export interface Move<Status> {
+interface Move<Status> {
   from: readonly Status[];
   /** Further states that a person may make the move from. */
   peopleFrom?: readonly Status[];
   to: Status;
 }
 
-export interface StateMachine<Status, Name> {
+interface StateMachine<Status, Name> {
   /** The status that a move leads to. A move that the table does not list is refused. */
   after(move: Name, item: { title: string; status: Status }, byPerson?: boolean): Status;
   /** The moves that a person can make from a status, so that the web app need not repeat the table. */

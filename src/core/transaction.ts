@@ -37,7 +37,7 @@ function contextFor({ db, caller, projectFilter }: Scope, warnings: string[], ke
     journal: new Journal(),
     projectFilter,
     warn: (message) => void warnings.push(message),
-    keepOnRefusal: (store) => void kept.push(store),
+    keepIfLeaseLost: (store) => void kept.push(store),
   };
 }
 
@@ -60,7 +60,8 @@ export async function write<Result>(scope: Scope, body: Body<Result>): Promise<O
       });
     } catch (error) {
       if (lostRace(error) && tried < TRIES) continue;
-      if (error instanceof ChorusError) for (const store of kept) await write(scope, store);
+      if (error instanceof ChorusError && error.code === "LEASE_LOST")
+        for (const store of kept) await write(scope, store);
       throw error;
     }
   }

@@ -23,7 +23,8 @@ function isHoldersWork({ subject, action, value }: LogEntry): boolean {
 export async function recordTurnWork(db: Db, { uuid: agentUuid, turnUuid }: Caller, journal: Journal): Promise<void> {
   if (!turnUuid) return;
   const tasks = distinct(journal.entries.filter(isHoldersWork).map(({ subject }) => subject.uuid));
-  if (tasks.length === 0) return;
+  const releases = journal.entries.some(({ subject, action }) => subject.type === "task" && action === "released");
+  if (tasks.length === 0 && !releases) return;
 
   const turn = await db
     .selectFrom("turns")
@@ -37,7 +38,7 @@ export async function recordTurnWork(db: Db, { uuid: agentUuid, turnUuid }: Call
   if (turn.status !== "running")
     throw refusal(
       "lease_lost",
-      "The turn that you run in is over, and another may have taken its place. Stop working.",
+      "The turn that you run in is over, and another may have taken its place. Stop working. Any report that you sent is saved as a late comment.",
     );
 
   const latestAttempts = db

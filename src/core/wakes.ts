@@ -3,7 +3,7 @@ import { prepared, type Slots } from "../db/prepared.ts";
 import { json, type Records, recordsOf, sub } from "../db/sql.ts";
 import type { Db, Tables } from "../db/tables.ts";
 import type { NotificationKind, TargetType } from "../db/vocabulary.ts";
-import type { WakeAction } from "../db/wake-tables.ts";
+import type { WakeAction } from "../db/wake-vocabulary.ts";
 import type { Caller } from "./caller.ts";
 import { ring } from "./hosting.ts";
 import type { Journal, Notice, WakeCause } from "./journal.ts";
@@ -49,35 +49,14 @@ export function topicOf(entity: Expression<string>, agent: Expression<string>): 
   return sql`coalesce(${idea}, ${entity})`;
 }
 
-/** A lapse is told to people, but wakes whoever holds the task's idea. */
-async function holdersOfIdeas(db: Db, taskUuid: string): Promise<(string | null)[]> {
-  const ideas = ideasOf(sql`${taskUuid}::uuid`).select("ideas.assigneeUuid");
-  return (await db.selectFrom(ideas.as("idea")).selectAll().execute()).map((idea) => idea.assigneeUuid);
-}
-
-/** The agents that hold a task's idea and were asked to develop it. */
-export async function developersOf(db: Db, taskUuid: string): Promise<string[]> {
-  const ideas = ideasOf(sql`${taskUuid}::uuid`)
-    .innerJoin("conversations", (join) =>
-      join.onRef("entityUuid", "=", "ideas.uuid").onRef("agentUuid", "=", "ideas.assigneeUuid"),
-    )
-    .select("agentUuid")
-    .where("mandate", "is not", null);
-  return (await db.selectFrom(ideas.as("idea")).selectAll().execute()).map((idea) => idea.agentUuid);
-}
-
-async function causeOf(db: Db, notice: Notice): Promise<WakeCause[]> {
-  const action = WAKING_KINDS.find((kind) => kind === notice.kind);
-  if (!action) return [];
-  const { subject, wakes = notice.to, detail, unprompted } = notice;
-  const to = action === "task_lease_lapsed" ? await holdersOfIdeas(db, subject.uuid) : wakes;
-  return [{ action, subject, to, message: action === "idea_claimed" ? null : detail, unprompted }];
+function causeOf({ kind, subject, to, wakes = to, detail, unprompted }: Notice): WakeCause[] {
+  const action = WAKING_KINDS.find((waking) => waking === kind);
+  return action ? [{ action, subject, to: wakes, message: action === "idea_claimed" ? null : detail, unprompted }] : [];
 }
 
 /** The journal's own wakes and those that its notices imply. An actor's own action never wakes it. */
-export async function wakeCausesIn(db: Db, caller: Caller, journal: Journal): Promise<WakeCause[]> {
-  const causes = [...journal.wakes];
-  for (const notice of journal.notices.flat()) causes.push(...(await causeOf(db, notice)));
+export function wakeCausesIn(caller: Caller, journal: Journal): WakeCause[] {
+  const causes = [...journal.wakes, ...journal.notices.flat().flatMap(causeOf)];
   return causes.map((cause) => ({ ...cause, to: cause.to.filter((uuid) => uuid !== caller.uuid || cause.unprompted) }));
 }
 
@@ -88,8 +67,16 @@ export function sameCause(existing: OnConflictBuilder<Tables, "wakes">): OnConfl
     .where("action", "!=", sql.lit("instruction"));
 }
 
-const STORED = ["agentUuid", "action", "entityType", "entityUuid", "actorUuid", "message", "fromOutside"] as const;
-type NewWake = Pick<Insertable<Tables["wakes"]>, (typeof STORED)[number]>;
+export const WAKE_COLUMNS = [
+  "agentUuid",
+  "action",
+  "entityType",
+  "entityUuid",
+  "actorUuid",
+  "message",
+  "fromOutside",
+] as const;
+type NewWake = Pick<Insertable<Tables["wakes"]>, (typeof WAKE_COLUMNS)[number]>;
 
 const conversationOfCause = sub
   .selectFrom("conversations as known")
@@ -101,7 +88,7 @@ const upsertWakes = prepared((db, { wakes }: Slots<{ wakes: Records<NewWake> }>)
     .with("cause", (cte) =>
       cte
         .selectFrom(recordsOf<NewWake>("wakes", wakes).as("given"))
-        .select(STORED)
+        .select(WAKE_COLUMNS)
         .select(topicOf(sql.ref("given.entityUuid"), sql.ref("given.agentUuid")).as("topicUuid")),
     )
     .with("opened", (cte) =>
@@ -119,8 +106,8 @@ const upsertWakes = prepared((db, { wakes }: Slots<{ wakes: Records<NewWake> }>)
         .onConflict((existing) => existing.doNothing()),
     )
     .insertInto("wakes")
-    .columns([...STORED, "topicUuid"])
-    .expression((eb) => eb.selectFrom("cause").select([...STORED, "topicUuid"]))
+    .columns([...WAKE_COLUMNS, "topicUuid"])
+    .expression((eb) => eb.selectFrom("cause").select([...WAKE_COLUMNS, "topicUuid"]))
     .onConflict((existing) =>
       sameCause(existing as unknown as OnConflictBuilder<Tables, "wakes">).doUpdateSet((eb) => ({
         // A new uuid, so that an owner who allows the wake that they read does not allow words added since.

@@ -40,7 +40,7 @@ const appendEvents = prepared((db, { events, count }: Slots<{ events: Records<St
  */
 export async function writeJournal(db: Db, caller: Caller, journal: Journal): Promise<void> {
   await recordTurnWork(db, caller, journal);
-  const causes = await wakeCausesIn(db, caller, journal);
+  const causes = wakeCausesIn(caller, journal);
   const addressees = await findAddressees(db, caller, journal.notices.flat(), causes);
   await storeWakes(db, caller, journal, causes, addressees);
   const notifications = addressNotices(caller, journal.notices, addressees);

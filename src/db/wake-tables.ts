@@ -1,12 +1,7 @@
 import type { Generated, GeneratedAlways } from "kysely";
-import type { Interruption, Output, Wake } from "../features/wakes/protocol.ts";
 import type { Json, Row, Tenant, Time } from "./columns.ts";
 import type { PauseReason, TargetType } from "./vocabulary.ts";
-
-export type { WakeAction } from "../features/wakes/protocol.ts";
-
-/** A person's request that outlasts the turn which it started. */
-export type Mandate = "start_development" | "yolo_requested";
+import type { Interruption, Mandate, OutputType, Wake } from "./wake-vocabulary.ts";
 
 /** A wake as its turn keeps it. */
 export interface TakenWake extends Wake {
@@ -111,7 +106,7 @@ export interface WakeTables {
   turn_output: Tenant & {
     turnUuid: string;
     position: number;
-    type: Output["type"];
+    type: OutputType;
     tool: string | null;
     text: string;
     at: Generated<Time>;

@@ -4,7 +4,7 @@ export * from "./accounts/operations.ts";
 export { listActivity } from "./activity/activity.ts";
 export { getGroupDashboard, getProjectStats } from "./activity/dashboards.ts";
 export { listComments } from "./comments/comments.ts";
-export { listMentionables, searchMentionables } from "./comments/mentions.ts";
+export { listMentionables, searchMentionables } from "./comments/mentionables.ts";
 export { claimNextTask, getTaskContext } from "./context/operations.ts";
 export {
   createDocument,
@@ -14,7 +14,7 @@ export {
   listDocumentVersions,
   updateDocument,
 } from "./documents/documents.ts";
-export { assignIdea, claimIdea, releaseIdea, requestYolo, startDevelopment } from "./ideas/assigning.ts";
+export { assignIdea, claimIdea, releaseIdea } from "./ideas/assigning.ts";
 export { createIdea, deleteIdea, editIdea } from "./ideas/editing.ts";
 export {
   answerElaboration,
@@ -36,6 +36,7 @@ export {
   readNotification,
 } from "./notifications/notifications.ts";
 export { getNotificationPreferences, setNotificationPreferences } from "./notifications/preferences.ts";
+export { deleteAgent, disableMember } from "./offboarding/offboarding.ts";
 export { getAvailableWork } from "./orientation/available.ts";
 export { checkin, getMyAssignments } from "./orientation/checkin.ts";
 export {
@@ -74,16 +75,24 @@ export {
 } from "./proposals/writing.ts";
 export { addReference, removeReference, updateReference } from "./references/references.ts";
 export { addComment } from "./reviews/add-comment.ts";
-export { getRoundDiff, getTaskHistory, listTaskSessions } from "./reviews/history.ts";
+export { getRoundDiff, getTaskHistory } from "./reviews/history.ts";
 export { reopenTask, resumeTask } from "./reviews/reopening.ts";
 export { markAcceptanceCriteria, reviewTask, unmarkCriterion, verifyTask } from "./reviews/reviewing.ts";
 export { search, searchPage } from "./search/search.ts";
-export { createSession, getSession, listAgentSessions, listSessions, reopenSession } from "./sessions/sessions.ts";
+export {
+  createSession,
+  getSession,
+  listAgentSessions,
+  listSessions,
+  listTaskSessions,
+  reopenSession,
+} from "./sessions/sessions.ts";
 export { getTaskGraph, getTaskTotals, listTaskCards } from "./tasks/board.ts";
 export { checkInToTask, checkOutOfTask, closeSession, heartbeat } from "./tasks/checkins.ts";
 export { assignTask, assignTaskToPerson, claimTask, releaseTask } from "./tasks/claiming.ts";
 export { createTasks } from "./tasks/creating.ts";
-export { addDependency, closeTask, deleteTask, removeDependency, updateTask } from "./tasks/editing.ts";
+export { addDependency, removeDependency, updateTask } from "./tasks/editing.ts";
 export { getTask, listAvailableTasks, listTasks, listUnblockedTasks } from "./tasks/reading.ts";
+export { closeTask, deleteTask } from "./tasks/removing.ts";
 export { attachChange, finishTask, reportWork, selfCheckCriteria, submitTask } from "./tasks/working.ts";
 export * from "./wakes/operations.ts";

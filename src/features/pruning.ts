@@ -4,8 +4,9 @@ import { type Chore, startChore } from "../db/chore.ts";
 import type { Database } from "../db/database.ts";
 import type { Db } from "../db/tables.ts";
 import { forgetOldEvents } from "./events/feed.ts";
+import { pruneWakes } from "./wakes/pruning.ts";
 
-const INTERVAL_MS = 60_000;
+const MINUTE_MS = 60_000;
 
 /** Deletes what nobody can ask for any more, in every company. Activity is the record, and stays. */
 export async function prune(db: Db): Promise<void> {
@@ -14,5 +15,9 @@ export async function prune(db: Db): Promise<void> {
 }
 
 export function startPruning({ db }: Database, log: Logger): Chore {
-  return startChore("prune old events and request ids", INTERVAL_MS, log, () => prune(db));
+  const chores = [
+    startChore("prune old events and request ids", MINUTE_MS, log, () => prune(db)),
+    startChore("prune wakes", 60 * MINUTE_MS, log, () => pruneWakes(db)),
+  ];
+  return { stop: async () => void (await Promise.all(chores.map((chore) => chore.stop()))) };
 }

@@ -135,7 +135,7 @@ const OPERATIONS: Record<string, Record<string, object>> = {
     allowWakes: { ...conversation, wakeUuids: [$("wake")] },
     dismissWakes: { ...conversation, wakeUuids: [$("wake")] },
     getIdeaUsage: idea,
-    getWorkspace: project,
+    listDesks: project,
     listActors: {},
     getAccount: {},
     listMembers: {},

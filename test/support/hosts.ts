@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
+import { judgeEach } from "../../src/core/sweeping.ts";
 import { secondsFromNow } from "../../src/db/sql.ts";
-import { sweepTurns } from "../../src/features/wakes/sweeper.ts";
+import { turnSweep } from "../../src/features/wakes/sweeper.ts";
 import type { Agent } from "./clients.ts";
 import { sharedDatabase } from "./database.ts";
 import type { World } from "./world.ts";
@@ -47,6 +48,6 @@ export async function ageHosts(world: World, seconds = 91): Promise<void> {
 }
 
 export async function sweepHosts(): Promise<void> {
-  const [failure] = await sweepTurns((await sharedDatabase()).db);
-  if (failure) throw failure;
+  const { db } = await sharedDatabase();
+  await judgeEach(db, await turnSweep.findOverdue(db));
 }

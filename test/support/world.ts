@@ -1,11 +1,12 @@
 import { randomUUID } from "node:crypto";
 import { pino } from "pino";
 import { test as baseTest } from "vitest";
+import { judgeEach } from "../../src/core/sweeping.ts";
 import { secondsFromNow } from "../../src/db/sql.ts";
 import { confineTo } from "../../src/db/tenant.ts";
 import { hashPassword } from "../../src/features/accounts/secrets.ts";
 import { createUser } from "../../src/features/accounts/users.ts";
-import { sweepLeases } from "../../src/features/tasks/sweeper.ts";
+import { leaseSweep } from "../../src/features/tasks/sweeper.ts";
 import { createApp } from "../../src/server/app.ts";
 import { type Agent, agentClient, type Person, personClient } from "./clients.ts";
 import { sharedDatabase } from "./database.ts";
@@ -151,7 +152,7 @@ export async function createWorld() {
       }
     },
 
-    sweep: () => sweepLeases(database.db),
+    sweep: async () => judgeEach(database.db, await leaseSweep.findOverdue(database.db)),
 
     async lapse(taskUuid: string) {
       await world.ageLease(taskUuid);

@@ -7,9 +7,8 @@ import { type Context, operation } from "../../core/operation.ts";
 import { mapRows, paged, pageOf } from "../../core/paging.ts";
 import { effectivePermissions, PERMISSIONS, type Permission, presetOf } from "../../core/permissions.ts";
 import { quoted } from "../../core/text.ts";
-import { isoTime, now } from "../../db/sql.ts";
+import { isoTime } from "../../db/sql.ts";
 import { actorOf } from "./actors.ts";
-import { releaseWorkOf } from "./release-work.ts";
 
 const grants = listOf(textUpTo(64).trim().toLowerCase(), 64);
 
@@ -151,21 +150,5 @@ export const updateAgent = operation({
       .execute();
     agentChanged(context, uuid);
     return readAgent(context, uuid);
-  },
-});
-
-export const deleteAgent = operation({
-  route: "DELETE /agents/:agentUuid",
-  description:
-    "Remove your agent. Its keys stop working, its ideas and tasks return to the queue, and its history stays.",
-  permission: "people",
-  effect: "destroy",
-  input: z.object({ agentUuid: uuidOf("Agent") }),
-  async run(context, { agentUuid: uuid }) {
-    await requireOwnAgent(context, uuid);
-    await context.db.updateTable("actors").set({ removedAt: now }).where("uuid", "=", uuid).execute();
-    await releaseWorkOf(context, [uuid]);
-    agentChanged(context, uuid, "deleted");
-    return { uuid };
   },
 });

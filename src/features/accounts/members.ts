@@ -1,6 +1,6 @@
 import { sql } from "kysely";
 import { z } from "zod";
-import { conflict, found } from "../../core/errors.ts";
+import { found } from "../../core/errors.ts";
 import { uuidOf } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { paged, pageOf } from "../../core/paging.ts";
@@ -8,8 +8,7 @@ import { lockStructure } from "../../core/transaction.ts";
 import { anyOf, countOf, now } from "../../db/sql.ts";
 import type { Db } from "../../db/tables.ts";
 import { agentChanged } from "./agents.ts";
-import { accountsIn, dropInvitationsOf, memberChanged, requireAdmin } from "./membership.ts";
-import { releaseWorkOf } from "./release-work.ts";
+import { accountsIn, memberChanged, requireAdmin } from "./membership.ts";
 
 /** Disabled members come last. `db` is confined to their company. */
 export function membersIn(db: Db) {
@@ -35,7 +34,7 @@ export async function readMember({ db }: Context, uuid: string) {
 }
 
 /** Ends a member's sessions and their agents' keys, and returns those agents. */
-async function endAccess(context: Context, uuid: string): Promise<string[]> {
+export async function endAccess(context: Context, uuid: string): Promise<string[]> {
   const { db } = context;
   const agents = await db.selectFrom("actors").select("uuid").where("ownerUuid", "=", uuid).execute();
   const agentUuids = agents.map((agent) => agent.uuid);
@@ -59,44 +58,6 @@ export const listMembers = operation({
   input: z.object(paged),
   list: "members",
   run: ({ db }, paging) => pageOf(membersIn(db), paging),
-});
-
-export const getAccount = operation({
-  route: "GET /auth/account",
-  description: "How you sign in, and whether your company has single sign-on.",
-  permission: "people",
-  effect: "read",
-  input: z.object({}),
-  async run(context) {
-    const workspace = await context.db
-      .selectFrom("companies")
-      .select("oidcEnabled as offersSso")
-      .executeTakeFirstOrThrow();
-    return { ...(await readMember(context, context.caller.uuid)), ...workspace };
-  },
-});
-
-export const disableMember = operation({
-  route: "POST /members/:userUuid/disable",
-  description:
-    "For the company's admin. Ends the member's sessions, revokes their agents' keys, and returns the work of both to the queue. Their history stays.",
-  permission: "people",
-  effect: "destroy",
-  input: z.object({ userUuid: uuidOf("User") }),
-  async run(context, { userUuid: uuid }) {
-    requireAdmin(context);
-    await lockStructure(context);
-    const member = await readMember(context, uuid);
-    if (uuid === context.caller.uuid) throw conflict("You cannot disable yourself. Ask another admin.");
-    if (member.isDefault)
-      throw conflict("The default user is the operator's way in, and cannot be disabled. Reset the password instead.");
-    if (member.disabledAt) return member;
-
-    await context.db.updateTable("actors").set({ removedAt: now }).where("uuid", "=", uuid).execute();
-    await dropInvitationsOf(context.db, member);
-    await releaseWorkOf(context, [uuid, ...(await endAccess(context, uuid))]);
-    return readMember(context, uuid);
-  },
 });
 
 export const enableMember = operation({

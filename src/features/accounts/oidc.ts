@@ -14,7 +14,7 @@ export interface Provider {
 }
 
 /** What the browser keeps between leaving for the provider and coming back. */
-export interface Checks {
+interface Checks {
   state: string;
   nonce: string;
   verifier: string;

@@ -63,12 +63,15 @@ function unlessPending(mark: Mark): Mark | undefined {
   return mark === "pending" ? undefined : mark;
 }
 
-function commentsCall(taskUuid: string): string {
-  return `chorus_get_comments targetType=task targetUuid=${taskUuid}`;
-}
-
 function openRoundOf({ status, submission }: Material): Material["submission"] {
   return status === "to_verify" ? submission : null;
+}
+
+/** The call to name for what a part leaves out: `otherCall`, unless a larger context would show more of it. */
+type CallFor = (otherCall: string) => string;
+
+function commentsCall(taskUuid: string): string {
+  return `chorus_get_comments targetType=task targetUuid=${taskUuid}`;
 }
 
 /** A part that is named in `omitted` whenever `show` cut something. */
@@ -80,11 +83,11 @@ function part(omission: Omission, show: (cut: Cutter, limit: number) => Partial<
   };
 }
 
-function taskPart(material: Material): Part<TaskContext> {
+function taskPart(material: Material, callFor: CallFor): Part<TaskContext> {
   const { uuid, title, status, description, criteria, attempt, round, needsHuman } = material;
   const submission = openRoundOf(material);
   const report = reportOf(submission);
-  const call = `chorus_get_task taskUuid=${uuid}${submission ? "; chorus_get_comments for the report" : ""}`;
+  const call = callFor(`chorus_get_task taskUuid=${uuid}${submission ? "; chorus_get_comments for the report" : ""}`);
   return part({ what: "part of the task", call }, (cut) => ({
     task: {
       uuid,
@@ -110,30 +113,29 @@ function taskPart(material: Material): Part<TaskContext> {
 }
 
 /** Whole or not at all: a part of a diff reads as the whole change. */
-function diffPart(material: Material): Part<TaskContext> {
+function diffPart(material: Material, callFor: CallFor): Part<TaskContext> {
   const { uuid, round, shortDiff } = material;
   const route = `GET /api/tasks/${uuid}/rounds/${round}/diff`;
-  const call = shortDiff
-    ? `chorus_get_task_context taskUuid=${uuid} maxBytes=${MAX_CONTEXT_BYTES}, or ${route}`
-    : route;
-  return part({ what: "the diff", call }, (cut) => {
+  return part({ what: "the diff", call: shortDiff ? callFor(route) : route }, (cut) => {
     cut.hasCut = Boolean(openRoundOf(material)?.hasDiff) && !shortDiff;
     return { diff: cut.wholeOrNone(shortDiff) ?? undefined };
   });
 }
 
-function feedbackPart({ uuid, failure }: Material): Part<TaskContext> {
+function feedbackPart({ uuid, failure }: Material, callFor: CallFor): Part<TaskContext> {
   const reason = failure && reasonOf(failure);
-  return part({ what: "part of the feedback", call: commentsCall(uuid) }, (cut) => ({
+  return part({ what: "part of the feedback", call: callFor(commentsCall(uuid)) }, (cut) => ({
     feedback: failure && { round: failure.number, reason: cut.text(reason) ?? "" },
   }));
 }
 
-function handoffPart(material: Material): Part<TaskContext> {
+function handoffPart(material: Material, callFor: CallFor): Part<TaskContext> {
   const { uuid, attempts } = material;
   const earlier = attempts.filter(({ number }) => number !== openRoundOf(material)?.attempt);
-  return part({ what: "part of the handoff", call: commentsCall(uuid) }, (cut) => {
-    cut.hasCut = (attempts.at(-1)?.number ?? 1) > 1;
+  const hasOlder = (attempts.at(-1)?.number ?? 1) > 1;
+  const call = hasOlder ? commentsCall(uuid) : callFor(commentsCall(uuid));
+  return part({ what: "part of the handoff", call }, (cut) => {
+    cut.hasCut = hasOlder;
     return {
       handoff: cut
         .entries(earlier)
@@ -142,9 +144,9 @@ function handoffPart(material: Material): Part<TaskContext> {
   });
 }
 
-function upstreamPart(material: Material): Part<TaskContext> {
+function upstreamPart(material: Material, callFor: CallFor): Part<TaskContext> {
   const upstream = material.upstream.map((task) => ({ ...task, report: reportOf(task.round) }));
-  const call = `chorus_get_task taskUuid=${material.uuid}, then chorus_get_comments on each of dependsOn`;
+  const call = callFor(`chorus_get_task taskUuid=${material.uuid}, then chorus_get_comments on each of dependsOn`);
   return part({ what: "part of upstream", call }, (cut) => ({
     upstream: cut.entries(upstream).map(({ uuid, title, status, report, round }) => ({
       uuid,
@@ -157,10 +159,12 @@ function upstreamPart(material: Material): Part<TaskContext> {
 }
 
 /** Newest first, without the verdicts that the feedback already quotes. */
-function commentsPart({ uuid, comments, commentCount, failure }: Material): Part<TaskContext> {
+function commentsPart({ uuid, comments, commentCount, failure }: Material, callFor: CallFor): Part<TaskContext> {
   const others = comments.filter((comment) => !failure?.verdicts.some((verdict) => verdict.uuid === comment.uuid));
-  return part({ what: "older or longer comments", call: commentsCall(uuid) }, (cut, limit) => {
-    cut.hasCut = commentCount > comments.length;
+  const hasOlder = commentCount > comments.length;
+  const call = hasOlder ? commentsCall(uuid) : callFor(commentsCall(uuid));
+  return part({ what: "older or longer comments", call }, (cut, limit) => {
+    cut.hasCut = hasOlder;
     let room = limit;
     return {
       comments: others.flatMap(({ author, content }) => {
@@ -176,6 +180,9 @@ const PARTS = [taskPart, feedbackPart, handoffPart, upstreamPart, documentsPart,
 
 /** Fits what a worker or reviewer needs into `maxBytes` of JSON, by importance. The criteria always go in. */
 export function assembleContext(material: Material, maxBytes: number): TaskContext {
-  const parts = PARTS.map((partOf) => partOf(material));
+  // This one call serves every part, and is in a worker's short tool list, which the others are not.
+  const widest = `chorus_get_task_context taskUuid=${material.uuid} maxBytes=${MAX_CONTEXT_BYTES}`;
+  const callFor: CallFor = (otherCall) => (maxBytes < MAX_CONTEXT_BYTES ? widest : otherCall);
+  const parts = PARTS.map((partOf) => partOf(material, callFor));
   return fitParts<TaskContext>(parts, maxBytes);
 }

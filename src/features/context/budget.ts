@@ -5,7 +5,7 @@ export interface Omission {
 }
 
 /** Some fields of a value, and what they leave out. */
-export interface Piece<Value> {
+interface Piece<Value> {
   fields: Partial<Value>;
   omitted: Omission[];
 }

@@ -1,3 +1,4 @@
+import { uuidsOf } from "../../core/collections.ts";
 import { clip } from "../../core/text.ts";
 import type { DocumentType } from "../../db/vocabulary.ts";
 import type { Omission, Part } from "./budget.ts";
@@ -23,6 +24,8 @@ const GAP = "\n\n[...]\n\n";
 /** Less than this holds nothing worth reading. */
 const SHORTEST_EXCERPT = 120;
 const DOCUMENTS_NAMED = 3;
+/** A list of uuids this long takes no more room than naming three documents one by one. */
+const SHORT_LIST_LENGTH = 230;
 
 function lengthOf({ title, content }: ContextDocument): number {
   return title.length + content.length;
@@ -59,9 +62,14 @@ function select(documents: ContextDocument[], [best, ...others]: Excerpt[], limi
   });
 }
 
-function omissionsOf(missing: ContextDocument[], projectUuid: string): Omission[] {
+/** Many documents are named by their uuids where there is room for that, since a worker's tools cannot list them. */
+function omissionsOf(missing: ContextDocument[], projectUuid: string, limit: number): Omission[] {
   if (missing.length > DOCUMENTS_NAMED) {
-    const call = `chorus_get_documents projectUuid=${projectUuid}, then chorus_get_document`;
+    const uuids = uuidsOf(missing).join(", ");
+    const call =
+      uuids.length <= Math.max(limit, SHORT_LIST_LENGTH)
+        ? `chorus_get_document with each documentUuid: ${uuids}`
+        : `chorus_get_documents projectUuid=${projectUuid}, then chorus_get_document`;
     return [{ what: `${missing.length} documents`, call }];
   }
   return missing.map(({ uuid, type }) => ({
@@ -81,6 +89,6 @@ export function documentsPart(material: Material): Part<{ documents: ContextDocu
     ranked ??= matchingSections(material);
     const shown = select(documents, ranked, limit);
     const missing = documents.filter((document) => !shown.includes(document));
-    return { fields: { documents: shown }, omitted: omissionsOf(missing, projectUuid) };
+    return { fields: { documents: shown }, omitted: omissionsOf(missing, projectUuid, limit) };
   };
 }

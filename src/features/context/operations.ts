@@ -1,26 +1,14 @@
-import { sql } from "kysely";
 import { z } from "zod";
+import { requireAgent } from "../../core/caller.ts";
 import { requestId } from "../../core/fields.ts";
 import { operation } from "../../core/operation.ts";
-import { preparedFor, type Slots } from "../../db/prepared.ts";
-import { literals } from "../../db/sql.ts";
 import { sessionOfCall } from "../sessions/lookup.ts";
-import { requireAgent } from "../sessions/sessions.ts";
 import { changeTask } from "../tasks/change.ts";
 import { confirmStillHeld } from "../tasks/claiming.ts";
 import { claim, requireActive } from "../tasks/holder.ts";
 import { logStatusChange, setStatus } from "../tasks/moves.ts";
-import {
-  isByProposal,
-  requireScope,
-  type TaskQuery,
-  type TaskScope,
-  taskScope,
-  tasksIn,
-  tasksOfScope,
-  taskUuid,
-  unblocked,
-} from "../tasks/reading.ts";
+import { lockNextTask, type NoTask, whyNoTask } from "../tasks/next.ts";
+import { requireScope, taskScope, tasksIn, taskUuid } from "../tasks/reading.ts";
 import { leaseField, sessionUuid } from "../tasks/worker-fields.ts";
 import { assembleContext, type TaskContext } from "./assemble.ts";
 import { MAX_CONTEXT_BYTES, readMaterial } from "./material.ts";
@@ -38,59 +26,6 @@ export const getTaskContext = operation({
   run: async (context, input) => assembleContext(await readMaterial(context, input.taskUuid), input.maxBytes),
 });
 
-/** Picks and locks in one statement. A task that another caller has locked is skipped, never waited for. */
-const lockNext = preparedFor(
-  (db, slots: Slots<Required<TaskScope> & { agentUuid: string; ownerUuid: string | null }>, byProposal: boolean) =>
-    unblocked(tasksOfScope(db, slots, byProposal))
-      .select("uuid")
-      .where("status", "in", literals(["open", "assigned", "in_progress"]))
-      .where("leaseEndsAt", "is", null)
-      .where("needsHuman", "is", null)
-      // What its owner has started is in a person's hands, and is left alone.
-      .where((eb) =>
-        eb.or([
-          eb("status", "=", "open"),
-          eb("assigneeUuid", "=", slots.agentUuid),
-          eb("status", "=", "assigned").and("assigneeUuid", "=", slots.ownerUuid),
-        ]),
-      )
-      .orderBy(sql`status = 'open'`)
-      .orderBy(sql`status = 'open' and ${slots.agentUuid} = any("releasedBy")`)
-      .orderBy("priorityRank", "desc")
-      .orderBy("dependentCount", "desc")
-      .orderBy("seq")
-      .limit(sql.lit(1))
-      .forNoKeyUpdate()
-      .skipLocked(),
-);
-
-interface NoTask {
-  task: null;
-  reason: "all_done" | "waiting_for_review" | "waiting_for_workers" | "needs_human";
-  counts: Record<"finished" | "needsHuman" | "toVerify" | "blocked" | "inProgress", number>;
-}
-
-async function whyNoTask(tasks: TaskQuery): Promise<NoTask> {
-  const rows = await tasks
-    .select([
-      sql<keyof NoTask["counts"]>`case
-        when status in ('done', 'closed') then 'finished'
-        when "needsHuman" is not null then 'needsHuman'
-        when status = 'to_verify' then 'toVerify'
-        when "blockerCount" > 0 and status <> 'in_progress' then 'blocked'
-        else 'inProgress' end`.as("state"),
-      sql<number>`count(*)`.as("count"),
-    ])
-    .groupBy("state")
-    .execute();
-  const counts = { finished: 0, needsHuman: 0, toVerify: 0, blocked: 0, inProgress: 0 };
-  for (const { state, count } of rows) counts[state] = count;
-
-  if (counts.toVerify > 0) return { task: null, reason: "waiting_for_review", counts };
-  if (counts.inProgress === 0 && counts.needsHuman > 0) return { task: null, reason: "needs_human", counts };
-  return { task: null, reason: counts.inProgress + counts.blocked > 0 ? "waiting_for_workers" : "all_done", counts };
-}
-
 export const claimNextTask = operation({
   tool: "chorus_claim_next_task",
   route: "POST /projects/:projectUuid/tasks/claim-next",
@@ -100,12 +35,10 @@ export const claimNextTask = operation({
   effect: "write",
   input: z.object({ ...taskScope, sessionUuid, leaseSeconds: leaseField, maxBytes, requestId }),
   async run(context, input): Promise<TaskContext | NoTask> {
-    requireAgent(context);
+    requireAgent(context.caller);
     const session = await sessionOfCall(context, input.sessionUuid);
     requireActive(session);
-    const { uuid: agentUuid, ownerUuid } = context.caller;
-    const values = { proposalUuids: [], ...input, agentUuid, ownerUuid };
-    const uuid = (await lockNext(isByProposal(input)).first(context.db, values))?.uuid;
+    const uuid = await lockNextTask(context, input);
     if (!uuid) return whyNoTask((await tasksIn(context, input)).tasks);
     await requireScope(context, input, true);
 

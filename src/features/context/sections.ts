@@ -1,7 +1,7 @@
 import { distinct } from "../../core/collections.ts";
 import { HEADING, markdownLines } from "../../core/markdown.ts";
 
-export interface Section {
+interface Section {
   heading: string;
   /** With its heading line. */
   text: string;

@@ -1,15 +1,14 @@
 import { z } from "zod";
 import { type Actor, actsAsAssignee } from "../../core/caller.ts";
-import { type ChorusError, found, type RefusalCode, refusal } from "../../core/errors.ts";
+import { refusal } from "../../core/errors.ts";
 import { uuidOf } from "../../core/fields.ts";
-import { requestWork } from "../../core/hosting.ts";
 import { subjectOf } from "../../core/journal.ts";
-import { type Context, type Operation, operation } from "../../core/operation.ts";
+import { type Context, operation } from "../../core/operation.ts";
 import { quoted } from "../../core/text.ts";
-import { findAssignable, nameOf } from "../accounts/actors.ts";
-import { assignedAgent, type IdeaRow, ideaUuid, lockIdea, release, requireIdeaAssignee, updateIdea } from "./lookup.ts";
+import { nameOf } from "../accounts/actors.ts";
+import { findAssignable } from "../accounts/directory.ts";
+import { type IdeaRow, ideaUuid, lockIdea, release, requireIdeaAssignee, updateIdea } from "./lookup.ts";
 import { ideaMachine } from "./machine.ts";
-import { type Progress, withProgress } from "./progress.ts";
 
 const ideaInput = z.object({ ideaUuid });
 
@@ -91,65 +90,3 @@ export const releaseIdea = operation({
     return { uuid, status: (await release(context, idea)).status };
   },
 });
-
-/** Why each of a person's requests to an idea's agent would be refused now, or undefined when it would go through. */
-export function nudgeRefusals(heldByAgent: boolean, progress: Progress) {
-  const unless = (holds: boolean, code: RefusalCode, message: string): ChorusError | undefined =>
-    holds ? undefined : refusal(code, message);
-  const { approvedProposalCount, taskCount, finishedTaskCount, derivedStatus } = progress;
-  const noAgent = unless(
-    heldByAgent,
-    "assignee_not_agent",
-    "The idea's assignee is not an agent. Assign it to one first.",
-  );
-  return {
-    start_development:
-      noAgent ??
-      unless(
-        approvedProposalCount > 0,
-        "no_approved_proposal",
-        "The idea has no approved proposal. Approve one first.",
-      ) ??
-      unless(
-        taskCount > finishedTaskCount,
-        "no_unfinished_tasks",
-        "Every task of the idea is finished. Add one first.",
-      ),
-    yolo_requested:
-      noAgent ??
-      unless(derivedStatus !== "done", "no_unfinished_tasks", "The idea is done. Add a task or a proposal first."),
-  };
-}
-
-/** A person's request to an idea's agent. It changes no status. */
-function nudge(action: "start_development" | "yolo_requested", route: Operation["route"], description: string) {
-  return operation({
-    route,
-    description,
-    permission: "people",
-    effect: "write",
-    input: ideaInput,
-    async run(context, { ideaUuid: uuid }) {
-      const idea = found((await withProgress(context, [await lockIdea(context, uuid)]))[0], "Idea");
-      const agentUuid = await assignedAgent(context, idea);
-      const refused = nudgeRefusals(agentUuid !== undefined, idea)[action];
-      if (refused) throw refused;
-      const subject = subjectOf("idea", idea);
-      context.journal.log(subject, action, { agentUuid });
-      context.journal.notify({ kind: action, subject, to: [agentUuid] });
-      return { uuid, agentUuid, ...(await requestWork(context, found(agentUuid, "Agent"), uuid)) };
-    },
-  });
-}
-
-export const startDevelopment = nudge(
-  "start_development",
-  "POST /ideas/:ideaUuid/start-development",
-  "Ask the idea's agent to do every remaining task, in dependency order.",
-);
-
-export const requestYolo = nudge(
-  "yolo_requested",
-  "POST /ideas/:ideaUuid/yolo",
-  "Ask the idea's agent to carry it from its present stage to done.",
-);

@@ -2,8 +2,7 @@ import { type Expression, sql } from "kysely";
 import { jsonArrayFrom } from "kysely/helpers/postgres";
 import { groupBy, uuidsOf } from "../../core/collections.ts";
 import type { Context } from "../../core/operation.ts";
-import { prepared, type Slots } from "../../db/prepared.ts";
-import { anyOf, countOf, literals, sub } from "../../db/sql.ts";
+import { anyOf, countOf, sub } from "../../db/sql.ts";
 import { type ElaborationStatus, type IdeaStatus, type ProposalStatus, RESOLVED } from "../../db/vocabulary.ts";
 
 /** How far an idea has come past its elaboration is never stored. It is derived here. */
@@ -127,53 +126,4 @@ export async function withProgress<Idea extends { uuid: string }>(
     const derived = progress.get(idea.uuid);
     return derived ? { ...idea, ...derived } : [];
   });
-}
-
-const lockIdeasOf = prepared((db, { proposalUuid }: Slots<{ proposalUuid: string }>) =>
-  db
-    .selectFrom("ideas")
-    .innerJoin("proposals", (join) => join.on(sql<boolean>`ideas.uuid = any(proposals."inputUuids")`))
-    .select(["ideas.uuid", "ideas.title"])
-    .select((eb) =>
-      eb
-        .selectFrom("conversations")
-        .select("agentUuid")
-        .whereRef("agentUuid", "=", "ideas.assigneeUuid")
-        .whereRef("entityUuid", "=", "ideas.uuid")
-        .where("mandate", "is not", null)
-        .as("developerUuid"),
-    )
-    .where("proposals.uuid", "=", proposalUuid)
-    .where("proposals.status", "=", "approved")
-    .orderBy("ideas.uuid")
-    .forNoKeyUpdate("ideas"),
-);
-
-const unfinishedTaskOf = prepared((db, { uuid }: Slots<{ uuid: string }>) =>
-  db
-    .selectFrom("tasks")
-    .select("uuid")
-    .where("proposalUuid", "in", proposalsOn(uuid).select("proposals.uuid").where("proposals.status", "=", "approved"))
-    .where("status", "not in", literals(RESOLVED))
-    .limit(1),
-);
-
-/**
- * The idea, if any, whose last task the caller has just verified. Its lock makes the verifiers of
- * the last two tasks take turns, so that exactly one of them sees the idea completed.
- * An agent that was asked to develop the idea is woken when this may leave it something to do, whoever built the task.
- */
-export async function ideaCompletedBy(
-  { db, journal }: Context,
-  proposalUuid: string,
-  task: { uuid: string; dependentCount: number },
-): Promise<{ uuid: string; title: string } | undefined> {
-  let completed: { uuid: string; title: string } | undefined;
-  for (const { developerUuid, ...idea } of await lockIdeasOf.rows(db, { proposalUuid })) {
-    const isComplete = !(await unfinishedTaskOf.first(db, idea));
-    if (isComplete) completed ??= idea;
-    if (isComplete || task.dependentCount > 0)
-      journal.wake({ action: "task_verified", subject: { type: "task", uuid: task.uuid }, to: [developerUuid] });
-  }
-  return completed;
 }

@@ -14,9 +14,9 @@ import { commentCountOf } from "../comments/comments.ts";
 import { documentsAt } from "../documents/store.ts";
 import { findProject, projectLabel } from "../projects/lookup.ts";
 import { referencesOf } from "../references/references.ts";
-import { nudgeRefusals } from "./assigning.ts";
 import { familyOf, ideaUuid } from "./lookup.ts";
 import { ideaMachine } from "./machine.ts";
+import { nudgeRefusals } from "./nudge-refusals.ts";
 import { proposalsOn, withProgress } from "./progress.ts";
 
 const projectUuid = uuidOf("Project");

@@ -3,7 +3,7 @@ import { uuidsOf } from "../../core/collections.ts";
 import { ChorusError, found } from "../../core/errors.ts";
 import { positiveInteger, uuidOf } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
-import { countRows, MAX_PAGE_SIZE, type Paging, pageOf } from "../../core/paging.ts";
+import { countRows, MAX_PAGE_SIZE, pageOf } from "../../core/paging.ts";
 import { anyOf, now } from "../../db/sql.ts";
 import type { Db } from "../../db/tables.ts";
 import { findProject } from "../projects/lookup.ts";
@@ -55,18 +55,6 @@ async function markRead(
   return count;
 }
 
-/**
- * A page of the caller's unread notifications, which are then marked read. `total` counts before the marking.
- * Workers that share a key take turns, so that no two of them are handed the same one.
- */
-export async function takeUnread(context: Context, paging: Paging, offset?: number) {
-  const { db, caller } = context;
-  await db.selectFrom("actors").select("uuid").where("uuid", "=", caller.uuid).forNoKeyUpdate().execute();
-  const page = await pageOf(listed(db, caller.uuid, "unread"), paging, offset);
-  if (page.rows.length > 0) await markRead(context, { uuids: uuidsOf(page.rows) });
-  return page;
-}
-
 async function readOwn({ db, caller }: Context, uuid: string) {
   return found(await notificationsOf(db, caller.uuid).where("uuid", "=", uuid).executeTakeFirst(), "Notification");
 }
@@ -86,10 +74,12 @@ export const pullNotifications = operation({
   list: "notifications",
   async run(context, { status, limit, offset, autoMarkRead }) {
     const { db, caller } = context;
+    const marks = status === "unread" && autoMarkRead;
+    // Workers that share a key take turns, so that no two of them are handed the same one.
+    if (marks) await db.selectFrom("actors").select("uuid").where("uuid", "=", caller.uuid).forNoKeyUpdate().execute();
     const paging = { page: Math.floor(offset / limit) + 1, pageSize: limit };
-    const page = await (status === "unread" && autoMarkRead
-      ? takeUnread(context, paging, offset)
-      : pageOf(listed(db, caller.uuid, status), paging, offset));
+    const page = await pageOf(listed(db, caller.uuid, status), paging, offset);
+    if (marks && page.rows.length > 0) await markRead(context, { uuids: uuidsOf(page.rows) });
     return { ...page, unreadCount: status === "unread" ? page.total : await countUnread(db, caller.uuid) };
   },
 });

@@ -1,18 +1,17 @@
 import { jsonObjectFrom } from "kysely/helpers/postgres";
 import { z } from "zod";
-import { type Caller, can } from "../../core/caller.ts";
+import { type Caller, can, requireAgent } from "../../core/caller.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { ACTIONS, type Action, RESOURCES, type Resource } from "../../core/permissions.ts";
 import { clip, withClippedName } from "../../core/text.ts";
 import { anyOf, now } from "../../db/sql.ts";
 import { agentChanged } from "../accounts/agents.ts";
-import { takeUnread } from "../notifications/notifications.ts";
-import { requireAgent } from "../sessions/sessions.ts";
+import { pullNotifications } from "../notifications/notifications.ts";
 import { readAssignments } from "./assignments.ts";
 
 const LISTED_IN_CHECKIN = 10;
 const LISTED_IN_ASSIGNMENTS = 100;
-const RECENT_NOTIFICATIONS = 5;
+const RECENT_NOTIFICATIONS = { status: "unread", limit: 5, offset: 0, autoMarkRead: true } as const;
 const PERSONA_LENGTH = 4096;
 
 function permissionsByResource(caller: Caller): Partial<Record<Resource, Action[]>> {
@@ -82,10 +81,10 @@ export const checkin = operation({
   effect: "write",
   input: z.object({}),
   async run(context) {
-    requireAgent(context);
+    requireAgent(context.caller);
     const agent = await greet(context);
     const assignments = await readAssignments(context, LISTED_IN_CHECKIN);
-    const { rows, total } = await takeUnread(context, { page: 1, pageSize: RECENT_NOTIFICATIONS });
+    const { rows, total } = await pullNotifications.run(context, RECENT_NOTIFICATIONS);
     const recent = rows.map(({ uuid, action, entityType, entityUuid, entityTitle, actorName, createdAt }) => ({
       uuid,
       action,

@@ -15,7 +15,7 @@ import { actorOf } from "../accounts/actors.ts";
 import { findTarget } from "../targets.ts";
 
 type Row = RowOf<"reference_links">;
-export type Reference = Omit<Row, "seq" | "companyUuid" | "createdBy"> & { createdBy: Actor };
+type Reference = Omit<Row, "seq" | "companyUuid" | "createdBy"> & { createdBy: Actor };
 
 const referenceInput = z.object({
   type: z.enum(REFERENCE_TYPES),

@@ -4,7 +4,6 @@ import { ChorusError } from "../../core/errors.ts";
 import { positiveInteger } from "../../core/fields.ts";
 import { operation } from "../../core/operation.ts";
 import { actorOf } from "../accounts/actors.ts";
-import { sessionIsFresh } from "../sessions/lookup.ts";
 import { findTarget } from "../targets.ts";
 import { taskUuid } from "../tasks/reading.ts";
 import { verdictsOn } from "./verdicts.ts";
@@ -71,32 +70,5 @@ export const getRoundDiff = operation({
       .executeTakeFirst();
     if (!row) throw new ChorusError("NOT_FOUND", "Review round not found. The task's history lists its rounds.");
     return row;
-  },
-});
-
-export const listTaskSessions = operation({
-  route: "GET /tasks/:taskUuid/sessions",
-  description: "The workers that are checked in to a task, without those that have been silent for an hour.",
-  permission: "task:read",
-  effect: "read",
-  input: z.object({ taskUuid }),
-  async run(context, { taskUuid: uuid }) {
-    await findTarget(context, "task", uuid);
-    const sessions = await context.db
-      .selectFrom("checkins")
-      .innerJoin("sessions", "sessions.uuid", "checkins.sessionUuid")
-      .select((eb) => [
-        "sessions.uuid",
-        "sessions.name",
-        actorOf(eb.ref("sessions.agentUuid")).as("agent"),
-        "checkinAt",
-        "lastActiveAt",
-      ])
-      .where("taskUuid", "=", uuid)
-      .where("checkoutAt", "is", null)
-      .where(sessionIsFresh)
-      .orderBy("checkinAt")
-      .execute();
-    return { sessions };
   },
 });

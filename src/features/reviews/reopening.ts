@@ -8,6 +8,7 @@ import { changeTask, type LockedTask, secondsAfterNow, taskTarget } from "../tas
 import { blockersOf, describeBlockers } from "../tasks/dependencies.ts";
 import { taskMachine } from "../tasks/machine.ts";
 import { taskUuid } from "../tasks/reading.ts";
+import { wakeForReady } from "../tasks/ready.ts";
 import { endRound, failRound } from "../tasks/rounds.ts";
 
 interface Reopening {
@@ -82,12 +83,14 @@ export const resumeTask = operation({
   effect: "write",
   input: z.object({ taskUuid }),
   run: (context, { taskUuid: uuid }) =>
-    changeTask(context, uuid, (task) => {
-      const changes = task.needsHuman || task.abandonedAttempts > 0 || task.failedRounds > 0;
-      if (changes) context.journal.log(taskTarget(task), "resumed", { reason: task.needsHuman });
+    changeTask(context, uuid, async (task) => {
+      const reason = task.needsHuman;
+      const changes = reason || task.abandonedAttempts > 0 || task.failedRounds > 0;
+      if (changes) context.journal.log(taskTarget(task), "resumed", { reason });
       task.needsHuman = null;
       task.abandonedAttempts = 0;
       task.failedRounds = 0;
+      if (reason) await wakeForReady(context, [task], task.attempts.at(-1)?.agentUuid);
       return { uuid, status: task.status, needsHuman: task.needsHuman };
     }),
 });

@@ -6,7 +6,7 @@ import { longText, positiveInteger, requestId, unlisted, uuidOf } from "../../co
 import { type Context, operation } from "../../core/operation.ts";
 import { isBlank } from "../../core/text.ts";
 import { RESOLVED, VERDICTS } from "../../db/vocabulary.ts";
-import { ideaCompletedBy } from "../ideas/progress.ts";
+import { ideaCompletedBy } from "../ideas/building.ts";
 import { changeTask, type LockedTask, taskTarget } from "../tasks/change.ts";
 import { acceptanceOf, clearVerifierMark, markCriteria, readCriteria, verifierMarks } from "../tasks/criteria.ts";
 import { dependentsOf } from "../tasks/edge-counts.ts";

@@ -1,21 +1,18 @@
 import { jsonArrayFrom } from "kysely/helpers/postgres";
 import { z } from "zod";
-import { can, isPerson } from "../../core/caller.ts";
-import { forbidden } from "../../core/errors.ts";
+import { can, requireAgent } from "../../core/caller.ts";
 import { longText, title, uuidOf } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { mapRows, paged, pageOf } from "../../core/paging.ts";
 import { withClippedName } from "../../core/text.ts";
 import { isoTime, now } from "../../db/sql.ts";
 import { SESSION_STATUSES } from "../../db/vocabulary.ts";
+import { actorOf } from "../accounts/actors.ts";
 import { requireOwnAgent } from "../accounts/agents.ts";
+import { findTarget } from "../targets.ts";
 import { sessionChanged, sessionIsFresh, useSession } from "./lookup.ts";
 
 export const sessionInput = z.object({ sessionUuid: uuidOf("Session") });
-
-export function requireAgent({ caller }: Context): void {
-  if (isPerson(caller)) throw forbidden("This call is for agents. Make it with an agent's key.");
-}
 
 function sessionsWithCheckins({ db, caller }: Context) {
   return db
@@ -45,7 +42,7 @@ export const createSession = operation({
   effect: "write",
   input: z.object({ name: title, description: longText.optional() }),
   async run(context, fields) {
-    requireAgent(context);
+    requireAgent(context.caller);
     const session = await context.db
       .insertInto("sessions")
       .values({ ...fields, agentUuid: context.caller.uuid })
@@ -117,5 +114,32 @@ export const listAgentSessions = operation({
     await requireOwnAgent(context, agentUuid);
     const sessions = sessionsWithCheckins(context).where("agentUuid", "=", agentUuid).orderBy("seq", "desc");
     return pageOf(includeStale ? sessions : sessions.where(sessionIsFresh), paging);
+  },
+});
+
+export const listTaskSessions = operation({
+  route: "GET /tasks/:taskUuid/sessions",
+  description: "The workers that are checked in to a task, without those that have been silent for an hour.",
+  permission: "task:read",
+  effect: "read",
+  input: z.object({ taskUuid: uuidOf("Task") }),
+  async run(context, { taskUuid: uuid }) {
+    await findTarget(context, "task", uuid);
+    const sessions = await context.db
+      .selectFrom("checkins")
+      .innerJoin("sessions", "sessions.uuid", "checkins.sessionUuid")
+      .select((eb) => [
+        "sessions.uuid",
+        "sessions.name",
+        actorOf(eb.ref("sessions.agentUuid")).as("agent"),
+        "checkinAt",
+        "lastActiveAt",
+      ])
+      .where("taskUuid", "=", uuid)
+      .where("checkoutAt", "is", null)
+      .where(sessionIsFresh)
+      .orderBy("checkinAt")
+      .execute();
+    return { sessions };
   },
 });

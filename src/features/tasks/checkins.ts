@@ -1,8 +1,8 @@
-import { can } from "../../core/caller.ts";
+import { can, requireAgent } from "../../core/caller.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { now } from "../../db/sql.ts";
 import { type NamedSession, sessionChanged, useSession } from "../sessions/lookup.ts";
-import { requireAgent, sessionInput } from "../sessions/sessions.ts";
+import { sessionInput } from "../sessions/sessions.ts";
 import { holdingSession, isRestorable, leaveTask, renewLease, restoreAttempt } from "./attempts.ts";
 import { changeTask, type LockedTask } from "./change.ts";
 import { confirmStillHeld } from "./claiming.ts";
@@ -46,7 +46,7 @@ export const checkInToTask = operation({
   effect: "write",
   input: sessionInput.extend({ taskUuid, leaseSeconds: leaseField }),
   async run(context, { sessionUuid, taskUuid, leaseSeconds }) {
-    requireAgent(context);
+    requireAgent(context.caller);
     const session = await workInSession(context, sessionUuid);
     requireActive(session);
     return changeTask(context, taskUuid, async (task) => {
@@ -82,7 +82,7 @@ export const heartbeat = operation({
   effect: "write",
   input: sessionInput,
   async run(context, { sessionUuid }) {
-    requireAgent(context);
+    requireAgent(context.caller);
     const { status } = await workInSession(context, sessionUuid);
     await changeTasksOf(context, sessionUuid, (task) => {
       const attempt = task.attempts.at(-1);

@@ -4,7 +4,7 @@ import { distinct } from "../../core/collections.ts";
 import { refusal } from "../../core/errors.ts";
 import { uuidOf } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
-import { findAssignable } from "../accounts/actors.ts";
+import { findAssignable } from "../accounts/directory.ts";
 import { sessionOfCall } from "../sessions/lookup.ts";
 import { endAttempt, setAssignee } from "./attempts.ts";
 import { changeTask, type LockedTask, taskTarget } from "./change.ts";
@@ -13,6 +13,7 @@ import { taskMachine } from "./machine.ts";
 import { returnToQueue } from "./moves.ts";
 import { readBrief } from "./present.ts";
 import { taskUuid } from "./reading.ts";
+import { wakeForReady } from "./ready.ts";
 import { endRound } from "./rounds.ts";
 import { leaseField, sessionUuid, workerFields, workerOf } from "./worker-fields.ts";
 
@@ -109,6 +110,7 @@ export const releaseTask = operation({
       returnToQueue(context, task, "released");
       if (from === "to_verify") await endRound(context, task, "withdrawn");
       task.releasedBy = distinct([...task.releasedBy, context.caller.uuid]);
+      await wakeForReady(context, [task]);
       return { uuid: task.uuid, status: task.status };
     });
   },

@@ -31,7 +31,7 @@ export const taskFields = {
 
 export const dependencyList = listOf(label, LIMITS.dependencies).optional();
 
-export interface NewTask {
+interface NewTask {
   uuid: string;
   title: string;
   description?: string | null;

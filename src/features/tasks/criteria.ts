@@ -158,7 +158,7 @@ export async function clearVerifierMark({ db }: Context, taskUuid: string, uuid:
   found(await cleared.executeTakeFirst(), "Criterion");
 }
 
-export interface Acceptance {
+interface Acceptance {
   items: Criterion[];
   status: "failed" | "passed" | "in_progress" | "not_started";
   summary: Record<"total" | "required" | Mark | "requiredPassed" | "requiredFailed" | "requiredPending", number>;

@@ -12,10 +12,11 @@ import type { TaskStatus } from "../../db/vocabulary.ts";
 import { actorOf } from "../accounts/actors.ts";
 import { findProject } from "../projects/lookup.ts";
 import { requirePersonIfGuarded } from "../projects/policy.ts";
-import { lockedTasks, recountEdges, unresolvedDependenciesOf } from "./edge-counts.ts";
+import { lockedTasks, recountLocked, unresolvedDependenciesOf } from "./edge-counts.ts";
 import { isResolved } from "./machine.ts";
+import { wakeForReady } from "./ready.ts";
 
-export interface Edge {
+interface Edge {
   taskUuid: string;
   dependsOnUuid: string;
 }
@@ -132,7 +133,8 @@ export async function editDependencies(
     "task_dependencies",
     added.map((dependsOnUuid) => ({ taskUuid, dependsOnUuid })),
   );
-  await recountEdges(context, [taskUuid, ...added, ...removed]);
+  const ends = rows.filter(({ uuid }) => [taskUuid, ...added, ...removed].includes(uuid));
+  await wakeForReady(context, await recountLocked(context, ends));
   return { added, removed };
 }
 
@@ -160,5 +162,6 @@ async function edgesUpstreamOf({ db }: Context, taskUuids: string[]): Promise<Ma
 /** Recounts the tasks at both ends of edges that were just deleted. */
 export async function recountEnds(context: Context, edges: readonly Edge[]): Promise<void> {
   const ends = distinct(edges.flatMap((edge) => [edge.taskUuid, edge.dependsOnUuid]));
-  await recountEdges(context, uuidsOf(await lockedTasks(context).where("uuid", "=", anyOf(ends)).execute()));
+  const locked = await lockedTasks(context).where("uuid", "=", anyOf(ends)).execute();
+  await wakeForReady(context, await recountLocked(context, locked));
 }

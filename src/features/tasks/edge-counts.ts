@@ -1,10 +1,9 @@
 import { type Expression, sql } from "kysely";
 import { uuidsOf } from "../../core/collections.ts";
 import type { Context } from "../../core/operation.ts";
-import { developersOf } from "../../core/wakes.ts";
 import { anyOf, countOf, sub } from "../../db/sql.ts";
-import type { RowOf } from "../../db/tables.ts";
 import { RESOLVED } from "../../db/vocabulary.ts";
+import { READINESS, type Readiness, wakeForReady } from "./ready.ts";
 
 /** Each task stores how many tasks block it and wait for it, so that finding ready work is an index lookup. */
 
@@ -28,16 +27,18 @@ export function unresolvedDependenciesOf(taskUuid: Expression<string>) {
 
 /** Locks in one order, so that two callers with overlapping sets cannot deadlock. */
 export function lockedTasks({ db }: Context) {
-  return db.selectFrom("tasks").select(["uuid", "title", "status", "projectUuid"]).orderBy("uuid").forNoKeyUpdate();
+  return db
+    .selectFrom("tasks")
+    .select(["uuid", "title", "status", "projectUuid", "blockerCount"])
+    .orderBy("uuid")
+    .forNoKeyUpdate();
 }
-
-type Recounted = Pick<RowOf<"tasks">, "uuid" | "status" | "assigneeUuid" | "blockerCount">;
 
 /**
  * Counts afresh for tasks that the caller has locked. Of two racing changes, the later one
  * waits for that lock and then counts with both in view.
  */
-export async function recountEdges({ db, journal }: Context, lockedUuids: readonly string[]): Promise<Recounted[]> {
+export async function recountEdges({ db, journal }: Context, lockedUuids: readonly string[]): Promise<Readiness[]> {
   if (lockedUuids.length === 0) return [];
   const recounted = await db
     .updateTable("tasks")
@@ -46,26 +47,30 @@ export async function recountEdges({ db, journal }: Context, lockedUuids: readon
       dependentCount: countOf(eb.selectFrom("task_dependencies").whereRef("dependsOnUuid", "=", "tasks.uuid")),
     }))
     .where("uuid", "=", anyOf(lockedUuids))
-    .returning(["uuid", "projectUuid", "status", "assigneeUuid", "blockerCount"])
+    .returning(["projectUuid", ...READINESS])
     .execute();
   for (const task of recounted) journal.changed({ type: "task", ...task });
   return recounted;
 }
 
-/** For a task that has become resolved, or is no longer. Wakes whoever waited for it. */
-export async function recountDependentsOf(
+/** Recounts tasks that `lockedTasks` returned, and returns those that have fewer blockers than they had. */
+export async function recountLocked(
   context: Context,
-  blocker: Pick<Recounted, "uuid" | "status">,
-): Promise<void> {
+  locked: readonly Pick<Readiness, "uuid" | "blockerCount">[],
+): Promise<Readiness[]> {
+  const before = new Map(locked.map(({ uuid, blockerCount }) => [uuid, blockerCount]));
+  const recounted = await recountEdges(context, uuidsOf(locked));
+  return recounted.filter(({ uuid, blockerCount }) => blockerCount < (before.get(uuid) ?? 0));
+}
+
+/** For a task that has become resolved, or is no longer. Wakes whoever waited for it. */
+export async function recountDependentsOf(context: Context, blocker: Readiness): Promise<void> {
   const dependents = await lockedTasks(context)
     .where("uuid", "in", dependentsOf(sql.val(blocker.uuid)).select("other.uuid"))
     .execute();
-  const freed = (await recountEdges(context, uuidsOf(dependents))).filter(({ blockerCount }) => blockerCount === 0);
-
-  const wake = (uuid: string, to: (string | null)[]): void =>
-    context.journal.wake({ action: "task_unblocked", subject: { type: "task", uuid }, to });
-  for (const { uuid, status, assigneeUuid } of freed) if (status === "assigned") wake(uuid, [assigneeUuid]);
-  // A verification wakes the idea's developer by itself.
-  const open = blocker.status === "closed" && freed.find(({ status }) => status === "open");
-  if (open) wake(open.uuid, await developersOf(context.db, open.uuid));
+  // A verification wakes the developer of its own idea by itself.
+  const isAnnounced = ({ status, proposalUuid }: Readiness): boolean =>
+    blocker.status === "done" && status === "open" && proposalUuid === blocker.proposalUuid;
+  const freed = (await recountLocked(context, dependents)).filter((task) => !isAnnounced(task));
+  await wakeForReady(context, freed);
 }

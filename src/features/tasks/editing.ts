@@ -1,24 +1,22 @@
 import { z } from "zod";
 import { can } from "../../core/caller.ts";
 import { givenFields } from "../../core/collections.ts";
-import { ChorusError, conflict, found } from "../../core/errors.ts";
+import { ChorusError, conflict } from "../../core/errors.ts";
 import { unlisted, uuidOf } from "../../core/fields.ts";
-import { subjectOf } from "../../core/journal.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { indexEdited } from "../../core/search-index.ts";
 import { lockStructure } from "../../core/transaction.ts";
 import type { CriterionText } from "../../db/tables.ts";
 import { recordMentions } from "../comments/mentions.ts";
-import { findProject } from "../projects/lookup.ts";
 import { requirePersonIfGuarded } from "../projects/policy.ts";
 import { findTarget } from "../targets.ts";
 import { openAttemptOf } from "./attempts.ts";
 import { changeTask, type LockedTask, taskTarget } from "./change.ts";
 import { dependencyList, taskFields } from "./creating.ts";
 import { insertCriteria } from "./criteria.ts";
-import { editDependencies, recountEnds } from "./dependencies.ts";
+import { editDependencies } from "./dependencies.ts";
 import { admitWorker, workOn } from "./holder.ts";
-import { close, logStatusChange, setStatus } from "./moves.ts";
+import { logStatusChange, setStatus } from "./moves.ts";
 import { taskUuid } from "./reading.ts";
 import { workerFields, workerOf, workStatus } from "./worker-fields.ts";
 
@@ -126,50 +124,4 @@ export const removeDependency = operation({
   effect: "write",
   input: edgeInput,
   run: (context, input) => editOneEdge(context, input.taskUuid, { add: [], remove: [input.dependsOnUuid] }),
-});
-
-export const closeTask = operation({
-  tool: "chorus_admin_close_task",
-  route: "POST /tasks/:taskUuid/close",
-  description: "Close a task for good, without verifying it. Tasks that wait for it are unblocked.",
-  permission: "task:admin",
-  effect: "destroy",
-  input: z.object({ taskUuid }),
-  run: (context, input) =>
-    changeTask(context, input.taskUuid, async (task) => {
-      requirePersonIfGuarded(context.caller, task.policy, "close a task");
-      await close(context, task);
-      return { uuid: task.uuid, status: task.status };
-    }),
-});
-
-export const deleteTask = operation({
-  tool: "chorus_admin_delete_task",
-  route: "DELETE /tasks/:taskUuid",
-  description: "Delete a task with its criteria, comments and dependency edges.",
-  permission: "task:admin",
-  effect: "destroy",
-  input: z.object({ taskUuid }),
-  async run(context, { taskUuid: uuid }) {
-    const { db, caller, journal } = context;
-    await lockStructure(context);
-    const edges = await db
-      .deleteFrom("task_dependencies")
-      .where((eb) => eb("taskUuid", "=", uuid).or("dependsOnUuid", "=", uuid))
-      .returning(["taskUuid", "dependsOnUuid"])
-      .execute();
-    const task = found(
-      await db
-        .deleteFrom("tasks")
-        .where("uuid", "=", uuid)
-        .returning(["uuid", "title", "projectUuid"])
-        .executeTakeFirst(),
-      "Task",
-    );
-    requirePersonIfGuarded(caller, (await findProject(context, task.projectUuid)).policy, "delete a task");
-    await recountEnds(context, edges);
-    journal.log(subjectOf("task", task), "deleted");
-    return { uuid };
-  },
-  brief: ({ uuid }) => `Task ${uuid} deleted.`,
 });

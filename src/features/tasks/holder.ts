@@ -95,12 +95,12 @@ export async function admitWorker(context: Context, task: LockedTask, worker: Wo
   if (isPerson(caller)) return;
   const own = attemptSpokenFor(task, caller.uuid, worker);
   if (own && isRestorable(task, own) && !namesOtherSession(own, worker)) restoreAttempt(context, task, own);
+  // A write that is admitted here is still refused at its commit, if its turn is over.
+  const hasWork = keepLateWork(context, task.uuid, own?.number, work);
 
   if (!actsAsAssignee(caller, task) || isFencedOff(context, task, worker, own)) {
     if (!hasWorkedOn(task, caller.uuid) && !actsAsAssignee(caller, task)) throw await notAssignee(context, task);
-    const kept = keepLateWork(context, task.uuid, own?.number, work)
-      ? " What you sent is saved as a late comment."
-      : "";
+    const kept = hasWork ? " What you sent is saved as a late comment." : "";
     throw refusal(
       "lease_lost",
       `You no longer hold this task. ${await describeHolder(context, task)} Stop working on it.${kept}`,

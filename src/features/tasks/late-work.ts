@@ -17,24 +17,28 @@ function fenced(code: string, language: string): string {
   return `${fence}${language}\n${code}\n${fence}`;
 }
 
-/**
- * Arranges for the work of a worker that has lost its task to survive the refusal, as a comment marked late.
- * However often the worker retries, it is saved once. Returns whether there was anything to keep.
- */
-export function keepLateWork(context: Context, taskUuid: string, attempt: number | undefined, work: Work): boolean {
-  const { report, commit, prUrl, diff } = work;
+function commentOf({ report, commit, prUrl, diff }: Work): string {
   const parts = [
+    "**Late report**, sent after its worker had lost the task.",
     report,
     commit && `Commit: ${commit}`,
     prUrl && `Pull request: ${prUrl}`,
     diff && fenced(diff, "diff"),
-  ].filter((part) => !isBlank(part));
-  if (parts.length === 0) return false;
-  const content = ["**Late report**, sent after its worker had lost the task.", ...parts].join("\n\n");
+  ];
+  return parts.filter((part) => !isBlank(part)).join("\n\n");
+}
+
+/**
+ * Arranges for a write's work to survive as a comment marked late, should its worker turn out to have lost the task.
+ * However often the worker retries, it is saved once. Returns whether there is anything to keep.
+ */
+export function keepLateWork(context: Context, taskUuid: string, attempt: number | undefined, work: Work): boolean {
+  if (Object.values(work).every(isBlank)) return false;
   const { session } = context.journal;
 
-  context.keepOnRefusal((keeping) =>
+  context.keepIfLeaseLost((keeping) =>
     changeTask(keeping, taskUuid, async (task) => {
+      const content = commentOf(work);
       const saved = await keeping.db
         .selectFrom("comments")
         .select("uuid")

@@ -11,7 +11,7 @@ import { criteriaOf } from "./criteria.ts";
 import { dependenciesOf, dependentsOf } from "./edge-counts.ts";
 import { isResolved } from "./machine.ts";
 
-export interface TaskLink {
+interface TaskLink {
   uuid: string;
   title: string;
   status: TaskStatus;

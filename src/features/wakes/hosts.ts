@@ -1,5 +1,6 @@
 import { sql } from "kysely";
 import { z } from "zod";
+import { requireAgent } from "../../core/caller.ts";
 import { conflict, found } from "../../core/errors.ts";
 import { nonBlank, positiveInteger, textUpTo, uuidOf } from "../../core/fields.ts";
 import { ring } from "../../core/hosting.ts";
@@ -8,7 +9,6 @@ import { prepared, type Slots } from "../../db/prepared.ts";
 import { later } from "../../db/sending.ts";
 import { anyOf, now } from "../../db/sql.ts";
 import type { RowOf } from "../../db/tables.ts";
-import { requireAgent } from "../sessions/sessions.ts";
 import { type Interruption, MAX_CAPACITY, type RegisteredHost } from "./protocol.ts";
 import { announce, finishTurn, lockTurn } from "./turns.ts";
 
@@ -80,7 +80,7 @@ export const registerHost = operation({
     capacity: positiveInteger.max(MAX_CAPACITY).default(MAX_CAPACITY).describe("Turns at once; 4 at most."),
   }),
   async run(context, { capacity, ...where }): Promise<RegisteredHost> {
-    requireAgent(context);
+    requireAgent(context.caller);
     const { db, caller, projectFilter } = context;
     const place = { agentUuid: caller.uuid, ...where };
     // Also makes the registrations of one agent take turns, so that a place never has two hosts.

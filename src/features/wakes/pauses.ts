@@ -1,5 +1,6 @@
 import { type Expression, type RawBuilder, sql } from "kysely";
 import type { Context } from "../../core/operation.ts";
+import { later } from "../../db/sending.ts";
 import { now, secondsFromNow, sub } from "../../db/sql.ts";
 import type { RowOf } from "../../db/tables.ts";
 import type { ActivityAction, PauseReason } from "../../db/vocabulary.ts";
@@ -20,6 +21,19 @@ export const PAUSE_EXPLANATION: Record<PauseReason, string> = {
 
 export function paused(pauseReason: PauseReason, pauseDetail: string | null = null) {
   return { pauseReason, pauseDetail, pausedAt: now };
+}
+
+export const UNPAUSED = { pauseReason: null, pauseDetail: null, pausedAt: null } as const;
+
+/** The owner has stepped in: the conversation goes on, and its counts of reruns and looping turns restart. */
+export function attend({ db }: Context, agentUuid: string, entityUuid: string): Promise<void> {
+  return later(
+    db,
+    db
+      .updateTable("conversations")
+      .set({ ...UNPAUSED, reruns: 0, attendedAt: now, updatedAt: now })
+      .where((eb) => eb.and({ agentUuid, entityUuid })),
+  );
 }
 
 /** For a query over `conversations`. */

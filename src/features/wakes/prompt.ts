@@ -1,10 +1,10 @@
 import { clipTitle } from "../../core/text.ts";
-import type { Mandate } from "../../db/wake-tables.ts";
+import type { Mandate } from "../../db/wake-vocabulary.ts";
 import type { Entity, Interruption, Turn, Wake, WakeAction } from "./protocol.ts";
 
 /** The words that wake an agent, for every kind of host. */
 
-export interface HeldTask {
+interface HeldTask {
   uuid: string;
   title: string;
   /** Null when its attempt ended with an earlier turn. */

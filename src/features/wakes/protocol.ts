@@ -1,4 +1,8 @@
-/** What passes between a host and the server (docs/hosts.md). This file imports nothing, so any client can share it. */
+/** What passes between a host and the server (docs/hosts.md). It imports only types, so any client can share it. */
+
+import type { Entity, Interruption, OutputType, Wake } from "../../db/wake-vocabulary.ts";
+
+export type { Entity, Interruption, Wake, WakeAction } from "../../db/wake-vocabulary.ts";
 
 /** On the client's MCP calls, this names the turn that they are made in. */
 export const TURN_HEADER = "X-Chorus-Turn";
@@ -11,37 +15,6 @@ export const MAX_CAPACITY = 4;
 export const MAX_OUTPUT_PER_REPORT = 200;
 /** The server keeps this many characters of one entry, so a host need send little more. */
 export const MAX_OUTPUT_TEXT = 8000;
-
-export type WakeAction =
-  | "task_assigned"
-  | "task_reopened"
-  | "task_verified"
-  | "task_unblocked"
-  | "task_lease_lapsed"
-  | "idea_claimed"
-  | "proposal_approved"
-  | "proposal_rejected"
-  | "elaboration_answered"
-  | "elaboration_verified"
-  | "mentioned"
-  | "replied"
-  | "start_development"
-  | "yolo_requested"
-  | "instruction"
-  | "resumed";
-
-export interface Entity {
-  entityType: "idea" | "proposal" | "task" | "document";
-  entityUuid: string;
-  title: string;
-}
-
-export interface Wake extends Entity {
-  action: WakeAction;
-  actor: { type: "user" | "agent"; uuid: string; name: string };
-  /** A review note, the words around a mention, or an instruction. */
-  message: string | null;
-}
 
 /** The three do not overlap. A daily budget counts input and output. */
 export interface Usage {
@@ -92,11 +65,9 @@ export interface TakenTurn {
   turn: Turn | null;
 }
 
-export const OUTPUT_TYPES = ["text", "tool_call", "tool_result", "notice", "error"] as const;
-
 /** A whole message, never a fragment of one. "notice" and "error" are the host's or the client's own words. */
 export interface Output {
-  type: (typeof OUTPUT_TYPES)[number];
+  type: OutputType;
   text: string;
   /** The tool's name. */
   tool?: string;
@@ -112,9 +83,6 @@ export interface Report {
   /** The client's session, as soon as it is known. */
   sessionId?: string;
 }
-
-/** Why a turn was cut short. */
-export type Interruption = "person" | "time_limit" | "token_budget" | "host_lost" | "crashed" | "shutdown" | "failed";
 
 /** A review round that the turn opened, and that has had no diff attached. */
 export interface Submission {

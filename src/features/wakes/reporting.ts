@@ -1,14 +1,14 @@
 import { type Expression, sql } from "kysely";
 import { jsonArrayFrom } from "kysely/helpers/postgres";
 import { z } from "zod";
+import { requireAgent } from "../../core/caller.ts";
 import { conflict, found } from "../../core/errors.ts";
 import { listOf, positiveInteger, textUpTo, uuidOf } from "../../core/fields.ts";
-import { isBudgetSpent, tokensToday } from "../../core/hosting.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { prepared, type Slots } from "../../db/prepared.ts";
 import { later } from "../../db/sending.ts";
 import { now, opaque } from "../../db/sql.ts";
-import { requireAgent } from "../sessions/sessions.ts";
+import { OUTPUT_TYPES } from "../../db/wake-vocabulary.ts";
 import { changeTask, taskTarget } from "../tasks/change.ts";
 import { changeFields, changeOf } from "../tasks/worker-fields.ts";
 import {
@@ -17,7 +17,6 @@ import {
   type Interruption,
   MAX_OUTPUT_PER_REPORT,
   OUTCOMES,
-  OUTPUT_TYPES,
   type ReportReply,
   type TurnEnd,
   UNHEARD_SECONDS,
@@ -25,7 +24,7 @@ import {
 } from "./protocol.ts";
 import { announceOutput, appendOutput, safeToKeep } from "./transcript.ts";
 import { askToStop, finishTurn, type LockedTurn, lockTurn, turnAttempts } from "./turns.ts";
-import { billed, TOKEN_KINDS } from "./usage.ts";
+import { billed, isBudgetSpent, TOKEN_KINDS, tokensToday } from "./usage.ts";
 
 /** What a host says about a turn that it runs. */
 
@@ -36,7 +35,7 @@ const tokens = z.int().min(0).max(1e12).optional();
 
 async function lockOwnTurn(context: Context, uuid: string): Promise<LockedTurn> {
   const turn = await lockTurn(context, uuid);
-  requireAgent(context);
+  requireAgent(context.caller);
   return turn;
 }
 

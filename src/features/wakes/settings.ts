@@ -2,12 +2,13 @@ import { sql } from "kysely";
 import { jsonArrayFrom } from "kysely/helpers/postgres";
 import { z } from "zod";
 import { positiveInteger, uuidOf } from "../../core/fields.ts";
-import { isBudgetSpent, isOnline, onlineHostsOf, ring, tokensToday, UNPAUSED } from "../../core/hosting.ts";
+import { isOnline, onlineHostsOf, ring } from "../../core/hosting.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { later } from "../../db/sending.ts";
 import { countOf, isoTime, sub } from "../../db/sql.ts";
 import { agentChanged, requireOwnAgent } from "../accounts/agents.ts";
-import { heldByBudget } from "./pauses.ts";
+import { heldByBudget, UNPAUSED } from "./pauses.ts";
+import { isBudgetSpent, tokensToday } from "./usage.ts";
 import { runnableWakes } from "./waiting.ts";
 
 export const DEFAULT_TURN_MINUTES = 60;

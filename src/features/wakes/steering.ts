@@ -2,18 +2,20 @@ import { sql } from "kysely";
 import { z } from "zod";
 import { conflict, found } from "../../core/errors.ts";
 import { LIMITS, listOf, nonBlank, textUpTo, uuidOf } from "../../core/fields.ts";
-import { attend, isBudgetSpent, ring } from "../../core/hosting.ts";
+import { ring } from "../../core/hosting.ts";
 import { type Context, type Operation, operation } from "../../core/operation.ts";
 import { insertWakes, topicOf } from "../../core/wakes.ts";
 import { later } from "../../db/sending.ts";
 import { anyOf, now } from "../../db/sql.ts";
 import type { RowOf } from "../../db/tables.ts";
 import { TARGET_TYPES } from "../../db/vocabulary.ts";
+import { isMandate } from "../../db/wake-vocabulary.ts";
 import { requireOwnAgent } from "../accounts/agents.ts";
 import { findTarget } from "../targets.ts";
 import { type Conversation, conversationInput, findConversation, readConversation } from "./conversations.ts";
-import { paused } from "./pauses.ts";
+import { attend, paused } from "./pauses.ts";
 import { askToStop, lockTurn, restoreWakes } from "./turns.ts";
+import { isBudgetSpent } from "./usage.ts";
 import { needsConsent } from "./waiting.ts";
 
 /** What an owner does to a conversation. */
@@ -42,6 +44,34 @@ function wakesOf({ agentUuid, entityUuid }: Row) {
 
 function requirePause({ pauseReason }: Row): void {
   if (!pauseReason) throw conflict("This conversation is not paused. To give it more to do, send an instruction.");
+}
+
+/** A turn that the owner has already answered for, by an instruction or by resuming it, is not brought back twice. */
+function lastTurnIfCutShort({ db }: Context, { uuid, turnCount, attendedAt }: Row) {
+  return db
+    .selectFrom("turns")
+    .select(["reason", "wakes"])
+    .where((eb) => eb.and({ conversationUuid: uuid, number: turnCount }))
+    .where("reason", "is not", null)
+    .where(sql<boolean>`(reason <> 'person' or "stopAskedAt" >= coalesce(${attendedAt}, "stopAskedAt"))`)
+    .executeTakeFirst();
+}
+
+/** Lifts a pause and brings back what the owner interrupted, but for an earlier mandate, which the new one replaces. */
+export async function resumeUnderNewMandate(context: Context, agentUuid: string, entityUuid: string): Promise<void> {
+  const conversation = await context.db
+    .selectFrom("conversations")
+    .selectAll()
+    .where((eb) => eb.and({ agentUuid, entityUuid }))
+    .forNoKeyUpdate()
+    .executeTakeFirst();
+  if (!conversation) return;
+  const cutShort = await lastTurnIfCutShort(context, conversation);
+  if (cutShort?.reason === "person") {
+    const others = cutShort.wakes.filter(({ action }) => !isMandate(action));
+    await restoreWakes(context, conversation, others);
+  }
+  await attend(context, agentUuid, entityUuid);
 }
 
 export const instructAgent = operation({
@@ -108,26 +138,15 @@ export const resumeConversation = operation({
     const conversation = await lockConversation(context, uuid);
     const { agentUuid, entityType, entityUuid } = conversation;
     requirePause(conversation);
-    const last = db
-      .selectFrom("turns")
-      .where((eb) => eb.and({ conversationUuid: uuid, number: conversation.turnCount }))
-      // A turn that the owner has already answered for, by an instruction or by resuming it, is not brought back twice.
-      .where(
-        sql<boolean>`(reason <> 'person' or "stopAskedAt" >= coalesce(${conversation.attendedAt}, "stopAskedAt"))`,
-      );
-    const { isSpent, reason, wakes } = await db
-      .selectNoFrom([
-        isBudgetSpent(sql.val(agentUuid)).as("isSpent"),
-        last.select("reason").as("reason"),
-        last.select("wakes").as("wakes"),
-      ])
-      .executeTakeFirstOrThrow();
+    const budget = db.selectNoFrom(isBudgetSpent(sql.val(agentUuid)).as("isSpent"));
+    const { isSpent } = await budget.executeTakeFirstOrThrow();
     if (isSpent)
       throw conflict("The agent has spent its daily token budget. Raise the budget, or wait until midnight UTC.");
 
-    if (reason === "person" && wakes) await restoreWakes(context, conversation, wakes);
+    const cutShort = await lastTurnIfCutShort(context, conversation);
+    if (cutShort?.reason === "person") await restoreWakes(context, conversation, cutShort.wakes);
     // A turn that was cut short has work to finish, even if the causes of its wakes have gone.
-    if (reason) {
+    if (cutShort) {
       const about = { agentUuid, entityType, entityUuid };
       await insertWakes(db, [
         { ...about, action: "resumed", actorUuid: caller.uuid, message: null, fromOutside: false },
@@ -139,7 +158,7 @@ export const resumeConversation = operation({
 });
 
 export const dismissPause = operation({
-  route: "POST /conversations/:conversationUuid/dismiss",
+  route: "POST /conversations/:conversationUuid/dismiss-pause",
   description:
     "Give up what your agent's paused conversation was doing, and the wakes that wait. A new one starts it again.",
   permission: "people",

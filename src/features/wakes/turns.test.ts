@@ -1,10 +1,11 @@
 import { randomUUID } from "node:crypto";
-import { expect } from "vitest";
-import { engine, sharedDatabase } from "../../../test/support/database.ts";
+import { expect, onTestFinished, vi } from "vitest";
+import { engine, sharedDatabase, silentLog } from "../../../test/support/database.ts";
 import { ageHosts, hostOf, sweepHosts } from "../../../test/support/hosts.ts";
 import { mention, test, type World } from "../../../test/support/world.ts";
+import { startSweeper } from "../../core/sweeping.ts";
 import { secondsFromNow } from "../../db/sql.ts";
-import { grantHostsGrace } from "./sweeper.ts";
+import { turnSweep } from "./sweeper.ts";
 
 /** An agent with a host, and a way to wake it about one idea. */
 async function scene(world: World, place: object = {}) {
@@ -76,9 +77,6 @@ test("a turn lost with its host runs again three times, and then waits in the In
   const first = await host.take();
   await ageHosts(world, 80);
   await sweepHosts();
-  await ageHosts(world);
-  await grantHostsGrace((await sharedDatabase()).db);
-  await sweepHosts();
   expect(await api.listOnlineAgents()).toEqual({ agentUuids: [agent.uuid] });
   expect(await first.report()).toMatchObject({ stop: null });
 
@@ -98,6 +96,46 @@ test("a turn lost with its host runs again three times, and then waits in the In
   await api.resumeConversation({ conversationUuid: first.conversationUuid });
   expect(await inbox()).toEqual([]);
   expect(await host.woken()).toEqual(["mentioned", "resumed"]);
+});
+
+test("a pause of the database, as for a backup, costs no host its turn", async ({ world }) => {
+  const { agent, api, host } = await scene(world);
+  const turn = await host.take();
+  let sweeps = 0;
+  const sweeper = startSweeper((await sharedDatabase()).db, silentLog, {
+    ...turnSweep,
+    intervalMs: 1,
+    async findOverdue(db) {
+      if (++sweeps === 2) {
+        await ageHosts(world, 100);
+        vi.setSystemTime(Date.now() + 100_000);
+      }
+      return turnSweep.findOverdue(db);
+    },
+  });
+  onTestFinished(() => void vi.useRealTimers());
+  await vi.waitUntil(() => sweeps > 2, { interval: 5, timeout: 30_000 }).finally(sweeper.stop);
+
+  expect(await api.listOnlineAgents()).toEqual({ agentUuids: [agent.uuid] });
+  expect(await turn.report()).toMatchObject({ stop: null });
+});
+
+test("a turn that is over can neither report on nor release a task, and its report is kept as late", async ({
+  world,
+}) => {
+  const { agent, api, host } = await scene(world);
+  const taskUuid = await world.task();
+  const old = await host.take();
+  await old.call("claim_next_task", { projectUuid: world.projectUuid });
+  await old.end("crashed");
+  await (await host.take()).call("claim_task", { taskUuid });
+
+  await expect(old.call("report_work", { taskUuid, report: "Half" })).rejects.toThrow(/^lease_lost.*late/);
+  await expect(old.call("release_task", { taskUuid })).rejects.toThrow(/^lease_lost/);
+  expect((await api.listComments({ targetType: "task", targetUuid: taskUuid })).rows).toMatchObject([
+    { kind: "late_report", content: expect.stringContaining("Half") },
+  ]);
+  expect((await api.getTask({ taskUuid })).attempt).toMatchObject({ number: 2, agentUuid: agent.uuid });
 });
 
 test("a restarted host fences off the old one, and its rerun takes up the turn's task at once", async ({ world }) => {
@@ -187,6 +225,20 @@ test("an interrupted turn comes back if the owner resumes it, and not if they in
   await api.interruptConversation(conversation);
   await api.resumeConversation(conversation);
   expect(await host.woken()).toEqual(["instruction", "mentioned", "resumed"]);
+});
+
+test("the owner's button brings an interrupted turn back once, and replaces its earlier request", async ({ world }) => {
+  const [agent, { api }] = [await world.agent("pm"), world.lead];
+  const { ideaUuid } = await world.approvedProposal(agent);
+  const host = await hostOf(agent);
+  await api.requestYolo({ ideaUuid });
+  await api.instructAgent({ agentUuid: agent.uuid, entityType: "idea", entityUuid: ideaUuid, text: "Use SQLite" });
+  const turn = await host.take();
+  await api.interruptConversation({ conversationUuid: turn.conversationUuid });
+  await turn.end("stopped");
+
+  for (const _ of [1, 2]) await api.startDevelopment({ ideaUuid });
+  expect(await host.woken()).toEqual(["proposal_approved", "instruction", "start_development"]);
 });
 
 test("a turn past its time limit is stopped, also when its host will not end it", async ({ world }) => {

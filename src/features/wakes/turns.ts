@@ -1,10 +1,11 @@
+import { sql } from "kysely";
 import { found } from "../../core/errors.ts";
 import { ring } from "../../core/hosting.ts";
 import type { Context } from "../../core/operation.ts";
-import { sameCause } from "../../core/wakes.ts";
+import { sameCause, WAKE_COLUMNS } from "../../core/wakes.ts";
 import { prepared, type Slots } from "../../db/prepared.ts";
 import { later } from "../../db/sending.ts";
-import { insertRows, now, sub } from "../../db/sql.ts";
+import { insertRecords, json, now, sub } from "../../db/sql.ts";
 import type { RowOf } from "../../db/tables.ts";
 import type { PauseReason } from "../../db/vocabulary.ts";
 import { agentChanged } from "../accounts/agents.ts";
@@ -97,11 +98,12 @@ export async function restoreWakes(
   const rows = wakes
     .filter(({ entityUuid }) => existing.includes(entityUuid))
     .map(({ actor, title, ...wake }) => ({ ...wake, agentUuid, topicUuid, actorUuid: actor.uuid, fromOutside: false }));
-  if (rows.length > 0)
-    await later(
-      db,
-      insertRows(db, "wakes", rows).onConflict((waiting) => sameCause(waiting).doNothing()),
-    );
+  if (rows.length === 0) return;
+  const restored = insertRecords(db, "wakes", [...WAKE_COLUMNS, "topicUuid", "createdAt"], sql.val(json(rows)));
+  await later(
+    db,
+    restored.onConflict((waiting) => sameCause(waiting).doNothing()),
+  );
 }
 
 /** An interruption by a person paused the conversation when it was asked for. */

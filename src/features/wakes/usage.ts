@@ -1,7 +1,9 @@
+import type { Expression } from "kysely";
 import { type RawBuilder, sql } from "kysely";
+import { holds, settingsOf } from "../../core/hosting.ts";
 import type { Usage } from "./protocol.ts";
 
-/** Tokens and time, for a query over `turns`. */
+/** Tokens and time, for a query over `turns`, and what an agent has spent of its budget. */
 
 export const TOKEN_KINDS = ["inputTokens", "cachedTokens", "outputTokens"] as const;
 
@@ -20,4 +22,12 @@ export const totalSeconds: RawBuilder<number> = sql`coalesce(sum(${turnSeconds})
 /** What counts against a budget. Reading a cache is so cheap and so frequent that it would drown the rest. */
 export function billed({ inputTokens, outputTokens }: Usage): number {
   return inputTokens + outputTokens;
+}
+
+/** For a query over `wake_settings`. A day begins at midnight UTC. */
+export const tokensToday: RawBuilder<number> = sql`case
+  when wake_settings."spentAt" >= date_trunc('day', now(), 'utc') then wake_settings."spentTokens" else 0 end`;
+
+export function isBudgetSpent(agentUuid: Expression<string>): RawBuilder<boolean> {
+  return holds(settingsOf(agentUuid).where("dailyTokenBudget", "<=", tokensToday));
 }

@@ -1,6 +1,6 @@
 import { type Expression, type RawBuilder, type SqlBool, sql } from "kysely";
 import { uuidsOf } from "../../core/collections.ts";
-import { isOpenToCompany } from "../../core/hosting.ts";
+import { holds, settingsOf } from "../../core/hosting.ts";
 import type { Context } from "../../core/operation.ts";
 import { anyOf, isoTime, literals, sub } from "../../db/sql.ts";
 import { RESOLVED, TARGET_TYPES } from "../../db/vocabulary.ts";
@@ -49,8 +49,9 @@ export function isIdeaInHand(ideaUuid: Expression<string>, agentUuid: Expression
   ]);
 }
 
-const task = sub.selectFrom("tasks").where("tasks.uuid", "=", entity);
-const isFree = sub.exists(task.where("status", "=", "open").where("needsHuman", "is", null));
+/** While a task needs a person, a turn would only be refused. Resuming it wakes the agent anew. */
+const task = sub.selectFrom("tasks").where("tasks.uuid", "=", entity).where("needsHuman", "is", null);
+const isFree = sub.exists(task.where("status", "=", "open"));
 const wasCutShort = sub.exists(
   sub
     .selectFrom("conversations as own")
@@ -71,7 +72,8 @@ const proposalIs = (status: "approved" | "draft"): Expression<SqlBool> =>
 /** What must still hold for a wake to be worth a turn. Somebody's words always are. */
 const CAUSES: [WakeAction[], Expression<SqlBool>][] = [
   [["task_assigned"], sub.or([awaitsAgent, sub.and([isFree, wasCutShort])])],
-  [["task_reopened", "task_unblocked"], sub.or([awaitsAgent, isFree])],
+  [["task_reopened"], sub.or([awaitsAgent, isFree])],
+  [["task_unblocked"], sub.and([sub.or([awaitsAgent, isFree]), sub.exists(task.where("blockerCount", "=", 0))])],
   [["task_verified"], sub.exists(task.where("status", "=", "done"))],
   [["task_lease_lapsed"], sub.and([isFree, isIdeaInHand(topic, agent)])],
   [["proposal_approved"], proposalIs("approved")],
@@ -84,9 +86,13 @@ const CAUSES: [WakeAction[], Expression<SqlBool>][] = [
 ];
 
 export const causeStands: RawBuilder<boolean> = sql`(case ${sql.join(
-  CAUSES.map(([actions, holds]) => sql`when wakes.action in ${literals(actions)} then ${holds}`),
+  CAUSES.map(([actions, stands]) => sql`when wakes.action in ${literals(actions)} then ${stands}`),
   sql` `,
 )} else true end)`;
+
+export function isOpenToCompany(agentUuid: Expression<string>): RawBuilder<boolean> {
+  return holds(settingsOf(agentUuid).where("openToCompany", "=", true));
+}
 
 export const needsConsent: RawBuilder<boolean> = sql`(wakes."fromOutside" and not ${isOpenToCompany(agent)})`;
 

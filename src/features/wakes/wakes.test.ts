@@ -3,7 +3,7 @@ import { sharedDatabase } from "../../../test/support/database.ts";
 import { hostOf } from "../../../test/support/hosts.ts";
 import { mention, question, taskInput, test } from "../../../test/support/world.ts";
 import { secondsFromNow } from "../../db/sql.ts";
-import { pruneWakes } from "./sweeper.ts";
+import { pruneWakes } from "./pruning.ts";
 
 const on = (targetType: string, targetUuid: string, content: string) => ({ targetType, targetUuid, content });
 
@@ -254,4 +254,56 @@ test("a task's assignee is woken when its last blocker goes, and an idea's devel
   await world.submit(builder, built);
   await world.verify(built);
   expect([await developer.woken(), await assignee.woken()]).toEqual([["task_verified"], ["task_unblocked"]]);
+});
+
+test("however a task of an idea becomes ready, the agent that develops the idea is woken for it", async ({ world }) => {
+  const [pm, worker] = [await world.agent("pm"), await world.agent()];
+  const { api } = world.lead;
+  const {
+    ideaUuid,
+    taskUuids: [taskUuid],
+  } = await world.approvedProposal(pm);
+  await api.startDevelopment({ ideaUuid });
+  const host = await hostOf(pm);
+  await host.drain();
+  const expectWake = async (...actions) => expect(await host.woken()).toEqual(actions);
+  const blockers = [await world.task(), await world.task()];
+  const [first, second] = blockers;
+
+  await api.updateTask({ taskUuid, addDependsOn: blockers });
+  await api.removeDependency({ taskUuid, dependsOnUuid: first });
+  await expectWake();
+  await api.deleteTask({ taskUuid: second });
+  await expectWake("task_unblocked");
+  for (const edit of [api.addDependency, api.removeDependency, api.addDependency])
+    await edit({ taskUuid, dependsOnUuid: first });
+  await expectWake();
+  await world.submit(worker, first);
+  await world.verify(first);
+  await expectWake("task_unblocked");
+  await api.deleteTask({ taskUuid: first });
+  await expectWake();
+
+  await worker.api.claimTask({ taskUuid });
+  await worker.api.releaseTask({ taskUuid });
+  await expectWake("task_unblocked");
+  await world.submit(worker, taskUuid);
+  await api.reopenTask({ taskUuid });
+  await expectWake();
+  await world.lapse(taskUuid);
+  await expectWake("task_unblocked");
+});
+
+test("a task that needs a person costs no turn, and wakes its last worker when it is resumed", async ({ world }) => {
+  await world.setPolicy({ maxReviewRounds: 1 });
+  const [agent, taskUuid] = [await world.agent(), await world.task()];
+  const host = await hostOf(agent);
+  for (const waitedLong of [false, true]) {
+    await world.submit(agent, taskUuid);
+    await world.lead.api.reopenTask({ taskUuid });
+    expect(await host.woken()).toEqual([]);
+    if (waitedLong) await world.lapse(taskUuid);
+    await world.lead.api.resumeTask({ taskUuid });
+    expect(await host.woken()).toEqual(["task_unblocked"]);
+  }
 });

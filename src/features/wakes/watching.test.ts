@@ -136,7 +136,7 @@ test("each desk shows what its worker is really doing", async ({ world }) => {
     .where("uuid", "=", sleeper)
     .execute();
 
-  const desks = async (viewer = world.lead) => (await viewer.api.getWorkspace({ projectUuid })).desks;
+  const desks = async (viewer = world.lead) => (await viewer.api.listDesks({ projectUuid })).desks;
   expect(await desks()).toMatchObject([
     {
       key: agent.uuid,

@@ -6,9 +6,8 @@ import { evidenceFor, openSession } from "./steps.ts";
 
 const WORKERS = 30;
 const REVIEWERS = 3;
-const TASKS = 300;
 /** A task depends on up to two of the layer before its own. */
-const LAYER = 60;
+const LAYERS = 5;
 const IDLE_MS = 400;
 
 export interface Swarm {
@@ -19,6 +18,8 @@ export interface Swarm {
   endLease(taskUuid: string): Promise<void>;
   /** For a swarm whose `endLease` really waits. */
   leaseSeconds?: number;
+  /** 300 by default; a multiple of 5. */
+  tasks?: number;
 }
 
 interface SentReport {
@@ -33,10 +34,11 @@ function roll(...labels: unknown[]): number {
   return createHash("sha256").update(labels.join()).digest().readUInt32BE() / 2 ** 32;
 }
 
-function taskGraph() {
-  return Array.from({ length: TASKS }, (_, index) => {
-    const layerBefore = (Math.floor(index / LAYER) - 1) * LAYER;
-    const picks = layerBefore < 0 ? [] : [1, 2].map((pick) => layerBefore + Math.floor(roll(index, pick) * LAYER));
+function taskGraph(size: number) {
+  const layer = size / LAYERS;
+  return Array.from({ length: size }, (_, index) => {
+    const layerBefore = (Math.floor(index / layer) - 1) * layer;
+    const picks = layerBefore < 0 ? [] : [1, 2].map((pick) => layerBefore + Math.floor(roll(index, pick) * layer));
     return {
       title: `Task ${index}`,
       draftUuid: `t${index}`,
@@ -46,11 +48,11 @@ function taskGraph() {
   });
 }
 
-/** Has 30 unreliable workers and 3 reviewers drain 300 tasks, and checks the record against what each was told. */
-export async function runSwarm({ send, lead, endLease, leaseSeconds }: Swarm) {
+/** Has 30 unreliable workers and 3 reviewers drain the tasks, and checks the record against what each was told. */
+export async function runSwarm({ send, lead, endLease, leaseSeconds, tasks: size = 300 }: Swarm) {
   const { uuid: projectUuid } = await lead.api.createProject({ name: "Swarm" });
   await lead.api.updateProject({ projectUuid, policy: { verifier: "other_agent", requireVerdict: true } });
-  await lead.api.createTasks({ projectUuid, tasks: taskGraph() });
+  await lead.api.createTasks({ projectUuid, tasks: taskGraph(size) });
   const graph = async () => (await lead.api.getTaskGraph({ projectUuid })).tasks;
 
   const claims: string[] = [];
@@ -156,7 +158,7 @@ export async function runSwarm({ send, lead, endLease, leaseSeconds }: Swarm) {
   await Promise.all(reviewers);
 
   const tasks = await graph();
-  expect(tasks.filter(({ status, needsHuman }) => status === "done" || needsHuman)).toHaveLength(TASKS);
+  expect(tasks.filter(({ status, needsHuman }) => status === "done" || needsHuman)).toHaveLength(size);
   expect(new Set(claims).size, "no attempt was given to two workers").toBe(claims.length);
   for (const { uuid } of tasks) await expectFaithfulRecord(lead, uuid, reports);
   return { ...counts, attempts: claims.length, done: tasks.filter(({ status }) => status === "done").length };

@@ -23,7 +23,7 @@ const BUSY_SECONDS = 5 * 60;
 /** An online agent keeps a desk for this long after its last turn in the project. */
 const RECENT_SECONDS = 24 * 60 * 60;
 
-export interface Desk {
+interface Desk {
   /** The session's uuid, or the agent's. It stays the same from one task to the next. */
   key: string;
   agent: Actor;
@@ -120,8 +120,8 @@ function stateOf(seats: Seat[], isBusy: boolean): Desk["state"] {
   return seats.some(({ role }) => role === "works") ? "typing" : "looking";
 }
 
-export const getWorkspace = operation({
-  route: "GET /projects/:projectUuid/workspace",
+export const listDesks = operation({
+  route: "GET /projects/:projectUuid/desks",
   description:
     "Who is at work in a project: checked-in sessions, and agents that have a task in progress or a running turn there, or are online and had one today.",
   permission: "people",
