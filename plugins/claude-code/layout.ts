@@ -1,4 +1,5 @@
-import { CHORUS_TOOLS, hookTable } from "../shared/hook-events.ts";
+import { CHORUS_TOOLS } from "../shared/hook-events.ts";
+import { hookTable } from "../shared/hook-table.ts";
 import { REVIEWER_SERVER, REVIEWING_AND_DECIDING_TOOLS, REVIEWING_TOOLS, type Reviewer } from "../shared/reviewers.ts";
 
 // biome-ignore lint/suspicious/noTemplateCurlyInString: Claude Code fills it in.

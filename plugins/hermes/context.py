@@ -105,7 +105,8 @@ def reminder_after(tool: str, args: dict[str, Any], result: Any, by_child: bool)
         return _after_last_task(outcome["ideaCompleted"]["uuid"], by_child)
     if trigger == "proposalSubmitted":
         return _fill(RULES["proposalSubmitted"], uuid=uuid)
-    submits = trigger == "taskSubmitted" or (trigger == "taskMoved" and args.get("status") == "to_verify")
+    asked = str(args.get("status")).strip().lower()
+    submits = trigger == "taskSubmitted" or (trigger == "taskMoved" and asked == "to_verify")
     if not submits or outcome.get("status") != "to_verify":
         return None
     return _fill(RULES["workerSubmitted" if by_child else "taskSubmitted"], uuid=uuid)

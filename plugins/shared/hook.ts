@@ -7,7 +7,6 @@
  */
 import { existsSync, writeFile } from "node:fs";
 import { join } from "node:path";
-import { json } from "node:stream/consumers";
 import { handle, heartbeat, type Payload } from "./hook-events.ts";
 import { connect, installedAgent, reviewerOf } from "./installed.ts";
 
@@ -27,7 +26,7 @@ function headers(): object {
 
 async function answer(): Promise<object | undefined> {
   if (mode === "headers") return headers();
-  const payload = (await json(process.stdin)) as Payload;
+  const payload = JSON.parse((await process.stdin.setEncoding("utf8").toArray()).join("")) as Payload;
   if (!mode && payload.hook_event_name === "PreToolUse" && !existsSync(GUARD_RAN)) writeFile(GUARD_RAN, "", () => {});
   const output = await (mode === "heartbeat" ? heartbeat : handle)(payload, __dirname);
   return output && { hookSpecificOutput: { hookEventName: payload.hook_event_name, ...output } };

@@ -10,6 +10,17 @@ export const TRIGGERS = {
   taskVerified: ["chorus_review_task", "chorus_admin_verify_task"],
 };
 
+/** `tool` may have a client's prefix. */
+function isOneOf(tools: string[], tool: string): boolean {
+  return tools.some((name) => tool.endsWith(name));
+}
+
+/** Whether a call asks to submit a task. The server takes a status in any letter case. */
+export function submitsTask(tool: string, { status }: Record<string, unknown>): boolean {
+  if (isOneOf(TRIGGERS.taskSubmitted, tool)) return true;
+  return isOneOf(TRIGGERS.taskMoved, tool) && String(status).trim().toLowerCase() === "to_verify";
+}
+
 interface ToolUse {
   /** With or without the client's prefix. */
   tool: string;
@@ -53,15 +64,12 @@ function afterLastTask(uuid: string, settings: Settings, bySubagent: boolean): s
 /** What to tell the model after a tool call, if anything. It reads the result alone, and asks Chorus nothing. */
 export function reminderAfter(use: ToolUse, settings: Settings): string | undefined {
   const { tool, args, bySubagent = false } = use;
-  const isOneOf = (tools: string[]): boolean => tools.some((name) => tool.endsWith(name));
-  if (!isOneOf(Object.values(TRIGGERS).flat())) return undefined;
+  if (!isOneOf(Object.values(TRIGGERS).flat(), tool)) return undefined;
 
   const { uuid, status, ideaCompleted } = parse(use);
   if (!uuid) return undefined;
   if (ideaCompleted) return afterLastTask(ideaCompleted.uuid, settings, bySubagent);
-  if (isOneOf(TRIGGERS.proposalSubmitted)) return fill(WORDING.proposalSubmitted, { uuid });
-
-  const submits = isOneOf(TRIGGERS.taskSubmitted) || (isOneOf(TRIGGERS.taskMoved) && args.status === "to_verify");
-  if (!submits || status !== "to_verify") return undefined;
+  if (isOneOf(TRIGGERS.proposalSubmitted, tool)) return fill(WORDING.proposalSubmitted, { uuid });
+  if (!submitsTask(tool, args) || status !== "to_verify") return undefined;
   return fill(bySubagent ? WORDING.workerSubmitted : WORDING.taskSubmitted, { uuid });
 }

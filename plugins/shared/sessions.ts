@@ -1,8 +1,8 @@
-import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { type Connection, ToolFailure } from "../../src/client/tools.ts";
+import type { Connection } from "../../src/client/connection.ts";
+import { ToolFailure } from "../../src/client/errors.ts";
 import { briefly, type Call } from "./chorus.ts";
 import { isReviewer } from "./reviewers.ts";
 import { fill, WORDING } from "./wording.ts";
@@ -61,6 +61,8 @@ export class Sessions {
 
   /** Make one for each event, as its calls share a deadline. */
   constructor(connection: Connection) {
+    // Not an import: a hook runs at every tool call, and most need no session.
+    const { createHash } = process.getBuiltinModule("node:crypto");
     const identity = createHash("sha256").update(`${connection.url} ${connection.key}`).digest("hex").slice(0, 16);
     this.#folder = join(homedir(), ".chorus", "sessions", identity);
     this.#call = briefly(connection);

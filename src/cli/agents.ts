@@ -11,9 +11,9 @@ export function listAgents(): void {
 }
 
 /** `chorus agents remove` */
-export function removeAgent(nameOrUuid: string): void {
+export async function removeAgent(nameOrUuid: string): Promise<void> {
   const { name, uuid } = findAgent(readConfig().agents, nameOrUuid);
-  updateConfig((config) => {
+  await updateConfig((config) => {
     config.agents = config.agents.filter((agent) => agent.uuid !== uuid);
   });
   console.log(`Removed ${name} (${uuid}) from this machine. Its key works until you revoke it in Settings.`);

@@ -27,7 +27,7 @@ export async function logIn(
 
   const { name, uuid } = await whoAmI({ url, key });
   const agent = { name, uuid, url, key };
-  saveAgent(agent);
+  await saveAgent(agent);
   return agent;
 }
 

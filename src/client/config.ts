@@ -29,16 +29,18 @@ function isSavedAgent(agent: Partial<SavedAgent> | null): boolean {
 export function readConfig(path = configPath()): Config {
   const damaged = (how: string): ClientError =>
     new ClientError(`${path} ${how}. Mend it, or remove it and run chorus login.`);
-  let config: Partial<Config> | null;
+  let text: string;
+  let config: Partial<Config>;
   try {
-    config = JSON.parse(new TextDecoder().decode(readFileSync(path)).trim() || "{}");
+    text = new TextDecoder().decode(readFileSync(path)).trim() || "{}";
+    config = JSON.parse(text);
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
     if (code === "ENOENT") return { agents: [] };
     // The parser's own message quotes the file, which holds keys.
     throw damaged(code ? `cannot be read (${code})` : "is not valid JSON");
   }
-  if (typeof config !== "object" || !config || Array.isArray(config)) throw damaged("is not a JSON object");
+  if (!text.startsWith("{")) throw damaged("is not a JSON object");
   const agents = config.agents ?? [];
   if (!Array.isArray(agents) || !agents.every(isSavedAgent))
     throw damaged('needs "agents" to be a list, each with a name, uuid, url and key');

@@ -9,13 +9,11 @@ export class Refusal extends ClientError {
   readonly status: number;
   /** The REST envelope's code, such as `LEASE_LOST`; or `HTTP_<status>` when the answer has none. */
   readonly code: string;
-  readonly details: unknown;
 
-  constructor(message: string, status: number, code = `HTTP_${status}`, details?: unknown) {
+  constructor(message: string, status: number, code = `HTTP_${status}`) {
     super(message);
     this.status = status;
     this.code = code;
-    this.details = details;
   }
 }
 

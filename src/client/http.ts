@@ -109,7 +109,7 @@ function unreachable({ url, signal }: Endpoint, cause: NodeJS.ErrnoException): u
 }
 
 interface Failure {
-  error?: string | { code?: unknown; message?: string; details?: unknown };
+  error?: string | { code?: unknown; message?: string };
 }
 
 function refusal(url: string, { statusCode = 0, headers }: IncomingMessage, json: unknown): Refusal {
@@ -118,5 +118,5 @@ function refusal(url: string, { statusCode = 0, headers }: IncomingMessage, json
   const error = (json as Failure | undefined)?.error;
   if (typeof error === "string") return new Refusal(error, statusCode);
   if (!error?.message) return notChorus(url, statusCode);
-  return new Refusal(error.message, statusCode, typeof error.code === "string" ? error.code : undefined, error.details);
+  return new Refusal(error.message, statusCode, typeof error.code === "string" ? error.code : undefined);
 }

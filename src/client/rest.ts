@@ -3,8 +3,6 @@ import { type Endpoint, exchange, notChorus } from "./http.ts";
 interface RestOptions {
   body?: unknown;
   query?: Record<string, string | number | boolean | undefined>;
-  /** Makes a write safe to repeat after `Unreachable`. */
-  idempotencyKey?: string;
 }
 
 /** Calls a route, whose `path` is the part after `/api`, and returns the envelope's `data`. */
@@ -12,15 +10,11 @@ export async function rest<Data = unknown>(
   endpoint: Endpoint,
   method: "GET" | "POST" | "PUT" | "PATCH" | "DELETE",
   path: string,
-  { body, query = {}, idempotencyKey }: RestOptions = {},
+  { body, query = {} }: RestOptions = {},
 ): Promise<Data> {
   const search = new URLSearchParams();
   for (const [name, value] of Object.entries(query)) if (value !== undefined) search.set(name, String(value));
-  const { json } = await exchange(endpoint, `/api${path}${search.size ? `?${search}` : ""}`, {
-    method,
-    body,
-    headers: idempotencyKey ? { "idempotency-key": idempotencyKey } : {},
-  });
+  const { json } = await exchange(endpoint, `/api${path}${search.size ? `?${search}` : ""}`, { method, body });
   const { success, data } = (json ?? {}) as { success?: boolean; data: Data };
   if (!success) throw notChorus(endpoint.url);
   return data;

@@ -12,6 +12,8 @@ export function clientEnvironment(own: NodeJS.ProcessEnv, { url, key }: Connecti
     ...REDIRECTING_VARIABLES,
     // With the server's variable, the agent could sign in as a person.
     DEFAULT_PASSWORD: undefined,
+    // With this one it could verify its own work. Its reviewers use the saved key.
+    CHORUS_REVIEWER_API_KEY: undefined,
     CHORUS_AGENT_PROFILE: undefined,
     CHORUS_URL: url,
     CHORUS_API_KEY: key,

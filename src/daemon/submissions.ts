@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { submitsTask } from "../../plugins/shared/reminders.ts";
 import type { Connection } from "../client/connection.ts";
 import { messageOf } from "../client/errors.ts";
 import { rest } from "../client/rest.ts";
@@ -11,11 +12,6 @@ import type { Intercept, Send, ToolCall } from "./relay.ts";
 import type { Change, Worktree } from "./worktree.ts";
 
 const SUBJECT_LENGTH = 100;
-
-function submits({ name, arguments: { status } }: ToolCall): boolean {
-  if (name === "chorus_finish_task" || name === "chorus_submit_for_verify") return true;
-  return /^chorus_(update_task|report_work)$/.test(name) && String(status).trim().toLowerCase() === "to_verify";
-}
 
 interface Setting {
   connection: Connection;
@@ -68,7 +64,7 @@ export function attachChanges({ connection, worktree, progress, author, mask }: 
     });
 
   return (call) => {
-    if (!submits(call)) return undefined;
+    if (!submitsTask(call.name, call.arguments)) return undefined;
     return async (send) => {
       if (call.name === "chorus_finish_task") await inTurn(() => finish(call.arguments, send));
       else await send(call.arguments);

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { maskerOf } from "./environment.ts";
+import { clientEnvironment, maskerOf } from "./environment.ts";
 import { fitDiff } from "./fit-diff.ts";
 import { nameFor, oneLine } from "./names.ts";
 
@@ -26,6 +26,13 @@ test("a title cannot add a line to the log or send the terminal a command", () =
 test("the environment's secrets are masked, and its ordinary values are not", () => {
   const mask = maskerOf({ MODEL_API_KEY: "0123456789$&abc", USE_KEYRING: "true", HOME: "/home/someone/else" });
   expect(mask("0123456789$&abc is true in /home/someone/else")).toBe("[MODEL_API_KEY] is true in /home/someone/else");
+});
+
+test("a client inherits neither a person's password nor the reviewers' key", () => {
+  const own = { DEFAULT_PASSWORD: "secret", CHORUS_REVIEWER_API_KEY: "cho_secret", EDITOR: "vi" };
+  const env = clientEnvironment(own, { url: "http://localhost:8637", key: "cho_own" }, "/work");
+  expect(JSON.stringify(env)).not.toContain("secret");
+  expect(env).toMatchObject({ EDITOR: "vi", CHORUS_API_KEY: "cho_own" });
 });
 
 const patch = (name: string, lines: number) => `diff --git a/${name} b/${name}\n${"+é\n".repeat(lines)}`;

@@ -1,8 +1,10 @@
 import { join } from "node:path";
 import { reviewerFile } from "../../plugins/claude-code/layout.ts";
 import { REVIEWER_SERVER, readReviewers } from "../../plugins/shared/reviewers.ts";
-import { type JsonEdit, planJson, save, writeText } from "./files.ts";
+import type { JsonEdit } from "./edits.ts";
+import { save, writeText } from "./files.ts";
 import type { Installer } from "./installer.ts";
+import { planJson } from "./json-file.ts";
 import { authorizationIn, copyPlugin, hookCommand } from "./plugin.ts";
 
 interface State {

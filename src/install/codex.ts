@@ -1,11 +1,14 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { reviewerFile } from "../../plugins/codex/layout.ts";
-import { hookTable } from "../../plugins/shared/hook-events.ts";
+import { hookTable } from "../../plugins/shared/hook-table.ts";
 import { REVIEWER_SERVER, REVIEWING_AND_DECIDING_TOOLS, readReviewers } from "../../plugins/shared/reviewers.ts";
-import { type JsonEdit, planJson, planToml, save, writeText } from "./files.ts";
+import type { JsonEdit } from "./edits.ts";
+import { save, writeText } from "./files.ts";
 import type { Installer } from "./installer.ts";
+import { planJson } from "./json-file.ts";
 import { authorizationIn, copyPlugin, hookCommand } from "./plugin.ts";
+import { planToml } from "./toml-file.ts";
 
 type Server = Record<string, unknown>;
 

@@ -1,6 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
 import { isRecord } from "../core/collections.ts";
-import type { JsonEdit } from "./files.ts";
+
+/** Sets the value at a path, where -1 appends to a list. Undefined removes it. */
+export type JsonEdit = [path: (string | number)[], value: unknown];
 
 /**
  * The same edit, made at the deepest table or list that exists, or nothing if it would change nothing. That is the

@@ -1,8 +1,6 @@
 import { existsSync } from "node:fs";
-import { cp, mkdir, readFile, rm } from "node:fs/promises";
+import { mkdir, readFile } from "node:fs/promises";
 import { dirname } from "node:path";
-import { parse as parseToml, patch as patchToml } from "@decimalturn/toml-patch";
-import { applyEdits, type JSONPath, modify, type ParseError, parse, printParseErrorCode } from "jsonc-parser";
 import writeFileAtomic from "write-file-atomic";
 import { StartupError } from "../startup-error.ts";
 
@@ -50,65 +48,4 @@ export async function planText(file: string, edit: (text: string) => string): Pr
   } catch (error) {
     throw new StartupError(`${file} was left as it is: ${(error as Error).message}. Mend it, and run this again.`);
   }
-}
-
-/** Sets the value at a path, where -1 appends to a list. Undefined removes it. */
-export type JsonEdit = [path: JSONPath, value: unknown];
-
-/** JSON may have comments and trailing commas, and keeps them. */
-export function planJson<Settings>(file: string, edits: (settings: Settings) => JsonEdit[]): Promise<Plan> {
-  return planText(file, (saved) => {
-    const text = saved.trim() === "" ? "{}\n" : saved;
-    const errors: ParseError[] = [];
-    const settings = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true }) ?? {};
-    if (errors[0]) {
-      const line = text.slice(0, errors[0].offset).split("\n").length;
-      throw new Error(`line ${line} is not valid JSON (${printParseErrorCode(errors[0].error)})`);
-    }
-    const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  ";
-    const formattingOptions = { insertSpaces: indent[0] === " ", tabSize: indent.length, eol: "\n" };
-    return edits(settings).reduce(
-      (edited, [path, value]) => applyEdits(edited, modify(edited, path, value, { formattingOptions })),
-      text,
-    );
-  });
-}
-
-function readToml<Settings>(text: string): Settings {
-  try {
-    return parseToml(text);
-  } catch (error) {
-    const { line } = error as { line?: number };
-    throw new Error(`${line ? `line ${line}` : "it"} is not valid TOML`);
-  }
-}
-
-/** Leaves the text alone where it has that table already, or keeps its parent inline. */
-function withTable(text: string, table: string): string {
-  const longer = `${text.trimEnd()}\n\n[${table}]\n`.trimStart();
-  try {
-    parseToml(longer);
-    return longer;
-  } catch {
-    return text;
-  }
-}
-
-/**
- * `edit` changes the parsed settings in place. Comments and layout stay. Each of `tables` gets a heading at the end,
- * where it would otherwise become one long line at the top.
- */
-export function planToml<Settings>(file: string, tables: string[], edit: (settings: Settings) => void): Promise<Plan> {
-  return planText(file, (saved) => {
-    const text = tables.reduce(withTable, saved);
-    const settings = readToml<Settings>(text);
-    edit(settings);
-    return patchToml(text, settings);
-  });
-}
-
-/** Only for a folder that is wholly ours: what an older release left there goes. */
-export async function replaceFolder(source: string, target: string): Promise<void> {
-  await rm(target, { recursive: true, force: true });
-  await cp(source, target, { recursive: true });
 }

@@ -1,6 +1,6 @@
 import { expandPath } from "../expand-path.ts";
+import type { JsonEdit } from "./edits.ts";
 import type { Variables } from "./env-file.ts";
-import type { JsonEdit } from "./files.ts";
 import type { Setup } from "./installer.ts";
 import { authorizationIn } from "./plugin.ts";
 

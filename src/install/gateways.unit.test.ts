@@ -118,8 +118,9 @@ describe.each([OPENCLAW, HERMES])("$name", (client) => {
   });
 
   test("every line of the user's stays, and a second run changes nothing", async () => {
-    const machine = machineFor(client, { [client.file]: client.saved, ".env": ENV, [`${client.plugin}/stale`]: "" });
+    const machine = machineFor(client, { [client.file]: client.saved, ".env": ENV });
     await machine.install({ reviewer });
+    writeFileSync(join(machine.root, client.plugin, "stale"), "");
     const first = [machine.read(), machine.read(".env")];
     await machine.install({ reviewer });
 
@@ -127,7 +128,15 @@ describe.each([OPENCLAW, HERMES])("$name", (client) => {
     expect(first[0].split("\n").reduce((left, line) => (line === left[0] ? left.slice(1) : left), lines)).toEqual([]);
     expect(first[1]).toContain(ENV.replace(' "cho_old"', agent.key));
     expect([machine.read(), machine.read(".env")]).toEqual(first);
-    expect(readdirSync(join(machine.root, client.plugin))).toEqual(["built"]);
+    expect(readdirSync(join(machine.root, client.plugin))).toEqual(["agent.json", "built"]);
+  });
+
+  test("another plugin in its place is never replaced", async () => {
+    const theirs = `${client.plugin}/theirs`;
+    const machine = machineFor(client, { [client.file]: client.saved, [theirs]: "Mine" });
+
+    await expect(machine.install()).rejects.toThrow(/Move it away/);
+    expect([machine.read(theirs), machine.read()]).toEqual(["Mine", client.saved]);
   });
 
   test("files with CRLF and a BOM get the same edits, and keep both", async () => {

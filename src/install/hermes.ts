@@ -1,10 +1,11 @@
 import { join } from "node:path";
 import { REVIEWER_SERVER, REVIEWING_AND_DECIDING_TOOLS } from "../../plugins/shared/reviewers.ts";
-import { listing, unlisting } from "./edits.ts";
+import { type JsonEdit, listing, unlisting } from "./edits.ts";
 import { planEnv, saveEnv } from "./env-file.ts";
-import { type JsonEdit, replaceFolder, save } from "./files.ts";
+import { save } from "./files.ts";
 import { KEY_VARIABLE, keyVariables, type McpEntries, pathIn, pointAt, REVIEWER_KEY_VARIABLE } from "./gateway.ts";
 import type { Installer, Setup } from "./installer.ts";
+import { copyPlugin } from "./plugin.ts";
 import { planYaml } from "./yaml-file.ts";
 
 interface Config {
@@ -29,7 +30,7 @@ function edits({ agent, reviewer }: Setup, { mcp_servers: servers, plugins }: Co
 }
 
 export const install: Installer = async (setup) => {
-  const { agent, bundle, home, env } = setup;
+  const { agent, home, env } = setup;
   const root = pathIn(env.HERMES_HOME, home) ?? join(home, ".hermes");
   const plugin = join(root, "plugins/chorus");
 
@@ -40,7 +41,7 @@ export const install: Installer = async (setup) => {
     CHORUS_WAKES: { unlessSet: "true" },
   });
 
-  await replaceFolder(bundle, plugin);
+  await copyPlugin(setup, plugin);
   return {
     paths: [plugin, await saveEnv(variables), ...(await save(config))],
     notes: [

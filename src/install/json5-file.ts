@@ -1,6 +1,6 @@
 import { JsonArrayNode, JsonObjectNode, JsonParser, type JsonValueNode } from "@croct/json5-parser";
-import { anchor } from "./edits.ts";
-import { type JsonEdit, type Plan, planText } from "./files.ts";
+import { anchor, type JsonEdit } from "./edits.ts";
+import { type Plan, planText } from "./files.ts";
 
 /** For new text where the file gives no style to follow. */
 const LAYOUT = {

@@ -1,11 +1,12 @@
 import { join } from "node:path";
 import { REVIEWER_SERVER, REVIEWING_AND_DECIDING_TOOLS } from "../../plugins/shared/reviewers.ts";
-import { listing, unlisting } from "./edits.ts";
+import { type JsonEdit, listing, unlisting } from "./edits.ts";
 import { planEnv, saveEnv } from "./env-file.ts";
-import { type JsonEdit, replaceFolder, save } from "./files.ts";
+import { save } from "./files.ts";
 import { KEY_VARIABLE, keyVariables, type McpEntries, pathIn, pointAt, REVIEWER_KEY_VARIABLE } from "./gateway.ts";
 import type { Installer, Setup } from "./installer.ts";
 import { planJson5 } from "./json5-file.ts";
+import { copyPlugin } from "./plugin.ts";
 
 interface Config {
   mcp?: { servers?: McpEntries };
@@ -39,7 +40,7 @@ function pluginEdits(folder: string, { plugins }: Config): JsonEdit[] {
 }
 
 export const install: Installer = async (setup) => {
-  const { bundle, env } = setup;
+  const { env } = setup;
   const home = pathIn(env.OPENCLAW_HOME, setup.home) ?? setup.home;
   const root = pathIn(env.OPENCLAW_STATE_DIR, home) ?? join(home, ".openclaw");
   const plugin = join(root, "chorus-plugin");
@@ -57,6 +58,6 @@ export const install: Installer = async (setup) => {
   const variables = await planEnv(join(root, ".env"), keyVariables(setup));
 
   // A running gateway reloads its settings as they change, so all that they name is there first.
-  await replaceFolder(bundle, plugin);
+  await copyPlugin(setup, plugin);
   return { paths: [plugin, await saveEnv(variables), ...(await save(config))], notes };
 };

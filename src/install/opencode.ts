@@ -1,7 +1,9 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { type JsonEdit, planJson, save, writeText } from "./files.ts";
+import type { JsonEdit } from "./edits.ts";
+import { save, writeText } from "./files.ts";
 import type { Installer } from "./installer.ts";
+import { planJson } from "./json-file.ts";
 import { authorizationIn, copyPlugin } from "./plugin.ts";
 
 interface Config {

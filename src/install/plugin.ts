@@ -1,16 +1,18 @@
 import { existsSync } from "node:fs";
+import { cp, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { AGENT_FILE, type InstalledAgent } from "../../plugins/shared/installed.ts";
 import { StartupError } from "../startup-error.ts";
-import { replaceFolder, writeJson } from "./files.ts";
+import { writeJson } from "./files.ts";
 import type { Setup } from "./installer.ts";
 
-/** Copies the built plugin, and tells it whose it is. */
+/** Copies the built plugin in place of an older release's, and tells it whose it is. */
 export async function copyPlugin({ bundle, agent: { url, uuid } }: Setup, folder: string): Promise<void> {
   if (existsSync(folder) && !existsSync(join(folder, AGENT_FILE))) {
     throw new StartupError(`${folder} holds something other than this plugin. Move it away, and run this again.`);
   }
-  await replaceFolder(bundle, folder);
+  await rm(folder, { recursive: true, force: true });
+  await cp(bundle, folder, { recursive: true });
   await writeJson(join(folder, AGENT_FILE), { url, uuid } satisfies InstalledAgent);
 }
 

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { type Document, isAlias, isMap, isScalar, type Node, parseDocument } from "yaml";
-import { anchor } from "./edits.ts";
-import { type JsonEdit, type Plan, planText } from "./files.ts";
+import { anchor, type JsonEdit } from "./edits.ts";
+import { type Plan, planText } from "./files.ts";
 
 function parse(text: string): Document {
   // As Python reads it: `no` is false, a chat's id of 19 digits is exact, and of two keys the last one counts.

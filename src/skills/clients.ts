@@ -1,4 +1,6 @@
-export type Client = "claude-code" | "codex" | "opencode" | "openclaw" | "hermes" | "generic";
+import type { Client as ClientWithPlugin } from "../install/clients.ts";
+
+export type Client = ClientWithPlugin | "generic";
 
 /** What differs between clients. A skill says `{{skill:<name>}}`, or a passage's name in the same braces. */
 export interface Fitting {

@@ -1,8 +1,9 @@
-import { existsSync, readFileSync, statSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { Refusal, Unreachable } from "../../src/client/errors.ts";
 import { rest } from "../../src/client/rest.ts";
+import { saveAgent } from "../../src/client/save.ts";
 import { freePort } from "../support/ports.ts";
 import { test } from "../support/world.ts";
 import { createHome, served, serving } from "./commands.ts";
@@ -59,6 +60,32 @@ test("login saves nothing for a bad key, asks nothing without a terminal, and le
   expect(refused).toEqual(failure(2, /config\.json is not valid JSON/));
   expect(refused.stderr).not.toContain("secret");
   expect(readFileSync(join(home.path, CONFIG), "utf8")).toBe('{"agents": [{"key": cho_secret');
+});
+
+test("agents that are saved at the same moment are all kept, and a killed command's lock stops none", async ({
+  world,
+}) => {
+  const { url } = await served(world);
+  const { uuid, key } = await world.agent();
+  const home = createHome();
+  const path = join(home.path, CONFIG);
+  mkdirSync(`${path}.lock`, { recursive: true });
+  utimesSync(`${path}.lock`, 0, 0);
+  const uuids = [uuid];
+
+  let login: unknown;
+  void home.chorus(["login", "--url", url, "--api-key", key]).then((run) => (login = run));
+  while (!login) {
+    uuids.push(`other-${uuids.length}`);
+    await saveAgent({ name: "Other", uuid: uuids.at(-1), url, key: "cho_other" }, path);
+  }
+
+  expect(login).toMatchObject({ code: 0, stderr: "" });
+  expect(
+    JSON.parse(readFileSync(path, "utf8"))
+      .agents.map((agent) => agent.uuid)
+      .sort(),
+  ).toEqual(uuids.sort());
 });
 
 test("mcp call sends a file's text exactly, and prints the result unchanged", async ({ world }) => {
@@ -125,18 +152,6 @@ test("mcp list shows the tools that the key may call, with their arguments", asy
     .map((line) => line.split("\t")[0]);
   expect(names).toEqual((await agent.rpc("tools/list")).tools.map(({ name }) => name));
   expect(stdout).toContain("chorus_get_task_context\t{taskUuid, maxBytes?}\t");
-});
-
-test("a REST call is safe to repeat under one key, and its refusal carries the server's code", async ({ world }) => {
-  const connection = { url: (await served(world)).url, key: (await world.agent("pm")).key };
-  const create = (title: string) =>
-    rest(connection, "POST", `/projects/${world.projectUuid}/ideas`, { body: { title }, idempotencyKey: "once" });
-
-  expect(await create("Idea")).toEqual(await create("Idea"));
-  await expect(create("Other")).rejects.toMatchObject({ status: 409, code: "REQUEST_ID_REUSED" });
-  expect(
-    await rest(connection, "GET", `/projects/${world.projectUuid}/ideas`, { query: { page: 1, status: undefined } }),
-  ).toHaveLength(1);
 });
 
 test("a key follows no redirect, and neither a stranger's page nor silence passes for an answer", async () => {

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { withConnectionOptions } from "../../client/options.ts";
 import { reportingErrors } from "../report.ts";
+import { withConnectionOptions } from "./connection-options.ts";
 import { addInstallCommands } from "./install.ts";
 
 const EXIT_CODES =
@@ -59,7 +59,9 @@ function addMcpCommands(mcp: Command): void {
       .option("--args-file <path>", "the arguments, from a JSON file; - is standard input"),
   )
     .addHelpText("after", EXIT_CODES)
-    .action((tool, json, flags) => reportingErrors(async () => (await import("../mcp.ts")).call(tool, json, flags)));
+    .action((tool, json, flags) =>
+      reportingErrors(async () => (await import("../mcp-call.ts")).call(tool, json, flags)),
+    );
 
   withConnectionOptions(mcp.command("list").description("List the agent's tools, with their arguments.")).action(
     (flags) => reportingErrors(async () => (await import("../mcp.ts")).list(flags)),

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { withConnectionOptions } from "../../client/options.ts";
 import { ALLOW_LEVELS, BACKEND_NAMES, DEFAULT_ALLOW, DEFAULT_BACKEND } from "../../daemon/choices.ts";
+import { withConnectionOptions } from "./connection-options.ts";
 
 const MORE_HELP = `
 What --allow lets a prompt do:

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
-import { withConnectionOptions } from "../../client/options.ts";
 import { CLIENTS } from "../../install/clients.ts";
 import { reportingErrors } from "../report.ts";
+import { withConnectionOptions } from "./connection-options.ts";
 
 export function addInstallCommands(agents: Command): void {
   withConnectionOptions(
@@ -12,5 +12,5 @@ export function addInstallCommands(agents: Command): void {
   )
     .option("--reviewer", "ask for a second agent's key, as which the reviewers act (CHORUS_REVIEWER_API_KEY)")
     .option("--no-reviewer", "forget that second key")
-    .action((flags) => reportingErrors(async () => (await import("../../install/add.ts")).addAgent(flags)));
+    .action((flags) => reportingErrors(async () => (await import("../agents-add.ts")).addAgent(flags)));
 }

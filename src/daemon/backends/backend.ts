@@ -36,9 +36,6 @@ export interface Backend<Event = never> {
   reader(listener: Listener, invocation: Invocation): (event: Event) => void;
 }
 
-/** The MCP server through which an installed plugin's reviewers act under a key of their own. */
-export const REVIEWER_SERVER = "chorus-reviewer";
-
 /** Files and folders, at any depth, through which a write would become a command that git or a client runs. */
 export const PROTECTED_NAMES = [
   ".git",

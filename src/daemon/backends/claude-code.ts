@@ -1,15 +1,7 @@
+import { REVIEWER_SERVER } from "../../../plugins/shared/reviewers.ts";
 import type { Usage } from "../../features/wakes/protocol.ts";
 import type { Allow } from "../choices.ts";
-import {
-  type Backend,
-  bareToolName,
-  type Content,
-  NO_USAGE,
-  PROTECTED_NAMES,
-  REVIEWER_SERVER,
-  textOf,
-  totalOf,
-} from "./backend.ts";
+import { type Backend, bareToolName, type Content, NO_USAGE, PROTECTED_NAMES, textOf, totalOf } from "./backend.ts";
 
 type Block =
   | { type: "text"; text: string }

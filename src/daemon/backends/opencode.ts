@@ -1,6 +1,7 @@
 import { parse } from "jsonc-parser";
+import { REVIEWER_SERVER } from "../../../plugins/shared/reviewers.ts";
 import type { Allow } from "../choices.ts";
-import { type Backend, bareToolName, NO_USAGE, PROTECTED_NAMES, REVIEWER_SERVER, totalOf } from "./backend.ts";
+import { type Backend, bareToolName, NO_USAGE, PROTECTED_NAMES, totalOf } from "./backend.ts";
 
 interface Tokens {
   input: number;

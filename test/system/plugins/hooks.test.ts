@@ -267,7 +267,7 @@ test("every way to submit or to verify the last task brings its reminder, and no
   const { materializedTasks } = await team.lead.api.approveProposal({ proposalUuid });
   const ways = [
     ["chorus_submit_for_verify", {}],
-    ["chorus_update_task", { status: "to_verify" }],
+    ["chorus_update_task", { status: "TO_VERIFY" }],
     ["chorus_report_work", { status: "to_verify", report: "Built." }],
   ];
   const verified = [];

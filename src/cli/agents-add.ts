@@ -1,31 +1,11 @@
 import { homedir } from "node:os";
-import { join } from "node:path";
 import { configPath } from "../client/config.ts";
 import { ClientError } from "../client/errors.ts";
 import { listTools } from "../client/tools.ts";
-import { StartupError } from "../startup-error.ts";
-import { type AddFlags, chooseAgent, chooseClients, chooseReviewer } from "./choose.ts";
-import { CLIENT_NAMES, type Client } from "./clients.ts";
-import type { Identity, Installed, Installer, Setup } from "./installer.ts";
-
-const INSTALLERS: Record<Client, () => Promise<{ install: Installer }>> = {
-  "claude-code": () => import("./claude-code.ts"),
-  codex: () => import("./codex.ts"),
-  opencode: () => import("./opencode.ts"),
-  openclaw: () => import("./openclaw.ts"),
-  hermes: () => import("./hermes.ts"),
-};
-
-async function installFor(client: Client, setup: Omit<Setup, "bundle">): Promise<Installed> {
-  const { install } = await INSTALLERS[client]();
-  try {
-    return await install({ ...setup, bundle: join(import.meta.dirname, "plugins", client) });
-  } catch (error) {
-    // Anything but a bad file or a refusal of the file system is our own fault, and keeps its stack.
-    if (!(error instanceof StartupError || (error as NodeJS.ErrnoException).syscall)) throw error;
-    throw new ClientError(`Cannot install for ${CLIENT_NAMES[client]}. ${(error as Error).message}`);
-  }
-}
+import { CLIENT_NAMES } from "../install/clients.ts";
+import { installFor } from "../install/install.ts";
+import type { Identity } from "../install/installer.ts";
+import { type AddFlags, chooseAgent, chooseClients, chooseReviewer } from "./agents-choose.ts";
 
 /** Over MCP, as the client will, and with no check-in, which would mark notifications read. */
 async function describeConnection(identity: Identity): Promise<string> {

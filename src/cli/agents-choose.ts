@@ -1,12 +1,12 @@
-import { ask } from "../cli/ask.ts";
-import { logIn } from "../cli/login.ts";
 import { readConfig, type SavedAgent } from "../client/config.ts";
 import { type ConnectionFlags, parseKey, parseUrl, resolveConnection } from "../client/connection.ts";
 import { ClientError } from "../client/errors.ts";
 import { whoAmI } from "../client/identity.ts";
 import { updateConfig } from "../client/save.ts";
-import { CLIENT_NAMES, CLIENTS, type Client } from "./clients.ts";
-import type { Identity } from "./installer.ts";
+import { CLIENT_NAMES, CLIENTS, type Client } from "../install/clients.ts";
+import type { Identity } from "../install/installer.ts";
+import { ask } from "./ask.ts";
+import { logIn } from "./login.ts";
 
 export interface AddFlags extends ConnectionFlags {
   agents?: string;
@@ -80,7 +80,7 @@ export async function chooseReviewer(flags: AddFlags, agent: Identity): Promise<
   let reviewer = saved && { ...saved, url: agent.url };
   if (flags.reviewer === false) reviewer = undefined;
   else if (flags.reviewer || givenKey) reviewer = await newReviewer(agent, givenKey);
-  updateConfig(({ agents }) => {
+  await updateConfig(({ agents }) => {
     entryIn(agents).reviewer = reviewer;
   });
   return reviewer;
