@@ -1,11 +1,11 @@
 import { randomUUID } from "node:crypto";
 import { sql } from "kysely";
-import { describe, expect, test, vi } from "vitest";
+import { beforeEach, describe, expect, test, vi } from "vitest";
 import { engine, sharedDatabase } from "../../test/support/database.ts";
 import { MAX_WAITING } from "./driver.ts";
 import { DatabaseBusyError, isDatabaseUnavailable } from "./errors.ts";
 import { later, signal as notify } from "./sending.ts";
-import { MAX_PREPARED_STATEMENTS } from "./statements.ts";
+import { LONGEST_PREPARED_MS, MAX_PREPARED_STATEMENTS } from "./statements.ts";
 
 const database = await sharedDatabase();
 const { db } = database;
@@ -162,6 +162,11 @@ describe("writes sent later", () => {
 });
 
 describe("prepared statements", () => {
+  beforeEach(() => {
+    vi.useFakeTimers({ toFake: ["Date"] });
+    return () => vi.useRealTimers();
+  });
+
   test("a statement in steady use stays prepared, and the rest are bounded", async () => {
     await db.connection().execute(async (connection) => {
       const runs = MAX_PREPARED_STATEMENTS + 20;
@@ -176,6 +181,24 @@ describe("prepared statements", () => {
       );
       expect(prepared).toHaveLength(MAX_PREPARED_STATEMENTS);
       expect(prepared).toContainEqual({ statement: "select $1::int as steady", runs });
+    });
+  });
+
+  test("a statement whose table has grown goes back to reusing its plan", async () => {
+    const { table } = await newTable();
+    await db.connection().execute(async (connection) => {
+      const run = async (times) => {
+        for (let n = 0; n < times; n++) await rows(sql`select count(*), ${n}::int as grown from ${table}`, connection);
+        const plans = sql`select generic_plans::int as reused from pg_prepared_statements where statement like '%as grown%'`;
+        return rows(plans, connection);
+      };
+      await rows(sql`insert into ${table} (id) values (0); analyze ${table}`, connection);
+      expect(await run(10)).toEqual([{ reused: 5 }]);
+      await rows(sql`insert into ${table} (id) select generate_series(1, 2000); analyze ${table}`, connection);
+      expect(await run(10)).toEqual([{ reused: 5 }]);
+
+      vi.setSystemTime(Date.now() + LONGEST_PREPARED_MS + 1);
+      expect(await run(20)).toEqual([{ reused: 15 }]);
     });
   });
 

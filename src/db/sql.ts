@@ -74,14 +74,6 @@ export function insertRecords<T extends keyof Tables>(
   return db.insertInto(table).columns(columns).expression(source);
 }
 
-export function insertRows<T extends keyof Tables>(
-  db: Db,
-  table: T,
-  rows: readonly Insertable<Tables[T]>[],
-): InsertQueryBuilder<Tables, T, InsertResult> {
-  return insertRecords(db, table, Object.keys(rows[0] ?? {}) as (keyof Tables[T] & string)[], sql.val(json(rows)));
-}
-
 const insertion = preparedFor((db, { rows }: Slots<{ rows: Records<unknown> }>, shape: [keyof Tables, string[]]) =>
   insertRecords(db, shape[0], shape[1] as never[], rows),
 );

@@ -10,8 +10,7 @@ import { dependentsOf } from "../tasks/edge-counts.ts";
 import { type ConversationItem, conversationItems } from "../wakes/inbox-items.ts";
 import { PAUSE_EXPLANATION } from "../wakes/pauses.ts";
 
-export type InboxKind =
-  "answer_questions" | "review_proposal" | "verify_work" | "needs_human" | ConversationItem["kind"];
+type InboxKind = "answer_questions" | "review_proposal" | "verify_work" | "needs_human" | ConversationItem["kind"];
 
 interface Source {
   kind: Expression<InboxKind>;

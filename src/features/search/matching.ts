@@ -13,7 +13,7 @@ export interface Reach {
   groupUuids: readonly string[] | undefined;
 }
 
-export interface Match {
+interface Match {
   entityType: SearchType;
   uuid: string;
   title: string;
@@ -25,7 +25,7 @@ export interface Match {
   excerpt: { text: string; continues: boolean } | null;
 }
 
-export interface Matches {
+interface Matches {
   matches: Match[];
   counts: { entityType: SearchType; count: number }[];
 }
