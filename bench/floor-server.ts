@@ -35,7 +35,7 @@ const handler = createMcpHandler(() => {
   return server;
 });
 
-const app = new Hono().post("/api/mcp", (c) => handler.fetch(c.req.raw));
+const app = new Hono().post("/api/mcp", async (c) => handler.fetch(c.req.raw, { parsedBody: await c.req.json() }));
 const http = await listen(getRequestListener(app.fetch), "127.0.0.1", 0);
 console.error(`Listening 127.0.0.1:${http.port}`);
 await untilSignal();

@@ -1,5 +1,6 @@
 import { type CallToolResult, createMcpHandler, Server } from "@modelcontextprotocol/server";
 import { Hono } from "hono";
+import { cloneRawRequest } from "hono/request";
 import type { Logger } from "pino";
 import { ChorusError } from "../core/errors.ts";
 import { runOperation } from "../core/runner.ts";
@@ -83,7 +84,10 @@ export function mcpRoutes(options: AppOptions): Hono<Env> {
         workerOnly: (c.req.header("x-chorus-tools") ?? c.req.query("tools"))?.trim().toLowerCase() === "worker",
       };
       const authInfo = { token: "", clientId: caller.uuid, scopes: [], extra: { exchange } };
-      const response = await handler.fetch(c.req.raw, { authInfo });
+      // Left to read the body, the SDK copies the request and its stream. So it gets that job only to word a refusal.
+      const parsedBody: unknown = await c.req.json().catch(() => undefined);
+      const request = parsedBody === undefined ? await cloneRawRequest(c.req) : c.req.raw;
+      const response = await handler.fetch(request, { authInfo, parsedBody });
       // A 2025 reply is a stream whose status goes out before the tool has run. Reading it first lets a fault be a 500.
       const isPending = response.headers.get("content-type")?.startsWith("text/event-stream");
       const reply =

@@ -67,11 +67,11 @@ test("a tool that needs a permission is listed only for those who hold it", asyn
 
 test("the endpoint is stateless, and answers each probe as clients expect", async ({ world }) => {
   const authorization = `Bearer ${(await world.agent()).key}`;
-  const post = (message: object, headers = {}) =>
+  const post = (message, headers = {}) =>
     world.send("/api/mcp", {
       method: "POST",
       headers: { ...HEADERS, authorization, ...headers },
-      body: JSON.stringify(message),
+      body: typeof message === "string" ? message : JSON.stringify(message),
     });
   const params = { protocolVersion: "2025-06-18", capabilities: {}, clientInfo: { name: "test", version: "1" } };
 
@@ -87,6 +87,9 @@ test("the endpoint is stateless, and answers each probe as clients expect", asyn
       await post({ jsonrpc: "2.0", method: "notifications/cancelled", params: { requestId: 1 } }),
     ],
     "no JSON-RPC": [400, await post({ hello: true })],
+    "broken JSON": [400, await post('{"jsonrpc":')],
+    "a BOM": [200, await post(`\uFEFF${JSON.stringify(LIST)}`)],
+    "a form": [415, await post("a=1", { "content-type": "application/x-www-form-urlencoded" })],
     "the wrong Accept": [406, await post(LIST, { accept: "text/html" })],
     OPTIONS: [204, await world.send("/api/mcp", { method: "OPTIONS" })],
   };
