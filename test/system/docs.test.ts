@@ -3,6 +3,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { REFERENCE_PAGES } from "../../scripts/reference-pages.ts";
+import { openApiDocument } from "../../src/server/openapi.ts";
 import { TOOLS } from "../../src/server/tools.ts";
 
 const tracked = (...patterns: string[]) =>
@@ -37,8 +38,45 @@ test.each(pages)("%s links only to files and headings that exist, and names only
   expect(broken.map(([link]) => link)).toEqual([]);
 
   const metrics = readFileSync("src/server/metrics.ts", "utf8");
-  const names = text.match(/\bchorus_(?!session\b)\w+/g) ?? [];
+  const names = text.match(/\bchorus_\w+/g) ?? [];
   expect(names.filter((name) => !TOOLS.has(name) && !metrics.includes(`"${name}"`))).toEqual([]);
+});
+
+test("the README leads to every page", () => {
+  const readme = readFileSync("README.md", "utf8");
+  expect(pages.filter((page) => page !== "README.md" && !readme.includes(`](${page})`))).toEqual([]);
+});
+
+const textOf = (paths: string[]) => paths.map((path) => readFileSync(path, "utf8")).join("\n");
+
+/** What the pages name by this pattern, less what is known. */
+function unknownInPages(pattern: RegExp, isKnown: (name: string) => boolean) {
+  const names = new Set(textOf(pages).match(pattern));
+  expect(names.size).toBeGreaterThan(3);
+  return [...names].filter((name) => !isKnown(name));
+}
+
+test("every variable, flag, script and source file that a page names exists", () => {
+  const code = textOf(tracked("src/*.ts", "plugins/*.ts", "plugins/*.py", "test/*.ts", ":!*.test.ts"));
+  const { scripts } = JSON.parse(readFileSync("package.json", "utf8"));
+
+  expect(unknownInPages(/\bCHORUS_[A-Z_]+/g, (name) => code.includes(name))).toEqual([]);
+  const flagOfChorus = /(?<=(?:^|`)chorus [^`\n]*)--[a-z][a-z-]*/gm;
+  expect(unknownInPages(flagOfChorus, (flag) => flag === "--help" || code.includes(flag))).toEqual([]);
+  expect(unknownInPages(/(?<=npm run )[\w:]+/g, (name) => name in scripts)).toEqual([]);
+  expect(unknownInPages(/(?<=`)(?:src|web|test|scripts|bench|deploy)\/[\w./-]+(?=`)/g, existsSync)).toEqual([]);
+});
+
+test("every route that a page names exists", () => {
+  const shapeOf = (route: string) => route.replace(/:\w+|\{\w+\}/g, ":").toLowerCase();
+  const { paths } = openApiDocument() as { paths: Record<string, object> };
+  const described = Object.entries(paths).flatMap(([path, methods]) =>
+    Object.keys(methods).map((method) => `${method} ${path}`),
+  );
+  const routes = [...described, "POST /api/mcp", "GET /api/health", "GET /api/openapi.json"].map(shapeOf);
+
+  const route = /\b(?:GET|POST|PUT|PATCH|DELETE) \/api\/[\w/:.-]+/g;
+  expect(unknownInPages(route, (named) => routes.includes(shapeOf(named)))).toEqual([]);
 });
 
 test("every test that docs/guarantees.md names exists", () => {
