@@ -7,6 +7,7 @@ import type { Page } from "playwright-core";
 import { launchBrowser } from "../test/support/browser.ts";
 import { loadLargeProject } from "./large-project.ts";
 import { startServer } from "./server.ts";
+import { addInboxItems } from "./web-inbox-items.ts";
 
 const OPENINGS = 5;
 const FRAMES = 180;
@@ -14,6 +15,7 @@ const PIXELS_PER_FRAME = 40;
 const USABLE_MS = 1500;
 /** Two frames at 60 Hz. */
 const SMOOTH_MS = 34;
+const SCRIPT_KB = 250;
 
 const { values } = parseArgs({ options: { dist: { type: "string", default: "dist" }, shots: { type: "string" } } });
 const server = await startServer({ dist: values.dist });
@@ -173,15 +175,27 @@ async function measureLegibility(page: Page): Promise<void> {
   if (values.shots) await page.screenshot({ path: join(values.shots, "Graph of 500, whole.png") });
 }
 
+/** The Inbox loads the code for a kind of item when it opens one. The large project holds only work to verify. */
+async function measureOtherItems(): Promise<void> {
+  const { projectUuid, items } = await addInboxItems(server);
+  for (const [kind, key] of items)
+    await measureScripts(
+      { name: `Inbox on ${kind}`, path: `/inbox/${key}`, ready: "main [aria-busy=false]" },
+      SCRIPT_KB,
+    );
+  await server.asPerson("deleteProject", { projectUuid });
+}
+
 try {
+  await measureOtherItems();
   const { projectUuid, proposalUuid, startChanges } = await loadLargeProject(server);
   const tasks = `/projects/${projectUuid}/tasks`;
   const inbox = { name: "Inbox", path: "/", ready: "body:has([aria-keyshortcuts=v]) [data-line]" };
   const board = { name: "Board", path: tasks, ready: "main li a" };
   const list = { name: "List", path: `${tasks}?view=list`, ready: "main li a" };
 
-  await measureScripts(inbox, 250);
-  await measureScripts(board, 250);
+  await measureScripts(inbox, SCRIPT_KB);
+  await measureScripts(board, SCRIPT_KB);
   for (const screen of [inbox, board, list]) {
     const page = await measureOpening(screen, USABLE_MS);
     await measureScrolling(screen.name, page, startChanges);

@@ -1,20 +1,28 @@
 import tailwindcss from "@tailwindcss/vite";
 import react from "@vitejs/plugin-react";
-import { defineConfig } from "vite";
+import { type BuildOptions, defineConfig } from "vite";
 import { LIMITS } from "../src/core/fields.ts";
 import { routeOf } from "../src/core/operation.ts";
 import { CATALOGUE } from "../src/server/catalogue.ts";
 
 const routes = Object.fromEntries(CATALOGUE.map(([name, operation]) => [name, routeOf(operation)]));
 
+const quiet: BuildOptions["rolldownOptions"] = {
+  // Libraries carry directives for the React compiler and for server components, neither of which is used here.
+  onLog: (level, log, report) => log.code !== "MODULE_LEVEL_DIRECTIVE" && report(level, log),
+  checks: { bundlerTimings: false },
+};
+
 export default defineConfig({
   plugins: [react(), tailwindcss()],
   define: { OPERATION_ROUTES: JSON.stringify(routes), DOCUMENT_BYTES: LIMITS.documentBytes },
+  worker: { rolldownOptions: quiet },
   build: {
     // The Content-Security-Policy admits no font from a data: URL.
     assetsInlineLimit: 0,
     reportCompressedSize: false,
     // Mermaid's parts are large, and load only with a diagram.
     chunkSizeWarningLimit: 2000,
+    rolldownOptions: quiet,
   },
 });

@@ -161,7 +161,7 @@ test("the panel leads from approval to development, with tasks and documents bes
   await see(page.getByRole("dialog", { name: TASKS[0].title }));
   await see(panel);
   await checkScreen(page, "idea-task-beside");
-  await panel.getByRole("radio", { name: "DAG" }).click();
+  await panel.getByRole("radio", { name: "Graph" }).click();
   await panel.getByRole("button", { name: TASKS[1].title }).and(page.locator("[title]")).click();
   await page.getByRole("dialog", { name: TASKS[1].title }).getByRole("button", { name: "Close", exact: true }).click();
 

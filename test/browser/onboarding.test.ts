@@ -48,7 +48,7 @@ test("a new person is greeted after signing in, and led to an agent that really 
   await checkScreen(page, "wizard-agent");
   await press(page, "Next");
   expect(await page.getByLabel("API key").inputValue()).toBe(key);
-  expect((await app.api.listAgents()).rows).toMatchObject([{ name: "Night builder", keys: [{}] }]);
+  expect((await app.api.listAgents()).rows).toMatchObject([{ name: "Night builder", roles: ["pm_agent"], keys: [{}] }]);
   await press(page, "Next");
   await atStep(page, "Install");
   await checkScreen(page, "wizard-install");

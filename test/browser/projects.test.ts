@@ -157,7 +157,7 @@ test("a project is renamed, and deleted only once its name is typed", async ({ a
   const dialog = page.getByRole("dialog");
   await see(dialog.getByText("0 documents, and 2 tasks"));
   expect(await dialog.getByRole("button", { name: "Delete project" }).getAttribute("aria-description")).toMatch(
-    /Type the project's name/,
+    /Type its name/,
   );
   await dialog.getByRole("textbox").press("Enter");
   await dialog.getByRole("textbox").fill("old checkout");

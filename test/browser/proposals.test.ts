@@ -143,7 +143,7 @@ test("dependencies are drawn and removed in the DAG", async ({ app, page, projec
   const needsOfThird = async () =>
     (await app.api.getProposal({ proposalUuid, section: "tasks" })).taskDrafts[2].dependsOnDraftUuids;
   await page.goto(`/projects/${project.uuid}/proposals/${proposalUuid}`);
-  await page.getByRole("radio", { name: "DAG" }).click();
+  await page.getByRole("radio", { name: "Graph" }).click();
   await page.getByTitle(second.title).click();
   await see(page.getByRole("article", { name: second.title }));
   await checkScreen(page, "proposal-dag");

@@ -5,6 +5,7 @@ import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { CLIENT_ID, type IdentityProvider, startProvider } from "../sign-in/provider.ts";
 import { ROOT, superAdminOf, type Visitor, visitor } from "../sign-in/visitor.ts";
 import { chromiumPath, launchBrowser } from "../support/browser.ts";
+import { sendTo } from "../support/clients.ts";
 import { distDir } from "../support/server-process.ts";
 import { type App, checkScreen, gone, LOGIN, openPage, photograph, see, startApp } from "./support.ts";
 
@@ -41,7 +42,6 @@ describe.skipIf(!chromiumPath)("in a browser", () => {
   let browser: Browser;
   let providers: IdentityProvider[];
   let root: Visitor;
-  const send = (path, init) => fetch(app.url + path, init);
 
   beforeAll(async () => {
     // As an editor on Windows would have saved it.
@@ -51,7 +51,7 @@ describe.skipIf(!chromiumPath)("in a browser", () => {
       launchBrowser(),
     ]);
     providers = await Promise.all([1, 2].map(() => startProvider(`${app.url}/login/callback`)));
-    root = await superAdminOf(send);
+    root = await superAdminOf(sendTo(app.url));
   });
   afterAll(() => Promise.all([browser.close(), app.stop(), ...providers.map(({ stop }) => stop())]));
 
@@ -86,7 +86,7 @@ describe.skipIf(!chromiumPath)("in a browser", () => {
 
     const people = [];
     for (const [workspaceName, { issuer }] of Object.entries({ Payments: payments, Search: search })) {
-      await page.context().clearCookies({ name: "chorus_session" });
+      await page.context().clearCookies({ name: "chorus-session" });
       await page.goto("/projects");
       await see(page.getByRole("button", { name: "Continue with single sign-on" }));
       await photograph(page, "login-sso");
@@ -180,7 +180,7 @@ describe.skipIf(!chromiumPath)("in a browser", () => {
       await app.api.createInvitation({ email }),
       await root.post(`/admin/companies/${uuid}/invitations`, { email }),
     ])
-      await visitor(send).post("/auth/invitation/accept", { token, name: "Contractor", password: PASSWORD });
+      await visitor(sendTo(app.url)).post("/auth/invitation/accept", { token, name: "Contractor", password: PASSWORD });
 
     const page = await open(context);
     await page.goto("/projects");

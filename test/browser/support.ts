@@ -5,7 +5,7 @@ import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/cli
 import type { Browser, Locator, Page } from "playwright-core";
 import { test as base, expect } from "vitest";
 import { chromiumPath, launchBrowser } from "../support/browser.ts";
-import { type Person, personClient, Refused } from "../support/clients.ts";
+import { type Person, Refused, signIn } from "../support/clients.ts";
 import { type ChorusOptions, onPostgres, type ServerProcess, startChorus } from "../support/server-process.ts";
 
 export const LOGIN = { email: "admin@chorus.local", password: "chorus" };
@@ -24,7 +24,7 @@ export type McpAgent = Awaited<ReturnType<App["agent"]>>;
 export async function startApp(env?: ChorusOptions["env"]) {
   let server: ServerProcess = await startChorus({ env: { ...(await onPostgres()), ...env } });
   const { url } = server;
-  const person: Person = await personClient((path, init) => fetch(url + path, init), LOGIN.email, LOGIN.password);
+  const person: Person = await signIn(url, LOGIN);
   const clients: Client[] = [];
 
   /** Connects the official MCP client. `call` gives a tool's JSON, or its text, and throws a refusal. */

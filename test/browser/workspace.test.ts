@@ -1,7 +1,9 @@
 import { expect, onTestFinished } from "vitest";
 import { runHost } from "../../src/host/host.ts";
-import { personClient } from "../support/clients.ts";
-import { type App, checkScreen, gone, type McpAgent, see, test } from "./support.ts";
+import { agentClient, sendTo, signIn } from "../support/clients.ts";
+import { hostOf } from "../support/hosts.ts";
+import { inboxOpens } from "./planning.ts";
+import { type App, checkScreen, gone, type McpAgent, photograph, see, test } from "./support.ts";
 import { addTasks, finishWork, startWork } from "./task-scenes.ts";
 
 /** Puts an agent online until the test ends. The test plays each turn that `nextTurn` hands it. */
@@ -197,8 +199,7 @@ test("each stop says why in the Inbox, and is decided there by keyboard", async 
   const { token } = await app.api.createInvitation({ email: "colleague@example.com" });
   const body = JSON.stringify({ token, name: "Colleague", password: "a long password" });
   await fetch(`${app.url}/api/auth/invitation/accept`, { method: "POST", body });
-  const send = (path, init) => fetch(app.url + path, init);
-  const colleague = await personClient(send, "colleague@example.com", "a long password");
+  const colleague = await signIn(app.url, { email: "colleague@example.com", password: "a long password" });
   const content = `@[Thrifty](agent:${agent.uuid}) please also delete the old tables`;
   await colleague.api.addComment({ targetType: "idea", targetUuid: ideaUuid, content });
   await decide("Wake to allow", "please also delete the old tables", "a");
@@ -213,4 +214,44 @@ test("each stop says why in the Inbox, and is decided there by keyboard", async 
   await see(page.getByText("Saved"));
   await colleague.api.addComment({ targetType: "idea", targetUuid: ideaUuid, content });
   await host.nextTurn();
+});
+
+test("an agent that keeps crashing, or loops, stops in the Inbox and goes on when resumed", async ({
+  app,
+  page,
+  project,
+}) => {
+  const agent = await app.agent("Restless");
+  const host = await hostOf(agentClient(sendTo(app.url), agent));
+  const ideaUuid = await assignedIdea(app, project.uuid, "Store credit", agent);
+  const [taskUuid] = await addTasks(app, project.uuid, [{ title: "Add the ledger" }]);
+  for (const _ of [1, 2, 3, 4]) {
+    const turn = await host.take();
+    await turn.call("claim_task", { taskUuid });
+    await turn.end("crashed", "Killed by SIGSEGV.");
+  }
+
+  async function resume(reason: string, explanation: string, evidence: string) {
+    const row = page.getByRole("link", { name: new RegExp(`${reason} · Restless`) });
+    await row.click();
+    const item = await inboxOpens(page, "Store credit");
+    await see(item.getByText(explanation));
+    await see(item.getByText(evidence).first());
+    await photograph(page, `inbox-${reason}`);
+    await page.keyboard.press("r");
+    await gone(row);
+    expect(await host.drain()).toHaveLength(1);
+  }
+  await page.goto("/inbox");
+  await resume("Turn keeps getting lost", "was lost each time it ran", "The turn that was cut short runs again");
+
+  await page.goto("about:blank");
+  const content = `@[Restless](agent:${agent.uuid}) once more`;
+  const other = await app.agent("Echo");
+  for (let mentions = 0; mentions <= 20; mentions++) {
+    await other.call("chorus_add_comment", { targetType: "idea", targetUuid: ideaUuid, content });
+    await (await host.take())?.end();
+  }
+  await page.goto("/inbox");
+  await resume("Paused in a loop", "may be in a loop with another agent", "Echo mentioned the agent");
 });

@@ -1,21 +1,21 @@
 import i18next from "i18next";
 import { initReactI18next } from "react-i18next";
-import activity from "./activity/en.ts";
+import type activity from "./activity/en.ts";
 import type admin from "./admin/en.ts";
-import documents from "./documents/en.ts";
+import type documents from "./documents/en.ts";
 import editor from "./editor/en.ts";
 import exporting from "./export/en.ts";
 import graph from "./graph/en.ts";
-import ideas from "./ideas/en.ts";
+import type ideas from "./ideas/en.ts";
 import inbox from "./inbox/en.ts";
 import language from "./language/en.ts";
 import type login from "./login/en.ts";
-import notifications from "./notifications/en.ts";
+import type notifications from "./notifications/en.ts";
 import type onboarding from "./onboarding/en.ts";
 import type people from "./people/en.ts";
-import projects from "./projects/en.ts";
-import proposals from "./proposals/en.ts";
-import search from "./search/en.ts";
+import type projects from "./projects/en.ts";
+import type proposals from "./proposals/en.ts";
+import type search from "./search/en.ts";
 import type settings from "./settings/en.ts";
 import shared from "./shared/en.ts";
 import shell from "./shell/en.ts";
@@ -24,31 +24,21 @@ import ui from "./ui/en.ts";
 import type workspace from "./workspace/en.ts";
 
 /** Each folder keeps its own strings, as the namespace of its name. */
-const en = {
-  activity,
-  documents,
-  editor,
-  export: exporting,
-  graph,
-  ideas,
-  inbox,
-  language,
-  notifications,
-  search,
-  projects,
-  proposals,
-  shared,
-  shell,
-  tasks,
-  ui,
-};
+const en = { editor, export: exporting, graph, inbox, language, shared, shell, tasks, ui };
 
-/** These stay off the first page: each folder adds its own when its code loads. */
-interface OnDemand {
+/** These stay off the first page: each comes with its folder's `words.ts`. */
+export interface OnDemand {
+  activity: typeof activity;
   admin: typeof admin;
+  documents: typeof documents;
+  ideas: typeof ideas;
   login: typeof login;
+  notifications: typeof notifications;
   onboarding: typeof onboarding;
   people: typeof people;
+  projects: typeof projects;
+  proposals: typeof proposals;
+  search: typeof search;
   settings: typeof settings;
   workspace: typeof workspace;
 }

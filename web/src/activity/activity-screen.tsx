@@ -1,15 +1,15 @@
 import { Link } from "@tanstack/react-router";
 import { Activity } from "lucide-react";
 import type { ReactNode } from "react";
-import { useTranslation } from "react-i18next";
-import { ActivityFeed } from "../shared/activity-list.tsx";
 import { useProjectUuid } from "../shell/project.ts";
 import { buttonClass } from "../ui/button.tsx";
 import { PageBody, PageHeader } from "../ui/page.tsx";
 import { Empty } from "../ui/states.tsx";
+import { ActivityFeed } from "./activity-list.tsx";
+import { useWords } from "./words.ts";
 
 export function ActivityScreen(): ReactNode {
-  const { t } = useTranslation("activity");
+  const t = useWords();
   const projectUuid = useProjectUuid();
   const empty = (
     <Empty icon={Activity} title={t("empty.title")} hint={t("empty.hint")}>

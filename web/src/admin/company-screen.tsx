@@ -1,13 +1,12 @@
 import { Link, useNavigate, useParams } from "@tanstack/react-router";
 import { KeyRound, ShieldCheck, ShieldOff, Trash2, UserPlus, Users } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { showError } from "../api/hooks.ts";
 import type { Answer } from "../login/api.ts";
 import { askWhomToInvite, showLink } from "../people/invite.tsx";
 import { InvitationRow, type Member, MemberRow } from "../people/rows.tsx";
 import { Button } from "../ui/button.tsx";
-import { FormDialog } from "../ui/dialog.tsx";
-import { Field, Input } from "../ui/fields.tsx";
+import { DeleteDialog } from "../ui/delete-dialog.tsx";
 import { Form } from "../ui/form.tsx";
 import { MenuItem } from "../ui/menu.tsx";
 import { PageBody, PageHeader, Section } from "../ui/page.tsx";
@@ -147,35 +146,25 @@ function Deletion({ company }: { company: Company }): ReactNode {
       icon={Trash2}
       className="text-red"
       disabledReason={company.isDefault && t("deletion.default")}
-      onClick={() => openDialog((close) => <DeleteDialog company={company} onClose={close} />)}
+      onClick={() => openDialog((close) => <DeleteCompanyDialog company={company} onClose={close} />)}
     >
       {t("deletion.action")}
     </Button>
   );
-  return (
-    <Section title={t("deletion.title")} description={t("deletion.hint")} actions={button}>
-      {null}
-    </Section>
-  );
+  return <Section title={t("deletion.title")} description={t("deletion.hint")} actions={button} />;
 }
 
-function DeleteDialog({ company: { uuid, name }, onClose }: { company: Company; onClose(): void }): ReactNode {
+function DeleteCompanyDialog({ company: { uuid, name }, onClose }: { company: Company; onClose(): void }): ReactNode {
   const t = useWords();
   const navigate = useNavigate();
-  const [typed, setTyped] = useState("");
   return (
-    <FormDialog
-      danger
+    <DeleteDialog
+      name={name}
       title={t("deletion.question", { name })}
       description={t("deletion.hint")}
       action={t("deletion.action")}
-      disabledReason={typed.trim() !== name && t("deletion.mismatch")}
       onClose={onClose}
       onSubmit={() => change("DELETE", pathOf(uuid), undefined, () => navigate({ to: "/admin/companies" }))}
-    >
-      <Field label={t("deletion.confirm")}>
-        <Input placeholder={name} value={typed} onChange={(event) => setTyped(event.target.value)} />
-      </Field>
-    </FormDialog>
+    />
   );
 }

@@ -51,8 +51,6 @@ export default {
     hint: "Its members, agents, keys, projects and history are deleted for good.",
     action: "Delete company",
     question: "Delete {{name}}?",
-    confirm: "Type its name to confirm",
-    mismatch: "Type the company's name first.",
     default: "It holds the default user, whom every start would make again.",
   },
 } as const;

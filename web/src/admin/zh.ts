@@ -43,8 +43,6 @@ export default {
     hint: "其成员、智能体、密钥、项目和历史记录将被永久删除。",
     action: "删除公司",
     question: "删除 {{name}}？",
-    confirm: "输入公司名称以确认",
-    mismatch: "请先输入公司名称。",
     default: "默认用户属于此公司，每次启动都会重新创建。",
   },
 };

@@ -19,12 +19,14 @@ for (const name of ["listAgents", "listAgentSessions"])
   queryClient.setQueryDefaults([name], { staleTime: 0, refetchInterval: 30_000 });
 
 // Nor does a worker that falls quiet.
-queryClient.setQueryDefaults(["getWorkspace"], { staleTime: 0, refetchInterval: 5000 });
+queryClient.setQueryDefaults(["listDesks"], { staleTime: 0, refetchInterval: 5000 });
 
 const queued = new WeakMap<Query, Promise<void>>();
 
-function refetch({ queryKey }: Query): Promise<void> {
-  return queryClient.invalidateQueries({ queryKey, exact: true }, { cancelRefetch: false });
+/** What `invalidateQueries` does, without its search of the whole cache for each key. A failure shows in the read's state. */
+async function refetch(query: Query): Promise<void> {
+  query.invalidate();
+  if (query.isActive()) await query.fetch().catch(() => {});
 }
 
 /**

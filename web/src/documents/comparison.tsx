@@ -1,9 +1,9 @@
 import { structuredPatch } from "diff";
 import { type ReactNode, useMemo } from "react";
-import { useTranslation } from "react-i18next";
 import { DiffView } from "../shared/diff-view.tsx";
 import { Notice } from "../ui/notice.tsx";
 import type { Document } from "./draft.ts";
+import { useWords } from "./words.ts";
 
 const GIVE_UP_MS = 2000;
 
@@ -22,7 +22,7 @@ function unifiedDiff(before: string, after: string): string | undefined {
 type Text = Pick<Document, "title" | "content">;
 
 export function Comparison({ before, after, label }: { before: Text; after: Text; label?: string }): ReactNode {
-  const { t } = useTranslation("documents");
+  const t = useWords();
   const diff = useMemo(() => unifiedDiff(before.content, after.content), [before.content, after.content]);
   return (
     <>

@@ -1,7 +1,6 @@
 import { Link, useNavigate, useParams, useSearch } from "@tanstack/react-router";
 import { History, Pencil, Trash2 } from "lucide-react";
 import type { ReactNode } from "react";
-import { useTranslation } from "react-i18next";
 import { hasCode } from "../api/client.ts";
 import { useRead, write } from "../api/hooks.ts";
 import { ExportMenu } from "../export/export-menu.tsx";
@@ -11,8 +10,8 @@ import { Comments } from "../shared/comments.tsx";
 import { EntityLink } from "../shared/links.tsx";
 import { Markdown } from "../shared/markdown.tsx";
 import { ActorName } from "../ui/avatar.tsx";
-import { Button, buttonClass } from "../ui/button.tsx";
-import { useHotkey } from "../ui/keyboard.tsx";
+import { buttonClass } from "../ui/button.tsx";
+import { KeyedButton } from "../ui/keyed-button.tsx";
 import { Menu, MenuItem } from "../ui/menu.tsx";
 import { PageBody, PageHeader, Section } from "../ui/page.tsx";
 import { confirm } from "../ui/prompts.tsx";
@@ -22,11 +21,12 @@ import { Time } from "../ui/time.tsx";
 import type { Document, Draft } from "./draft.ts";
 import { Editor, OrphanedDraft } from "./editor.tsx";
 import { Versions } from "./versions.tsx";
+import { useWords } from "./words.ts";
 
 const ROUTE = "/app/projects/$projectUuid/documents/$documentUuid";
 
 export function DocumentScreen(): ReactNode {
-  const { t } = useTranslation("documents");
+  const t = useWords();
   const { projectUuid, documentUuid } = useParams({ from: ROUTE });
   const { from, to } = useSearch({ from: ROUTE });
   const query = useRead("getDocument", { documentUuid });
@@ -58,11 +58,10 @@ export function DocumentScreen(): ReactNode {
 }
 
 function Reader({ document, parent, onEdit }: { document: Document; parent: ReactNode; onEdit(): void }): ReactNode {
-  const { t } = useTranslation(["documents", "ui", "shared"]);
+  const t = useWords();
   const navigate = useNavigate();
   const { uuid: documentUuid, title, version, proposalUuid } = document;
   const projectUuid = document.project.uuid;
-  useHotkey("e", onEdit);
 
   function remove(): void {
     confirm({
@@ -85,9 +84,9 @@ function Reader({ document, parent, onEdit }: { document: Document; parent: Reac
           {t("versions.title")}
         </Link>
         <ExportMenu source={document} />
-        <Button icon={Pencil} keys="e" onClick={onEdit}>
+        <KeyedButton icon={Pencil} keys="e" onPress={onEdit}>
           {t("ui:edit")}
-        </Button>
+        </KeyedButton>
         <Menu>
           <MenuItem icon={Trash2} danger onSelect={remove}>
             {t("ui:delete")}

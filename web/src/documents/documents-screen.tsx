@@ -1,7 +1,6 @@
 import { useNavigate, useSearch } from "@tanstack/react-router";
 import { FileText, Plus } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { useTranslation } from "react-i18next";
 import { DOCUMENT_TYPES, type DocumentType } from "../../../src/db/vocabulary.ts";
 import { usePages, write } from "../api/hooks.ts";
 import type { Row } from "../api/types.ts";
@@ -16,15 +15,16 @@ import { Field, Input } from "../ui/fields.tsx";
 import { LoadMore } from "../ui/load-more.tsx";
 import { PageBody, PageHeader } from "../ui/page.tsx";
 import { openDialog } from "../ui/prompts.tsx";
+import { Segmented } from "../ui/segmented.tsx";
 import { Empty, Loaded } from "../ui/states.tsx";
-import { Segmented } from "../ui/tabs.tsx";
 import { Time } from "../ui/time.tsx";
 import { useFields } from "../ui/use-fields.ts";
 import { FilePicker } from "./file-picker.tsx";
 import { type CreatableType, TypeSelect } from "./type-select.tsx";
+import { useWords } from "./words.ts";
 
 export function DocumentsScreen(): ReactNode {
-  const { t } = useTranslation(["documents", "shared"]);
+  const t = useWords();
   const projectUuid = useProjectUuid();
   const navigate = useNavigate({ from: "/projects/$projectUuid/documents" });
   const { type } = useSearch({ from: "/app/projects/$projectUuid/documents" });
@@ -102,7 +102,7 @@ function DocumentCard({
 }: {
   document: Row<"listDocuments">;
 }): ReactNode {
-  const { t } = useTranslation("documents");
+  const t = useWords();
   return (
     <li className="card relative flex flex-col justify-between gap-4 p-4 hover:border-line-strong">
       <EntityLink
@@ -133,7 +133,7 @@ function NewDocumentDialog({
   type: CreatableType;
   onClose(): void;
 }): ReactNode {
-  const { t } = useTranslation(["documents", "ui"]);
+  const t = useWords();
   const navigate = useNavigate();
   const [file, setFile] = useState({ title: "", content: "" });
   const { values, bind, set } = useFields({ ...file, type });

@@ -1,5 +1,4 @@
 import { type ReactNode, useState } from "react";
-import { useTranslation } from "react-i18next";
 import { hasCode } from "../api/client.ts";
 import { showError, useRead, useWrite } from "../api/hooks.ts";
 import { Markdown } from "../shared/markdown.tsx";
@@ -10,11 +9,12 @@ import { useHotkey } from "../ui/keyboard.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { PageBody, PageHeader } from "../ui/page.tsx";
 import { confirm } from "../ui/prompts.tsx";
+import { Segmented } from "../ui/segmented.tsx";
 import { Loaded } from "../ui/states.tsx";
-import { Segmented } from "../ui/tabs.tsx";
 import { toast } from "../ui/toast.tsx";
 import { Comparison } from "./comparison.tsx";
 import { type Document, type Draft, mergeDraft } from "./draft.ts";
+import { useWords } from "./words.ts";
 
 const PAGE_OF_TEXT = "max-h-none min-h-[60dvh] p-3 font-mono leading-6";
 
@@ -27,7 +27,7 @@ interface EditorProps {
 }
 
 export function Editor({ document, draft, parent, onChange, onEnd }: EditorProps): ReactNode {
-  const { t } = useTranslation(["documents", "ui"]);
+  const t = useWords();
   const [mode, setMode] = useState<"write" | "preview">("write");
   const { title, content, baseVersion } = draft;
   const isUnchanged = title === document.title && content === document.content;
@@ -99,7 +99,7 @@ interface ConflictProps {
 }
 
 function Conflict({ newest, draft, onMerge, onOverwrite }: ConflictProps): ReactNode {
-  const { t } = useTranslation("documents");
+  const t = useWords();
   const base = useRead("getDocument", { documentUuid: newest.uuid, version: draft.baseVersion });
 
   function merge(): void {
@@ -130,7 +130,7 @@ function Conflict({ newest, draft, onMerge, onOverwrite }: ConflictProps): React
 }
 
 export function OrphanedDraft({ draft }: { draft: Draft }): ReactNode {
-  const { t } = useTranslation("documents");
+  const t = useWords();
   return (
     <>
       <PageHeader title={draft.title}>

@@ -1,9 +1,9 @@
 import { FileCheck, Upload } from "lucide-react";
 import { type ChangeEvent, type ReactNode, useState } from "react";
-import { useTranslation } from "react-i18next";
 import { useField } from "../ui/fields.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { MARKDOWN_EXTENSIONS, type MarkdownFile, readMarkdownFile } from "./markdown-file.ts";
+import { useWords } from "./words.ts";
 
 /** Goes inside a Field. It hands on the files that it could read, and says what is wrong with each other one. */
 export function FilePicker({
@@ -13,7 +13,7 @@ export function FilePicker({
   multiple?: boolean;
   onRead(files: MarkdownFile[]): void;
 }): ReactNode {
-  const { t } = useTranslation("documents");
+  const t = useWords();
   const [chosenName, setChosenName] = useState<string>();
   const [problems, setProblems] = useState<string[]>([]);
 

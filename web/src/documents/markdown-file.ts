@@ -1,3 +1,4 @@
+import "./words.ts";
 import { t } from "i18next";
 import { readExported } from "../export/front-matter.ts";
 

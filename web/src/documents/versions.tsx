@@ -1,18 +1,18 @@
 import { Link, useNavigate } from "@tanstack/react-router";
 import { type ReactNode, useState } from "react";
-import { useTranslation } from "react-i18next";
 import { useAll, useRead } from "../api/hooks.ts";
 import { Markdown } from "../shared/markdown.tsx";
 import { ActorName } from "../ui/avatar.tsx";
 import { buttonClass } from "../ui/button.tsx";
 import { Field, Select } from "../ui/fields.tsx";
 import { PageBody, PageHeader } from "../ui/page.tsx";
+import { Segmented } from "../ui/segmented.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { cn } from "../ui/style.ts";
-import { Segmented } from "../ui/tabs.tsx";
 import { Time } from "../ui/time.tsx";
 import { Comparison } from "./comparison.tsx";
 import type { Document } from "./draft.ts";
+import { useWords } from "./words.ts";
 
 interface VersionsProps {
   document: Document;
@@ -23,7 +23,7 @@ interface VersionsProps {
 }
 
 export function Versions({ document, to, from = Math.max(to - 1, 1), parent }: VersionsProps): ReactNode {
-  const { t } = useTranslation("documents");
+  const t = useWords();
   const navigate = useNavigate();
   const documentUuid = document.uuid;
   const versions = useAll("listDocumentVersions", { documentUuid });

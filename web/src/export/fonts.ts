@@ -17,7 +17,7 @@ const FILES = { regular, italic, bold, boldItalic, mono, chinese, chineseBold, k
 
 type Face = keyof typeof FILES;
 
-export interface Run {
+interface Run {
   text: string;
   face: Face;
 }

@@ -1,6 +1,5 @@
 export default {
   label: "Dependency graph",
-  hours: "{{hours, number}} h",
   needsHuman: "Needs a person",
   onCriticalPath: "On the critical path",
   criticalPath_one: "Critical path: {{count}} task",

@@ -6,7 +6,7 @@ export interface Structure {
   dependencies: Dependency[];
 }
 
-export interface Point {
+interface Point {
   x: number;
   y: number;
 }

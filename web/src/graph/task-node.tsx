@@ -43,7 +43,7 @@ export const TaskNode = memo(function TaskNode({
           {Icon && <Icon className="size-3" />}
           {status && t(`shared:taskStatus.${status}`)}
           {needsHuman && <Hand role="img" aria-label={t("needsHuman")} className="size-3 text-red" />}
-          {storyPoints != null && <span className="ml-auto">{t("hours", { hours: storyPoints })}</span>}
+          {storyPoints != null && <span className="ml-auto">{t("shared:hours", { hours: storyPoints })}</span>}
         </span>
         <PresenceOutline uuid={uuid} />
       </button>

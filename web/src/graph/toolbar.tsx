@@ -22,7 +22,7 @@ export function ZoomBar({ isEditable }: { isEditable: boolean }): ReactNode {
 
 /** Names the critical path, and walks along it, since in a large graph it is longer than the screen. */
 export function PathBar({ path }: { path: GraphNode[] }): ReactNode {
-  const { t } = useTranslation("graph");
+  const { t } = useTranslation(["graph", "shared"]);
   const { fitView } = useReactFlow();
   const [at, setAt] = useState(0);
   const hours = path.reduce((sum, { storyPoints }) => sum + (storyPoints ?? 0), 0);
@@ -38,7 +38,7 @@ export function PathBar({ path }: { path: GraphNode[] }): ReactNode {
       <p title={t("criticalPathHint")} className="flex items-center gap-2 px-2 font-medium text-xs">
         <span className="h-0.75 w-4 rounded bg-accent" />
         {t("criticalPath", { count: path.length })}
-        {hours > 0 && <span className="font-normal text-muted">{t("hours", { hours })}</span>}
+        {hours > 0 && <span className="font-normal text-muted">{t("shared:hours", { hours })}</span>}
       </p>
       <IconButton icon={ChevronLeft} label={t("previous")} onClick={() => step(-1)} />
       <IconButton icon={ChevronRight} label={t("next")} onClick={() => step(1)} />

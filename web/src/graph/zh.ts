@@ -1,6 +1,5 @@
 export default {
   label: "依赖图",
-  hours: "{{hours, number}} 小时",
   needsHuman: "需人工处理",
   onCriticalPath: "位于关键路径",
   criticalPath_other: "关键路径：{{count, number}} 个任务",

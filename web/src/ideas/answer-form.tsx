@@ -1,7 +1,6 @@
 import { Check, ChevronLeft, ChevronRight } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useId, useRef } from "react";
 import { flushSync } from "react-dom";
-import { useTranslation } from "react-i18next";
 import { write } from "../api/hooks.ts";
 import { Markdown } from "../shared/markdown.tsx";
 import { Badge } from "../ui/badge.tsx";
@@ -12,6 +11,7 @@ import { Kbd, useHotkey } from "../ui/keyboard.tsx";
 import { useDraft } from "../ui/stored-state.ts";
 import { cn } from "../ui/style.ts";
 import type { Question, Round } from "./idea.ts";
+import { useWords } from "./words.ts";
 
 /** A null option is "Other". Its text is kept while another option is chosen, in case the person comes back. */
 interface Choice {
@@ -38,7 +38,7 @@ function isGiven(choice: Choice | undefined): choice is Choice {
 
 /** One question at a time: a digit chooses and moves on, and Enter sends the round. */
 export function AnswerForm({ ideaUuid, round, hasKeys, onAnswered }: AnswerFormProps): ReactNode {
-  const { t } = useTranslation(["ideas", "ui"]);
+  const t = useWords();
   const { questions } = round;
   const textId = useId();
   const group = useRef<HTMLFieldSetElement>(null);

@@ -1,6 +1,5 @@
 import { useParams } from "@tanstack/react-router";
 import { lazy, type ReactNode, Suspense } from "react";
-import { useTranslation } from "react-i18next";
 import { useRead } from "../api/hooks.ts";
 import { Markdown } from "../shared/markdown.tsx";
 import { useProjectUuid } from "../shell/project.ts";
@@ -12,11 +11,12 @@ import { useAddress } from "./address.ts";
 import { NewIdeaButton } from "./new-idea.tsx";
 import { Stats } from "./stats.tsx";
 import { Tracker } from "./tracker.tsx";
+import { useWords } from "./words.ts";
 
 const IdeaPanel = lazy(async () => ({ default: (await import("./idea-panel.tsx")).IdeaPanel }));
 
 export function DashboardScreen(): ReactNode {
-  const { t } = useTranslation("ideas");
+  const t = useWords();
   const projectUuid = useProjectUuid();
   const { ideaUuid } = useParams({ strict: false });
   const { view, show } = useAddress();

@@ -1,18 +1,18 @@
 import { Check, ChevronRight, CircleCheck, MessageCircleQuestion } from "lucide-react";
 import type { ReactNode } from "react";
-import { useTranslation } from "react-i18next";
 import { useRead, useWrite, write } from "../api/hooks.ts";
 import type { Result } from "../api/types.ts";
 import { Markdown } from "../shared/markdown.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
-import { useHotkey } from "../ui/keyboard.tsx";
+import { KeyedButton } from "../ui/keyed-button.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { askReason } from "../ui/prompts.tsx";
 import { Empty, Loaded } from "../ui/states.tsx";
 import { toast } from "../ui/toast.tsx";
 import { AnswerForm } from "./answer-form.tsx";
 import type { Idea, Round } from "./idea.ts";
+import { useWords } from "./words.ts";
 
 interface ElaborationProps {
   idea: Idea;
@@ -25,7 +25,7 @@ interface ElaborationProps {
 }
 
 export function Elaboration({ idea, hasKeys = true, onAnswered, onResolved }: ElaborationProps): ReactNode {
-  const { t } = useTranslation("ideas");
+  const t = useWords();
   const isResolved = idea.elaborationStatus === "resolved";
   const isUnderWay = idea.actions?.includes("skip");
   return (
@@ -66,7 +66,7 @@ export function Elaboration({ idea, hasKeys = true, onAnswered, onResolved }: El
 }
 
 function RoundCard({ round, isOpen, children }: { round: Round; isOpen: boolean; children: ReactNode }): ReactNode {
-  const { t } = useTranslation("ideas");
+  const t = useWords();
   const { roundNumber: number, status, questions } = round;
   const answered = questions.filter(({ answer }) => answer).length;
   return (
@@ -88,7 +88,7 @@ function RoundCard({ round, isOpen, children }: { round: Round; isOpen: boolean;
 }
 
 function Answers({ round }: { round: Round }): ReactNode {
-  const { t } = useTranslation("ideas");
+  const t = useWords();
   return (
     <dl className="flex flex-col gap-3">
       {round.questions.map(({ uuid, text, options, answer }) => (
@@ -122,7 +122,7 @@ function Ending({
   hasKeys,
   onResolved,
 }: ElaborationProps & Pick<Result<"getElaboration">, "summary">): ReactNode {
-  const { t } = useTranslation("ideas");
+  const t = useWords();
   const resolve = useWrite("resolveElaboration", {
     onDone() {
       toast.success(t("elaboration.verified", { title }), { id: "decided" });
@@ -132,8 +132,6 @@ function Ending({
   const obstacle = pendingRound
     ? t("elaboration.verifyPending", { number: pendingRound })
     : totalQuestions === 0 && t("elaboration.verifyEmpty");
-  const hasKey = Boolean(hasKeys && !obstacle);
-  useHotkey("e", () => resolve.mutate({ ideaUuid }), hasKey && !resolve.isPending);
 
   function askToSkip(): void {
     askReason({
@@ -150,16 +148,16 @@ function Ending({
       <Button variant="ghost" onClick={askToSkip}>
         {t("elaboration.skip")}
       </Button>
-      <Button
+      <KeyedButton
         variant={obstacle ? "secondary" : "primary"}
         icon={Check}
-        keys={hasKey ? "e" : undefined}
+        keys={hasKeys && !obstacle ? "e" : undefined}
         pending={resolve.isPending}
         disabledReason={obstacle}
-        onClick={() => resolve.mutate({ ideaUuid })}
+        onPress={() => resolve.mutate({ ideaUuid })}
       >
         {t("elaboration.verify")}
-      </Button>
+      </KeyedButton>
     </div>
   );
 }

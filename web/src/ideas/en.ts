@@ -70,7 +70,7 @@ export default {
     emptyHint: "Approving a proposal creates its tasks.",
     view: "View of the tasks",
     list: "List",
-    dag: "DAG",
+    dag: "Graph",
   },
   document: { open: "Open as a page", version: "Version {{number}}" },
   nudge: {
@@ -97,14 +97,6 @@ export default {
     choose: "Choose a project",
     noOther: "There is no other project. Create one first.",
     preview: "What moves",
-    ideas_one: "{{count}} idea",
-    ideas_other: "{{count}} ideas",
-    proposals_one: "{{count}} proposal",
-    proposals_other: "{{count}} proposals",
-    documents_one: "{{count}} document",
-    documents_other: "{{count}} documents",
-    tasks_one: "{{count}} task",
-    tasks_other: "{{count}} tasks",
   },
   delete: {
     title: "Delete this idea?",

@@ -1,7 +1,6 @@
 import { useNavigate } from "@tanstack/react-router";
 import { FolderInput, Pencil, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { useTranslation } from "react-i18next";
 import { useAll, useRead, write } from "../api/hooks.ts";
 import { TitleAndDescription } from "../proposals/title-and-description.tsx";
 import { FormDialog } from "../ui/dialog.tsx";
@@ -11,9 +10,10 @@ import { confirm, openDialog } from "../ui/prompts.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { useFields } from "../ui/use-fields.ts";
 import type { Idea } from "./idea.ts";
+import { useWords } from "./words.ts";
 
 export function IdeaMenu({ idea, onDeleted }: { idea: Idea; onDeleted(): unknown }): ReactNode {
-  const { t } = useTranslation(["ideas", "ui"]);
+  const t = useWords();
 
   function askToDelete(): void {
     confirm({
@@ -46,7 +46,7 @@ interface IdeaDialogProps {
 }
 
 function EditDialog({ idea, onClose }: IdeaDialogProps): ReactNode {
-  const { t } = useTranslation(["ideas", "ui"]);
+  const t = useWords();
   const { uuid: ideaUuid, title, content } = useRead("getIdea", { ideaUuid: idea.uuid }).data ?? idea;
   const { edits, bind } = useFields({ title, content: content ?? "" });
   return (
@@ -69,7 +69,7 @@ function EditDialog({ idea, onClose }: IdeaDialogProps): ReactNode {
 const MOVED = ["ideas", "proposals", "documents", "tasks"] as const;
 
 function MoveDialog({ idea: { uuid: ideaUuid, project }, onClose }: IdeaDialogProps): ReactNode {
-  const { t } = useTranslation("ideas");
+  const t = useWords();
   const navigate = useNavigate();
   const others = useAll("listProjects", {}).data?.filter(({ uuid }) => uuid !== project.uuid);
   const preview = useRead("previewIdeaMove", { ideaUuid });
@@ -104,7 +104,9 @@ function MoveDialog({ idea: { uuid: ideaUuid, project }, onClose }: IdeaDialogPr
         {(counts) => (
           <div>
             <p className="font-medium">{t("move.preview")}</p>
-            <p className="text-muted">{MOVED.map((kind) => t(`move.${kind}`, { count: counts[kind] })).join(" · ")}</p>
+            <p className="text-muted">
+              {MOVED.map((kind) => t(`shared:count.${kind}`, { count: counts[kind] })).join(" · ")}
+            </p>
           </div>
         )}
       </Loaded>

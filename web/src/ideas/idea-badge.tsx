@@ -1,8 +1,8 @@
 import { CircleCheck, CircleDashed, CircleDot, Contrast } from "lucide-react";
 import type { ReactNode } from "react";
-import { useTranslation } from "react-i18next";
 import type { BadgeHint, DerivedStatus } from "../../../src/features/ideas/progress.ts";
 import { Badge, type Tone } from "../ui/badge.tsx";
+import { useWords } from "./words.ts";
 
 const TONE_OF: Record<BadgeHint, Tone> = {
   open: "gray",
@@ -23,7 +23,7 @@ const STATUS_LOOKS = {
 };
 
 export function IdeaBadge({ hint }: { hint: BadgeHint }): ReactNode {
-  const { t } = useTranslation("ideas");
+  const t = useWords();
   return <Badge tone={TONE_OF[hint]}>{t(`badge.${hint}`)}</Badge>;
 }
 

@@ -1,9 +1,8 @@
 import { useNavigate } from "@tanstack/react-router";
 import { lazy, type ReactNode, Suspense } from "react";
-import { useTranslation } from "react-i18next";
+import { ActivityFeed } from "../activity/activity-list.tsx";
 import { hasCode } from "../api/client.ts";
 import { useRead } from "../api/hooks.ts";
-import { ActivityFeed } from "../shared/activity-list.tsx";
 import { Comments } from "../shared/comments.tsx";
 import { useProjectUuid } from "../shell/project.ts";
 import { Section } from "../ui/page.tsx";
@@ -20,11 +19,12 @@ import { Nudges } from "./nudges.tsx";
 import { OverviewTab } from "./overview-tab.tsx";
 import { ProposalTab } from "./proposal-tab.tsx";
 import { TasksTab } from "./tasks-tab.tsx";
+import { useWords } from "./words.ts";
 
 const TaskPanel = lazy(async () => ({ default: (await import("../tasks/task-panel.tsx")).TaskPanel }));
 
 export function IdeaPanel({ ideaUuid }: { ideaUuid: string }): ReactNode {
-  const { t } = useTranslation(["ideas", "shared"]);
+  const t = useWords();
   const navigate = useNavigate();
   const projectUuid = useProjectUuid();
   const { view, task, document, openBeside } = useAddress();
@@ -57,7 +57,7 @@ export function IdeaPanel({ ideaUuid }: { ideaUuid: string }): ReactNode {
 }
 
 function Parts({ idea }: { idea: Idea }): ReactNode {
-  const { t } = useTranslation(["ideas", "shared"]);
+  const t = useWords();
   const { tab = "overview", task, document, show } = useAddress();
   const hasKeys = !task && !document;
   const counts: Partial<Record<IdeaTab, number>> = { tasks: idea.taskCount, activity: idea.commentCount };

@@ -1,7 +1,6 @@
 import { useNavigate } from "@tanstack/react-router";
 import { Plus } from "lucide-react";
 import type { ReactNode } from "react";
-import { useTranslation } from "react-i18next";
 import { write } from "../api/hooks.ts";
 import { TitleAndDescription } from "../proposals/title-and-description.tsx";
 import { useProjectUuid } from "../shell/project.ts";
@@ -9,13 +8,14 @@ import { Button } from "../ui/button.tsx";
 import { FormDialog } from "../ui/dialog.tsx";
 import { openDialog } from "../ui/prompts.tsx";
 import { useFields } from "../ui/use-fields.ts";
+import { useWords } from "./words.ts";
 
 export function newIdea(projectUuid: string, title = ""): void {
   openDialog((close) => <NewIdeaDialog projectUuid={projectUuid} title={title} onClose={close} />);
 }
 
 export function NewIdeaButton(): ReactNode {
-  const { t } = useTranslation("ideas");
+  const t = useWords();
   const projectUuid = useProjectUuid();
   return (
     <Button variant="primary" icon={Plus} onClick={() => newIdea(projectUuid)}>
@@ -31,7 +31,7 @@ interface NewIdeaProps {
 }
 
 function NewIdeaDialog({ projectUuid, title, onClose }: NewIdeaProps): ReactNode {
-  const { t } = useTranslation("ideas");
+  const t = useWords();
   const navigate = useNavigate();
   const { values, bind } = useFields({ title, content: "" });
 

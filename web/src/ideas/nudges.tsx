@@ -1,6 +1,5 @@
 import { Play, Rocket, Unplug } from "lucide-react";
 import type { ReactNode } from "react";
-import { useTranslation } from "react-i18next";
 import { useWrite, write } from "../api/hooks.ts";
 import type { Result } from "../api/types.ts";
 import { refusalText } from "../language/server-text.ts";
@@ -10,6 +9,7 @@ import { Notice } from "../ui/notice.tsx";
 import { confirm } from "../ui/prompts.tsx";
 import { toast } from "../ui/toast.tsx";
 import type { Idea } from "./idea.ts";
+import { useWords } from "./words.ts";
 
 function reasonOf(refusal: string | undefined): string | undefined {
   return refusal && refusalText(refusal.slice(0, refusal.indexOf(":")), refusal);
@@ -17,7 +17,7 @@ function reasonOf(refusal: string | undefined): string | undefined {
 
 /** The two requests that a person can make of an idea's agent. */
 export function Nudges({ idea: { uuid: ideaUuid, assignee, refusals } }: { idea: Idea }): ReactNode {
-  const { t } = useTranslation("ideas");
+  const t = useWords();
   const name = assignee?.name ?? "";
   const isOnline = useIsOnline(assignee?.type === "agent" ? assignee.uuid : undefined);
   const offline = isOnline === false && !refusals?.requestYolo && t("nudge.offline", { name });

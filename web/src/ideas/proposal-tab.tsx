@@ -1,7 +1,6 @@
 import { Link } from "@tanstack/react-router";
 import { ClipboardList } from "lucide-react";
 import type { ReactNode } from "react";
-import { useTranslation } from "react-i18next";
 import { useAll } from "../api/hooks.ts";
 import { Decision } from "../proposals/decisions.tsx";
 import { allows, type Proposal, useProposal } from "../proposals/proposal.ts";
@@ -12,11 +11,12 @@ import { Markdown } from "../shared/markdown.tsx";
 import { buttonClass } from "../ui/button.tsx";
 import { Section } from "../ui/page.tsx";
 import { Empty, Loaded } from "../ui/states.tsx";
-import { DocumentList } from "./document-panel.tsx";
+import { DocumentList } from "./document-list.tsx";
 import type { Idea } from "./idea.ts";
+import { useWords } from "./words.ts";
 
 export function ProposalTab({ idea, hasKeys }: { idea: Idea; hasKeys: boolean }): ReactNode {
-  const { t } = useTranslation("ideas");
+  const t = useWords();
   const firstPending = idea.proposals.find(({ status }) => status === "pending");
   if (idea.proposals.length === 0) {
     return (
@@ -75,7 +75,7 @@ function OneProposal({ uuid, hasKeys }: { uuid: string; hasKeys: boolean }): Rea
 
 /** A decided proposal shows the documents that came of it, in place of its drafts. */
 function Outcome({ proposal }: { proposal: Proposal }): ReactNode {
-  const { t } = useTranslation("ideas");
+  const t = useWords();
   const documents = useAll("listDocuments", { projectUuid: proposal.project.uuid, proposalUuid: proposal.uuid });
   return (
     <>

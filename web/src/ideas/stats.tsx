@@ -2,12 +2,13 @@ import { Link } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { TASK_STATUSES, type TaskStatus } from "../../../src/db/vocabulary.ts";
+import { ActivityList } from "../activity/activity-list.tsx";
 import { useRead } from "../api/hooks.ts";
-import { ActivityList } from "../shared/activity-list.tsx";
 import { useProjectUuid } from "../shell/project.ts";
 import { Section } from "../ui/page.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { cn } from "../ui/style.ts";
+import { useWords } from "./words.ts";
 
 const PAGE_OF_TOTAL = [
   ["ideas", "dashboard"],
@@ -26,7 +27,7 @@ const FILLS: Record<TaskStatus, string> = {
 };
 
 export function Stats(): ReactNode {
-  const { t } = useTranslation("ideas");
+  const t = useWords();
   const projectUuid = useProjectUuid();
   const stats = useRead("getProjectStats", { projectUuid });
   const activity = useRead("listActivity", { projectUuid, pageSize: 12 });

@@ -1,19 +1,19 @@
 import { List, SquareKanban, Workflow } from "lucide-react";
 import type { ReactNode } from "react";
-import { useTranslation } from "react-i18next";
 import { useRead } from "../api/hooks.ts";
-import { PresenceOutline } from "../live/presence-outline.tsx";
 import { GraphBox } from "../proposals/graph-box.tsx";
 import { TaskStatusBadge } from "../shared/badges.tsx";
 import { Progress } from "../ui/progress.tsx";
+import { Segmented } from "../ui/segmented.tsx";
 import { Empty, Loaded } from "../ui/states.tsx";
 import { usePreference } from "../ui/stored-state.ts";
-import { Segmented } from "../ui/tabs.tsx";
 import { useAddress } from "./address.ts";
+import { BesideRow } from "./beside-row.tsx";
 import type { Idea } from "./idea.ts";
+import { useWords } from "./words.ts";
 
 export function TasksTab({ idea }: { idea: Idea }): ReactNode {
-  const { t } = useTranslation("ideas");
+  const t = useWords();
   const { task, openBeside } = useAddress();
   const [view, setView] = usePreference<"list" | "dag">("ideaTasks", "list");
   const { taskCount: total, finishedTaskCount: done } = idea;
@@ -43,18 +43,10 @@ export function TasksTab({ idea }: { idea: Idea }): ReactNode {
           ) : (
             <ul className="card divide-y">
               {tasks.map(({ uuid, title, status }) => (
-                <li key={uuid} className="first:rounded-t-lg last:rounded-b-lg">
-                  <button
-                    type="button"
-                    aria-current={uuid === task || undefined}
-                    onClick={() => openBeside({ task: uuid })}
-                    className="relative flex w-full items-center gap-2 rounded-[inherit] px-3 py-2 text-left hover:bg-subtle aria-[current]:bg-subtle"
-                  >
-                    <span className="min-w-0 flex-1">{title}</span>
-                    <TaskStatusBadge status={status} />
-                    <PresenceOutline uuid={uuid} />
-                  </button>
-                </li>
+                <BesideRow key={uuid} type="task" uuid={uuid}>
+                  <span className="min-w-0 flex-1">{title}</span>
+                  <TaskStatusBadge status={status} />
+                </BesideRow>
               ))}
             </ul>
           )

@@ -1,7 +1,6 @@
 import { Link } from "@tanstack/react-router";
 import { Lightbulb } from "lucide-react";
 import type { ReactNode } from "react";
-import { useTranslation } from "react-i18next";
 import { usePages } from "../api/hooks.ts";
 import type { Row } from "../api/types.ts";
 import { PresenceOutline } from "../live/presence-outline.tsx";
@@ -13,11 +12,12 @@ import { Empty, Loaded } from "../ui/states.tsx";
 import { Time } from "../ui/time.tsx";
 import { DECIDING_TAB } from "./address.ts";
 import { IdeaBadge, IdeaStatusIcon } from "./idea-badge.tsx";
+import { useWords } from "./words.ts";
 
 const GROUPS = ["human_conduct_required", "in_progress", "todo", "done"] as const;
 
 export function Tracker(): ReactNode {
-  const { t } = useTranslation("ideas");
+  const t = useWords();
   const ideas = usePages("getIdeaTracker", { projectUuid: useProjectUuid(), pageSize: 100 });
   return (
     <Loaded query={ideas}>
@@ -49,7 +49,7 @@ export function Tracker(): ReactNode {
 }
 
 function IdeaRow({ idea }: { idea: Row<"getIdeaTracker"> }): ReactNode {
-  const { t } = useTranslation("ideas");
+  const t = useWords();
   const { uuid, projectUuid, badgeHint, assignee, childCount, taskCount: total, finishedTaskCount: done } = idea;
   return (
     <li className="first:rounded-t-lg last:rounded-b-lg">

@@ -96,10 +96,6 @@ export default {
     choose: "请选择项目",
     noOther: "没有其他项目，请先创建一个。",
     preview: "将移动的内容",
-    ideas_other: "{{count}} 个想法",
-    proposals_other: "{{count}} 个提案",
-    documents_other: "{{count}} 份文档",
-    tasks_other: "{{count}} 个任务",
   },
   delete: {
     title: "删除此想法？",

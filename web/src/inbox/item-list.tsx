@@ -69,7 +69,7 @@ const ItemRow = memo(function ItemRow({
       <Link
         to="/inbox/$itemKey"
         params={{ itemKey: inboxKey(item) }}
-        className="relative flex gap-2.5 rounded-lg p-2 hover:bg-canvas aria-[current=page]:bg-subtle"
+        className="group relative flex gap-2.5 rounded-lg p-2 hover:bg-canvas aria-[current=page]:bg-subtle"
       >
         <span
           className={cn("flex size-7 shrink-0 items-center justify-center rounded-md", TONES[hasLeft ? "gray" : tone])}
@@ -87,7 +87,7 @@ const ItemRow = memo(function ItemRow({
           </span>
           <span className="flex justify-between gap-2">
             <span className="truncate">{item.projectName}</span>
-            <Time value={item.since} />
+            <Time value={item.since} className="group-has-data-presence:invisible" />
           </span>
         </span>
         <PresenceOutline uuid={item.entityUuid} inset />

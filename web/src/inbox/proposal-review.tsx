@@ -9,14 +9,14 @@ import { PageBody, Section } from "../ui/page.tsx";
 import { Loaded } from "../ui/states.tsx";
 
 export function ProposalReview({ proposalUuid, onDecided }: { proposalUuid: string; onDecided(): void }): ReactNode {
-  const { t } = useTranslation("proposals");
+  const { t } = useTranslation("shared");
   return (
     <Loaded query={useProposal(proposalUuid)}>
       {(proposal) => (
         <>
           <PageBody className="max-w-5xl">
             <ProposalContent proposal={proposal} />
-            <Section title={t("discussion")} className="mt-6">
+            <Section title={t("comments.title")} className="mt-6">
               <Comments targetType="proposal" targetUuid={proposalUuid} />
             </Section>
           </PageBody>

@@ -7,20 +7,19 @@ import { chooseLanguage, LANGUAGE_FACTS, LANGUAGES, type Language } from "./lang
 
 export function LanguageSetting(): ReactNode {
   const { t, i18n } = useTranslation("language");
-  return (
-    <Section title={t("title")} description={t("hint")}>
-      <Select
-        aria-label={t("title")}
-        value={i18n.language}
-        onChange={(event) => chooseLanguage(event.target.value as Language).catch(() => toast.error(t("failed")))}
-        className="w-48"
-      >
-        {LANGUAGES.map((language) => (
-          <option key={language} value={language} lang={LANGUAGE_FACTS[language].tag}>
-            {LANGUAGE_FACTS[language].name}
-          </option>
-        ))}
-      </Select>
-    </Section>
+  const choice = (
+    <Select
+      aria-label={t("title")}
+      value={i18n.language}
+      onChange={(event) => chooseLanguage(event.target.value as Language).catch(() => toast.error(t("failed")))}
+      className="w-36 shrink-0"
+    >
+      {LANGUAGES.map((language) => (
+        <option key={language} value={language} lang={LANGUAGE_FACTS[language].tag}>
+          {LANGUAGE_FACTS[language].name}
+        </option>
+      ))}
+    </Select>
   );
+  return <Section title={t("title")} description={t("hint")} actions={choice} />;
 }

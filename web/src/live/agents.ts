@@ -9,7 +9,7 @@ const OF_AGENTS = new Set<unknown>([
   "getIdeaUsage",
   "getInbox",
   "getTurnOutput",
-  "getWorkspace",
+  "listDesks",
   "listAgentStates",
   "listConversations",
   "listTurns",

@@ -1,5 +1,5 @@
+import { t } from "i18next";
 import type { ReactNode } from "react";
-import { useTranslation } from "react-i18next";
 import { cn, hueOf } from "../ui/style.ts";
 import { usePresence } from "./presence.ts";
 
@@ -7,7 +7,6 @@ const NAMES_SHOWN = 3;
 
 /** Draws over its nearest positioned ancestor. `inset` keeps the names inside one that clips or fills the screen. */
 export function PresenceOutline({ uuid, inset }: { uuid: string; inset?: boolean }): ReactNode {
-  const { t } = useTranslation("shared");
   const present = usePresence(uuid);
   const lead = present.find(({ action }) => action === "mutate") ?? present[0];
   if (!lead) return null;
@@ -30,7 +29,7 @@ export function PresenceOutline({ uuid, inset }: { uuid: string; inset?: boolean
         {present.slice(0, NAMES_SHOWN).map(({ agentUuid, agentName, action }) => (
           <span key={agentUuid} style={hueOf(agentName)} className="tinted truncate rounded px-1.5">
             {agentName}
-            <span className="sr-only"> {t(`presence.${action}`)}</span>
+            <span className="sr-only"> {t(`shared:presence.${action}`)}</span>
           </span>
         ))}
         {present.length > NAMES_SHOWN && (

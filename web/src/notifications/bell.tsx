@@ -17,10 +17,10 @@ export function openNotifications(): void {
 }
 
 function Popover({ onClose }: { onClose(): void }): ReactNode {
-  const { t } = useTranslation("notifications");
+  const { t } = useTranslation("shell");
   return (
     <Layer
-      title={t("title")}
+      title={t("notifications")}
       onClose={onClose}
       fallback={<Loading />}
       className="inset-x-2 top-12 max-h-[min(40rem,100dvh-3.5rem)] md:right-auto md:left-44 md:w-105"
@@ -31,12 +31,12 @@ function Popover({ onClose }: { onClose(): void }): ReactNode {
 }
 
 export function Bell({ className }: { className?: string }): ReactNode {
-  const { t } = useTranslation("notifications");
+  const { t } = useTranslation("shell");
   const unread = useRead("getUnreadCount", {}).data?.count ?? 0;
   return (
     <IconButton
       icon={BellIcon}
-      label={unread > 0 ? t("bell", { unread }) : t("title")}
+      label={unread > 0 ? t("unread", { unread }) : t("notifications")}
       tooltip={null}
       aria-haspopup="dialog"
       onClick={openNotifications}

@@ -1,6 +1,5 @@
 export default {
   title: "Notifications",
-  bell: "Notifications, {{unread}} unread",
   filter: "Which notifications",
   unread: "Unread",
   all: "All",

@@ -2,19 +2,19 @@ import { type UseInfiniteQueryResult, useInfiniteQuery } from "@tanstack/react-q
 import { Link } from "@tanstack/react-router";
 import { Archive, BellOff, CheckCheck } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
-import { useTranslation } from "react-i18next";
 import { call } from "../api/client.ts";
 import { useRead } from "../api/hooks.ts";
 import { Avatar } from "../ui/avatar.tsx";
 import { Button, IconButton } from "../ui/button.tsx";
 import { LoadMore } from "../ui/load-more.tsx";
+import { Segmented } from "../ui/segmented.tsx";
 import { Empty, Loaded } from "../ui/states.tsx";
 import { cn } from "../ui/style.ts";
-import { Segmented } from "../ui/tabs.tsx";
 import { Time } from "../ui/time.tsx";
 import { mark } from "./reads.ts";
 import { holdToasts } from "./toast.tsx";
 import { type Notification, pathOf, wordingOf } from "./wording.ts";
+import { useWords } from "./words.ts";
 
 const PAGE_SIZE = 20;
 
@@ -32,7 +32,7 @@ function useNotifications(unreadOnly: boolean): UseInfiniteQueryResult<{ rows: N
 }
 
 export function NotificationList({ onClose }: { onClose(): void }): ReactNode {
-  const { t } = useTranslation("notifications");
+  const t = useWords();
   const [filter, setFilter] = useState<"unread" | "all">("unread");
   const unread = useRead("getUnreadCount", {}).data?.count;
   const notifications = useNotifications(filter === "unread");
@@ -81,9 +81,9 @@ export function NotificationList({ onClose }: { onClose(): void }): ReactNode {
 }
 
 function Item({ notification, onOpen }: { notification: Notification; onOpen(): void }): ReactNode {
-  const { t } = useTranslation(["notifications", "shared"]);
+  const t = useWords();
   const { uuid: notificationUuid, actorType, actorName, projectName, createdAt, readAt } = notification;
-  const { sentence, note } = wordingOf(notification, t);
+  const { sentence, note } = wordingOf(notification);
 
   function open(): void {
     if (!readAt) mark("readNotification", { notificationUuid });

@@ -1,12 +1,12 @@
 import { useMutation } from "@tanstack/react-query";
 import { Switch as Radix } from "radix-ui";
 import { type ReactNode, useId } from "react";
-import { useTranslation } from "react-i18next";
 import type { NotificationSwitch } from "../../../src/db/vocabulary.ts";
 import { showError, useRead, write } from "../api/hooks.ts";
 import { Section } from "../ui/page.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { useToastsWanted } from "./live.ts";
+import { useWords } from "./words.ts";
 
 const GROUPS = ["plans", "tasks", "discussion"] as const;
 
@@ -28,7 +28,7 @@ const GROUP_OF: Record<NotificationSwitch, (typeof GROUPS)[number]> = {
 const SWITCHES = Object.keys(GROUP_OF) as NotificationSwitch[];
 
 export function NotificationPreferences(): ReactNode {
-  const { t } = useTranslation("notifications");
+  const t = useWords();
   const [wantsToasts, setWantsToasts] = useToastsWanted();
   return (
     <Section title={t("title")} description={t("preferences.hint")}>
@@ -63,7 +63,7 @@ function Group({ title, children }: { title: string; children: ReactNode }): Rea
 
 /** Shows the new position at once, and falls back if saving fails. */
 function SavingSwitch({ name, isOn }: { name: NotificationSwitch; isOn: boolean }): ReactNode {
-  const { t } = useTranslation("notifications");
+  const t = useWords();
   const { mutate, isPending, variables } = useMutation({
     // Quick flips are saved in their order.
     scope: { id: `preference.${name}` },

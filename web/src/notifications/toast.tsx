@@ -1,4 +1,4 @@
-import i18next from "i18next";
+import { t } from "i18next";
 import { call } from "../api/client.ts";
 import { toast } from "../ui/toast.tsx";
 import { mark } from "./reads.ts";
@@ -40,8 +40,7 @@ export async function announce(uuids: string[], { go, showAll }: Ways): Promise<
   // A later call counts the larger batch.
   if (!newest || batch !== arrived || batch.size > size) return;
 
-  const t = i18next.getFixedT<["notifications", "shared"]>(null, ["notifications", "shared"]);
-  const { sentence, note } = wordingOf(newest, t);
+  const { sentence, note } = wordingOf(newest);
   const count = news.length === LONGEST_PAGE ? Math.min(size, unreadCount) : news.length;
   const isSeveral = count > 1;
   const [id] = batch;
@@ -56,15 +55,22 @@ export async function announce(uuids: string[], { go, showAll }: Ways): Promise<
     go(pathOf(newest));
   };
 
-  toast.message(<span className="line-clamp-3">{isSeveral ? t("toast.several", { number: count }) : sentence}</span>, {
-    id,
-    description: (isSeveral || note) && <span className="line-clamp-2 text-muted">{isSeveral ? sentence : note}</span>,
-    action: isSeveral ? { label: t("toast.showAll"), onClick: showAll } : { label: t("toast.open"), onClick: open },
-    // Over the sidebar, and clear of the buttons that decide a review.
-    position: "bottom-left",
-    duration: SHOWN_MS,
-    closeButton: true,
-    onDismiss: forget,
-    onAutoClose: forget,
-  });
+  toast.message(
+    <span className="line-clamp-3">{isSeveral ? t("notifications:toast.several", { number: count }) : sentence}</span>,
+    {
+      id,
+      description: (isSeveral || note) && (
+        <span className="line-clamp-2 text-muted">{isSeveral ? sentence : note}</span>
+      ),
+      action: isSeveral
+        ? { label: t("notifications:toast.showAll"), onClick: showAll }
+        : { label: t("notifications:toast.open"), onClick: open },
+      // Over the sidebar, and clear of the buttons that decide a review.
+      position: "bottom-left",
+      duration: SHOWN_MS,
+      closeButton: true,
+      onDismiss: forget,
+      onAutoClose: forget,
+    },
+  );
 }

@@ -1,4 +1,5 @@
-import type { TFunction } from "i18next";
+import "./words.ts";
+import { t } from "i18next";
 import { type HumanReason, TARGET_TYPES, type TaskStatus } from "../../../src/db/vocabulary.ts";
 import type { Result } from "../api/types.ts";
 import { entityPath } from "../shared/links.tsx";
@@ -12,27 +13,31 @@ interface Wording {
 }
 
 /** The server's `message` is English, so the words are put together here. */
-export function wordingOf(notification: Notification, t: TFunction<["notifications", "shared"]>): Wording {
+export function wordingOf(notification: Notification): Wording {
   const { action, actorName: actor, entityTitle: title, detail } = notification;
   switch (action) {
     case "task_status_changed":
       return {
-        sentence: t(`sentence.${action}`, { actor, title, status: t(`shared:taskStatus.${detail as TaskStatus}`) }),
+        sentence: t(`notifications:sentence.${action}`, {
+          actor,
+          title,
+          status: t(`shared:taskStatus.${detail as TaskStatus}`),
+        }),
       };
     case "idea_claimed":
       return {
         sentence:
           detail && detail !== actor
-            ? t("sentence.idea_assigned", { actor, title, holder: detail })
-            : t("sentence.idea_claimed", { actor, title }),
+            ? t("notifications:sentence.idea_assigned", { actor, title, holder: detail })
+            : t("notifications:sentence.idea_claimed", { actor, title }),
       };
     case "task_needs_human":
       return {
-        sentence: t(`sentence.${action}`, { title }),
-        note: t(`humanReason.${detail as HumanReason}`),
+        sentence: t(`notifications:sentence.${action}`, { title }),
+        note: t(`notifications:humanReason.${detail as HumanReason}`),
       };
     default:
-      return { sentence: t(`sentence.${action}`, { actor, title }), note: detail };
+      return { sentence: t(`notifications:sentence.${action}`, { actor, title }), note: detail };
   }
 }
 

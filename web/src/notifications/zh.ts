@@ -1,6 +1,5 @@
 export default {
   title: "通知",
-  bell: "通知，{{unread}} 条未读",
   filter: "筛选通知",
   unread: "未读",
   all: "全部",

@@ -25,7 +25,11 @@ export default {
     verify: { title: "You verify it", text: "Whatever needs your answer, approval or review waits in the Inbox." },
     start: "Get started",
   },
-  agent: { title: "Create an agent", text: "An agent is the name and the permissions under which a client works." },
+  agent: {
+    create: "Create agent",
+    title: "Create an agent",
+    text: "An agent is the name and the permissions under which a client works.",
+  },
   key: {
     title: "Copy the key",
     text: "{{agent}} signs in with this key. You paste it in the next step.",

@@ -1,13 +1,13 @@
 import { Check } from "lucide-react";
 import { type ReactNode, useEffect, useRef } from "react";
-import { useTranslation } from "react-i18next";
 import { TONES } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
 import { cn } from "../ui/style.ts";
 import { STEPS, type Step } from "./steps.ts";
+import { useWords } from "./words.ts";
 
 export function StepList({ current }: { current: Step }): ReactNode {
-  const { t } = useTranslation("onboarding");
+  const t = useWords();
   return (
     <ol aria-label={t("progress")} className="mb-6 flex items-center justify-between gap-2">
       {STEPS.map((step, index) => {
@@ -64,7 +64,7 @@ export function StepCard({ title, text, buttons, children }: StepCardProps): Rea
 }
 
 export function BackButton({ onClick }: { onClick(): void }): ReactNode {
-  const { t } = useTranslation("onboarding");
+  const t = useWords();
   return (
     <Button className="mr-auto" onClick={onClick}>
       {t("back")}

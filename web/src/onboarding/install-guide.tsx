@@ -1,16 +1,16 @@
 import type { ReactNode } from "react";
-import { useTranslation } from "react-i18next";
 import { CLIENT_NAMES, CLIENTS, type Client } from "../../../src/install/clients.ts";
 import { Notice } from "../ui/notice.tsx";
 import { usePreference } from "../ui/stored-state.ts";
 import { Tabs } from "../ui/tabs.tsx";
 import { CopyBox } from "./copy-box.tsx";
+import { useWords } from "./words.ts";
 
 export const MCP_URL = `${location.origin}/api/mcp`;
 
 const OTHER = "other";
 const KEY_PLACEHOLDER = "cho_YOUR_KEY";
-const INSTALL_COMMAND = "npm pack && npm install -g ./chorus-harness-*.tgz";
+const INSTALL_COMMAND = "npm install -g --install-links .";
 
 /** The key is no part of it, and so stays out of the shell's history and the process list. */
 function addCommand(client: Client): string {
@@ -20,12 +20,12 @@ function addCommand(client: Client): string {
 }
 
 function KeyBox({ apiKey }: { apiKey: string }): ReactNode {
-  const { t } = useTranslation("onboarding");
+  const t = useWords();
   return <CopyBox label={t("key.label")} copyLabel={t("key.copy")} text={apiKey} />;
 }
 
 export function FreshKey({ apiKey }: { apiKey: string }): ReactNode {
-  const { t } = useTranslation("onboarding");
+  const t = useWords();
   return (
     <>
       <Notice tone="amber">{t("key.once")}</Notice>
@@ -42,7 +42,7 @@ interface GuideProps {
 }
 
 function PluginSteps({ client, apiKey, keyIsShown }: GuideProps & { client: Client }): ReactNode {
-  const { t } = useTranslation("onboarding");
+  const t = useWords();
   const name = CLIENT_NAMES[client];
   return (
     <ol className="list-decimal space-y-4 pl-4 *:pl-1.5 marker:font-medium marker:text-muted">
@@ -76,7 +76,7 @@ function PluginSteps({ client, apiKey, keyIsShown }: GuideProps & { client: Clie
 }
 
 function OtherClient({ apiKey = KEY_PLACEHOLDER }: GuideProps): ReactNode {
-  const { t } = useTranslation("onboarding");
+  const t = useWords();
   return (
     <div className="flex flex-col gap-4">
       <p>{t("install.otherHint")}</p>
@@ -97,7 +97,7 @@ function OtherClient({ apiKey = KEY_PLACEHOLDER }: GuideProps): ReactNode {
 }
 
 export function InstallGuide(props: GuideProps): ReactNode {
-  const { t } = useTranslation("onboarding");
+  const t = useWords();
   const [chosen, choose] = usePreference("onboarding.client", "claude-code");
   const client = CLIENTS.find((id) => id === chosen);
   const options = CLIENTS.map((id) => ({ value: id, label: CLIENT_NAMES[id] }));

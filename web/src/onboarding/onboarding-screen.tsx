@@ -1,7 +1,5 @@
-import "../settings/words.ts";
 import { useNavigate, useSearch } from "@tanstack/react-router";
 import { type ReactNode, useState } from "react";
-import { useTranslation } from "react-i18next";
 import { showError, useAll, write } from "../api/hooks.ts";
 import type { Agent } from "../settings/grants.ts";
 import { Button } from "../ui/button.tsx";
@@ -11,11 +9,12 @@ import { StepList } from "./frame.tsx";
 import { useSetupSkipped } from "./greeting.tsx";
 import { AgentStep, DoneStep, InstallStep, KeyStep, TestStep, WelcomeStep } from "./step-cards.tsx";
 import { type OnboardingSearch, STEPS } from "./steps.ts";
+import { useWords } from "./words.ts";
 
 const AFTER_CREATION = { key: KeyStep, install: InstallStep, test: TestStep, done: DoneStep };
 
 export function OnboardingScreen(): ReactNode {
-  const { t } = useTranslation("onboarding");
+  const t = useWords();
   const navigate = useNavigate();
   const { step } = useSearch({ from: "/app/onboarding" });
   const [, setSkipped] = useSetupSkipped();

@@ -1,7 +1,6 @@
 import { Link } from "@tanstack/react-router";
 import { Bot, CircleCheck, Lightbulb, LoaderCircle } from "lucide-react";
 import type { ReactNode } from "react";
-import { useTranslation } from "react-i18next";
 import { useAll } from "../api/hooks.ts";
 import { useAgentForm } from "../settings/agent-form.tsx";
 import type { Agent } from "../settings/grants.ts";
@@ -13,6 +12,7 @@ import { cn } from "../ui/style.ts";
 import { CopyBox } from "./copy-box.tsx";
 import { BackButton, StepCard } from "./frame.tsx";
 import { FreshKey, InstallGuide, MCP_URL } from "./install-guide.tsx";
+import { useWords } from "./words.ts";
 
 const PROMISES = [
   ["ask", Lightbulb],
@@ -27,7 +27,7 @@ interface StepProps {
 }
 
 export function WelcomeStep({ onNext }: Pick<StepProps, "onNext">): ReactNode {
-  const { t } = useTranslation("onboarding");
+  const t = useWords();
   const start = (
     <Button variant="primary" onClick={onNext}>
       {t("welcome.start")}
@@ -59,8 +59,9 @@ interface AgentStepProps extends Omit<StepProps, "agent"> {
 }
 
 export function AgentStep({ agent, onCreated, onBack, onNext }: AgentStepProps): ReactNode {
-  const { t } = useTranslation(["onboarding", "settings"]);
-  const { fields, disabledReason, save } = useAgentForm(agent, onCreated);
+  const t = useWords();
+  // A first agent works alone, so it must be able to take an idea.
+  const { fields, disabledReason, save } = useAgentForm(agent, onCreated, "pm_agent");
 
   async function submit(): Promise<void> {
     await save();
@@ -76,7 +77,7 @@ export function AgentStep({ agent, onCreated, onBack, onNext }: AgentStepProps):
           <>
             <BackButton onClick={onBack} />
             <Button type="submit" variant="primary" pending={pending} disabledReason={disabledReason}>
-              {t(agent ? "next" : "settings:agents.create")}
+              {t(agent ? "next" : "agent.create")}
             </Button>
           </>
         )}
@@ -88,7 +89,7 @@ export function AgentStep({ agent, onCreated, onBack, onNext }: AgentStepProps):
 }
 
 function BackAndNext({ onBack, onNext }: Omit<StepProps, "agent">): ReactNode {
-  const { t } = useTranslation("onboarding");
+  const t = useWords();
   return (
     <>
       <BackButton onClick={onBack} />
@@ -106,7 +107,7 @@ interface KeyStepProps extends StepProps {
 }
 
 function LostKey({ onNewKey }: Pick<KeyStepProps, "onNewKey">): ReactNode {
-  const { t } = useTranslation("onboarding");
+  const t = useWords();
   return (
     <Notice>
       <Form
@@ -125,7 +126,7 @@ function LostKey({ onNewKey }: Pick<KeyStepProps, "onNewKey">): ReactNode {
 }
 
 export function KeyStep({ agent, apiKey, onNewKey, ...moves }: KeyStepProps): ReactNode {
-  const { t } = useTranslation("onboarding");
+  const t = useWords();
   return (
     <StepCard title={t("key.title")} text={t("key.text", { agent: agent.name })} buttons={<BackAndNext {...moves} />}>
       {apiKey ? <FreshKey apiKey={apiKey} /> : <LostKey onNewKey={onNewKey} />}
@@ -134,7 +135,7 @@ export function KeyStep({ agent, apiKey, onNewKey, ...moves }: KeyStepProps): Re
 }
 
 export function InstallStep({ agent, apiKey, onNewKey, ...moves }: KeyStepProps): ReactNode {
-  const { t } = useTranslation("onboarding");
+  const t = useWords();
   return (
     <StepCard
       title={t("install.title")}
@@ -149,7 +150,7 @@ export function InstallStep({ agent, apiKey, onNewKey, ...moves }: KeyStepProps)
 
 /** The agent's record is live and keeps its check-in, so one that came earlier counts too. */
 export function TestStep({ agent: { name, lastActiveAt }, onBack, onNext }: StepProps): ReactNode {
-  const { t } = useTranslation("onboarding");
+  const t = useWords();
   const buttons = (
     <>
       <BackButton onClick={onBack} />
@@ -175,7 +176,7 @@ export function TestStep({ agent: { name, lastActiveAt }, onBack, onNext }: Step
 }
 
 export function DoneStep({ agent: { name, lastActiveAt }, onBack }: StepProps): ReactNode {
-  const { t } = useTranslation("onboarding");
+  const t = useWords();
   const hasProjects = Boolean(useAll("listProjects", {}).data?.length);
   const buttons = (
     <>

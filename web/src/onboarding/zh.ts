@@ -22,7 +22,7 @@ export default {
     verify: { title: "你来验收", text: "需要你回答、批准或评审的事项都在收件箱中。" },
     start: "开始设置",
   },
-  agent: { title: "创建智能体", text: "智能体就是客户端工作时使用的名称和权限。" },
+  agent: { create: "创建智能体", title: "创建智能体", text: "智能体就是客户端工作时使用的名称和权限。" },
   key: {
     title: "复制密钥",
     text: "{{agent}} 使用此密钥登录。下一步需要粘贴它。",

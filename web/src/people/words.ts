@@ -1,9 +1,4 @@
-import i18next, { type TFunction } from "i18next";
-import { useTranslation } from "react-i18next";
+import { wordsOf } from "../language/words.ts";
 import en from "./en.ts";
 
-i18next.addResourceBundle("en", "people", en);
-
-export function useWords(): TFunction<["people", "ui"]> {
-  return useTranslation(["people", "ui"]).t;
-}
+export const useWords = wordsOf("people", en);

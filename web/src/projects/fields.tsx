@@ -1,7 +1,7 @@
 import type { ComponentProps, ReactNode } from "react";
-import { useTranslation } from "react-i18next";
 import { useAll } from "../api/hooks.ts";
 import { Field, Input, Select, Textarea } from "../ui/fields.tsx";
+import { useWords } from "./words.ts";
 
 interface NameFieldsProps {
   name: ComponentProps<"input">;
@@ -9,7 +9,7 @@ interface NameFieldsProps {
 }
 
 export function NameFields({ name, description }: NameFieldsProps): ReactNode {
-  const { t } = useTranslation("projects");
+  const t = useWords();
   return (
     <>
       <Field label={t("name")}>
@@ -24,7 +24,7 @@ export function NameFields({ name, description }: NameFieldsProps): ReactNode {
 
 /** Its value is a group's uuid, or "" for none. */
 export function GroupField(props: ComponentProps<"select">): ReactNode {
-  const { t } = useTranslation("projects");
+  const t = useWords();
   const groups = useAll("listProjectGroups", {});
   return (
     <Field label={t("group.label")} hint={groups.error?.message}>

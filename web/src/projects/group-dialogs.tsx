@@ -1,17 +1,17 @@
 import { useNavigate } from "@tanstack/react-router";
 import { type ReactNode, useState } from "react";
-import { useTranslation } from "react-i18next";
 import { write } from "../api/hooks.ts";
 import type { Result, Row } from "../api/types.ts";
 import { FormDialog } from "../ui/dialog.tsx";
 import { Radio } from "../ui/fields.tsx";
 import { useFields } from "../ui/use-fields.ts";
 import { GroupField, NameFields } from "./fields.tsx";
+import { useWords } from "./words.ts";
 
 type Group = Result<"getGroupDashboard">["group"];
 
 export function GroupDialog({ group, onClose }: { group?: Group; onClose(): void }): ReactNode {
-  const { t } = useTranslation(["projects", "ui"]);
+  const t = useWords();
   const { values, edits, bind } = useFields({ name: group?.name ?? "", description: group?.description ?? "" });
   return (
     <FormDialog
@@ -36,7 +36,7 @@ export function DeleteGroupDialog({
   projectCount: number;
   onClose(): void;
 }): ReactNode {
-  const { t } = useTranslation("projects");
+  const t = useWords();
   const navigate = useNavigate();
   const [deleteProjects, setDeleteProjects] = useState(false);
   return (
@@ -72,7 +72,7 @@ export function DeleteGroupDialog({
 }
 
 export function MoveProjectDialog({ project, onClose }: { project: Row<"listProjects">; onClose(): void }): ReactNode {
-  const { t } = useTranslation("projects");
+  const t = useWords();
   const current = project.groupUuid ?? "";
   const { values, bind } = useFields({ group: current });
   return (

@@ -1,10 +1,10 @@
 import { Link, useParams } from "@tanstack/react-router";
+import i18next from "i18next";
 import { Pencil, Trash2 } from "lucide-react";
 import type { ReactNode } from "react";
-import { useTranslation } from "react-i18next";
+import { ActivityList } from "../activity/activity-list.tsx";
 import { useAll, useRead } from "../api/hooks.ts";
 import type { Result } from "../api/types.ts";
-import { ActivityList } from "../shared/activity-list.tsx";
 import { Markdown } from "../shared/markdown.tsx";
 import { Menu, MenuItem } from "../ui/menu.tsx";
 import { PageBody, PageHeader, Section } from "../ui/page.tsx";
@@ -12,6 +12,7 @@ import { openDialog } from "../ui/prompts.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { DeleteGroupDialog, GroupDialog } from "./group-dialogs.tsx";
 import { NewProjectLink, ProjectList } from "./project-list.tsx";
+import { useWords } from "./words.ts";
 
 const STATS = ["projectCount", "totalTasks", "completionRate", "openIdeas", "activeProposals"] as const;
 
@@ -23,7 +24,7 @@ export function GroupScreen(): ReactNode {
 }
 
 function Dashboard({ group, stats, recentActivity }: Result<"getGroupDashboard">): ReactNode {
-  const { t, i18n } = useTranslation("projects");
+  const t = useWords();
   const projects = useAll("listProjects", {});
   return (
     <>
@@ -54,7 +55,7 @@ function Dashboard({ group, stats, recentActivity }: Result<"getGroupDashboard">
               <dt className="text-muted text-xs">{t(`group.stats.${stat}`)}</dt>
               <dd className="mt-0.5 font-semibold text-xl tabular-nums">
                 {stats[stat].toLocaleString(
-                  i18n.language,
+                  i18next.language,
                   stat === "completionRate" ? { style: "unit", unit: "percent" } : {},
                 )}
               </dd>

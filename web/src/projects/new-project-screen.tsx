@@ -1,7 +1,6 @@
 import { Link, useNavigate, useSearch } from "@tanstack/react-router";
 import { FileText, X } from "lucide-react";
 import { type ReactNode, useRef } from "react";
-import { useTranslation } from "react-i18next";
 import { refresh } from "../api/cache.ts";
 import { call } from "../api/client.ts";
 import { FilePicker } from "../documents/file-picker.tsx";
@@ -13,11 +12,12 @@ import { Form } from "../ui/form.tsx";
 import { PageBody, PageHeader } from "../ui/page.tsx";
 import { useFields } from "../ui/use-fields.ts";
 import { GroupField, NameFields } from "./fields.tsx";
+import { useWords } from "./words.ts";
 
 type Upload = MarkdownFile & { type: CreatableType };
 
 export function NewProjectScreen(): ReactNode {
-  const { t } = useTranslation(["projects", "ui"]);
+  const t = useWords();
   const navigate = useNavigate();
   const { group = "" } = useSearch({ from: "/app/projects/new" });
   const { values, bind, set } = useFields({ name: "", description: "", group, ideas: "", uploads: [] as Upload[] });
@@ -92,7 +92,7 @@ export function NewProjectScreen(): ReactNode {
 }
 
 function Uploads({ uploads, onChange }: { uploads: Upload[]; onChange(uploads: Upload[]): void }): ReactNode {
-  const { t } = useTranslation("projects");
+  const t = useWords();
   if (uploads.length === 0) return null;
   return (
     <ul className="card divide-y">

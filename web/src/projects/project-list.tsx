@@ -1,7 +1,6 @@
 import { Link, useNavigate } from "@tanstack/react-router";
 import { FolderInput, Plus, SlidersHorizontal } from "lucide-react";
 import type { ReactNode } from "react";
-import { useTranslation } from "react-i18next";
 import type { Row } from "../api/types.ts";
 import { ProjectMark } from "../shared/project-mark.tsx";
 import { buttonClass } from "../ui/button.tsx";
@@ -10,12 +9,13 @@ import { Progress } from "../ui/progress.tsx";
 import { openDialog } from "../ui/prompts.tsx";
 import { cn } from "../ui/style.ts";
 import { MoveProjectDialog } from "./group-dialogs.tsx";
+import { useWords } from "./words.ts";
 
 export type Layout = "list" | "grid";
 type Project = Row<"listProjects">;
 
 export function NewProjectLink({ groupUuid, quiet }: { groupUuid?: string; quiet?: boolean }): ReactNode {
-  const { t } = useTranslation("projects");
+  const t = useWords();
   return (
     <Link
       to="/projects/new"
@@ -37,7 +37,7 @@ export function ProjectList({
   layout: Layout;
   groupUuid?: string;
 }): ReactNode {
-  const { t } = useTranslation("projects");
+  const t = useWords();
   if (projects.length === 0) {
     return (
       <div className="flex flex-wrap items-center justify-between gap-2 rounded-lg border border-dashed px-4 py-2.5 text-muted">
@@ -56,7 +56,7 @@ export function ProjectList({
 }
 
 function ProjectItem({ project, isCard }: { project: Project; isCard: boolean }): ReactNode {
-  const { t } = useTranslation("projects");
+  const t = useWords();
   const navigate = useNavigate();
   const { name, _count: counts } = project;
   const params = { projectUuid: project.uuid };
@@ -94,7 +94,7 @@ function ProjectItem({ project, isCard }: { project: Project; isCard: boolean })
       </div>
       <p className={cn("col-span-2 text-muted text-xs", !isCard && "lg:col-span-1")}>
         {(["ideas", "proposals", "documents"] as const)
-          .map((kind) => t(`counts.${kind}`, { count: counts[kind] }))
+          .map((kind) => t(`shared:count.${kind}`, { count: counts[kind] }))
           .join(" · ")}
       </p>
       <div

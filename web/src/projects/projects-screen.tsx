@@ -1,21 +1,21 @@
 import { Link } from "@tanstack/react-router";
 import { ChevronRight, FolderKanban, FolderPlus, LayoutGrid, List } from "lucide-react";
 import type { ReactNode } from "react";
-import { useTranslation } from "react-i18next";
 import { useAll } from "../api/hooks.ts";
 import type { Row } from "../api/types.ts";
 import { Button, buttonClass } from "../ui/button.tsx";
 import { PageBody, PageHeader } from "../ui/page.tsx";
 import { openDialog } from "../ui/prompts.tsx";
+import { Segmented } from "../ui/segmented.tsx";
 import { Empty, Loaded } from "../ui/states.tsx";
 import { usePreference } from "../ui/stored-state.ts";
 import { cn } from "../ui/style.ts";
-import { Segmented } from "../ui/tabs.tsx";
 import { GroupDialog } from "./group-dialogs.tsx";
 import { type Layout, NewProjectLink, ProjectList } from "./project-list.tsx";
+import { useWords } from "./words.ts";
 
 export function ProjectsScreen(): ReactNode {
-  const { t } = useTranslation("projects");
+  const t = useWords();
   const projects = useAll("listProjects", {});
   const groups = useAll("listProjectGroups", {});
   const [layout, setLayout] = usePreference<Layout>("projects.layout", "list");
@@ -83,7 +83,7 @@ interface GroupProps {
 }
 
 function Group({ uuid, name, projects, layout }: GroupProps): ReactNode {
-  const { t } = useTranslation("projects");
+  const t = useWords();
   const [isOpen, setOpen] = usePreference(`projects.open.${uuid ?? "ungrouped"}`, true);
   return (
     <section aria-label={name}>

@@ -10,12 +10,6 @@ export default {
     title: "暂无项目",
     hint: "一个项目汇集一个代码库的想法、文档和任务。先创建项目，再到设置中添加智能体。",
   },
-  counts: {
-    ideas_other: "{{count, number}} 个想法",
-    proposals_other: "{{count, number}} 个提案",
-    documents_other: "{{count, number}} 份文档",
-    tasks_other: "{{count, number}} 个任务",
-  },
   progress: "“{{name}}”的任务完成度",
   completed: "{{done, number}}/{{total, number}} 个任务",
   noTasks: "暂无任务",
@@ -68,8 +62,6 @@ export default {
     dangerHint: "删除项目及其所有想法、提案、文档和任务。此操作无法撤销。",
     deleteTitle: "删除“{{name}}”？",
     deleteContents: "将同时删除 {{contents, list}}，且无法撤销。",
-    typeName: "输入项目名称以确认",
-    nameDiffers: "请先输入项目名称。",
   },
   policy: {
     title: "策略",

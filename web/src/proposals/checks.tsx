@@ -1,7 +1,6 @@
 import type { UseQueryResult } from "@tanstack/react-query";
 import { CircleCheck, CircleX, Info, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
-import { useTranslation } from "react-i18next";
 import { useRead } from "../api/hooks.ts";
 import type { Result } from "../api/types.ts";
 import { issueText } from "../language/server-text.ts";
@@ -11,6 +10,7 @@ import { Section } from "../ui/page.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { cn } from "../ui/style.ts";
 import type { Proposal } from "./proposal.ts";
+import { useWords } from "./words.ts";
 
 type Issue = Result<"validateProposal">["issues"][number];
 
@@ -53,7 +53,7 @@ function messagesOf(issues: Issue[]): ReactNode {
 }
 
 export function Checklist({ proposal }: { proposal: Proposal }): ReactNode {
-  const { t } = useTranslation("proposals");
+  const t = useWords();
   const validation = useIssues(proposal);
   const count = validation.data?.issues.filter(({ level }) => level === "error").length;
   const summary = count === 0 ? t("checks.ready") : count && t("checks.blocked", { count });
@@ -88,7 +88,7 @@ export function Checklist({ proposal }: { proposal: Proposal }): ReactNode {
 
 /** What a reviewer should know of the checks. */
 export function Warnings({ proposal }: { proposal: Proposal }): ReactNode {
-  const { t } = useTranslation("proposals");
+  const t = useWords();
   const issues = useIssues(proposal).data?.issues.filter(({ level }) => level !== "info") ?? [];
   return (
     issues.length > 0 && (

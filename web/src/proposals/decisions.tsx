@@ -1,18 +1,17 @@
 import { Ban, Check, Undo2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { useTranslation } from "react-i18next";
 import { hasCode } from "../api/client.ts";
 import { useRead, write } from "../api/hooks.ts";
-import { Button } from "../ui/button.tsx";
 import { FormDialog } from "../ui/dialog.tsx";
 import { Field, Textarea } from "../ui/fields.tsx";
-import { useHotkey } from "../ui/keyboard.tsx";
+import { KeyedButton } from "../ui/keyed-button.tsx";
 import { MenuItem } from "../ui/menu.tsx";
 import { askReason, openDialog } from "../ui/prompts.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { toast } from "../ui/toast.tsx";
 import { useFields } from "../ui/use-fields.ts";
 import { allows, type Proposal } from "./proposal.ts";
+import { useWords } from "./words.ts";
 
 interface DecisionProps {
   proposal: Proposal;
@@ -23,7 +22,7 @@ interface DecisionProps {
 const WRITES = { reject: "rejectProposal", close: "closeProposal" } as const;
 
 function useRefusal(kind: keyof typeof WRITES, { proposal, onDecided }: DecisionProps): () => void {
-  const { t } = useTranslation("proposals");
+  const t = useWords();
   const { uuid: proposalUuid, title, submission } = proposal;
   return () =>
     askReason({
@@ -42,28 +41,26 @@ function useRefusal(kind: keyof typeof WRITES, { proposal, onDecided }: Decision
 
 /** Reject and Approve, while the proposal is open to them. */
 export function Decision({ hasKeys = true, ...props }: DecisionProps & { hasKeys?: boolean }): ReactNode {
-  const { t } = useTranslation("proposals");
+  const t = useWords();
   const isOpen = allows(props.proposal, "approve");
   const reject = useRefusal("reject", props);
   const approve = (): void => openDialog((close) => <ApproveDialog {...props} onClose={close} />);
-  useHotkey("a", approve, isOpen && hasKeys);
-  useHotkey("b", reject, isOpen && hasKeys);
   return (
     isOpen && (
       <>
-        <Button icon={Undo2} keys={hasKeys ? "b" : undefined} onClick={reject}>
+        <KeyedButton icon={Undo2} keys={hasKeys ? "b" : undefined} onPress={reject}>
           {t("reject.action")}
-        </Button>
-        <Button variant="primary" icon={Check} keys={hasKeys ? "a" : undefined} onClick={approve}>
+        </KeyedButton>
+        <KeyedButton variant="primary" icon={Check} keys={hasKeys ? "a" : undefined} onPress={approve}>
           {t("approve.action")}
-        </Button>
+        </KeyedButton>
       </>
     )
   );
 }
 
 export function CloseItem(props: DecisionProps): ReactNode {
-  const { t } = useTranslation("proposals");
+  const t = useWords();
   const close = useRefusal("close", props);
   return (
     allows(props.proposal, "close") && (
@@ -76,7 +73,7 @@ export function CloseItem(props: DecisionProps): ReactNode {
 
 /** `proposal` is the submission that the person was reading; the server refuses the approval if another came since. */
 function ApproveDialog({ proposal, onDecided, onClose }: DecisionProps & { onClose(): void }): ReactNode {
-  const { t } = useTranslation("proposals");
+  const t = useWords();
   const { uuid: proposalUuid, title, submission, verdicts, documentDrafts, taskDrafts } = proposal;
   const { values, bind } = useFields({ reviewNote: "", overrideReason: "" });
   const [isFailed, setFailed] = useState(verdicts.some(({ verdict }) => verdict === "fail"));
@@ -99,8 +96,8 @@ function ApproveDialog({ proposal, onDecided, onClose }: DecisionProps & { onClo
     <FormDialog
       title={t("approve.title")}
       description={t("approve.text", {
-        documents: t("documentCount", { count: documentDrafts?.length ?? 0 }),
-        tasks: t("taskCount", { count: taskDrafts?.length ?? 0 }),
+        documents: t("shared:count.documents", { count: documentDrafts?.length ?? 0 }),
+        tasks: t("shared:count.tasks", { count: taskDrafts?.length ?? 0 }),
       })}
       action={t("approve.action")}
       onSubmit={approve}
@@ -121,7 +118,7 @@ function ApproveDialog({ proposal, onDecided, onClose }: DecisionProps & { onClo
 const EFFECTS = ["closedTasks", "deletedDocuments", "keptDocuments"] as const;
 
 export function RevokeDialog({ proposalUuid, onClose }: { proposalUuid: string; onClose(): void }): ReactNode {
-  const { t } = useTranslation(["proposals", "ui"]);
+  const t = useWords();
   const preview = useRead("previewRevoke", { proposalUuid });
   const { values, bind } = useFields({ reviewNote: "" });
   return (

@@ -1,6 +1,6 @@
 import { Plus } from "lucide-react";
 import type { ReactNode } from "react";
-import { useTranslation } from "react-i18next";
+import { showError } from "../api/hooks.ts";
 import { ExportMenu } from "../export/export-menu.tsx";
 import { PresenceOutline } from "../live/presence-outline.tsx";
 import { DocumentTypeBadge } from "../shared/badges.tsx";
@@ -10,14 +10,18 @@ import { Fold } from "../ui/fold.tsx";
 import { Section } from "../ui/page.tsx";
 import { openDialog } from "../ui/prompts.tsx";
 import { DraftActions } from "./draft-actions.tsx";
-import { DocumentDraftDialog } from "./editors.tsx";
 import { allows, type DocumentDraft, type Proposal } from "./proposal.ts";
+import { useWords } from "./words.ts";
 
 export function DocumentDrafts({ proposal }: { proposal: Proposal }): ReactNode {
-  const { t } = useTranslation("proposals");
+  const t = useWords();
 
   function edit(draft?: DocumentDraft): void {
-    openDialog((close) => <DocumentDraftDialog proposalUuid={proposal.uuid} opened={draft} onClose={close} />);
+    import("./document-draft-dialog.tsx").then(
+      ({ DocumentDraftDialog }) =>
+        openDialog((close) => <DocumentDraftDialog proposalUuid={proposal.uuid} opened={draft} onClose={close} />),
+      showError,
+    );
   }
 
   return (

@@ -1,10 +1,10 @@
 import { Pencil, Trash2 } from "lucide-react";
 import type { ReactNode } from "react";
-import { useTranslation } from "react-i18next";
 import { write } from "../api/hooks.ts";
 import { IconButton } from "../ui/button.tsx";
 import { confirm } from "../ui/prompts.tsx";
 import { allows, type Proposal } from "./proposal.ts";
+import { useWords } from "./words.ts";
 
 interface DraftActionsProps {
   proposal: Proposal;
@@ -14,7 +14,7 @@ interface DraftActionsProps {
 }
 
 export function DraftActions({ proposal, draft: { uuid, title }, removal, onEdit }: DraftActionsProps): ReactNode {
-  const { t } = useTranslation(["proposals", "ui"]);
+  const t = useWords();
 
   function askToRemove(): void {
     confirm({

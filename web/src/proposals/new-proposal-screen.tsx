@@ -1,6 +1,5 @@
 import { Link, useNavigate, useSearch } from "@tanstack/react-router";
 import type { ReactNode } from "react";
-import { useTranslation } from "react-i18next";
 import { usePages, write } from "../api/hooks.ts";
 import { IdeaBadge } from "../ideas/idea-badge.tsx";
 import { useProjectUuid } from "../shell/project.ts";
@@ -13,9 +12,10 @@ import { Loaded } from "../ui/states.tsx";
 import { useFields } from "../ui/use-fields.ts";
 import { ProposalsLink } from "./proposals-link.tsx";
 import { TitleAndDescription } from "./title-and-description.tsx";
+import { useWords } from "./words.ts";
 
 export function NewProposalScreen(): ReactNode {
-  const { t } = useTranslation("proposals");
+  const t = useWords();
   const navigate = useNavigate();
   const projectUuid = useProjectUuid();
   const { idea } = useSearch({ from: "/app/projects/$projectUuid/proposals/new" });

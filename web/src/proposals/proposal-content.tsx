@@ -1,12 +1,10 @@
 import { Ban, CircleCheck, FileText, Lightbulb, Undo2 } from "lucide-react";
 import type { ReactNode } from "react";
-import { useTranslation } from "react-i18next";
-import { VerdictBadge } from "../shared/badges.tsx";
 import { EntityLink } from "../shared/links.tsx";
 import { Markdown } from "../shared/markdown.tsx";
+import { Verdicts } from "../shared/verdicts.tsx";
 import { ActorName } from "../ui/avatar.tsx";
 import { Badge } from "../ui/badge.tsx";
-import { Fold } from "../ui/fold.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { Section } from "../ui/page.tsx";
 import { Time } from "../ui/time.tsx";
@@ -14,9 +12,11 @@ import { Warnings } from "./checks.tsx";
 import { DocumentDrafts } from "./document-drafts.tsx";
 import { allows, type Proposal } from "./proposal.ts";
 import { TaskDrafts } from "./task-drafts.tsx";
+import { useWords } from "./words.ts";
 
 /** All that a person reads of a proposal, on its page, in the Inbox and in its idea's panel. */
 export function ProposalContent({ proposal }: { proposal: Proposal }): ReactNode {
+  const t = useWords();
   return (
     <div className="flex min-w-0 flex-col gap-6">
       <div className="flex flex-col gap-3">
@@ -25,7 +25,11 @@ export function ProposalContent({ proposal }: { proposal: Proposal }): ReactNode
         <Review proposal={proposal} />
         {allows(proposal, "approve") && <Warnings proposal={proposal} />}
       </div>
-      <Verdicts proposal={proposal} />
+      {proposal.verdicts.length > 0 && (
+        <Section title={t("verdicts")}>
+          <Verdicts verdicts={proposal.verdicts} />
+        </Section>
+      )}
       <DocumentDrafts proposal={proposal} />
       <TaskDrafts proposal={proposal} />
     </div>
@@ -33,7 +37,7 @@ export function ProposalContent({ proposal }: { proposal: Proposal }): ReactNode
 }
 
 function Origin({ proposal }: { proposal: Proposal }): ReactNode {
-  const { t } = useTranslation("proposals");
+  const t = useWords();
   const { createdBy, inputs, inputType, project, submission, taskDrafts } = proposal;
   const Icon = inputType === "idea" ? Lightbulb : FileText;
   const hours = taskDrafts?.reduce((sum, { storyPoints = 0 }) => sum + storyPoints, 0);
@@ -54,8 +58,8 @@ function Origin({ proposal }: { proposal: Proposal }): ReactNode {
       ))}
       {taskDrafts && (
         <span>
-          {t("taskCount", { count: taskDrafts.length })}
-          {hours ? ` · ${t("hours", { count: hours })}` : ""}
+          {t("shared:count.tasks", { count: taskDrafts.length })}
+          {hours ? ` · ${t("shared:hours", { hours })}` : ""}
         </span>
       )}
       {submission > 1 && <Badge>{t("submission", { number: submission })}</Badge>}
@@ -71,7 +75,7 @@ const REVIEW_LOOKS = {
 
 /** The last decision. On a proposal that is open again, it is what the author was asked to change. */
 export function Review({ proposal: { review, status } }: { proposal: Proposal }): ReactNode {
-  const { t } = useTranslation("proposals");
+  const t = useWords();
   if (!review) return null;
   const outcome = status === "approved" || status === "closed" ? status : "returned";
   return (
@@ -82,29 +86,5 @@ export function Review({ proposal: { review, status } }: { proposal: Proposal })
       </p>
       {review.reviewNote && <Markdown className="text-fg">{review.reviewNote}</Markdown>}
     </Notice>
-  );
-}
-
-function Verdicts({ proposal: { verdicts } }: { proposal: Proposal }): ReactNode {
-  const { t } = useTranslation("proposals");
-  return (
-    verdicts.length > 0 && (
-      <Section title={t("verdicts")}>
-        <ul className="card divide-y">
-          {verdicts.map(({ uuid, author, verdict, content, createdAt }) => (
-            <li key={uuid} className="px-4 py-3">
-              <div className="mb-1.5 flex items-center gap-2">
-                <ActorName actor={author} className="font-medium" />
-                <VerdictBadge verdict={verdict} />
-                <Time value={createdAt} className="ml-auto text-muted text-xs" />
-              </div>
-              <Fold height={160}>
-                <Markdown>{content}</Markdown>
-              </Fold>
-            </li>
-          ))}
-        </ul>
-      </Section>
-    )
   );
 }

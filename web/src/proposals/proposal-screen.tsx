@@ -1,9 +1,9 @@
 import { Link, useNavigate, useParams, useSearch } from "@tanstack/react-router";
 import { MessageSquare, Pencil, Send, SquareKanban, Trash2, Undo2 } from "lucide-react";
 import type { ReactNode } from "react";
-import { useTranslation } from "react-i18next";
 import { useWrite, write } from "../api/hooks.ts";
 import { issueText } from "../language/server-text.ts";
+import { PresenceOutline } from "../live/presence-outline.tsx";
 import { ProposalStatusBadge } from "../shared/badges.tsx";
 import { Comments } from "../shared/comments.tsx";
 import { References } from "../shared/references.tsx";
@@ -17,10 +17,11 @@ import { cn } from "../ui/style.ts";
 import { toast } from "../ui/toast.tsx";
 import { Checklist, useIssues } from "./checks.tsx";
 import { CloseItem, Decision, RevokeDialog } from "./decisions.tsx";
-import { ProposalDialog } from "./editors.tsx";
 import { allows, type Proposal, useProposal } from "./proposal.ts";
 import { ProposalContent } from "./proposal-content.tsx";
+import { ProposalDialog } from "./proposal-dialog.tsx";
 import { ProposalsLink } from "./proposals-link.tsx";
+import { useWords } from "./words.ts";
 
 const ROUTE = "/app/projects/$projectUuid/proposals/$proposalUuid";
 
@@ -32,14 +33,14 @@ export function ProposalScreen(): ReactNode {
 }
 
 function Page({ proposal }: { proposal: Proposal }): ReactNode {
-  const { t } = useTranslation("proposals");
+  const t = useWords();
   const navigate = useNavigate();
   const { discussion } = useSearch({ from: ROUTE });
   const target = { targetType: "proposal", targetUuid: proposal.uuid } as const;
   const toggleDiscussion = (): Promise<void> => navigate({ to: ".", search: { discussion: !discussion || undefined } });
 
   return (
-    <div className={cn("@container flex min-h-0 flex-1 flex-col", discussion && "xl:mr-150")}>
+    <div className={cn("@container relative flex min-h-0 flex-1 flex-col", discussion && "xl:mr-150")}>
       <PageHeader
         title={proposal.title}
         parent={<ProposalsLink />}
@@ -71,6 +72,7 @@ function Page({ proposal }: { proposal: Proposal }): ReactNode {
           <References {...target} references={proposal.references} />
         </div>
       </PageBody>
+      <PresenceOutline uuid={proposal.uuid} inset />
       {discussion && (
         <SidePanel title={t("discussion")} onClose={toggleDiscussion}>
           <Comments {...target} />
@@ -81,7 +83,7 @@ function Page({ proposal }: { proposal: Proposal }): ReactNode {
 }
 
 function SubmitButton({ proposal }: { proposal: Proposal }): ReactNode {
-  const { t } = useTranslation("proposals");
+  const t = useWords();
   const errors = useIssues(proposal).data?.issues.filter(({ level }) => level === "error") ?? [];
   const submit = useWrite("submitProposal", { onDone: () => toast.success(t("submit.done")) });
   return (
@@ -98,7 +100,7 @@ function SubmitButton({ proposal }: { proposal: Proposal }): ReactNode {
 }
 
 function MoreActions({ proposal }: { proposal: Proposal }): ReactNode {
-  const { t } = useTranslation(["proposals", "ui"]);
+  const t = useWords();
   const navigate = useNavigate();
   const { uuid: proposalUuid, title, project } = proposal;
 

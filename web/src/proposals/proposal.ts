@@ -6,6 +6,15 @@ export type Proposal = Result<"getProposal">;
 export type DocumentDraft = NonNullable<Proposal["documentDrafts"]>[number];
 export type TaskDraft = NonNullable<Proposal["taskDrafts"]>[number];
 
+/** A draft's editor sends only the fields that the person changed, and its other fields follow the live proposal. */
+
+export interface DraftEditorProps<Draft> {
+  proposalUuid: string;
+  /** The draft as it was when the editor opened. Without one, the editor adds a draft. */
+  opened?: Draft;
+  onClose(): void;
+}
+
 export function useProposal(proposalUuid: string): UseQueryResult<Proposal> {
   return useRead("getProposal", { proposalUuid, section: "full" });
 }

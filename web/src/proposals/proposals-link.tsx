@@ -1,10 +1,10 @@
 import { Link } from "@tanstack/react-router";
 import type { ReactNode } from "react";
-import { useTranslation } from "react-i18next";
 import { useProjectUuid } from "../shell/project.ts";
+import { useWords } from "./words.ts";
 
 export function ProposalsLink(): ReactNode {
-  const { t } = useTranslation("proposals");
+  const t = useWords();
   return (
     <Link
       to="/projects/$projectUuid/proposals"

@@ -1,7 +1,6 @@
 import { Link } from "@tanstack/react-router";
 import { ClipboardList, Plus } from "lucide-react";
 import type { ReactNode } from "react";
-import { useTranslation } from "react-i18next";
 import type { ProposalStatus } from "../../../src/db/vocabulary.ts";
 import { usePages, useRead } from "../api/hooks.ts";
 import type { Row } from "../api/types.ts";
@@ -15,9 +14,10 @@ import { LoadMore } from "../ui/load-more.tsx";
 import { PageBody, PageHeader } from "../ui/page.tsx";
 import { Empty, Loaded } from "../ui/states.tsx";
 import { Time } from "../ui/time.tsx";
+import { useWords } from "./words.ts";
 
 export function ProposalsScreen(): ReactNode {
-  const { t } = useTranslation("proposals");
+  const t = useWords();
   const projectUuid = useProjectUuid();
   const count = useRead("listProposals", { projectUuid, pageSize: 1 });
   return (
@@ -58,7 +58,7 @@ interface ColumnProps {
 }
 
 function Column({ name, status, alsoStatus }: ColumnProps): ReactNode {
-  const { t } = useTranslation("proposals");
+  const t = useWords();
   const projectUuid = useProjectUuid();
   const main = usePages("listProposals", { projectUuid, status });
   const also = usePages("listProposals", alsoStatus ? { projectUuid, status: alsoStatus } : null);
@@ -87,11 +87,11 @@ function Column({ name, status, alsoStatus }: ColumnProps): ReactNode {
 }
 
 function Card({ proposal, showsStatus }: { proposal: Row<"listProposals">; showsStatus: boolean }): ReactNode {
-  const { t } = useTranslation("proposals");
+  const t = useWords();
   const { uuid, projectUuid, commentCount } = proposal;
   const counts = [
-    t("documentCount", { count: proposal.documentDraftCount }),
-    t("taskCount", { count: proposal.taskDraftCount }),
+    t("shared:count.documents", { count: proposal.documentDraftCount }),
+    t("shared:count.tasks", { count: proposal.taskDraftCount }),
     commentCount > 0 && t("commentCount", { count: commentCount }),
   ];
   return (

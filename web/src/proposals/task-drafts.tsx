@@ -1,7 +1,7 @@
 import { CornerDownRight, LayoutGrid, Plus, Square, Workflow } from "lucide-react";
 import { type ReactNode, useMemo, useState } from "react";
 import { useTranslation } from "react-i18next";
-import { write } from "../api/hooks.ts";
+import { showError, write } from "../api/hooks.ts";
 import { PresenceOutline } from "../live/presence-outline.tsx";
 import { PriorityBadge } from "../shared/badges.tsx";
 import { Markdown } from "../shared/markdown.tsx";
@@ -10,19 +10,23 @@ import { Button } from "../ui/button.tsx";
 import { Fold } from "../ui/fold.tsx";
 import { Section } from "../ui/page.tsx";
 import { openDialog } from "../ui/prompts.tsx";
+import { Segmented } from "../ui/segmented.tsx";
 import { usePreference } from "../ui/stored-state.ts";
-import { Segmented } from "../ui/tabs.tsx";
 import { DraftActions } from "./draft-actions.tsx";
-import { TaskDraftDialog } from "./editors.tsx";
 import { GraphBox } from "./graph-box.tsx";
 import { allows, type Proposal, type TaskDraft } from "./proposal.ts";
+import { useWords } from "./words.ts";
 
 function edit(proposal: Proposal, draft?: TaskDraft): void {
-  openDialog((close) => <TaskDraftDialog proposalUuid={proposal.uuid} opened={draft} onClose={close} />);
+  import("./task-draft-dialog.tsx").then(
+    ({ TaskDraftDialog }) =>
+      openDialog((close) => <TaskDraftDialog proposalUuid={proposal.uuid} opened={draft} onClose={close} />),
+    showError,
+  );
 }
 
 export function TaskDrafts({ proposal }: { proposal: Proposal }): ReactNode {
-  const { t } = useTranslation("proposals");
+  const t = useWords();
   const [view, setView] = usePreference<"cards" | "dag">("taskDrafts", "cards");
   const drafts = proposal.taskDrafts;
 
@@ -69,7 +73,8 @@ export function TaskDrafts({ proposal }: { proposal: Proposal }): ReactNode {
 }
 
 function DraftGraph({ proposal, drafts }: { proposal: Proposal; drafts: TaskDraft[] }): ReactNode {
-  const { t } = useTranslation(["proposals", "graph"]);
+  const t = useWords();
+  const { t: ofGraph } = useTranslation("graph");
   const [selectedUuid, select] = useState<string>();
   const selected = drafts.find(({ uuid }) => uuid === selectedUuid);
   const nodes = useMemo(
@@ -99,7 +104,7 @@ function DraftGraph({ proposal, drafts }: { proposal: Proposal; drafts: TaskDraf
         <Card proposal={proposal} draft={selected} />
       ) : (
         <p className="text-muted">
-          {t("tasks.selectHint")} {allows(proposal, "edit") && t("graph:editHint")}
+          {t("tasks.selectHint")} {allows(proposal, "edit") && ofGraph("editHint")}
         </p>
       )}
     </div>
@@ -107,7 +112,7 @@ function DraftGraph({ proposal, drafts }: { proposal: Proposal; drafts: TaskDraf
 }
 
 function Card({ proposal, draft }: { proposal: Proposal; draft: TaskDraft }): ReactNode {
-  const { t } = useTranslation(["proposals", "ui"]);
+  const t = useWords();
   const { uuid, title, description, priority, storyPoints, acceptanceCriteriaItems: criteria } = draft;
   const after = proposal.taskDrafts?.filter((other) => draft.dependsOnDraftUuids?.includes(other.uuid)) ?? [];
   return (
@@ -115,7 +120,9 @@ function Card({ proposal, draft }: { proposal: Proposal; draft: TaskDraft }): Re
       <div className="flex items-start gap-2">
         <h3 className="min-w-0 flex-1 font-medium">{title}</h3>
         {priority && <PriorityBadge priority={priority} />}
-        {storyPoints !== undefined && <Badge title={t("fields.hours")}>{t("hours", { count: storyPoints })}</Badge>}
+        {storyPoints !== undefined && (
+          <Badge title={t("fields.hours")}>{t("shared:hours", { hours: storyPoints })}</Badge>
+        )}
         <DraftActions
           proposal={proposal}
           draft={draft}

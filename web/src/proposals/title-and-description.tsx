@@ -1,7 +1,7 @@
 import type { ComponentProps, ReactNode } from "react";
-import { useTranslation } from "react-i18next";
 import { Editor, type EditorProps } from "../editor/editor.tsx";
 import { Field, Input, Textarea } from "../ui/fields.tsx";
+import { useWords } from "./words.ts";
 
 interface TitleAndDescriptionProps {
   title: ComponentProps<"input">;
@@ -12,7 +12,7 @@ interface TitleAndDescriptionProps {
 
 /** The two fields that an idea, a proposal and a task draft start with. */
 export function TitleAndDescription({ title, description, withMentions }: TitleAndDescriptionProps): ReactNode {
-  const { t } = useTranslation("proposals");
+  const t = useWords();
   return (
     <>
       <Field label={t("fields.title")}>

@@ -9,10 +9,7 @@ export default {
   },
   empty: "暂无提案",
   emptyHint: "提案把想法落实为文档和任务。把想法分配给智能体，或自己编写提案。",
-  documentCount_other: "{{count}} 份文档",
-  taskCount_other: "{{count}} 个任务",
   commentCount_other: "{{count}} 条评论",
-  hours: "{{count, number}} 小时",
   fields: {
     title: "标题",
     description: "描述",

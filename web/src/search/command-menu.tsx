@@ -1,9 +1,9 @@
 import { Command as Cmdk } from "cmdk";
 import { LoaderCircle, Search } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from "react";
-import { useTranslation } from "react-i18next";
 import { isComposing } from "../ui/keyboard.tsx";
 import type { Command } from "./commands.tsx";
+import { useWords } from "./words.ts";
 
 export interface Group {
   heading: string;
@@ -32,7 +32,7 @@ export function CommandMenu({
   isBusy = false,
   frame = (list) => list,
 }: CommandMenuProps): ReactNode {
-  const { t } = useTranslation("search");
+  const t = useWords();
   const field = useRef<HTMLInputElement>(null);
   const commands = groups.flatMap((group) => group.commands);
   const [first] = commands;

@@ -6,6 +6,7 @@ import { entityPath } from "../shared/links.tsx";
 import { ProjectMark } from "../shared/project-mark.tsx";
 import { PROJECT_PAGES } from "../shell/project.ts";
 import type { Found } from "./use-results.ts";
+import { useWords } from "./words.ts";
 
 /** One row of the palette. */
 export interface Command {
@@ -51,18 +52,19 @@ export function pathOf({ entityType, uuid, projectUuid }: Pick<Found, "entityTyp
   return entityPath(entityType, uuid, projectUuid as string);
 }
 
-export function usePages(projectUuid: string | undefined): Page[] {
-  const { t } = useTranslation(["search", "shell"]);
+export function useDestinations(projectUuid: string | undefined): Page[] {
+  const t = useWords();
+  const { t: named } = useTranslation("shell");
   return [
     ...(projectUuid ? PROJECT_PAGES : []).map(([page, icon]) => ({
       path: `/projects/${projectUuid}/${page}`,
-      name: t(`shell:pages.${page}`),
+      name: named(`pages.${page}`),
       icon,
     })),
-    { path: "/inbox", name: t("shell:inbox"), icon: Inbox },
-    { path: "/projects", name: t("shell:projects"), icon: FolderKanban },
+    { path: "/inbox", name: named("inbox"), icon: Inbox },
+    { path: "/projects", name: named("projects"), icon: FolderKanban },
     { path: "/projects/new", name: t("newProject"), icon: Plus },
-    { path: "/settings", name: t("shell:settings"), icon: Settings },
+    { path: "/settings", name: named("settings"), icon: Settings },
     { path: "/onboarding", name: t("setupGuide"), icon: Rocket },
   ];
 }

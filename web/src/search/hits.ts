@@ -1,6 +1,6 @@
 import { firstHit, type Term, termsOf } from "../../../src/core/search-words.ts";
 
-export interface Piece {
+interface Piece {
   text: string;
   isHit: boolean;
   /** Its offset in the whole. */

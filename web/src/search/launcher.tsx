@@ -14,11 +14,11 @@ export function openPalette(): void {
 
 /** Takes the keyboard at once, so that what is typed while the palette loads is kept and sets off no shortcut. */
 function Launcher({ onClose }: { onClose(): void }): ReactNode {
-  const { t } = useTranslation("search");
+  const { t } = useTranslation("shell");
   const [text, setText] = useState("");
   return (
     <Layer
-      title={t("title")}
+      title={t("search")}
       onClose={onClose}
       onKeyDown={(event) => {
         if (!isPressed(event.nativeEvent, SEARCH_KEYS)) return;
@@ -29,7 +29,7 @@ function Launcher({ onClose }: { onClose(): void }): ReactNode {
       className="inset-x-2 top-2 mx-auto max-w-2xl md:top-[12dvh]"
       fallback={
         <input
-          aria-label={t("title")}
+          aria-label={t("search")}
           value={text}
           onChange={(event) => setText(event.target.value)}
           className="h-12 pl-10 text-[16px] outline-none md:text-base"

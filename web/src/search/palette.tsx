@@ -1,11 +1,11 @@
 import { useNavigate } from "@tanstack/react-router";
 import { Globe, Plus } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { useTranslation } from "react-i18next";
 import { SEARCH_TYPES } from "../../../src/db/vocabulary.ts";
 import { showError, useAll } from "../api/hooks.ts";
 import { Kbd } from "../ui/keyboard.tsx";
-import { Segmented, Tabs } from "../ui/tabs.tsx";
+import { Segmented } from "../ui/segmented.tsx";
+import { Tabs } from "../ui/tabs.tsx";
 import { CommandMenu } from "./command-menu.tsx";
 import {
   type Command,
@@ -15,11 +15,12 @@ import {
   pathOf,
   projectLabel,
   useCreate,
-  usePages,
+  useDestinations,
 } from "./commands.tsx";
 import { ResultRow } from "./result-row.tsx";
 import { type Tab, useResults } from "./use-results.ts";
 import { type Scopes, useScope } from "./use-scope.ts";
+import { useWords } from "./words.ts";
 
 const TABS: Tab[] = ["all", ...SEARCH_TYPES];
 
@@ -59,7 +60,7 @@ interface FinderProps extends Omit<PaletteProps, "onClose"> {
 }
 
 function Finder({ text, onText, onGo, onCreate }: FinderProps): ReactNode {
-  const { t } = useTranslation("search");
+  const t = useWords();
   const scopes = useScope();
   const { current, choices, choose } = scopes;
   const projectUuid = choices.find(({ scope }) => scope === "project")?.scopeUuid;
@@ -67,7 +68,7 @@ function Finder({ text, onText, onGo, onCreate }: FinderProps): ReactNode {
   const [isComposing, setComposing] = useState(false);
   const title = text.trim();
   const { query, found, counts, error, isCurrent } = useResults(title, isComposing, tab, current);
-  const pages = usePages(projectUuid);
+  const pages = useDestinations(projectUuid);
   const projects = useAll("listProjects", {}).data ?? [];
 
   const jump = (path: string, content: ReactNode): Command => ({ id: path, content, run: () => onGo(path) });
@@ -134,7 +135,7 @@ function Finder({ text, onText, onGo, onCreate }: FinderProps): ReactNode {
 }
 
 function Footer({ current, choices, choose }: Scopes): ReactNode {
-  const { t } = useTranslation("search");
+  const t = useWords();
   return (
     <div className="flex min-h-11 shrink-0 items-center gap-4 border-t px-2 text-muted text-xs max-md:not-has-[button]:hidden">
       {choices.length > 1 && (
@@ -156,7 +157,7 @@ function Footer({ current, choices, choose }: Scopes): ReactNode {
 
 /** Outside a project, a new idea or task needs one. */
 function ProjectChoice({ onChoose, onGo }: { onChoose(uuid: string): void; onGo(path: string): void }): ReactNode {
-  const { t } = useTranslation("search");
+  const t = useWords();
   const [text, setText] = useState("");
   const { data: projects = [], isPending } = useAll("listProjects", {});
   const commands = projects

@@ -1,11 +1,11 @@
 import { Boxes, ClipboardList, FileText, Lightbulb } from "lucide-react";
 import type { ReactNode } from "react";
-import { useTranslation } from "react-i18next";
 import type { DocumentType, ProposalStatus, TaskStatus } from "../../../src/db/vocabulary.ts";
 import { DocumentTypeBadge, ProposalStatusBadge, TaskStatusIcon } from "../shared/badges.tsx";
 import { ProjectMark } from "../shared/project-mark.tsx";
 import { splitAtHits } from "./hits.ts";
 import type { Found } from "./use-results.ts";
+import { useWords } from "./words.ts";
 
 const ICONS = { idea: Lightbulb, proposal: ClipboardList, document: FileText, project_group: Boxes };
 
@@ -35,7 +35,7 @@ interface ResultRowProps {
 }
 
 export function ResultRow({ found, query, showsProject }: ResultRowProps): ReactNode {
-  const { t } = useTranslation(["search", "shared"]);
+  const t = useWords();
   const { entityType, title, snippet, status, projectName } = found;
   const kind =
     entityType === "project" || entityType === "project_group"

@@ -1,14 +1,14 @@
 import type { ReactNode } from "react";
-import { useTranslation } from "react-i18next";
 import { showError } from "../api/hooks.ts";
 import { FormDialog } from "../ui/dialog.tsx";
 import { useAgentForm } from "./agent-form.tsx";
 import type { Agent } from "./grants.ts";
 import { createKey } from "./new-key.tsx";
+import { useWords } from "./words.ts";
 
 /** Edits `agent`, or creates one and goes on to show its first key. */
 export function AgentDialog({ agent, onClose }: { agent?: Agent; onClose(): void }): ReactNode {
-  const { t } = useTranslation(["settings", "ui"]);
+  const t = useWords();
   // The agent stands even if its key fails, so the form must not stay for a second try.
   const { fields, disabledReason, save } = useAgentForm(agent, (created) => createKey(created).catch(showError));
   return (

@@ -1,12 +1,12 @@
 import { type ReactNode, useState } from "react";
-import { useTranslation } from "react-i18next";
-import { effectivePermissions } from "../../../src/core/permissions.ts";
+import { effectivePermissions, type Preset } from "../../../src/core/permissions.ts";
 import { write } from "../api/hooks.ts";
 import { Button } from "../ui/button.tsx";
 import { Checkbox, Field, Input, Textarea } from "../ui/fields.tsx";
 import { useFields } from "../ui/use-fields.ts";
 import { type Agent, isAdminCell } from "./grants.ts";
 import { PermissionGrid } from "./permission-grid.tsx";
+import { useWords } from "./words.ts";
 
 const PERSONAS = ["builder", "planner", "reviewer"] as const;
 
@@ -17,12 +17,16 @@ interface AgentForm {
 }
 
 /** Edits `agent`, or creates one and hands it to `onCreated`. The caller supplies the form around the fields. */
-export function useAgentForm(agent: Agent | undefined, onCreated: (agent: Agent) => Promise<void>): AgentForm {
-  const { t } = useTranslation("settings");
+export function useAgentForm(
+  agent: Agent | undefined,
+  onCreated: (agent: Agent) => Promise<void>,
+  preset: Preset = "developer_agent",
+): AgentForm {
+  const t = useWords();
   const { values, edits, bind, set } = useFields({
     name: agent?.name ?? "",
     persona: agent?.persona ?? "",
-    roles: agent?.roles ?? ["developer_agent"],
+    roles: agent?.roles ?? [preset],
     permissions: agent?.permissions ?? [],
   });
   const [isWarned, setWarned] = useState(false);

@@ -7,7 +7,7 @@ export default {
     edit: "Edit agent",
     delete: "Delete agent",
     create: "Create agent",
-    empty: { title: "No agents yet", hint: "Create one, and paste its key into your coding agent's MCP settings." },
+    empty: { title: "No agents yet", hint: "Create one, and connect your coding agent with its key." },
     actions: "Actions for {{name}}",
     active: "Active",
     neverActive: "Never connected",
@@ -41,8 +41,8 @@ export default {
   permissions: {
     title: "Permissions",
     presets: {
-      developer_agent: { name: "Developer", hint: "Reads all, works on tasks" },
-      pm_agent: { name: "PM", hint: "Reads and writes all" },
+      developer_agent: { name: "Developer", hint: "Builds tasks" },
+      pm_agent: { name: "PM", hint: "Also takes ideas and plans" },
       admin_agent: { name: "Admin", hint: "Also approves and verifies" },
       custom: { name: "Custom", hint: "Only what you tick" },
     },

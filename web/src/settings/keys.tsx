@@ -1,6 +1,5 @@
 import { Plus } from "lucide-react";
 import type { ReactNode } from "react";
-import { useTranslation } from "react-i18next";
 import { write } from "../api/hooks.ts";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
@@ -9,9 +8,10 @@ import { Time } from "../ui/time.tsx";
 import type { Agent } from "./grants.ts";
 import { NewKeyDialog } from "./new-key.tsx";
 import { Part } from "./part.tsx";
+import { useWords } from "./words.ts";
 
 export function Keys({ agent, disabledReason }: { agent: Agent; disabledReason: string | false }): ReactNode {
-  const { t } = useTranslation("settings");
+  const t = useWords();
   const newButton = (
     <Button
       variant="ghost"
@@ -36,7 +36,7 @@ export function Keys({ agent, disabledReason }: { agent: Agent; disabledReason: 
 }
 
 function KeyItem({ uuid, name, prefix, lastUsedAt, expiresAt, revokedAt }: Agent["keys"][number]): ReactNode {
-  const { t } = useTranslation("settings");
+  const t = useWords();
   const key = name ?? `${prefix}…`;
   const isExpired = expiresAt !== null && Date.parse(expiresAt) <= Date.now();
 

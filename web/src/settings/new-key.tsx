@@ -1,5 +1,4 @@
 import type { ReactNode } from "react";
-import { useTranslation } from "react-i18next";
 import { write } from "../api/hooks.ts";
 import type { Input as InputOf } from "../api/types.ts";
 import { FreshKey, InstallGuide } from "../onboarding/install-guide.tsx";
@@ -9,6 +8,7 @@ import { Field, Input, Select } from "../ui/fields.tsx";
 import { openDialog } from "../ui/prompts.tsx";
 import { useFields } from "../ui/use-fields.ts";
 import type { Agent } from "./grants.ts";
+import { useWords } from "./words.ts";
 
 const LIFETIMES_IN_DAYS = [7, 30, 90, 365];
 const DAY_MS = 86_400_000;
@@ -20,7 +20,7 @@ export async function createKey(agent: Agent, options?: Omit<InputOf<"createApiK
 }
 
 export function NewKeyDialog({ agent, onClose }: { agent: Agent; onClose(): void }): ReactNode {
-  const { t } = useTranslation("settings");
+  const t = useWords();
   const { values, bind } = useFields({ name: "", days: "" });
 
   function create(): Promise<void> {
@@ -53,7 +53,7 @@ export function NewKeyDialog({ agent, onClose }: { agent: Agent; onClose(): void
 }
 
 function ShownKey({ agentName, apiKey, onClose }: { agentName: string; apiKey: string; onClose(): void }): ReactNode {
-  const { t } = useTranslation("settings");
+  const t = useWords();
   return (
     <Dialog wide title={t("keys.shown.title", { agent: agentName })} onClose={onClose}>
       <div className="flex flex-col gap-4">

@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
-import { useTranslation } from "react-i18next";
 import { ACTIONS, effectivePermissions, type Permission, RESOURCES } from "../../../src/core/permissions.ts";
 import { Radio } from "../ui/fields.tsx";
 import { type Grants, PRESET_NAMES, widestPreset } from "./grants.ts";
+import { useWords } from "./words.ts";
 
 export function PermissionGrid({
   grants: { roles, permissions },
@@ -11,7 +11,7 @@ export function PermissionGrid({
   grants: Grants;
   onChange(grants: Grants): void;
 }): ReactNode {
-  const { t } = useTranslation("settings");
+  const t = useWords();
   const held = effectivePermissions(roles, permissions);
   const chosen = widestPreset(roles) ?? "custom";
 

@@ -1,5 +1,4 @@
 import type { ReactNode } from "react";
-import { useTranslation } from "react-i18next";
 import { usePages, useWrite, write } from "../api/hooks.ts";
 import type { Row } from "../api/types.ts";
 import { EntityLink } from "../shared/links.tsx";
@@ -10,9 +9,10 @@ import { confirm } from "../ui/prompts.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { Time } from "../ui/time.tsx";
 import { Part } from "./part.tsx";
+import { useWords } from "./words.ts";
 
 export function Sessions({ agentUuid }: { agentUuid: string }): ReactNode {
-  const { t } = useTranslation("settings");
+  const t = useWords();
   const sessions = usePages("listAgentSessions", { agentUuid });
   return (
     <Part title={t("sessions.title")}>
@@ -35,7 +35,7 @@ export function Sessions({ agentUuid }: { agentUuid: string }): ReactNode {
 }
 
 function SessionItem({ uuid: sessionUuid, name, status, lastActiveAt, checkins }: Row<"listAgentSessions">): ReactNode {
-  const { t } = useTranslation("settings");
+  const t = useWords();
   const isActive = status === "active";
   const toggle = useWrite(isActive ? "closeSession" : "reopenSession");
 

@@ -1,18 +1,16 @@
-import "./words.ts";
-import { Link } from "@tanstack/react-router";
 import { Bot, ChevronRight, Pencil, Plus, Trash2 } from "lucide-react";
 import type { ReactNode } from "react";
-import { useTranslation } from "react-i18next";
 import { PRESETS } from "../../../src/core/permissions.ts";
 import { useAll, useMe, write } from "../api/hooks.ts";
 import { LanguageSetting } from "../language/language-setting.tsx";
 import { NotificationPreferences } from "../notifications/preferences.tsx";
+import { SetupGuideSection } from "../onboarding/setup-guide-section.tsx";
 import { AccountSection } from "../people/account.tsx";
 import { MembersSection } from "../people/members.tsx";
 import { OnlineBadge } from "../shared/online.tsx";
 import { Avatar } from "../ui/avatar.tsx";
 import { Badge } from "../ui/badge.tsx";
-import { Button, buttonClass } from "../ui/button.tsx";
+import { Button } from "../ui/button.tsx";
 import { Menu, MenuItem } from "../ui/menu.tsx";
 import { PageBody, PageHeader, Section } from "../ui/page.tsx";
 import { confirm, openDialog } from "../ui/prompts.tsx";
@@ -25,9 +23,10 @@ import { AgentDialog } from "./agent-dialog.tsx";
 import { type Agent, isAdminCell, widestPreset } from "./grants.ts";
 import { Keys } from "./keys.tsx";
 import { Sessions } from "./sessions.tsx";
+import { useWords } from "./words.ts";
 
 export function SettingsScreen(): ReactNode {
-  const { t } = useTranslation("settings");
+  const t = useWords();
   const agents = useAll("listAgents", {});
   const newButton = (
     <Button variant="primary" icon={Plus} onClick={() => openDialog((close) => <AgentDialog onClose={close} />)}>
@@ -55,7 +54,7 @@ export function SettingsScreen(): ReactNode {
             }
           </Loaded>
         </Section>
-        <SetupGuide />
+        <SetupGuideSection />
         <MembersSection />
         <NotificationPreferences />
       </PageBody>
@@ -63,22 +62,8 @@ export function SettingsScreen(): ReactNode {
   );
 }
 
-function SetupGuide(): ReactNode {
-  const { t } = useTranslation("onboarding");
-  const link = (
-    <Link to="/onboarding" className={buttonClass()}>
-      {t("open")}
-    </Link>
-  );
-  return (
-    <Section title={t("title")} description={t("hint")} actions={link}>
-      {null}
-    </Section>
-  );
-}
-
 function AgentItem({ agent }: { agent: Agent }): ReactNode {
-  const { t } = useTranslation("settings");
+  const t = useWords();
   const { uuid: agentUuid, name, owner } = agent;
   // The agent's own time moves only when it checks in.
   const lastActiveAt = [agent.lastActiveAt, ...agent.keys.map((key) => key.lastUsedAt)].filter(Boolean).sort().at(-1);
@@ -144,7 +129,7 @@ function AgentItem({ agent }: { agent: Agent }): ReactNode {
 }
 
 function RoleBadge({ agent: { roles, effectivePermissions: held } }: { agent: Agent }): ReactNode {
-  const { t } = useTranslation("settings");
+  const t = useWords();
   const preset = widestPreset(roles);
   const name = t(`permissions.presets.${preset ?? "custom"}.name`);
   const count = preset ? held.length - PRESETS[preset].length : 0;

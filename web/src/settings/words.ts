@@ -1,7 +1,4 @@
-import i18next from "i18next";
-import onboarding from "../onboarding/en.ts";
-import settings from "./en.ts";
+import { wordsOf } from "../language/words.ts";
+import en from "./en.ts";
 
-// Settings and the setup guide show each other's parts, so both screens load both.
-i18next.addResourceBundle("en", "onboarding", onboarding);
-i18next.addResourceBundle("en", "settings", settings);
+export const useWords = wordsOf("settings", en);

@@ -7,7 +7,7 @@ export default {
     edit: "编辑智能体",
     delete: "删除智能体",
     create: "创建智能体",
-    empty: { title: "暂无智能体", hint: "创建一个，再把密钥粘贴到编程智能体的 MCP 设置中。" },
+    empty: { title: "暂无智能体", hint: "创建一个，再用它的密钥连接你的编程智能体。" },
     actions: "“{{name}}”的操作",
     active: "最近活跃",
     neverActive: "从未连接",
@@ -41,8 +41,8 @@ export default {
   permissions: {
     title: "权限",
     presets: {
-      developer_agent: { name: "开发", hint: "读取全部，执行任务" },
-      pm_agent: { name: "产品经理", hint: "读写全部" },
+      developer_agent: { name: "开发", hint: "执行任务" },
+      pm_agent: { name: "产品经理", hint: "还可承接想法并制定计划" },
       admin_agent: { name: "管理员", hint: "还可批准和验收" },
       custom: { name: "自定义", hint: "仅限勾选的权限" },
     },

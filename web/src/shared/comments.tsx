@@ -15,6 +15,7 @@ import { useDraft } from "../ui/stored-state.ts";
 import { Time } from "../ui/time.tsx";
 import { VerdictBadge } from "./badges.tsx";
 import { Markdown } from "./markdown.tsx";
+import { VerdictNotes } from "./verdicts.tsx";
 
 interface Target {
   targetType: TargetType;
@@ -105,9 +106,13 @@ function Comment({ comment }: { comment: Row<"listComments"> }): ReactNode {
           {marks.map((mark) => mark && <span key={mark}>{mark}</span>)}
           <Time value={comment.createdAt} className="ml-auto" />
         </div>
-        <Fold>
-          <Markdown>{comment.content}</Markdown>
-        </Fold>
+        {verdict ? (
+          <VerdictNotes content={comment.content} />
+        ) : (
+          <Fold>
+            <Markdown>{comment.content}</Markdown>
+          </Fold>
+        )}
       </div>
     </li>
   );

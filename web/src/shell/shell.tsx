@@ -61,7 +61,7 @@ export function Shell(): ReactNode {
 }
 
 function PhoneBar(): ReactNode {
-  const { t } = useTranslation(["shell", "search"]);
+  const { t } = useTranslation("shell");
   const { workspaceName } = useMe();
   const [isOpen, setOpen] = useState(false);
   return (
@@ -85,7 +85,7 @@ function PhoneBar(): ReactNode {
       </Dialog.Root>
       <span className="min-w-0 flex-1 truncate font-semibold">{workspaceName}</span>
       <InboxLink />
-      <IconButton icon={Search} label={t("search:title")} tooltip={null} onClick={openPalette} className="size-9" />
+      <IconButton icon={Search} label={t("search")} tooltip={null} onClick={openPalette} className="size-9" />
       <Bell className="size-9" />
     </header>
   );

@@ -27,7 +27,7 @@ async function signOut(): Promise<void> {
 }
 
 export function Sidebar(): ReactNode {
-  const { t } = useTranslation(["shell", "search"]);
+  const { t } = useTranslation("shell");
   const me = useMe();
   const { projectUuid } = useParams({ strict: false });
   return (
@@ -40,7 +40,7 @@ export function Sidebar(): ReactNode {
       <nav aria-label={t("navigation")} className="flex flex-1 flex-col gap-0.5">
         <button type="button" aria-haspopup="dialog" onClick={openPalette} className={`${ITEM} max-md:hidden`}>
           <Search />
-          {t("search:title")}
+          {t("search")}
           <Kbd keys={SEARCH_KEYS} className="ml-auto" />
         </button>
         <InboxLink />

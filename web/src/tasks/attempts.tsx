@@ -19,9 +19,12 @@ const TONES: Record<AttemptOutcome | "open", Tone> = {
   closed: "gray",
 };
 
-/** Each attempt's last report, by the attempt's number. Undefined while that loads. */
-export function useLastReports(taskUuid: string): Map<number | null, string> | undefined {
-  const { data } = useRead("listComments", { targetType: "task", targetUuid: taskUuid, pageSize: 100 });
+/** Each attempt's last report, by the attempt's number. Undefined while that loads, and without a task. */
+export function useLastReports(taskUuid: string | null): Map<number | null, string> | undefined {
+  const { data } = useRead(
+    "listComments",
+    taskUuid ? { targetType: "task", targetUuid: taskUuid, pageSize: 100 } : null,
+  );
   const reports = data?.rows.filter(({ kind, attempt }) => kind !== "comment" && attempt !== null);
   return reports && new Map(reports.reverse().map(({ attempt, content }) => [attempt, content]));
 }

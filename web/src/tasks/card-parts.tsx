@@ -50,11 +50,11 @@ export function CriteriaCount({ card }: { card: Card }): ReactNode {
 }
 
 export function Hours({ hours }: { hours: number | null }): ReactNode {
-  const { t } = useTranslation("tasks");
+  const { t } = useTranslation(["tasks", "shared"]);
   if (hours === null) return null;
   return (
     <span title={t("fields.hours")} className="shrink-0 tabular-nums">
-      {t("hours", { hours })}
+      {t("shared:hours", { hours })}
     </span>
   );
 }

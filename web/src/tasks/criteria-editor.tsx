@@ -7,8 +7,6 @@ import { Button, IconButton } from "../ui/button.tsx";
 import { Checkbox, Textarea } from "../ui/fields.tsx";
 import { isPressed } from "../ui/keyboard.tsx";
 
-export type { CriterionText };
-
 export const BLANK_CRITERION: CriterionText = { description: "", required: true };
 
 interface CriteriaEditorProps {

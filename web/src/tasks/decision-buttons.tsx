@@ -3,8 +3,7 @@ import { Check, Play, Undo2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { showError, useWrite } from "../api/hooks.ts";
-import { Button, type ButtonProps } from "../ui/button.tsx";
-import { useHotkey } from "../ui/keyboard.tsx";
+import { KeyedButton } from "../ui/keyed-button.tsx";
 import { passAndVerify, sendBack } from "./decisions.tsx";
 import type { Task } from "./types.ts";
 
@@ -60,11 +59,4 @@ export function DecisionButtons({ task, disabledReason, hasKeys, onDecided }: De
       )}
     </>
   );
-}
-
-/** A held key acts once, or it would decide each next item as that opens. */
-export function KeyedButton({ onPress, ...props }: ButtonProps & { onPress(): void }): ReactNode {
-  const { keys = [], pending, disabledReason } = props;
-  useHotkey(keys, ({ repeat }) => repeat || onPress(), !pending && !disabledReason);
-  return <Button aria-keyshortcuts={props.keys} onClick={onPress} {...props} />;
 }

@@ -1,7 +1,6 @@
 export default {
   title: "Tasks",
   task: "Task",
-  hours: "{{hours, number}} h",
   round: "Round {{number}}",
   views: { label: "View", board: "Board", list: "List", graph: "Graph" },
   filter: { label: "Proposal", all: "All proposals", clear: "Show all tasks" },
@@ -55,7 +54,7 @@ export default {
     workers: "Active workers",
   },
   form: {
-    new: "New Task",
+    new: "New task",
     edit: "Edit task",
     create: "Create task",
     needsCriterion: "Write at least one required acceptance criterion, so that the work can be verified.",

@@ -57,7 +57,7 @@ export function Facts({ task, projectUuid }: { task: Task; projectUuid: string }
       <Fact name={t("fields.priority")}>
         <PriorityBadge priority={task.priority} />
       </Fact>
-      {storyPoints !== null && <Fact name={t("fields.hours")}>{t("hours", { hours: storyPoints })}</Fact>}
+      {storyPoints !== null && <Fact name={t("fields.hours")}>{t("shared:hours", { hours: storyPoints })}</Fact>}
       {proposalUuid && (
         <Fact name={t("fields.proposal")}>
           <EntityLink type="proposal" uuid={proposalUuid} projectUuid={projectUuid} className="link truncate">

@@ -12,7 +12,8 @@ const ROW_HEIGHT = 40;
 
 export function TaskList({ scope }: { scope: Scope }): ReactNode {
   return (
-    <CardList filter={scope} rowHeight={ROW_HEIGHT} className="@container">
+    // An opaque ground and rows that clip spare the browser most of its painting as the list scrolls.
+    <CardList filter={scope} rowHeight={ROW_HEIGHT} className="@container bg-surface" rowClassName="contain-paint">
       {(card) => <TaskRow card={card} />}
     </CardList>
   );
@@ -40,7 +41,7 @@ const TaskRow = memo(function TaskRow({ card }: { card: Card }): ReactNode {
       <span className="@max-3xl:hidden w-10 shrink-0 text-right">
         <Hours hours={card.storyPoints} />
       </span>
-      <span className="@max-xl:hidden flex w-32 shrink-0 pl-3">
+      <span className="@max-xl:hidden flex w-32 @4xl:w-44 shrink-0 pl-3">
         {card.assignee && <ActorName actor={card.assignee} />}
       </span>
       <Time value={card.updatedAt} className="@max-4xl:hidden w-26 shrink-0 text-right" />

@@ -1,14 +1,13 @@
-import { CircleSlash, FileDiff, Pencil } from "lucide-react";
-import type { ReactNode } from "react";
+import { FileDiff } from "lucide-react";
+import { lazy, type ReactNode, Suspense } from "react";
 import { useTranslation } from "react-i18next";
 import { queryClient } from "../api/cache.ts";
 import { readOptions, useRead } from "../api/hooks.ts";
 import type { Result } from "../api/types.ts";
-import { AssignMenu } from "../shared/assign-menu.tsx";
 import { Markdown } from "../shared/markdown.tsx";
+import { Verdicts } from "../shared/verdicts.tsx";
 import { ActorName } from "../ui/avatar.tsx";
 import { Badge } from "../ui/badge.tsx";
-import { Button } from "../ui/button.tsx";
 import { Fold } from "../ui/fold.tsx";
 import { Scroller, Section } from "../ui/page.tsx";
 import { Empty, Loaded } from "../ui/states.tsx";
@@ -18,10 +17,11 @@ import { AttemptsSection } from "./attempts.tsx";
 import { CriteriaSection } from "./criteria.tsx";
 import { DecisionButtons } from "./decision-buttons.tsx";
 import { NeedsHumanNotice } from "./flags.tsx";
-import { closeTask } from "./moves.tsx";
-import { ChangeLinks, RoundDiff, RoundReport, RoundsSection, Verdicts } from "./rounds.tsx";
+import { ChangeLinks, RoundDiff, RoundReport, RoundsSection } from "./rounds.tsx";
 import { NewRoundNotice, useSeenRound } from "./seen-round.tsx";
 import type { Round, Task } from "./types.ts";
+
+const Remedies = lazy(() => import("./remedies.tsx"));
 
 type History = Result<"getTaskHistory">;
 
@@ -52,44 +52,32 @@ export function TaskReview({ taskUuid, onDecided }: TaskReviewProps): ReactNode 
 }
 
 function Review({ task, history, onDecided }: { task: Task; history: History; onDecided?(): void }): ReactNode {
-  const { t } = useTranslation(["tasks", "ui"]);
+  const { t } = useTranslation("tasks");
   const seen = useSeenRound(task);
   const canVerify = task.actions?.includes("verify");
   const round = canVerify ? history.rounds.find(({ number }) => number === task.round) : undefined;
 
   return (
     <div className="@container flex min-h-0 flex-1 flex-col">
-      <Scroller key={task.round} data-fits-width className={cn("min-h-0 flex-1", round && "@3xl:flex")}>
+      <Scroller key={task.round} data-fits-width className={cn("min-h-0 flex-1", round && "@min-[46rem]:flex")}>
         <Scroller
           data-fits-width
-          className={cn("p-4 md:px-6", round ? "@3xl:w-[46%] @3xl:max-w-2xl shrink-0" : "max-w-3xl")}
+          className={cn("p-4 md:px-6", round ? "@min-[46rem]:w-[46%] @min-[46rem]:max-w-2xl shrink-0" : "max-w-3xl")}
         >
           <Evidence task={task} history={history} round={round} />
         </Scroller>
         {round && (
-          <Scroller data-fits-width className="min-w-0 flex-1 @max-3xl:border-t @3xl:border-l p-4 @max-3xl:md:px-6">
+          <Scroller
+            data-fits-width
+            className="min-w-0 flex-1 @max-[46rem]:border-t @min-[46rem]:border-l p-4 @max-[46rem]:md:px-6"
+          >
             <Changes taskUuid={task.uuid} round={round} />
           </Scroller>
         )}
       </Scroller>
       <div className="flex shrink-0 flex-wrap items-center justify-end gap-2 border-t px-4 py-3 md:px-6">
         <NewRoundNotice {...seen} keys="n" />
-        {task.needsHuman && (
-          <div className="mr-auto flex min-w-0 flex-wrap items-center gap-1">
-            <AssignMenu type="task" uuid={task.uuid} assignee={task.assignee} />
-            <Button
-              variant="ghost"
-              size="sm"
-              icon={Pencil}
-              onClick={async () => (await import("./task-form.tsx")).editTask(task)}
-            >
-              {t("ui:edit")}
-            </Button>
-            <Button variant="ghost" size="sm" icon={CircleSlash} onClick={() => closeTask(task, onDecided)}>
-              {t("moves.close")}
-            </Button>
-          </div>
-        )}
+        <Suspense>{task.needsHuman && <Remedies task={task} onClosed={onDecided} />}</Suspense>
         {!task.needsHuman && !canVerify && <p className="py-1.5 text-muted">{t("review.notWaiting")}</p>}
         <DecisionButtons
           task={task}
@@ -130,7 +118,7 @@ function Evidence({ task, history, round }: { task: Task; history: History; roun
         <>
           <Section title={t("review.verdicts")}>
             {round.verdicts.length === 0 && <p className="text-muted">{t("review.noVerdicts")}</p>}
-            <Verdicts round={round} />
+            <Verdicts verdicts={round.verdicts} />
           </Section>
           <Section title={t("review.report")}>
             <RoundReport taskUuid={task.uuid} round={round} />

@@ -3,10 +3,10 @@ import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import type { RoundOutcome } from "../../../src/db/vocabulary.ts";
 import { useRead } from "../api/hooks.ts";
-import { VerdictBadge } from "../shared/badges.tsx";
 import { DiffView } from "../shared/diff-view.tsx";
 import { ExternalLink } from "../shared/links.tsx";
 import { Markdown } from "../shared/markdown.tsx";
+import { Verdicts } from "../shared/verdicts.tsx";
 import { ActorName } from "../ui/avatar.tsx";
 import { Badge, type Tone } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
@@ -28,8 +28,6 @@ const TONES: Record<RoundOutcome | "open", Tone> = {
   closed: "gray",
 };
 
-/** An opening line that says no more than the verdict's badge does. */
-const BARE_VERDICT = /^VERDICT: (PASS WITH NOTES|PASS|FAIL)(\n+|$)/;
 const FULL_HASH = /^[0-9a-f]{40,}$/i;
 
 interface RoundProps {
@@ -60,7 +58,7 @@ export function ChangeLinks({ round: { commit, prUrl } }: { round: Round }): Rea
 /** A worker that submitted with no summary is quoted by its last report. */
 export function RoundReport({ taskUuid, round }: RoundProps): ReactNode {
   const { t } = useTranslation("tasks");
-  const reports = useLastReports(taskUuid);
+  const reports = useLastReports(round.summary ? null : taskUuid);
   const report = round.summary || reports?.get(round.attempt);
   if (!report) return reports && <p className="text-muted">{t("review.noReport")}</p>;
   return (
@@ -73,30 +71,6 @@ export function RoundReport({ taskUuid, round }: RoundProps): ReactNode {
 export function RoundDiff({ taskUuid, round }: RoundProps): ReactNode {
   const query = useRead("getRoundDiff", { taskUuid, round: round.number });
   return <Loaded query={query}>{({ diff }) => <DiffView diff={diff ?? ""} />}</Loaded>;
-}
-
-export function Verdicts({ round }: { round: Round }): ReactNode {
-  return (
-    <ol className="flex flex-col gap-2 empty:hidden">
-      {round.verdicts.map(({ uuid, verdict, content, author, createdAt }) => {
-        const notes = content.replace(BARE_VERDICT, "");
-        return (
-          <li key={uuid} className={cn("border-l-2 pl-3", verdict === "fail" ? "border-red" : "border-green")}>
-            <div className="flex items-center gap-2">
-              <VerdictBadge verdict={verdict} />
-              <ActorName actor={author} />
-              <Time value={createdAt} className="text-muted text-xs" />
-            </div>
-            {notes && (
-              <Fold>
-                <Markdown className="mt-1">{notes}</Markdown>
-              </Fold>
-            )}
-          </li>
-        );
-      })}
-    </ol>
-  );
 }
 
 interface RoundsSectionProps {
@@ -134,7 +108,7 @@ function RoundItem({ taskUuid, round }: RoundProps): ReactNode {
         {actor && <ActorName actor={actor} />}
         <Time value={round.endedAt ?? round.submittedAt} className="ml-auto text-muted text-xs" />
       </button>
-      <Verdicts round={round} />
+      <Verdicts verdicts={round.verdicts} />
       {round.reason && <Markdown className="border-l-2 pl-3">{round.reason}</Markdown>}
       {isOpen && (
         <>

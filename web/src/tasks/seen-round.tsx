@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
+import { KeyedButton } from "../ui/keyed-button.tsx";
 import { Notice } from "../ui/notice.tsx";
-import { KeyedButton } from "./decision-buttons.tsx";
 import type { Task } from "./types.ts";
 
 interface SeenRound {

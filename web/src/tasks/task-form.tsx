@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
+import type { CriterionText } from "../../../src/db/tables.ts";
 import type { Priority } from "../../../src/db/vocabulary.ts";
 import { write } from "../api/hooks.ts";
 import { Editor } from "../editor/editor.tsx";
@@ -8,7 +9,7 @@ import { Field, Input } from "../ui/fields.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { openDialog } from "../ui/prompts.tsx";
 import { useFields } from "../ui/use-fields.ts";
-import { BLANK_CRITERION, CriteriaEditor, type CriterionText } from "./criteria-editor.tsx";
+import { BLANK_CRITERION, CriteriaEditor } from "./criteria-editor.tsx";
 import { EffortFields } from "./effort-fields.tsx";
 import type { Task } from "./types.ts";
 
@@ -32,7 +33,7 @@ export function newTask(projectUuid: string, onCreated: (taskUuid: string) => vo
     };
     return write("createTasks", { projectUuid, tasks: [task] }, ({ tasks: [made] }) => made && onCreated(made.uuid));
   }
-  openDialog((close) => <TaskDialog isNew base={{ ...BLANK, title }} onSave={create} onClose={close} />);
+  openDialog((close) => <TaskDialog base={{ ...BLANK, title }} onSave={create} onClose={close} />);
 }
 
 /** Sends only what the person changed, so that marks and others' edits survive. */
@@ -62,15 +63,15 @@ function filled(criteria: CriterionText[]): CriterionText[] {
 
 interface TaskDialogProps {
   taskUuid?: string;
-  isNew?: boolean;
   base: Values;
   onSave(values: Values, edits: Partial<Values>): unknown;
   onClose(): void;
 }
 
-function TaskDialog({ taskUuid, isNew, base, onSave, onClose }: TaskDialogProps): ReactNode {
+function TaskDialog({ taskUuid, base, onSave, onClose }: TaskDialogProps): ReactNode {
   const { t } = useTranslation(["tasks", "ui"]);
   const { values, edits, bind, set } = useFields(base);
+  const isNew = !taskUuid;
   const criteria = filled(values.criteria);
   const replacesCriteria = JSON.stringify(criteria) !== JSON.stringify(base.criteria);
 

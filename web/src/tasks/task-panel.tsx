@@ -3,13 +3,14 @@ import { useNavigate } from "@tanstack/react-router";
 import { CircleSlash, Pencil, Play, RotateCcw, Send, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
+import { ActivityFeed } from "../activity/activity-list.tsx";
 import { hasCode } from "../api/client.ts";
 import { showError, useRead } from "../api/hooks.ts";
-import { ActivityFeed } from "../shared/activity-list.tsx";
 import { TaskStatusIcon } from "../shared/badges.tsx";
 import { Comments } from "../shared/comments.tsx";
 import { Markdown } from "../shared/markdown.tsx";
 import { References } from "../shared/references.tsx";
+import { Verdicts } from "../shared/verdicts.tsx";
 import { Button, IconButton } from "../ui/button.tsx";
 import { Fold } from "../ui/fold.tsx";
 import { Menu, MenuItem } from "../ui/menu.tsx";
@@ -24,7 +25,7 @@ import { DependenciesSection } from "./dependencies.tsx";
 import { Facts } from "./facts.tsx";
 import { NeedsHumanNotice } from "./flags.tsx";
 import { closeTask, deleteTask, reopen, setStatus } from "./moves.tsx";
-import { RoundsSection, Submission, Verdicts } from "./rounds.tsx";
+import { RoundsSection, Submission } from "./rounds.tsx";
 import { NewRoundNotice, useSeenRound } from "./seen-round.tsx";
 import { editTask } from "./task-form.tsx";
 import type { Task } from "./types.ts";
@@ -147,7 +148,7 @@ function Details({ task, onOpenTask }: { task: Task } & Pick<TaskPanelProps, "on
               <Section title={t("panel.submitted", { number: submitted.number })}>
                 <div className="flex flex-col gap-3">
                   <Submission taskUuid={task.uuid} round={submitted} />
-                  <Verdicts round={submitted} />
+                  <Verdicts verdicts={submitted.verdicts} />
                 </div>
               </Section>
             )}

@@ -7,10 +7,10 @@ import { type Dependency, Graph } from "../graph/graph.tsx";
 import { useProjectUuid } from "../shell/project.ts";
 import { Button } from "../ui/button.tsx";
 import { Select } from "../ui/fields.tsx";
-import { useHotkey } from "../ui/keyboard.tsx";
+import { KeyedButton } from "../ui/keyed-button.tsx";
 import { PageHeader } from "../ui/page.tsx";
+import { Segmented } from "../ui/segmented.tsx";
 import { Empty, ErrorState, Loaded } from "../ui/states.tsx";
-import { Segmented } from "../ui/tabs.tsx";
 import { Board } from "./board/board.tsx";
 import { TaskList } from "./list.tsx";
 import { TaskLinks } from "./task-link.tsx";
@@ -46,7 +46,6 @@ export function TasksScreen(): ReactNode {
     const { newTask } = await import("./task-form.tsx");
     newTask(projectUuid, (uuid) => show(uuid, { proposal: undefined }));
   }
-  useHotkey("c", create);
 
   function content(): ReactNode {
     if (error && !data) return <ErrorState error={error} onRetry={refetch} />;
@@ -78,9 +77,9 @@ export function TasksScreen(): ReactNode {
           onChange={(next) => show(taskUuid, { view: next === "board" ? undefined : next })}
           options={VIEWS.map((option) => ({ ...option, label: t(`views.${option.value}`) }))}
         />
-        <Button variant="primary" icon={Plus} keys="c" onClick={create}>
+        <KeyedButton variant="primary" icon={Plus} keys="c" onPress={create}>
           {t("form.new")}
-        </Button>
+        </KeyedButton>
       </PageHeader>
       <TaskLinks>{content()}</TaskLinks>
       <Suspense>

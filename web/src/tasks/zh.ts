@@ -1,7 +1,6 @@
 export default {
   title: "任务",
   task: "任务",
-  hours: "{{hours, number}} 小时",
   round: "第 {{number}} 轮",
   views: { label: "视图", board: "看板", list: "列表", graph: "依赖图" },
   filter: { label: "提案", all: "全部提案", clear: "显示全部任务" },

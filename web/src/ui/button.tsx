@@ -35,7 +35,7 @@ export interface ButtonProps extends Look, Omit<ComponentProps<"button">, "disab
   disabledReason?: string | false | null;
   pending?: boolean;
   tooltip?: ReactNode;
-  /** Shows a shortcut. `useHotkey` binds it. */
+  /** Shows a shortcut. `KeyedButton` also binds it. */
   keys?: string;
 }
 

@@ -12,6 +12,8 @@ export default {
   copyFailed: "The browser did not allow copying. Select the text and copy it by hand.",
   optional: "optional",
   reason: "Reason",
+  typeName: "Type its name to confirm",
+  nameDiffers: "Type its name first.",
   loading: "Loading",
   loadMore: "Load more",
   retry: "Try again",

@@ -35,7 +35,7 @@ export function PageHeader({ title, parent, detail, children }: PageHeaderProps)
             <ChevronRight className="size-3.5" />
           </nav>
         )}
-        <h1 className="truncate font-semibold text-base">{title}</h1>
+        <h1 className="line-clamp-2 font-semibold text-base">{title}</h1>
         {detail}
       </div>
       {children && <div className="flex max-w-full flex-wrap items-center gap-2">{children}</div>}
@@ -71,7 +71,7 @@ interface SectionProps {
   description?: string;
   actions?: ReactNode;
   className?: string;
-  children: ReactNode;
+  children?: ReactNode;
 }
 
 export function Section({ title, description, actions, className, children }: SectionProps): ReactNode {

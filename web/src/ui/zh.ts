@@ -12,6 +12,8 @@ export default {
   copyFailed: "浏览器不允许复制。请选中文本后手动复制。",
   optional: "可选",
   reason: "原因",
+  typeName: "输入名称以确认",
+  nameDiffers: "请先输入名称。",
   loading: "加载中",
   loadMore: "加载更多",
   retry: "重试",

@@ -1,7 +1,7 @@
 import { Check, X } from "lucide-react";
 import type { ReactNode } from "react";
 import { useWrite } from "../api/hooks.ts";
-import { KeyedButton } from "../tasks/decision-buttons.tsx";
+import { KeyedButton } from "../ui/keyed-button.tsx";
 import { Notice } from "../ui/notice.tsx";
 import type { Conversation, DecisionProps } from "./types.ts";
 import { WakeList } from "./wake-list.tsx";

@@ -1,6 +1,6 @@
 import { SquareTerminal } from "lucide-react";
 import type { ReactNode } from "react";
-import { ActivityFeed } from "../shared/activity-list.tsx";
+import { ActivityFeed } from "../activity/activity-list.tsx";
 import { EntityLink } from "../shared/links.tsx";
 import { OnlineBadge } from "../shared/online.tsx";
 import { ActorName } from "../ui/avatar.tsx";

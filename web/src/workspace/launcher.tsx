@@ -3,8 +3,7 @@ import { Bot } from "lucide-react";
 import { lazy, type ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { Layer } from "../shell/layer.tsx";
-import { Button } from "../ui/button.tsx";
-import { useHotkey } from "../ui/keyboard.tsx";
+import { KeyedButton } from "../ui/keyed-button.tsx";
 import { Loading } from "../ui/states.tsx";
 import type { WorkspaceSearch } from "./address.ts";
 import { showing } from "./link.tsx";
@@ -19,20 +18,18 @@ export function WorkspaceLauncher(): ReactNode {
   const show = (next: WorkspaceSearch, replace = false): Promise<void> =>
     navigate({ to: ".", search: (search) => ({ ...search, ...showing(next) }), replace });
   const open = (): Promise<void> => show({ workspace: "room" });
-  useHotkey("w", open);
 
   return (
     <>
-      <Button
+      <KeyedButton
         icon={Bot}
         keys="w"
         aria-haspopup="dialog"
-        aria-keyshortcuts="w"
-        onClick={open}
+        onPress={open}
         className="absolute right-4 bottom-4 z-20 h-9 rounded-full px-3.5 shadow-float max-md:w-9 max-md:px-0"
       >
         <span className="max-md:sr-only">{t("workspace")}</span>
-      </Button>
+      </KeyedButton>
       {address.workspace && (
         <Layer
           title={t("workspace")}

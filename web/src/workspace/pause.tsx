@@ -1,13 +1,13 @@
 import { Coins, Play, X } from "lucide-react";
 import type { ReactNode } from "react";
 import { useWrite, write } from "../api/hooks.ts";
-import { KeyedButton } from "../tasks/decision-buttons.tsx";
 import { FormDialog } from "../ui/dialog.tsx";
+import { KeyedButton } from "../ui/keyed-button.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { confirm, openDialog } from "../ui/prompts.tsx";
 import { useFields } from "../ui/use-fields.ts";
+import { BudgetField, budgetOf, useAgentState } from "./budget.tsx";
 import type { AgentState, Conversation, DecisionProps } from "./types.ts";
-import { BudgetField, budgetOf, useAgentState } from "./wake-settings.tsx";
 import { useWords } from "./words.ts";
 
 export function PauseNotice({ conversation: { agent, pause } }: { conversation: Conversation }): ReactNode {

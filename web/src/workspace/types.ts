@@ -1,6 +1,6 @@
 import type { Result, Row } from "../api/types.ts";
 
-export type Desk = Result<"getWorkspace">["desks"][number];
+export type Desk = Result<"listDesks">["desks"][number];
 export type AgentState = Result<"listAgentStates">["agents"][number];
 export type Conversation = Result<"getConversation">;
 export type Turn = Row<"listTurns">;

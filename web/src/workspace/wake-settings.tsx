@@ -1,32 +1,15 @@
-import type { ComponentProps, ReactNode } from "react";
-import { useRead, write } from "../api/hooks.ts";
+import type { ReactNode } from "react";
+import { write } from "../api/hooks.ts";
 import { Part } from "../settings/part.tsx";
 import { Button } from "../ui/button.tsx";
 import { Checkbox, Field, Input } from "../ui/fields.tsx";
 import { Form } from "../ui/form.tsx";
 import { toast } from "../ui/toast.tsx";
 import { useFields } from "../ui/use-fields.ts";
+import { BudgetField, budgetOf, useAgentState } from "./budget.tsx";
 import { Hosts } from "./hosts.tsx";
 import type { AgentState } from "./types.ts";
 import { useWords } from "./words.ts";
-
-/** Only the person's own agents have one. */
-export function useAgentState(agentUuid: string): AgentState | undefined {
-  return useRead("listAgentStates", {}).data?.agents.find(({ uuid }) => uuid === agentUuid);
-}
-
-export function budgetOf(text: string): number | null {
-  return text === "" ? null : Number(text);
-}
-
-export function BudgetField({ agent, ...input }: { agent: AgentState } & ComponentProps<"input">): ReactNode {
-  const t = useWords();
-  return (
-    <Field label={t("settings.budget")} hint={t("settings.budgetHint", { count: agent.tokensToday })}>
-      <Input type="number" min={1} placeholder={t("settings.noBudget")} {...input} />
-    </Field>
-  );
-}
 
 /** An agent's hosts and limits, under it in Settings. */
 export function WakeSettings({ agentUuid }: { agentUuid: string }): ReactNode {

@@ -4,16 +4,16 @@ import { useRead } from "../api/hooks.ts";
 import { useProjectUuid } from "../shell/project.ts";
 import { Button, IconButton } from "../ui/button.tsx";
 import { Scroller } from "../ui/page.tsx";
+import { Segmented } from "../ui/segmented.tsx";
 import { Empty, Loaded } from "../ui/states.tsx";
 import { cn } from "../ui/style.ts";
-import { Segmented } from "../ui/tabs.tsx";
 import { useMedia, WIDE } from "../ui/use-media.ts";
 import { VIEWS, type WorkspaceSearch } from "./address.ts";
 import { AgentList } from "./agent-list.tsx";
 import { ConversationPane } from "./conversation.tsx";
 import { DeskPane } from "./desk-pane.tsx";
-import { StartHint } from "./hosts.tsx";
 import { Room } from "./room.tsx";
+import { StartHint } from "./start-hint.tsx";
 import { useWords } from "./words.ts";
 
 const ICONS = { room: Monitor, agents: Bot };
@@ -28,7 +28,7 @@ export function Workspace({ address, onShow }: WorkspaceProps): ReactNode {
   const t = useWords();
   const { workspace: view = "room", conversation } = address;
   const projectUuid = useProjectUuid();
-  const room = useRead("getWorkspace", { projectUuid });
+  const room = useRead("listDesks", { projectUuid });
   const agents = useRead("listAgentStates", {});
   const desks = room.data?.desks;
   const desk = desks?.find(({ key }) => key === address.desk);

@@ -1,7 +1,8 @@
-import { type ReactNode, useEffect, useState, useSyncExternalStore } from "react";
+import { type ReactNode, useEffect, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { Scroller } from "../../ui/page.tsx";
 import { Loading } from "../../ui/states.tsx";
+import { useMedia } from "../../ui/use-media.ts";
 
 interface Drawing {
   url: string;
@@ -17,17 +18,10 @@ export async function drawDiagram(source: string, isDark: boolean): Promise<Draw
   return { url: `data:image/svg+xml,${encodeURIComponent(svg)}`, width: Math.ceil(width), height: Math.ceil(height) };
 }
 
-const darkScheme = matchMedia("(prefers-color-scheme: dark)");
-
-function onSchemeChange(listener: () => void): () => void {
-  darkScheme.addEventListener("change", listener);
-  return () => darkScheme.removeEventListener("change", listener);
-}
-
 /** `children` shows the source. The drawing is an image, in which nothing can run, link or load. */
 export function Diagram({ source, children }: { source: string; children: ReactNode }): ReactNode {
   const { t } = useTranslation("shared");
-  const isDark = useSyncExternalStore(onSchemeChange, () => darkScheme.matches);
+  const isDark = useMedia("(prefers-color-scheme: dark)");
   const [drawing, setDrawing] = useState<Drawing | "failed">();
 
   useEffect(() => {

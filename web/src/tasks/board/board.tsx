@@ -82,7 +82,7 @@ function Column({ name, scope, totals, away }: ColumnProps): ReactNode {
       ref={setNodeRef}
       aria-label={t(`columns.${name}`)}
       className={cn(
-        "flex min-w-64 flex-1 basis-0 flex-col rounded-xl bg-canvas",
+        "flex min-w-60 flex-1 basis-0 flex-col rounded-xl bg-canvas",
         isOver && "bg-accent-soft ring-1 ring-accent",
       )}
     >

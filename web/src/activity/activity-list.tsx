@@ -1,14 +1,15 @@
 import type { ReactNode } from "react";
-import { Trans, useTranslation } from "react-i18next";
+import { Trans } from "react-i18next";
 import { TARGET_TYPES, TASK_STATUSES, VERDICTS } from "../../../src/db/vocabulary.ts";
 import { usePages } from "../api/hooks.ts";
 import type { Row } from "../api/types.ts";
+import { VerdictBadge } from "../shared/badges.tsx";
+import { EntityLink } from "../shared/links.tsx";
 import { Avatar } from "../ui/avatar.tsx";
 import { LoadMore } from "../ui/load-more.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { formatDay, Time } from "../ui/time.tsx";
-import { VerdictBadge } from "./badges.tsx";
-import { EntityLink } from "./links.tsx";
+import { useWords } from "./words.ts";
 
 type Activity = Row<"listActivity">;
 
@@ -33,13 +34,13 @@ export function ActivityFeed({ projectUuid, targetUuid, empty }: FeedProps): Rea
 
 /** `about` is the uuid of the record on screen, which then reads "this task" and is no link. */
 export function ActivityList({ activities, about }: { activities: Activity[]; about?: string }): ReactNode {
-  const { t } = useTranslation("shared");
-  if (activities.length === 0) return <p className="text-muted">{t("activity.empty")}</p>;
+  const t = useWords();
+  if (activities.length === 0) return <p className="text-muted">{t("none")}</p>;
 
   const now = new Date();
   const dayNames = {
-    [formatDay(now.getTime())]: t("activity.today"),
-    [formatDay(now.setDate(now.getDate() - 1))]: t("activity.yesterday"),
+    [formatDay(now.getTime())]: t("today"),
+    [formatDay(now.setDate(now.getDate() - 1))]: t("yesterday"),
   };
   const days = Map.groupBy(activities, ({ createdAt }) => formatDay(createdAt));
   return (
@@ -64,20 +65,20 @@ function Slot({ content }: { content: ReactNode }): ReactNode {
 }
 
 function Entry({ activity, isAbout }: { activity: Activity; isAbout: boolean }): ReactNode {
-  const { t } = useTranslation("shared");
+  const t = useWords();
   const { action, actorName, sessionName, targetTitle } = activity;
   const value = (activity.value ?? {}) as Record<string, string | undefined>;
   const type = TARGET_TYPES.find((known) => known === activity.targetType);
   const status = TASK_STATUSES.find((known) => known === value.to);
   const verdict = VERDICTS.find((known) => known === value.verdict);
   const isClaim = action === "assigned" && value.assigneeUuid === activity.actorUuid;
-  const actor = sessionName ? t("activity.actorInSession", { actor: actorName, session: sessionName }) : actorName;
-  const detail = status ? t(`taskStatus.${status}`) : (value.assigneeName ?? value.mentionedName ?? value.from);
+  const actor = sessionName ? t("actorInSession", { actor: actorName, session: sessionName }) : actorName;
+  const detail = status ? t(`shared:taskStatus.${status}`) : (value.assigneeName ?? value.mentionedName ?? value.from);
   const quote = action === "needs_human" || action === "resumed" ? undefined : (value.reason ?? value.reviewNote);
 
   function target(): ReactNode {
     if (!type || action === "deleted") return targetTitle;
-    if (isAbout) return <span className="font-normal text-muted">{t(`activity.this.${type}`)}</span>;
+    if (isAbout) return <span className="font-normal text-muted">{t(`this.${type}`)}</span>;
     return (
       <EntityLink type={type} uuid={activity.targetUuid} projectUuid={activity.projectUuid} className="hover:underline">
         {targetTitle}
@@ -91,7 +92,7 @@ function Entry({ activity, isAbout }: { activity: Activity; isAbout: boolean }):
       <div className="min-w-0 flex-1">
         <Trans
           t={t}
-          i18nKey={`activity.sentence.${isClaim ? "claimed" : action}`}
+          i18nKey={`sentence.${isClaim ? "claimed" : action}`}
           components={{
             actor: <Slot content={actor} />,
             target: <Slot content={target()} />,

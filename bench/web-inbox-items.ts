@@ -1,0 +1,47 @@
+import { randomUUID } from "node:crypto";
+import { IDEA, PROPOSAL, QUESTIONS } from "../src/demo/sample.ts";
+import type { Server } from "./server.ts";
+
+/** Puts questions, a proposal and a stopped agent into the Inbox. Gives each one's kind and key, and their project. */
+export async function addInboxItems({
+  asPerson,
+  newAgent,
+}: Server): Promise<{ projectUuid: string; items: [kind: string, key: string][] }> {
+  const { uuid: projectUuid } = await asPerson("createProject", { name: "Public API" });
+  const { api: asAgent, tool } = await newAgent("Planner", "admin_agent");
+  async function claimedIdea(): Promise<string> {
+    const { uuid: ideaUuid } = await asPerson("createIdea", { projectUuid, ...IDEA });
+    await tool("chorus_claim_idea", { ideaUuid });
+    return ideaUuid;
+  }
+
+  const asked = await claimedIdea();
+  await tool("chorus_pm_start_elaboration", { ideaUuid: asked, depth: "minimal", questions: QUESTIONS });
+
+  const ideaUuid = await claimedIdea();
+  await asAgent("skipElaboration", { ideaUuid, reason: "The idea is clear." });
+  const { uuid: proposalUuid } = await asAgent("createProposal", {
+    projectUuid,
+    ...PROPOSAL,
+    inputType: "idea",
+    inputUuids: [ideaUuid],
+    documentDrafts: [{ type: "tech_design", title: "Rate limiting", content: IDEA.content.repeat(2) }],
+    taskDrafts: [{ title: "Count requests", acceptanceCriteriaItems: [{ description: "A test holds it" }] }],
+  });
+  await asAgent("submitProposal", { proposalUuid });
+
+  const { uuid: hostUuid } = await asAgent("registerHost", { client: "codex", machine: "bench", directory: "/repo" });
+  await asPerson("requestYolo", { ideaUuid });
+  const turnUuid = randomUUID();
+  const { turn } = await asAgent("takeTurn", { hostUuid, turnUuid });
+  await asAgent("endTurn", { turnUuid, outcome: "failed", error: "codex was not found on the PATH." });
+
+  return {
+    projectUuid,
+    items: [
+      ["questions", asked],
+      ["a proposal", proposalUuid],
+      ["a stopped agent", `agent_stopped.${turn?.conversationUuid}`],
+    ],
+  };
+}

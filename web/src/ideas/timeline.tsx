@@ -1,0 +1,83 @@
+import { ArrowRight, Check } from "lucide-react";
+import type { ReactNode } from "react";
+import type { BadgeHint } from "../../../src/features/ideas/progress.ts";
+import { Button } from "../ui/button.tsx";
+import { cn } from "../ui/style.ts";
+import { DECIDING_TAB, useAddress } from "./address.ts";
+import type { Idea } from "./idea.ts";
+import { useWords } from "./words.ts";
+
+const STAGES = ["idea", "elaboration", "proposal", "tasks", "done"] as const;
+
+const STAGE_OF: Record<BadgeHint, (typeof STAGES)[number]> = {
+  open: "idea",
+  researching: "elaboration",
+  answer_questions: "elaboration",
+  planning: "proposal",
+  review_proposal: "proposal",
+  building: "tasks",
+  verify_work: "tasks",
+  done: "done",
+};
+
+const DOTS = {
+  passed: "border-green bg-green text-surface",
+  current: "border-[5px] border-primary",
+  ahead: "border-line-strong",
+};
+
+export function Timeline({ idea }: { idea: Idea }): ReactNode {
+  const t = useWords();
+  const { show } = useAddress();
+  const { badgeHint, taskCount: total, finishedTaskCount: done } = idea;
+  const isValidating = idea.elaborationStatus === "validating";
+  const tab = isValidating ? "elaboration" : DECIDING_TAB[badgeHint];
+  const reached = STAGES.indexOf(STAGE_OF[badgeHint]);
+
+  function stateOf(index: number): keyof typeof DOTS {
+    if (index < reached || badgeHint === "done") return "passed";
+    return index === reached ? "current" : "ahead";
+  }
+
+  return (
+    <div className="card">
+      <ol aria-label={t("overview.stages")} className="grid grid-cols-5 px-1 pt-4 pb-3">
+        {STAGES.map((stage, index) => (
+          <li
+            key={stage}
+            aria-current={index === reached ? "step" : undefined}
+            className="relative flex flex-col items-center gap-1.5 text-muted text-xs aria-[current]:font-medium aria-[current]:text-fg"
+          >
+            {index > 0 && (
+              <span
+                className={cn(
+                  "absolute top-2 right-[calc(50%+0.875rem)] h-0.5 w-[calc(100%-1.75rem)] rounded",
+                  index <= reached ? "bg-green" : "bg-line",
+                )}
+              />
+            )}
+            <span
+              className={cn("flex size-4.5 items-center justify-center rounded-full border-2", DOTS[stateOf(index)])}
+            >
+              {stateOf(index) === "passed" && <Check className="size-3 stroke-3" />}
+            </span>
+            {t(`overview.stage.${stage}`)}
+            <span className="sr-only">{t(`overview.state.${stateOf(index)}`)}</span>
+          </li>
+        ))}
+      </ol>
+      <div className="flex min-h-11 items-center gap-3 border-t px-4 py-2">
+        <p className="min-w-0 flex-1">
+          {t(`overview.next.${isValidating ? "validating" : badgeHint}`)}{" "}
+          {done < total && <span className="text-muted">{t("progress", { done, total })}</span>}
+        </p>
+        {tab && (
+          <Button size="sm" onClick={() => show({ tab })}>
+            {t(`panel.${tab}`)}
+            <ArrowRight className="size-3.5" />
+          </Button>
+        )}
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,13 @@
+import i18next, { type TFunction } from "i18next";
+import { useTranslation } from "react-i18next";
+import type { OnDemand } from "../i18n.ts";
+
+type Words<Folder extends keyof OnDemand> = TFunction<[Folder, "ui", "shared"]>;
+
+/** Gives a folder the hook for its strings, which so arrive with the code that shows them and no sooner. */
+export function wordsOf<Folder extends keyof OnDemand>(folder: Folder, strings: OnDemand[Folder]): () => Words<Folder> {
+  i18next.addResourceBundle("en", folder, strings);
+  return function useWords() {
+    return useTranslation([folder, "ui", "shared"]).t as Words<Folder>;
+  };
+}

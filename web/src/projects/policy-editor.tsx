@@ -1,0 +1,57 @@
+import type { ReactNode } from "react";
+import { DECIDERS } from "../../../src/db/vocabulary.ts";
+import type { Result } from "../api/types.ts";
+import { Checkbox, Field, Input, Select } from "../ui/fields.tsx";
+import { Section } from "../ui/page.tsx";
+import { useFields } from "../ui/use-fields.ts";
+import { SettingsForm } from "./settings-form.tsx";
+import { useWords } from "./words.ts";
+
+export function PolicyEditor({ project: { uuid, policy } }: { project: Result<"getProject"> }): ReactNode {
+  const t = useWords();
+  const fields = useFields({
+    ...policy,
+    maxReviewRounds: String(policy.maxReviewRounds),
+    leaseSeconds: String(policy.leaseSeconds),
+  });
+  const { values, edits, bind, set } = fields;
+  const asNumber = (text?: string): number | undefined => (text === undefined ? undefined : Number(text));
+  const change = {
+    ...edits,
+    maxReviewRounds: asNumber(edits.maxReviewRounds),
+    leaseSeconds: asNumber(edits.leaseSeconds),
+  };
+  return (
+    <Section title={t("policy.title")} description={t("policy.hint")}>
+      <SettingsForm action={t("policy.save")} fields={fields} change={{ projectUuid: uuid, policy: change }}>
+        <div className="grid gap-4 sm:grid-cols-2">
+          {(["verifier", "approver"] as const).map((key) => (
+            <Field key={key} label={t(`policy.${key}.label`)} hint={t(`policy.${key}.${values[key]}`)}>
+              <Select {...bind(key)}>
+                {DECIDERS.map((decider) => (
+                  <option key={decider} value={decider}>
+                    {t(`policy.decider.${decider}`)}
+                  </option>
+                ))}
+              </Select>
+            </Field>
+          ))}
+        </div>
+        <Checkbox
+          label={<span className="font-medium">{t("policy.requireVerdict.label")}</span>}
+          hint={t("policy.requireVerdict.hint")}
+          checked={values.requireVerdict}
+          onChange={(event) => set({ requireVerdict: event.target.checked })}
+        />
+        <p className="border-b pb-4 text-muted text-xs">{t("policy.guarded")}</p>
+        <div className="grid gap-4 sm:grid-cols-2">
+          {(["maxReviewRounds", "leaseSeconds"] as const).map((key) => (
+            <Field key={key} label={t(`policy.${key}.label`)} hint={t(`policy.${key}.hint`)}>
+              <Input required type="number" min={0} {...bind(key)} />
+            </Field>
+          ))}
+        </div>
+      </SettingsForm>
+    </Section>
+  );
+}

@@ -1,0 +1,53 @@
+import type { ReactNode } from "react";
+import { write } from "../api/hooks.ts";
+import type { Input as InputOf } from "../api/types.ts";
+import { Button } from "../ui/button.tsx";
+import { Form } from "../ui/form.tsx";
+import { toast } from "../ui/toast.tsx";
+import { useWords } from "./words.ts";
+
+interface SettingsFormProps {
+  action: string;
+  fields: { edits: object; reset(): void };
+  /** Only the edited fields, so that a colleague's change to another survives. */
+  change: InputOf<"updateProject">;
+  children: ReactNode;
+}
+
+export function SettingsForm({ action, fields: { edits, reset }, change, children }: SettingsFormProps): ReactNode {
+  const t = useWords();
+  const isUnchanged = Object.keys(edits).length === 0;
+
+  async function save(): Promise<void> {
+    await write("updateProject", change);
+    reset();
+    toast.success(t("settings.saved"));
+  }
+
+  return (
+    <Form
+      className="card p-4"
+      blocked={isUnchanged}
+      onSubmit={save}
+      footer={(pending) => (
+        <>
+          {!isUnchanged && (
+            <Button variant="ghost" onClick={reset}>
+              {t("settings.discard")}
+            </Button>
+          )}
+          <Button
+            type="submit"
+            variant={isUnchanged ? "secondary" : "primary"}
+            pending={pending}
+            disabledReason={isUnchanged && t("settings.unchanged")}
+          >
+            {action}
+          </Button>
+        </>
+      )}
+    >
+      {children}
+    </Form>
+  );
+}

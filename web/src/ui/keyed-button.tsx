@@ -1,0 +1,10 @@
+import type { ReactNode } from "react";
+import { Button, type ButtonProps } from "./button.tsx";
+import { useHotkey } from "./keyboard.tsx";
+
+/** A button that its `keys` press too. A held key acts once, or it would decide each next item as that opens. */
+export function KeyedButton({ onPress, ...props }: ButtonProps & { onPress(): void }): ReactNode {
+  const { keys = [], pending, disabledReason } = props;
+  useHotkey(keys, ({ repeat }) => repeat || onPress(), !pending && !disabledReason);
+  return <Button aria-keyshortcuts={props.keys} onClick={onPress} {...props} />;
+}

@@ -1,0 +1,64 @@
+import { SendHorizontal } from "lucide-react";
+import type { ReactNode } from "react";
+import { write } from "../api/hooks.ts";
+import { Button } from "../ui/button.tsx";
+import { Textarea } from "../ui/fields.tsx";
+import { Form } from "../ui/form.tsx";
+import { useDraft } from "../ui/stored-state.ts";
+import { PauseButtons } from "./pause.tsx";
+import type { DecisionProps } from "./types.ts";
+import { useWords } from "./words.ts";
+
+/** An instruction, and until one is written the other ways out of a pause. */
+export function Composer(props: DecisionProps): ReactNode {
+  const { conversation, onDecided } = props;
+  const t = useWords();
+  const { uuid, agent, entityType, entityUuid, state } = conversation;
+  const [text, setText, clear] = useDraft(`instruction.${uuid}`, "");
+  const isBlank = text.trim() === "";
+
+  function send(): Promise<unknown> {
+    return write("instructAgent", { agentUuid: agent.uuid, entityType, entityUuid, text }, () => {
+      clear();
+      onDecided?.();
+    });
+  }
+
+  return (
+    <Form
+      blocked={isBlank}
+      onSubmit={send}
+      className="gap-2"
+      footer={(pending) => (
+        <>
+          <span className="min-w-0 flex-1 text-muted text-xs">
+            {!isBlank && state === "running" && t("conversation.queues")}
+            {!isBlank && state === "paused" && t("conversation.resumes")}
+          </span>
+          {state === "paused" && isBlank ? (
+            <PauseButtons {...props} />
+          ) : (
+            <Button
+              type="submit"
+              variant={isBlank ? "secondary" : "primary"}
+              icon={SendHorizontal}
+              keys="mod+enter"
+              pending={pending}
+              disabledReason={isBlank && t("conversation.blank")}
+            >
+              {t("conversation.send")}
+            </Button>
+          )}
+        </>
+      )}
+    >
+      <Textarea
+        aria-label={t("conversation.instruction")}
+        placeholder={t("conversation.instruct", { name: agent.name })}
+        value={text}
+        onChange={(event) => setText(event.target.value)}
+        className="max-h-40 min-h-9 resize-none"
+      />
+    </Form>
+  );
+}
