@@ -24,14 +24,16 @@ const vite = await createServer({
   server: { proxy: { "^/(api|skill)/": { target: `http://127.0.0.1:${env.PORT}`, changeOrigin: false } } },
 });
 await vite.listen();
-console.error(`\n  The web app, with hot reload, is at ${vite.resolvedUrls?.local[0]}`);
+const { origin } = new URL(vite.resolvedUrls?.local[0] ?? "");
 
 const tsx = fileURLToPath(import.meta.resolve("tsx/cli"));
-const server = spawn(process.execPath, [tsx, "watch", "--clear-screen=false", "src/cli/main.ts"], {
+const server = spawn(process.execPath, [tsx, "watch", "--clear-screen=false", "src/cli/dev.ts", origin], {
   env,
-  stdio: "inherit",
+  stdio: ["ignore", "inherit", "inherit"],
+  // The watcher kills the server at a second signal, so it gets none from the terminal and only the first from here.
+  detached: process.platform !== "win32",
 });
-for (const signal of ["SIGINT", "SIGTERM"] as const) process.on(signal, () => server.kill(signal));
+for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => server.killed || server.kill());
 
 await once(server, "exit");
 await vite.close();

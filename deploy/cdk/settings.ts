@@ -1,4 +1,4 @@
-import { hashPassword, MAX_PASSWORD_LENGTH, MIN_PASSWORD_LENGTH } from "../../src/features/accounts/secrets.ts";
+import { hashAdminPassword } from "../../src/server/admin-password.ts";
 
 export interface Settings {
   stackName: string;
@@ -38,13 +38,8 @@ export async function readSettings(context: (key: string) => unknown): Promise<S
       undefined,
     superAdmin: {
       email: read("superAdminEmail", /^[^\s@]+@[^\s@]+$/, "an email address"),
-      passwordHash: password ? await hashSuperAdminPassword(String(password)) : undefined,
+      passwordHash: password ? await hashAdminPassword(String(password)) : undefined,
       passwordSetAt: String(context("superAdminPasswordSetAt") ?? setAt),
     },
   };
-}
-
-export async function hashSuperAdminPassword(password: string): Promise<string> {
-  if (password.length >= MIN_PASSWORD_LENGTH && password.length <= MAX_PASSWORD_LENGTH) return hashPassword(password);
-  throw new Error(`The super admin's password must have ${MIN_PASSWORD_LENGTH} to ${MAX_PASSWORD_LENGTH} characters.`);
 }

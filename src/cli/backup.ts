@@ -1,34 +1,25 @@
 import { existsSync, statSync } from "node:fs";
-import { open } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
-import type { Readable, Writable } from "node:stream";
-import { type Logger, pino } from "pino";
+import type { Writable } from "node:stream";
 import { type DumpOptions, dump } from "../db/backup/dump.ts";
 import { writePrivately } from "../db/backup/file.ts";
-import { decodeBackup, type OnProgress, rowsIn } from "../db/backup/format.ts";
+import { rowsIn } from "../db/backup/format.ts";
 import { requestBackup } from "../db/backup/requests.ts";
-import { restore as restoreInto } from "../db/backup/restore.ts";
 import { type Database, type DatabaseLocation, openUnmigrated } from "../db/database.ts";
 import { clusterDirOf } from "../db/embedded/cluster.ts";
 import { addressFileOf, DataDirInUseError } from "../db/embedded/holder.ts";
 import { reasonOf } from "../db/errors.ts";
-import { appliedMigrations, refuseNewer } from "../db/migrate.ts";
-import { migrations } from "../db/migrations/index.ts";
-import { readConfig, type ServerFlags } from "../server/config.ts";
+import { appliedMigrations } from "../db/migrate.ts";
+import { readDatabaseLocation, type ServerFlags } from "../server/config.ts";
 import { StartupError } from "../startup-error.ts";
-import { untilSignal } from "./signals.ts";
-
-const STANDARD_STREAM = "-";
-
-/** Warnings as plain lines. Like all that these commands say, they stay off standard output, which may be the backup. */
-const log: Logger = pino({ level: "warn" }, { write: (line) => say(JSON.parse(line).msg) });
+import { count, log, progress, STANDARD_STREAM, say } from "./backup-output.ts";
+import { stopRequest } from "./signals.ts";
 
 /** `chorus backup FILE` */
 export async function backup(file: string, flags: ServerFlags): Promise<void> {
-  const { database: location } = readConfig(flags, process.env, false);
-  const stopping = new AbortController();
-  void untilSignal().then(() => stopping.abort());
-  const options = { signal: stopping.signal, onProgress: progress("Backing up") };
+  const location = readDatabaseLocation(flags, process.env);
+  const { signal } = stopRequest();
+  const options = { signal, onProgress: progress("Backing up") };
   const write = (output: Writable): Promise<number> => backUpTo(output, location, options);
 
   try {
@@ -37,7 +28,7 @@ export async function backup(file: string, flags: ServerFlags): Promise<void> {
     say(`Backed up ${count(rows)} rows to ${file === STANDARD_STREAM ? "standard output" : resolve(file)}.`);
   } catch (error) {
     if (error instanceof StartupError) throw error;
-    throw new StartupError(`No backup was made: ${stopping.signal.aborted ? "it was interrupted" : reasonOf(error)}.`);
+    throw new StartupError(`No backup was made: ${signal.aborted ? "it was interrupted" : reasonOf(error)}.`);
   }
 }
 
@@ -77,50 +68,4 @@ function nothingIn(place: string): StartupError {
   return new StartupError(
     `There is no Chorus data in ${place}. Give the --data-dir or DATABASE_URL that the server uses.`,
   );
-}
-
-/** `chorus restore FILE`. However it is ended, the transaction leaves the database full or empty. */
-export async function restore(file: string, flags: ServerFlags): Promise<void> {
-  const { database: location } = readConfig(flags, process.env, false);
-  let input: Readable | undefined;
-  let database: Database | undefined;
-  try {
-    input = file === STANDARD_STREAM ? process.stdin : (await open(file)).createReadStream();
-    const source = await decodeBackup(input);
-    const { chorusVersion, createdAt, migrations: level } = source.manifest;
-    // Before a data directory is made for it.
-    refuseNewer("This backup", level, migrations);
-
-    database = await openUnmigrated(location, log);
-    const { leftOut } = await restoreInto(database.db, source, migrations, progress("Restoring"));
-    for (const name of leftOut) say(`Left out the table ${JSON.stringify(name)}, which is no part of Chorus.`);
-    say(`Restored the backup that Chorus ${chorusVersion} made at ${createdAt} into ${database.description}.`);
-  } catch (error) {
-    if (error instanceof StartupError) throw error;
-    throw new StartupError(`Cannot restore ${file}: ${reasonOf(error)}. Nothing was restored.`);
-  } finally {
-    input?.destroy();
-    await database?.close();
-  }
-}
-
-function say(line: string): void {
-  console.error(line);
-}
-
-function count(rows: number): string {
-  return rows.toLocaleString("en");
-}
-
-/** A terminal's line is rewritten as the work goes on; a log gets a line every few seconds. */
-function progress(label: string): OnProgress {
-  const { stderr } = process;
-  const [intervalMs, ending] = stderr.isTTY ? [100, "\r"] : [5000, "\n"];
-  let shownAt = performance.now();
-  return (done, all) => {
-    if (done < all && performance.now() - shownAt < intervalMs) return;
-    shownAt = performance.now();
-    const percent = Math.floor((100 * done) / all);
-    stderr.write(`${label}: ${percent}% of ${count(all)} rows${done < all ? ending : "\n"}`);
-  };
 }

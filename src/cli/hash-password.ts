@@ -1,13 +1,6 @@
 import { text } from "node:stream/consumers";
-import { hashPassword, MAX_PASSWORD_LENGTH, MIN_PASSWORD_LENGTH } from "../features/accounts/secrets.ts";
+import { hashAdminPassword, problemWith } from "../server/admin-password.ts";
 import { StartupError } from "../startup-error.ts";
-
-function problemWith(password: string): string | undefined {
-  const { length } = [...password];
-  if (length < MIN_PASSWORD_LENGTH || length > MAX_PASSWORD_LENGTH)
-    return `The password must have ${MIN_PASSWORD_LENGTH} to ${MAX_PASSWORD_LENGTH} characters.`;
-  return /[\r\n]/.test(password) ? "The password must be one line." : undefined;
-}
 
 /** The questions go to standard error, so that the hash can be captured. */
 async function ask(): Promise<string> {
@@ -28,7 +21,7 @@ async function readPiped(): Promise<string> {
 
 export async function printPasswordHash(): Promise<void> {
   try {
-    console.log(await hashPassword(process.stdin.isTTY ? await ask() : await readPiped()));
+    console.log(await hashAdminPassword(process.stdin.isTTY ? await ask() : await readPiped()));
   } catch (error) {
     if ((error as Error).name !== "ExitPromptError") throw error;
     process.exitCode = 130;

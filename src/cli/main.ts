@@ -1,12 +1,12 @@
 #!/usr/bin/env node
 import { createRequire } from "node:module";
 import { DEFAULT_DATA_DIR, DEFAULT_HOSTNAME, DEFAULT_PORT } from "../server/defaults.ts";
-import { StartupError } from "../startup-error.ts";
 import { VERSION } from "../version.ts";
 import { addBackupCommands } from "./commands/backup.ts";
 import { addClientCommands } from "./commands/client.ts";
 import { addDaemonCommands } from "./commands/daemon.ts";
 import { addPasswordCommands } from "./commands/password.ts";
+import { reportStartupError } from "./failure.ts";
 
 // An import would have Node read this CommonJS package twice, which is a tenth of the time of `chorus mcp call`.
 const { Command, Option } = createRequire(import.meta.url)("commander") as typeof import("commander");
@@ -50,10 +50,4 @@ addDaemonCommands(program);
 addBackupCommands(program);
 addPasswordCommands(program);
 
-try {
-  await program.parseAsync();
-} catch (error) {
-  if (!(error instanceof StartupError)) throw error;
-  console.error(`chorus: ${error.message}`);
-  process.exitCode = 1;
-}
+await program.parseAsync().catch(reportStartupError);

@@ -11,3 +11,9 @@ export async function untilSignal(): Promise<void> {
     process.exit(1);
   }, STOP_LIMIT_MS).unref();
 }
+
+/** The same, also as a signal for the work that it should cut short. */
+export function stopRequest(): { requested: Promise<void>; signal: AbortSignal } {
+  const stopping = new AbortController();
+  return { requested: untilSignal().then(() => stopping.abort()), signal: stopping.signal };
+}

@@ -5,20 +5,13 @@ import { paged } from "../core/paging.ts";
 import * as companies from "../features/accounts/companies.ts";
 import { displayName, emailAddress } from "../features/accounts/fields.ts";
 import { invite, revoke } from "../features/accounts/invitations.ts";
-import { isSuperAdminSignIn, signInSuperAdmin, signOutSuperAdmin } from "../features/accounts/super-admin.ts";
+import { signInSuperAdmin, signOutSuperAdmin } from "../features/accounts/super-admin.ts";
 import { accountRoute } from "./account-route.ts";
 import { clientAddress } from "./client-address.ts";
 import { adminCookie } from "./cookies.ts";
-import type { AppOptions, Request } from "./http.ts";
 import { loginInput, redirectUri } from "./sign-in-routes.ts";
 
 const company = z.object({ companyUuid: uuidOf("Company") });
-
-export async function requireSuperAdmin(c: Request, { database, superAdmin }: AppOptions): Promise<void> {
-  const token = adminCookie.read(c);
-  if (superAdmin && token && (await isSuperAdminSignIn(database.db, superAdmin, token))) return;
-  throw new ChorusError("UNAUTHORIZED", "Only the super admin can do this. Sign in at /login/admin.");
-}
 
 export const ADMIN_ROUTES = {
   signInSuperAdmin: accountRoute({

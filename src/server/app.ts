@@ -5,7 +5,7 @@ import { sql } from "kysely";
 import { ChorusError } from "../core/errors.ts";
 import { LIMITS } from "../core/fields.ts";
 import { clip } from "../core/text.ts";
-import { signInRoutes } from "./auth.ts";
+import { accountRoutes } from "./account-routes.ts";
 import { backupRoutes } from "./backup.ts";
 import { knownHostsOnly } from "./guards.ts";
 import { hostRoutes } from "./hosts.ts";
@@ -71,8 +71,12 @@ export function createApp(options: AppOptions): Hono<Env> {
   app.use(knownHostsOnly(options.publicUrl), limitBodies);
   app.get("/metrics", options.metrics?.serve ?? noMetrics);
   app.route("/", mcpRoutes(options));
-  app.get("/api/openapi.json", (c) => c.json(openApiDocument()));
-  app.route("/api", signInRoutes(options));
+  let openApi: object | undefined;
+  app.get("/api/openapi.json", (c) => {
+    openApi ??= openApiDocument();
+    return c.json(openApi);
+  });
+  app.route("/api", accountRoutes(options));
   app.route("/api", streamRoutes(options));
   app.route("/api", hostRoutes(options));
   app.route("/api", backupRoutes(options));

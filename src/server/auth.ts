@@ -1,25 +1,33 @@
-import { Hono } from "hono";
-import { readArguments } from "../core/arguments.ts";
 import type { Caller } from "../core/caller.ts";
 import { ChorusError } from "../core/errors.ts";
 import { asUuid } from "../core/fields.ts";
-import { routeOf } from "../core/operation.ts";
-import type { Page } from "../core/paging.ts";
 import type { Scope } from "../core/transaction.ts";
 import { confineTo } from "../db/tenant.ts";
-import { callerForKey } from "../features/accounts/credentials.ts";
-import { TooManyAttempts } from "../features/accounts/throttle.ts";
+import { callerForKey, callerForSignIn } from "../features/accounts/credentials.ts";
+import { isSuperAdminSignIn } from "../features/accounts/super-admin.ts";
 import { projectsOfGroup } from "../features/projects/lookup.ts";
-import type { AccountRoute } from "./account-route.ts";
-import { ADMIN_ROUTES, requireSuperAdmin } from "./admin-routes.ts";
-import { readJsonBody } from "./body.ts";
+import { adminCookie, sessionCookie } from "./cookies.ts";
 import { requireOwnOrigin } from "./guards.ts";
-import type { AppOptions, Env, Request } from "./http.ts";
-import { personOf, SIGN_IN_ROUTES } from "./sign-in-routes.ts";
+import type { AppOptions, Request } from "./http.ts";
 
-export type AccountRoutes = typeof SIGN_IN_ROUTES & typeof ADMIN_ROUTES;
+// Whom a request comes from.
 
-export const ACCOUNT_ROUTES: [string, AccountRoute][] = Object.entries({ ...SIGN_IN_ROUTES, ...ADMIN_ROUTES });
+export async function signedInPerson(c: Request, { database }: AppOptions): Promise<Caller | undefined> {
+  const session = sessionCookie.read(c);
+  return session ? callerForSignIn(database.db, session) : undefined;
+}
+
+export async function personOf(c: Request, options: AppOptions): Promise<Caller> {
+  const person = await signedInPerson(c, options);
+  if (person) return person;
+  throw new ChorusError("UNAUTHORIZED", 'You are not signed in. Sign in, or send "Authorization: Bearer cho_...".');
+}
+
+export async function requireSuperAdmin(c: Request, { database, superAdmin }: AppOptions): Promise<void> {
+  const token = adminCookie.read(c);
+  if (superAdmin && token && (await isSuperAdminSignIn(database.db, superAdmin, token))) return;
+  throw new ChorusError("UNAUTHORIZED", "Only the super admin can do this. Sign in at /login/admin.");
+}
 
 export async function agentOf(c: Request, { database }: AppOptions): Promise<Caller> {
   const key = /^Bearer\s+(\S+)\s*$/i.exec(c.req.header("authorization") ?? "")?.[1];
@@ -48,27 +56,4 @@ export async function scopeOf(c: Request, { database: { db } }: AppOptions, call
     return { db, caller, projectFilter: await projectsOfGroup(confineTo(caller.companyUuid, db), asUuid(group)) };
   const projects = c.req.header("x-chorus-project")?.trim();
   return { db, caller, projectFilter: projects ? projects.split(",").map(asUuid) : undefined };
-}
-
-export function signInRoutes(options: AppOptions): Hono<Env> {
-  const routes = new Hono<Env>();
-  for (const [, route] of ACCOUNT_ROUTES) {
-    const { method, path } = routeOf(route);
-    routes.on(method, path, async (c) => {
-      if (method !== "GET") requireOwnOrigin(c, options.publicUrl);
-      if (route.access === "super admin") await requireSuperAdmin(c, options);
-      if (route.access === "people") await personOf(c, options);
-      // A write takes nothing from the query string, which is no place for a password or a token.
-      const given = method === "GET" ? c.req.query() : await readJsonBody(c);
-      const input = readArguments(route.input, { ...given, ...c.req.param() }, () => {});
-      const result = await route.run(c, options, input).catch((error: unknown) => {
-        if (error instanceof TooManyAttempts) c.header("Retry-After", String(error.retryAfterSeconds));
-        throw error;
-      });
-      if (!route.list) return c.json({ success: true, data: result });
-      const { rows, ...meta } = result as Page<unknown>;
-      return c.json({ success: true, data: rows, meta });
-    });
-  }
-  return routes;
 }

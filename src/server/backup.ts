@@ -8,7 +8,8 @@ import type { AppOptions, Env } from "./http.ts";
 export function backupRoutes({ database, dataDir }: AppOptions): Hono<Env> {
   return new Hono<Env>().post(BACKUP_ROUTE, async (c) => {
     const { id } = await readJsonBody(c);
-    const rows = dataDir ? await fillRequest(database.db, dataDir, String(id), c.req.raw.signal) : undefined;
+    const rows =
+      dataDir && typeof id === "string" ? await fillRequest(database.db, dataDir, id, c.req.raw.signal) : undefined;
     if (rows === undefined) {
       throw forbidden(
         "A backup needs access to the server's database. Run `chorus backup FILE` where the server runs.",

@@ -29,7 +29,7 @@ function cookie(name: string, path: string, maxAge: number): Cookie {
   };
 }
 
-export const sessionCookie = cookie("chorus_session", "/", SIGN_IN_SECONDS);
+export const sessionCookie = cookie("chorus-session", "/", SIGN_IN_SECONDS);
 export const adminCookie = cookie("chorus-admin", "/api/admin", ADMIN_SIGN_IN_SECONDS);
 /** Ties a single sign-on under way to the browser that started it, so that any replica can finish it. */
 export const ssoCookie = cookie("chorus-sso", "/api/auth/oidc", 15 * 60);

@@ -2,12 +2,12 @@ import { once } from "node:events";
 import { createServer, type RequestListener, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { StartupError } from "../startup-error.ts";
+import type { Bound } from "./address.ts";
 
 /** How long a request may go on once the server is stopping. Container runtimes send SIGKILL after 10 s. */
 const GRACE_MS = 5_000;
 
-interface HttpListener {
-  port: number;
+interface HttpListener extends Bound {
   /** Takes no new connection, lets requests under way finish, and cuts streams, which never would. */
   close(): Promise<void>;
 }
@@ -33,8 +33,10 @@ export async function listen(handle: RequestListener, hostname: string, port: nu
     if ([...underWay].every(isStream)) server.closeAllConnections();
   }
 
+  const bound = server.address() as AddressInfo;
   return {
-    port: (server.address() as AddressInfo).port,
+    address: bound.address,
+    port: bound.port,
     async close() {
       const poll = setInterval(cutWhenQuiet, 20);
       const deadline = setTimeout(() => server.closeAllConnections(), GRACE_MS);

@@ -3,7 +3,7 @@ import { type Operation, routeOf } from "../core/operation.ts";
 import { hostInput } from "../features/wakes/hosts.ts";
 import { VERSION } from "../version.ts";
 import type { AccountRoute } from "./account-route.ts";
-import { ACCOUNT_ROUTES } from "./auth.ts";
+import { ACCOUNT_ROUTES } from "./account-routes.ts";
 import { CATALOGUE } from "./catalogue.ts";
 import { adminCookie, sessionCookie } from "./cookies.ts";
 import { type PlainSchema, plainSchema } from "./schemas.ts";

@@ -18,7 +18,7 @@ function queryArguments(c: Request, listFields: string[]): Record<string, unknow
   return Object.fromEntries(fields);
 }
 
-function envelope({ list }: Operation, { result, warnings }: Outcome<object>): object {
+export function envelope({ list }: Pick<Operation, "list">, { result, warnings }: Outcome<object>): object {
   const noted = warnings.length > 0 ? { warnings } : {};
   if (!list) return { success: true, data: { ...result, ...noted } };
   const { rows, ...meta } = result as Page<unknown>;

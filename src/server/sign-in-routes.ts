@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Actor, Caller } from "../core/caller.ts";
+import type { Actor } from "../core/caller.ts";
 import { ChorusError } from "../core/errors.ts";
 import { asUuid, textUpTo, uuidOf } from "../core/fields.ts";
 import { callerForSignIn, signOut as endSignIn } from "../features/accounts/credentials.ts";
@@ -10,6 +10,7 @@ import { changePassword, signInWithPassword } from "../features/accounts/passwor
 import { anyCompanyHasSso, findSsoCompany, signInWithIdentity, ssoWorkspacesFor } from "../features/accounts/sso.ts";
 import { wrongLogin } from "../features/accounts/throttle.ts";
 import { accountRoute } from "./account-route.ts";
+import { personOf, signedInPerson } from "./auth.ts";
 import { clientAddress } from "./client-address.ts";
 import { sessionCookie, ssoCookie } from "./cookies.ts";
 import { publicOrigin } from "./guards.ts";
@@ -21,17 +22,6 @@ const token = textUpTo(128).trim().describe("What follows the # in the link.");
 
 export function redirectUri(c: Request, { publicUrl }: AppOptions): string {
   return `${publicOrigin(c, publicUrl)}/login/callback`;
-}
-
-async function signedInPerson(c: Request, { database }: AppOptions): Promise<Caller | undefined> {
-  const session = sessionCookie.read(c);
-  return session ? callerForSignIn(database.db, session) : undefined;
-}
-
-export async function personOf(c: Request, options: AppOptions): Promise<Caller> {
-  const person = await signedInPerson(c, options);
-  if (person) return person;
-  throw new ChorusError("UNAUTHORIZED", 'You are not signed in. Sign in, or send "Authorization: Bearer cho_...".');
 }
 
 /** Gives the browser a new session, and ends the one that it had. */

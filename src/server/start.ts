@@ -10,6 +10,7 @@ import { startPruning } from "../features/pruning.ts";
 import { startLeaseSweeper } from "../features/tasks/sweeper.ts";
 import { startTurnSweeper } from "../features/wakes/sweeper.ts";
 import { StartupError } from "../startup-error.ts";
+import { type Bound, directUrlOf, hostOf, localUrlOf } from "./address.ts";
 import { createApp } from "./app.ts";
 import { banner, loginNote } from "./banner.ts";
 import { type Config, exposureOf } from "./config.ts";
@@ -19,28 +20,44 @@ import { createLog } from "./log.ts";
 /** Beside the bundle. Run from source there is none, and Vite serves the web app. */
 const WEB_ROOT = fileURLToPath(new URL("web", import.meta.url));
 
+export interface StartOptions {
+  /** Ends the wait for a database that is still starting. */
+  signal?: AbortSignal;
+  /** Where the banner sends people, unless there is a public URL. */
+  urlOf?(bound: Bound): string;
+}
+
 export interface RunningServer {
-  port: number;
+  /** As the banner shows it. */
+  url: string;
   /** Finishes the requests under way, then closes the database. */
   stop(): Promise<void>;
 }
 
 /** Resolves once requests are answered and the banner is out. Leaves nothing open when it throws. */
-export async function startServer(config: Config, signal?: AbortSignal): Promise<RunningServer> {
+export async function startServer(
+  config: Config,
+  { signal, urlOf = localUrlOf }: StartOptions = {},
+): Promise<RunningServer> {
   // Before the database is touched, or a refused start would still have replaced the stored password.
   if (config.defaultUser.password === BUILT_IN_PASSWORD) refuseIfExposed(config);
 
   const log = await createLog(config.log);
   const database = await openDatabase(config.database, log, { redisUrl: config.redisUrl, signal });
   try {
-    return await serve(config, database, log);
+    return await serve(config, database, log, urlOf);
   } catch (error) {
     await database.close();
     throw error;
   }
 }
 
-async function serve(config: Config, database: Database, log: Logger): Promise<RunningServer> {
+async function serve(
+  config: Config,
+  database: Database,
+  log: Logger,
+  urlOf: (bound: Bound) => string,
+): Promise<RunningServer> {
   const defaultUser = await ensureDefaultUser(database, config.defaultUser);
   if (defaultUser.builtInPassword) refuseIfExposed(config);
 
@@ -54,15 +71,18 @@ async function serve(config: Config, database: Database, log: Logger): Promise<R
     if (defaultUser.generatedPassword) process.stderr.write(`Sign in as ${loginNote(defaultUser)}\n`);
     throw error;
   });
-  if (dataDir) await recordAddress(dataDir, config.hostname, http.port);
+  if (dataDir) await recordAddress(dataDir, directUrlOf(http));
   const chores = [startLeaseSweeper(database, log), startTurnSweeper(database, log), startPruning(database, log)];
   if (dataDir) chores.push(startDailyBackups(database, dataDir, log));
 
+  const url = publicUrl?.origin ?? urlOf(http);
   // Standard output is the log's, and stays fit for a JSON parser.
-  process.stderr.write(banner(config, { port: http.port, database: database.description, ...defaultUser }));
+  process.stderr.write(
+    banner(config, { url, listening: hostOf(http), database: database.description, login: defaultUser }),
+  );
 
   return {
-    port: http.port,
+    url,
     async stop() {
       await Promise.all([http.close(), ...chores.map((chore) => chore.stop())]);
       await database.close();

@@ -1,5 +1,4 @@
 import { randomUUID } from "node:crypto";
-import { lookup } from "node:dns/promises";
 import { createReadStream, existsSync } from "node:fs";
 import { readdir, readFile, rm, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
@@ -20,13 +19,10 @@ export const BACKUP_ROUTE = "/backup";
 
 const PREFIX = "requested-backup-";
 const ABANDONED_AFTER_MS = 24 * 3_600_000;
-const LOOPBACK_OF: Record<string, string> = { "0.0.0.0": "127.0.0.1", "::": "::1" };
 
-/** Leaves word of where the server listens. As an IP address, since the server does not answer to every name. */
-export async function recordAddress(dataDir: string, hostname: string, port: number): Promise<void> {
-  const { address, family } = await lookup(hostname);
-  const host = LOOPBACK_OF[address] ?? address;
-  await writeFile(addressFileOf(dataDir), `http://${family === 6 ? `[${host}]` : host}:${port}\n`);
+/** Leaves word of where the server listens, for the command. */
+export function recordAddress(dataDir: string, url: string): Promise<void> {
+  return writeFile(addressFileOf(dataDir), `${url}\n`);
 }
 
 /** The server's side. Resolves to the number of rows, or to undefined when no such request waits. */
