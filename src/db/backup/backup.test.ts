@@ -3,8 +3,10 @@ import { join } from "node:path";
 import { PassThrough, Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import { gunzipSync, gzipSync } from "node:zlib";
+import fc from "fast-check";
 import { sql } from "kysely";
 import { afterAll, beforeEach, describe, expect, onTestFinished, test } from "vitest";
+import { anythingWrong, jsonOf, PATIENT, RUNS, SEED } from "../../../test/api/fuzz/values.ts";
 import { contentsOf } from "../../../test/fixtures/contents.ts";
 import { agentClient, personClient } from "../../../test/support/clients.ts";
 import { engine, freshLocation, silentLog } from "../../../test/support/database.ts";
@@ -122,6 +124,31 @@ test("a restore that is refused, however late, leaves the database empty", async
     await expect(load(file, known)).rejects.toThrow(words);
     expect(await contentsOf(database.db)).toEqual(EMPTY);
   }
+});
+
+test("whatever a backup's manifest or rows hold, all of its rows load or nothing does", PATIENT, async () => {
+  const lines = String(gunzipSync(await notesBackup()))
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
+  const paths = (value, path = []) =>
+    Object.entries(value && typeof value === "object" ? value : {}).flatMap(([key, part]) => [
+      [...path, key],
+      ...paths(part, [...path, key]),
+    ]);
+
+  const property = fc.asyncProperty(fc.constantFrom(...paths(lines)), anythingWrong, async (path, wrong) => {
+    const edited = structuredClone(lines);
+    path.slice(0, -1).reduce((part, key) => part[key], edited)[path.at(-1)] = wrong;
+    const isLoaded = await load(gzipSync(edited.map(jsonOf).join("\n")), NOTES).then(
+      () => true,
+      // Either of these would be our own fault, and no judgement of the file.
+      (error) => (error instanceof TypeError || error instanceof RangeError ? Promise.reject(error) : false),
+    );
+    if (isLoaded) expect(await run("select from notes").finally(empty)).toHaveLength(2);
+    else expect(await contentsOf(database.db)).toEqual(EMPTY);
+  });
+  await fc.assert(property, { seed: SEED, numRuns: 15 * RUNS });
 });
 
 test("a database with any table in it is refused, and keeps what it has", async () => {

@@ -6,7 +6,7 @@ import { expect, test } from "vitest";
 import { StartupError } from "../../startup-error.ts";
 import { DamagedBackupError, decodeBackup, encodeBackup, rowsIn } from "./format.ts";
 
-const QUICK = { seed: 8637, numRuns: 200 };
+const QUICK = { seed: Number(process.env.FUZZ_SEED ?? 8637), numRuns: 200 * Number(process.env.FUZZ_RUNS ?? 1) };
 
 async function encode(rows: (string | null)[][]): Promise<Buffer> {
   const tables = [
