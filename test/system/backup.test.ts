@@ -1,29 +1,21 @@
 import { randomUUID } from "node:crypto";
 import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, inject, onTestFinished, test } from "vitest";
 import { openUnmigrated } from "../../src/db/database.ts";
 import { createApp } from "../../src/server/app.ts";
 import { contentsOf } from "../fixtures/contents.ts";
 import { fillEveryTable, sampleEnvironment } from "../fixtures/sample-data.ts";
 import { silentLog } from "../support/database.ts";
-import { occupyPort } from "../support/ports.ts";
-import { createDatabase, type PostgresServer, startPostgres } from "../support/postgres.ts";
+import { createDatabase } from "../support/postgres.ts";
 import { postgresBin } from "../support/programs.ts";
 import { scratchDir } from "../support/scratch.ts";
 import { runChorus, spawnChorus } from "../support/server-process.ts";
-import { started } from "./helpers.ts";
+import { refusal, started } from "./helpers.ts";
 
 async function succeeds(args: string[], env = {}): Promise<string> {
   const { code, output } = await runChorus({ args, env });
   expect(code, output).toBe(0);
-  return output;
-}
-
-async function refusal(args: string[], env = {}): Promise<string> {
-  const { code, output } = await runChorus({ args, env });
-  expect(code, output).toBe(1);
-  expect(output).not.toMatch(/^\s+at /m);
   return output;
 }
 
@@ -33,12 +25,6 @@ async function contentsAt(location) {
 }
 
 describe.skipIf(!postgresBin)("with a PostgreSQL server", () => {
-  let postgres: PostgresServer;
-  beforeAll(async () => {
-    postgres = await startPostgres();
-  });
-  afterAll(() => postgres.remove());
-
   test("embedded, to PostgreSQL, to embedded: every row arrives, and keys and sign-ins still work", async () => {
     const folder = scratchDir("backups");
     const [file, cut] = [join(folder, "first"), join(folder, "cut")];
@@ -46,7 +32,7 @@ describe.skipIf(!postgresBin)("with a PostgreSQL server", () => {
     const { cookie, agent } = await fillEveryTable(server.url);
 
     // A person's sign-in is not access to the data directory.
-    for (const id of [randomUUID(), "/../lock"]) {
+    for (const id of [randomUUID(), "/../lock", { toString: 1 }]) {
       const request = { method: "POST", headers: { cookie }, body: JSON.stringify({ id }) };
       expect((await fetch(`${server.url}/api/backup`, request)).status).toBe(403);
     }
@@ -58,11 +44,11 @@ describe.skipIf(!postgresBin)("with a PostgreSQL server", () => {
     const unfilled = Object.keys(original.tables).filter((name) => original.tables[name].length === 0);
     expect(unfilled, "Give these tables a row in test/fixtures/sample-data.ts").toEqual([]);
 
-    const url = await createDatabase(postgres.url);
+    const url = await createDatabase(inject("postgresUrl"));
     const env = { DATABASE_URL: url };
     writeFileSync(cut, readFileSync(file).subarray(0, -100));
-    expect(await refusal(["restore", cut], env)).toContain("not a whole Chorus backup: it ends too early");
-    expect(await refusal(["backup", cut], env)).toContain("There is no Chorus data in postgres://***@");
+    expect(await refusal({ args: ["restore", cut], env })).toContain("not a whole Chorus backup: it ends too early");
+    expect(await refusal({ args: ["backup", cut], env })).toContain("There is no Chorus data in postgres://***@");
     expect(await succeeds(["restore", file], env)).toContain("Restoring: 100%");
     expect(await contentsAt({ url })).toEqual(original);
 
@@ -93,52 +79,19 @@ describe.skipIf(!postgresBin)("with a PostgreSQL server", () => {
 
     expect(await succeeds(["backup", file, "--data-dir", dataDir])).toContain("Reading embedded PostgreSQL");
   });
-
-  test("the server waits for a database that is still starting, but not for a wrong password", async () => {
-    await postgres.stop();
-    const server = spawnChorus({ env: { DATABASE_URL: postgres.url } });
-    onTestFinished(() => server.end("SIGKILL"));
-    await server.printed(/Waiting up to 60 s for postgres/);
-    await postgres.start();
-    await server.printed(/Sign in/);
-
-    const output = await refusal([], { DATABASE_URL: postgres.url.replace(/:[^:]+@/, ":hunter2@") });
-    expect(output).toMatch(/^chorus: Cannot open postgres:\/\/\*\*\*@.*password authentication failed/);
-    expect(output).not.toContain("hunter2");
-  });
-
-  test("PGSSLMODE=verify-full, which the AWS stack sets, refuses a server without TLS", async () => {
-    const env = { DATABASE_URL: postgres.url, PGSSLMODE: "verify-full" };
-
-    expect(await refusal(["backup", join(scratchDir("backups"), "file")], env)).toContain("does not support SSL");
-  });
 });
-
-test.skipIf(process.platform === "win32")(
-  "a signal ends the wait for a database, named without its password",
-  async () => {
-    const { port, release } = await occupyPort();
-    onTestFinished(release);
-    const server = spawnChorus({
-      env: { DATABASE_URL: `postgres://me:hunter2@127.0.0.1:${port}/work?password=hunter2` },
-    });
-    await server.printed(/Waiting/);
-
-    await server.end("SIGTERM");
-
-    expect(server.output()).toContain(`Stopped while waiting for postgres://***@127.0.0.1:${port}/work.`);
-    expect(server.output()).not.toContain("hunter2");
-  },
-);
 
 test("a mistaken path is named, and neither a database nor a file is made", async () => {
   const folder = scratchDir("mistakes");
-  const env = { CHORUS_DATA_DIR: join(folder, "data") };
+  // A variable that only the server reads does not get in the way.
+  const env = { CHORUS_DATA_DIR: join(folder, "data"), SUPER_ADMIN_EMAIL: "no hash" };
 
-  expect(await refusal(["backup", join(folder, "file")], env)).toContain(`no Chorus data in ${env.CHORUS_DATA_DIR}`);
-  expect(await refusal(["backup", folder], env)).toContain("is not a file");
-  expect(await refusal(["restore", join(folder, "missing")], env)).toMatch(/Cannot restore .*no such file/);
-  expect(await refusal(["restore", import.meta.filename], env)).toContain("not a whole Chorus backup");
+  expect(await refusal({ args: ["backup", join(folder, "file")], env })).toContain(
+    `no Chorus data in ${env.CHORUS_DATA_DIR}`,
+  );
+  expect(await refusal({ args: ["backup", folder], env })).toContain("is not a file");
+  expect(await refusal({ args: ["restore", join(folder, "missing")], env })).toMatch(/Cannot restore .*no such file/);
+  expect(await refusal({ args: ["restore", import.meta.filename], env })).toContain("not a whole Chorus backup");
 
   expect(readdirSync(folder)).toEqual([]);
 });

@@ -1,27 +1,18 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { beforeAll, describe, expect, inject, onTestFinished, test } from "vitest";
 import { VERSION } from "../../src/version.ts";
 import { signIn } from "../support/clients.ts";
 import { freePort, occupyPort } from "../support/ports.ts";
 import { startPostgres } from "../support/postgres.ts";
 import { postgresBin } from "../support/programs.ts";
 import { scratchDir } from "../support/scratch.ts";
-import { onPostgres, runChorus } from "../support/server-process.ts";
-import { callTool, createAgentKey, projectNames, started } from "./helpers.ts";
-
-const STACK_FRAME = /^\s+at /m;
+import { onPostgres, runChorus, type ServerProcess, spawnChorus, startChorus } from "../support/server-process.ts";
+import { callTool, createAgentKey, projectNames, refusal, started } from "./helpers.ts";
 
 async function health(url: string) {
   const response = await fetch(`${url}/api/health`);
   return { code: response.status, ...(await response.json()) };
-}
-
-async function refusal(options) {
-  const { code, output } = await runChorus(options);
-  expect(code).toBe(1);
-  expect(output).not.toMatch(STACK_FRAME);
-  return output;
 }
 
 test("--version and --help answer without starting anything", async () => {
@@ -39,24 +30,65 @@ test.each([["--prot", "1"], ["serve"]])("%s is a usage error", async (...args) =
   expect(await runChorus({ args })).toMatchObject({ code: 2, output: expect.stringContaining("chorus --help") });
 });
 
-test("with no configuration it serves from the home directory, and the banner says how to get in", async () => {
-  const home = scratchDir("home");
-  const server = await started({ env: { HOME: home, USERPROFILE: home, CHORUS_DATA_DIR: undefined } });
+async function expectCleanShutdown(server: ServerProcess, signal: NodeJS.Signals) {
+  /** The `state` field of PostgreSQL's control file, which is 1 after a clean shutdown. */
+  const wasShutDown = () => readFileSync(join(server.dataDir, "postgres/global/pg_control")).readInt32LE(16) === 1;
+  await (await signIn(server.url)).api.createProject({ name: "Kept" });
+  expect(wasShutDown()).toBe(false);
 
-  expect(server.dataDir).toBe(join(home, ".chorus-data"));
-  for (const fact of [`Chorus ${VERSION}`, `http://localhost:${server.port}`, `127.0.0.1:${server.port}`, "embedded"]) {
-    expect(server.output()).toContain(fact);
-  }
-  expect(server.output()).toMatch(/Redis +off\n +Sign in +admin@chorus.local \/ chorus/);
-  expect(await health(server.url)).toEqual({
-    code: 200,
-    status: "ok",
-    timestamp: expect.stringMatching(/^\d{4}-.*Z$/),
-    database: "connected",
+  server.child.kill(signal);
+  await new Promise((resolve) => setTimeout(resolve, 5));
+  server.child.kill(signal);
+
+  expect(await server.exited).toEqual({ code: 0, signal: null });
+  expect(wasShutDown()).toBe(true);
+  expect(server.output()).not.toMatch(/"level":"(warn|error)"|WARN|ERROR/);
+}
+
+const hasSignals = process.platform !== "win32";
+
+describe("with no configuration", () => {
+  const home = scratchDir("home");
+  let server: ServerProcess;
+  beforeAll(async () => {
+    server = await startChorus({ env: { HOME: home, USERPROFILE: home, CHORUS_DATA_DIR: undefined } });
+    return server.stop;
   });
+
+  test("it serves from the home directory, and the banner says how to get in", async () => {
+    expect(server.dataDir).toBe(join(home, ".chorus-data"));
+    for (const fact of [
+      `Chorus ${VERSION}`,
+      `http://localhost:${server.port}`,
+      `127.0.0.1:${server.port}`,
+      "embedded",
+    ]) {
+      expect(server.output()).toContain(fact);
+    }
+    expect(server.output()).toMatch(/Redis +off\n +Sign in +admin@chorus.local \/ chorus/);
+    expect(await health(server.url)).toEqual({
+      code: 200,
+      status: "ok",
+      timestamp: expect.stringMatching(/^\d{4}-.*Z$/),
+      database: "connected",
+    });
+  });
+
+  test("a second server on its data directory is refused by name, and the first carries on", async () => {
+    expect(await refusal({ args: ["--data-dir", server.dataDir] })).toContain(
+      `${server.dataDir} is in use by another Chorus (process ${server.child.pid} on `,
+    );
+    const person = await signIn(server.url);
+    await person.api.createProject({ name: "Still here" });
+    expect(await projectNames(person)).toEqual(["Still here"]);
+  });
+
+  test.runIf(hasSignals)("SIGINT closes the database cleanly, even when it comes twice", () =>
+    expectCleanShutdown(server, "SIGINT"),
+  );
 });
 
-test("flags beat variables", async () => {
+test("flags beat variables, and SIGTERM closes the database cleanly, even when it comes twice", async () => {
   const [port, dataDir] = [await freePort(), scratchDir("data")];
   const env = { PORT: "0", CHORUS_DATA_DIR: join(dataDir, "unused"), CHORUS_HOSTNAME: "0.0.0.0", LOG_PRETTY: "true" };
 
@@ -65,6 +97,7 @@ test("flags beat variables", async () => {
   expect(server).toMatchObject({ port, dataDir });
   expect(existsSync(env.CHORUS_DATA_DIR)).toBe(false);
   await server.printed(/INFO.*Migrated/);
+  if (hasSignals) await expectCleanShutdown(server, "SIGTERM");
 });
 
 test("logs are JSON lines that name their module and request, and hold no secret", async () => {
@@ -97,21 +130,15 @@ describe("refusals", () => {
     );
   });
 
-  test("a taken port is named", async () => {
-    const { port, release } = await occupyPort();
-    onTestFinished(release);
-
-    expect(await refusal({ env: { ...(await onPostgres()), PORT: String(port) } })).toContain(
-      `Port ${port} on 127.0.0.1 is already in use`,
-    );
-  });
-
-  test("a password that was generated is shown even if the port is taken", async () => {
+  test("a taken port is named, and a password that was generated is shown all the same", async () => {
     const { port, release } = await occupyPort();
     onTestFinished(release);
     const env = { ...(await onPostgres()), PORT: String(port), CHORUS_GENERATE_PASSWORD: "true" };
 
-    expect((await runChorus({ env })).output).toMatch(/Sign in as \S+ \/ \S{16,}.*already in use/s);
+    const output = await refusal({ env });
+
+    expect(output).toContain(`Port ${port} on 127.0.0.1 is already in use`);
+    expect(output).toMatch(/Sign in as \S+ \/ \S{16,}/);
   });
 
   test("the built-in password is refused beyond loopback and behind a public URL, until another is stored", async () => {
@@ -127,45 +154,65 @@ describe("refusals", () => {
   });
 });
 
-describe.skipIf(process.platform === "win32")("shutdown", () => {
-  /** The `state` field of PostgreSQL's control file, which is 1 after a clean shutdown. */
-  const wasShutDown = (dataDir) => readFileSync(join(dataDir, "postgres/global/pg_control")).readInt32LE(16) === 1;
+describe.skipIf(!postgresBin)("on PostgreSQL", () => {
+  test("the server waits for a database that is still starting, and health follows it down and up again", async () => {
+    const postgres = await startPostgres();
+    onTestFinished(() => postgres.remove());
+    const { port, username, password } = new URL(postgres.url);
+    const [PORT, CHORUS_DATA_DIR] = [String(await freePort()), join(scratchDir("unused"), "data")];
+    const database = { DB_HOST: "127.0.0.1", DB_PORT: port, DB_USERNAME: username, DB_PASSWORD: password };
+    const url = `http://127.0.0.1:${PORT}`;
 
-  test.each(["SIGINT", "SIGTERM"])("%s closes the database cleanly, even when it comes twice", async (signal) => {
-    const server = await started();
-    await (await signIn(server.url)).api.createProject({ name: "Kept" });
-    expect(wasShutDown(server.dataDir)).toBe(false);
+    await postgres.stop();
+    const server = spawnChorus({ env: { ...database, DB_NAME: "postgres", PORT, CHORUS_DATA_DIR } });
+    onTestFinished(() => server.end("SIGKILL"));
+    await server.printed(/Waiting up to 60 s for postgres/);
+    await postgres.start();
+    await server.printed(/Sign in/);
+    const person = await signIn(url);
+    await person.api.createProject({ name: "Kept" });
 
-    server.child.kill(signal);
-    await new Promise((resolve) => setTimeout(resolve, 5));
-    server.child.kill(signal);
+    await postgres.stop();
+    expect(await health(url)).toMatchObject({ code: 503, status: "error", database: "disconnected" });
+    await expect(person.api.listProjects()).rejects.toMatchObject({ status: 503, code: "DATABASE_ERROR" });
 
-    expect(await server.exited).toEqual({ code: 0, signal: null });
-    expect(wasShutDown(server.dataDir)).toBe(true);
-    expect(server.output()).not.toMatch(/"level":"(warn|error)"/);
+    await postgres.start();
+    expect(await health(url)).toMatchObject({ code: 200, database: "connected" });
+    expect(await projectNames(person)).toEqual(["Kept"]);
+
+    await server.end("SIGTERM");
+    expect(server.output()).toContain(`postgres://***@127.0.0.1:${port}/postgres`);
+    expect(server.output()).not.toContain(password);
+    expect(existsSync(CHORUS_DATA_DIR)).toBe(false);
+  });
+
+  test("a wrong password is not waited for, and not shown", async () => {
+    const output = await refusal({ env: { DATABASE_URL: inject("postgresUrl").replace(/:[^:]+@/, ":hunter2@") } });
+
+    expect(output).toMatch(/^chorus: Cannot open postgres:\/\/\*\*\*@.*password authentication failed/);
+    expect(output).not.toContain("hunter2");
+  });
+
+  test("PGSSLMODE=verify-full, which the AWS stack sets, refuses a server without TLS", async () => {
+    const env = { DATABASE_URL: inject("postgresUrl"), PGSSLMODE: "verify-full" };
+
+    expect(await refusal({ env })).toContain("does not support SSL");
   });
 });
 
-test.skipIf(!postgresBin)("on PostgreSQL, health follows the database down and up again", async () => {
-  const postgres = await startPostgres();
-  onTestFinished(() => postgres.remove());
-  const { port, username, password } = new URL(postgres.url);
-  const server = await started({
-    env: { DB_HOST: "127.0.0.1", DB_PORT: port, DB_USERNAME: username, DB_PASSWORD: password, DB_NAME: "postgres" },
-  });
-  const person = await signIn(server.url);
-  await person.api.createProject({ name: "Kept" });
+test.skipIf(process.platform === "win32")(
+  "a signal ends the wait for a database, named without its password",
+  async () => {
+    const { port, release } = await occupyPort();
+    onTestFinished(release);
+    const server = spawnChorus({
+      env: { DATABASE_URL: `postgres://me:hunter2@127.0.0.1:${port}/work?password=hunter2` },
+    });
+    await server.printed(/Waiting/);
 
-  await postgres.stop();
-  expect(await health(server.url)).toMatchObject({ code: 503, status: "error", database: "disconnected" });
-  await expect(person.api.listProjects()).rejects.toMatchObject({ status: 503, code: "DATABASE_ERROR" });
+    await server.end("SIGTERM");
 
-  await postgres.start();
-  expect(await health(server.url)).toMatchObject({ code: 200, database: "connected" });
-  expect(await projectNames(person)).toEqual(["Kept"]);
-
-  await server.stop();
-  expect(server.output()).toContain(`postgres://***@127.0.0.1:${port}/postgres`);
-  expect(server.output()).not.toContain(password);
-  expect(existsSync(server.dataDir)).toBe(false);
-});
+    expect(server.output()).toContain(`Stopped while waiting for postgres://***@127.0.0.1:${port}/work.`);
+    expect(server.output()).not.toContain("hunter2");
+  },
+);

@@ -49,7 +49,7 @@ test("the demo waits for each of the visitor's decisions, reaches Done, and leav
   expect((await api.listAgents()).rows.filter(({ name }) => !name.endsWith("(scripted)"))).toEqual([]);
   const { agents } = await api.getIdeaUsage({ ideaUuid });
   expect(agents.filter(({ usage }) => usage.outputTokens > 0)).toHaveLength(4);
-  expect((await api.getWorkspace({ projectUuid })).desks.filter((desk) => desk.conversationUuid)).toHaveLength(4);
+  expect((await api.listDesks({ projectUuid })).desks.filter((desk) => desk.conversationUuid)).toHaveLength(4);
   expect((await api.getInbox()).total).toBe(0);
 
   expect(await demo.stop()).toEqual({ code: 0, signal: null });

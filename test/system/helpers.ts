@@ -1,13 +1,21 @@
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
-import { onTestFinished } from "vitest";
+import { expect, onTestFinished } from "vitest";
 import type { Person } from "../support/clients.ts";
-import { type ChorusOptions, type ServerProcess, startChorus } from "../support/server-process.ts";
+import { type ChorusOptions, runChorus, type ServerProcess, startChorus } from "../support/server-process.ts";
 
 /** A server that ends with the current test. */
 export async function started(server: ChorusOptions | Promise<ServerProcess> = {}): Promise<ServerProcess> {
   const running = await (server instanceof Promise ? server : startChorus(server));
   onTestFinished(async () => void (await running.stop()));
   return running;
+}
+
+/** What a command says as it exits with 1, which is never a stack trace. */
+export async function refusal(options: ChorusOptions): Promise<string> {
+  const { code, output } = await runChorus(options);
+  expect(code, output).toBe(1);
+  expect(output).not.toMatch(/^\s+at /m);
+  return output;
 }
 
 export async function projectNames(person: Person): Promise<string[]> {

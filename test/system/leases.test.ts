@@ -1,17 +1,19 @@
+import pg from "pg";
 import { expect, onTestFinished, test } from "vitest";
 import { evidenceFor } from "../api/harness/steps.ts";
 import { agentClient, sendTo, signIn } from "../support/clients.ts";
-import { startPostgres } from "../support/postgres.ts";
 import { postgresBin } from "../support/programs.ts";
+import { onPostgres } from "../support/server-process.ts";
 import { started } from "./helpers.ts";
 
 test.skipIf(!postgresBin)(
   "with two servers on one PostgreSQL, a 5 s lease lapses once with nobody calling, even if its server is killed",
   async () => {
-    const postgres = await startPostgres();
-    onTestFinished(() => postgres.remove());
-    const env = { DATABASE_URL: postgres.url };
-    const [first, second] = [await started({ env }), await started({ env })];
+    const env = await onPostgres();
+    const [first, second] = await Promise.all([started({ env }), started({ env })]);
+    const database = new pg.Client(env.DATABASE_URL);
+    await database.connect();
+    onTestFinished(() => database.end());
     const lead = await signIn(second.url);
     const { uuid: projectUuid } = await lead.api.createProject({ name: "Leases" });
     const { uuid } = await lead.api.createAgent({ name: "builder", roles: ["developer"] });
@@ -27,11 +29,15 @@ test.skipIf(!postgresBin)(
       expect((await viaSecond.call("chorus_claim_next_task", claim)).task).toEqual(task);
       if (attempt === 2) await first.kill();
 
-      // Silence for the lease and the 5 s that the lapse may take; the record then says when it happened.
-      await new Promise((resolve) => setTimeout(resolve, 10_000));
+      // The servers hear nothing meanwhile; the record then says when it happened.
+      await expect
+        .poll(async () => (await database.query("select status from tasks")).rows)
+        .toEqual([{ status: "open" }]);
       const { outcome, endedAt } = (await lead.api.getTaskHistory({ taskUuid })).attempts[attempt - 1];
       expect(outcome).toBe("lapsed");
-      expect(Date.parse(endedAt)).toBeGreaterThanOrEqual(Date.parse(task.attempt.leaseEndsAt));
+      const lateBy = Date.parse(endedAt) - Date.parse(task.attempt.leaseEndsAt);
+      expect(lateBy).toBeGreaterThanOrEqual(0);
+      expect(lateBy).toBeLessThanOrEqual(5000);
     }
 
     const { rows } = await lead.api.listActivity({ projectUuid });
