@@ -35,8 +35,20 @@ function keyOf({ contents }: Document, name: string): string {
   return keys.find((key) => key.toLowerCase() === name.toLowerCase()) ?? name;
 }
 
+/** Some YAML parses and cannot be written back. A push would learn that only after it had made the document. */
+function refuseUnlessWritable(text: string, file: string): void {
+  try {
+    split(withField(text, file, "documentUuid", "uuid"), file);
+  } catch (error) {
+    throw new ClientError(
+      `The front matter of ${file} cannot take a documentUuid. Write each field as "name: value", with quotes around a value that starts with *, & or !.\n${(error as Error).message.trimEnd()}`,
+    );
+  }
+}
+
 export function readFrontMatter(text: string, file: string): { body: string; field(name: string): string | undefined } {
   const { fields, body } = split(text, file);
+  refuseUnlessWritable(text, file);
   return {
     body,
     field(name) {
