@@ -1,6 +1,6 @@
 import { groupBy } from "../src/core/collections.ts";
 import { type Operation, routeOf } from "../src/core/operation.ts";
-import { ACCOUNT_ROUTES } from "../src/server/auth.ts";
+import { ACCOUNT_ROUTES } from "../src/server/account-routes.ts";
 import { CATALOGUE } from "../src/server/catalogue.ts";
 import { accessOf } from "../src/server/openapi.ts";
 import { type PlainSchema, plainSchema } from "../src/server/schemas.ts";
