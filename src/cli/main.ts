@@ -35,8 +35,7 @@ const program = new Command("chorus")
   .addHelpText("after", ENVIRONMENT_HELP)
   .showHelpAfterError("Run chorus --help to see what it accepts.")
   .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : 2))
-  .enablePositionalOptions()
-  .action(async (flags) => (await import("./serve.ts")).serve(flags));
+  .enablePositionalOptions();
 
 program
   .command("demo")
@@ -49,5 +48,11 @@ addClientCommands(program);
 addDaemonCommands(program);
 addBackupCommands(program);
 addPasswordCommands(program);
+
+// Last, or the commands would inherit its taking any argument. The word is not repeated, since it may be a key.
+program.allowExcessArguments().action(async (flags) => {
+  if (program.args.length > 0) program.error("error: there is no such command. `chorus` alone starts the server.");
+  await (await import("./serve.ts")).serve(flags);
+});
 
 await program.parseAsync().catch(reportStartupError);

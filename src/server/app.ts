@@ -1,12 +1,11 @@
 import { randomUUID } from "node:crypto";
 import { Hono, type MiddlewareHandler } from "hono";
-import { bodyLimit } from "hono/body-limit";
 import { sql } from "kysely";
 import { ChorusError } from "../core/errors.ts";
-import { LIMITS } from "../core/fields.ts";
 import { clip } from "../core/text.ts";
 import { accountRoutes } from "./account-routes.ts";
 import { backupRoutes } from "./backup.ts";
+import { limitBodies } from "./body.ts";
 import { knownHostsOnly } from "./guards.ts";
 import { hostRoutes } from "./hosts.ts";
 import { type AppOptions, type Env, errorResponse, MCP_PATH } from "./http.ts";
@@ -33,16 +32,6 @@ function logRequests({ log }: AppOptions): MiddlewareHandler<Env> {
     );
   };
 }
-
-const limitBodies = bodyLimit({
-  maxSize: LIMITS.requestBytes,
-  onError() {
-    throw new ChorusError(
-      "PAYLOAD_TOO_LARGE",
-      "The request is larger than the limit of 4 MiB. Send it in several smaller calls.",
-    );
-  },
-});
 
 function noMetrics(): never {
   throw new ChorusError("NOT_FOUND", "Metrics are off. Set CHORUS_METRICS_TOKEN on the server to turn them on.");

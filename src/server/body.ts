@@ -1,6 +1,25 @@
+import type { MiddlewareHandler } from "hono";
+import { bodyLimit } from "hono/body-limit";
 import { isRecord } from "../core/collections.ts";
 import { ChorusError } from "../core/errors.ts";
-import type { Request } from "./http.ts";
+import { LIMITS } from "../core/fields.ts";
+import type { Env, Request } from "./http.ts";
+
+const countBytes = bodyLimit({
+  maxSize: LIMITS.requestBytes,
+  onError() {
+    throw new ChorusError(
+      "PAYLOAD_TOO_LARGE",
+      "The request is larger than the limit of 4 MiB. Send it in several smaller calls.",
+    );
+  },
+});
+
+/** Node holds a body to its stated length. To count one that is plainly small would wrap it in a costly web stream. */
+export const limitBodies: MiddlewareHandler<Env> = (c, next) => {
+  const isSmall = !c.req.header("transfer-encoding") && Number(c.req.header("content-length")) <= LIMITS.requestBytes;
+  return isSmall ? next() : countBytes(c, next);
+};
 
 /** A request's JSON object. No body counts as an empty one. */
 export async function readJsonBody(c: Request): Promise<Record<string, unknown>> {

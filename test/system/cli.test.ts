@@ -26,8 +26,13 @@ test("--version and --help answer without starting anything", async () => {
   expect(existsSync(env.CHORUS_DATA_DIR)).toBe(false);
 });
 
-test.each([["--prot", "1"], ["serve"]])("%s is a usage error", async (...args) => {
-  expect(await runChorus({ args })).toMatchObject({ code: 2, output: expect.stringContaining("chorus --help") });
+test.for([
+  ["--prot 1", "unknown option"],
+  ["start", "alone starts the server"],
+  ["backup one two", "too many arguments"],
+])("%s is a usage error", async ([line, words]) => {
+  const output = expect.stringMatching(new RegExp(`${words}.*chorus --help`, "s"));
+  expect(await runChorus({ args: line.split(" ") })).toMatchObject({ code: 2, output });
 });
 
 async function expectCleanShutdown(server: ServerProcess, signal: NodeJS.Signals) {
