@@ -62,10 +62,14 @@ function roam(urls: string[], cookie: string) {
 }
 
 describe.skipIf(!postgresBin || !redisPath)("two replicas", () => {
-  test.for(["LISTEN/NOTIFY", "Redis"])(
-    "over %s, the swarm and a roaming stream lose nothing while a replica is killed and the services restart",
+  // The broker carries only the stream's signals, so the races of a full swarm need to run with just one of them.
+  test.for([
+    { broker: "LISTEN/NOTIFY", tasks: 300 },
+    { broker: "Redis", tasks: 100 },
+  ])(
+    "over $broker, the swarm and a roaming stream lose nothing while a replica is killed and the services restart",
     { timeout: 300_000 },
-    async (broker) => {
+    async ({ broker, tasks }) => {
       const postgres = await startPostgres();
       onTestFinished(() => postgres.remove());
       const redis = broker === "Redis" ? await startRedis() : undefined;
@@ -96,17 +100,17 @@ describe.skipIf(!postgresBin || !redisPath)("two replicas", () => {
       const afterRequests = (count: number) =>
         expect.poll(() => seen.requests, { timeout: 200_000, interval: 20 }).toBeGreaterThan(count);
       const faults = [
-        afterRequests(300).then(() => replicas[0].kill().then(() => started(replicas[0].restart()))),
-        afterRequests(700).then(() => redis?.stop().then(() => afterRequests(900).then(redis.start))),
-        afterRequests(1200).then(async () => {
+        afterRequests(tasks).then(() => replicas[0].kill().then(() => started(replicas[0].restart()))),
+        afterRequests(2 * tasks).then(() => redis?.stop().then(() => afterRequests(3 * tasks).then(redis.start))),
+        afterRequests(4 * tasks).then(async () => {
           await postgres.stop();
           await expect.poll(() => seen.statuses).toContain(503);
           await postgres.start();
         }),
       ];
-      const [outcome] = await Promise.all([runSwarm({ send, lead, endLease }), ...faults]);
+      const [outcome] = await Promise.all([runSwarm({ send, lead, endLease, tasks }), ...faults]);
 
-      expect(outcome.silent).toBeGreaterThan(30);
+      expect(outcome.silent).toBeGreaterThan(tasks / 10);
       expect(seen.unreachable).toBeGreaterThan(0);
       expect([...seen.statuses].filter((status) => status >= 500)).toEqual([503]);
       const stored = await query(
@@ -115,7 +119,7 @@ describe.skipIf(!postgresBin || !redisPath)("two replicas", () => {
       await expect.poll(() => heard.positions.length).toBeGreaterThanOrEqual(stored.length);
       expect(heard.positions).toEqual(stored.map(({ position }) => position));
       expect(heard.resets).toBe(0);
-      expect(heard.moves).toBeGreaterThan(20);
+      expect(heard.moves).toBeGreaterThan(tasks / 15);
     },
   );
 
