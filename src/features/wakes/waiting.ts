@@ -68,6 +68,20 @@ const awaitsAgent = sub.exists(
 );
 const proposalIs = (status: "approved" | "draft"): Expression<SqlBool> =>
   sub.exists(sub.selectFrom("proposals").where("proposals.uuid", "=", entity).where("status", "=", status));
+const tasksOfProposal = sub.selectFrom("tasks").where("tasks.proposalUuid", "=", entity);
+const isUnbuilt = sub.or([
+  sub.not(sub.exists(tasksOfProposal)),
+  sub.exists(tasksOfProposal.where("status", "not in", literals(RESOLVED))),
+]);
+/** An agent may ask more about an idea of its own that is done, and waits for that answer too. */
+const askedFollowUp = sub.exists(
+  sub
+    .selectFrom("ideas")
+    .innerJoin("elaboration_rounds as round", "round.ideaUuid", "ideas.uuid")
+    .where("ideas.uuid", "=", entity)
+    .where("ideas.assigneeUuid", "=", agent)
+    .where(sql.ref<boolean>("round.isAppended")),
+);
 
 /** What must still hold for a wake to be worth a turn. Somebody's words always are. */
 const CAUSES: [WakeAction[], Expression<SqlBool>][] = [
@@ -76,13 +90,10 @@ const CAUSES: [WakeAction[], Expression<SqlBool>][] = [
   [["task_unblocked"], sub.and([sub.or([awaitsAgent, isFree]), sub.exists(task.where("blockerCount", "=", 0))])],
   [["task_verified"], sub.exists(task.where("status", "=", "done"))],
   [["task_lease_lapsed"], sub.and([isFree, isIdeaInHand(topic, agent)])],
-  [["proposal_approved"], proposalIs("approved")],
+  [["proposal_approved"], sub.and([proposalIs("approved"), isUnbuilt])],
   [["proposal_rejected"], proposalIs("draft")],
   [["idea_claimed", "elaboration_verified", "start_development", "yolo_requested"], isIdeaInHand(topic, agent)],
-  [
-    ["elaboration_answered"],
-    sub.exists(sub.selectFrom("ideas").where("ideas.uuid", "=", entity).where("assigneeUuid", "=", agent)),
-  ],
+  [["elaboration_answered"], sub.or([isIdeaInHand(topic, agent), askedFollowUp])],
 ];
 
 export const causeStands: RawBuilder<boolean> = sql`(case ${sql.join(

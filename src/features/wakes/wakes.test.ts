@@ -166,7 +166,27 @@ test("a wake is dropped when its task is closed, another's, taken up or deleted,
   await api.startDevelopment({ ideaUuid });
   await api.closeTask({ taskUuid: taskUuids[0] });
 
-  expect(await (await hostOf(agent)).woken()).toEqual(["proposal_approved"]);
+  expect(await (await hostOf(agent)).woken()).toEqual([]);
+});
+
+test("an idea that was finished with no host on costs no turn, until a follow-up is answered", async ({ world }) => {
+  const pm = await world.agent("pm");
+  const { api } = world.lead;
+  const ideaUuid = await world.idea();
+  async function askAndAnswer() {
+    await pm.api.startElaboration({ ideaUuid, depth: "minimal", questions: [question("q")] });
+    await api.answerElaboration({ ideaUuid, answers: [{ questionId: "q", selectedOptionId: "a" }] });
+  }
+  await pm.api.claimIdea({ ideaUuid });
+  await askAndAnswer();
+  await api.resolveElaboration({ ideaUuid });
+  const { taskUuids } = await world.approvedProposal(pm, { inputUuids: [ideaUuid] });
+  await api.closeTask({ taskUuid: taskUuids[0] });
+
+  const host = await hostOf(pm);
+  expect(await host.woken()).toEqual([]);
+  await askAndAnswer();
+  expect(await host.woken()).toEqual(["elaboration_answered"]);
 });
 
 test("an outsider's wake waits in the owner's Inbox, unless the agent is open to the company", async ({ world }) => {
