@@ -6,7 +6,7 @@ import { ClientError } from "../client/errors.ts";
 import { ALLOW_LEVELS, BACKEND_NAMES, DEFAULT_ALLOW, DEFAULT_BACKEND } from "../daemon/choices.ts";
 import { runDaemon } from "../daemon/daemon.ts";
 import { reportingErrors } from "./report.ts";
-import { untilSignal } from "./signals.ts";
+import { stopRequest } from "./signals.ts";
 
 interface DaemonFlags extends ConnectionFlags {
   backend?: string;
@@ -47,8 +47,6 @@ export function daemon(flags: DaemonFlags): Promise<void> {
     const projectUuids = (flags.project ?? []).map(projectUuid);
     const { url, key } = resolveConnection(flags);
 
-    const stopping = new AbortController();
-    void untilSignal().then(() => stopping.abort());
-    await runDaemon({ connection: { url, key }, backend, allow, folder, projectUuids }, stopping.signal);
+    await runDaemon({ connection: { url, key }, backend, allow, folder, projectUuids }, stopRequest().signal);
   });
 }

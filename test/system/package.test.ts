@@ -112,7 +112,8 @@ describe.skipIf(process.platform === "win32")("outside the checkout", { timeout:
     await run(repository, "git", "init");
     await run(repository, "git", "config", "core.compression", "0");
     await run(repository, "git", "add", ".");
-    await run(repository, "git", "add", "--force", "dist/web");
+    // The template takes longer than all the rest. A fresh checkout's `npm ci` builds it by the same script.
+    await run(repository, "git", "add", "--force", "dist/web", "src/db/embedded");
     await run(repository, "git", ...author, "commit", "--quiet", "--message", "Sources");
 
     await expectWorkingInstall(`git+${pathToFileURL(repository)}`);
