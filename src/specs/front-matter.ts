@@ -13,18 +13,25 @@ interface Parts {
   body: string;
 }
 
+function parseFields(yaml: string, file: string): Document {
+  try {
+    // Every value is text, so that a title such as 1.10 stays as it was typed.
+    const fields: Document = parseDocument(yaml.split(LINE_END).join("\n"), { schema: "failsafe" });
+    const [error] = fields.errors;
+    if (error) throw error;
+    return fields;
+  } catch (error) {
+    throw new ClientError(
+      `The front matter of ${file} is not valid YAML. Put quotes around a value that holds a colon.\n${(error as Error).message.trimEnd()}`,
+    );
+  }
+}
+
 function split(text: string, file: string): Parts {
   const [head = "", bom = "", yaml] = FRONT_MATTER.exec(text) ?? [];
   const withoutFields = { bom, fields: new Document({}), body: text.slice(bom.length) };
   if (yaml === undefined) return withoutFields;
-  // Every value is text, so that a title such as 1.10 stays as it was typed.
-  const fields: Document = parseDocument(yaml.split(LINE_END).join("\n"), { schema: "failsafe" });
-  const [error] = fields.errors;
-  if (error) {
-    throw new ClientError(
-      `The front matter of ${file} is not valid YAML. Put quotes around a value that holds a colon.\n${error.message.trimEnd()}`,
-    );
-  }
+  const fields = parseFields(yaml, file);
   // Prose between two rules is not front matter.
   return fields.contents && !isMap(fields.contents) ? withoutFields : { bom, fields, body: text.slice(head.length) };
 }
@@ -58,10 +65,15 @@ export function readFrontMatter(text: string, file: string): { body: string; fie
   };
 }
 
+/** The library's own takes U+2028 for a line end, and so writes a comment that it cannot read. */
+function commentString(comment: string): string {
+  return comment.replace(/[^\n]+/g, (line) => `#${line.trimEnd()}`);
+}
+
 /** Sets one field. The other fields, their comments, the body, the line ends and a BOM are kept. */
 export function withField(text: string, file: string, name: string, value: string): string {
   const { bom, fields, body } = split(text, file);
   fields.set(keyOf(fields, name), value);
-  const head = `---\n${fields.toString({ lineWidth: 0 })}---\n`;
+  const head = `---\n${fields.toString({ lineWidth: 0, commentString })}---\n`;
   return bom + head.replaceAll("\n", LINE_END.exec(text)?.[0] ?? "\n") + body;
 }

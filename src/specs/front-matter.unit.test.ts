@@ -35,6 +35,7 @@ test("recording a uuid keeps the body, the other fields, the comments, the line 
 test.each([
   ["---\n---\nText", "Text"],
   ["---\n# only a comment\n---\nText", "Text"],
+  ["---\n# \u2028\n---\nText", "Text"],
   ["\n--- \ntitle: 1.10\n---", ""],
   ["---\nProse between rules.\n---\nText", "---\nProse between rules.\n---\nText"],
   ["Text\n---\na: b\n---\n", "Text\n---\na: b\n---\n"],
@@ -46,4 +47,8 @@ test.each([
 
 test("front matter that is not YAML is refused, naming the file and the line", () => {
   expect(() => read("---\ntitle: PRD: export\n---\nText")).toThrow(/prd\.md.*quotes.*title: PRD: export/s);
+});
+
+test("front matter that nests deeper than the parser's stack is refused in words", () => {
+  expect(() => read(`---\n${"- ".repeat(20_000)}\na: b\n---\nText`)).toThrow(/prd\.md is not valid YAML/);
 });
