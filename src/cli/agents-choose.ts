@@ -83,5 +83,6 @@ export async function chooseReviewer(flags: AddFlags, agent: Identity): Promise<
   await updateConfig(({ agents }) => {
     entryIn(agents).reviewer = reviewer;
   });
+  if (saved && !reviewer) console.log("Forgot the reviewers' key. Run this for every other client of this agent, too.");
   return reviewer;
 }

@@ -46,7 +46,8 @@ async function work(
   const { connection, backend, allow, agentName } = daemon;
   const { cwd, worktree } = workplace;
   const env = clientEnvironment(process.env, connection, cwd);
-  const mask = maskerOf(env);
+  // Also what the client was not given: it may find that in a file.
+  const mask = maskerOf({ ...process.env, CHORUS_API_KEY: connection.key });
   const intercept = worktree
     ? attachChanges({ connection, worktree, progress, author: agentName, mask })
     : () => undefined;

@@ -45,8 +45,13 @@ export const install: Installer = async (setup) => {
   for (const each of readReviewers(bundle)) {
     await writeText(join(root, "agents", `${each.name}.md`), reviewerFile(each, ownServer));
   }
+  const misread = env.CHORUS_URL && env.CHORUS_URL !== agent.url;
   return {
     paths: [plugin, join(root, "agents"), ...edited],
-    notes: ["Chorus's tools are allowed without asking.", "Restart Claude Code."],
+    notes: [
+      "Chorus's tools are allowed without asking.",
+      ...(misread ? [`Claude Code uses CHORUS_URL as it is typed. Unset it, or set it to ${agent.url} exactly.`] : []),
+      "Restart Claude Code.",
+    ],
   };
 };

@@ -210,10 +210,19 @@ test("a second agent's key goes to the reviewers, stays on the next run, and can
   expect(frontMatter().tools).not.toMatch(/Bash|Edit|Write|mcp__chorus__/);
   expect(parseToml(home.read(".codex/agents/chorus-task-reviewer.toml")).developer_instructions).toContain("VERDICT:");
 
-  await home.chorus(["agents", "add", "--agents", "claude-code,codex", "--no-reviewer"]);
+  const dropped = await home.chorus(["agents", "add", "--agents", "claude-code,codex", "--no-reviewer"]);
+  expect(dropped.output).toContain("every other client");
   expect(frontMatter().mcpServers).toBeUndefined();
   expect(Object.keys(servers())).toEqual(["chorus"]);
   expect(JSON.stringify(filesOf(home))).not.toContain(reviewer.key);
+});
+
+test("a CHORUS_URL that Claude Code would misread is pointed out", async ({ team, home }) => {
+  const { key } = await team.agent();
+  const add = (url: string) =>
+    home.chorus(["agents", "add", "--agents", "claude-code"], { CHORUS_URL: url, CHORUS_API_KEY: key });
+  expect((await add(`${team.url}/`)).output).toContain(`set it to ${team.url} exactly`);
+  expect((await add(team.url)).output).not.toContain("CHORUS_URL");
 });
 
 test("a folder of the user's own is never replaced by the plugin", async ({ team, home }) => {
