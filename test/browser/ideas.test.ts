@@ -117,6 +117,41 @@ test("skipping the elaboration takes a reason", async ({ app, page, project }) =
   await see(page.getByText("The incident report says it all."));
 });
 
+test("a skipped round takes no answers, and leaves the keys to a follow-up", async ({ app, page, project }) => {
+  const plan = planning(app, await app.agent("Planner", "pm_agent"), project.uuid);
+  const ideaUuid = await plan.asked();
+  await app.api.skipElaboration({ ideaUuid, reason: "Clear after all." });
+  await plan.ask(ideaUuid, QUESTIONS.slice(0, 1));
+  await page.goto(`/projects/${project.uuid}/ideas/${ideaUuid}`);
+  await page.getByRole("tab", { name: "Elaboration" }).click();
+  await see(page.getByRole("group", { name: "Round 1" }).getByText("Skipped"));
+  await checkScreen(page, "elaboration-skipped-round");
+
+  await page.keyboard.press("1");
+  await page.keyboard.press("Enter");
+  await expect
+    .poll(async () => (await app.api.getElaboration({ ideaUuid })).rounds.map(({ status }) => status))
+    .toEqual(["pending_answers", "answered"]);
+});
+
+test("an idea shows the tasks that moved away with another source of their proposal", async ({
+  app,
+  page,
+  project,
+}) => {
+  const plan = planning(app, await app.agent("Planner", "pm_agent"), project.uuid);
+  const leaving = await plan.claimed("Leaving");
+  const staying = await plan.claimed("Staying");
+  for (const ideaUuid of [leaving, staying]) await app.api.skipElaboration({ ideaUuid, reason: "Clear." });
+  await plan.approved({ inputUuids: [leaving, staying] });
+  const other = await app.api.createProject({ name: "Elsewhere" });
+  await app.api.moveIdea({ ideaUuid: leaving, targetProjectUuid: other.uuid });
+
+  await page.goto(`/projects/${project.uuid}/ideas/${staying}`);
+  await page.getByRole("tab", { name: "Tasks" }).click();
+  await see(page.getByText(TASKS[0].title));
+});
+
 test("the panel leads from approval to development, with tasks and documents beside it", async ({
   app,
   page,

@@ -94,9 +94,16 @@ test("drafts appear live with their writer's outline, and simultaneous edits sur
   const { draftUuid } = await pm.call("chorus_pm_add_document_draft", { proposalUuid, ...DESIGN });
   const design = page.getByRole("article", { name: DESIGN.title });
   await see(design);
+  // The same label in another proposal.
+  const other = await planning(app, pm, project.uuid).drafted();
   await expect
     .poll(
       async () => {
+        await pm.call("chorus_pm_update_task_draft", {
+          proposalUuid: other.proposalUuid,
+          draftUuid: TASKS[0].id,
+          priority: "low",
+        });
         await pm.call("chorus_pm_update_document_draft", { proposalUuid, draftUuid, type: "tech_design" });
         return design.locator("[data-presence=mutate]").count();
       },

@@ -74,6 +74,8 @@ test("a person edits a task without losing marks or others' edits, and takes it 
   await see(page.getByText("1 of 2 passed"));
 
   await button(page, "Edit task").click();
+  await see(page.getByText("To change the acceptance criteria, send the task back"));
+  await checkScreen(page, "task-edit-submitted");
   await page.getByLabel("Title").fill("Send receipts");
   await page.getByLabel("Agent hours").fill("");
   await app.api.updateTask({ taskUuid, description: "As a PDF." });

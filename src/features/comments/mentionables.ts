@@ -110,7 +110,8 @@ export const searchMentionables = operation({
 
 export const listMentionables = operation({
   route: "GET /mentionables",
-  description: "The choices for a mention picker: the company's people and your own agents, online agents first.",
+  description:
+    "The choices for a mention picker: the company's people and your own agents. Those involved in the record come first, then online agents.",
   permission: null,
   effect: "read",
   input: z.object({ q: textUpTo(500).default(""), limit: positiveInteger.max(50).default(10), ...near }),

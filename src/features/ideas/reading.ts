@@ -134,7 +134,7 @@ export const getIdea = operation({
         ).as("children"),
         jsonArrayFrom(
           proposalsOn(eb.ref("ideas.uuid"))
-            .select(["proposals.uuid", "proposals.title", "proposals.status"])
+            .select(["proposals.uuid", "proposals.title", "proposals.status", "proposals.projectUuid"])
             .orderBy("proposals.seq", "desc"),
         ).as("proposals"),
         commentCountOf(eb.ref("ideas.uuid")).as("commentCount"),

@@ -16,6 +16,7 @@ import { dependencyList, taskFields } from "./creating.ts";
 import { insertCriteria } from "./criteria.ts";
 import { editDependencies } from "./dependencies.ts";
 import { admitWorker, workOn } from "./holder.ts";
+import { taskMachine } from "./machine.ts";
 import { logStatusChange, setStatus } from "./moves.ts";
 import { taskUuid } from "./reading.ts";
 import { workerFields, workerOf, workStatus } from "./worker-fields.ts";
@@ -23,7 +24,7 @@ import { workerFields, workerOf, workStatus } from "./worker-fields.ts";
 /** A worker must not be able to lower the bar that it is measured against. */
 async function replaceCriteria(context: Context, task: LockedTask, criteria: CriterionText[]): Promise<void> {
   const { db, caller } = context;
-  if (task.status === "to_verify" || task.status === "done") {
+  if (taskMachine.openTo(task.status).includes("reopen")) {
     throw conflict(`The criteria of a task that is ${task.status} cannot be replaced. Have it reopened first.`);
   }
   const attempted = task.attempts.length > 0;

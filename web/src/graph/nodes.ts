@@ -7,6 +7,8 @@ export interface GraphNode {
   status?: TaskStatus;
   storyPoints?: number | null;
   needsHuman?: string | null;
+  /** Where presence is kept, if not under the uuid. */
+  presenceKey?: string;
   /** Uuids that name no node of the graph are ignored. */
   dependsOn: string[];
 }

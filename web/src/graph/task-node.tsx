@@ -45,7 +45,7 @@ export const TaskNode = memo(function TaskNode({
           {needsHuman && <Hand role="img" aria-label={t("needsHuman")} className="size-3 text-red" />}
           {storyPoints != null && <span className="ml-auto">{t("shared:hours", { hours: storyPoints })}</span>}
         </span>
-        <PresenceOutline uuid={uuid} />
+        <PresenceOutline uuid={task.presenceKey ?? uuid} />
       </button>
       <Handle type="target" position={Position.Left} isConnectable={isConnectable} isConnectableStart={false} />
       <Handle type="source" position={Position.Right} isConnectable={isConnectable} />

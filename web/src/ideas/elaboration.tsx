@@ -28,6 +28,8 @@ export function Elaboration({ idea, hasKeys = true, onAnswered, onResolved }: El
   const t = useWords();
   const isResolved = idea.elaborationStatus === "resolved";
   const isUnderWay = idea.actions?.includes("skip");
+  const isSkipped = (round: Round): boolean => isResolved && round.status !== "answered" && !round.isAppended;
+  const awaitsAnswers = (round: Round): boolean => round.status !== "answered" && !isSkipped(round);
   return (
     <Loaded query={useRead("getElaboration", { ideaUuid: idea.uuid })}>
       {({ rounds, summary }) => (
@@ -45,14 +47,19 @@ export function Elaboration({ idea, hasKeys = true, onAnswered, onResolved }: El
             </Notice>
           )}
           {rounds.map((round) => (
-            <RoundCard key={round.uuid} round={round} isOpen={round.status !== "answered" || round === rounds.at(-1)}>
-              {round.status === "answered" ? (
+            <RoundCard
+              key={round.uuid}
+              round={round}
+              isSkipped={isSkipped(round)}
+              isOpen={awaitsAnswers(round) || round === rounds.at(-1)}
+            >
+              {!awaitsAnswers(round) ? (
                 <Answers round={round} />
               ) : (
                 <AnswerForm
                   ideaUuid={idea.uuid}
                   round={round}
-                  hasKeys={hasKeys && round.roundNumber === summary.pendingRound}
+                  hasKeys={hasKeys && round === rounds.find(awaitsAnswers)}
                   onAnswered={onAnswered}
                 />
               )}
@@ -65,7 +72,14 @@ export function Elaboration({ idea, hasKeys = true, onAnswered, onResolved }: El
   );
 }
 
-function RoundCard({ round, isOpen, children }: { round: Round; isOpen: boolean; children: ReactNode }): ReactNode {
+interface RoundCardProps {
+  round: Round;
+  isSkipped: boolean;
+  isOpen: boolean;
+  children: ReactNode;
+}
+
+function RoundCard({ round, isSkipped, isOpen, children }: RoundCardProps): ReactNode {
   const t = useWords();
   const { roundNumber: number, status, questions } = round;
   const answered = questions.filter(({ answer }) => answer).length;
@@ -75,7 +89,11 @@ function RoundCard({ round, isOpen, children }: { round: Round; isOpen: boolean;
         <ChevronRight className="text-muted transition-transform group-open:rotate-90" />
         <span className="font-semibold">{t("elaboration.round", { number })}</span>
         {round.isAppended && <Badge tone="violet">{t("elaboration.followUp")}</Badge>}
-        <Badge tone={status === "answered" ? "green" : "amber"}>{t(`elaboration.roundStatus.${status}`)}</Badge>
+        {isSkipped ? (
+          <Badge>{t("elaboration.roundSkipped")}</Badge>
+        ) : (
+          <Badge tone={status === "answered" ? "green" : "amber"}>{t(`elaboration.roundStatus.${status}`)}</Badge>
+        )}
         {answered > 0 && (
           <span className="ml-auto text-muted text-xs">
             {t("elaboration.answeredCount", { answered, total: questions.length })}
@@ -117,7 +135,7 @@ function Answers({ round }: { round: Round }): ReactNode {
 }
 
 function Ending({
-  idea: { uuid: ideaUuid, title },
+  idea: { uuid: ideaUuid, title, assignee },
   summary: { pendingRound, totalQuestions },
   hasKeys,
   onResolved,
@@ -144,7 +162,11 @@ function Ending({
 
   return (
     <div className="flex flex-wrap items-center justify-end gap-2">
-      {!obstacle && <p className="min-w-0 flex-1 basis-full sm:basis-48 text-muted">{t("elaboration.verifyHint")}</p>}
+      {!obstacle && (
+        <p className="min-w-0 flex-1 basis-full sm:basis-48 text-muted">
+          {t(assignee?.type === "agent" ? "elaboration.verifyHint" : "elaboration.verifyWithoutAgent")}
+        </p>
+      )}
       <Button variant="ghost" onClick={askToSkip}>
         {t("elaboration.skip")}
       </Button>

@@ -134,6 +134,8 @@ export default {
       scope: "Scope",
     },
     verify: "Verify Elaborate",
+    roundSkipped: "Skipped",
+    verifyWithoutAgent: "No agent holds this idea. Assign it to one, or write the proposal yourself.",
     verifyHint: "Verifying asks the agent to write the proposal.",
     verifyPending: "Answer round {{number}} first.",
     verifyEmpty: "No question has been asked yet.",

@@ -1,5 +1,6 @@
 import { List, SquareKanban, Workflow } from "lucide-react";
 import type { ReactNode } from "react";
+import { groupBy, uuidsOf } from "../../../src/core/collections.ts";
 import { useRead } from "../api/hooks.ts";
 import { GraphBox } from "../proposals/graph-box.tsx";
 import { TaskStatusBadge } from "../shared/badges.tsx";
@@ -12,13 +13,13 @@ import { BesideRow } from "./beside-row.tsx";
 import type { Idea } from "./idea.ts";
 import { useWords } from "./words.ts";
 
+type View = "list" | "dag";
+
 export function TasksTab({ idea }: { idea: Idea }): ReactNode {
   const t = useWords();
-  const { task, openBeside } = useAddress();
-  const [view, setView] = usePreference<"list" | "dag">("ideaTasks", "list");
+  const [view, setView] = usePreference<View>("ideaTasks", "list");
   const { taskCount: total, finishedTaskCount: done } = idea;
-  const proposalUuids = idea.proposals.filter(({ status }) => status === "approved").map(({ uuid }) => uuid);
-  const graph = useRead("getTaskGraph", total > 0 ? { projectUuid: idea.project.uuid, proposalUuids } : null);
+  const approved = idea.proposals.filter(({ status }) => status === "approved");
   if (total === 0) return <Empty icon={SquareKanban} title={t("tasks.empty")} hint={t("tasks.emptyHint")} />;
 
   return (
@@ -36,22 +37,32 @@ export function TasksTab({ idea }: { idea: Idea }): ReactNode {
           ]}
         />
       </div>
-      <Loaded query={graph}>
-        {({ tasks }) =>
-          view === "dag" ? (
-            <GraphBox nodes={tasks} selectedUuid={task} onOpen={(uuid) => openBeside({ task: uuid })} />
-          ) : (
-            <ul className="card divide-y">
-              {tasks.map(({ uuid, title, status }) => (
-                <BesideRow key={uuid} type="task" uuid={uuid}>
-                  <span className="min-w-0 flex-1">{title}</span>
-                  <TaskStatusBadge status={status} />
-                </BesideRow>
-              ))}
-            </ul>
-          )
-        }
-      </Loaded>
+      {[...groupBy(approved, ({ projectUuid }) => projectUuid)].map(([projectUuid, proposals]) => (
+        <Tasks key={projectUuid} view={view} projectUuid={projectUuid} proposalUuids={uuidsOf(proposals)} />
+      ))}
     </div>
+  );
+}
+
+/** A proposal with two source ideas moves with either, so an idea's tasks may lie in another project. */
+function Tasks({ view, ...scope }: { view: View; projectUuid: string; proposalUuids: string[] }): ReactNode {
+  const { task, openBeside } = useAddress();
+  return (
+    <Loaded query={useRead("getTaskGraph", scope)}>
+      {({ tasks }) =>
+        view === "dag" ? (
+          <GraphBox nodes={tasks} selectedUuid={task} onOpen={(uuid) => openBeside({ task: uuid })} />
+        ) : (
+          <ul className="card divide-y">
+            {tasks.map(({ uuid, title, status }) => (
+              <BesideRow key={uuid} type="task" uuid={uuid}>
+                <span className="min-w-0 flex-1">{title}</span>
+                <TaskStatusBadge status={status} />
+              </BesideRow>
+            ))}
+          </ul>
+        )
+      }
+    </Loaded>
   );
 }

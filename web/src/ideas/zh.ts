@@ -132,6 +132,8 @@ export default {
       scope: "范围",
     },
     verify: "确认澄清结果",
+    roundSkipped: "已跳过",
+    verifyWithoutAgent: "此想法尚未分配给智能体。请分配给一个智能体，或自行编写提案。",
     verifyHint: "确认后，智能体将开始编写提案。",
     verifyPending: "请先回答第 {{number}} 轮问题。",
     verifyEmpty: "还没有提出任何问题。",

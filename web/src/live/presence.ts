@@ -14,9 +14,15 @@ function update(uuid: string, change: (present: PresenceFrame[]) => PresenceFram
   for (const listener of listeners) listener();
 }
 
+/** A draft's uuid may be its author's own label, which other proposals repeat. */
+export function draftKey(proposalUuid: string, draftUuid: string): string {
+  return `${proposalUuid}/${draftUuid}`;
+}
+
 /** A newer frame of the same agent takes the older one's place, and so outlives its timer. */
 export function notePresence(frame: PresenceFrame): void {
-  for (const uuid of [frame.entityUuid, frame.subEntityUuid, frame.agentUuid]) {
+  const { entityUuid, subEntityUuid, agentUuid } = frame;
+  for (const uuid of [entityUuid, subEntityUuid && draftKey(entityUuid, subEntityUuid), agentUuid]) {
     if (!uuid) continue;
     update(uuid, (present) => [...new Map([...present, frame].map((one) => [one.agentUuid, one])).values()]);
     setTimeout(() => update(uuid, (present) => present.filter((one) => one !== frame)), SHOWN_MS);

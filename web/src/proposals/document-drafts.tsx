@@ -2,6 +2,7 @@ import { Plus } from "lucide-react";
 import type { ReactNode } from "react";
 import { showError } from "../api/hooks.ts";
 import { ExportMenu } from "../export/export-menu.tsx";
+import { draftKey } from "../live/presence.ts";
 import { PresenceOutline } from "../live/presence-outline.tsx";
 import { DocumentTypeBadge } from "../shared/badges.tsx";
 import { Markdown } from "../shared/markdown.tsx";
@@ -54,7 +55,7 @@ export function DocumentDrafts({ proposal }: { proposal: Proposal }): ReactNode 
                 <Markdown>{draft.content}</Markdown>
               </Fold>
             </div>
-            <PresenceOutline uuid={draft.uuid} />
+            <PresenceOutline uuid={draftKey(proposal.uuid, draft.uuid)} />
           </article>
         )) ?? <p className="text-muted">{t("documents.empty")}</p>}
       </div>

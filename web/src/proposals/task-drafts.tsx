@@ -2,6 +2,7 @@ import { CornerDownRight, LayoutGrid, Plus, Square, Workflow } from "lucide-reac
 import { type ReactNode, useMemo, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { showError, write } from "../api/hooks.ts";
+import { draftKey } from "../live/presence.ts";
 import { PresenceOutline } from "../live/presence-outline.tsx";
 import { PriorityBadge } from "../shared/badges.tsx";
 import { Markdown } from "../shared/markdown.tsx";
@@ -78,8 +79,13 @@ function DraftGraph({ proposal, drafts }: { proposal: Proposal; drafts: TaskDraf
   const [selectedUuid, select] = useState<string>();
   const selected = drafts.find(({ uuid }) => uuid === selectedUuid);
   const nodes = useMemo(
-    () => drafts.map((draft) => ({ ...draft, dependsOn: draft.dependsOnDraftUuids ?? [] })),
-    [drafts],
+    () =>
+      drafts.map((draft) => ({
+        ...draft,
+        dependsOn: draft.dependsOnDraftUuids ?? [],
+        presenceKey: draftKey(proposal.uuid, draft.uuid),
+      })),
+    [drafts, proposal.uuid],
   );
 
   function setEdge(isPresent: boolean): ((edge: { from: string; to: string }) => Promise<unknown>) | undefined {
@@ -154,7 +160,7 @@ function Card({ proposal, draft }: { proposal: Proposal; draft: TaskDraft }): Re
           </span>
         </p>
       )}
-      <PresenceOutline uuid={uuid} />
+      <PresenceOutline uuid={draftKey(proposal.uuid, uuid)} />
     </article>
   );
 }

@@ -58,6 +58,7 @@ export default {
     edit: "Edit task",
     create: "Create task",
     needsCriterion: "Write at least one required acceptance criterion, so that the work can be verified.",
+    criteriaFixed: "To change the acceptance criteria, send the task back or reopen it first.",
     replacesMarks: "Saving changed criteria resets their marks.",
   },
   criteria: {

@@ -54,7 +54,7 @@ export function editTask(task: Task): void {
       acceptanceCriteriaItems: criteria,
     });
   }
-  openDialog((close) => <TaskDialog taskUuid={task.uuid} base={base} onSave={save} onClose={close} />);
+  openDialog((close) => <TaskDialog task={task} base={base} onSave={save} onClose={close} />);
 }
 
 function filled(criteria: CriterionText[]): CriterionText[] {
@@ -62,16 +62,16 @@ function filled(criteria: CriterionText[]): CriterionText[] {
 }
 
 interface TaskDialogProps {
-  taskUuid?: string;
+  task?: Task;
   base: Values;
   onSave(values: Values, edits: Partial<Values>): unknown;
   onClose(): void;
 }
 
-function TaskDialog({ taskUuid, base, onSave, onClose }: TaskDialogProps): ReactNode {
+function TaskDialog({ task, base, onSave, onClose }: TaskDialogProps): ReactNode {
   const { t } = useTranslation(["tasks", "ui"]);
   const { values, edits, bind, set } = useFields(base);
-  const isNew = !taskUuid;
+  const isNew = !task;
   const criteria = filled(values.criteria);
   const replacesCriteria = JSON.stringify(criteria) !== JSON.stringify(base.criteria);
 
@@ -92,14 +92,14 @@ function TaskDialog({ taskUuid, base, onSave, onClose }: TaskDialogProps): React
         <Input required {...bind("title")} />
       </Field>
       <Field label={t("fields.description")} optional>
-        <Editor
-          eager
-          entity={taskUuid ? { entityType: "task", entityUuid: taskUuid } : undefined}
-          {...bind("description")}
-        />
+        <Editor eager entity={task && { entityType: "task", entityUuid: task.uuid }} {...bind("description")} />
       </Field>
       <EffortFields priority={bind("priority")} hours={bind("hours")} />
-      <CriteriaEditor value={values.criteria} onChange={(rows) => set({ criteria: rows })} />
+      {task?.actions?.includes("reopen") ? (
+        <Notice>{t("form.criteriaFixed")}</Notice>
+      ) : (
+        <CriteriaEditor value={values.criteria} onChange={(rows) => set({ criteria: rows })} />
+      )}
       {!isNew && replacesCriteria && <Notice>{t("form.replacesMarks")}</Notice>}
     </FormDialog>
   );

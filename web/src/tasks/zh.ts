@@ -58,6 +58,7 @@ export default {
     edit: "编辑任务",
     create: "创建任务",
     needsCriterion: "请至少填写一条必需的验收标准，以便验收。",
+    criteriaFixed: "如需修改验收标准，请先退回或重新打开任务。",
     replacesMarks: "验收标准已更改，保存后其标记会被重置。",
   },
   criteria: {
