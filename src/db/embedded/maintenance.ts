@@ -3,7 +3,8 @@ import type { Logger } from "pino";
 import { reasonOf } from "../errors.ts";
 
 export const MAINTENANCE_INTERVAL_MS = 5_000;
-const CHECKPOINT_AFTER_BYTES = 16 * 1024 * 1024;
+/** Half of a log file, so that two files, used in turn, hold what is written between checkpoints. */
+const CHECKPOINT_AFTER_BYTES = 8 * 1024 * 1024;
 
 /** Autovacuum's own thresholds. `reltuples` is -1 for a table that has never been analyzed. */
 const TABLES_DUE = `
