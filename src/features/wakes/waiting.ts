@@ -1,4 +1,4 @@
-import { type Expression, type RawBuilder, type SqlBool, sql } from "kysely";
+import { type Expression, type RawBuilder, type SelectQueryBuilder, type SqlBool, sql } from "kysely";
 import { uuidsOf } from "../../core/collections.ts";
 import { holds, settingsOf } from "../../core/hosting.ts";
 import type { Context } from "../../core/operation.ts";
@@ -34,6 +34,12 @@ export async function existingEntities({ db }: Context, uuids: string[]): Promis
   return uuidsOf(await db.selectFrom(entities).select("uuid").execute());
 }
 
+/** Of a query over `tasks`: it finds none yet, or one that is not finished. */
+function isUnbuilt<DB, TB extends keyof DB>(tasks: SelectQueryBuilder<DB, TB, object>): Expression<SqlBool> {
+  const unfinished = tasks.where(sql.ref("tasks.status"), "not in", literals(RESOLVED));
+  return sub.or([sub.not(sub.exists(tasks)), sub.exists(unfinished)]);
+}
+
 /** Whether the agent holds the idea, and the idea is not done: it has no tasks yet, or some task or proposal is open. */
 export function isIdeaInHand(ideaUuid: Expression<string>, agentUuid: Expression<string>): Expression<SqlBool> {
   const tasks = proposalsOn(ideaUuid)
@@ -42,8 +48,7 @@ export function isIdeaInHand(ideaUuid: Expression<string>, agentUuid: Expression
   return sub.and([
     sub.exists(sub.selectFrom("ideas").where("ideas.uuid", "=", ideaUuid).where("assigneeUuid", "=", agentUuid)),
     sub.or([
-      sub.not(sub.exists(tasks)),
-      sub.exists(tasks.where("tasks.status", "not in", literals(RESOLVED))),
+      isUnbuilt(tasks),
       sub.exists(proposalsOn(ideaUuid).where("proposals.status", "in", literals(["draft", "pending"]))),
     ]),
   ]);
@@ -69,10 +74,6 @@ const awaitsAgent = sub.exists(
 const proposalIs = (status: "approved" | "draft"): Expression<SqlBool> =>
   sub.exists(sub.selectFrom("proposals").where("proposals.uuid", "=", entity).where("status", "=", status));
 const tasksOfProposal = sub.selectFrom("tasks").where("tasks.proposalUuid", "=", entity);
-const isUnbuilt = sub.or([
-  sub.not(sub.exists(tasksOfProposal)),
-  sub.exists(tasksOfProposal.where("status", "not in", literals(RESOLVED))),
-]);
 /** An agent may ask more about an idea of its own that is done, and waits for that answer too. */
 const askedFollowUp = sub.exists(
   sub
@@ -90,7 +91,7 @@ const CAUSES: [WakeAction[], Expression<SqlBool>][] = [
   [["task_unblocked"], sub.and([sub.or([awaitsAgent, isFree]), sub.exists(task.where("blockerCount", "=", 0))])],
   [["task_verified"], sub.exists(task.where("status", "=", "done"))],
   [["task_lease_lapsed"], sub.and([isFree, isIdeaInHand(topic, agent)])],
-  [["proposal_approved"], sub.and([proposalIs("approved"), isUnbuilt])],
+  [["proposal_approved"], sub.and([proposalIs("approved"), isUnbuilt(tasksOfProposal)])],
   [["proposal_rejected"], proposalIs("draft")],
   [["idea_claimed", "elaboration_verified", "start_development", "yolo_requested"], isIdeaInHand(topic, agent)],
   [["elaboration_answered"], sub.or([isIdeaInHand(topic, agent), askedFollowUp])],
