@@ -19,6 +19,8 @@ const WAKING_KINDS = [
   "idea_claimed",
   "proposal_approved",
   "proposal_rejected",
+  "proposal_revoked",
+  "proposal_closed",
   "elaboration_answered",
   "elaboration_verified",
   "mentioned",

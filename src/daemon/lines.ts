@@ -7,6 +7,7 @@ const STOPS: Record<StopReason, string> = {
   person: "A person interrupted it.",
   time_limit: "It reached its time limit.",
   token_budget: "The agent has used its tokens for today.",
+  task_closed: "The task that it worked on was closed.",
   host_lost: "The server had not heard from this daemon for too long.",
   crashed: "The server counts it as crashed.",
   failed: "The server counts it as failed.",

@@ -171,6 +171,10 @@ export interface Tables extends WakeTables {
     type: v.DocumentType;
     title: string;
     version: Generated<number>;
+    /** The proposal whose approval made it, from which draft, and as which version. A revocation leaves these. */
+    approvedIn: string | null;
+    draftUuid: string | null;
+    approvedVersion: number | null;
     createdBy: string;
   };
   document_versions: Tenant & {
@@ -191,6 +195,7 @@ export interface Tables extends WakeTables {
       priority: v.Priority;
       priorityRank: GeneratedAlways<number>;
       storyPoints: number | null;
+      /** Whether it was approved: with its proposal, or by the person who let it start. */
       fromApproval: boolean;
       /** Unresolved dependencies, and direct dependents. Both are kept by `recountEdges`. */
       blockerCount: Generated<number>;
@@ -206,6 +211,8 @@ export interface Tables extends WakeTables {
       abandonedAttempts: Generated<number>;
       /** The agents that gave it back, for whom it now comes last. */
       releasedBy: Generated<string[]>;
+      /** The agents that removed or weakened one of its criteria, and so may not work on it. */
+      loweredBy: Generated<string[]>;
       needsHuman: v.HumanReason | null;
       /** When it was last submitted or escalated. */
       waitingSince: Time | null;

@@ -63,12 +63,13 @@ export type CommentKind = "comment" | "report" | "late_report";
 
 export type HumanReason = "attempts_abandoned" | "review_rounds_exhausted" | "approval_required";
 
-export const DECIDERS = ["any", "other_agent", "human"] as const;
-export type Decider = (typeof DECIDERS)[number];
+/** Both lists go from the laxest to the strictest. */
+export const VERIFIERS = ["any", "independent", "other_agent", "human"] as const;
+export const APPROVERS = ["any", "other_agent", "human"] as const;
 
 export interface Policy {
-  verifier: Decider;
-  approver: Decider;
+  verifier: (typeof VERIFIERS)[number];
+  approver: (typeof APPROVERS)[number];
   requireVerdict: boolean;
   maxReviewRounds: number;
   leaseSeconds: number;
@@ -121,11 +122,14 @@ export const NOTIFICATION_SWITCH = {
   task_submitted_for_verify: "taskVerified",
   task_verified: "taskVerified",
   task_reopened: "taskReopened",
+  task_closed: null,
   task_lease_lapsed: null,
   task_needs_human: null,
   proposal_submitted: "proposalSubmitted",
   proposal_approved: "proposalApproved",
   proposal_rejected: "proposalRejected",
+  proposal_revoked: null,
+  proposal_closed: null,
   idea_claimed: "ideaClaimed",
   elaboration_requested: "elaborationRequested",
   elaboration_answered: "elaborationAnswered",

@@ -9,6 +9,8 @@ export type WakeAction =
   | "idea_claimed"
   | "proposal_approved"
   | "proposal_rejected"
+  | "proposal_revoked"
+  | "proposal_closed"
   | "elaboration_answered"
   | "elaboration_verified"
   | "mentioned"
@@ -32,7 +34,8 @@ export interface Wake extends Entity {
 }
 
 /** Why a turn was cut short. */
-export type Interruption = "person" | "time_limit" | "token_budget" | "host_lost" | "crashed" | "shutdown" | "failed";
+export type Interruption =
+  "person" | "time_limit" | "token_budget" | "task_closed" | "host_lost" | "crashed" | "shutdown" | "failed";
 
 export const OUTPUT_TYPES = ["text", "tool_call", "tool_result", "notice", "error"] as const;
 export type OutputType = (typeof OUTPUT_TYPES)[number];

@@ -37,24 +37,23 @@ export {
 } from "./notifications/notifications.ts";
 export { getNotificationPreferences, setNotificationPreferences } from "./notifications/preferences.ts";
 export { deleteAgent, disableMember } from "./offboarding/offboarding.ts";
+export { deleteProject, deleteProjectGroup } from "./offboarding/projects.ts";
 export { getAvailableWork } from "./orientation/available.ts";
 export { checkin, getMyAssignments } from "./orientation/checkin.ts";
 export {
   createProjectGroup,
-  deleteProjectGroup,
   getProjectGroup,
   listProjectGroups,
   updateProjectGroup,
 } from "./projects/groups.ts";
 export {
   createProject,
-  deleteProject,
   getProject,
   listProjects,
   moveProjectToGroup,
   updateProject,
 } from "./projects/projects.ts";
-export { approveProposal, closeProposal, rejectProposal } from "./proposals/deciding.ts";
+export { approveProposal, rejectProposal } from "./proposals/deciding.ts";
 export {
   addDocumentDraft,
   addTaskDraft,
@@ -65,7 +64,7 @@ export {
 } from "./proposals/drafts.ts";
 export { getProposal, listProposals } from "./proposals/reading.ts";
 export { createReport } from "./proposals/reports.ts";
-export { previewRevoke, revokeProposal } from "./proposals/revoking.ts";
+export { closeProposal, previewRevoke, revokeProposal } from "./proposals/revoking.ts";
 export {
   createProposal,
   deleteProposal,

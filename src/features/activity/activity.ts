@@ -1,7 +1,9 @@
 import { z } from "zod";
+import { type Caller, can } from "../../core/caller.ts";
 import { unlisted, uuidOf } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
-import { paged, pageOf } from "../../core/paging.ts";
+import { mapRows, paged, pageOf } from "../../core/paging.ts";
+import type { RowOf } from "../../db/tables.ts";
 import { findProject } from "../projects/lookup.ts";
 
 export function newestActivities({ db }: Context) {
@@ -10,6 +12,15 @@ export function newestActivities({ db }: Context) {
     .select(["uuid", "projectUuid", "targetType", "targetUuid", "targetTitle", "actorType", "actorUuid", "actorName"])
     .select(["action", "value", "sessionUuid", "sessionName", "createdAt"])
     .orderBy("seq", "desc");
+}
+
+/** An edit's old text is for those who may read the record. */
+export function readableBy<Row extends Pick<RowOf<"activities">, "targetType" | "value">>(
+  caller: Caller,
+  row: Row,
+): Row {
+  if (!row.value?.before || can(caller, row.targetType === "idea" ? "idea:read" : "task:read")) return row;
+  return { ...row, value: { ...row.value, before: undefined } };
 }
 
 export const listActivity = operation({
@@ -28,6 +39,7 @@ export const listActivity = operation({
   async run(context, { projectUuid, targetUuid, ...paging }) {
     await findProject(context, projectUuid);
     const activities = newestActivities(context).where("projectUuid", "=", projectUuid);
-    return pageOf(targetUuid ? activities.where("targetUuid", "=", targetUuid) : activities, paging);
+    const page = await pageOf(targetUuid ? activities.where("targetUuid", "=", targetUuid) : activities, paging);
+    return mapRows(page, (row) => readableBy(context.caller, row));
   },
 });

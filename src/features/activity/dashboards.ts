@@ -7,7 +7,7 @@ import { anyOf, rowCount } from "../../db/sql.ts";
 import { TASK_STATUSES, type TaskStatus } from "../../db/vocabulary.ts";
 import { countInProject } from "../projects/counts.ts";
 import { readGroup } from "../projects/groups.ts";
-import { newestActivities } from "./activity.ts";
+import { newestActivities, readableBy } from "./activity.ts";
 
 const RECENT_ACTIVITIES = 20;
 
@@ -28,12 +28,17 @@ export const getGroupDashboard = operation({
     const projects = await context.db
       .selectFrom("projects")
       .select(["uuid", "name", countInProject.tasks.as("tasks"), countInProject.completedTasks.as("completed")])
+      .select(countInProject.closedTasks.as("closed"))
       .select([countInProject.openIdeas.as("openIdeas"), countInProject.activeProposals.as("activeProposals")])
       .where("groupUuid", "=", groupUuid)
       .orderBy("updatedAt", "desc")
       .execute();
-    const total = (count: "tasks" | "completed" | "openIdeas" | "activeProposals"): number =>
+    const total = (count: "tasks" | "completed" | "closed" | "openIdeas" | "activeProposals"): number =>
       projects.reduce((sum, project) => sum + project[count], 0);
+    const recent = await newestActivities(context)
+      .where("projectUuid", "=", anyOf(uuidsOf(projects)))
+      .limit(RECENT_ACTIVITIES)
+      .execute();
 
     return {
       group: { uuid, name, description },
@@ -41,6 +46,7 @@ export const getGroupDashboard = operation({
         projectCount: projects.length,
         totalTasks: total("tasks"),
         completedTasks: total("completed"),
+        closedTasks: total("closed"),
         completionRate: percent(total("completed"), total("tasks")),
         openIdeas: total("openIdeas"),
         activeProposals: total("activeProposals"),
@@ -49,12 +55,10 @@ export const getGroupDashboard = operation({
         uuid: project.uuid,
         name: project.name,
         taskCount: project.tasks,
+        closedTaskCount: project.closed,
         completionRate: percent(project.completed, project.tasks),
       })),
-      recentActivity: await newestActivities(context)
-        .where("projectUuid", "=", anyOf(uuidsOf(projects)))
-        .limit(RECENT_ACTIVITIES)
-        .execute(),
+      recentActivity: recent.map((row) => readableBy(context.caller, row)),
     };
   },
 });

@@ -2,6 +2,7 @@ import { distinct } from "../../core/collections.ts";
 import { isBlank, quoted } from "../../core/text.ts";
 import type { Criterion } from "../../db/tables.ts";
 import type { AttemptOutcome, HumanReason, Mark, TaskStatus } from "../../db/vocabulary.ts";
+import type { Change } from "../edits/since-approval.ts";
 import type { OpenAttempt } from "../tasks/present.ts";
 import { fitParts, type Omission, type Part } from "./budget.ts";
 import { Cutter } from "./cutter.ts";
@@ -29,6 +30,8 @@ export interface TaskContext {
     commit?: string;
     prUrl?: string;
   };
+  /** What has changed since the task's approval, if anything has. A claim leaves it out. */
+  changes?: Change[];
   feedback: { round: number; reason: string } | null;
   handoff: { attempt: number; outcome: AttemptOutcome | null; report: string | null }[];
   upstream: { uuid: string; title: string; status: TaskStatus; report: string | null; commit: string | null }[];
@@ -122,6 +125,20 @@ function diffPart(material: Material, callFor: CallFor): Part<TaskContext> {
   });
 }
 
+function changesPart({ uuid, changes }: Material, callFor: CallFor): Part<TaskContext> {
+  const call = callFor(`GET /api/tasks/${uuid}/history`);
+  return part({ what: "changes since the approval", call }, (cut) => {
+    const shown = cut
+      .entries(changes)
+      .map((change) =>
+        change.of === "document"
+          ? { ...change, title: cut.title(change.title) }
+          : { ...change, removed: cut.text(change.removed) ?? "", added: cut.text(change.added) ?? "" },
+      );
+    return { changes: shown.length > 0 ? shown : undefined };
+  });
+}
+
 function feedbackPart({ uuid, failure }: Material, callFor: CallFor): Part<TaskContext> {
   const reason = failure && reasonOf(failure);
   return part({ what: "part of the feedback", call: callFor(commentsCall(uuid)) }, (cut) => ({
@@ -176,7 +193,7 @@ function commentsPart({ uuid, comments, commentCount, failure }: Material, callF
   });
 }
 
-const PARTS = [taskPart, feedbackPart, handoffPart, upstreamPart, documentsPart, commentsPart, diffPart];
+const PARTS = [taskPart, changesPart, feedbackPart, handoffPart, upstreamPart, documentsPart, commentsPart, diffPart];
 
 /** Fits what a worker or reviewer needs into `maxBytes` of JSON, by importance. The criteria always go in. */
 export function assembleContext(material: Material, maxBytes: number): TaskContext {

@@ -5,6 +5,7 @@ import { found } from "../../core/errors.ts";
 import type { Context } from "../../core/operation.ts";
 import { preparedFor, type Slots } from "../../db/prepared.ts";
 import { countOf, sub } from "../../db/sql.ts";
+import { changesIn, editsColumn } from "../edits/since-approval.ts";
 import { criteriaOf } from "../tasks/criteria.ts";
 import { dependenciesOf } from "../tasks/edge-counts.ts";
 import { openAttemptColumn } from "../tasks/present.ts";
@@ -119,7 +120,12 @@ const proposalDocuments = sub
   .where("documents.proposalUuid", "=", sql.ref<string>("tasks.proposalUuid"))
   .orderBy("documents.seq");
 
-const materialOf = preparedFor((db, { uuid }: Slots<{ uuid: string }>, withDocuments: boolean) =>
+interface Extras {
+  withDocuments: boolean;
+  withChanges: boolean;
+}
+
+const materialOf = preparedFor((db, { uuid }: Slots<{ uuid: string }>, { withDocuments, withChanges }: Extras) =>
   db
     .selectFrom("tasks")
     .select([
@@ -141,12 +147,15 @@ const materialOf = preparedFor((db, { uuid }: Slots<{ uuid: string }>, withDocum
       countOf(discussion).as("commentCount"),
     ])
     .select(jsonArrayFrom(proposalDocuments.where(sql.lit(withDocuments))).as("documents"))
+    .$if(withChanges, (query) => query.select(editsColumn.as("edits")))
     .where("uuid", "=", uuid),
 );
 
 /** All that a task's context can be made from, in one statement, without what the caller may not read. */
-export async function readMaterial({ db, caller }: Context, uuid: string) {
-  const all = found(await materialOf(can(caller, "document:read")).first(db, { uuid }), "Task");
+export async function readMaterial({ db, caller }: Context, uuid: string, { withChanges = false } = {}) {
+  const statement = materialOf({ withDocuments: can(caller, "document:read"), withChanges });
+  const { edits, ...row } = found(await statement.first(db, { uuid }), "Task");
+  const all = { ...row, changes: edits ? changesIn(edits, caller) : [] };
   // An agent may hold task:write alone. Its claim then tells it of the task, and of nothing around it.
   return can(caller, "task:read")
     ? all

@@ -23,7 +23,8 @@ export const getTaskContext = operation({
   alwaysListed: true,
   effect: "read",
   input: z.object({ taskUuid, maxBytes }),
-  run: async (context, input) => assembleContext(await readMaterial(context, input.taskUuid), input.maxBytes),
+  run: async (context, input) =>
+    assembleContext(await readMaterial(context, input.taskUuid, { withChanges: true }), input.maxBytes),
 });
 
 export const claimNextTask = operation({

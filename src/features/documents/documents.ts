@@ -1,19 +1,16 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
-import { givenFields } from "../../core/collections.ts";
 import { ChorusError, conflict, found } from "../../core/errors.ts";
 import { documentText, positiveInteger, requestId, title, unlisted, uuidOf } from "../../core/fields.ts";
 import { subjectOf } from "../../core/journal.ts";
 import { operation } from "../../core/operation.ts";
 import { mapRows, paged, pageOf } from "../../core/paging.ts";
-import { indexEdited } from "../../core/search-index.ts";
 import { withClippedTitle } from "../../core/text.ts";
-import { now } from "../../db/sql.ts";
 import { DOCUMENT_TYPES } from "../../db/vocabulary.ts";
 import { actorOf } from "../accounts/actors.ts";
 import { findProject } from "../projects/lookup.ts";
 import { findTarget, lockProposalIn } from "../targets.ts";
-import { documentsAt, insertDocuments } from "./store.ts";
+import { documentsAt, insertDocuments, saveVersion } from "./store.ts";
 
 const documentUuid = uuidOf("Document");
 const content = documentText.describe("Markdown, at most 1 MiB.");
@@ -125,40 +122,15 @@ export const updateDocument = operation({
     expectedVersion: positiveInteger.optional().describe("The version you read; refused if someone saved since."),
   }),
   async run(context, { documentUuid: uuid, expectedVersion, ...fields }) {
-    const { db, caller, journal } = context;
-    const row = await db
-      .updateTable("documents")
-      .set((eb) => ({ title: fields.title, version: eb("version", "+", 1), updatedAt: now }))
-      .where("uuid", "=", uuid)
-      .returning(["uuid", "title", "projectUuid", "version"])
-      .executeTakeFirst();
-    const document = found(row, "Document");
-    const previous = document.version - 1;
+    const version = await saveVersion(context, uuid, fields, context.caller.uuid);
+    const previous = version - 1;
     if (expectedVersion !== undefined && expectedVersion !== previous) {
       throw conflict(
         `The document is at version ${previous}, not ${expectedVersion}. Read it again, apply your change to that text, and save with the new version.`,
         { currentVersion: previous },
       );
     }
-
-    const previousContent = db
-      .selectFrom("document_versions")
-      .select("content")
-      .where("documentUuid", "=", uuid)
-      .where("version", "=", previous);
-    await db
-      .insertInto("document_versions")
-      .values({
-        documentUuid: uuid,
-        version: document.version,
-        title: document.title,
-        content: fields.content ?? previousContent,
-        createdBy: caller.uuid,
-      })
-      .execute();
-    await indexEdited(context, "document", { uuid, title: fields.title, body: fields.content });
-    journal.log(subjectOf("document", document), "updated", { version: document.version, fields: givenFields(fields) });
-    return { uuid, version: document.version };
+    return { uuid, version };
   },
 });
 

@@ -1,7 +1,9 @@
+import { givenFields } from "../../core/collections.ts";
+import { found } from "../../core/errors.ts";
 import { subjectOf } from "../../core/journal.ts";
 import type { Context } from "../../core/operation.ts";
-import { indexNew } from "../../core/search-index.ts";
-import { insertAll } from "../../db/sql.ts";
+import { indexEdited, indexNew } from "../../core/search-index.ts";
+import { insertAll, now } from "../../db/sql.ts";
 import type { DocumentType } from "../../db/vocabulary.ts";
 import { actorOf } from "../accounts/actors.ts";
 import { projectLabel } from "../projects/lookup.ts";
@@ -11,12 +13,15 @@ interface NewDocument {
   type: DocumentType;
   title: string;
   content: string;
+  draftUuid?: string;
 }
 
 interface Origin {
   projectUuid: string;
   proposalUuid: string | null;
   createdBy: string;
+  approvedIn?: string;
+  approvedVersion?: number;
 }
 
 export async function insertDocuments(
@@ -25,7 +30,7 @@ export async function insertDocuments(
   documents: readonly NewDocument[],
 ): Promise<void> {
   const { db, journal } = context;
-  const rows = documents.map(({ uuid, type, title }) => ({ uuid, type, title, ...origin }));
+  const rows = documents.map(({ uuid, type, title, draftUuid }) => ({ uuid, type, title, draftUuid, ...origin }));
   const { createdBy } = origin;
   const texts = documents.map(({ uuid, title, content }) => ({
     documentUuid: uuid,
@@ -42,6 +47,41 @@ export async function insertDocuments(
     documents.map(({ uuid, title, content }) => ({ uuid, title, body: content })),
   );
   for (const row of rows) journal.changed(subjectOf("document", row), "created");
+}
+
+/** Stores the given fields as a document's next version, and returns its number. */
+export async function saveVersion(
+  context: Context,
+  uuid: string,
+  fields: Partial<Pick<NewDocument, "title" | "content">>,
+  createdBy: string,
+): Promise<number> {
+  const { db, journal } = context;
+  const row = await db
+    .updateTable("documents")
+    .set((eb) => ({ title: fields.title, version: eb("version", "+", 1), updatedAt: now }))
+    .where("uuid", "=", uuid)
+    .returning(["uuid", "title", "projectUuid", "version"])
+    .executeTakeFirst();
+  const { version, ...document } = found(row, "Document");
+  const previousContent = db
+    .selectFrom("document_versions")
+    .select("content")
+    .where("documentUuid", "=", uuid)
+    .where("version", "=", version - 1);
+  await db
+    .insertInto("document_versions")
+    .values({
+      documentUuid: uuid,
+      version,
+      title: document.title,
+      content: fields.content ?? previousContent,
+      createdBy,
+    })
+    .execute();
+  await indexEdited(context, "document", { uuid, title: fields.title, body: fields.content });
+  journal.log(subjectOf("document", document), "updated", { version, fields: givenFields(fields) });
+  return version;
 }
 
 /** Whole documents, each at the given version or else at its newest. */

@@ -7,6 +7,7 @@ import { type Context, operation } from "../../core/operation.ts";
 import { indexEdited, indexNew } from "../../core/search-index.ts";
 import { lockStructure } from "../../core/transaction.ts";
 import { recordMentions } from "../comments/mentions.ts";
+import { type IdeaText, replacedText } from "../edits/earlier-text.ts";
 import { findProject } from "../projects/lookup.ts";
 import { attachReferences, inlineReferences } from "../references/references.ts";
 import { findTarget } from "../targets.ts";
@@ -90,7 +91,11 @@ export const editIdea = operation({
     const idea = await updateIdea(context, uuid, { ...fields, parentUuid });
     await indexEdited(context, "idea", { uuid, title: fields.title, body: fields.content });
     const subject = subjectOf("idea", idea);
-    if (edited.length > 0) journal.log(subject, "edited", { fields: edited });
+    if (edited.length > 0)
+      journal.log(subject, "edited", {
+        fields: edited,
+        before: replacedText<IdeaText>(before, { title: fields.title, content: fields.content }),
+      });
     if (idea.parentUuid !== before.parentUuid)
       journal.log(subject, "reparented", { from: before.parentUuid, to: idea.parentUuid });
     journal.notify(...(await recordMentions(context, subject, fields.content, before.content)));

@@ -1,13 +1,14 @@
 import { sql } from "kysely";
 import { z } from "zod";
 import { uuidsOf } from "../../core/collections.ts";
-import { conflict } from "../../core/errors.ts";
+import { conflict, refusal } from "../../core/errors.ts";
 import { uuidOf } from "../../core/fields.ts";
 import { subjectOf } from "../../core/journal.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { quoted } from "../../core/text.ts";
 import { lockStructure } from "../../core/transaction.ts";
 import { anyOf } from "../../db/sql.ts";
+import { RESOLVED } from "../../db/vocabulary.ts";
 import { findProject } from "../projects/lookup.ts";
 import { requirePersonIfGuarded } from "../projects/policy.ts";
 import { findTarget, type Target } from "../targets.ts";
@@ -61,6 +62,23 @@ async function requireNoCrossingEdge({ db }: Context, movedTasks: string[]): Pro
   );
 }
 
+/** For a move into a project where a worker may verify its own task. */
+async function requireNoOwnWork({ db, caller }: Context, movedTasks: string[]): Promise<void> {
+  const own = await db
+    .selectFrom("tasks")
+    .innerJoin("attempts", "attempts.taskUuid", "tasks.uuid")
+    .select("title")
+    .where("tasks.uuid", "=", anyOf(movedTasks))
+    .where("status", "not in", RESOLVED)
+    .where("agentUuid", "=", caller.uuid)
+    .executeTakeFirst();
+  if (!own) return;
+  throw refusal(
+    "people_only",
+    `You worked on ${quoted(own.title)}, and in that project you could verify it yourself, so only a person may move it there. Ask your owner in a comment.`,
+  );
+}
+
 export const previewIdeaMove = operation({
   route: "GET /ideas/:ideaUuid/move",
   description: "Count what would move with an idea.",
@@ -91,6 +109,8 @@ export const moveIdea = operation({
     // Tasks that were approved or verified under a laxer policy must not enter past this one.
     if (load.tasks.length > 0)
       requirePersonIfGuarded(caller, target.policy, "move an idea with tasks into that project");
+    if (source.policy.verifier !== "any" && target.policy.verifier === "any")
+      await requireNoOwnWork(context, load.tasks);
     await requireNoCrossingEdge(context, load.tasks);
 
     await updateIdea(context, uuid, { parentUuid: null });

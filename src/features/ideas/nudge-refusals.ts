@@ -1,11 +1,11 @@
 import { type ChorusError, type RefusalCode, refusal } from "../../core/errors.ts";
-import type { Progress } from "./progress.ts";
+import { hasEnded, type Progress } from "./progress.ts";
 
 /** Why each of a person's requests to an idea's agent would be refused now, or undefined when it would go through. */
 export function nudgeRefusals(heldByAgent: boolean, progress: Progress) {
   const unless = (holds: boolean, code: RefusalCode, message: string): ChorusError | undefined =>
     holds ? undefined : refusal(code, message);
-  const { approvedProposalCount, taskCount, finishedTaskCount, derivedStatus } = progress;
+  const { approvedProposalCount, taskCount, finishedTaskCount, closedTaskCount, derivedStatus } = progress;
   const noAgent = unless(
     heldByAgent,
     "assignee_not_agent",
@@ -20,12 +20,16 @@ export function nudgeRefusals(heldByAgent: boolean, progress: Progress) {
         "The idea has no approved proposal. Approve one first.",
       ) ??
       unless(
-        taskCount > finishedTaskCount,
+        taskCount > finishedTaskCount + closedTaskCount,
         "no_unfinished_tasks",
         "Every task of the idea is finished. Add one first.",
       ),
     yolo_requested:
       noAgent ??
-      unless(derivedStatus !== "done", "no_unfinished_tasks", "The idea is done. Add a task or a proposal first."),
+      unless(
+        !hasEnded(derivedStatus),
+        "no_unfinished_tasks",
+        `The idea is ${derivedStatus}. Add a task or a proposal first.`,
+      ),
   };
 }

@@ -1,9 +1,9 @@
-import { type Expression, sql } from "kysely";
+import { type Expression, type RawBuilder, sql } from "kysely";
 import { jsonArrayFrom } from "kysely/helpers/postgres";
 import { groupBy, uuidsOf } from "../../core/collections.ts";
 import type { Context } from "../../core/operation.ts";
-import { anyOf, countOf, sub } from "../../db/sql.ts";
-import { type ElaborationStatus, type IdeaStatus, type ProposalStatus, RESOLVED } from "../../db/vocabulary.ts";
+import { anyOf, rowCount, sub } from "../../db/sql.ts";
+import type { ElaborationStatus, IdeaStatus, ProposalStatus } from "../../db/vocabulary.ts";
 
 /** How far an idea has come past its elaboration is never stored. It is derived here. */
 
@@ -14,6 +14,7 @@ const STATUS_OF_BADGE = {
   review_proposal: "human_conduct_required",
   verify_work: "human_conduct_required",
   done: "done",
+  closed: "closed",
   building: "in_progress",
   planning: "in_progress",
 } as const;
@@ -27,15 +28,25 @@ export interface Progress {
   /** Pending and approved ones. */
   proposalCount: number;
   approvedProposalCount: number;
-  /** These two count the tasks of its approved proposals. */
+  /** These three count the tasks of its approved proposals: all, the verified ones, and the closed ones. */
   taskCount: number;
   finishedTaskCount: number;
+  closedTaskCount: number;
+  /** Whether one of those tasks, or one of a container's children, was verified by an agent that worked on it. */
+  selfVerified: boolean;
 }
+
+type TaskCount = "tasks" | "done" | "closed" | "toVerify" | "selfVerified";
 
 interface Facts {
   status: IdeaStatus;
   elaborationStatus: ElaborationStatus | null;
-  proposals: { status: ProposalStatus; tasks: number; finished: number; toVerify: number }[];
+  proposals: ({ status: ProposalStatus } & Record<TaskCount, number>)[];
+}
+
+/** Whether nothing is left to do on an idea. */
+export function hasEnded(status: DerivedStatus | BadgeHint): boolean {
+  return status === "done" || status === "closed";
 }
 
 /** The proposals that take an idea as input. */
@@ -46,19 +57,30 @@ export function proposalsOn(ideaUuid: Expression<string>) {
     .where(sql<boolean>`proposals."inputUuids" @> array[${ideaUuid}]::uuid[]`);
 }
 
-const tasksOfProposal = sub.selectFrom("tasks").where("tasks.proposalUuid", "=", sql.ref<string>("proposals.uuid"));
+const countWhere = (condition: Expression<boolean>): RawBuilder<number> => sql`count(*) filter (where ${condition})`;
+
+const tasksOfProposal = sub
+  .selectFrom("tasks")
+  .select([
+    rowCount.as("tasks"),
+    countWhere(sql`tasks.status = 'done'`).as("done"),
+    countWhere(sql`tasks.status = 'closed'`).as("closed"),
+    countWhere(sql`tasks.status = 'to_verify'`).as("toVerify"),
+    countWhere(sql`tasks.status = 'done' and tasks."selfVerified"`).as("selfVerified"),
+  ])
+  .where("tasks.proposalUuid", "=", sql.ref<string>("proposals.uuid"));
 
 function ownProgress({ status, elaborationStatus, proposals }: Facts): Omit<Progress, "derivedStatus"> {
   const approved = proposals.filter((proposal) => proposal.status === "approved");
-  const total = (count: "tasks" | "finished" | "toVerify"): number =>
-    approved.reduce((sum, proposal) => sum + proposal[count], 0);
+  const total = (count: TaskCount): number => approved.reduce((sum, proposal) => sum + proposal[count], 0);
   const firstMatch: [boolean, BadgeHint][] = [
     [status === "open", "open"],
     [status === "elaborating" && elaborationStatus === "pending_answers", "answer_questions"],
     [status === "elaborating", "researching"],
     [proposals.length > approved.length, "review_proposal"],
     [total("toVerify") > 0, "verify_work"],
-    [total("tasks") > 0 && total("finished") === total("tasks"), "done"],
+    [total("tasks") > 0 && total("closed") === total("tasks"), "closed"],
+    [total("tasks") > 0 && total("done") + total("closed") === total("tasks"), "done"],
     [approved.length > 0, "building"],
   ];
   const badgeHint = firstMatch.find(([holds]) => holds)?.[1] ?? "planning";
@@ -67,13 +89,15 @@ function ownProgress({ status, elaborationStatus, proposals }: Facts): Omit<Prog
     proposalCount: proposals.length,
     approvedProposalCount: approved.length,
     taskCount: total("tasks"),
-    finishedTaskCount: total("finished"),
+    finishedTaskCount: total("done"),
+    closedTaskCount: total("closed"),
+    selfVerified: total("selfVerified") > 0,
   };
 }
 
 function containerBadge(children: BadgeHint[]): BadgeHint {
-  if (children.every((badge) => badge === "done")) return "done";
-  return children.some((badge) => badge !== "open") ? "building" : "open";
+  if (children.every(hasEnded)) return children.includes("done") ? "done" : "closed";
+  return children.some((badge) => badge !== "open" && badge !== "closed") ? "building" : "open";
 }
 
 /** Adds each idea's progress, in one statement however many there are. */
@@ -102,9 +126,8 @@ export async function withProgress<Idea extends { uuid: string }>(
     .select((eb) =>
       jsonArrayFrom(
         proposalsOn(eb.ref("ideas.uuid"))
-          .select(["proposals.status", countOf(tasksOfProposal).as("tasks")])
-          .select(countOf(tasksOfProposal.where("tasks.status", "in", RESOLVED)).as("finished"))
-          .select(countOf(tasksOfProposal.where("tasks.status", "=", "to_verify")).as("toVerify"))
+          .crossJoinLateral(tasksOfProposal.as("counted"))
+          .select(["proposals.status", "tasks", "done", "closed", "toVerify", "selfVerified"])
           .where("proposals.status", "in", ["pending", "approved"]),
       ).as("proposals"),
     )
@@ -117,10 +140,11 @@ export async function withProgress<Idea extends { uuid: string }>(
   for (const row of rows) {
     const own = ownProgress(row);
     const children = row.isContainer
-      ? (childrenOf.get(row.uuid) ?? []).flatMap(({ uuid }) => progress.get(uuid)?.badgeHint ?? [])
+      ? (childrenOf.get(row.uuid) ?? []).flatMap(({ uuid }) => progress.get(uuid) ?? [])
       : [];
-    const badgeHint = children.length > 0 ? containerBadge(children) : own.badgeHint;
-    progress.set(row.uuid, { ...own, badgeHint, derivedStatus: STATUS_OF_BADGE[badgeHint] });
+    const badgeHint = children.length > 0 ? containerBadge(children.map((child) => child.badgeHint)) : own.badgeHint;
+    const selfVerified = [own, ...children].some((one) => one.selfVerified);
+    progress.set(row.uuid, { ...own, badgeHint, selfVerified, derivedStatus: STATUS_OF_BADGE[badgeHint] });
   }
   return ideas.flatMap((idea) => {
     const derived = progress.get(idea.uuid);

@@ -46,7 +46,7 @@ async function pageOfIdeas(context: Context, projectUuid: string, status: IdeaSt
   const rows = await withProgress(context, page.rows);
   return {
     ...page,
-    rows: rows.map(({ proposalCount, approvedProposalCount, taskCount, finishedTaskCount, ...row }) =>
+    rows: rows.map(({ proposalCount, approvedProposalCount, taskCount, finishedTaskCount, closedTaskCount, ...row }) =>
       withClippedTitle(row),
     ),
   };
@@ -153,7 +153,6 @@ export const getIdea = operation({
 
     return {
       ...idea,
-      attachments: null,
       elaborationStatus: idea.elaborationStatus ?? undefined,
       elaborationDepth: idea.elaborationDepth ?? undefined,
       children: children.map(({ uuid, title, status, derivedStatus }) => ({ uuid, title, status, derivedStatus })),

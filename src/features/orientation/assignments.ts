@@ -5,7 +5,7 @@ import { pageOf } from "../../core/paging.ts";
 import { clipTitle } from "../../core/text.ts";
 import { anyOf, countOf, literals } from "../../db/sql.ts";
 import { RESOLVED } from "../../db/vocabulary.ts";
-import { withProgress } from "../ideas/progress.ts";
+import { hasEnded, withProgress } from "../ideas/progress.ts";
 
 interface InProject {
   projectUuid: string;
@@ -33,7 +33,7 @@ async function unfinishedIdeas(context: Context) {
     .where("assigneeUuid", "=", anyOf(selfAndOwner(caller)))
     .orderBy("ideas.seq", "desc");
   const ideas = await (projectFilter ? held.where("projectUuid", "=", anyOf(projectFilter)) : held).execute();
-  return (await withProgress(context, ideas)).filter((idea) => idea.derivedStatus !== "done");
+  return (await withProgress(context, ideas)).filter((idea) => !hasEnded(idea.derivedStatus));
 }
 
 async function unfinishedTasks({ db, caller, projectFilter }: Context, limit: number) {

@@ -1,6 +1,5 @@
 import { sql } from "kysely";
 import { countOf, sub } from "../../db/sql.ts";
-import { RESOLVED } from "../../db/vocabulary.ts";
 
 const project = sql.ref<string>("projects.uuid");
 const ideas = sub.selectFrom("ideas").where("ideas.projectUuid", "=", project);
@@ -15,5 +14,6 @@ export const countInProject = {
   activeProposals: countOf(proposals.where("proposals.status", "in", ["draft", "pending"])),
   documents: countOf(sub.selectFrom("documents").where("documents.projectUuid", "=", project)),
   tasks: countOf(tasks),
-  completedTasks: countOf(tasks.where("tasks.status", "in", RESOLVED)),
+  completedTasks: countOf(tasks.where("tasks.status", "=", "done")),
+  closedTasks: countOf(tasks.where("tasks.status", "=", "closed")),
 };

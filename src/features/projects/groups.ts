@@ -1,15 +1,11 @@
 import { z } from "zod";
-import { requirePermission } from "../../core/caller.ts";
 import { found } from "../../core/errors.ts";
 import { longText, title, uuidOf } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { countRows, mapRows, paged, pageOf } from "../../core/paging.ts";
 import { indexEdited, indexNew } from "../../core/search-index.ts";
 import { withClippedName } from "../../core/text.ts";
-import { lockStructure } from "../../core/transaction.ts";
 import { countOf, now } from "../../db/sql.ts";
-import { projectsOfGroup } from "./lookup.ts";
-import { removeProject } from "./projects.ts";
 
 const groupUuid = uuidOf("Project group");
 
@@ -99,29 +95,4 @@ export const updateProjectGroup = operation({
     context.journal.changed({ type: "project_group", uuid, projectUuid: null });
     return group;
   },
-});
-
-export const deleteProjectGroup = operation({
-  tool: "chorus_admin_delete_project_group",
-  route: "DELETE /project-groups/:groupUuid",
-  description: "Delete a group. Its projects become ungrouped, unless deleteProjects is set.",
-  permission: "project:write",
-  effect: "destroy",
-  input: z.object({
-    groupUuid,
-    deleteProjects: z.boolean().default(false).describe("Deletes them with all they hold. Needs project:admin."),
-  }),
-  async run(context, { groupUuid: uuid, deleteProjects }) {
-    const { db, caller, journal } = context;
-    if (deleteProjects) requirePermission(caller, "project:admin");
-    await lockStructure(context);
-    for (const projectUuid of await projectsOfGroup(db, uuid)) {
-      if (deleteProjects) await removeProject(context, projectUuid);
-      else journal.changed({ type: "project", uuid: projectUuid, projectUuid });
-    }
-    await db.deleteFrom("project_groups").where("uuid", "=", uuid).execute();
-    journal.changed({ type: "project_group", uuid, projectUuid: null }, "deleted");
-    return { uuid };
-  },
-  brief: ({ uuid }) => `Project group ${uuid} deleted.`,
 });

@@ -1,10 +1,10 @@
 import { z } from "zod";
 import { type Caller, isPerson } from "../../core/caller.ts";
 import { refusal } from "../../core/errors.ts";
-import { DECIDERS, type Policy } from "../../db/vocabulary.ts";
+import { APPROVERS, type Policy, VERIFIERS } from "../../db/vocabulary.ts";
 
 export const DEFAULT_POLICY: Policy = {
-  verifier: "any",
+  verifier: "independent",
   approver: "any",
   requireVerdict: false,
   maxReviewRounds: 3,
@@ -15,8 +15,8 @@ export const leaseSeconds = z.int().min(5).max(86_400);
 
 export const policyChange = z
   .object({
-    verifier: z.enum(DECIDERS).describe("Who may verify a task."),
-    approver: z.enum(DECIDERS).describe("Who may approve a proposal."),
+    verifier: z.enum(VERIFIERS).describe("Who may verify a task."),
+    approver: z.enum(APPROVERS).describe("Who may approve a proposal."),
     requireVerdict: z.boolean().describe("An agent verifies only after a pass that counts."),
     maxReviewRounds: z.int32().min(0).describe("Failed rounds before a task needs a person; 0 for no limit."),
     leaseSeconds: leaseSeconds.describe("The default lease, 5 to 86400."),
@@ -24,7 +24,7 @@ export const policyChange = z
   .partial();
 
 function isGuarded({ verifier, approver, requireVerdict }: Policy): boolean {
-  return verifier !== "any" || approver !== "any" || requireVerdict;
+  return verifier === "other_agent" || verifier === "human" || approver !== "any" || requireVerdict;
 }
 
 /** In a guarded project, each way around the review gate is for people only. `what` completes "only a person may". */

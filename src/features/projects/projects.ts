@@ -5,7 +5,7 @@ import { givenFields } from "../../core/collections.ts";
 import { forbidden, found } from "../../core/errors.ts";
 import { longText, title, uuidOf } from "../../core/fields.ts";
 import type { ProjectSubject } from "../../core/journal.ts";
-import { type Context, operation } from "../../core/operation.ts";
+import { operation } from "../../core/operation.ts";
 import { mapRows, paged, pageOf } from "../../core/paging.ts";
 import { indexEdited, indexNew } from "../../core/search-index.ts";
 import { withClippedName } from "../../core/text.ts";
@@ -14,7 +14,7 @@ import { json, now } from "../../db/sql.ts";
 import type { Policy } from "../../db/vocabulary.ts";
 import { countInProject } from "./counts.ts";
 import { findProject, PROJECT_FIELDS, type Project, requireGroup } from "./lookup.ts";
-import { DEFAULT_POLICY, policyChange, requirePersonIfGuarded } from "./policy.ts";
+import { DEFAULT_POLICY, policyChange } from "./policy.ts";
 
 const projectUuid = uuidOf("Project");
 
@@ -42,6 +42,7 @@ export const listProjects = operation({
           tasks: countInProject.tasks,
           proposals: countInProject.proposals,
           completedTasks: countInProject.completedTasks,
+          closedTasks: countInProject.closedTasks,
         }).as("_count"),
       )
       .orderBy("updatedAt", "desc")
@@ -131,26 +132,5 @@ export const moveProjectToGroup = operation({
     const project = found(row, "Project");
     journal.changed(subjectOfProject(project));
     return project;
-  },
-});
-
-/** The caller holds the structure lock. */
-export async function removeProject(context: Context, uuid: string): Promise<void> {
-  const project = await findProject(context, uuid);
-  requirePersonIfGuarded(context.caller, project.policy, "delete the project");
-  await context.db.deleteFrom("projects").where("uuid", "=", uuid).execute();
-  context.journal.changed(subjectOfProject(project), "deleted");
-}
-
-export const deleteProject = operation({
-  route: "DELETE /projects/:projectUuid",
-  description: "Delete a project with all that it holds.",
-  permission: "project:admin",
-  effect: "destroy",
-  input: z.object({ projectUuid }),
-  async run(context, { projectUuid: uuid }) {
-    await lockStructure(context);
-    await removeProject(context, uuid);
-    return { uuid };
   },
 });

@@ -1,26 +1,16 @@
-import { randomUUID } from "node:crypto";
 import { z } from "zod";
 import { isPerson } from "../../core/caller.ts";
-import { distinct } from "../../core/collections.ts";
 import { refusal } from "../../core/errors.ts";
 import { longText, note, positiveInteger, unlisted } from "../../core/fields.ts";
 import { subjectOf } from "../../core/journal.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { now } from "../../db/sql.ts";
 import type { ActivityAction, Policy, ProposalStatus } from "../../db/vocabulary.ts";
-import { insertDocuments } from "../documents/store.ts";
+import { verdictsOn } from "../comments/verdicts.ts";
 import { findProject } from "../projects/lookup.ts";
-import { overrideReason, passOverFailures, verdictsOn } from "../reviews/verdicts.ts";
-import { insertTasks } from "../tasks/creating.ts";
-import {
-  documentDraftsOf,
-  lockProposal,
-  type ProposalRow,
-  proposalMachine,
-  proposalUuid,
-  requireAuthor,
-  taskDraftsOf,
-} from "./lookup.ts";
+import { overrideReason, passOverFailures } from "../reviews/verdicts.ts";
+import { lockProposal, type ProposalRow, proposalMachine, proposalUuid, requireAuthor } from "./lookup.ts";
+import { materialize } from "./materializing.ts";
 
 export async function recordDecision(
   { db, caller, journal }: Context,
@@ -38,11 +28,11 @@ export async function recordDecision(
   return { uuid, status };
 }
 
-const submission = unlisted(
+export const submission = unlisted(
   positiveInteger.optional().describe("The submission you read; refused if there has been another since."),
 );
 
-function requireSubmission(proposal: ProposalRow, read: number | undefined): void {
+export function requireSubmission(proposal: ProposalRow, read: number | undefined): void {
   if (read === undefined || read === proposal.submission) return;
   throw refusal(
     "stale_round",
@@ -65,34 +55,6 @@ function requireAllowedApprover({ caller }: Context, { approver }: Policy, propo
   }
 }
 
-/** Turns the drafts into documents and open tasks, under new uuids and in the author's name. */
-async function materialize(context: Context, { uuid: proposalUuid, projectUuid, createdBy }: ProposalRow) {
-  const renamed = <Draft extends { uuid: string }>(draft: Draft) => ({
-    ...draft,
-    draftUuid: draft.uuid,
-    uuid: randomUUID(),
-  });
-  const documents = (await documentDraftsOf(context, proposalUuid)).map(renamed);
-  const tasks = (await taskDraftsOf(context, proposalUuid)).map(renamed);
-  const taskOfDraft = new Map(tasks.map((task) => [task.draftUuid, task.uuid]));
-  const origin = { projectUuid, proposalUuid, createdBy };
-
-  await insertDocuments(context, origin, documents);
-  await insertTasks(
-    context,
-    { ...origin, fromApproval: true, needsHuman: null },
-    tasks.map((task) => ({
-      ...task,
-      criteria: task.acceptanceCriteriaItems,
-      dependsOn: distinct(task.dependsOnDraftUuids ?? []).flatMap((draftUuid) => taskOfDraft.get(draftUuid) ?? []),
-    })),
-  );
-  return {
-    materializedTasks: tasks.map(({ draftUuid, uuid, title }) => ({ draftUuid, taskUuid: uuid, title })),
-    materializedDocuments: documents.map(({ draftUuid, uuid, title }) => ({ draftUuid, documentUuid: uuid, title })),
-  };
-}
-
 export const approveProposal = operation({
   tool: "chorus_admin_approve_proposal",
   route: "POST /proposals/:proposalUuid/approve",
@@ -111,12 +73,9 @@ export const approveProposal = operation({
     const status = proposalMachine.after("approve", proposal);
     requireSubmission(proposal, input.submission);
     requireAllowedApprover(context, (await findProject(context, proposal.projectUuid)).policy, proposal);
-    passOverFailures(
-      context,
-      subject,
-      await verdictsOn(context, proposal.uuid, proposal.submission),
-      input.overrideReason,
-    );
+    const verdicts = await verdictsOn(context, proposal.uuid, proposal.submission);
+    const failures = verdicts.filter(({ verdict }) => verdict === "fail");
+    passOverFailures(context, subject, failures, input.overrideReason);
 
     context.journal.notify({ kind: "proposal_approved", subject, to: [proposal.createdBy], detail: reviewNote });
     return {
@@ -145,20 +104,5 @@ export const rejectProposal = operation({
       detail: reviewNote,
     });
     return recordDecision(context, proposal, { status, action: "rejected_to_draft", reviewNote });
-  },
-});
-
-export const closeProposal = operation({
-  tool: "chorus_admin_close_proposal",
-  route: "POST /proposals/:proposalUuid/close",
-  description: "Close a pending proposal for good.",
-  permission: "proposal:admin",
-  effect: "destroy",
-  input: z.object({ proposalUuid, reviewNote: note, submission }),
-  async run(context, { proposalUuid: uuid, reviewNote, submission }) {
-    const proposal = await lockProposal(context, uuid);
-    const status = proposalMachine.after("close", proposal);
-    requireSubmission(proposal, submission);
-    return recordDecision(context, proposal, { status, action: "closed", reviewNote });
   },
 });

@@ -9,9 +9,9 @@ import { anyOf, countOf } from "../../db/sql.ts";
 import { PROPOSAL_STATUSES } from "../../db/vocabulary.ts";
 import { actorOf } from "../accounts/actors.ts";
 import { commentCountOf } from "../comments/comments.ts";
+import { verdictsOn } from "../comments/verdicts.ts";
 import { findProject, projectLabel } from "../projects/lookup.ts";
 import { referencesOf } from "../references/references.ts";
-import { verdictsOn } from "../reviews/verdicts.ts";
 import {
   type DocumentDraft,
   documentDraftsOf,

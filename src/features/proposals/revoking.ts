@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { uuidsOf } from "../../core/collections.ts";
-import { longText } from "../../core/fields.ts";
+import { longText, note } from "../../core/fields.ts";
+import { subjectOf } from "../../core/journal.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { lockStructure } from "../../core/transaction.ts";
 import { anyOf } from "../../db/sql.ts";
@@ -13,13 +14,42 @@ import { changeTask } from "../tasks/change.ts";
 import { recountEnds } from "../tasks/dependencies.ts";
 import { lockedTasks } from "../tasks/edge-counts.ts";
 import { close } from "../tasks/moves.ts";
-import { recordDecision } from "./deciding.ts";
-import { lockProposal, proposalMachine, proposalUuid, requireAuthor } from "./lookup.ts";
+import { recordDecision, requireSubmission, submission } from "./deciding.ts";
+import { lockProposal, type ProposalRow, proposalMachine, proposalUuid, requireAuthor } from "./lookup.ts";
 
 type Effect = Record<"closedTasks" | "deletedDocuments" | "keptDocuments", { uuid: string; title: string }[]>;
 
-async function effectOfRevoking({ db }: Context, proposalUuid: string): Promise<Effect> {
-  const documents = await db
+function unfinishedTasksOf({ db }: Context, proposalUuid: string): Promise<Effect["closedTasks"]> {
+  return db
+    .selectFrom("tasks")
+    .select(["uuid", "title"])
+    .where("proposalUuid", "=", proposalUuid)
+    .where("status", "not in", RESOLVED)
+    .orderBy("seq")
+    .execute();
+}
+
+/** Closes a proposal's unfinished tasks, which tells their workers to stop, and frees the outside tasks that wait for them. */
+async function closeTasksOf(context: Context, proposal: ProposalRow, reason?: string): Promise<Effect["closedTasks"]> {
+  const { db, caller } = context;
+  const linked = uuidsOf(await lockedTasks(context).where("proposalUuid", "=", proposal.uuid).execute());
+  const unfinished = await unfinishedTasksOf(context, proposal.uuid);
+  if (unfinished.length === 0) return [];
+  requirePersonIfGuarded(caller, (await findProject(context, proposal.projectUuid)).policy, "close a task");
+
+  const outsideEdges = await db
+    .deleteFrom("task_dependencies")
+    .where("dependsOnUuid", "=", anyOf(uuidsOf(unfinished)))
+    .where((eb) => eb.not(eb("taskUuid", "=", anyOf(linked))))
+    .returning(["taskUuid", "dependsOnUuid"])
+    .execute();
+  await recountEnds(context, outsideEdges);
+  for (const task of unfinished) await changeTask(context, task.uuid, (locked) => close(context, locked, reason));
+  return unfinished;
+}
+
+async function effectOfRevoking(context: Context, proposalUuid: string): Promise<Effect> {
+  const documents = await context.db
     .selectFrom("documents")
     .select((eb) => [
       "uuid",
@@ -34,13 +64,7 @@ async function effectOfRevoking({ db }: Context, proposalUuid: string): Promise<
   const named = (touched: boolean): Effect["keptDocuments"] =>
     documents.filter((row) => row.touched === touched).map(({ uuid, title }) => ({ uuid, title }));
   return {
-    closedTasks: await db
-      .selectFrom("tasks")
-      .select(["uuid", "title"])
-      .where("proposalUuid", "=", proposalUuid)
-      .where("status", "not in", RESOLVED)
-      .orderBy("seq")
-      .execute(),
+    closedTasks: await unfinishedTasksOf(context, proposalUuid),
     deletedDocuments: named(false),
     keptDocuments: named(true),
   };
@@ -73,20 +97,10 @@ export const revokeProposal = operation({
     requireAuthor(context, proposal);
     requirePersonIfGuarded(caller, (await findProject(context, projectUuid)).policy, "revoke a proposal");
 
-    // With these locks, an edit, comment or verification that races the revocation lands before it or finds its target gone.
+    // With these locks and the tasks', an edit, comment or verification that races the revocation lands before it or finds its target gone.
     await db.selectFrom("documents").select("uuid").where("proposalUuid", "=", uuid).forUpdate().execute();
-    const linked = uuidsOf(await lockedTasks(context).where("proposalUuid", "=", uuid).execute());
-    const effect = await effectOfRevoking(context, uuid);
-
-    const outsideEdges = await db
-      .deleteFrom("task_dependencies")
-      .where("dependsOnUuid", "=", anyOf(uuidsOf(effect.closedTasks)))
-      .where((eb) => eb.not(eb("taskUuid", "=", anyOf(linked))))
-      .returning(["taskUuid", "dependsOnUuid"])
-      .execute();
-    await recountEnds(context, outsideEdges);
-    for (const task of effect.closedTasks) await changeTask(context, task.uuid, (locked) => close(context, locked));
-
+    const closedTasks = await closeTasksOf(context, proposal, reviewNote);
+    const effect = { ...(await effectOfRevoking(context, uuid)), closedTasks };
     await db
       .deleteFrom("documents")
       .where("uuid", "=", anyOf(uuidsOf(effect.deletedDocuments)))
@@ -96,6 +110,35 @@ export const revokeProposal = operation({
       journal.changed({ type: "document", uuid: document.uuid, projectUuid }, "deleted");
     for (const document of effect.keptDocuments)
       journal.changed({ type: "document", uuid: document.uuid, projectUuid });
+    journal.notify({
+      kind: "proposal_revoked",
+      subject: subjectOf("proposal", proposal),
+      to: [proposal.createdBy],
+      detail: reviewNote,
+    });
     return { ...(await recordDecision(context, proposal, { status, action: "revoked", reviewNote })), ...effect };
+  },
+});
+
+export const closeProposal = operation({
+  tool: "chorus_admin_close_proposal",
+  route: "POST /proposals/:proposalUuid/close",
+  description: "Close a pending proposal for good, with any unfinished task that was joined to it.",
+  permission: "proposal:admin",
+  effect: "destroy",
+  input: z.object({ proposalUuid, reviewNote: note, submission }),
+  async run(context, { proposalUuid: uuid, reviewNote, submission }) {
+    await lockStructure(context);
+    const proposal = await lockProposal(context, uuid);
+    const status = proposalMachine.after("close", proposal);
+    requireSubmission(proposal, submission);
+    await closeTasksOf(context, proposal, reviewNote);
+    context.journal.notify({
+      kind: "proposal_closed",
+      subject: subjectOf("proposal", proposal),
+      to: [proposal.createdBy],
+      detail: reviewNote,
+    });
+    return recordDecision(context, proposal, { status, action: "closed", reviewNote });
   },
 });

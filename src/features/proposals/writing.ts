@@ -9,6 +9,7 @@ import { indexEdited, indexNew } from "../../core/search-index.ts";
 import { quoted } from "../../core/text.ts";
 import { lockStructure } from "../../core/transaction.ts";
 import { anyOf, countOf, now } from "../../db/sql.ts";
+import { RESOLVED } from "../../db/vocabulary.ts";
 import { requireIdeaAssignee } from "../ideas/lookup.ts";
 import { proposalsOn } from "../ideas/progress.ts";
 import { findProject } from "../projects/lookup.ts";
@@ -16,7 +17,7 @@ import { attachReferences, inlineReferences } from "../references/references.ts"
 import { findTarget } from "../targets.ts";
 import { draftCriteriaInput } from "../tasks/criteria.ts";
 import { documentDraft, insertDocumentDrafts, insertTaskDrafts, openForEditing, taskDraft } from "./drafts.ts";
-import { lockProposal, proposalMachine, proposalUuid } from "./lookup.ts";
+import { lockProposal, type ProposalRow, proposalMachine, proposalUuid } from "./lookup.ts";
 import { validate } from "./validation.ts";
 
 const ownUuid = { uuid: label.optional().describe("Any label of your own; one is made if left out.") };
@@ -169,15 +170,34 @@ export const submitProposal = operation({
   },
 });
 
+/** An idea's progress is that of its approved proposals' tasks, so deleting the proposal would undo it. */
+async function requireNoFinishedWork({ db }: Context, { uuid, status, inputUuids }: ProposalRow): Promise<void> {
+  if (status !== "approved") return;
+  const idea = await db
+    .selectFrom("ideas")
+    .select("title")
+    .where("uuid", "=", anyOf(inputUuids))
+    .where((eb) =>
+      eb.exists(eb.selectFrom("tasks").where("proposalUuid", "=", uuid).where("tasks.status", "in", RESOLVED)),
+    )
+    .executeTakeFirst();
+  if (!idea) return;
+  throw conflict(
+    `This proposal records the work that was finished on the idea ${quoted(idea.title)}. To plan that idea anew, revoke the proposal. To be rid of both, delete the idea first.`,
+  );
+}
+
 export const deleteProposal = operation({
   route: "DELETE /proposals/:proposalUuid",
-  description: "Delete a proposal with its drafts and comments. Tasks and documents that it created stay, unlinked.",
+  description:
+    "Delete a proposal with its drafts and comments. Tasks and documents that it created stay, unlinked. Refused while it is approved and has finished tasks of an idea.",
   permission: "people",
   effect: "destroy",
   input: z.object({ proposalUuid }),
   async run(context, { proposalUuid: uuid }) {
     await lockStructure(context);
     const proposal = await lockProposal(context, uuid);
+    await requireNoFinishedWork(context, proposal);
     await context.db.deleteFrom("proposals").where("uuid", "=", uuid).execute();
     context.journal.log(subjectOf("proposal", proposal), "deleted");
     return { uuid };

@@ -79,7 +79,7 @@ describe("verdicts", () => {
 
 describe("verifier", () => {
   test("under any, a worker may verify its own task, which then shows selfVerified", async ({ world }) => {
-    const { worker, taskUuid } = await submittedUnder(world, {});
+    const { worker, taskUuid } = await submittedUnder(world, { verifier: "any" });
     await review(worker, taskUuid, "pass");
 
     expect(await readTask(world, taskUuid)).toMatchObject({ status: "done", selfVerified: true });

@@ -1,24 +1,18 @@
 import { isPerson } from "../../core/caller.ts";
-import { uuidsOf } from "../../core/collections.ts";
 import { conflict, refusal } from "../../core/errors.ts";
 import type { Context } from "../../core/operation.ts";
 import { quoted } from "../../core/text.ts";
+import { type PostedVerdict, verdictsOn } from "../comments/verdicts.ts";
 import { hasWorkedOn } from "../tasks/attempts.ts";
 import { type LockedTask, taskTarget } from "../tasks/change.ts";
 import { acceptanceOf, markCriteria, readCriteria } from "../tasks/criteria.ts";
 import { needsHumanRefusal } from "../tasks/escalation.ts";
 import { taskMachine } from "../tasks/machine.ts";
 import { endRound } from "../tasks/rounds.ts";
+import { standingFailures } from "../tasks/standing-failures.ts";
+import { countingPass, hasOutsideEyes, isCoveredByPass, isOwnWork } from "./passes.ts";
 import { verdictLine } from "./verdict-syntax.ts";
-import { type PostedVerdict, passOverFailures, verdictsOn } from "./verdicts.ts";
-
-function isExcludedAsWorker(task: LockedTask, actorUuid: string): boolean {
-  return task.policy.verifier !== "any" && hasWorkedOn(task, actorUuid);
-}
-
-function passCounts(task: LockedTask, { verdict, byReviewer, author }: PostedVerdict): boolean {
-  return verdict !== "fail" && byReviewer && !isExcludedAsWorker(task, author.uuid);
-}
+import { passOverFailures } from "./verdicts.ts";
 
 function requireAllowedAgent({ caller }: Context, task: LockedTask): void {
   if (task.needsHuman) throw needsHumanRefusal(task.title, task.needsHuman);
@@ -28,10 +22,26 @@ function requireAllowedAgent({ caller }: Context, task: LockedTask): void {
       "In this project only a person verifies. Post your verdict with chorus_review_task and leave the task to them.",
     );
   }
-  if (isExcludedAsWorker(task, caller.uuid)) {
+  if (task.policy.verifier === "other_agent" && isOwnWork(task, caller.uuid)) {
     throw refusal(
       "verifier_not_allowed",
       "In this project an agent that worked on a task cannot verify it. Leave it to another agent or a person.",
+    );
+  }
+}
+
+/** For a round in which no pass counts. */
+function requireNoPassNeeded({ caller }: Context, task: LockedTask): void {
+  if (isOwnWork(task, caller.uuid)) {
+    throw refusal(
+      "verdict_required",
+      "You worked on this task, so it needs a pass in this round from a person or another agent with task:admin. A subagent on your key counts as you. Leave it to them; it waits in the Inbox.",
+    );
+  }
+  if (task.policy.requireVerdict && !isPerson(caller)) {
+    throw refusal(
+      "verdict_required",
+      "This project needs a passing verdict from a reviewer in this round. Review it with chorus_review_task.",
     );
   }
 }
@@ -42,19 +52,11 @@ async function requirePassedCriteria(
   pass: PostedVerdict | undefined,
 ): Promise<void> {
   let criteria = await readCriteria(context, task.uuid);
-  const pending = uuidsOf(criteria.filter(({ status }) => status === "pending"));
-  if (pass && pending.length > 0) {
+  if (pass) {
     const evidence = `${verdictLine(pass.verdict)} by ${pass.author.name} (comment ${pass.uuid})`;
-    await markCriteria(
-      context,
-      task.uuid,
-      "verifier",
-      pending.map((uuid) => ({ uuid, status: "passed", evidence })),
-      pass.author,
-    );
-    criteria = criteria.map((criterion) =>
-      criterion.status === "pending" ? { ...criterion, status: "passed" } : criterion,
-    );
+    const marks = criteria.filter(isCoveredByPass).map(({ uuid }) => ({ uuid, status: "passed" as const, evidence }));
+    await markCriteria(context, task.uuid, "verifier", marks, pass.author);
+    criteria = criteria.map((one) => (isCoveredByPass(one) ? { ...one, status: "passed" } : one));
   }
 
   const { status, summary } = acceptanceOf(criteria);
@@ -76,21 +78,20 @@ export async function verify(context: Context, task: LockedTask, overrideReason:
   const done = taskMachine.after("verify", task);
   if (!isPerson(caller)) requireAllowedAgent(context, task);
 
-  const verdicts = await verdictsOn(context, task.uuid, task.round);
-  const overridden = passOverFailures(context, subject, verdicts, overrideReason);
-  const pass = verdicts.findLast((verdict) => passCounts(task, verdict));
-  if (!pass && task.policy.requireVerdict && !isPerson(caller)) {
-    throw refusal(
-      "verdict_required",
-      "This project needs a passing verdict from a reviewer in this round. Review it with chorus_review_task.",
-    );
-  }
+  const verdicts = await verdictsOn(context, task.uuid);
+  // Where nothing shows whether the work has changed, anyone but its workers can judge that.
+  const failures = (await standingFailures(context, task, verdicts)).filter(
+    ({ carried }) => carried !== "presumed" || !hasOutsideEyes(task, caller, verdicts),
+  );
+  const overridden = passOverFailures(context, subject, failures, overrideReason);
+  const pass = countingPass(task, caller, verdicts);
+  if (!pass) requireNoPassNeeded(context, task);
   await requirePassedCriteria(context, task, pass);
 
   await endRound(context, task, "verified", overridden ? overrideReason : undefined);
   task.status = done;
   task.needsHuman = null;
-  task.selfVerified = hasWorkedOn(task, caller.uuid);
+  task.selfVerified = task.policy.verifier === "any" && hasWorkedOn(task, caller.uuid);
   journal.log(subject, "verified", { round: task.round, selfVerified: task.selfVerified });
   journal.notify({ kind: "task_verified", subject, to: [task.assigneeUuid] });
 }

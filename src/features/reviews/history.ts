@@ -1,23 +1,32 @@
 import { sql } from "kysely";
 import { z } from "zod";
-import { ChorusError } from "../../core/errors.ts";
+import { ChorusError, found } from "../../core/errors.ts";
 import { positiveInteger } from "../../core/fields.ts";
 import { operation } from "../../core/operation.ts";
 import { actorOf } from "../accounts/actors.ts";
+import { verdictsOn } from "../comments/verdicts.ts";
+import { changesIn, editsColumn } from "../edits/since-approval.ts";
 import { findTarget } from "../targets.ts";
 import { taskUuid } from "../tasks/reading.ts";
-import { verdictsOn } from "./verdicts.ts";
+import { standingFailures } from "../tasks/standing-failures.ts";
 
 export const getTaskHistory = operation({
   route: "GET /tasks/:taskUuid/history",
   description:
-    "A task's attempts and review rounds, oldest first. An ended round holds a copy of the criteria, and each its verdicts.",
+    "A task's attempts and review rounds, oldest first. An ended round holds a copy of the criteria, and each its verdicts. Also what changed since its approval, and the earlier FAILs that still stand.",
   permission: "task:read",
   effect: "read",
   input: z.object({ taskUuid }),
   async run(context, { taskUuid: uuid }) {
     const { db } = context;
-    await findTarget(context, "task", uuid);
+    const task = found(
+      await db
+        .selectFrom("tasks")
+        .select(["uuid", "status", "round", editsColumn.as("edits")])
+        .where("uuid", "=", uuid)
+        .executeTakeFirst(),
+      "Task",
+    );
     const attempts = await db
       .selectFrom("attempts")
       .leftJoin("sessions", "sessions.uuid", "attempts.sessionUuid")
@@ -43,7 +52,10 @@ export const getTaskHistory = operation({
       .orderBy("number")
       .execute();
     const verdicts = await verdictsOn(context, uuid);
+    const failures = await standingFailures(context, task, verdicts);
     return {
+      changes: changesIn(task.edits, context.caller),
+      carriedFailures: failures.filter(({ carried }) => carried === "same_change"),
       attempts,
       rounds: rounds.map((round) => ({
         ...round,

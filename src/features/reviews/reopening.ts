@@ -87,6 +87,7 @@ export const resumeTask = operation({
       const reason = task.needsHuman;
       const changes = reason || task.abandonedAttempts > 0 || task.failedRounds > 0;
       if (changes) context.journal.log(taskTarget(task), "resumed", { reason });
+      if (reason === "approval_required") task.fromApproval = true;
       task.needsHuman = null;
       task.abandonedAttempts = 0;
       task.failedRounds = 0;

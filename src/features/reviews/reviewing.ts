@@ -1,18 +1,21 @@
 import { sql } from "kysely";
 import { z } from "zod";
 import { isPerson } from "../../core/caller.ts";
+import { uuidsOf } from "../../core/collections.ts";
 import { invalid, refusal } from "../../core/errors.ts";
 import { longText, positiveInteger, requestId, unlisted, uuidOf } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { isBlank } from "../../core/text.ts";
 import { RESOLVED, VERDICTS } from "../../db/vocabulary.ts";
+import { verdictsOn } from "../comments/verdicts.ts";
 import { ideaCompletedBy } from "../ideas/building.ts";
 import { changeTask, type LockedTask, taskTarget } from "../tasks/change.ts";
 import { acceptanceOf, clearVerifierMark, markCriteria, readCriteria, verifierMarks } from "../tasks/criteria.ts";
 import { dependentsOf } from "../tasks/edge-counts.ts";
-import { taskMachine } from "../tasks/machine.ts";
+import { isWorkable, taskMachine } from "../tasks/machine.ts";
 import { taskUuid } from "../tasks/reading.ts";
 import { verify } from "./gate.ts";
+import { countingPass, isCoveredByPass, isOwnWork } from "./passes.ts";
 import { reopen } from "./reopening.ts";
 import { verdictLine } from "./verdict-syntax.ts";
 import { overrideReason, postTaskVerdict } from "./verdicts.ts";
@@ -29,7 +32,26 @@ function requireCurrentRound(task: LockedTask, reviewed: number | undefined): vo
   );
 }
 
-async function applyMarks(context: Context, task: LockedTask, marks: z.output<typeof verifierMarks>): Promise<void> {
+type Marks = z.output<typeof verifierMarks>;
+
+/**
+ * On its own submitted work an agent may fail any criterion, but pass only those that someone else's pass covers
+ * already. Marks made before that decide nothing, since submitting clears them.
+ */
+async function admissibleMarks(context: Context, task: LockedTask, marks: Marks): Promise<Marks> {
+  if (marks.length === 0 || isWorkable(task.status) || !isOwnWork(task, context.caller.uuid)) return marks;
+  const pass = countingPass(task, context.caller, await verdictsOn(context, task.uuid));
+  const barred = uuidsOf(
+    (await readCriteria(context, task.uuid)).filter((criterion) => !pass || !isCoveredByPass(criterion)),
+  );
+  const admitted = marks.filter(({ uuid, status }) => status === "failed" || !barred.includes(uuid));
+  if (admitted.length < marks.length)
+    context.warn("You worked on this task, so a pass of yours on a criterion is not stored. A reviewer marks it.");
+  return admitted;
+}
+
+async function applyMarks(context: Context, task: LockedTask, given: Marks): Promise<void> {
+  const marks = await admissibleMarks(context, task, given);
   if (marks.length === 0) return;
   await markCriteria(context, task.uuid, "verifier", marks);
   const failed = marks.filter(({ status }) => status === "failed").length;
@@ -105,7 +127,7 @@ export const reviewTask = operation({
   tool: "chorus_review_task",
   route: "POST /tasks/:taskUuid/review",
   description:
-    "Decide on a submitted task, after reading it with chorus_get_task_context. A pass verifies it and marks its pending criteria passed; a fail reopens it.",
+    "Decide on a submitted task, after reading it with chorus_get_task_context. A pass verifies it, and passes each criterion that is required or that the worker passed; a fail reopens it.",
   permission: "task:admin",
   effect: "write",
   input: z.object({

@@ -34,9 +34,7 @@ test("every move to to_verify opens a round and clears the verifier's marks", as
       await submit(taskUuid);
 
       expect(await readTask(world, taskUuid)).toMatchObject({ status: "to_verify", round, attempt: null });
-      await expect(agent.call("chorus_admin_verify_task", { taskUuid })).rejects.toThrow(
-        /0 passed, 0 failed, 1 pending/,
-      );
+      await expect(world.lead.api.verifyTask({ taskUuid })).rejects.toThrow(/0 passed, 0 failed, 1 pending/);
     }
   }
 });
@@ -220,12 +218,12 @@ test("of a pass and a FAIL that race, a task is never done with the FAIL in its 
 });
 
 test("of racing verifications, exactly one carries ideaCompleted", async ({ world }) => {
-  const agent = await world.agent("admin");
+  const [agent, worker] = [await world.agent("admin"), await world.agent()];
   for (let race = 0; race < 4; race++) {
     const { ideaUuid, taskUuids: tasks } = await world.approvedProposal(agent, {
       taskDrafts: ["A", "B", "C", "D"].map((t) => taskInput(t)),
     });
-    for (const taskUuid of tasks) await markAll(agent, await deliver(agent, taskUuid));
+    for (const taskUuid of tasks) await markAll(agent, await deliver(worker, taskUuid));
 
     const results = await Promise.all(
       tasks.map((taskUuid, index) =>

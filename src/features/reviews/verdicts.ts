@@ -1,57 +1,28 @@
-import { type Actor, can, isPerson } from "../../core/caller.ts";
+import { can, isPerson } from "../../core/caller.ts";
 import { refusal } from "../../core/errors.ts";
 import { note, unlisted } from "../../core/fields.ts";
 import type { ProjectSubject } from "../../core/journal.ts";
 import type { Context } from "../../core/operation.ts";
 import { clip } from "../../core/text.ts";
 import type { Verdict } from "../../db/vocabulary.ts";
-import { actorOf } from "../accounts/actors.ts";
 import { type PostedComment, postComment } from "../comments/comments.ts";
 import { type LockedTask, taskTarget } from "../tasks/change.ts";
 import { failRound } from "../tasks/rounds.ts";
-
-export interface PostedVerdict {
-  uuid: string;
-  verdict: Verdict;
-  round: number;
-  content: string;
-  author: Actor;
-  byReviewer: boolean;
-  createdAt: string;
-}
+import { describeFailure, type Failure } from "../tasks/standing-failures.ts";
 
 export const overrideReason = unlisted(
   note.optional().describe("For people: why this goes ahead although a FAIL verdict stands."),
 );
 
-/** The verdicts on a task's round or a proposal's submission, or on all of them. Oldest first. */
-export function verdictsOn({ db }: Context, targetUuid: string, round?: number): Promise<PostedVerdict[]> {
-  return db
-    .selectFrom("comments")
-    .select((eb) => [
-      "uuid",
-      "verdict",
-      "round",
-      "content",
-      actorOf(eb.ref("authorUuid")).as("author"),
-      "byReviewer",
-      "createdAt",
-    ])
-    .where((eb) => eb.and({ targetUuid, round }))
-    .where("round", "is not", null)
-    .orderBy("seq")
-    .$narrowType<{ verdict: Verdict; round: number }>()
-    .execute();
-}
-
 /** Anyone's FAIL stops an agent. A person gets past it with a reason, which is logged. Returns whether one did. */
 export function passOverFailures(
   { caller, journal }: Context,
   subject: ProjectSubject,
-  verdicts: PostedVerdict[],
+  failures: Failure[],
   reason: string | undefined,
 ): boolean {
-  const failure = verdicts.findLast(({ verdict }) => verdict === "fail");
+  // A task that was only reopened has no verdict for a person to override.
+  const failure = failures.findLast(({ uuid }) => uuid !== null || !isPerson(caller));
   if (!failure) return false;
   if (isPerson(caller) && reason) {
     journal.log(subject, "verdict_overridden", { reason, verdictUuid: failure.uuid });
@@ -60,7 +31,7 @@ export function passOverFailures(
   const remedy = isPerson(caller)
     ? "Send it back, or give a reason to override the verdict."
     : `The ${subject.type} must be mended and submitted again; only a person can override the verdict.`;
-  throw refusal("verdict_failed", `A FAIL by ${failure.author.name} stands. ${remedy}\n${clip(failure.content, 300)}`, {
+  throw refusal("verdict_failed", `${describeFailure(failure)} ${remedy}\n${clip(failure.content, 300)}`, {
     verdictUuid: failure.uuid,
   });
 }

@@ -1,4 +1,5 @@
-import { isPerson } from "../../core/caller.ts";
+import { type Actor, isPerson } from "../../core/caller.ts";
+import { refusal } from "../../core/errors.ts";
 import type { Context } from "../../core/operation.ts";
 import type { AttemptOutcome } from "../../db/vocabulary.ts";
 import type { NamedSession } from "../sessions/lookup.ts";
@@ -46,6 +47,14 @@ export function bindSession(task: LockedTask, attempt: Attempt, session: NamedSe
   task.checkins.set(session.uuid, task.now);
 }
 
+export function requireNotLoweredBy(task: LockedTask, agent: Actor): void {
+  if (!task.loweredBy.includes(agent.uuid)) return;
+  throw refusal(
+    "people_only",
+    `${agent.name} has removed or weakened a criterion of this task, so it works on it only if a person assigns it. Leave the task to another agent.`,
+  );
+}
+
 /** The calling agent becomes the assignee and the holder. */
 export function openAttempt(
   context: Context,
@@ -54,6 +63,7 @@ export function openAttempt(
   leaseSeconds?: number,
 ): Attempt {
   if (task.needsHuman) throw needsHumanRefusal(task.title, task.needsHuman);
+  requireNotLoweredBy(task, context.caller);
   const attempt: Attempt = {
     number: task.attempts.length + 1,
     agentUuid: context.caller.uuid,

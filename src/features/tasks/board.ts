@@ -94,7 +94,7 @@ export const getTaskGraph = operation({
   async run(context, scope) {
     const { tasks } = await tasksIn(context, scope);
     const nodes = await tasks
-      .select(["uuid", "title", "status", "priority", "storyPoints", "proposalUuid", "needsHuman"])
+      .select(["uuid", "title", "status", "priority", "storyPoints", "proposalUuid", "needsHuman", "selfVerified"])
       .select((eb) =>
         eb
           .fn<string[]>("array", [

@@ -6,7 +6,7 @@ import { uuidOf } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { findAssignable } from "../accounts/directory.ts";
 import { sessionOfCall } from "../sessions/lookup.ts";
-import { endAttempt, setAssignee } from "./attempts.ts";
+import { endAttempt, requireNotLoweredBy, setAssignee } from "./attempts.ts";
 import { changeTask, type LockedTask, taskTarget } from "./change.ts";
 import { admitWorker, claim } from "./holder.ts";
 import { taskMachine } from "./machine.ts";
@@ -36,6 +36,8 @@ export async function confirmStillHeld({ db }: Context, taskUuid: string, attemp
 /** Opens no attempt: the task waits for its new assignee. Work under review keeps its status. */
 function assign(context: Context, task: LockedTask, assignee: Actor): void {
   const status = taskMachine.after("assign", task, isPerson(context.caller));
+  if (isPerson(context.caller)) task.loweredBy = task.loweredBy.filter((uuid) => uuid !== assignee.uuid);
+  requireNotLoweredBy(task, assignee);
   if (task.assigneeUuid === assignee.uuid) return;
   endAttempt(context, task, "handed_over");
   setAssignee(context, task, assignee.uuid);

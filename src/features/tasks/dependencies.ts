@@ -13,7 +13,7 @@ import { actorOf } from "../accounts/actors.ts";
 import { findProject } from "../projects/lookup.ts";
 import { requirePersonIfGuarded } from "../projects/policy.ts";
 import { lockedTasks, recountLocked, unresolvedDependenciesOf } from "./edge-counts.ts";
-import { isResolved } from "./machine.ts";
+import { isResolved, requireEditable } from "./machine.ts";
 import { wakeForReady } from "./ready.ts";
 
 interface Edge {
@@ -90,6 +90,8 @@ export async function editDependencies(
     .execute();
   const tasks = new Map(rows.map((row) => [row.uuid, row]));
   const task = found(tasks.get(taskUuid), "Task");
+  // A reviewer may find that submitted work has to wait for something more.
+  if (task.status !== "to_verify" || remove.length > 0) requireEditable(caller, task);
   const edges = await edgesUpstreamOf(context, uuidsOf(rows));
   const current = new Set(edges.get(taskUuid));
 

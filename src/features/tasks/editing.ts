@@ -1,49 +1,63 @@
 import { z } from "zod";
-import { can } from "../../core/caller.ts";
 import { givenFields } from "../../core/collections.ts";
-import { ChorusError, conflict } from "../../core/errors.ts";
+import type { ChorusError } from "../../core/errors.ts";
 import { unlisted, uuidOf } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { indexEdited } from "../../core/search-index.ts";
 import { lockStructure } from "../../core/transaction.ts";
 import type { CriterionText } from "../../db/tables.ts";
 import { recordMentions } from "../comments/mentions.ts";
-import { requirePersonIfGuarded } from "../projects/policy.ts";
+import { replacedText, type TaskText } from "../edits/earlier-text.ts";
 import { findTarget } from "../targets.ts";
 import { openAttemptOf } from "./attempts.ts";
 import { changeTask, type LockedTask, taskTarget } from "./change.ts";
 import { dependencyList, taskFields } from "./creating.ts";
-import { insertCriteria } from "./criteria.ts";
+import { readCriteria } from "./criteria.ts";
 import { editDependencies } from "./dependencies.ts";
+import { mergeCriteria, replaceCriteria } from "./editing-criteria.ts";
 import { admitWorker, workOn } from "./holder.ts";
-import { taskMachine } from "./machine.ts";
+import { requireEditable } from "./machine.ts";
 import { logStatusChange, setStatus } from "./moves.ts";
 import { taskUuid } from "./reading.ts";
 import { workerFields, workerOf, workStatus } from "./worker-fields.ts";
 
-/** A worker must not be able to lower the bar that it is measured against. */
-async function replaceCriteria(context: Context, task: LockedTask, criteria: CriterionText[]): Promise<void> {
-  const { db, caller } = context;
-  if (taskMachine.openTo(task.status).includes("reopen")) {
-    throw conflict(`The criteria of a task that is ${task.status} cannot be replaced. Have it reopened first.`);
-  }
-  const attempted = task.attempts.length > 0;
-  if (attempted) requirePersonIfGuarded(caller, task.policy, "replace the criteria of a task that has had an attempt");
-  if ((attempted || task.fromApproval) && !can(caller, "proposal:write") && !can(caller, "task:admin")) {
-    throw new ChorusError(
-      "PERMISSION_DENIED",
-      "Replacing the criteria of an approved or attempted task needs proposal:write or task:admin. Propose the change in a comment.",
-    );
-  }
-  await db.deleteFrom("criteria").where("taskUuid", "=", task.uuid).execute();
-  await insertCriteria(context, [{ uuid: task.uuid, criteria }]);
+type Edit = Partial<TaskText & Pick<LockedTask, "priority" | "storyPoints">>;
+
+/** Applies the given fields, and returns the text that they replaced. Sending a field as it is changes nothing. */
+async function editFields(context: Context, task: LockedTask, edit: Edit): Promise<Partial<TaskText> | undefined> {
+  const {
+    title,
+    description,
+    acceptanceCriteriaItems,
+    priority = task.priority,
+    storyPoints = task.storyPoints,
+  } = edit;
+  const stored = acceptanceCriteriaItems ? await readCriteria(context, task.uuid) : [];
+  const merged = acceptanceCriteriaItems && mergeCriteria(stored, acceptanceCriteriaItems);
+  const before = replacedText<TaskText>(
+    { ...task, acceptanceCriteriaItems: stored.map(textOf) },
+    { title, description, acceptanceCriteriaItems: merged?.map(textOf) },
+  );
+  if (before || priority !== task.priority || storyPoints !== task.storyPoints) requireEditable(context.caller, task);
+
+  if (merged && before?.acceptanceCriteriaItems) await replaceCriteria(context, task, stored, merged);
+  await indexEdited(context, "task", { uuid: task.uuid, title, body: description });
+  task.title = title ?? task.title;
+  task.description = description ?? task.description;
+  task.priority = priority;
+  task.storyPoints = storyPoints;
+  return before;
+}
+
+function textOf({ description, required }: CriterionText): CriterionText {
+  return { description, required };
 }
 
 export const updateTask = operation({
   tool: "chorus_update_task",
   route: "PATCH /tasks/:taskUuid",
   description:
-    "Change a task's given fields and dependencies or, as its assignee, its status. New criteria replace the old ones. A bad dependency edit is skipped with a warning.",
+    "Change a task's given fields and dependencies or, as its assignee, its status. Criteria are given as the whole list: to add one, repeat the others. Only people edit a submitted or finished task. A bad dependency edit is skipped with a warning.",
   permission: "task:write",
   alwaysListed: true,
   effect: "write",
@@ -72,16 +86,12 @@ export const updateTask = operation({
       const storyPoints = input.clearStoryPoints ? null : input.storyPoints;
       if (status) await workOn(context, task, worker);
       else if (worker.attempt !== undefined) await admitWorker(context, task, worker);
-      if (acceptanceCriteriaItems) await replaceCriteria(context, task, acceptanceCriteriaItems);
-      await indexEdited(context, "task", { uuid, title, body: description });
-      task.title = title ?? task.title;
-      task.description = description ?? task.description;
-      task.priority = priority ?? task.priority;
-      if (storyPoints !== undefined) task.storyPoints = storyPoints;
+      const given = { title, description, priority, storyPoints, acceptanceCriteriaItems };
+      const before = await editFields(context, task, given);
 
       const dependencies = edges && edges.added.length + edges.removed.length > 0 ? edges : undefined;
-      const fields = givenFields({ title, description, priority, storyPoints, acceptanceCriteriaItems, dependencies });
-      const edited = fields.length > 0 ? { fields, ...dependencies } : undefined;
+      const fields = givenFields({ ...given, dependencies });
+      const edited = fields.length > 0 ? { fields, ...dependencies, before } : undefined;
       if (status && (await setStatus(context, task, status, worker, input.force)))
         logStatusChange(context, task, from, edited);
       else if (edited) context.journal.log(taskTarget(task), "updated", edited);

@@ -102,7 +102,7 @@ describe("an attempt", () => {
     await deliver(agent, taskUuid);
     await review(agent, taskUuid, "fail");
     await begin(agent, taskUuid);
-    await agent.call("chorus_admin_close_task", { taskUuid });
+    await world.lead.api.closeTask({ taskUuid });
 
     expect(await outcomesOf(world, taskUuid)).toEqual(["released", "lapsed", "handed_over", "submitted", "closed"]);
   });
@@ -275,7 +275,7 @@ describe("workers on one key", () => {
     const [theirs, submitted, done] = [await world.task(), await world.task(), await world.task()];
     await begin(other, theirs);
     await deliver(agent, submitted);
-    await review(agent, await deliver(agent, done), "pass");
+    await world.verify(await deliver(agent, done));
     const sessionUuid = await openSession(agent);
 
     for (const taskUuid of [theirs, submitted, done]) {

@@ -1,4 +1,7 @@
+import { type Caller, isPerson } from "../../core/caller.ts";
+import { refusal } from "../../core/errors.ts";
 import { stateMachine } from "../../core/state-machine.ts";
+import { quoted } from "../../core/text.ts";
 import { RESOLVED, type TaskStatus } from "../../db/vocabulary.ts";
 
 export const taskMachine = stateMachine(
@@ -27,7 +30,21 @@ export function isResolved(status: TaskStatus): boolean {
   return RESOLVED.includes(status);
 }
 
+/** Whether a task in this status is neither submitted nor finished. */
+export function isWorkable(status: TaskStatus): boolean {
+  return status === "open" || isHeld(status);
+}
+
 /** Whether a task in this status is in a worker's hands. */
 export function isHeld(status: TaskStatus): boolean {
   return status === "assigned" || status === "in_progress";
+}
+
+/** What a reviewer judges, or has judged, stays as it was submitted. */
+export function requireEditable(caller: Caller, { title, status }: { title: string; status: TaskStatus }): void {
+  if (isPerson(caller) || isWorkable(status)) return;
+  throw refusal(
+    "people_only",
+    `${quoted(title)} is ${status}, and only a person may edit a submitted or finished task. Ask your owner in a comment.`,
+  );
 }

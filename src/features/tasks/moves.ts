@@ -1,15 +1,18 @@
 import { isPerson } from "../../core/caller.ts";
 import { conflict, forbidden } from "../../core/errors.ts";
 import type { Context } from "../../core/operation.ts";
+import { clip } from "../../core/text.ts";
 import type { TaskStatus } from "../../db/vocabulary.ts";
 import { requirePersonIfGuarded } from "../projects/policy.ts";
 import { endAttempt, setAssignee } from "./attempts.ts";
 import { type LockedTask, taskTarget } from "./change.ts";
 import { blockersOf, describeBlockers } from "./dependencies.ts";
+import { requireDisposable } from "./disposal.ts";
 import { beginWork, type Worker } from "./holder.ts";
 import type { Work } from "./late-work.ts";
 import { taskMachine } from "./machine.ts";
 import { endRound, openRound, resubmit } from "./rounds.ts";
+import { describeFailure, standingFailures } from "./standing-failures.ts";
 
 /** The moves that several tools share. Each one refuses before it changes anything. */
 
@@ -54,6 +57,9 @@ export async function submit(context: Context, task: LockedTask, worker: Worker,
   endAttempt(context, task, "submitted");
   task.status = status;
   await (again ? resubmit : openRound)(context, task, work);
+  if (task.round === 1) return;
+  const failure = (await standingFailures(context, task)).findLast(({ carried }) => carried === "same_change");
+  if (failure) context.warn(`${describeFailure(failure)} If you have mended it, submit the new commit and diff.`);
 }
 
 /** Returns whether anything happened: asking for the status that a task in progress has is no error, and no change. */
@@ -98,11 +104,20 @@ export function returnToQueue(context: Context, task: LockedTask, outcome: "rele
   task.status = status;
 }
 
-export async function close(context: Context, task: LockedTask): Promise<void> {
+export async function close(context: Context, task: LockedTask, reason?: string): Promise<void> {
   const status = taskMachine.after("close", task);
+  await requireDisposable(context, task, "close");
   if (task.status === "to_verify") await endRound(context, task, "closed");
   endAttempt(context, task, "closed");
-  context.journal.log(taskTarget(task), "closed", { from: task.status });
+  const subject = taskTarget(task);
+  context.journal.log(subject, "closed", { from: task.status });
+  if (task.status !== "done")
+    context.journal.notify({
+      kind: "task_closed",
+      subject,
+      to: [task.assigneeUuid],
+      detail: reason && clip(reason, 500),
+    });
   task.needsHuman = null;
   task.status = status;
 }

@@ -12,6 +12,7 @@ const next = preparedFor(
       .where("status", "in", literals(["open", "assigned", "in_progress"]))
       .where("leaseEndsAt", "is", null)
       .where("needsHuman", "is", null)
+      .where(sql<boolean>`${slots.agentUuid} <> all("loweredBy")`)
       // What its owner has started is in a person's hands, and is left alone.
       .where((eb) =>
         eb.or([
@@ -39,14 +40,15 @@ export async function lockNextTask({ db, caller }: Context, scope: TaskScope): P
 export interface NoTask {
   task: null;
   reason: "all_done" | "waiting_for_review" | "waiting_for_workers" | "needs_human";
-  counts: Record<"finished" | "needsHuman" | "toVerify" | "blocked" | "inProgress", number>;
+  counts: Record<"finished" | "closed" | "needsHuman" | "toVerify" | "blocked" | "inProgress", number>;
 }
 
 export async function whyNoTask(tasks: TaskQuery): Promise<NoTask> {
   const rows = await tasks
     .select([
       sql<keyof NoTask["counts"]>`case
-        when status in ('done', 'closed') then 'finished'
+        when status = 'done' then 'finished'
+        when status = 'closed' then 'closed'
         when "needsHuman" is not null then 'needsHuman'
         when status = 'to_verify' then 'toVerify'
         when "blockerCount" > 0 and status <> 'in_progress' then 'blocked'
@@ -55,7 +57,7 @@ export async function whyNoTask(tasks: TaskQuery): Promise<NoTask> {
     ])
     .groupBy("state")
     .execute();
-  const counts = { finished: 0, needsHuman: 0, toVerify: 0, blocked: 0, inProgress: 0 };
+  const counts = { finished: 0, closed: 0, needsHuman: 0, toVerify: 0, blocked: 0, inProgress: 0 };
   for (const { state, count } of rows) counts[state] = count;
 
   if (counts.toVerify > 0) return { task: null, reason: "waiting_for_review", counts };

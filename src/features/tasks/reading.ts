@@ -175,7 +175,6 @@ export const getTask = operation({
     const { status, summary } = acceptanceOf(task.acceptanceCriteriaItems);
     return {
       ...task,
-      acceptanceCriteria: null,
       acceptanceStatus: status,
       acceptanceSummary: summary,
       actions: isPerson(context.caller) ? taskMachine.openTo(task.status) : undefined,

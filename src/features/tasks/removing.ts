@@ -7,6 +7,7 @@ import { findProject } from "../projects/lookup.ts";
 import { requirePersonIfGuarded } from "../projects/policy.ts";
 import { changeTask } from "./change.ts";
 import { recountEnds } from "./dependencies.ts";
+import { DISPOSAL_FACTS, requireDisposable } from "./disposal.ts";
 import { close } from "./moves.ts";
 import { taskUuid } from "./reading.ts";
 
@@ -35,20 +36,23 @@ export const deleteTask = operation({
   async run(context, { taskUuid: uuid }) {
     const { db, caller, journal } = context;
     await lockStructure(context);
+    const task = found(
+      await db
+        .selectFrom("tasks")
+        .select(["projectUuid", ...DISPOSAL_FACTS])
+        .where("uuid", "=", uuid)
+        .forUpdate()
+        .executeTakeFirst(),
+      "Task",
+    );
+    requirePersonIfGuarded(caller, (await findProject(context, task.projectUuid)).policy, "delete a task");
+    await requireDisposable(context, task, "delete");
     const edges = await db
       .deleteFrom("task_dependencies")
       .where((eb) => eb("taskUuid", "=", uuid).or("dependsOnUuid", "=", uuid))
       .returning(["taskUuid", "dependsOnUuid"])
       .execute();
-    const task = found(
-      await db
-        .deleteFrom("tasks")
-        .where("uuid", "=", uuid)
-        .returning(["uuid", "title", "projectUuid"])
-        .executeTakeFirst(),
-      "Task",
-    );
-    requirePersonIfGuarded(caller, (await findProject(context, task.projectUuid)).policy, "delete a task");
+    await db.deleteFrom("tasks").where("uuid", "=", uuid).execute();
     await recountEnds(context, edges);
     journal.log(subjectOf("task", task), "deleted");
     return { uuid };

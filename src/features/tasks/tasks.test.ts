@@ -165,7 +165,7 @@ describe("dependencies", () => {
     await world.task({ title: "Dependent", dependsOnTaskUuids: [taskUuid] });
     const ready = async () => titlesOf((await agent.api.listUnblockedTasks({ projectUuid: world.projectUuid })).rows);
 
-    await review(agent, taskUuid, "pass");
+    await world.verify(taskUuid);
     expect(await ready()).toEqual(["Dependent"]);
     await agent.call("chorus_admin_reopen_task", { taskUuid });
     expect(await ready()).toEqual([]);

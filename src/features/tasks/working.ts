@@ -3,7 +3,7 @@ import { ChorusError, conflict, refusal } from "../../core/errors.ts";
 import { longText, note, requestId } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { isBlank, quoted } from "../../core/text.ts";
-import type { Decider, Policy } from "../../db/vocabulary.ts";
+import type { Policy } from "../../db/vocabulary.ts";
 import { postComment } from "../comments/comments.ts";
 import { leaveTask, openAttemptOf } from "./attempts.ts";
 import { changeTask, type LockedTask, taskTarget } from "./change.ts";
@@ -101,14 +101,16 @@ export const submitTask = operation({
   },
 });
 
-const VERIFIER: Record<Decider, string> = {
+const VERIFIER: Record<Policy["verifier"], string> = {
   any: "A person or an agent with task:admin verifies it",
+  independent: "A person or another agent with task:admin verifies it, or passes it first",
   other_agent: "A person, or an agent with task:admin that made no attempt on it, verifies it",
   human: "A person verifies it",
 };
 
 function whoVerifies({ verifier, requireVerdict }: Policy): string {
-  return `${VERIFIER[verifier]}${requireVerdict && verifier !== "human" ? ", after a passing verdict" : ""}. Your work on it is over.`;
+  const afterVerdict = requireVerdict && (verifier === "any" || verifier === "other_agent");
+  return `${VERIFIER[verifier]}${afterVerdict ? ", after a passing verdict" : ""}. Your work on it is over.`;
 }
 
 async function requireEvidence(context: Context, task: LockedTask): Promise<void> {

@@ -24,7 +24,7 @@ const DEVELOP =
 const MANDATE: Record<Mandate, string> = {
   start_development: DEVELOP,
   yolo_requested:
-    "Carry the idea from where it stands to done (the yolo skill, if you have it): read it with chorus_get_idea, then elaborate, propose, build and verify, as far as your permissions and the project's policy let you. Never push or merge without a person's word.",
+    "Carry the idea from where it stands to done (the yolo skill, if you have it): read it with chorus_get_idea, then elaborate, propose, build and verify, as far as your permissions and the project's policy let you. A task that you built needs a reviewer's pass, which your own key may not be able to give. Never push or merge without a person's word.",
 };
 
 const ANSWER =
@@ -67,6 +67,14 @@ const WORDING: Record<WakeAction, [string, string | ((mandate: Mandate | null) =
     "sent back",
     "Read it with chorus_get_proposal, change the drafts as the note asks, and submit it again with chorus_pm_submit_proposal.",
   ],
+  proposal_revoked: [
+    "revoked the approval of",
+    "Its unfinished tasks are closed, so stop all work on them. If the note asks for changes, make them in the drafts and submit it again with chorus_pm_submit_proposal. Leave the next approval to a person, whatever you were asked before.",
+  ],
+  proposal_closed: [
+    "closed for good",
+    "Stop all work on it. Write another proposal only if the note asks for one, and leave its approval to a person.",
+  ],
   elaboration_answered: [
     "answered your questions on",
     "Read the answers with chorus_get_elaboration. Ask another round if they leave something open. Otherwise sum up in a comment, and ask for the elaboration to be verified.",
@@ -87,6 +95,7 @@ const CUT_SHORT: Record<Interruption, string> = {
   person: "your owner interrupted it",
   time_limit: "it reached the time limit",
   token_budget: "the daily token budget was spent",
+  task_closed: "the task that you worked on was closed, so do no more for that task",
   host_lost: "its host was lost",
   crashed: "its process died",
   shutdown: "its host shut down",

@@ -1,13 +1,14 @@
-import { type Expression, sql } from "kysely";
+import { type Expression, type RawBuilder, sql } from "kysely";
 import { jsonArrayFrom } from "kysely/helpers/postgres";
 import { z } from "zod";
 import { requireAgent } from "../../core/caller.ts";
 import { conflict, found } from "../../core/errors.ts";
 import { listOf, positiveInteger, textUpTo, uuidOf } from "../../core/fields.ts";
+import { holds } from "../../core/hosting.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { prepared, type Slots } from "../../db/prepared.ts";
 import { later } from "../../db/sending.ts";
-import { now, opaque } from "../../db/sql.ts";
+import { now, opaque, sub } from "../../db/sql.ts";
 import { OUTPUT_TYPES } from "../../db/wake-vocabulary.ts";
 import { changeTask, taskTarget } from "../tasks/change.ts";
 import { changeFields, changeOf } from "../tasks/worker-fields.ts";
@@ -93,6 +94,23 @@ function roundsOf(turnUuid: string | Expression<string>) {
     .where("turnUuid", "=", turnUuid);
 }
 
+/** Whether someone else closed the task that a turn was working on, and the turn has had no other since. */
+function worksOnClosedTask(turn: Slots<LockedTurn>): RawBuilder<boolean> {
+  const lastToEnd = turnAttempts
+    .select(["attempts.taskUuid", "outcome"])
+    .where("turnUuid", "=", opaque(turn.uuid, "uuid"))
+    .orderBy("endedAt", (order) => order.desc().nullsFirst())
+    .limit(sql.lit(1));
+  return holds(
+    sub
+      .selectFrom(lastToEnd.as("last"))
+      .innerJoin("activities", "activities.targetUuid", "last.taskUuid")
+      .where("last.outcome", "=", sql.lit("closed"))
+      .where("action", "=", sql.lit("closed"))
+      .where("actorUuid", "!=", turn.agentUuid),
+  );
+}
+
 const readNews = prepared((db, turn: Slots<LockedTurn>) => {
   const unanswered = roundsOf(opaque(turn.uuid, "uuid"))
     .innerJoin("tasks", "tasks.uuid", "attempts.taskUuid")
@@ -100,7 +118,11 @@ const readNews = prepared((db, turn: Slots<LockedTurn>) => {
     .where("round.diff", "is", null)
     .whereRef("round.number", ">", "attachedRound")
     .orderBy("round.submittedAt");
-  return db.selectNoFrom([jsonArrayFrom(unanswered).as("submissions"), isBudgetSpent(turn.agentUuid).as("isSpent")]);
+  return db.selectNoFrom([
+    jsonArrayFrom(unanswered).as("submissions"),
+    isBudgetSpent(turn.agentUuid).as("isSpent"),
+    worksOnClosedTask(turn).as("isInVain"),
+  ]);
 });
 
 export const reportTurn = operation({
@@ -134,10 +156,11 @@ export const reportTurn = operation({
     if (usedMore || (isNew && output.length > 0)) await announceOutput(context, turn);
     if (isRunning) await renewLeases.later(db, turn);
 
-    const { submissions, isSpent } = found(await readNews.first(db, turn), "Turn");
+    const { submissions, isSpent, isInVain } = found(await readNews.first(db, turn), "Turn");
     const limit = turn.deadline <= turn.now ? "time_limit" : isSpent && "token_budget";
-    if (isRunning && !turn.reason && limit) {
-      await askToStop(context, turn, limit);
+    const reason = limit || (isInVain && "task_closed");
+    if (isRunning && !turn.reason && reason) {
+      await askToStop(context, turn, reason);
       journal.agentUpdated(caller.uuid, caller.ownerUuid);
     }
     return { stop: turn.reason ?? (isRunning ? null : "ended"), submissions };

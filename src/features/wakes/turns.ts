@@ -13,7 +13,7 @@ import { endAttempt, openAttemptOf } from "../tasks/attempts.ts";
 import { changeTask, secondsAfterNow } from "../tasks/change.ts";
 import { MAX_RERUNS, paused } from "./pauses.ts";
 import type { EndedTurn, Interruption } from "./protocol.ts";
-import { existingEntities } from "./waiting.ts";
+import { existingEntities, isIdeaInHand } from "./waiting.ts";
 
 /** The end of a turn's life. Locks are taken in this order: host, turn, tasks, conversation, wakes. */
 
@@ -123,7 +123,10 @@ export async function finishTurn(
   const leftTasks = reason !== null && (await handOverTasks(context, turn));
   const conversation = await db
     .selectFrom("conversations")
-    .select(["agentUuid", "entityType", "entityUuid", "reruns"])
+    .select(["agentUuid", "entityType", "entityUuid", "reruns", "mandate"])
+    .select((eb) =>
+      eb.parens(isIdeaInHand(eb.ref("conversations.entityUuid"), eb.ref("conversations.agentUuid"))).as("inHand"),
+    )
     .where("uuid", "=", turn.conversationUuid)
     .forNoKeyUpdate()
     .executeTakeFirstOrThrow();
@@ -132,7 +135,7 @@ export async function finishTurn(
   const reruns = reason === null ? 0 : conversation.reruns + Number(wasLost);
   const pause = pauseAfter(reason, reruns);
   const status = reason === null ? "ended" : "interrupted";
-  const runsAgain = (wasLost || reason === "shutdown") && !pause;
+  const runsAgain = (wasLost || reason === "shutdown" || reason === "task_closed") && !pause;
   // Nothing is known of a lost turn after it was last heard, so that time is not counted.
   const endedAt = reason === "host_lost" ? turn.heardAt : now;
   await later(
@@ -152,7 +155,9 @@ export async function finishTurn(
     await restoreWakes(context, conversation, turn.wakes);
     // The turn may have dealt with its wakes and gone on to other tasks.
     const subject = { type: conversation.entityType, uuid: conversation.entityUuid };
-    if (leftTasks) journal.wake({ action: "resumed", subject, to: [turn.agentUuid], unprompted: true });
+    const hasMoreToBuild = reason === "task_closed" && conversation.mandate && conversation.inHand;
+    if (leftTasks || hasMoreToBuild)
+      journal.wake({ action: "resumed", subject, to: [turn.agentUuid], unprompted: true });
   }
   announce(context);
   await ring(db, { agentUuid: turn.agentUuid });

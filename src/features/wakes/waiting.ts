@@ -92,7 +92,7 @@ const CAUSES: [WakeAction[], Expression<SqlBool>][] = [
   [["task_verified"], sub.exists(task.where("status", "=", "done"))],
   [["task_lease_lapsed"], sub.and([isFree, isIdeaInHand(topic, agent)])],
   [["proposal_approved"], sub.and([proposalIs("approved"), isUnbuilt(tasksOfProposal)])],
-  [["proposal_rejected"], proposalIs("draft")],
+  [["proposal_rejected", "proposal_revoked"], proposalIs("draft")],
   [["idea_claimed", "elaboration_verified", "start_development", "yolo_requested"], isIdeaInHand(topic, agent)],
   [["elaboration_answered"], sub.or([isIdeaInHand(topic, agent), askedFollowUp])],
 ];

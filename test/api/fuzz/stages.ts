@@ -64,8 +64,7 @@ const submittedTask: Stage = async (scene) => {
 
 const passedTask: Stage = async (scene) => {
   const task = await submittedTask(scene);
-  const criteria = [{ uuid: task.criterion, status: "passed" }];
-  await scene.world.lead.api.markAcceptanceCriteria({ taskUuid: task.taskUuid, criteria });
+  await scene.world.lead.api.addComment({ targetType: "task", targetUuid: task.taskUuid, content: "VERDICT: PASS" });
   return task;
 };
 
@@ -121,8 +120,8 @@ const STAGED: [Stage, ...string[]][] = [
   [openTask, "assignTask", "assignTaskToPerson", "claimTask", "checkInToTask", "closeTask", "deleteTask"],
   [startedTask, "updateTask", "addDependency", "removeDependency", "checkOutOfTask", "releaseTask"],
   [startedTask, "reportWork", "selfCheckCriteria", "submitTask", "finishTask"],
-  [submittedTask, "attachChange", "markAcceptanceCriteria", "reviewTask", "reopenTask"],
-  [passedTask, "verifyTask", "unmarkCriterion"],
+  [submittedTask, "attachChange", "markAcceptanceCriteria", "reopenTask"],
+  [passedTask, "reviewTask", "verifyTask", "unmarkCriterion"],
   [runningTurn, "removeHost", "reportTurn", "endTurn", "interruptConversation", "allowWakes", "dismissWakes"],
   [pausedConversation, "resumeConversation", "dismissPause"],
   [submittingTurn, "attachTurnChange"],

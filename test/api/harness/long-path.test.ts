@@ -65,6 +65,7 @@ async function failAndMend(world: World, variant: { reopens: boolean; restarts: 
 test("a worker that submits without naming its session goes on through a FAIL and a PASS to done on one key", async ({
   world,
 }) => {
+  await world.setPolicy({ verifier: "any" });
   for (const reopens of [false, true])
     for (const restarts of [false, true])
       for (const newSession of [false, true]) {

@@ -1,0 +1,34 @@
+import type { Actor } from "../../core/caller.ts";
+import type { Context } from "../../core/operation.ts";
+import type { Verdict } from "../../db/vocabulary.ts";
+import { actorOf } from "../accounts/actors.ts";
+
+export interface PostedVerdict {
+  uuid: string;
+  verdict: Verdict;
+  round: number;
+  content: string;
+  author: Actor;
+  byReviewer: boolean;
+  createdAt: string;
+}
+
+/** The verdicts on a task's round or a proposal's submission, or on all of them. Oldest first. */
+export function verdictsOn({ db }: Context, targetUuid: string, round?: number): Promise<PostedVerdict[]> {
+  return db
+    .selectFrom("comments")
+    .select((eb) => [
+      "uuid",
+      "verdict",
+      "round",
+      "content",
+      actorOf(eb.ref("authorUuid")).as("author"),
+      "byReviewer",
+      "createdAt",
+    ])
+    .where((eb) => eb.and({ targetUuid, round }))
+    .where("round", "is not", null)
+    .orderBy("seq")
+    .$narrowType<{ verdict: Verdict; round: number }>()
+    .execute();
+}

@@ -1,0 +1,27 @@
+import { isPerson } from "../../core/caller.ts";
+import { refusal } from "../../core/errors.ts";
+import type { Context } from "../../core/operation.ts";
+import { quoted } from "../../core/text.ts";
+import type { RowOf } from "../../db/tables.ts";
+import { standingFailures } from "./standing-failures.ts";
+
+export const DISPOSAL_FACTS = ["uuid", "title", "status", "round", "needsHuman"] as const;
+
+/**
+ * Under every policy, an agent cannot make a FAIL or a call for a person go away by getting rid of the task. The
+ * caller holds the task's lock.
+ */
+export async function requireDisposable(
+  context: Context,
+  task: Pick<RowOf<"tasks">, (typeof DISPOSAL_FACTS)[number]>,
+  verb: "close" | "delete",
+): Promise<void> {
+  if (isPerson(context.caller)) return;
+  const failure = (await standingFailures(context, task)).at(-1);
+  const cause = task.needsHuman ? "it waits for a person" : failure && `a FAIL by ${failure.author.name} stands`;
+  if (!cause) return;
+  throw refusal(
+    "people_only",
+    `Only a person may ${verb} the task ${quoted(task.title)}, because ${cause}. Ask your owner in a comment.`,
+  );
+}
