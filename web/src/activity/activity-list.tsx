@@ -9,6 +9,7 @@ import { Avatar } from "../ui/avatar.tsx";
 import { LoadMore } from "../ui/load-more.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { formatDay, Time } from "../ui/time.tsx";
+import { EarlierText, type Replaced } from "./earlier-text.tsx";
 import { useWords } from "./words.ts";
 
 type Activity = Row<"listActivity">;
@@ -68,6 +69,7 @@ function Entry({ activity, isAbout }: { activity: Activity; isAbout: boolean }):
   const t = useWords();
   const { action, actorName, sessionName, targetTitle } = activity;
   const value = (activity.value ?? {}) as Record<string, string | undefined>;
+  const before = activity.value?.before as Replaced | undefined;
   const type = TARGET_TYPES.find((known) => known === activity.targetType);
   const status = TASK_STATUSES.find((known) => known === value.to);
   const verdict = VERDICTS.find((known) => known === value.verdict);
@@ -101,6 +103,7 @@ function Entry({ activity, isAbout }: { activity: Activity; isAbout: boolean }):
         />{" "}
         {verdict && <VerdictBadge verdict={verdict} />}
         {quote && <p className="mt-1 line-clamp-3 border-line-strong border-l-2 pl-2">{quote}</p>}
+        {before && <EarlierText before={before} />}
       </div>
       <Time value={activity.createdAt} className="text-xs leading-5" />
     </li>

@@ -10,6 +10,15 @@ export default {
   yesterday: "Yesterday",
   actorInSession: "{{actor}} / {{session}}",
   this: { idea: "this idea", proposal: "this proposal", task: "this task", document: "this document" },
+  earlier: {
+    show: "Earlier text",
+    title: "Title",
+    description: "Description",
+    content: "Text",
+    acceptanceCriteriaItems: "Acceptance criteria",
+    optional: "{{description}} (optional)",
+    empty: "(empty)",
+  },
   sentence: {
     created: "<actor/> created <target/>",
     edited: "<actor/> edited <target/>",

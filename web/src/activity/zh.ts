@@ -10,6 +10,15 @@ export default {
   yesterday: "昨天",
   actorInSession: "{{actor}} / {{session}}",
   this: { idea: "此想法", proposal: "此提案", task: "此任务", document: "此文档" },
+  earlier: {
+    show: "修改前的内容",
+    title: "标题",
+    description: "描述",
+    content: "正文",
+    acceptanceCriteriaItems: "验收标准",
+    optional: "{{description}}（可选）",
+    empty: "（空）",
+  },
   sentence: {
     created: "<actor/> 创建了 <target/>",
     edited: "<actor/> 编辑了 <target/>",

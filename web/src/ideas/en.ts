@@ -5,7 +5,13 @@ export default {
   tabs: { label: "Overview of the project", ideas: "Ideas", stats: "Stats" },
   empty: "No ideas yet",
   emptyHint: "Say what you want built, in a line or a page. An agent asks what it needs to know, and proposes a plan.",
-  status: { human_conduct_required: "Waiting for you", in_progress: "In Progress", todo: "To Do", done: "Done" },
+  status: {
+    human_conduct_required: "Waiting for you",
+    in_progress: "In Progress",
+    todo: "To Do",
+    done: "Done",
+    closed: "Closed",
+  },
   badge: {
     open: "Open",
     researching: "Researching",
@@ -15,8 +21,9 @@ export default {
     building: "Building",
     verify_work: "Verify work",
     done: "Done",
+    closed: "Closed",
   },
-  progress: "{{done}} of {{total}} tasks finished",
+  progress: "{{done}} of {{total}} tasks done",
   childCount_one: "{{count}} child idea",
   childCount_other: "{{count}} child ideas",
   stats: {
@@ -57,6 +64,7 @@ export default {
       building: "The tasks are being worked on.",
       verify_work: "Work waits for you to verify it.",
       done: "Every task is finished.",
+      closed: "Every task was closed, and nothing was delivered.",
     },
   },
   proposals: {

@@ -1,4 +1,4 @@
-import { CircleCheck, CircleDashed, CircleDot, Contrast } from "lucide-react";
+import { CircleCheck, CircleDashed, CircleDot, CircleSlash, Contrast } from "lucide-react";
 import type { ReactNode } from "react";
 import type { BadgeHint, DerivedStatus } from "../../../src/features/ideas/progress.ts";
 import { Badge, type Tone } from "../ui/badge.tsx";
@@ -13,6 +13,7 @@ const TONE_OF: Record<BadgeHint, Tone> = {
   review_proposal: "amber",
   verify_work: "amber",
   done: "green",
+  closed: "gray",
 };
 
 const STATUS_LOOKS = {
@@ -20,6 +21,7 @@ const STATUS_LOOKS = {
   in_progress: { Icon: Contrast, colour: "text-blue" },
   todo: { Icon: CircleDashed, colour: "text-muted" },
   done: { Icon: CircleCheck, colour: "text-green" },
+  closed: { Icon: CircleSlash, colour: "text-muted" },
 };
 
 export function IdeaBadge({ hint }: { hint: BadgeHint }): ReactNode {

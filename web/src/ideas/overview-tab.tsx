@@ -3,6 +3,7 @@ import { AssignMenu } from "../shared/assign-menu.tsx";
 import { EntityLink } from "../shared/links.tsx";
 import { Markdown } from "../shared/markdown.tsx";
 import { References } from "../shared/references.tsx";
+import { SelfVerifiedBadge } from "../tasks/flags.tsx";
 import { ActorName } from "../ui/avatar.tsx";
 import { Fold } from "../ui/fold.tsx";
 import { Section } from "../ui/page.tsx";
@@ -21,8 +22,9 @@ export function OverviewTab({ idea }: { idea: Idea }): ReactNode {
     <div className="flex flex-col gap-6">
       <dl className="grid auto-rows-[minmax(1.75rem,auto)] grid-cols-[5.5rem_minmax(0,1fr)] items-center [&>dt]:text-muted">
         <dt>{t("overview.status")}</dt>
-        <dd className="flex">
+        <dd className="flex gap-1.5">
           <IdeaBadge hint={idea.badgeHint} />
+          {idea.selfVerified && <SelfVerifiedBadge of="idea" />}
         </dd>
         <dt>{t("overview.assignee")}</dt>
         <dd className="-ml-2 flex">

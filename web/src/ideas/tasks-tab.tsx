@@ -4,6 +4,8 @@ import { groupBy, uuidsOf } from "../../../src/core/collections.ts";
 import { useRead } from "../api/hooks.ts";
 import { GraphBox } from "../proposals/graph-box.tsx";
 import { TaskStatusBadge } from "../shared/badges.tsx";
+import { withClosed } from "../shared/with-closed.ts";
+import { SelfVerifiedBadge } from "../tasks/flags.tsx";
 import { Progress } from "../ui/progress.tsx";
 import { Segmented } from "../ui/segmented.tsx";
 import { Empty, Loaded } from "../ui/states.tsx";
@@ -18,15 +20,15 @@ type View = "list" | "dag";
 export function TasksTab({ idea }: { idea: Idea }): ReactNode {
   const t = useWords();
   const [view, setView] = usePreference<View>("ideaTasks", "list");
-  const { taskCount: total, finishedTaskCount: done } = idea;
+  const { taskCount: total, finishedTaskCount: done, closedTaskCount: closed } = idea;
   const approved = idea.proposals.filter(({ status }) => status === "approved");
   if (total === 0) return <Empty icon={SquareKanban} title={t("tasks.empty")} hint={t("tasks.emptyHint")} />;
 
   return (
     <div className="flex flex-col gap-3">
       <div className="flex flex-wrap items-center gap-3">
-        <Progress value={done} max={total} label={t("panel.tasks")} className="w-20 max-sm:hidden" />
-        <span className="flex-1 text-muted">{t("progress", { done, total })}</span>
+        <Progress value={done} closed={closed} max={total} label={t("panel.tasks")} className="w-20 max-sm:hidden" />
+        <span className="flex-1 text-muted">{withClosed(t("progress", { done, total }), closed)}</span>
         <Segmented
           label={t("tasks.view")}
           value={view}
@@ -54,9 +56,10 @@ function Tasks({ view, ...scope }: { view: View; projectUuid: string; proposalUu
           <GraphBox nodes={tasks} selectedUuid={task} onOpen={(uuid) => openBeside({ task: uuid })} />
         ) : (
           <ul className="card divide-y">
-            {tasks.map(({ uuid, title, status }) => (
+            {tasks.map(({ uuid, title, status, selfVerified }) => (
               <BesideRow key={uuid} type="task" uuid={uuid}>
                 <span className="min-w-0 flex-1">{title}</span>
+                {selfVerified && <SelfVerifiedBadge />}
                 <TaskStatusBadge status={status} />
               </BesideRow>
             ))}

@@ -1,6 +1,7 @@
 import { ArrowRight, Check } from "lucide-react";
 import type { ReactNode } from "react";
 import type { BadgeHint } from "../../../src/features/ideas/progress.ts";
+import { withClosed } from "../shared/with-closed.ts";
 import { Button } from "../ui/button.tsx";
 import { cn } from "../ui/style.ts";
 import { DECIDING_TAB, useAddress } from "./address.ts";
@@ -17,6 +18,7 @@ const STAGE_OF: Record<BadgeHint, (typeof STAGES)[number]> = {
   review_proposal: "proposal",
   building: "tasks",
   verify_work: "tasks",
+  closed: "tasks",
   done: "done",
 };
 
@@ -29,7 +31,7 @@ const DOTS = {
 export function Timeline({ idea }: { idea: Idea }): ReactNode {
   const t = useWords();
   const { show } = useAddress();
-  const { badgeHint, taskCount: total, finishedTaskCount: done } = idea;
+  const { badgeHint, taskCount: total, finishedTaskCount: done, closedTaskCount: closed } = idea;
   const isValidating = idea.elaborationStatus === "validating";
   const tab = isValidating ? "elaboration" : DECIDING_TAB[badgeHint];
   const reached = STAGES.indexOf(STAGE_OF[badgeHint]);
@@ -69,7 +71,7 @@ export function Timeline({ idea }: { idea: Idea }): ReactNode {
       <div className="flex min-h-11 items-center gap-3 border-t px-4 py-2">
         <p className="min-w-0 flex-1">
           {t(`overview.next.${isValidating ? "validating" : badgeHint}`)}{" "}
-          {done < total && <span className="text-muted">{t("progress", { done, total })}</span>}
+          {done < total && <span className="text-muted">{withClosed(t("progress", { done, total }), closed)}</span>}
         </p>
         {tab && (
           <Button size="sm" onClick={() => show({ tab })}>

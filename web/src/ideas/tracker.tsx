@@ -4,7 +4,9 @@ import type { ReactNode } from "react";
 import { usePages } from "../api/hooks.ts";
 import type { Row } from "../api/types.ts";
 import { PresenceOutline } from "../live/presence-outline.tsx";
+import { withClosed } from "../shared/with-closed.ts";
 import { useProjectUuid } from "../shell/project.ts";
+import { SelfVerifiedBadge } from "../tasks/flags.tsx";
 import { ActorName } from "../ui/avatar.tsx";
 import { LoadMore } from "../ui/load-more.tsx";
 import { Progress } from "../ui/progress.tsx";
@@ -14,7 +16,7 @@ import { DECIDING_TAB } from "./address.ts";
 import { IdeaBadge, IdeaStatusIcon } from "./idea-badge.tsx";
 import { useWords } from "./words.ts";
 
-const GROUPS = ["human_conduct_required", "in_progress", "todo", "done"] as const;
+const GROUPS = ["human_conduct_required", "in_progress", "todo", "done", "closed"] as const;
 
 export function Tracker(): ReactNode {
   const t = useWords();
@@ -50,7 +52,8 @@ export function Tracker(): ReactNode {
 
 function IdeaRow({ idea }: { idea: Row<"getIdeaTracker"> }): ReactNode {
   const t = useWords();
-  const { uuid, projectUuid, badgeHint, assignee, childCount, taskCount: total, finishedTaskCount: done } = idea;
+  const { uuid, projectUuid, badgeHint, assignee, childCount } = idea;
+  const { taskCount: total, finishedTaskCount: done, closedTaskCount: closed } = idea;
   return (
     <li className="first:rounded-t-lg last:rounded-b-lg">
       <Link
@@ -64,11 +67,18 @@ function IdeaRow({ idea }: { idea: Row<"getIdeaTracker"> }): ReactNode {
           <span className="line-clamp-2 font-medium text-fg text-sm max-md:flex-1">{idea.title}</span>
           <IdeaBadge hint={badgeHint} />
         </span>
+        {idea.selfVerified && <SelfVerifiedBadge of="idea" />}
         {childCount > 0 && <span>{t("childCount", { count: childCount })}</span>}
         {total > 0 && (
           <span className="flex items-center gap-2 tabular-nums">
-            <Progress value={done} max={total} label={t("progress", { done, total })} className="w-16" />
-            {done}/{total}
+            <Progress
+              value={done}
+              closed={closed}
+              max={total}
+              label={t("progress", { done, total })}
+              className="w-16"
+            />
+            {withClosed(`${done}/${total}`, closed)}
           </span>
         )}
         {assignee && <ActorName actor={assignee} className="max-w-40" />}

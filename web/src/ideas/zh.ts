@@ -5,7 +5,7 @@ export default {
   tabs: { label: "项目概览", ideas: "想法", stats: "统计" },
   empty: "暂无想法",
   emptyHint: "写下你想做什么，一句话或一整页都可以。智能体会问清细节，再提出计划。",
-  status: { human_conduct_required: "待你处理", in_progress: "进行中", todo: "待办", done: "已完成" },
+  status: { human_conduct_required: "待你处理", in_progress: "进行中", todo: "待办", done: "已完成", closed: "已关闭" },
   badge: {
     open: "待认领",
     researching: "调研中",
@@ -15,6 +15,7 @@ export default {
     building: "开发中",
     verify_work: "待验收",
     done: "已完成",
+    closed: "已关闭",
   },
   progress: "已完成 {{done}}/{{total}} 个任务",
   childCount_other: "{{count}} 个子想法",
@@ -55,7 +56,8 @@ export default {
       review_proposal: "有提案等你评审。",
       building: "任务正在执行。",
       verify_work: "有工作等你验收。",
-      done: "所有任务都已完成。",
+      done: "所有任务都已结束。",
+      closed: "所有任务都已关闭，没有交付任何成果。",
     },
   },
   proposals: {

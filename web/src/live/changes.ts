@@ -24,6 +24,7 @@ const FOLLOWS: Partial<Record<OperationName, EntityType[]>> = {
   getProposal: CONTENTS,
   getTask: ["task", "session"],
   getTaskGraph: ["task", "proposal"],
+  getTaskHistory: ["idea", "document"],
   getTaskTotals: ["task", "proposal"],
   listActivity: CONTENTS,
   listActors: ["agent", "user"],

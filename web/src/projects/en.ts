@@ -33,6 +33,7 @@ export default {
       projectCount: "Projects",
       totalTasks: "Tasks",
       completionRate: "Complete",
+      closedTasks: "Closed tasks",
       openIdeas: "Open ideas",
       activeProposals: "Active proposals",
     },
@@ -71,6 +72,7 @@ export default {
     verifier: {
       label: "Who verifies tasks",
       any: "Any agent with task:admin may call a task done, its own work too.",
+      independent: "An agent that worked on a task needs a pass from a person, or from another agent with task:admin.",
       other_agent: "An agent with task:admin may, unless it worked on the task.",
       human: "Every finished task waits in the Inbox for a person.",
     },
@@ -80,7 +82,12 @@ export default {
       other_agent: "An agent with proposal:admin may, unless it wrote the proposal.",
       human: "Proposals, and tasks that agents create directly, wait for a person.",
     },
-    decider: { any: "Anyone", other_agent: "Another agent or a person", human: "People only" },
+    decider: {
+      any: "Anyone",
+      independent: "Anyone, after an independent pass",
+      other_agent: "Another agent or a person",
+      human: "People only",
+    },
     requireVerdict: {
       label: "Require a passing review",
       hint: "An agent verifies only after a reviewer's PASS in the same round.",
@@ -93,6 +100,7 @@ export default {
       label: "Lease in seconds",
       hint: "A task returns to the queue when its worker has been silent this long, from 5 seconds to a day.",
     },
-    guarded: "Once any of these three is tightened, only people can get around review, such as by closing a task.",
+    guarded:
+      "If you choose “Another agent or a person” or “People only”, or require a review, only people can get around review, such as by closing a task.",
   },
 } as const;

@@ -14,7 +14,7 @@ import { DeleteGroupDialog, GroupDialog } from "./group-dialogs.tsx";
 import { NewProjectLink, ProjectList } from "./project-list.tsx";
 import { useWords } from "./words.ts";
 
-const STATS = ["projectCount", "totalTasks", "completionRate", "openIdeas", "activeProposals"] as const;
+const STATS = ["projectCount", "totalTasks", "completionRate", "closedTasks", "openIdeas", "activeProposals"] as const;
 
 export function GroupScreen(): ReactNode {
   const { groupUuid } = useParams({ from: "/app/project-groups/$groupUuid" });
@@ -49,7 +49,7 @@ function Dashboard({ group, stats, recentActivity }: Result<"getGroupDashboard">
       </PageHeader>
       <PageBody className="flex flex-col gap-6">
         {group.description && <Markdown className="text-muted">{group.description}</Markdown>}
-        <dl className="grid grid-cols-2 gap-3 sm:grid-cols-3 lg:grid-cols-5">
+        <dl className="grid grid-cols-2 gap-3 sm:grid-cols-3 lg:grid-cols-6">
           {STATS.map((stat) => (
             <div key={stat} className="card px-4 py-3">
               <dt className="text-muted text-xs">{t(`group.stats.${stat}`)}</dt>

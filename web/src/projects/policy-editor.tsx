@@ -1,11 +1,13 @@
 import type { ReactNode } from "react";
-import { DECIDERS } from "../../../src/db/vocabulary.ts";
+import { APPROVERS, VERIFIERS } from "../../../src/db/vocabulary.ts";
 import type { Result } from "../api/types.ts";
 import { Checkbox, Field, Input, Select } from "../ui/fields.tsx";
 import { Section } from "../ui/page.tsx";
 import { useFields } from "../ui/use-fields.ts";
 import { SettingsForm } from "./settings-form.tsx";
 import { useWords } from "./words.ts";
+
+const DECIDERS = { verifier: VERIFIERS, approver: APPROVERS };
 
 export function PolicyEditor({ project: { uuid, policy } }: { project: Result<"getProject"> }): ReactNode {
   const t = useWords();
@@ -21,14 +23,18 @@ export function PolicyEditor({ project: { uuid, policy } }: { project: Result<"g
     maxReviewRounds: asNumber(edits.maxReviewRounds),
     leaseSeconds: asNumber(edits.leaseSeconds),
   };
+  const hints = {
+    verifier: t(`policy.verifier.${values.verifier}`),
+    approver: t(`policy.approver.${values.approver}`),
+  };
   return (
     <Section title={t("policy.title")} description={t("policy.hint")}>
       <SettingsForm action={t("policy.save")} fields={fields} change={{ projectUuid: uuid, policy: change }}>
         <div className="grid gap-4 sm:grid-cols-2">
           {(["verifier", "approver"] as const).map((key) => (
-            <Field key={key} label={t(`policy.${key}.label`)} hint={t(`policy.${key}.${values[key]}`)}>
+            <Field key={key} label={t(`policy.${key}.label`)} hint={hints[key]}>
               <Select {...bind(key)}>
-                {DECIDERS.map((decider) => (
+                {DECIDERS[key].map((decider) => (
                   <option key={decider} value={decider}>
                     {t(`policy.decider.${decider}`)}
                   </option>

@@ -3,6 +3,7 @@ import { FolderInput, Plus, SlidersHorizontal } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Row } from "../api/types.ts";
 import { ProjectMark } from "../shared/project-mark.tsx";
+import { withClosed } from "../shared/with-closed.ts";
 import { buttonClass } from "../ui/button.tsx";
 import { Menu, MenuItem } from "../ui/menu.tsx";
 import { Progress } from "../ui/progress.tsx";
@@ -60,7 +61,7 @@ function ProjectItem({ project, isCard }: { project: Project; isCard: boolean })
   const navigate = useNavigate();
   const { name, _count: counts } = project;
   const params = { projectUuid: project.uuid };
-  const { tasks: total, completedTasks: done } = counts;
+  const { tasks: total, completedTasks: done, closedTasks: closed } = counts;
   return (
     <li
       className={cn(
@@ -103,8 +104,10 @@ function ProjectItem({ project, isCard }: { project: Project; isCard: boolean })
           !isCard && "lg:col-span-1",
         )}
       >
-        <Progress value={done} max={total} label={t("progress", { name })} className="flex-1" />
-        <span className="min-w-24 text-right">{total > 0 ? t("completed", { done, total }) : t("noTasks")}</span>
+        <Progress value={done} closed={closed} max={total} label={t("progress", { name })} className="flex-1" />
+        <span className="min-w-24 text-right">
+          {total > 0 ? withClosed(t("completed", { done, total }), closed) : t("noTasks")}
+        </span>
       </div>
     </li>
   );

@@ -33,6 +33,7 @@ export default {
       projectCount: "项目",
       totalTasks: "任务",
       completionRate: "完成率",
+      closedTasks: "已关闭的任务",
       openIdeas: "未完成的想法",
       activeProposals: "进行中的提案",
     },
@@ -70,6 +71,7 @@ export default {
     verifier: {
       label: "谁来验收任务",
       any: "拥有 task:admin 的智能体都可以验收任务，包括自己执行的任务。",
+      independent: "参与过任务的智能体，须先得到成员或另一个拥有 task:admin 的智能体的通过。",
       other_agent: "拥有 task:admin 的智能体可以验收，但自己参与过的任务除外。",
       human: "每个做完的任务都会在收件箱中等待人工验收。",
     },
@@ -79,7 +81,7 @@ export default {
       other_agent: "拥有 proposal:admin 的智能体可以批准，但自己编写的提案除外。",
       human: "提案以及智能体直接创建的任务都需要人工批准。",
     },
-    decider: { any: "不限", other_agent: "其他智能体或成员", human: "仅限成员" },
+    decider: { any: "不限", independent: "不限，但须经他人通过", other_agent: "其他智能体或成员", human: "仅限成员" },
     requireVerdict: {
       label: "必须通过评审",
       hint: "同一轮中有评审者给出 PASS 后，智能体才能验收。",
@@ -92,6 +94,6 @@ export default {
       label: "租约时长（秒）",
       hint: "执行者失联超过此时长后，任务会回到队列。可设为 5 秒到 1 天。",
     },
-    guarded: "收紧这三项中的任意一项后，只有成员才能绕过评审（例如关闭任务）。",
+    guarded: "选择“其他智能体或成员”或“仅限成员”，或要求通过评审后，只有成员才能绕过评审（例如关闭任务）。",
   },
 };

@@ -102,7 +102,7 @@ export default {
   revoke: {
     action: "Revoke approval",
     title: "Revoke the approval?",
-    text: "The proposal returns to draft. Finished tasks stay as they are.",
+    text: "The proposal returns to draft. Its author is told why, and its workers are told to stop. Verified tasks and kept documents are used again at the next approval.",
     closedTasks: "Tasks that will be closed",
     deletedDocuments: "Documents that will be deleted",
     keptDocuments: "Documents that stay, since someone edited or discussed them",

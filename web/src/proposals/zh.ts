@@ -100,7 +100,7 @@ export default {
   revoke: {
     action: "撤销批准",
     title: "撤销批准？",
-    text: "提案将回到草稿状态。已结束的任务保持不变。",
+    text: "提案将回到草稿状态。作者会收到原因，执行者会被告知停止。已验收的任务和保留的文档会在再次批准时沿用。",
     closedTasks: "将关闭的任务",
     deletedDocuments: "将删除的文档",
     keptDocuments: "因有人编辑或讨论过而保留的文档",

@@ -10,6 +10,7 @@ export default {
     tasks_one: "{{count}} task",
     tasks_other: "{{count, number}} tasks",
   },
+  withClosed: "{{text}} · {{closed, number}} closed",
   hours: "{{hours, number}} h",
   taskStatus: {
     open: "Open",

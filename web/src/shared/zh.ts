@@ -6,6 +6,7 @@ export default {
     documents_other: "{{count, number}} 份文档",
     tasks_other: "{{count, number}} 个任务",
   },
+  withClosed: "{{text}} · 已关闭 {{closed, number}} 个",
   hours: "{{hours, number}} 小时",
   taskStatus: {
     open: "待认领",

@@ -5,10 +5,10 @@ import type { HumanReason } from "../../../src/db/vocabulary.ts";
 import { Badge } from "../ui/badge.tsx";
 import { Notice } from "../ui/notice.tsx";
 
-export function SelfVerifiedBadge(): ReactNode {
+export function SelfVerifiedBadge({ of = "task" }: { of?: "task" | "idea" }): ReactNode {
   const { t } = useTranslation("tasks");
   return (
-    <Badge tone="amber" icon={ShieldAlert} title={t("card.selfVerifiedHint")}>
+    <Badge tone="amber" icon={ShieldAlert} title={t(`card.selfVerifiedHint.${of}`)}>
       {t("card.selfVerified")}
     </Badge>
   );

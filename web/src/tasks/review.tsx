@@ -3,7 +3,6 @@ import { lazy, type ReactNode, Suspense } from "react";
 import { useTranslation } from "react-i18next";
 import { queryClient } from "../api/cache.ts";
 import { readOptions, useRead } from "../api/hooks.ts";
-import type { Result } from "../api/types.ts";
 import { Markdown } from "../shared/markdown.tsx";
 import { Verdicts } from "../shared/verdicts.tsx";
 import { ActorName } from "../ui/avatar.tsx";
@@ -19,11 +18,10 @@ import { DecisionButtons } from "./decision-buttons.tsx";
 import { NeedsHumanNotice } from "./flags.tsx";
 import { ChangeLinks, RoundDiff, RoundReport, RoundsSection } from "./rounds.tsx";
 import { NewRoundNotice, useSeenRound } from "./seen-round.tsx";
-import type { Round, Task } from "./types.ts";
+import type { History, Round, Task } from "./types.ts";
+import { Warnings } from "./warnings.tsx";
 
 const Remedies = lazy(() => import("./remedies.tsx"));
-
-type History = Result<"getTaskHistory">;
 
 interface TaskReviewProps {
   taskUuid: string;
@@ -108,6 +106,7 @@ function Evidence({ task, history, round }: { task: Task; history: History; roun
           <Time value={round.submittedAt} />
         </p>
       )}
+      <Warnings task={task} history={history} />
       {task.description && (
         <Fold height={96}>
           <Markdown>{task.description}</Markdown>

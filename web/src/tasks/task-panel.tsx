@@ -29,6 +29,7 @@ import { RoundsSection, Submission } from "./rounds.tsx";
 import { NewRoundNotice, useSeenRound } from "./seen-round.tsx";
 import { editTask } from "./task-form.tsx";
 import type { Task } from "./types.ts";
+import { Warnings } from "./warnings.tsx";
 
 type Tab = "overview" | "history" | "comments" | "activity";
 
@@ -139,6 +140,7 @@ function Details({ task, onOpenTask }: { task: Task } & Pick<TaskPanelProps, "on
       >
         {tab === "overview" && (
           <div className="flex flex-col gap-5">
+            {history.data && <Warnings task={task} history={history.data} />}
             {task.description && (
               <Fold height={320}>
                 <Markdown>{task.description}</Markdown>

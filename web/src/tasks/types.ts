@@ -3,8 +3,9 @@ import type { Input, Result, Row } from "../api/types.ts";
 export type Task = Result<"getTask">;
 export type Criterion = Task["acceptanceCriteriaItems"][number];
 export type Card = Row<"listTaskCards">;
-export type Round = Result<"getTaskHistory">["rounds"][number];
-export type Attempt = Result<"getTaskHistory">["attempts"][number];
+export type History = Result<"getTaskHistory">;
+export type Round = History["rounds"][number];
+export type Attempt = History["attempts"][number];
 
 /** The tasks that the board, the list and the graph show. */
 export type Scope = Input<"getTaskTotals">;

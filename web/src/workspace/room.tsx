@@ -1,7 +1,7 @@
 import { type ReactNode, useMemo } from "react";
 import { useRead } from "../api/hooks.ts";
 import { usePresence } from "../live/presence.ts";
-import { COLUMNS, STATUSES } from "../tasks/board/columns.ts";
+import { COLUMNS, COUNTED } from "../tasks/board/columns.ts";
 import { cn } from "../ui/style.ts";
 import type { WorkspaceSearch } from "./address.ts";
 import { Backdrop } from "./art/backdrop.tsx";
@@ -35,7 +35,7 @@ export function Room({ desks, projectUuid, chosen }: RoomProps): ReactNode {
   const taskCounts = useMemo(
     () =>
       COLUMNS.map((column) =>
-        (totals ?? []).reduce((sum, { status, count }) => sum + (STATUSES[column].includes(status) ? count : 0), 0),
+        (totals ?? []).reduce((sum, { status, count }) => sum + (COUNTED[column].includes(status) ? count : 0), 0),
       ),
     [totals],
   );

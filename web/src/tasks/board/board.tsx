@@ -4,12 +4,13 @@ import { useTranslation } from "react-i18next";
 import { showError } from "../../api/hooks.ts";
 import type { Result } from "../../api/types.ts";
 import { TaskStatusIcon } from "../../shared/badges.tsx";
+import { withClosed } from "../../shared/with-closed.ts";
 import { cn } from "../../ui/style.ts";
 import { CardList } from "../card-list.tsx";
 import { Hours } from "../card-parts.tsx";
 import type { Card, Scope } from "../types.ts";
 import { BoardCard, CARD_CLASS, CardFace, type Dragged } from "./card.tsx";
-import { COLUMNS, type ColumnName, STATUSES } from "./columns.ts";
+import { COLUMNS, COUNTED, type ColumnName, STATUSES } from "./columns.ts";
 import { announcements, columnAt, draggedBy, findColumn, useBoardSensors } from "./dragging.ts";
 import { noteDrop } from "./flight.ts";
 
@@ -75,7 +76,8 @@ function Column({ name, scope, totals, away }: ColumnProps): ReactNode {
   const { t } = useTranslation("tasks");
   const { setNodeRef, isOver } = useDroppable({ id: name });
   const statuses = STATUSES[name];
-  const own = totals?.filter(({ status }) => statuses.includes(status));
+  const own = totals?.filter(({ status }) => COUNTED[name].includes(status));
+  const closed = statuses.includes("closed") ? totals?.find(({ status }) => status === "closed") : undefined;
   const sum = (part: "count" | "storyPoints"): number => own?.reduce((all, total) => all + total[part], 0) ?? 0;
   return (
     <section
@@ -91,7 +93,9 @@ function Column({ name, scope, totals, away }: ColumnProps): ReactNode {
           <TaskStatusIcon status={statuses[0]} />
         </span>
         <h2 className="font-semibold text-fg text-sm">{t(`columns.${name}`)}</h2>
-        <span className="flex-1 tabular-nums">{own && t("board.count", { total: sum("count") })}</span>
+        <span className="flex-1 tabular-nums">
+          {own && withClosed(t("board.count", { total: sum("count") }), closed?.count ?? 0)}
+        </span>
         <Hours hours={sum("storyPoints") || null} />
       </header>
       <CardList

@@ -10,3 +10,6 @@ export const STATUSES: Record<ColumnName, [TaskStatus, ...TaskStatus[]]> = {
   to_verify: ["to_verify"],
   done: ["done", "closed"],
 };
+
+/** Closed tasks share the last column, and are counted apart. */
+export const COUNTED: Record<ColumnName, TaskStatus[]> = { ...STATUSES, done: ["done"] };
