@@ -18,7 +18,10 @@ function outgoing({ sql, parameters }: CompiledQuery): Outgoing {
   return { text: sql, values: parameters.map(pgUtils.prepareValue) };
 }
 
-/** One connection, as Kysely sees it. Kysely sends it one statement at a time, also under `Promise.all`. */
+/**
+ * One connection, as Kysely sees it. Kysely sends it one statement at a time, also under `Promise.all`.
+ * `prepareValue` and the client's `connection` are private to `pg`, which is why package.json pins its version.
+ */
 export class Connection implements DatabaseConnection {
   readonly #client: pg.PoolClient;
   readonly #broker: Broker;

@@ -9,6 +9,7 @@ const MAX_PREPARED_LENGTH = 16_000;
  */
 export const LONGEST_PREPARED_MS = 60_000;
 
+/** These fields and `close` are private to `pg`, which is why package.json pins its version. */
 type WithStatements = pg.Connection & Record<"parsedStatements" | "submittedNamedStatements", Record<string, string>>;
 
 /** The statements that one connection keeps prepared. The least recently used makes way for a new one. */
