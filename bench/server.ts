@@ -69,13 +69,21 @@ export function scratchHome(): Promise<string> {
   return mkdtemp(join(tmpdir(), "chorus-bench-"));
 }
 
+const LOGIN = { email: "admin@chorus.local", password: "a password for benchmarks" };
+
 /** Runs Node with a server's variables, and resolves once that names its port. The log is on, and goes nowhere. */
 export async function spawnServer(
   args: string[],
   home: string,
   databaseUrl: string | undefined,
 ): Promise<Watched & { url: string }> {
-  const env = { HOME: home, PORT: "0", CHORUS_DATA_DIR: join(home, "data"), DATABASE_URL: databaseUrl };
+  const env = {
+    HOME: home,
+    PORT: "0",
+    CHORUS_DATA_DIR: join(home, "data"),
+    DATABASE_URL: databaseUrl,
+    DEFAULT_PASSWORD: LOGIN.password,
+  };
   const server = watch(spawn(process.execPath, args, { env, stdio: ["ignore", "ignore", "pipe"] }));
   const [, port] = await server.printed(/^ *Listening +\S+:(\d+)$/m);
   return { ...server, url: `http://127.0.0.1:${port}` };
@@ -90,7 +98,7 @@ export async function startServer({ dist, databaseUrl }: ServerOptions): Promise
   const home = await scratchHome();
   const flags = process.env.BENCH_NODE_FLAGS?.split(" ") ?? [];
   const { url, child, end } = await spawnServer([...flags, chorusIn(dist)], home, databaseUrl);
-  const person = await signIn(url, { email: "admin@chorus.local", password: "chorus" });
+  const person = await signIn(url, LOGIN);
   const asPerson = apiOf(person);
   return {
     url,

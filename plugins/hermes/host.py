@@ -80,8 +80,6 @@ class Host:
             host = await self._post("/hosts", self._place)
             self._uuid = host["uuid"]
             logger.info("Chorus: %r is online.", host["agent"]["name"])
-            if host["builtInPassword"]:
-                logger.warning("Chorus still has its built-in password, with which an agent could sign in.")
         try:
             return (await self._post(f"/hosts/{self._uuid}/turns", {"turnUuid": str(uuid4())}))["turn"]
         except ChorusError as error:

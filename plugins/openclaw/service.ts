@@ -8,10 +8,6 @@ function log({ logger }: PluginApi, event: HostEvent): void {
   switch (event.type) {
     case "online":
       logger.info(`Chorus: ${JSON.stringify(event.host.agent.name)} is online.`);
-      if (event.host.builtInPassword)
-        logger.warn(
-          "Chorus still has its built-in password, with which an agent could sign in. Change it in Settings.",
-        );
       break;
     case "offline":
       logger.warn(`Chorus: ${event.error.message} Trying again.`);

@@ -2,7 +2,6 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { playDemo } from "../demo/stage.ts";
-import { BUILT_IN_PASSWORD, DEFAULT_EMAIL } from "../features/accounts/default-user.ts";
 import { directUrlOf } from "../server/address.ts";
 import { readConfig } from "../server/config.ts";
 import { startServer } from "../server/start.ts";
@@ -16,12 +15,14 @@ export async function demo({ port = "0", beat = BEAT_MS }: { port?: string; beat
   const { requested, signal } = stopRequest();
   const dataDir = await mkdtemp(join(tmpdir(), "chorus-demo-"));
   try {
-    const config = readConfig({ port, dataDir }, { LOG_LEVEL: "warn" }, Boolean(process.stdout.isTTY));
+    // A real agent can be connected to the demo, so its password must not be one that the agent knows.
+    const env = { LOG_LEVEL: "warn", CHORUS_GENERATE_PASSWORD: "true" };
+    const config = readConfig({ port, dataDir }, env, Boolean(process.stdout.isTTY));
     // Cookies ignore ports, so on localhost this sign-in would replace the one to the person's real server.
-    const { url, stop } = await startServer(config, { urlOf: directUrlOf });
-    console.log(`  This is a demo. Open ${url} and clear your Inbox; Ctrl-C ends it and deletes its data.`);
-    console.log("  In the project, the Workspace button shows the agents at work.\n");
-    const login = { email: DEFAULT_EMAIL, password: BUILT_IN_PASSWORD };
+    const { url, defaultUser, stop } = await startServer(config, { urlOf: directUrlOf });
+    console.log(`  This is a demo. Open ${url}, sign in with the password above, and clear your Inbox.`);
+    console.log("  In the project, the Workspace button shows the agents at work. Ctrl-C deletes it all.\n");
+    const login = { email: defaultUser.email, password: defaultUser.generatedPassword ?? "" };
     const playing = playDemo({ url, login, beatMs: beat, signal });
     await Promise.all([playing, requested]).finally(stop);
   } finally {

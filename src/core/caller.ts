@@ -15,6 +15,8 @@ export interface Caller extends Actor {
   permissions: readonly Permission[];
   /** Whether this is the person who administers the company. */
   isAdmin: boolean;
+  /** For a person: whether the first user, in whichever company, had the built-in password as this call arrived. */
+  serverHasBuiltInPassword?: boolean;
   /** The turn that an agent says it calls from. */
   turnUuid?: string;
 }

@@ -28,7 +28,9 @@ export type RefusalCode =
   | "request_id_reused"
   | "assignee_not_agent"
   | "no_approved_proposal"
-  | "no_unfinished_tasks";
+  | "no_unfinished_tasks"
+  | "built_in_password"
+  | "password_locked";
 
 export type ErrorCode = keyof typeof HTTP_STATUS | Uppercase<RefusalCode>;
 

@@ -5,7 +5,7 @@ import { configPath } from "../client/config.ts";
 import type { Connection } from "../client/connection.ts";
 import { messageOf, Refusal } from "../client/errors.ts";
 import { rest } from "../client/rest.ts";
-import { MAX_CAPACITY, type RegisteredHost } from "../features/wakes/protocol.ts";
+import { MAX_CAPACITY } from "../features/wakes/protocol.ts";
 import { type HostEvent, runHost } from "../host/host.ts";
 import { VERSION } from "../version.ts";
 import { BACKENDS } from "./backends/index.ts";
@@ -65,15 +65,6 @@ function introduce({ connection, backend, allow, workplaces }: Daemon, capacity:
     );
 }
 
-function greet({ agent, builtInPassword }: RegisteredHost, isFirst: boolean): void {
-  say("online", `${agent.name} is waiting for work.`);
-  if (isFirst && builtInPassword)
-    say(
-      "warning",
-      "The server still has the built-in password, so any program on its machine, an agent too, can sign in as a person and approve its own work. Change it in Settings.",
-    );
-}
-
 /** A mistyped project would leave the daemon online and idle for ever. */
 async function checkProject(connection: Connection, uuid: string): Promise<void> {
   await rest(connection, "GET", `/projects/${uuid}`).catch((error) => {
@@ -92,7 +83,7 @@ export async function runDaemon(options: DaemonOptions, signal: AbortSignal): Pr
   function onEvent(event: HostEvent): void {
     switch (event.type) {
       case "online":
-        greet(event.host, !daemon.agentName);
+        say("online", `${event.host.agent.name} is waiting for work.`);
         if (!daemon.agentName) for (const uuid of projectUuids) void checkProject({ ...connection, signal }, uuid);
         daemon.agentName = event.host.agent.name;
         break;

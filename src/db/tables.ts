@@ -110,6 +110,8 @@ export interface Tables extends WakeTables {
   /** For a member's email, it resets their password. `createdBy` is null for the super admin. */
   invitations: Row & { email: string; hash: string; isAdmin: boolean; createdBy: string | null; expiresAt: Time };
   admin_sign_ins: { hash: string; expiresAt: Time };
+  /** The codes that replace a locked built-in password. */
+  password_codes: { hash: string; expiresAt: Time };
   /** How many passwords were tried on an account, or from an address, in the period that ends at `expiresAt`. */
   sign_in_attempts: { hash: string; count: number; expiresAt: Time };
   project_groups: EditableRow & { name: string; description: string | null };

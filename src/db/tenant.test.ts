@@ -83,7 +83,8 @@ test("every table of the schema is confined", async () => {
   expect(tables.length).toBeGreaterThan(20);
   for (const { name } of tables) {
     const compile = () => confineTo(company, db).selectFrom(name).selectAll().compile();
-    if (["admin_sign_ins", "sign_in_attempts"].includes(name)) expect(compile, name).toThrow("cannot be confined");
+    if (["admin_sign_ins", "password_codes", "sign_in_attempts"].includes(name))
+      expect(compile, name).toThrow("cannot be confined");
     else expect(compile().parameters, name).toEqual([company]);
   }
 });

@@ -40,6 +40,7 @@ const COMPANY_COLUMN: Record<keyof Tables, "uuid" | "companyUuid" | null> = {
   sign_ins: "companyUuid",
   invitations: "companyUuid",
   admin_sign_ins: null,
+  password_codes: null,
   sign_in_attempts: null,
   project_groups: "companyUuid",
   projects: "companyUuid",

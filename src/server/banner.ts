@@ -1,27 +1,32 @@
 import { maskCredentials } from "../db/external.ts";
-import { BUILT_IN_PASSWORD } from "../features/accounts/default-user.ts";
+import { BUILT_IN_PASSWORD } from "../features/accounts/built-in-password.ts";
+import type { DefaultUser } from "../features/accounts/default-user.ts";
 import { VERSION } from "../version.ts";
 import type { Config } from "./config.ts";
-
-interface Login {
-  email: string;
-  builtInPassword: boolean;
-  /** Only at the start that made it. */
-  generatedPassword?: string;
-}
 
 interface Running {
   url: string;
   listening: string;
   /** With credentials masked. */
   database: string;
-  login: Login;
+  login: DefaultUser;
+  /** Replaces a locked password. */
+  code: string | undefined;
 }
 
-export function loginNote({ email, builtInPassword, generatedPassword }: Login): string {
+export function loginNote({ email, builtInPassword, locked, generatedPassword }: DefaultUser): string {
   if (generatedPassword) return `${email} / ${generatedPassword}  (generated; shown only this once)`;
   if (!builtInPassword) return `${email} with your password`;
-  return `${email} / ${BUILT_IN_PASSWORD}  (the built-in password; set DEFAULT_PASSWORD to replace it)`;
+  const remark = locked
+    ? "the built-in password; agent keys exist, so it only leads to the screen that replaces it"
+    : "the built-in password; you replace it when you connect an agent";
+  return `${email} / ${BUILT_IN_PASSWORD}  (${remark})`;
+}
+
+function codeNote(code: string | undefined): string {
+  return code
+    ? `${code}  (that screen asks for it; good for 24 hours)`
+    : "shown only in a terminal. Start Chorus in one, or set DEFAULT_PASSWORD to a password of your own.";
 }
 
 function redisState({ redisUrl, database }: Config): string {
@@ -29,7 +34,7 @@ function redisState({ redisUrl, database }: Config): string {
   return "url" in database ? maskCredentials(redisUrl) : "off (the embedded database has no replicas)";
 }
 
-export function banner(config: Config, { url, listening, database, login }: Running): string {
+export function banner(config: Config, { url, listening, database, login, code }: Running): string {
   const lines = Object.entries({
     Open: url,
     MCP: `${url}/api/mcp`,
@@ -38,6 +43,7 @@ export function banner(config: Config, { url, listening, database, login }: Runn
     Database: database,
     Redis: redisState(config),
     "Sign in": loginNote(login),
+    ...(login.locked && { Code: codeNote(code) }),
   }).map(([label, value]) => `  ${label.padEnd(11)}${value}`);
 
   return `\n  Chorus ${VERSION}\n\n${lines.join("\n")}\n\n`;

@@ -2,10 +2,12 @@ import { z } from "zod";
 import type { Actor } from "../core/caller.ts";
 import { ChorusError } from "../core/errors.ts";
 import { asUuid, textUpTo, uuidOf } from "../core/fields.ts";
+import { BUILT_IN_PASSWORD } from "../features/accounts/built-in-password.ts";
 import { callerForSignIn, signOut as endSignIn } from "../features/accounts/credentials.ts";
 import { displayName, emailAddress, givenEmail, givenPassword, newPassword } from "../features/accounts/fields.ts";
 import { acceptInvitation, describeInvitation } from "../features/accounts/invitations.ts";
 import { finishAuthorization, startAuthorization } from "../features/accounts/oidc.ts";
+import { replaceBuiltInPassword } from "../features/accounts/password-codes.ts";
 import { changePassword, signInWithPassword } from "../features/accounts/passwords.ts";
 import { anyCompanyHasSso, findSsoCompany, signInWithIdentity, ssoWorkspacesFor } from "../features/accounts/sso.ts";
 import { wrongLogin } from "../features/accounts/throttle.ts";
@@ -78,11 +80,25 @@ export const SIGN_IN_ROUTES = {
     route: "POST /auth/password",
     description: "Change your password, which ends your other sessions.",
     access: "people",
-    input: z.object({ currentPassword: givenPassword, newPassword }),
-    async run(c, options, passwords) {
-      const change = { ...passwords, token: sessionCookie.read(c), address: clientAddress(c, options) };
+    input: z.object({
+      currentPassword: givenPassword.optional().describe("May be left out while it is the built-in one."),
+      newPassword,
+    }),
+    async run(c, options, { currentPassword = BUILT_IN_PASSWORD, newPassword }) {
+      const change = { currentPassword, newPassword, token: sessionCookie.read(c), address: clientAddress(c, options) };
       await changePassword(options.database.db, await personOf(c, options), change);
       return {};
+    },
+  }),
+
+  replaceBuiltInPassword: accountRoute({
+    route: "POST /auth/password/replace",
+    description: "On a server with keys, replace the built-in password, and sign in as the first user.",
+    access: "anyone",
+    input: z.object({ code: textUpTo(128).describe("From the banner in the server's terminal."), newPassword }),
+    async run(c, options, input) {
+      const replacement = { ...input, address: clientAddress(c, options) };
+      return enter(c, options, await replaceBuiltInPassword(options.database.db, replacement));
     },
   }),
 

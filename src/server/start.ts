@@ -5,7 +5,9 @@ import type { Logger } from "pino";
 import { startDailyBackups } from "../db/backup/daily.ts";
 import { recordAddress } from "../db/backup/requests.ts";
 import { type Database, openDatabase } from "../db/database.ts";
-import { BUILT_IN_PASSWORD, ensureDefaultUser } from "../features/accounts/default-user.ts";
+import { isBuiltInPassword } from "../features/accounts/built-in-password.ts";
+import { type DefaultUser, ensureDefaultUser } from "../features/accounts/default-user.ts";
+import { issuePasswordCode } from "../features/accounts/password-codes.ts";
 import { startPruning } from "../features/pruning.ts";
 import { startLeaseSweeper } from "../features/tasks/sweeper.ts";
 import { startTurnSweeper } from "../features/wakes/sweeper.ts";
@@ -30,6 +32,7 @@ export interface StartOptions {
 export interface RunningServer {
   /** As the banner shows it. */
   url: string;
+  defaultUser: DefaultUser;
   /** Finishes the requests under way, then closes the database. */
   stop(): Promise<void>;
 }
@@ -40,7 +43,7 @@ export async function startServer(
   { signal, urlOf = localUrlOf }: StartOptions = {},
 ): Promise<RunningServer> {
   // Before the database is touched, or a refused start would still have replaced the stored password.
-  if (config.defaultUser.password === BUILT_IN_PASSWORD) refuseIfExposed(config);
+  if (isBuiltInPassword(config.defaultUser.password ?? "")) refuseIfExposed(config);
 
   const log = await createLog(config.log);
   const database = await openDatabase(config.database, log, { redisUrl: config.redisUrl, signal });
@@ -60,6 +63,8 @@ async function serve(
 ): Promise<RunningServer> {
   const defaultUser = await ensureDefaultUser(database, config.defaultUser);
   if (defaultUser.builtInPassword) refuseIfExposed(config);
+  // Anywhere but in a terminal, the banner ends up in a file or a journal, which an agent could read.
+  const code = process.stderr.isTTY ? await issuePasswordCode(database.db) : undefined;
 
   const webRoot = existsSync(WEB_ROOT) ? WEB_ROOT : undefined;
   const { publicUrl, superAdmin, trustProxy, metricsToken } = config;
@@ -78,11 +83,12 @@ async function serve(
   const url = publicUrl?.origin ?? urlOf(http);
   // Standard output is the log's, and stays fit for a JSON parser.
   process.stderr.write(
-    banner(config, { url, listening: hostOf(http), database: database.description, login: defaultUser }),
+    banner(config, { url, listening: hostOf(http), database: database.description, login: defaultUser, code }),
   );
 
   return {
     url,
+    defaultUser,
     async stop() {
       await Promise.all([http.close(), ...chores.map((chore) => chore.stop())]);
       await database.close();

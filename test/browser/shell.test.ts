@@ -17,7 +17,6 @@ test("a visitor signs in, reaches the page they asked for, and signs out for goo
 
   await signIn(page);
   await page.waitForURL(`/projects/${project.uuid}/documents?type=adr`);
-  await see(page.getByText("Built-in password in use"));
 
   await page.goto("/login");
   await page.waitForURL(/\/inbox/);

@@ -5,10 +5,10 @@ import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/cli
 import type { Browser, Locator, Page } from "playwright-core";
 import { test as base, expect } from "vitest";
 import { chromiumPath, launchBrowser } from "../support/browser.ts";
-import { type Person, Refused, signIn } from "../support/clients.ts";
+import { LOGIN, type Person, Refused, signIn } from "../support/clients.ts";
 import { type ChorusOptions, onPostgres, type ServerProcess, startChorus } from "../support/server-process.ts";
 
-export const LOGIN = { email: "admin@chorus.local", password: "chorus" };
+export { LOGIN };
 
 const DESKTOP = { width: 1360, height: 860 };
 const PHONE = { width: 390, height: 844 };
@@ -21,10 +21,10 @@ export type App = Awaited<ReturnType<typeof startApp>>;
 export type McpAgent = Awaited<ReturnType<App["agent"]>>;
 
 /** A built server, with a person's REST client and a maker of agents. */
-export async function startApp(env?: ChorusOptions["env"]) {
+export async function startApp(env?: ChorusOptions["env"], login = LOGIN) {
   let server: ServerProcess = await startChorus({ env: { ...(await onPostgres()), ...env } });
   const { url } = server;
-  const person: Person = await signIn(url, LOGIN);
+  const person: Person = await signIn(url, login);
   const clients: Client[] = [];
 
   /** Connects the official MCP client. `call` gives a tool's JSON, or its text, and throws a refusal. */

@@ -55,8 +55,11 @@ export function sendTo(url: string): Send {
   return (path, init = {}) => fetch(url + path, { ...init, headers: { origin: url, ...init.headers } });
 }
 
+/** The first user of a server that a test starts. With the built-in password, no key could be made there. */
+export const LOGIN = { email: "admin@chorus.local", password: "the first user's password" };
+
 /** Signs in to a running server, by default as its first user. */
-export function signIn(url: string, { email = "admin@chorus.local", password = "chorus" } = {}): Promise<Person> {
+export function signIn(url: string, { email = LOGIN.email, password = LOGIN.password } = {}): Promise<Person> {
   return personClient(sendTo(url), email, password);
 }
 

@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
 import { dirname, join, resolve } from "node:path";
 import { inject } from "vitest";
+import { LOGIN } from "./clients.ts";
 import { createDatabase } from "./postgres.ts";
 import { type Exit, type Watched, watch } from "./processes.ts";
 import { scratchDir } from "./scratch.ts";
@@ -9,7 +10,7 @@ export const distDir = resolve(process.env.CHORUS_TEST_DIST ?? "dist");
 
 export interface ChorusOptions {
   args?: string[];
-  /** On top of a clean environment. Undefined removes one of the defaults: PORT, CHORUS_DATA_DIR or HOME. */
+  /** On top of a clean environment. Undefined removes one of the defaults: PORT, CHORUS_DATA_DIR, DEFAULT_PASSWORD or HOME. */
   env?: Record<string, string | undefined>;
   /** The program and its first arguments, in place of the built `chorus.js`. */
   command?: [string, ...string[]];
@@ -27,6 +28,9 @@ export interface ServerProcess extends Watched {
   /** Stops it if it runs, and starts another on the same port and data. */
   restart(): Promise<ServerProcess>;
 }
+
+/** The variables of a server that starts as a newcomer's does, with the built-in password. */
+export const BUILT_IN = { DEFAULT_PASSWORD: undefined };
 
 /** The variables for a new database on this run's PostgreSQL, on which a server starts far sooner than embedded. */
 export async function onPostgres(): Promise<{ DATABASE_URL?: string }> {
@@ -46,6 +50,7 @@ export function spawnChorus({ args = [], env, command, cwd }: ChorusOptions = {}
     USERPROFILE: home,
     PORT: "0",
     CHORUS_DATA_DIR: join(home, "data"),
+    DEFAULT_PASSWORD: LOGIN.password,
   };
   return watch(spawn(program, [...first, ...args], { cwd: cwd ?? home, env: { ...clean, ...env } }));
 }

@@ -7,7 +7,14 @@ import { freePort, occupyPort } from "../support/ports.ts";
 import { startPostgres } from "../support/postgres.ts";
 import { postgresBin } from "../support/programs.ts";
 import { scratchDir } from "../support/scratch.ts";
-import { onPostgres, runChorus, type ServerProcess, spawnChorus, startChorus } from "../support/server-process.ts";
+import {
+  BUILT_IN,
+  onPostgres,
+  runChorus,
+  type ServerProcess,
+  spawnChorus,
+  startChorus,
+} from "../support/server-process.ts";
 import { callTool, createAgentKey, projectNames, refusal, started } from "./helpers.ts";
 
 async function health(url: string) {
@@ -35,10 +42,10 @@ test.for([
   expect(await runChorus({ args: line.split(" ") })).toMatchObject({ code: 2, output });
 });
 
-async function expectCleanShutdown(server: ServerProcess, signal: NodeJS.Signals) {
+async function expectCleanShutdown(server: ServerProcess, signal: NodeJS.Signals, login = {}) {
   /** The `state` field of PostgreSQL's control file, which is 1 after a clean shutdown. */
   const wasShutDown = () => readFileSync(join(server.dataDir, "postgres/global/pg_control")).readInt32LE(16) === 1;
-  await (await signIn(server.url)).api.createProject({ name: "Kept" });
+  await (await signIn(server.url, login)).api.createProject({ name: "Kept" });
   expect(wasShutDown()).toBe(false);
 
   server.child.kill(signal);
@@ -56,7 +63,7 @@ describe("with no configuration", () => {
   const home = scratchDir("home");
   let server: ServerProcess;
   beforeAll(async () => {
-    server = await startChorus({ env: { HOME: home, USERPROFILE: home, CHORUS_DATA_DIR: undefined } });
+    server = await startChorus({ env: { HOME: home, USERPROFILE: home, CHORUS_DATA_DIR: undefined, ...BUILT_IN } });
     return server.stop;
   });
 
@@ -83,13 +90,13 @@ describe("with no configuration", () => {
     expect(await refusal({ args: ["--data-dir", server.dataDir] })).toContain(
       `${server.dataDir} is in use by another Chorus (process ${server.child.pid} on `,
     );
-    const person = await signIn(server.url);
+    const person = await signIn(server.url, { password: "chorus" });
     await person.api.createProject({ name: "Still here" });
     expect(await projectNames(person)).toEqual(["Still here"]);
   });
 
   test.runIf(hasSignals)("SIGINT closes the database cleanly, even when it comes twice", () =>
-    expectCleanShutdown(server, "SIGINT"),
+    expectCleanShutdown(server, "SIGINT", { password: "chorus" }),
   );
 });
 
@@ -138,7 +145,7 @@ describe("refusals", () => {
   test("a taken port is named, and a password that was generated is shown all the same", async () => {
     const { port, release } = await occupyPort();
     onTestFinished(release);
-    const env = { ...(await onPostgres()), PORT: String(port), CHORUS_GENERATE_PASSWORD: "true" };
+    const env = { ...(await onPostgres()), ...BUILT_IN, PORT: String(port), CHORUS_GENERATE_PASSWORD: "true" };
 
     const output = await refusal({ env });
 
@@ -147,7 +154,7 @@ describe("refusals", () => {
   });
 
   test("the built-in password is refused beyond loopback and behind a public URL, until another is stored", async () => {
-    const database = { CHORUS_DATA_DIR: scratchDir("data"), ...(await onPostgres()) };
+    const database = { CHORUS_DATA_DIR: scratchDir("data"), ...(await onPostgres()), ...BUILT_IN };
     const isPublic = { ...database, CHORUS_PUBLIC_URL: "https://chorus.example.com" };
     const remedy = /built-in password.*Set DEFAULT_PASSWORD/;
 

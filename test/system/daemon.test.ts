@@ -153,7 +153,7 @@ describe.skipIf(!gitPath || process.platform === "win32")("chorus daemon", () =>
     await talk.instruct("Keep me");
     expect((await talk.ended(1)).error).toMatch(/no claude on the daemon's PATH.*CHORUS_CLAUDE_PATH/);
     expect(await daemon.end("SIGTERM")).toEqual({ code: 0, signal: null });
-    for (const warning of ["Claude Code was not found", "--allow all", "built-in password"])
+    for (const warning of ["Claude Code was not found", "--allow all"])
       expect(daemon.output()).toMatch(new RegExp(`warning .*${warning}`));
 
     machine.daemon(agent);

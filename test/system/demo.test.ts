@@ -7,7 +7,9 @@ test("the demo waits for each of the visitor's decisions, reaches Done, and leav
   const demo = await startChorus({ args: ["demo", "--beat", "0"], env: { DATABASE_URL: "not a database" } });
   onTestFinished(async () => void (await demo.stop()));
   await demo.printed(/Open {2,}http:\/\/127.0.0.1:\d+/);
-  const { api } = await signIn(demo.url);
+  const [, password] = await demo.printed(/Sign in +\S+ \/ (\S{16,})/);
+  await expect(signIn(demo.url, { password: "chorus" })).rejects.toMatchObject({ status: 401 });
+  const { api } = await signIn(demo.url, { password });
 
   async function nextInInbox() {
     await expect.poll(async () => (await api.getInbox()).total).toBeGreaterThan(0);

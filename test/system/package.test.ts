@@ -7,7 +7,7 @@ import { describe, expect, test } from "vitest";
 import { signIn } from "../support/clients.ts";
 import { gitPath } from "../support/programs.ts";
 import { scratchDir } from "../support/scratch.ts";
-import { distDir, runChorus } from "../support/server-process.ts";
+import { BUILT_IN, distDir, runChorus } from "../support/server-process.ts";
 import { followDockerfile } from "./dockerfile.ts";
 import { callTool, createAgentKey, projectNames, started } from "./helpers.ts";
 
@@ -55,7 +55,7 @@ describe.skipIf(process.platform === "win32")("outside the checkout", { timeout:
     expect(existsSync(join(image.workdir, "node_modules/vite"))).toBe(false);
 
     const PATH = [join(image.root, "usr/local/bin"), dirname(process.execPath)].join(delimiter);
-    const env = { ...image.env, PATH, PORT: "0" };
+    const env = { ...image.env, PATH, PORT: "0", ...BUILT_IN };
     const server = await started({ command: image.command, cwd: image.workdir, env });
     const [, password] = await server.printed(/Sign in +\S+ \/ (\S{16,})/);
     expect(server.dataDir).toBe(join(image.root, "app/data"));

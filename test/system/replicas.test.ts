@@ -4,7 +4,7 @@ import { EventSourceParserStream } from "eventsource-parser/stream";
 import pg from "pg";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { runSwarm } from "../api/harness/swarm.ts";
-import { personClient, type Send } from "../support/clients.ts";
+import { LOGIN, personClient, type Send } from "../support/clients.ts";
 import { startPostgres } from "../support/postgres.ts";
 import { postgresBin, redisPath } from "../support/programs.ts";
 import { startRedis } from "../support/redis.ts";
@@ -94,7 +94,7 @@ describe.skipIf(!postgresBin || !redisPath)("two replicas", () => {
       }
 
       const { send, seen } = balancer(urls);
-      const lead = await personClient(send, "admin@chorus.local", "chorus");
+      const lead = await personClient(send, LOGIN.email, LOGIN.password);
       const heard = roam(urls, lead.cookie);
 
       const afterRequests = (count: number) =>
@@ -128,7 +128,7 @@ describe.skipIf(!postgresBin || !redisPath)("two replicas", () => {
     onTestFinished(async () => void (await redis.stop()));
     const env = { ...(await onPostgres()), REDIS_URL: redis.url };
     const [writer, reader] = await Promise.all([started({ env }), started({ env })]);
-    const lead = await personClient(balancer([writer.url]).send, "admin@chorus.local", "chorus");
+    const lead = await personClient(balancer([writer.url]).send, LOGIN.email, LOGIN.password);
     const ended = new AbortController();
     onTestFinished(() => ended.abort());
     const frames = framesOf(reader.url, lead.cookie, ended.signal);

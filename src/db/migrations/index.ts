@@ -2,10 +2,12 @@ import type { Migration } from "kysely";
 import { initial } from "./0001-initial.ts";
 import { wakes } from "./0002-wakes.ts";
 import { gate } from "./0003-gate.ts";
+import { passwordCodes } from "./0004-password-codes.ts";
 
 /** Applied in the order of their names. A released migration is never edited. */
 export const migrations: Record<string, Migration> = {
   "0001-initial": initial,
   "0002-wakes": wakes,
   "0003-gate": gate,
+  "0004-password-codes": passwordCodes,
 };

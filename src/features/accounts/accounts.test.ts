@@ -201,7 +201,7 @@ test("the default user is made once, and keeps whatever the configuration leaves
   const start = (email?: string, password?: string, generatePassword = false) =>
     ensureDefaultUser(database, { email, password, generatePassword });
 
-  const builtIn = { email: "admin@chorus.local", builtInPassword: true };
+  const builtIn = { email: "admin@chorus.local", builtInPassword: true, locked: false };
   expect(await Promise.all([start(), start()])).toEqual([builtIn, builtIn]);
   const before = await signIn("admin@chorus.local", "chorus");
   for (const email of [builtIn.email, "other@example.test"]) await before.api.createInvitation({ email });
@@ -216,7 +216,7 @@ test("the default user is made once, and keeps whatever the configuration leaves
   await expect(signIn("lead@example.test", "chorus")).rejects.toMatchObject(UNAUTHORIZED);
   const after = await signIn("lead@example.test", "another");
 
-  expect(await start()).toEqual({ email: "lead@example.test", builtInPassword: false });
+  expect(await start()).toEqual({ email: "lead@example.test", builtInPassword: false, locked: false });
   await start(undefined, "another");
   expect(await after.api.getMe()).toMatchObject({ uuid: before.uuid, isAdmin: true, hasBuiltInPassword: false });
 

@@ -1,6 +1,6 @@
 import { sql } from "kysely";
 import { z } from "zod";
-import { found } from "../../core/errors.ts";
+import { found, refusal } from "../../core/errors.ts";
 import { title, uuidOf } from "../../core/fields.ts";
 import { operation } from "../../core/operation.ts";
 import { now } from "../../db/sql.ts";
@@ -12,7 +12,8 @@ const PREFIX_LENGTH = 10;
 
 export const createApiKey = operation({
   route: "POST /api-keys",
-  description: "Create a key for your agent. The reply is the only time that the key is shown.",
+  description:
+    "Create a key for your agent. The reply is the only time that the key is shown. Refused while the server has its built-in password.",
   permission: "people",
   effect: "write",
   secret: true,
@@ -26,6 +27,12 @@ export const createApiKey = operation({
   }),
   async run(context, { agentUuid, name, expiresAt }) {
     await requireOwnAgent(context, agentUuid);
+    if (context.caller.serverHasBuiltInPassword) {
+      throw refusal(
+        "built_in_password",
+        "No key can be made while this server's first user has the built-in password, with which an agent could sign in as them. They have to change it first, in Settings.",
+      );
+    }
     const key = `cho_${randomToken()}`;
     const stored = await context.db
       .insertInto("api_keys")

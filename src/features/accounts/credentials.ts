@@ -3,6 +3,7 @@ import { effectivePermissions, PERMISSIONS } from "../../core/permissions.ts";
 import { prepared, type Slots } from "../../db/prepared.ts";
 import { now, secondsFromNow } from "../../db/sql.ts";
 import type { Db } from "../../db/tables.ts";
+import { builtInPasswordStands, isLocked } from "./built-in-password.ts";
 import { hashToken, randomToken } from "./secrets.ts";
 
 /** Turns keys and cookies into callers. These lookups decide the company, so none is confined to one. */
@@ -45,9 +46,11 @@ const userWithSignIn = prepared((db, { hash }: Slots<{ hash: string }>) =>
     .innerJoin("users", "users.uuid", "sign_ins.userUuid")
     .innerJoin("actors", "actors.uuid", "users.uuid")
     .select(["actors.uuid", "actors.name", "actors.companyUuid", "users.isAdmin"])
+    .select(builtInPasswordStands.as("serverHasBuiltInPassword"))
     .where("hash", "=", hash)
     .where("expiresAt", ">", now)
-    .where("removedAt", "is", null),
+    .where("removedAt", "is", null)
+    .where((eb) => eb.not(isLocked)),
 );
 
 export async function callerForSignIn(db: Db, token: string): Promise<Caller | undefined> {

@@ -4,12 +4,12 @@ import type { Database } from "../../db/database.ts";
 import type { Db } from "../../db/tables.ts";
 import { confineTo } from "../../db/tenant.ts";
 import { StartupError } from "../../startup-error.ts";
-import { dropInvitationsOf } from "./membership.ts";
+import { BUILT_IN_PASSWORD, dropWhatAnyoneCouldAdd, isBuiltInPassword, isLocked } from "./built-in-password.ts";
+import { dropInvitationsOf, memberChanged, writeInCompany } from "./membership.ts";
 import { hashPassword, passwordMatches } from "./secrets.ts";
 import { createUser, normalEmail } from "./users.ts";
 
-export const DEFAULT_EMAIL = "admin@chorus.local";
-export const BUILT_IN_PASSWORD = "chorus";
+const DEFAULT_EMAIL = "admin@chorus.local";
 
 /** What is undefined stays as it is stored, which at the first start is the built-in value. */
 export interface Login {
@@ -19,16 +19,18 @@ export interface Login {
   generatePassword?: boolean;
 }
 
-interface DefaultUser {
+export interface DefaultUser {
   email: string;
   builtInPassword: boolean;
+  /** The password is the built-in one, and signs nobody in because the server has keys. */
+  locked: boolean;
   /** Only at the start that made it, which has to show it. */
   generatedPassword?: string;
 }
 
 /** Creates the first user and their company, or brings their login in line with the configuration. */
-export function ensureDefaultUser({ db }: Database, login: Login): Promise<DefaultUser> {
-  return db.transaction().execute(async (tx) => {
+export async function ensureDefaultUser({ db }: Database, login: Login): Promise<DefaultUser> {
+  const { defaultUser, signedOut } = await db.transaction().execute(async (tx) => {
     // Replicas that start together take turns.
     await sql`select pg_advisory_xact_lock(hashtext('chorus default user'))`.execute(tx);
     const stored = await tx
@@ -45,17 +47,29 @@ export function ensureDefaultUser({ db }: Database, login: Login): Promise<Defau
     const generates = login.generatePassword && login.password === undefined && (stored?.hasBuiltInPassword ?? true);
     const generatedPassword = generates ? randomBytes(12).toString("hex") : undefined;
     const password = login.password ?? generatedPassword;
-    if (stored?.passwordHash && (password === undefined || (await passwordMatches(password, stored.passwordHash)))) {
-      return { email, builtInPassword: stored.hasBuiltInPassword };
-    }
-    const wanted = password ?? BUILT_IN_PASSWORD;
-    const builtInPassword = wanted === BUILT_IN_PASSWORD;
-    await account.set({ passwordHash: await hashPassword(wanted), hasBuiltInPassword: builtInPassword }).execute();
-    // Whoever knew the old password is signed out with it, and any link that they could have made stops working.
-    if (stored) await dropInvitationsOf(confineTo(stored.companyUuid, tx), { uuid, email });
-    await tx.deleteFrom("sign_ins").where("userUuid", "=", uuid).execute();
-    return { email, builtInPassword, generatedPassword };
+    const isKept =
+      stored?.passwordHash && (password === undefined || (await passwordMatches(password, stored.passwordHash)));
+    if (!isKept) await account.set({ passwordHash: await hashPassword(password ?? BUILT_IN_PASSWORD) }).execute();
+    const builtInPassword = password === undefined ? (stored?.hasBuiltInPassword ?? true) : isBuiltInPassword(password);
+    const { locked } = await account
+      .set({ hasBuiltInPassword: builtInPassword })
+      .returning(isLocked.as("locked"))
+      .executeTakeFirstOrThrow();
+
+    const signedOut = locked || !isKept ? stored : undefined;
+    if (signedOut) await shutOut(confineTo(signedOut.companyUuid, tx), { ...signedOut, email });
+    return { defaultUser: { email, builtInPassword, locked, generatedPassword }, signedOut };
   });
+  // Another replica may still hold their streams.
+  if (signedOut)
+    await writeInCompany(db, signedOut.companyUuid, async (context) => memberChanged(context, signedOut.uuid));
+  return defaultUser;
+}
+
+/** Whoever knew the old password is signed out, and any link that they could have made stops working. */
+async function shutOut(db: Db, user: { uuid: string; email: string; hasBuiltInPassword: boolean }): Promise<void> {
+  await (user.hasBuiltInPassword ? dropWhatAnyoneCouldAdd : dropInvitationsOf)(db, user);
+  await db.deleteFrom("sign_ins").where("userUuid", "=", user.uuid).execute();
 }
 
 async function takeEmail(db: Db, email: string): Promise<void> {

@@ -1,8 +1,9 @@
 import type { Caller } from "../../core/caller.ts";
-import { conflict, forbidden } from "../../core/errors.ts";
+import { conflict, forbidden, refusal } from "../../core/errors.ts";
 import type { Context } from "../../core/operation.ts";
 import { write } from "../../core/transaction.ts";
 import type { Db } from "../../db/tables.ts";
+import { dropWhatAnyoneCouldAdd, isLocked } from "./built-in-password.ts";
 import { startSignIn } from "./credentials.ts";
 import { memberChanged } from "./membership.ts";
 import { hashPassword, hashToken } from "./secrets.ts";
@@ -19,7 +20,7 @@ export async function signInWithPassword(
     .selectFrom("users")
     .innerJoin("actors", "actors.uuid", "users.uuid")
     .innerJoin("companies", "companies.uuid", "users.companyUuid")
-    .select(["users.uuid as userUuid", "passwordHash", "companies.uuid", "companies.name"])
+    .select(["users.uuid as userUuid", "passwordHash", "companies.uuid", "companies.name", isLocked.as("isLocked")])
     .where("email", "=", attempt.email)
     .where("passwordHash", "is not", null)
     .where("removedAt", "is", null)
@@ -31,6 +32,12 @@ export async function signInWithPassword(
   const opened = (await accountsOpenedBy(db, attempt, accounts)).filter(({ uuid }) => uuid === (companyUuid ?? uuid));
   const [first] = opened;
   if (!first) throw wrongLogin();
+  if (first.isLocked) {
+    throw refusal(
+      "password_locked",
+      "This server has agent keys, so the built-in password no longer signs anyone in. Replace it in the web app, with the code from the server's terminal, or start Chorus with DEFAULT_PASSWORD.",
+    );
+  }
   return { token: await startSignIn(db, first.userUuid, first.passwordHash), workspaces: opened.map(workspaceOf) };
 }
 
@@ -42,10 +49,21 @@ export async function setPassword(
   keptToken = "",
 ): Promise<void> {
   const { db } = context;
+  const before = await db.selectFrom("users").select("hasBuiltInPassword").where("uuid", "=", uuid).executeTakeFirst();
+  if (before?.hasBuiltInPassword) await dropWhatAnyoneCouldAdd(db, { uuid, email });
   await db.deleteFrom("invitations").where("email", "=", email).execute();
   await db.updateTable("users").set({ passwordHash, hasBuiltInPassword: false }).where("uuid", "=", uuid).execute();
   await db.deleteFrom("sign_ins").where("userUuid", "=", uuid).where("hash", "<>", hashToken(keptToken)).execute();
   memberChanged(context, uuid);
+}
+
+/** Locks the user's row, so that the answer holds until the commit. */
+export async function stillHasPassword(
+  { db }: Context,
+  { uuid, passwordHash }: { uuid: string; passwordHash: string },
+): Promise<boolean> {
+  const user = db.selectFrom("users").select("uuid").forNoKeyUpdate();
+  return (await user.where((eb) => eb.and({ uuid, passwordHash })).executeTakeFirst()) !== undefined;
 }
 
 interface PasswordChange {
@@ -68,8 +86,7 @@ export async function changePassword(db: Db, caller: Caller, change: PasswordCha
   const newHash = await hashPassword(change.newPassword);
   await write({ db, caller }, async (context) => {
     // A reset that came meanwhile stands.
-    const unchanged = context.db.selectFrom("users").select("uuid").forNoKeyUpdate();
-    if (!(await unchanged.where((eb) => eb.and({ uuid: user.uuid, passwordHash })).executeTakeFirst())) throw wrong;
+    if (!(await stillHasPassword(context, { uuid: user.uuid, passwordHash }))) throw wrong;
     await setPassword(context, user, newHash, change.token);
   });
 }

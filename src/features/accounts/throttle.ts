@@ -15,12 +15,14 @@ export interface PasswordAttempt {
   address: string | undefined;
 }
 
+type Tried = "passwords" | "codes";
+
 export class TooManyAttempts extends ChorusError {
   readonly retryAfterSeconds: number;
 
-  constructor(seconds: number) {
+  constructor(seconds: number, tried: Tried) {
     const wait = seconds > 60 ? `${Math.ceil(seconds / 60)} minutes` : "a minute";
-    super("TOO_MANY_REQUESTS", `Too many wrong passwords were tried. Try again in ${wait}.`);
+    super("TOO_MANY_REQUESTS", `Too many wrong ${tried} were tried. Try again in ${wait}.`);
     this.retryAfterSeconds = seconds;
   }
 }
@@ -38,7 +40,7 @@ export async function accountsOpenedBy<Account extends { passwordHash: string }>
   accounts: Account[],
   among: "users" | "super admins" = "users",
 ): Promise<Account[]> {
-  const addressKey = address && hashToken(`address ${address}`);
+  const addressKey = address && keyOfAddress(address);
   if (addressKey) refuseIfWaiting(await count(db, addressKey, FAILURES_PER_ADDRESS));
 
   if (accounts.length === 0) {
@@ -64,6 +66,20 @@ export async function accountsOpenedBy<Account extends { passwordHash: string }>
     refuseIfWaiting(longestWait);
   } else if (addressKey) await forgiveOne(db, addressKey);
   return opened;
+}
+
+/** Call it before a code for the account is checked. Codes have the limits of passwords, and a count of their own. */
+export async function countCodeAttempt(
+  db: Db,
+  { passwordHash }: { passwordHash: string },
+  address: string | undefined,
+): Promise<void> {
+  if (address) refuseIfWaiting(await count(db, keyOfAddress(address), FAILURES_PER_ADDRESS));
+  refuseIfWaiting(await count(db, hashToken(`code ${passwordHash}`), FAILURES_PER_ACCOUNT), "codes");
+}
+
+function keyOfAddress(address: string): string {
+  return hashToken(`address ${address}`);
 }
 
 export function wrongLogin(): ChorusError {
@@ -96,6 +112,6 @@ async function forgetPastPeriods(db: Db): Promise<void> {
   await db.deleteFrom("sign_in_attempts").where("hash", "in", past).execute();
 }
 
-function refuseIfWaiting(seconds: number): void {
-  if (seconds > 0) throw new TooManyAttempts(seconds);
+function refuseIfWaiting(seconds: number, tried: Tried = "passwords"): void {
+  if (seconds > 0) throw new TooManyAttempts(seconds, tried);
 }

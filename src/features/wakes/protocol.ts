@@ -38,7 +38,7 @@ export interface HostRegistration {
 export interface RegisteredHost {
   uuid: string;
   agent: { uuid: string; name: string };
-  /** While this is true, any program that reaches the server can sign in as a person. */
+  /** True until a person has replaced the built-in password, which signs nobody in on a server with keys. */
   builtInPassword: boolean;
 }
 

@@ -29,6 +29,8 @@ const refusal: Record<ErrorCode, string> = {
   ASSIGNEE_NOT_AGENT: "请先把此想法分配给智能体。",
   NO_APPROVED_PROPOSAL: "此想法还没有已批准的提案。",
   NO_UNFINISHED_TASKS: "此想法没有未完成的任务。",
+  BUILT_IN_PASSWORD: "服务器仍在使用内置密码，因此无法创建密钥。请先由初始用户更换密码。",
+  PASSWORD_LOCKED: "此服务器已有智能体密钥，内置密码不能再用于登录。请使用服务器终端中的验证码更换密码。",
 };
 
 const issue: Record<Issue["id"], string> = {

@@ -12,6 +12,7 @@ export type Answer<Name extends RouteName> = Awaited<ReturnType<AccountRoutes[Na
 const POSTS = {
   signIn: "/auth/default-login",
   changePassword: "/auth/password",
+  replaceBuiltInPassword: "/auth/password/replace",
   readInvitation: "/auth/invitation",
   acceptInvitation: "/auth/invitation/accept",
   findWorkspaces: "/auth/workspaces",

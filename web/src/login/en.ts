@@ -18,6 +18,15 @@ export default {
     again: "Repeat it",
     differs: "The two passwords differ.",
   },
+  replace: {
+    heading: "Replace the built-in password",
+    hint: "This server has agent keys, and an agent could use that password to sign in as you. Your agents keep working.",
+    code: "Code",
+    codeHint:
+      "Chorus prints it when it starts in a terminal. If it runs as a service, start it with DEFAULT_PASSWORD instead.",
+    action: "Set password",
+    members: "Afterwards, look at Members in Settings, and disable anyone whom you did not invite.",
+  },
   invitation: {
     name: "Your name",
     join: {

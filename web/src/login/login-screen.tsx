@@ -1,5 +1,6 @@
 import { Link, useNavigate, useSearch } from "@tanstack/react-router";
 import { type MouseEvent, type ReactNode, useRef } from "react";
+import { hasCode } from "../api/client.ts";
 import { Button } from "../ui/button.tsx";
 import { Form } from "../ui/form.tsx";
 import { useFields } from "../ui/use-fields.ts";
@@ -34,10 +35,15 @@ export function LoginScreen(): ReactNode {
     await leaveForSso({ companyUuid: first.uuid, email }, next ?? "/");
   }
 
+  function offerReplacement(error: unknown): Promise<void> {
+    if (!hasCode(error, "PASSWORD_LOCKED")) throw error;
+    return navigate({ to: "/login/replace-password", search: { next } });
+  }
+
   function submit(): Promise<void> {
     const usesSso = askedForSso.current || values.password === "";
     askedForSso.current = false;
-    return usesSso ? signInWithSso() : signInWithPassword();
+    return usesSso ? signInWithSso() : signInWithPassword().catch(offerReplacement);
   }
 
   function askForSso({ currentTarget: { form } }: MouseEvent<HTMLButtonElement>): void {

@@ -5,11 +5,13 @@ import { ownPath } from "./own-path.ts";
 
 const getParentRoute = (): typeof rootRoute => rootRoute;
 
+const nextPage = ({ next }: Record<string, unknown>): { next?: string } => ({ next: ownPath(next) });
+
 export const loginRoutes = [
   createRoute({
     getParentRoute,
     path: "login",
-    validateSearch: ({ next }: Record<string, unknown>): { next?: string } => ({ next: ownPath(next) }),
+    validateSearch: nextPage,
     async beforeLoad({ search }) {
       const me = await send("GET", "/auth/me").catch(() => undefined);
       if (me) throw redirect({ href: search.next ?? "/", replace: true });
@@ -24,6 +26,12 @@ export const loginRoutes = [
       email: typeof email === "string" ? email : undefined,
     }),
     component: lazyRouteComponent(() => import("./picker-screen.tsx"), "PickerScreen"),
+  }),
+  createRoute({
+    getParentRoute,
+    path: "login/replace-password",
+    validateSearch: nextPage,
+    component: lazyRouteComponent(() => import("./replace-password-screen.tsx"), "ReplacePasswordScreen"),
   }),
   createRoute({
     getParentRoute,

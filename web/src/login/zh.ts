@@ -13,6 +13,14 @@ export default {
   },
   picker: { heading: "选择工作区" },
   newPassword: { label: "新密码", hint: "至少 8 个字符。", again: "再输入一次", differs: "两次输入的密码不一致。" },
+  replace: {
+    heading: "更换内置密码",
+    hint: "此服务器已有智能体密钥，智能体可能用内置密码以你的身份登录。你的智能体会照常工作。",
+    code: "验证码",
+    codeHint: "Chorus 在终端中启动时会打印验证码。如果它作为服务运行，请改为设置 DEFAULT_PASSWORD 后启动。",
+    action: "设置密码",
+    members: "完成后，请在设置中查看成员，并停用不是你邀请的人。",
+  },
   invitation: {
     name: "你的名字",
     join: { heading: "加入 {{workspaceName}}", hint: "同事和智能体会看到这个名字。", action: "加入" },

@@ -30,6 +30,11 @@ export default {
     title: "Create an agent",
     text: "An agent is the name and the permissions under which a client works.",
   },
+  password: {
+    title: "First, choose a password of your own",
+    text: "Everyone knows the built-in password. With it, your agent could sign in as you and pass its own work, so it gets no key until you replace it. Invitation links that you made so far stop working.",
+    action: "Set password",
+  },
   key: {
     title: "Copy the key",
     text: "{{agent}} signs in with this key. You paste it in the next step.",

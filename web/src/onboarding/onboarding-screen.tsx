@@ -1,13 +1,13 @@
 import { useNavigate, useSearch } from "@tanstack/react-router";
 import { type ReactNode, useState } from "react";
-import { showError, useAll, write } from "../api/hooks.ts";
+import { showError, useAll, useMe, write } from "../api/hooks.ts";
 import type { Agent } from "../settings/grants.ts";
 import { Button } from "../ui/button.tsx";
 import { PageBody, PageHeader } from "../ui/page.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { StepList } from "./frame.tsx";
 import { useSetupSkipped } from "./greeting.tsx";
-import { AgentStep, DoneStep, InstallStep, KeyStep, TestStep, WelcomeStep } from "./step-cards.tsx";
+import { AgentStep, DoneStep, InstallStep, KeyStep, PasswordStep, TestStep, WelcomeStep } from "./step-cards.tsx";
 import { type OnboardingSearch, STEPS } from "./steps.ts";
 import { useWords } from "./words.ts";
 
@@ -42,6 +42,7 @@ export function OnboardingScreen(): ReactNode {
 
 function Wizard({ agents }: { agents: Agent[] }): ReactNode {
   const navigate = useNavigate();
+  const { hasBuiltInPassword } = useMe();
   const search = useSearch({ from: "/app/onboarding" });
   const agent = agents.find(({ uuid }) => uuid === search.agent);
   const asked = search.step ?? "welcome";
@@ -59,7 +60,7 @@ function Wizard({ agents }: { agents: Agent[] }): ReactNode {
 
   async function goOnWith(created: Agent): Promise<void> {
     // The agent stands even if its key fails, and the next step offers another.
-    await issueKey(created).catch(showError);
+    if (!hasBuiltInPassword) await issueKey(created).catch(showError);
     await show({ step: "key", agent: created.uuid });
   }
 
@@ -71,6 +72,7 @@ function Wizard({ agents }: { agents: Agent[] }): ReactNode {
   function card(): ReactNode {
     if (step === "welcome") return <WelcomeStep {...moves} />;
     if (step === "agent" || !agent) return <AgentStep agent={agent} onCreated={goOnWith} {...moves} />;
+    if (hasBuiltInPassword) return <PasswordStep onChanged={() => issueKey(agent).catch(showError)} {...moves} />;
     const Card = AFTER_CREATION[step];
     const apiKey = issued?.agentUuid === agent.uuid ? issued.key : undefined;
     return <Card agent={agent} apiKey={apiKey} onNewKey={() => issueKey(agent)} {...moves} />;

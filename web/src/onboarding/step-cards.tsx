@@ -2,6 +2,7 @@ import { Link } from "@tanstack/react-router";
 import { Bot, CircleCheck, Lightbulb, LoaderCircle } from "lucide-react";
 import type { ReactNode } from "react";
 import { useAll } from "../api/hooks.ts";
+import { usePasswordForm } from "../people/password.tsx";
 import { useAgentForm } from "../settings/agent-form.tsx";
 import type { Agent } from "../settings/grants.ts";
 import { TONES } from "../ui/badge.tsx";
@@ -97,6 +98,29 @@ function BackAndNext({ onBack, onNext }: Omit<StepProps, "agent">): ReactNode {
         {t("next")}
       </Button>
     </>
+  );
+}
+
+/** Stands in for the steps that need a key, which cannot be made with the built-in password. */
+export function PasswordStep({ onChanged, onBack }: { onChanged(): Promise<void>; onBack(): void }): ReactNode {
+  const t = useWords();
+  const { fields, change } = usePasswordForm(onChanged);
+  return (
+    <StepCard title={t("password.title")} text={t("password.text")}>
+      <Form
+        onSubmit={change}
+        footer={(pending) => (
+          <>
+            <BackButton onClick={onBack} />
+            <Button type="submit" variant="primary" pending={pending}>
+              {t("password.action")}
+            </Button>
+          </>
+        )}
+      >
+        {fields}
+      </Form>
+    </StepCard>
   );
 }
 

@@ -9,6 +9,8 @@ export default {
   password: {
     change: "Change password",
     hint: "This signs you out everywhere else. Your agents' keys keep working.",
+    builtInHint:
+      "Everyone knows the built-in password, agents too, so no key can be made until you replace it. This signs you out everywhere else, and ends the invitation links that you made.",
     current: "Current password",
     configured: "If the server starts with DEFAULT_PASSWORD set, that replaces this password.",
     changed: "Password changed",

@@ -9,6 +9,8 @@ export default {
   password: {
     change: "修改密码",
     hint: "你在其他地方的登录将全部退出。智能体的密钥不受影响。",
+    builtInHint:
+      "内置密码人人皆知，智能体也不例外，因此更换之前无法创建密钥。更换后，你在其他地方的登录将全部退出，你创建的邀请链接也会失效。",
     current: "当前密码",
     configured: "如果服务器启动时设置了 DEFAULT_PASSWORD，它会覆盖此密码。",
     changed: "密码已修改",

@@ -1,7 +1,10 @@
 import type { ReactNode } from "react";
-import { write } from "../api/hooks.ts";
+import { queryClient } from "../api/cache.ts";
+import { hasCode } from "../api/client.ts";
+import { readOptions, showError, write } from "../api/hooks.ts";
 import type { Input as InputOf } from "../api/types.ts";
 import { FreshKey, InstallGuide } from "../onboarding/install-guide.tsx";
+import { PasswordDialog } from "../people/password.tsx";
 import { Button } from "../ui/button.tsx";
 import { Dialog, FormDialog } from "../ui/dialog.tsx";
 import { Field, Input, Select } from "../ui/fields.tsx";
@@ -13,10 +16,18 @@ import { useWords } from "./words.ts";
 const LIFETIMES_IN_DAYS = [7, 30, 90, 365];
 const DAY_MS = 86_400_000;
 
-/** Creates a key and shows it. Only that dialog ever holds it. */
+/** Creates a key and shows it. Only that dialog ever holds it. Whoever has the built-in password replaces it first. */
 export async function createKey(agent: Agent, options?: Omit<InputOf<"createApiKey">, "agentUuid">): Promise<void> {
-  const { key } = await write("createApiKey", { agentUuid: agent.uuid, ...options });
-  openDialog((close) => <ShownKey agentName={agent.name} apiKey={key} onClose={close} />);
+  try {
+    const { key } = await write("createApiKey", { agentUuid: agent.uuid, ...options });
+    openDialog((close) => <ShownKey agentName={agent.name} apiKey={key} onClose={close} />);
+  } catch (error) {
+    const me = queryClient.getQueryData(readOptions("getMe", {}).queryKey);
+    if (!hasCode(error, "BUILT_IN_PASSWORD") || !me?.hasBuiltInPassword) throw error;
+    openDialog((close) => (
+      <PasswordDialog onChanged={() => createKey(agent, options).catch(showError)} onClose={close} />
+    ));
+  }
 }
 
 export function NewKeyDialog({ agent, onClose }: { agent: Agent; onClose(): void }): ReactNode {
