@@ -30,7 +30,8 @@ export type RefusalCode =
   | "no_approved_proposal"
   | "no_unfinished_tasks"
   | "built_in_password"
-  | "password_locked";
+  | "password_locked"
+  | "another_person";
 
 export type ErrorCode = keyof typeof HTTP_STATUS | Uppercase<RefusalCode>;
 

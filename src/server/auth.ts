@@ -1,5 +1,5 @@
 import type { Caller } from "../core/caller.ts";
-import { ChorusError } from "../core/errors.ts";
+import { ChorusError, refusal } from "../core/errors.ts";
 import { asUuid } from "../core/fields.ts";
 import type { Scope } from "../core/transaction.ts";
 import { confineTo } from "../db/tenant.ts";
@@ -12,9 +12,24 @@ import type { AppOptions, Request } from "./http.ts";
 
 // Whom a request comes from.
 
+/**
+ * A browser's tabs share one cookie, so a page names the person whom it shows. A script need not: `shown` is then
+ * undefined.
+ */
+export function requireShownPerson({ uuid, name }: Caller, shown: string | undefined): void {
+  if (!shown || shown.toLowerCase() === uuid) return;
+  throw refusal(
+    "another_person",
+    `${name} is now signed in to this browser, and this page shows someone else, so nothing was done. Sign in again, or reload the page.`,
+    { name },
+  );
+}
+
 export async function signedInPerson(c: Request, { database }: AppOptions): Promise<Caller | undefined> {
   const session = sessionCookie.read(c);
-  return session ? callerForSignIn(database.db, session) : undefined;
+  const person = session ? await callerForSignIn(database.db, session) : undefined;
+  if (person) requireShownPerson(person, c.req.header("x-chorus-person"));
+  return person;
 }
 
 export async function personOf(c: Request, options: AppOptions): Promise<Caller> {

@@ -70,6 +70,8 @@ export const SIGN_IN_ROUTES = {
     access: "anyone",
     input: z.object({}),
     async run(c, options) {
+      // Refuses a page that shows someone else, before the cookie is touched.
+      await signedInPerson(c, options);
       const session = sessionCookie.clear(c, options);
       if (session) await endSignIn(options.database.db, session);
       return {};

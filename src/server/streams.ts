@@ -10,7 +10,7 @@ import { confineTo } from "../db/tenant.ts";
 import { EventFeed, type Reader, startingPoint } from "../features/events/feed.ts";
 import { changesView, notificationsView, type View } from "../features/events/views.ts";
 import { findProject } from "../features/projects/lookup.ts";
-import { callerOf } from "./auth.ts";
+import { callerOf, requireShownPerson } from "./auth.ts";
 import type { AppOptions, Env, Request } from "./http.ts";
 import { EventStream } from "./sse.ts";
 
@@ -18,6 +18,7 @@ const KEEP_ALIVE_MS = 30_000;
 
 export const resumeInput = z.object({
   lastEventId: z.string().optional().describe("For a client that cannot send Last-Event-ID."),
+  person: z.string().optional().describe("For a client that cannot send X-Chorus-Person."),
 });
 
 export const changesInput = resumeInput.extend({
@@ -36,6 +37,7 @@ export function streamRoutes(options: AppOptions): Hono<Env> {
   const feed = new EventFeed(options.database, options.log);
 
   async function open(c: Request, caller: Caller, view: View): Promise<Response> {
+    requireShownPerson(caller, c.req.query("person"));
     const { companyUuid } = caller;
     await feed.listen();
     const { cursor, reset } = await startingPoint(confineTo(companyUuid, db), lastSeenOf(c));

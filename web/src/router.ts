@@ -2,6 +2,7 @@ import { createRouter } from "@tanstack/react-router";
 import { activityRoutes } from "./activity/routes.ts";
 import { adminRoute } from "./admin/routes.ts";
 import { whenSignedOut } from "./api/client.ts";
+import { noteOwnerAway, pageOwner } from "./api/owner.ts";
 import { documentRoutes } from "./documents/routes.ts";
 import { ideaRoutes } from "./ideas/routes.ts";
 import { inboxRoutes } from "./inbox/routes.ts";
@@ -13,6 +14,7 @@ import { settingsRoute } from "./settings/routes.ts";
 import { CrashScreen, NotFoundScreen, PendingScreen } from "./shell/fallbacks.tsx";
 import { appRoute, homeRoute, projectHomeRoute, projectRoute, rootRoute } from "./shell/routes.ts";
 import { taskRoutes } from "./tasks/routes.ts";
+import { toast } from "./ui/toast.tsx";
 
 const routeTree = rootRoute.addChildren([
   ...loginRoutes,
@@ -52,6 +54,9 @@ declare module "@tanstack/react-router" {
 
 whenSignedOut(() => {
   const { pathname, href } = router.latestLocation;
-  if (!pathname.startsWith("/login"))
-    router.navigate({ to: "/login", search: { next: href }, replace: true, ignoreBlocker: true });
+  if (pathname.startsWith("/login")) return;
+  noteOwnerAway();
+  // A toast may quote that person's notifications.
+  if (pageOwner()) toast.dismiss();
+  router.navigate({ to: "/login", search: { next: href }, replace: true, ignoreBlocker: true });
 });

@@ -192,6 +192,30 @@ test("a deleted agent's key stops, its work is free to take, and its history sta
   expect(assignees.map(({ uuid }) => uuid)).toEqual([next.uuid, world.lead.uuid]);
 });
 
+test("a request that names one person does nothing with another's cookie", async ({ world }) => {
+  const { lead, send } = world;
+  const colleague = await world.person({ name: "Grace" });
+  const { call } = visitor(send, colleague.cookie);
+  const requests = [
+    ["POST", "/projects", { name: "In whose name?" }],
+    ["DELETE", `/projects/${world.projectUuid}`],
+    ["POST", "/auth/password", { currentPassword: PASSWORD, newPassword: "another password" }],
+    ["POST", "/auth/oidc/start", {}],
+    ["POST", "/auth/logout"],
+    ["GET", "/notifications"],
+    ["GET", "/events"],
+  ] as const;
+  const refused = { status: 409, code: "ANOTHER_PERSON", message: expect.stringContaining("Grace is now signed in") };
+
+  for (const [method, path, body] of requests)
+    await expect(call(method)(path, body, { "x-chorus-person": lead.uuid }), path).rejects.toMatchObject(refused);
+  await expect(call("GET")(`/events/notifications?person=${lead.uuid}`)).rejects.toMatchObject(refused);
+
+  expect(await call("GET")("/projects")).toMatchObject([{ name: "Project" }]);
+  await call("POST")("/projects", { name: "Her own" }, { "x-chorus-person": colleague.uuid.toUpperCase() });
+  await personClient(send, colleague.email, PASSWORD);
+});
+
 test("the default user is made once, and keeps whatever the configuration leaves unset", async ({ onTestFinished }) => {
   const database = await openDatabase(await freshLocation(), silentLog);
   onTestFinished(() => database.close());

@@ -56,7 +56,7 @@ test(
 const HEADERS = [
   ...["authorization", "cookie", "origin", "content-type", "accept", "idempotency-key", "last-event-id"],
   ...["x-chorus-project", "x-chorus-project-group", "x-chorus-turn", "x-chorus-tools", "x-forwarded-for"],
-  ...["mcp-protocol-version", "mcp-method", "mcp-name", "range", "accept-encoding"],
+  ...["mcp-protocol-version", "mcp-method", "mcp-name", "x-chorus-person", "range", "accept-encoding"],
 ];
 
 /** Something else in place of one part of a JSON value. */

@@ -3,6 +3,7 @@ import type { ErrorCode } from "../../../src/core/errors.ts";
 import type { Method } from "../../../src/core/operation.ts";
 import { refusalText } from "../language/server-text.ts";
 import { toast } from "../ui/toast.tsx";
+import { pageOwner } from "./owner.ts";
 import type { Input, OperationName, Result } from "./types.ts";
 
 /** The build fills this in from the server's catalogue. */
@@ -32,28 +33,31 @@ interface Envelope {
   error?: { code: ErrorCode; message: string; details?: Record<string, unknown> };
 }
 
+let onSignedOut: (() => void) | undefined;
+
+/** The listener runs when the page's person turns out to be signed in no longer, whether or not someone else is. */
+export function whenSignedOut(listener: () => void): void {
+  onSignedOut = listener;
+}
+
 /** One request under /api. A list comes back as `{rows, page, pageSize, total}`. */
 export async function send(method: Method, path: string, body?: object): Promise<unknown> {
+  const owner = pageOwner();
   const { data, meta, error }: Envelope = await fetch(`/api${path}`, {
     method,
-    headers: body && { "content-type": "application/json" },
+    headers: { ...(body && { "content-type": "application/json" }), ...(owner && { "x-chorus-person": owner.uuid }) },
     body: body && JSON.stringify(body),
   })
     .then((response) => response.json())
     .catch(() => {
       throw new ApiError("UNREACHABLE", t("unreachable"));
     });
+  if (error?.code === "ANOTHER_PERSON") onSignedOut?.();
   if (error) throw new ApiError(error.code, error.message, error.details);
 
   const result: { rows?: object; warnings?: string[] } = meta ? { rows: data, ...meta } : { ...data };
   if (method !== "GET") for (const warning of result.warnings ?? []) toast.warning(warning);
   return result;
-}
-
-let onSignedOut: (() => void) | undefined;
-
-export function whenSignedOut(listener: () => void): void {
-  onSignedOut = listener;
 }
 
 function queryString(fields: Record<string, unknown>): string {

@@ -136,7 +136,7 @@ function NewDocumentDialog({
   const t = useWords();
   const navigate = useNavigate();
   const [file, setFile] = useState({ title: "", content: "" });
-  const { values, bind, set } = useFields({ ...file, type });
+  const { values, bind, set } = useFields({ ...file, type }, `document.${projectUuid}`);
 
   function create(): Promise<unknown> {
     return write("createDocument", { projectUuid, ...values }, ({ uuid: documentUuid }) =>

@@ -48,7 +48,7 @@ interface IdeaDialogProps {
 function EditDialog({ idea, onClose }: IdeaDialogProps): ReactNode {
   const t = useWords();
   const { uuid: ideaUuid, title, content } = useRead("getIdea", { ideaUuid: idea.uuid }).data ?? idea;
-  const { edits, bind } = useFields({ title, content: content ?? "" });
+  const { edits, bind } = useFields({ title, content: content ?? "" }, `idea.${ideaUuid}`);
   return (
     <FormDialog
       wide

@@ -33,7 +33,7 @@ interface NewIdeaProps {
 function NewIdeaDialog({ projectUuid, title, onClose }: NewIdeaProps): ReactNode {
   const t = useWords();
   const navigate = useNavigate();
-  const { values, bind } = useFields({ title, content: "" });
+  const { values, bind } = useFields({ title, content: "" }, `idea.${projectUuid}`);
 
   function create(): Promise<unknown> {
     return write("createIdea", { projectUuid, ...values }, ({ uuid: ideaUuid }) =>

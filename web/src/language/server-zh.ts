@@ -31,6 +31,7 @@ const refusal: Record<ErrorCode, string> = {
   NO_UNFINISHED_TASKS: "此想法没有未完成的任务。",
   BUILT_IN_PASSWORD: "服务器仍在使用内置密码，因此无法创建密钥。请先由初始用户更换密码。",
   PASSWORD_LOCKED: "此服务器已有智能体密钥，内置密码不能再用于登录。请使用服务器终端中的验证码更换密码。",
+  ANOTHER_PERSON: "另一位成员已在此浏览器中登录，因此未执行任何操作。",
 };
 
 const issue: Record<Issue["id"], string> = {

@@ -1,6 +1,7 @@
 import type { ControlFrame } from "../../../src/features/events/frames.ts";
 import { queryClient } from "../api/cache.ts";
 import { readOptions } from "../api/hooks.ts";
+import { pageOwner } from "../api/owner.ts";
 
 const FIRST_RETRY_MS = 500;
 const LONGEST_RETRY_MS = 5000;
@@ -9,9 +10,9 @@ const SILENCE_MS = 75_000;
 
 type Message<Frame> = { frame: Frame | ControlFrame; id: string } | { isLost: boolean };
 
-/** Keeps one connection open until the signal ends it. `lastId` says where to resume. */
+/** Keeps one connection open until the signal ends it. `address` has a query, and `lastId` says where to resume. */
 function stream<Frame>(
-  path: string,
+  address: string,
   lastId: () => string,
   tell: (message: Message<Frame>) => void,
   signal: AbortSignal,
@@ -34,7 +35,7 @@ function stream<Frame>(
 
   function connect(): void {
     schedule(retry, SILENCE_MS);
-    source = new EventSource(`${path}?${new URLSearchParams({ lastEventId: lastId() })}`);
+    source = new EventSource(`${address}&${new URLSearchParams({ lastEventId: lastId() })}`);
     source.onopen = () => {
       failures = 0;
       tell({ isLost: false });
@@ -63,7 +64,9 @@ export function follow<Frame>(
   receive: (frame: Frame | ControlFrame) => void,
   onConnection?: (isLost: boolean) => void,
 ): () => void {
-  const otherTabs = navigator.locks ? new BroadcastChannel(path) : undefined;
+  // It also names the channel and the lock, so that only tabs of the same person share.
+  const address = `${path}?person=${pageOwner()?.uuid}`;
+  const otherTabs = navigator.locks ? new BroadcastChannel(address) : undefined;
   let turn = new AbortController();
   // The caller is read before all else, so starting there leaves no gap between the first reads and the stream.
   let lastEventId = queryClient.getQueryData(readOptions("getMe", {}).queryKey)?.lastEventId ?? "";
@@ -87,7 +90,7 @@ export function follow<Frame>(
 
   async function hold(signal: AbortSignal): Promise<void> {
     if (signal.aborted) return;
-    stream(path, () => lastEventId, tell, signal);
+    stream(address, () => lastEventId, tell, signal);
     await new Promise((release) => signal.addEventListener("abort", release));
   }
 
@@ -99,7 +102,7 @@ export function follow<Frame>(
     turn = new AbortController();
     const { signal } = turn;
     // The request rejects when this tab leaves the queue.
-    if (otherTabs) navigator.locks.request(path, { signal }, () => hold(signal)).catch(() => {});
+    if (otherTabs) navigator.locks.request(address, { signal }, () => hold(signal)).catch(() => {});
     else hold(signal);
   }
 

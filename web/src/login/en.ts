@@ -5,6 +5,13 @@ export default {
   password: "Password",
   hint: "The server prints the first account when it starts. For another, or a new password, ask your admin for a link.",
   back: "Back to sign-in",
+  interruption: {
+    ended: "This tab showed {{owner}}, who is no longer signed in.",
+    replaced:
+      "This tab showed {{owner}}, but {{successor}} is now signed in to this browser. It sent nothing in their name.",
+    kept: "Whatever {{owner}} was typing is kept in this tab, and comes back when they sign in here again.",
+    continue: "Continue as {{successor}}",
+  },
   sso: {
     continue: "Continue with single sign-on",
     hint: "For single sign-on, your email is enough.",

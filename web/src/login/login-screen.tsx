@@ -1,10 +1,11 @@
-import { Link, useNavigate, useSearch } from "@tanstack/react-router";
+import { Link, useNavigate, useRouteContext, useSearch } from "@tanstack/react-router";
 import { type MouseEvent, type ReactNode, useRef } from "react";
 import { hasCode } from "../api/client.ts";
 import { Button } from "../ui/button.tsx";
 import { Form } from "../ui/form.tsx";
 import { useFields } from "../ui/use-fields.ts";
 import { post, useSignInOptions } from "./api.ts";
+import { Interruption } from "./interruption.tsx";
 import { CARD, EmailField, Frame, PasswordField, QUIET_LINK, Submit, useEnter } from "./parts.tsx";
 import { passwordChoice } from "./password-choice.ts";
 import { leaveForSso } from "./sso.ts";
@@ -15,14 +16,15 @@ export function LoginScreen(): ReactNode {
   const navigate = useNavigate();
   const enter = useEnter();
   const { next } = useSearch({ from: "/login" });
+  const { successor } = useRouteContext({ from: "/login" });
   const { sso, superAdmin } = useSignInOptions().data ?? {};
   const { values, bind } = useFields({ email: "", password: "" });
   /** A password manager may have filled the password in, so the button cannot rely on its being empty. */
   const askedForSso = useRef(false);
 
   async function signInWithPassword(): Promise<void> {
-    const { workspaces } = await post("signIn", values);
-    if (workspaces.length === 1) return enter(next ?? "/");
+    const { workspaces, ...person } = await post("signIn", values);
+    if (workspaces.length === 1) return enter(person, next ?? "/");
     passwordChoice.pending = { ...values, workspaces };
     await navigate({ to: "/login/pick-workspace", search: { next }, replace: true });
   }
@@ -53,6 +55,7 @@ export function LoginScreen(): ReactNode {
 
   return (
     <Frame heading={t("heading")} title={t("title")}>
+      <Interruption successor={successor} next={next ?? "/"} />
       <Form
         onSubmit={submit}
         className={CARD}

@@ -1,6 +1,8 @@
 import { Link, useNavigate } from "@tanstack/react-router";
 import type { ComponentProps, ReactNode } from "react";
 import { queryClient } from "../api/cache.ts";
+import { pageOwner } from "../api/owner.ts";
+import type { Actor } from "../api/types.ts";
 import { Logo } from "../shell/logo.tsx";
 import { Button } from "../ui/button.tsx";
 import { Field, Input } from "../ui/fields.tsx";
@@ -77,9 +79,10 @@ export function BackToLogin({ next }: { next?: string }): ReactNode {
 }
 
 /** Opens a page as whoever has just signed in, with nothing of the person before. */
-export function useEnter(): (href: string) => Promise<void> {
+export function useEnter(): (person: Actor, href: string) => Promise<void> {
   const navigate = useNavigate();
-  return (href) => {
+  return async ({ uuid }, href) => {
+    if (uuid !== (pageOwner()?.uuid ?? uuid)) return location.replace(href);
     queryClient.clear();
     return navigate({ href, replace: true });
   };

@@ -47,8 +47,7 @@ function PasswordPicker({ next }: { next: string | undefined }): ReactNode {
   const { workspaces, ...login } = choice;
 
   async function pick(companyUuid: string): Promise<void> {
-    await post("signIn", { ...login, companyUuid });
-    await enter(next ?? "/");
+    await enter(await post("signIn", { ...login, companyUuid }), next ?? "/");
   }
 
   return (

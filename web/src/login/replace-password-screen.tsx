@@ -16,8 +16,7 @@ export function ReplacePasswordScreen(): ReactNode {
   const { values, bind } = useFields({ code: "", newPassword: "" });
 
   async function replace(): Promise<void> {
-    await post("replaceBuiltInPassword", values);
-    await enter(next ?? "/");
+    await enter(await post("replaceBuiltInPassword", values), next ?? "/");
   }
 
   return (

@@ -1,5 +1,5 @@
 import { createRoute, lazyRouteComponent, redirect } from "@tanstack/react-router";
-import { send } from "../api/client.ts";
+import { hasCode, send } from "../api/client.ts";
 import { rootRoute } from "../shell/routes.ts";
 import { ownPath } from "./own-path.ts";
 
@@ -12,9 +12,13 @@ export const loginRoutes = [
     getParentRoute,
     path: "login",
     validateSearch: nextPage,
-    async beforeLoad({ search }) {
-      const me = await send("GET", "/auth/me").catch(() => undefined);
-      if (me) throw redirect({ href: search.next ?? "/", replace: true });
+    async beforeLoad({ search }): Promise<{ successor?: string }> {
+      try {
+        await send("GET", "/auth/me");
+      } catch (error) {
+        return { successor: hasCode(error, "ANOTHER_PERSON") ? String(error.details.name) : undefined };
+      }
+      throw redirect({ href: search.next ?? "/", replace: true });
     },
     component: lazyRouteComponent(() => import("./login-screen.tsx"), "LoginScreen"),
   }),

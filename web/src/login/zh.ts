@@ -5,6 +5,12 @@ export default {
   password: "密码",
   hint: "服务器启动时会打印初始账号。如需其他账号或重置密码，请向管理员索取链接。",
   back: "返回登录",
+  interruption: {
+    ended: "此标签页显示的是 {{owner}}，其登录已结束。",
+    replaced: "此标签页显示的是 {{owner}}，但现在登录此浏览器的是 {{successor}}。没有以后者的名义发送任何内容。",
+    kept: "{{owner}} 正在输入的内容保留在此标签页中，本人在这里重新登录后即可找回。",
+    continue: "以 {{successor}} 的身份继续",
+  },
   sso: {
     continue: "使用单点登录",
     hint: "单点登录只需填写邮箱。",

@@ -12,7 +12,10 @@ type Group = Result<"getGroupDashboard">["group"];
 
 export function GroupDialog({ group, onClose }: { group?: Group; onClose(): void }): ReactNode {
   const t = useWords();
-  const { values, edits, bind } = useFields({ name: group?.name ?? "", description: group?.description ?? "" });
+  const { values, edits, bind } = useFields(
+    { name: group?.name ?? "", description: group?.description ?? "" },
+    `group.${group?.uuid ?? "new"}`,
+  );
   return (
     <FormDialog
       title={t(group ? "group.edit" : "newGroup")}

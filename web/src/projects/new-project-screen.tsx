@@ -20,7 +20,10 @@ export function NewProjectScreen(): ReactNode {
   const t = useWords();
   const navigate = useNavigate();
   const { group = "" } = useSearch({ from: "/app/projects/new" });
-  const { values, bind, set } = useFields({ name: "", description: "", group, ideas: "", uploads: [] as Upload[] });
+  const { values, bind, set } = useFields(
+    { name: "", description: "", group, ideas: "", uploads: [] as Upload[] },
+    "project.new",
+  );
   const createdUuid = useRef<string>(undefined);
   const { name, description, uploads } = values;
 

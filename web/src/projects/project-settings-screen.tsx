@@ -49,7 +49,7 @@ export function ProjectSettingsScreen(): ReactNode {
 
 function General({ project }: { project: Project }): ReactNode {
   const t = useWords();
-  const fields = useFields({ name: project.name, description: project.description ?? "" });
+  const fields = useFields({ name: project.name, description: project.description ?? "" }, `project.${project.uuid}`);
   return (
     <Section title={t("settings.general")}>
       <SettingsForm action={t("ui:save")} fields={fields} change={{ projectUuid: project.uuid, ...fields.edits }}>

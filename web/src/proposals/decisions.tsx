@@ -75,7 +75,7 @@ export function CloseItem(props: DecisionProps): ReactNode {
 function ApproveDialog({ proposal, onDecided, onClose }: DecisionProps & { onClose(): void }): ReactNode {
   const t = useWords();
   const { uuid: proposalUuid, title, submission, verdicts, documentDrafts, taskDrafts } = proposal;
-  const { values, bind } = useFields({ reviewNote: "", overrideReason: "" });
+  const { values, bind } = useFields({ reviewNote: "", overrideReason: "" }, `approval.${proposalUuid}`);
   const [isFailed, setFailed] = useState(verdicts.some(({ verdict }) => verdict === "fail"));
 
   async function approve(): Promise<void> {
@@ -120,7 +120,7 @@ const EFFECTS = ["closedTasks", "deletedDocuments", "keptDocuments"] as const;
 export function RevokeDialog({ proposalUuid, onClose }: { proposalUuid: string; onClose(): void }): ReactNode {
   const t = useWords();
   const preview = useRead("previewRevoke", { proposalUuid });
-  const { values, bind } = useFields({ reviewNote: "" });
+  const { values, bind } = useFields({ reviewNote: "" }, `revocation.${proposalUuid}`);
   return (
     <FormDialog
       title={t("revoke.title")}

@@ -12,11 +12,14 @@ import { useWords } from "./words.ts";
 export function DocumentDraftDialog({ proposalUuid, opened, onClose }: DraftEditorProps<DocumentDraft>): ReactNode {
   const t = useWords();
   const draft = useProposal(proposalUuid).data?.documentDrafts?.find(({ uuid }) => uuid === opened?.uuid) ?? opened;
-  const { values, edits, bind } = useFields<{ title: string; type: DocumentType; content: string }>({
-    title: draft?.title ?? "",
-    type: draft?.type ?? "tech_design",
-    content: draft?.content ?? "",
-  });
+  const { values, edits, bind } = useFields<{ title: string; type: DocumentType; content: string }>(
+    {
+      title: draft?.title ?? "",
+      type: draft?.type ?? "tech_design",
+      content: draft?.content ?? "",
+    },
+    `documentDraft.${proposalUuid}.${opened?.uuid ?? "new"}`,
+  );
   const isOvertaken = edits.content !== undefined && ![opened?.content, edits.content].includes(draft?.content);
   const isSaved = useRef(false);
 

@@ -20,7 +20,10 @@ export function NewProposalScreen(): ReactNode {
   const projectUuid = useProjectUuid();
   const { idea } = useSearch({ from: "/app/projects/$projectUuid/proposals/new" });
   const ideas = usePages("getIdeaTracker", { projectUuid, pageSize: 100 });
-  const { values, bind, set } = useFields({ title: "", description: "", inputUuids: idea ? [idea] : [] });
+  const { values, bind, set } = useFields(
+    { title: "", description: "", inputUuids: idea ? [idea] : [] },
+    `proposal.${projectUuid}`,
+  );
   const { inputUuids } = values;
 
   function create(): Promise<unknown> {

@@ -9,7 +9,7 @@ import { useWords } from "./words.ts";
 export function ProposalDialog({ opened, onClose }: { opened: Proposal; onClose(): void }): ReactNode {
   const t = useWords();
   const { uuid: proposalUuid, title, description } = useProposal(opened.uuid).data ?? opened;
-  const { edits, bind } = useFields({ title, description: description ?? "" });
+  const { edits, bind } = useFields({ title, description: description ?? "" }, `proposal.${proposalUuid}`);
   return (
     <FormDialog
       wide

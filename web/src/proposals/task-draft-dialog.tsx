@@ -15,13 +15,16 @@ export function TaskDraftDialog({ proposalUuid, opened, onClose }: DraftEditorPr
   const drafts = useProposal(proposalUuid).data?.taskDrafts ?? [];
   const draft = drafts.find(({ uuid }) => uuid === opened?.uuid) ?? opened;
   const others = drafts.filter((other) => other !== draft);
-  const { values, edits, bind, set } = useFields({
-    title: draft?.title ?? "",
-    description: draft?.description ?? "",
-    priority: (draft ? draft.priority : "medium") as Priority | undefined,
-    hours: String(draft?.storyPoints ?? ""),
-    acceptanceCriteriaItems: draft?.acceptanceCriteriaItems ?? [{ description: "", required: true }],
-  });
+  const { values, edits, bind, set } = useFields(
+    {
+      title: draft?.title ?? "",
+      description: draft?.description ?? "",
+      priority: (draft ? draft.priority : "medium") as Priority | undefined,
+      hours: String(draft?.storyPoints ?? ""),
+      acceptanceCriteriaItems: draft?.acceptanceCriteriaItems ?? [{ description: "", required: true }],
+    },
+    `taskDraft.${proposalUuid}.${opened?.uuid ?? "new"}`,
+  );
   // Kept tick by tick, so that a dependency which someone else adds meanwhile stays.
   const [ticks, setTicks] = useState<ReadonlyMap<string, boolean>>(new Map());
   const stored = draft?.dependsOnDraftUuids ?? [];

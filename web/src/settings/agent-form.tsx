@@ -23,12 +23,15 @@ export function useAgentForm(
   preset: Preset = "developer_agent",
 ): AgentForm {
   const t = useWords();
-  const { values, edits, bind, set } = useFields({
-    name: agent?.name ?? "",
-    persona: agent?.persona ?? "",
-    roles: agent?.roles ?? [preset],
-    permissions: agent?.permissions ?? [],
-  });
+  const { values, edits, bind, set } = useFields(
+    {
+      name: agent?.name ?? "",
+      persona: agent?.persona ?? "",
+      roles: agent?.roles ?? [preset],
+      permissions: agent?.permissions ?? [],
+    },
+    `agent.${agent?.uuid ?? "new"}`,
+  );
   const [isWarned, setWarned] = useState(false);
   const gainsAdmin = effectivePermissions(values.roles, values.permissions).some(
     (cell) => isAdminCell(cell) && !agent?.effectivePermissions.includes(cell),

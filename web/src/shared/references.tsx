@@ -83,12 +83,15 @@ function ReferenceDialog({
   onClose(): void;
 }): ReactNode {
   const { t } = useTranslation(["shared", "ui"]);
-  const { values, bind } = useFields({
-    url: reference?.url ?? "",
-    title: reference?.title ?? "",
-    type: reference?.type ?? "docs",
-    notes: reference?.notes ?? "",
-  });
+  const { values, bind } = useFields(
+    {
+      url: reference?.url ?? "",
+      title: reference?.title ?? "",
+      type: reference?.type ?? "docs",
+      notes: reference?.notes ?? "",
+    },
+    `reference.${reference?.uuid ?? target.targetUuid}`,
+  );
   return (
     <FormDialog
       title={t(reference ? "references.edit" : "references.add")}

@@ -1,6 +1,8 @@
 import { createRootRoute, createRoute, redirect } from "@tanstack/react-router";
 import { queryClient } from "../api/cache.ts";
+import { call } from "../api/client.ts";
 import { readOptions } from "../api/hooks.ts";
+import { noteOwnerPresent, ownerIsAway } from "../api/owner.ts";
 import { Greeting } from "../onboarding/greeting.tsx";
 import { workspaceSearch } from "../workspace/address.ts";
 import { ProjectFrame, Root, Shell } from "./shell.tsx";
@@ -12,7 +14,9 @@ export const appRoute = createRoute({
   getParentRoute: () => rootRoute,
   id: "app",
   async beforeLoad() {
-    await queryClient.ensureQueryData(readOptions("getMe", {}));
+    // Or the Back button would show the cached pages and the drafts of someone who is signed out.
+    if (ownerIsAway()) await call("getMe", {});
+    noteOwnerPresent(await queryClient.ensureQueryData(readOptions("getMe", {})));
   },
   component: Shell,
 });

@@ -33,7 +33,9 @@ export function newTask(projectUuid: string, onCreated: (taskUuid: string) => vo
     };
     return write("createTasks", { projectUuid, tasks: [task] }, ({ tasks: [made] }) => made && onCreated(made.uuid));
   }
-  openDialog((close) => <TaskDialog base={{ ...BLANK, title }} onSave={create} onClose={close} />);
+  openDialog((close) => (
+    <TaskDialog keptAs={`task.${projectUuid}`} base={{ ...BLANK, title }} onSave={create} onClose={close} />
+  ));
 }
 
 /** Sends only what the person changed, so that marks and others' edits survive. */
@@ -54,7 +56,9 @@ export function editTask(task: Task): void {
       acceptanceCriteriaItems: criteria,
     });
   }
-  openDialog((close) => <TaskDialog task={task} base={base} onSave={save} onClose={close} />);
+  openDialog((close) => (
+    <TaskDialog keptAs={`task.${task.uuid}`} task={task} base={base} onSave={save} onClose={close} />
+  ));
 }
 
 function filled(criteria: CriterionText[]): CriterionText[] {
@@ -62,15 +66,16 @@ function filled(criteria: CriterionText[]): CriterionText[] {
 }
 
 interface TaskDialogProps {
+  keptAs: string;
   task?: Task;
   base: Values;
   onSave(values: Values, edits: Partial<Values>): unknown;
   onClose(): void;
 }
 
-function TaskDialog({ task, base, onSave, onClose }: TaskDialogProps): ReactNode {
+function TaskDialog({ keptAs, task, base, onSave, onClose }: TaskDialogProps): ReactNode {
   const { t } = useTranslation(["tasks", "ui"]);
-  const { values, edits, bind, set } = useFields(base);
+  const { values, edits, bind, set } = useFields(base, keptAs);
   const isNew = !task;
   const criteria = filled(values.criteria);
   const replacesCriteria = JSON.stringify(criteria) !== JSON.stringify(base.criteria);

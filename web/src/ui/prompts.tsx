@@ -2,6 +2,7 @@ import { Fragment, type ReactNode, useEffect, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { FormDialog, type FormDialogProps } from "./dialog.tsx";
 import { Field, Textarea } from "./fields.tsx";
+import { useFormState } from "./stored-state.ts";
 
 interface OpenDialog {
   id: number;
@@ -51,7 +52,10 @@ function ReasonDialog({
   ...dialog
 }: ReasonQuestion & { onClose(): void }): ReactNode {
   const { t } = useTranslation();
-  const [reason, setReason] = useState("");
+  // The address and the question together tell one record's reason from another's.
+  const question = [dialog.title, dialog.description].filter((text) => typeof text === "string");
+  const [name] = useState([location.pathname + location.search, ...question].join(" "));
+  const [reason, setReason] = useFormState(name, "");
   return (
     <FormDialog {...dialog} onSubmit={() => onSubmit(reason.trim())}>
       {children}

@@ -38,7 +38,8 @@ export const toast = {
   warning: show("warning"),
   error: show("error"),
   loading: show("loading"),
-  dismiss: (id: string): void => void load().then((loaded) => loaded.dismiss(id)),
+  /** Without an id, all of them. */
+  dismiss: (id?: string): void => void load().then((loaded) => loaded.dismiss(id)),
 };
 
 function onArrival(listener: () => void): () => void {

@@ -1,4 +1,4 @@
-import { useState } from "react";
+import { useFormState } from "./stored-state.ts";
 
 interface Fields<Values> {
   values: Values;
@@ -12,9 +12,13 @@ interface Fields<Values> {
   ): { value: Values[Name]; onChange(event: { target: { value: string } }): void };
 }
 
-/** A form's state as edits over `base`. When the base changes live, untouched fields follow it and typed ones stay. */
-export function useFields<Values extends object>(base: Values): Fields<Values> {
-  const [edits, setEdits] = useState<Partial<Values>>({});
+/**
+ * A form's state as edits over `base`. When the base changes live, untouched fields follow it and typed ones stay.
+ * With `keptAs`, which names the form and its record, the edits outlast an ended sign-in. A form that holds a
+ * password has none.
+ */
+export function useFields<Values extends object>(base: Values, keptAs?: string): Fields<Values> {
+  const [edits, setEdits] = useFormState<Partial<Values>>(keptAs, {});
   const values = { ...base, ...edits };
   const set = (change: Partial<Values>): void => setEdits((earlier) => ({ ...earlier, ...change }));
   return {
