@@ -1,10 +1,10 @@
 import { join } from "node:path";
 import { reviewerFile } from "../../plugins/claude-code/layout.ts";
 import { REVIEWER_SERVER, readReviewers } from "../../plugins/shared/reviewers.ts";
-import type { JsonEdit } from "./edits.ts";
-import { save, writeText } from "./files.ts";
+import { type Edit, listing } from "../editing/edits.ts";
+import { json } from "../editing/json.ts";
+import { planSettings, save, writeText } from "./files.ts";
 import type { Installer } from "./installer.ts";
-import { planJson } from "./json-file.ts";
 import { authorizationIn, copyPlugin, hookCommand } from "./plugin.ts";
 
 interface State {
@@ -24,15 +24,19 @@ export const install: Installer = async (setup) => {
 
   // Not the plugin's own entry: that one's helper is not shown CHORUS_API_KEY, and its tools get longer names.
   const entry = { type: "http", url: `\${CHORUS_URL:-${agent.url}}/api/mcp`, headersHelper };
-  const state = await planJson<State>(join(env.CLAUDE_CONFIG_DIR || home, ".claude.json"), ({ mcpServers }) => [
-    ...Object.entries(entry).map(([key, value]): JsonEdit => [["mcpServers", "chorus", key], value]),
-    ...authorizationIn(mcpServers?.chorus?.headers).map(
-      (name): JsonEdit => [["mcpServers", "chorus", "headers", name], undefined],
-    ),
-  ]);
+  const state = await planSettings<State>(
+    join(env.CLAUDE_CONFIG_DIR || home, ".claude.json"),
+    json,
+    ({ mcpServers }) => [
+      ...Object.entries(entry).map(([key, value]): Edit => [["mcpServers", "chorus", key], value]),
+      ...authorizationIn(mcpServers?.chorus?.headers).map(
+        (name): Edit => [["mcpServers", "chorus", "headers", name], undefined],
+      ),
+    ],
+  );
   const rules = ["mcp__chorus__*", ...(reviewer ? [`mcp__${REVIEWER_SERVER}__*`] : [])];
-  const settings = await planJson<Settings>(join(root, "settings.json"), ({ permissions }) =>
-    rules.filter((rule) => !permissions?.allow?.includes(rule)).map((rule) => [["permissions", "allow", -1], rule]),
+  const settings = await planSettings<Settings>(join(root, "settings.json"), json, ({ permissions }) =>
+    rules.flatMap((rule) => listing(["permissions", "allow"], permissions?.allow, rule)),
   );
 
   await copyPlugin(setup, plugin);

@@ -3,12 +3,14 @@ import { join } from "node:path";
 import { reviewerFile } from "../../plugins/codex/layout.ts";
 import { hookTable } from "../../plugins/shared/hook-table.ts";
 import { REVIEWER_SERVER, REVIEWING_AND_DECIDING_TOOLS, readReviewers } from "../../plugins/shared/reviewers.ts";
-import type { JsonEdit } from "./edits.ts";
-import { save, writeText } from "./files.ts";
+import type { Edit } from "../editing/edits.ts";
+import { json } from "../editing/json.ts";
+import { toml } from "../editing/toml.ts";
+import { planSettings, save, writeText } from "./files.ts";
 import type { Installer } from "./installer.ts";
-import { planJson } from "./json-file.ts";
 import { authorizationIn, copyPlugin, hookCommand } from "./plugin.ts";
-import { planToml } from "./toml-file.ts";
+
+const HELPER_VARIABLES = ["CHORUS_URL", "CHORUS_API_KEY", "CHORUS_AGENT_PROFILE"];
 
 type Server = Record<string, unknown>;
 
@@ -17,31 +19,36 @@ interface Config {
 }
 
 interface Hooks {
-  hooks?: Record<string, { hooks?: { command?: string }[] }[]>;
+  hooks?: Record<string, ({ hooks?: ({ command?: string } | null)[] } | null)[]>;
 }
 
 /** Keeps what else the user set on the entry, but no other way to reach the server or to sign in. */
-function pointAt(url: string, helper: string, server: Server = {}): Server {
-  for (const key of ["command", "args", "env", "env_vars", "cwd", "bearer_token_env_var"]) delete server[key];
-  for (const key of ["http_headers", "env_http_headers"]) {
-    const headers = server[key] as Server | undefined;
-    for (const name of authorizationIn(headers)) delete headers?.[name];
-    if (headers && Object.keys(headers).length === 0) delete server[key];
-  }
-  server.url = `${url}/api/mcp`;
-  server.http_headers_helper = helper;
-  // An unattended Codex refuses the tools that it would have to ask about.
-  server.default_tools_approval_mode ??= "approve";
-  return server;
+function pointAt(name: string, url: string, helper: string, { mcp_servers: servers }: Config): Edit[] {
+  const server = servers?.[name] ?? {};
+  const set = (value: unknown, ...keys: string[]): Edit => [["mcp_servers", name, ...keys], value];
+  const oldKeys = ["http_headers", "env_http_headers"].flatMap((table) => {
+    const names = authorizationIn(server[table]);
+    const holdsNoMore = names.length > 0 && names.length === Object.keys(server[table] ?? {}).length;
+    return holdsNoMore ? [set(undefined, table)] : names.map((header) => set(undefined, table, header));
+  });
+  return [
+    set(`${url}/api/mcp`, "url"),
+    set(helper, "http_headers_helper"),
+    // An unattended Codex refuses the tools that it would have to ask about.
+    set(server.default_tools_approval_mode ?? "approve", "default_tools_approval_mode"),
+    ...["command", "args", "env", "env_vars", "cwd", "bearer_token_env_var"].map((key) => set(undefined, key)),
+    ...oldKeys,
+  ];
 }
 
 /** Ours keep their places, as Codex remembers by place which hooks the user trusts. */
-function mergeHooks(command: string, { hooks = {} }: Hooks): JsonEdit[] {
+function mergeHooks(command: string, { hooks }: Hooks): Edit[] {
   return Object.entries(hookTable(command)).flatMap(([event, groups]) => {
-    const places = (hooks[event] ?? []).flatMap((group, place) =>
-      group.hooks?.length === 1 && /chorus[\\/]hook\.cjs/.test(group.hooks[0]?.command ?? "") ? [place] : [],
+    const saved = hooks?.[event];
+    const places = (Array.isArray(saved) ? saved : []).flatMap((group, place) =>
+      group?.hooks?.length === 1 && /chorus[\\/]hook\.cjs/.test(group.hooks[0]?.command ?? "") ? [place] : [],
     );
-    return groups.map((group, index): JsonEdit => [["hooks", event, places[index] ?? -1], group]);
+    return groups.map((group, index): Edit => [["hooks", event, places[index] ?? -1], group]);
   });
 }
 
@@ -54,21 +61,21 @@ export const install: Installer = async (setup) => {
   // Codex shows variables only to a helper that is a program with no arguments.
   const helper = join(plugin, process.platform === "win32" ? "headers.cmd" : "headers");
 
-  const tables = ["chorus", ...(reviewer ? [REVIEWER_SERVER] : [])].map((name) => `mcp_servers.${name}`);
-  const config = await planToml<Config>(join(root, "config.toml"), tables, (settings) => {
-    settings.mcp_servers ??= {};
-    const servers = settings.mcp_servers;
-    servers.chorus = pointAt(agent.url, helper, servers.chorus);
-    servers.chorus.http_headers_helper_env_vars = ["CHORUS_URL", "CHORUS_API_KEY", "CHORUS_AGENT_PROFILE"];
-    if (!reviewer) return void delete servers[REVIEWER_SERVER];
-    servers[REVIEWER_SERVER] = pointAt(
-      reviewer.url,
-      `${command} headers reviewer if-guarded`,
-      servers[REVIEWER_SERVER],
-    );
-    servers[REVIEWER_SERVER].enabled_tools = REVIEWING_AND_DECIDING_TOOLS;
+  const config = await planSettings<Config>(join(root, "config.toml"), toml, (saved) => {
+    const second = ["mcp_servers", REVIEWER_SERVER];
+    const reviewers: Edit[] = reviewer
+      ? [
+          ...pointAt(REVIEWER_SERVER, reviewer.url, `${command} headers reviewer if-guarded`, saved),
+          [[...second, "enabled_tools"], REVIEWING_AND_DECIDING_TOOLS],
+        ]
+      : [[second, undefined]];
+    return [
+      ...pointAt("chorus", agent.url, helper, saved),
+      [["mcp_servers", "chorus", "http_headers_helper_env_vars"], HELPER_VARIABLES],
+      ...reviewers,
+    ];
   });
-  const hooks = await planJson<Hooks>(join(root, "hooks.json"), (saved) => mergeHooks(command, saved));
+  const hooks = await planSettings<Hooks>(join(root, "hooks.json"), json, (saved) => mergeHooks(command, saved));
 
   await copyPlugin(setup, plugin);
   const edited = await save(config, hooks);

@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
-import { mkdir, readFile } from "node:fs/promises";
-import { dirname } from "node:path";
+import { mkdir, readFile, readlink, realpath, stat } from "node:fs/promises";
+import { dirname, resolve } from "node:path";
 import writeFileAtomic from "write-file-atomic";
+import { type Edit, editText, type Format } from "../editing/edits.ts";
 import { StartupError } from "../startup-error.ts";
 
 export interface WriteOptions {
@@ -9,10 +10,20 @@ export interface WriteOptions {
   secret?: boolean;
 }
 
+/** Where a link leads that has no file at its end yet. Writing to the link itself would replace it. */
+async function targetOf(file: string): Promise<string> {
+  const link = await stat(file).then(
+    () => undefined,
+    ({ code }: NodeJS.ErrnoException) => (code === "ENOENT" ? readlink(file).catch(() => undefined) : undefined),
+  );
+  return link ? targetOf(resolve(await realpath(dirname(file)), link)) : file;
+}
+
 /** Atomic. It follows a link, and keeps the mode of a file that is not secret. */
 export async function writeText(file: string, text: string, { secret }: WriteOptions = {}): Promise<void> {
-  await mkdir(dirname(file), { recursive: true });
-  await writeFileAtomic(file, text, secret ? { mode: 0o600 } : {});
+  const target = await targetOf(file);
+  await mkdir(dirname(target), { recursive: true });
+  await writeFileAtomic(target, text, secret ? { mode: 0o600 } : {});
 }
 
 export function writeJson(file: string, value: unknown): Promise<void> {
@@ -33,19 +44,25 @@ export async function save(...plans: Plan[]): Promise<string[]> {
 }
 
 /**
- * The file need not exist. `edit` sees no BOM and LF alone, and the file keeps its BOM and CRLF. What `edit` throws
- * is shown to the user, so it must not quote the file, which may hold keys.
+ * The file need not exist. `edit` sees no BOM, and the file keeps it. What `edit` throws is shown to the user, so it
+ * must not quote the file, which may hold keys.
  */
 export async function planText(file: string, edit: (text: string) => string): Promise<Plan> {
   try {
     const bytes = existsSync(file) ? await readFile(file) : undefined;
     const saved = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes);
     const bom = saved.startsWith("\uFEFF") ? "\uFEFF" : "";
-    const before = saved.slice(bom.length).replaceAll("\r\n", "\n");
-    const after = edit(before);
-    const text = bom + (saved.includes("\r\n") ? after.replaceAll("\n", "\r\n") : after);
-    return { file, text, isChange: after !== before };
+    const text = bom + edit(saved.slice(bom.length));
+    return { file, text, isChange: text !== saved };
   } catch (error) {
     throw new StartupError(`${file} was left as it is: ${(error as Error).message}. Mend it, and run this again.`);
   }
+}
+
+export function planSettings<Settings>(
+  file: string,
+  format: Format,
+  editsOf: (settings: Settings) => Edit[],
+): Promise<Plan> {
+  return planText(file, (saved) => editText(saved, format, editsOf));
 }

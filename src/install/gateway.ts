@@ -1,6 +1,6 @@
+import type { Edit } from "../editing/edits.ts";
+import type { Variables } from "../editing/env.ts";
 import { expandPath } from "../expand-path.ts";
-import type { JsonEdit } from "./edits.ts";
-import type { Variables } from "./env-file.ts";
 import type { Setup } from "./installer.ts";
 import { authorizationIn } from "./plugin.ts";
 
@@ -16,18 +16,13 @@ export function keyVariables({ agent, reviewer }: Setup): Variables {
 }
 
 /** Keeps what else the user set on the entry at `path`, but no other way to reach the server or to sign in. */
-export function pointAt(
-  path: string[],
-  entry: McpEntries[string] | undefined,
-  url: string,
-  variable: string,
-): JsonEdit[] {
-  const otherKeys = authorizationIn(entry?.headers ?? {}).filter((name) => name !== "Authorization");
+export function pointAt(path: string[], entry: McpEntries[string] | undefined, url: string, variable: string): Edit[] {
+  const otherKeys = authorizationIn(entry?.headers).filter((name) => name !== "Authorization");
   return [
     [[...path, "url"], `${url}/api/mcp`],
     [[...path, "headers", "Authorization"], `Bearer \${${variable}}`],
-    ...otherKeys.map((name): JsonEdit => [[...path, "headers", name], undefined]),
-    ...["command", "args", "auth"].map((name): JsonEdit => [[...path, name], undefined]),
+    ...otherKeys.map((name): Edit => [[...path, "headers", name], undefined]),
+    ...["command", "args", "auth"].map((name): Edit => [[...path, name], undefined]),
   ];
 }
 

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { parseEnv } from "node:util";
-import { JsonParser } from "@croct/json5-parser";
+import { evaluate, parse as parseJson } from "@humanwhocodes/momoa";
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
 import { scratchDir } from "../../test/support/scratch.ts";
@@ -19,7 +19,7 @@ const OPENCLAW = {
   moved: "OPENCLAW_STATE_DIR",
   file: "openclaw.json",
   plugin: "chorus-plugin",
-  parse: (text: string) => JsonParser.parse(text).toJSON(),
+  parse: (text: string) => evaluate(parseJson(text, { mode: "json5" }).body),
   servers: (settings) => settings.mcp.servers,
   saved: `// My gateway
 {
@@ -126,7 +126,7 @@ describe.each([OPENCLAW, HERMES])("$name", (client) => {
 
     const lines = client.saved.split("\n");
     expect(first[0].split("\n").reduce((left, line) => (line === left[0] ? left.slice(1) : left), lines)).toEqual([]);
-    expect(first[1]).toContain(ENV.replace(' "cho_old"', agent.key));
+    expect(first[1]).toContain(ENV.replace("cho_old", agent.key));
     expect([machine.read(), machine.read(".env")]).toEqual(first);
     expect(readdirSync(join(machine.root, client.plugin))).toEqual(["agent.json", "built"]);
   });

@@ -1,21 +1,21 @@
 import { join } from "node:path";
 import { REVIEWER_SERVER, REVIEWING_AND_DECIDING_TOOLS } from "../../plugins/shared/reviewers.ts";
-import { type JsonEdit, listing, unlisting } from "./edits.ts";
+import { type Edit, listing, unlisting } from "../editing/edits.ts";
+import { yaml } from "../editing/yaml.ts";
 import { planEnv, saveEnv } from "./env-file.ts";
-import { save } from "./files.ts";
+import { planSettings, save } from "./files.ts";
 import { KEY_VARIABLE, keyVariables, type McpEntries, pathIn, pointAt, REVIEWER_KEY_VARIABLE } from "./gateway.ts";
 import type { Installer, Setup } from "./installer.ts";
 import { copyPlugin } from "./plugin.ts";
-import { planYaml } from "./yaml-file.ts";
 
 interface Config {
   mcp_servers?: McpEntries;
   plugins?: { enabled?: string[]; disabled?: string[] };
 }
 
-function edits({ agent, reviewer }: Setup, { mcp_servers: servers, plugins }: Config): JsonEdit[] {
+function edits({ agent, reviewer }: Setup, { mcp_servers: servers, plugins }: Config): Edit[] {
   const second = ["mcp_servers", REVIEWER_SERVER];
-  const reviewers: JsonEdit[] = reviewer
+  const reviewers: Edit[] = reviewer
     ? [
         ...pointAt(second, servers?.[REVIEWER_SERVER], reviewer.url, REVIEWER_KEY_VARIABLE),
         [[...second, "tools", "include"], REVIEWING_AND_DECIDING_TOOLS],
@@ -34,7 +34,7 @@ export const install: Installer = async (setup) => {
   const root = pathIn(env.HERMES_HOME, home) ?? join(home, ".hermes");
   const plugin = join(root, "plugins/chorus");
 
-  const config = await planYaml<Config>(join(root, "config.yaml"), (saved) => edits(setup, saved));
+  const config = await planSettings<Config>(join(root, "config.yaml"), yaml, (saved) => edits(setup, saved));
   const variables = await planEnv(join(root, ".env"), {
     CHORUS_URL: agent.url,
     ...keyVariables(setup),

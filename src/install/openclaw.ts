@@ -1,11 +1,11 @@
 import { join } from "node:path";
 import { REVIEWER_SERVER, REVIEWING_AND_DECIDING_TOOLS } from "../../plugins/shared/reviewers.ts";
-import { type JsonEdit, listing, unlisting } from "./edits.ts";
+import { type Edit, listing, unlisting } from "../editing/edits.ts";
+import { json5 } from "../editing/json.ts";
 import { planEnv, saveEnv } from "./env-file.ts";
-import { save } from "./files.ts";
+import { planSettings, save } from "./files.ts";
 import { KEY_VARIABLE, keyVariables, type McpEntries, pathIn, pointAt, REVIEWER_KEY_VARIABLE } from "./gateway.ts";
 import type { Installer, Setup } from "./installer.ts";
-import { planJson5 } from "./json5-file.ts";
 import { copyPlugin } from "./plugin.ts";
 
 interface Config {
@@ -13,13 +13,13 @@ interface Config {
   plugins?: { enabled?: boolean; allow?: string[]; deny?: string[]; load?: { paths?: string[] } };
 }
 
-function serverEdits({ agent, reviewer }: Setup, { mcp }: Config): JsonEdit[] {
-  const server = (name: string, url: string, variable: string): JsonEdit[] => [
+function serverEdits({ agent, reviewer }: Setup, { mcp }: Config): Edit[] {
+  const server = (name: string, url: string, variable: string): Edit[] => [
     ...pointAt(["mcp", "servers", name], mcp?.servers?.[name], url, variable),
     [["mcp", "servers", name, "transport"], "streamable-http"],
   ];
   const second = ["mcp", "servers", REVIEWER_SERVER];
-  const reviewers: JsonEdit[] = reviewer
+  const reviewers: Edit[] = reviewer
     ? [
         ...server(REVIEWER_SERVER, reviewer.url, REVIEWER_KEY_VARIABLE),
         [[...second, "toolFilter", "include"], REVIEWING_AND_DECIDING_TOOLS],
@@ -28,7 +28,7 @@ function serverEdits({ agent, reviewer }: Setup, { mcp }: Config): JsonEdit[] {
   return [...server("chorus", agent.url, KEY_VARIABLE), ...reviewers];
 }
 
-function pluginEdits(folder: string, { plugins }: Config): JsonEdit[] {
+function pluginEdits(folder: string, { plugins }: Config): Edit[] {
   return [
     ...listing(["plugins", "load", "paths"], plugins?.load?.paths, folder),
     // An empty list allows every plugin, so a first entry would shut out the user's others.
@@ -49,7 +49,7 @@ export const install: Installer = async (setup) => {
   ];
 
   const file = pathIn(env.OPENCLAW_CONFIG_PATH, home) ?? join(root, "openclaw.json");
-  const config = await planJson5<Config>(file, (saved) => {
+  const config = await planSettings<Config>(file, json5, (saved) => {
     if (saved.plugins?.enabled === false) notes.push(`Plugins are off. Set plugins.enabled to true in ${file}.`);
     if ([saved, saved.plugins].some((part) => Object.hasOwn(part ?? {}, "$include")))
       notes.push("If a file that you include sets plugins.allow, add chorus to that list.");

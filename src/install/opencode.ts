@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { JsonEdit } from "./edits.ts";
-import { save, writeText } from "./files.ts";
+import type { Edit } from "../editing/edits.ts";
+import { json } from "../editing/json.ts";
+import { planSettings, save, writeText } from "./files.ts";
 import type { Installer } from "./installer.ts";
-import { planJson } from "./json-file.ts";
 import { authorizationIn, copyPlugin } from "./plugin.ts";
 
 interface Config {
@@ -11,11 +11,11 @@ interface Config {
 }
 
 /** The plugin adds the MCP entry as OpenCode starts. One that was written by hand must name no other server or key. */
-function reconcile(url: string, { mcp }: Config): JsonEdit[] {
+function reconcile(url: string, { mcp }: Config): Edit[] {
   if (!mcp?.chorus?.url) return [];
   return [
     [["mcp", "chorus", "url"], `${url}/api/mcp`],
-    ...authorizationIn(mcp.chorus.headers).map((name): JsonEdit => [["mcp", "chorus", "headers", name], undefined]),
+    ...authorizationIn(mcp.chorus.headers).map((name): Edit => [["mcp", "chorus", "headers", name], undefined]),
   ];
 }
 
@@ -26,7 +26,9 @@ export const install: Installer = async (setup) => {
   const loader = join(root, "plugins/chorus.js");
 
   const files = ["opencode.json", "opencode.jsonc"].map((name) => join(root, name)).filter(existsSync);
-  const plans = await Promise.all(files.map((file) => planJson<Config>(file, (saved) => reconcile(agent.url, saved))));
+  const plans = await Promise.all(
+    files.map((file) => planSettings<Config>(file, json, (saved) => reconcile(agent.url, saved))),
+  );
 
   await copyPlugin(setup, plugin);
   await save(...plans);

@@ -23,6 +23,6 @@ export function hookCommand(folder: string): string {
 }
 
 /** The names under which an entry's headers hold a key. An older one there would win over the saved one. */
-export function authorizationIn(headers: object = {}): string[] {
-  return Object.keys(headers).filter((name) => name.toLowerCase() === "authorization");
+export function authorizationIn(headers: unknown): string[] {
+  return Object.keys(headers ?? {}).filter((name) => name.toLowerCase() === "authorization");
 }
