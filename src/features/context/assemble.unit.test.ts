@@ -31,6 +31,7 @@ const materials = fc
     criteria: listOf(fc.record({ uuid, description: textUpTo(30, 30, 600), devEvidence: text }), 1, 3, 12),
     submission: round,
     shortDiff: fc.option(textUpTo(300, 20_000)),
+    changes: listOf(fc.record({ of: fc.constant("task"), uuid, removed: text, added: text }), 0, 1, 6),
     failure: fc.record({ number: fc.constant(1), reason: text, verdicts: fc.constant([]) }),
     attempts: listOf(text, 1, 10).map((all) => all.map((report, at) => ({ number: all.length - at, report }))),
     upstream: listOf(fc.record({ uuid, title, round }), 0, 2, 100),
@@ -53,6 +54,7 @@ const materials = fc
 /** How each part's omission is worded. */
 const NAMED = {
   task: /task/,
+  changes: /changes/,
   feedback: /feedback/,
   handoff: /handoff/,
   upstream: /upstream/,
@@ -88,6 +90,7 @@ function materialOf(lengths: Record<string, number>) {
   const of = (part) => "x".repeat(lengths[part] ?? 1500);
   return {
     ...{ uuid: randomUUID(), title: "Task", status: "in_progress", description: of("task"), criteria: [] },
+    changes: [{ of: "task", field: "title", removed: of("changes"), added: "" }],
     failure: { number: 1, reason: of("feedback"), verdicts: [] },
     attempts: [{ number: 1, report: of("handoff") }],
     upstream: [{ uuid: randomUUID(), title: "Before", round: { summary: of("upstream") } }],
@@ -101,13 +104,13 @@ function materialOf(lengths: Record<string, number>) {
 const cutParts = ({ omitted }) =>
   Object.keys(NAMED).filter((name) => omitted.some(({ what }) => NAMED[name].test(what)));
 
-test("parts go in whole in their order: task, feedback, handoff, upstream, documents, comments", () => {
-  for (const whole of [1, 2, 3, 4, 5, 6])
-    expect(cutParts(assembleContext(materialOf({}), 1300 + 1500 * whole))).toEqual(Object.keys(NAMED).slice(whole));
+test("parts go in whole in their order: task, changes, feedback, handoff, upstream, documents, comments", () => {
+  for (const whole of [1, 2, 3, 4, 5, 6, 7])
+    expect(cutParts(assembleContext(materialOf({}), 1450 + 1500 * whole))).toEqual(Object.keys(NAMED).slice(whole));
 });
 
 test("a part that cannot fit anyway leaves room for those after it, and takes what they leave", () => {
-  const small = { feedback: 200, handoff: 200, upstream: 200, documents: 200, comments: 200 };
+  const small = { changes: 200, feedback: 200, handoff: 200, upstream: 200, documents: 200, comments: 200 };
   const context = assembleContext(materialOf({ ...small, task: 100_000 }), 8000);
 
   expect(cutParts(context)).toEqual(["task"]);

@@ -203,7 +203,7 @@ describe("the ways around the gate", () => {
     const agent = await world.agent("admin");
     const { proposalUuid, ideaUuid } = await world.approvedProposal(agent);
     const [attempted, first, second] = [await world.task(), await world.task(), await world.task()];
-    await begin(agent, attempted);
+    await begin(await world.agent(), attempted);
     const blocked = await deliver(agent, await world.task());
     await lead.api.updateTask({ taskUuid: blocked, addDependsOn: [first, second] });
     const { uuid: targetProjectUuid } = await lead.api.createProject({ name: "Lax" });
@@ -246,9 +246,9 @@ describe("the ways around the gate", () => {
     await expect(graph()).rejects.toThrow(/Project not found/);
   });
 
-  test("without a guarded policy those ways are open to agents", async ({ world }) => {
+  test("the default policy is not guarded: those ways are open to agents", async ({ world }) => {
     const { agent, open } = await doors(world);
-    await world.setPolicy({ maxReviewRounds: 1, leaseSeconds: 60 });
+    await world.setPolicy({ maxReviewRounds: 5, leaseSeconds: 60 });
 
     for (const [call, args] of open) await agent.api[call](args);
     await expect(agent.api.getProject({ projectUuid: world.projectUuid })).rejects.toThrow(/Project not found/);

@@ -18,7 +18,7 @@ async function submitted(world: World, work: object = {}) {
 }
 
 test("every move to to_verify opens a round and clears the verifier's marks", async ({ world }) => {
-  const agent = await world.agent("admin");
+  const [agent, reviewer] = [await world.agent(), await world.agent("admin")];
   const ways = [
     (taskUuid) => agent.call("chorus_submit_for_verify", { taskUuid }),
     (taskUuid) => agent.call("chorus_update_task", { taskUuid, status: "to_verify" }),
@@ -30,7 +30,7 @@ test("every move to to_verify opens a round and clears the verifier's marks", as
     const taskUuid = await world.task();
     await begin(agent, taskUuid);
     for (const round of [1, 2]) {
-      await markAll(agent, taskUuid);
+      await markAll(reviewer, taskUuid);
       await submit(taskUuid);
 
       expect(await readTask(world, taskUuid)).toMatchObject({ status: "to_verify", round, attempt: null });

@@ -28,8 +28,8 @@ const oneOf = <T>(values: T[]) => pick(values.length).map((index) => values[inde
 
 const policies = fc.record(
   {
-    verifier: oneOf(["any", "any", "other_agent", "human"]),
-    requireVerdict: oneOf([false, true]),
+    verifier: oneOf(["any", "independent", "independent", "other_agent", "human"]),
+    requireVerdict: oneOf([false, false, true]),
     maxReviewRounds: pick(4),
   },
   { noNullPrototype: true },
@@ -46,6 +46,7 @@ const steps = fc.record({
   attemptsBack: oneOf([0, 0, 0, 1, 2]),
   names: oneOf(["attempt", "session", "both", "neither"]),
   yes: oneOf([true, true, false]),
+  commit: oneOf([undefined, "aaaaaaa", "aaaaaaa", "bbbbbbb"]),
   policy: policies,
 });
 
@@ -84,10 +85,11 @@ async function createStage(world: World, agents, policy: object) {
 
   /** The stored rows, which are the only place where the blocker counts show. */
   async function observe() {
-    const [tasks, attempts, edges, activity] = await Promise.all([
+    const [tasks, attempts, edges, passes, activity] = await Promise.all([
       db.selectFrom("tasks").selectAll().where("uuid", "in", uuids).orderBy("seq").execute(),
       db.selectFrom("attempts").selectAll().where("taskUuid", "in", uuids).orderBy("number").execute(),
       db.selectFrom("task_dependencies").selectAll().where("taskUuid", "in", uuids).execute(),
+      db.selectFrom("comments").selectAll().where("targetUuid", "in", uuids).where("verdict", "=", "pass").execute(),
       db
         .selectFrom("activities")
         .select(["targetUuid", "action"])
@@ -97,6 +99,9 @@ async function createStage(world: World, agents, policy: object) {
     ]);
     return tasks.map(({ uuid, status, assigneeUuid, round, needsHuman, blockerCount, dependentCount }) => ({
       counts: { blockerCount, dependentCount },
+      passers: passes.flatMap((row) =>
+        row.targetUuid === uuid && row.round === round ? [actorOf(row.authorUuid)] : [],
+      ),
       actions: activity.filter((row) => row.targetUuid === uuid).map((row) => row.action as string),
       facts: {
         status,
@@ -117,7 +122,7 @@ type Observed = Awaited<ReturnType<Stage["observe"]>>;
 /** A step as the model's rule takes it, and as a call: over MCP for workers, and over REST for the rest. */
 function translate(stage: Stage, state: State, step: Step, requestId: string) {
   const { world, agents, projectUuid, uuids, criteria, sessions } = stage;
-  const { actor, session, other, yes, names } = step;
+  const { actor, session, other, yes, names, commit } = step;
   const index = aim(state, step);
   const taskUuid = uuids[index];
   const { attempts, assignee } = state.tasks[index];
@@ -139,7 +144,7 @@ function translate(stage: Stage, state: State, step: Step, requestId: string) {
 
   const tool = (who, name, args = {}) => {
     const worker = { attempt: who.attempt, sessionUuid: sessions[who.agent][who.session], requestId };
-    return { ruleArgs: [who], call: () => agents[who.agent].text(name, { taskUuid, ...worker, ...args }) };
+    return { ruleArgs: [who, commit], call: () => agents[who.agent].text(name, { taskUuid, ...worker, ...args }) };
   };
   const rest = (who: Actor, name, args, ...ruleArgs) => ({
     ruleArgs,
@@ -153,7 +158,7 @@ function translate(stage: Stage, state: State, step: Step, requestId: string) {
     claimNext: tool({ agent, session }, "chorus_claim_next_task", { projectUuid }),
     start: tool(writer, "chorus_update_task", { status: "in_progress" }),
     report: tool(writer, "chorus_report_work", { report: requestId }),
-    finish: tool(writer, "chorus_finish_task", { report: requestId, criteria: criteria[index] }),
+    finish: tool(writer, "chorus_finish_task", { report: requestId, criteria: criteria[index], commit }),
     release: tool(writer, "chorus_release_task"),
     checkOut: tool(inSession, "chorus_session_checkout_task"),
     heartbeat: tool(inSession, "chorus_session_heartbeat"),
@@ -165,7 +170,7 @@ function translate(stage: Stage, state: State, step: Step, requestId: string) {
     close: rest(reviewer, "closeTask", {}, reviewer),
     assign: rest("person", actor === "person" ? "claimTask" : "assignTask", { agentUuid: agents[agent].uuid }, actor),
     resume: rest("person", "resumeTask", {}),
-    addDependency: rest(actor, "addDependency", edge, other),
+    addDependency: rest(actor, "addDependency", edge, other, actor),
     removeDependency: rest(actor, "removeDependency", edge, other, actor),
     setPolicy: rest("person", "updateProject", { projectUuid, policy: step.policy }),
   };
@@ -177,7 +182,7 @@ async function attemptCall(call: () => Promise<unknown>) {
     return { outcome: "ok", result: await call() };
   } catch (error) {
     if (!(error instanceof Refused) || error.status >= 500) throw error;
-    return { outcome: CODES.find((code) => error.message.startsWith(`${code}: `)) ?? "other" };
+    return { outcome: CODES.find((code) => error.message.startsWith(`${code}: `)) ?? "other", message: error.message };
   }
 }
 
@@ -194,18 +199,18 @@ function predict(state: State, step: Step, index: number, ruleArgs: unknown[]) {
 }
 
 function factsOf({ tasks }: State) {
-  return tasks.map(({ status, assignee, round, needsHuman, attempts, dependsOn }) => {
+  return tasks.map(({ status, assignee, rounds, needsHuman, attempts, dependsOn }) => {
     const held = attempts.map(({ agent, outcome }) => [agent, outcome]);
-    return { status, assignee, round, needsHuman, attempts: held, dependsOn };
+    return { status, assignee, round: rounds.length, needsHuman, attempts: held, dependsOn };
   });
 }
 
 /** These read the server's rows alone, so they hold even where the model and the server share a mistake. */
-function expectInvariants(before: Observed, after: Observed, step: Step): void {
+function expectInvariants(before: Observed, after: Observed, step: Step, { policy }: State): void {
   const depthOf = (index: number, depth = 0): number =>
     depth > TASKS ? depth : Math.max(depth, ...after[index].facts.dependsOn.map((next) => depthOf(next, depth + 1)));
 
-  for (const [index, { facts, actions, counts }] of after.entries()) {
+  for (const [index, { facts, actions, counts, passers }] of after.entries()) {
     const was = before[index].facts;
     const logged = actions.slice(before[index].actions.length);
     const blockers = facts.dependsOn.filter((other) => !isResolved(after[other].facts));
@@ -218,6 +223,12 @@ function expectInvariants(before: Observed, after: Observed, step: Step): void {
     if (facts.status === "done" && was.status !== "done") {
       const through = [was.status, ["verify", "review"].includes(step.kind), logged.at(-1)];
       expect(through, "done only through the gate").toEqual(["to_verify", true, "verified"]);
+      const verifier = mayReview(step.actor) ? step.actor : 0;
+      if (policy.verifier !== "any" && facts.attempts.some(([agent]) => agent === verifier))
+        expect(
+          passers.filter((by) => by !== verifier && mayReview(by)),
+          "no worker is its only judge",
+        ).not.toEqual([]);
     }
     if (!isDeepStrictEqual(facts, was)) expect(logged, "each change has its activity row").not.toEqual([]);
     expect(depthOf(index), "no cycle").toBeLessThan(TASKS);
@@ -238,7 +249,7 @@ async function play(stage: Stage, policy: State["policy"], run: Step[], seen: Se
     if (!earlier) return;
     const { call, result, claimed } = earlier;
     const hasEnded = claimed && state.tasks[claimed.index].attempts[claimed.number - 1].outcome !== null;
-    expect(await attemptCall(call)).toEqual(hasEnded ? { outcome: "lease_lost" } : { outcome: "ok", result });
+    expect(await attemptCall(call)).toMatchObject(hasEnded ? { outcome: "lease_lost" } : { outcome: "ok", result });
     expect(await stage.observe(), "a retry causes nothing new").toEqual(before);
   }
 
@@ -252,7 +263,7 @@ async function play(stage: Stage, policy: State["policy"], run: Step[], seen: Se
     const actual = await attemptCall(call);
     const after = await stage.observe();
 
-    expectInvariants(before, after, step);
+    expectInvariants(before, after, step, state);
     expect(
       { outcome: actual.outcome, tasks: after.map(({ facts }) => facts) },
       `step ${position}: ${step.kind} ${JSON.stringify(ruleArgs)} on ${JSON.stringify(state.tasks[index])}`,
@@ -264,6 +275,8 @@ async function play(stage: Stage, policy: State["policy"], run: Step[], seen: Se
       const claimed = attempt && { index: stage.uuids.indexOf(uuid), number: attempt.number };
       succeeded.push({ call, result: actual.result, claimed });
     }
+    seen.add(`${state.policy.verifier}: ${step.kind} ${outcome}`);
+    if (/in round \d+ stands/.test(actual.message)) seen.add("carried FAIL");
     for (const sight of [outcome, ...after.flatMap(({ actions }) => actions)]) seen.add(sight);
     [state, before] = [next, after];
   }
@@ -283,5 +296,17 @@ test("random calls by agents, sessions and a person do what the model predicts, 
   );
 
   const reached = [...CODES, "verified", "reopened", "lease_restored", "reservation_ended", "force_status_change"];
-  expect([...seen]).toEqual(expect.arrayContaining(reached));
+  const underDefault = [
+    "review ok",
+    "review verdict_required",
+    "verify ok",
+    "verify verdict_required",
+    "close ok",
+    "close people_only",
+  ];
+  reached.push("carried FAIL", ...underDefault.map((sight) => `independent: ${sight}`));
+  expect(
+    reached.filter((sight) => !seen.has(sight)),
+    "never reached",
+  ).toEqual([]);
 }, 600_000);

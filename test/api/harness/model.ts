@@ -21,14 +21,19 @@ export interface Writer {
   session?: number;
 }
 
+interface Round {
+  commit?: string;
+  verdicts: { by: Actor; pass: boolean }[];
+  failed?: boolean;
+  reopenedByPerson?: boolean;
+}
+
 export const newTask = () => ({
   status: "open",
   assignee: null as Actor | null,
   attempts: [] as Attempt[],
   dependsOn: [] as number[],
-  round: 0,
-  verdicts: [] as { by: Actor; pass: boolean }[],
-  roundFailed: false,
+  rounds: [] as Round[],
   failedRounds: 0,
   abandoned: 0,
   reserved: false,
@@ -55,12 +60,30 @@ export const isHeld = (task: Task) => task.status === "assigned" || task.status 
 export const openAttempt = (task: Task) => task.attempts.find((attempt) => attempt.outcome === null);
 const isBlocked = (state: State, task: Task) => task.dependsOn.some((other) => !isResolved(state.tasks[other]));
 const workedOn = (task: Task, actor: Actor) => task.attempts.some((attempt) => attempt.agent === actor);
-const isExcluded = (state: State, task: Task, actor: Actor) => state.policy.verifier !== "any" && workedOn(task, actor);
+const isOwnWork = (state: State, task: Task, actor: Actor) => state.policy.verifier !== "any" && workedOn(task, actor);
+const passersOf = ({ verdicts }: Round) => verdicts.filter(({ pass }) => pass).map(({ by }) => by);
 /** Agents 0 and 1 hold task:admin. */
 export const mayReview = (actor: Actor) => actor === "person" || actor < 2;
 
 function peopleOnly({ policy }: State, actor: Actor): void {
-  refuseIf(actor !== "person" && (policy.verifier !== "any" || policy.requireVerdict), "people_only");
+  const isGuarded = policy.verifier === "other_agent" || policy.verifier === "human" || policy.requireVerdict;
+  refuseIf(actor !== "person" && isGuarded, "people_only");
+}
+
+/** Each FAIL, and each reopening by a person, that stands against the last round. */
+function standingFailures({ rounds, status }: Task) {
+  if (status === "done") return [];
+  return rounds.flatMap((round, index) => {
+    const repeats = rounds.slice(index + 1).filter(({ commit }) => !commit || commit === round.commit);
+    const isEarlier = round !== rounds.at(-1);
+    if (isEarlier && repeats.at(-1) !== rounds.at(-1)) return [];
+    const failures = round.verdicts.filter(({ pass }) => !pass).map(({ by }) => ({ by, isVerdict: true }));
+    if (round.reopenedByPerson) failures.push({ by: "person", isVerdict: false });
+    const lifters = repeats.flatMap(passersOf);
+    return failures
+      .filter(({ by }) => !lifters.includes(by) && !lifters.includes("person"))
+      .map((failure) => ({ ...failure, isPresumed: isEarlier && !round.commit }));
+  });
 }
 
 function giveTo(task: Task, assignee: Actor | null): void {
@@ -106,8 +129,9 @@ function admit(task: Task, { agent, attempt: number, session }: Writer): void {
 }
 
 function failRound({ policy }: State, task: Task): void {
-  if (task.roundFailed) return;
-  task.roundFailed = true;
+  const round = task.rounds.at(-1);
+  if (round.failed) return;
+  round.failed = true;
   task.failedRounds += 1;
   if (policy.maxReviewRounds > 0 && task.failedRounds >= policy.maxReviewRounds) task.needsHuman = true;
 }
@@ -161,13 +185,16 @@ export const rules = {
     task.status = "in_progress";
   },
 
-  finish(state: State, task: Task, writer: Writer) {
+  finish(state: State, task: Task, writer: Writer, commit?: string) {
     rules.report(state, task, writer);
     refuseIf(isResolved(task) || (task.status === "assigned" && isBlocked(state, task)));
     if (task.attempts.at(-1)?.agent !== writer.agent) open(task, writer);
     end(task, "submitted");
-    if (task.status !== "to_verify" || task.verdicts.length > 0)
-      Object.assign(task, { round: task.round + 1, verdicts: [], roundFailed: false });
+    const round = task.rounds.at(-1);
+    const isOtherChange = commit && round?.commit && commit !== round.commit;
+    if (task.status !== "to_verify" || round.verdicts.length > 0 || isOtherChange)
+      task.rounds.push({ commit, verdicts: [] });
+    else round.commit ??= commit;
     task.status = "to_verify";
   },
 
@@ -203,7 +230,7 @@ export const rules = {
 
   verdict(state: State, task: Task, by: Actor, pass: boolean) {
     if (task.status !== "to_verify") return;
-    task.verdicts.push({ by, pass });
+    task.rounds.at(-1).verdicts.push({ by, pass });
     if (!pass) failRound(state, task);
   },
 
@@ -211,10 +238,18 @@ export const rules = {
     refuseIf(task.status !== "to_verify");
     const isAgent = by !== "person";
     refuseIf(isAgent && task.needsHuman, "needs_human");
-    refuseIf(isAgent && (state.policy.verifier === "human" || isExcluded(state, task, by)), "verifier_not_allowed");
-    refuseIf(task.roundFailed, "verdict_failed");
-    const passed = task.verdicts.some(({ by }) => mayReview(by) && !isExcluded(state, task, by));
-    refuseIf(!passed, isAgent && state.policy.requireVerdict ? "verdict_required" : "other");
+    const { verifier, requireVerdict } = state.policy;
+    const isBarred = verifier === "human" || (verifier === "other_agent" && workedOn(task, by));
+    refuseIf(isAgent && isBarred, "verifier_not_allowed");
+
+    const passers = passersOf(task.rounds.at(-1)).filter(mayReview);
+    const hasOutsideEyes = [by, ...passers].some((judge) => !workedOn(task, judge));
+    const stops = ({ isVerdict, isPresumed }) => (isVerdict || isAgent) && !(isPresumed && hasOutsideEyes);
+    refuseIf(standingFailures(task).some(stops), "verdict_failed");
+
+    const isFellowWorker = (passer: Actor) => verifier === "independent" && passer !== by && workedOn(task, by);
+    const passed = passers.some((passer) => !isOwnWork(state, task, passer) || isFellowWorker(passer));
+    refuseIf(!passed, isOwnWork(state, task, by) || (isAgent && requireVerdict) ? "verdict_required" : "other");
     Object.assign(task, { status: "done", needsHuman: false });
   },
 
@@ -225,6 +260,7 @@ export const rules = {
       peopleOnly(state, by);
     }
     failRound(state, task);
+    task.rounds.at(-1).reopenedByPerson = by === "person";
     Object.assign(task, { status: "in_progress", reserved: task.assignee !== "person" });
   },
 
@@ -238,6 +274,7 @@ export const rules = {
   close(state: State, task: Task, by: Actor) {
     peopleOnly(state, by);
     refuseIf(task.status === "closed");
+    refuseIf(by !== "person" && (task.needsHuman || standingFailures(task).length > 0), "people_only");
     end(task, "closed");
     Object.assign(task, { status: "closed", needsHuman: false });
   },
@@ -255,12 +292,14 @@ export const rules = {
     Object.assign(task, { needsHuman: false, abandoned: 0, failedRounds: 0 });
   },
 
-  addDependency(state: State, task: Task, other: number) {
+  addDependency(state: State, task: Task, other: number, by: Actor) {
+    refuseIf(by !== "person" && isResolved(task), "people_only");
     refuseIf(task.dependsOn.includes(other) || reaches(state, other, state.tasks.indexOf(task)));
     task.dependsOn = [...task.dependsOn, other].sort();
   },
 
   removeDependency(state: State, task: Task, other: number, by: Actor) {
+    refuseIf(by !== "person" && (isResolved(task) || task.status === "to_verify"), "people_only");
     refuseIf(!task.dependsOn.includes(other));
     if (!isResolved(state.tasks[other])) peopleOnly(state, by);
     task.dependsOn = task.dependsOn.filter((one) => one !== other);

@@ -1,0 +1,124 @@
+import { describe, expect } from "vitest";
+import { comment, deliver, finish, historyOf, readTask, review } from "../../../test/api/harness/steps.ts";
+import { test, type World } from "../../../test/support/world.ts";
+
+const COMMIT = "4f2a9c1e7b3d5a6f8091a2b3c4d5e6f708192a3b";
+const OTHER_COMMIT = "9e8d7c6b5a4f3e2d1c0b9a8f7e6d5c4b3a291807";
+const diffAdding = (line: string) => `--- a/retry.ts\n+++ b/retry.ts\n@@ -0,0 +1 @@\n+${line}\n`;
+const CHANGE = { commit: COMMIT, diff: diffAdding("retry();") };
+
+const fail = (judge, taskUuid) => judge.api.reviewTask({ taskUuid, verdict: "fail", notes: "It loops for ever." });
+
+/** A task that `judge` has failed, and that is back with its worker. */
+async function failedBy(world: World, judge, change: object = CHANGE) {
+  const worker = await world.agent("admin");
+  const taskUuid = await deliver(worker, await world.task(), change);
+  await fail(judge, taskUuid);
+  return { worker, taskUuid };
+}
+
+describe("a FAIL", () => {
+  test("carries over to a round with the same commit and diff, under every policy", async ({ world }) => {
+    const reviewer = await world.agent("admin");
+    for (const verifier of ["any", "independent", "other_agent", "human"]) {
+      await world.setPolicy({ verifier });
+      const { worker, taskUuid } = await failedBy(world, world.lead);
+
+      const { warnings } = await finish(worker, taskUuid, CHANGE);
+      expect(warnings).toEqual([expect.stringMatching(/^A FAIL by Lead in round 1 stands until a person passes/)]);
+      for (const agent of [worker, reviewer]) await review(agent, taskUuid, "pass").catch(() => {});
+      expect(await readTask(world, taskUuid), verifier).toMatchObject({ status: "to_verify", round: 2 });
+      await expect(world.lead.api.verifyTask({ taskUuid })).rejects.toThrow(/^verdict_failed: .*It loops for ever/s);
+      expect((await historyOf(world, taskUuid)).carriedFailures).toMatchObject([
+        { round: 1, author: { name: "Lead" } },
+      ]);
+    }
+  });
+
+  test.for([
+    ["a short hash in capitals", { commit: COMMIT.slice(0, 8).toUpperCase() }],
+    ["an amended commit with the same diff", { ...CHANGE, commit: OTHER_COMMIT }],
+    ["a diff with one more line end", { diff: `${CHANGE.diff}\n` }],
+    ["a pull request in place of the commit", { prUrl: "https://example.test/pull/1" }],
+    ["no commit at all", {}],
+  ])("is not escaped by %s", async ([, again], { world }) => {
+    const { worker, taskUuid } = await failedBy(world, world.lead);
+    await finish(worker, taskUuid, again);
+
+    await expect(review(await world.agent("admin"), taskUuid, "pass")).rejects.toThrow(/^verdict_failed: /);
+  });
+
+  test("ends with a new change, and is back if the old one is", async ({ world }) => {
+    const reviewer = await world.agent("admin");
+    const { worker, taskUuid } = await failedBy(world, world.lead);
+    const mended = { commit: OTHER_COMMIT, diff: diffAdding("retry(3);") };
+
+    expect((await finish(worker, taskUuid, mended)).warnings).toBeUndefined();
+    await finish(worker, taskUuid, CHANGE);
+    await expect(review(reviewer, taskUuid, "pass")).rejects.toThrow(/^verdict_failed: /);
+    await finish(worker, taskUuid, mended);
+    expect(await review(reviewer, taskUuid, "pass")).toMatchObject({ status: "done", uuid: taskUuid });
+  });
+
+  test("is lifted by a pass from its author or a person, and by no other agent's", async ({ world }) => {
+    const [author, other] = [await world.agent("admin"), await world.agent("admin")];
+    for (const lifter of [author, world.lead]) {
+      const { worker, taskUuid } = await failedBy(world, author);
+      const verify = () => worker.call("chorus_admin_verify_task", { taskUuid });
+      await finish(worker, taskUuid, CHANGE);
+      await comment(other, taskUuid, "VERDICT: PASS");
+      await expect(verify()).rejects.toThrow(/^verdict_failed: .*until that agent or a person passes/);
+
+      await comment(lifter, taskUuid, "VERDICT: PASS");
+      expect(await verify()).toMatchObject({ status: "done" });
+    }
+  });
+
+  test("on work that names no change stops only its workers, as others can judge what is new", async ({ world }) => {
+    await world.setPolicy({ verifier: "any" });
+    const { worker, taskUuid } = await failedBy(world, world.lead, {});
+    await finish(worker, taskUuid);
+
+    await expect(review(worker, taskUuid, "pass")).rejects.toThrow(/^verdict_failed: /);
+    expect(await review(await world.agent("admin"), taskUuid, "pass")).toMatchObject({ status: "done" });
+  });
+});
+
+test("a person who reopens a task has failed that change", async ({ world }) => {
+  const [worker, reviewer] = [await world.agent(), await world.agent("admin")];
+  const taskUuid = await deliver(worker, await world.task(), CHANGE);
+  await review(reviewer, taskUuid, "pass");
+  await world.lead.api.reopenTask({ taskUuid, reason: "It broke the build." });
+  await finish(worker, taskUuid, CHANGE);
+
+  await expect(review(reviewer, taskUuid, "pass")).rejects.toThrow(/^verdict_failed: .*It broke the build/s);
+  expect(await world.verify(taskUuid)).toMatchObject({ status: "done" });
+});
+
+test.for(["a FAIL stands", "it waits for a person"])(
+  "only a person gets rid of a task when %s",
+  async (cause, { world }) => {
+    const { lead, projectUuid } = world;
+    await world.setPolicy({ verifier: "any", maxReviewRounds: cause === "a FAIL stands" ? 5 : 1 });
+    const agent = await world.agent("admin");
+    const { proposalUuid, taskUuids } = await world.approvedProposal(agent);
+    const taskUuid = await deliver(agent, taskUuids[0], CHANGE);
+    await (cause === "a FAIL stands" ? fail(lead, taskUuid) : agent.api.reopenTask({ taskUuid }));
+    const { uuid: groupUuid } = await lead.api.createProjectGroup({ name: "Group" });
+    await lead.api.moveProjectToGroup({ projectUuid, groupUuid });
+    const ways = {
+      closeTask: { taskUuid },
+      deleteTask: { taskUuid },
+      revokeProposal: { proposalUuid },
+      deleteProject: { projectUuid },
+      deleteProjectGroup: { groupUuid, deleteProjects: true },
+    };
+
+    for (const [call, args] of Object.entries(ways))
+      await expect(agent.api[call](args), call).rejects.toThrow(
+        /^people_only: Only a person may (close|delete) the task/,
+      );
+    expect(await readTask(world, taskUuid)).toMatchObject({ status: "in_progress" });
+    expect(await lead.api.closeTask({ taskUuid })).toMatchObject({ status: "closed" });
+  },
+);
