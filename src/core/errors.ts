@@ -38,21 +38,17 @@ export type ErrorCode = keyof typeof HTTP_STATUS | Uppercase<RefusalCode>;
 interface ErrorOptions {
   /** Facts for a program: `error.details` over REST. */
   details?: object;
-  /** Over MCP, this is sent as JSON text in place of the message. */
-  toolJson?: object;
 }
 
 /** A call that was refused. Its message says what is wrong and what to do next. */
 export class ChorusError extends Error {
   readonly code: ErrorCode;
   readonly details: object | undefined;
-  readonly toolText: string;
 
-  constructor(code: ErrorCode, message: string, { details, toolJson }: ErrorOptions = {}) {
+  constructor(code: ErrorCode, message: string, { details }: ErrorOptions = {}) {
     super(message);
     this.code = code;
     this.details = details;
-    this.toolText = toolJson ? JSON.stringify(toolJson) : message;
   }
 
   get httpStatus(): (typeof HTTP_STATUS)[keyof typeof HTTP_STATUS] {

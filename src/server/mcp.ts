@@ -48,7 +48,7 @@ async function callTool(exchange: Exchange, name: string, args: Record<string, u
     return { content: [{ type: "text", text }] };
   } catch (error) {
     logCall(error instanceof ChorusError ? error.code : "fault");
-    if (error instanceof ChorusError) return { content: [{ type: "text", text: error.toolText }], isError: true };
+    if (error instanceof ChorusError) return { content: [{ type: "text", text: error.message }], isError: true };
     exchange.fault = error;
     throw error;
   }

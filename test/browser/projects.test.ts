@@ -39,7 +39,7 @@ test("a first project is made with its ideas and documents, and a refused idea d
   await page.getByRole("button", { name: "Create project" }).click();
   await page.waitForURL(/dashboard/);
   const { rows } = await app.api.listProjects();
-  expect(rows).toMatchObject([{ name: "Billing", _count: { ideas: 2, documents: 2 } }]);
+  expect(rows).toMatchObject([{ name: "Billing", counts: { ideas: 2, documents: 2 } }]);
   expect((await app.api.listDocuments({ projectUuid: rows[0].uuid })).rows).toMatchObject([
     { title: "Ledger design", type: "tech_design" },
     { title: "Billing requirements", type: "prd" },

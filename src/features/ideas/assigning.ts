@@ -68,12 +68,7 @@ export const assignIdea = operation({
   async run(context, { ideaUuid: uuid, assigneeType: type, assigneeUuid }) {
     const before = await lockIdea(context, uuid);
     const { status } = await assign(context, before, await findAssignable(context, type, assigneeUuid, "idea:write"));
-    return {
-      uuid,
-      status,
-      assignee: { type, uuid: assigneeUuid },
-      wakeRequested: type === "agent" && before.assigneeUuid !== assigneeUuid,
-    };
+    return { uuid, status, assignee: { type, uuid: assigneeUuid } };
   },
 });
 

@@ -116,7 +116,7 @@ test("a skip resolves the idea, and a later round blocks nothing", async ({ worl
   const skip = (reason: string) => pm.call("chorus_pm_skip_elaboration", { ideaUuid, reason });
 
   await expect(skip(" ")).rejects.toThrow("reason must not be blank");
-  expect(await skip("Clear")).toEqual({ ideaUuid, action: "elaboration_skipped", reason: "Clear" });
+  expect(await skip("Clear")).toEqual({ ideaUuid, reason: "Clear" });
   expect(await read()).toMatchObject({ status: "resolved", depth: "minimal", rounds: [] });
   await expect(skip("Again")).rejects.toThrow("it is elaborated");
 

@@ -261,6 +261,6 @@ export const skipElaboration = operation({
     if (!can(context.caller, "idea:admin")) requireIdeaAssignee(context, idea);
     await updateIdea(context, uuid, { status, elaborationStatus: "resolved", elaborationDepth: "minimal" });
     await logEnding(context, idea, "elaboration_skipped", reason);
-    return { ideaUuid: uuid, action: "elaboration_skipped", reason };
+    return { ideaUuid: uuid, reason };
   },
 });

@@ -21,7 +21,6 @@ test("an idea reads back whole, with its family", async ({ world }) => {
   expect(idea).toMatchObject({
     ...made,
     content: "Text",
-    attachments: null,
     status: "open",
     isContainer: false,
     assignee: null,
@@ -121,13 +120,13 @@ test("assigning replaces the holder at any stage, and a person's idea is their a
 
   await expect(assign("agent", developer)).rejects.toThrow("lacks idea:write");
   await expect(assign("user", pm)).rejects.toThrow("User not found");
-  expect(await assign("user", colleague)).toMatchObject({ status: "elaborating", wakeRequested: false });
+  expect(await assign("user", colleague)).toMatchObject({ status: "elaborating" });
   await expect(pm.call("chorus_pm_skip_elaboration", skip)).rejects.toThrow("Only the assignee");
   await theirs.call("chorus_pm_skip_elaboration", skip);
 
   const assignee = { type: "agent", uuid: pm.uuid };
-  expect(await assign("agent", pm)).toEqual({ uuid: ideaUuid, status: "elaborated", assignee, wakeRequested: true });
-  expect(await assign("agent", pm)).toMatchObject({ wakeRequested: false });
+  expect(await assign("agent", pm)).toEqual({ uuid: ideaUuid, status: "elaborated", assignee });
+  await assign("agent", pm);
   expect((await pm.api.getIdea({ ideaUuid })).assignee).toEqual({
     ...assignee,
     name: pm.name,
@@ -200,6 +199,11 @@ test("a container takes its status from its children, and no other parent does",
   await pm.api.editIdea({ ideaUuid, parentUuid: middle });
   expect(await status()).toBe("in_progress");
   await world.lead.api.closeTask({ taskUuid: taskUuids[0] });
+  expect(await status()).toBe("closed");
+  const built = await world.approvedProposal(pm);
+  await pm.api.editIdea({ ideaUuid: built.ideaUuid, parentUuid: middle });
+  await world.submit(pm, built.taskUuids[0]);
+  await world.verify(built.taskUuids[0]);
   expect(await status()).toBe("done");
   await world.idea({ parentUuid: middle });
   expect(await status()).toBe("in_progress");

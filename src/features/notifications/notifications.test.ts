@@ -191,8 +191,8 @@ test("an agent's pull marks just the unread rows that it returns", async ({ worl
 
   const notificationUuid = (await pull({ autoMarkRead: false })).notifications[0].uuid;
   await expect(mark({ notificationUuid }, await world.agent("admin"))).rejects.toThrow("Notification not found");
-  expect(JSON.parse((await mark({}).catch((refusal) => refusal)).message)).toEqual({ error: expect.any(String) });
-  expect(await mark({ notificationUuid })).toEqual({ success: true });
+  await expect(mark({})).rejects.toThrow("Give notificationUuid, or set all to true.");
+  expect(await mark({ notificationUuid })).toEqual({ uuid: notificationUuid });
   expect(await pm.api.getUnreadCount()).toEqual({ count: 3 });
   await mark({ all: true });
   expect(await pull({})).toMatchObject({ notifications: [], unreadCount: 0 });

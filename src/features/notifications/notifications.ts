@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { uuidsOf } from "../../core/collections.ts";
-import { ChorusError, found } from "../../core/errors.ts";
+import { found, invalid } from "../../core/errors.ts";
 import { positiveInteger, uuidOf } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { countRows, MAX_PAGE_SIZE, pageOf } from "../../core/paging.ts";
@@ -93,12 +93,9 @@ export const markNotificationsRead = operation({
   input: z.object({ notificationUuid: notificationUuid.optional(), all: z.boolean().default(false) }),
   async run(context, { notificationUuid: uuid, all }) {
     if (uuid) await readOwn(context, uuid);
-    else if (!all) {
-      const error = "Give notificationUuid, or set all to true.";
-      throw new ChorusError("VALIDATION_ERROR", error, { toolJson: { error } });
-    }
+    else if (!all) throw invalid("Give notificationUuid, or set all to true.");
     await markRead(context, uuid && !all ? { uuids: [uuid] } : {});
-    return { success: true };
+    return { uuid };
   },
 });
 

@@ -11,8 +11,8 @@ test("projects are listed with their counts, last updated first", async ({ world
 
   expect(made).toEqual({ uuid: made.uuid, name: "Newer", groupUuid: null });
   expect((await pm.call("chorus_list_projects")).projects).toMatchObject([
-    { uuid: projectUuid, name: `${"n".repeat(253)}...`, _count: { ideas: 1, documents: 1, tasks: 2, proposals: 1 } },
-    { ...made, _count: { ideas: 0, documents: 0, tasks: 0, proposals: 0 } },
+    { uuid: projectUuid, name: `${"n".repeat(253)}...`, counts: { ideas: 1, documents: 1, tasks: 2, proposals: 1 } },
+    { ...made, counts: { ideas: 0, documents: 0, tasks: 0, proposals: 0 } },
   ]);
   expect(await pm.call("chorus_get_project", { projectUuid: made.uuid })).toMatchObject({
     ...made,
@@ -66,10 +66,13 @@ test("a project moves in and out of a group, which totals its projects", async (
   const { recentActivity, ...dashboard } = await pm.call("chorus_get_group_dashboard", { groupUuid });
   expect(dashboard).toEqual({
     group: { uuid: groupUuid, name: "Renamed", description: "Text" },
-    stats: { projectCount: 2, totalTasks: 3, completedTasks: 2, completionRate: 67, openIdeas: 1, activeProposals: 1 },
+    stats: {
+      ...{ projectCount: 2, openIdeas: 1, activeProposals: 1 },
+      ...{ totalTasks: 3, completedTasks: 1, closedTasks: 1, completionRate: 33 },
+    },
     projects: [
-      { uuid: projectUuid, name: "Project", taskCount: 3, completionRate: 67 },
-      { uuid: empty.uuid, name: "Empty", taskCount: 0, completionRate: 0 },
+      { uuid: projectUuid, name: "Project", taskCount: 3, closedTaskCount: 1, completionRate: 33 },
+      { uuid: empty.uuid, name: "Empty", taskCount: 0, closedTaskCount: 0, completionRate: 0 },
     ],
   });
   expect([recentActivity.length, recentActivity[0].targetUuid]).toEqual([20, newest]);

@@ -43,7 +43,7 @@ export const listProjects = operation({
           proposals: countInProject.proposals,
           completedTasks: countInProject.completedTasks,
           closedTasks: countInProject.closedTasks,
-        }).as("_count"),
+        }).as("counts"),
       )
       .orderBy("updatedAt", "desc")
       .orderBy("seq", "desc");

@@ -98,7 +98,7 @@ export const addDocumentDraft = operation({
     await requireRoom(context, "document_drafts", proposalUuid, LIMITS.documentDrafts);
     const uuid = randomUUID();
     await insertDocumentDrafts(context, proposalUuid, [{ ...draft, uuid }]);
-    return { proposalUuid, action: "document_draft_added", draftUuid: uuid, draftTitle: draft.title };
+    return { proposalUuid, draftUuid: uuid };
   },
 });
 
@@ -117,7 +117,7 @@ export const updateDocumentDraft = operation({
       .where((eb) => eb.and({ proposalUuid, uuid }))
       .executeTakeFirstOrThrow();
     if (numUpdatedRows === 0n) throw notFound("Draft");
-    return { proposalUuid, draftUuid: uuid, action: "document_draft_updated" };
+    return { proposalUuid, draftUuid: uuid };
   },
 });
 
@@ -134,7 +134,7 @@ export const removeDocumentDraft = operation({
       .deleteFrom("document_drafts")
       .where((eb) => eb.and({ proposalUuid, uuid }))
       .execute();
-    return { proposalUuid, draftUuid: uuid, action: "document_draft_removed" };
+    return { proposalUuid, draftUuid: uuid };
   },
 });
 
@@ -150,7 +150,7 @@ export const addTaskDraft = operation({
     await requireRoom(context, "task_drafts", proposalUuid, LIMITS.tasks);
     const uuid = randomUUID();
     await insertTaskDrafts(context, proposalUuid, [{ ...draft, uuid }]);
-    return { proposalUuid, action: "task_draft_added", draftUuid: uuid, draftTitle: draft.title };
+    return { proposalUuid, draftUuid: uuid };
   },
 });
 
@@ -182,7 +182,7 @@ export const updateTaskDraft = operation({
       .where((eb) => eb.and({ proposalUuid, uuid }))
       .executeTakeFirstOrThrow();
     if (numUpdatedRows === 0n) throw notFound("Draft");
-    return { proposalUuid, draftUuid: uuid, action: "task_draft_updated" };
+    return { proposalUuid, draftUuid: uuid };
   },
 });
 
@@ -206,6 +206,6 @@ export const removeTaskDraft = operation({
       .where("proposalUuid", "=", proposalUuid)
       .where(sql<boolean>`${uuid} = any("dependsOnDraftUuids")`)
       .execute();
-    return { proposalUuid, draftUuid: uuid, action: "task_draft_removed" };
+    return { proposalUuid, draftUuid: uuid };
   },
 });

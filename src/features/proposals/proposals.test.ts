@@ -44,8 +44,7 @@ test("drafts are added, changed and removed, and each section shows its part", a
   const read = (section?: string) => pm.call("chorus_get_proposal", { proposalUuid, section });
   async function edit(verb: string, kind: string, args: object) {
     const result = await pm.call(`chorus_pm_${verb}_${kind}_draft`, { proposalUuid, ...args });
-    expect(result).toMatchObject({ proposalUuid, action: `${kind}_draft_${verb.replace(/e$/, "")}ed` });
-    if (verb === "add") expect(result.draftTitle).toBe(args.title);
+    expect(result).toEqual({ proposalUuid, draftUuid: expect.any(String) });
     return result.draftUuid;
   }
   expect(await read("full")).toMatchObject({
@@ -54,12 +53,11 @@ test("drafts are added, changed and removed, and each section shows its part", a
     description: null,
     project: { uuid: world.projectUuid },
     createdBy: { uuid: pm.uuid },
-    createdByType: "agent",
     review: null,
     commentCount: 0,
     references: [],
-    documentDrafts: null,
-    taskDrafts: null,
+    documentDrafts: [],
+    taskDrafts: [],
   });
 
   const design = await edit("add", "document", documentDraft("Design", { content: "😀😀" }));

@@ -67,15 +67,13 @@ function draftIndex(documents: DocumentDraft[], tasks: TaskDraft[]) {
 
 const section = z.enum(["basic", "documents", "tasks", "full"]);
 
-type Sections = Partial<
-  ReturnType<typeof draftIndex> & { documentDrafts: DocumentDraft[] | null; taskDrafts: TaskDraft[] | null }
->;
+type Sections = Partial<ReturnType<typeof draftIndex> & { documentDrafts: DocumentDraft[]; taskDrafts: TaskDraft[] }>;
 
 async function readSection(context: Context, uuid: string, asked: z.output<typeof section>): Promise<Sections> {
   const documents = asked === "tasks" ? undefined : await documentDraftsOf(context, uuid);
   const tasks = asked === "documents" ? undefined : await taskDraftsOf(context, uuid);
   if (asked === "basic") return draftIndex(documents ?? [], tasks ?? []);
-  return { documentDrafts: documents?.length === 0 ? null : documents, taskDrafts: tasks?.length === 0 ? null : tasks };
+  return { documentDrafts: documents, taskDrafts: tasks };
 }
 
 async function inputsOf(
@@ -126,7 +124,6 @@ export const getProposal = operation({
     const { reviewedBy, reviewNote, reviewedAt, ...proposal } = found(row, "Proposal");
     return {
       ...proposal,
-      createdByType: proposal.createdBy.type,
       review: reviewedBy && { reviewedBy, reviewNote, reviewedAt },
       inputs: await inputsOf(context, proposal),
       verdicts: await verdictsOn(context, uuid, proposal.submission),

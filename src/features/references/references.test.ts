@@ -35,10 +35,7 @@ test.for(["idea", "proposal", "task"])(
     }
     expect(await change({ type: "repo", title: null })).toMatchObject({ type: "repo", title: "First", notes: "Why" });
     expect(await change({ notes: null })).toMatchObject({ notes: null });
-    expect(await pm.call("chorus_remove_reference", { uuid: first.uuid })).toEqual({
-      uuid: first.uuid,
-      action: "reference_removed",
-    });
+    expect(await pm.call("chorus_remove_reference", { uuid: first.uuid })).toEqual({ uuid: first.uuid });
     expect(await read()).toEqual([second]);
     await expect(change({ title: "Gone" })).rejects.toThrow("Reference not found");
   },

@@ -139,6 +139,6 @@ export const removeReference = operation({
     const { targetType, targetUuid } = await readReference(context, uuid);
     await context.db.deleteFrom("reference_links").where("uuid", "=", uuid).execute();
     context.journal.changed(await findTarget(context, targetType, targetUuid));
-    return { uuid, action: "reference_removed" };
+    return { uuid };
   },
 });

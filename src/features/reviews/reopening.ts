@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { ChorusError } from "../../core/errors.ts";
+import { conflict } from "../../core/errors.ts";
 import { note, unlisted } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { clip } from "../../core/text.ts";
@@ -31,11 +31,7 @@ export async function reopen(
   if (task.blockerCount > 0) {
     if (!force) {
       const blockers = await blockersOf(context, task.uuid);
-      const message = `${describeBlockers(task.title, blockers)}\nFinish them first, or force the move.`;
-      throw new ChorusError("CONFLICT", message, {
-        details: { blockers },
-        toolJson: { error: "blocked_by_dependencies", message, blockers },
-      });
+      throw conflict(`${describeBlockers(task.title, blockers)}\nFinish them first, or force the move.`, { blockers });
     }
     requirePersonIfGuarded(caller, task.policy, "force a move");
     journal.log(subject, "force_status_change", { from: task.status, to: status });

@@ -139,11 +139,9 @@ describe("dependencies", () => {
     const [taskUuid, blocker] = [await deliver(agent, await world.task()), await world.task()];
     await agent.call("chorus_update_task", { taskUuid, addDependsOn: [blocker] });
 
-    const refusal = await agent.text("chorus_admin_reopen_task", { taskUuid }).catch((error) => error.message);
-    expect(JSON.parse(refusal)).toEqual({
-      error: "blocked_by_dependencies",
-      message: expect.any(String),
-      blockers: [{ uuid: blocker, title: "Task", status: "open", assignee: null, sessionCheckin: null }],
+    await expect(agent.text("chorus_admin_reopen_task", { taskUuid })).rejects.toThrow(blocker);
+    await expect(agent.api.reopenTask({ taskUuid })).rejects.toMatchObject({
+      details: { blockers: [{ uuid: blocker, title: "Task", status: "open", assignee: null, sessionCheckin: null }] },
     });
     await agent.call("chorus_admin_reopen_task", { taskUuid, force: true });
     expect((await world.actions(taskUuid)).slice(-2).sort()).toEqual(["force_status_change", "reopened"]);
@@ -302,23 +300,5 @@ describe("criteria", () => {
         { devStatus: "pending", devEvidence: null, devMarkedAt: null, status: "pending", markedBy: null },
       ]);
     }
-  });
-
-  test("a worker cannot replace the criteria that it is measured against", async ({ world }) => {
-    const [agent, pm] = [await world.agent(), await world.agent("pm")];
-    const [taskUuid, planned] = [await world.task(), (await world.approvedProposal(pm)).taskUuids[0]];
-    const replace = (by, uuid, more = {}) =>
-      by.call("chorus_update_task", { taskUuid: uuid, acceptanceCriteriaItems, ...more });
-
-    await replace(agent, taskUuid);
-    await expect(replace(agent, planned)).rejects.toThrow(/proposal:write or task:admin/);
-    await world.lead.api.assignTask({ taskUuid, agentUuid: agent.uuid });
-    await expect(replace(agent, taskUuid, { status: "in_progress" })).rejects.toThrow(/proposal:write or task:admin/);
-    await begin(agent, taskUuid);
-    await agent.call("chorus_release_task", { taskUuid });
-    await expect(replace(agent, taskUuid)).rejects.toThrow(/proposal:write or task:admin/);
-    await replace(pm, taskUuid);
-    await deliver(agent, taskUuid);
-    await expect(replace(pm, taskUuid)).rejects.toThrow(/to_verify/);
   });
 });

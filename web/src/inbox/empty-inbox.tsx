@@ -19,7 +19,7 @@ export function EmptyInbox(): ReactNode {
   if (projects.isPending || actors.isPending) return <Loading />;
 
   const [project] = projects.data ?? [];
-  const hasWork = projects.data?.some(({ _count }) => _count.ideas + _count.tasks > 0);
+  const hasWork = projects.data?.some(({ counts }) => counts.ideas + counts.tasks > 0);
   const steps = [
     { name: "project", to: "/projects/new", isDone: Boolean(project) },
     { name: "agent", to: "/onboarding", isDone: actors.data?.actors.some(({ type }) => type === "agent") },

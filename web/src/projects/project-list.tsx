@@ -59,7 +59,7 @@ export function ProjectList({
 function ProjectItem({ project, isCard }: { project: Project; isCard: boolean }): ReactNode {
   const t = useWords();
   const navigate = useNavigate();
-  const { name, _count: counts } = project;
+  const { name, counts } = project;
   const params = { projectUuid: project.uuid };
   const { tasks: total, completedTasks: done, closedTasks: closed } = counts;
   return (

@@ -57,7 +57,8 @@ export function DocumentDrafts({ proposal }: { proposal: Proposal }): ReactNode 
             </div>
             <PresenceOutline uuid={draftKey(proposal.uuid, draft.uuid)} />
           </article>
-        )) ?? <p className="text-muted">{t("documents.empty")}</p>}
+        ))}
+        {!proposal.documentDrafts?.length && <p className="text-muted">{t("documents.empty")}</p>}
       </div>
     </Section>
   );

@@ -38,9 +38,9 @@ export function ProposalContent({ proposal }: { proposal: Proposal }): ReactNode
 
 function Origin({ proposal }: { proposal: Proposal }): ReactNode {
   const t = useWords();
-  const { createdBy, inputs, inputType, project, submission, taskDrafts } = proposal;
+  const { createdBy, inputs, inputType, project, submission, taskDrafts = [] } = proposal;
   const Icon = inputType === "idea" ? Lightbulb : FileText;
-  const hours = taskDrafts?.reduce((sum, { storyPoints = 0 }) => sum + storyPoints, 0);
+  const hours = taskDrafts.reduce((sum, { storyPoints = 0 }) => sum + storyPoints, 0);
   return (
     <div className="flex flex-wrap items-center gap-x-4 gap-y-1.5 text-muted">
       <ActorName actor={createdBy} className="text-fg" />
@@ -56,7 +56,7 @@ function Origin({ proposal }: { proposal: Proposal }): ReactNode {
           <span className="truncate">{title}</span>
         </EntityLink>
       ))}
-      {taskDrafts && (
+      {taskDrafts.length > 0 && (
         <span>
           {t("shared:count.tasks", { count: taskDrafts.length })}
           {hours ? ` · ${t("shared:hours", { hours })}` : ""}

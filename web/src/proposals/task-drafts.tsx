@@ -29,10 +29,10 @@ function edit(proposal: Proposal, draft?: TaskDraft): void {
 export function TaskDrafts({ proposal }: { proposal: Proposal }): ReactNode {
   const t = useWords();
   const [view, setView] = usePreference<"cards" | "dag">("taskDrafts", "cards");
-  const drafts = proposal.taskDrafts;
+  const drafts = proposal.taskDrafts ?? [];
 
   function body(): ReactNode {
-    if (!drafts) return <p className="text-muted">{t("tasks.empty")}</p>;
+    if (drafts.length === 0) return <p className="text-muted">{t("tasks.empty")}</p>;
     if (view === "dag") return <DraftGraph proposal={proposal} drafts={drafts} />;
     return (
       <div className="grid @2xl:grid-cols-2 grid-cols-1 gap-3">
@@ -49,7 +49,7 @@ export function TaskDrafts({ proposal }: { proposal: Proposal }): ReactNode {
       className="@container"
       actions={
         <div className="flex items-center gap-2">
-          {drafts && (
+          {drafts.length > 0 && (
             <Segmented
               label={t("tasks.view")}
               value={view}
