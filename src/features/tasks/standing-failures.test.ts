@@ -95,17 +95,25 @@ test("a person who reopens a task has failed that change", async ({ world }) => 
   expect(await world.verify(taskUuid)).toMatchObject({ status: "done" });
 });
 
-test.for(["a FAIL stands", "it waits for a person"])(
-  "only a person gets rid of a task when %s",
-  async (cause, { world }) => {
-    const { lead, projectUuid } = world;
-    await world.setPolicy({ verifier: "any", maxReviewRounds: cause === "a FAIL stands" ? 5 : 1 });
-    const agent = await world.agent("admin");
+test("only a person gets rid of a task when a FAIL stands or it waits for one", async ({ world }) => {
+  const { lead, projectUuid } = world;
+  await world.setPolicy({ verifier: "any", maxReviewRounds: 2 });
+  const agent = await world.agent("admin");
+  const { uuid: groupUuid } = await lead.api.createProjectGroup({ name: "Group" });
+  await lead.api.moveProjectToGroup({ projectUuid, groupUuid });
+  const causes = {
+    "a FAIL by Lead stands": (taskUuid) => fail(lead, taskUuid),
+    async "it waits for a person"(taskUuid) {
+      await agent.api.reopenTask({ taskUuid });
+      await finish(agent, taskUuid);
+      await agent.api.reopenTask({ taskUuid });
+    },
+  };
+
+  for (const [cause, bringAbout] of Object.entries(causes)) {
     const { proposalUuid, taskUuids } = await world.approvedProposal(agent);
     const taskUuid = await deliver(agent, taskUuids[0], CHANGE);
-    await (cause === "a FAIL stands" ? fail(lead, taskUuid) : agent.api.reopenTask({ taskUuid }));
-    const { uuid: groupUuid } = await lead.api.createProjectGroup({ name: "Group" });
-    await lead.api.moveProjectToGroup({ projectUuid, groupUuid });
+    await bringAbout(taskUuid);
     const ways = {
       closeTask: { taskUuid },
       deleteTask: { taskUuid },
@@ -115,10 +123,9 @@ test.for(["a FAIL stands", "it waits for a person"])(
     };
 
     for (const [call, args] of Object.entries(ways))
-      await expect(agent.api[call](args), call).rejects.toThrow(
-        /^people_only: Only a person may (close|delete) the task/,
-      );
+      await expect(agent.api[call](args), call).rejects.toThrow(new RegExp(`^people_only: .* because ${cause}`));
     expect(await readTask(world, taskUuid)).toMatchObject({ status: "in_progress" });
-    expect(await lead.api.closeTask({ taskUuid })).toMatchObject({ status: "closed" });
-  },
-);
+    await lead.api.closeTask({ taskUuid });
+    await lead.api.deleteTask({ taskUuid });
+  }
+});

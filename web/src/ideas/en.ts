@@ -63,7 +63,7 @@ export default {
       review_proposal: "A proposal waits for your review.",
       building: "The tasks are being worked on.",
       verify_work: "Work waits for you to verify it.",
-      done: "Every task is finished.",
+      done: "No task is left to do.",
       closed: "Every task was closed, and nothing was delivered.",
     },
   },
