@@ -23,10 +23,13 @@ function keptDocuments({ db }: Context, { uuid, projectUuid }: ProposalRow) {
   return db
     .selectFrom("documents")
     .innerJoin("document_versions as approved", (join) =>
-      join.onRef("documentUuid", "=", "documents.uuid").onRef("approved.version", "=", "approvedVersion"),
+      join.onRef("approved.documentUuid", "=", "documents.uuid").onRef("approved.version", "=", "approvedVersion"),
+    )
+    .innerJoin("document_versions as latest", (join) =>
+      join.onRef("latest.documentUuid", "=", "documents.uuid").onRef("latest.version", "=", "documents.version"),
     )
     .select(["uuid", "type", "draftUuid", "documents.version", "approved.version as approvedVersion"])
-    .select(["approved.title", "approved.content"])
+    .select(["approved.title", "approved.content", "latest.title as latestTitle", "latest.content as latestContent"])
     .where((eb) => eb.and({ approvedIn: uuid, projectUuid }))
     .orderBy("seq", "desc")
     .forNoKeyUpdate("documents")
@@ -43,7 +46,8 @@ async function reuseDocument(
   { uuid: draftUuid, type, title, content }: DocumentDraft,
 ): Promise<void> {
   let { approvedVersion } = kept;
-  if (title !== kept.title || content !== kept.content) {
+  if (title === kept.latestTitle && content === kept.latestContent) approvedVersion = kept.version;
+  else if (title !== kept.title || content !== kept.content) {
     if (kept.version > approvedVersion)
       context.warn(`${quoted(title)} now has the draft's text. The edits made to it stay in version ${kept.version}.`);
     approvedVersion = await saveVersion(context, kept.uuid, { title, content }, createdBy);

@@ -73,6 +73,18 @@ describe("approving a revoked proposal again", () => {
     ]);
   });
 
+  test("saves no version for a document that already has its draft's new text", async ({ world }) => {
+    const { author, proposalUuid, documentUuids, revoke, approveAgain } = await quarterDone(world);
+    const [[documentUuid], content] = [documentUuids, `${LONG_ENOUGH} With another queue.`];
+    await world.lead.api.updateDocument({ documentUuid, content });
+    await revoke();
+    const { documentDrafts } = await author.api.getProposal({ proposalUuid, section: "full" });
+    await author.api.updateDocumentDraft({ proposalUuid, draftUuid: documentDrafts[0].uuid, content });
+
+    expect((await approveAgain()).warnings).toBeUndefined();
+    expect(await world.lead.api.getDocument({ documentUuid })).toMatchObject({ content, version: 2 });
+  });
+
   test("makes a new task for a draft that asks for more, and a new version for a document's new text", async ({
     world,
   }) => {

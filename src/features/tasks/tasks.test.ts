@@ -139,7 +139,7 @@ describe("dependencies", () => {
     const [taskUuid, blocker] = [await deliver(agent, await world.task()), await world.task()];
     await agent.call("chorus_update_task", { taskUuid, addDependsOn: [blocker] });
 
-    await expect(agent.text("chorus_admin_reopen_task", { taskUuid })).rejects.toThrow(blocker);
+    await expect(agent.text("chorus_admin_reopen_task", { taskUuid })).rejects.toThrow(/^"Task" is blocked until/);
     await expect(agent.api.reopenTask({ taskUuid })).rejects.toMatchObject({
       details: { blockers: [{ uuid: blocker, title: "Task", status: "open", assignee: null, sessionCheckin: null }] },
     });
