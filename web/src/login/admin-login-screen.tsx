@@ -2,17 +2,16 @@ import type { ReactNode } from "react";
 import { Form } from "../ui/form.tsx";
 import { useFields } from "../ui/use-fields.ts";
 import { post } from "./api.ts";
-import { BackToLogin, CARD, EmailField, Frame, PasswordField, Submit, useEnter } from "./parts.tsx";
+import { BackToLogin, CARD, EmailField, Frame, PasswordField, Submit } from "./parts.tsx";
 import { useWords } from "./words.ts";
 
 export function AdminLoginScreen(): ReactNode {
   const t = useWords();
-  const enter = useEnter();
   const { values, bind } = useFields({ email: "", password: "" });
 
   async function signIn(): Promise<void> {
     await post("signInSuperAdmin", values);
-    await enter("/admin");
+    location.replace("/admin");
   }
 
   return (
