@@ -1,7 +1,7 @@
 import { ChevronDown } from "lucide-react";
 import { type ComponentProps, createContext, type KeyboardEvent, type ReactNode, use, useId } from "react";
 import { useTranslation } from "react-i18next";
-import { isComposing, isPressed } from "./keyboard.tsx";
+import { isComposing } from "./keyboard.tsx";
 import { cn } from "./style.ts";
 
 const CONTROL =
@@ -77,15 +77,10 @@ export function Input({ className, onKeyDown, ...props }: ComponentProps<"input"
   );
 }
 
-/** Grows with its text. Ctrl or Cmd with Enter submits its form. */
+/** Grows with its text. */
 export function Textarea({ className, onKeyDown, ...props }: ComponentProps<"textarea">): ReactNode {
   function handleKey(event: KeyboardEvent<HTMLTextAreaElement>): void {
-    if (isComposing(event.nativeEvent)) return;
-    onKeyDown?.(event);
-    const { form } = event.currentTarget;
-    if (!form || event.defaultPrevented || !isPressed(event.nativeEvent, "mod+enter")) return;
-    event.preventDefault();
-    form.requestSubmit();
+    if (!isComposing(event.nativeEvent)) onKeyDown?.(event);
   }
   return (
     <textarea

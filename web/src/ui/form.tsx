@@ -1,5 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
-import { type ReactNode, type SubmitEvent, useRef } from "react";
+import { type KeyboardEvent, type ReactNode, type SubmitEvent, useRef } from "react";
+import { isPressed } from "./keyboard.tsx";
 import { Notice } from "./notice.tsx";
 import { cn } from "./style.ts";
 
@@ -12,6 +13,15 @@ interface FormProps {
   blocked?: boolean;
   className?: string;
   children?: ReactNode;
+}
+
+/** From any of the form's own fields. React also bubbles keys here from a dialog or menu that the form rendered. */
+function submitOnShortcut(event: KeyboardEvent<HTMLFormElement>): void {
+  const form = event.currentTarget;
+  if (event.defaultPrevented || !isPressed(event.nativeEvent, "mod+enter") || !form.contains(event.target as Node))
+    return;
+  event.preventDefault();
+  form.requestSubmit();
 }
 
 export function Form({ onSubmit, footer, blocked, className, children }: FormProps): ReactNode {
@@ -33,7 +43,7 @@ export function Form({ onSubmit, footer, blocked, className, children }: FormPro
   }
 
   return (
-    <form onSubmit={submit} className={cn("flex flex-col gap-4", className)}>
+    <form onSubmit={submit} onKeyDown={submitOnShortcut} className={cn("flex flex-col gap-4", className)}>
       {children}
       {error && (
         <Notice tone="red" role="alert">
