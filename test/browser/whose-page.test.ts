@@ -39,9 +39,7 @@ test("an unsent comment is shown to its person alone, whoever uses the tab in be
   const document = await app.api.createDocument({ projectUuid: project.uuid, type: "prd", title: "Refunds" });
   const address = `/projects/${project.uuid}/documents/${document.uuid}`;
   const comment = page.getByRole("textbox", { name: "Comment" });
-  await page.goto(address);
-  await page.getByRole("link", { name: "Activity" }).click();
-  await page.getByRole("link", { name: "Documents" }).click();
+  await page.goto(`/projects/${project.uuid}/documents`);
   await page.getByRole("link", { name: /Refunds/ }).click();
   await comment.fill("For my eyes only");
   await page.context().clearCookies();

@@ -153,6 +153,7 @@ function Ending({
 
   function askToSkip(): void {
     askReason({
+      keptAs: `skipElaboration.${ideaUuid}`,
       title: t("elaboration.skipTitle"),
       description: t("elaboration.skipText"),
       action: t("elaboration.skipAction"),

@@ -8,7 +8,7 @@ export default {
   interruption: {
     ended: "This tab showed {{owner}}, who is no longer signed in.",
     replaced:
-      "This tab showed {{owner}}, but {{successor}} is now signed in to this browser. It sent nothing in their name.",
+      "This tab showed {{owner}}, but {{successor}} is now signed in to this browser. Nothing was sent as {{successor}}.",
     kept: "Whatever {{owner}} was typing is kept in this tab, and comes back when they sign in here again.",
     continue: "Continue as {{successor}}",
   },

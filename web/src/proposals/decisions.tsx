@@ -26,6 +26,7 @@ function useRefusal(kind: keyof typeof WRITES, { proposal, onDecided }: Decision
   const { uuid: proposalUuid, title, submission } = proposal;
   return () =>
     askReason({
+      keptAs: `${kind}.${proposalUuid}`,
       title: t(`${kind}.title`),
       description: t(`${kind}.text`),
       action: t(`${kind}.action`),

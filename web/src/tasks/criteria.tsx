@@ -107,6 +107,7 @@ function MarkButtons({ taskUuid, criterion }: { taskUuid: string; criterion: Cri
 
   function fail(): void {
     askReason({
+      keptAs: `failedMark.${uuid}`,
       title: t("criteria.failTitle"),
       description,
       label: t("criteria.failLabel"),

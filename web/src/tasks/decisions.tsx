@@ -21,8 +21,9 @@ function FailedMarks({ criteria }: { criteria: UnmetCriterion[] }): ReactNode {
   );
 }
 
-function askOverride({ title }: Movable, failed: UnmetCriterion[], onSubmit: (reason: string) => unknown): void {
+function askOverride({ uuid, title }: Movable, failed: UnmetCriterion[], onSubmit: (reason: string) => unknown): void {
   askReason({
+    keptAs: `override.${uuid}`,
     title: t("tasks:review.overrideTitle"),
     description: t("tasks:review.overrideHint", { title }),
     children: <FailedMarks criteria={failed} />,
@@ -87,6 +88,7 @@ export async function verifyAsMarked(task: Movable, onOpen: () => void): Promise
 
 export function sendBack({ uuid, title, round }: Movable, onDecided?: OnDecided): void {
   askReason({
+    keptAs: `sendBack.${uuid}`,
     title: t("tasks:review.sendBack"),
     description: t("tasks:review.sendBackHint", { title }),
     label: t("tasks:review.sendBackLabel"),

@@ -29,6 +29,7 @@ export function setStatus(task: Movable, status: "in_progress" | "to_verify", on
 
 export function reopen(task: Movable): void {
   askReason({
+    keptAs: `reopen.${task.uuid}`,
     title: t("tasks:moves.reopenTitle"),
     description: t("tasks:moves.reopenHint", { title: task.title }),
     optional: true,

@@ -37,6 +37,8 @@ export function confirm(question: Question): void {
 }
 
 interface ReasonQuestion extends Omit<Question, "onSubmit"> {
+  /** Names the question and its record, so that the text outlasts an ended sign-in. */
+  keptAs?: string;
   label?: string;
   placeholder?: string;
   optional?: boolean;
@@ -44,6 +46,7 @@ interface ReasonQuestion extends Omit<Question, "onSubmit"> {
 }
 
 function ReasonDialog({
+  keptAs,
   label,
   placeholder,
   optional,
@@ -52,10 +55,7 @@ function ReasonDialog({
   ...dialog
 }: ReasonQuestion & { onClose(): void }): ReactNode {
   const { t } = useTranslation();
-  // The address and the question together tell one record's reason from another's.
-  const question = [dialog.title, dialog.description].filter((text) => typeof text === "string");
-  const [name] = useState([location.pathname + location.search, ...question].join(" "));
-  const [reason, setReason] = useFormState(name, "");
+  const [reason, setReason] = useFormState(keptAs, "");
   return (
     <FormDialog {...dialog} onSubmit={() => onSubmit(reason.trim())}>
       {children}
