@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { existsSync } from "node:fs";
 import { mkdir, readFile, readlink, realpath, stat } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
@@ -49,8 +50,9 @@ export async function save(...plans: Plan[]): Promise<string[]> {
  */
 export async function planText(file: string, edit: (text: string) => string): Promise<Plan> {
   try {
-    const bytes = existsSync(file) ? await readFile(file) : undefined;
-    const saved = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes);
+    const bytes = existsSync(file) ? await readFile(file) : Buffer.alloc(0);
+    if (!isUtf8(bytes)) throw new Error("it is not saved as UTF-8 text");
+    const saved = bytes.toString();
     const bom = saved.startsWith("\uFEFF") ? "\uFEFF" : "";
     const text = bom + edit(saved.slice(bom.length));
     return { file, text, isChange: text !== saved };

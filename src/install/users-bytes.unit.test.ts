@@ -1,5 +1,4 @@
 import { lstatSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
-import {appendFileSync} from "node:fs"; //LK
 import { dirname, join } from "node:path";
 import { parseEnv } from "node:util";
 import { parse as parseToml } from "@decimalturn/toml-patch";
@@ -214,7 +213,6 @@ test.for(GENERATED)(
       const before = save(typed);
       const after = await install(before);
 
-      appendFileSync("/tmp/lk-dump.jsonl", JSON.stringify([kind,before,after])+"\n"); //LK
       expect(lostFrom(before, after)).toBe("");
       expect(read(after)).toMatchObject(ours);
       expect(read(after)).toMatchObject(fixedPartOf(read(before)));
@@ -226,7 +224,7 @@ test.for(GENERATED)(
       // Claude Code's rule for the reviewers' server stays, and allows nothing once that server is gone.
       expect(await install()).toBe(kind === "settings" ? reviewed : after);
     });
-    await fc.assert(property, { seed: 13, numRuns: Number(process.env.LK ?? 20) });
+    await fc.assert(property, { seed: 13, numRuns: 20 });
   },
 );
 

@@ -130,7 +130,7 @@ test("files are found where a variable moved them, and stay links with their mod
 test.for([
   ["claude-code", ".claude/settings.json", '{\n"env": { "KEY": secret }', "line 2 is not valid JSON"],
   ["codex", ".codex/config.toml", 'a = 1\nkey = "secret\n', "line 2 is not valid TOML"],
-  ["codex", ".codex/hooks.json", Buffer.from('\uFEFF{"secret":1}', "utf16le"), "utf-8"],
+  ["codex", ".codex/hooks.json", Buffer.from('\uFEFF{"secret":1}', "utf16le"), "not saved as UTF-8"],
 ])("%s: an unreadable %s is named, not quoted, and nothing is installed", async (row, { team, home }) => {
   const [client, file, content, reason] = row;
   home.write(file, content);
