@@ -12,5 +12,11 @@ export async function push(
   const folder = await readSpecFolder(path);
   for (const file of folder.skipped)
     console.error(`chorus: skipped ${relative(".", file)}, whose name is no document's.`);
+  for (const { path: file, title, leftOut } of folder.files) {
+    if (!leftOut) continue;
+    console.error(
+      `chorus: the title of ${relative(".", file)} is "${title}", because "${leftOut}" is a comment. Put quotes around the title to say where it ends.`,
+    );
+  }
   await pushFolder(connection, folder, { proposalUuid: flags.proposal, force: flags.force, report: console.log });
 }

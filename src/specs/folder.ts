@@ -10,6 +10,8 @@ export interface SpecFile {
   path: string;
   type: string;
   title: string;
+  /** A comment in its front matter that may have been meant as a part of the title. */
+  leftOut?: string;
   content: string;
   documentUuid?: string;
 }
@@ -104,14 +106,15 @@ async function readSpecLite(path: string, fromRoot: string, slug: string): Promi
       folder.skipped.push(source);
       continue;
     }
-    const { body, field } = readFrontMatter(await readText(source), source);
+    const { body, title, leftOut, documentUuid } = readFrontMatter(await readText(source), source);
     folder.files.push({
       id: `${type}.md`,
       path: source,
       type,
-      title: field("title") ?? `${LABELS.get(type)}: ${slug}`,
+      title: title ?? `${LABELS.get(type)}: ${slug}`,
+      leftOut,
       content: normalized(body),
-      documentUuid: field("documentUuid")?.toLowerCase(),
+      documentUuid: documentUuid?.toLowerCase(),
     });
   }
   return folder;

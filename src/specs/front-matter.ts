@@ -1,79 +1,118 @@
-import { Document, isMap, parseDocument } from "yaml";
+import { type Document, isMap, isScalar, type Pair, type ParsedNode, parseDocument } from "yaml";
 import { ClientError } from "../client/errors.ts";
+import { editText, type Format } from "../editing/edits.ts";
+import { insertion, lineEnd, skip, spliced } from "../editing/splices.ts";
+import { yaml } from "../editing/yaml.ts";
 
-const LINE_END = /\r\n|\r(?!\n)|\n/;
-const END = `(?:${LINE_END.source})`;
+const END = /(?:\r\n|\r(?!\n)|\n)/.source;
 const FRONT_MATTER = new RegExp(
-  `^(\uFEFF?)(?:(?:[ \t]*${END})*---[ \t]*${END}((?:[^\r\n]*${END})*?)---[ \t]*(?:${END}|$))?`,
+  `^(\uFEFF?)(?:((?:[ \t]*${END})*---[ \t]*${END}(?:[^\r\n]*${END})*?)(---[ \t]*(?:${END}|$)))?`,
 );
 
+/** In a title, a # starts a comment only where it stands alone. YAML would also take "#42" for one. */
+const COMMENT = /(?<=\s)#(?!\S)[^\r\n]*/g;
+
+type Field = Pair<ParsedNode, ParsedNode | null>;
+
+/** The four texts, in this order, are the whole file. */
 interface Parts {
   bom: string;
-  fields: Document;
+  /** From the opening rule to the closing one, without that. It is empty if there is no front matter. */
+  head: string;
+  rule: string;
   body: string;
+  fields: Field[];
+  /** The fields are written between braces. */
+  isFlow?: boolean;
 }
 
-function parseFields(yaml: string, file: string): Document {
+interface Title {
+  title?: string;
+  /** A comment beside a title without quotes, which may have been meant as a part of it. */
+  leftOut?: string;
+}
+
+/** The parser knows no CR alone. Every character keeps its place, so a splice fits the text as it was saved. */
+function withoutLoneCr(text: string): string {
+  return text.replace(/\r(?!\n)/g, "\n");
+}
+
+const yamlWithAnyLineEnd: Format = (text) => yaml(withoutLoneCr(text));
+
+function parseHead(head: string, file: string): Document.Parsed {
   try {
     // Every value is text, so that a title such as 1.10 stays as it was typed.
-    const fields: Document = parseDocument(yaml.split(LINE_END).join("\n"), { schema: "failsafe" });
-    const [error] = fields.errors;
+    const document = parseDocument(withoutLoneCr(head), { schema: "failsafe" });
+    const [error] = document.errors;
     if (error) throw error;
-    return fields;
+    return document;
   } catch (error) {
     throw new ClientError(
-      `The front matter of ${file} is not valid YAML. Put quotes around a value that holds a colon.\n${(error as Error).message.trimEnd()}`,
+      `The front matter of ${file} is not valid YAML. Put quotes around a value that holds a colon or starts with a symbol.\n${(error as Error).message.trimEnd()}`,
     );
   }
 }
 
 function split(text: string, file: string): Parts {
-  const [head = "", bom = "", yaml] = FRONT_MATTER.exec(text) ?? [];
-  const withoutFields = { bom, fields: new Document({}), body: text.slice(bom.length) };
-  if (yaml === undefined) return withoutFields;
-  const fields = parseFields(yaml, file);
+  const [all = "", bom = "", head = "", rule = ""] = FRONT_MATTER.exec(text) ?? [];
+  const { contents } = parseHead(head, file);
+  const parts = { bom, head, rule, body: text.slice(all.length), fields: [] };
+  if (isMap(contents)) return { ...parts, fields: contents.items as Field[], isFlow: contents.flow };
   // Prose between two rules is not front matter.
-  return fields.contents && !isMap(fields.contents) ? withoutFields : { bom, fields, body: text.slice(head.length) };
+  const isProse = contents && contents.range[1] > contents.range[0];
+  return isProse ? { ...parts, head: "", rule: "", body: text.slice(bom.length) } : parts;
 }
 
-/** A field's key as the file spells it. */
-function keyOf({ contents }: Document, name: string): string {
-  const keys = isMap(contents) ? contents.items.map(({ key }) => String(key)) : [];
-  return keys.find((key) => key.toLowerCase() === name.toLowerCase()) ?? name;
+/** In any letter case. */
+function fieldOf({ fields }: Parts, name: string, file: string): Field | undefined {
+  const [field, other] = fields.filter(({ key }) => String(key).toLowerCase() === name.toLowerCase());
+  if (other) throw new ClientError(`The front matter of ${file} sets ${name} twice. Keep one of them.`);
+  return field;
 }
 
-/** Some YAML parses and cannot be written back. A push would learn that only after it had made the document. */
-function refuseUnlessWritable(text: string, file: string): void {
+function textOf(field: Field | undefined): string | undefined {
+  return (isScalar(field?.value) && String(field.value.value ?? "").trim()) || undefined;
+}
+
+/** As it was typed. What YAML would read as anything but that text is refused. */
+function titleOf(parts: Parts, file: string): Title {
+  const { head, isFlow } = parts;
+  const field = fieldOf(parts, "title", file);
+  if (!field?.value) return {};
+  const { key, value } = field;
+  const typed = head.slice(skip(head, key.range[1], /\s*:/y), lineEnd(head, value.range[1]));
+  const refusal = (cause: string): ClientError =>
+    new ClientError(`The title in ${file} ${cause}. Write it between single quotes.\ntitle:${typed}`);
+
+  if (!isScalar(value) || value.anchor || value.tag) throw refusal("starts with a symbol that has a meaning in YAML");
+  const escapes = value.type === "QUOTE_DOUBLE" ? head.slice(value.range[0], value.range[1]).match(/\\./g) : null;
+  if (escapes?.some((pair) => /[0abefnrtvLNP_]/.test(pair)))
+    throw refusal("holds a backslash, which between double quotes stands for another character");
+  if (value.type !== "PLAIN" || isFlow) return { title: textOf(field) };
+  const lines = typed.replace(COMMENT, "").split(/[\r\n]/);
+  const words = lines.map((line) => line.trim()).filter(Boolean);
+  return { title: words.join(" ") || undefined, leftOut: typed.match(COMMENT)?.join(" ").trimEnd() };
+}
+
+export function readFrontMatter(text: string, file: string): Title & { body: string; documentUuid?: string } {
+  const parts = split(text, file);
+  const title = titleOf(parts, file);
+  // Some YAML parses and cannot be added to. A push would learn that only after it had made the document.
+  split(withDocumentUuid(text, file, "uuid"), file);
+  return { ...title, body: parts.body, documentUuid: textOf(fieldOf(parts, "documentUuid", file)) };
+}
+
+/** Every other byte stays as it is. */
+export function withDocumentUuid(text: string, file: string, uuid: string): string {
+  const parts = split(text, file);
+  const { bom, head, rule, body } = parts;
+  if (!head) return bom + spliced(body, [insertion(0, `---\ndocumentUuid: ${uuid}\n---\n`)]);
+  const key = String(fieldOf(parts, "documentUuid", file)?.key ?? "documentUuid");
   try {
-    split(withField(text, file, "documentUuid", "uuid"), file);
+    return bom + editText(head, yamlWithAnyLineEnd, () => [[[key], uuid]]) + rule + body;
   } catch (error) {
     throw new ClientError(
-      `The front matter of ${file} cannot take a documentUuid. Write each field as "name: value", with quotes around a value that starts with *, & or !.\n${(error as Error).message.trimEnd()}`,
+      `The front matter of ${file} cannot take a documentUuid: ${(error as Error).message}. Write each field as "name: value", with quotes around a value that starts with a symbol.`,
     );
   }
-}
-
-export function readFrontMatter(text: string, file: string): { body: string; field(name: string): string | undefined } {
-  const { fields, body } = split(text, file);
-  refuseUnlessWritable(text, file);
-  return {
-    body,
-    field(name) {
-      const value = fields.get(keyOf(fields, name));
-      return (typeof value === "string" && value.trim()) || undefined;
-    },
-  };
-}
-
-/** The library's own takes U+2028 for a line end, and so writes a comment that it cannot read. */
-function commentString(comment: string): string {
-  return comment.replace(/[^\n]+/g, (line) => `#${line.trimEnd()}`);
-}
-
-/** Sets one field. The other fields, their comments, the body, the line ends and a BOM are kept. */
-export function withField(text: string, file: string, name: string, value: string): string {
-  const { bom, fields, body } = split(text, file);
-  fields.set(keyOf(fields, name), value);
-  const head = `---\n${fields.toString({ lineWidth: 0, commentString })}---\n`;
-  return bom + head.replaceAll("\n", LINE_END.exec(text)?.[0] ?? "\n") + body;
 }

@@ -3,7 +3,7 @@ import { ToolFailure } from "../client/errors.ts";
 import { rest } from "../client/rest.ts";
 import { readText } from "../client/text-file.ts";
 import type { SpecFolder } from "./folder.ts";
-import { withField } from "./front-matter.ts";
+import { withDocumentUuid } from "./front-matter.ts";
 import { hashOf, readLedger, writeChanged, writeLedger } from "./ledger.ts";
 import { type Mirrors, mirrorsOf, type Proposal, readProposal } from "./mirrors.ts";
 import { plan, type Step } from "./plan.ts";
@@ -80,7 +80,7 @@ export async function pushFolder(
       const { title, content, path, documentUuid } = step.file;
       ledger[step.id] = { ...ledger[step.id], title, [mirrors.kind]: { uuid, hash: hashOf(content) } };
       if (folder.kind === "spec-lite" && mirrors.kind === "document" && documentUuid !== uuid)
-        await writeChanged(path, withField(await readText(path, { keepBom: true }), path, "documentUuid", uuid));
+        await writeChanged(path, withDocumentUuid(await readText(path, { keepBom: true }), path, uuid));
     } else delete ledger[step.id];
     await writeLedger(folder.path, proposal.uuid, ledger);
     const note = step.action === "kept" ? ", though its file is gone" : "";

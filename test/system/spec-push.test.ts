@@ -95,15 +95,16 @@ test("a spec-lite folder records its documents' uuids, and sends only what chang
   const change = await scene(world, LITE, { description: "CSV." });
   const windows = (text: string) => `\uFEFF${text.replaceAll("\n", "\r\n")}`;
   change.write("../spec.md", "---\nstatus: active\n---\nLasting.\n");
-  change.write("PRD.md", windows(`---\nTitle: CSV export # short\n---\n\n${PRD}`));
+  change.write("PRD.md", windows(`---\nTitle:  Fix issue #42 in export   # short\nv: [ 1.10,007 ]\n---\n\n${PRD}`));
   change.write("tech-design.md", DESIGN);
   change.write("notes.md", "Mine.");
 
-  expect(await change.push()).toMatchObject({ code: 0, stderr: expect.stringMatching(/skipped .*notes\.md/) });
+  const notes = /skipped .*notes\.md.*\n.*PRD\.md is "Fix issue #42 in export", because "# short" is a comment/;
+  expect(await change.push()).toMatchObject({ code: 0, stderr: expect.stringMatching(notes) });
   expect(await change.proposal()).toMatchObject({
     description: `CSV.\n\nSpec-lite: ${LITE}/`,
     documentDrafts: [
-      { type: "prd", title: "CSV export", content: PRD },
+      { type: "prd", title: "Fix issue #42 in export", content: PRD },
       { type: "tech_design", title: "Design: add-csv", content: DESIGN },
     ],
   });
@@ -119,7 +120,9 @@ test("a spec-lite folder records its documents' uuids, and sends only what chang
   await world.lead.api.updateDocument({ documentUuid: prd.uuid, title: "Renamed again" });
   expect(await change.push()).toMatchObject({ code: 0, sent: [] });
   expect(change.read("PRD.md")).toBe(
-    windows(`---\nTitle: CSV export # short\ndocumentUuid: ${prd.uuid}\n---\n\n${PRD}`),
+    windows(
+      `---\nTitle:  Fix issue #42 in export   # short\nv: [ 1.10,007 ]\ndocumentUuid: ${prd.uuid}\n---\n\n${PRD}`,
+    ),
   );
   expect(change.read("tech-design.md")).toBe(`---\ndocumentUuid: ${tech_design.uuid}\n---\n${DESIGN}`);
 

@@ -3,7 +3,7 @@ import { expect } from "vitest";
 import { ClientError } from "../../../src/client/errors.ts";
 import { openingOf, parseMentions, withoutMentionMarkup } from "../../../src/core/mention-syntax.ts";
 import { parseVerdict } from "../../../src/features/reviews/verdict-syntax.ts";
-import { readFrontMatter, withField } from "../../../src/specs/front-matter.ts";
+import { readFrontMatter, withDocumentUuid } from "../../../src/specs/front-matter.ts";
 import { test } from "../../support/world.ts";
 import { oddText, PATIENT, RUNS, SEED, textOfLength } from "./values.ts";
 
@@ -123,17 +123,15 @@ test("any front matter is refused in words, or takes a uuid and keeps its body",
 
   holdsFor([...marks, ...yaml], 20_000, (soup) => {
     for (const text of [soup, `---\n${soup}\n---\nText`, `---\ntitle: ${soup}\n---\nText`]) {
-      let body: string;
+      let read: object;
       try {
-        const read = readFrontMatter(text, "prd.md");
-        read.field("title");
-        body = read.body;
+        read = readFrontMatter(text, "prd.md");
       } catch (error) {
         if (error instanceof ClientError) continue;
         throw error;
       }
-      const recorded = readFrontMatter(withField(text, "prd.md", "documentUuid", "1"), "prd.md");
-      expect([recorded.field("documentUuid"), recorded.body]).toEqual(["1", body]);
+      const recorded = readFrontMatter(withDocumentUuid(text, "prd.md", "1"), "prd.md");
+      expect(recorded, text).toEqual({ ...read, documentUuid: "1" });
     }
   });
 });
