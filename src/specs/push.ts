@@ -78,7 +78,11 @@ export async function pushFolder(
     const uuid = await send(step, mirrors);
     if ("file" in step) {
       const { title, content, path, documentUuid } = step.file;
-      ledger[step.id] = { ...ledger[step.id], title, [mirrors.kind]: { uuid, hash: hashOf(content) } };
+      const hash = hashOf(content);
+      const entry = ledger[step.id];
+      // A document that a revocation kept gets its changed draft's text at the next approval.
+      if (entry?.document && step.action !== "unchanged") entry.document.hash = hash;
+      ledger[step.id] = { ...entry, title, [mirrors.kind]: { uuid, hash } };
       if (folder.kind === "spec-lite" && mirrors.kind === "document" && documentUuid !== uuid)
         await writeChanged(path, withDocumentUuid(await readText(path, { keepBom: true }), path, uuid));
     } else delete ledger[step.id];

@@ -187,13 +187,16 @@ test("a folder follows its proposal through review, revocation and a second appr
   expect(await change.push()).toMatchObject(refusal(/pending.*chorus_pm_reject_proposal/));
   await world.lead.api.approveProposal({ proposalUuid });
   await change.push();
+  const { uuid } = (await change.documents()).prd;
 
   await pm.api.revokeProposal({ proposalUuid });
+  change.write("prd.md", `${change.read("prd.md")}Third.\n`);
   expect(await change.push()).toMatchObject({ code: 0, sent: ["chorus_pm_update_document_draft"] });
   await change.approve();
-  expect(await change.push()).toMatchObject({ code: 0, sent: [] });
+  change.write("prd.md", `${change.read("prd.md")}Fourth.\n`);
+  expect(await change.push()).toMatchObject({ code: 0, sent: ["chorus_pm_update_document"] });
   const { prd } = await change.documents();
-  expect(prd).toMatchObject({ title: "Sent by hand", version: 1, content: `${PRD}Second.\n` });
+  expect(prd).toMatchObject({ uuid, title: "Sent by hand", content: `${PRD}Second.\nThird.\nFourth.\n` });
   expect(change.read("prd.md")).toContain(prd.uuid);
 });
 
