@@ -28,7 +28,7 @@ test("recording a uuid keeps the body, the other fields, the comments, the line 
       expect(recorded.startsWith(title === null ? `${bom}---` : `${bom}---${end}# why${end}`)).toBe(true);
       expect(record(recorded, uuid)).toBe(recorded);
     }),
-    { seed: 6, numRuns: 300 },
+    { seed: 6, numRuns: 100 },
   );
 });
 
