@@ -7,7 +7,8 @@ export default {
   back: "返回登录",
   interruption: {
     ended: "此标签页显示的是 {{owner}}，其登录已结束。",
-    replaced: "此标签页显示的是 {{owner}}，但现在登录此浏览器的是 {{successor}}。没有以后者的名义发送任何内容。",
+    replaced:
+      "此标签页显示的是 {{owner}}，但现在登录此浏览器的是 {{successor}}。没有以 {{successor}} 的名义发送任何内容。",
     kept: "{{owner}} 正在输入的内容保留在此标签页中，本人在这里重新登录后即可找回。",
     continue: "以 {{successor}} 的身份继续",
   },
