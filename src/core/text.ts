@@ -1,4 +1,4 @@
-const ELLIPSIS = "...";
+export const ELLIPSIS = "...";
 
 export function codePointLength(text: string): number {
   let length = 0;

@@ -13,8 +13,11 @@ export const HEARTBEAT_SECONDS = 20;
 export const UNHEARD_SECONDS = 90;
 export const MAX_CAPACITY = 4;
 export const MAX_OUTPUT_PER_REPORT = 200;
-/** The server keeps this many characters of one entry, so a host need send little more. */
+/** The server keeps this many characters of one entry, and of a turn's error. */
 export const MAX_OUTPUT_TEXT = 8000;
+export const MAX_ERROR_TEXT = 2000;
+/** A host that cuts a text sends this many characters more, so that the server sees all of a secret at its own cut. */
+export const CUT_MARGIN = 500;
 
 /** The three do not overlap. A daily budget counts input and output. */
 export interface Usage {

@@ -5,6 +5,7 @@ import { requireAgent } from "../../core/caller.ts";
 import { conflict, found } from "../../core/errors.ts";
 import { listOf, positiveInteger, textUpTo, uuidOf } from "../../core/fields.ts";
 import { holds } from "../../core/hosting.ts";
+import { maskAndClip } from "../../core/masking/mask.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { prepared, type Slots } from "../../db/prepared.ts";
 import { later } from "../../db/sending.ts";
@@ -16,6 +17,7 @@ import {
   type EndedTurn,
   HEARTBEAT_SECONDS,
   type Interruption,
+  MAX_ERROR_TEXT,
   MAX_OUTPUT_PER_REPORT,
   OUTCOMES,
   type ReportReply,
@@ -23,13 +25,11 @@ import {
   UNHEARD_SECONDS,
   type Usage,
 } from "./protocol.ts";
-import { announceOutput, appendOutput, safeToKeep } from "./transcript.ts";
+import { announceOutput, appendOutput } from "./transcript.ts";
 import { askToStop, finishTurn, type LockedTurn, lockTurn, turnAttempts } from "./turns.ts";
 import { billed, isBudgetSpent, TOKEN_KINDS, tokensToday } from "./usage.ts";
 
 /** What a host says about a turn that it runs. */
-
-const ERROR_LENGTH = 2000;
 
 const turnInput = z.object({ turnUuid: uuidOf("Turn") });
 const tokens = z.int().min(0).max(1e12).optional();
@@ -138,6 +138,7 @@ export const reportTurn = operation({
       MAX_OUTPUT_PER_REPORT,
     ).default([]),
     usage: z.object({ inputTokens: tokens, cachedTokens: tokens, outputTokens: tokens }).default({}),
+    // Not masked: the host needs it back as it was, and nobody else is shown it.
     sessionId: textUpTo(500).optional(),
   }),
   async run(context, { turnUuid, number, output, usage, sessionId }): Promise<ReportReply> {
@@ -226,6 +227,6 @@ export const endTurn = operation({
   async run(context, { turnUuid, outcome, error }): Promise<EndedTurn> {
     const turn = await lockOwnTurn(context, turnUuid);
     if (turn.status !== "running") return { status: turn.status, reason: turn.reason, runsAgain: turn.runsAgain };
-    return finishTurn(context, turn, reasonFor(turn, outcome), error ? safeToKeep(error, ERROR_LENGTH) : null);
+    return finishTurn(context, turn, reasonFor(turn, outcome), error ? maskAndClip(error, MAX_ERROR_TEXT) : null);
   },
 });

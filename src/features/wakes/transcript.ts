@@ -1,15 +1,14 @@
 import { z } from "zod";
 import { found } from "../../core/errors.ts";
 import { positiveInteger, uuidOf } from "../../core/fields.ts";
+import { maskAndClip, maskSecrets } from "../../core/masking/mask.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { mapRows, paged, pageOf } from "../../core/paging.ts";
-import { clip } from "../../core/text.ts";
 import { later, signal } from "../../db/sending.ts";
 import { insertAll, sub } from "../../db/sql.ts";
 import type { OutputFrame } from "../events/frames.ts";
 import { PRESENCE_CHANNEL } from "../events/presence.ts";
 import { conversationInput, findConversation, ownConversations } from "./conversations.ts";
-import { maskKeys } from "./masking.ts";
 import { MAX_OUTPUT_TEXT, type Output } from "./protocol.ts";
 import type { LockedTurn } from "./turns.ts";
 import { turnSeconds, turnUsage } from "./usage.ts";
@@ -19,11 +18,6 @@ const ENTRIES_KEPT = 2000;
 const TURNS_KEPT = 50;
 const TOOL_NAME_LENGTH = 200;
 
-/** Masking comes first, as half a key would no longer look like one. */
-export function safeToKeep(text: string, limit: number): string {
-  return clip(maskKeys(text.slice(0, 4 * limit).toWellFormed()), limit);
-}
-
 /** Adds to a turn's output, and counts it in `turn`, which the caller stores. */
 export async function appendOutput({ db }: Context, turn: LockedTurn, output: Output[]): Promise<void> {
   if (output.length === 0) return;
@@ -31,8 +25,8 @@ export async function appendOutput({ db }: Context, turn: LockedTurn, output: Ou
     turnUuid: turn.uuid,
     position: ++turn.outputCount,
     type,
-    tool: tool === undefined ? null : safeToKeep(tool, TOOL_NAME_LENGTH),
-    text: safeToKeep(text, MAX_OUTPUT_TEXT),
+    tool: tool === undefined ? null : maskAndClip(tool, TOOL_NAME_LENGTH),
+    text: maskAndClip(text, MAX_OUTPUT_TEXT),
   }));
   await insertAll(db, "turn_output", rows);
   if (turn.outputCount <= ENTRIES_KEPT) return;
@@ -79,8 +73,8 @@ export const listTurns = operation({
       .orderBy("number", "desc");
     return mapRows(await pageOf(turns, paging), (turn) => ({
       ...turn,
-      prompt: maskKeys(turn.prompt),
-      wakes: turn.wakes.map((wake) => ({ ...wake, message: wake.message && maskKeys(wake.message) })),
+      prompt: maskSecrets(turn.prompt),
+      wakes: turn.wakes.map((wake) => ({ ...wake, message: wake.message && maskSecrets(wake.message) })),
     }));
   },
 });

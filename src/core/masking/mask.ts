@@ -1,0 +1,82 @@
+import { clip, ELLIPSIS } from "../text.ts";
+import { assignedSecrets } from "./assignments.ts";
+import { shapedSecrets } from "./shapes.ts";
+import { MASK, type Span } from "./values.ts";
+
+/** Hides the everyday shapes of secret (docs/masking.md). Every pattern takes time linear in the text. */
+
+/** Line breaks and tabs as JSON writes them, and a terminal's colours. */
+const ESCAPE = /(?<!\\)\\+[nrt]|[^\P{Cc}\s]\[[\d;]{0,20}[mK]/gu;
+
+/** The text as it would be printed, with every other character in its old position. */
+function unescaped(text: string): string {
+  return text.replace(ESCAPE, (code) => (/[nr]$/.test(code) ? "\n" : " ").repeat(code.length));
+}
+
+function secretsIn(text: string, mayBeCode = false): Span[] {
+  const printed = unescaped(text);
+  return [...shapedSecrets(printed), ...assignedSecrets(printed, mayBeCode)];
+}
+
+/** Spans that overlap become one mask. */
+function hide(text: string, spans: Span[]): string {
+  let masked = "";
+  let position = 0;
+  for (const [start, end] of spans.toSorted(([a], [b]) => a - b)) {
+    if (start >= position) masked += text.slice(position, start) + MASK;
+    position = Math.max(position, end);
+  }
+  return masked + text.slice(position);
+}
+
+/**
+ * A mask changes what stands next to its neighbours, and so may reveal another secret. Searching again until nothing
+ * is found makes it safe to mask a text twice. The limit keeps the time linear for a text built to need many passes.
+ */
+function hideAll(text: string, find: (text: string) => Span[], passesLeft = 4): string {
+  const spans = passesLeft > 0 ? find(text) : [];
+  return spans.length > 0 ? hideAll(hide(text, spans), find, passesLeft - 1) : text;
+}
+
+export function maskSecrets(text: string): string {
+  return hideAll(text, secretsIn);
+}
+
+/**
+ * At most `limit` characters, masked. Half a secret no longer looks like one, so the search goes on past the cut.
+ * The room that masking frees is not refilled, since the sender may have cut a secret further on.
+ */
+export function maskAndClip(text: string, limit: number): string {
+  const kept = clip(text, limit);
+  if (kept === text) return clip(maskSecrets(text), limit);
+  const cut = kept.length - ELLIPSIS.length;
+  const spans = secretsIn(text.slice(0, 4 * limit)).filter(([start]) => start < cut);
+  return clip(hide(text.slice(0, cut), spans) + ELLIPSIS, limit);
+}
+
+const FILE_HEADER = /^((?:diff --git |--- "?a\/|\+\+\+ "?b\/|(?:rename|copy) (?:from|to) )[^\n]*)/m;
+/** Files in which a word without quotes is a value, and never a variable. */
+const PLAIN_FILE =
+  /(?:\.(?:ya?ml|toml|ini|cfg|cnf|conf|properties|xml|sh|md|txt|log|env)|\/(?:\.env\.(?![cm]?[jt]s)\w+|\.\w+rc|credentials|Dockerfile))\s*$/;
+/** What it takes to call, chain, assign or expand something; and an operator at each end, as between two strings. */
+const CODE = /[\s"'`\\(){}[\]<>|;,]|&\D|=[^=]|\$[A-Z_]{2}|^[-+*/%?:.^].*[-+*/%?:.^]$/;
+
+/** In the lines between two file headers. The first column, which says what became of a line, is no part of it. */
+function secretWordsIn(hunks: string, mayBeCode: boolean): Span[] {
+  const content = hunks.replace(/(?<=^|\n)[+-]/g, " ");
+  return secretsIn(content, mayBeCode).filter(
+    ([start, end]) => !CODE.test(hunks.slice(start, end)) && hunks[end] !== "(",
+  );
+}
+
+/** A reviewer must see all of a change, so this hides only single words that cannot be code, and no file's name. */
+export function maskDiff(diff: string): string {
+  const parts = diff.split(FILE_HEADER);
+  const masked = parts.map((part, n) => {
+    const isHeader = n % 2 === 1;
+    if (isHeader) return part;
+    const mayBeCode = !PLAIN_FILE.test(parts[n - 1] ?? "");
+    return hideAll(part, (hunks) => secretWordsIn(hunks, mayBeCode));
+  });
+  return masked.join("");
+}

@@ -1,0 +1,27 @@
+import { wordsOf } from "./values.ts";
+
+/**
+ * How surely a name announces a secret.
+ * - `sure`: whatever it is set to is one, as with `password` or `apiKey`.
+ * - `likely`: a parser has a `token` too, and a cache a `CACHE_KEY`.
+ * - `possible`: only a generated value is one, as with `key` or `secretForTests`.
+ */
+export type Secrecy = "sure" | "likely" | "possible";
+
+/** Each is tested on the name's words, in lower case and joined by spaces. */
+const SURE = [
+  /(?:pass ?(?:word|wd|phrase|code)|secret|(?:db|database|mysql|admin|root|user|smtp|mail|redis) ?(?:pass|pwd?))$/,
+  /(?:api|access|secret|private|signing|encryption|master|license|account|auth) ?key$/,
+  /(?:api|access|refresh|auth|bearer|session|private|bot) ?token$/,
+];
+const LIKELY = /token$|\b(?:pass|credentials?|auth)$|. pwd$/;
+const POSSIBLE = /key|token|secret|password|credential|\b(?:sig|signature)$/;
+
+export function secrecyOf(name: string): Secrecy | undefined {
+  if (!/key|token|secret|pass|pw|credential|auth|sig/i.test(name)) return undefined;
+  const words = wordsOf(name).join(" ").toLowerCase();
+  if (SURE.some((pattern) => pattern.test(words))) return "sure";
+  if (/\bpub(?:lic)? ?key\b/.test(words)) return undefined;
+  if (LIKELY.test(words) || name.endsWith("_KEY")) return "likely";
+  return POSSIBLE.test(words) ? "possible" : undefined;
+}
