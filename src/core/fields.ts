@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { EntityName } from "./errors.ts";
+import { maskSecrets } from "./masking/mask.ts";
 import { codePointLength, isBlank } from "./text.ts";
 
 /** The input schemas that operations share. Their metadata steers `readArguments` and the adapters. */
@@ -23,11 +24,15 @@ export function isUuid(text: string): boolean {
   return UUID.test(text);
 }
 
+/** Text over its limit is refused before any time is spent on masking it. */
 export function textUpTo(limit: number): z.ZodString {
   const fits = (text: string): boolean => text.length <= limit || codePointLength(text) <= limit;
   return z
     .string()
-    .refine(fits, `is longer than the limit of ${limit.toLocaleString("en")} characters; shorten it`)
+    .refine(fits, {
+      error: `is longer than the limit of ${limit.toLocaleString("en")} characters; shorten it`,
+      abort: true,
+    })
     .meta({ maxLength: limit });
 }
 
@@ -39,12 +44,15 @@ export const title = nonBlank(textUpTo(LIMITS.title));
 export const longText = textUpTo(LIMITS.text);
 export const note = nonBlank(longText);
 
-export const documentText = z
-  .string()
-  .refine(
-    (text) => Buffer.byteLength(text) <= LIMITS.documentBytes,
-    "is larger than the limit of 1 MiB (1,048,576 bytes); split or shorten it",
-  );
+/** Text from an agent's machine, which may quote its files and commands. No operation sees the secrets in it. */
+export function masked(schema: z.ZodString): z.ZodString {
+  return schema.overwrite(maskSecrets);
+}
+
+export const documentText = z.string().refine((text) => Buffer.byteLength(text) <= LIMITS.documentBytes, {
+  error: "is larger than the limit of 1 MiB (1,048,576 bytes); split or shorten it",
+  abort: true,
+});
 
 export const webUrl = textUpTo(2048)
   .trim()

@@ -3,7 +3,7 @@ import { jsonArrayFrom } from "kysely/helpers/postgres";
 import { z } from "zod";
 import type { Actor } from "../../core/caller.ts";
 import { found, notFound } from "../../core/errors.ts";
-import { LIMITS, listOf, longText, uuidOf } from "../../core/fields.ts";
+import { LIMITS, listOf, longText, masked, uuidOf } from "../../core/fields.ts";
 import type { Context } from "../../core/operation.ts";
 import { isBlank } from "../../core/text.ts";
 import { prepared, preparedFor, type Slots } from "../../db/prepared.ts";
@@ -30,7 +30,7 @@ export const criteriaInput = draftCriteriaInput
 const mark = z.enum(["passed", "failed"]);
 
 export const selfChecks = listOf(
-  z.object({ uuid: uuidOf("Criterion"), devStatus: mark, devEvidence: longText.optional() }),
+  z.object({ uuid: uuidOf("Criterion"), devStatus: mark, devEvidence: masked(longText).optional() }),
   LIMITS.criteria,
 );
 

@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { documentText, positiveInteger, textUpTo, uuidOf, webUrl } from "../../core/fields.ts";
+import { documentText, masked, positiveInteger, textUpTo, uuidOf, webUrl } from "../../core/fields.ts";
+import { maskDiff } from "../../core/masking/mask.ts";
 import type { Context } from "../../core/operation.ts";
 import { isBlank } from "../../core/text.ts";
 import { leaseSeconds } from "../projects/policy.ts";
@@ -21,9 +22,9 @@ export const workerFields = {
 export const workStatus = z.enum(["in_progress", "to_verify"]).optional();
 
 export const changeFields = {
-  commit: textUpTo(200).trim().optional(),
-  prUrl: webUrl.optional(),
-  diff: documentText.optional().describe("At most 1 MiB."),
+  commit: masked(textUpTo(200).trim()).optional(),
+  prUrl: masked(webUrl).optional(),
+  diff: documentText.overwrite(maskDiff).optional().describe("At most 1 MiB."),
 };
 
 type Change = Pick<Work, "commit" | "prUrl" | "diff">;

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { ChorusError, conflict, refusal } from "../../core/errors.ts";
-import { longText, note, requestId } from "../../core/fields.ts";
+import { longText, masked, note, requestId } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { isBlank, quoted } from "../../core/text.ts";
 import type { Policy } from "../../db/vocabulary.ts";
@@ -49,7 +49,7 @@ export const reportWork = operation({
   description: "Post progress on your task, which also renews its lease. If you die, the next worker reads this.",
   permission: "task:write",
   effect: "write",
-  input: z.object({ taskUuid, report: note, status: workStatus, ...workerFields, requestId }),
+  input: z.object({ taskUuid, report: masked(note), status: workStatus, ...workerFields, requestId }),
   async run(context, { report, status, ...input }) {
     const worker = await workerOf(context, input);
     return changeTask(context, input.taskUuid, async (task) => {
@@ -89,7 +89,7 @@ export const submitTask = operation({
     "Submit your task in progress for verification. chorus_finish_task does this with the report and self-check.",
   permission: "task:write",
   effect: "write",
-  input: z.object({ taskUuid, summary: longText.optional(), ...workerFields }),
+  input: z.object({ taskUuid, summary: masked(longText).optional(), ...workerFields }),
   async run(context, { summary, ...input }) {
     const worker = await workerOf(context, input);
     return changeTask(context, input.taskUuid, async (task) => {
@@ -135,7 +135,7 @@ export const finishTask = operation({
   effect: "write",
   input: z.object({
     taskUuid,
-    report: note.describe("Files, commits and tests."),
+    report: masked(note).describe("Files, commits and tests."),
     criteria: selfChecks,
     ...changeFields,
     ...workerFields,

@@ -2,7 +2,7 @@ import { sql } from "kysely";
 import { z } from "zod";
 import { requireAgent } from "../../core/caller.ts";
 import { conflict, found } from "../../core/errors.ts";
-import { nonBlank, positiveInteger, textUpTo, uuidOf } from "../../core/fields.ts";
+import { masked, nonBlank, positiveInteger, textUpTo, uuidOf } from "../../core/fields.ts";
 import { ring } from "../../core/hosting.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { prepared, type Slots } from "../../db/prepared.ts";
@@ -74,9 +74,9 @@ export const registerHost = operation({
   permission: null,
   effect: "write",
   input: z.object({
-    client: nonBlank(textUpTo(64)),
-    machine: nonBlank(textUpTo(255)),
-    directory: textUpTo(4096),
+    client: masked(nonBlank(textUpTo(64))),
+    machine: masked(nonBlank(textUpTo(255))),
+    directory: masked(textUpTo(4096)),
     capacity: positiveInteger.max(MAX_CAPACITY).default(MAX_CAPACITY).describe("Turns at once; 4 at most."),
   }),
   async run(context, { capacity, ...where }): Promise<RegisteredHost> {
