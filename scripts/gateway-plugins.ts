@@ -4,7 +4,13 @@ import { stringify } from "yaml";
 import { GUARD_WORDING, REVIEWER_MARKER } from "../plugins/openclaw/guard.ts";
 import { MANIFEST } from "../plugins/openclaw/manifest.ts";
 import { REVIEWING_AND_DECIDING_TOOLS, REVIEWING_TOOLS } from "../plugins/shared/reviewers.ts";
-import { HEARTBEAT_SECONDS, MAX_OUTPUT_TEXT, UNHEARD_SECONDS } from "../src/features/wakes/protocol.ts";
+import {
+  CUT_MARGIN,
+  HEARTBEAT_SECONDS,
+  MAX_ERROR_TEXT,
+  MAX_OUTPUT_TEXT,
+  UNHEARD_SECONDS,
+} from "../src/features/wakes/protocol.ts";
 import { writeJson, writeText } from "../src/install/files.ts";
 import { VERSION } from "../src/version.ts";
 import { writeSkills } from "./skills.ts";
@@ -40,7 +46,8 @@ async function buildHermes(folder: string, wordingFile: string): Promise<void> {
     reviewingAndDecidingTools: REVIEWING_AND_DECIDING_TOOLS,
     heartbeatSeconds: HEARTBEAT_SECONDS,
     unheardSeconds: UNHEARD_SECONDS,
-    maxOutputText: MAX_OUTPUT_TEXT,
+    outputTextSent: MAX_OUTPUT_TEXT + CUT_MARGIN,
+    errorTextSent: MAX_ERROR_TEXT + CUT_MARGIN,
   });
   const source = join(ROOT, "plugins/hermes");
   for (const name of await readdir(source)) {

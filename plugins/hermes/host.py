@@ -143,7 +143,7 @@ class Host:
         await asyncio.wait([agent])
         time_limit.cancel()
         error = agent.exception() or (agent.result()["outcome"] != "done" and refusal)
-        end = {"outcome": "failed", "error": str(error)[:2000]} if error else agent.result()
+        end = {"outcome": "failed", "error": str(error)[: RULES["errorTextSent"]]} if error else agent.result()
         logger.info("Chorus: the turn for %r is over (%s).", turn.title, end["outcome"])
         # A server that cannot be told finds out from the silence.
         with suppress(ChorusError):

@@ -47,7 +47,7 @@ class Turn:
         self.stop_reason = self.stop_reason or reason
 
     def say(self, kind: str, text: str, tool: str | None = None) -> None:
-        entry = {"type": kind, "text": text[: RULES["maxOutputText"] + 200]}
+        entry = {"type": kind, "text": text[: RULES["outputTextSent"]]}
         self.backlog.append({**entry, "tool": tool} if tool else entry)
         self.is_report_due = True
 
@@ -105,7 +105,8 @@ class Turn:
         if self.session_id and not self.failed:
             return {"outcome": "done"}
         what = "Hermes's run failed." if self.session_id else "Hermes's gateway did not start the agent."
-        return {"outcome": "failed", "error": f"{what} {self.last_words or 'Its log says why.'}"[:2000]}
+        error = f"{what} {self.last_words or 'Its log says why.'}"
+        return {"outcome": "failed", "error": error[: RULES["errorTextSent"]]}
 
 
 class Conversations:

@@ -1,7 +1,7 @@
 import type { Connection } from "../client/connection.ts";
+import { secrecyOf } from "../core/masking/names.ts";
 import { REDIRECTING_VARIABLES } from "./git.ts";
 
-const SECRET_NAME = /KEY|TOKEN|SECRET|PASSWORD/i;
 /** A shorter value, such as "true", would be found in ordinary text. */
 const SECRET_LENGTH = 12;
 
@@ -28,7 +28,9 @@ export function clientEnvironment(own: NodeJS.ProcessEnv, { url, key }: Connecti
 /** Hides the secrets of an environment, such as the model's key, which the server would not recognise. */
 export function maskerOf(env: NodeJS.ProcessEnv): (text: string) => string {
   const secrets = Object.entries(env)
-    .flatMap(([name, value = ""]) => (SECRET_NAME.test(name) && value.length >= SECRET_LENGTH ? [{ name, value }] : []))
+    .flatMap(([name, value = ""]) => (secrecyOf(name) && value.length >= SECRET_LENGTH ? [{ name, value }] : []))
+    // A tool's arguments are shown as JSON.
+    .flatMap(({ name, value }) => [value, JSON.stringify(value).slice(1, -1)].map((value) => ({ name, value })))
     .sort((a, b) => b.value.length - a.value.length);
   return (text) => secrets.reduce((masked, { name, value }) => masked.replaceAll(value, () => `[${name}]`), text);
 }

@@ -1,3 +1,4 @@
+import { maskSecrets } from "../core/masking/mask.ts";
 import type { TurnEnd } from "../features/wakes/protocol.ts";
 import type { Progress } from "../host/host.ts";
 import type { Backend, Invocation, Listener } from "./backends/backend.ts";
@@ -101,6 +102,8 @@ export async function runOnce({
     ...{ program, args, cwd, env: { ...invocation.env, ...env } },
     ...{ prompt, lock, mark, signal: stopping.signal, onLine },
   }).finally(() => progress.signal.removeEventListener("abort", stop));
-  const { outcome, error } = judge({ ...exit, stderr: mask(exit.stderr) });
-  return { outcome, error: error && mask(error), hadSession };
+  // The server's masking would come too late: `judge` may cut a secret from its name, and the daemon prints the error.
+  const maskAll = (text: string): string => maskSecrets(mask(text));
+  const { outcome, error } = judge({ ...exit, stderr: maskAll(exit.stderr) });
+  return { outcome, error: error && maskAll(error), hadSession };
 }

@@ -23,6 +23,11 @@ test("a title cannot add a line to the log or send the terminal a command", () =
   expect(oneLine("a\r\nb\u001b[2J\u009b\u202e")).toBe("a b [2J");
 });
 
+test("a secret of the environment is masked as JSON writes it too", () => {
+  const value = 'two "quoted"\nlines';
+  expect(maskerOf({ DB_PASS: value })(JSON.stringify({ value }))).toBe('{"value":"[DB_PASS]"}');
+});
+
 test("the environment's secrets are masked, and its ordinary values are not", () => {
   const mask = maskerOf({ MODEL_API_KEY: "0123456789$&abc", USE_KEYRING: "true", HOME: "/home/someone/else" });
   expect(mask("0123456789$&abc is true in /home/someone/else")).toBe("[MODEL_API_KEY] is true in /home/someone/else");

@@ -4,8 +4,10 @@ import type { Endpoint } from "../client/http.ts";
 import { rest } from "../client/rest.ts";
 import { clip } from "../core/text.ts";
 import {
+  CUT_MARGIN,
   type EndedTurn,
   HEARTBEAT_SECONDS,
+  MAX_ERROR_TEXT,
   MAX_OUTPUT_TEXT,
   type Output,
   type Report,
@@ -26,7 +28,6 @@ const OUT_OF_REACH_MS = (UNHEARD_SECONDS - 15) * 1000;
 const GATHER_MS = 200;
 /** So many entries fit in one request, whatever characters they hold. */
 const OUTPUT_PER_REPORT = 50;
-const ERROR_LENGTH = 2000;
 
 export type StopReason = NonNullable<ReportReply["stop"]> | "out_of_reach";
 
@@ -88,7 +89,7 @@ export class RunningTurn implements Progress {
   }
 
   output(entry: Output): void {
-    this.#backlog.push({ ...entry, text: clip(entry.text, MAX_OUTPUT_TEXT + 200) });
+    this.#backlog.push({ ...entry, text: clip(entry.text, MAX_OUTPUT_TEXT + CUT_MARGIN) });
     this.reportSoon();
   }
 
@@ -151,7 +152,7 @@ export class RunningTurn implements Progress {
     await Promise.all([heartbeat, this.flush()]);
     clearTimeout(this.#outOfReach);
 
-    const body = { ...end, error: end.error && clip(end.error, ERROR_LENGTH) };
+    const body = { ...end, error: end.error && clip(end.error, MAX_ERROR_TEXT + CUT_MARGIN) };
     const ended = await this.#post<EndedTurn>("end", body).catch(() => undefined);
     return { ...end, stop, usage: this.#facts.usage, ended };
   }
