@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { readConfig, type SavedAgent } from "../../src/client/config.ts";
+import { type Credentials, readConfig, type SavedAgent } from "../../src/client/config.ts";
 import { type Connection, resolveConnection } from "../../src/client/connection.ts";
 import { briefly } from "./chorus.ts";
 import type { Settings } from "./settings.ts";
@@ -26,8 +26,8 @@ export function connect(folder: string, env: NodeJS.ProcessEnv = process.env): C
 }
 
 /** The second agent, which is saved with the first. */
-export function reviewerOf({ uuid }: InstalledAgent): SavedAgent | undefined {
-  return readConfig().agents.find((agent) => agent.uuid === uuid)?.reviewer as SavedAgent | undefined;
+export function reviewerOf({ uuid }: InstalledAgent): Credentials | undefined {
+  return readConfig().agents.find((agent) => agent.uuid === uuid)?.reviewer;
 }
 
 /** The start context of the plugin in `folder`. Never rejects. */

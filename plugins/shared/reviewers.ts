@@ -31,7 +31,7 @@ export const REVIEWING_TOOLS = [
   "chorus_search",
 ];
 
-/** With a key of its own it also verifies, as `verifier: other_agent` bars its caller from that. */
+/** With a key of its own it also verifies, since its caller may lack the permission, or be barred by the policy. */
 export const REVIEWING_AND_DECIDING_TOOLS = [...REVIEWING_TOOLS, "chorus_review_task"];
 
 export function isReviewer(kind: string | undefined): boolean {

@@ -1,12 +1,9 @@
-import { readConfig, type SavedAgent } from "../client/config.ts";
-import { type ConnectionFlags, parseKey, parseUrl, resolveConnection } from "../client/connection.ts";
+import { type Credentials, readConfig, type SavedAgent } from "../client/config.ts";
+import { type ConnectionFlags, parseUrl, resolveConnection } from "../client/connection.ts";
 import { ClientError } from "../client/errors.ts";
-import { whoAmI } from "../client/identity.ts";
-import { updateConfig } from "../client/save.ts";
 import { CLIENT_NAMES, CLIENTS, type Client } from "../install/clients.ts";
-import type { Identity } from "../install/installer.ts";
 import { ask } from "./ask.ts";
-import { logIn } from "./login.ts";
+import { type Checked, checkAgent, checkReviewer } from "./check-keys.ts";
 
 export interface AddFlags extends ConnectionFlags {
   agents?: string;
@@ -46,43 +43,24 @@ async function savedChoice(flags: AddFlags): Promise<SavedAgent | undefined> {
   return ask("", ({ select }) => select<SavedAgent | undefined>({ message: "Agent", choices }));
 }
 
-/** The agent, with its key checked and saved. */
-export async function chooseAgent(flags: AddFlags): Promise<Identity> {
+export async function chooseAgent(flags: AddFlags): Promise<Checked> {
   const saved = await savedChoice(flags);
-  return logIn(saved ? { url: saved.url, apiKey: saved.key } : flags);
+  return checkAgent(saved ? { url: saved.url, apiKey: saved.key } : flags);
 }
 
-async function newReviewer({ url, uuid: ownUuid }: Identity, givenKey: string | undefined): Promise<Identity> {
-  const key = parseKey(
-    givenKey ||
-      (await ask("Set CHORUS_REVIEWER_API_KEY.", ({ password }) =>
-        password({ message: "The reviewers' API key", mask: true }),
-      )),
-  );
-  const { name, uuid, permissions } = await whoAmI({ url, key }).catch((error: Error) => {
-    throw new ClientError(`The reviewers' key does not work. ${error.message}`);
-  });
-  if (uuid === ownUuid) {
-    throw new ClientError("The reviewers' key must be another agent's. Create a second agent in Settings.");
-  }
-  if (!permissions.includes("task:admin")) {
-    throw new ClientError(`${name} cannot verify tasks. Give it the permission task:admin in Settings.`);
-  }
-  return { name, uuid, url, key };
-}
-
-/** It is saved on the agent's own entry, so that a second key does not make "the only saved agent" ambiguous. */
-export async function chooseReviewer(flags: AddFlags, agent: Identity): Promise<Identity | undefined> {
-  const givenKey = process.env.CHORUS_REVIEWER_API_KEY?.trim();
-  const entryIn = (agents: SavedAgent[]): Partial<SavedAgent> => agents.find(({ uuid }) => uuid === agent.uuid) ?? {};
-  const saved = entryIn(readConfig().agents).reviewer as Identity | undefined;
-
-  let reviewer = saved && { ...saved, url: agent.url };
-  if (flags.reviewer === false) reviewer = undefined;
-  else if (flags.reviewer || givenKey) reviewer = await newReviewer(agent, givenKey);
-  await updateConfig(({ agents }) => {
-    entryIn(agents).reviewer = reviewer;
-  });
-  if (saved && !reviewer) console.log("Forgot the reviewers' key. Run this for every other client of this agent, too.");
-  return reviewer;
+/** `--no-reviewer` comes first, then the paste, the variable, the prompt of `--reviewer`, and the one that is saved. */
+export async function chooseReviewer(
+  { reviewer: isWanted }: AddFlags,
+  checked: Checked,
+  saved: Credentials | undefined,
+): Promise<Credentials | undefined> {
+  if (isWanted === false) return undefined;
+  const given = checked.reviewerKey ?? (process.env.CHORUS_REVIEWER_API_KEY?.trim() || undefined);
+  if (given === undefined && !isWanted) return saved && { ...saved, url: checked.agent.url };
+  const key =
+    given ??
+    (await ask("Set CHORUS_REVIEWER_API_KEY.", ({ password }) =>
+      password({ message: "The reviewers' API key", mask: true }),
+    ));
+  return checkReviewer(checked, key);
 }

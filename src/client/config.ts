@@ -3,12 +3,18 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { ClientError } from "./errors.ts";
 
-export interface SavedAgent {
+/** An agent, with a key that its server has accepted. */
+export interface Credentials {
   name: string;
   uuid: string;
   /** The only origin that `key` is ever sent to. */
   url: string;
   key: string;
+}
+
+export interface SavedAgent extends Credentials {
+  /** As whom its reviewers act. It has no entry of its own, which would make "the only saved agent" ambiguous. */
+  reviewer?: Credentials;
   [other: string]: unknown;
 }
 

@@ -1,6 +1,7 @@
 import { readConfig, type SavedAgent } from "./config.ts";
 import { ClientError } from "./errors.ts";
 import type { Endpoint } from "./http.ts";
+import { splitKeys } from "./key-pair.ts";
 
 export interface Connection extends Endpoint {
   key: string;
@@ -30,6 +31,10 @@ export function parseUrl(text: string): string {
 
 export function parseKey(text: string): string {
   const key = text.trim();
+  if (splitKeys(key).reviewerKey?.startsWith("cho_"))
+    throw new ClientError(
+      "That is two keys where one is wanted. Give the pair only to chorus agents add or chorus login, as the API key. They save both, and other commands then need neither.",
+    );
   if (!/^[\w-]+$/.test(key))
     throw new ClientError("That is not an API key. A key is one word that starts with cho_; make one in Settings.");
   return key;

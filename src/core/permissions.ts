@@ -26,6 +26,9 @@ export const PRESETS = {
 
 export type Preset = keyof typeof PRESETS;
 
+/** The least with which an agent can read all that it judges, and give a pass that counts. */
+export const REVIEWER_PERMISSIONS: Permission[] = [...onEveryResource(["read"]), "task:admin"];
+
 /** The preset that a role names, in its full or its short form. */
 export function presetOf(role: string): Preset | undefined {
   return (Object.keys(PRESETS) as Preset[]).find((preset) => preset === role || preset === `${role}_agent`);

@@ -1,10 +1,10 @@
 import { join } from "node:path";
 import { reviewerFile } from "../../plugins/claude-code/layout.ts";
 import { REVIEWER_SERVER, readReviewers } from "../../plugins/shared/reviewers.ts";
-import { type Edit, listing } from "../editing/edits.ts";
+import { type Edit, listing, unlisting } from "../editing/edits.ts";
 import { json } from "../editing/json.ts";
-import { planSettings, save, writeText } from "./files.ts";
-import type { Installer } from "./installer.ts";
+import { type Plan, planSettings, planText, save, writeText } from "./files.ts";
+import type { Installer, Machine } from "./installer.ts";
 import { authorizationIn, copyPlugin, hookCommand } from "./plugin.ts";
 
 interface State {
@@ -15,11 +15,39 @@ interface Settings {
   permissions?: { allow?: string[] };
 }
 
+const REVIEWER_RULE = `mcp__${REVIEWER_SERVER}__*`;
+
+function rootOf({ home, env }: Machine): string {
+  return env.CLAUDE_CONFIG_DIR || join(home, ".claude");
+}
+
+/** Claude Code loads a plugin that lies among the skills, with no marketplace. */
+export function pluginFolder(machine: Machine): string {
+  return join(rootOf(machine), "skills/chorus");
+}
+
+function reviewerPath(machine: Machine, name: string): string {
+  return join(rootOf(machine), "agents", `${name}.md`);
+}
+
+function planRules(machine: Machine, editsOf: (path: string[], allowed: unknown) => Edit[]): Promise<Plan> {
+  return planSettings<Settings>(join(rootOf(machine), "settings.json"), json, ({ permissions }) =>
+    editsOf(["permissions", "allow"], permissions?.allow),
+  );
+}
+
+export function planWithoutReviewer(machine: Machine): Promise<Plan[]> {
+  return Promise.all([
+    planRules(machine, (path, allowed) => unlisting(path, allowed, REVIEWER_RULE)),
+    ...readReviewers(pluginFolder(machine)).map((each) =>
+      planText(reviewerPath(machine, each.name), (saved) => saved && reviewerFile(each, undefined)),
+    ),
+  ]);
+}
+
 export const install: Installer = async (setup) => {
   const { agent, reviewer, bundle, home, env } = setup;
-  const root = env.CLAUDE_CONFIG_DIR || join(home, ".claude");
-  // Claude Code loads a plugin that lies among the skills, with no marketplace.
-  const plugin = join(root, "skills/chorus");
+  const plugin = pluginFolder(setup);
   const headersHelper = `${hookCommand(plugin)} headers`;
 
   // Not the plugin's own entry: that one's helper is not shown CHORUS_API_KEY, and its tools get longer names.
@@ -34,10 +62,8 @@ export const install: Installer = async (setup) => {
       ),
     ],
   );
-  const rules = ["mcp__chorus__*", ...(reviewer ? [`mcp__${REVIEWER_SERVER}__*`] : [])];
-  const settings = await planSettings<Settings>(join(root, "settings.json"), json, ({ permissions }) =>
-    rules.flatMap((rule) => listing(["permissions", "allow"], permissions?.allow, rule)),
-  );
+  const rules = ["mcp__chorus__*", ...(reviewer ? [REVIEWER_RULE] : [])];
+  const settings = await planRules(setup, (path, allowed) => rules.flatMap((rule) => listing(path, allowed, rule)));
 
   await copyPlugin(setup, plugin);
   const edited = await save(state, settings);
@@ -47,11 +73,11 @@ export const install: Installer = async (setup) => {
     headersHelper: `${headersHelper} reviewer`,
   };
   for (const each of readReviewers(bundle)) {
-    await writeText(join(root, "agents", `${each.name}.md`), reviewerFile(each, ownServer));
+    await writeText(reviewerPath(setup, each.name), reviewerFile(each, ownServer));
   }
   const misread = env.CHORUS_URL && env.CHORUS_URL !== agent.url;
   return {
-    paths: [plugin, join(root, "agents"), ...edited],
+    paths: [plugin, join(rootOf(setup), "agents"), ...edited],
     notes: [
       "Chorus's tools are allowed without asking.",
       ...(misread ? [`Claude Code uses CHORUS_URL as it is typed. Unset it, or set it to ${agent.url} exactly.`] : []),

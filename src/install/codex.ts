@@ -6,11 +6,13 @@ import { REVIEWER_SERVER, REVIEWING_AND_DECIDING_TOOLS, readReviewers } from "..
 import type { Edit } from "../editing/edits.ts";
 import { json } from "../editing/json.ts";
 import { toml } from "../editing/toml.ts";
-import { planSettings, save, writeText } from "./files.ts";
-import type { Installer } from "./installer.ts";
+import { type Plan, planSettings, save, writeText } from "./files.ts";
+import type { Installer, Machine } from "./installer.ts";
 import { authorizationIn, copyPlugin, hookCommand } from "./plugin.ts";
 
 const HELPER_VARIABLES = ["CHORUS_URL", "CHORUS_API_KEY", "CHORUS_AGENT_PROFILE"];
+const REVIEWER_ENTRY = ["mcp_servers", REVIEWER_SERVER];
+const NO_REVIEWER: Edit[] = [[REVIEWER_ENTRY, undefined]];
 
 type Server = Record<string, unknown>;
 
@@ -52,23 +54,38 @@ function mergeHooks(command: string, { hooks }: Hooks): Edit[] {
   });
 }
 
+function rootOf({ home, env }: Machine): string {
+  return env.CODEX_HOME || join(home, ".codex");
+}
+
+/** Among the skills, where the manifest gives them their prefix. */
+export function pluginFolder(machine: Machine): string {
+  return join(rootOf(machine), "skills/chorus");
+}
+
+function planConfig(machine: Machine, editsOf: (saved: Config) => Edit[]): Promise<Plan> {
+  return planSettings(join(rootOf(machine), "config.toml"), toml, editsOf);
+}
+
+export async function planWithoutReviewer(machine: Machine): Promise<Plan[]> {
+  return [await planConfig(machine, () => NO_REVIEWER)];
+}
+
 export const install: Installer = async (setup) => {
-  const { agent, reviewer, bundle, home, env } = setup;
-  const root = env.CODEX_HOME || join(home, ".codex");
-  // Among the skills, where the manifest gives them their prefix.
-  const plugin = join(root, "skills/chorus");
+  const { agent, reviewer, bundle } = setup;
+  const root = rootOf(setup);
+  const plugin = pluginFolder(setup);
   const command = hookCommand(plugin);
   // Codex shows variables only to a helper that is a program with no arguments.
   const helper = join(plugin, process.platform === "win32" ? "headers.cmd" : "headers");
 
-  const config = await planSettings<Config>(join(root, "config.toml"), toml, (saved) => {
-    const second = ["mcp_servers", REVIEWER_SERVER];
+  const config = await planConfig(setup, (saved) => {
     const reviewers: Edit[] = reviewer
       ? [
           ...pointAt(REVIEWER_SERVER, reviewer.url, `${command} headers reviewer if-guarded`, saved),
-          [[...second, "enabled_tools"], REVIEWING_AND_DECIDING_TOOLS],
+          [[...REVIEWER_ENTRY, "enabled_tools"], REVIEWING_AND_DECIDING_TOOLS],
         ]
-      : [[second, undefined]];
+      : NO_REVIEWER;
     return [
       ...pointAt("chorus", agent.url, helper, saved),
       [["mcp_servers", "chorus", "http_headers_helper_env_vars"], HELPER_VARIABLES],

@@ -3,9 +3,9 @@ import { REVIEWER_SERVER, REVIEWING_AND_DECIDING_TOOLS } from "../../plugins/sha
 import { type Edit, listing, unlisting } from "../editing/edits.ts";
 import { yaml } from "../editing/yaml.ts";
 import { planEnv, saveEnv } from "./env-file.ts";
-import { planSettings, save } from "./files.ts";
+import { type Plan, planSettings, save } from "./files.ts";
 import { KEY_VARIABLE, keyVariables, type McpEntries, pathIn, pointAt, REVIEWER_KEY_VARIABLE } from "./gateway.ts";
-import type { Installer, Setup } from "./installer.ts";
+import type { Installer, Machine, Setup } from "./installer.ts";
 import { copyPlugin } from "./plugin.ts";
 
 interface Config {
@@ -13,14 +13,16 @@ interface Config {
   plugins?: { enabled?: string[]; disabled?: string[] };
 }
 
+const REVIEWER_ENTRY = ["mcp_servers", REVIEWER_SERVER];
+const NO_REVIEWER: Edit[] = [[REVIEWER_ENTRY, undefined]];
+
 function edits({ agent, reviewer }: Setup, { mcp_servers: servers, plugins }: Config): Edit[] {
-  const second = ["mcp_servers", REVIEWER_SERVER];
   const reviewers: Edit[] = reviewer
     ? [
-        ...pointAt(second, servers?.[REVIEWER_SERVER], reviewer.url, REVIEWER_KEY_VARIABLE),
-        [[...second, "tools", "include"], REVIEWING_AND_DECIDING_TOOLS],
+        ...pointAt(REVIEWER_ENTRY, servers?.[REVIEWER_SERVER], reviewer.url, REVIEWER_KEY_VARIABLE),
+        [[...REVIEWER_ENTRY, "tools", "include"], REVIEWING_AND_DECIDING_TOOLS],
       ]
-    : [[second, undefined]];
+    : NO_REVIEWER;
   return [
     ...pointAt(["mcp_servers", "chorus"], servers?.chorus, agent.url, KEY_VARIABLE),
     ...reviewers,
@@ -29,14 +31,29 @@ function edits({ agent, reviewer }: Setup, { mcp_servers: servers, plugins }: Co
   ];
 }
 
-export const install: Installer = async (setup) => {
-  const { agent, home, env } = setup;
+function filesOf({ home, env }: Machine): Record<"plugin" | "config" | "variables", string> {
   const root = pathIn(env.HERMES_HOME, home) ?? join(home, ".hermes");
-  const plugin = join(root, "plugins/chorus");
+  return { plugin: join(root, "plugins/chorus"), config: join(root, "config.yaml"), variables: join(root, ".env") };
+}
 
-  const config = await planSettings<Config>(join(root, "config.yaml"), yaml, (saved) => edits(setup, saved));
-  const variables = await planEnv(join(root, ".env"), {
-    CHORUS_URL: agent.url,
+export function pluginFolder(machine: Machine): string {
+  return filesOf(machine).plugin;
+}
+
+export function planWithoutReviewer(machine: Machine): Promise<Plan[]> {
+  const { config, variables } = filesOf(machine);
+  return Promise.all([
+    planSettings(config, yaml, () => NO_REVIEWER),
+    planEnv(variables, { [REVIEWER_KEY_VARIABLE]: undefined }),
+  ]);
+}
+
+export const install: Installer = async (setup) => {
+  const { plugin, ...files } = filesOf(setup);
+
+  const config = await planSettings<Config>(files.config, yaml, (saved) => edits(setup, saved));
+  const variables = await planEnv(files.variables, {
+    CHORUS_URL: setup.agent.url,
     ...keyVariables(setup),
     CHORUS_WAKES: { unlessSet: "true" },
   });

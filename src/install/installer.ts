@@ -1,21 +1,20 @@
-/** An agent whose key has been checked and saved in `~/.chorus/config.json`. */
-export interface Identity {
-  /** The server's origin. */
-  url: string;
-  key: string;
-  uuid: string;
-  name: string;
-}
+import type { Credentials } from "../client/config.ts";
+import type { Plan } from "./files.ts";
 
-export interface Setup {
-  agent: Identity;
-  /** A second agent, as which the reviewers act. */
-  reviewer?: Identity;
-  /** The built plugin, `dist/plugins/<client>`. It moves with the package, so an installer copies it. */
-  bundle: string;
+/** What decides where a client's files are. */
+export interface Machine {
   home: string;
   /** For the variables that move a client's files, such as `CODEX_HOME`. */
   env: NodeJS.ProcessEnv;
+}
+
+/** Its keys have been checked, and saved in `~/.chorus/config.json`. */
+export interface Setup extends Machine {
+  agent: Credentials;
+  /** A second agent, as which the reviewers act. */
+  reviewer?: Credentials;
+  /** The built plugin, `dist/plugins/<client>`. It moves with the package, so an installer copies it. */
+  bundle: string;
 }
 
 export interface Installed {
@@ -26,8 +25,16 @@ export interface Installed {
 }
 
 /**
- * Each `src/install/<client>.ts` exports one as `install`. It prints nothing, asks nothing and starts no program. A
- * second run leaves the same files. It reads the client's settings before it writes anything, so that a file that it
- * cannot read stops it, with a `StartupError`, while all is still as it was.
+ * It prints nothing, asks nothing and starts no program. A second run leaves the same files. It reads the client's
+ * settings before it writes anything, so that a file that it cannot read stops it, with a `StartupError`, while all is
+ * still as it was.
  */
 export type Installer = (setup: Setup) => Promise<Installed>;
+
+/** What each `src/install/<client>.ts` exports. */
+export interface ClientModule {
+  install: Installer;
+  pluginFolder(machine: Machine): string;
+  /** The files of an installed plugin, without all that `install` adds for a reviewer. It creates none. */
+  planWithoutReviewer(machine: Machine): Promise<Plan[]>;
+}

@@ -3,9 +3,9 @@ import { REVIEWER_SERVER, REVIEWING_AND_DECIDING_TOOLS } from "../../plugins/sha
 import { type Edit, listing, unlisting } from "../editing/edits.ts";
 import { json5 } from "../editing/json.ts";
 import { planEnv, saveEnv } from "./env-file.ts";
-import { planSettings, save } from "./files.ts";
+import { type Plan, planSettings, save } from "./files.ts";
 import { KEY_VARIABLE, keyVariables, type McpEntries, pathIn, pointAt, REVIEWER_KEY_VARIABLE } from "./gateway.ts";
-import type { Installer, Setup } from "./installer.ts";
+import type { Installer, Machine, Setup } from "./installer.ts";
 import { copyPlugin } from "./plugin.ts";
 
 interface Config {
@@ -13,18 +13,20 @@ interface Config {
   plugins?: { enabled?: boolean; allow?: string[]; deny?: string[]; load?: { paths?: string[] } };
 }
 
+const REVIEWER_ENTRY = ["mcp", "servers", REVIEWER_SERVER];
+const NO_REVIEWER: Edit[] = [[REVIEWER_ENTRY, undefined]];
+
 function serverEdits({ agent, reviewer }: Setup, { mcp }: Config): Edit[] {
   const server = (name: string, url: string, variable: string): Edit[] => [
     ...pointAt(["mcp", "servers", name], mcp?.servers?.[name], url, variable),
     [["mcp", "servers", name, "transport"], "streamable-http"],
   ];
-  const second = ["mcp", "servers", REVIEWER_SERVER];
   const reviewers: Edit[] = reviewer
     ? [
         ...server(REVIEWER_SERVER, reviewer.url, REVIEWER_KEY_VARIABLE),
-        [[...second, "toolFilter", "include"], REVIEWING_AND_DECIDING_TOOLS],
+        [[...REVIEWER_ENTRY, "toolFilter", "include"], REVIEWING_AND_DECIDING_TOOLS],
       ]
-    : [[second, undefined]];
+    : NO_REVIEWER;
   return [...server("chorus", agent.url, KEY_VARIABLE), ...reviewers];
 }
 
@@ -39,23 +41,39 @@ function pluginEdits(folder: string, { plugins }: Config): Edit[] {
   ];
 }
 
-export const install: Installer = async (setup) => {
-  const { env } = setup;
-  const home = pathIn(env.OPENCLAW_HOME, setup.home) ?? setup.home;
+function filesOf({ env, ...machine }: Machine): Record<"plugin" | "config" | "variables", string> {
+  const home = pathIn(env.OPENCLAW_HOME, machine.home) ?? machine.home;
   const root = pathIn(env.OPENCLAW_STATE_DIR, home) ?? join(home, ".openclaw");
-  const plugin = join(root, "chorus-plugin");
+  const config = pathIn(env.OPENCLAW_CONFIG_PATH, home) ?? join(root, "openclaw.json");
+  return { plugin: join(root, "chorus-plugin"), config, variables: join(root, ".env") };
+}
+
+export function pluginFolder(machine: Machine): string {
+  return filesOf(machine).plugin;
+}
+
+/** The entry goes before its variable, since a running gateway reloads its settings as they change. */
+export function planWithoutReviewer(machine: Machine): Promise<Plan[]> {
+  const { config, variables } = filesOf(machine);
+  return Promise.all([
+    planSettings(config, json5, () => NO_REVIEWER),
+    planEnv(variables, { [REVIEWER_KEY_VARIABLE]: undefined }),
+  ]);
+}
+
+export const install: Installer = async (setup) => {
+  const { plugin, config: file, variables: envFile } = filesOf(setup);
   const notes = [
     "Restart OpenClaw's gateway. While it runs, Chorus can wake the agent, with all the tools that OpenClaw gives it.",
   ];
 
-  const file = pathIn(env.OPENCLAW_CONFIG_PATH, home) ?? join(root, "openclaw.json");
   const config = await planSettings<Config>(file, json5, (saved) => {
     if (saved.plugins?.enabled === false) notes.push(`Plugins are off. Set plugins.enabled to true in ${file}.`);
     if ([saved, saved.plugins].some((part) => Object.hasOwn(part ?? {}, "$include")))
       notes.push("If a file that you include sets plugins.allow, add chorus to that list.");
     return [...serverEdits(setup, saved), ...pluginEdits(plugin, saved)];
   });
-  const variables = await planEnv(join(root, ".env"), keyVariables(setup));
+  const variables = await planEnv(envFile, keyVariables(setup));
 
   // A running gateway reloads its settings as they change, so all that they name is there first.
   await copyPlugin(setup, plugin);

@@ -2,8 +2,8 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Edit } from "../editing/edits.ts";
 import { json } from "../editing/json.ts";
-import { planSettings, save, writeText } from "./files.ts";
-import type { Installer } from "./installer.ts";
+import { type Plan, planSettings, save, writeText } from "./files.ts";
+import type { Installer, Machine } from "./installer.ts";
 import { authorizationIn, copyPlugin } from "./plugin.ts";
 
 interface Config {
@@ -19,10 +19,23 @@ function reconcile(url: string, { mcp }: Config): Edit[] {
   ];
 }
 
+function rootOf({ home, env }: Machine): string {
+  return join(env.XDG_CONFIG_HOME || join(home, ".config"), "opencode");
+}
+
+export function pluginFolder(machine: Machine): string {
+  return join(rootOf(machine), "chorus");
+}
+
+/** No file names the reviewer: the plugin looks for one in `~/.chorus/config.json` as OpenCode starts. */
+export async function planWithoutReviewer(): Promise<Plan[]> {
+  return [];
+}
+
 export const install: Installer = async (setup) => {
-  const { agent, home, env } = setup;
-  const root = join(env.XDG_CONFIG_HOME || join(home, ".config"), "opencode");
-  const plugin = join(root, "chorus");
+  const { agent } = setup;
+  const root = rootOf(setup);
+  const plugin = pluginFolder(setup);
   const loader = join(root, "plugins/chorus.js");
 
   const files = ["opencode.json", "opencode.jsonc"].map((name) => join(root, name)).filter(existsSync);

@@ -13,7 +13,9 @@ function collect(value: string, earlier: string[] = []): string[] {
 export function addClientCommands(program: Command): void {
   program
     .command("login")
-    .description("Check an agent's key, and save it in ~/.chorus/config.json.")
+    .description(
+      "Check an agent's key, with its reviewer's if the paste has both, and save it in ~/.chorus/config.json.",
+    )
     .option("--url <url>", "the Chorus server (CHORUS_URL, default: ask)")
     .option("--api-key <key>", "the agent's key (CHORUS_API_KEY, default: ask)")
     .action((flags) => reportingErrors(async () => (await import("../login.ts")).login(flags)));
@@ -42,7 +44,7 @@ function addAgentCommands(agents: Command): void {
   addInstallCommands(agents);
   agents
     .command("remove")
-    .description("Forget a saved agent and its key.")
+    .description("Forget a saved agent and its key, and take its reviewer out of its clients.")
     .argument("<name-or-uuid>", "as chorus agents list shows it")
     .action((agent) => reportingErrors(async () => (await import("../agents.ts")).removeAgent(agent)));
 }

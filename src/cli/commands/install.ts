@@ -10,7 +10,7 @@ export function addInstallCommands(agents: Command): void {
       .description("Save an agent's key, and install Chorus's plugin in its client. Run it again after an upgrade.")
       .option("--agents <clients>", `one or more of ${CLIENTS.join(", ")}, joined by commas (default: ask)`),
   )
-    .option("--reviewer", "ask for a second agent's key, as which the reviewers act (CHORUS_REVIEWER_API_KEY)")
-    .option("--no-reviewer", "forget that second key")
+    .option("--reviewer", "ask for the reviewers' key, if the API key came without it (CHORUS_REVIEWER_API_KEY)")
+    .option("--no-reviewer", "forget the reviewers' key, in all of the agent's clients")
     .action((flags) => reportingErrors(async () => (await import("../agents-add.ts")).addAgent(flags)));
 }

@@ -1,11 +1,11 @@
 import { join } from "node:path";
-import type { Identity } from "../../../src/install/installer.ts";
+import type { Credentials } from "../../../src/client/config.ts";
 import { scratchDir } from "../../support/scratch.ts";
 import { distDir } from "../../support/server-process.ts";
 
 export interface GatewayOptions {
-  agent: Identity;
-  reviewer?: Identity;
+  agent: Credentials;
+  reviewer?: Credentials;
   env?: Record<string, string>;
 }
 
