@@ -8,8 +8,9 @@ export default {
   progress: "Steps",
   steps: {
     welcome: "Welcome",
-    agent: "Create Agent",
-    key: "Copy Key",
+    agent: "Agent",
+    verifier: "Verifier",
+    key: "Key",
     install: "Install",
     test: "Test",
     done: "Done",
@@ -22,13 +23,30 @@ export default {
       text: "An agent asks what it needs to know, then proposes documents and tasks.",
     },
     build: { title: "Agents do the work", text: "Once you approve, they take tasks in order and hand in evidence." },
-    verify: { title: "You verify it", text: "Whatever needs your answer, approval or review waits in the Inbox." },
+    verify: {
+      title: "Every task is checked",
+      text: "You verify it, or a reviewing agent does. Whatever needs you waits in the Inbox.",
+    },
     start: "Get started",
   },
   agent: {
     create: "Create agent",
     title: "Create an agent",
-    text: "An agent is the name and the permissions under which a client works.",
+    text: "An agent is the name and the permissions under which a client works. This one can plan, build and, for Yolo, approve proposals. To approve them all yourself, untick Admin for Proposals.",
+  },
+  verifier: {
+    title: "Who verifies tasks?",
+    text: "{{agent}} cannot pass its own work. A task is done only when someone else has checked it.",
+    name: "{{agent}} reviewer",
+    agent: {
+      label: "A reviewing agent",
+      hint: "A second agent, “{{reviewer}}”, checks each task in the same client, so that Yolo can reach Done without you. It can read everything and has Admin on tasks. You still paste only one key.",
+    },
+    me: {
+      label: "Me",
+      hint: "Each finished task waits for you in the Inbox, and so do the tasks that depend on it, also under Yolo.",
+    },
+    deletes: "Next deletes the agent “{{reviewer}}”, and its key stops working.",
   },
   password: {
     title: "First, choose a password of your own",
@@ -38,6 +56,7 @@ export default {
   key: {
     title: "Copy the key",
     text: "{{agent}} signs in with this key. You paste it in the next step.",
+    pair: "This holds the keys of both {{agent}} and {{reviewer}}. You paste it whole in the next step.",
     label: "API key",
     copy: "Copy key",
     once: "Copy it now. It is shown only this once.",
@@ -66,6 +85,11 @@ export default {
       hint: "Have the agent read this first. It names the other skills.",
       copy: "Copy the skill's address",
     },
+    reviewer: {
+      label: "The reviewers' entry",
+      hint: "Add it as a second server named chorus-reviewer, and give it only to the subagents that review.",
+      copy: "Copy the reviewers' entry",
+    },
     otherHint: "Any client that speaks MCP over Streamable HTTP needs this address and header.",
     entry: "MCP entry",
     copy: "Copy MCP entry",
@@ -86,6 +110,9 @@ export default {
     title: "{{agent}} is connected",
     untested: "{{agent}} has not checked in yet",
     text: "Next, give it work: add an idea or a task to a project. Its keys and permissions are in Settings.",
+    reviewed: "{{reviewer}} verifies the tasks that {{agent}} finishes. What they cannot settle comes to your Inbox.",
+    waits:
+      "The tasks that {{agent}} finishes will wait for you in the Inbox. You can add a reviewer later, in Settings.",
     newProject: "Create a project",
     projects: "Go to your projects",
     inbox: "Go to the Inbox",

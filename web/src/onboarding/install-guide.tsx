@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { joinKeys, type Keys } from "../../../src/client/key-pair.ts";
 import { CLIENT_NAMES, CLIENTS, type Client } from "../../../src/install/clients.ts";
 import { Notice } from "../ui/notice.tsx";
 import { usePreference } from "../ui/stored-state.ts";
@@ -9,7 +10,7 @@ import { useWords } from "./words.ts";
 export const MCP_URL = `${location.origin}/api/mcp`;
 
 const OTHER = "other";
-const KEY_PLACEHOLDER = "cho_YOUR_KEY";
+const PLACEHOLDERS: Keys = { key: "cho_YOUR_KEY", reviewerKey: "cho_REVIEWERS_KEY" };
 const INSTALL_COMMAND = "npm install -g --install-links .";
 
 /** The key is no part of it, and so stays out of the shell's history and the process list. */
@@ -19,29 +20,30 @@ function addCommand(client: Client): string {
   return `chorus agents add --agents ${client} --url ${url}`;
 }
 
-function KeyBox({ apiKey }: { apiKey: string }): ReactNode {
+function KeyBox({ keys }: { keys: Keys }): ReactNode {
   const t = useWords();
-  return <CopyBox label={t("key.label")} copyLabel={t("key.copy")} text={apiKey} />;
+  return <CopyBox label={t("key.label")} copyLabel={t("key.copy")} text={joinKeys(keys)} />;
 }
 
-export function FreshKey({ apiKey }: { apiKey: string }): ReactNode {
+export function FreshKey({ keys }: { keys: Keys }): ReactNode {
   const t = useWords();
   return (
     <>
       <Notice tone="amber">{t("key.once")}</Notice>
-      <KeyBox apiKey={apiKey} />
+      <KeyBox keys={keys} />
     </>
   );
 }
 
 interface GuideProps {
   /** Undefined after a reload. */
-  apiKey: string | undefined;
+  keys: Keys | undefined;
+  hasReviewer?: boolean;
   /** The key is on the screen already. */
   keyIsShown?: boolean;
 }
 
-function PluginSteps({ client, apiKey, keyIsShown }: GuideProps & { client: Client }): ReactNode {
+function PluginSteps({ client, keys, keyIsShown }: GuideProps & { client: Client }): ReactNode {
   const t = useWords();
   const name = CLIENT_NAMES[client];
   return (
@@ -61,9 +63,9 @@ function PluginSteps({ client, apiKey, keyIsShown }: GuideProps & { client: Clie
           copyLabel={t("install.plugin.copy")}
           text={addCommand(client)}
         />
-        {apiKey && !keyIsShown && (
+        {keys && !keyIsShown && (
           <div className="mt-3">
-            <KeyBox apiKey={apiKey} />
+            <KeyBox keys={keys} />
           </div>
         )}
       </li>
@@ -75,8 +77,9 @@ function PluginSteps({ client, apiKey, keyIsShown }: GuideProps & { client: Clie
   );
 }
 
-function OtherClient({ apiKey = KEY_PLACEHOLDER }: GuideProps): ReactNode {
+function OtherClient({ keys = PLACEHOLDERS, hasReviewer }: GuideProps): ReactNode {
   const t = useWords();
+  const entryWith = (key?: string): string => `${MCP_URL}\nAuthorization: Bearer ${key}`;
   return (
     <div className="flex flex-col gap-4">
       <p>{t("install.otherHint")}</p>
@@ -84,8 +87,16 @@ function OtherClient({ apiKey = KEY_PLACEHOLDER }: GuideProps): ReactNode {
         label={t("install.entry")}
         copyLabel={t("install.copy")}
         hint={t("install.secret")}
-        text={`${MCP_URL}\nAuthorization: Bearer ${apiKey}`}
+        text={entryWith(keys.key)}
       />
+      {hasReviewer && (
+        <CopyBox
+          label={t("install.reviewer.label")}
+          copyLabel={t("install.reviewer.copy")}
+          hint={t("install.reviewer.hint")}
+          text={entryWith(keys.reviewerKey)}
+        />
+      )}
       <CopyBox
         label={t("install.skills.label")}
         copyLabel={t("install.skills.copy")}

@@ -1,6 +1,6 @@
 import { useNavigate, useSearch } from "@tanstack/react-router";
-import { type ReactNode, useState } from "react";
-import { showError, useAll, useMe, write } from "../api/hooks.ts";
+import type { ReactNode } from "react";
+import { showError, useAll, useMe } from "../api/hooks.ts";
 import type { Agent } from "../settings/grants.ts";
 import { Button } from "../ui/button.tsx";
 import { PageBody, PageHeader } from "../ui/page.tsx";
@@ -8,10 +8,12 @@ import { Loaded } from "../ui/states.tsx";
 import { StepList } from "./frame.tsx";
 import { useSetupSkipped } from "./greeting.tsx";
 import { AgentStep, DoneStep, InstallStep, KeyStep, PasswordStep, TestStep, WelcomeStep } from "./step-cards.tsx";
-import { type OnboardingSearch, STEPS } from "./steps.ts";
+import { ME, type OnboardingSearch, STEPS } from "./steps.ts";
+import { useKeys } from "./use-keys.ts";
+import { VerifierStep } from "./verifier-step.tsx";
 import { useWords } from "./words.ts";
 
-const AFTER_CREATION = { key: KeyStep, install: InstallStep, test: TestStep, done: DoneStep };
+const WITH_KEYS = { key: KeyStep, install: InstallStep, test: TestStep, done: DoneStep };
 
 export function OnboardingScreen(): ReactNode {
   const t = useWords();
@@ -45,23 +47,20 @@ function Wizard({ agents }: { agents: Agent[] }): ReactNode {
   const { hasBuiltInPassword } = useMe();
   const search = useSearch({ from: "/app/onboarding" });
   const agent = agents.find(({ uuid }) => uuid === search.agent);
+  const reviewer = agents.find(({ uuid }) => uuid === search.verifier && uuid !== search.agent);
   const asked = search.step ?? "welcome";
   const step = agent || asked === "welcome" ? asked : "agent";
-  // The only place that holds the key.
-  const [issued, setIssued] = useState<{ agentUuid: string; key: string }>();
+  const { keysOf, issue } = useKeys();
 
   function show(change: OnboardingSearch): Promise<void> {
     return navigate({ to: "/onboarding", search: { ...search, ...change }, replace: true });
   }
 
-  async function issueKey({ uuid: agentUuid }: Agent): Promise<void> {
-    await write("createApiKey", { agentUuid }, ({ key }) => setIssued({ agentUuid, key }));
-  }
-
-  async function goOnWith(created: Agent): Promise<void> {
-    // The agent stands even if its key fails, and the next step offers another.
-    if (!hasBuiltInPassword) await issueKey(created).catch(showError);
-    await show({ step: "key", agent: created.uuid });
+  async function goOnWith(worker: Agent, chosen: Agent | undefined): Promise<void> {
+    const hasNewcomer = [worker, chosen].some((each) => each?.keys.length === 0);
+    // The agents stand even if a key fails, and the next step offers another.
+    if (hasNewcomer && !hasBuiltInPassword) await issue(worker, chosen).catch(showError);
+    await show({ step: "key", verifier: chosen?.uuid ?? ME });
   }
 
   const moves = {
@@ -71,11 +70,22 @@ function Wizard({ agents }: { agents: Agent[] }): ReactNode {
 
   function card(): ReactNode {
     if (step === "welcome") return <WelcomeStep {...moves} />;
-    if (step === "agent" || !agent) return <AgentStep agent={agent} onCreated={goOnWith} {...moves} />;
-    if (hasBuiltInPassword) return <PasswordStep onChanged={() => issueKey(agent).catch(showError)} {...moves} />;
-    const Card = AFTER_CREATION[step];
-    const apiKey = issued?.agentUuid === agent.uuid ? issued.key : undefined;
-    return <Card agent={agent} apiKey={apiKey} onNewKey={() => issueKey(agent)} {...moves} />;
+    if (step === "agent" || !agent)
+      return (
+        <AgentStep
+          agent={agent}
+          onCreated={({ uuid }) => show({ step: "verifier", agent: uuid, verifier: undefined })}
+          {...moves}
+        />
+      );
+    if (step === "verifier") {
+      const choice = { agent, reviewer, choseMe: search.verifier === ME };
+      return <VerifierStep {...choice} onChosen={(chosen) => goOnWith(agent, chosen)} {...moves} />;
+    }
+    const onNewKey = (): Promise<void> => issue(agent, reviewer);
+    if (hasBuiltInPassword) return <PasswordStep onChanged={() => onNewKey().catch(showError)} {...moves} />;
+    const Card = WITH_KEYS[step];
+    return <Card agent={agent} reviewer={reviewer} keys={keysOf(agent, reviewer)} onNewKey={onNewKey} {...moves} />;
   }
 
   return (

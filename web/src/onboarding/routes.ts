@@ -5,9 +5,10 @@ import { type OnboardingSearch, STEPS } from "./steps.ts";
 export const onboardingRoute = createRoute({
   getParentRoute: () => appRoute,
   path: "onboarding",
-  validateSearch: ({ step, agent }: Record<string, unknown>): OnboardingSearch => ({
+  validateSearch: ({ step, agent, verifier }: Record<string, unknown>): OnboardingSearch => ({
     step: STEPS.find((known) => known === step),
     agent: typeof agent === "string" ? agent : undefined,
+    verifier: typeof verifier === "string" ? verifier : undefined,
   }),
   component: lazyRouteComponent(() => import("./onboarding-screen.tsx"), "OnboardingScreen"),
 });

@@ -1,10 +1,11 @@
 import { Link } from "@tanstack/react-router";
 import { Bot, CircleCheck, Lightbulb, LoaderCircle } from "lucide-react";
 import type { ReactNode } from "react";
+import type { Keys } from "../../../src/client/key-pair.ts";
 import { useAll } from "../api/hooks.ts";
 import { usePasswordForm } from "../people/password.tsx";
 import { useAgentForm } from "../settings/agent-form.tsx";
-import type { Agent } from "../settings/grants.ts";
+import type { Agent, Grants } from "../settings/grants.ts";
 import { TONES } from "../ui/badge.tsx";
 import { Button, buttonClass } from "../ui/button.tsx";
 import { Form } from "../ui/form.tsx";
@@ -20,6 +21,9 @@ const PROMISES = [
   ["build", Bot],
   ["verify", CircleCheck],
 ] as const;
+
+/** A first agent works alone, so it takes ideas, and under Yolo approves its proposals. It leaves verifying to another. */
+const FIRST_GRANTS: Grants = { roles: ["pm_agent"], permissions: ["proposal:admin"] };
 
 interface StepProps {
   agent: Agent;
@@ -61,8 +65,7 @@ interface AgentStepProps extends Omit<StepProps, "agent"> {
 
 export function AgentStep({ agent, onCreated, onBack, onNext }: AgentStepProps): ReactNode {
   const t = useWords();
-  // A first agent works alone, so it must be able to take an idea.
-  const { fields, disabledReason, save } = useAgentForm(agent, onCreated, "pm_agent");
+  const { fields, disabledReason, save } = useAgentForm(agent, onCreated, FIRST_GRANTS);
 
   async function submit(): Promise<void> {
     await save();
@@ -125,8 +128,9 @@ export function PasswordStep({ onChanged, onBack }: { onChanged(): Promise<void>
 }
 
 interface KeyStepProps extends StepProps {
+  reviewer: Agent | undefined;
   /** Undefined after a reload. */
-  apiKey: string | undefined;
+  keys: Keys | undefined;
   onNewKey(): Promise<void>;
 }
 
@@ -149,16 +153,20 @@ function LostKey({ onNewKey }: Pick<KeyStepProps, "onNewKey">): ReactNode {
   );
 }
 
-export function KeyStep({ agent, apiKey, onNewKey, ...moves }: KeyStepProps): ReactNode {
+export function KeyStep({ agent, reviewer, keys, onNewKey, ...moves }: KeyStepProps): ReactNode {
   const t = useWords();
   return (
-    <StepCard title={t("key.title")} text={t("key.text", { agent: agent.name })} buttons={<BackAndNext {...moves} />}>
-      {apiKey ? <FreshKey apiKey={apiKey} /> : <LostKey onNewKey={onNewKey} />}
+    <StepCard
+      title={t("key.title")}
+      text={t(reviewer ? "key.pair" : "key.text", { agent: agent.name, reviewer: reviewer?.name ?? "" })}
+      buttons={<BackAndNext {...moves} />}
+    >
+      {keys ? <FreshKey keys={keys} /> : <LostKey onNewKey={onNewKey} />}
     </StepCard>
   );
 }
 
-export function InstallStep({ agent, apiKey, onNewKey, ...moves }: KeyStepProps): ReactNode {
+export function InstallStep({ agent, reviewer, keys, onNewKey, ...moves }: KeyStepProps): ReactNode {
   const t = useWords();
   return (
     <StepCard
@@ -166,8 +174,8 @@ export function InstallStep({ agent, apiKey, onNewKey, ...moves }: KeyStepProps)
       text={t("install.text", { agent: agent.name })}
       buttons={<BackAndNext {...moves} />}
     >
-      {!apiKey && <LostKey onNewKey={onNewKey} />}
-      <InstallGuide apiKey={apiKey} />
+      {!keys && <LostKey onNewKey={onNewKey} />}
+      <InstallGuide keys={keys} hasReviewer={Boolean(reviewer)} />
     </StepCard>
   );
 }
@@ -199,7 +207,7 @@ export function TestStep({ agent: { name, lastActiveAt }, onBack, onNext }: Step
   );
 }
 
-export function DoneStep({ agent: { name, lastActiveAt }, onBack }: StepProps): ReactNode {
+export function DoneStep({ agent: { name, lastActiveAt }, reviewer, onBack }: KeyStepProps): ReactNode {
   const t = useWords();
   const hasProjects = Boolean(useAll("listProjects", {}).data?.length);
   const buttons = (
@@ -218,6 +226,8 @@ export function DoneStep({ agent: { name, lastActiveAt }, onBack }: StepProps): 
       title={t(lastActiveAt ? "done.title" : "done.untested", { agent: name })}
       text={t("done.text")}
       buttons={buttons}
-    />
+    >
+      <Notice>{t(reviewer ? "done.reviewed" : "done.waits", { agent: name, reviewer: reviewer?.name ?? "" })}</Notice>
+    </StepCard>
   );
 }

@@ -1,8 +1,13 @@
-export const STEPS = ["welcome", "agent", "key", "install", "test", "done"] as const;
+export const STEPS = ["welcome", "agent", "verifier", "key", "install", "test", "done"] as const;
 export type Step = (typeof STEPS)[number];
 
-/** The address keeps the place through a reload. It never holds the key. */
+/** The `verifier` of a person who verifies tasks alone. */
+export const ME = "me";
+
+/** The address keeps the place through a reload. It never holds a key. */
 export interface OnboardingSearch {
   step?: Step;
   agent?: string;
+  /** `ME`, or the uuid of the reviewing agent. Undefined until the person has chosen. */
+  verifier?: string;
 }

@@ -1,10 +1,10 @@
 import { type ReactNode, useState } from "react";
-import { effectivePermissions, type Preset } from "../../../src/core/permissions.ts";
+import { effectivePermissions } from "../../../src/core/permissions.ts";
 import { write } from "../api/hooks.ts";
 import { Button } from "../ui/button.tsx";
 import { Checkbox, Field, Input, Textarea } from "../ui/fields.tsx";
 import { useFields } from "../ui/use-fields.ts";
-import { type Agent, isAdminCell } from "./grants.ts";
+import { type Agent, type Grants, isAdminCell } from "./grants.ts";
 import { PermissionGrid } from "./permission-grid.tsx";
 import { useWords } from "./words.ts";
 
@@ -20,15 +20,15 @@ interface AgentForm {
 export function useAgentForm(
   agent: Agent | undefined,
   onCreated: (agent: Agent) => Promise<void>,
-  preset: Preset = "developer_agent",
+  initial: Grants = { roles: ["developer_agent"], permissions: [] },
 ): AgentForm {
   const t = useWords();
   const { values, edits, bind, set } = useFields(
     {
       name: agent?.name ?? "",
       persona: agent?.persona ?? "",
-      roles: agent?.roles ?? [preset],
-      permissions: agent?.permissions ?? [],
+      roles: agent?.roles ?? initial.roles,
+      permissions: agent?.permissions ?? initial.permissions,
     },
     `agent.${agent?.uuid ?? "new"}`,
   );

@@ -5,6 +5,7 @@ export default {
     hint: "An agent connects over MCP with a key, and can do only what you grant it.",
     new: "New agent",
     edit: "Edit agent",
+    addReviewer: "Add a reviewer",
     delete: "Delete agent",
     create: "Create agent",
     empty: { title: "No agents yet", hint: "Create one, and connect your coding agent with its key." },

@@ -68,8 +68,8 @@ function ShownKey({ agentName, apiKey, onClose }: { agentName: string; apiKey: s
   return (
     <Dialog wide title={t("keys.shown.title", { agent: agentName })} onClose={onClose}>
       <div className="flex flex-col gap-4">
-        <FreshKey apiKey={apiKey} />
-        <InstallGuide apiKey={apiKey} keyIsShown />
+        <FreshKey keys={{ key: apiKey }} />
+        <InstallGuide keys={{ key: apiKey }} keyIsShown />
         <Button variant="primary" className="self-end" onClick={onClose}>
           {t("keys.shown.done")}
         </Button>

@@ -1,4 +1,5 @@
-import { Bot, ChevronRight, Pencil, Plus, Trash2 } from "lucide-react";
+import { useNavigate } from "@tanstack/react-router";
+import { Bot, ChevronRight, Pencil, Plus, ShieldCheck, Trash2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { PRESETS } from "../../../src/core/permissions.ts";
 import { useAll, useMe, write } from "../api/hooks.ts";
@@ -64,6 +65,7 @@ export function SettingsScreen(): ReactNode {
 
 function AgentItem({ agent }: { agent: Agent }): ReactNode {
   const t = useWords();
+  const navigate = useNavigate();
   const { uuid: agentUuid, name, owner } = agent;
   // The agent's own time moves only when it checks in.
   const lastActiveAt = [agent.lastActiveAt, ...agent.keys.map((key) => key.lastUsedAt)].filter(Boolean).sort().at(-1);
@@ -110,6 +112,13 @@ function AgentItem({ agent }: { agent: Agent }): ReactNode {
             onSelect={() => openDialog((close) => <AgentDialog agent={agent} onClose={close} />)}
           >
             {t("agents.edit")}
+          </MenuItem>
+          <MenuItem
+            icon={ShieldCheck}
+            disabledReason={notMine}
+            onSelect={() => navigate({ to: "/onboarding", search: { step: "verifier", agent: agentUuid } })}
+          >
+            {t("agents.addReviewer")}
           </MenuItem>
           <MenuItem icon={Trash2} danger disabledReason={notMine} onSelect={remove}>
             {t("agents.delete")}

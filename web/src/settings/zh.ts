@@ -5,6 +5,7 @@ export default {
     hint: "智能体使用密钥通过 MCP 连接，只能执行你授权的操作。",
     new: "新建智能体",
     edit: "编辑智能体",
+    addReviewer: "添加评审者",
     delete: "删除智能体",
     create: "创建智能体",
     empty: { title: "暂无智能体", hint: "创建一个，再用它的密钥连接你的编程智能体。" },
