@@ -38,7 +38,7 @@ Chorus tracks this team's work: idea, proposal, tasks, verification. Its MCP too
   proposalSubmitted:
     "Chorus: proposal {uuid} is submitted. Have chorus-proposal-reviewer review it, and wait for its VERDICT comment before anyone approves.",
   taskSubmitted:
-    "Chorus: task {uuid} is submitted. Have chorus-task-reviewer review it, given the diff, the log and the test output, and wait for its VERDICT comment before anyone verifies.",
+    "Chorus: task {uuid} is submitted. Have chorus-task-reviewer review it, given the diff, the log and the test output, and wait for its VERDICT comment. By default a pass posted with your own key does not count: on verdict_required, leave the task to a person and go on with other work.",
   /** For a subagent, which does not start reviewers. */
   workerSubmitted: "Chorus: task {uuid} is submitted. Stop here, and end by saying that it waits for review.",
   ideaCompleted: {
