@@ -106,9 +106,7 @@ export const install: Installer = async (setup) => {
     notes: [
       "Chorus's tools are allowed without asking.",
       "Restart Codex, type /hooks and trust Chorus's hooks. Until you do, Codex skips them without a word.",
-      ...(reviewer
-        ? ["The reviewers get their key once those hooks have run: have Codex check in, then restart it."]
-        : []),
+      ...(reviewer ? ["The reviewers get their key only once those hooks are trusted."] : []),
     ],
   };
 };

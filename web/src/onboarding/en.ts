@@ -32,15 +32,15 @@ export default {
   agent: {
     create: "Create agent",
     title: "Create an agent",
-    text: "An agent is the name and the permissions under which a client works. This one can plan, build and, for Yolo, approve proposals. To approve them all yourself, untick Admin for Proposals.",
+    text: "An agent is the name and the permissions under which a client works. For Yolo it needs Admin on Proposals. Untick that to approve every proposal yourself.",
   },
   verifier: {
     title: "Who verifies tasks?",
-    text: "{{agent}} cannot pass its own work. A task is done only when someone else has checked it.",
+    text: "In a new project, {{agent}} cannot pass its own work. A task is done only when someone else has checked it.",
     name: "{{agent}} reviewer",
     agent: {
       label: "A reviewing agent",
-      hint: "A second agent, “{{reviewer}}”, checks each task in the same client, so that Yolo can reach Done without you. It can read everything and has Admin on tasks. You still paste only one key.",
+      hint: "A second agent, “{{reviewer}}”, checks each task in the same client, so that Yolo can reach Done without you. It can read everything and has Admin on tasks. You still paste only once.",
     },
     me: {
       label: "Me",
