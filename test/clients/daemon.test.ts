@@ -1,10 +1,11 @@
-import { existsSync, mkdirSync, readFileSync, rmSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect } from "vitest";
 import { conversationOf } from "../system/daemon/conversation.ts";
 import { git, writeFiles } from "../system/daemon/git.ts";
 import { isAlive } from "../system/daemon/machine.ts";
 import { USAGE } from "./support/dialects.ts";
+import { DRIVERS } from "./support/drivers.ts";
 import type { Machine } from "./support/machine.ts";
 import { claimAndFinish, type Model, type ToolCall } from "./support/model.ts";
 import { offlineClaudeCode, offlineCodex, offlineOpenCode } from "./support/offline.ts";
@@ -129,6 +130,44 @@ describe.each(Object.entries(CLIENTS))("the daemon with %s", (backend, client) =
       expect(model.requestsOf("THIRD-WAKE")[0].text).not.toContain("The exporter is written.");
     });
   }
+
+  test("in a turn, the agent builds with its own key and its reviewer verifies with the other", async ({
+    team,
+    model,
+    machine,
+  }) => {
+    const { subagents, reviewerServer: server } = DRIVERS.find((driver) => driver.client === backend);
+    const { agent, reviewer, paste } = await team.pair();
+    client.offline(machine, model);
+    await machine.install(backend, paste);
+    // The flag stands for the user's word in /hooks.
+    machine.write("trusting-codex", '#!/bin/sh\nshift\nexec codex exec --dangerously-bypass-hook-trust "$@"\n');
+    const env = { CHORUS_CODEX_PATH: join(machine.home, "trusting-codex") };
+    chmodSync(env.CHORUS_CODEX_PATH, 0o755);
+    await machine.start("chorus", ["daemon", "--backend", backend], { env }).printed(/ online /);
+    const { uuid } = await team.lead.api.createIdea({ projectUuid: team.projectUuid, title: "Export to CSV" });
+    const talk = conversationOf(team, agent.uuid, uuid);
+    const taskUuid = await team.task("Write the exporter");
+    const pass = (notes) => ({ tool: "chorus_review_task", args: { taskUuid, verdict: "pass", notes }, server });
+    model.script("BUILD", [
+      ...claimAndFinish(team.projectUuid),
+      { ...pass("By the worker."), insist: true },
+      ...subagents(["JUDGE"], "chorus-task-reviewer"),
+    ]);
+    model.script("JUDGE", [pass("By the reviewer.")]);
+
+    await talk.instruct("BUILD");
+
+    expect(await talk.ended(1)).toMatchObject(ENDED_WELL);
+    expect(await team.lead.api.getTask({ taskUuid })).toMatchObject({
+      status: "done",
+      selfVerified: false,
+      assignee: { uuid: agent.uuid },
+    });
+    expect(await team.verdictsOn(taskUuid)).toMatchObject([
+      { content: expect.stringContaining("By the reviewer."), author: { uuid: reviewer.uuid } },
+    ]);
+  });
 
   for (const [allow, documented] of Object.entries(client.allows)) {
     test(`--allow ${allow} lets through what the docs say, and no more`, async ({ team, model, machine }) => {

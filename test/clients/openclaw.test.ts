@@ -66,12 +66,11 @@ test("the gateway is woken by a stored wake, has its work reviewed, resumes, and
   machine,
 }) => {
   const { api } = team.lead;
-  const [agent, reviewer] = [await team.agent("admin", "Builder"), await team.agent("admin", "Reviewer")];
-  await api.updateProject({ projectUuid: team.projectUuid, policy: { verifier: "other_agent" } });
+  const { agent, reviewer, paste } = await team.pair();
   const taskUuid = await team.task("Export to CSV");
   const [{ uuid }] = (await api.getTask({ taskUuid })).acceptanceCriteriaItems;
   offlineOpenClaw(machine, model);
-  await machine.install("openclaw", agent, { CHORUS_REVIEWER_API_KEY: reviewer.key });
+  await machine.install("openclaw", paste);
 
   const criteria = [{ uuid, devStatus: "passed", devEvidence: "The test passes." }];
   const pidFile = join(machine.home, "pid");
@@ -104,6 +103,7 @@ test("the gateway is woken by a stored wake, has its work reviewed, resumes, and
   const first = (await turns()).at(-1);
   expect(first, gateway.output()).toMatchObject({ status: "ended", client: "openclaw" });
   expect(await api.getTask({ taskUuid })).toMatchObject({ status: "done", selfVerified: false });
+  expect(await team.verdictsOn(taskUuid)).toMatchObject([{ author: { uuid: reviewer.uuid } }]);
   expect(model.requestsOf("[build]")[2].results[1]).toContain("Have chorus-task-reviewer review it");
   expect(model.requestsOf("[Subagent Task]")[1].results[0]).toContain("A reviewer only reads");
   expect(existsSync(pidFile)).toBe(false);

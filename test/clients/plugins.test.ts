@@ -96,7 +96,7 @@ describe.each(DRIVERS)("$title", (driver) => {
     expect(await sessions()).toMatchObject([{ status: "closed" }, { status: "closed" }]);
   });
 
-  test("a reviewer with no key of its own posts a verdict, and can change nothing", async ({
+  test("a reviewer with no key of its own posts a pass that does not count, and can change nothing", async ({
     team,
     model,
     machine,
@@ -118,40 +118,39 @@ describe.each(DRIVERS)("$title", (driver) => {
 
     const { comments } = await agent.call("chorus_get_comments", { targetType: "task", targetUuid: taskUuid });
     expect(comments).toContainEqual(expect.objectContaining({ content }));
+    await expect(agent.call("chorus_admin_verify_task", { taskUuid })).rejects.toThrow(/verdict_required/);
     expect((await team.lead.api.getTask({ taskUuid })).status).toBe("to_verify");
     expect(await machine.run("git", ["status", "--porcelain"])).toBe("");
     expect(model.requestsOf("JUDGE").at(-1).results.at(-1)).toContain("refs/heads/main");
     expect((await agent.call("chorus_list_sessions")).sessions).toEqual([]);
   });
 
-  test("under other_agent the reviewer verifies with a key that its caller lacks", async ({ team, model, machine }) => {
-    const [agent, reviewer] = [await team.agent("admin"), await team.agent("admin", "Reviewer")];
-    await team.lead.api.updateProject({ projectUuid: team.projectUuid, policy: { verifier: "other_agent" } });
+  test("after one paste the reviewer verifies with a key that its caller lacks", async ({ team, model, machine }) => {
+    const { reviewer, paste } = await team.pair("Builder", "admin");
     const taskUuid = await team.task("Reviewed");
     driver.offline(machine, model);
-    await machine.install(driver.client, agent, { CHORUS_REVIEWER_API_KEY: reviewer.key });
+    await machine.install(driver.client, paste);
     const pass = (notes) => ({ tool: "chorus_review_task", args: { taskUuid, verdict: "pass", notes } });
     const server = driver.reviewerServer;
-    if (driver.client === "codex") {
-      // As the installer asks, so that the hooks have been seen to run.
-      model.script("FIRST", [{ tool: "chorus_checkin" }]);
-      await driver.run(machine, "FIRST");
-    }
     model.script("LEAD", [
       ...claimAndFinish(team.projectUuid),
       { ...pass("By the worker."), server, insist: true },
       ...driver.subagents(["JUDGE"], "chorus-task-reviewer"),
     ]);
-    model.script("JUDGE", [{ ...pass("By the reviewer."), server }]);
+    model.script("JUDGE", [
+      { tool: "chorus_get_task_context", args: { taskUuid }, server },
+      { ...pass("By the reviewer."), server },
+    ]);
 
     await driver.run(machine, "LEAD");
 
     expect(await team.lead.api.getTask({ taskUuid })).toMatchObject({ status: "done", selfVerified: false });
-    const { comments } = await agent.call("chorus_get_comments", { targetType: "task", targetUuid: taskUuid });
-    expect(comments.filter(({ content }) => content.includes("VERDICT"))).toMatchObject([
+    expect(await team.verdictsOn(taskUuid)).toMatchObject([
       { content: expect.stringContaining("By the reviewer."), author: { uuid: reviewer.uuid } },
     ]);
     expect(model.requestsOf("JUDGE")[0].text).toContain("VERDICT:");
+    expect(model.requestsOf("JUDGE")[1].results[0]).toContain("It works");
+    expect(JSON.stringify(model.requests)).not.toContain(reviewer.key);
   });
 
   test("CHORUS_URL and CHORUS_API_KEY win over what is saved", async ({ team, model, machine }) => {

@@ -64,7 +64,11 @@ test("a lead that follows the skills replaces a dead worker, and takes a failed 
   expect(again.feedback.reason).toContain("empty list");
   await finish(again, first);
   await verdict("Round 2.\n\nVERDICT: PASS");
-  expect(await lead.call("chorus_admin_verify_task", { taskUuid })).toMatchObject({
+  await expect(lead.call("chorus_admin_verify_task", { taskUuid })).rejects.toThrow(/verdict_required/);
+
+  const reviewer = await world.agent("admin");
+  const pass = { taskUuid, round: 2, verdict: "pass", notes: "An empty list works." };
+  expect(await reviewer.call("chorus_review_task", pass)).toMatchObject({
     status: "done",
     ideaCompleted: { uuid: ideaUuid },
   });

@@ -137,7 +137,7 @@ for (const { name, load, prefix, isMissing } of CLIENTS) {
       ).toContain("Stop here");
       expect(await reminderOf(lead, "chorus_submit_for_verify", { taskUuid })).toContain("chorus-task-reviewer");
       await world.lead.api.addComment({ targetType: "task", targetUuid: taskUuid, content: "VERDICT: PASS" });
-      expect(await reminderOf(lead, "chorus_review_task", { taskUuid, verdict: "pass", notes: "Fine" })).toMatch(
+      expect(await reminderOf(lead, "chorus_admin_verify_task", { taskUuid })).toMatch(
         new RegExp(`last task of idea ${ideaUuid}.*chorus-code-reviewer.*no limit.*chorus_create_report`, "s"),
       );
     });

@@ -247,10 +247,12 @@ test("a Chorus that is down or silent, or a lost key, breaks no hook", async ({ 
 });
 
 test("every way to submit or to verify the last task brings its reminder, and nothing else does", async ({ team }) => {
-  const agent = await team.agent("admin");
+  const { agent, reviewer } = await team.pair("Builder", "admin");
   const { projectUuid } = team;
-  const after = async (tool, args, env = {}, bySubagent = false) =>
-    reminderAfter({ tool, args, result: await agent.text(tool, args), bySubagent }, readSettings("chorus:", env));
+  async function after(tool, args, env = {}, bySubagent = false) {
+    const result = await (tool === "chorus_review_task" ? reviewer : agent).text(tool, args);
+    return reminderAfter({ tool, args, result, bySubagent }, readSettings("chorus:", env));
+  }
   const { uuid: ideaUuid } = await agent.api.createIdea({ projectUuid, title: "Idea" });
   await agent.api.claimIdea({ ideaUuid });
   await agent.api.skipElaboration({ ideaUuid, reason: "It is clear." });
@@ -275,8 +277,8 @@ test("every way to submit or to verify the last task brings its reminder, and no
     const { taskUuid } = materializedTasks[index];
     await agent.api.claimTask({ taskUuid });
     expect(await after("chorus_update_task", { taskUuid, status: "in_progress" })).toBeUndefined();
-    expect(await after(tool, { taskUuid, ...args })).toContain(`task ${taskUuid} is submitted`);
     expect(await after("chorus_update_task", { taskUuid, priority: "high" })).toBeUndefined();
+    expect(await after(tool, { taskUuid, ...args })).toContain(`task ${taskUuid} is submitted`);
     verified.push(await after("chorus_review_task", { taskUuid, verdict: "pass", notes: "Checked." }));
   }
   const steps = new RegExp(`last task of idea ${ideaUuid}.*Spec-lite:.*chorus-code-reviewer.*3 rounds.*report`, "s");

@@ -49,24 +49,13 @@ trust_level = "trusted"
 `,
 };
 
-function filesOf({ path }) {
-  const names = readdirSync(path, { recursive: true }).filter((name) => statSync(join(path, name)).isFile());
-  return Object.fromEntries(names.map((name) => [name, readFileSync(join(path, name), "utf8")]));
-}
-
-/** The key that a client gets from an entry's helper. */
-function keyFrom(helper, home, env = {}) {
-  const headers = execSync(helper, { env: { HOME: home.path, PATH: dirname(process.execPath), ...env } });
-  return JSON.parse(headers).Authorization?.replace("Bearer ", "");
-}
-
 test("a second run changes nothing, the key is in one private file, and the connection is checked", async ({
   team,
   home,
 }) => {
   const agent = await team.agent("developer", "Builder");
   const output = await home.install(ALL, agent);
-  const files = filesOf(home);
+  const files = home.files();
 
   expect(output).toMatch(/Claude Code.*Codex.*\/hooks.*OpenCode.*Connected to \S+ as Builder, with \d+ tools\.\n$/s);
   expect(output).not.toContain(agent.key);
@@ -76,7 +65,7 @@ test("a second run changes nothing, the key is in one private file, and the conn
 
   home.write(".claude/skills/chorus/skills/dropped/SKILL.md", "From an older release");
   expect((await home.chorus(["agents", "add", "--agents", " Codex, opencode,claude-code"])).code).toBe(0);
-  expect(filesOf(home)).toEqual(files);
+  expect(home.files()).toEqual(files);
 });
 
 test.for([
@@ -144,7 +133,7 @@ test.for([
   expect(output).toContain(`${file} was left as it is`);
   expect(output).toContain(reason);
   expect(output).not.toContain("secret");
-  expect(Object.keys(filesOf(home)).sort()).toEqual([".chorus/config.json", file].sort());
+  expect(Object.keys(home.files()).sort()).toEqual([".chorus/config.json", file].sort());
   expect(readFileSync(join(home.path, file))).toEqual(Buffer.from(content));
 });
 
@@ -163,7 +152,7 @@ test("with no terminal it asks nothing, and says what is missing or wrong", asyn
     expect({ code, output }).toEqual({ code: 2, output: expect.stringMatching(message) });
     expect(output).not.toContain(key);
   }
-  expect(filesOf(home)).toEqual({});
+  expect(home.files()).toEqual({});
 });
 
 test("an entry's helper gives the saved key, or the variable's, and only for its own server", async ({
@@ -176,12 +165,12 @@ test("an entry's helper gives the saved key, or the variable's, and only for its
   const program = parseToml(home.read(".codex/config.toml")).mcp_servers.chorus.http_headers_helper;
   const elsewhere = `http://127.0.0.1:${await freePort()}`;
 
-  expect(keyFrom(claude, home)).toBe(agent.key);
-  expect(keyFrom('"$HELPER"', home, { HELPER: program })).toBe(agent.key);
-  expect(keyFrom(claude, home, { CHORUS_API_KEY: "cho_given" })).toBe("cho_given");
-  expect(keyFrom(claude, home, { CLAUDE_CODE_MCP_SERVER_URL: `${elsewhere}/api/mcp` })).toBeUndefined();
+  expect(home.keyFrom(claude)).toBe(agent.key);
+  expect(home.keyFrom('"$HELPER"', { HELPER: program })).toBe(agent.key);
+  expect(home.keyFrom(claude, { CHORUS_API_KEY: "cho_given" })).toBe("cho_given");
+  expect(home.keyFrom(claude, { CLAUDE_CODE_MCP_SERVER_URL: `${elsewhere}/api/mcp` })).toBeUndefined();
   const forAnother = { HELPER: program, CHORUS_URL: elsewhere, CHORUS_API_KEY: "cho_given" };
-  expect(keyFrom('"$HELPER"', home, forAnother)).toBeUndefined();
+  expect(home.keyFrom('"$HELPER"', forAnother)).toBeUndefined();
 });
 
 test("a second agent's key goes to the reviewers, stays on the next run, and can be removed", async ({
@@ -200,8 +189,8 @@ test("a second agent's key goes to the reviewers, stays on the next run, and can
   expect(again.output).toContain("The reviewers act as Judge");
   const frontMatter = () => parseYaml(home.read(".claude/agents/chorus-task-reviewer.md").split("---")[1]);
   const servers = () => parseToml(home.read(".codex/config.toml")).mcp_servers;
-  expect(keyFrom(frontMatter().mcpServers[0]["chorus-reviewer"].headersHelper, home)).toBe(reviewer.key);
-  const inCodex = () => keyFrom(servers()["chorus-reviewer"].http_headers_helper, home);
+  expect(home.keyFrom(frontMatter().mcpServers[0]["chorus-reviewer"].headersHelper)).toBe(reviewer.key);
+  const inCodex = () => home.keyFrom(servers()["chorus-reviewer"].http_headers_helper);
   expect(inCodex()).toBeUndefined();
   const guard = JSON.parse(home.read(".codex/hooks.json")).hooks.PreToolUse[0].hooks[0].command;
   const input = JSON.stringify({ hook_event_name: "PreToolUse", tool_name: "Bash" });
@@ -214,7 +203,7 @@ test("a second agent's key goes to the reviewers, stays on the next run, and can
   expect(dropped.output).toContain("every other client");
   expect(frontMatter().mcpServers).toBeUndefined();
   expect(Object.keys(servers())).toEqual(["chorus"]);
-  expect(JSON.stringify(filesOf(home))).not.toContain(reviewer.key);
+  expect(JSON.stringify(home.files())).not.toContain(reviewer.key);
 });
 
 test("a CHORUS_URL that Claude Code would misread is pointed out", async ({ team, home }) => {
@@ -228,7 +217,7 @@ test("a CHORUS_URL that Claude Code would misread is pointed out", async ({ team
 test("a folder of the user's own is never replaced by the plugin", async ({ team, home }) => {
   home.write(".claude/skills/chorus/SKILL.md", "Mine");
   await expect(home.install("claude-code", await team.agent())).rejects.toThrow(/Move it away/);
-  expect(Object.keys(filesOf(home)).sort()).toEqual([".chorus/config.json", ".claude/skills/chorus/SKILL.md"]);
+  expect(Object.keys(home.files()).sort()).toEqual([".chorus/config.json", ".claude/skills/chorus/SKILL.md"]);
 });
 
 test("one command installs for every client", async ({ team, home }) => {

@@ -1,4 +1,5 @@
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { execSync } from "node:child_process";
+import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { test as baseTest } from "vitest";
 import { createTeam, type Team } from "../../clients/support/team.ts";
@@ -15,6 +16,16 @@ function createHome() {
     path,
     chorus,
     read: (file: string) => readFileSync(join(path, file), "utf8"),
+    /** The text of every file, by its path. */
+    files(): Record<string, string> {
+      const names = readdirSync(path, { recursive: true }).filter((name) => statSync(join(path, name)).isFile());
+      return Object.fromEntries(names.map((name) => [name, readFileSync(join(path, name), "utf8")]));
+    },
+    /** The key that a client gets from an entry's helper. */
+    keyFrom(helper: string, env: Record<string, string> = {}): string | undefined {
+      const headers = execSync(helper, { env: { HOME: path, PATH: dirname(process.execPath), ...env } });
+      return JSON.parse(headers).Authorization?.replace("Bearer ", "");
+    },
     write(file: string, content: string | Buffer) {
       mkdirSync(dirname(join(path, file)), { recursive: true });
       writeFileSync(join(path, file), content);
