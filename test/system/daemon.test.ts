@@ -83,8 +83,9 @@ describe.skipIf(!gitPath || process.platform === "win32")("chorus daemon", () =>
       const second = await claim();
       await run.text("chorus_submit_for_verify", { taskUuid: second.uuid });
       writeFiles(run.cwd, { "unfinished.js": "" });
+      const reviewer = await team.agent("admin", "reviewer");
       for (const { uuid } of [first, second])
-        await run.text("chorus_review_task", { taskUuid: uuid, verdict: "pass", notes: "Checked." });
+        await reviewer.text("chorus_review_task", { taskUuid: uuid, verdict: "pass", notes: "Checked." });
       run.end();
 
       expect(await talk.ended(1)).toMatchObject({ status: "ended", client: backend });

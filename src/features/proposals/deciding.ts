@@ -1,3 +1,4 @@
+import { sql } from "kysely";
 import { z } from "zod";
 import { isPerson } from "../../core/caller.ts";
 import { refusal } from "../../core/errors.ts";
@@ -40,17 +41,41 @@ export function requireSubmission(proposal: ProposalRow, read: number | undefine
   );
 }
 
-function requireAllowedApprover({ caller }: Context, { approver }: Policy, proposal: ProposalRow): void {
+/** Whether a revoked proposal on the same inputs, perhaps this one, was approved or revoked by a person. */
+async function replacesPersonsDecision({ db }: Context, { projectUuid, inputUuids }: ProposalRow): Promise<boolean> {
+  const decision = await db
+    .selectFrom("proposals")
+    .innerJoin("activities", "activities.targetUuid", "proposals.uuid")
+    .select("activities.uuid")
+    .where("proposals.projectUuid", "=", projectUuid)
+    .where("inputUuids", "&&", sql<string[]>`${inputUuids}::uuid[]`)
+    .where("status", "!=", "approved")
+    .where("action", "in", ["approved", "revoked"])
+    .where("actorType", "=", "user")
+    .executeTakeFirst();
+  return decision !== undefined;
+}
+
+async function requireAllowedApprover(context: Context, { approver }: Policy, proposal: ProposalRow): Promise<void> {
+  const { caller } = context;
   if (isPerson(caller)) return;
   if (approver === "human")
     throw refusal(
       "approver_not_allowed",
       "In this project only a person approves. Post your verdict as a comment and leave it to them.",
     );
-  if (approver === "other_agent" && [proposal.createdBy, ...proposal.editedBy].includes(caller.uuid)) {
+  if (![proposal.createdBy, ...proposal.editedBy].includes(caller.uuid)) return;
+  if (approver === "other_agent") {
     throw refusal(
       "approver_not_allowed",
       "In this project an agent that wrote or edited a proposal cannot approve it. Leave it to another agent or a person.",
+    );
+  }
+  // Otherwise an author could lower its approved criteria by revoking them and approving others.
+  if (await replacesPersonsDecision(context, proposal)) {
+    throw refusal(
+      "approver_not_allowed",
+      "This replaces a plan that a person approved or revoked, so its author cannot approve it. Leave it to a person.",
     );
   }
 }
@@ -72,7 +97,7 @@ export const approveProposal = operation({
     const subject = subjectOf("proposal", proposal);
     const status = proposalMachine.after("approve", proposal);
     requireSubmission(proposal, input.submission);
-    requireAllowedApprover(context, (await findProject(context, proposal.projectUuid)).policy, proposal);
+    await requireAllowedApprover(context, (await findProject(context, proposal.projectUuid)).policy, proposal);
     const verdicts = await verdictsOn(context, proposal.uuid, proposal.submission);
     const failures = verdicts.filter(({ verdict }) => verdict === "fail");
     passOverFailures(context, subject, failures, input.overrideReason);

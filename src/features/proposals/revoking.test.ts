@@ -108,6 +108,28 @@ describe("approving a revoked proposal again", () => {
   });
 });
 
+test("an author cannot approve the plan that replaces one which a person approved or revoked", async ({ world }) => {
+  const { lead, projectUuid } = world;
+  const author = await world.agent("admin");
+  async function replan(approver, revoker) {
+    const { proposalUuid, ideaUuid } = await world.pendingProposal(author);
+    await approver.api.approveProposal({ proposalUuid });
+    await revoker.api.revokeProposal({ proposalUuid });
+    const { uuid: otherUuid } = await author.api.createProposal({
+      ...{ projectUuid, title: "Easier", inputType: "idea", inputUuids: [ideaUuid] },
+      documentDrafts: [{ type: "tech_design", title: "Design", content: LONG_ENOUGH }],
+      taskDrafts: [taskInput("The file exists")],
+    });
+    for (const uuid of [proposalUuid, otherUuid]) await author.api.submitProposal({ proposalUuid: uuid });
+    return [proposalUuid, otherUuid];
+  }
+
+  for (const proposalUuid of [...(await replan(lead, author)), ...(await replan(author, lead))])
+    await expect(author.api.approveProposal({ proposalUuid })).rejects.toThrow(/^approver_not_allowed: This replaces/);
+  for (const proposalUuid of await replan(author, author))
+    expect(await author.api.approveProposal({ proposalUuid })).toMatchObject({ status: "approved" });
+});
+
 test("deleting its approved proposal cannot send a finished idea back to planning", async ({ world }) => {
   const { proposalUuid, ideaUuid, taskUuids, worker } = await quarterDone(world);
   for (const taskUuid of taskUuids.slice(1)) await world.verify(await deliver(worker, taskUuid));
