@@ -122,7 +122,7 @@ test("a hidden tab resumes by id, and toasts only what is still unread", async (
   await app.api.readAllNotifications();
   await comment("Still unread");
 
-  const resumed = page.waitForRequest(/\/api\/events\/notifications\?lastEventId=\d+/);
+  const resumed = page.waitForRequest(/\/api\/events\/notifications\?.*lastEventId=\d+/);
   await setHidden(page, false);
   await resumed;
   await see(toasts(page).getByText("Still unread"));

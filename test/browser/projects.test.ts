@@ -1,13 +1,19 @@
 import { expect } from "vitest";
 import { checkScreen, gone, markdownFile, see, test } from "./support.ts";
+import { submitWork } from "./task-scenes.ts";
 
-async function addTasks(app, projectUuid, total, closed) {
+async function addTasks(app, projectUuid, total, done) {
   const tasks = Array.from({ length: total }, (_, index) => ({
     title: `Step ${index + 1}`,
     acceptanceCriteriaItems: [{ description: "Tested" }],
   }));
   const created = await app.api.createTasks({ projectUuid, tasks });
-  for (const { uuid } of created.tasks.slice(0, closed)) await app.api.closeTask({ taskUuid: uuid });
+  const builder = await app.agent("Builder");
+  for (const { uuid: taskUuid } of created.tasks.slice(0, done)) {
+    await submitWork(builder, taskUuid);
+    await app.api.reviewTask({ taskUuid, verdict: "pass", notes: "" });
+  }
+  return created.tasks;
 }
 
 test("a first project is made with its ideas and documents, and a refused idea doubles nothing", async ({
@@ -93,9 +99,10 @@ test("a group totals its projects, is renamed, and when deleted keeps or deletes
   }
 
   const kept = await openGroup("Platform");
-  await addTasks(app, kept, 4, 1);
+  const tasks = await addTasks(app, kept, 4, 1);
+  for (const { uuid } of tasks.slice(2)) await app.api.closeTask({ taskUuid: uuid });
   await app.api.createIdea({ projectUuid: kept, title: "Rate limits" });
-  await expect.poll(() => page.getByRole("definition").allTextContents()).toEqual(["1", "4", "25%", "1", "0"]);
+  await expect.poll(() => page.getByRole("definition").allTextContents()).toEqual(["1", "4", "25%", "2", "1", "0"]);
   await see(page.getByText("Admin created Rate limits"));
   await checkScreen(page, "group");
 

@@ -79,6 +79,7 @@ test("the three views show the state of each task, and share a filter that survi
     proposal.uuid,
   );
   const [sandbox] = await addTasks(app, projectUuid, [{ title: "Rotate the sandbox keys", priority: "low" }]);
+  await app.api.updateProject({ projectUuid, policy: { verifier: "any" } });
   await submitWork(lead, schema);
   await lead.call("chorus_review_task", { taskUuid: schema, verdict: "pass", notes: "Fine." });
   await submitWork(builder, gateway);
