@@ -99,7 +99,7 @@ test("the three views show the state of each task, and share a filter that survi
   await checkScreen(page, "tasks-list");
   await page.getByLabel("Proposal", { exact: true }).selectOption({ label: "Partial refunds" });
   await gone(page.getByText("Rotate the sandbox keys"));
-  await lead.call("chorus_update_task", { taskUuid: schema, title: "Add the refunds tables" });
+  await app.api.updateTask({ taskUuid: schema, title: "Add the refunds tables" });
   await see(page.getByText("Add the refunds tables"));
 
   await page.getByRole("radio", { name: "Graph" }).click();
