@@ -53,6 +53,13 @@ function setsVariable({ name, link }: Assignment): boolean {
   return name === name.toUpperCase() && (link === "=" || link === ":-" || link.includes("value"));
 }
 
+/** As a whole line of an env, properties or YAML file. Code would indent a lower-case name, or put spaces around `=`. */
+function isSettingsLine({ name, link, before, after }: Assignment): boolean {
+  const endsLine = /^ *(?:$|[\r\n#]|\\*")/.test(after);
+  if (name === name.toUpperCase()) return endsLine && (link === "=" || link === ": ");
+  return endsLine && link === "=" && /(?:^|[\r\n"]|\n )$/.test(before);
+}
+
 /** Some links also occur between words that assign nothing. */
 function secrecyIn({ name, link, before }: Assignment, secrecy: Secrecy, isQuoted: boolean): Secrecy | undefined {
   if (link === ">") return before.endsWith("<") ? secrecy : undefined;
@@ -90,8 +97,7 @@ function isSecretValue(assignment: Assignment, secrecy: Secrecy): boolean {
 function isQuotedLiteral({ value }: Assignment): boolean {
   const isBetweenStrings = /^[\s,;)\]}]|^[+.].*[+.]$/.test(value);
   const isTranslated = /^[^ -~]\D*$/.test(value);
-  const isSentence =
-    value.includes(" ") && /^[A-Z][a-z]* \D*$|[.:?] ?$|[Pp]assword|[Ss]ecret|[Tt]oken|\b[Kk]ey/.test(value);
+  const isSentence = value.includes(" ") && /[.:?] ?$|[Pp]assword|[Ss]ecret|[Tt]oken|\b[Kk]ey/.test(value);
   return !isBetweenStrings && !isTranslated && !isSentence;
 }
 
@@ -101,7 +107,10 @@ function isBareLiteral(assignment: Assignment, mayBeCode: boolean): boolean {
   const isCalledOrIndexed = /^[([{]|^<(?!\/)/.test(after);
   const isShellCommand = link === "= ";
   if (isCalledOrIndexed || isShellCommand || /^[!*&-]+[A-Za-z_-]+$/.test(value)) return false;
-  if (MEMBER.test(value)) return looksGenerated(value, 32) && !mayBeCode;
+  const isSetting = !mayBeCode && isSettingsLine(assignment);
+  // `API_KEY=process.env.API_KEY` reads a secret, and `DB_PASSWORD=Summer.Rain` is one.
+  if (MEMBER.test(value)) return isSetting ? !secrecyOf(value) : looksGenerated(value, 32) && !mayBeCode;
+  if (isSetting) return true;
   const isExpression =
     isPlainWords(value) || (OPERATOR.test(value) && !(ENCODED.test(value) && looksGenerated(value, 16)));
   if (mayBeCode && isExpression) return false;
@@ -121,8 +130,10 @@ function isBareLiteral(assignment: Assignment, mayBeCode: boolean): boolean {
 
 /** In an env file, a value runs to the end of its line whatever it holds. */
 function restOfLine(text: string, position: number, assignment: Assignment): string {
-  if (!setsVariable(assignment) || /\S$/.test(assignment.before) || MEMBER.test(assignment.value)) return "";
-  return matchAt(REST_OF_LINE, text, position)?.[0] ?? "";
+  if (/\S$/.test(assignment.before) || MEMBER.test(assignment.value)) return "";
+  const rest = matchAt(REST_OF_LINE, text, position)?.[0] ?? "";
+  const isCall = /[([{]$|[)\]}]/.test(rest);
+  return setsVariable(assignment) || (!isCall && isSettingsLine({ ...assignment, after: "" })) ? rest : "";
 }
 
 /** With `mayBeCode`, what could be an expression is read as one: `password: hunter` is then no line of YAML. */

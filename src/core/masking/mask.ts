@@ -1,7 +1,7 @@
 import { clip, ELLIPSIS } from "../text.ts";
 import { assignedSecrets } from "./assignments.ts";
 import { shapedSecrets } from "./shapes.ts";
-import { MASK, type Span } from "./values.ts";
+import { MASK, type Span, spanOf } from "./values.ts";
 
 /** Hides the everyday shapes of secret (docs/masking.md). Every pattern takes time linear in the text. */
 
@@ -61,11 +61,18 @@ const PLAIN_FILE =
 /** What it takes to call, chain, assign or expand something; and an operator at each end, as between two strings. */
 const CODE = /[\s"'`\\(){}[\]<>|;,]|&\D|=[^=]|\$[A-Z_]{2}|^[-+*/%?:.^].*[-+*/%?:.^]$/;
 
+/** Files in which a string in single or double quotes ends on its own line, and runs nothing. */
+const INERT_STRINGS = /(?:\.(?:py|[cm]?[jt]sx?|json|go|java|kt|cs|toml|env)|\/\.env\.\w+)\s*$/;
+/** A line that only gives such a string to a name, such as Django's `SECRET_KEY`, whose characters include brackets. */
+const STRING_LINE =
+  /^[ \t]*(?:(?:export|const|let|var) ){0,2}(["']?)[\w.-]+\1 ?[=:] ?(["'])(?<value>(?:(?!\*\/)[^\s"'`\\{}<>])+)\2[,;]?$/dgm;
+
 /** In the lines between two file headers. The first column, which says what became of a line, is no part of it. */
-function secretWordsIn(hunks: string, mayBeCode: boolean): Span[] {
+function secretWordsIn(hunks: string, header: string): Span[] {
   const content = hunks.replace(/(?<=^|\n)[+-]/g, " ");
-  return secretsIn(content, mayBeCode).filter(
-    ([start, end]) => !CODE.test(hunks.slice(start, end)) && hunks[end] !== "(",
+  const strings = new Map(INERT_STRINGS.test(header) ? Array.from(content.matchAll(STRING_LINE), spanOf) : []);
+  return secretsIn(content, !PLAIN_FILE.test(header)).filter(
+    ([start, end]) => strings.get(start) === end || (!CODE.test(hunks.slice(start, end)) && hunks[end] !== "("),
   );
 }
 
@@ -75,8 +82,7 @@ export function maskDiff(diff: string): string {
   const masked = parts.map((part, n) => {
     const isHeader = n % 2 === 1;
     if (isHeader) return part;
-    const mayBeCode = !PLAIN_FILE.test(parts[n - 1] ?? "");
-    return hideAll(part, (hunks) => secretWordsIn(hunks, mayBeCode));
+    return hideAll(part, (hunks) => secretWordsIn(hunks, parts[n - 1] ?? ""));
   });
   return masked.join("");
 }

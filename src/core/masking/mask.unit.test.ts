@@ -87,6 +87,12 @@ const SECRETS = [
   ["postgres://app:§@db", "p@ss:w0rd"],
   ["db_password=§", "Tr0ub4dor&3"],
   ...["db_password=§", "POSTGRES_PASSWORD: §", "password = §", "JWT_SECRET=§"].map((shape) => [shape, "swordfish"]),
+  ["DB_PASSWORD=§", "Summer.Rain2024"],
+  ["API_KEY=§", "abc123.Xyz789q"],
+  ["POSTGRES_PASSWORD: §", "my_secret_password"],
+  ["db_password=§", "super_secret"],
+  ["DB_PASSWORD_PROD=§", "swordfish"],
+  ["Server=db;Pwd=§;", `${CHOSEN}x`],
 ];
 
 const ORDINARY = [
@@ -103,6 +109,8 @@ const ORDINARY = [
   '{"inputTokens": 123456789, "tokenType": "refresh_token", "key": "Content-Security-Policy"}',
   "const key = process.env.API_KEY;",
   "API_KEY=$CHORUS_API_KEY",
+  "API_KEY=process.env.API_KEY",
+  "password=getpass()",
   'API_KEY=os.getenv("API_KEY")',
   "TOKEN=$(cat token.txt)",
   `password: $${"{DB_PASSWORD}"}`,
@@ -141,6 +149,8 @@ describe("output", () => {
     ['password = "§"', "correct horse battery staple"],
     ["SECRET_KEY = '§'", "django-insecure-k(9$x)2&w;q"],
     ["DB_PASSWORD=§", "a;b(c)d|9"],
+    ["db_password=§", "k9(Xz!pq22"],
+    ['{"password": "§"}', "Correct horse battery"],
   ])("a password may hold spaces and brackets: %s", (shape, value) => {
     expect(maskSecrets(fill(shape, value))).toBe(fill(shape, "[masked]"));
   });
@@ -198,6 +208,22 @@ describe("diffs", () => {
     `cho_${TOKEN}(user);`,
   ])("code cannot be hidden from a reviewer: %j", (code) => {
     expect(maskDiff(added("app.js", code))).toBe(added("app.js", code));
+  });
+
+  test("a key with brackets is masked where its quotes make it inert, and not where they may not", () => {
+    const key = fc.string({
+      unit: fc.constantFrom(..."abcdefghijklmnopqrstuvwxyz0123456789!@#$%^&*(-_=+)"),
+      minLength: 50,
+      maxLength: 50,
+    });
+    const line = (value) => `SECRET_KEY = "django-insecure-${value}"`;
+    fc.assert(
+      fc.property(key, (value) => {
+        expect(maskDiff(added("settings.py", line(value)))).toBe(added("settings.py", 'SECRET_KEY = "[masked]"'));
+      }),
+      { seed: 1, numRuns: 300 },
+    );
+    expect(maskDiff(added("run.sh", line("$(reboot)")))).toBe(added("run.sh", line("$(reboot)")));
   });
 
   test("a command after a secret stays", () => {

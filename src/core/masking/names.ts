@@ -15,13 +15,15 @@ const SURE = [
   /(?:api|access|refresh|auth|bearer|session|private|bot) ?token$/,
 ];
 const LIKELY = /token$|\b(?:pass|credentials?|auth)$|. pwd$/;
+/** It says which of several, as in `DB_PASSWORD_PROD`. */
+const STAGE = / (?:prod|production|live|staging|stage|dev|development|local|old|new|\d+)$/;
 const POSSIBLE = /key|token|secret|password|credential|\b(?:sig|signature)$/;
 
 export function secrecyOf(name: string): Secrecy | undefined {
   if (!/key|token|secret|pass|pw|credential|auth|sig/i.test(name)) return undefined;
-  const words = wordsOf(name).join(" ").toLowerCase();
+  const words = wordsOf(name).join(" ").toLowerCase().replace(STAGE, "");
   if (SURE.some((pattern) => pattern.test(words))) return "sure";
   if (/\bpub(?:lic)? ?key\b/.test(words)) return undefined;
-  if (LIKELY.test(words) || name.endsWith("_KEY")) return "likely";
+  if (LIKELY.test(words) || name.endsWith("_KEY") || name === "Pwd") return "likely";
   return POSSIBLE.test(words) ? "possible" : undefined;
 }

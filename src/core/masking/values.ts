@@ -36,7 +36,7 @@ export function isPlainWords(value: string): boolean {
 
 const STAND_INS = [
   // A variable, or a template's slot.
-  /^\$(?:[A-Za-z_][A-Za-z_.:]*|[A-Z\d_]+)$|\$[{(]|[#{]\{|^%(?:\w+%|\w$|\()|^\{[\w.]*\}$/,
+  /^\$(?:[A-Za-z_][A-Za-z_.:]*|[A-Z\d_]+)$|^\$\(|\$\{|\$\((?:[A-Z_]+\)|[a-z]+ )|[#{]\{|^%(?:\w+%|\w$|\()|^\{[\w.]*\}$/,
   // An example's blank, or what is masked already.
   /^<.*>$|^\[\w*\]$|\[masked\]|^[\w-]{0,8}(?:\.\.\.|…)$|^[^\p{L}\d]*$/u,
   // The version of a package with such a name.
