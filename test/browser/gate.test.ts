@@ -18,6 +18,10 @@ test("the Inbox shows a moved goal and a FAIL on the same change, which V lifts"
   await planner.call("chorus_update_task", { taskUuid, description: "A counter will do. <b>No refill.</b>" });
   await planner.call("chorus_edit_idea", { ideaUuid, title: "Count requests" });
   await planner.call("chorus_pm_update_document", { documentUuid, content: `${DESIGN.content}\n\nNo refill.` });
+  const last = (await app.api.listTasks({ projectUuid: project.uuid })).rows.find(
+    ({ title }) => title === TASKS[3].title,
+  );
+  await (await app.agent("Tidier")).call("chorus_admin_close_task", { taskUuid: last.uuid });
   await deliverNext(planner, project.uuid);
   await app.api.reviewTask({ taskUuid, verdict: "fail", notes: "The bucket never refills." });
   await deliverNext(planner, project.uuid);
@@ -26,6 +30,7 @@ test("the Inbox shows a moved goal and a FAIL on the same change, which V lifts"
   const item = await inboxOpens(page, TASKS[0].title);
   const changes = item.getByRole("region", { name: "Changed since the approval" });
   await see(item.getByText(/failed this same change in round 1/));
+  await see(changes.getByText(`The task “${TASKS[3].title}” was closed`));
   await see(changes.locator("del", { hasText: dropped.description }));
   expect(await changes.locator("ins").allTextContents()).toEqual([
     "A counter will do. <b>No refill.</b>",

@@ -128,13 +128,11 @@ function diffPart(material: Material, callFor: CallFor): Part<TaskContext> {
 function changesPart({ uuid, changes }: Material, callFor: CallFor): Part<TaskContext> {
   const call = callFor(`GET /api/tasks/${uuid}/history`);
   return part({ what: "changes since the approval", call }, (cut) => {
-    const shown = cut
-      .entries(changes)
-      .map((change) =>
-        change.of === "document"
-          ? { ...change, title: cut.title(change.title) }
-          : { ...change, removed: cut.text(change.removed) ?? "", added: cut.text(change.added) ?? "" },
-      );
+    const shown = cut.entries(changes).map((change) => ({
+      ...change,
+      ...("title" in change && { title: cut.title(change.title) }),
+      ...("removed" in change && { removed: cut.text(change.removed) ?? "", added: cut.text(change.added) ?? "" }),
+    }));
     return { changes: shown.length > 0 ? shown : undefined };
   });
 }

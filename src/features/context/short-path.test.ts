@@ -102,6 +102,8 @@ test("with nothing to claim, the reason says what the project waits for", async 
   await review(other, taskUuid, "fail");
   expect(await reason()).toBe("needs_human");
   for (const uuid of [dependent, taskUuid]) await world.lead.api.closeTask({ taskUuid: uuid });
+  expect(await reason()).toBe("all_closed");
+  await world.verify(await deliver(await world.agent(), await world.task()));
   expect(await reason()).toBe("all_done");
 });
 

@@ -103,6 +103,38 @@ describe("criteria", () => {
   });
 });
 
+test("a copy of a draft that is joined to a pending proposal does not stand in for the approved task", async ({
+  world,
+}) => {
+  const planner = await world.agent("pm");
+  const { proposalUuid } = await world.pendingProposal(planner);
+  const copy = await planner.api.createTasks({
+    projectUuid: world.projectUuid,
+    proposalUuid,
+    tasks: [taskInput("Task")],
+  });
+  const [{ taskUuid }] = (await world.lead.api.approveProposal({ proposalUuid })).materializedTasks;
+
+  expect(taskUuid).not.toBe(copy.tasks[0].uuid);
+  await expect(setCriteria(planner, taskUuid, [FILE_EXISTS])).rejects.toThrow(/^people_only: /);
+});
+
+test("a planner cannot delete its approved task, and reviewers are shown one that it closed", async ({ world }) => {
+  const { planner, taskUuid, proposalUuid, ideaUuid } = await approved(world, "admin");
+  await expect(planner.api.deleteTask({ taskUuid })).rejects.toThrow(/^people_only: .*close it/);
+  await planner.api.closeTask({ taskUuid });
+  const { projectUuid } = world;
+  const { tasks } = await planner.api.createTasks({ projectUuid, proposalUuid, tasks: [taskInput("Easier")] });
+
+  expect((await planner.call("chorus_get_task_context", { taskUuid: tasks[0].uuid })).changes).toEqual([
+    { of: "closed_task", uuid: taskUuid, title: "Retry", removed: "npm test passes", added: "", by: ["Planner"] },
+  ]);
+  const second = await world.pendingProposal(planner, { inputUuids: [ideaUuid] });
+  await expect(planner.api.approveProposal({ proposalUuid: second.proposalUuid })).rejects.toThrow(
+    /^approver_not_allowed: /,
+  );
+});
+
 test("only people edit a submitted or finished task", async ({ world }) => {
   const [worker, developer, admin] = [await world.agent(), await world.agent(), await world.agent("admin")];
   const [submitted, done, closed] = [await world.task(), await world.task(), await world.task()];

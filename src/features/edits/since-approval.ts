@@ -1,4 +1,4 @@
-import { sql } from "kysely";
+import { type Expression, type RawBuilder, sql } from "kysely";
 import { jsonArrayFrom, jsonBuildObject } from "kysely/helpers/postgres";
 import { type Caller, can } from "../../core/caller.ts";
 import { sub } from "../../db/sql.ts";
@@ -11,18 +11,22 @@ const thisTask = sql.ref<string>("tasks.uuid");
 const thisProposal = sql.ref<string>("tasks.proposalUuid");
 const approvedAt = sql.ref<string>("tasks.createdAt");
 
+function criteriaTextOf(taskUuid: Expression<string>): RawBuilder<CriterionText[]> {
+  return jsonArrayFrom(
+    sub
+      .selectFrom("criteria")
+      .select(["criteria.description", "required"])
+      .where("criteria.taskUuid", "=", taskUuid)
+      .orderBy("sortOrder"),
+  );
+}
+
 /** For a query over `tasks`: its present text, and the edits that led there. */
 export const taskTextColumns = {
   text: jsonBuildObject({
     title: sql.ref<string>("tasks.title"),
     description: sql.ref<string | null>("tasks.description"),
-    acceptanceCriteriaItems: jsonArrayFrom(
-      sub
-        .selectFrom("criteria")
-        .select(["criteria.description", "required"])
-        .where("criteria.taskUuid", "=", thisTask)
-        .orderBy("sortOrder"),
-    ),
+    acceptanceCriteriaItems: criteriaTextOf(thisTask),
   }),
   edited: fieldsEditedSince<TaskText>(thisTask, approvedAt),
 };
@@ -51,10 +55,28 @@ const documents = sub
   .orderBy("documents.seq")
   .$narrowType<{ approvedVersion: number }>();
 
+/** Closing an approved task and adding an easier one moves the goal too. */
+const closedByAgents = sub
+  .selectFrom("proposals")
+  .innerJoin("tasks as closed", "closed.proposalUuid", "proposals.uuid")
+  .innerJoin("activities as closing", "closing.targetUuid", "closed.uuid")
+  .select((eb) => [
+    "closed.uuid",
+    "closed.title",
+    "closing.actorName",
+    criteriaTextOf(eb.ref("closed.uuid")).as("criteria"),
+  ])
+  .where("proposals.uuid", "=", thisProposal)
+  .where(sql<boolean>`closed.status = 'closed' and closed."fromApproval"`)
+  .where(sql<boolean>`closing.action = 'closed' and closing."actorType" = 'agent'`)
+  .whereRef("closing.createdAt", ">", "proposals.reviewedAt")
+  .orderBy("closed.seq");
+
 /** For a query over `tasks`: what `changesIn` takes. */
 export const editsColumn = jsonBuildObject({
   uuid: thisTask,
   ...taskTextColumns,
+  closed: jsonArrayFrom(closedByAgents),
   ideas: jsonArrayFrom(ideas),
   documents: jsonArrayFrom(documents),
 });
@@ -81,9 +103,14 @@ interface DocumentChange extends ChangeOf<"document"> {
   version: number;
 }
 
-export type Change = TextChange | DocumentChange;
+export type Difference = Pick<TextChange, "removed" | "added">;
 
-type Difference = Pick<TextChange, "removed" | "added">;
+/** Another task of the same proposal, which an agent closed. Its criteria are what was removed. */
+interface Closing extends ChangeOf<"closed_task">, Difference {
+  title: string;
+}
+
+export type Change = TextChange | Closing | DocumentChange;
 
 /** The lines from the first that differs to the last. */
 function textDifference(before: string | null, after: string | null): Difference {
@@ -121,9 +148,17 @@ function textChanges<Text extends Partial<TaskText & IdeaText>>(
 }
 
 /** The task's own changes come first. An edit that was undone is none, and what the caller may not read is left out. */
-export function changesIn({ uuid, text, edited, ideas, documents }: Edits, caller: Caller): Change[] {
+export function changesIn({ uuid, text, edited, closed, ideas, documents }: Edits, caller: Caller): Change[] {
   return [
     ...textChanges({ of: "task", uuid }, text, edited),
+    ...closed.map(
+      ({ actorName, criteria, ...task }): Closing => ({
+        of: "closed_task",
+        ...task,
+        ...criteriaDifference(criteria, []),
+        by: [actorName],
+      }),
+    ),
     ...(can(caller, "idea:read") ? ideas : []).flatMap((idea) =>
       textChanges({ of: "idea", uuid: idea.uuid }, idea, idea.edited),
     ),

@@ -1,5 +1,6 @@
 import { sql } from "kysely";
 import { z } from "zod";
+import { isPerson } from "../../core/caller.ts";
 import { uuidsOf } from "../../core/collections.ts";
 import { conflict, refusal } from "../../core/errors.ts";
 import { uuidOf } from "../../core/fields.ts";
@@ -63,19 +64,17 @@ async function requireNoCrossingEdge({ db }: Context, movedTasks: string[]): Pro
 }
 
 /** For a move into a project where a worker may verify its own task. */
-async function requireNoOwnWork({ db, caller }: Context, movedTasks: string[]): Promise<void> {
-  const own = await db
+async function requireNoUnfinishedTask({ db }: Context, movedTasks: string[]): Promise<void> {
+  const unfinished = await db
     .selectFrom("tasks")
-    .innerJoin("attempts", "attempts.taskUuid", "tasks.uuid")
     .select("title")
-    .where("tasks.uuid", "=", anyOf(movedTasks))
+    .where("uuid", "=", anyOf(movedTasks))
     .where("status", "not in", RESOLVED)
-    .where("agentUuid", "=", caller.uuid)
     .executeTakeFirst();
-  if (!own) return;
+  if (!unfinished) return;
   throw refusal(
     "people_only",
-    `You worked on ${quoted(own.title)}, and in that project you could verify it yourself, so only a person may move it there. Ask your owner in a comment.`,
+    `In that project a worker could verify ${quoted(unfinished.title)} itself, so only a person may move it there. Ask your owner in a comment.`,
   );
 }
 
@@ -109,8 +108,8 @@ export const moveIdea = operation({
     // Tasks that were approved or verified under a laxer policy must not enter past this one.
     if (load.tasks.length > 0)
       requirePersonIfGuarded(caller, target.policy, "move an idea with tasks into that project");
-    if (source.policy.verifier !== "any" && target.policy.verifier === "any")
-      await requireNoOwnWork(context, load.tasks);
+    if (!isPerson(caller) && source.policy.verifier !== "any" && target.policy.verifier === "any")
+      await requireNoUnfinishedTask(context, load.tasks);
     await requireNoCrossingEdge(context, load.tasks);
 
     await updateIdea(context, uuid, { parentUuid: null });

@@ -5,7 +5,7 @@ import { refusal } from "../../core/errors.ts";
 import { longText, note, positiveInteger, unlisted } from "../../core/fields.ts";
 import { subjectOf } from "../../core/journal.ts";
 import { type Context, operation } from "../../core/operation.ts";
-import { now } from "../../db/sql.ts";
+import { now, sub } from "../../db/sql.ts";
 import type { ActivityAction, Policy, ProposalStatus } from "../../db/vocabulary.ts";
 import { verdictsOn } from "../comments/verdicts.ts";
 import { findProject } from "../projects/lookup.ts";
@@ -41,15 +41,24 @@ export function requireSubmission(proposal: ProposalRow, read: number | undefine
   );
 }
 
-/** Whether a revoked proposal on the same inputs, perhaps this one, was approved or revoked by a person. */
-async function replacesPersonsDecision({ db }: Context, { projectUuid, inputUuids }: ProposalRow): Promise<boolean> {
+/**
+ * Whether a person approved or revoked a proposal on the same inputs, perhaps this one, that no longer stands as
+ * approved: it was revoked, or the caller has closed one of its tasks.
+ */
+async function replacesPersonsDecision({ db, caller }: Context, proposal: ProposalRow): Promise<boolean> {
+  const closedByCaller = sub
+    .selectFrom("tasks")
+    .innerJoin("activities as closing", "closing.targetUuid", "tasks.uuid")
+    .where("tasks.proposalUuid", "=", sql.ref<string>("proposals.uuid"))
+    .where("closing.action", "=", "closed")
+    .where("closing.actorUuid", "=", caller.uuid);
   const decision = await db
     .selectFrom("proposals")
     .innerJoin("activities", "activities.targetUuid", "proposals.uuid")
     .select("activities.uuid")
-    .where("proposals.projectUuid", "=", projectUuid)
-    .where("inputUuids", "&&", sql<string[]>`${inputUuids}::uuid[]`)
-    .where("status", "!=", "approved")
+    .where("proposals.projectUuid", "=", proposal.projectUuid)
+    .where("inputUuids", "&&", sql<string[]>`${proposal.inputUuids}::uuid[]`)
+    .where((eb) => eb("status", "!=", "approved").or(eb.exists(closedByCaller)))
     .where("action", "in", ["approved", "revoked"])
     .where("actorType", "=", "user")
     .executeTakeFirst();

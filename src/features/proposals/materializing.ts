@@ -84,11 +84,12 @@ function comparable({ title, description, acceptanceCriteriaItems }: Partial<Tas
   return [title, description || null, acceptanceCriteriaItems];
 }
 
-/** The proposal's tasks that are not closed, locked, each with its text as approved and as it is now. */
+/** The proposal's approved tasks that are not closed, locked, each with its text as approved and as it is now. */
 async function standingTasks(context: Context, proposalUuid: string): Promise<{ uuid: string; texts: unknown[] }[]> {
   const locked = await lockedTasks(context)
     .where("proposalUuid", "=", proposalUuid)
     .where("status", "!=", "closed")
+    .where("fromApproval", "=", true)
     .execute();
   if (locked.length === 0) return [];
   const tasks = await context.db

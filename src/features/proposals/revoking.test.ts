@@ -34,7 +34,7 @@ describe("closed is not done", () => {
   });
 
   test("an idea whose tasks were all closed is closed, and one with a verified task is done", async ({ world }) => {
-    const { ideaUuid, taskUuids } = await quarterDone(world);
+    const { ideaUuid, taskUuids, worker } = await quarterDone(world);
     const progress = () => world.lead.api.getIdea({ ideaUuid });
 
     for (const taskUuid of taskUuids.slice(1)) await world.lead.api.closeTask({ taskUuid });
@@ -51,6 +51,7 @@ describe("closed is not done", () => {
       finishedTaskCount: 0,
       closedTaskCount: 4,
     });
+    expect(await worker.api.claimNextTask({ projectUuid: world.projectUuid })).toMatchObject({ reason: "all_closed" });
   });
 });
 

@@ -48,6 +48,20 @@ describe("in a new project", () => {
     await expect(verify(worker, taskUuid)).rejects.toThrow(/^verdict_required: /);
   });
 
+  test("a worker cannot change its self-checks in a round that has been passed, or once the task is done", async ({
+    world,
+  }) => {
+    const { worker, taskUuid } = await submittedByAdmin(world);
+    const [{ uuid }] = (await readTask(world, taskUuid)).acceptanceCriteriaItems;
+    const recheck = () =>
+      worker.api.selfCheckCriteria({ taskUuid, criteria: [{ uuid, devStatus: "passed", devEvidence: "Other." }] });
+    await comment(world.lead, taskUuid, "VERDICT: PASS");
+
+    await expect(recheck()).rejects.toThrow(/has been passed as it stands/);
+    await verify(worker, taskUuid);
+    await expect(recheck()).rejects.toThrow(/^people_only: /);
+  });
+
   test("an agent that gave the task back has made an attempt, and one that made none needs nobody", async ({
     world,
   }) => {
@@ -63,13 +77,13 @@ describe("in a new project", () => {
   test("a worker cannot take its task to a project where it could verify it", async ({ world }) => {
     const worker = await world.agent("admin");
     const { ideaUuid, taskUuids } = await world.approvedProposal(worker);
-    await deliver(worker, taskUuids[0]);
     const create = async (name) => (await world.lead.api.createProject({ name })).uuid;
     const [lax, alike] = [await create("Lax"), await create("Alike")];
     await world.lead.api.updateProject({ projectUuid: lax, policy: { verifier: "any" } });
 
     await expect(worker.api.moveIdea({ ideaUuid, targetProjectUuid: lax })).rejects.toThrow(/^people_only: /);
     await worker.api.moveIdea({ ideaUuid, targetProjectUuid: alike });
+    await deliver(worker, taskUuids[0]);
     await expect(review(worker, taskUuids[0], "pass")).rejects.toThrow(/^verdict_required: /);
   });
 });

@@ -3,7 +3,7 @@ import { refusal } from "../../core/errors.ts";
 import type { Context } from "../../core/operation.ts";
 import { quoted } from "../../core/text.ts";
 import type { RowOf } from "../../db/tables.ts";
-import { standingFailures } from "./standing-failures.ts";
+import { unansweredFailure } from "./standing-failures.ts";
 
 export const DISPOSAL_FACTS = ["uuid", "title", "status", "round", "needsHuman"] as const;
 
@@ -17,7 +17,7 @@ export async function requireDisposable(
   verb: "close" | "delete",
 ): Promise<void> {
   if (isPerson(context.caller)) return;
-  const failure = (await standingFailures(context, task)).at(-1);
+  const failure = await unansweredFailure(context, task);
   const cause = task.needsHuman ? "it waits for a person" : failure && `a FAIL by ${failure.author.name} stands`;
   if (!cause) return;
   throw refusal(

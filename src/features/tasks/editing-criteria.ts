@@ -31,7 +31,7 @@ function firstLowered(stored: Criterion[], given: CriterionText[]): Criterion | 
   return stored.find((old) => !given.some((one) => wordsOf(one) === wordsOf(old) && (one.required || !old.required)));
 }
 
-async function plannedOrWorksOn({ db, caller }: Context, task: LockedTask): Promise<boolean> {
+export async function plannedOrWorksOn({ db, caller }: Context, task: LockedTask): Promise<boolean> {
   if ([task.createdBy, task.assigneeUuid].includes(caller.uuid) || hasWorkedOn(task, caller.uuid)) return true;
   const proposal = await db
     .selectFrom("proposals")

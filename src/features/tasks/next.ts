@@ -39,7 +39,7 @@ export async function lockNextTask({ db, caller }: Context, scope: TaskScope): P
 
 export interface NoTask {
   task: null;
-  reason: "all_done" | "waiting_for_review" | "waiting_for_workers" | "needs_human";
+  reason: "all_done" | "all_closed" | "waiting_for_review" | "waiting_for_workers" | "needs_human";
   counts: Record<"finished" | "closed" | "needsHuman" | "toVerify" | "blocked" | "inProgress", number>;
 }
 
@@ -62,5 +62,6 @@ export async function whyNoTask(tasks: TaskQuery): Promise<NoTask> {
 
   if (counts.toVerify > 0) return { task: null, reason: "waiting_for_review", counts };
   if (counts.inProgress === 0 && counts.needsHuman > 0) return { task: null, reason: "needs_human", counts };
-  return { task: null, reason: counts.inProgress + counts.blocked > 0 ? "waiting_for_workers" : "all_done", counts };
+  if (counts.inProgress + counts.blocked > 0) return { task: null, reason: "waiting_for_workers", counts };
+  return { task: null, reason: counts.closed > 0 && counts.finished === 0 ? "all_closed" : "all_done", counts };
 }

@@ -1,13 +1,14 @@
 import { z } from "zod";
-import { found } from "../../core/errors.ts";
+import { isPerson } from "../../core/caller.ts";
+import { refusal } from "../../core/errors.ts";
 import { subjectOf } from "../../core/journal.ts";
-import { operation } from "../../core/operation.ts";
+import { type Context, operation } from "../../core/operation.ts";
 import { lockStructure } from "../../core/transaction.ts";
-import { findProject } from "../projects/lookup.ts";
 import { requirePersonIfGuarded } from "../projects/policy.ts";
-import { changeTask } from "./change.ts";
+import { changeTask, type LockedTask } from "./change.ts";
 import { recountEnds } from "./dependencies.ts";
-import { DISPOSAL_FACTS, requireDisposable } from "./disposal.ts";
+import { requireDisposable } from "./disposal.ts";
+import { plannedOrWorksOn } from "./editing-criteria.ts";
 import { close } from "./moves.ts";
 import { taskUuid } from "./reading.ts";
 
@@ -26,6 +27,15 @@ export const closeTask = operation({
     }),
 });
 
+/** A closed task stays in the counts and is shown to reviewers. A deleted one would take its criteria along unseen. */
+async function requireNotOwnGoal(context: Context, task: LockedTask): Promise<void> {
+  if (isPerson(context.caller) || !task.fromApproval || !(await plannedOrWorksOn(context, task))) return;
+  throw refusal(
+    "people_only",
+    "This task was approved, and you planned it or work on it, so only a person may delete it. If it is no longer needed, close it.",
+  );
+}
+
 export const deleteTask = operation({
   tool: "chorus_admin_delete_task",
   route: "DELETE /tasks/:taskUuid",
@@ -36,17 +46,12 @@ export const deleteTask = operation({
   async run(context, { taskUuid: uuid }) {
     const { db, caller, journal } = context;
     await lockStructure(context);
-    const task = found(
-      await db
-        .selectFrom("tasks")
-        .select(["projectUuid", ...DISPOSAL_FACTS])
-        .where("uuid", "=", uuid)
-        .forUpdate()
-        .executeTakeFirst(),
-      "Task",
-    );
-    requirePersonIfGuarded(caller, (await findProject(context, task.projectUuid)).policy, "delete a task");
-    await requireDisposable(context, task, "delete");
+    const task = await changeTask(context, uuid, async (locked) => {
+      requirePersonIfGuarded(caller, locked.policy, "delete a task");
+      await requireDisposable(context, locked, "delete");
+      await requireNotOwnGoal(context, locked);
+      return locked;
+    });
     const edges = await db
       .deleteFrom("task_dependencies")
       .where((eb) => eb("taskUuid", "=", uuid).or("dependsOnUuid", "=", uuid))

@@ -1,12 +1,15 @@
+import { conflict } from "../../core/errors.ts";
 import type { Context } from "../../core/operation.ts";
 import { later } from "../../db/sending.ts";
 import { insertAll, json } from "../../db/sql.ts";
 import type { Criterion } from "../../db/tables.ts";
 import type { RoundOutcome } from "../../db/vocabulary.ts";
+import { verdictsOn } from "../comments/verdicts.ts";
 import type { LockedTask } from "./change.ts";
 import { clearMarks, readCriteria } from "./criteria.ts";
 import { escalate } from "./escalation.ts";
 import type { Work } from "./late-work.ts";
+import { requireEditable } from "./machine.ts";
 
 /** Review rounds. Each submission opens one, and it keeps what was claimed and decided. */
 
@@ -67,6 +70,16 @@ export async function openRound(
 export function isOtherChange(round: Record<"commit" | "prUrl" | "diff", string | null>, work: Work): boolean {
   return (["commit", "prUrl", "diff"] as const).some(
     (part) => round[part] !== null && work[part] !== undefined && work[part] !== round[part],
+  );
+}
+
+/** A pass is for the evidence that its author saw. After a FAIL, the worker may prepare its next submission. */
+export async function requireNotPassed(context: Context, task: LockedTask): Promise<void> {
+  if (task.status !== "to_verify") return requireEditable(context.caller, task);
+  const verdicts = await verdictsOn(context, task.uuid, task.round);
+  if (verdicts.length === 0 || verdicts.some(({ verdict }) => verdict === "fail")) return;
+  throw conflict(
+    "This round has been passed as it stands. To change its evidence, submit the task again with chorus_finish_task.",
   );
 }
 

@@ -39,6 +39,14 @@ describe("a FAIL", () => {
     ["a short hash in capitals", { commit: COMMIT.slice(0, 8).toUpperCase() }],
     ["an amended commit with the same diff", { ...CHANGE, commit: OTHER_COMMIT }],
     ["a diff with one more line end", { diff: `${CHANGE.diff}\n` }],
+    [
+      "the header of git show",
+      {
+        commit: OTHER_COMMIT,
+        diff: `commit ${OTHER_COMMIT}\n\n    Retry\n\ndiff --git a/retry.ts b/retry.ts\nindex 1a2b3c4..5d6e7f8 100644\n${CHANGE.diff}`,
+      },
+    ],
+    ["a rebase that moves its lines", { commit: OTHER_COMMIT, diff: CHANGE.diff.replace("-0,0 +1", "-40,0 +41") }],
     ["a pull request in place of the commit", { prUrl: "https://example.test/pull/1" }],
     ["no commit at all", {}],
   ])("is not escaped by %s", async ([, again], { world }) => {
@@ -74,14 +82,66 @@ describe("a FAIL", () => {
     }
   });
 
-  test("on work that names no change stops only its workers, as others can judge what is new", async ({ world }) => {
-    await world.setPolicy({ verifier: "any" });
-    const { worker, taskUuid } = await failedBy(world, world.lead, {});
-    await finish(worker, taskUuid);
-
-    await expect(review(worker, taskUuid, "pass")).rejects.toThrow(/^verdict_failed: /);
-    expect(await review(await world.agent("admin"), taskUuid, "pass")).toMatchObject({ status: "done" });
+  test("ends when only a binary file, or the place of a line, has changed", async ({ world }) => {
+    const binary = (hash) =>
+      `diff --git a/a.png b/a.png\nindex 0000000..${hash}\nBinary files a/a.png and b/a.png differ\n`;
+    const placed = (lines) => `--- a/a.ts\n+++ b/a.ts\n@@ -1 +1,2 @@\n${lines.join("\n")}\n`;
+    const pairs = [
+      ["1111111", "2222222"].map(binary),
+      [
+        ["+lock();", " write();"],
+        [" write();", "+lock();"],
+      ].map(placed),
+    ];
+    for (const [failed, mended] of pairs) {
+      const { worker, taskUuid } = await failedBy(world, world.lead, { diff: failed });
+      await finish(worker, taskUuid, { diff: mended });
+      expect(await review(await world.agent("admin"), taskUuid, "pass")).toMatchObject({ status: "done" });
+    }
   });
+
+  test("on rounds that cannot be compared stops only the workers, as others can judge what is new", async ({
+    world,
+  }) => {
+    await world.setPolicy({ verifier: "any" });
+    const prUrl = "https://example.test/pull/1";
+    const pairs = [
+      [{}, {}],
+      [{ prUrl }, { prUrl, ...CHANGE }],
+      [{ commit: COMMIT }, { diff: CHANGE.diff }],
+    ];
+    for (const [failed, again] of pairs) {
+      const { worker, taskUuid } = await failedBy(world, world.lead, failed);
+      await finish(worker, taskUuid, again);
+
+      await expect(review(worker, taskUuid, "pass")).rejects.toThrow(/^verdict_failed: .*did not work on the task/);
+      expect(await review(await world.agent("admin"), taskUuid, "pass")).toMatchObject({ status: "done" });
+    }
+  });
+});
+
+test("a person who fails a required criterion has failed that change", async ({ world }) => {
+  const [worker, reviewer] = [await world.agent(), await world.agent("admin")];
+  const taskUuid = await deliver(worker, await world.task(), CHANGE);
+  const [{ uuid }] = (await readTask(world, taskUuid)).acceptanceCriteriaItems;
+  await world.lead.api.markAcceptanceCriteria({ taskUuid, criteria: [{ uuid, status: "failed" }] });
+  await finish(worker, taskUuid, CHANGE);
+
+  await expect(review(reviewer, taskUuid, "pass")).rejects.toThrow(
+    /^verdict_failed: A FAIL by Lead.*Not met: It works/s,
+  );
+  expect(await world.verify(taskUuid)).toMatchObject({ status: "done" });
+});
+
+test("a new commit lets an agent close a failed task only once a reviewer has passed it", async ({ world }) => {
+  const { worker, taskUuid } = await failedBy(world, world.lead);
+  await finish(worker, taskUuid, { commit: OTHER_COMMIT });
+  await comment(worker, taskUuid, "VERDICT: PASS");
+
+  for (const call of ["closeTask", "deleteTask"])
+    await expect(worker.api[call]({ taskUuid })).rejects.toThrow(/^people_only: /);
+  await comment(await world.agent("admin"), taskUuid, "VERDICT: PASS");
+  expect(await worker.api.closeTask({ taskUuid })).toMatchObject({ status: "closed" });
 });
 
 test("a person who reopens a task has failed that change", async ({ world }) => {

@@ -1,29 +1,37 @@
 import { sql } from "kysely";
 import { type Actor, isPerson } from "../../core/caller.ts";
+import { found } from "../../core/errors.ts";
 import type { Context } from "../../core/operation.ts";
-import type { RowOf } from "../../db/tables.ts";
+import type { Criterion, RowOf } from "../../db/tables.ts";
 import { actorOf } from "../accounts/actors.ts";
 import { type PostedVerdict, verdictsOn } from "../comments/verdicts.ts";
+import { type Sameness, samenessOf } from "./same-change.ts";
 
 /** A FAIL is about a change, not about a round: submitting the same change again does not get past it. */
 
-/** A FAIL verdict, or a person's reopening of the task. */
+/** A FAIL verdict; or what a person may do in its place: reopen the task, or fail a required criterion. */
 export interface Failure {
-  /** The verdict's comment; null for a reopening. */
+  /** The verdict's comment, if there is one. */
   uuid: string | null;
   round: number;
   author: Actor;
   content: string;
   createdAt: string;
-  /** Why one from an earlier round still stands. With no commit or diff in either round, Chorus can only presume. */
-  carried?: "same_change" | "presumed";
+  /** Why one from an earlier round still stands. */
+  carried?: Sameness;
 }
+
+type Task = Pick<RowOf<"tasks">, "uuid" | "status" | "round">;
+
+const markFailedByPerson = sql<Criterion | null>`jsonb_path_query_first(review_rounds.criteria::jsonb,
+  '$[*] ? (@.required == true && @.status == "failed" && @.markedByType == "user")')`;
 
 function roundsOf({ db }: Context, taskUuid: string) {
   return db
     .selectFrom("review_rounds")
-    .select(["number", "commit", "prUrl", sql<string | null>`md5(rtrim(diff, E' \\t\\r\\n'))`.as("diff")])
-    .select((eb) => ["outcome", "reason", "endedAt", actorOf(eb.ref("endedBy")).as("endedBy")])
+    .select(["number", "commit", "prUrl", "diff", "outcome", "reason", "endedAt", markFailedByPerson.as("mark")])
+    .select((eb) => actorOf(eb.ref("endedBy")).as("endedBy"))
+    .select(actorOf(sql<string | null>`(${markFailedByPerson} ->> 'markedBy')::uuid`).as("markedBy"))
     .where("taskUuid", "=", taskUuid)
     .orderBy("number")
     .execute();
@@ -31,33 +39,23 @@ function roundsOf({ db }: Context, taskUuid: string) {
 
 type Round = Awaited<ReturnType<typeof roundsOf>>[number];
 
-const HASH = /^[0-9a-f]{7,}$/;
-
-function isSameCommit(one: string, other: string): boolean {
-  const [a, b] = [one.toLowerCase(), other.toLowerCase()];
-  return a === b || (HASH.test(a) && HASH.test(b) && (a.startsWith(b) || b.startsWith(a)));
+function objectionIn({
+  outcome,
+  reason,
+  endedBy,
+  mark,
+  markedBy,
+}: Round): Pick<Failure, "author" | "content"> | undefined {
+  if (outcome === "reopened" && endedBy && isPerson(endedBy)) return { author: endedBy, content: reason ?? "" };
+  if (mark && markedBy) return { author: markedBy, content: `Not met: ${mark.description}` };
+  return undefined;
 }
 
-function namesChange({ diff, commit, prUrl }: Round): boolean {
-  return Boolean(diff || commit || prUrl);
-}
-
-/**
- * Whether `later` shows nothing new. The most telling part that both rounds have decides, so an amended commit with
- * the same diff is the same change. Leaving a part out shows nothing new either.
- */
-function isSameChange(failed: Round, later: Round): boolean {
-  if (failed.diff && later.diff) return failed.diff === later.diff;
-  if (failed.commit && later.commit) return isSameCommit(failed.commit, later.commit);
-  if (failed.prUrl && later.prUrl) return failed.prUrl === later.prUrl;
-  return namesChange(failed) || !namesChange(later);
-}
-
-function failuresIn({ number, outcome, reason, endedAt, endedBy }: Round, verdicts: PostedVerdict[]): Failure[] {
-  const fails = verdicts.filter(({ round, verdict }) => round === number && verdict === "fail");
-  if (outcome !== "reopened" || !endedAt || !endedBy || !isPerson(endedBy)) return fails;
-  if (fails.some(({ author }) => author.uuid === endedBy.uuid)) return fails;
-  return [...fails, { uuid: null, round: number, author: endedBy, content: reason ?? "", createdAt: endedAt }];
+function failuresIn(round: Round, verdicts: PostedVerdict[]): Failure[] {
+  const fails = verdicts.filter((one) => one.round === round.number && one.verdict === "fail");
+  const objection = objectionIn(round);
+  if (!objection || !round.endedAt || fails.some(({ author }) => author.uuid === objection.author.uuid)) return fails;
+  return [...fails, { ...objection, uuid: null, round: round.number, createdAt: round.endedAt }];
 }
 
 /**
@@ -65,31 +63,45 @@ function failuresIn({ number, outcome, reason, endedAt, endedBy }: Round, verdic
  * of an earlier round stands while the change is the same, until its author or a person passes that change.
  * `known` saves a statement for a caller that has read all the task's verdicts.
  */
-export async function standingFailures(
-  context: Context,
-  task: Pick<RowOf<"tasks">, "uuid" | "status" | "round">,
-  known?: PostedVerdict[],
-): Promise<Failure[]> {
+export async function standingFailures(context: Context, task: Task, known?: PostedVerdict[]): Promise<Failure[]> {
   if (task.round === 0 || task.status === "done") return [];
   const verdicts = known ?? (await verdictsOn(context, task.uuid));
   if (task.round === 1 && task.status === "to_verify") return verdicts.filter(({ verdict }) => verdict === "fail");
 
   const rounds = await roundsOf(context, task.uuid);
+  const latest = found(rounds.at(-1), "Task");
   const passes = verdicts.filter(({ verdict }) => verdict !== "fail");
   return rounds.flatMap((failed) => {
-    const repeats = rounds.filter((later) => later.number > failed.number && isSameChange(failed, later));
-    const isEarlier = failed.number < task.round;
-    if (isEarlier && repeats.at(-1)?.number !== task.round) return [];
-    const carried = namesChange(failed) ? "same_change" : "presumed";
+    const failures = failuresIn(failed, verdicts);
+    if (failed === latest || failures.length === 0) return failures;
+    const carried = samenessOf(failed, latest);
+    if (!carried) return [];
+    const repeats = rounds.filter((later) => later.number > failed.number && samenessOf(failed, later));
     const passedBy = passes.filter(({ round }) => repeats.some(({ number }) => number === round));
-    return failuresIn(failed, verdicts)
+    return failures
       .filter((failure) => !passedBy.some(({ author }) => isPerson(author) || author.uuid === failure.author.uuid))
-      .map((failure) => (isEarlier ? { ...failure, carried } : failure));
+      .map((failure) => ({ ...failure, carried }));
   });
+}
+
+/** A standing failure, or else one after which no reviewer but the caller has passed the task, whatever was submitted. */
+export async function unansweredFailure(context: Context, task: Task): Promise<Failure | undefined> {
+  if (task.round === 0 || task.status === "done") return undefined;
+  const verdicts = await verdictsOn(context, task.uuid);
+  const lastPass = verdicts.findLast(
+    ({ verdict, byReviewer, author }) => verdict !== "fail" && byReviewer && author.uuid !== context.caller.uuid,
+  );
+  const unanswered = (await roundsOf(context, task.uuid))
+    .filter(({ number }) => number >= (lastPass?.round ?? 0))
+    .flatMap((round) => failuresIn(round, verdicts));
+  return unanswered.at(-1) ?? (await standingFailures(context, task, verdicts)).at(-1);
 }
 
 export function describeFailure({ author, round, carried }: Failure): string {
   if (!carried) return `A FAIL by ${author.name} stands.`;
+  const stands = `A FAIL by ${author.name} in round ${round} stands until`;
+  if (carried === "presumed")
+    return `${stands} someone who did not work on the task passes it, because no commit or diff shows what has changed.`;
   const lifters = isPerson(author) ? "a person" : "that agent or a person";
-  return `A FAIL by ${author.name} in round ${round} stands until ${lifters} passes the task, because no other commit or diff has been submitted.`;
+  return `${stands} ${lifters} passes the task, because no other commit or diff has been submitted.`;
 }

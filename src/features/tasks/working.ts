@@ -11,7 +11,7 @@ import { acceptanceOf, applySelfChecks, readCriteria, selfChecks } from "./crite
 import { admitWorker, type Worker, workOn } from "./holder.ts";
 import { joinSubmission, logStatusChange, logSubmission, setStatus, start, submit, type WorkStatus } from "./moves.ts";
 import { taskUuid } from "./reading.ts";
-import { amendRound, currentRound, isOtherChange } from "./rounds.ts";
+import { amendRound, currentRound, isOtherChange, requireNotPassed } from "./rounds.ts";
 import { changeFields, changeOf, workerFields, workerOf, workStatus } from "./worker-fields.ts";
 
 /** A report is never read as a verdict. */
@@ -75,6 +75,7 @@ export const selfCheckCriteria = operation({
     const worker = await workerOf(context, input);
     return changeTask(context, input.taskUuid, async (task) => {
       await workOn(context, task, worker);
+      await requireNotPassed(context, task);
       await applySelfChecks(context, task.uuid, criteria);
       context.journal.log(taskTarget(task), "self_checked", { count: criteria.length });
       return acceptanceOf(await readCriteria(context, task.uuid));

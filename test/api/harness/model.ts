@@ -70,17 +70,21 @@ function peopleOnly({ policy }: State, actor: Actor): void {
   refuseIf(actor !== "person" && isGuarded, "people_only");
 }
 
-/** Each FAIL, and each reopening by a person, that stands against the last round. */
+/** Each FAIL, and a reopening by a person. */
+function failuresIn({ verdicts, reopenedByPerson }: Round) {
+  const failures = verdicts.filter(({ pass }) => !pass).map(({ by }) => ({ by, isVerdict: true }));
+  return reopenedByPerson ? [...failures, { by: "person" as Actor, isVerdict: false }] : failures;
+}
+
+/** Those that stand against the last round. */
 function standingFailures({ rounds, status }: Task) {
   if (status === "done") return [];
   return rounds.flatMap((round, index) => {
     const repeats = rounds.slice(index + 1).filter(({ commit }) => !commit || commit === round.commit);
     const isEarlier = round !== rounds.at(-1);
     if (isEarlier && repeats.at(-1) !== rounds.at(-1)) return [];
-    const failures = round.verdicts.filter(({ pass }) => !pass).map(({ by }) => ({ by, isVerdict: true }));
-    if (round.reopenedByPerson) failures.push({ by: "person", isVerdict: false });
     const lifters = repeats.flatMap(passersOf);
-    return failures
+    return failuresIn(round)
       .filter(({ by }) => !lifters.includes(by) && !lifters.includes("person"))
       .map((failure) => ({ ...failure, isPresumed: isEarlier && !round.commit }));
   });
@@ -274,7 +278,13 @@ export const rules = {
   close(state: State, task: Task, by: Actor) {
     peopleOnly(state, by);
     refuseIf(task.status === "closed");
-    refuseIf(by !== "person" && (task.needsHuman || standingFailures(task).length > 0), "people_only");
+    const lastPassed = task.rounds.findLastIndex((round) =>
+      passersOf(round).some((one) => one !== by && mayReview(one)),
+    );
+    const isUnanswered =
+      task.status !== "done" &&
+      task.rounds.slice(Math.max(0, lastPassed)).some((round) => failuresIn(round).length > 0);
+    refuseIf(by !== "person" && (task.needsHuman || isUnanswered || standingFailures(task).length > 0), "people_only");
     end(task, "closed");
     Object.assign(task, { status: "closed", needsHuman: false });
   },

@@ -93,6 +93,7 @@ export default {
     ideaTitle: "The idea's title",
     content: "The idea's text",
     document: "The document “{{title}}”",
+    closedTask: "The task “{{title}}” was closed",
     by: "by {{names, list}}",
     removed: "Removed",
     added: "Added",

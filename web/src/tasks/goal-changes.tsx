@@ -1,7 +1,7 @@
 import { Link } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import type { Change, TextChange } from "../../../src/features/edits/since-approval.ts";
+import type { Change, Difference } from "../../../src/features/edits/since-approval.ts";
 import { Fold } from "../ui/fold.tsx";
 import { Section } from "../ui/page.tsx";
 import { cn } from "../ui/style.ts";
@@ -31,13 +31,15 @@ export default function GoalChanges({ task, changes }: { task: Task; changes: Ch
                   >
                     {t("changes.document", { title: change.title })}
                   </Link>
+                ) : change.of === "closed_task" ? (
+                  t("changes.closedTask", { title: change.title })
                 ) : (
                   t(change.of === "idea" && change.field === "title" ? "changes.ideaTitle" : `changes.${change.field}`)
                 )}
               </span>
               <span className="min-w-0 text-muted text-xs">{t("changes.by", { names: change.by })}</span>
             </p>
-            {change.of !== "document" && <Difference change={change} />}
+            {change.of !== "document" && <Sides change={change} />}
           </li>
         ))}
       </ul>
@@ -45,7 +47,7 @@ export default function GoalChanges({ task, changes }: { task: Task; changes: Ch
   );
 }
 
-function Difference({ change }: { change: TextChange }): ReactNode {
+function Sides({ change }: { change: Difference }): ReactNode {
   const { t } = useTranslation("tasks");
   return SIDES.filter(({ side }) => change[side]).map(({ side, Tag, sign, look }) => (
     <Fold key={side} height={120}>

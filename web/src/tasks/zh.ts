@@ -93,6 +93,7 @@ export default {
     ideaTitle: "想法的标题",
     content: "想法的正文",
     document: "文档“{{title}}”",
+    closedTask: "任务“{{title}}”已被关闭",
     by: "修改者：{{names, list}}",
     removed: "已删除",
     added: "已添加",

@@ -1,0 +1,41 @@
+/** Whether two review rounds hold the same change. */
+
+export type SubmittedChange = Record<"commit" | "prUrl" | "diff", string | null>;
+
+/** `presumed` is for rounds that cannot be compared: nothing shows that they differ, or that they do not. */
+export type Sameness = "same_change" | "presumed";
+
+const HASH = /^[0-9a-f]{7,}$/;
+const FIRST_FILE = /^(?:diff --git|---) /m;
+const BINARY_FILE = /^(?:Binary files |GIT binary patch)/m;
+
+function isSameCommit(one: string, other: string): boolean {
+  const [a, b] = [one.toLowerCase(), other.toLowerCase()];
+  return a === b || (HASH.test(a) && HASH.test(b) && (a.startsWith(b) || b.startsWith(a)));
+}
+
+/**
+ * A diff without what varies for one change: the header that `git show` prints, line numbers and line ends. The
+ * hashes of the files go too, unless they are all that tells two versions of a binary file apart.
+ */
+function essenceOf(diff: string): string {
+  const files = diff.slice(Math.max(0, diff.search(FIRST_FILE))).replaceAll("\r\n", "\n");
+  const incidental = BINARY_FILE.test(files) ? /^diff --git .*\n/gm : /^(?:diff --git|index|new file mode) .*\n/gm;
+  return files
+    .replace(incidental, "")
+    .replace(/^@@ .*/gm, "@@")
+    .trimEnd();
+}
+
+/** The most telling part that both rounds have decides. Undefined when `later` is another change. */
+export function samenessOf(failed: SubmittedChange, later: SubmittedChange): Sameness | undefined {
+  if (failed.diff && later.diff) return essenceOf(failed.diff) === essenceOf(later.diff) ? "same_change" : undefined;
+  if (failed.commit && later.commit) return isSameCommit(failed.commit, later.commit) ? "same_change" : undefined;
+
+  const [failedHasCode, laterHasCode] = [failed, later].map(({ diff, commit }) => Boolean(diff || commit));
+  // Leaving the change out does not make a new one.
+  if (failedHasCode) return laterHasCode ? "presumed" : "same_change";
+  // A pull request keeps its address through every push.
+  if (failed.prUrl && failed.prUrl === (later.prUrl ?? failed.prUrl)) return "presumed";
+  return laterHasCode || later.prUrl ? undefined : "presumed";
+}
