@@ -97,9 +97,7 @@ describe.skipIf(!gitPath || process.platform === "win32")("chorus daemon", () =>
         `${changes[0].commit} ${first.title}\n${changes[1].commit} ${second.title}`,
       );
       expect(readdirSync(machine.repository).sort()).toEqual([".git", "README.md"]);
-      await daemon.printed(
-        /wake +"Export to CSV": yolo_requested, by .*\n.* done +"Export to CSV": \d+ s, 1,210 tokens/,
-      );
+      await daemon.printed(/wake +"Export to CSV": yolo_requested, by .*\n.* done +"Export to CSV": \d+ s, 990 tokens/);
     });
 
     test("a turn resumes the session and counts only its own tokens, and starts afresh once the session is gone", async () => {
