@@ -1,4 +1,4 @@
-import { type Secrecy, secrecyOf } from "./names.ts";
+import { NAME_HINT, type Secrecy, secrecyOf } from "./names.ts";
 import { isPlainWords, isStandIn, looksGenerated, type Span, spanOf, wordsOf } from "./values.ts";
 
 /** Secrets that are known by the name that they are given to. */
@@ -138,6 +138,7 @@ function restOfLine(text: string, position: number, assignment: Assignment): str
 
 /** With `mayBeCode`, what could be an expression is read as one: `password: hunter` is then no line of YAML. */
 export function* assignedSecrets(text: string, mayBeCode: boolean): Generator<Span> {
+  if (!NAME_HINT.test(text)) return;
   for (const { index, groups } of text.matchAll(NAME)) {
     const { name = "", link = "" } = groups ?? {};
     const named = secrecyOf(name);

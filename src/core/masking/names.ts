@@ -19,8 +19,11 @@ const LIKELY = /token$|\b(?:pass|credentials?|auth)$|. pwd$/;
 const STAGE = / (?:prod|production|live|staging|stage|dev|development|local|old|new|\d+)$/;
 const POSSIBLE = /key|token|secret|password|credential|\b(?:sig|signature)$/;
 
+/** Every secret's name holds one of these. Looking for them first is far cheaper than reading each name. */
+export const NAME_HINT = /key|token|secret|pass|pw|credential|auth|sig/i;
+
 export function secrecyOf(name: string): Secrecy | undefined {
-  if (!/key|token|secret|pass|pw|credential|auth|sig/i.test(name)) return undefined;
+  if (!NAME_HINT.test(name)) return undefined;
   const words = wordsOf(name).join(" ").toLowerCase().replace(STAGE, "");
   if (SURE.some((pattern) => pattern.test(words))) return "sure";
   if (/\bpub(?:lic)? ?key\b/.test(words)) return undefined;

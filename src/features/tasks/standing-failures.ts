@@ -2,6 +2,7 @@ import { sql } from "kysely";
 import { type Actor, isPerson } from "../../core/caller.ts";
 import { found } from "../../core/errors.ts";
 import type { Context } from "../../core/operation.ts";
+import { prepared, type Slots } from "../../db/prepared.ts";
 import type { Criterion, RowOf } from "../../db/tables.ts";
 import { actorOf } from "../accounts/actors.ts";
 import { type PostedVerdict, verdictsOn } from "../comments/verdicts.ts";
@@ -26,18 +27,17 @@ type Task = Pick<RowOf<"tasks">, "uuid" | "status" | "round">;
 const markFailedByPerson = sql<Criterion | null>`jsonb_path_query_first(review_rounds.criteria::jsonb,
   '$[*] ? (@.required == true && @.status == "failed" && @.markedByType == "user")')`;
 
-function roundsOf({ db }: Context, taskUuid: string) {
-  return db
+const roundsOf = prepared((db, { uuid }: Slots<{ uuid: string }>) =>
+  db
     .selectFrom("review_rounds")
-    .select(["number", "commit", "prUrl", "diff", "outcome", "reason", "endedAt", markFailedByPerson.as("mark")])
-    .select((eb) => actorOf(eb.ref("endedBy")).as("endedBy"))
+    .select(["number", "commit", "prUrl", "diff", "failed", "outcome", "reason", "endedAt"])
+    .select((eb) => [actorOf(eb.ref("endedBy")).as("endedBy"), markFailedByPerson.as("mark")])
     .select(actorOf(sql<string | null>`(${markFailedByPerson} ->> 'markedBy')::uuid`).as("markedBy"))
-    .where("taskUuid", "=", taskUuid)
-    .orderBy("number")
-    .execute();
-}
+    .where("taskUuid", "=", uuid)
+    .orderBy("number"),
+);
 
-type Round = Awaited<ReturnType<typeof roundsOf>>[number];
+type Round = Awaited<ReturnType<typeof roundsOf.rows>>[number];
 
 function objectionIn({
   outcome,
@@ -65,10 +65,12 @@ function failuresIn(round: Round, verdicts: PostedVerdict[]): Failure[] {
  */
 export async function standingFailures(context: Context, task: Task, known?: PostedVerdict[]): Promise<Failure[]> {
   if (task.round === 0 || task.status === "done") return [];
-  const verdicts = known ?? (await verdictsOn(context, task.uuid));
-  if (task.round === 1 && task.status === "to_verify") return verdicts.filter(({ verdict }) => verdict === "fail");
+  if (known && task.round === 1 && task.status === "to_verify")
+    return known.filter(({ verdict }) => verdict === "fail");
+  const rounds = await roundsOf.rows(context.db, task);
+  if (!rounds.some(({ failed, mark }) => failed || mark)) return [];
 
-  const rounds = await roundsOf(context, task.uuid);
+  const verdicts = known ?? (await verdictsOn(context, task.uuid));
   const latest = found(rounds.at(-1), "Task");
   const passes = verdicts.filter(({ verdict }) => verdict !== "fail");
   return rounds.flatMap((failed) => {
@@ -91,7 +93,7 @@ export async function unansweredFailure(context: Context, task: Task): Promise<F
   const lastPass = verdicts.findLast(
     ({ verdict, byReviewer, author }) => verdict !== "fail" && byReviewer && author.uuid !== context.caller.uuid,
   );
-  const unanswered = (await roundsOf(context, task.uuid))
+  const unanswered = (await roundsOf.rows(context.db, task))
     .filter(({ number }) => number >= (lastPass?.round ?? 0))
     .flatMap((round) => failuresIn(round, verdicts));
   return unanswered.at(-1) ?? (await standingFailures(context, task, verdicts)).at(-1);
