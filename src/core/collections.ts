@@ -17,6 +17,12 @@ export function firstRepeated<T>(items: readonly T[]): T | undefined {
   return items.find((item, index) => items.indexOf(item) !== index);
 }
 
+/** Removes the first match from a list, and returns it. */
+export function take<T>(items: T[], matches: (item: T) => boolean): T | undefined {
+  const index = items.findIndex(matches);
+  return index < 0 ? undefined : items.splice(index, 1)[0];
+}
+
 export function uuidsOf(rows: readonly { uuid: string }[]): string[] {
   return rows.map((row) => row.uuid);
 }

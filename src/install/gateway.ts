@@ -1,6 +1,8 @@
-import type { Edit } from "../editing/edits.ts";
+import type { Edit, Format } from "../editing/edits.ts";
 import type { Variables } from "../editing/env.ts";
 import { expandPath } from "../expand-path.ts";
+import { planEnv } from "./env-file.ts";
+import { type Plan, planSettings } from "./files.ts";
 import type { Setup } from "./installer.ts";
 import { authorizationIn } from "./plugin.ts";
 
@@ -10,6 +12,20 @@ export type McpEntries = Record<string, { headers?: object } | null>;
 
 export const KEY_VARIABLE = "CHORUS_API_KEY";
 export const REVIEWER_KEY_VARIABLE = "CHORUS_REVIEWER_API_KEY";
+
+export type GatewayFiles = Record<"plugin" | "config" | "variables", string>;
+
+/** The entry goes before its variable, since a running gateway reloads its settings as they change. */
+export function planReviewerRemoval(
+  { config, variables }: GatewayFiles,
+  format: Format,
+  edits: Edit[],
+): Promise<Plan[]> {
+  return Promise.all([
+    planSettings(config, format, () => edits),
+    planEnv(variables, { [REVIEWER_KEY_VARIABLE]: undefined }),
+  ]);
+}
 
 export function keyVariables({ agent, reviewer }: Setup): Variables {
   return { [KEY_VARIABLE]: agent.key, [REVIEWER_KEY_VARIABLE]: reviewer?.key };

@@ -4,7 +4,16 @@ import { type Edit, listing, unlisting } from "../editing/edits.ts";
 import { yaml } from "../editing/yaml.ts";
 import { planEnv, saveEnv } from "./env-file.ts";
 import { type Plan, planSettings, save } from "./files.ts";
-import { KEY_VARIABLE, keyVariables, type McpEntries, pathIn, pointAt, REVIEWER_KEY_VARIABLE } from "./gateway.ts";
+import {
+  type GatewayFiles,
+  KEY_VARIABLE,
+  keyVariables,
+  type McpEntries,
+  pathIn,
+  planReviewerRemoval,
+  pointAt,
+  REVIEWER_KEY_VARIABLE,
+} from "./gateway.ts";
 import type { Installer, Machine, Setup } from "./installer.ts";
 import { copyPlugin } from "./plugin.ts";
 
@@ -31,7 +40,7 @@ function edits({ agent, reviewer }: Setup, { mcp_servers: servers, plugins }: Co
   ];
 }
 
-function filesOf({ home, env }: Machine): Record<"plugin" | "config" | "variables", string> {
+function filesOf({ home, env }: Machine): GatewayFiles {
   const root = pathIn(env.HERMES_HOME, home) ?? join(home, ".hermes");
   return { plugin: join(root, "plugins/chorus"), config: join(root, "config.yaml"), variables: join(root, ".env") };
 }
@@ -41,11 +50,7 @@ export function pluginFolder(machine: Machine): string {
 }
 
 export function planWithoutReviewer(machine: Machine): Promise<Plan[]> {
-  const { config, variables } = filesOf(machine);
-  return Promise.all([
-    planSettings(config, yaml, () => NO_REVIEWER),
-    planEnv(variables, { [REVIEWER_KEY_VARIABLE]: undefined }),
-  ]);
+  return planReviewerRemoval(filesOf(machine), yaml, NO_REVIEWER);
 }
 
 export const install: Installer = async (setup) => {

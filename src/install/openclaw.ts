@@ -4,7 +4,16 @@ import { type Edit, listing, unlisting } from "../editing/edits.ts";
 import { json5 } from "../editing/json.ts";
 import { planEnv, saveEnv } from "./env-file.ts";
 import { type Plan, planSettings, save } from "./files.ts";
-import { KEY_VARIABLE, keyVariables, type McpEntries, pathIn, pointAt, REVIEWER_KEY_VARIABLE } from "./gateway.ts";
+import {
+  type GatewayFiles,
+  KEY_VARIABLE,
+  keyVariables,
+  type McpEntries,
+  pathIn,
+  planReviewerRemoval,
+  pointAt,
+  REVIEWER_KEY_VARIABLE,
+} from "./gateway.ts";
 import type { Installer, Machine, Setup } from "./installer.ts";
 import { copyPlugin } from "./plugin.ts";
 
@@ -41,7 +50,7 @@ function pluginEdits(folder: string, { plugins }: Config): Edit[] {
   ];
 }
 
-function filesOf({ env, ...machine }: Machine): Record<"plugin" | "config" | "variables", string> {
+function filesOf({ env, ...machine }: Machine): GatewayFiles {
   const home = pathIn(env.OPENCLAW_HOME, machine.home) ?? machine.home;
   const root = pathIn(env.OPENCLAW_STATE_DIR, home) ?? join(home, ".openclaw");
   const config = pathIn(env.OPENCLAW_CONFIG_PATH, home) ?? join(root, "openclaw.json");
@@ -52,13 +61,8 @@ export function pluginFolder(machine: Machine): string {
   return filesOf(machine).plugin;
 }
 
-/** The entry goes before its variable, since a running gateway reloads its settings as they change. */
 export function planWithoutReviewer(machine: Machine): Promise<Plan[]> {
-  const { config, variables } = filesOf(machine);
-  return Promise.all([
-    planSettings(config, json5, () => NO_REVIEWER),
-    planEnv(variables, { [REVIEWER_KEY_VARIABLE]: undefined }),
-  ]);
+  return planReviewerRemoval(filesOf(machine), json5, NO_REVIEWER);
 }
 
 export const install: Installer = async (setup) => {

@@ -26,6 +26,8 @@ const QUOTED = /[br]?(?<quote>\\{0,7}(?:"""|["'`]))(?<value>.*?)(?:(?<!\\)\k<quo
 /** The limit on `=` and `:` keeps a long chain of assignments from being read once for each of them. */
 const BARE = /(?<value>(?:(?:[^\s"'`\\,;&|<>(){}[\]=:]|&(?![\w-]{1,40}=|&))+[=:]{0,2}){1,4})/dy;
 const REST_OF_LINE = /[^\s"'`\\]+(?<![,;)])(?= *$)/my;
+/** What follows a value that ends its line: nothing, a comment, or the end of the JSON string that holds the line. */
+const LINE_END = /^ *(?:$|[\r\n#]|\\*")/;
 
 const KEYWORD =
   /^(?:true|false|yes|no|on|off|null|nil|none|undefined|required|optional|string|str|text|number|int|integer|bool|boolean|bytes|buffer|any|unknown|never|void|object|await|new|function|read|write|inherit|include|omit|same-origin|\w+array)$/i;
@@ -55,7 +57,7 @@ function setsVariable({ name, link }: Assignment): boolean {
 
 /** As a whole line of an env, properties or YAML file. Code would indent a lower-case name, or put spaces around `=`. */
 function isSettingsLine({ name, link, before, after }: Assignment): boolean {
-  const endsLine = /^ *(?:$|[\r\n#]|\\*")/.test(after);
+  const endsLine = LINE_END.test(after);
   if (name === name.toUpperCase()) return endsLine && (link === "=" || link === ": ");
   return endsLine && link === "=" && /(?:^|[\r\n"]|\n )$/.test(before);
 }
@@ -123,7 +125,7 @@ function isBareLiteral(assignment: Assignment, mayBeCode: boolean): boolean {
   if (!isPlainWords(word)) return !(isAmongCode && isSecretsName);
   if (isAmongCode || (isSecretsName && wordsOf(word).length > 1) || word !== value) return false;
   if (link === "=") return true;
-  const endsLine = /^ *(?:$|[\r\n#]|\\*")/.test(after);
+  const endsLine = LINE_END.test(after);
   const isDeclared = link.includes("=") && /(?:\.|, |const |let |var )$/.test(before);
   return endsLine && link !== ":" && !isDeclared;
 }

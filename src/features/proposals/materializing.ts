@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
-import { distinct, uuidsOf } from "../../core/collections.ts";
+import { distinct, take, uuidsOf } from "../../core/collections.ts";
 import type { Context } from "../../core/operation.ts";
 import { quoted } from "../../core/text.ts";
 import { anyOf } from "../../db/sql.ts";
@@ -12,12 +12,6 @@ import { lockedTasks } from "../tasks/edge-counts.ts";
 import { type DocumentDraft, documentDraftsOf, type ProposalRow, taskDraftsOf } from "./lookup.ts";
 
 /** What an approval makes of the drafts. What an earlier approval made, and its revocation kept, is used again. */
-
-/** Removes the first match from a list, and returns it. */
-function take<Item>(items: Item[], matches: (item: Item) => boolean): Item | undefined {
-  const index = items.findIndex(matches);
-  return index < 0 ? undefined : items.splice(index, 1)[0];
-}
 
 function keptDocuments({ db }: Context, { uuid, projectUuid }: ProposalRow) {
   return db

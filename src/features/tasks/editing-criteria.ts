@@ -1,5 +1,5 @@
 import { can, isPerson } from "../../core/caller.ts";
-import { distinct } from "../../core/collections.ts";
+import { distinct, take } from "../../core/collections.ts";
 import { ChorusError, conflict, refusal } from "../../core/errors.ts";
 import type { Context } from "../../core/operation.ts";
 import { quoted } from "../../core/text.ts";
@@ -20,10 +20,11 @@ function wordsOf({ description }: CriterionText): string {
 /** The given list, in which each criterion that the task has already keeps its uuid and its marks. */
 export function mergeCriteria(stored: Criterion[], given: CriterionText[]): (Criterion | CriterionText)[] {
   const unused = [...stored];
-  return given.map((criterion) => {
-    const index = unused.findIndex((one) => wordsOf(one) === wordsOf(criterion));
-    return index < 0 ? criterion : { ...criterion, ...unused.splice(index, 1)[0], required: criterion.required };
-  });
+  return given.map((criterion) => ({
+    ...criterion,
+    ...take(unused, (one) => wordsOf(one) === wordsOf(criterion)),
+    required: criterion.required,
+  }));
 }
 
 /** The first criterion that the given list removes, rewords or makes optional. */

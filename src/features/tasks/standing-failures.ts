@@ -58,19 +58,7 @@ function failuresIn(round: Round, verdicts: PostedVerdict[]): Failure[] {
   return [...fails, { ...objection, uuid: null, round: round.number, createdAt: round.endedAt }];
 }
 
-/**
- * The failures that stand against the task's latest round, oldest first. Those of that round stand for all of it. One
- * of an earlier round stands while the change is the same, until its author or a person passes that change.
- * `known` saves a statement for a caller that has read all the task's verdicts.
- */
-export async function standingFailures(context: Context, task: Task, known?: PostedVerdict[]): Promise<Failure[]> {
-  if (task.round === 0 || task.status === "done") return [];
-  if (known && task.round === 1 && task.status === "to_verify")
-    return known.filter(({ verdict }) => verdict === "fail");
-  const rounds = await roundsOf.rows(context.db, task);
-  if (!rounds.some(({ failed, mark }) => failed || mark)) return [];
-
-  const verdicts = known ?? (await verdictsOn(context, task.uuid));
+function standingIn(rounds: Round[], verdicts: PostedVerdict[]): Failure[] {
   const latest = found(rounds.at(-1), "Task");
   const passes = verdicts.filter(({ verdict }) => verdict !== "fail");
   return rounds.flatMap((failed) => {
@@ -86,6 +74,20 @@ export async function standingFailures(context: Context, task: Task, known?: Pos
   });
 }
 
+/**
+ * The failures that stand against the task's latest round, oldest first. Those of that round stand for all of it. One
+ * of an earlier round stands while the change is the same, until its author or a person passes that change.
+ * `known` saves a statement for a caller that has read all the task's verdicts.
+ */
+export async function standingFailures(context: Context, task: Task, known?: PostedVerdict[]): Promise<Failure[]> {
+  if (task.round === 0 || task.status === "done") return [];
+  if (known && task.round === 1 && task.status === "to_verify")
+    return known.filter(({ verdict }) => verdict === "fail");
+  const rounds = await roundsOf.rows(context.db, task);
+  if (!rounds.some(({ failed, mark }) => failed || mark)) return [];
+  return standingIn(rounds, known ?? (await verdictsOn(context, task.uuid)));
+}
+
 /** A standing failure, or else one after which no reviewer but the caller has passed the task, whatever was submitted. */
 export async function unansweredFailure(context: Context, task: Task): Promise<Failure | undefined> {
   if (task.round === 0 || task.status === "done") return undefined;
@@ -93,10 +95,11 @@ export async function unansweredFailure(context: Context, task: Task): Promise<F
   const lastPass = verdicts.findLast(
     ({ verdict, byReviewer, author }) => verdict !== "fail" && byReviewer && author.uuid !== context.caller.uuid,
   );
-  const unanswered = (await roundsOf.rows(context.db, task))
+  const rounds = await roundsOf.rows(context.db, task);
+  const unanswered = rounds
     .filter(({ number }) => number >= (lastPass?.round ?? 0))
     .flatMap((round) => failuresIn(round, verdicts));
-  return unanswered.at(-1) ?? (await standingFailures(context, task, verdicts)).at(-1);
+  return unanswered.at(-1) ?? standingIn(rounds, verdicts).at(-1);
 }
 
 export function describeFailure({ author, round, carried }: Failure): string {

@@ -2,6 +2,7 @@ import { Check } from "lucide-react";
 import { type ReactNode, useEffect, useRef } from "react";
 import { TONES } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
+import { Form } from "../ui/form.tsx";
 import { cn } from "../ui/style.ts";
 import { STEPS, type Step } from "./steps.ts";
 import { useWords } from "./words.ts";
@@ -69,5 +70,33 @@ export function BackButton({ onClick }: { onClick(): void }): ReactNode {
     <Button className="mr-auto" onClick={onClick}>
       {t("back")}
     </Button>
+  );
+}
+
+interface StepFormProps {
+  /** The words on the button that submits. */
+  action: string;
+  disabledReason?: string;
+  onSubmit(): Promise<void>;
+  onBack(): void;
+  children: ReactNode;
+}
+
+export function StepForm({ action, disabledReason, onSubmit, onBack, children }: StepFormProps): ReactNode {
+  return (
+    <Form
+      blocked={Boolean(disabledReason)}
+      onSubmit={onSubmit}
+      footer={(pending) => (
+        <>
+          <BackButton onClick={onBack} />
+          <Button type="submit" variant="primary" pending={pending} disabledReason={disabledReason}>
+            {action}
+          </Button>
+        </>
+      )}
+    >
+      {children}
+    </Form>
   );
 }

@@ -12,7 +12,7 @@ import { Form } from "../ui/form.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { cn } from "../ui/style.ts";
 import { CopyBox } from "./copy-box.tsx";
-import { BackButton, StepCard } from "./frame.tsx";
+import { BackButton, StepCard, StepForm } from "./frame.tsx";
 import { FreshKey, InstallGuide, MCP_URL } from "./install-guide.tsx";
 import { useWords } from "./words.ts";
 
@@ -74,20 +74,14 @@ export function AgentStep({ agent, onCreated, onBack, onNext }: AgentStepProps):
 
   return (
     <StepCard title={t("agent.title")} text={t("agent.text")}>
-      <Form
-        blocked={Boolean(disabledReason)}
+      <StepForm
+        action={t(agent ? "next" : "agent.create")}
+        disabledReason={disabledReason}
         onSubmit={submit}
-        footer={(pending) => (
-          <>
-            <BackButton onClick={onBack} />
-            <Button type="submit" variant="primary" pending={pending} disabledReason={disabledReason}>
-              {t(agent ? "next" : "agent.create")}
-            </Button>
-          </>
-        )}
+        onBack={onBack}
       >
         {fields}
-      </Form>
+      </StepForm>
     </StepCard>
   );
 }
@@ -110,19 +104,9 @@ export function PasswordStep({ onChanged, onBack }: { onChanged(): Promise<void>
   const { fields, change } = usePasswordForm(onChanged);
   return (
     <StepCard title={t("password.title")} text={t("password.text")}>
-      <Form
-        onSubmit={change}
-        footer={(pending) => (
-          <>
-            <BackButton onClick={onBack} />
-            <Button type="submit" variant="primary" pending={pending}>
-              {t("password.action")}
-            </Button>
-          </>
-        )}
-      >
+      <StepForm action={t("password.action")} onSubmit={change} onBack={onBack}>
         {fields}
-      </Form>
+      </StepForm>
     </StepCard>
   );
 }

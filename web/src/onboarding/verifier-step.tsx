@@ -3,11 +3,9 @@ import { REVIEWER_PERMISSIONS } from "../../../src/core/permissions.ts";
 import { clipTitle } from "../../../src/core/text.ts";
 import { write } from "../api/hooks.ts";
 import type { Agent } from "../settings/grants.ts";
-import { Button } from "../ui/button.tsx";
 import { Radio } from "../ui/fields.tsx";
-import { Form } from "../ui/form.tsx";
 import { Notice } from "../ui/notice.tsx";
-import { BackButton, StepCard } from "./frame.tsx";
+import { StepCard, StepForm } from "./frame.tsx";
 import { useWords } from "./words.ts";
 
 const CHOICES = ["agent", "me"] as const;
@@ -39,17 +37,7 @@ export function VerifierStep({ agent, reviewer, choseMe, onChosen, onBack }: Ver
 
   return (
     <StepCard title={t("verifier.title")} text={t("verifier.text", names)}>
-      <Form
-        onSubmit={submit}
-        footer={(pending) => (
-          <>
-            <BackButton onClick={onBack} />
-            <Button type="submit" variant="primary" pending={pending}>
-              {t("next")}
-            </Button>
-          </>
-        )}
-      >
+      <StepForm action={t("next")} onSubmit={submit} onBack={onBack}>
         <fieldset aria-label={t("verifier.title")} className="grid min-w-0 gap-2">
           {CHOICES.map((each) => (
             <Radio
@@ -64,7 +52,7 @@ export function VerifierStep({ agent, reviewer, choseMe, onChosen, onBack }: Ver
           ))}
         </fieldset>
         {reviewer && choice === "me" && <Notice tone="amber">{t("verifier.deletes", names)}</Notice>}
-      </Form>
+      </StepForm>
     </StepCard>
   );
 }
