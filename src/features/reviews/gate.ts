@@ -30,6 +30,24 @@ function requireAllowedAgent({ caller }: Context, task: LockedTask): void {
   }
 }
 
+/** A worker cannot rely on a pass that was given before the round's commit or diff was attached. */
+async function verdictsToRelyOn(
+  { db, caller }: Context,
+  task: LockedTask,
+  verdicts: PostedVerdict[],
+): Promise<PostedVerdict[]> {
+  if (!isOwnWork(task, caller.uuid)) return verdicts;
+  const attached = await db
+    .selectFrom("activities")
+    .select("createdAt")
+    .where("targetUuid", "=", task.uuid)
+    .where("action", "=", "change_attached")
+    .orderBy("seq", "desc")
+    .limit(1)
+    .executeTakeFirst();
+  return attached ? verdicts.filter(({ createdAt }) => createdAt >= attached.createdAt) : verdicts;
+}
+
 /** For a round in which no pass counts. */
 function requireNoPassNeeded({ caller }: Context, task: LockedTask): void {
   if (isOwnWork(task, caller.uuid)) {
@@ -84,7 +102,7 @@ export async function verify(context: Context, task: LockedTask, overrideReason:
     ({ carried }) => carried !== "presumed" || !hasOutsideEyes(task, caller, verdicts),
   );
   const overridden = passOverFailures(context, subject, failures, overrideReason);
-  const pass = countingPass(task, caller, verdicts);
+  const pass = countingPass(task, caller, await verdictsToRelyOn(context, task, verdicts));
   if (!pass) requireNoPassNeeded(context, task);
   await requirePassedCriteria(context, task, pass);
 

@@ -1,6 +1,7 @@
 import { describe, expect } from "vitest";
 import { begin, comment, deliver, finish, markAll, readTask, review } from "../../../test/api/harness/steps.ts";
 import { test, type World } from "../../../test/support/world.ts";
+import { secondsFromNow } from "../../db/sql.ts";
 
 const verify = (agent, taskUuid) => agent.call("chorus_admin_verify_task", { taskUuid });
 
@@ -60,6 +61,17 @@ describe("in a new project", () => {
     await expect(recheck()).rejects.toThrow(/has been passed as it stands/);
     await verify(worker, taskUuid);
     await expect(recheck()).rejects.toThrow(/^people_only: /);
+  });
+
+  test("a worker that attaches a commit after the pass needs another pass", async ({ world }) => {
+    const { worker, taskUuid } = await submittedByAdmin(world);
+    const { uuid } = await comment(world.lead, taskUuid, "VERDICT: PASS");
+    await world.db.updateTable("comments").set("createdAt", secondsFromNow(-1)).where("uuid", "=", uuid).execute();
+    await worker.api.attachChange({ taskUuid, commit: "abc1234" });
+
+    await expect(verify(worker, taskUuid)).rejects.toThrow(/^verdict_required: /);
+    await comment(world.lead, taskUuid, "VERDICT: PASS");
+    expect(await verify(worker, taskUuid)).toMatchObject({ status: "done" });
   });
 
   test("an agent that gave the task back has made an attempt, and one that made none needs nobody", async ({

@@ -1,3 +1,5 @@
+import { maskDiff } from "../../core/masking/mask.ts";
+
 /** Whether two review rounds hold the same change. */
 
 export type SubmittedChange = Record<"commit" | "prUrl" | "diff", string | null>;
@@ -29,7 +31,9 @@ function essenceOf(diff: string): string {
 
 /** The most telling part that both rounds have decides. Undefined when `later` is another change. */
 export function samenessOf(failed: SubmittedChange, later: SubmittedChange): Sameness | undefined {
-  if (failed.diff && later.diff) return essenceOf(failed.diff) === essenceOf(later.diff) ? "same_change" : undefined;
+  // The failed round may have been stored when less was masked.
+  if (failed.diff && later.diff)
+    return essenceOf(maskDiff(failed.diff)) === essenceOf(maskDiff(later.diff)) ? "same_change" : undefined;
   if (failed.commit && later.commit) return isSameCommit(failed.commit, later.commit) ? "same_change" : undefined;
 
   const [failedHasCode, laterHasCode] = [failed, later].map(({ diff, commit }) => Boolean(diff || commit));

@@ -56,6 +56,15 @@ describe("a FAIL", () => {
     await expect(review(await world.agent("admin"), taskUuid, "pass")).rejects.toThrow(/^verdict_failed: /);
   });
 
+  test("carries over from a diff that an earlier release stored unmasked", async ({ world }) => {
+    const diff = diffAdding(`const password = "${["hunter", "42"].join("")}";`);
+    const { worker, taskUuid } = await failedBy(world, world.lead, { diff });
+    await world.db.updateTable("review_rounds").set({ diff }).where("taskUuid", "=", taskUuid).execute();
+    await finish(worker, taskUuid, { diff });
+
+    await expect(review(await world.agent("admin"), taskUuid, "pass")).rejects.toThrow(/^verdict_failed: /);
+  });
+
   test("ends with a new change, and is back if the old one is", async ({ world }) => {
     const reviewer = await world.agent("admin");
     const { worker, taskUuid } = await failedBy(world, world.lead);
