@@ -76,7 +76,7 @@ export function BackButton({ onClick }: { onClick(): void }): ReactNode {
 interface StepFormProps {
   /** The words on the button that submits. */
   action: string;
-  disabledReason?: string;
+  disabledReason?: string | false;
   onSubmit(): Promise<void>;
   onBack(): void;
   children: ReactNode;
