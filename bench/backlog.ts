@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import { PRIORITIES } from "../src/db/vocabulary.ts";
+import { PRIORITIES } from "../src/contract/vocabulary.ts";
 import type { Operations } from "../src/server/catalogue.ts";
 import type { Agent, Server } from "./server.ts";
 

@@ -1,4 +1,4 @@
-import { distinct } from "../src/core/collections.ts";
+import { distinct } from "../src/contract/collections.ts";
 
 /** One line of the table, for one engine. */
 export interface Figure {

@@ -7,8 +7,8 @@ import { CompiledQuery } from "kysely";
 import { pino } from "pino";
 import { untilSignal } from "../src/cli/signals.ts";
 import { openDatabase } from "../src/db/database.ts";
-import { readConfig } from "../src/server/config.ts";
-import { listen } from "../src/server/listen.ts";
+import { readConfig } from "../src/server/config/config.ts";
+import { listen } from "../src/server/http/listen.ts";
 
 const ROWS = 1000;
 

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { PRIORITIES } from "../src/db/vocabulary.ts";
+import { PRIORITIES } from "../src/contract/vocabulary.ts";
 import type { Server } from "./server.ts";
 
 const PROPOSALS = 10;

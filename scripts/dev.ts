@@ -5,7 +5,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { parseEnv } from "node:util";
 import { createServer } from "vite";
-import { DEFAULT_PORT } from "../src/server/defaults.ts";
+import { DEFAULT_PORT } from "../src/server/config/defaults.ts";
 import { ensureTemplate } from "./template.ts";
 
 const dotEnv = existsSync(".env") ? parseEnv(new TextDecoder().decode(readFileSync(".env"))) : {};

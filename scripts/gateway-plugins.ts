@@ -10,7 +10,7 @@ import {
   MAX_ERROR_TEXT,
   MAX_OUTPUT_TEXT,
   UNHEARD_SECONDS,
-} from "../src/features/wakes/protocol.ts";
+} from "../src/contract/host-protocol.ts";
 import { writeJson, writeText } from "../src/install/files.ts";
 import { VERSION } from "../src/version.ts";
 import { writeSkills } from "./skills.ts";

@@ -1,9 +1,9 @@
-import { groupBy } from "../src/core/collections.ts";
+import { groupBy } from "../src/contract/collections.ts";
 import { type Operation, routeOf } from "../src/core/operation.ts";
-import { ACCOUNT_ROUTES } from "../src/server/account-routes.ts";
+import { ACCOUNT_ROUTES } from "../src/server/auth/account-routes.ts";
 import { CATALOGUE } from "../src/server/catalogue.ts";
-import { accessOf } from "../src/server/openapi.ts";
-import { type PlainSchema, plainSchema } from "../src/server/schemas.ts";
+import { accessOf } from "../src/server/http/openapi.ts";
+import { type PlainSchema, plainSchema } from "../src/server/mcp/schemas.ts";
 
 const GENERATED = "Generated from the operations by `npm run docs`; do not edit.";
 

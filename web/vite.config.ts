@@ -1,7 +1,7 @@
 import tailwindcss from "@tailwindcss/vite";
 import react from "@vitejs/plugin-react";
 import { type BuildOptions, defineConfig } from "vite";
-import { LIMITS } from "../src/core/fields.ts";
+import { LIMITS } from "../src/contract/api.ts";
 import { routeOf } from "../src/core/operation.ts";
 import { CATALOGUE } from "../src/server/catalogue.ts";
 

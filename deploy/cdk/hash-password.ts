@@ -1,6 +1,6 @@
 // Prints the hash of the password on standard input, for install.sh.
 import { text } from "node:stream/consumers";
-import { hashAdminPassword } from "../../src/server/admin-password.ts";
+import { hashAdminPassword } from "../../src/server/auth/admin-password.ts";
 
 try {
   console.log(await hashAdminPassword(await text(process.stdin)));

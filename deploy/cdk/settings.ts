@@ -1,4 +1,4 @@
-import { hashAdminPassword } from "../../src/server/admin-password.ts";
+import { hashAdminPassword } from "../../src/server/auth/admin-password.ts";
 
 export interface Settings {
   stackName: string;

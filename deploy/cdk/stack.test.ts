@@ -7,7 +7,7 @@ import { after, test } from "node:test";
 import { App } from "aws-cdk-lib";
 import { Match, Template } from "aws-cdk-lib/assertions";
 import { hashPassword, passwordMatches } from "../../src/features/accounts/secrets.ts";
-import { readConfig } from "../../src/server/config.ts";
+import { readConfig } from "../../src/server/config/config.ts";
 import cdkJson from "./cdk.json" with { type: "json" };
 import { readSettings } from "./settings.ts";
 import { ChorusStack } from "./stack.ts";

@@ -6,7 +6,7 @@ import * as ecs from "aws-cdk-lib/aws-ecs";
 import * as elb from "aws-cdk-lib/aws-elasticloadbalancingv2";
 import * as logs from "aws-cdk-lib/aws-logs";
 import * as secretsmanager from "aws-cdk-lib/aws-secretsmanager";
-import { DEFAULT_PORT } from "../../src/server/defaults.ts";
+import { DEFAULT_PORT } from "../../src/server/config/defaults.ts";
 import type { Settings } from "./settings.ts";
 import { addPostgres, addRedis, generatedPassword, type Store } from "./stores.ts";
 

@@ -1,4 +1,4 @@
-import { MAX_CAPACITY } from "../../src/features/wakes/protocol.ts";
+import { MAX_CAPACITY } from "../../src/contract/host-protocol.ts";
 
 /** `openclaw.plugin.json` */
 export const MANIFEST = {

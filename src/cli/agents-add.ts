@@ -3,7 +3,7 @@ import { type Credentials, configPath, readConfig } from "../client/config.ts";
 import { ClientError } from "../client/errors.ts";
 import { saveAgent } from "../client/save.ts";
 import { listTools } from "../client/tools.ts";
-import { CLIENT_NAMES } from "../install/clients.ts";
+import { CLIENT_NAMES } from "../contract/client-names.ts";
 import { clientsOf, installFor, removeReviewer } from "../install/install.ts";
 import { type AddFlags, chooseAgent, chooseClients, chooseReviewer } from "./agents-choose.ts";
 

@@ -1,7 +1,7 @@
 import { type Credentials, readConfig, type SavedAgent } from "../client/config.ts";
 import { type ConnectionFlags, parseUrl, resolveConnection } from "../client/connection.ts";
 import { ClientError } from "../client/errors.ts";
-import { CLIENT_NAMES, CLIENTS, type Client } from "../install/clients.ts";
+import { CLIENT_NAMES, CLIENTS, type Client } from "../contract/client-names.ts";
 import { ask } from "./ask.ts";
 import { type Checked, checkAgent, checkReviewer } from "./check-keys.ts";
 

@@ -10,7 +10,7 @@ import { clusterDirOf } from "../db/embedded/cluster.ts";
 import { addressFileOf, DataDirInUseError } from "../db/embedded/holder.ts";
 import { reasonOf } from "../db/errors.ts";
 import { appliedMigrations } from "../db/migrate.ts";
-import { readDatabaseLocation, type ServerFlags } from "../server/config.ts";
+import { readDatabaseLocation, type ServerFlags } from "../server/config/config.ts";
 import { StartupError } from "../startup-error.ts";
 import { count, log, progress, STANDARD_STREAM, say } from "./backup-output.ts";
 import { stopRequest } from "./signals.ts";

@@ -2,9 +2,9 @@ import { type Credentials, readConfig } from "../client/config.ts";
 import { type ConnectionFlags, parseKey, parseUrl, savedUrl } from "../client/connection.ts";
 import { ClientError } from "../client/errors.ts";
 import { type Identity, whoAmI } from "../client/identity.ts";
-import { splitKeys } from "../client/key-pair.ts";
-import { REVIEWER_PERMISSIONS } from "../core/permissions.ts";
-import { DEFAULT_PORT } from "../server/defaults.ts";
+import { splitKeys } from "../contract/key-pair.ts";
+import { REVIEWER_PERMISSIONS } from "../contract/permissions.ts";
+import { DEFAULT_PORT } from "../server/config/defaults.ts";
 import { ask } from "./ask.ts";
 
 /** Asks for keys and checks them with the server. Nothing here saves one, so a bad key changes nothing. */

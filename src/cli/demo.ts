@@ -2,8 +2,8 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { playDemo } from "../demo/stage.ts";
-import { directUrlOf } from "../server/address.ts";
-import { readConfig } from "../server/config.ts";
+import { readConfig } from "../server/config/config.ts";
+import { directUrlOf } from "../server/http/address.ts";
 import { startServer } from "../server/start.ts";
 import { stopRequest } from "./signals.ts";
 

@@ -1,5 +1,5 @@
 import { text } from "node:stream/consumers";
-import { hashAdminPassword, problemWith } from "../server/admin-password.ts";
+import { hashAdminPassword, problemWith } from "../server/auth/admin-password.ts";
 import { StartupError } from "../startup-error.ts";
 
 /** The questions go to standard error, so that the hash can be captured. */

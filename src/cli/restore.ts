@@ -6,7 +6,7 @@ import { type Database, openUnmigrated } from "../db/database.ts";
 import { reasonOf } from "../db/errors.ts";
 import { refuseNewer } from "../db/migrate.ts";
 import { migrations } from "../db/migrations/index.ts";
-import { readDatabaseLocation, type ServerFlags } from "../server/config.ts";
+import { readDatabaseLocation, type ServerFlags } from "../server/config/config.ts";
 import { StartupError } from "../startup-error.ts";
 import { log, progress, STANDARD_STREAM, say } from "./backup-output.ts";
 

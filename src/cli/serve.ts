@@ -1,4 +1,4 @@
-import { readConfig, type ServerFlags } from "../server/config.ts";
+import { readConfig, type ServerFlags } from "../server/config/config.ts";
 import { keepHeapSmall } from "../server/heap.ts";
 import { type StartOptions, startServer } from "../server/start.ts";
 import { stopRequest } from "./signals.ts";

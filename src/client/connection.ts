@@ -1,7 +1,7 @@
+import { splitKeys } from "../contract/key-pair.ts";
 import { readConfig, type SavedAgent } from "./config.ts";
 import { ClientError } from "./errors.ts";
 import type { Endpoint } from "./http.ts";
-import { splitKeys } from "./key-pair.ts";
 
 export interface Connection extends Endpoint {
   key: string;

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { isRecord } from "./collections.ts";
+import { isRecord } from "../contract/collections.ts";
+import { clip, storable } from "../contract/text.ts";
 import { invalid } from "./errors.ts";
-import { clip, storable } from "./text.ts";
 
 const ISSUES_SHOWN = 10;
 

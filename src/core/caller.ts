@@ -1,12 +1,6 @@
-import type { ActorType } from "../db/vocabulary.ts";
+import type { Permission } from "../contract/permissions.ts";
+import type { Actor } from "../contract/vocabulary.ts";
 import { ChorusError, forbidden } from "./errors.ts";
-import type { Permission } from "./permissions.ts";
-
-export interface Actor {
-  type: ActorType;
-  uuid: string;
-  name: string;
-}
 
 /** Whoever makes a call, with the rights that they hold at this moment. A person holds every permission. */
 export interface Caller extends Actor {

@@ -1,39 +1,4 @@
-const HTTP_STATUS = {
-  BAD_REQUEST: 400,
-  NOT_CLAIMED: 400,
-  UNAUTHORIZED: 401,
-  FORBIDDEN: 403,
-  PERMISSION_DENIED: 403,
-  NOT_FOUND: 404,
-  CONFLICT: 409,
-  PAYLOAD_TOO_LARGE: 413,
-  TOO_MANY_REQUESTS: 429,
-  VALIDATION_ERROR: 422,
-  INTERNAL_ERROR: 500,
-  DATABASE_ERROR: 503,
-} as const;
-
-/** Refusals that a program tells apart. Each one's text starts with its code, and each is a 409 over REST. */
-export type RefusalCode =
-  | "already_claimed"
-  | "lease_lost"
-  | "needs_human"
-  | "criteria_unmet"
-  | "stale_round"
-  | "verdict_failed"
-  | "verdict_required"
-  | "verifier_not_allowed"
-  | "approver_not_allowed"
-  | "people_only"
-  | "request_id_reused"
-  | "assignee_not_agent"
-  | "no_approved_proposal"
-  | "no_unfinished_tasks"
-  | "built_in_password"
-  | "password_locked"
-  | "another_person";
-
-export type ErrorCode = keyof typeof HTTP_STATUS | Uppercase<RefusalCode>;
+import { type ErrorCode, HTTP_STATUS, type RefusalCode } from "../contract/api.ts";
 
 interface ErrorOptions {
   /** Facts for a program: `error.details` over REST. */

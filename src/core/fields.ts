@@ -1,22 +1,10 @@
 import { z } from "zod";
+import { LIMITS } from "../contract/api.ts";
+import { maskSecrets } from "../contract/masking/mask.ts";
+import { codePointLength, isBlank } from "../contract/text.ts";
 import type { EntityName } from "./errors.ts";
-import { maskSecrets } from "./masking/mask.ts";
-import { codePointLength, isBlank } from "./text.ts";
 
 /** The input schemas that operations share. Their metadata steers `readArguments` and the adapters. */
-
-export const LIMITS = {
-  title: 500,
-  text: 100_000,
-  documentBytes: 1024 * 1024,
-  requestBytes: 4 * 1024 * 1024,
-  tasks: 500,
-  documentDrafts: 100,
-  criteria: 100,
-  dependencies: 100,
-  references: 100,
-  uuids: 100,
-} as const;
 
 const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
 

@@ -1,5 +1,6 @@
-import type { ActivityAction, EntityType, NotificationKind, StoredEvent } from "../db/vocabulary.ts";
-import type { WakeAction } from "../db/wake-vocabulary.ts";
+import type { StoredEvent } from "../contract/frames.ts";
+import type { WakeAction } from "../contract/host-protocol.ts";
+import type { ActivityAction, EntityType, NotificationKind } from "../contract/vocabulary.ts";
 
 /** The record that something happened to. */
 interface Subject {

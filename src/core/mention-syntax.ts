@@ -1,5 +1,5 @@
-import type { ActorType } from "../db/vocabulary.ts";
-import { clip } from "./text.ts";
+import { clip } from "../contract/text.ts";
+import type { ActorType } from "../contract/vocabulary.ts";
 
 interface Mention {
   type: ActorType;

@@ -1,11 +1,11 @@
 import { randomUUID } from "node:crypto";
 import { sql } from "kysely";
+import { distinct } from "../contract/collections.ts";
+import type { Actor } from "../contract/vocabulary.ts";
+import { NOTIFICATION_SWITCH, type NotificationKind } from "../contract/vocabulary.ts";
 import { prepared, type Slots } from "../db/prepared.ts";
 import { anyOf } from "../db/sql.ts";
 import type { Db, RowOf } from "../db/tables.ts";
-import { NOTIFICATION_SWITCH, type NotificationKind } from "../db/vocabulary.ts";
-import type { Actor } from "./caller.ts";
-import { distinct } from "./collections.ts";
 import { hasHadHost } from "./hosting.ts";
 import type { Notice, WakeCause } from "./journal.ts";
 

@@ -1,8 +1,9 @@
 import type { z } from "zod";
+import type { Method } from "../contract/api.ts";
+import type { Permission } from "../contract/permissions.ts";
 import type { Db } from "../db/tables.ts";
 import type { Caller } from "./caller.ts";
 import type { Journal } from "./journal.ts";
-import type { Permission } from "./permissions.ts";
 
 export interface Context {
   /** Confined to the caller's company. For a write, it is the call's transaction. */
@@ -16,8 +17,6 @@ export interface Context {
   /** If the call is refused as `lease_lost`, `store` runs after the rollback in a transaction of its own. */
   keepIfLeaseLost(store: (context: Context) => Promise<void>): void;
 }
-
-export type Method = "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
 
 /** One thing that a caller can do. The MCP tools, the REST routes and their documents all derive from these. */
 export interface Operation<Input extends z.ZodObject = z.ZodObject, Result extends object = object> {

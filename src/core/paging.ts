@@ -1,4 +1,5 @@
 import type { SelectQueryBuilder } from "kysely";
+import type { Page, Paging } from "../contract/api.ts";
 import type { Slots } from "../db/prepared.ts";
 import { opaque, rowCount } from "../db/sql.ts";
 import { positiveInteger } from "./fields.ts";
@@ -9,17 +10,6 @@ export const paged = {
   page: positiveInteger.default(1),
   pageSize: positiveInteger.max(MAX_PAGE_SIZE).default(20).describe("Default 20, at most 100."),
 };
-
-export interface Paging {
-  page: number;
-  pageSize: number;
-}
-
-/** The adapters turn this into `{<key>: rows, returned, ...}` for MCP and into `data` with `meta` for REST. */
-export interface Page<Row> extends Paging {
-  rows: Row[];
-  total: number;
-}
 
 /** What the lists of available work show, without paging. */
 export const FIRST_FIFTY: Paging = { page: 1, pageSize: 50 };

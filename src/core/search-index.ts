@@ -1,12 +1,12 @@
 import { sql } from "kysely";
+import { LONGEST_TERM, toVector } from "../contract/search-words.ts";
+import { isBlank } from "../contract/text.ts";
+import type { SearchType } from "../contract/vocabulary.ts";
 import { later } from "../db/sending.ts";
 import { insertAll } from "../db/sql.ts";
 import type { RowOf } from "../db/tables.ts";
-import type { SearchType } from "../db/vocabulary.ts";
 import { withoutMentionMarkup } from "./mention-syntax.ts";
 import type { Context } from "./operation.ts";
-import { LONGEST_TERM, toVector } from "./search-words.ts";
-import { isBlank } from "./text.ts";
 
 /** Whatever writes a title, a body or a comment calls one of these in its own transaction. Deletion cascades. */
 

@@ -1,5 +1,5 @@
+import { quoted } from "../contract/text.ts";
 import { conflict } from "./errors.ts";
-import { quoted } from "./text.ts";
 
 interface Move<Status> {
   from: readonly Status[];

@@ -1,9 +1,9 @@
 import { sql } from "kysely";
+import { distinct } from "../contract/collections.ts";
 import { later } from "../db/sending.ts";
 import { anyOf } from "../db/sql.ts";
 import type { Db } from "../db/tables.ts";
 import type { Caller } from "./caller.ts";
-import { distinct } from "./collections.ts";
 import { refusal } from "./errors.ts";
 import { ring } from "./hosting.ts";
 import type { Journal, LogEntry } from "./journal.ts";

@@ -1,9 +1,9 @@
 import { type Expression, type Insertable, type OnConflictBuilder, type RawBuilder, sql } from "kysely";
+import type { WakeAction } from "../contract/host-protocol.ts";
+import type { NotificationKind, TargetType } from "../contract/vocabulary.ts";
 import { prepared, type Slots } from "../db/prepared.ts";
 import { json, type Records, recordsOf, sub } from "../db/sql.ts";
 import type { Db, Tables } from "../db/tables.ts";
-import type { NotificationKind, TargetType } from "../db/vocabulary.ts";
-import type { WakeAction } from "../db/wake-vocabulary.ts";
 import type { Caller } from "./caller.ts";
 import { ring } from "./hosting.ts";
 import type { Journal, Notice, WakeCause } from "./journal.ts";

@@ -1,9 +1,9 @@
 import { sql } from "kysely";
+import type { StoredEvent } from "../contract/frames.ts";
 import { prepared, type Slots } from "../db/prepared.ts";
 import { signal } from "../db/sending.ts";
 import { insertAll, json, type Records } from "../db/sql.ts";
 import type { Db } from "../db/tables.ts";
-import type { StoredEvent } from "../db/vocabulary.ts";
 import type { Caller } from "./caller.ts";
 import type { Journal } from "./journal.ts";
 import { addressNotices, findAddressees, type NewNotification } from "./notices.ts";

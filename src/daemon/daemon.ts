@@ -5,7 +5,7 @@ import { configPath } from "../client/config.ts";
 import type { Connection } from "../client/connection.ts";
 import { messageOf, Refusal } from "../client/errors.ts";
 import { rest } from "../client/rest.ts";
-import { MAX_CAPACITY } from "../features/wakes/protocol.ts";
+import { MAX_CAPACITY } from "../contract/host-protocol.ts";
 import { type HostEvent, runHost } from "../host/host.ts";
 import { VERSION } from "../version.ts";
 import { BACKENDS } from "./backends/index.ts";

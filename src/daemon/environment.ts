@@ -1,5 +1,5 @@
 import type { Connection } from "../client/connection.ts";
-import { secrecyOf } from "../core/masking/names.ts";
+import { secrecyOf } from "../contract/masking/names.ts";
 import { REDIRECTING_VARIABLES } from "./git.ts";
 
 /** A shorter value, such as "true", would be found in ordinary text. */

@@ -1,5 +1,5 @@
-import { quoted } from "../core/text.ts";
-import type { Turn } from "../features/wakes/protocol.ts";
+import type { Turn } from "../contract/host-protocol.ts";
+import { quoted } from "../contract/text.ts";
 import type { StopReason, TurnResult } from "../host/host.ts";
 import { oneLine } from "./names.ts";
 

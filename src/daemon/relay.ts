@@ -7,7 +7,7 @@ import { buffer } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
 import type { Connection } from "../client/connection.ts";
 import { messageOf } from "../client/errors.ts";
-import { TURN_HEADER } from "../features/wakes/protocol.ts";
+import { TURN_HEADER } from "../contract/host-protocol.ts";
 import { backOff } from "../host/retry.ts";
 
 const MCP_PATH = "/api/mcp";

@@ -1,5 +1,5 @@
-import { maskSecrets } from "../core/masking/mask.ts";
-import type { TurnEnd } from "../features/wakes/protocol.ts";
+import type { TurnEnd } from "../contract/host-protocol.ts";
+import { maskSecrets } from "../contract/masking/mask.ts";
 import type { Progress } from "../host/host.ts";
 import type { Backend, Invocation, Listener } from "./backends/backend.ts";
 import { type ClientExit, runClient } from "./client-process.ts";

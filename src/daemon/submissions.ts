@@ -3,7 +3,7 @@ import { submitsTask } from "../../plugins/shared/reminders.ts";
 import type { Connection } from "../client/connection.ts";
 import { messageOf } from "../client/errors.ts";
 import { rest } from "../client/rest.ts";
-import { clip } from "../core/text.ts";
+import { clip } from "../contract/text.ts";
 import type { Progress } from "../host/host.ts";
 import { fitDiff } from "./fit-diff.ts";
 import { oneLine } from "./names.ts";

@@ -1,5 +1,5 @@
 import { type Connection, RELAY_VARIABLE } from "../client/connection.ts";
-import type { Turn, TurnEnd } from "../features/wakes/protocol.ts";
+import type { Turn, TurnEnd } from "../contract/host-protocol.ts";
 import type { Progress } from "../host/host.ts";
 import type { Backend } from "./backends/backend.ts";
 import type { Allow } from "./choices.ts";

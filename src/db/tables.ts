@@ -1,6 +1,7 @@
 import type { Generated, GeneratedAlways, Kysely, Selectable } from "kysely";
+import type { StoredEvent } from "../contract/frames.ts";
+import type * as v from "../contract/vocabulary.ts";
 import type { Json, NullableJson, Row, Tenant, Time } from "./columns.ts";
-import type * as v from "./vocabulary.ts";
 import type { WakeTables } from "./wake-tables.ts";
 
 interface EditableRow extends Row {
@@ -329,7 +330,7 @@ export interface Tables extends WakeTables {
   };
   event_counters: Tenant & { position: number };
   /** Within a company, positions have no gaps and follow commit order. */
-  events: Tenant & { position: number; payload: Json<v.StoredEvent>; createdAt: Generated<Time> };
+  events: Tenant & { position: number; payload: Json<StoredEvent>; createdAt: Generated<Time> };
   requests: Tenant & {
     actorUuid: string;
     session: string;

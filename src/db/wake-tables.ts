@@ -1,7 +1,7 @@
 import type { Generated, GeneratedAlways } from "kysely";
+import type { Interruption, Mandate, OutputType, Wake } from "../contract/host-protocol.ts";
+import type { PauseReason, TargetType } from "../contract/vocabulary.ts";
 import type { Json, Row, Tenant, Time } from "./columns.ts";
-import type { PauseReason, TargetType } from "./vocabulary.ts";
-import type { Interruption, Mandate, OutputType, Wake } from "./wake-vocabulary.ts";
 
 /** A wake as its turn keeps it. */
 export interface TakenWake extends Wake {

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Connection, callTool, ToolFailure } from "../client/tools.ts";
-import { TURN_HEADER, type Turn, type TurnEnd, type Wake } from "../features/wakes/protocol.ts";
+import { TURN_HEADER, type Turn, type TurnEnd, type Wake } from "../contract/host-protocol.ts";
 import { type Progress, runHost } from "../host/host.ts";
 
 const CHARACTERS_PER_TOKEN = 4;

@@ -1,5 +1,5 @@
+import type { IdeaStatus, ProposalStatus } from "../contract/vocabulary.ts";
 import type { Question } from "../db/tables.ts";
-import type { IdeaStatus, ProposalStatus } from "../db/vocabulary.ts";
 import type { Actor, Script, ScriptedTurn } from "./actor.ts";
 import { design, PROPOSAL, QUESTIONS, REPORT, TASKS } from "./sample.ts";
 

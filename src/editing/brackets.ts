@@ -1,4 +1,4 @@
-import { isRecord } from "../core/collections.ts";
+import { isRecord } from "../contract/collections.ts";
 import type { Edit, Path } from "./edits.ts";
 import {
   indentAt,

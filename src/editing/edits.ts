@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { isRecord } from "../core/collections.ts";
+import { isRecord } from "../contract/collections.ts";
 import { type Splice, spliced } from "./splices.ts";
 
 export type Path = (string | number)[];

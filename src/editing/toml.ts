@@ -1,5 +1,5 @@
 import { parseDocument, type TomlDocument } from "@decimalturn/toml-patch";
-import { isRecord } from "../core/collections.ts";
+import { isRecord } from "../contract/collections.ts";
 import { editInBrackets, type Item, type Notation, onOneLine, startsWith, type Value } from "./brackets.ts";
 import type { Edit, Format, Path } from "./edits.ts";
 import { indentAt, lineStart, linesAtEnd, linesBelow, removal, type Span, type Splice } from "./splices.ts";

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join, relative, resolve, sep } from "node:path";
 import { expect, test } from "vitest";
-import { groupBy } from "../core/collections.ts";
+import { groupBy } from "../contract/collections.ts";
 import { findLoops } from "../core/graph.ts";
 
 const SRC = resolve(import.meta.dirname, "..");

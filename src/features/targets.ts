@@ -1,8 +1,8 @@
 import { sql } from "kysely";
+import type { TargetType } from "../contract/vocabulary.ts";
 import { type EntityName, found, invalid } from "../core/errors.ts";
 import { type ProjectSubject, subjectOf } from "../core/journal.ts";
 import type { Context } from "../core/operation.ts";
-import type { TargetType } from "../db/vocabulary.ts";
 
 /** An idea, proposal, task or document, as far as comments and references need to know it. */
 export interface Target extends ProjectSubject {

@@ -9,7 +9,7 @@ import {
   type RegisteredHost,
   type TakenTurn,
   type Turn,
-} from "../features/wakes/protocol.ts";
+} from "../contract/host-protocol.ts";
 import { Bell } from "./bell.ts";
 import { persist } from "./retry.ts";
 import { RunningTurn, type RunTurn, type TurnResult } from "./running-turn.ts";

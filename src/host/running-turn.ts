@@ -2,7 +2,6 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf, Refusal } from "../client/errors.ts";
 import type { Endpoint } from "../client/http.ts";
 import { rest } from "../client/rest.ts";
-import { clip } from "../core/text.ts";
 import {
   CUT_MARGIN,
   type EndedTurn,
@@ -18,7 +17,8 @@ import {
   type TurnEnd,
   UNHEARD_SECONDS,
   type Usage,
-} from "../features/wakes/protocol.ts";
+} from "../contract/host-protocol.ts";
+import { clip } from "../contract/text.ts";
 import { Bell } from "./bell.ts";
 import { persist } from "./retry.ts";
 

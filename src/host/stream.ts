@@ -1,6 +1,6 @@
 import { createParser } from "eventsource-parser";
 import { type Endpoint, open } from "../client/http.ts";
-import type { HostFrame } from "../features/wakes/protocol.ts";
+import type { HostFrame } from "../contract/host-protocol.ts";
 import { backOff } from "./retry.ts";
 
 const SILENCE_MS = 60_000;

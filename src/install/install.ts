@@ -2,8 +2,8 @@ import { join } from "node:path";
 import { installedAgent } from "../../plugins/shared/installed.ts";
 import type { Credentials } from "../client/config.ts";
 import { ClientError } from "../client/errors.ts";
+import { CLIENT_NAMES, CLIENTS, type Client } from "../contract/client-names.ts";
 import { StartupError } from "../startup-error.ts";
-import { CLIENT_NAMES, CLIENTS, type Client } from "./clients.ts";
 import { type Plan, save } from "./files.ts";
 import type { ClientModule, Installed, Machine, Setup } from "./installer.ts";
 

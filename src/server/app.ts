@@ -1,20 +1,20 @@
 import { randomUUID } from "node:crypto";
 import { Hono, type MiddlewareHandler } from "hono";
 import { sql } from "kysely";
+import { clip } from "../contract/text.ts";
 import { ChorusError } from "../core/errors.ts";
-import { clip } from "../core/text.ts";
-import { accountRoutes } from "./account-routes.ts";
-import { backupRoutes } from "./backup.ts";
-import { limitBodies } from "./body.ts";
-import { knownHostsOnly } from "./guards.ts";
-import { hostRoutes } from "./hosts.ts";
-import { type AppOptions, type Env, errorResponse, MCP_PATH } from "./http.ts";
-import { mcpRoutes } from "./mcp.ts";
-import { openApiDocument } from "./openapi.ts";
-import { restRoutes } from "./rest.ts";
-import { skillRoutes } from "./skills.ts";
-import { streamRoutes } from "./streams.ts";
-import { webAppRoutes } from "./web-app.ts";
+import { accountRoutes } from "./auth/account-routes.ts";
+import { backupRoutes } from "./http/backup.ts";
+import { limitBodies } from "./http/body.ts";
+import { type AppOptions, type Env, errorResponse, MCP_PATH } from "./http/exchange.ts";
+import { knownHostsOnly } from "./http/guards.ts";
+import { hostRoutes } from "./http/host-stream.ts";
+import { openApiDocument } from "./http/openapi.ts";
+import { restRoutes } from "./http/rest.ts";
+import { skillRoutes } from "./http/skills.ts";
+import { streamRoutes } from "./http/streams.ts";
+import { webAppRoutes } from "./http/web-app.ts";
+import { mcpRoutes } from "./mcp/endpoint.ts";
 
 /** Logs the path alone: a query string, a header or a body may hold a secret. */
 function logRequests({ log }: AppOptions): MiddlewareHandler<Env> {

@@ -2,7 +2,7 @@ import { maskCredentials } from "../db/external.ts";
 import { BUILT_IN_PASSWORD } from "../features/accounts/built-in-password.ts";
 import type { DefaultUser } from "../features/accounts/default-user.ts";
 import { VERSION } from "../version.ts";
-import type { Config } from "./config.ts";
+import type { Config } from "./config/config.ts";
 
 interface Running {
   url: string;

@@ -1,5 +1,5 @@
 import { type Logger, pino } from "pino";
-import type { Config } from "./config.ts";
+import type { Config } from "./config/config.ts";
 
 /**
  * A net under the rule that no secret is passed to the log. In a database error, `detail` and `where` quote the

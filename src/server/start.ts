@@ -12,11 +12,11 @@ import { startPruning } from "../features/pruning.ts";
 import { startLeaseSweeper } from "../features/tasks/sweeper.ts";
 import { startTurnSweeper } from "../features/wakes/sweeper.ts";
 import { StartupError } from "../startup-error.ts";
-import { type Bound, directUrlOf, hostOf, localUrlOf } from "./address.ts";
 import { createApp } from "./app.ts";
 import { banner, loginNote } from "./banner.ts";
-import { type Config, exposureOf } from "./config.ts";
-import { listen } from "./listen.ts";
+import { type Config, exposureOf } from "./config/config.ts";
+import { type Bound, directUrlOf, hostOf, localUrlOf } from "./http/address.ts";
+import { listen } from "./http/listen.ts";
 import { createLog } from "./log.ts";
 
 /** Beside the bundle. Run from source there is none, and Vite serves the web app. */
@@ -69,7 +69,9 @@ async function serve(
   const webRoot = existsSync(WEB_ROOT) ? WEB_ROOT : undefined;
   const { publicUrl, superAdmin, trustProxy, metricsToken } = config;
   const dataDir = "dataDir" in config.database ? config.database.dataDir : undefined;
-  const metrics = metricsToken ? (await import("./metrics.ts")).createMetrics(database.db, metricsToken) : undefined;
+  const metrics = metricsToken
+    ? (await import("./http/metrics.ts")).createMetrics(database.db, metricsToken)
+    : undefined;
   const app = createApp({ database, log, publicUrl, webRoot, dataDir, superAdmin, trustProxy, metrics });
   const http = await listen(getRequestListener(app.fetch), config.hostname, config.port).catch((error) => {
     // It is stored by now, and no later start can show it.

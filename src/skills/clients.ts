@@ -1,4 +1,4 @@
-import type { Client as ClientWithPlugin } from "../install/clients.ts";
+import type { Client as ClientWithPlugin } from "../contract/client-names.ts";
 
 export type Client = ClientWithPlugin | "generic";
 

@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
 import { skillsFor } from "../../scripts/skills.ts";
 import { parseVerdict } from "../features/reviews/verdict-syntax.ts";
-import { TOOLS } from "../server/tools.ts";
+import { TOOLS } from "../server/mcp/tools.ts";
 import { type Client, FITTINGS } from "./clients.ts";
 
 /** Compares a call as skills write it, `{a, b: "value", c: [{d}]}`, with a schema. */

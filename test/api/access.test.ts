@@ -1,8 +1,8 @@
 import { beforeAll, expect, test } from "vitest";
 import { z } from "zod";
-import { PERMISSIONS } from "../../src/core/permissions.ts";
+import { PERMISSIONS } from "../../src/contract/permissions.ts";
 import { CATALOGUE } from "../../src/server/catalogue.ts";
-import { metadataOf } from "../../src/server/schemas.ts";
+import { metadataOf } from "../../src/server/mcp/schemas.ts";
 import type { Agent } from "../support/clients.ts";
 import { contentsOf, furnish, mapSlots, ROWS, type Scene, type Slot, VARIANTS } from "./every-operation.ts";
 

@@ -4,7 +4,7 @@ import { StreamableHTTPClientTransport as TransportV1 } from "@modelcontextproto
 import { sql } from "kysely";
 import { expect, onTestFinished } from "vitest";
 import { createApp } from "../../src/server/app.ts";
-import { TOOLS } from "../../src/server/tools.ts";
+import { TOOLS } from "../../src/server/mcp/tools.ts";
 import { agentClient } from "../support/clients.ts";
 import { sharedDatabase, silentLog } from "../support/database.ts";
 import { test } from "../support/world.ts";

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished } from "vitest";
-import { CLIENT_NAMES } from "../../src/install/clients.ts";
+import { CLIENT_NAMES } from "../../src/contract/client-names.ts";
 import { agentClient, sendTo, signIn } from "../support/clients.ts";
 import { scratchDir } from "../support/scratch.ts";
 import { BUILT_IN, onPostgres, runChorus } from "../support/server-process.ts";

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { request } from "node:http";
 import { join } from "node:path";
 import { expect, onTestFinished } from "vitest";
-import { listen } from "../../src/server/listen.ts";
+import { listen } from "../../src/server/http/listen.ts";
 import { test } from "./support/stage.ts";
 
 /** The others need a session id, a capability besides tools, or the suite's own sample tools. */

@@ -1,6 +1,6 @@
 import { generateKeyPairSync, sign } from "node:crypto";
 import Provider from "oidc-provider";
-import { listen } from "../../src/server/listen.ts";
+import { listen } from "../../src/server/http/listen.ts";
 import { withCookies } from "./visitor.ts";
 
 export const CLIENT_ID = "chorus";

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { pino } from "pino";
 import { hashPassword } from "../../src/features/accounts/secrets.ts";
 import { createApp } from "../../src/server/app.ts";
-import type { AppOptions } from "../../src/server/http.ts";
+import type { AppOptions } from "../../src/server/http/exchange.ts";
 import { Refused, type Send } from "../support/clients.ts";
 import { sharedDatabase } from "../support/database.ts";
 

@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { getRequestListener } from "@hono/node-server";
 import { onTestFinished } from "vitest";
-import { listen } from "../../src/server/listen.ts";
+import { listen } from "../../src/server/http/listen.ts";
 import { scratchDir } from "../support/scratch.ts";
 import { spawnChorus } from "../support/server-process.ts";
 import type { World } from "../support/world.ts";

@@ -3,8 +3,8 @@ import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { REFERENCE_PAGES } from "../../scripts/reference-pages.ts";
-import { openApiDocument } from "../../src/server/openapi.ts";
-import { TOOLS } from "../../src/server/tools.ts";
+import { openApiDocument } from "../../src/server/http/openapi.ts";
+import { TOOLS } from "../../src/server/mcp/tools.ts";
 
 const tracked = (...patterns: string[]) =>
   execFileSync("git", ["ls-files", "--cached", "--others", "--exclude-standard", ...patterns], { encoding: "utf8" })
@@ -37,7 +37,7 @@ test.each(pages)("%s links only to files and headings that exist, and names only
   );
   expect(broken.map(([link]) => link)).toEqual([]);
 
-  const metrics = readFileSync("src/server/metrics.ts", "utf8");
+  const metrics = readFileSync("src/server/http/metrics.ts", "utf8");
   const names = text.match(/\bchorus_\w+/g) ?? [];
   expect(names.filter((name) => !TOOLS.has(name) && !metrics.includes(`"${name}"`))).toEqual([]);
 });

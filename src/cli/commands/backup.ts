@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import type { ServerFlags } from "../../server/config.ts";
-import { DEFAULT_DATA_DIR } from "../../server/defaults.ts";
+import type { ServerFlags } from "../../server/config/config.ts";
+import { DEFAULT_DATA_DIR } from "../../server/config/defaults.ts";
 
 type Action = (file: string, flags: ServerFlags) => Promise<void>;
 

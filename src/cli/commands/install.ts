@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { CLIENTS } from "../../install/clients.ts";
+import { CLIENTS } from "../../contract/client-names.ts";
 import { reportingErrors } from "../report.ts";
 import { withConnectionOptions } from "./connection-options.ts";
 

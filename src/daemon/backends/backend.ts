@@ -1,4 +1,4 @@
-import type { Output, Usage } from "../../features/wakes/protocol.ts";
+import type { Output, Usage } from "../../contract/host-protocol.ts";
 import type { Allow } from "../choices.ts";
 
 export interface Invocation {

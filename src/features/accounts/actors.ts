@@ -1,6 +1,6 @@
 import { type Expression, type RawBuilder, sql } from "kysely";
 import { jsonObjectFrom } from "kysely/helpers/postgres";
-import type { Actor } from "../../core/caller.ts";
+import type { Actor } from "../../contract/vocabulary.ts";
 import type { Context } from "../../core/operation.ts";
 import { isoTime, sub } from "../../db/sql.ts";
 

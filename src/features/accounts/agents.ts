@@ -1,12 +1,12 @@
 import { jsonArrayFrom } from "kysely/helpers/postgres";
 import { z } from "zod";
-import { distinct } from "../../core/collections.ts";
+import { distinct } from "../../contract/collections.ts";
+import { effectivePermissions, PERMISSIONS, type Permission, presetOf } from "../../contract/permissions.ts";
+import { quoted } from "../../contract/text.ts";
 import { forbidden, found } from "../../core/errors.ts";
 import { listOf, longText, textUpTo, title, uuidOf } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { mapRows, paged, pageOf } from "../../core/paging.ts";
-import { effectivePermissions, PERMISSIONS, type Permission, presetOf } from "../../core/permissions.ts";
-import { quoted } from "../../core/text.ts";
 import { isoTime } from "../../db/sql.ts";
 import { actorOf } from "./actors.ts";
 

@@ -14,7 +14,7 @@ import { sharedDatabase } from "../../../test/support/database.ts";
 import { createWorld, PASSWORD, question, test } from "../../../test/support/world.ts";
 import { routeOf } from "../../core/operation.ts";
 import { secondsFromNow } from "../../db/sql.ts";
-import { ACCOUNT_ROUTES } from "../../server/account-routes.ts";
+import { ACCOUNT_ROUTES } from "../../server/auth/account-routes.ts";
 
 const UNAUTHORIZED = { status: 401 };
 let send: Send;

@@ -1,13 +1,14 @@
 import { z } from "zod";
-import { distinct } from "../../core/collections.ts";
+import type { Paging } from "../../contract/api.ts";
+import { distinct } from "../../contract/collections.ts";
+import type { ActorType } from "../../contract/vocabulary.ts";
 import { conflict, found, invalid } from "../../core/errors.ts";
 import { listOf, textUpTo } from "../../core/fields.ts";
 import type { Context } from "../../core/operation.ts";
-import { type Paging, pageOf } from "../../core/paging.ts";
+import { pageOf } from "../../core/paging.ts";
 import { countOf, sub } from "../../db/sql.ts";
 import type { Db } from "../../db/tables.ts";
 import { confineTo } from "../../db/tenant.ts";
-import type { ActorType } from "../../db/vocabulary.ts";
 import { displayName } from "./fields.ts";
 import { invitationsIn } from "./invitations.ts";
 import { membersIn, readMember } from "./members.ts";

@@ -1,5 +1,5 @@
+import { effectivePermissions, PERMISSIONS } from "../../contract/permissions.ts";
 import type { Caller } from "../../core/caller.ts";
-import { effectivePermissions, PERMISSIONS } from "../../core/permissions.ts";
 import { prepared, type Slots } from "../../db/prepared.ts";
 import { now, secondsFromNow } from "../../db/sql.ts";
 import type { Db } from "../../db/tables.ts";

@@ -1,10 +1,9 @@
 import { z } from "zod";
-import type { Actor } from "../../core/caller.ts";
+import { effectivePermissions, type Permission } from "../../contract/permissions.ts";
+import { quoted } from "../../contract/text.ts";
+import type { Actor, ActorType } from "../../contract/vocabulary.ts";
 import { found, invalid } from "../../core/errors.ts";
 import { type Context, operation } from "../../core/operation.ts";
-import { effectivePermissions, type Permission } from "../../core/permissions.ts";
-import { quoted } from "../../core/text.ts";
-import type { ActorType } from "../../db/vocabulary.ts";
 
 /** Who is in the company, and who of them can be given work. */
 

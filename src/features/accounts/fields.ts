@@ -1,5 +1,5 @@
+import { codePointLength } from "../../contract/text.ts";
 import { nonBlank, textUpTo } from "../../core/fields.ts";
-import { codePointLength } from "../../core/text.ts";
 import { MAX_PASSWORD_LENGTH, MIN_PASSWORD_LENGTH } from "./secrets.ts";
 import { isEmail, normalEmail } from "./users.ts";
 

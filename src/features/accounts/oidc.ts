@@ -1,6 +1,6 @@
 import * as client from "openid-client";
+import { clip, storable } from "../../contract/text.ts";
 import { ChorusError } from "../../core/errors.ts";
-import { clip, storable } from "../../core/text.ts";
 import { MAX_NAME_LENGTH } from "./fields.ts";
 import { isEmail, normalEmail } from "./users.ts";
 

@@ -1,10 +1,10 @@
 import { z } from "zod";
-import { uuidsOf } from "../../core/collections.ts";
+import { uuidsOf } from "../../contract/collections.ts";
+import { TASK_STATUSES, type TaskStatus } from "../../contract/vocabulary.ts";
 import { found } from "../../core/errors.ts";
 import { uuidOf } from "../../core/fields.ts";
 import { operation } from "../../core/operation.ts";
 import { anyOf, rowCount } from "../../db/sql.ts";
-import { TASK_STATUSES, type TaskStatus } from "../../db/vocabulary.ts";
 import { countInProject } from "../projects/counts.ts";
 import { readGroup } from "../projects/groups.ts";
 import { newestActivities, readableBy } from "./activity.ts";

@@ -1,14 +1,15 @@
 import { sql } from "kysely";
 import { z } from "zod";
+import type { Page } from "../../contract/api.ts";
+import { uuidsOf } from "../../contract/collections.ts";
+import { clipTitle, isBlank } from "../../contract/text.ts";
+import { type ActorType, RESOLVED, TARGET_TYPES, type TargetType } from "../../contract/vocabulary.ts";
 import { isPerson, requirePermission } from "../../core/caller.ts";
-import { uuidsOf } from "../../core/collections.ts";
 import { positiveInteger, textUpTo, uuidOf } from "../../core/fields.ts";
 import { isOnline } from "../../core/hosting.ts";
 import { type Context, operation } from "../../core/operation.ts";
-import { MAX_PAGE_SIZE, mapRows, type Page, pageOf } from "../../core/paging.ts";
-import { clipTitle, isBlank } from "../../core/text.ts";
+import { MAX_PAGE_SIZE, mapRows, pageOf } from "../../core/paging.ts";
 import { anyOf, countOf, literals } from "../../db/sql.ts";
-import { type ActorType, RESOLVED, TARGET_TYPES, type TargetType } from "../../db/vocabulary.ts";
 import { findTarget } from "../targets.ts";
 
 const SUGGESTED_AGENTS = 5;

@@ -1,4 +1,4 @@
-import { uuidsOf } from "../../core/collections.ts";
+import { uuidsOf } from "../../contract/collections.ts";
 import type { Notice, ProjectSubject } from "../../core/journal.ts";
 import { parseMentions } from "../../core/mention-syntax.ts";
 import type { Context } from "../../core/operation.ts";

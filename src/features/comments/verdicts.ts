@@ -1,6 +1,5 @@
-import type { Actor } from "../../core/caller.ts";
+import type { Actor, Verdict } from "../../contract/vocabulary.ts";
 import type { Context } from "../../core/operation.ts";
-import type { Verdict } from "../../db/vocabulary.ts";
 import { actorOf } from "../accounts/actors.ts";
 
 export interface PostedVerdict {

@@ -1,7 +1,7 @@
-import { distinct } from "../../core/collections.ts";
-import { isBlank, quoted } from "../../core/text.ts";
+import { distinct } from "../../contract/collections.ts";
+import { isBlank, quoted } from "../../contract/text.ts";
+import type { AttemptOutcome, HumanReason, Mark, TaskStatus } from "../../contract/vocabulary.ts";
 import type { Criterion } from "../../db/tables.ts";
-import type { AttemptOutcome, HumanReason, Mark, TaskStatus } from "../../db/vocabulary.ts";
 import type { Change } from "../edits/since-approval.ts";
 import type { OpenAttempt } from "../tasks/present.ts";
 import { fitParts, type Omission, type Part } from "./budget.ts";

@@ -1,4 +1,4 @@
-import { clip } from "../../core/text.ts";
+import { clip } from "../../contract/text.ts";
 
 /** Less of a text than this says nothing. */
 const SHORTEST_TEXT = 10;

@@ -1,6 +1,6 @@
-import { uuidsOf } from "../../core/collections.ts";
-import { clip } from "../../core/text.ts";
-import type { DocumentType } from "../../db/vocabulary.ts";
+import { uuidsOf } from "../../contract/collections.ts";
+import { clip } from "../../contract/text.ts";
+import type { DocumentType } from "../../contract/vocabulary.ts";
 import type { Omission, Part } from "./budget.ts";
 import type { Material } from "./material.ts";
 import { rankSections, splitSections } from "./sections.ts";

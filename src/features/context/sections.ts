@@ -1,4 +1,4 @@
-import { distinct } from "../../core/collections.ts";
+import { distinct } from "../../contract/collections.ts";
 import { HEADING, markdownLines } from "../../core/markdown.ts";
 
 interface Section {

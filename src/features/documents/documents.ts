@@ -1,12 +1,12 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
+import { withClippedTitle } from "../../contract/text.ts";
+import { DOCUMENT_TYPES } from "../../contract/vocabulary.ts";
 import { ChorusError, conflict, found } from "../../core/errors.ts";
 import { documentText, positiveInteger, requestId, title, unlisted, uuidOf } from "../../core/fields.ts";
 import { subjectOf } from "../../core/journal.ts";
 import { operation } from "../../core/operation.ts";
 import { mapRows, paged, pageOf } from "../../core/paging.ts";
-import { withClippedTitle } from "../../core/text.ts";
-import { DOCUMENT_TYPES } from "../../db/vocabulary.ts";
 import { actorOf } from "../accounts/actors.ts";
 import { findProject } from "../projects/lookup.ts";
 import { findTarget, lockProposalIn } from "../targets.ts";

@@ -1,10 +1,10 @@
-import { givenFields } from "../../core/collections.ts";
+import { givenFields } from "../../contract/collections.ts";
+import type { DocumentType } from "../../contract/vocabulary.ts";
 import { found } from "../../core/errors.ts";
 import { subjectOf } from "../../core/journal.ts";
 import type { Context } from "../../core/operation.ts";
 import { indexEdited, indexNew } from "../../core/search-index.ts";
 import { insertAll, now } from "../../db/sql.ts";
-import type { DocumentType } from "../../db/vocabulary.ts";
 import { actorOf } from "../accounts/actors.ts";
 import { projectLabel } from "../projects/lookup.ts";
 

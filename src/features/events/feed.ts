@@ -1,13 +1,12 @@
 import { sql } from "kysely";
 import type { Logger } from "pino";
+import type { PresenceFrame, StoredEvent } from "../../contract/frames.ts";
 import { EVENTS_CHANNEL } from "../../core/write-journal.ts";
 import type { Database } from "../../db/database.ts";
 import { prepared, type Slots } from "../../db/prepared.ts";
 import { opaque, secondsFromNow } from "../../db/sql.ts";
 import type { Db } from "../../db/tables.ts";
 import { confineTo } from "../../db/tenant.ts";
-import type { StoredEvent } from "../../db/vocabulary.ts";
-import type { PresenceFrame } from "./frames.ts";
 import { PRESENCE_CHANNEL, type PresenceSignal } from "./presence.ts";
 
 export interface PositionedEvent {

@@ -1,13 +1,13 @@
 import type { Logger } from "pino";
+import type { PresenceFrame } from "../../contract/frames.ts";
+import { storable } from "../../contract/text.ts";
+import { TARGET_TYPES, type TargetType } from "../../contract/vocabulary.ts";
 import { asUuid, label } from "../../core/fields.ts";
-import { storable } from "../../core/text.ts";
 import type { Scope } from "../../core/transaction.ts";
 import { preparedFor, type Slots } from "../../db/prepared.ts";
 import { signal } from "../../db/sending.ts";
 import type { Db } from "../../db/tables.ts";
 import { companyOf, confineTo } from "../../db/tenant.ts";
-import { TARGET_TYPES, type TargetType } from "../../db/vocabulary.ts";
-import type { PresenceFrame } from "./frames.ts";
 
 export const PRESENCE_CHANNEL = "chorus_presence";
 

@@ -1,9 +1,9 @@
+import type { ChangeFrame, EventFrame, NotificationFrame, OutputFrame, PresenceFrame } from "../../contract/frames.ts";
+import { permissionToRead } from "../../contract/permissions.ts";
 import { type Caller, can, isPerson } from "../../core/caller.ts";
-import { permissionToRead } from "../../core/permissions.ts";
 import type { Db } from "../../db/tables.ts";
 import { countUnread } from "../notifications/notifications.ts";
 import type { PositionedEvent } from "./feed.ts";
-import type { ChangeFrame, EventFrame, NotificationFrame, OutputFrame, PresenceFrame } from "./frames.ts";
 
 /** What one stream shows of a company's events. */
 export interface View {

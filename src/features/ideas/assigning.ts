@@ -1,10 +1,11 @@
 import { z } from "zod";
-import { type Actor, actsAsAssignee } from "../../core/caller.ts";
+import { quoted } from "../../contract/text.ts";
+import type { Actor } from "../../contract/vocabulary.ts";
+import { actsAsAssignee } from "../../core/caller.ts";
 import { refusal } from "../../core/errors.ts";
 import { uuidOf } from "../../core/fields.ts";
 import { subjectOf } from "../../core/journal.ts";
 import { type Context, operation } from "../../core/operation.ts";
-import { quoted } from "../../core/text.ts";
 import { nameOf } from "../accounts/actors.ts";
 import { findAssignable } from "../accounts/directory.ts";
 import { type IdeaRow, ideaUuid, lockIdea, release, requireIdeaAssignee, updateIdea } from "./lookup.ts";

@@ -1,9 +1,9 @@
 import { type Expression, sql } from "kysely";
+import { RESOLVED } from "../../contract/vocabulary.ts";
 import type { Context } from "../../core/operation.ts";
 import { prepared, type Slots } from "../../db/prepared.ts";
 import { literals } from "../../db/sql.ts";
 import type { Db } from "../../db/tables.ts";
-import { RESOLVED } from "../../db/vocabulary.ts";
 import { proposalsOn } from "./progress.ts";
 
 /** What the work on a proposal's tasks means for its ideas. */

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { givenFields } from "../../core/collections.ts";
+import { givenFields } from "../../contract/collections.ts";
 import { conflict, invalid } from "../../core/errors.ts";
 import { longText, requestId, title, uuidOf } from "../../core/fields.ts";
 import { subjectOf } from "../../core/journal.ts";

@@ -1,15 +1,15 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
+import { firstRepeated } from "../../contract/collections.ts";
+import { isBlank, quoted } from "../../contract/text.ts";
+import { DEPTHS, QUESTION_CATEGORIES } from "../../contract/vocabulary.ts";
 import { can, selfAndOwner } from "../../core/caller.ts";
-import { firstRepeated } from "../../core/collections.ts";
 import { conflict, found, invalid } from "../../core/errors.ts";
 import { listOf, longText, nonBlank, note, textUpTo, title, uuidOf } from "../../core/fields.ts";
 import { subjectOf } from "../../core/journal.ts";
 import { type Context, operation } from "../../core/operation.ts";
-import { isBlank, quoted } from "../../core/text.ts";
 import { json } from "../../db/sql.ts";
 import type { Question } from "../../db/tables.ts";
-import { DEPTHS, QUESTION_CATEGORIES } from "../../db/vocabulary.ts";
 import { actorOf } from "../accounts/actors.ts";
 import { assignedAgent, type IdeaRow, ideaUuid, lockIdea, requireIdeaAssignee, updateIdea } from "./lookup.ts";
 import { ideaMachine } from "./machine.ts";

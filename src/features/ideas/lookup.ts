@@ -1,10 +1,10 @@
 import type { Updateable } from "kysely";
+import { quoted } from "../../contract/text.ts";
 import { actsAsAssignee } from "../../core/caller.ts";
 import { ChorusError, found } from "../../core/errors.ts";
 import { uuidOf } from "../../core/fields.ts";
 import { subjectOf } from "../../core/journal.ts";
 import type { Context } from "../../core/operation.ts";
-import { quoted } from "../../core/text.ts";
 import { now } from "../../db/sql.ts";
 import type { RowOf, Tables } from "../../db/tables.ts";
 import { ideaMachine } from "./machine.ts";

@@ -1,15 +1,15 @@
 import { sql } from "kysely";
 import { z } from "zod";
+import { uuidsOf } from "../../contract/collections.ts";
+import { quoted } from "../../contract/text.ts";
+import { RESOLVED } from "../../contract/vocabulary.ts";
 import { isPerson } from "../../core/caller.ts";
-import { uuidsOf } from "../../core/collections.ts";
 import { conflict, refusal } from "../../core/errors.ts";
 import { uuidOf } from "../../core/fields.ts";
 import { subjectOf } from "../../core/journal.ts";
 import { type Context, operation } from "../../core/operation.ts";
-import { quoted } from "../../core/text.ts";
 import { lockStructure } from "../../core/transaction.ts";
 import { anyOf } from "../../db/sql.ts";
-import { RESOLVED } from "../../db/vocabulary.ts";
 import { findProject } from "../projects/lookup.ts";
 import { requirePersonIfGuarded } from "../projects/policy.ts";
 import { findTarget, type Target } from "../targets.ts";

@@ -1,4 +1,5 @@
-import { type ChorusError, type RefusalCode, refusal } from "../../core/errors.ts";
+import type { RefusalCode } from "../../contract/api.ts";
+import { type ChorusError, refusal } from "../../core/errors.ts";
 import { hasEnded, type Progress } from "./progress.ts";
 
 /** Why each of a person's requests to an idea's agent would be refused now, or undefined when it would go through. */

@@ -1,9 +1,9 @@
 import { type Expression, type RawBuilder, sql } from "kysely";
 import { jsonArrayFrom } from "kysely/helpers/postgres";
-import { groupBy, uuidsOf } from "../../core/collections.ts";
+import { groupBy, uuidsOf } from "../../contract/collections.ts";
+import type { ElaborationStatus, IdeaStatus, ProposalStatus } from "../../contract/vocabulary.ts";
 import type { Context } from "../../core/operation.ts";
 import { anyOf, rowCount, sub } from "../../db/sql.ts";
-import type { ElaborationStatus, IdeaStatus, ProposalStatus } from "../../db/vocabulary.ts";
 
 /** How far an idea has come past its elaboration is never stored. It is derived here. */
 

@@ -1,14 +1,15 @@
 import { type Expression, sql } from "kysely";
 import { jsonArrayFrom, jsonObjectFrom } from "kysely/helpers/postgres";
 import { z } from "zod";
+import type { Paging } from "../../contract/api.ts";
+import { withClippedTitle } from "../../contract/text.ts";
+import { IDEA_STATUSES, type IdeaStatus } from "../../contract/vocabulary.ts";
 import { can, isPerson } from "../../core/caller.ts";
 import { found } from "../../core/errors.ts";
 import { uuidOf } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
-import { FIRST_FIFTY, type Paging, paged, pageOf } from "../../core/paging.ts";
-import { withClippedTitle } from "../../core/text.ts";
+import { FIRST_FIFTY, paged, pageOf } from "../../core/paging.ts";
 import { countOf, sub } from "../../db/sql.ts";
-import { IDEA_STATUSES, type IdeaStatus } from "../../db/vocabulary.ts";
 import { actorOf, assigneeOf } from "../accounts/actors.ts";
 import { commentCountOf } from "../comments/comments.ts";
 import { documentsAt } from "../documents/store.ts";

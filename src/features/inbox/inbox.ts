@@ -1,11 +1,11 @@
 import { type Expression, type InferResult, type RawBuilder, sql } from "kysely";
 import { z } from "zod";
+import { withClippedTitle } from "../../contract/text.ts";
+import { type PauseReason, RESOLVED, type TargetType } from "../../contract/vocabulary.ts";
 import { operation } from "../../core/operation.ts";
 import { inWindow, mapRows, paged, pageWithTotal, type Window } from "../../core/paging.ts";
-import { withClippedTitle } from "../../core/text.ts";
 import { prepared, type Slots } from "../../db/prepared.ts";
 import { countOf, json, type Records, sub } from "../../db/sql.ts";
-import { type PauseReason, RESOLVED, type TargetType } from "../../db/vocabulary.ts";
 import { dependentsOf } from "../tasks/edge-counts.ts";
 import { type ConversationItem, conversationItems } from "../wakes/inbox-items.ts";
 import { PAUSE_EXPLANATION } from "../wakes/pauses.ts";

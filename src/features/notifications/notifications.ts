@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { uuidsOf } from "../../core/collections.ts";
+import { uuidsOf } from "../../contract/collections.ts";
 import { found, invalid } from "../../core/errors.ts";
 import { positiveInteger, uuidOf } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";

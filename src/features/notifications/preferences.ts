@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { distinct } from "../../core/collections.ts";
+import { distinct } from "../../contract/collections.ts";
+import { NOTIFICATION_SWITCH, type NotificationSwitch } from "../../contract/vocabulary.ts";
 import { type Context, operation } from "../../core/operation.ts";
-import { NOTIFICATION_SWITCH, type NotificationSwitch } from "../../db/vocabulary.ts";
 
 const SWITCHES = distinct(Object.values(NOTIFICATION_SWITCH).filter((name) => name !== null));
 

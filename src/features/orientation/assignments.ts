@@ -1,10 +1,10 @@
+import { groupBy } from "../../contract/collections.ts";
+import { clipTitle } from "../../contract/text.ts";
+import { RESOLVED } from "../../contract/vocabulary.ts";
 import { can, selfAndOwner } from "../../core/caller.ts";
-import { groupBy } from "../../core/collections.ts";
 import type { Context } from "../../core/operation.ts";
 import { pageOf } from "../../core/paging.ts";
-import { clipTitle } from "../../core/text.ts";
 import { anyOf, countOf, literals } from "../../db/sql.ts";
-import { RESOLVED } from "../../db/vocabulary.ts";
 import { hasEnded, withProgress } from "../ideas/progress.ts";
 
 interface InProject {

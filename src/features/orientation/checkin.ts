@@ -1,9 +1,9 @@
 import { jsonObjectFrom } from "kysely/helpers/postgres";
 import { z } from "zod";
+import { ACTIONS, type Action, RESOURCES, type Resource } from "../../contract/permissions.ts";
+import { clip, withClippedName } from "../../contract/text.ts";
 import { type Caller, can, requireAgent } from "../../core/caller.ts";
 import { type Context, operation } from "../../core/operation.ts";
-import { ACTIONS, type Action, RESOURCES, type Resource } from "../../core/permissions.ts";
-import { clip, withClippedName } from "../../core/text.ts";
 import { anyOf, now } from "../../db/sql.ts";
 import { agentChanged } from "../accounts/agents.ts";
 import { pullNotifications } from "../notifications/notifications.ts";

@@ -1,10 +1,10 @@
 import { z } from "zod";
+import { withClippedName } from "../../contract/text.ts";
 import { found } from "../../core/errors.ts";
 import { longText, title, uuidOf } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { countRows, mapRows, paged, pageOf } from "../../core/paging.ts";
 import { indexEdited, indexNew } from "../../core/search-index.ts";
-import { withClippedName } from "../../core/text.ts";
 import { countOf, now } from "../../db/sql.ts";
 
 const groupUuid = uuidOf("Project group");

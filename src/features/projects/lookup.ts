@@ -1,6 +1,6 @@
 import { type Expression, type RawBuilder, sql } from "kysely";
 import { jsonObjectFrom } from "kysely/helpers/postgres";
-import { uuidsOf } from "../../core/collections.ts";
+import { uuidsOf } from "../../contract/collections.ts";
 import { found } from "../../core/errors.ts";
 import type { Context } from "../../core/operation.ts";
 import { sub } from "../../db/sql.ts";

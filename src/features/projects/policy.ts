@@ -1,7 +1,7 @@
 import { z } from "zod";
+import { APPROVERS, type Policy, VERIFIERS } from "../../contract/vocabulary.ts";
 import { type Caller, isPerson } from "../../core/caller.ts";
 import { refusal } from "../../core/errors.ts";
-import { APPROVERS, type Policy, VERIFIERS } from "../../db/vocabulary.ts";
 
 export const DEFAULT_POLICY: Policy = {
   verifier: "independent",

@@ -1,12 +1,12 @@
 import { sql } from "kysely";
 import { z } from "zod";
+import type { ActivityAction, Policy, ProposalStatus } from "../../contract/vocabulary.ts";
 import { isPerson } from "../../core/caller.ts";
 import { refusal } from "../../core/errors.ts";
 import { longText, note, positiveInteger, unlisted } from "../../core/fields.ts";
 import { subjectOf } from "../../core/journal.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { now, sub } from "../../db/sql.ts";
-import type { ActivityAction, Policy, ProposalStatus } from "../../db/vocabulary.ts";
 import { verdictsOn } from "../comments/verdicts.ts";
 import { findProject } from "../projects/lookup.ts";
 import { overrideReason, passOverFailures } from "../reviews/verdicts.ts";

@@ -1,14 +1,15 @@
 import { randomUUID } from "node:crypto";
 import { sql } from "kysely";
 import { z } from "zod";
-import { distinct } from "../../core/collections.ts";
+import { LIMITS } from "../../contract/api.ts";
+import { distinct } from "../../contract/collections.ts";
+import { DOCUMENT_TYPES, TASK_KINDS } from "../../contract/vocabulary.ts";
 import { invalid, notFound } from "../../core/errors.ts";
-import { documentText, LIMITS, label, requestId, title, unlisted } from "../../core/fields.ts";
+import { documentText, label, requestId, title, unlisted } from "../../core/fields.ts";
 import { subjectOf } from "../../core/journal.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { countRows } from "../../core/paging.ts";
 import { insertAll, json, now } from "../../db/sql.ts";
-import { DOCUMENT_TYPES, TASK_KINDS } from "../../db/vocabulary.ts";
 import { dependencyList, taskFields } from "../tasks/creating.ts";
 import { lockProposal, proposalMachine, proposalUuid, requireAuthor } from "./lookup.ts";
 

@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
-import { distinct, take, uuidsOf } from "../../core/collections.ts";
+import { distinct, take, uuidsOf } from "../../contract/collections.ts";
+import { quoted } from "../../contract/text.ts";
 import type { Context } from "../../core/operation.ts";
-import { quoted } from "../../core/text.ts";
 import { anyOf } from "../../db/sql.ts";
 import { insertDocuments, saveVersion } from "../documents/store.ts";
 import { type TaskText, textBefore } from "../edits/earlier-text.ts";

@@ -1,12 +1,12 @@
 import { z } from "zod";
+import { codePointLength, withClippedTitle } from "../../contract/text.ts";
+import { PROPOSAL_STATUSES } from "../../contract/vocabulary.ts";
 import { can, isPerson } from "../../core/caller.ts";
 import { found } from "../../core/errors.ts";
 import { uuidOf } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { mapRows, paged, pageOf } from "../../core/paging.ts";
-import { codePointLength, withClippedTitle } from "../../core/text.ts";
 import { anyOf, countOf } from "../../db/sql.ts";
-import { PROPOSAL_STATUSES } from "../../db/vocabulary.ts";
 import { actorOf } from "../accounts/actors.ts";
 import { commentCountOf } from "../comments/comments.ts";
 import { verdictsOn } from "../comments/verdicts.ts";

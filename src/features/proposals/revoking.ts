@@ -1,11 +1,11 @@
 import { z } from "zod";
-import { uuidsOf } from "../../core/collections.ts";
+import { uuidsOf } from "../../contract/collections.ts";
+import { RESOLVED } from "../../contract/vocabulary.ts";
 import { longText, note } from "../../core/fields.ts";
 import { subjectOf } from "../../core/journal.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { lockStructure } from "../../core/transaction.ts";
 import { anyOf } from "../../db/sql.ts";
-import { RESOLVED } from "../../db/vocabulary.ts";
 import { commentCountOf } from "../comments/comments.ts";
 import { findProject } from "../projects/lookup.ts";
 import { requirePersonIfGuarded } from "../projects/policy.ts";

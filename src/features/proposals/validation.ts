@@ -1,8 +1,8 @@
+import { codePointLength, isBlank, quoted } from "../../contract/text.ts";
+import type { ElaborationStatus } from "../../contract/vocabulary.ts";
 import { findLoops } from "../../core/graph.ts";
 import type { Context } from "../../core/operation.ts";
-import { codePointLength, isBlank, quoted } from "../../core/text.ts";
 import { anyOf } from "../../db/sql.ts";
-import type { ElaborationStatus } from "../../db/vocabulary.ts";
 import { type DocumentDraft, documentDraftsOf, type ProposalRow, type TaskDraft, taskDraftsOf } from "./lookup.ts";
 
 const SHORTEST_DOCUMENT = 100;

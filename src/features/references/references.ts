@@ -1,16 +1,17 @@
 import type { Expression, RawBuilder } from "kysely";
 import { jsonArrayFrom } from "kysely/helpers/postgres";
 import { z } from "zod";
+import { LIMITS } from "../../contract/api.ts";
+import { isRecord } from "../../contract/collections.ts";
+import { clipTitle, storable } from "../../contract/text.ts";
+import type { Actor } from "../../contract/vocabulary.ts";
+import { REFERENCE_TYPES } from "../../contract/vocabulary.ts";
 import { readArguments } from "../../core/arguments.ts";
-import type { Actor } from "../../core/caller.ts";
-import { isRecord } from "../../core/collections.ts";
 import { ChorusError, found } from "../../core/errors.ts";
-import { LIMITS, listOf, longText, title, uuidOf, webUrl } from "../../core/fields.ts";
+import { listOf, longText, title, uuidOf, webUrl } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
-import { clipTitle, storable } from "../../core/text.ts";
 import { insertAll, isoTime, now, sub } from "../../db/sql.ts";
 import type { RowOf } from "../../db/tables.ts";
-import { REFERENCE_TYPES } from "../../db/vocabulary.ts";
 import { actorOf } from "../accounts/actors.ts";
 import { findTarget } from "../targets.ts";
 

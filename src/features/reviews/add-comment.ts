@@ -1,7 +1,7 @@
 import { z } from "zod";
+import type { Verdict } from "../../contract/vocabulary.ts";
 import { note, requestId } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
-import type { Verdict } from "../../db/vocabulary.ts";
 import { commentTarget, type PostedComment, postComment, READ_ON_TARGET } from "../comments/comments.ts";
 import { findTarget, type Target } from "../targets.ts";
 import { changeTask } from "../tasks/change.ts";

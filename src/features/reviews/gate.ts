@@ -1,7 +1,7 @@
+import { quoted } from "../../contract/text.ts";
 import { isPerson } from "../../core/caller.ts";
 import { conflict, refusal } from "../../core/errors.ts";
 import type { Context } from "../../core/operation.ts";
-import { quoted } from "../../core/text.ts";
 import { type PostedVerdict, verdictsOn } from "../comments/verdicts.ts";
 import { hasWorkedOn } from "../tasks/attempts.ts";
 import { type LockedTask, taskTarget } from "../tasks/change.ts";

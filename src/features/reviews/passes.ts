@@ -1,4 +1,4 @@
-import type { Actor } from "../../core/caller.ts";
+import type { Actor } from "../../contract/vocabulary.ts";
 import type { Criterion } from "../../db/tables.ts";
 import type { PostedVerdict } from "../comments/verdicts.ts";
 import { hasWorkedOn } from "../tasks/attempts.ts";

@@ -1,8 +1,8 @@
 import { z } from "zod";
+import { clip } from "../../contract/text.ts";
 import { conflict } from "../../core/errors.ts";
 import { note, unlisted } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
-import { clip } from "../../core/text.ts";
 import { requirePersonIfGuarded } from "../projects/policy.ts";
 import { changeTask, type LockedTask, secondsAfterNow, taskTarget } from "../tasks/change.ts";
 import { blockersOf, describeBlockers } from "../tasks/dependencies.ts";

@@ -1,12 +1,12 @@
 import { sql } from "kysely";
 import { z } from "zod";
+import { uuidsOf } from "../../contract/collections.ts";
+import { isBlank } from "../../contract/text.ts";
+import { RESOLVED, VERDICTS } from "../../contract/vocabulary.ts";
 import { isPerson } from "../../core/caller.ts";
-import { uuidsOf } from "../../core/collections.ts";
 import { invalid, refusal } from "../../core/errors.ts";
 import { longText, positiveInteger, requestId, unlisted, uuidOf } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
-import { isBlank } from "../../core/text.ts";
-import { RESOLVED, VERDICTS } from "../../db/vocabulary.ts";
 import { verdictsOn } from "../comments/verdicts.ts";
 import { ideaCompletedBy } from "../ideas/building.ts";
 import { changeTask, type LockedTask, taskTarget } from "../tasks/change.ts";

@@ -1,5 +1,5 @@
+import type { Verdict } from "../../contract/vocabulary.ts";
 import { markdownLines } from "../../core/markdown.ts";
-import type { Verdict } from "../../db/vocabulary.ts";
 
 /** Emphasis marks are spaces by now. Heading and list marks may lead; a quotation's `>` may not. */
 const VERDICT_LINE =

@@ -1,10 +1,10 @@
+import { clip } from "../../contract/text.ts";
+import type { Verdict } from "../../contract/vocabulary.ts";
 import { can, isPerson } from "../../core/caller.ts";
 import { refusal } from "../../core/errors.ts";
 import { note, unlisted } from "../../core/fields.ts";
 import type { ProjectSubject } from "../../core/journal.ts";
 import type { Context } from "../../core/operation.ts";
-import { clip } from "../../core/text.ts";
-import type { Verdict } from "../../db/vocabulary.ts";
 import { type PostedComment, postComment } from "../comments/comments.ts";
 import { type LockedTask, taskTarget } from "../tasks/change.ts";
 import { failRound } from "../tasks/rounds.ts";

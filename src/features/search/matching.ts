@@ -1,10 +1,10 @@
 import { type Expression, type RawBuilder, sql } from "kysely";
 import { jsonArrayFrom } from "kysely/helpers/postgres";
+import type { Term } from "../../contract/search-words.ts";
+import { SEARCH_TYPES, type SearchType } from "../../contract/vocabulary.ts";
 import type { Context } from "../../core/operation.ts";
-import type { Term } from "../../core/search-words.ts";
 import { preparedFor, type Slots } from "../../db/prepared.ts";
 import { anyOf, countOf, isoTime, opaque, rowCount, sub } from "../../db/sql.ts";
-import { SEARCH_TYPES, type SearchType } from "../../db/vocabulary.ts";
 
 export interface Reach {
   types: readonly SearchType[];

@@ -1,4 +1,4 @@
-import { firstHit, type Term } from "../../core/search-words.ts";
+import { firstHit, type Term } from "../../contract/search-words.ts";
 
 const LENGTH = 100;
 const LEAD = 30;

@@ -1,10 +1,10 @@
 import { sql } from "kysely";
+import type { SessionStatus } from "../../contract/vocabulary.ts";
 import { isPerson } from "../../core/caller.ts";
 import { found } from "../../core/errors.ts";
 import type { Context } from "../../core/operation.ts";
 import { preparedFor, type Slots } from "../../db/prepared.ts";
 import { now, secondsFromNow, sub } from "../../db/sql.ts";
-import type { SessionStatus } from "../../db/vocabulary.ts";
 
 export interface NamedSession {
   uuid: string;

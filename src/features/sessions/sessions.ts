@@ -1,12 +1,12 @@
 import { jsonArrayFrom } from "kysely/helpers/postgres";
 import { z } from "zod";
+import { withClippedName } from "../../contract/text.ts";
+import { SESSION_STATUSES } from "../../contract/vocabulary.ts";
 import { can, requireAgent } from "../../core/caller.ts";
 import { longText, title, uuidOf } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { mapRows, paged, pageOf } from "../../core/paging.ts";
-import { withClippedName } from "../../core/text.ts";
 import { isoTime, now } from "../../db/sql.ts";
-import { SESSION_STATUSES } from "../../db/vocabulary.ts";
 import { actorOf } from "../accounts/actors.ts";
 import { requireOwnAgent } from "../accounts/agents.ts";
 import { findTarget } from "../targets.ts";

@@ -1,7 +1,7 @@
-import { type Actor, isPerson } from "../../core/caller.ts";
+import type { Actor, AttemptOutcome } from "../../contract/vocabulary.ts";
+import { isPerson } from "../../core/caller.ts";
 import { refusal } from "../../core/errors.ts";
 import type { Context } from "../../core/operation.ts";
-import type { AttemptOutcome } from "../../db/vocabulary.ts";
 import type { NamedSession } from "../sessions/lookup.ts";
 import { type Attempt, type LockedTask, secondsAfterNow, taskTarget } from "./change.ts";
 import { escalate, needsHumanRefusal } from "./escalation.ts";

@@ -1,11 +1,12 @@
 import { jsonArrayFrom } from "kysely/helpers/postgres";
 import { z } from "zod";
-import { LIMITS, listOf } from "../../core/fields.ts";
+import { LIMITS } from "../../contract/api.ts";
+import { withClippedTitle } from "../../contract/text.ts";
+import { TASK_STATUSES } from "../../contract/vocabulary.ts";
+import { listOf } from "../../core/fields.ts";
 import { operation } from "../../core/operation.ts";
 import { countRows, paged } from "../../core/paging.ts";
-import { withClippedTitle } from "../../core/text.ts";
 import { anyOf, countOf, rowCount } from "../../db/sql.ts";
-import { TASK_STATUSES } from "../../db/vocabulary.ts";
 import { actorOf } from "../accounts/actors.ts";
 import { sessionIsFresh } from "../sessions/lookup.ts";
 import { unresolvedDependenciesOf } from "./edge-counts.ts";

@@ -1,11 +1,11 @@
 import { sql } from "kysely";
 import { jsonArrayFrom } from "kysely/helpers/postgres";
+import type { Policy } from "../../contract/vocabulary.ts";
 import { found } from "../../core/errors.ts";
 import type { Context } from "../../core/operation.ts";
 import { prepared, type Slots } from "../../db/prepared.ts";
 import { isoTime, sub } from "../../db/sql.ts";
 import type { RowOf } from "../../db/tables.ts";
-import type { Policy } from "../../db/vocabulary.ts";
 import { type Target, targetOf } from "../targets.ts";
 import { recountDependentsOf } from "./edge-counts.ts";
 import { isResolved } from "./machine.ts";

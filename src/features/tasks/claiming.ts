@@ -1,6 +1,7 @@
 import { z } from "zod";
-import { type Actor, isPerson } from "../../core/caller.ts";
-import { distinct } from "../../core/collections.ts";
+import { distinct } from "../../contract/collections.ts";
+import type { Actor } from "../../contract/vocabulary.ts";
+import { isPerson } from "../../core/caller.ts";
 import { refusal } from "../../core/errors.ts";
 import { uuidOf } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";

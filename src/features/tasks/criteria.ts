@@ -1,15 +1,15 @@
 import { type Expression, type RawBuilder, sql } from "kysely";
 import { jsonArrayFrom } from "kysely/helpers/postgres";
 import { z } from "zod";
-import type { Actor } from "../../core/caller.ts";
+import { LIMITS } from "../../contract/api.ts";
+import { isBlank } from "../../contract/text.ts";
+import type { Actor, Mark } from "../../contract/vocabulary.ts";
 import { found, notFound } from "../../core/errors.ts";
-import { LIMITS, listOf, longText, masked, uuidOf } from "../../core/fields.ts";
+import { listOf, longText, masked, uuidOf } from "../../core/fields.ts";
 import type { Context } from "../../core/operation.ts";
-import { isBlank } from "../../core/text.ts";
 import { prepared, preparedFor, type Slots } from "../../db/prepared.ts";
 import { insertAll, isoTime, json, now, type Records, recordsOf, sub } from "../../db/sql.ts";
 import type { Criterion, CriterionText, Db } from "../../db/tables.ts";
-import type { Mark } from "../../db/vocabulary.ts";
 
 const criterionInput = z.object({
   description: longText,

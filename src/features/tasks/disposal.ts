@@ -1,7 +1,7 @@
+import { quoted } from "../../contract/text.ts";
 import { isPerson } from "../../core/caller.ts";
 import { refusal } from "../../core/errors.ts";
 import type { Context } from "../../core/operation.ts";
-import { quoted } from "../../core/text.ts";
 import type { RowOf } from "../../db/tables.ts";
 import { unansweredFailure } from "./standing-failures.ts";
 

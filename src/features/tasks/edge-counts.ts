@@ -1,8 +1,8 @@
 import { type Expression, sql } from "kysely";
-import { uuidsOf } from "../../core/collections.ts";
+import { uuidsOf } from "../../contract/collections.ts";
+import { RESOLVED } from "../../contract/vocabulary.ts";
 import type { Context } from "../../core/operation.ts";
 import { anyOf, countOf, sub } from "../../db/sql.ts";
-import { RESOLVED } from "../../db/vocabulary.ts";
 import { READINESS, type Readiness, wakeForReady } from "./ready.ts";
 
 /** Each task stores how many tasks block it and wait for it, so that finding ready work is an index lookup. */

@@ -1,8 +1,8 @@
+import { distinct, take } from "../../contract/collections.ts";
+import { quoted } from "../../contract/text.ts";
 import { can, isPerson } from "../../core/caller.ts";
-import { distinct, take } from "../../core/collections.ts";
 import { ChorusError, conflict, refusal } from "../../core/errors.ts";
 import type { Context } from "../../core/operation.ts";
-import { quoted } from "../../core/text.ts";
 import { insertAll } from "../../db/sql.ts";
 import type { Criterion, CriterionText } from "../../db/tables.ts";
 import { requirePersonIfGuarded } from "../projects/policy.ts";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { givenFields } from "../../core/collections.ts";
+import { givenFields } from "../../contract/collections.ts";
 import type { ChorusError } from "../../core/errors.ts";
 import { unlisted, uuidOf } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";

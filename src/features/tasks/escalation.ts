@@ -1,7 +1,7 @@
+import { quoted } from "../../contract/text.ts";
+import type { HumanReason } from "../../contract/vocabulary.ts";
 import { type ChorusError, refusal } from "../../core/errors.ts";
 import type { Context } from "../../core/operation.ts";
-import { quoted } from "../../core/text.ts";
-import type { HumanReason } from "../../db/vocabulary.ts";
 import type { Target } from "../targets.ts";
 import { type LockedTask, taskTarget } from "./change.ts";
 

@@ -1,7 +1,7 @@
+import { quoted } from "../../contract/text.ts";
 import { actsAsAssignee, isPerson } from "../../core/caller.ts";
 import { ChorusError, conflict, refusal } from "../../core/errors.ts";
 import type { Context } from "../../core/operation.ts";
-import { quoted } from "../../core/text.ts";
 import { nameOf } from "../accounts/actors.ts";
 import type { NamedSession } from "../sessions/lookup.ts";
 import {

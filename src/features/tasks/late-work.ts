@@ -1,5 +1,5 @@
+import { isBlank } from "../../contract/text.ts";
 import type { Context } from "../../core/operation.ts";
-import { isBlank } from "../../core/text.ts";
 import { postComment } from "../comments/comments.ts";
 import { changeTask, taskTarget } from "./change.ts";
 

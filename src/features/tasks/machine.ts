@@ -1,8 +1,8 @@
+import { quoted } from "../../contract/text.ts";
+import { RESOLVED, type TaskStatus } from "../../contract/vocabulary.ts";
 import { type Caller, isPerson } from "../../core/caller.ts";
 import { refusal } from "../../core/errors.ts";
 import { stateMachine } from "../../core/state-machine.ts";
-import { quoted } from "../../core/text.ts";
-import { RESOLVED, type TaskStatus } from "../../db/vocabulary.ts";
 
 export const taskMachine = stateMachine(
   "task",

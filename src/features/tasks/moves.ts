@@ -1,8 +1,8 @@
+import { clip } from "../../contract/text.ts";
+import type { TaskStatus } from "../../contract/vocabulary.ts";
 import { isPerson } from "../../core/caller.ts";
 import { conflict, forbidden } from "../../core/errors.ts";
 import type { Context } from "../../core/operation.ts";
-import { clip } from "../../core/text.ts";
-import type { TaskStatus } from "../../db/vocabulary.ts";
 import { requirePersonIfGuarded } from "../projects/policy.ts";
 import { endAttempt, setAssignee } from "./attempts.ts";
 import { type LockedTask, taskTarget } from "./change.ts";

@@ -1,12 +1,12 @@
 import { type Expression, type RawBuilder, sql } from "kysely";
 import { jsonArrayFrom, jsonObjectFrom } from "kysely/helpers/postgres";
+import { quoted } from "../../contract/text.ts";
+import type { TaskStatus } from "../../contract/vocabulary.ts";
 import { found } from "../../core/errors.ts";
 import type { Context } from "../../core/operation.ts";
-import { quoted } from "../../core/text.ts";
 import { prepared, type Slots } from "../../db/prepared.ts";
 import { isoTime, sub } from "../../db/sql.ts";
 import type { Db } from "../../db/tables.ts";
-import type { TaskStatus } from "../../db/vocabulary.ts";
 import { criteriaOf } from "./criteria.ts";
 import { dependenciesOf, dependentsOf } from "./edge-counts.ts";
 import { isResolved } from "./machine.ts";

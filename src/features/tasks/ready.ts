@@ -1,4 +1,4 @@
-import { groupBy } from "../../core/collections.ts";
+import { groupBy } from "../../contract/collections.ts";
 import type { Context } from "../../core/operation.ts";
 import type { RowOf } from "../../db/tables.ts";
 import { ideasBuiltBy } from "../ideas/building.ts";

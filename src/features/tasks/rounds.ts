@@ -1,9 +1,9 @@
+import type { RoundOutcome } from "../../contract/vocabulary.ts";
 import { conflict } from "../../core/errors.ts";
 import type { Context } from "../../core/operation.ts";
 import { later } from "../../db/sending.ts";
 import { insertAll, json } from "../../db/sql.ts";
 import type { Criterion } from "../../db/tables.ts";
-import type { RoundOutcome } from "../../db/vocabulary.ts";
 import { verdictsOn } from "../comments/verdicts.ts";
 import type { LockedTask } from "./change.ts";
 import { clearMarks, readCriteria } from "./criteria.ts";

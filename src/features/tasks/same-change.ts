@@ -1,4 +1,4 @@
-import { maskDiff } from "../../core/masking/mask.ts";
+import { maskDiff } from "../../contract/masking/mask.ts";
 
 /** Whether two review rounds hold the same change. */
 

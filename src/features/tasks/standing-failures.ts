@@ -1,5 +1,6 @@
 import { sql } from "kysely";
-import { type Actor, isPerson } from "../../core/caller.ts";
+import type { Actor } from "../../contract/vocabulary.ts";
+import { isPerson } from "../../core/caller.ts";
 import { found } from "../../core/errors.ts";
 import type { Context } from "../../core/operation.ts";
 import { prepared, type Slots } from "../../db/prepared.ts";

@@ -1,8 +1,8 @@
 import { z } from "zod";
+import { maskDiff } from "../../contract/masking/mask.ts";
+import { isBlank } from "../../contract/text.ts";
 import { documentText, masked, positiveInteger, textUpTo, uuidOf, webUrl } from "../../core/fields.ts";
-import { maskDiff } from "../../core/masking/mask.ts";
 import type { Context } from "../../core/operation.ts";
-import { isBlank } from "../../core/text.ts";
 import { leaseSeconds } from "../projects/policy.ts";
 import { sessionOfCall } from "../sessions/lookup.ts";
 import type { Worker } from "./holder.ts";

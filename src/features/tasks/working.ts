@@ -1,9 +1,9 @@
 import { z } from "zod";
+import { isBlank, quoted } from "../../contract/text.ts";
+import type { Policy } from "../../contract/vocabulary.ts";
 import { ChorusError, conflict, refusal } from "../../core/errors.ts";
 import { longText, masked, note, requestId } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
-import { isBlank, quoted } from "../../core/text.ts";
-import type { Policy } from "../../db/vocabulary.ts";
 import { postComment } from "../comments/comments.ts";
 import { leaveTask, openAttemptOf } from "./attempts.ts";
 import { changeTask, type LockedTask, taskTarget } from "./change.ts";

@@ -1,6 +1,8 @@
 import { type Expression, sql } from "kysely";
 import { jsonArrayFrom } from "kysely/helpers/postgres";
 import { z } from "zod";
+import type { Usage } from "../../contract/host-protocol.ts";
+import type { PauseReason } from "../../contract/vocabulary.ts";
 import { found } from "../../core/errors.ts";
 import { uuidOf } from "../../core/fields.ts";
 import { isOnline } from "../../core/hosting.ts";
@@ -10,11 +12,9 @@ import { topicOf } from "../../core/wakes.ts";
 import { prepared, type Slots } from "../../db/prepared.ts";
 import { isoTime, opaque, sub } from "../../db/sql.ts";
 import type { Db } from "../../db/tables.ts";
-import type { PauseReason } from "../../db/vocabulary.ts";
 import { actorOf } from "../accounts/actors.ts";
 import { findProject } from "../projects/lookup.ts";
 import { findTarget } from "../targets.ts";
-import type { Usage } from "./protocol.ts";
 import { TOKEN_KINDS, totalSeconds, totalUsage } from "./usage.ts";
 import { entityField, existingEntities, needsConsent, storedWakes, waitingWakes, wakeFields } from "./waiting.ts";
 

@@ -1,18 +1,17 @@
 import { sql } from "kysely";
 import { z } from "zod";
-import type { Actor } from "../../core/caller.ts";
-import { groupBy } from "../../core/collections.ts";
+import { groupBy } from "../../contract/collections.ts";
+import type { Entity } from "../../contract/host-protocol.ts";
+import { clipTitle } from "../../contract/text.ts";
+import type { Actor, TaskStatus } from "../../contract/vocabulary.ts";
 import { uuidOf } from "../../core/fields.ts";
 import { isOnline } from "../../core/hosting.ts";
 import type { SessionLabel } from "../../core/journal.ts";
 import { type Context, operation } from "../../core/operation.ts";
-import { clipTitle } from "../../core/text.ts";
 import { topicOf } from "../../core/wakes.ts";
 import { anyOf, now, secondsFromNow, sub } from "../../db/sql.ts";
-import type { TaskStatus } from "../../db/vocabulary.ts";
 import { findProject } from "../projects/lookup.ts";
 import { sessionIsFresh } from "../sessions/lookup.ts";
-import type { Entity } from "./protocol.ts";
 import { entityField } from "./waiting.ts";
 
 /** Who is at work in a project, and at what. */

@@ -1,5 +1,6 @@
 import { sql } from "kysely";
 import { z } from "zod";
+import { type Interruption, MAX_CAPACITY, type RegisteredHost } from "../../contract/host-protocol.ts";
 import { requireAgent } from "../../core/caller.ts";
 import { conflict, found } from "../../core/errors.ts";
 import { masked, nonBlank, positiveInteger, textUpTo, uuidOf } from "../../core/fields.ts";
@@ -9,7 +10,6 @@ import { prepared, type Slots } from "../../db/prepared.ts";
 import { later } from "../../db/sending.ts";
 import { anyOf, now } from "../../db/sql.ts";
 import type { RowOf } from "../../db/tables.ts";
-import { type Interruption, MAX_CAPACITY, type RegisteredHost } from "./protocol.ts";
 import { announce, finishTurn, lockTurn } from "./turns.ts";
 
 export type Host = RowOf<"hosts">;

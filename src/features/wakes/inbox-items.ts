@@ -1,10 +1,10 @@
 import { sql } from "kysely";
+import type { Entity } from "../../contract/host-protocol.ts";
+import type { PauseReason } from "../../contract/vocabulary.ts";
 import { hasHadHost } from "../../core/hosting.ts";
 import type { Context } from "../../core/operation.ts";
 import { prepared, type Slots } from "../../db/prepared.ts";
 import { opaque, sub } from "../../db/sql.ts";
-import type { PauseReason } from "../../db/vocabulary.ts";
-import type { Entity } from "./protocol.ts";
 import { entityField, needsConsent, waitingWakes } from "./waiting.ts";
 
 export interface ConversationItem extends Entity {

@@ -1,11 +1,11 @@
 import { type SqlBool, sql } from "kysely";
 import { z } from "zod";
+import type { Mandate } from "../../contract/host-protocol.ts";
 import { found } from "../../core/errors.ts";
 import { isOnline } from "../../core/hosting.ts";
 import { subjectOf } from "../../core/journal.ts";
 import { type Context, type Operation, operation } from "../../core/operation.ts";
 import { sub } from "../../db/sql.ts";
-import type { Mandate } from "../../db/wake-vocabulary.ts";
 import { assignedAgent, ideaUuid, lockIdea } from "../ideas/lookup.ts";
 import { nudgeRefusals } from "../ideas/nudge-refusals.ts";
 import { withProgress } from "../ideas/progress.ts";

@@ -1,9 +1,9 @@
 import { type Expression, type RawBuilder, sql } from "kysely";
+import type { ActivityAction, PauseReason } from "../../contract/vocabulary.ts";
 import type { Context } from "../../core/operation.ts";
 import { later } from "../../db/sending.ts";
 import { now, secondsFromNow, sub } from "../../db/sql.ts";
 import type { RowOf } from "../../db/tables.ts";
-import type { ActivityAction, PauseReason } from "../../db/vocabulary.ts";
 import { proposalsOn } from "../ideas/progress.ts";
 
 export const MAX_RERUNS = 3;

@@ -1,6 +1,5 @@
-import { clipTitle } from "../../core/text.ts";
-import type { Mandate } from "../../db/wake-vocabulary.ts";
-import type { Entity, Interruption, Turn, Wake, WakeAction } from "./protocol.ts";
+import type { Entity, Interruption, Mandate, Turn, Wake, WakeAction } from "../../contract/host-protocol.ts";
+import { clipTitle } from "../../contract/text.ts";
 
 /** The words that wake an agent, for every kind of host. */
 

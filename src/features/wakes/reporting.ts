@@ -1,18 +1,6 @@
 import { type Expression, type RawBuilder, sql } from "kysely";
 import { jsonArrayFrom } from "kysely/helpers/postgres";
 import { z } from "zod";
-import { requireAgent } from "../../core/caller.ts";
-import { conflict, found } from "../../core/errors.ts";
-import { listOf, positiveInteger, textUpTo, uuidOf } from "../../core/fields.ts";
-import { holds } from "../../core/hosting.ts";
-import { maskAndClip } from "../../core/masking/mask.ts";
-import { type Context, operation } from "../../core/operation.ts";
-import { prepared, type Slots } from "../../db/prepared.ts";
-import { later } from "../../db/sending.ts";
-import { now, opaque, sub } from "../../db/sql.ts";
-import { OUTPUT_TYPES } from "../../db/wake-vocabulary.ts";
-import { changeTask, taskTarget } from "../tasks/change.ts";
-import { changeFields, changeOf } from "../tasks/worker-fields.ts";
 import {
   type EndedTurn,
   HEARTBEAT_SECONDS,
@@ -20,11 +8,23 @@ import {
   MAX_ERROR_TEXT,
   MAX_OUTPUT_PER_REPORT,
   OUTCOMES,
+  OUTPUT_TYPES,
   type ReportReply,
   type TurnEnd,
   UNHEARD_SECONDS,
   type Usage,
-} from "./protocol.ts";
+} from "../../contract/host-protocol.ts";
+import { maskAndClip } from "../../contract/masking/mask.ts";
+import { requireAgent } from "../../core/caller.ts";
+import { conflict, found } from "../../core/errors.ts";
+import { listOf, positiveInteger, textUpTo, uuidOf } from "../../core/fields.ts";
+import { holds } from "../../core/hosting.ts";
+import { type Context, operation } from "../../core/operation.ts";
+import { prepared, type Slots } from "../../db/prepared.ts";
+import { later } from "../../db/sending.ts";
+import { now, opaque, sub } from "../../db/sql.ts";
+import { changeTask, taskTarget } from "../tasks/change.ts";
+import { changeFields, changeOf } from "../tasks/worker-fields.ts";
 import { announceOutput, appendOutput } from "./transcript.ts";
 import { askToStop, finishTurn, type LockedTurn, lockTurn, turnAttempts } from "./turns.ts";
 import { billed, isBudgetSpent, TOKEN_KINDS, tokensToday } from "./usage.ts";

@@ -1,5 +1,7 @@
 import { sql } from "kysely";
 import { jsonArrayFrom, jsonObjectFrom } from "kysely/helpers/postgres";
+import type { Entity, Turn } from "../../contract/host-protocol.ts";
+import { isMandate } from "../../contract/host-protocol.ts";
 import { isPerson } from "../../core/caller.ts";
 import { invalid } from "../../core/errors.ts";
 import type { Context } from "../../core/operation.ts";
@@ -7,10 +9,8 @@ import { later } from "../../db/sending.ts";
 import { json, now, sub } from "../../db/sql.ts";
 import type { RowOf } from "../../db/tables.ts";
 import type { TakenWake } from "../../db/wake-tables.ts";
-import { isMandate } from "../../db/wake-vocabulary.ts";
 import type { Host } from "./hosts.ts";
 import { promptFor } from "./prompt.ts";
-import type { Entity, Turn } from "./protocol.ts";
 import { DEFAULT_TURN_MINUTES } from "./settings.ts";
 import { forgetOldOutput } from "./transcript.ts";
 import { announce, turnAttempts } from "./turns.ts";

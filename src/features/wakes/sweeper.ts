@@ -1,5 +1,6 @@
 import { sql } from "kysely";
 import type { Logger } from "pino";
+import { UNHEARD_SECONDS } from "../../contract/host-protocol.ts";
 import { ring } from "../../core/hosting.ts";
 import type { Context } from "../../core/operation.ts";
 import { HOLDER, type Overdue, type Sweep, startSweeper } from "../../core/sweeping.ts";
@@ -7,7 +8,6 @@ import type { Chore } from "../../db/chore.ts";
 import type { Database } from "../../db/database.ts";
 import { now, secondsFromNow } from "../../db/sql.ts";
 import type { Db } from "../../db/tables.ts";
-import { UNHEARD_SECONDS } from "./protocol.ts";
 import { announce, askToStop, finishTurn, lockTurn } from "./turns.ts";
 
 const longAgo = secondsFromNow(-UNHEARD_SECONDS);

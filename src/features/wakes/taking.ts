@@ -1,5 +1,6 @@
 import { type Expression, type SqlBool, sql } from "kysely";
 import { z } from "zod";
+import type { TakenTurn } from "../../contract/host-protocol.ts";
 import { found } from "../../core/errors.ts";
 import { isUuid } from "../../core/fields.ts";
 import { onlineHostsOf } from "../../core/hosting.ts";
@@ -10,7 +11,6 @@ import { anyOf, countOf, opaque, sub } from "../../db/sql.ts";
 import type { RowOf } from "../../db/tables.ts";
 import { type Host, hearFrom, hostInput } from "./hosts.ts";
 import { heldByBudget, isLooping, paused, UNPAUSED } from "./pauses.ts";
-import type { TakenTurn } from "./protocol.ts";
 import { readTurn, startTurn } from "./starting.ts";
 import { isBudgetSpent } from "./usage.ts";
 import { causeStands, entityField, needsConsent, storedWakes } from "./waiting.ts";

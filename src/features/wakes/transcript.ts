@@ -1,15 +1,15 @@
 import { z } from "zod";
+import type { OutputFrame } from "../../contract/frames.ts";
+import { MAX_OUTPUT_TEXT, type Output } from "../../contract/host-protocol.ts";
+import { maskAndClip, maskSecrets } from "../../contract/masking/mask.ts";
 import { found } from "../../core/errors.ts";
 import { positiveInteger, uuidOf } from "../../core/fields.ts";
-import { maskAndClip, maskSecrets } from "../../core/masking/mask.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { mapRows, paged, pageOf } from "../../core/paging.ts";
 import { later, signal } from "../../db/sending.ts";
 import { insertAll, sub } from "../../db/sql.ts";
-import type { OutputFrame } from "../events/frames.ts";
 import { PRESENCE_CHANNEL } from "../events/presence.ts";
 import { conversationInput, findConversation, ownConversations } from "./conversations.ts";
-import { MAX_OUTPUT_TEXT, type Output } from "./protocol.ts";
 import type { LockedTurn } from "./turns.ts";
 import { turnSeconds, turnUsage } from "./usage.ts";
 

@@ -1,4 +1,6 @@
 import { sql } from "kysely";
+import type { EndedTurn, Interruption } from "../../contract/host-protocol.ts";
+import type { PauseReason } from "../../contract/vocabulary.ts";
 import { found } from "../../core/errors.ts";
 import { ring } from "../../core/hosting.ts";
 import type { Context } from "../../core/operation.ts";
@@ -7,12 +9,10 @@ import { prepared, type Slots } from "../../db/prepared.ts";
 import { later } from "../../db/sending.ts";
 import { insertRecords, json, now, sub } from "../../db/sql.ts";
 import type { RowOf } from "../../db/tables.ts";
-import type { PauseReason } from "../../db/vocabulary.ts";
 import { agentChanged } from "../accounts/agents.ts";
 import { endAttempt, openAttemptOf } from "../tasks/attempts.ts";
 import { changeTask, secondsAfterNow } from "../tasks/change.ts";
 import { MAX_RERUNS, paused } from "./pauses.ts";
-import type { EndedTurn, Interruption } from "./protocol.ts";
 import { existingEntities, isIdeaInHand } from "./waiting.ts";
 
 /** The end of a turn's life. Locks are taken in this order: host, turn, tasks, conversation, wakes. */

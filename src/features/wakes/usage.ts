@@ -1,7 +1,7 @@
 import type { Expression } from "kysely";
 import { type RawBuilder, sql } from "kysely";
+import type { Usage } from "../../contract/host-protocol.ts";
 import { holds, settingsOf } from "../../core/hosting.ts";
-import type { Usage } from "./protocol.ts";
 
 /** Tokens and time, for a query over `turns`, and what an agent has spent of its budget. */
 

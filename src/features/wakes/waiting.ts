@@ -1,12 +1,12 @@
 import { type Expression, type RawBuilder, type SelectQueryBuilder, type SqlBool, sql } from "kysely";
-import { uuidsOf } from "../../core/collections.ts";
+import { uuidsOf } from "../../contract/collections.ts";
+import type { WakeAction } from "../../contract/host-protocol.ts";
+import { RESOLVED, TARGET_TYPES } from "../../contract/vocabulary.ts";
 import { holds, settingsOf } from "../../core/hosting.ts";
 import type { Context } from "../../core/operation.ts";
 import { anyOf, isoTime, literals, sub } from "../../db/sql.ts";
-import { RESOLVED, TARGET_TYPES } from "../../db/vocabulary.ts";
 import { actorOf } from "../accounts/actors.ts";
 import { proposalsOn } from "../ideas/progress.ts";
-import type { WakeAction } from "./protocol.ts";
 
 /** Which wakes still wait, and which of those may run. Each condition here is for a query over `wakes`. */
 

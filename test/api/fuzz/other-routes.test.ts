@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { ACCOUNT_ROUTES } from "../../../src/server/account-routes.ts";
+import { ACCOUNT_ROUTES } from "../../../src/server/auth/account-routes.ts";
 import { newEmail, ROOT, replica, superAdminAccount } from "../../sign-in/visitor.ts";
 import { scratchDir } from "../../support/scratch.ts";
 import { createWorld, PASSWORD } from "../../support/world.ts";

@@ -1,5 +1,5 @@
+import { clip } from "../../../src/contract/text.ts";
 import { type Operation, routeOf } from "../../../src/core/operation.ts";
-import { clip } from "../../../src/core/text.ts";
 import type { Send } from "../../support/clients.ts";
 import { inUrl, jsonOf } from "./values.ts";
 

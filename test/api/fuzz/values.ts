@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { z } from "zod";
-import { isRecord } from "../../../src/core/collections.ts";
+import { isRecord } from "../../../src/contract/collections.ts";
 import { engine } from "../../support/database.ts";
 
 /** For a longer search: FUZZ_RUNS=50 FUZZ_SEED=7 npx vitest run test/api/fuzz */

@@ -1,5 +1,5 @@
-import { joinKeys } from "../../../src/client/key-pair.ts";
-import { REVIEWER_PERMISSIONS } from "../../../src/core/permissions.ts";
+import { joinKeys } from "../../../src/contract/key-pair.ts";
+import { REVIEWER_PERMISSIONS } from "../../../src/contract/permissions.ts";
 import { agentClient, sendTo, signIn } from "../../support/clients.ts";
 
 /** The default user, signed in, with a new project. */

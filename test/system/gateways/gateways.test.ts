@@ -10,7 +10,7 @@ import { reminderAfter } from "../../../plugins/shared/reminders.ts";
 import { readSettings } from "../../../plugins/shared/settings.ts";
 import { WORDING } from "../../../plugins/shared/wording.ts";
 import { skillsFor } from "../../../scripts/skills.ts";
-import { listen } from "../../../src/server/listen.ts";
+import { listen } from "../../../src/server/http/listen.ts";
 import type { Agent } from "../../support/clients.ts";
 import { pythonPath } from "../../support/programs.ts";
 import { test, type World } from "../../support/world.ts";

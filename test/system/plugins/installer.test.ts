@@ -5,7 +5,7 @@ import { parse as parseToml } from "@decimalturn/toml-patch";
 import { parse as parseJson } from "jsonc-parser";
 import { expect } from "vitest";
 import { parse as parseYaml } from "yaml";
-import { CLIENT_NAMES, CLIENTS } from "../../../src/install/clients.ts";
+import { CLIENT_NAMES, CLIENTS } from "../../../src/contract/client-names.ts";
 import { freePort } from "../../support/ports.ts";
 import { test } from "./support.ts";
 

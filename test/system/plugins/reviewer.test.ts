@@ -6,9 +6,9 @@ import { parse as parseToml } from "@decimalturn/toml-patch";
 import { expect } from "vitest";
 import { parse as parseYaml } from "yaml";
 import { REVIEWING_AND_DECIDING_TOOLS } from "../../../plugins/shared/reviewers.ts";
-import { REVIEWER_PERMISSIONS } from "../../../src/core/permissions.ts";
-import { CLIENTS, type Client } from "../../../src/install/clients.ts";
-import { TOOLS } from "../../../src/server/tools.ts";
+import { CLIENTS, type Client } from "../../../src/contract/client-names.ts";
+import { REVIEWER_PERMISSIONS } from "../../../src/contract/permissions.ts";
+import { TOOLS } from "../../../src/server/mcp/tools.ts";
 import { runChorus, spawnChorus } from "../../support/server-process.ts";
 import { type Home, test } from "./support.ts";
 

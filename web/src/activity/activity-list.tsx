@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { Trans } from "react-i18next";
-import { TARGET_TYPES, TASK_STATUSES, VERDICTS } from "../../../src/db/vocabulary.ts";
+import { TARGET_TYPES, TASK_STATUSES, VERDICTS } from "../../../src/contract/vocabulary.ts";
 import { usePages } from "../api/hooks.ts";
 import type { Row } from "../api/types.ts";
 import { VerdictBadge } from "../shared/badges.tsx";

@@ -1,5 +1,5 @@
 import { type UseQueryResult, useQuery } from "@tanstack/react-query";
-import type { Method } from "../../../src/core/operation.ts";
+import type { Method } from "../../../src/contract/api.ts";
 import { refresh } from "../api/cache.ts";
 import { hasCode, send } from "../api/client.ts";
 import type { Answer, RouteName } from "../login/api.ts";

@@ -1,6 +1,5 @@
 import { t } from "i18next";
-import type { ErrorCode } from "../../../src/core/errors.ts";
-import type { Method } from "../../../src/core/operation.ts";
+import type { ErrorCode, Method } from "../../../src/contract/api.ts";
 import { refusalText } from "../language/server-text.ts";
 import { toast } from "../ui/toast.tsx";
 import { pageOwner } from "./owner.ts";

@@ -10,7 +10,7 @@ import {
   useQuery,
   useSuspenseQuery,
 } from "@tanstack/react-query";
-import type { Page } from "../../../src/core/paging.ts";
+import type { Page } from "../../../src/contract/api.ts";
 import { toast } from "../ui/toast.tsx";
 import { refresh } from "./cache.ts";
 import { call } from "./client.ts";

@@ -1,8 +1,8 @@
 import type { z } from "zod";
-import type { Page } from "../../../src/core/paging.ts";
+import type { Page } from "../../../src/contract/api.ts";
 import type { Operations } from "../../../src/server/catalogue.ts";
 
-export type { Actor } from "../../../src/core/caller.ts";
+export type { Actor } from "../../../src/contract/vocabulary.ts";
 
 export type OperationName = keyof Operations;
 export type Input<Name extends OperationName> = z.input<Operations[Name]["input"]>;

@@ -1,7 +1,7 @@
 import { useNavigate, useSearch } from "@tanstack/react-router";
 import { FileText, Plus } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { DOCUMENT_TYPES, type DocumentType } from "../../../src/db/vocabulary.ts";
+import { DOCUMENT_TYPES, type DocumentType } from "../../../src/contract/vocabulary.ts";
 import { usePages, write } from "../api/hooks.ts";
 import type { Row } from "../api/types.ts";
 import { ExportMenu } from "../export/export-menu.tsx";

@@ -1,5 +1,5 @@
 import { createRoute, lazyRouteComponent } from "@tanstack/react-router";
-import { DOCUMENT_TYPES, type DocumentType } from "../../../src/db/vocabulary.ts";
+import { DOCUMENT_TYPES, type DocumentType } from "../../../src/contract/vocabulary.ts";
 import { projectRoute } from "../shell/routes.ts";
 
 function asVersion(value: unknown): number | undefined {

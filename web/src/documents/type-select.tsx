@@ -1,6 +1,6 @@
 import type { ComponentProps, ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import { DOCUMENT_TYPES } from "../../../src/db/vocabulary.ts";
+import { DOCUMENT_TYPES } from "../../../src/contract/vocabulary.ts";
 import type { Input } from "../api/types.ts";
 import { Select } from "../ui/fields.tsx";
 

@@ -1,6 +1,6 @@
 import { type ReactNode, useEffect, useRef, useState } from "react";
 import { useTranslation } from "react-i18next";
-import type { TargetType } from "../../../src/db/vocabulary.ts";
+import type { TargetType } from "../../../src/contract/vocabulary.ts";
 import { Textarea } from "../ui/fields.tsx";
 import { restoreLineEnds, withPlainLineEnds } from "./line-ends.ts";
 

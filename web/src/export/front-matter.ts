@@ -1,4 +1,4 @@
-import type { DocumentType } from "../../../src/db/vocabulary.ts";
+import type { DocumentType } from "../../../src/contract/vocabulary.ts";
 
 /** A document, or a draft, which has no version or date. */
 export interface Exportable {

@@ -1,4 +1,4 @@
-import { RESOLVED } from "../../../src/db/vocabulary.ts";
+import { RESOLVED } from "../../../src/contract/vocabulary.ts";
 import { dependenciesAmong, type GraphNode } from "./nodes.ts";
 
 interface Chain {

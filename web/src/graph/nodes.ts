@@ -1,4 +1,4 @@
-import type { TaskStatus } from "../../../src/db/vocabulary.ts";
+import type { TaskStatus } from "../../../src/contract/vocabulary.ts";
 
 /** A task, or a task draft, which has no status. */
 export interface GraphNode {

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { DocumentType } from "../../../src/db/vocabulary.ts";
+import type { DocumentType } from "../../../src/contract/vocabulary.ts";
 import { DocumentTypeBadge } from "../shared/badges.tsx";
 import { Time } from "../ui/time.tsx";
 import { BesideRow } from "./beside-row.tsx";

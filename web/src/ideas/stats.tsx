@@ -1,7 +1,7 @@
 import { Link } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import { TASK_STATUSES, type TaskStatus } from "../../../src/db/vocabulary.ts";
+import { TASK_STATUSES, type TaskStatus } from "../../../src/contract/vocabulary.ts";
 import { ActivityList } from "../activity/activity-list.tsx";
 import { useRead } from "../api/hooks.ts";
 import { useProjectUuid } from "../shell/project.ts";

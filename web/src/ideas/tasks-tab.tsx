@@ -1,6 +1,6 @@
 import { List, SquareKanban, Workflow } from "lucide-react";
 import type { ReactNode } from "react";
-import { groupBy, uuidsOf } from "../../../src/core/collections.ts";
+import { groupBy, uuidsOf } from "../../../src/contract/collections.ts";
 import { useRead } from "../api/hooks.ts";
 import { GraphBox } from "../proposals/graph-box.tsx";
 import { TaskStatusBadge } from "../shared/badges.tsx";

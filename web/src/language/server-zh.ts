@@ -1,4 +1,4 @@
-import type { ErrorCode } from "../../../src/core/errors.ts";
+import type { ErrorCode } from "../../../src/contract/api.ts";
 import type { Issue } from "../../../src/features/proposals/validation.ts";
 
 /** Where a code has many causes, the server's own sentence follows as `message`. */

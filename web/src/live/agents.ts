@@ -1,4 +1,4 @@
-import type { NotificationFrame } from "../../../src/features/events/frames.ts";
+import type { NotificationFrame } from "../../../src/contract/frames.ts";
 import { refresh } from "../api/cache.ts";
 import type { OperationName } from "../api/types.ts";
 

@@ -1,6 +1,6 @@
 import type { Query } from "@tanstack/react-query";
-import type { EntityType } from "../../../src/db/vocabulary.ts";
-import type { ChangeFrame } from "../../../src/features/events/frames.ts";
+import type { ChangeFrame } from "../../../src/contract/frames.ts";
+import type { EntityType } from "../../../src/contract/vocabulary.ts";
 import { refresh } from "../api/cache.ts";
 import type { OperationName } from "../api/types.ts";
 

@@ -1,4 +1,4 @@
-import type { ControlFrame } from "../../../src/features/events/frames.ts";
+import type { ControlFrame } from "../../../src/contract/frames.ts";
 import { queryClient } from "../api/cache.ts";
 import { readOptions } from "../api/hooks.ts";
 import { pageOwner } from "../api/owner.ts";

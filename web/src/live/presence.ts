@@ -1,5 +1,5 @@
 import { useSyncExternalStore } from "react";
-import type { PresenceFrame } from "../../../src/features/events/frames.ts";
+import type { PresenceFrame } from "../../../src/contract/frames.ts";
 
 const SHOWN_MS = 3000;
 const NOBODY: PresenceFrame[] = [];

@@ -1,5 +1,5 @@
 import { useEffect, useState } from "react";
-import type { EventFrame } from "../../../src/features/events/frames.ts";
+import type { EventFrame } from "../../../src/contract/frames.ts";
 import { refresh } from "../api/cache.ts";
 import { call } from "../api/client.ts";
 import { noteChange } from "./changes.ts";

@@ -1,6 +1,6 @@
 import { type UseQueryResult, useQuery } from "@tanstack/react-query";
 import type { z } from "zod";
-import type { AccountRoutes } from "../../../src/server/account-routes.ts";
+import type { AccountRoutes } from "../../../src/server/auth/account-routes.ts";
 import { send } from "../api/client.ts";
 
 /** The routes that are no operations: signing in, and the super admin's. */

@@ -1,6 +1,6 @@
 import { useRouter } from "@tanstack/react-router";
 import { useEffect, useEffectEvent } from "react";
-import type { NotificationFrame } from "../../../src/features/events/frames.ts";
+import type { NotificationFrame } from "../../../src/contract/frames.ts";
 import { noteAgentNews } from "../live/agents.ts";
 import { follow } from "../live/follow.ts";
 import { usePreference } from "../ui/stored-state.ts";

@@ -1,7 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { Switch as Radix } from "radix-ui";
 import { type ReactNode, useId } from "react";
-import type { NotificationSwitch } from "../../../src/db/vocabulary.ts";
+import type { NotificationSwitch } from "../../../src/contract/vocabulary.ts";
 import { showError, useRead, write } from "../api/hooks.ts";
 import { Section } from "../ui/page.tsx";
 import { Loaded } from "../ui/states.tsx";

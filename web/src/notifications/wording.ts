@@ -1,6 +1,6 @@
 import "./words.ts";
 import { t } from "i18next";
-import { type HumanReason, TARGET_TYPES, type TaskStatus } from "../../../src/db/vocabulary.ts";
+import { type HumanReason, TARGET_TYPES, type TaskStatus } from "../../../src/contract/vocabulary.ts";
 import type { Result } from "../api/types.ts";
 import { entityPath } from "../shared/links.tsx";
 

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
-import { joinKeys, type Keys } from "../../../src/client/key-pair.ts";
-import { CLIENT_NAMES, CLIENTS, type Client } from "../../../src/install/clients.ts";
+import { CLIENT_NAMES, CLIENTS, type Client } from "../../../src/contract/client-names.ts";
+import { joinKeys, type Keys } from "../../../src/contract/key-pair.ts";
 import { Notice } from "../ui/notice.tsx";
 import { usePreference } from "../ui/stored-state.ts";
 import { Tabs } from "../ui/tabs.tsx";

@@ -1,7 +1,7 @@
 import { Link } from "@tanstack/react-router";
 import { Bot, CircleCheck, Lightbulb, LoaderCircle } from "lucide-react";
 import type { ReactNode } from "react";
-import type { Keys } from "../../../src/client/key-pair.ts";
+import type { Keys } from "../../../src/contract/key-pair.ts";
 import { useAll } from "../api/hooks.ts";
 import { usePasswordForm } from "../people/password.tsx";
 import { useAgentForm } from "../settings/agent-form.tsx";

@@ -1,5 +1,5 @@
 import { useState } from "react";
-import type { Keys } from "../../../src/client/key-pair.ts";
+import type { Keys } from "../../../src/contract/key-pair.ts";
 import { write } from "../api/hooks.ts";
 import type { Agent } from "../settings/grants.ts";
 

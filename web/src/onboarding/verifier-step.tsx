@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from "react";
-import { REVIEWER_PERMISSIONS } from "../../../src/core/permissions.ts";
-import { clipTitle } from "../../../src/core/text.ts";
+import { REVIEWER_PERMISSIONS } from "../../../src/contract/permissions.ts";
+import { clipTitle } from "../../../src/contract/text.ts";
 import { write } from "../api/hooks.ts";
 import type { Agent } from "../settings/grants.ts";
 import { Radio } from "../ui/fields.tsx";

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { APPROVERS, VERIFIERS } from "../../../src/db/vocabulary.ts";
+import { APPROVERS, VERIFIERS } from "../../../src/contract/vocabulary.ts";
 import type { Result } from "../api/types.ts";
 import { Checkbox, Field, Input, Select } from "../ui/fields.tsx";
 import { Section } from "../ui/page.tsx";

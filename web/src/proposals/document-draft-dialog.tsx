@@ -1,5 +1,5 @@
 import { type ReactNode, useRef } from "react";
-import { DOCUMENT_TYPES, type DocumentType } from "../../../src/db/vocabulary.ts";
+import { DOCUMENT_TYPES, type DocumentType } from "../../../src/contract/vocabulary.ts";
 import { write } from "../api/hooks.ts";
 import { FormDialog } from "../ui/dialog.tsx";
 import { Field, Input, Select, Textarea } from "../ui/fields.tsx";

@@ -1,7 +1,7 @@
 import { Link } from "@tanstack/react-router";
 import { ClipboardList, Plus } from "lucide-react";
 import type { ReactNode } from "react";
-import type { ProposalStatus } from "../../../src/db/vocabulary.ts";
+import type { ProposalStatus } from "../../../src/contract/vocabulary.ts";
 import { usePages, useRead } from "../api/hooks.ts";
 import type { Row } from "../api/types.ts";
 import { PresenceOutline } from "../live/presence-outline.tsx";

@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from "react";
-import type { Priority } from "../../../src/db/vocabulary.ts";
+import type { Priority } from "../../../src/contract/vocabulary.ts";
 import { write } from "../api/hooks.ts";
 import { CriteriaEditor } from "../tasks/criteria-editor.tsx";
 import { EffortFields } from "../tasks/effort-fields.tsx";

@@ -1,4 +1,4 @@
-import { firstHit, type Term, termsOf } from "../../../src/core/search-words.ts";
+import { firstHit, type Term, termsOf } from "../../../src/contract/search-words.ts";
 
 interface Piece {
   text: string;

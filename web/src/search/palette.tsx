@@ -1,7 +1,7 @@
 import { useNavigate } from "@tanstack/react-router";
 import { Globe, Plus } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { SEARCH_TYPES } from "../../../src/db/vocabulary.ts";
+import { SEARCH_TYPES } from "../../../src/contract/vocabulary.ts";
 import { showError, useAll } from "../api/hooks.ts";
 import { Kbd } from "../ui/keyboard.tsx";
 import { Segmented } from "../ui/segmented.tsx";

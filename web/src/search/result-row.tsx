@@ -1,6 +1,6 @@
 import { Boxes, ClipboardList, FileText, Lightbulb } from "lucide-react";
 import type { ReactNode } from "react";
-import type { DocumentType, ProposalStatus, TaskStatus } from "../../../src/db/vocabulary.ts";
+import type { DocumentType, ProposalStatus, TaskStatus } from "../../../src/contract/vocabulary.ts";
 import { DocumentTypeBadge, ProposalStatusBadge, TaskStatusIcon } from "../shared/badges.tsx";
 import { ProjectMark } from "../shared/project-mark.tsx";
 import { splitAtHits } from "./hits.ts";

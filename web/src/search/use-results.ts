@@ -1,6 +1,6 @@
 import { keepPreviousData, type UseQueryResult, useQuery } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
-import type { SearchType } from "../../../src/db/vocabulary.ts";
+import type { SearchType } from "../../../src/contract/vocabulary.ts";
 import { readOptions } from "../api/hooks.ts";
 import type { Input, Result } from "../api/types.ts";
 import type { Scope } from "./use-scope.ts";

@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from "react";
-import { effectivePermissions } from "../../../src/core/permissions.ts";
+import { effectivePermissions } from "../../../src/contract/permissions.ts";
 import { write } from "../api/hooks.ts";
 import { Button } from "../ui/button.tsx";
 import { Checkbox, Field, Input, Textarea } from "../ui/fields.tsx";

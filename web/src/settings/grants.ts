@@ -1,4 +1,4 @@
-import { type Permission, PRESETS, type Preset, presetOf } from "../../../src/core/permissions.ts";
+import { type Permission, PRESETS, type Preset, presetOf } from "../../../src/contract/permissions.ts";
 import type { Row } from "../api/types.ts";
 
 export type Agent = Row<"listAgents">;

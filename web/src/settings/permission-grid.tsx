@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { ACTIONS, effectivePermissions, type Permission, RESOURCES } from "../../../src/core/permissions.ts";
+import { ACTIONS, effectivePermissions, type Permission, RESOURCES } from "../../../src/contract/permissions.ts";
 import { Radio } from "../ui/fields.tsx";
 import { type Grants, PRESET_NAMES, widestPreset } from "./grants.ts";
 import { useWords } from "./words.ts";

@@ -1,7 +1,7 @@
 import { useNavigate } from "@tanstack/react-router";
 import { Bot, ChevronRight, Pencil, Plus, ShieldCheck, Trash2 } from "lucide-react";
 import type { ReactNode } from "react";
-import { PRESETS } from "../../../src/core/permissions.ts";
+import { PRESETS } from "../../../src/contract/permissions.ts";
 import { useAll, useMe, write } from "../api/hooks.ts";
 import { LanguageSetting } from "../language/language-setting.tsx";
 import { NotificationPreferences } from "../notifications/preferences.tsx";

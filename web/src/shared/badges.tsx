@@ -15,7 +15,7 @@ import {
 } from "lucide-react";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import type { DocumentType, Priority, ProposalStatus, TaskStatus, Verdict } from "../../../src/db/vocabulary.ts";
+import type { DocumentType, Priority, ProposalStatus, TaskStatus, Verdict } from "../../../src/contract/vocabulary.ts";
 import { Badge, TONES, type Tone } from "../ui/badge.tsx";
 import { cn } from "../ui/style.ts";
 

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import type { TargetType } from "../../../src/db/vocabulary.ts";
+import type { TargetType } from "../../../src/contract/vocabulary.ts";
 import { usePages, write } from "../api/hooks.ts";
 import type { Row } from "../api/types.ts";
 import { Editor } from "../editor/editor.tsx";

@@ -1,6 +1,6 @@
 import { Link } from "@tanstack/react-router";
 import type { ComponentProps, ReactNode } from "react";
-import type { TargetType } from "../../../src/db/vocabulary.ts";
+import type { TargetType } from "../../../src/contract/vocabulary.ts";
 
 const PAGES: Record<TargetType, string> = {
   idea: "dashboard",

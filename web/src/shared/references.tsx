@@ -1,7 +1,7 @@
 import { BookOpen, FolderGit2, GitPullRequest, type LucideIcon, Newspaper, Pencil, Plus, Trash2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import { REFERENCE_TYPES, type ReferenceType } from "../../../src/db/vocabulary.ts";
+import { REFERENCE_TYPES, type ReferenceType } from "../../../src/contract/vocabulary.ts";
 import { write } from "../api/hooks.ts";
 import type { Input as InputOf, Result } from "../api/types.ts";
 import { IconButton } from "../ui/button.tsx";

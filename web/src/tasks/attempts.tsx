@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import type { AttemptOutcome } from "../../../src/db/vocabulary.ts";
+import type { AttemptOutcome } from "../../../src/contract/vocabulary.ts";
 import { useRead } from "../api/hooks.ts";
 import { Markdown } from "../shared/markdown.tsx";
 import { ActorName } from "../ui/avatar.tsx";

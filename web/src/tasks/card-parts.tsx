@@ -1,7 +1,7 @@
 import { ListChecks, Lock, Radio } from "lucide-react";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import { RESOLVED } from "../../../src/db/vocabulary.ts";
+import { RESOLVED } from "../../../src/contract/vocabulary.ts";
 import { Badge } from "../ui/badge.tsx";
 import { cn } from "../ui/style.ts";
 import { NeedsHumanBadge, SelfVerifiedBadge } from "./flags.tsx";

@@ -1,7 +1,7 @@
 import { Check, CircleCheck, CircleDashed, CircleX, type LucideIcon, Undo2, X } from "lucide-react";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import type { Mark } from "../../../src/db/vocabulary.ts";
+import type { Mark } from "../../../src/contract/vocabulary.ts";
 import { useWrite, write } from "../api/hooks.ts";
 import { Markdown } from "../shared/markdown.tsx";
 import { Badge } from "../ui/badge.tsx";

@@ -1,6 +1,6 @@
 import type { ComponentProps, ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import { PRIORITIES } from "../../../src/db/vocabulary.ts";
+import { PRIORITIES } from "../../../src/contract/vocabulary.ts";
 import { Field, Input, Select } from "../ui/fields.tsx";
 
 interface EffortFieldsProps {

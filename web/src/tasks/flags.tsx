@@ -1,7 +1,7 @@
 import { Hand, ShieldAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import type { HumanReason } from "../../../src/db/vocabulary.ts";
+import type { HumanReason } from "../../../src/contract/vocabulary.ts";
 import { Badge } from "../ui/badge.tsx";
 import { Notice } from "../ui/notice.tsx";
 

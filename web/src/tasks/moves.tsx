@@ -1,5 +1,5 @@
 import { t } from "i18next";
-import { RESOLVED } from "../../../src/db/vocabulary.ts";
+import { RESOLVED } from "../../../src/contract/vocabulary.ts";
 import { write } from "../api/hooks.ts";
 import { askReason, confirm } from "../ui/prompts.tsx";
 import { BlockerList, detailsOf } from "./refusals.tsx";

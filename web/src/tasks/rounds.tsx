@@ -1,7 +1,7 @@
 import { ChevronRight, GitCommitHorizontal, GitPullRequest } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
-import type { RoundOutcome } from "../../../src/db/vocabulary.ts";
+import type { RoundOutcome } from "../../../src/contract/vocabulary.ts";
 import { useRead } from "../api/hooks.ts";
 import { DiffView } from "../shared/diff-view.tsx";
 import { ExternalLink } from "../shared/links.tsx";

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
+import type { Priority } from "../../../src/contract/vocabulary.ts";
 import type { CriterionText } from "../../../src/db/tables.ts";
-import type { Priority } from "../../../src/db/vocabulary.ts";
 import { write } from "../api/hooks.ts";
 import { Editor } from "../editor/editor.tsx";
 import { FormDialog } from "../ui/dialog.tsx";

@@ -1,6 +1,6 @@
 import { Folder, Server } from "lucide-react";
 import type { ReactNode } from "react";
-import { CLIENT_NAMES, CLIENTS } from "../../../src/install/clients.ts";
+import { CLIENT_NAMES, CLIENTS } from "../../../src/contract/client-names.ts";
 import type { AgentState } from "./types.ts";
 
 export function Place({ client, machine, directory }: Record<"client" | "machine" | "directory", string>): ReactNode {

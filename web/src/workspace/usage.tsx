@@ -1,6 +1,6 @@
 import i18next from "i18next";
 import { type ReactNode, useEffect, useState } from "react";
-import type { Usage } from "../../../src/features/wakes/protocol.ts";
+import type { Usage } from "../../../src/contract/host-protocol.ts";
 import { cn } from "../ui/style.ts";
 import { useWords } from "./words.ts";
 

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { Wake } from "../../../src/features/wakes/protocol.ts";
+import type { Wake } from "../../../src/contract/host-protocol.ts";
 import { Avatar } from "../ui/avatar.tsx";
 import { useWords } from "./words.ts";
 

@@ -1,4 +1,4 @@
-import type { TaskStatus } from "../../../../src/db/vocabulary.ts";
+import type { TaskStatus } from "../../../../src/contract/vocabulary.ts";
 
 export const COLUMNS = ["todo", "in_progress", "to_verify", "done"] as const;
 export type ColumnName = (typeof COLUMNS)[number];

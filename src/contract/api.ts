@@ -1,0 +1,62 @@
+export type Method = "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
+
+export const LIMITS = {
+  title: 500,
+  text: 100_000,
+  documentBytes: 1024 * 1024,
+  requestBytes: 4 * 1024 * 1024,
+  tasks: 500,
+  documentDrafts: 100,
+  criteria: 100,
+  dependencies: 100,
+  references: 100,
+  uuids: 100,
+} as const;
+
+export interface Paging {
+  page: number;
+  pageSize: number;
+}
+
+/** The adapters turn this into `{<key>: rows, returned, ...}` for MCP and into `data` with `meta` for REST. */
+export interface Page<Row> extends Paging {
+  rows: Row[];
+  total: number;
+}
+
+export const HTTP_STATUS = {
+  BAD_REQUEST: 400,
+  NOT_CLAIMED: 400,
+  UNAUTHORIZED: 401,
+  FORBIDDEN: 403,
+  PERMISSION_DENIED: 403,
+  NOT_FOUND: 404,
+  CONFLICT: 409,
+  PAYLOAD_TOO_LARGE: 413,
+  TOO_MANY_REQUESTS: 429,
+  VALIDATION_ERROR: 422,
+  INTERNAL_ERROR: 500,
+  DATABASE_ERROR: 503,
+} as const;
+
+/** Refusals that a program tells apart. Each one's text starts with its code, and each is a 409 over REST. */
+export type RefusalCode =
+  | "already_claimed"
+  | "lease_lost"
+  | "needs_human"
+  | "criteria_unmet"
+  | "stale_round"
+  | "verdict_failed"
+  | "verdict_required"
+  | "verifier_not_allowed"
+  | "approver_not_allowed"
+  | "people_only"
+  | "request_id_reused"
+  | "assignee_not_agent"
+  | "no_approved_proposal"
+  | "no_unfinished_tasks"
+  | "built_in_password"
+  | "password_locked"
+  | "another_person";
+
+export type ErrorCode = keyof typeof HTTP_STATUS | Uppercase<RefusalCode>;

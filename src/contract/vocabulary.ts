@@ -1,0 +1,156 @@
+/** The values that enumerated columns hold. */
+
+export type ActorType = "user" | "agent";
+
+export interface Actor {
+  type: ActorType;
+  uuid: string;
+  name: string;
+}
+
+export const TARGET_TYPES = ["idea", "proposal", "task", "document"] as const;
+export type TargetType = (typeof TARGET_TYPES)[number];
+
+export const SEARCH_TYPES = ["task", "idea", "proposal", "document", "project", "project_group"] as const;
+export type SearchType = (typeof SEARCH_TYPES)[number];
+
+export const IDEA_STATUSES = ["open", "elaborating", "elaborated"] as const;
+export type IdeaStatus = (typeof IDEA_STATUSES)[number];
+
+export type ElaborationStatus = "pending_answers" | "validating" | "resolved";
+
+export const DEPTHS = ["minimal", "standard", "comprehensive"] as const;
+export type Depth = (typeof DEPTHS)[number];
+
+export const QUESTION_CATEGORIES = [
+  "functional",
+  "non_functional",
+  "business_context",
+  "technical_context",
+  "user_scenario",
+  "scope",
+] as const;
+export type QuestionCategory = (typeof QUESTION_CATEGORIES)[number];
+
+export const PROPOSAL_STATUSES = ["draft", "pending", "approved", "closed"] as const;
+export type ProposalStatus = (typeof PROPOSAL_STATUSES)[number];
+
+export const DOCUMENT_TYPES = ["prd", "tech_design", "adr", "spec", "guide", "report"] as const;
+export type DocumentType = (typeof DOCUMENT_TYPES)[number];
+
+export const REFERENCE_TYPES = ["docs", "repo", "issue_pr", "paper_blog"] as const;
+export type ReferenceType = (typeof REFERENCE_TYPES)[number];
+
+export const TASK_STATUSES = ["open", "assigned", "in_progress", "to_verify", "done", "closed"] as const;
+export type TaskStatus = (typeof TASK_STATUSES)[number];
+
+/** A task in one of these is finished, and no longer blocks the tasks that depend on it. */
+export const RESOLVED: readonly TaskStatus[] = ["done", "closed"];
+
+export const PRIORITIES = ["low", "medium", "high"] as const;
+export type Priority = (typeof PRIORITIES)[number];
+
+export const TASK_KINDS = ["implementation", "verification", "docs", "other"] as const;
+export type TaskKind = (typeof TASK_KINDS)[number];
+
+export type Mark = "pending" | "passed" | "failed";
+
+export const SESSION_STATUSES = ["active", "closed"] as const;
+export type SessionStatus = (typeof SESSION_STATUSES)[number];
+
+export type AttemptOutcome = "submitted" | "released" | "handed_over" | "lapsed" | "closed";
+
+export type RoundOutcome = "verified" | "reopened" | "withdrawn" | "superseded" | "closed";
+
+export const VERDICTS = ["pass", "pass_with_notes", "fail"] as const;
+export type Verdict = (typeof VERDICTS)[number];
+
+export type CommentKind = "comment" | "report" | "late_report";
+
+export type HumanReason = "attempts_abandoned" | "review_rounds_exhausted" | "approval_required";
+
+/** Both lists go from the laxest to the strictest. */
+export const VERIFIERS = ["any", "independent", "other_agent", "human"] as const;
+export const APPROVERS = ["any", "other_agent", "human"] as const;
+
+export interface Policy {
+  verifier: (typeof VERIFIERS)[number];
+  approver: (typeof APPROVERS)[number];
+  requireVerdict: boolean;
+  maxReviewRounds: number;
+  leaseSeconds: number;
+}
+
+export type ActivityAction =
+  | "created"
+  | "edited"
+  | "updated"
+  | "deleted"
+  | "moved"
+  | "reparented"
+  | "assigned"
+  | "released"
+  | "elaboration_started"
+  | "elaboration_answered"
+  | "elaboration_resolved"
+  | "elaboration_skipped"
+  | "elaboration_verified"
+  | "start_development"
+  | "yolo_requested"
+  | "submitted"
+  | "approved"
+  | "rejected_to_draft"
+  | "revoked"
+  | "closed"
+  | "status_changed"
+  | "force_status_change"
+  | "reopened"
+  | "verified"
+  | "self_checked"
+  | "criteria_marked"
+  | "change_attached"
+  | "verdict_overridden"
+  | "lease_lapsed"
+  | "lease_restored"
+  | "reservation_ended"
+  | "needs_human"
+  | "resumed"
+  | "policy_changed"
+  | "report_created"
+  | "reference_added"
+  | "comment_added"
+  | "mentioned";
+
+/** Each kind of notification, with the preference that turns it off, or null when none does. */
+export const NOTIFICATION_SWITCH = {
+  task_assigned: "taskAssigned",
+  task_status_changed: "taskStatusChanged",
+  task_submitted_for_verify: "taskVerified",
+  task_verified: "taskVerified",
+  task_reopened: "taskReopened",
+  task_closed: null,
+  task_lease_lapsed: null,
+  task_needs_human: null,
+  proposal_submitted: "proposalSubmitted",
+  proposal_approved: "proposalApproved",
+  proposal_rejected: "proposalRejected",
+  proposal_revoked: null,
+  proposal_closed: null,
+  idea_claimed: "ideaClaimed",
+  elaboration_requested: "elaborationRequested",
+  elaboration_answered: "elaborationAnswered",
+  elaboration_verified: null,
+  start_development: null,
+  yolo_requested: null,
+  report_created: null,
+  comment_added: "commentAdded",
+  mentioned: "mentioned",
+  agent_checkin: null,
+} as const;
+export type NotificationKind = keyof typeof NOTIFICATION_SWITCH;
+export type NotificationSwitch = NonNullable<(typeof NOTIFICATION_SWITCH)[NotificationKind]>;
+
+export type EntityType = SearchType | "agent" | "session" | "user";
+
+/** Why a conversation starts no turn. */
+export type PauseReason = "person" | "time_limit" | "token_budget" | "loop" | "reruns_exhausted" | "failed";

@@ -1,0 +1,61 @@
+import type { Handler, Context as HonoContext, MiddlewareHandler } from "hono";
+import type { Logger } from "pino";
+import { ChorusError } from "../../core/errors.ts";
+import type { Database } from "../../db/database.ts";
+import { DatabaseBusyError, isDatabaseUnavailable } from "../../db/errors.ts";
+
+export interface Metrics {
+  timeRequests: MiddlewareHandler<Env>;
+  /** `tool` must come from our own list: each new label value is kept for ever. */
+  toolCalled(tool: string, outcome: string, seconds: number): void;
+  serve: Handler<Env>;
+}
+
+export interface AppOptions {
+  database: Database;
+  log: Logger;
+  /** The origin that people reach the server at, when it stands behind a proxy. */
+  publicUrl: URL | undefined;
+  /** The folder of the built web app. */
+  webRoot: string | undefined;
+  /** Only for the embedded database. */
+  dataDir?: string;
+  superAdmin?: { email: string; passwordHash: string };
+  /** How many proxies' `X-Forwarded-For` is believed. */
+  trustProxy?: number;
+  metrics?: Metrics;
+}
+
+export interface Env {
+  Variables: { log: Logger };
+}
+
+export type Request = HonoContext<Env>;
+
+export const MCP_PATH = "/api/mcp";
+
+const RETRY_AFTER_SECONDS = "1";
+
+/** What a caller is told of an error. The text of a fault stays in the log, since it may quote stored data. */
+function refusalFor(error: unknown, log: Logger): ChorusError {
+  if (error instanceof ChorusError) return error;
+  if (error instanceof DatabaseBusyError || isDatabaseUnavailable(error)) {
+    log.warn({ err: error }, "The database cannot take this request.");
+    return new ChorusError("DATABASE_ERROR", "The database is busy or out of reach. Try again in a moment.");
+  }
+  log.error({ err: error }, "A request failed.");
+  return new ChorusError(
+    "INTERNAL_ERROR",
+    "The server met a fault. Try again; its log has the details under this reply's X-Request-Id.",
+  );
+}
+
+/** Every error becomes a response here: `{error}` for MCP clients, and the envelope for all others. */
+export function errorResponse(error: unknown, c: Request): Response {
+  const { code, message, details, httpStatus } = refusalFor(error, c.var.log);
+  if (httpStatus === 503) c.header("Retry-After", RETRY_AFTER_SECONDS);
+  return c.json(
+    c.req.path === MCP_PATH ? { error: message } : { success: false, error: { code, message, details } },
+    httpStatus,
+  );
+}

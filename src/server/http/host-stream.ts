@@ -1,0 +1,45 @@
+import { Hono } from "hono";
+import { HEARTBEAT_SECONDS, type HostFrame } from "../../contract/host-protocol.ts";
+import { asUuid } from "../../core/fields.ts";
+import { type Doorbell, HOSTS_CHANNEL } from "../../core/hosting.ts";
+import { read } from "../../core/transaction.ts";
+import { findHost } from "../../features/wakes/hosts.ts";
+import { agentOf } from "../auth/callers.ts";
+import type { AppOptions, Env } from "./exchange.ts";
+import { EventStream } from "./sse.ts";
+
+/** A host's stream is only a doorbell. Whatever it misses, its next call finds. */
+export function hostRoutes(options: AppOptions): Hono<Env> {
+  const { database } = options;
+
+  return new Hono<Env>().get("/hosts/:hostUuid/events", async (c) => {
+    async function admit(): Promise<string> {
+      const caller = await agentOf(c, options);
+      await read({ db: database.db, caller }, (context) => findHost(context, asUuid(c.req.param("hostUuid"))));
+      return caller.uuid;
+    }
+
+    const agentUuid = await admit();
+    const stream = new EventStream(c.req.raw);
+    const send = (frame: HostFrame): void => stream.send(frame);
+
+    const stopListening = await database.listen(HOSTS_CHANNEL, (payload) => {
+      // Null says that signals may have been missed.
+      const bell: Doorbell = payload === null ? { agentUuid } : JSON.parse(payload);
+      if (bell.agentUuid !== agentUuid) return;
+      send(bell.turnUuid ? { type: "report", turnUuid: bell.turnUuid } : { type: "wake" });
+    });
+    const timer = setInterval(() => {
+      admit().then(
+        () => send({ type: "ping" }),
+        () => stream.end(),
+      );
+    }, HEARTBEAT_SECONDS * 1000).unref();
+    stream.onEnd(() => {
+      clearInterval(timer);
+      stopListening();
+    });
+    send({ type: "ready" });
+    return stream.response;
+  });
+}

@@ -1,0 +1,62 @@
+import type { Tool } from "@modelcontextprotocol/server";
+import type { Page } from "../../contract/api.ts";
+import type { Permission } from "../../contract/permissions.ts";
+import { type Caller, can } from "../../core/caller.ts";
+import type { Operation } from "../../core/operation.ts";
+import type { Outcome } from "../../core/transaction.ts";
+import { CATALOGUE } from "../catalogue.ts";
+import { plainSchema } from "./schemas.ts";
+
+interface ToolEntry {
+  operation: Operation;
+  definition: Tool;
+  /** What an agent must hold to see it listed. */
+  listedWith: Permission | undefined;
+}
+
+/** All that a worker needs, for agents that should not pay for the full list. */
+const WORKER_TOOLS = [
+  "chorus_checkin",
+  "chorus_claim_next_task",
+  "chorus_get_task_context",
+  "chorus_get_document",
+  "chorus_report_work",
+  "chorus_add_comment",
+  "chorus_finish_task",
+  "chorus_release_task",
+];
+
+function entryOf(name: string, operation: Operation): ToolEntry {
+  const { description, effect, permission, alwaysListed } = operation;
+  const annotations = { readOnlyHint: effect === "read", destructiveHint: effect === "destroy", openWorldHint: false };
+  // The round trip drops the keys that hold no value.
+  const inputSchema: Tool["inputSchema"] = JSON.parse(JSON.stringify(plainSchema(operation.input, "tool")));
+  const listedWith =
+    typeof permission === "string" && permission !== "people" && !alwaysListed ? permission : undefined;
+  return { operation, definition: { name, description, inputSchema, annotations }, listedWith };
+}
+
+export const TOOLS = new Map<string, ToolEntry>(
+  CATALOGUE.flatMap(([, operation]) =>
+    operation.tool ? [[operation.tool, entryOf(operation.tool, operation)] as const] : [],
+  ),
+);
+
+export function toolsListedFor(caller: Caller, workerOnly: boolean): Tool[] {
+  return [...TOOLS.values()]
+    .filter(
+      ({ definition, listedWith }) =>
+        (!listedWith || can(caller, listedWith)) && (!workerOnly || WORKER_TOOLS.includes(definition.name)),
+    )
+    .map(({ definition }) => definition);
+}
+
+export function toolText(operation: Operation, { result, warnings }: Outcome<object>): string {
+  let reply = operation.brief?.(result) ?? result;
+  if (typeof reply === "string") return [reply, ...warnings.map((warning) => `Warning: ${warning}`)].join("\n");
+  if (operation.list) {
+    const { rows, ...paging } = reply as Page<unknown>;
+    reply = { [operation.list]: rows, returned: rows.length, ...paging };
+  }
+  return JSON.stringify(warnings.length > 0 ? { ...reply, warnings } : reply);
+}
