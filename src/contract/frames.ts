@@ -28,6 +28,7 @@ export type StoredEvent =
   | { type: "agent_update"; recipientUuid: string; agentUuid: string };
 
 export type ChangeFrame = Extract<StoredEvent, { type: "change" }>;
+export type NotificationEvent = Extract<StoredEvent, { type: "new_notification" }>;
 
 /** Inferred from an agent's tool call, and never stored. */
 export interface PresenceFrame {
@@ -60,7 +61,7 @@ export type EventFrame = ControlFrame | ChangeFrame | PresenceFrame;
 
 export type NotificationFrame =
   | ControlFrame
-  | (Omit<Extract<StoredEvent, { type: "new_notification" }>, "recipientUuid"> & { unreadCount: number })
+  | (Omit<NotificationEvent, "recipientUuid"> & { unreadCount: number })
   | { type: "count_update"; unreadCount: number }
   | { type: "agent_update"; agentUuid: string }
   | OutputFrame;

@@ -1,15 +1,23 @@
 import type { z } from "zod";
 import type { Method } from "../contract/api.ts";
+import type { ChorusEvent } from "../contract/events.ts";
 import type { Permission } from "../contract/permissions.ts";
 import type { Db } from "../db/tables.ts";
 import type { Caller } from "./caller.ts";
-import type { Journal } from "./journal.ts";
+
+export interface SessionLabel {
+  uuid: string;
+  name: string;
+}
 
 export interface Context {
   /** Confined to the caller's company. For a write, it is the call's transaction. */
   db: Db;
   caller: Caller;
-  journal: Journal;
+  /** The worker's session that the call is made in, once the operation has found it. */
+  session?: SessionLabel;
+  /** Says what happened. The subscribers hear of it just before the commit. */
+  emit(event: ChorusEvent): void;
   /** The projects that the request's filter headers name, or undefined without them. */
   projectFilter: readonly string[] | undefined;
   /** Tells the caller of something that did not stop the call. */
@@ -30,7 +38,7 @@ export interface Operation<Input extends z.ZodObject = z.ZodObject, Result exten
   permission: Permission | "people" | null | { for(input: z.output<Input>): Permission };
   /** Lists the tool even for agents that lack the permission. */
   alwaysListed?: boolean;
-  /** A read runs outside a transaction, and its journal is dropped. "destroy" is a write that cannot be undone. */
+  /** A read runs outside a transaction, and nobody hears of its events. "destroy" is a write that cannot be undone. */
   effect: "read" | "write" | "destroy";
   input: Input;
   /** Marks the result as a `Page`, and names the key that holds its rows over MCP. */

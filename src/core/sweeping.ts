@@ -4,7 +4,7 @@ import type { Db } from "../db/tables.ts";
 import type { Caller } from "./caller.ts";
 import { ChorusError } from "./errors.ts";
 import type { Context } from "./operation.ts";
-import { write } from "./transaction.ts";
+import { type Store, write } from "./transaction.ts";
 
 /** A longer time without an answer means that the database was away or held by a backup, or the machine asleep. */
 const OUTAGE_MS = 15_000;
@@ -29,23 +29,23 @@ export interface Sweep {
 }
 
 /** Each in a transaction of its own. One that fails stops no other, and one that has been deleted is no failure. */
-export async function judgeEach(db: Db, overdue: Overdue[]): Promise<void> {
+export async function judgeEach(store: Store, overdue: Overdue[]): Promise<void> {
   const failures: unknown[] = [];
   for (const { holder, judge } of overdue) {
-    await write({ db, caller: { ...holder, permissions: [], isAdmin: false } }, judge).catch((error) => {
+    await write({ ...store, caller: { ...holder, permissions: [], isAdmin: false } }, judge).catch((error) => {
       if (!(error instanceof ChorusError && error.code === "NOT_FOUND")) failures.push(error);
     });
   }
   if (failures.length > 0) throw new AggregateError(failures, `${failures.length} of ${overdue.length} failed.`);
 }
 
-export function startSweeper(db: Db, log: Logger, { name, intervalMs, findOverdue, grantGrace }: Sweep): Chore {
+export function startSweeper(store: Store, log: Logger, { name, intervalMs, findOverdue, grantGrace }: Sweep): Chore {
   let answeredAt = 0;
   return startChore(name, intervalMs, log, async () => {
-    const overdue = await findOverdue(db);
+    const overdue = await findOverdue(store.db);
     // Asked only now, since that very query may have waited out the outage.
-    if (Date.now() - answeredAt > OUTAGE_MS) await grantGrace(db);
+    if (Date.now() - answeredAt > OUTAGE_MS) await grantGrace(store.db);
     answeredAt = Date.now();
-    await judgeEach(db, overdue);
+    await judgeEach(store, overdue);
   });
 }

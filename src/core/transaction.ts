@@ -1,14 +1,26 @@
+import type { ChorusEvent } from "../contract/events.ts";
 import type { Db } from "../db/tables.ts";
 import { confineTo } from "../db/tenant.ts";
 import type { Caller } from "./caller.ts";
 import { ChorusError } from "./errors.ts";
-import { Journal } from "./journal.ts";
 import type { Context } from "./operation.ts";
-import { writeJournal } from "./write-journal.ts";
 
-export interface Scope {
+/** Acts on a write's events, inside its transaction. If it throws, the write is rolled back. */
+export interface Subscriber {
+  /** Runs before the operation, to take a lock that must come before the operation's own. */
+  begin?(context: Context): Promise<void>;
+  /** Gets the events in order, with those that earlier subscribers emitted. */
+  handle(context: Context, events: readonly ChorusEvent[]): Promise<void>;
+}
+
+/** Where a write goes, and who hears of it. */
+export interface Store {
   /** Not yet confined to a company. */
   db: Db;
+  subscribers: readonly Subscriber[];
+}
+
+export interface Scope extends Store {
   caller: Caller;
   projectFilter?: readonly string[];
 }
@@ -20,42 +32,45 @@ export interface Outcome<Result> {
 
 type Body<Result> = (context: Context, warnings: string[]) => Promise<Result>;
 
-const DEADLOCK_DETECTED = "40P01";
-const FOREIGN_KEY_VIOLATION = "23503";
+/** PostgreSQL's codes for a deadlock, a row that a racing call deleted, and a place that a racing call took. */
+const LOST_RACE: unknown[] = ["40P01", "23503", "23P01"];
 const TRIES = 4;
 
-/** A second try gets through a deadlock, or finds that what a racing call deleted is gone and says so. */
+/** A second try gets through, or finds what the other call did and says so. */
 function lostRace(error: unknown): boolean {
-  const code = error instanceof Error && "code" in error ? error.code : undefined;
-  return code === DEADLOCK_DETECTED || code === FOREIGN_KEY_VIOLATION;
+  return error instanceof Error && "code" in error && LOST_RACE.includes(error.code);
 }
 
-function contextFor({ db, caller, projectFilter }: Scope, warnings: string[], kept: Body<void>[]): Context {
-  return {
+/** One try of a call, with the lists that its context fills. */
+function begin({ db, caller, projectFilter }: Omit<Scope, "subscribers">, kept: Body<void>[] = []) {
+  const warnings: string[] = [];
+  const events: ChorusEvent[] = [];
+  const context: Context = {
     db: confineTo(caller.companyUuid, db),
     caller,
-    journal: new Journal(),
     projectFilter,
+    emit: (event) => void events.push(event),
     warn: (message) => void warnings.push(message),
     keepIfLeaseLost: (store) => void kept.push(store),
   };
+  return { context, warnings, events };
 }
 
-export async function read<Result>(scope: Scope, body: Body<Result>): Promise<Outcome<Result>> {
-  const warnings: string[] = [];
-  return { result: await body(contextFor(scope, warnings, []), warnings), warnings };
+export async function read<Result>(scope: Omit<Scope, "subscribers">, body: Body<Result>): Promise<Outcome<Result>> {
+  const { context, warnings } = begin(scope);
+  return { result: await body(context, warnings), warnings };
 }
 
-/** Commits what `body` changes together with its journal, or none of it. `body` may run more than once. */
+/** Commits what `body` and the subscribers change, or none of it. `body` may run more than once. */
 export async function write<Result>(scope: Scope, body: Body<Result>): Promise<Outcome<Result>> {
   for (let tried = 1; ; tried++) {
-    const warnings: string[] = [];
     const kept: Body<void>[] = [];
     try {
       return await scope.db.transaction().execute(async (db) => {
-        const context = contextFor({ ...scope, db }, warnings, kept);
+        const { context, warnings, events } = begin({ ...scope, db }, kept);
+        for (const subscriber of scope.subscribers) await subscriber.begin?.(context);
         const result = await body(context, warnings);
-        await writeJournal(context.db, scope.caller, context.journal);
+        for (const subscriber of scope.subscribers) await subscriber.handle(context, events);
         return { result, warnings };
       });
     } catch (error) {
@@ -70,7 +85,7 @@ export async function write<Result>(scope: Scope, body: Body<Result>): Promise<O
 /**
  * Serialises the rare changes to how a company's records hang together (dependencies, parents, moves,
  * approvals, deletions), so that a check such as "no cycle" still holds at the commit.
- * Locks are taken in this order: this one, ideas, proposals, documents, sessions, tasks.
+ * docs/architecture.md has the order in which locks are taken.
  */
 export async function lockStructure({ db }: Context): Promise<void> {
   await db.selectFrom("companies").select("uuid").forNoKeyUpdate().execute();

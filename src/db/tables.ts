@@ -2,7 +2,7 @@ import type { Generated, GeneratedAlways, Kysely, Selectable } from "kysely";
 import type { StoredEvent } from "../contract/frames.ts";
 import type * as v from "../contract/vocabulary.ts";
 import type { Json, NullableJson, Row, Tenant, Time } from "./columns.ts";
-import type { WakeTables } from "./wake-tables.ts";
+import type { DispatchTables } from "./dispatch-tables.ts";
 
 interface EditableRow extends Row {
   updatedAt: Generated<Time>;
@@ -59,7 +59,7 @@ interface CriteriaTable extends Tenant, CriterionText {
 
 export type Criterion = Omit<Selectable<CriteriaTable>, "companyUuid" | "taskUuid">;
 
-export interface Tables extends WakeTables {
+export interface Tables extends DispatchTables {
   companies: {
     uuid: Generated<string>;
     name: string;

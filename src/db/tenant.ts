@@ -25,7 +25,6 @@ import {
   WhereNode,
 } from "kysely";
 import type { Db, Tables } from "./tables.ts";
-import { WAKE_COMPANY_COLUMNS } from "./wake-tables.ts";
 
 /**
  * The column that ties each table to a company, or null for one that belongs to none.
@@ -66,7 +65,14 @@ const COMPANY_COLUMN: Record<keyof Tables, "uuid" | "companyUuid" | null> = {
   event_counters: "companyUuid",
   events: "companyUuid",
   requests: "companyUuid",
-  ...WAKE_COMPANY_COLUMNS,
+  wake_settings: "companyUuid",
+  hosts: "companyUuid",
+  conversations: "companyUuid",
+  wakes: "companyUuid",
+  jobs: "companyUuid",
+  turns: "companyUuid",
+  turn_attempts: "companyUuid",
+  turn_output: "companyUuid",
 };
 
 const TABLE_IN_RAW_SQL = new RegExp(

@@ -4,8 +4,8 @@ export * from "./accounts/operations.ts";
 export { listActivity } from "./activity/activity.ts";
 export { getGroupDashboard, getProjectStats } from "./activity/dashboards.ts";
 export { listComments } from "./comments/comments.ts";
-export { listMentionables, searchMentionables } from "./comments/mentionables.ts";
 export { claimNextTask, getTaskContext } from "./context/operations.ts";
+export * from "./dispatch/operations.ts";
 export {
   createDocument,
   deleteDocument,
@@ -77,6 +77,7 @@ export { addComment } from "./reviews/add-comment.ts";
 export { getRoundDiff, getTaskHistory } from "./reviews/history.ts";
 export { reopenTask, resumeTask } from "./reviews/reopening.ts";
 export { markAcceptanceCriteria, reviewTask, unmarkCriterion, verifyTask } from "./reviews/reviewing.ts";
+export { listMentionables, searchMentionables } from "./search/mentionables.ts";
 export { search, searchPage } from "./search/search.ts";
 export {
   createSession,
@@ -94,4 +95,3 @@ export { addDependency, removeDependency, updateTask } from "./tasks/editing.ts"
 export { getTask, listAvailableTasks, listTasks, listUnblockedTasks } from "./tasks/reading.ts";
 export { closeTask, deleteTask } from "./tasks/removing.ts";
 export { attachChange, finishTask, reportWork, selfCheckCriteria, submitTask } from "./tasks/working.ts";
-export * from "./wakes/operations.ts";

@@ -3,8 +3,8 @@ import { forgetOldRequests } from "../core/retries.ts";
 import { type Chore, startChore } from "../db/chore.ts";
 import type { Database } from "../db/database.ts";
 import type { Db } from "../db/tables.ts";
-import { forgetOldEvents } from "./events/feed.ts";
-import { pruneWakes } from "./wakes/pruning.ts";
+import { pruneWakes, queueStrayWakes } from "./dispatch/prune.ts";
+import { forgetOldEvents } from "./streams/feed.ts";
 
 const MINUTE_MS = 60_000;
 
@@ -18,6 +18,7 @@ export function startPruning({ db }: Database, log: Logger): Chore {
   const chores = [
     startChore("prune old events and request ids", MINUTE_MS, log, () => prune(db)),
     startChore("prune wakes", 60 * MINUTE_MS, log, () => pruneWakes(db)),
+    startChore("queue stray wakes", MINUTE_MS, log, () => queueStrayWakes(db)),
   ];
   return { stop: async () => void (await Promise.all(chores.map((chore) => chore.stop()))) };
 }

@@ -1,15 +1,13 @@
+import type { RawBuilder } from "kysely";
 import { sql } from "kysely";
+import { uuidsOf } from "../contract/collections.ts";
+import type { Target } from "../contract/events.ts";
 import type { TargetType } from "../contract/vocabulary.ts";
+import { TARGET_TYPES } from "../contract/vocabulary.ts";
 import { type EntityName, found, invalid } from "../core/errors.ts";
-import { type ProjectSubject, subjectOf } from "../core/journal.ts";
+import { subjectOf } from "../core/events.ts";
 import type { Context } from "../core/operation.ts";
-
-/** An idea, proposal, task or document, as far as comments and references need to know it. */
-export interface Target extends ProjectSubject {
-  type: TargetType;
-  createdBy: string;
-  assigneeUuid: string | null;
-}
+import { anyOf, sub } from "../db/sql.ts";
 
 const KINDS = {
   idea: { table: "ideas", entity: "Idea", assignable: true },
@@ -46,4 +44,24 @@ export async function lockProposalIn({ db }: Context, projectUuid: string, uuid:
   if (found(row, "Proposal").projectUuid !== projectUuid) {
     throw invalid("That proposal belongs to another project. Give that project's uuid, or leave proposalUuid out.");
   }
+}
+
+/** The present title or project of the entity that a row of `table` is about, by its keys such as `ideaKey`. */
+export function entityField(table: string, field: "title" | "projectUuid"): RawBuilder<string> {
+  const lookups = TARGET_TYPES.map((type) =>
+    sub
+      .selectFrom(`${type}s`)
+      .select(field)
+      .where("uuid", "=", sql.ref<string>(`${table}.${type}Key`)),
+  );
+  return sql`coalesce(${sql.join(lookups)})`;
+}
+
+/** Those of the uuids that name an idea, proposal, task or document. */
+export async function existingEntities({ db }: Context, uuids: string[]): Promise<string[]> {
+  const lookups = TARGET_TYPES.map((type) =>
+    sub.selectFrom(`${type}s`).select("uuid").where("uuid", "=", anyOf(uuids)),
+  );
+  const entities = sql<{ uuid: string }>`(${sql.join(lookups, sql` union all `)})`.as("entity");
+  return uuidsOf(await db.selectFrom(entities).select("uuid").execute());
 }

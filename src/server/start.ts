@@ -2,15 +2,17 @@ import { existsSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { getRequestListener } from "@hono/node-server";
 import type { Logger } from "pino";
+import { startSweeper } from "../core/sweeping.ts";
 import { startDailyBackups } from "../db/backup/daily.ts";
 import { recordAddress } from "../db/backup/requests.ts";
 import { type Database, openDatabase } from "../db/database.ts";
 import { isBuiltInPassword } from "../features/accounts/built-in-password.ts";
 import { type DefaultUser, ensureDefaultUser } from "../features/accounts/default-user.ts";
 import { issuePasswordCode } from "../features/accounts/password-codes.ts";
+import { turnSweep } from "../features/dispatch/jobs/sweeper.ts";
 import { startPruning } from "../features/pruning.ts";
-import { startLeaseSweeper } from "../features/tasks/sweeper.ts";
-import { startTurnSweeper } from "../features/wakes/sweeper.ts";
+import { storeOf } from "../features/subscribers.ts";
+import { leaseSweep } from "../features/tasks/sweeper.ts";
 import { StartupError } from "../startup-error.ts";
 import { createApp } from "./app.ts";
 import { banner, loginNote } from "./banner.ts";
@@ -61,7 +63,8 @@ async function serve(
   log: Logger,
   urlOf: (bound: Bound) => string,
 ): Promise<RunningServer> {
-  const defaultUser = await ensureDefaultUser(database, config.defaultUser);
+  const store = storeOf(database);
+  const defaultUser = await ensureDefaultUser(store, config.defaultUser);
   if (defaultUser.builtInPassword) refuseIfExposed(config);
   // Anywhere but in a terminal, the banner ends up in a file or a journal, which an agent could read.
   const code = process.stderr.isTTY ? await issuePasswordCode(database.db) : undefined;
@@ -79,7 +82,11 @@ async function serve(
     throw error;
   });
   if (dataDir) await recordAddress(dataDir, directUrlOf(http));
-  const chores = [startLeaseSweeper(database, log), startTurnSweeper(database, log), startPruning(database, log)];
+  const chores = [
+    startSweeper(store, log, leaseSweep),
+    startSweeper(store, log, turnSweep),
+    startPruning(database, log),
+  ];
   if (dataDir) chores.push(startDailyBackups(database, dataDir, log));
 
   const url = publicUrl?.origin ?? urlOf(http);

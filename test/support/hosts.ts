@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { judgeEach } from "../../src/core/sweeping.ts";
 import { secondsFromNow } from "../../src/db/sql.ts";
-import { turnSweep } from "../../src/features/wakes/sweeper.ts";
+import { turnSweep } from "../../src/features/dispatch/jobs/sweeper.ts";
+import { storeOf } from "../../src/features/subscribers.ts";
 import type { Agent } from "./clients.ts";
 import { sharedDatabase } from "./database.ts";
 import type { World } from "./world.ts";
@@ -49,5 +50,5 @@ export async function ageHosts(world: World, seconds = 91): Promise<void> {
 
 export async function sweepHosts(): Promise<void> {
   const { db } = await sharedDatabase();
-  await judgeEach(db, await turnSweep.findOverdue(db));
+  await judgeEach(storeOf({ db }), await turnSweep.findOverdue(db));
 }

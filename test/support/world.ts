@@ -6,6 +6,7 @@ import { secondsFromNow } from "../../src/db/sql.ts";
 import { confineTo } from "../../src/db/tenant.ts";
 import { hashPassword } from "../../src/features/accounts/secrets.ts";
 import { createUser } from "../../src/features/accounts/users.ts";
+import { storeOf } from "../../src/features/subscribers.ts";
 import { leaseSweep } from "../../src/features/tasks/sweeper.ts";
 import { createApp } from "../../src/server/app.ts";
 import { type Agent, agentClient, type Person, personClient } from "./clients.ts";
@@ -152,7 +153,7 @@ export async function createWorld() {
       }
     },
 
-    sweep: async () => judgeEach(database.db, await leaseSweep.findOverdue(database.db)),
+    sweep: async () => judgeEach(storeOf(database), await leaseSweep.findOverdue(database.db)),
 
     async lapse(taskUuid: string) {
       await world.ageLease(taskUuid);

@@ -3,6 +3,7 @@ import { initial } from "./0001-initial.ts";
 import { wakes } from "./0002-wakes.ts";
 import { gate } from "./0003-gate.ts";
 import { passwordCodes } from "./0004-password-codes.ts";
+import { jobs } from "./0005-jobs.ts";
 
 /** Applied in the order of their names. A released migration is never edited. */
 export const migrations: Record<string, Migration> = {
@@ -10,4 +11,5 @@ export const migrations: Record<string, Migration> = {
   "0002-wakes": wakes,
   "0003-gate": gate,
   "0004-password-codes": passwordCodes,
+  "0005-jobs": jobs,
 };

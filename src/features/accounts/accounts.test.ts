@@ -7,6 +7,7 @@ import { openDatabase } from "../../db/database.ts";
 import { secondsFromNow } from "../../db/sql.ts";
 import { confineTo } from "../../db/tenant.ts";
 import { createApp } from "../../server/app.ts";
+import { storeOf } from "../subscribers.ts";
 import { ensureDefaultUser } from "./default-user.ts";
 import { hashPassword } from "./secrets.ts";
 import { createUser } from "./users.ts";
@@ -223,7 +224,7 @@ test("the default user is made once, and keeps whatever the configuration leaves
   const signIn = (email, password) =>
     personClient(async (path, init) => app.request(`http://localhost${path}`, init), email, password);
   const start = (email?: string, password?: string, generatePassword = false) =>
-    ensureDefaultUser(database, { email, password, generatePassword });
+    ensureDefaultUser(storeOf(database), { email, password, generatePassword });
 
   const builtIn = { email: "admin@chorus.local", builtInPassword: true, locked: false };
   expect(await Promise.all([start(), start()])).toEqual([builtIn, builtIn]);

@@ -4,6 +4,7 @@ import { distinct } from "../../contract/collections.ts";
 import { effectivePermissions, PERMISSIONS, type Permission, presetOf } from "../../contract/permissions.ts";
 import { quoted } from "../../contract/text.ts";
 import { forbidden, found } from "../../core/errors.ts";
+import { touch } from "../../core/events.ts";
 import { listOf, longText, textUpTo, title, uuidOf } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { mapRows, paged, pageOf } from "../../core/paging.ts";
@@ -85,8 +86,8 @@ export async function requireOwnAgent({ db, caller }: Context, uuid: string): Pr
     throw forbidden(`Only its owner can do this for the agent ${quoted(agent.name)}. Ask them.`);
 }
 
-export function agentChanged({ journal }: Context, uuid: string, action?: "created" | "deleted"): void {
-  journal.changed({ type: "agent", uuid, projectUuid: null }, action);
+export function agentChanged(context: Context, uuid: string, action?: "created" | "deleted"): void {
+  touch(context, { type: "agent", uuid, projectUuid: null }, action);
 }
 
 export const listAgents = operation({

@@ -5,6 +5,7 @@ import { freshLocation, silentLog } from "../../../test/support/database.ts";
 import { openDatabase } from "../../db/database.ts";
 import { secondsFromNow } from "../../db/sql.ts";
 import { createApp } from "../../server/app.ts";
+import { storeOf } from "../subscribers.ts";
 import { ensureDefaultUser } from "./default-user.ts";
 import { issuePasswordCode } from "./password-codes.ts";
 import { FAILURES_PER_ACCOUNT } from "./throttle.ts";
@@ -19,7 +20,7 @@ async function newServer() {
   const superAdmin = await superAdminAccount();
   const app = createApp({ database, log: silentLog, publicUrl: undefined, webRoot: undefined, superAdmin });
   const send = async (path, init) => app.request(`http://localhost${path}`, init);
-  const start = (password?: string) => ensureDefaultUser(database, { email: undefined, password });
+  const start = (password?: string) => ensureDefaultUser(storeOf(database), { email: undefined, password });
   const signIn = (password = "chorus", email = EMAIL) => personClient(send, email, password);
   const accept = ({ token }) => visitor(send).post("/auth/invitation/accept", { token, name: "Name", password: OWN });
   await start();

@@ -6,6 +6,7 @@ import { conflict, found, invalid } from "../../core/errors.ts";
 import { listOf, textUpTo } from "../../core/fields.ts";
 import type { Context } from "../../core/operation.ts";
 import { pageOf } from "../../core/paging.ts";
+import type { Store } from "../../core/transaction.ts";
 import { countOf, sub } from "../../db/sql.ts";
 import type { Db } from "../../db/tables.ts";
 import { confineTo } from "../../db/tenant.ts";
@@ -107,11 +108,11 @@ export async function getCompany(db: Db, uuid: string) {
 
 /** A write in a company that exists. */
 export function changeCompany<Result>(
-  db: Db,
+  store: Store,
   uuid: string,
   body: (context: Context, company: Awaited<ReturnType<typeof findCompany>>) => Promise<Result>,
 ): Promise<Result> {
-  return writeInCompany(db, uuid, async (context) => body(context, await findCompany(context.db, uuid)));
+  return writeInCompany(store, uuid, async (context) => body(context, await findCompany(context.db, uuid)));
 }
 
 function settingsOf({ emailDomains = [], oidcIssuer, oidcClientId, oidcEnabled = false }: CompanyFields) {
@@ -143,19 +144,19 @@ export async function createCompany(db: Db, fields: CompanyFields & { name: stri
   return withWarnings(db, uuid);
 }
 
-export async function updateCompany(db: Db, uuid: string, changes: CompanyFields) {
+export async function updateCompany(store: Store, uuid: string, changes: CompanyFields) {
   const given = Object.fromEntries(Object.entries(changes).filter(([, value]) => value !== undefined));
-  await changeCompany(db, uuid, (context, company) =>
+  await changeCompany(store, uuid, (context, company) =>
     context.db
       .updateTable("companies")
       .set({ name: changes.name, ...settingsOf({ ...company, ...given }) })
       .execute(),
   );
-  return withWarnings(db, uuid);
+  return withWarnings(store.db, uuid);
 }
 
-export function deleteCompany(db: Db, uuid: string): Promise<{ uuid: string }> {
-  return changeCompany(db, uuid, async ({ db }, company) => {
+export function deleteCompany(store: Store, uuid: string): Promise<{ uuid: string }> {
+  return changeCompany(store, uuid, async ({ db }, company) => {
     if (company.isDefault)
       throw conflict("This company holds the default user, whom every start would make again. Rename it instead.");
     // Work names its actors without cascading from them, so it has to go first.
@@ -165,8 +166,8 @@ export function deleteCompany(db: Db, uuid: string): Promise<{ uuid: string }> {
   });
 }
 
-export function setAdmin(db: Db, companyUuid: string, uuid: string, isAdmin: boolean) {
-  return changeCompany(db, companyUuid, async (context) => {
+export function setAdmin(store: Store, companyUuid: string, uuid: string, isAdmin: boolean) {
+  return changeCompany(store, companyUuid, async (context) => {
     const member = await readMember(context, uuid);
     if (member.isDefault && !isAdmin) throw conflict("The default user is always an admin of their company.");
     if (member.isAdmin && !isAdmin) await dropInvitationsOf(context.db, member);

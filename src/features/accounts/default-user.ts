@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { sql } from "kysely";
-import type { Database } from "../../db/database.ts";
+import type { Store } from "../../core/transaction.ts";
 import type { Db } from "../../db/tables.ts";
 import { confineTo } from "../../db/tenant.ts";
 import { StartupError } from "../../startup-error.ts";
@@ -29,8 +29,8 @@ export interface DefaultUser {
 }
 
 /** Creates the first user and their company, or brings their login in line with the configuration. */
-export async function ensureDefaultUser({ db }: Database, login: Login): Promise<DefaultUser> {
-  const { defaultUser, signedOut } = await db.transaction().execute(async (tx) => {
+export async function ensureDefaultUser(store: Store, login: Login): Promise<DefaultUser> {
+  const { defaultUser, signedOut } = await store.db.transaction().execute(async (tx) => {
     // Replicas that start together take turns.
     await sql`select pg_advisory_xact_lock(hashtext('chorus default user'))`.execute(tx);
     const stored = await tx
@@ -62,7 +62,7 @@ export async function ensureDefaultUser({ db }: Database, login: Login): Promise
   });
   // Another replica may still hold their streams.
   if (signedOut)
-    await writeInCompany(db, signedOut.companyUuid, async (context) => memberChanged(context, signedOut.uuid));
+    await writeInCompany(store, signedOut.companyUuid, async (context) => memberChanged(context, signedOut.uuid));
   return defaultUser;
 }
 

@@ -3,7 +3,7 @@ import { ChorusError, conflict, found } from "../../core/errors.ts";
 import { uuidOf } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { paged, pageOf } from "../../core/paging.ts";
-import { lockStructure } from "../../core/transaction.ts";
+import { lockStructure, type Store } from "../../core/transaction.ts";
 import { now, secondsFromNow } from "../../db/sql.ts";
 import type { Db } from "../../db/tables.ts";
 import { confineTo } from "../../db/tenant.ts";
@@ -116,13 +116,13 @@ export async function describeInvitation(
 
 /** Uses the link up, and returns the token of a new session. Of several racing uses, one wins. */
 export async function acceptInvitation(
-  db: Db,
+  store: Store,
   { token, name, password }: { token: string; name: string; password: string },
 ): Promise<string> {
-  const { companyUuid } = await invitationFor(db, token);
+  const { companyUuid } = await invitationFor(store.db, token);
   const passwordHash = await hashPassword(password);
 
-  const userUuid = await writeInCompany(db, companyUuid, async (context) => {
+  const userUuid = await writeInCompany(store, companyUuid, async (context) => {
     const { db } = context;
     const { uuid: invitationUuid, email, isAdmin } = await invitationFor(db, token);
     await revoke(context, invitationUuid);
@@ -137,5 +137,5 @@ export async function acceptInvitation(
     await setPassword(context, member, passwordHash);
     return member.uuid;
   });
-  return startSignIn(db, userUuid, passwordHash);
+  return startSignIn(store.db, userUuid, passwordHash);
 }

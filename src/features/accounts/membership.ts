@@ -1,6 +1,7 @@
 import { forbidden } from "../../core/errors.ts";
+import { touch } from "../../core/events.ts";
 import type { Context } from "../../core/operation.ts";
-import { lockStructure, write } from "../../core/transaction.ts";
+import { lockStructure, type Store, write } from "../../core/transaction.ts";
 import type { Db } from "../../db/tables.ts";
 
 /** Changes to who belongs to a company take its structure lock, so each sees the outcome of the one before. */
@@ -9,12 +10,12 @@ const NOBODY = "00000000-0000-0000-0000-000000000000";
 
 /** A write in a company by someone who is no actor there: the super admin, or a person on their way in. */
 export async function writeInCompany<Result>(
-  db: Db,
+  store: Store,
   companyUuid: string,
   body: (context: Context) => Promise<Result>,
 ): Promise<Result> {
   const outsider = { uuid: NOBODY, name: "Chorus", ownerUuid: null, permissions: [], isAdmin: false };
-  const { result } = await write({ db, caller: { ...outsider, type: "user", companyUuid } }, async (context) => {
+  const { result } = await write({ ...store, caller: { ...outsider, type: "user", companyUuid } }, async (context) => {
     await lockStructure(context);
     return body(context);
   });
@@ -26,8 +27,8 @@ export function requireAdmin({ caller }: Context): void {
 }
 
 /** Also makes the member's open streams check that their session still stands. */
-export function memberChanged({ journal }: Context, uuid: string, action?: "created"): void {
-  journal.changed({ type: "user", uuid, projectUuid: null }, action);
+export function memberChanged(context: Context, uuid: string, action?: "created"): void {
+  touch(context, { type: "user", uuid, projectUuid: null }, action);
 }
 
 export function accountsIn(db: Db) {

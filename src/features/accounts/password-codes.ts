@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { type ChorusError, conflict, forbidden } from "../../core/errors.ts";
+import type { Store } from "../../core/transaction.ts";
 import { now, secondsFromNow } from "../../db/sql.ts";
 import type { Db } from "../../db/tables.ts";
 import { isLocked } from "./built-in-password.ts";
@@ -51,12 +52,15 @@ function nothingToReplace(): ChorusError {
 }
 
 /** Returns the token of a new session. Of several racing uses, one wins. */
-export async function replaceBuiltInPassword(db: Db, { code, newPassword, address }: Replacement): Promise<string> {
-  const user = await lockedUser(db);
+export async function replaceBuiltInPassword(
+  store: Store,
+  { code, newPassword, address }: Replacement,
+): Promise<string> {
+  const user = await lockedUser(store.db);
   if (!user) throw nothingToReplace();
 
-  await countCodeAttempt(db, user, address);
-  const stored = db.selectFrom("password_codes").select("hash").where("hash", "=", hashOf(code, user));
+  await countCodeAttempt(store.db, user, address);
+  const stored = store.db.selectFrom("password_codes").select("hash").where("hash", "=", hashOf(code, user));
   if (!(await stored.where("expiresAt", ">", now).executeTakeFirst())) {
     throw forbidden(
       "The code is wrong, or more than 24 hours old. Copy it from the server's terminal, or restart Chorus there for a new one.",
@@ -64,9 +68,9 @@ export async function replaceBuiltInPassword(db: Db, { code, newPassword, addres
   }
 
   const passwordHash = await hashPassword(newPassword);
-  await writeInCompany(db, user.companyUuid, async (context) => {
+  await writeInCompany(store, user.companyUuid, async (context) => {
     if (!(await stillHasPassword(context, user))) throw nothingToReplace();
     await setPassword(context, user, passwordHash);
   });
-  return startSignIn(db, user.uuid, passwordHash);
+  return startSignIn(store.db, user.uuid, passwordHash);
 }

@@ -1,7 +1,7 @@
 import type { Caller } from "../../core/caller.ts";
 import { conflict, forbidden, refusal } from "../../core/errors.ts";
 import type { Context } from "../../core/operation.ts";
-import { write } from "../../core/transaction.ts";
+import { type Store, write } from "../../core/transaction.ts";
 import type { Db } from "../../db/tables.ts";
 import { dropWhatAnyoneCouldAdd, isLocked } from "./built-in-password.ts";
 import { startSignIn } from "./credentials.ts";
@@ -74,17 +74,17 @@ interface PasswordChange {
   address: string | undefined;
 }
 
-export async function changePassword(db: Db, caller: Caller, change: PasswordChange): Promise<void> {
-  const stored = db.selectFrom("users").select(["uuid", "email", "passwordHash"]).where("uuid", "=", caller.uuid);
+export async function changePassword(store: Store, caller: Caller, change: PasswordChange): Promise<void> {
+  const stored = store.db.selectFrom("users").select(["uuid", "email", "passwordHash"]).where("uuid", "=", caller.uuid);
   const { passwordHash, ...user } = await stored.executeTakeFirstOrThrow();
   if (!passwordHash) throw conflict("You sign in through single sign-on, and have no password here to change.");
 
   const wrong = forbidden("The current password is wrong. If you forgot it, ask your admin for a link to reset it.");
   const attempt = { email: user.email, password: change.currentPassword, address: change.address };
-  if ((await accountsOpenedBy(db, attempt, [{ passwordHash }])).length === 0) throw wrong;
+  if ((await accountsOpenedBy(store.db, attempt, [{ passwordHash }])).length === 0) throw wrong;
 
   const newHash = await hashPassword(change.newPassword);
-  await write({ db, caller }, async (context) => {
+  await write({ ...store, caller }, async (context) => {
     // A reset that came meanwhile stands.
     if (!(await stillHasPassword(context, { uuid: user.uuid, passwordHash }))) throw wrong;
     await setPassword(context, user, newHash, change.token);

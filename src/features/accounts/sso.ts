@@ -1,6 +1,7 @@
 import { sql } from "kysely";
 import { ChorusError, conflict, forbidden } from "../../core/errors.ts";
 import type { Context } from "../../core/operation.ts";
+import type { Store } from "../../core/transaction.ts";
 import { now } from "../../db/sql.ts";
 import type { Db } from "../../db/tables.ts";
 import { startSignIn } from "./credentials.ts";
@@ -64,12 +65,12 @@ export async function findSsoCompany(db: Db, uuid: string): Promise<SsoCompany> 
  * a member of this company is connecting their own account, and never ends up in another.
  */
 export async function signInWithIdentity(
-  db: Db,
+  store: Store,
   company: SsoCompany,
   identity: Identity,
   signedInAs: string | undefined,
 ): Promise<string> {
-  const userUuid = await writeInCompany(db, company.uuid, async (context) => {
+  const userUuid = await writeInCompany(store, company.uuid, async (context) => {
     const accounts = accountsIn(context.db);
     const known = await accounts
       .where((eb) => eb.and({ oidcIssuer: company.oidcIssuer, oidcSubject: identity.subject }))
@@ -84,7 +85,7 @@ export async function signInWithIdentity(
     if (known?.disabledAt) throw disabledIn(company);
     return known?.uuid ?? admit(context, company, identity, signedInAs);
   });
-  return startSignIn(db, userUuid);
+  return startSignIn(store.db, userUuid);
 }
 
 function disabledIn({ name }: SsoCompany): ChorusError {

@@ -1,20 +1,19 @@
 import { randomUUID } from "node:crypto";
 import { type Expression, type Insertable, type RawBuilder, sql } from "kysely";
 import { z } from "zod";
+import type { ReportFacts, Target } from "../../contract/events.ts";
 import type { Permission } from "../../contract/permissions.ts";
-import { clip } from "../../contract/text.ts";
 import { TARGET_TYPES, type TargetType } from "../../contract/vocabulary.ts";
 import { isPerson } from "../../core/caller.ts";
 import { uuidOf } from "../../core/fields.ts";
-import { openingOf } from "../../core/mention-syntax.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { paged, pageOf } from "../../core/paging.ts";
 import { indexComment } from "../../core/search-index.ts";
 import { countOf, insertAll, sub } from "../../db/sql.ts";
 import type { Tables } from "../../db/tables.ts";
 import { actorOf } from "../accounts/actors.ts";
-import { findTarget, type Target } from "../targets.ts";
-import { recordMentions } from "./mentions.ts";
+import { findTarget } from "../targets.ts";
+import { findMentions } from "./mentions.ts";
 
 export const commentTarget = { targetType: z.enum(TARGET_TYPES), targetUuid: uuidOf("Target") };
 
@@ -28,8 +27,6 @@ type NewComment = Pick<
 export interface PostedComment {
   uuid: string;
 }
-
-const QUOTED_REPLY_LENGTH = 2000;
 
 /** The agents whose latest comment on a target mentions a person, and whom that person's next one therefore answers. */
 function agentsAwaiting(personUuid: string, targetUuid: string): RawBuilder<string[]> {
@@ -58,14 +55,13 @@ async function storeComment({ db, caller }: Context, row: Insertable<Tables["com
   return (await stored.executeTakeFirstOrThrow()).agents;
 }
 
-/** Stores a comment, logs it with `logged` as the activity's value, and tells those who follow or are mentioned. */
 export async function postComment(
   context: Context,
   target: Target,
   comment: NewComment,
-  logged: Record<string, unknown> = {},
+  report?: ReportFacts,
 ): Promise<PostedComment> {
-  const { caller, journal } = context;
+  const { caller, emit } = context;
   const posted = { uuid: randomUUID() };
   const row = { ...posted, ...comment, kind: comment.kind ?? "comment", byReviewer: comment.byReviewer ?? false };
   const awaiting = await storeComment(context, {
@@ -76,21 +72,18 @@ export async function postComment(
   });
   await indexComment(context, target, comment.content);
 
-  journal.log(target, "comment_added", { commentUuid: posted.uuid, verdict: comment.verdict ?? undefined, ...logged });
-  const mentions = await recordMentions(context, target, comment.content);
-  const answered = awaiting.filter((uuid) => !mentions.some(({ to }) => to.includes(uuid)));
-  journal.wake({
-    action: "replied",
-    subject: target,
-    to: answered,
-    message: clip(comment.content, QUOTED_REPLY_LENGTH),
+  const mentions = await findMentions(context, comment.content);
+  const answers = awaiting.filter((uuid) => !mentions.some(({ mentioned }) => mentioned.uuid === uuid));
+  const about = { subject: target, commentUuid: posted.uuid };
+  emit({
+    type: "comment.added",
+    ...about,
+    content: comment.content,
+    verdict: comment.verdict ?? undefined,
+    answers,
+    report,
   });
-  journal.notify(...mentions, {
-    kind: "comment_added",
-    subject: target,
-    to: [target.createdBy, target.assigneeUuid],
-    detail: openingOf(comment.content),
-  });
+  for (const mention of mentions) emit({ type: "mention.added", ...about, ...mention });
   return posted;
 }
 

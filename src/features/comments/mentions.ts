@@ -1,16 +1,27 @@
 import { uuidsOf } from "../../contract/collections.ts";
-import type { Notice, ProjectSubject } from "../../core/journal.ts";
+import type { Target } from "../../contract/events.ts";
+import type { Actor } from "../../contract/vocabulary.ts";
 import { parseMentions } from "../../core/mention-syntax.ts";
 import type { Context } from "../../core/operation.ts";
 import { anyOf } from "../../db/sql.ts";
 
-/** Logs each mention in `text` that `earlierText` did not hold, and returns the notices for them. */
-export async function recordMentions(
-  { db, caller, journal }: Context,
-  subject: ProjectSubject,
-  text: string | null | undefined,
+/** Announces each mention in `text` that `earlierText` did not hold. */
+export async function announceMentions(
+  context: Context,
+  subject: Target,
+  text?: string | null,
   earlierText?: string | null,
-): Promise<Notice[]> {
+): Promise<void> {
+  for (const mention of await findMentions(context, text, earlierText))
+    context.emit({ type: "mention.added", subject, ...mention });
+}
+
+/** The new mentions in a text of others than the caller, if they exist. */
+export async function findMentions(
+  { db, caller }: Context,
+  text?: string | null,
+  earlierText?: string | null,
+): Promise<{ mentioned: Actor; excerpt: string }[]> {
   const earlier = uuidsOf(parseMentions(earlierText ?? ""));
   const mentions = parseMentions(text ?? "").filter(({ uuid }) => uuid !== caller.uuid && !earlier.includes(uuid));
   if (mentions.length === 0) return [];
@@ -21,10 +32,8 @@ export async function recordMentions(
     .where("uuid", "=", anyOf(uuidsOf(mentions)))
     .where("removedAt", "is", null)
     .execute();
-  return mentions.flatMap(({ type, uuid, excerpt }): Notice[] => {
-    const actor = actors.find((row) => row.uuid === uuid && row.type === type);
-    if (!actor) return [];
-    journal.log(subject, "mentioned", { mentionedType: type, mentionedUuid: uuid, mentionedName: actor.name });
-    return [{ kind: "mentioned", subject, to: [uuid], detail: excerpt }];
+  return mentions.flatMap(({ type, uuid, excerpt }) => {
+    const mentioned = actors.find((row) => row.uuid === uuid && row.type === type);
+    return mentioned ? { mentioned, excerpt } : [];
   });
 }

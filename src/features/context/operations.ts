@@ -6,7 +6,7 @@ import { sessionOfCall } from "../sessions/lookup.ts";
 import { changeTask } from "../tasks/change.ts";
 import { confirmStillHeld } from "../tasks/claiming.ts";
 import { claim, requireActive } from "../tasks/holder.ts";
-import { logStatusChange, setStatus } from "../tasks/moves.ts";
+import { setStatus } from "../tasks/moves.ts";
 import { lockNextTask, type NoTask, whyNoTask } from "../tasks/next.ts";
 import { requireScope, taskScope, tasksIn, taskUuid } from "../tasks/reading.ts";
 import { leaseField, sessionUuid } from "../tasks/worker-fields.ts";
@@ -45,7 +45,7 @@ export const claimNextTask = operation({
 
     await changeTask(context, uuid, async (task) => {
       await claim(context, task, session, input.leaseSeconds);
-      if (await setStatus(context, task, "in_progress", { session })) logStatusChange(context, task, "assigned");
+      await setStatus(context, task, "in_progress", { session });
     });
     return assembleContext(await readMaterial(context, uuid), input.maxBytes);
   },

@@ -3,8 +3,8 @@ import { z } from "zod";
 import { withClippedTitle } from "../../contract/text.ts";
 import { DOCUMENT_TYPES } from "../../contract/vocabulary.ts";
 import { ChorusError, conflict, found } from "../../core/errors.ts";
+import { subjectOf } from "../../core/events.ts";
 import { documentText, positiveInteger, requestId, title, unlisted, uuidOf } from "../../core/fields.ts";
-import { subjectOf } from "../../core/journal.ts";
 import { operation } from "../../core/operation.ts";
 import { mapRows, paged, pageOf } from "../../core/paging.ts";
 import { actorOf } from "../accounts/actors.ts";
@@ -104,7 +104,7 @@ export const createDocument = operation({
     await insertDocuments(context, { projectUuid, proposalUuid, createdBy: context.caller.uuid }, [
       { uuid, type, title, content },
     ]);
-    context.journal.log(subjectOf("document", { uuid, title, projectUuid }), "created");
+    context.emit({ type: "record.created", subject: subjectOf("document", { uuid, title, projectUuid }) });
     return { uuid, title, type };
   },
 });
@@ -141,13 +141,13 @@ export const deleteDocument = operation({
   permission: "document:admin",
   effect: "destroy",
   input: z.object({ documentUuid }),
-  async run({ db, journal }, { documentUuid: uuid }) {
+  async run({ db, emit }, { documentUuid: uuid }) {
     const row = await db
       .deleteFrom("documents")
       .where("uuid", "=", uuid)
       .returning(["uuid", "title", "projectUuid"])
       .executeTakeFirst();
-    journal.log(subjectOf("document", found(row, "Document")), "deleted");
+    emit({ type: "record.deleted", subject: subjectOf("document", found(row, "Document")) });
     return { uuid };
   },
   brief: ({ uuid }) => `Document ${uuid} deleted.`,

@@ -1,7 +1,7 @@
 import { givenFields } from "../../contract/collections.ts";
 import type { DocumentType } from "../../contract/vocabulary.ts";
 import { found } from "../../core/errors.ts";
-import { subjectOf } from "../../core/journal.ts";
+import { subjectOf, touch } from "../../core/events.ts";
 import type { Context } from "../../core/operation.ts";
 import { indexEdited, indexNew } from "../../core/search-index.ts";
 import { insertAll, now } from "../../db/sql.ts";
@@ -29,7 +29,7 @@ export async function insertDocuments(
   origin: Origin,
   documents: readonly NewDocument[],
 ): Promise<void> {
-  const { db, journal } = context;
+  const { db } = context;
   const rows = documents.map(({ uuid, type, title, draftUuid }) => ({ uuid, type, title, draftUuid, ...origin }));
   const { createdBy } = origin;
   const texts = documents.map(({ uuid, title, content }) => ({
@@ -46,7 +46,7 @@ export async function insertDocuments(
     "document",
     documents.map(({ uuid, title, content }) => ({ uuid, title, body: content })),
   );
-  for (const row of rows) journal.changed(subjectOf("document", row), "created");
+  for (const row of rows) touch(context, subjectOf("document", row), "created");
 }
 
 /** Stores the given fields as a document's next version, and returns its number. */
@@ -56,7 +56,7 @@ export async function saveVersion(
   fields: Partial<Pick<NewDocument, "title" | "content">>,
   createdBy: string,
 ): Promise<number> {
-  const { db, journal } = context;
+  const { db, emit } = context;
   const row = await db
     .updateTable("documents")
     .set((eb) => ({ title: fields.title, version: eb("version", "+", 1), updatedAt: now }))
@@ -80,7 +80,7 @@ export async function saveVersion(
     })
     .execute();
   await indexEdited(context, "document", { uuid, title: fields.title, body: fields.content });
-  journal.log(subjectOf("document", document), "updated", { version, fields: givenFields(fields) });
+  emit({ type: "document.updated", subject: subjectOf("document", document), version, fields: givenFields(fields) });
   return version;
 }
 

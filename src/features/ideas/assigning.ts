@@ -4,31 +4,19 @@ import type { Actor } from "../../contract/vocabulary.ts";
 import { actsAsAssignee } from "../../core/caller.ts";
 import { refusal } from "../../core/errors.ts";
 import { uuidOf } from "../../core/fields.ts";
-import { subjectOf } from "../../core/journal.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { nameOf } from "../accounts/actors.ts";
 import { findAssignable } from "../accounts/directory.ts";
+import { targetOf } from "../targets.ts";
 import { type IdeaRow, ideaUuid, lockIdea, release, requireIdeaAssignee, updateIdea } from "./lookup.ts";
 import { ideaMachine } from "./machine.ts";
 
 const ideaInput = z.object({ ideaUuid });
 
 async function assign(context: Context, idea: IdeaRow, assignee: Actor): Promise<IdeaRow> {
-  const { caller, journal } = context;
+  const { caller, emit } = context;
   if (idea.assigneeUuid === assignee.uuid) return idea;
-  const subject = subjectOf("idea", idea);
-  journal.log(subject, "assigned", {
-    assigneeType: assignee.type,
-    assigneeUuid: assignee.uuid,
-    assigneeName: assignee.name,
-  });
-  journal.notify({
-    kind: "idea_claimed",
-    subject,
-    to: [idea.createdBy, assignee.uuid],
-    wakes: [assignee.uuid],
-    detail: assignee.name,
-  });
+  emit({ type: "idea.assigned", subject: targetOf("idea", idea), assignee });
   return updateIdea(context, idea.uuid, {
     status: idea.status === "open" ? ideaMachine.after("claim", idea) : idea.status,
     assigneeUuid: assignee.uuid,

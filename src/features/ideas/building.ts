@@ -1,72 +1,86 @@
-import { type Expression, sql } from "kysely";
+import { type Expression, type SelectQueryBuilder, type SqlBool, sql } from "kysely";
+import type { TaskTarget } from "../../contract/events.ts";
 import { RESOLVED } from "../../contract/vocabulary.ts";
 import type { Context } from "../../core/operation.ts";
 import { prepared, type Slots } from "../../db/prepared.ts";
-import { literals } from "../../db/sql.ts";
-import type { Db } from "../../db/tables.ts";
+import { literals, sub } from "../../db/sql.ts";
 import { proposalsOn } from "./progress.ts";
 
 /** What the work on a proposal's tasks means for its ideas. */
 
-interface BuiltIdea {
-  assigneeUuid: string | null;
-  /** Its assignee, if that is an agent that was asked to develop it. */
-  developerUuid: string | null;
+/** The ideas behind a proposal, or behind one of its tasks or documents. */
+export function ideasBehind(entityUuid: Expression<string>) {
+  const proposalOf = (table: "tasks" | "documents") =>
+    sub.selectFrom(table).select("proposalUuid").where("uuid", "=", entityUuid);
+  const proposal = sql<string>`coalesce(${proposalOf("tasks")}, ${proposalOf("documents")}, ${entityUuid})`;
+  return sub
+    .selectFrom("proposals")
+    .innerJoin("ideas", (join) => join.on(sql<boolean>`ideas.uuid = any(proposals."inputUuids")`))
+    .where("proposals.uuid", "=", proposal);
 }
 
-function ideasOf(db: Db, proposalUuid: Expression<string>) {
-  return db
-    .selectFrom("ideas")
-    .innerJoin("proposals", (join) => join.on(sql<boolean>`ideas.uuid = any(proposals."inputUuids")`))
-    .select((eb) =>
-      eb
-        .selectFrom("conversations")
-        .select("agentUuid")
-        .whereRef("agentUuid", "=", "ideas.assigneeUuid")
-        .whereRef("entityUuid", "=", "ideas.uuid")
-        .where("mandate", "is not", null)
-        .as("developerUuid"),
-    )
-    .where("proposals.uuid", "=", proposalUuid);
+function approvedTasksOf(ideaUuid: Expression<string>) {
+  return proposalsOn(ideaUuid)
+    .innerJoin("tasks", "tasks.proposalUuid", "proposals.uuid")
+    .where("proposals.status", "=", "approved");
 }
 
-export async function ideasBuiltBy({ db }: Context, proposalUuid: string | null): Promise<BuiltIdea[]> {
-  return proposalUuid ? ideasOf(db, sql.val(proposalUuid)).select("ideas.assigneeUuid").execute() : [];
+function hasUnfinished<DB, TB extends keyof DB>(tasks: SelectQueryBuilder<DB, TB, object>): Expression<SqlBool> {
+  return sub.exists(tasks.where(sql.ref("tasks.status"), "not in", literals(RESOLVED)));
 }
 
-const lockIdeasOf = prepared((db, { proposalUuid }: Slots<{ proposalUuid: string }>) =>
-  ideasOf(db, proposalUuid)
-    .select(["ideas.uuid", "ideas.title"])
-    .where("proposals.status", "=", "approved")
-    .orderBy("ideas.uuid")
-    .forNoKeyUpdate("ideas"),
-);
+/** Of a query over `tasks`: it finds none yet, or one that is not finished. */
+export function isUnbuilt<DB, TB extends keyof DB>(tasks: SelectQueryBuilder<DB, TB, object>): Expression<SqlBool> {
+  return sub.or([sub.not(sub.exists(tasks)), hasUnfinished(tasks)]);
+}
 
-const unfinishedTaskOf = prepared((db, { uuid }: Slots<{ uuid: string }>) =>
-  db
-    .selectFrom("tasks")
-    .select("uuid")
-    .where("proposalUuid", "in", proposalsOn(uuid).select("proposals.uuid").where("proposals.status", "=", "approved"))
-    .where("status", "not in", literals(RESOLVED))
-    .limit(1),
-);
+function heldIdea(uuid: Expression<string>, agentUuid: Expression<string>) {
+  return sub.selectFrom("ideas").where("ideas.uuid", "=", uuid).where("ideas.assigneeUuid", "=", agentUuid);
+}
+
+/** Whether the agent holds the idea, and the idea is not done: it has no tasks yet, or some task or proposal is open. */
+export function isIdeaInHand(ideaUuid: Expression<string>, agentUuid: Expression<string>): Expression<SqlBool> {
+  const undecided = proposalsOn(ideaUuid).where("proposals.status", "in", literals(["draft", "pending"]));
+  return sub.and([
+    sub.exists(heldIdea(ideaUuid, agentUuid)),
+    sub.or([isUnbuilt(approvedTasksOf(ideaUuid)), sub.exists(undecided)]),
+  ]);
+}
+
+/** Whether the agent holds the idea, and has asked more about it since it was elaborated. */
+export function hasAskedFollowUp(ideaUuid: Expression<string>, agentUuid: Expression<string>): Expression<SqlBool> {
+  const rounds = heldIdea(ideaUuid, agentUuid).innerJoin("elaboration_rounds as round", "round.ideaUuid", "ideas.uuid");
+  return sub.exists(rounds.where(sql.ref<boolean>("round.isAppended")));
+}
+
+const lockIdeas = prepared((db, { taskUuid }: Slots<{ taskUuid: string }>) => {
+  const locked = ideasBehind(taskUuid).select("ideas.uuid").orderBy("ideas.uuid").forNoKeyUpdate("ideas");
+  return db.selectFrom(locked.as("locked")).selectAll();
+});
 
 /**
- * The idea, if any, whose last task the caller has just verified. Its lock makes the verifiers of
- * the last two tasks take turns, so that exactly one of them sees the idea completed.
- * An agent that was asked to develop the idea is woken when this may leave it something to do, whoever built the task.
+ * A call that may verify a task does this before it locks the task. The verifiers of an idea's last two tasks then
+ * take turns, so that exactly one of them sees the idea completed.
  */
+export function lockIdeasOfTask({ db }: Context, taskUuid: string): Promise<void> {
+  return lockIdeas.later(db, { taskUuid });
+}
+
+const completedIdeas = prepared((db, { uuid }: Slots<{ uuid: string }>) => {
+  const ideas = ideasBehind(uuid).select(["ideas.uuid", "ideas.title"]).where("proposals.status", "=", "approved");
+  return db
+    .selectFrom(ideas.as("idea"))
+    .selectAll()
+    .where(hasUnfinished(approvedTasksOf(sql.ref("idea.uuid"))), "=", false)
+    .orderBy("uuid");
+});
+
+/** The idea, if any, whose last task the caller has just verified. */
 export async function ideaCompletedBy(
-  { db, journal }: Context,
-  proposalUuid: string,
-  task: { uuid: string; dependentCount: number },
+  { db, emit }: Context,
+  lastTask: TaskTarget,
 ): Promise<{ uuid: string; title: string } | undefined> {
-  let completed: { uuid: string; title: string } | undefined;
-  for (const { developerUuid, ...idea } of await lockIdeasOf.rows(db, { proposalUuid })) {
-    const isComplete = !(await unfinishedTaskOf.first(db, idea));
-    if (isComplete) completed ??= idea;
-    if (isComplete || task.dependentCount > 0)
-      journal.wake({ action: "task_verified", subject: { type: "task", uuid: task.uuid }, to: [developerUuid] });
-  }
-  return completed;
+  const ideas = lastTask.proposalUuid ? await completedIdeas.rows(db, lastTask) : [];
+  for (const { uuid } of ideas) emit({ type: "idea.completed", ideaUuid: uuid, lastTask });
+  return ideas[0];
 }

@@ -2,15 +2,14 @@ import { z } from "zod";
 import { givenFields } from "../../contract/collections.ts";
 import { conflict, invalid } from "../../core/errors.ts";
 import { longText, requestId, title, uuidOf } from "../../core/fields.ts";
-import { subjectOf } from "../../core/journal.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { indexEdited, indexNew } from "../../core/search-index.ts";
 import { lockStructure } from "../../core/transaction.ts";
-import { recordMentions } from "../comments/mentions.ts";
+import { announceMentions } from "../comments/mentions.ts";
 import { type IdeaText, replacedText } from "../edits/earlier-text.ts";
 import { findProject } from "../projects/lookup.ts";
 import { attachReferences, inlineReferences } from "../references/references.ts";
-import { findTarget } from "../targets.ts";
+import { findTarget, targetOf } from "../targets.ts";
 import { familyOf, ideaUuid, lockIdea, updateIdea } from "./lookup.ts";
 
 const isContainer = z.boolean().describe("A container groups child ideas, and feeds no proposal.");
@@ -37,7 +36,7 @@ export const createIdea = operation({
     requestId,
   }),
   async run(context, { projectUuid, title, content, parentUuid, isContainer, references }) {
-    const { db, caller, journal } = context;
+    const { db, caller, emit } = context;
     await findProject(context, projectUuid);
     if (parentUuid) {
       await lockStructure(context);
@@ -49,9 +48,9 @@ export const createIdea = operation({
       .returning(["uuid", "title", "parentUuid"])
       .executeTakeFirstOrThrow();
     await indexNew(context, "idea", [{ uuid: idea.uuid, title, body: content }]);
-    const subject = subjectOf("idea", { ...idea, projectUuid });
-    journal.log(subject, "created");
-    journal.notify(...(await recordMentions(context, subject, content)));
+    const subject = targetOf("idea", { ...idea, projectUuid, createdBy: caller.uuid });
+    emit({ type: "record.created", subject });
+    await announceMentions(context, subject, content);
     return {
       ...idea,
       referenceErrors: await attachReferences(context, { targetType: "idea", targetUuid: idea.uuid }, references),
@@ -73,7 +72,6 @@ export const editIdea = operation({
     isContainer: isContainer.optional(),
   }),
   async run(context, { ideaUuid: uuid, parentUuid, ...fields }) {
-    const { journal } = context;
     if (parentUuid) await lockStructure(context);
     const before = await lockIdea(context, uuid);
     const edited = givenFields(fields);
@@ -90,15 +88,12 @@ export const editIdea = operation({
 
     const idea = await updateIdea(context, uuid, { ...fields, parentUuid });
     await indexEdited(context, "idea", { uuid, title: fields.title, body: fields.content });
-    const subject = subjectOf("idea", idea);
-    if (edited.length > 0)
-      journal.log(subject, "edited", {
-        fields: edited,
-        before: replacedText<IdeaText>(before, { title: fields.title, content: fields.content }),
-      });
+    const subject = targetOf("idea", idea);
+    const replaced = replacedText<IdeaText>(before, { title: fields.title, content: fields.content });
+    if (edited.length > 0) context.emit({ type: "idea.edited", subject, edit: { fields: edited, before: replaced } });
     if (idea.parentUuid !== before.parentUuid)
-      journal.log(subject, "reparented", { from: before.parentUuid, to: idea.parentUuid });
-    journal.notify(...(await recordMentions(context, subject, fields.content, before.content)));
+      context.emit({ type: "idea.reparented", subject, from: before.parentUuid, to: idea.parentUuid });
+    await announceMentions(context, subject, fields.content, before.content);
     return { uuid, title: idea.title, parentUuid: idea.parentUuid };
   },
 });
@@ -114,7 +109,7 @@ export const deleteIdea = operation({
     await lockStructure(context);
     const idea = await lockIdea(context, uuid);
     await context.db.deleteFrom("ideas").where("uuid", "=", uuid).execute();
-    context.journal.log(subjectOf("idea", idea), "deleted");
+    context.emit({ type: "record.deleted", subject: targetOf("idea", idea) });
     return { uuid };
   },
   brief: ({ uuid }) => `Idea ${uuid} deleted.`,

@@ -6,11 +6,11 @@ import { DEPTHS, QUESTION_CATEGORIES } from "../../contract/vocabulary.ts";
 import { can, selfAndOwner } from "../../core/caller.ts";
 import { conflict, found, invalid } from "../../core/errors.ts";
 import { listOf, longText, nonBlank, note, textUpTo, title, uuidOf } from "../../core/fields.ts";
-import { subjectOf } from "../../core/journal.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { json } from "../../db/sql.ts";
 import type { Question } from "../../db/tables.ts";
 import { actorOf } from "../accounts/actors.ts";
+import { targetOf } from "../targets.ts";
 import { assignedAgent, type IdeaRow, ideaUuid, lockIdea, requireIdeaAssignee, updateIdea } from "./lookup.ts";
 import { ideaMachine } from "./machine.ts";
 
@@ -99,7 +99,7 @@ export const startElaboration = operation({
     questions: listOf(questionInput, MAX_QUESTIONS).min(1).refine(hasDistinctIds, "must have distinct ids"),
   }),
   async run(context, { ideaUuid: uuid, depth, questions: asked }) {
-    const { db, caller, journal } = context;
+    const { db, caller, emit } = context;
     const idea = await lockIdea(context, uuid);
     ideaMachine.after("ask about", idea);
     requireIdeaAssignee(context, idea);
@@ -119,9 +119,8 @@ export const startElaboration = operation({
       elaborationDepth: depth,
       elaborationStatus: isAppended ? undefined : "pending_answers",
     });
-    const subject = subjectOf("idea", idea);
-    journal.log(subject, "elaboration_started", { roundNumber, depth, questionCount: questions.length });
-    journal.notify({ kind: "elaboration_requested", subject, to: [idea.createdBy], toOwnersOf: [caller.uuid] });
+    const subject = targetOf("idea", idea);
+    emit({ type: "idea.questions_asked", subject, roundNumber, depth, questionCount: questions.length });
     return roundsOf(context, uuid).where("roundNumber", "=", roundNumber).executeTakeFirstOrThrow();
   },
 });
@@ -163,7 +162,7 @@ export const answerElaboration = operation({
     answers: listOf(answerInput, 100),
   }),
   async run(context, { ideaUuid: uuid, roundUuid, answers }) {
-    const { db, journal } = context;
+    const { db, emit } = context;
     const idea = await lockIdea(context, uuid);
     const rounds = await roundsOf(context, uuid).execute();
     const open = rounds.filter(({ status }) => status === "pending_answers");
@@ -191,40 +190,19 @@ export const answerElaboration = operation({
     if (isComplete && open.length === 1 && idea.status === "elaborating")
       await updateIdea(context, uuid, { elaborationStatus: "validating" });
 
-    const subject = subjectOf("idea", idea);
-    journal.log(subject, "elaboration_answered", { roundNumber: round.roundNumber, answerCount: answers.length });
-    journal.notify({
-      kind: "elaboration_answered",
-      subject,
-      to: [idea.assigneeUuid, idea.createdBy],
-      wakes: isComplete ? [idea.assigneeUuid] : [],
-    });
+    const answered = { roundNumber: round.roundNumber, answerCount: answers.length, isComplete };
+    emit({ type: "idea.questions_answered", subject: targetOf("idea", idea), ...answered });
     return { ...round, status };
   },
 });
 
-/** When someone other than the assignee ends the elaboration, the assigned agent is told to write the proposal. */
-async function logEnding(
-  context: Context,
-  idea: IdeaRow,
-  action: "elaboration_resolved" | "elaboration_skipped",
-  reason?: string,
-): Promise<void> {
-  const { caller, journal } = context;
-  const subject = subjectOf("idea", idea);
-  if (idea.assigneeUuid && selfAndOwner(caller).includes(idea.assigneeUuid)) {
-    journal.log(subject, action, { reason });
-    journal.notify({
-      kind: "elaboration_answered",
-      subject,
-      to: [idea.assigneeUuid, idea.createdBy],
-      wakes: [],
-      detail: reason,
-    });
-    return;
-  }
-  journal.log(subject, "elaboration_verified", { skipped: action === "elaboration_skipped", reason });
-  journal.notify({ kind: "elaboration_verified", subject, to: [await assignedAgent(context, idea)], detail: reason });
+/** Only a skipped elaboration has a reason. */
+async function announceEnding(context: Context, idea: IdeaRow, reason?: string): Promise<void> {
+  const { caller, emit } = context;
+  const ending = { subject: targetOf("idea", idea), skipped: reason !== undefined, reason };
+  if (idea.assigneeUuid && selfAndOwner(caller).includes(idea.assigneeUuid))
+    emit({ type: "idea.elaboration_ended", ...ending });
+  else emit({ type: "idea.elaboration_verified", ...ending, agentUuid: await assignedAgent(context, idea) });
 }
 
 export const resolveElaboration = operation({
@@ -243,7 +221,7 @@ export const resolveElaboration = operation({
       throw conflict("The idea has had no round of questions. Ask one, or skip the elaboration with a reason.");
     if (pendingRound) throw conflict(`Round ${pendingRound} is not answered yet. Resolve the elaboration once it is.`);
     await updateIdea(context, uuid, { status, elaborationStatus: "resolved" });
-    await logEnding(context, idea, "elaboration_resolved");
+    await announceEnding(context, idea);
     return { ...elaboration, status: "resolved" as const };
   },
 });
@@ -260,7 +238,7 @@ export const skipElaboration = operation({
     const status = ideaMachine.after("skip", idea);
     if (!can(context.caller, "idea:admin")) requireIdeaAssignee(context, idea);
     await updateIdea(context, uuid, { status, elaborationStatus: "resolved", elaborationDepth: "minimal" });
-    await logEnding(context, idea, "elaboration_skipped", reason);
+    await announceEnding(context, idea, reason);
     return { ideaUuid: uuid, reason };
   },
 });

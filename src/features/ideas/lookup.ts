@@ -3,10 +3,10 @@ import { quoted } from "../../contract/text.ts";
 import { actsAsAssignee } from "../../core/caller.ts";
 import { ChorusError, found } from "../../core/errors.ts";
 import { uuidOf } from "../../core/fields.ts";
-import { subjectOf } from "../../core/journal.ts";
 import type { Context } from "../../core/operation.ts";
 import { now } from "../../db/sql.ts";
 import type { RowOf, Tables } from "../../db/tables.ts";
+import { targetOf } from "../targets.ts";
 import { ideaMachine } from "./machine.ts";
 
 export type IdeaRow = RowOf<"ideas">;
@@ -33,7 +33,7 @@ export function updateIdea({ db }: Context, uuid: string, fields: Updateable<Tab
 export async function release(context: Context, idea: IdeaRow): Promise<IdeaRow> {
   const status = ideaMachine.after("release", idea);
   const restarted = idea.status === "elaborated" ? {} : { status, elaborationStatus: null, elaborationDepth: null };
-  context.journal.log(subjectOf("idea", idea), "released");
+  context.emit({ type: "idea.released", subject: targetOf("idea", idea) });
   return updateIdea(context, idea.uuid, { assigneeUuid: null, assignedAt: null, assignedBy: null, ...restarted });
 }
 

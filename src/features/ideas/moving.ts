@@ -1,18 +1,19 @@
 import { sql } from "kysely";
 import { z } from "zod";
 import { uuidsOf } from "../../contract/collections.ts";
+import type { Target } from "../../contract/events.ts";
 import { quoted } from "../../contract/text.ts";
 import { RESOLVED } from "../../contract/vocabulary.ts";
 import { isPerson } from "../../core/caller.ts";
 import { conflict, refusal } from "../../core/errors.ts";
+import { touch } from "../../core/events.ts";
 import { uuidOf } from "../../core/fields.ts";
-import { subjectOf } from "../../core/journal.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { lockStructure } from "../../core/transaction.ts";
 import { anyOf } from "../../db/sql.ts";
 import { findProject } from "../projects/lookup.ts";
 import { requirePersonIfGuarded } from "../projects/policy.ts";
-import { findTarget, type Target } from "../targets.ts";
+import { findTarget, targetOf } from "../targets.ts";
 import { familyOf, ideaUuid, lockIdea, updateIdea } from "./lookup.ts";
 
 const MOVED_TABLES = ["ideas", "proposals", "documents", "tasks"] as const;
@@ -97,7 +98,7 @@ export const moveIdea = operation({
   effect: "write",
   input: z.object({ ideaUuid, targetProjectUuid: uuidOf("Project") }),
   async run(context, { ideaUuid: uuid, targetProjectUuid: projectUuid }) {
-    const { db, caller, journal } = context;
+    const { db, caller, emit } = context;
     await lockStructure(context);
     const idea = await lockIdea(context, uuid);
     const [source, target] = [await findProject(context, idea.projectUuid), await findProject(context, projectUuid)];
@@ -128,12 +129,10 @@ export const moveIdea = operation({
       .where("entityUuid", "=", everything)
       .execute();
 
-    journal.log(subjectOf("idea", { ...idea, projectUuid }), "moved", {
-      from: source.name,
-      fromProjectUuid: source.uuid,
-    });
+    const subject = targetOf("idea", { ...idea, projectUuid });
+    emit({ type: "idea.moved", subject, from: source.name, fromProjectUuid: source.uuid });
     for (const project of [source, target])
-      journal.changed({ type: "project", uuid: project.uuid, projectUuid: project.uuid });
+      touch(context, { type: "project", uuid: project.uuid, projectUuid: project.uuid });
     return {
       uuid,
       project: { uuid: target.uuid, name: target.name },

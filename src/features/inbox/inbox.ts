@@ -6,9 +6,9 @@ import { operation } from "../../core/operation.ts";
 import { inWindow, mapRows, paged, pageWithTotal, type Window } from "../../core/paging.ts";
 import { prepared, type Slots } from "../../db/prepared.ts";
 import { countOf, json, type Records, sub } from "../../db/sql.ts";
+import { type ConversationItem, conversationItems } from "../dispatch/conversations/inbox-items.ts";
+import { PAUSE_EXPLANATION } from "../dispatch/limits/pauses.ts";
 import { dependentsOf } from "../tasks/edge-counts.ts";
-import { type ConversationItem, conversationItems } from "../wakes/inbox-items.ts";
-import { PAUSE_EXPLANATION } from "../wakes/pauses.ts";
 
 type InboxKind = "answer_questions" | "review_proposal" | "verify_work" | "needs_human" | ConversationItem["kind"];
 

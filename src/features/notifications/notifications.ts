@@ -40,7 +40,7 @@ export function countUnread(db: Db, recipientUuid: string): Promise<number> {
 
 /** Marks the caller's notifications read: all of them, or only those that the filter names. Returns how many. */
 async function markRead(
-  { db, caller, journal }: Context,
+  { db, caller, emit }: Context,
   only: { uuids?: string[]; projectUuid?: string },
 ): Promise<number> {
   let unread = db
@@ -51,7 +51,7 @@ async function markRead(
   if (only.uuids) unread = unread.where("uuid", "=", anyOf(only.uuids));
   if (only.projectUuid) unread = unread.where("projectUuid", "=", only.projectUuid);
   const count = Number((await unread.executeTakeFirstOrThrow()).numUpdatedRows);
-  if (count > 0) journal.unreadCountChanged = true;
+  if (count > 0) emit({ type: "notification.read" });
   return count;
 }
 
@@ -149,7 +149,7 @@ export const archiveNotification = operation({
     if (notification.archivedAt) return notification;
     await markRead(context, { uuids: [uuid] });
     await context.db.updateTable("notifications").set({ archivedAt: now }).where("uuid", "=", uuid).execute();
-    context.journal.unreadCountChanged = true;
+    context.emit({ type: "notification.read" });
     return readOwn(context, uuid);
   },
 });

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { isPerson, requirePermission } from "../../core/caller.ts";
+import { touch } from "../../core/events.ts";
 import { uuidOf } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { lockStructure } from "../../core/transaction.ts";
@@ -21,11 +22,11 @@ async function requireDisposableTasks(context: Context, projectUuid: string): Pr
 
 /** The caller holds the structure lock. */
 async function removeProject(context: Context, uuid: string): Promise<void> {
-  const { db, caller, journal } = context;
+  const { db, caller } = context;
   requirePersonIfGuarded(caller, (await findProject(context, uuid)).policy, "delete the project");
   await requireDisposableTasks(context, uuid);
   await db.deleteFrom("projects").where("uuid", "=", uuid).execute();
-  journal.changed({ type: "project", uuid, projectUuid: uuid }, "deleted");
+  touch(context, { type: "project", uuid, projectUuid: uuid }, "deleted");
 }
 
 export const deleteProject = operation({
@@ -52,15 +53,15 @@ export const deleteProjectGroup = operation({
     deleteProjects: z.boolean().default(false).describe("Deletes them with all they hold. Needs project:admin."),
   }),
   async run(context, { groupUuid: uuid, deleteProjects }) {
-    const { db, caller, journal } = context;
+    const { db, caller } = context;
     if (deleteProjects) requirePermission(caller, "project:admin");
     await lockStructure(context);
     for (const projectUuid of await projectsOfGroup(db, uuid)) {
       if (deleteProjects) await removeProject(context, projectUuid);
-      else journal.changed({ type: "project", uuid: projectUuid, projectUuid });
+      else touch(context, { type: "project", uuid: projectUuid, projectUuid });
     }
     await db.deleteFrom("project_groups").where("uuid", "=", uuid).execute();
-    journal.changed({ type: "project_group", uuid, projectUuid: null }, "deleted");
+    touch(context, { type: "project_group", uuid, projectUuid: null }, "deleted");
     return { uuid };
   },
   brief: ({ uuid }) => `Project group ${uuid} deleted.`,

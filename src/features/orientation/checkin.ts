@@ -5,7 +5,6 @@ import { clip, withClippedName } from "../../contract/text.ts";
 import { type Caller, can, requireAgent } from "../../core/caller.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { anyOf, now } from "../../db/sql.ts";
-import { agentChanged } from "../accounts/agents.ts";
 import { pullNotifications } from "../notifications/notifications.ts";
 import { readAssignments } from "./assignments.ts";
 
@@ -23,7 +22,7 @@ function permissionsByResource(caller: Caller): Partial<Record<Resource, Action[
 
 /** Stamps the agent's last-active time, and tells its owner of its very first check-in. */
 async function greet(context: Context) {
-  const { db, caller, journal } = context;
+  const { db, caller, emit } = context;
   const { uuid, name } = caller;
   const agent = await db
     .updateTable("agents")
@@ -42,14 +41,8 @@ async function greet(context: Context) {
       ).as("owner"),
     ])
     .executeTakeFirstOrThrow();
-  if (agent.isFirst) {
-    agentChanged(context, uuid);
-    journal.notify({
-      kind: "agent_checkin",
-      subject: { type: "agent", uuid, title: name, projectUuid: null },
-      to: [caller.ownerUuid],
-    });
-  }
+  if (agent.isFirst)
+    emit({ type: "agent.first_checkin", subject: { type: "agent", uuid, title: name, projectUuid: null } });
   return {
     uuid,
     name,

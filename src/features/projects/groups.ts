@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { withClippedName } from "../../contract/text.ts";
 import { found } from "../../core/errors.ts";
+import { touch } from "../../core/events.ts";
 import { longText, title, uuidOf } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { countRows, mapRows, paged, pageOf } from "../../core/paging.ts";
@@ -72,7 +73,7 @@ export const createProjectGroup = operation({
       .returning("uuid")
       .executeTakeFirstOrThrow();
     await indexNew(context, "project_group", [{ uuid, title: fields.name, body: fields.description }]);
-    context.journal.changed({ type: "project_group", uuid, projectUuid: null }, "created");
+    touch(context, { type: "project_group", uuid, projectUuid: null }, "created");
     return readGroup(context, uuid);
   },
 });
@@ -92,7 +93,7 @@ export const updateProjectGroup = operation({
       .execute();
     const group = await readGroup(context, uuid);
     await indexEdited(context, "project_group", { uuid, title: fields.name, body: fields.description });
-    context.journal.changed({ type: "project_group", uuid, projectUuid: null });
+    touch(context, { type: "project_group", uuid, projectUuid: null });
     return group;
   },
 });

@@ -1,12 +1,13 @@
 import { jsonBuildObject } from "kysely/helpers/postgres";
 import { z } from "zod";
 import { givenFields } from "../../contract/collections.ts";
+import type { Subject } from "../../contract/events.ts";
 import { withClippedName } from "../../contract/text.ts";
 import type { Policy } from "../../contract/vocabulary.ts";
 import { isPerson } from "../../core/caller.ts";
 import { forbidden, found } from "../../core/errors.ts";
+import { touch } from "../../core/events.ts";
 import { longText, title, uuidOf } from "../../core/fields.ts";
-import type { ProjectSubject } from "../../core/journal.ts";
 import { operation } from "../../core/operation.ts";
 import { mapRows, paged, pageOf } from "../../core/paging.ts";
 import { indexEdited, indexNew } from "../../core/search-index.ts";
@@ -18,7 +19,7 @@ import { DEFAULT_POLICY, policyChange } from "./policy.ts";
 
 const projectUuid = uuidOf("Project");
 
-function subjectOfProject({ uuid, name }: Pick<Project, "uuid" | "name">): ProjectSubject {
+function subjectOfProject({ uuid, name }: Pick<Project, "uuid" | "name">): Subject {
   return { type: "project", uuid, title: name, projectUuid: uuid };
 }
 
@@ -70,7 +71,7 @@ export const createProject = operation({
   effect: "write",
   input: z.object({ name: title, description: longText.optional(), groupUuid: uuidOf("Project group").optional() }),
   async run(context, fields) {
-    const { db, journal } = context;
+    const { db } = context;
     if (fields.groupUuid) await requireGroup(db, fields.groupUuid);
     const project = await db
       .insertInto("projects")
@@ -78,7 +79,7 @@ export const createProject = operation({
       .returning(["uuid", "name", "groupUuid"])
       .executeTakeFirstOrThrow();
     await indexNew(context, "project", [{ uuid: project.uuid, title: fields.name, body: fields.description }]);
-    journal.changed(subjectOfProject(project), "created");
+    touch(context, subjectOfProject(project), "created");
     return project;
   },
 });
@@ -95,16 +96,16 @@ export const updateProject = operation({
     policy: policyChange.optional(),
   }),
   async run(context, { projectUuid: uuid, policy: change = {}, ...fields }) {
-    const { db, caller, journal } = context;
+    const { db, caller } = context;
     await lockStructure(context);
     const before = await findProject(context, uuid);
     const changed = Object.fromEntries(Object.entries(change).filter(([, value]) => value !== undefined));
     if (givenFields(changed).length > 0) {
       if (!isPerson(caller)) throw forbidden("Only a person can set a project's policy. Ask your owner.");
-      journal.log(subjectOfProject(before), "policy_changed", changed);
+      context.emit({ type: "project.policy_changed", subject: subjectOfProject(before), change: changed });
     }
     await indexEdited(context, "project", { uuid, title: fields.name, body: fields.description });
-    journal.changed(subjectOfProject(before));
+    touch(context, subjectOfProject(before));
     return db
       .updateTable("projects")
       .set({ ...fields, policy: json<Policy>({ ...before.policy, ...changed }), updatedAt: now })
@@ -121,7 +122,8 @@ export const moveProjectToGroup = operation({
   permission: "project:write",
   effect: "write",
   input: z.object({ projectUuid, groupUuid: uuidOf("Project group").nullable().describe("null ungroups it.") }),
-  async run({ db, journal }, { projectUuid: uuid, groupUuid }) {
+  async run(context, { projectUuid: uuid, groupUuid }) {
+    const { db } = context;
     if (groupUuid) await requireGroup(db, groupUuid);
     const row = await db
       .updateTable("projects")
@@ -130,7 +132,7 @@ export const moveProjectToGroup = operation({
       .returning(["uuid", "name", "groupUuid"])
       .executeTakeFirst();
     const project = found(row, "Project");
-    journal.changed(subjectOfProject(project));
+    touch(context, subjectOfProject(project));
     return project;
   },
 });

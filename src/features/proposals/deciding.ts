@@ -1,22 +1,23 @@
 import { sql } from "kysely";
 import { z } from "zod";
-import type { ActivityAction, Policy, ProposalStatus } from "../../contract/vocabulary.ts";
+import type { Policy, ProposalStatus } from "../../contract/vocabulary.ts";
 import { isPerson } from "../../core/caller.ts";
 import { refusal } from "../../core/errors.ts";
 import { longText, note, positiveInteger, unlisted } from "../../core/fields.ts";
-import { subjectOf } from "../../core/journal.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { now, sub } from "../../db/sql.ts";
 import { verdictsOn } from "../comments/verdicts.ts";
 import { findProject } from "../projects/lookup.ts";
 import { overrideReason, passOverFailures } from "../reviews/verdicts.ts";
+import { targetOf } from "../targets.ts";
 import { lockProposal, type ProposalRow, proposalMachine, proposalUuid, requireAuthor } from "./lookup.ts";
 import { materialize } from "./materializing.ts";
 
 export async function recordDecision(
-  { db, caller, journal }: Context,
+  { db, caller, emit }: Context,
   proposal: ProposalRow,
-  { status, action, reviewNote }: { status: ProposalStatus; action: ActivityAction; reviewNote: string | undefined },
+  type: `proposal.${"approved" | "rejected" | "revoked" | "closed"}`,
+  { status, reviewNote }: { status: ProposalStatus; reviewNote: string | undefined },
 ): Promise<{ uuid: string; status: ProposalStatus }> {
   const { uuid } = proposal;
   const review = { reviewedBy: caller.uuid, reviewNote: reviewNote ?? null, reviewedAt: now };
@@ -25,7 +26,7 @@ export async function recordDecision(
     .set({ status, ...review, updatedAt: now })
     .where("uuid", "=", uuid)
     .execute();
-  journal.log(subjectOf("proposal", proposal), action, { reviewNote });
+  emit({ type, subject: targetOf("proposal", proposal), reviewNote });
   return { uuid, status };
 }
 
@@ -103,17 +104,15 @@ export const approveProposal = operation({
   }),
   async run(context, { reviewNote, ...input }) {
     const proposal = await lockProposal(context, input.proposalUuid);
-    const subject = subjectOf("proposal", proposal);
     const status = proposalMachine.after("approve", proposal);
     requireSubmission(proposal, input.submission);
     await requireAllowedApprover(context, (await findProject(context, proposal.projectUuid)).policy, proposal);
     const verdicts = await verdictsOn(context, proposal.uuid, proposal.submission);
     const failures = verdicts.filter(({ verdict }) => verdict === "fail");
-    passOverFailures(context, subject, failures, input.overrideReason);
+    passOverFailures(context, targetOf("proposal", proposal), failures, input.overrideReason);
 
-    context.journal.notify({ kind: "proposal_approved", subject, to: [proposal.createdBy], detail: reviewNote });
     return {
-      ...(await recordDecision(context, proposal, { status, action: "approved", reviewNote })),
+      ...(await recordDecision(context, proposal, "proposal.approved", { status, reviewNote })),
       ...(await materialize(context, proposal)),
     };
   },
@@ -131,12 +130,6 @@ export const rejectProposal = operation({
     const status = proposalMachine.after("reject", proposal);
     requireAuthor(context, proposal);
     requireSubmission(proposal, submission);
-    context.journal.notify({
-      kind: "proposal_rejected",
-      subject: subjectOf("proposal", proposal),
-      to: [proposal.createdBy],
-      detail: reviewNote,
-    });
-    return recordDecision(context, proposal, { status, action: "rejected_to_draft", reviewNote });
+    return recordDecision(context, proposal, "proposal.rejected", { status, reviewNote });
   },
 });

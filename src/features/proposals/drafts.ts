@@ -5,8 +5,8 @@ import { LIMITS } from "../../contract/api.ts";
 import { distinct } from "../../contract/collections.ts";
 import { DOCUMENT_TYPES, TASK_KINDS } from "../../contract/vocabulary.ts";
 import { invalid, notFound } from "../../core/errors.ts";
+import { subjectOf, touch } from "../../core/events.ts";
 import { documentText, label, requestId, title, unlisted } from "../../core/fields.ts";
-import { subjectOf } from "../../core/journal.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { countRows } from "../../core/paging.ts";
 import { insertAll, json, now } from "../../db/sql.ts";
@@ -72,7 +72,7 @@ export async function openForEditing(context: Context, uuid: string): Promise<vo
   requireAuthor(context, proposal);
   const editedBy = distinct([...proposal.editedBy, context.caller.uuid]);
   await context.db.updateTable("proposals").set({ editedBy, updatedAt: now }).where("uuid", "=", uuid).execute();
-  context.journal.changed(subjectOf("proposal", proposal));
+  touch(context, subjectOf("proposal", proposal));
 }
 
 async function requireRoom(

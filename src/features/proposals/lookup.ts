@@ -1,9 +1,12 @@
+import type { Expression } from "kysely";
 import { can } from "../../core/caller.ts";
 import { forbidden, found } from "../../core/errors.ts";
 import { uuidOf } from "../../core/fields.ts";
 import type { Context } from "../../core/operation.ts";
 import { stateMachine } from "../../core/state-machine.ts";
+import { sub } from "../../db/sql.ts";
 import type { RowOf } from "../../db/tables.ts";
+import { isUnbuilt } from "../ideas/building.ts";
 
 export type ProposalRow = RowOf<"proposals">;
 
@@ -71,3 +74,13 @@ export async function taskDraftsOf({ db }: Context, proposalUuid: string) {
 
 export type DocumentDraft = Awaited<ReturnType<typeof documentDraftsOf>>[number];
 export type TaskDraft = Awaited<ReturnType<typeof taskDraftsOf>>[number];
+
+/** Conditions on a proposal, for other features' queries. */
+export function conditionsOnProposal(uuid: Expression<string>) {
+  const proposal = sub.selectFrom("proposals").where("proposals.uuid", "=", uuid);
+  const tasks = sub.selectFrom("tasks").where("tasks.proposalUuid", "=", uuid);
+  return {
+    isDraft: sub.exists(proposal.where("status", "=", "draft")),
+    isToBeBuilt: sub.and([sub.exists(proposal.where("status", "=", "approved")), isUnbuilt(tasks)]),
+  };
+}

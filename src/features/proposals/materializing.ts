@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import { distinct, take, uuidsOf } from "../../contract/collections.ts";
 import { quoted } from "../../contract/text.ts";
+import { touch } from "../../core/events.ts";
 import type { Context } from "../../core/operation.ts";
 import { anyOf } from "../../db/sql.ts";
 import { insertDocuments, saveVersion } from "../documents/store.ts";
@@ -51,7 +52,7 @@ async function reuseDocument(
     .set({ proposalUuid, draftUuid, type, approvedVersion })
     .where("uuid", "=", kept.uuid)
     .execute();
-  context.journal.changed({ type: "document", uuid: kept.uuid, projectUuid });
+  touch(context, { type: "document", uuid: kept.uuid, projectUuid });
 }
 
 async function materializeDocuments(context: Context, proposal: ProposalRow) {

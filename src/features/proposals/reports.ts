@@ -1,11 +1,12 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
 import { conflict } from "../../core/errors.ts";
+import { subjectOf } from "../../core/events.ts";
 import { documentText, nonBlank, textUpTo } from "../../core/fields.ts";
-import { subjectOf } from "../../core/journal.ts";
 import { operation } from "../../core/operation.ts";
 import { anyOf } from "../../db/sql.ts";
 import { insertDocuments } from "../documents/store.ts";
+import { targetOf } from "../targets.ts";
 import { lockProposal, proposalMachine, proposalUuid } from "./lookup.ts";
 
 export const createReport = operation({
@@ -23,7 +24,7 @@ export const createReport = operation({
     force: z.boolean().default(false).describe("File it although the proposal has a report."),
   }),
   async run(context, { proposalUuid, title, content, force }) {
-    const { db, caller, journal } = context;
+    const { db, caller, emit } = context;
     const proposal = await lockProposal(context, proposalUuid);
     const { projectUuid } = proposal;
     proposalMachine.after("report on", proposal);
@@ -42,19 +43,14 @@ export const createReport = operation({
     await insertDocuments(context, { projectUuid, proposalUuid, createdBy: caller.uuid }, [
       { uuid, type: "report", title, content },
     ]);
-    journal.log(subjectOf("document", { uuid, title, projectUuid }), "created");
+    emit({ type: "record.created", subject: subjectOf("document", { uuid, title, projectUuid }) });
     const ideas = await db
       .selectFrom("ideas")
       .select(["uuid", "title", "projectUuid", "createdBy", "assigneeUuid"])
       .where("uuid", "=", anyOf(proposal.inputUuids))
       .execute();
-    const notices = ideas.map((idea) => {
-      const subject = subjectOf("idea", idea);
-      const involved = [idea.createdBy, idea.assigneeUuid];
-      journal.log(subject, "report_created", { documentUuid: uuid, title });
-      return { kind: "report_created" as const, subject, to: involved, toOwnersOf: involved, detail: title };
-    });
-    journal.notify(...notices);
+    for (const idea of ideas)
+      emit({ type: "idea.report_filed", subject: targetOf("idea", idea), documentUuid: uuid, title });
     return { documentUuid: uuid, projectUuid, version: 1 };
   },
 });

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { uuidsOf } from "../../contract/collections.ts";
 import { RESOLVED } from "../../contract/vocabulary.ts";
+import { touch } from "../../core/events.ts";
 import { longText, note } from "../../core/fields.ts";
-import { subjectOf } from "../../core/journal.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { lockStructure } from "../../core/transaction.ts";
 import { anyOf } from "../../db/sql.ts";
@@ -89,7 +89,7 @@ export const revokeProposal = operation({
   effect: "destroy",
   input: z.object({ proposalUuid, reviewNote: longText.optional() }),
   async run(context, { proposalUuid: uuid, reviewNote }) {
-    const { db, caller, journal } = context;
+    const { db, caller } = context;
     await lockStructure(context);
     const proposal = await lockProposal(context, uuid);
     const { projectUuid } = proposal;
@@ -107,16 +107,9 @@ export const revokeProposal = operation({
       .execute();
     await db.updateTable("documents").set({ proposalUuid: null }).where("proposalUuid", "=", uuid).execute();
     for (const document of effect.deletedDocuments)
-      journal.changed({ type: "document", uuid: document.uuid, projectUuid }, "deleted");
-    for (const document of effect.keptDocuments)
-      journal.changed({ type: "document", uuid: document.uuid, projectUuid });
-    journal.notify({
-      kind: "proposal_revoked",
-      subject: subjectOf("proposal", proposal),
-      to: [proposal.createdBy],
-      detail: reviewNote,
-    });
-    return { ...(await recordDecision(context, proposal, { status, action: "revoked", reviewNote })), ...effect };
+      touch(context, { type: "document", uuid: document.uuid, projectUuid }, "deleted");
+    for (const document of effect.keptDocuments) touch(context, { type: "document", uuid: document.uuid, projectUuid });
+    return { ...(await recordDecision(context, proposal, "proposal.revoked", { status, reviewNote })), ...effect };
   },
 });
 
@@ -133,12 +126,6 @@ export const closeProposal = operation({
     const status = proposalMachine.after("close", proposal);
     requireSubmission(proposal, submission);
     await closeTasksOf(context, proposal, reviewNote);
-    context.journal.notify({
-      kind: "proposal_closed",
-      subject: subjectOf("proposal", proposal),
-      to: [proposal.createdBy],
-      detail: reviewNote,
-    });
-    return recordDecision(context, proposal, { status, action: "closed", reviewNote });
+    return recordDecision(context, proposal, "proposal.closed", { status, reviewNote });
   },
 });

@@ -5,8 +5,8 @@ import { distinct, firstRepeated } from "../../contract/collections.ts";
 import { quoted } from "../../contract/text.ts";
 import { RESOLVED } from "../../contract/vocabulary.ts";
 import { conflict, found, invalid } from "../../core/errors.ts";
+import { subjectOf } from "../../core/events.ts";
 import { label, listOf, longText, requestId, title, uuidOf } from "../../core/fields.ts";
-import { subjectOf } from "../../core/journal.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { indexEdited, indexNew } from "../../core/search-index.ts";
 import { lockStructure } from "../../core/transaction.ts";
@@ -15,7 +15,7 @@ import { requireIdeaAssignee } from "../ideas/lookup.ts";
 import { proposalsOn } from "../ideas/progress.ts";
 import { findProject } from "../projects/lookup.ts";
 import { attachReferences, inlineReferences } from "../references/references.ts";
-import { findTarget } from "../targets.ts";
+import { findTarget, targetOf } from "../targets.ts";
 import { draftCriteriaInput } from "../tasks/criteria.ts";
 import { documentDraft, insertDocumentDrafts, insertTaskDrafts, openForEditing, taskDraft } from "./drafts.ts";
 import { lockProposal, type ProposalRow, proposalMachine, proposalUuid } from "./lookup.ts";
@@ -78,7 +78,7 @@ export const createProposal = operation({
     requestId,
   }),
   async run(context, { projectUuid, title, description, inputType, documentDrafts = [], taskDrafts = [], ...input }) {
-    const { db, caller, journal } = context;
+    const { db, caller, emit } = context;
     const inputUuids = distinct(input.inputUuids);
     await lockStructure(context);
     await findProject(context, projectUuid);
@@ -93,7 +93,7 @@ export const createProposal = operation({
     await indexNew(context, "proposal", [{ uuid: proposal.uuid, title, body: description }]);
     await insertDocumentDrafts(context, proposal.uuid, withUuids(documentDrafts));
     await insertTaskDrafts(context, proposal.uuid, withUuids(taskDrafts));
-    journal.log(subjectOf("proposal", { ...proposal, projectUuid }), "created");
+    emit({ type: "record.created", subject: subjectOf("proposal", { ...proposal, projectUuid }) });
     return {
       ...proposal,
       referenceErrors: await attachReferences(
@@ -148,7 +148,7 @@ export const submitProposal = operation({
   effect: "write",
   input: z.object({ proposalUuid }),
   async run(context, { proposalUuid: uuid }) {
-    const { db, caller, journal } = context;
+    const { db, emit } = context;
     const proposal = await lockProposal(context, uuid);
     const status = proposalMachine.after("submit", proposal);
     const { valid, issues } = await validate(context, proposal);
@@ -164,9 +164,7 @@ export const submitProposal = operation({
       .set({ status, submission, submittedAt: now, updatedAt: now })
       .where("uuid", "=", uuid)
       .execute();
-    const subject = subjectOf("proposal", proposal);
-    journal.log(subject, "submitted", { submission });
-    journal.notify({ kind: "proposal_submitted", subject, to: [], toOwnersOf: [caller.uuid] });
+    emit({ type: "proposal.submitted", subject: targetOf("proposal", proposal), submission });
     return { uuid, status };
   },
 });
@@ -200,7 +198,7 @@ export const deleteProposal = operation({
     const proposal = await lockProposal(context, uuid);
     await requireNoFinishedWork(context, proposal);
     await context.db.deleteFrom("proposals").where("uuid", "=", uuid).execute();
-    context.journal.log(subjectOf("proposal", proposal), "deleted");
+    context.emit({ type: "record.deleted", subject: subjectOf("proposal", proposal) });
     return { uuid };
   },
 });

@@ -8,6 +8,7 @@ import type { Actor } from "../../contract/vocabulary.ts";
 import { REFERENCE_TYPES } from "../../contract/vocabulary.ts";
 import { readArguments } from "../../core/arguments.ts";
 import { ChorusError, found } from "../../core/errors.ts";
+import { touch } from "../../core/events.ts";
 import { listOf, longText, title, uuidOf, webUrl } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { insertAll, isoTime, now, sub } from "../../db/sql.ts";
@@ -101,7 +102,13 @@ export const addReference = operation({
       .values({ ...fields, createdBy: context.caller.uuid })
       .returning("uuid")
       .executeTakeFirstOrThrow();
-    context.journal.log(target, "reference_added", { referenceUuid: uuid, title: fields.title, url: fields.url });
+    context.emit({
+      type: "reference.added",
+      subject: target,
+      referenceUuid: uuid,
+      title: fields.title,
+      url: fields.url,
+    });
     return readReference(context, uuid);
   },
 });
@@ -124,7 +131,7 @@ export const updateReference = operation({
       .where("uuid", "=", uuid)
       .execute();
     const reference = await readReference(context, uuid);
-    context.journal.changed(await findTarget(context, reference.targetType, reference.targetUuid));
+    touch(context, await findTarget(context, reference.targetType, reference.targetUuid));
     return reference;
   },
 });
@@ -139,7 +146,7 @@ export const removeReference = operation({
   async run(context, { uuid }) {
     const { targetType, targetUuid } = await readReference(context, uuid);
     await context.db.deleteFrom("reference_links").where("uuid", "=", uuid).execute();
-    context.journal.changed(await findTarget(context, targetType, targetUuid));
+    touch(context, await findTarget(context, targetType, targetUuid));
     return { uuid };
   },
 });

@@ -1,9 +1,10 @@
 import { z } from "zod";
+import type { Target } from "../../contract/events.ts";
 import type { Verdict } from "../../contract/vocabulary.ts";
 import { note, requestId } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { commentTarget, type PostedComment, postComment, READ_ON_TARGET } from "../comments/comments.ts";
-import { findTarget, type Target } from "../targets.ts";
+import { findTarget } from "../targets.ts";
 import { changeTask } from "../tasks/change.ts";
 import { parseVerdict } from "./verdict-syntax.ts";
 import { postTaskVerdict } from "./verdicts.ts";

@@ -4,9 +4,9 @@ import { conflict, refusal } from "../../core/errors.ts";
 import type { Context } from "../../core/operation.ts";
 import { type PostedVerdict, verdictsOn } from "../comments/verdicts.ts";
 import { hasWorkedOn } from "../tasks/attempts.ts";
-import { type LockedTask, taskTarget } from "../tasks/change.ts";
 import { acceptanceOf, markCriteria, readCriteria } from "../tasks/criteria.ts";
 import { needsHumanRefusal } from "../tasks/escalation.ts";
+import { type LockedTask, taskTarget } from "../tasks/locked-task.ts";
 import { taskMachine } from "../tasks/machine.ts";
 import { endRound } from "../tasks/rounds.ts";
 import { standingFailures } from "../tasks/standing-failures.ts";
@@ -91,7 +91,7 @@ async function requirePassedCriteria(
 
 /** The gate: the only code that makes a task `done`. */
 export async function verify(context: Context, task: LockedTask, overrideReason: string | undefined): Promise<void> {
-  const { caller, journal } = context;
+  const { caller, emit } = context;
   const subject = taskTarget(task);
   const done = taskMachine.after("verify", task);
   if (!isPerson(caller)) requireAllowedAgent(context, task);
@@ -110,6 +110,6 @@ export async function verify(context: Context, task: LockedTask, overrideReason:
   task.status = done;
   task.needsHuman = null;
   task.selfVerified = task.policy.verifier === "any" && hasWorkedOn(task, caller.uuid);
-  journal.log(subject, "verified", { round: task.round, selfVerified: task.selfVerified });
-  journal.notify({ kind: "task_verified", subject, to: [task.assigneeUuid] });
+  const { round, selfVerified, dependentCount } = task;
+  emit({ type: "task.verified", subject, round, selfVerified, hasDependents: dependentCount > 0 });
 }

@@ -2,7 +2,7 @@ import type { Actor } from "../../contract/vocabulary.ts";
 import type { Criterion } from "../../db/tables.ts";
 import type { PostedVerdict } from "../comments/verdicts.ts";
 import { hasWorkedOn } from "../tasks/attempts.ts";
-import type { LockedTask } from "../tasks/change.ts";
+import type { LockedTask } from "../tasks/locked-task.ts";
 
 /** Whose pass counts, and what it passes. */
 

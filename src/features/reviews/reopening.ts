@@ -1,14 +1,12 @@
 import { z } from "zod";
-import { clip } from "../../contract/text.ts";
-import { conflict } from "../../core/errors.ts";
 import { note, unlisted } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
-import { requirePersonIfGuarded } from "../projects/policy.ts";
-import { changeTask, type LockedTask, secondsAfterNow, taskTarget } from "../tasks/change.ts";
-import { blockersOf, describeBlockers } from "../tasks/dependencies.ts";
+import { changeTask } from "../tasks/change.ts";
+import { type LockedTask, secondsAfterNow, taskTarget } from "../tasks/locked-task.ts";
 import { taskMachine } from "../tasks/machine.ts";
+import { noticeOf, requireUnblocked } from "../tasks/moves.ts";
 import { taskUuid } from "../tasks/reading.ts";
-import { wakeForReady } from "../tasks/ready.ts";
+import { announceIfReady } from "../tasks/ready.ts";
 import { endRound, failRound } from "../tasks/rounds.ts";
 
 interface Reopening {
@@ -25,20 +23,11 @@ export async function reopen(
   task: LockedTask,
   { force, reason, notice = reason }: Reopening,
 ): Promise<void> {
-  const { db, caller, journal } = context;
-  const subject = taskTarget(task);
+  const { db, emit } = context;
+  const { status: from, round } = task;
   const status = taskMachine.after("reopen", task);
-  if (task.blockerCount > 0) {
-    if (!force) {
-      const blockers = await blockersOf(context, task.uuid);
-      throw conflict(`${describeBlockers(task.title, blockers)}\nFinish them first, or force the move.`, { blockers });
-    }
-    requirePersonIfGuarded(caller, task.policy, "force a move");
-    journal.log(subject, "force_status_change", { from: task.status, to: status });
-  }
-
-  journal.log(subject, "reopened", { from: task.status, round: task.round, reason });
-  journal.notify({ kind: "task_reopened", subject, to: [task.assigneeUuid], detail: notice && clip(notice, 500) });
+  await requireUnblocked(context, task, "reopen", force);
+  emit({ type: "task.reopened", subject: taskTarget(task), from, round, reason, notice: noticeOf(notice) });
   await failRound(context, task);
   await endRound(context, task, "reopened", reason);
   const assignee = await db
@@ -82,12 +71,12 @@ export const resumeTask = operation({
     changeTask(context, uuid, async (task) => {
       const reason = task.needsHuman;
       const changes = reason || task.abandonedAttempts > 0 || task.failedRounds > 0;
-      if (changes) context.journal.log(taskTarget(task), "resumed", { reason });
+      if (changes) context.emit({ type: "task.resumed", subject: taskTarget(task), reason });
       if (reason === "approval_required") task.fromApproval = true;
       task.needsHuman = null;
       task.abandonedAttempts = 0;
       task.failedRounds = 0;
-      if (reason) await wakeForReady(context, [task], task.attempts.at(-1)?.agentUuid);
+      if (reason) announceIfReady(context, [task], { lastWorkerUuid: task.attempts.at(-1)?.agentUuid });
       return { uuid, status: task.status, needsHuman: task.needsHuman };
     }),
 });

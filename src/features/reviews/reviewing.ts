@@ -8,10 +8,11 @@ import { invalid, refusal } from "../../core/errors.ts";
 import { longText, positiveInteger, requestId, unlisted, uuidOf } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { verdictsOn } from "../comments/verdicts.ts";
-import { ideaCompletedBy } from "../ideas/building.ts";
-import { changeTask, type LockedTask, taskTarget } from "../tasks/change.ts";
+import { ideaCompletedBy, lockIdeasOfTask } from "../ideas/building.ts";
+import { changeTask } from "../tasks/change.ts";
 import { acceptanceOf, clearVerifierMark, markCriteria, readCriteria, verifierMarks } from "../tasks/criteria.ts";
 import { dependentsOf } from "../tasks/edge-counts.ts";
+import { type LockedTask, taskTarget } from "../tasks/locked-task.ts";
 import { isWorkable, taskMachine } from "../tasks/machine.ts";
 import { taskUuid } from "../tasks/reading.ts";
 import { verify } from "./gate.ts";
@@ -55,11 +56,12 @@ async function applyMarks(context: Context, task: LockedTask, given: Marks): Pro
   if (marks.length === 0) return;
   await markCriteria(context, task.uuid, "verifier", marks);
   const failed = marks.filter(({ status }) => status === "failed").length;
-  context.journal.log(taskTarget(task), "criteria_marked", { passed: marks.length - failed, failed });
+  context.emit({ type: "task.criteria_marked", subject: taskTarget(task), passed: marks.length - failed, failed });
 }
 
 /** What a review led to, read once the task is saved and its dependents are recounted. */
-async function outcomeOf(context: Context, { uuid, status, proposalUuid, dependentCount }: LockedTask) {
+async function outcomeOf(context: Context, task: LockedTask) {
+  const { uuid, status, dependentCount } = task;
   const isDone = status === "done";
   const freed = dependentsOf(sql.val(uuid))
     .select(["other.uuid", "other.title", "other.seq"])
@@ -72,8 +74,7 @@ async function outcomeOf(context: Context, { uuid, status, proposalUuid, depende
       isDone && dependentCount > 0
         ? await context.db.selectFrom(freed.as("freed")).select(["uuid", "title"]).orderBy("seq").execute()
         : [],
-    ideaCompleted:
-      isDone && proposalUuid ? await ideaCompletedBy(context, proposalUuid, { uuid, dependentCount }) : undefined,
+    ideaCompleted: isDone ? await ideaCompletedBy(context, taskTarget(task)) : undefined,
   };
 }
 
@@ -100,7 +101,7 @@ export const unmarkCriterion = operation({
   run: (context, { taskUuid: uuid, criterionUuid }) =>
     changeTask(context, uuid, async (task) => {
       await clearVerifierMark(context, uuid, criterionUuid);
-      context.journal.log(taskTarget(task), "criteria_marked", { passed: 0, failed: 0, undone: 1 });
+      context.emit({ type: "task.criteria_marked", subject: taskTarget(task), passed: 0, failed: 0, undone: 1 });
       return acceptanceOf(await readCriteria(context, uuid));
     }),
 });
@@ -114,6 +115,7 @@ export const verifyTask = operation({
   effect: "write",
   input: z.object({ taskUuid, overrideReason, round: unlisted(round) }),
   async run(context, input) {
+    await lockIdeasOfTask(context, input.taskUuid);
     const verified = await changeTask(context, input.taskUuid, async (task) => {
       requireCurrentRound(task, input.round);
       await verify(context, task, input.overrideReason);
@@ -142,6 +144,7 @@ export const reviewTask = operation({
   async run(context, { verdict, notes, criteria = [], ...input }) {
     if (verdict === "fail" && isBlank(notes))
       throw invalid("A fail needs notes. Say what must change, for the next worker.");
+    await lockIdeasOfTask(context, input.taskUuid);
     const reviewed = await changeTask(context, input.taskUuid, async (task) => {
       requireCurrentRound(task, input.round);
       taskMachine.after("verify", task);

@@ -1,12 +1,12 @@
+import type { Subject } from "../../contract/events.ts";
 import { clip } from "../../contract/text.ts";
 import type { Verdict } from "../../contract/vocabulary.ts";
 import { can, isPerson } from "../../core/caller.ts";
 import { refusal } from "../../core/errors.ts";
 import { note, unlisted } from "../../core/fields.ts";
-import type { ProjectSubject } from "../../core/journal.ts";
 import type { Context } from "../../core/operation.ts";
 import { type PostedComment, postComment } from "../comments/comments.ts";
-import { type LockedTask, taskTarget } from "../tasks/change.ts";
+import { type LockedTask, taskTarget } from "../tasks/locked-task.ts";
 import { failRound } from "../tasks/rounds.ts";
 import { describeFailure, type Failure } from "../tasks/standing-failures.ts";
 
@@ -16,8 +16,8 @@ export const overrideReason = unlisted(
 
 /** Anyone's FAIL stops an agent. A person gets past it with a reason, which is logged. Returns whether one did. */
 export function passOverFailures(
-  { caller, journal }: Context,
-  subject: ProjectSubject,
+  { caller, emit }: Context,
+  subject: Subject,
   failures: Failure[],
   reason: string | undefined,
 ): boolean {
@@ -25,7 +25,7 @@ export function passOverFailures(
   const failure = failures.findLast(({ uuid }) => uuid !== null || !isPerson(caller));
   if (!failure) return false;
   if (isPerson(caller) && reason) {
-    journal.log(subject, "verdict_overridden", { reason, verdictUuid: failure.uuid });
+    emit({ type: "verdict.overridden", subject, reason, verdictUuid: failure.uuid });
     return true;
   }
   const remedy = isPerson(caller)

@@ -2,6 +2,7 @@ import { sql } from "kysely";
 import type { SessionStatus } from "../../contract/vocabulary.ts";
 import { isPerson } from "../../core/caller.ts";
 import { found } from "../../core/errors.ts";
+import { touch } from "../../core/events.ts";
 import type { Context } from "../../core/operation.ts";
 import { preparedFor, type Slots } from "../../db/prepared.ts";
 import { now, secondsFromNow, sub } from "../../db/sql.ts";
@@ -18,7 +19,7 @@ const STALE_SECONDS = 60 * 60;
 /** For a query over `sessions`. A session that has been silent for an hour is stale, and people's lists hide it. */
 export const sessionIsFresh = sql<boolean>`sessions."lastActiveAt" > ${secondsFromNow(-STALE_SECONDS)}`;
 
-const touch = preparedFor(
+const markActive = preparedFor(
   (db, { uuid, callerUuid }: Slots<{ uuid: string; callerUuid: string }>, byPerson: boolean) => {
     const ownAgents = sub.selectFrom("actors").select("actors.uuid").where("actors.ownerUuid", "=", callerUuid);
     return db
@@ -39,7 +40,7 @@ const touch = preparedFor(
  * A person reaches the sessions of their own agents, and keeps none of them alive.
  */
 function touchSession({ db, caller }: Context, uuid: string): Promise<NamedSession | undefined> {
-  return touch(isPerson(caller)).first(db, { uuid, callerUuid: caller.uuid });
+  return markActive(isPerson(caller)).first(db, { uuid, callerUuid: caller.uuid });
 }
 
 export async function useSession(context: Context, uuid: string): Promise<NamedSession> {
@@ -52,10 +53,10 @@ export async function sessionOfCall(context: Context, uuid: string | undefined):
   const session = isPerson(context.caller) ? undefined : await touchSession(context, uuid);
   if (!session)
     context.warn("Session not found among yours, so sessionUuid was ignored. chorus_list_sessions lists yours.");
-  context.journal.session = session;
+  context.session = session;
   return session;
 }
 
-export function sessionChanged({ journal }: Context, uuid: string, action?: "created"): void {
-  journal.changed({ type: "session", uuid, projectUuid: null }, action);
+export function sessionChanged(context: Context, uuid: string, action?: "created"): void {
+  touch(context, { type: "session", uuid, projectUuid: null }, action);
 }

@@ -3,8 +3,8 @@ import { isPerson } from "../../core/caller.ts";
 import { refusal } from "../../core/errors.ts";
 import type { Context } from "../../core/operation.ts";
 import type { NamedSession } from "../sessions/lookup.ts";
-import { type Attempt, type LockedTask, secondsAfterNow, taskTarget } from "./change.ts";
 import { escalate, needsHumanRefusal } from "./escalation.ts";
+import { type Attempt, type LockedTask, secondsAfterNow, taskTarget } from "./locked-task.ts";
 
 /** The life of an attempt: one worker's numbered hold on a task. Who may do each of these is decided in holder.ts. */
 
@@ -123,7 +123,7 @@ export function restoreAttempt(context: Context, task: LockedTask, attempt: Atte
   renewLease(task, attempt);
   const sessionUuid = holdingSession(attempt);
   if (sessionUuid) task.checkins.set(sessionUuid, task.now);
-  context.journal.log(taskTarget(task), "lease_restored", { attempt: attempt.number });
+  context.emit({ type: "task.lease_restored", subject: taskTarget(task), attempt: attempt.number });
 }
 
 /** Checks a session out. The agent keeps the task, and the lease runs on. */

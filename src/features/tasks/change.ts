@@ -1,36 +1,14 @@
 import { sql } from "kysely";
 import { jsonArrayFrom } from "kysely/helpers/postgres";
-import type { Policy } from "../../contract/vocabulary.ts";
 import { found } from "../../core/errors.ts";
+import { touch } from "../../core/events.ts";
 import type { Context } from "../../core/operation.ts";
 import { prepared, type Slots } from "../../db/prepared.ts";
 import { isoTime, sub } from "../../db/sql.ts";
-import type { RowOf } from "../../db/tables.ts";
-import { type Target, targetOf } from "../targets.ts";
 import { recountDependentsOf } from "./edge-counts.ts";
+import { type LockedTask, taskTarget } from "./locked-task.ts";
 import { isResolved } from "./machine.ts";
 import { saveTask } from "./saving.ts";
-
-export type Attempt = Omit<RowOf<"attempts">, "companyUuid" | "taskUuid">;
-
-/** A task under its row lock, which also guards its attempts, check-ins, criteria and rounds. */
-export interface LockedTask extends RowOf<"tasks"> {
-  /** Oldest first. */
-  attempts: Attempt[];
-  /** When each session that is checked in did so. */
-  checkins: Map<string, string>;
-  readonly policy: Policy;
-  /** The database's clock, which all replicas share. */
-  readonly now: string;
-}
-
-export function taskTarget(task: LockedTask): Target {
-  return targetOf("task", task);
-}
-
-export function secondsAfterNow(task: LockedTask, seconds: number): string {
-  return new Date(Date.parse(task.now) + seconds * 1000).toISOString();
-}
 
 /**
  * The one way to change a task. It locks the task, lets `change` edit it in memory, and then stores what differs.
@@ -45,7 +23,7 @@ export async function changeTask<Result>(
   const before = copyOf(task);
   const result = await change(task);
   if (isResolved(task.status) && task.status !== before.status) task.checkins.clear();
-  if (await saveTask(context.db, before, task)) context.journal.changed(taskTarget(task));
+  if (await saveTask(context.db, before, task)) touch(context, taskTarget(task));
   if (isResolved(task.status) !== isResolved(before.status) && task.dependentCount > 0)
     await recountDependentsOf(context, task);
   return result;

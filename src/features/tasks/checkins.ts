@@ -4,9 +4,10 @@ import { now } from "../../db/sql.ts";
 import { type NamedSession, sessionChanged, useSession } from "../sessions/lookup.ts";
 import { sessionInput } from "../sessions/sessions.ts";
 import { holdingSession, isRestorable, leaveTask, renewLease, restoreAttempt } from "./attempts.ts";
-import { changeTask, type LockedTask } from "./change.ts";
+import { changeTask } from "./change.ts";
 import { confirmStillHeld } from "./claiming.ts";
 import { claim, isClaimable, requireActive } from "./holder.ts";
+import type { LockedTask } from "./locked-task.ts";
 import { taskUuid } from "./reading.ts";
 import { leaseField } from "./worker-fields.ts";
 
@@ -14,7 +15,7 @@ import { leaseField } from "./worker-fields.ts";
 
 async function workInSession(context: Context, uuid: string): Promise<NamedSession> {
   const session = await useSession(context, uuid);
-  context.journal.session = session;
+  context.session = session;
   return session;
 }
 

@@ -8,13 +8,14 @@ import { type Context, operation } from "../../core/operation.ts";
 import { findAssignable } from "../accounts/directory.ts";
 import { sessionOfCall } from "../sessions/lookup.ts";
 import { endAttempt, requireNotLoweredBy, setAssignee } from "./attempts.ts";
-import { changeTask, type LockedTask, taskTarget } from "./change.ts";
+import { changeTask } from "./change.ts";
 import { admitWorker, claim } from "./holder.ts";
+import { type LockedTask, taskTarget } from "./locked-task.ts";
 import { taskMachine } from "./machine.ts";
 import { returnToQueue } from "./moves.ts";
 import { readBrief } from "./present.ts";
 import { taskUuid } from "./reading.ts";
-import { wakeForReady } from "./ready.ts";
+import { announceIfReady } from "./ready.ts";
 import { endRound } from "./rounds.ts";
 import { leaseField, sessionUuid, workerFields, workerOf } from "./worker-fields.ts";
 
@@ -43,13 +44,7 @@ function assign(context: Context, task: LockedTask, assignee: Actor): void {
   endAttempt(context, task, "handed_over");
   setAssignee(context, task, assignee.uuid);
   if (task.status !== "to_verify") task.status = status;
-  const subject = taskTarget(task);
-  context.journal.log(subject, "assigned", {
-    assigneeType: assignee.type,
-    assigneeUuid: assignee.uuid,
-    assigneeName: assignee.name,
-  });
-  context.journal.notify({ kind: "task_assigned", subject, to: [assignee.uuid] });
+  context.emit({ type: "task.assigned", subject: taskTarget(task), assignee });
 }
 
 export const claimTask = operation({
@@ -109,11 +104,11 @@ export const releaseTask = operation({
     return changeTask(context, input.taskUuid, async (task) => {
       await admitWorker(context, task, worker);
       const from = task.status;
-      context.journal.log(taskTarget(task), "released", { from });
+      context.emit({ type: "task.released", subject: taskTarget(task), from });
       returnToQueue(context, task, "released");
       if (from === "to_verify") await endRound(context, task, "withdrawn");
       task.releasedBy = distinct([...task.releasedBy, context.caller.uuid]);
-      await wakeForReady(context, [task]);
+      announceIfReady(context, [task]);
       return { uuid: task.uuid, status: task.status };
     });
   },

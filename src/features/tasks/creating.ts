@@ -6,6 +6,7 @@ import { quoted } from "../../contract/text.ts";
 import { type HumanReason, PRIORITIES, type Priority } from "../../contract/vocabulary.ts";
 import { isPerson } from "../../core/caller.ts";
 import { invalid, notFound } from "../../core/errors.ts";
+import { touch } from "../../core/events.ts";
 import { asUuid, label, listOf, longText, requestId, title, uuidOf } from "../../core/fields.ts";
 import { reaches } from "../../core/graph.ts";
 import { type Context, operation } from "../../core/operation.ts";
@@ -13,7 +14,7 @@ import { indexNew } from "../../core/search-index.ts";
 import { lockStructure } from "../../core/transaction.ts";
 import { anyOf, insertAll } from "../../db/sql.ts";
 import type { CriterionText } from "../../db/tables.ts";
-import { recordMentions } from "../comments/mentions.ts";
+import { announceMentions } from "../comments/mentions.ts";
 import { findProject } from "../projects/lookup.ts";
 import { attachReferences, inlineReferences } from "../references/references.ts";
 import { lockProposalIn, targetOf } from "../targets.ts";
@@ -53,7 +54,7 @@ interface Origin {
 
 /** Stores tasks with their criteria and dependencies, in a few statements however many there are. */
 export async function insertTasks(context: Context, origin: Origin, tasks: readonly NewTask[]): Promise<void> {
-  const { db, journal } = context;
+  const { db, emit } = context;
   const rows = tasks.map(({ uuid, title, description, priority, storyPoints }) => ({
     uuid,
     title,
@@ -77,9 +78,9 @@ export async function insertTasks(context: Context, origin: Origin, tasks: reado
 
   for (const row of rows) {
     const target = targetOf("task", row);
-    if (origin.fromApproval) journal.changed(target, "created");
-    else journal.log(target, "created");
-    journal.notify(...(await recordMentions(context, target, row.description)));
+    if (origin.fromApproval) touch(context, target, "created");
+    else emit({ type: "record.created", subject: target });
+    await announceMentions(context, target, row.description);
     if (origin.needsHuman)
       announceEscalation(context, target, { reason: origin.needsHuman, holderUuid: origin.createdBy });
   }

@@ -14,7 +14,7 @@ import { findProject } from "../projects/lookup.ts";
 import { requirePersonIfGuarded } from "../projects/policy.ts";
 import { lockedTasks, recountLocked, unresolvedDependenciesOf } from "./edge-counts.ts";
 import { isResolved, requireEditable } from "./machine.ts";
-import { wakeForReady } from "./ready.ts";
+import { announceIfReady } from "./ready.ts";
 
 interface Edge {
   taskUuid: string;
@@ -136,7 +136,7 @@ export async function editDependencies(
     added.map((dependsOnUuid) => ({ taskUuid, dependsOnUuid })),
   );
   const ends = rows.filter(({ uuid }) => [taskUuid, ...added, ...removed].includes(uuid));
-  await wakeForReady(context, await recountLocked(context, ends));
+  announceIfReady(context, await recountLocked(context, ends));
   return { added, removed };
 }
 
@@ -165,5 +165,5 @@ async function edgesUpstreamOf({ db }: Context, taskUuids: string[]): Promise<Ma
 export async function recountEnds(context: Context, edges: readonly Edge[]): Promise<void> {
   const ends = distinct(edges.flatMap((edge) => [edge.taskUuid, edge.dependsOnUuid]));
   const locked = await lockedTasks(context).where("uuid", "=", anyOf(ends)).execute();
-  await wakeForReady(context, await recountLocked(context, locked));
+  announceIfReady(context, await recountLocked(context, locked));
 }

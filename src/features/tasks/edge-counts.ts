@@ -1,9 +1,11 @@
 import { type Expression, sql } from "kysely";
 import { uuidsOf } from "../../contract/collections.ts";
 import { RESOLVED } from "../../contract/vocabulary.ts";
+import { touch } from "../../core/events.ts";
 import type { Context } from "../../core/operation.ts";
 import { anyOf, countOf, sub } from "../../db/sql.ts";
-import { READINESS, type Readiness, wakeForReady } from "./ready.ts";
+import { taskTarget } from "./locked-task.ts";
+import { announceIfReady, READINESS, type Readiness } from "./ready.ts";
 
 /** Each task stores how many tasks block it and wait for it, so that finding ready work is an index lookup. */
 
@@ -38,18 +40,18 @@ export function lockedTasks({ db }: Context) {
  * Counts afresh for tasks that the caller has locked. Of two racing changes, the later one
  * waits for that lock and then counts with both in view.
  */
-export async function recountEdges({ db, journal }: Context, lockedUuids: readonly string[]): Promise<Readiness[]> {
+export async function recountEdges(context: Context, lockedUuids: readonly string[]): Promise<Readiness[]> {
   if (lockedUuids.length === 0) return [];
-  const recounted = await db
+  const recounted = await context.db
     .updateTable("tasks")
     .set((eb) => ({
       blockerCount: countOf(unresolvedDependenciesOf(eb.ref("tasks.uuid"))),
       dependentCount: countOf(eb.selectFrom("task_dependencies").whereRef("dependsOnUuid", "=", "tasks.uuid")),
     }))
     .where("uuid", "=", anyOf(lockedUuids))
-    .returning(["projectUuid", ...READINESS])
+    .returning(READINESS)
     .execute();
-  for (const task of recounted) journal.changed({ type: "task", ...task });
+  for (const task of recounted) touch(context, taskTarget(task));
   return recounted;
 }
 
@@ -63,14 +65,11 @@ export async function recountLocked(
   return recounted.filter(({ uuid, blockerCount }) => blockerCount < (before.get(uuid) ?? 0));
 }
 
-/** For a task that has become resolved, or is no longer. Wakes whoever waited for it. */
+/** For a task that has become resolved, or is no longer. */
 export async function recountDependentsOf(context: Context, blocker: Readiness): Promise<void> {
   const dependents = await lockedTasks(context)
     .where("uuid", "in", dependentsOf(sql.val(blocker.uuid)).select("other.uuid"))
     .execute();
-  // A verification wakes the developer of its own idea by itself.
-  const isAnnounced = ({ status, proposalUuid }: Readiness): boolean =>
-    blocker.status === "done" && status === "open" && proposalUuid === blocker.proposalUuid;
-  const freed = (await recountLocked(context, dependents)).filter((task) => !isAnnounced(task));
-  await wakeForReady(context, freed);
+  const freedBy = { status: blocker.status, proposalUuid: blocker.proposalUuid };
+  announceIfReady(context, await recountLocked(context, dependents), { freedBy });
 }

@@ -7,7 +7,7 @@ import { insertAll } from "../../db/sql.ts";
 import type { Criterion, CriterionText } from "../../db/tables.ts";
 import { requirePersonIfGuarded } from "../projects/policy.ts";
 import { hasWorkedOn } from "./attempts.ts";
-import type { LockedTask } from "./change.ts";
+import type { LockedTask } from "./locked-task.ts";
 import { taskMachine } from "./machine.ts";
 
 /** An agent must not be able to lower the bar that it, or its plan, is measured against. */

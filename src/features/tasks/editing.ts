@@ -6,18 +6,19 @@ import { type Context, operation } from "../../core/operation.ts";
 import { indexEdited } from "../../core/search-index.ts";
 import { lockStructure } from "../../core/transaction.ts";
 import type { CriterionText } from "../../db/tables.ts";
-import { recordMentions } from "../comments/mentions.ts";
+import { announceMentions } from "../comments/mentions.ts";
 import { replacedText, type TaskText } from "../edits/earlier-text.ts";
 import { findTarget } from "../targets.ts";
 import { openAttemptOf } from "./attempts.ts";
-import { changeTask, type LockedTask, taskTarget } from "./change.ts";
+import { changeTask } from "./change.ts";
 import { dependencyList, taskFields } from "./creating.ts";
 import { readCriteria } from "./criteria.ts";
 import { editDependencies } from "./dependencies.ts";
 import { mergeCriteria, replaceCriteria } from "./editing-criteria.ts";
 import { admitWorker, workOn } from "./holder.ts";
+import { type LockedTask, taskTarget } from "./locked-task.ts";
 import { requireEditable } from "./machine.ts";
-import { logStatusChange, setStatus } from "./moves.ts";
+import { setStatus } from "./moves.ts";
 import { taskUuid } from "./reading.ts";
 import { workerFields, workerOf, workStatus } from "./worker-fields.ts";
 
@@ -82,7 +83,7 @@ export const updateTask = operation({
     const edges = editsEdges ? await editDependencies(context, uuid, { add, remove, onBadEdit }) : undefined;
 
     return changeTask(context, uuid, async (task) => {
-      const { status: from, description: earlierDescription } = task;
+      const earlierDescription = task.description;
       const storyPoints = input.clearStoryPoints ? null : input.storyPoints;
       if (status) await workOn(context, task, worker);
       else if (worker.attempt !== undefined) await admitWorker(context, task, worker);
@@ -91,11 +92,10 @@ export const updateTask = operation({
 
       const dependencies = edges && edges.added.length + edges.removed.length > 0 ? edges : undefined;
       const fields = givenFields({ ...given, dependencies });
-      const edited = fields.length > 0 ? { fields, ...dependencies, before } : undefined;
-      if (status && (await setStatus(context, task, status, worker, input.force)))
-        logStatusChange(context, task, from, edited);
-      else if (edited) context.journal.log(taskTarget(task), "updated", edited);
-      context.journal.notify(...(await recordMentions(context, taskTarget(task), description, earlierDescription)));
+      const edit = fields.length > 0 ? { fields, ...dependencies, before } : undefined;
+      const moved = status && (await setStatus(context, task, status, worker, { force: input.force, edit }));
+      if (edit && !moved) context.emit({ type: "task.edited", subject: taskTarget(task), edit });
+      await announceMentions(context, taskTarget(task), description, earlierDescription);
       return { uuid, status: task.status, attempt: openAttemptOf(task)?.number };
     });
   },
@@ -115,7 +115,8 @@ async function editOneEdge(
       throw error;
     },
   });
-  context.journal.log(await findTarget(context, "task", uuid), "updated", { fields: ["dependencies"], ...edges });
+  const subject = await findTarget(context, "task", uuid);
+  context.emit({ type: "task.edited", subject, edit: { fields: ["dependencies"], ...edges } });
   return { uuid };
 }
 

@@ -1,9 +1,9 @@
+import type { Escalation, Target } from "../../contract/events.ts";
 import { quoted } from "../../contract/text.ts";
 import type { HumanReason } from "../../contract/vocabulary.ts";
 import { type ChorusError, refusal } from "../../core/errors.ts";
 import type { Context } from "../../core/operation.ts";
-import type { Target } from "../targets.ts";
-import { type LockedTask, taskTarget } from "./change.ts";
+import { type LockedTask, taskTarget } from "./locked-task.ts";
 
 const EXPLANATION: Record<HumanReason, string> = {
   attempts_abandoned: "three attempts in a row lapsed or were released",
@@ -16,28 +16,8 @@ export function needsHumanRefusal(title: string, reason: HumanReason): ChorusErr
   return refusal("needs_human", message, { reason });
 }
 
-interface Escalation {
-  reason: HumanReason;
-  holderUuid: string | null;
-  /** Set when the sweeper escalates, since the actor then did nothing. */
-  unprompted?: boolean;
-}
-
-export function announceEscalation(
-  { journal }: Context,
-  subject: Target,
-  { reason, holderUuid, unprompted }: Escalation,
-): void {
-  journal.log(subject, "needs_human", { reason });
-  journal.notify({
-    kind: "task_needs_human",
-    subject,
-    to: [subject.createdBy],
-    toOwnersOf: [holderUuid],
-    detail: reason,
-    wording: EXPLANATION[reason],
-    unprompted,
-  });
+export function announceEscalation({ emit }: Context, subject: Target, escalation: Escalation): void {
+  emit({ type: "task.escalated", subject, ...escalation, explanation: EXPLANATION[escalation.reason] });
 }
 
 /** From here on, agents can neither claim nor verify the task until a person resumes it. */

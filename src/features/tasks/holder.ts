@@ -15,9 +15,9 @@ import {
   renewLease,
   restoreAttempt,
 } from "./attempts.ts";
-import { type Attempt, type LockedTask, taskTarget } from "./change.ts";
 import { needsHumanRefusal } from "./escalation.ts";
 import { keepLateWork, type Work } from "./late-work.ts";
+import { type Attempt, type LockedTask, taskTarget } from "./locked-task.ts";
 import { isHeld, taskMachine } from "./machine.ts";
 
 /** Who holds a task, and which calls speak for the holder. */
@@ -68,17 +68,8 @@ export async function claim(
   endAttempt(context, task, "handed_over");
   if (!isHeld(task.status)) task.status = taskMachine.after("claim", task);
   const attempt = openAttempt(context, task, session, leaseSeconds);
-  logTaking(context, task, attempt);
+  context.emit({ type: "task.claimed", subject: taskTarget(task), attempt: attempt.number });
   return attempt;
-}
-
-function logTaking({ caller, journal }: Context, task: LockedTask, attempt: Attempt): void {
-  journal.log(taskTarget(task), "assigned", {
-    assigneeType: "agent",
-    assigneeUuid: caller.uuid,
-    assigneeName: caller.name,
-    attempt: attempt.number,
-  });
 }
 
 /** Once the holding session has left, another one takes over with the next attempt, which fences off the first. */
@@ -122,8 +113,9 @@ export function beginWork(context: Context, task: LockedTask, worker: Worker): v
   if (isPerson(context.caller) || openAttemptOf(task)) return;
   const tookOver = task.assigneeUuid !== context.caller.uuid;
   const attempt = openAttempt(context, task, worker.session);
-  // Taking up a reopened task changes no status, so nothing else would log it.
-  if (tookOver || task.status === "in_progress") logTaking(context, task, attempt);
+  // Taking up a reopened task changes no status, so no other event would tell of it.
+  if (tookOver || task.status === "in_progress")
+    context.emit({ type: "task.claimed", subject: taskTarget(task), attempt: attempt.number });
   if (worker.attempt !== undefined)
     context.warn(`This opened attempt ${attempt.number}. Send that number from now on.`);
 }

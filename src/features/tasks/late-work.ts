@@ -1,7 +1,8 @@
 import { isBlank } from "../../contract/text.ts";
 import type { Context } from "../../core/operation.ts";
 import { postComment } from "../comments/comments.ts";
-import { changeTask, taskTarget } from "./change.ts";
+import { changeTask } from "./change.ts";
+import { taskTarget } from "./locked-task.ts";
 
 /** What a worker's write carries. */
 export interface Work {
@@ -34,7 +35,6 @@ function commentOf({ report, commit, prUrl, diff }: Work): string {
  */
 export function keepLateWork(context: Context, taskUuid: string, attempt: number | undefined, work: Work): boolean {
   if (Object.values(work).every(isBlank)) return false;
-  const { session } = context.journal;
 
   context.keepIfLeaseLost((keeping) =>
     changeTask(keeping, taskUuid, async (task) => {
@@ -45,7 +45,7 @@ export function keepLateWork(context: Context, taskUuid: string, attempt: number
         .where((eb) => eb.and({ targetUuid: taskUuid, authorUuid: keeping.caller.uuid, kind: "late_report", content }))
         .where("attempt", "is not distinct from", attempt ?? null)
         .executeTakeFirst();
-      keeping.journal.session = session;
+      keeping.session = context.session;
       if (!saved)
         await postComment(keeping, taskTarget(task), { content, kind: "late_report", attempt }, { late: true });
     }),

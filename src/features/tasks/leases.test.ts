@@ -14,7 +14,9 @@ import {
 } from "../../../test/api/harness/steps.ts";
 import { sharedDatabase, silentLog } from "../../../test/support/database.ts";
 import { test, type World } from "../../../test/support/world.ts";
-import { startLeaseSweeper } from "./sweeper.ts";
+import { startSweeper } from "../../core/sweeping.ts";
+import { storeOf } from "../subscribers.ts";
+import { leaseSweep } from "./sweeper.ts";
 
 /** A task in progress under attempt 1, held by a session. */
 async function held(world: World) {
@@ -202,7 +204,7 @@ describe("a lease", () => {
     const [during, after] = [await held(world), await held(world)];
     await world.ageLease(during.taskUuid);
 
-    const sweeper = startLeaseSweeper(await sharedDatabase(), silentLog);
+    const sweeper = startSweeper(storeOf(await sharedDatabase()), silentLog, leaseSweep);
     onTestFinished(() => sweeper.stop());
     await expect.poll(() => secondsLeft(world, during.taskUuid), { timeout: 30_000 }).toBeGreaterThan(0);
     expect(await secondsLeft(world, during.taskUuid)).toBeGreaterThan(30);

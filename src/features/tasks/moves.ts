@@ -1,3 +1,4 @@
+import type { Edit } from "../../contract/events.ts";
 import { clip } from "../../contract/text.ts";
 import type { TaskStatus } from "../../contract/vocabulary.ts";
 import { isPerson } from "../../core/caller.ts";
@@ -5,11 +6,11 @@ import { conflict, forbidden } from "../../core/errors.ts";
 import type { Context } from "../../core/operation.ts";
 import { requirePersonIfGuarded } from "../projects/policy.ts";
 import { endAttempt, setAssignee } from "./attempts.ts";
-import { type LockedTask, taskTarget } from "./change.ts";
 import { blockersOf, describeBlockers } from "./dependencies.ts";
 import { requireDisposable } from "./disposal.ts";
 import { beginWork, type Worker } from "./holder.ts";
 import type { Work } from "./late-work.ts";
+import { type LockedTask, taskTarget } from "./locked-task.ts";
 import { taskMachine } from "./machine.ts";
 import { endRound, openRound, resubmit } from "./rounds.ts";
 import { describeFailure, standingFailures } from "./standing-failures.ts";
@@ -18,22 +19,34 @@ import { describeFailure, standingFailures } from "./standing-failures.ts";
 
 export type WorkStatus = Extract<TaskStatus, "in_progress" | "to_verify">;
 
-export async function start(context: Context, task: LockedTask, worker: Worker, force = false): Promise<void> {
-  const { caller, journal } = context;
-  const status = taskMachine.after("start", task, isPerson(caller));
-  if (task.blockerCount > 0) {
+/**
+ * A blocked task goes to in_progress only by force. A person may always use it. An agent may only for a reopening, and
+ * only where the project is not guarded.
+ */
+export async function requireUnblocked(
+  context: Context,
+  task: LockedTask,
+  move: "start" | "reopen",
+  force = false,
+): Promise<void> {
+  if (task.blockerCount === 0) return;
+  const mayForce = isPerson(context.caller) || move === "reopen";
+  if (!force) {
     const blockers = await blockersOf(context, task.uuid);
-    if (!force) {
-      const remedy = isPerson(caller)
-        ? "Finish them first, or force the move."
-        : "Find work that is ready with chorus_get_unblocked_tasks.";
-      throw conflict(`${describeBlockers(task.title, blockers)}\n${remedy}`, { blockers });
-    }
-    requirePersonIfGuarded(caller, task.policy, "force a move");
-    if (!isPerson(caller))
-      throw forbidden("Only a person can force a blocked task to start. Ask your owner in a comment.");
-    journal.log(taskTarget(task), "force_status_change", { from: task.status, to: status });
+    const remedy = mayForce
+      ? "Finish them first, or force the move."
+      : "Find work that is ready with chorus_get_unblocked_tasks.";
+    throw conflict(`${describeBlockers(task.title, blockers)}\n${remedy}`, { blockers });
   }
+  requirePersonIfGuarded(context.caller, task.policy, "force a move");
+  if (!mayForce) throw forbidden("Only a person can force a blocked task to start. Ask your owner in a comment.");
+  context.emit({ type: "task.forced", subject: taskTarget(task), from: task.status, to: "in_progress" });
+}
+
+export async function start(context: Context, task: LockedTask, worker: Worker, force = false): Promise<void> {
+  const { caller } = context;
+  const status = taskMachine.after("start", task, isPerson(caller));
+  await requireUnblocked(context, task, "start", force);
   beginWork(context, task, worker);
   if (task.status === "open") setAssignee(context, task, caller.uuid);
   if (task.status === "to_verify") await endRound(context, task, "withdrawn");
@@ -62,37 +75,30 @@ export async function submit(context: Context, task: LockedTask, worker: Worker,
   if (failure) context.warn(`${describeFailure(failure)} If you have mended it, submit the new commit and diff.`);
 }
 
-/** Returns whether anything happened: asking for the status that a task in progress has is no error, and no change. */
+/**
+ * Returns whether anything happened: asking for the status that a task in progress has is no error, and no change.
+ * `edit` is what the same call changed besides.
+ */
 export async function setStatus(
   context: Context,
   task: LockedTask,
   status: WorkStatus,
   worker: Worker,
-  force = false,
+  { force, edit }: { force?: boolean; edit?: Edit } = {},
 ): Promise<boolean> {
   const { status: from, round } = task;
   // A person may drag a card straight to To Verify.
   const skipsStart = isPerson(context.caller) && (from === "open" || from === "assigned");
   if (status === "in_progress" ? from !== status : skipsStart) await start(context, task, worker, force);
   if (status === "to_verify") await submit(context, task, worker);
-  return task.status !== from || task.round !== round;
+  const moved = task.status !== from || task.round !== round;
+  if (moved) context.emit({ type: "task.status_changed", subject: taskTarget(task), from, to: task.status, edit });
+  return moved;
 }
 
-export function logStatusChange({ journal }: Context, task: LockedTask, from: TaskStatus, more: object = {}): void {
-  const subject = taskTarget(task);
-  journal.log(subject, "status_changed", { from, to: task.status, ...more });
-  journal.notify({
-    kind: "task_status_changed",
-    subject,
-    to: [task.assigneeUuid, task.createdBy],
-    detail: task.status,
-  });
-}
-
-export function logSubmission({ caller, journal }: Context, task: LockedTask, summary: string | undefined): void {
-  const subject = taskTarget(task);
-  journal.log(subject, "submitted", { summary, round: task.round });
-  journal.notify({ kind: "task_submitted_for_verify", subject, to: [task.createdBy], toOwnersOf: [caller.uuid] });
+/** The start of a reason, as the assignee is told it. */
+export function noticeOf(reason: string | undefined): string | undefined {
+  return reason && clip(reason, 500);
 }
 
 /** Puts a task back in the queue. Its reports and self-checks stay. */
@@ -109,15 +115,7 @@ export async function close(context: Context, task: LockedTask, reason?: string)
   await requireDisposable(context, task, "close");
   if (task.status === "to_verify") await endRound(context, task, "closed");
   endAttempt(context, task, "closed");
-  const subject = taskTarget(task);
-  context.journal.log(subject, "closed", { from: task.status });
-  if (task.status !== "done")
-    context.journal.notify({
-      kind: "task_closed",
-      subject,
-      to: [task.assigneeUuid],
-      detail: reason && clip(reason, 500),
-    });
+  context.emit({ type: "task.closed", subject: taskTarget(task), from: task.status, notice: noticeOf(reason) });
   task.needsHuman = null;
   task.status = status;
 }

@@ -1,14 +1,14 @@
 import { z } from "zod";
 import { isPerson } from "../../core/caller.ts";
 import { refusal } from "../../core/errors.ts";
-import { subjectOf } from "../../core/journal.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { lockStructure } from "../../core/transaction.ts";
 import { requirePersonIfGuarded } from "../projects/policy.ts";
-import { changeTask, type LockedTask } from "./change.ts";
+import { changeTask } from "./change.ts";
 import { recountEnds } from "./dependencies.ts";
 import { requireDisposable } from "./disposal.ts";
 import { plannedOrWorksOn } from "./editing-criteria.ts";
+import { type LockedTask, taskTarget } from "./locked-task.ts";
 import { close } from "./moves.ts";
 import { taskUuid } from "./reading.ts";
 
@@ -44,7 +44,7 @@ export const deleteTask = operation({
   effect: "destroy",
   input: z.object({ taskUuid }),
   async run(context, { taskUuid: uuid }) {
-    const { db, caller, journal } = context;
+    const { db, caller, emit } = context;
     await lockStructure(context);
     const task = await changeTask(context, uuid, async (locked) => {
       requirePersonIfGuarded(caller, locked.policy, "delete a task");
@@ -59,7 +59,7 @@ export const deleteTask = operation({
       .execute();
     await db.deleteFrom("tasks").where("uuid", "=", uuid).execute();
     await recountEnds(context, edges);
-    journal.log(subjectOf("task", task), "deleted");
+    emit({ type: "record.deleted", subject: taskTarget(task) });
     return { uuid };
   },
   brief: ({ uuid }) => `Task ${uuid} deleted.`,

@@ -5,10 +5,10 @@ import { later } from "../../db/sending.ts";
 import { insertAll, json } from "../../db/sql.ts";
 import type { Criterion } from "../../db/tables.ts";
 import { verdictsOn } from "../comments/verdicts.ts";
-import type { LockedTask } from "./change.ts";
 import { clearMarks, readCriteria } from "./criteria.ts";
 import { escalate } from "./escalation.ts";
 import type { Work } from "./late-work.ts";
+import type { LockedTask } from "./locked-task.ts";
 import { requireEditable } from "./machine.ts";
 
 /** Review rounds. Each submission opens one, and it keeps what was claimed and decided. */

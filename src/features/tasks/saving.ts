@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { prepared, preparedFor, type Slots } from "../../db/prepared.ts";
 import { anyOf, insertRecords, json, type Records } from "../../db/sql.ts";
 import type { Db } from "../../db/tables.ts";
-import type { Attempt, LockedTask } from "./change.ts";
+import type { Attempt, LockedTask } from "./locked-task.ts";
 
 const updateColumns = preparedFor((db, task: Slots<LockedTask>, columns: (keyof LockedTask)[]) =>
   db

@@ -1,15 +1,12 @@
-import type { Logger } from "pino";
 import type { Context } from "../../core/operation.ts";
-import { HOLDER, type Overdue, type Sweep, startSweeper } from "../../core/sweeping.ts";
-import type { Chore } from "../../db/chore.ts";
-import type { Database } from "../../db/database.ts";
+import { HOLDER, type Overdue, type Sweep } from "../../core/sweeping.ts";
 import { now, secondsFromNow } from "../../db/sql.ts";
 import type { Db } from "../../db/tables.ts";
-import { ideasBuiltBy } from "../ideas/building.ts";
 import { openAttemptOf } from "./attempts.ts";
-import { changeTask, type LockedTask, taskTarget } from "./change.ts";
+import { changeTask } from "./change.ts";
+import { type LockedTask, taskTarget } from "./locked-task.ts";
 import { returnToQueue } from "./moves.ts";
-import { wakeForReady } from "./ready.ts";
+import { announceIfReady } from "./ready.ts";
 
 const GRACE_SECONDS = 60;
 
@@ -27,25 +24,19 @@ async function findOverdue(db: Db): Promise<Overdue[]> {
 }
 
 async function expire(context: Context, task: LockedTask): Promise<void> {
-  const { caller, journal } = context;
+  const { caller, emit } = context;
   const deadline = task.leaseEndsAt ?? task.reservedUntil;
   if (!deadline || deadline > task.now || task.assigneeUuid !== caller.uuid) return;
 
   const subject = taskTarget(task);
   const attempt = openAttemptOf(task);
-  if (attempt) {
-    journal.log(subject, "lease_lapsed", { attempt: attempt.number });
-    journal.notify({
-      kind: "task_lease_lapsed",
-      subject,
-      to: [task.createdBy],
-      toOwnersOf: [caller.uuid],
-      wakes: (await ideasBuiltBy(context, task.proposalUuid)).map((idea) => idea.assigneeUuid),
-      unprompted: true,
-    });
-  } else journal.log(subject, "reservation_ended");
+  emit(
+    attempt
+      ? { type: "task.lease_lapsed", subject, attempt: attempt.number }
+      : { type: "task.reservation_ended", subject },
+  );
   returnToQueue(context, task, "lapsed");
-  if (!attempt) await wakeForReady(context, [task]);
+  if (!attempt) announceIfReady(context, [task]);
 }
 
 async function grantGrace(db: Db): Promise<void> {
@@ -58,7 +49,3 @@ async function grantGrace(db: Db): Promise<void> {
 
 /** Returns to the queue each task whose lease or reservation has ended. */
 export const leaseSweep: Sweep = { name: "sweep leases", intervalMs: 1000, findOverdue, grantGrace };
-
-export function startLeaseSweeper({ db }: Database, log: Logger): Chore {
-  return startSweeper(db, log, leaseSweep);
-}

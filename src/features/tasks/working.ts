@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { ReportFacts } from "../../contract/events.ts";
 import { isBlank, quoted } from "../../contract/text.ts";
 import type { Policy } from "../../contract/vocabulary.ts";
 import { ChorusError, conflict, refusal } from "../../core/errors.ts";
@@ -6,24 +7,20 @@ import { longText, masked, note, requestId } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { postComment } from "../comments/comments.ts";
 import { leaveTask, openAttemptOf } from "./attempts.ts";
-import { changeTask, type LockedTask, taskTarget } from "./change.ts";
+import { changeTask } from "./change.ts";
 import { acceptanceOf, applySelfChecks, readCriteria, selfChecks } from "./criteria.ts";
 import { admitWorker, type Worker, workOn } from "./holder.ts";
-import { joinSubmission, logStatusChange, logSubmission, setStatus, start, submit, type WorkStatus } from "./moves.ts";
+import { type LockedTask, taskTarget } from "./locked-task.ts";
+import { joinSubmission, setStatus, start, submit, type WorkStatus } from "./moves.ts";
 import { taskUuid } from "./reading.ts";
 import { amendRound, currentRound, isOtherChange, requireNotPassed } from "./rounds.ts";
 import { changeFields, changeOf, workerFields, workerOf, workStatus } from "./worker-fields.ts";
 
 /** A report is never read as a verdict. */
-async function postReport(
-  context: Context,
-  task: LockedTask,
-  report: string,
-  logged: Record<string, unknown>,
-): Promise<void> {
+async function postReport(context: Context, task: LockedTask, facts: ReportFacts & { report: string }): Promise<void> {
   const last = task.attempts.at(-1);
   const attempt = last?.agentUuid === context.caller.uuid ? last.number : null;
-  await postComment(context, taskTarget(task), { content: report, kind: "report", attempt }, logged);
+  await postComment(context, taskTarget(task), { content: facts.report, kind: "report", attempt }, facts);
 }
 
 /** Returns why the status was not applied, if it was not. A refused status must not cost the worker its report. */
@@ -33,9 +30,8 @@ async function tryStatus(
   status: WorkStatus,
   worker: Worker,
 ): Promise<string | undefined> {
-  const from = task.status;
   try {
-    if (await setStatus(context, task, status, worker)) logStatusChange(context, task, from);
+    await setStatus(context, task, status, worker);
     return undefined;
   } catch (error) {
     if (error instanceof ChorusError) return error.message;
@@ -55,7 +51,7 @@ export const reportWork = operation({
     return changeTask(context, input.taskUuid, async (task) => {
       await workOn(context, task, worker, { report });
       const statusRefusal = status && (await tryStatus(context, task, status, worker));
-      await postReport(context, task, report, { report, statusUpdated: status && !statusRefusal ? status : null });
+      await postReport(context, task, { report, statusUpdated: status && !statusRefusal ? status : null });
       return { uuid: task.uuid, status: task.status, attempt: openAttemptOf(task)?.number, report, statusRefusal };
     });
   },
@@ -77,7 +73,7 @@ export const selfCheckCriteria = operation({
       await workOn(context, task, worker);
       await requireNotPassed(context, task);
       await applySelfChecks(context, task.uuid, criteria);
-      context.journal.log(taskTarget(task), "self_checked", { count: criteria.length });
+      context.emit({ type: "task.self_checked", subject: taskTarget(task), count: criteria.length });
       return acceptanceOf(await readCriteria(context, task.uuid));
     });
   },
@@ -96,7 +92,7 @@ export const submitTask = operation({
     return changeTask(context, input.taskUuid, async (task) => {
       await workOn(context, task, worker, { report: summary });
       await submit(context, task, worker, { report: summary });
-      logSubmission(context, task, summary);
+      context.emit({ type: "task.submitted", subject: taskTarget(task), round: task.round, summary });
       return { uuid: task.uuid, status: task.status, round: task.round };
     });
   },
@@ -151,11 +147,11 @@ export const finishTask = operation({
       await submit(context, task, worker, work);
       await applySelfChecks(context, task.uuid, criteria);
       await requireEvidence(context, task);
-      await postReport(context, task, report, { report });
+      await postReport(context, task, { report });
       for (const sessionUuid of [worker.session?.uuid, task.attempts.at(-1)?.sessionUuid]) {
         if (sessionUuid) leaveTask(task, sessionUuid);
       }
-      logSubmission(context, task, undefined);
+      context.emit({ type: "task.submitted", subject: taskTarget(task), round: task.round });
       return { uuid: task.uuid, status: task.status, round: task.round, next: whoVerifies(task.policy) };
     });
   },
@@ -183,7 +179,12 @@ export const attachChange = operation({
       }
       joinSubmission(context, task, worker);
       await amendRound(context, task, change);
-      context.journal.log(taskTarget(task), "change_attached", { round: task.round, commit: change.commit });
+      context.emit({
+        type: "task.change_attached",
+        subject: taskTarget(task),
+        round: task.round,
+        commit: change.commit,
+      });
       return { uuid: task.uuid, round: task.round };
     });
   },

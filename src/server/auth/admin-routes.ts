@@ -6,6 +6,7 @@ import * as companies from "../../features/accounts/companies.ts";
 import { displayName, emailAddress } from "../../features/accounts/fields.ts";
 import { invite, revoke } from "../../features/accounts/invitations.ts";
 import { signInSuperAdmin, signOutSuperAdmin } from "../../features/accounts/super-admin.ts";
+import { storeOf } from "../../features/subscribers.ts";
 import { accountRoute } from "./account-route.ts";
 import { clientAddress } from "./client-address.ts";
 import { adminCookie } from "./cookies.ts";
@@ -86,7 +87,8 @@ export const ADMIN_ROUTES = {
     description: "Change the given fields of a company.",
     access: "super admin",
     input: company.extend(companies.companyFields.shape),
-    run: (_, { database }, { companyUuid, ...changes }) => companies.updateCompany(database.db, companyUuid, changes),
+    run: (_, { database }, { companyUuid, ...changes }) =>
+      companies.updateCompany(storeOf(database), companyUuid, changes),
   }),
 
   deleteCompany: accountRoute({
@@ -94,7 +96,7 @@ export const ADMIN_ROUTES = {
     description: "Delete a company and all its data, for good.",
     access: "super admin",
     input: company,
-    run: (_, { database }, { companyUuid }) => companies.deleteCompany(database.db, companyUuid),
+    run: (_, { database }, { companyUuid }) => companies.deleteCompany(storeOf(database), companyUuid),
   }),
 
   inviteCompanyAdmin: accountRoute({
@@ -103,7 +105,7 @@ export const ADMIN_ROUTES = {
     access: "super admin",
     input: company.extend({ email: emailAddress }),
     run: (_, { database }, { companyUuid, email }) =>
-      companies.changeCompany(database.db, companyUuid, (context) => invite(context, { email, isAdmin: true })),
+      companies.changeCompany(storeOf(database), companyUuid, (context) => invite(context, { email, isAdmin: true })),
   }),
 
   revokeCompanyInvitation: accountRoute({
@@ -112,7 +114,7 @@ export const ADMIN_ROUTES = {
     access: "super admin",
     input: company.extend({ invitationUuid: uuidOf("Invitation") }),
     run: (_, { database }, { companyUuid, invitationUuid }) =>
-      companies.changeCompany(database.db, companyUuid, (context) => revoke(context, invitationUuid)),
+      companies.changeCompany(storeOf(database), companyUuid, (context) => revoke(context, invitationUuid)),
   }),
 
   setCompanyAdmin: accountRoute({
@@ -121,6 +123,6 @@ export const ADMIN_ROUTES = {
     access: "super admin",
     input: company.extend({ userUuid: uuidOf("User"), isAdmin: z.boolean() }),
     run: (_, { database }, { companyUuid, userUuid, isAdmin }) =>
-      companies.setAdmin(database.db, companyUuid, userUuid, isAdmin),
+      companies.setAdmin(storeOf(database), companyUuid, userUuid, isAdmin),
   }),
 };

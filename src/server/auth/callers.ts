@@ -6,6 +6,7 @@ import { confineTo } from "../../db/tenant.ts";
 import { callerForKey, callerForSignIn } from "../../features/accounts/credentials.ts";
 import { isSuperAdminSignIn } from "../../features/accounts/super-admin.ts";
 import { projectsOfGroup } from "../../features/projects/lookup.ts";
+import { storeOf } from "../../features/subscribers.ts";
 import type { AppOptions, Request } from "../http/exchange.ts";
 import { requireOwnOrigin } from "../http/guards.ts";
 import { adminCookie, sessionCookie } from "./cookies.ts";
@@ -65,10 +66,11 @@ export async function callerOf(c: Request, options: AppOptions): Promise<Caller>
 }
 
 /** What an operation runs against: the caller, and the projects that the request's filter headers name. */
-export async function scopeOf(c: Request, { database: { db } }: AppOptions, caller: Caller): Promise<Scope> {
+export async function scopeOf(c: Request, { database }: AppOptions, caller: Caller): Promise<Scope> {
   const group = c.req.header("x-chorus-project-group")?.trim();
-  if (group)
-    return { db, caller, projectFilter: await projectsOfGroup(confineTo(caller.companyUuid, db), asUuid(group)) };
-  const projects = c.req.header("x-chorus-project")?.trim();
-  return { db, caller, projectFilter: projects ? projects.split(",").map(asUuid) : undefined };
+  const projects = c.req.header("x-chorus-project")?.trim() || undefined;
+  const projectFilter = group
+    ? await projectsOfGroup(confineTo(caller.companyUuid, database.db), asUuid(group))
+    : projects?.split(",").map(asUuid);
+  return { ...storeOf(database), caller, projectFilter };
 }

@@ -11,6 +11,7 @@ import { replaceBuiltInPassword } from "../../features/accounts/password-codes.t
 import { changePassword, signInWithPassword } from "../../features/accounts/passwords.ts";
 import { anyCompanyHasSso, findSsoCompany, signInWithIdentity, ssoWorkspacesFor } from "../../features/accounts/sso.ts";
 import { wrongLogin } from "../../features/accounts/throttle.ts";
+import { storeOf } from "../../features/subscribers.ts";
 import type { AppOptions, Request } from "../http/exchange.ts";
 import { publicOrigin } from "../http/guards.ts";
 import { accountRoute } from "./account-route.ts";
@@ -88,7 +89,7 @@ export const SIGN_IN_ROUTES = {
     }),
     async run(c, options, { currentPassword = BUILT_IN_PASSWORD, newPassword }) {
       const change = { currentPassword, newPassword, token: sessionCookie.read(c), address: clientAddress(c, options) };
-      await changePassword(options.database.db, await personOf(c, options), change);
+      await changePassword(storeOf(options.database), await personOf(c, options), change);
       return {};
     },
   }),
@@ -100,7 +101,7 @@ export const SIGN_IN_ROUTES = {
     input: z.object({ code: textUpTo(128).describe("From the banner in the server's terminal."), newPassword }),
     async run(c, options, input) {
       const replacement = { ...input, address: clientAddress(c, options) };
-      return enter(c, options, await replaceBuiltInPassword(options.database.db, replacement));
+      return enter(c, options, await replaceBuiltInPassword(storeOf(options.database), replacement));
     },
   }),
 
@@ -117,7 +118,7 @@ export const SIGN_IN_ROUTES = {
     description: "Set a name and a password with an invitation, and sign in. The account's other sessions end.",
     access: "anyone",
     input: z.object({ token, name: displayName, password: newPassword }),
-    run: async (c, options, input) => enter(c, options, await acceptInvitation(options.database.db, input)),
+    run: async (c, options, input) => enter(c, options, await acceptInvitation(storeOf(options.database), input)),
   }),
 
   findWorkspaces: accountRoute({
@@ -160,7 +161,7 @@ export const SIGN_IN_ROUTES = {
       callback.search = query;
       const identity = await finishAuthorization(company, callback, { state, nonce, verifier });
       const signedInAs = await signedInPerson(c, options);
-      return enter(c, options, await signInWithIdentity(db, company, identity, signedInAs?.uuid));
+      return enter(c, options, await signInWithIdentity(storeOf({ db }), company, identity, signedInAs?.uuid));
     },
   }),
 };

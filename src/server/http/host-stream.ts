@@ -1,9 +1,9 @@
 import { Hono } from "hono";
 import { HEARTBEAT_SECONDS, type HostFrame } from "../../contract/host-protocol.ts";
 import { asUuid } from "../../core/fields.ts";
-import { type Doorbell, HOSTS_CHANNEL } from "../../core/hosting.ts";
 import { read } from "../../core/transaction.ts";
-import { findHost } from "../../features/wakes/hosts.ts";
+import { type Doorbell, HOSTS_CHANNEL } from "../../features/dispatch/hosts/doorbell.ts";
+import { findHost } from "../../features/dispatch/hosts/host-registry.ts";
 import { agentOf } from "../auth/callers.ts";
 import type { AppOptions, Env } from "./exchange.ts";
 import { EventStream } from "./sse.ts";

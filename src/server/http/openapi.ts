@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { type Operation, routeOf } from "../../core/operation.ts";
-import { hostInput } from "../../features/wakes/hosts.ts";
+import { hostInput } from "../../features/dispatch/hosts/host-registry.ts";
 import { VERSION } from "../../version.ts";
 import type { AccountRoute } from "../auth/account-route.ts";
 import { ACCOUNT_ROUTES } from "../auth/account-routes.ts";

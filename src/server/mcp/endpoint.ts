@@ -6,7 +6,7 @@ import { clip } from "../../contract/text.ts";
 import { ChorusError } from "../../core/errors.ts";
 import { runOperation } from "../../core/runner.ts";
 import type { Scope } from "../../core/transaction.ts";
-import { presenceAnnouncer } from "../../features/events/presence.ts";
+import { presenceAnnouncer } from "../../features/streams/presence.ts";
 import { VERSION } from "../../version.ts";
 import { agentOf, scopeOf } from "../auth/callers.ts";
 import { type AppOptions, type Env, MCP_PATH, type Metrics } from "../http/exchange.ts";

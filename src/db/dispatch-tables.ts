@@ -1,0 +1,121 @@
+import type { Generated, GeneratedAlways } from "kysely";
+import type { Interruption, Mandate, OutputType, Wake } from "../contract/host-protocol.ts";
+import type { PauseReason, TargetType } from "../contract/vocabulary.ts";
+import type { Json, Row, Tenant, Time } from "./columns.ts";
+
+export type JobKindName = "conversation";
+
+/** A wake as its turn keeps it. */
+export interface TakenWake extends Wake {
+  createdAt: Time;
+}
+
+interface Place {
+  client: string;
+  machine: string;
+  directory: string;
+}
+
+interface About {
+  agentUuid: string;
+  entityType: TargetType;
+  entityUuid: string;
+}
+
+export interface DispatchTables {
+  /** An agent has a row from its first host, or its owner's first change. */
+  wake_settings: Tenant & {
+    agentUuid: string;
+    openToCompany: Generated<boolean>;
+    dailyTokenBudget: number | null;
+    turnMinutes: number | null;
+    firstHostAt: Time | null;
+    /** On the day of `spentAt`. */
+    spentTokens: Generated<number>;
+    spentAt: Time | null;
+  };
+  hosts: Row &
+    Place & {
+      agentUuid: string;
+      capacity: number;
+      /** Null for every project. */
+      projectUuids: string[] | null;
+      status: Generated<"online" | "offline" | "replaced">;
+      heardAt: Generated<Time>;
+    };
+  conversations: Omit<Row, "createdAt"> &
+    About & {
+      turnCount: Generated<number>;
+      runningTurnUuid: string | null;
+      /** Why the last turn was interrupted, until the next one starts. */
+      cutShort: Interruption | null;
+      /** How many turns in a row were lost. */
+      reruns: Generated<number>;
+      mandate: Mandate | null;
+      pauseReason: PauseReason | null;
+      pauseDetail: string | null;
+      pausedAt: Time | null;
+      /** When its owner last stepped in. Earlier turns do not count towards a loop. */
+      attendedAt: Time | null;
+      updatedAt: Generated<Time>;
+    };
+  wakes: Row &
+    About & {
+      /** The entity of its conversation. */
+      topicUuid: string;
+      action: Wake["action"];
+      actorUuid: string;
+      message: string | null;
+      /** Caused by neither the agent's owner nor one of the owner's agents, and not allowed since. */
+      fromOutside: boolean;
+    };
+  /** Only jobs that wait. A host that takes one gets a turn, which keeps the job's kind and key. */
+  jobs: Row & About & { kind: JobKindName; exclusionKey: string; notBefore: Generated<Time> };
+  turns: Tenant &
+    Place & {
+      uuid: string;
+      kind: JobKindName;
+      /** Null if an earlier release started it. */
+      exclusionKey: string | null;
+      seq: GeneratedAlways<number>;
+      conversationUuid: string;
+      number: number;
+      hostUuid: string | null;
+      status: Generated<"running" | "ended" | "interrupted">;
+      /** On a running turn: why it has been told to stop. */
+      reason: Interruption | null;
+      error: string | null;
+      runsAgain: Generated<boolean>;
+      /** No person instructed or resumed it. */
+      automatic: boolean;
+      wakes: Json<TakenWake[]>;
+      prompt: string;
+      sessionId: string | null;
+      inputTokens: Generated<number>;
+      cachedTokens: Generated<number>;
+      outputTokens: Generated<number>;
+      lastReport: Generated<number>;
+      outputCount: Generated<number>;
+      startedAt: Generated<Time>;
+      deadline: Time;
+      heardAt: Generated<Time>;
+      stopAskedAt: Time | null;
+      endedAt: Time | null;
+    };
+  /** An attempt belongs to the turn that last worked under it. */
+  turn_attempts: Tenant & {
+    taskUuid: string;
+    attempt: number;
+    turnUuid: string;
+    /** The host has answered for this review round, and for those before it. */
+    attachedRound: Generated<number>;
+  };
+  turn_output: Tenant & {
+    turnUuid: string;
+    position: number;
+    type: OutputType;
+    tool: string | null;
+    text: string;
+    at: Generated<Time>;
+  };
+}

@@ -1,0 +1,204 @@
+import { sql } from "kysely";
+import { z } from "zod";
+import { LIMITS } from "../../../contract/api.ts";
+import { isMandate } from "../../../contract/host-protocol.ts";
+import { TARGET_TYPES } from "../../../contract/vocabulary.ts";
+import { conflict, found } from "../../../core/errors.ts";
+import { listOf, nonBlank, textUpTo, uuidOf } from "../../../core/fields.ts";
+import { type Context, type Operation, operation } from "../../../core/operation.ts";
+import { later } from "../../../db/sending.ts";
+import { anyOf, now } from "../../../db/sql.ts";
+import type { RowOf } from "../../../db/tables.ts";
+import { requireOwnAgent } from "../../accounts/agents.ts";
+import { findTarget } from "../../targets.ts";
+import { alertAgent } from "../hosts/doorbell.ts";
+import { askToStop, lockTurn } from "../jobs/turns.ts";
+import { attend, paused } from "../limits/pauses.ts";
+import { isBudgetSpent } from "../limits/usage.ts";
+import { type Conversation, conversationInput, findConversation, readConversation } from "./conversations.ts";
+import { needsConsent } from "./waiting-wakes.ts";
+import { restoreWakes, storeWakes, topicOf } from "./wakes.ts";
+
+/** What an owner does to a conversation. */
+
+type Row = RowOf<"conversations">;
+
+const INSTRUCTION_LENGTH = 20_000;
+
+async function afterSteering(
+  context: Context,
+  { uuid, agentUuid }: Pick<Row, "uuid" | "agentUuid">,
+): Promise<Conversation> {
+  await alertAgent(context, { uuid: agentUuid, ownerUuid: context.caller.uuid });
+  return readConversation(context, uuid);
+}
+
+async function lockConversation(context: Context, uuid: string): Promise<Row> {
+  await context.db.selectFrom("conversations").select("uuid").where("uuid", "=", uuid).forNoKeyUpdate().execute();
+  return findConversation(context, uuid);
+}
+
+function wakesOf({ agentUuid, entityUuid }: Row) {
+  return sql<boolean>`wakes."agentUuid" = ${agentUuid} and wakes."topicUuid" = ${entityUuid}`;
+}
+
+function requirePause({ pauseReason }: Row): void {
+  if (!pauseReason) throw conflict("This conversation is not paused. To give it more to do, send an instruction.");
+}
+
+/** A turn that the owner has already answered for, by an instruction or by resuming it, is not brought back twice. */
+function lastTurnIfCutShort({ db }: Context, { uuid, turnCount, attendedAt }: Row) {
+  return db
+    .selectFrom("turns")
+    .select(["reason", "wakes"])
+    .where((eb) => eb.and({ conversationUuid: uuid, number: turnCount }))
+    .where("reason", "is not", null)
+    .where(sql<boolean>`(reason <> 'person' or "stopAskedAt" >= coalesce(${attendedAt}, "stopAskedAt"))`)
+    .executeTakeFirst();
+}
+
+/** Lifts a pause and brings back what the owner interrupted, but for an earlier mandate, which the new one replaces. */
+export async function resumeUnderNewMandate(context: Context, agentUuid: string, entityUuid: string): Promise<void> {
+  const conversation = await context.db
+    .selectFrom("conversations")
+    .selectAll()
+    .where((eb) => eb.and({ agentUuid, entityUuid }))
+    .forNoKeyUpdate()
+    .executeTakeFirst();
+  if (!conversation) return;
+  const cutShort = await lastTurnIfCutShort(context, conversation);
+  if (cutShort?.reason === "person") {
+    const others = cutShort.wakes.filter(({ action }) => !isMandate(action));
+    await restoreWakes(context, conversation, others);
+  }
+  await attend(context, agentUuid, entityUuid);
+}
+
+export const instructAgent = operation({
+  route: "POST /agents/:agentUuid/instructions",
+  description:
+    "Tell your agent what to do about an idea, proposal, task or document. It lifts a pause, and waits for a running turn.",
+  permission: "people",
+  effect: "write",
+  input: z.object({
+    agentUuid: uuidOf("Agent"),
+    entityType: z.enum(TARGET_TYPES),
+    entityUuid: uuidOf("Target"),
+    text: nonBlank(textUpTo(INSTRUCTION_LENGTH)),
+  }),
+  async run(context, { text: message, ...about }) {
+    const { agentUuid, entityType, entityUuid } = about;
+    await requireOwnAgent(context, agentUuid);
+    await findTarget(context, entityType, entityUuid);
+    const topic = topicOf(sql`${entityUuid}::uuid`, sql.val(agentUuid));
+    await attend(context, agentUuid, topic);
+    await storeWakes(context, [{ ...about, action: "instruction", message }]);
+    const conversation = await context.db
+      .selectFrom("conversations")
+      .select(["uuid", "agentUuid"])
+      .where((eb) => eb.and({ agentUuid, entityUuid: topic }))
+      .executeTakeFirstOrThrow();
+    return afterSteering(context, conversation);
+  },
+});
+
+export const interruptConversation = operation({
+  route: "POST /conversations/:conversationUuid/interrupt",
+  description:
+    "Stop your agent's running turn, and start no other in this conversation until you instruct or resume it.",
+  permission: "people",
+  effect: "write",
+  input: conversationInput,
+  async run(context, { conversationUuid: uuid }) {
+    const { db } = context;
+    const seen = await findConversation(context, uuid);
+    // The turn's lock comes before the conversation's. One that started in between is still found.
+    if (seen.runningTurnUuid) await lockTurn(context, seen.runningTurnUuid);
+    const conversation = await lockConversation(context, uuid);
+    if (conversation.runningTurnUuid)
+      await askToStop(context, await lockTurn(context, conversation.runningTurnUuid), "person");
+    // Another pause stays, or its item would leave the Inbox undecided.
+    if (!conversation.pauseReason || conversation.pauseReason === "token_budget") {
+      const stopped = db.updateTable("conversations").set({ ...paused("person"), updatedAt: now });
+      await later(db, stopped.where("uuid", "=", uuid));
+    }
+    return afterSteering(context, conversation);
+  },
+});
+
+export const resumeConversation = operation({
+  route: "POST /conversations/:conversationUuid/resume",
+  description: "Let your agent's paused conversation go on where it was stopped.",
+  permission: "people",
+  effect: "write",
+  input: conversationInput,
+  async run(context, { conversationUuid: uuid }) {
+    const { db } = context;
+    const conversation = await lockConversation(context, uuid);
+    const { agentUuid, entityType, entityUuid } = conversation;
+    requirePause(conversation);
+    const budget = db.selectNoFrom(isBudgetSpent(sql.val(agentUuid)).as("isSpent"));
+    const { isSpent } = await budget.executeTakeFirstOrThrow();
+    if (isSpent)
+      throw conflict("The agent has spent its daily token budget. Raise the budget, or wait until midnight UTC.");
+
+    const cutShort = await lastTurnIfCutShort(context, conversation);
+    if (cutShort?.reason === "person") await restoreWakes(context, conversation, cutShort.wakes);
+    // A turn that was cut short has work to finish, even if the causes of its wakes have gone.
+    if (cutShort) await storeWakes(context, [{ agentUuid, entityType, entityUuid, action: "resumed" }]);
+    await attend(context, agentUuid, entityUuid);
+    return afterSteering(context, conversation);
+  },
+});
+
+export const dismissPause = operation({
+  route: "POST /conversations/:conversationUuid/dismiss-pause",
+  description:
+    "Give up what your agent's paused conversation was doing, and the wakes that wait. A new one starts it again.",
+  permission: "people",
+  effect: "destroy",
+  input: conversationInput,
+  async run(context, { conversationUuid: uuid }) {
+    const { db } = context;
+    const conversation = await lockConversation(context, uuid);
+    requirePause(conversation);
+    await later(db, db.deleteFrom("wakes").where(wakesOf(conversation)).where(needsConsent, "=", false));
+    await later(db, db.updateTable("conversations").set({ mandate: null }).where("uuid", "=", uuid));
+    await attend(context, conversation.agentUuid, conversation.entityUuid);
+    return afterSteering(context, conversation);
+  },
+});
+
+function decideWakes(allow: boolean, route: Operation["route"], description: string) {
+  return operation({
+    route,
+    description,
+    permission: "people",
+    effect: allow ? "write" : "destroy",
+    input: conversationInput.extend({
+      wakeUuids: listOf(uuidOf("Wake"), LIMITS.tasks).describe("From `waiting`. At least one must still wait."),
+    }),
+    async run(context, { conversationUuid, wakeUuids }) {
+      const { db } = context;
+      const conversation = await findConversation(context, conversationUuid);
+      const chosen = sql<boolean>`${wakesOf(conversation)} and wakes.uuid = ${anyOf(wakeUuids)}`;
+      const decision = allow
+        ? db.updateTable("wakes").set({ fromOutside: false }).where(chosen).returning("uuid")
+        : db.deleteFrom("wakes").where(chosen).returning("uuid");
+      found(await decision.executeTakeFirst(), "Wake");
+      return afterSteering(context, conversation);
+    },
+  });
+}
+
+export const allowWakes = decideWakes(
+  true,
+  "POST /conversations/:conversationUuid/allow-wakes",
+  "Let these wakes from other people, or their agents, run your agent.",
+);
+
+export const dismissWakes = decideWakes(
+  false,
+  "POST /conversations/:conversationUuid/dismiss-wakes",
+  "Drop these waiting wakes of your agent.",
+);

@@ -1,0 +1,49 @@
+import { type Expression, type Insertable, type SqlBool, sql } from "kysely";
+import { uuidsOf } from "../../../contract/collections.ts";
+import { prepared, type Slots } from "../../../db/prepared.ts";
+import { later } from "../../../db/sending.ts";
+import { anyOf, json, now, type Records, recordsOf } from "../../../db/sql.ts";
+import type { Db, Tables } from "../../../db/tables.ts";
+
+const COLUMNS = ["kind", "agentUuid", "entityType", "entityUuid", "exclusionKey"] as const;
+
+export type NewJob = Pick<Insertable<Tables["jobs"]>, (typeof COLUMNS)[number] | "notBefore">;
+
+const upsertJobs = prepared((db, { jobs }: Slots<{ jobs: Records<NewJob> }>) =>
+  db
+    .insertInto("jobs")
+    .columns([...COLUMNS, "notBefore"])
+    .expression(
+      db
+        .selectFrom(recordsOf<NewJob>("jobs", jobs).as("job"))
+        .select([...COLUMNS, sql`coalesce("notBefore", ${now})`.as("notBefore")]),
+    )
+    .onConflict((existing) =>
+      existing
+        .columns(["agentUuid", "kind", "entityUuid"])
+        .doUpdateSet({ notBefore: sql`greatest(jobs."notBefore", excluded."notBefore")` }),
+    ),
+);
+
+/**
+ * A job that waits already for the same agent, kind and subject stays one job, and keeps the later time. Either way
+ * it is locked until the commit, so no host takes or drops it without seeing what the caller stores with it.
+ */
+export function enqueue(db: Db, jobs: NewJob[]): Promise<void> {
+  const distinct = new Map(jobs.map((job) => [`${job.agentUuid}/${job.kind}/${job.entityUuid}`, job]));
+  const inLockOrder = [...distinct.values()].sort((a, b) => a.agentUuid.localeCompare(b.agentUuid));
+  return upsertJobs.later(db, { jobs: json(inLockOrder) });
+}
+
+/** `isUnwanted` is for a query over `jobs`. It is asked again under the lock, since a new cause may have just arrived. */
+export async function dropJobs(db: Db, isUnwanted: Expression<SqlBool>): Promise<void> {
+  const locked = await db.selectFrom("jobs").select("uuid").where(isUnwanted).forUpdate().skipLocked().execute();
+  if (locked.length > 0)
+    await later(
+      db,
+      db
+        .deleteFrom("jobs")
+        .where("uuid", "=", anyOf(uuidsOf(locked)))
+        .where(isUnwanted),
+    );
+}

@@ -1,0 +1,236 @@
+import { type Expression, type RawBuilder, sql } from "kysely";
+import { jsonArrayFrom } from "kysely/helpers/postgres";
+import { z } from "zod";
+import {
+  type EndedTurn,
+  HEARTBEAT_SECONDS,
+  type Interruption,
+  MAX_ERROR_TEXT,
+  MAX_OUTPUT_PER_REPORT,
+  OUTCOMES,
+  OUTPUT_TYPES,
+  type ReportReply,
+  type TurnEnd,
+  UNHEARD_SECONDS,
+  type Usage,
+} from "../../../contract/host-protocol.ts";
+import { maskAndClip } from "../../../contract/masking/mask.ts";
+import { requireAgent } from "../../../core/caller.ts";
+import { conflict, found } from "../../../core/errors.ts";
+import { listOf, positiveInteger, textUpTo, uuidOf } from "../../../core/fields.ts";
+import { type Context, operation } from "../../../core/operation.ts";
+import { prepared, type Slots } from "../../../db/prepared.ts";
+import { later } from "../../../db/sending.ts";
+import { now, opaque, sub } from "../../../db/sql.ts";
+import { changeTask } from "../../tasks/change.ts";
+import { taskTarget } from "../../tasks/locked-task.ts";
+import { changeFields, changeOf } from "../../tasks/worker-fields.ts";
+import { holds } from "../hosts/availability.ts";
+import { tellOwner } from "../hosts/doorbell.ts";
+import { billed, isBudgetSpent, TOKEN_KINDS, tokensToday } from "../limits/usage.ts";
+import { turnAttempts } from "./fence.ts";
+import type { LockedTurn } from "./job-kind.ts";
+import { announceOutput, appendOutput } from "./transcript.ts";
+import { askToStop, finishTurn, lockTurn } from "./turns.ts";
+
+/** What a host says about a turn that it runs. */
+
+const turnInput = z.object({ turnUuid: uuidOf("Turn") });
+const tokens = z.int().min(0).max(1e12).optional();
+
+async function lockOwnTurn(context: Context, uuid: string): Promise<LockedTurn> {
+  const turn = await lockTurn(context, uuid);
+  requireAgent(context.caller);
+  return turn;
+}
+
+const spend = prepared((db, { agentUuid, spent }: Slots<{ agentUuid: string; spent: number }>) =>
+  db
+    .updateTable("wake_settings")
+    .set({ spentTokens: sql`${tokensToday} + ${spent}`, spentAt: now })
+    .where("agentUuid", "=", agentUuid),
+);
+
+/** Totals only grow, so a report that is repeated or overtaken counts nothing twice. Returns whether they did grow. */
+async function countUsage({ db }: Context, turn: LockedTurn, usage: Partial<Usage>): Promise<boolean> {
+  const before = { ...turn };
+  for (const kind of TOKEN_KINDS) turn[kind] = Math.max(turn[kind], usage[kind] ?? 0);
+  const spent = billed(turn) - billed(before);
+  if (spent > 0) await spend.later(db, { agentUuid: turn.agentUuid, spent });
+  return TOKEN_KINDS.some((kind) => turn[kind] > before[kind]);
+}
+
+const saveProgress = prepared((db, turn: Slots<LockedTurn>) => {
+  const { inputTokens, cachedTokens, outputTokens, outputCount, lastReport, sessionId } = turn;
+  return db
+    .updateTable("turns")
+    .set({ inputTokens, cachedTokens, outputTokens, outputCount, lastReport, sessionId, heardAt: now })
+    .where("uuid", "=", turn.uuid);
+});
+
+/**
+ * A short lease is stretched to outlast the gap between two reports. A task that is locked is skipped: someone is
+ * writing to it, and the next report renews it.
+ */
+const renewLeases = prepared((db, turn: Slots<LockedTurn>) => {
+  const endsAt = sql<string>`now() + make_interval(secs => greatest("leaseSeconds", ${sql.lit(UNHEARD_SECONDS)}))`;
+  const due = turnAttempts
+    .innerJoin("tasks", "tasks.uuid", "attempts.taskUuid")
+    .select(["tasks.uuid", endsAt.as("endsAt")])
+    .where("turnUuid", "=", opaque(turn.uuid, "uuid"))
+    .where("outcome", "is", null)
+    .where("leaseEndsAt", "<", sql<string>`${endsAt} - make_interval(secs => ${sql.lit(HEARTBEAT_SECONDS)})`)
+    .forNoKeyUpdate("tasks")
+    .skipLocked();
+  return db
+    .updateTable("tasks")
+    .from(due.as("due"))
+    .set((eb) => ({ leaseEndsAt: eb.ref("due.endsAt") }))
+    .whereRef("tasks.uuid", "=", "due.uuid");
+});
+
+/** The rounds that were opened under a turn's attempts. */
+function roundsOf(turnUuid: string | Expression<string>) {
+  return turnAttempts
+    .innerJoin("review_rounds as round", (join) =>
+      join.onRef("round.taskUuid", "=", "attempts.taskUuid").onRef("round.attempt", "=", "attempts.number"),
+    )
+    .where("turnUuid", "=", turnUuid);
+}
+
+/** Whether someone else closed the task that a turn was working on, and the turn has had no other since. */
+function worksOnClosedTask(turn: Slots<LockedTurn>): RawBuilder<boolean> {
+  const lastToEnd = turnAttempts
+    .select(["attempts.taskUuid", "outcome"])
+    .where("turnUuid", "=", opaque(turn.uuid, "uuid"))
+    .orderBy("endedAt", (order) => order.desc().nullsFirst())
+    .limit(sql.lit(1));
+  return holds(
+    sub
+      .selectFrom(lastToEnd.as("last"))
+      .innerJoin("activities", "activities.targetUuid", "last.taskUuid")
+      .where("last.outcome", "=", sql.lit("closed"))
+      .where("action", "=", sql.lit("closed"))
+      .where("actorUuid", "!=", turn.agentUuid),
+  );
+}
+
+const readNews = prepared((db, turn: Slots<LockedTurn>) => {
+  const unanswered = roundsOf(opaque(turn.uuid, "uuid"))
+    .innerJoin("tasks", "tasks.uuid", "attempts.taskUuid")
+    .select(["round.taskUuid", "tasks.title", "round.number as round", "round.commit"])
+    .where("round.diff", "is", null)
+    .whereRef("round.number", ">", "attachedRound")
+    .orderBy("round.submittedAt");
+  return db.selectNoFrom([
+    jsonArrayFrom(unanswered).as("submissions"),
+    isBudgetSpent(turn.agentUuid).as("isSpent"),
+    worksOnClosedTask(turn).as("isInVain"),
+  ]);
+});
+
+export const reportTurn = operation({
+  route: "POST /turns/:turnUuid/reports",
+  description:
+    "As a host, send a turn's output and usage, and renew the leases of its tasks. The reply says whether to stop.",
+  permission: null,
+  effect: "write",
+  input: turnInput.extend({
+    number: positiveInteger.describe("Counts up from 1. A repeat stores no output twice."),
+    output: listOf(
+      z.object({ type: z.enum(OUTPUT_TYPES), text: z.string(), tool: z.string().optional() }),
+      MAX_OUTPUT_PER_REPORT,
+    ).default([]),
+    usage: z.object({ inputTokens: tokens, cachedTokens: tokens, outputTokens: tokens }).default({}),
+    // Not masked: the host needs it back as it was, and nobody else is shown it.
+    sessionId: textUpTo(500).optional(),
+  }),
+  async run(context, { turnUuid, number, output, usage, sessionId }): Promise<ReportReply> {
+    const { db } = context;
+    const turn = await lockOwnTurn(context, turnUuid);
+    const isRunning = turn.status === "running";
+    const isNew = number > turn.lastReport;
+    // A turn that is over may still report: its owner should see what it did, and the tokens are spent.
+    if (isNew) {
+      await appendOutput(context, turn, output);
+      turn.lastReport = number;
+      turn.sessionId = sessionId || turn.sessionId;
+    }
+    const usedMore = await countUsage(context, turn, usage);
+    await saveProgress.later(db, turn);
+    if (usedMore || (isNew && output.length > 0)) await announceOutput(context, turn);
+    if (isRunning) await renewLeases.later(db, turn);
+
+    const { submissions, isSpent, isInVain } = found(await readNews.first(db, turn), "Turn");
+    const limit = turn.deadline <= turn.now ? "time_limit" : isSpent && "token_budget";
+    const reason = limit || (isInVain && "task_closed");
+    if (isRunning && !turn.reason && reason) {
+      await askToStop(context, turn, reason);
+      tellOwner(context);
+    }
+    return { stop: turn.reason ?? (isRunning ? null : "ended"), submissions };
+  },
+});
+
+export const attachTurnChange = operation({
+  route: "POST /turns/:turnUuid/changes",
+  description: "As a host, fill in the commit and diff that a round lacks, which the turn submitted.",
+  permission: "task:write",
+  effect: "write",
+  input: turnInput.extend({
+    taskUuid: uuidOf("Task"),
+    round: positiveInteger,
+    commit: changeFields.commit,
+    diff: changeFields.diff,
+  }),
+  async run(context, { turnUuid, taskUuid, round, ...given }) {
+    const { db, emit } = context;
+    const turn = await lockOwnTurn(context, turnUuid);
+    const { commit, diff } = changeOf(given);
+    return changeTask(context, taskUuid, async (task) => {
+      const rounds = roundsOf(turn.uuid)
+        .select(["round.attempt", "round.commit", "attachedRound", sql<boolean>`round.diff is not null`.as("hasDiff")])
+        .where("round.taskUuid", "=", taskUuid)
+        .where("round.number", "=", round);
+      const submitted = await db.selectFrom(rounds.as("submitted")).selectAll().executeTakeFirst();
+      if (!submitted)
+        throw conflict(`This turn did not submit round ${round} of that task. Its reports list those that it did.`);
+
+      const missing = { commit: submitted.commit ? undefined : commit, diff: submitted.hasDiff ? undefined : diff };
+      if (missing.commit ?? missing.diff) {
+        const stored = db.updateTable("review_rounds").where((eb) => eb.and({ taskUuid, number: round }));
+        await later(db, stored.set(missing));
+        emit({ type: "task.change_attached", subject: taskTarget(task), round, commit: submitted.commit ?? commit });
+      }
+      await later(
+        db,
+        db
+          .updateTable("turn_attempts")
+          .set({ attachedRound: Math.max(round, submitted.attachedRound) })
+          .where((eb) => eb.and({ taskUuid, attempt: found(submitted.attempt, "Task") })),
+      );
+      return { taskUuid, round };
+    });
+  },
+});
+
+/** A turn that finished its work is done even if it had been told to stop. Otherwise that reason stands. */
+function reasonFor(turn: LockedTurn, outcome: TurnEnd["outcome"]): Interruption | null {
+  if (outcome === "done") return null;
+  if (turn.reason) return turn.reason;
+  // Unasked, a host stops a turn only at the time limit, by its own clock.
+  return outcome === "stopped" ? "time_limit" : outcome;
+}
+
+export const endTurn = operation({
+  route: "POST /turns/:turnUuid/end",
+  description: "As a host, say that a turn's process has gone, and how. A turn that is over already stays as it is.",
+  permission: null,
+  effect: "write",
+  input: turnInput.extend({ outcome: z.enum(OUTCOMES), error: z.string().optional() }),
+  async run(context, { turnUuid, outcome, error }): Promise<EndedTurn> {
+    const turn = await lockOwnTurn(context, turnUuid);
+    if (turn.status !== "running") return { status: turn.status, reason: turn.reason, runsAgain: turn.runsAgain };
+    return finishTurn(context, turn, reasonFor(turn, outcome), error ? maskAndClip(error, MAX_ERROR_TEXT) : null);
+  },
+});

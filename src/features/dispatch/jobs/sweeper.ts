@@ -1,0 +1,86 @@
+import { sql } from "kysely";
+import { UNHEARD_SECONDS } from "../../../contract/host-protocol.ts";
+import type { Context } from "../../../core/operation.ts";
+import { HOLDER, type Overdue, type Sweep } from "../../../core/sweeping.ts";
+import { now, secondsFromNow } from "../../../db/sql.ts";
+import type { Db } from "../../../db/tables.ts";
+import { announce, ring } from "../hosts/doorbell.ts";
+import { askToStop, finishTurn, lockTurn } from "./turns.ts";
+
+const longAgo = secondsFromNow(-UNHEARD_SECONDS);
+
+async function judgeTurn(context: Context, uuid: string): Promise<void> {
+  const turn = await lockTurn(context, uuid);
+  if (turn.status !== "running") return;
+  // A host that was told to stop a turn, and goes on reporting, counts as unheard from then on.
+  const silentFor = Date.parse(turn.now) - Date.parse(turn.stopAskedAt ?? turn.heardAt);
+  if (silentFor >= UNHEARD_SECONDS * 1000) await finishTurn(context, turn, turn.reason ?? "host_lost");
+  else if (!turn.reason && turn.deadline <= turn.now) {
+    await askToStop(context, turn, "time_limit");
+    announce(context);
+  }
+}
+
+async function judgeHost(context: Context, uuid: string): Promise<void> {
+  const { db, caller } = context;
+  const silent = db.updateTable("hosts").set({ status: "offline" }).where("heardAt", "<=", longAgo);
+  const gone = silent.where((eb) => eb.and({ uuid, status: "online" })).returning("uuid");
+  if (!(await gone.executeTakeFirst())) return;
+  announce(context);
+  await ring(db, { agentUuid: caller.uuid });
+}
+
+async function findOverdue(db: Db): Promise<Overdue[]> {
+  const turns = await db
+    .selectFrom("turns")
+    .innerJoin("conversations", "conversations.uuid", "turns.conversationUuid")
+    .innerJoin("actors", "actors.uuid", "conversations.agentUuid")
+    .select(["turns.uuid as overdue", ...HOLDER])
+    .where("status", "=", sql.lit("running"))
+    .where((eb) =>
+      eb.or([
+        eb(eb.fn.coalesce("stopAskedAt", "heardAt"), "<=", longAgo),
+        eb("deadline", "<=", now).and("reason", "is", null),
+      ]),
+    )
+    .execute();
+  const hosts = await db
+    .selectFrom("hosts")
+    .innerJoin("actors", "actors.uuid", "hosts.agentUuid")
+    .select(["hosts.uuid as overdue", ...HOLDER])
+    .where("status", "=", "online")
+    .where("heardAt", "<=", longAgo)
+    .where((eb) =>
+      eb.not(
+        eb.exists(
+          eb
+            .selectFrom("turns")
+            .whereRef("hostUuid", "=", "hosts.uuid")
+            .where("turns.status", "=", "running")
+            .where("turns.heardAt", ">", longAgo),
+        ),
+      ),
+    )
+    .execute();
+
+  const judgedBy =
+    (judge: typeof judgeTurn) =>
+    ({ overdue, ...holder }: (typeof turns)[number]): Overdue => ({
+      holder,
+      judge: (context) => judge(context, overdue),
+    });
+  return [...hosts.map(judgedBy(judgeHost)), ...turns.map(judgedBy(judgeTurn))];
+}
+
+/** Each host and turn gets its full time again. */
+async function grantGrace(db: Db): Promise<void> {
+  await db.updateTable("hosts").set({ heardAt: now }).where("status", "=", "online").execute();
+  await db
+    .updateTable("turns")
+    .set((eb) => ({ heardAt: now, stopAskedAt: eb.case().when("stopAskedAt", "is not", null).then(now).end() }))
+    .where("status", "=", "running")
+    .execute();
+}
+
+/** Marks silent hosts offline, ends lost turns, and stops those past their time limit. */
+export const turnSweep: Sweep = { name: "sweep turns", intervalMs: 5000, findOverdue, grantGrace };

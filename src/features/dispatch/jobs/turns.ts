@@ -1,0 +1,82 @@
+import type { EndedTurn, Interruption } from "../../../contract/host-protocol.ts";
+import { found } from "../../../core/errors.ts";
+import type { Context } from "../../../core/operation.ts";
+import { prepared, type Slots } from "../../../db/prepared.ts";
+import { later } from "../../../db/sending.ts";
+import { now } from "../../../db/sql.ts";
+import { endAttempt, openAttemptOf } from "../../tasks/attempts.ts";
+import { changeTask } from "../../tasks/change.ts";
+import { secondsAfterNow } from "../../tasks/locked-task.ts";
+import { announce, ring } from "../hosts/doorbell.ts";
+import { turnAttempts } from "./fence.ts";
+import type { LockedTurn } from "./job-kind.ts";
+import { JOB_KINDS } from "./kinds.ts";
+
+/** A turn is one run of a job on a host. This is the end of its life. */
+
+const lock = prepared((db, { uuid, callerUuid }: Slots<{ uuid: string; callerUuid: string }>) =>
+  db
+    .selectFrom("turns")
+    .innerJoin("conversations", "conversations.uuid", "turns.conversationUuid")
+    .innerJoin("actors", "actors.uuid", "conversations.agentUuid")
+    .selectAll("turns")
+    .select(["agentUuid", now.as("now")])
+    .where("turns.uuid", "=", uuid)
+    .where((eb) => eb("actors.uuid", "=", callerUuid).or("actors.ownerUuid", "=", callerUuid))
+    .forNoKeyUpdate("turns"),
+);
+
+/** Finds a turn of the calling agent, or of one that the calling person owns. */
+export async function lockTurn({ db, caller }: Context, uuid: string): Promise<LockedTurn> {
+  return found(await lock.first(db, { uuid, callerUuid: caller.uuid }), "Turn");
+}
+
+/** The turn stays running, and so keeps the next one from starting, until its host says that the process has gone. */
+export async function askToStop({ db }: Context, turn: LockedTurn, reason: Interruption): Promise<void> {
+  turn.reason = reason;
+  await later(db, db.updateTable("turns").set({ reason, stopAskedAt: now }).where("uuid", "=", turn.uuid));
+  await ring(db, { agentUuid: turn.agentUuid, turnUuid: turn.uuid });
+}
+
+/**
+ * Ends the turn's open attempts, which fences off whatever is left of its process. As after a reopening, each task
+ * then waits one lease for the agent. Returns whether there were any.
+ */
+async function handOverTasks(context: Context, turn: LockedTurn): Promise<boolean> {
+  const open = turnAttempts.where("turnUuid", "=", turn.uuid).where("outcome", "is", null);
+  const held = await context.db
+    .selectFrom(open.select(["attempts.taskUuid", "attempt"]).as("held"))
+    .selectAll()
+    .orderBy("taskUuid")
+    .execute();
+  for (const { taskUuid, attempt } of held) {
+    await changeTask(context, taskUuid, (task) => {
+      if (openAttemptOf(task)?.number !== attempt) return;
+      endAttempt(context, task, "handed_over");
+      task.reservedUntil = secondsAfterNow(task, task.policy.leaseSeconds);
+    });
+  }
+  return held.length > 0;
+}
+
+/** Ends a running turn as its agent: with no reason, because its work is done. */
+export async function finishTurn(
+  context: Context,
+  turn: LockedTurn,
+  reason: Interruption | null,
+  error: string | null = null,
+): Promise<EndedTurn> {
+  const { db } = context;
+  const leftTasks = reason !== null && (await handOverTasks(context, turn));
+  const runsAgain = await JOB_KINDS[turn.kind].end(context, turn, { reason, error, leftTasks });
+  const status = reason === null ? "ended" : "interrupted";
+  // Nothing is known of a lost turn after it was last heard, so that time is not counted.
+  const endedAt = reason === "host_lost" ? turn.heardAt : now;
+  await later(
+    db,
+    db.updateTable("turns").set({ status, reason, error, runsAgain, endedAt }).where("uuid", "=", turn.uuid),
+  );
+  announce(context);
+  await ring(db, { agentUuid: turn.agentUuid });
+  return { status, reason, runsAgain };
+}

@@ -1,0 +1,106 @@
+import { sql } from "kysely";
+import { jsonArrayFrom } from "kysely/helpers/postgres";
+import { z } from "zod";
+import { positiveInteger, uuidOf } from "../../../core/fields.ts";
+import { type Context, operation } from "../../../core/operation.ts";
+import { later } from "../../../db/sending.ts";
+import { countOf, isoTime, sub } from "../../../db/sql.ts";
+import { agentChanged, requireOwnAgent } from "../../accounts/agents.ts";
+import { runnableWakes } from "../conversations/waiting-wakes.ts";
+import { isOnline, onlineHostsOf } from "../hosts/availability.ts";
+import { alertAgent } from "../hosts/doorbell.ts";
+import { heldByBudget, UNPAUSED } from "./pauses.ts";
+import { isBudgetSpent, tokensToday } from "./usage.ts";
+
+export const DEFAULT_TURN_MINUTES = 60;
+
+function agentStates({ db, caller }: Context) {
+  const agent = sql.ref<string>("actors.uuid");
+  const conversations = sub.selectFrom("conversations").where("conversations.agentUuid", "=", agent);
+  const hosts = onlineHostsOf(agent)
+    .select(["hosts.uuid", "client", "machine", "directory", "capacity"])
+    .select((eb) => [
+      isoTime(eb.ref("hosts.createdAt")).as("since"),
+      countOf(eb.selectFrom("turns").whereRef("hostUuid", "=", "hosts.uuid").where("turns.status", "=", "running")).as(
+        "running",
+      ),
+    ])
+    .orderBy("hosts.seq");
+  return db
+    .selectFrom("actors")
+    .leftJoin("wake_settings", "wake_settings.agentUuid", "actors.uuid")
+    .select(["actors.uuid", "actors.name", isOnline(agent).as("online"), jsonArrayFrom(hosts).as("hosts")])
+    .select([
+      countOf(conversations.where("runningTurnUuid", "is not", null)).as("running"),
+      countOf(conversations.where(sub.exists(runnableWakes))).as("queued"),
+      sql<boolean>`coalesce("openToCompany", false)`.as("openToCompany"),
+      "dailyTokenBudget",
+      sql<number>`coalesce("turnMinutes", ${sql.lit(DEFAULT_TURN_MINUTES)})`.as("turnMinutes"),
+      tokensToday.as("tokensToday"),
+    ])
+    .where("ownerUuid", "=", caller.uuid)
+    .where("removedAt", "is", null);
+}
+
+export const listAgentStates = operation({
+  route: "GET /agent-states",
+  description:
+    "Your agents, online ones first: their hosts, running and queued conversations, limits and tokens today.",
+  permission: "people",
+  effect: "read",
+  input: z.object({}),
+  run: async (context) => ({ agents: await agentStates(context).orderBy("online", "desc").orderBy("name").execute() }),
+});
+
+export const listOnlineAgents = operation({
+  route: "GET /online-agents",
+  description: "The company's agents that have a host online.",
+  permission: "people",
+  effect: "read",
+  input: z.object({}),
+  async run({ db }) {
+    const hosts = await db.selectFrom("hosts").select("agentUuid").distinct().where("status", "=", "online").execute();
+    return { agentUuids: hosts.map(({ agentUuid }) => agentUuid) };
+  },
+});
+
+export const setWakeSettings = operation({
+  route: "PATCH /agents/:agentUuid/wake-settings",
+  description: "Change who may wake your agent, and the limits on its turns.",
+  permission: "people",
+  effect: "write",
+  input: z.object({
+    agentUuid: uuidOf("Agent"),
+    openToCompany: z.boolean().optional().describe("Whether anyone's wake runs without your consent."),
+    dailyTokenBudget: z
+      .int()
+      .min(1)
+      .nullable()
+      .optional()
+      .describe("Input and output tokens per UTC day; null for none."),
+    turnMinutes: positiveInteger.max(1440).optional().describe("The time limit of turns that start from now on."),
+  }),
+  async run(context, settings) {
+    const { db, caller } = context;
+    const { agentUuid } = settings;
+    await requireOwnAgent(context, agentUuid);
+    await later(
+      db,
+      db
+        .insertInto("wake_settings")
+        .values(settings)
+        .onConflict((existing) => existing.column("agentUuid").doUpdateSet(settings)),
+    );
+    await later(
+      db,
+      db
+        .updateTable("conversations")
+        .set(UNPAUSED)
+        .where(heldByBudget(agentUuid))
+        .where(isBudgetSpent(sql.val(agentUuid)), "=", false),
+    );
+    agentChanged(context, agentUuid);
+    await alertAgent(context, { uuid: agentUuid, ownerUuid: caller.uuid });
+    return agentStates(context).where("actors.uuid", "=", agentUuid).executeTakeFirstOrThrow();
+  },
+});

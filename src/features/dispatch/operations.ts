@@ -1,0 +1,16 @@
+export { getConversation, getIdeaUsage, listConversations } from "./conversations/conversations.ts";
+export { requestYolo, startDevelopment } from "./conversations/mandates.ts";
+export {
+  allowWakes,
+  dismissPause,
+  dismissWakes,
+  instructAgent,
+  interruptConversation,
+  resumeConversation,
+} from "./conversations/owner-controls.ts";
+export { listDesks } from "./hosts/desks.ts";
+export { registerHost, removeHost } from "./hosts/host-registry.ts";
+export { attachTurnChange, endTurn, reportTurn } from "./jobs/reports.ts";
+export { takeTurn } from "./jobs/take-turn.ts";
+export { getTurnOutput, listTurns } from "./jobs/transcript.ts";
+export { listAgentStates, listOnlineAgents, setWakeSettings } from "./limits/agent-settings.ts";
