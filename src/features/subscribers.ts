@@ -6,7 +6,7 @@ import { notifier } from "./notifications/subscriber.ts";
 import { streams } from "./streams/subscriber.ts";
 
 /** In the order in which they run. The streams come last, because they lock the company's counter until the commit. */
-const SUBSCRIBERS = [fence, waker, auditTrail, notifier, streams];
+const SUBSCRIBERS = [fence, auditTrail, notifier, waker, streams];
 
 export function storeOf({ db }: Pick<Store, "db">): Store {
   return { db, subscribers: SUBSCRIBERS };
