@@ -1,31 +1,88 @@
 import { readdirSync, readFileSync } from "node:fs";
-import { dirname, join, relative, resolve, sep } from "node:path";
+import { posix, resolve, sep } from "node:path";
 import { expect, test } from "vitest";
 import { groupBy } from "./contract/collections.ts";
 import { findLoops } from "./core/graph.ts";
 
-const SRC = resolve(import.meta.dirname, "..");
-const LAYERS = ["db", "core", "features", "server", "cli"];
+const ROOT = resolve(import.meta.dirname, "..");
 
-/** Each import as the two paths under src, split into their segments. */
-const imports = readdirSync(SRC, { recursive: true })
-  .filter((file) => file.endsWith(".ts") && !file.endsWith(".test.ts"))
-  .flatMap((file) =>
-    [...readFileSync(join(SRC, file), "utf8").matchAll(/from "(\.[^"]+)"/g)].map(([, target]) => ({
-      from: file.split(sep),
-      to: relative(SRC, resolve(SRC, dirname(file), target)).split(sep),
-    })),
-  );
+/** What each folder may import besides itself and `contract`. `src` stands for the few files directly in it. */
+const MAY_IMPORT = {
+  contract: [],
+  src: [],
+  db: ["src"],
+  core: ["db"],
+  features: ["core", "db", "src"],
+  server: ["features", "core", "db", "skills", "src"],
+  client: ["src"],
+  host: ["client"],
+  daemon: ["host", "client", "editing", "src"],
+  plugins: ["host", "client"],
+  web: [],
+  editing: [],
+  skills: [],
+  install: ["client", "editing", "src"],
+  specs: ["client", "editing"],
+  demo: ["host", "client"],
+  cli: ["server", "db", "daemon", "demo", "install", "specs", "client", "src"],
+};
 
-test("no layer imports one above it", () => {
-  const layered = imports.filter(({ from }) => LAYERS.includes(from[0]));
-  expect(layered.length).toBeGreaterThan(0);
-  expect(layered.filter(({ from, to }) => LAYERS.indexOf(to[0]) > LAYERS.indexOf(from[0]))).toEqual([]);
+/** These call the operations over HTTP, and take only their types from the server. */
+const TYPED_CALLERS = ["web/src/api/types.ts", "src/demo/"];
+
+const files = ["src", "plugins", "web/src"].flatMap((folder) =>
+  readdirSync(resolve(ROOT, folder), { recursive: true })
+    .map((file) => posix.join(folder, ...file.split(sep)))
+    .filter((file) => /\.tsx?$/.test(file) && !file.endsWith(".test.ts")),
+);
+
+const IMPORT = /^(?:import|export) (type )?(?:[^;"]* from )?"(\.[^"]+\.tsx?)"|import\("(\.[^"]+\.tsx?)"\)/gm;
+
+const imports = files.flatMap((from) =>
+  [...readFileSync(resolve(ROOT, from), "utf8").matchAll(IMPORT)].map(([, typeOnly, target, lazyTarget]) => ({
+    from,
+    to: posix.join(posix.dirname(from), target ?? lazyTarget),
+    typeOnly: Boolean(typeOnly),
+  })),
+);
+
+function folderOf(file) {
+  const [top, second, third] = file.split("/");
+  return top === "src" && third ? second : top;
+}
+
+function loopsAmong(edges, nodeOf) {
+  const own = [...groupBy(edges, ({ from }) => nodeOf(from))];
+  expect(own.length).toBeGreaterThan(10);
+  return findLoops(new Map(own.map(([node, outgoing]) => [node, outgoing.map(({ to }) => nodeOf(to))])));
+}
+
+test("each folder imports only what it may, so clients reach the server over HTTP alone", () => {
+  expect(new Set(files.map(folderOf))).toEqual(new Set(Object.keys(MAY_IMPORT)));
+  const forbidden = imports.filter(({ from, to, typeOnly }) => {
+    if (typeOnly && folderOf(to) === "server" && TYPED_CALLERS.some((caller) => from.startsWith(caller))) return false;
+    return ![folderOf(from), "contract", ...MAY_IMPORT[folderOf(from)]].includes(folderOf(to));
+  });
+  expect(forbidden).toEqual([]);
+});
+
+test("the contract loads no library and nothing of Node's, so a browser and a hook can both load it", () => {
+  const sources = files.filter((file) => folderOf(file) === "contract");
+  expect(sources.filter((file) => /from "[^.]/.test(readFileSync(resolve(ROOT, file), "utf8")))).toEqual([]);
 });
 
 test("features do not import each other in a circle", () => {
-  const between = imports.filter(({ from, to }) => from[0] === "features" && to[0] === "features");
-  const edges = [...groupBy(between, ({ from }) => from[1])].map(([name, own]) => [name, own.map(({ to }) => to[1])]);
-  expect(edges.length).toBeGreaterThan(0);
-  expect(findLoops(new Map(edges))).toEqual([]);
+  const between = imports.filter(({ from, to }) => folderOf(from) === "features" && folderOf(to) === "features");
+  expect(loopsAmong(between, (file) => file.split("/")[2])).toEqual([]);
+});
+
+test("files do not import each other in a circle, even lazily or for a type", () => {
+  expect(loopsAmong(imports, (file) => file)).toEqual([]);
+});
+
+test("only dispatch names its own tables", () => {
+  const table = /(?:From|Join|Into|Table)\("(?:jobs|wakes|turns|turn_\w+|conversations|hosts|wake_settings)\b/;
+  const naming = files.filter((file) => table.test(readFileSync(resolve(ROOT, file), "utf8")));
+  expect(naming.length).toBeGreaterThan(0);
+  expect(naming.filter((file) => !file.startsWith("src/features/dispatch/"))).toEqual([]);
 });

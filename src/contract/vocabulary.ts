@@ -121,34 +121,37 @@ export type ActivityAction =
   | "comment_added"
   | "mentioned";
 
-/** Each kind of notification, with the preference that turns it off, or null when none does. */
-export const NOTIFICATION_SWITCH = {
-  task_assigned: "taskAssigned",
-  task_status_changed: "taskStatusChanged",
-  task_submitted_for_verify: "taskVerified",
-  task_verified: "taskVerified",
-  task_reopened: "taskReopened",
-  task_closed: null,
-  task_lease_lapsed: null,
-  task_needs_human: null,
-  proposal_submitted: "proposalSubmitted",
-  proposal_approved: "proposalApproved",
-  proposal_rejected: "proposalRejected",
-  proposal_revoked: null,
-  proposal_closed: null,
-  idea_claimed: "ideaClaimed",
-  elaboration_requested: "elaborationRequested",
-  elaboration_answered: "elaborationAnswered",
-  elaboration_verified: null,
-  start_development: null,
-  yolo_requested: null,
-  report_created: null,
-  comment_added: "commentAdded",
-  mentioned: "mentioned",
-  agent_checkin: null,
+/**
+ * Each kind of notification: the preference that turns it off, or null when none does, and what its message says
+ * between the actor's name and the subject's title.
+ */
+export const NOTIFICATIONS = {
+  task_assigned: { switch: "taskAssigned", says: "assigned you the task" },
+  task_status_changed: { switch: "taskStatusChanged", says: "changed the status of" },
+  task_submitted_for_verify: { switch: "taskVerified", says: "asks for verification of" },
+  task_verified: { switch: "taskVerified", says: "verified" },
+  task_reopened: { switch: "taskReopened", says: "reopened" },
+  task_closed: { switch: null, says: "asks you to stop work, and has closed" },
+  task_lease_lapsed: { switch: null, says: "went silent, and lost the task" },
+  task_needs_human: { switch: null, says: "left a decision to a person on" },
+  proposal_submitted: { switch: "proposalSubmitted", says: "submitted the proposal" },
+  proposal_approved: { switch: "proposalApproved", says: "approved the proposal" },
+  proposal_rejected: { switch: "proposalRejected", says: "rejected the proposal" },
+  proposal_revoked: { switch: null, says: "revoked the approval of the proposal" },
+  proposal_closed: { switch: null, says: "closed the proposal" },
+  idea_claimed: { switch: "ideaClaimed", says: "set who holds the idea" },
+  elaboration_requested: { switch: "elaborationRequested", says: "has questions about" },
+  elaboration_answered: { switch: "elaborationAnswered", says: "moved the elaboration forward on" },
+  elaboration_verified: { switch: null, says: "ended the elaboration of" },
+  start_development: { switch: null, says: "asks you to start development of" },
+  yolo_requested: { switch: null, says: "asks you to carry through to done" },
+  report_created: { switch: null, says: "filed a report on" },
+  comment_added: { switch: "commentAdded", says: "commented on" },
+  mentioned: { switch: "mentioned", says: "mentioned you in" },
+  agent_checkin: { switch: null, says: "checked in for the first time as" },
 } as const;
-export type NotificationKind = keyof typeof NOTIFICATION_SWITCH;
-export type NotificationSwitch = NonNullable<(typeof NOTIFICATION_SWITCH)[NotificationKind]>;
+export type NotificationKind = keyof typeof NOTIFICATIONS;
+export type NotificationSwitch = NonNullable<(typeof NOTIFICATIONS)[NotificationKind]["switch"]>;
 
 export type EntityType = SearchType | "agent" | "session" | "user";
 

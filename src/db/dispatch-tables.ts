@@ -70,7 +70,7 @@ export interface DispatchTables {
       fromOutside: boolean;
     };
   /** Only jobs that wait. A host that takes one gets a turn, which keeps the job's kind and key. */
-  jobs: Row & About & { kind: JobKindName; exclusionKey: string; notBefore: Generated<Time> };
+  jobs: Row & About & { kind: JobKindName; exclusionKey: string; notBefore: Time | null };
   turns: Tenant &
     Place & {
       uuid: string;

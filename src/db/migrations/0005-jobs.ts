@@ -18,7 +18,7 @@ const TABLES = `
     "entityUuid" uuid not null,
     "agentUuid" uuid not null references agents on delete cascade,
     "exclusionKey" text not null,
-    "notBefore" timestamptz not null default now(),
+    "notBefore" timestamptz,
     "createdAt" timestamptz not null default now(),
     unique ("agentUuid", kind, "entityUuid")
   );

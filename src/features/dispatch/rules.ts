@@ -59,11 +59,7 @@ export const WAKES: Rules<WakeCause | false> = {
   "task.lease_lapsed": ({ subject }) =>
     wake("task_lease_lapsed", subject, (ideas) => ideas.map((idea) => idea.assigneeUuid)),
   "task.verified": ({ subject, hasDependents }) =>
-    wake(
-      "task_verified",
-      subject,
-      hasDependents ? (ideas) => [subject.assigneeUuid, ...developersOf(ideas)] : [subject.assigneeUuid],
-    ),
+    wake("task_verified", subject, (ideas) => [subject.assigneeUuid, ...(hasDependents ? developersOf(ideas) : [])]),
   "task.ready": ({ subject, isOpen, freedBy, lastWorkerUuid }) => {
     if (!isOpen) return wake("task_unblocked", subject, [subject.assigneeUuid]);
     // The rule above has woken the same developers.

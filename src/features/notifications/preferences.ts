@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { distinct } from "../../contract/collections.ts";
-import { NOTIFICATION_SWITCH, type NotificationSwitch } from "../../contract/vocabulary.ts";
+import { NOTIFICATIONS, type NotificationSwitch } from "../../contract/vocabulary.ts";
 import { type Context, operation } from "../../core/operation.ts";
 
-const SWITCHES = distinct(Object.values(NOTIFICATION_SWITCH).filter((name) => name !== null));
+const SWITCHES = distinct(Object.values(NOTIFICATIONS).flatMap((kind) => kind.switch ?? []));
 
 function forEachSwitch<T>(valueFor: (name: NotificationSwitch) => T): Record<NotificationSwitch, T> {
   return Object.fromEntries(SWITCHES.map((name) => [name, valueFor(name)])) as Record<NotificationSwitch, T>;

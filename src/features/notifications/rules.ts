@@ -67,30 +67,3 @@ export const NOTICES = {
   "task.escalated": ({ subject, holderUuid, reason: detail, explanation: wording, unprompted }) =>
     tell("task_needs_human", [subject.createdBy], { toOwnersOf: [holderUuid], detail, wording, unprompted }),
 } satisfies Rules<Notice | undefined>;
-
-/** What stands between the actor's name and the subject's title. */
-export const PREDICATE: Record<NotificationKind, string> = {
-  task_assigned: "assigned you the task",
-  task_status_changed: "changed the status of",
-  task_submitted_for_verify: "asks for verification of",
-  task_verified: "verified",
-  task_reopened: "reopened",
-  task_closed: "asks you to stop work, and has closed",
-  task_lease_lapsed: "went silent, and lost the task",
-  task_needs_human: "left a decision to a person on",
-  proposal_submitted: "submitted the proposal",
-  proposal_approved: "approved the proposal",
-  proposal_rejected: "rejected the proposal",
-  proposal_revoked: "revoked the approval of the proposal",
-  proposal_closed: "closed the proposal",
-  idea_claimed: "set who holds the idea",
-  elaboration_requested: "has questions about",
-  elaboration_answered: "moved the elaboration forward on",
-  elaboration_verified: "ended the elaboration of",
-  start_development: "asks you to start development of",
-  yolo_requested: "asks you to carry through to done",
-  report_created: "filed a report on",
-  comment_added: "commented on",
-  mentioned: "mentioned you in",
-  agent_checkin: "checked in for the first time as",
-};

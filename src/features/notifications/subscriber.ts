@@ -2,13 +2,13 @@ import { randomUUID } from "node:crypto";
 import { sql } from "kysely";
 import { distinct } from "../../contract/collections.ts";
 import type { RecordRef } from "../../contract/events.ts";
-import { type Actor, NOTIFICATION_SWITCH } from "../../contract/vocabulary.ts";
+import { type Actor, NOTIFICATIONS } from "../../contract/vocabulary.ts";
 import { applyRule, handledBy } from "../../core/events.ts";
 import type { Subscriber } from "../../core/transaction.ts";
 import { prepared, type Slots } from "../../db/prepared.ts";
 import { anyOf, insertAll } from "../../db/sql.ts";
 import type { RowOf } from "../../db/tables.ts";
-import { type Audience, NOTICES, type Notice, PREDICATE } from "./rules.ts";
+import { type Audience, NOTICES, type Notice } from "./rules.ts";
 
 type NoticeOn = Notice & { subject: RecordRef & { title: string } };
 type Recipient = Pick<RowOf<"actors">, "uuid" | "type" | "ownerUuid" | "mutedNotifications" | "removedAt">;
@@ -39,7 +39,7 @@ function address(actor: Actor, notices: NoticeOn[], actors: Map<string, Recipien
     for (const uuid of present([...to, ...owners])) {
       const recipient = actors.get(uuid);
       if (!recipient || recipient.removedAt || !mayHear(actor, notice, uuid)) continue;
-      if (recipient.mutedNotifications.some((muted) => muted === NOTIFICATION_SWITCH[kind])) continue;
+      if (recipient.mutedNotifications.some((muted) => muted === NOTIFICATIONS[kind].switch)) continue;
       addressed.set(`${about}/${uuid}`, {
         uuid: randomUUID(),
         projectUuid: subject.projectUuid,
@@ -49,7 +49,7 @@ function address(actor: Actor, notices: NoticeOn[], actors: Map<string, Recipien
         entityUuid: subject.uuid,
         entityTitle: subject.title,
         action: kind,
-        message: `${actor.name} ${PREDICATE[kind]} "${subject.title}"${wording ? `: ${wording}` : ""}`,
+        message: `${actor.name} ${NOTIFICATIONS[kind].says} "${subject.title}"${wording ? `: ${wording}` : ""}`,
         detail: detail ?? null,
         actorType: actor.type,
         actorUuid: actor.uuid,

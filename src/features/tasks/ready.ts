@@ -6,17 +6,8 @@ import type { RowOf } from "../../db/tables.ts";
 import { taskTarget } from "./locked-task.ts";
 import { isWorkable } from "./machine.ts";
 
-export const READINESS = [
-  "uuid",
-  "title",
-  "projectUuid",
-  "proposalUuid",
-  "createdBy",
-  "assigneeUuid",
-  "status",
-  "blockerCount",
-  "needsHuman",
-] as const;
+const AS_TARGET = ["uuid", "title", "projectUuid", "proposalUuid", "createdBy", "assigneeUuid"] as const;
+export const READINESS = [...AS_TARGET, "status", "blockerCount", "needsHuman"] as const;
 
 export type Readiness = Pick<RowOf<"tasks">, (typeof READINESS)[number]>;
 

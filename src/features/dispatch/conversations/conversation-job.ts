@@ -158,12 +158,7 @@ export const conversationJob: JobKind = {
 
   async end(context, turn, { reason, error, leftTasks }) {
     const { db } = context;
-    const {
-      reruns: earlierReruns,
-      mandate,
-      inHand,
-      ...topic
-    } = await db
+    const conversation = await db
       .selectFrom("conversations")
       .select(["agentUuid", "entityType", "entityUuid", "reruns", "mandate"])
       .select((eb) =>
@@ -174,23 +169,18 @@ export const conversationJob: JobKind = {
       .executeTakeFirstOrThrow();
 
     const wasLost = reason === "host_lost" || reason === "crashed";
-    const reruns = reason === null ? 0 : earlierReruns + Number(wasLost);
+    const reruns = reason === null ? 0 : conversation.reruns + Number(wasLost);
     const pause = pauseAfter(reason, reruns);
-    const ended = {
-      runningTurnUuid: null,
-      cutShort: reason,
-      reruns,
-      updatedAt: now,
-      ...(pause && paused(pause, error)),
-    };
-    await later(db, db.updateTable("conversations").set(ended).where("uuid", "=", turn.conversationUuid));
+    const ended = { runningTurnUuid: null, cutShort: reason, reruns, updatedAt: now };
+    const stored = db.updateTable("conversations").where("uuid", "=", turn.conversationUuid);
+    await later(db, stored.set({ ...ended, ...(pause && paused(pause, error)) }));
 
     // What a person interrupted comes back only if they resume it: they may want something else instead.
     if (reason !== null && reason !== "person") {
-      await restoreWakes(context, topic, turn.wakes);
+      await restoreWakes(context, conversation, turn.wakes);
       // The turn may have dealt with its wakes and gone on to other tasks.
-      if (leftTasks || (reason === "task_closed" && mandate && inHand))
-        await storeWakes(context, [{ ...topic, action: "resumed" }]);
+      if (leftTasks || (reason === "task_closed" && conversation.mandate && conversation.inHand))
+        await storeWakes(context, [{ ...conversation, action: "resumed" }]);
     }
     return (wasLost || reason === "shutdown" || reason === "task_closed") && !pause;
   },

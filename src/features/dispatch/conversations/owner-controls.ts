@@ -42,8 +42,10 @@ function wakesOf({ agentUuid, entityUuid }: Row) {
   return sql<boolean>`wakes."agentUuid" = ${agentUuid} and wakes."topicUuid" = ${entityUuid}`;
 }
 
-function requirePause({ pauseReason }: Row): void {
-  if (!pauseReason) throw conflict("This conversation is not paused. To give it more to do, send an instruction.");
+async function lockPaused(context: Context, uuid: string): Promise<Row> {
+  const conversation = await lockConversation(context, uuid);
+  if (conversation.pauseReason) return conversation;
+  throw conflict("This conversation is not paused. To give it more to do, send an instruction.");
 }
 
 /** A turn that the owner has already answered for, by an instruction or by resuming it, is not brought back twice. */
@@ -134,9 +136,8 @@ export const resumeConversation = operation({
   input: conversationInput,
   async run(context, { conversationUuid: uuid }) {
     const { db } = context;
-    const conversation = await lockConversation(context, uuid);
-    const { agentUuid, entityType, entityUuid } = conversation;
-    requirePause(conversation);
+    const conversation = await lockPaused(context, uuid);
+    const { agentUuid, entityUuid } = conversation;
     const budget = db.selectNoFrom(isBudgetSpent(sql.val(agentUuid)).as("isSpent"));
     const { isSpent } = await budget.executeTakeFirstOrThrow();
     if (isSpent)
@@ -145,7 +146,7 @@ export const resumeConversation = operation({
     const cutShort = await lastTurnIfCutShort(context, conversation);
     if (cutShort?.reason === "person") await restoreWakes(context, conversation, cutShort.wakes);
     // A turn that was cut short has work to finish, even if the causes of its wakes have gone.
-    if (cutShort) await storeWakes(context, [{ agentUuid, entityType, entityUuid, action: "resumed" }]);
+    if (cutShort) await storeWakes(context, [{ ...conversation, action: "resumed" }]);
     await attend(context, agentUuid, entityUuid);
     return afterSteering(context, conversation);
   },
@@ -160,8 +161,7 @@ export const dismissPause = operation({
   input: conversationInput,
   async run(context, { conversationUuid: uuid }) {
     const { db } = context;
-    const conversation = await lockConversation(context, uuid);
-    requirePause(conversation);
+    const conversation = await lockPaused(context, uuid);
     await later(db, db.deleteFrom("wakes").where(wakesOf(conversation)).where(needsConsent, "=", false));
     await later(db, db.updateTable("conversations").set({ mandate: null }).where("uuid", "=", uuid));
     await attend(context, conversation.agentUuid, conversation.entityUuid);

@@ -3,11 +3,11 @@ import type { Context } from "../../../core/operation.ts";
 import type { TakenWake } from "../../../db/dispatch-tables.ts";
 import { prepared, type Slots } from "../../../db/prepared.ts";
 import { later } from "../../../db/sending.ts";
-import { insertRecords, json, type Records, recordsOf } from "../../../db/sql.ts";
+import { insertRecords, json, type Records, recordsOf, sub } from "../../../db/sql.ts";
 import type { RowOf, Tables } from "../../../db/tables.ts";
 import { ideasBehind } from "../../ideas/building.ts";
 import { existingEntities } from "../../targets.ts";
-import { hasHadHost } from "../hosts/availability.ts";
+import { hasHadHost, holds } from "../hosts/availability.ts";
 import { alertAgent } from "../hosts/doorbell.ts";
 import { enqueue, type NewJob } from "../jobs/queue.ts";
 
@@ -40,50 +40,27 @@ function sameCause(existing: OnConflictBuilder<Tables, "wakes">): OnConflictBuil
     .where("action", "!=", sql.lit("instruction"));
 }
 
-const COLUMNS = [
-  "agentUuid",
-  "topicUuid",
-  "action",
-  "entityType",
-  "entityUuid",
-  "actorUuid",
-  "message",
-  "fromOutside",
-] as const;
+const GIVEN = ["agentUuid", "action", "entityType", "entityUuid", "message"] as const;
+const COLUMNS = [...GIVEN, "topicUuid", "actorUuid", "fromOutside"] as const;
 
-/** For each wake that is for an agent: that agent, and the conversation's topic. */
-const findTopics = prepared((db, { wakes }: Slots<{ wakes: Records<NewWake> }>) =>
-  db
-    .selectFrom(recordsOf<NewWake>("wakes", wakes).as("wake"))
-    .innerJoin("actors", "actors.uuid", "wake.agentUuid")
-    .select((eb) => [
-      "agentUuid",
-      "entityUuid",
-      "ownerUuid",
-      topicOf(eb.ref("wake.entityUuid"), eb.ref("wake.agentUuid")).as("topicUuid"),
-      hasHadHost(eb.ref("wake.agentUuid")).as("hasHadHost"),
-    ])
-    .where("actors.type", "=", "agent")
-    .where("removedAt", "is", null),
-);
-
-const openConversations = prepared((db, { topics }: Slots<{ topics: Records<Topic> }>) => {
-  const columns = ["agentUuid", "entityType", "entityUuid"] as const;
-  const known = db
-    .selectFrom("conversations")
-    .where("agentUuid", "=", sql.ref<string>("topic.agentUuid"))
-    .where("entityUuid", "=", sql.ref<string>("topic.entityUuid"));
-  // A conflict would wait for whoever is changing the conversation.
-  const unknown = db
-    .selectFrom(recordsOf<Topic>("conversations", topics).as("topic"))
-    .select(columns)
-    .where(sql<boolean>`not exists ${known}`);
+/** The wakes that are for agents, in order, each with its agent and its conversation. */
+const placeWakes = prepared((db, { wakes }: Slots<{ wakes: Records<NewWake & { seq: number }> }>) => {
+  const agent = sql.ref<string>("wake.agentUuid");
+  const topic = topicOf(sql.ref("wake.entityUuid"), agent);
+  const conversation = sub.selectFrom("conversations").where("agentUuid", "=", agent).where("entityUuid", "=", topic);
   return db
-    .insertInto("conversations")
-    .columns(columns)
-    .expression(unknown)
-    .onConflict((existing) => existing.doNothing());
+    .selectFrom(recordsOf<NewWake & { seq: number }>("wakes", wakes).as("wake"))
+    .innerJoin("actors", "actors.uuid", "wake.agentUuid")
+    .select([...GIVEN, "ownerUuid", topic.as("topicUuid")])
+    .select([holds(conversation).as("hasConversation"), hasHadHost(agent).as("isHosted")])
+    .where("actors.type", "=", "agent")
+    .where("removedAt", "is", null)
+    .orderBy("wake.seq");
 });
+
+function conversationOf({ agentUuid, entityType, entityUuid, topicUuid }: NewWake & { topicUuid: string }): Topic {
+  return { agentUuid, entityType: topicUuid === entityUuid ? entityType : "idea", entityUuid: topicUuid };
+}
 
 const upsertWakes = prepared((db, { wakes }: Slots<{ wakes: Records<unknown> }>) =>
   insertRecords(db, "wakes", COLUMNS, wakes).onConflict((existing) =>
@@ -103,28 +80,18 @@ const upsertWakes = prepared((db, { wakes }: Slots<{ wakes: Records<unknown> }>)
 /** Stores wakes in the caller's name, and opens their conversations if need be. One that is not for an agent is skipped. */
 export async function storeWakes(context: Context, given: NewWake[]): Promise<void> {
   const { db, caller } = context;
-  const found = given.length > 0 ? await findTopics.rows(db, { wakes: json(given) }) : [];
-  if (found.length === 0) return;
-  const places = new Map(found.map((place) => [`${place.agentUuid}/${place.entityUuid}`, place]));
-  const wakes = given.flatMap((wake) => {
-    const place = places.get(`${wake.agentUuid}/${wake.entityUuid}`);
-    if (!place) return [];
-    const fromOutside = place.ownerUuid !== (caller.ownerUuid ?? caller.uuid);
-    return { ...wake, message: wake.message || null, topicUuid: place.topicUuid, actorUuid: caller.uuid, fromOutside };
-  });
-  const topics = wakes.map(
-    ({ agentUuid, entityType, entityUuid, topicUuid }): Topic => ({
-      agentUuid,
-      entityType: topicUuid === entityUuid ? entityType : "idea",
-      entityUuid: topicUuid,
-    }),
-  );
-  await openConversations.later(db, { topics: json(topics) });
-  await enqueue(db, topics.map(jobFor));
-  await upsertWakes.later(db, { wakes: json(wakes) });
-  const hosted = new Map(
-    found.filter(({ hasHadHost }) => hasHadHost).map((place) => [place.agentUuid, place.ownerUuid]),
-  );
+  const numbered = given.map((wake, seq) => ({ ...wake, seq, message: wake.message || null }));
+  const wakes = given.length > 0 ? await placeWakes.rows(db, { wakes: json(numbered) }) : [];
+  if (wakes.length === 0) return;
+  // Inserting a conversation that exists would wait for whoever is changing it.
+  const unopened = wakes.filter(({ hasConversation }) => !hasConversation).map(conversationOf);
+  const opening = db.insertInto("conversations").onConflict((existing) => existing.doNothing());
+  if (unopened.length > 0) await later(db, opening.values(unopened));
+  await enqueue(db, wakes.map(conversationOf).map(jobFor));
+  const ownerOfCause = caller.ownerUuid ?? caller.uuid;
+  const rows = wakes.map((wake) => ({ ...wake, actorUuid: caller.uuid, fromOutside: wake.ownerUuid !== ownerOfCause }));
+  await upsertWakes.later(db, { wakes: json(rows) });
+  const hosted = new Map(wakes.filter(({ isHosted }) => isHosted).map((wake) => [wake.agentUuid, wake.ownerUuid]));
   for (const [uuid, ownerUuid] of hosted) await alertAgent(context, { uuid, ownerUuid });
 }
 
@@ -132,18 +99,14 @@ export async function storeWakes(context: Context, given: NewWake[]): Promise<vo
 export async function restoreWakes(context: Context, conversation: Topic, wakes: TakenWake[]): Promise<void> {
   const { db } = context;
   const { agentUuid, entityUuid: topicUuid } = conversation;
-  const existing = await existingEntities(
-    context,
-    wakes.map(({ entityUuid }) => entityUuid),
-  );
+  const named = wakes.map(({ entityUuid }) => entityUuid);
+  const existing = await existingEntities(context, named);
   const rows = wakes
     .filter(({ entityUuid }) => existing.includes(entityUuid))
     .map(({ actor, title, ...wake }) => ({ ...wake, agentUuid, topicUuid, actorUuid: actor.uuid, fromOutside: false }));
   if (rows.length === 0) return;
   await enqueue(db, [jobFor(conversation)]);
-  const restored = insertRecords(db, "wakes", [...COLUMNS, "createdAt"], sql.val(json(rows)));
-  await later(
-    db,
-    restored.onConflict((waiting) => sameCause(waiting).doNothing()),
-  );
+  const insert = insertRecords(db, "wakes", [...COLUMNS, "createdAt"], sql.val(json(rows)));
+  const unlessWaiting = insert.onConflict((waiting) => sameCause(waiting).doNothing());
+  await later(db, unlessWaiting);
 }

@@ -98,6 +98,7 @@ export const registerHost = operation({
       .onConflict((existing) =>
         existing.column("agentUuid").doUpdateSet({ firstHostAt: sql`coalesce(wake_settings."firstHostAt", now())` }),
       );
+    // If it replaces one, the agent has had a host. Its settings' lock would then also come out of order.
     if (replaced.length === 0) await later(db, firstHost);
     const { uuid, builtInPassword } = await db
       .insertInto("hosts")

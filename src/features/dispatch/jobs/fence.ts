@@ -28,14 +28,12 @@ export function giveAttemptsTo({ db, caller }: Context, turnUuid: string, taskUu
     .where("taskUuid", "=", anyOf(taskUuids))
     .where("agentUuid", "=", caller.uuid)
     .groupBy("taskUuid");
-  return later(
-    db,
-    db
-      .insertInto("turn_attempts")
-      .columns(["taskUuid", "attempt", "turnUuid"])
-      .expression(latestAttempts)
-      .onConflict((existing) => existing.columns(["taskUuid", "attempt"]).doUpdateSet({ turnUuid })),
-  );
+  const given = db
+    .insertInto("turn_attempts")
+    .columns(["taskUuid", "attempt", "turnUuid"])
+    .expression(latestAttempts)
+    .onConflict((existing) => existing.columns(["taskUuid", "attempt"]).doUpdateSet({ turnUuid }));
+  return later(db, given);
 }
 
 /** Whether only a task's holder causes the event. A new event of a task does not compile until it is here. */

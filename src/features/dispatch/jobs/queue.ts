@@ -2,27 +2,20 @@ import { type Expression, type Insertable, type SqlBool, sql } from "kysely";
 import { uuidsOf } from "../../../contract/collections.ts";
 import { prepared, type Slots } from "../../../db/prepared.ts";
 import { later } from "../../../db/sending.ts";
-import { anyOf, json, now, type Records, recordsOf } from "../../../db/sql.ts";
+import { anyOf, insertRecords, json, type Records } from "../../../db/sql.ts";
 import type { Db, Tables } from "../../../db/tables.ts";
 
-const COLUMNS = ["kind", "agentUuid", "entityType", "entityUuid", "exclusionKey"] as const;
+const COLUMNS = ["kind", "agentUuid", "entityType", "entityUuid", "exclusionKey", "notBefore"] as const;
 
-export type NewJob = Pick<Insertable<Tables["jobs"]>, (typeof COLUMNS)[number] | "notBefore">;
+/** Without a `notBefore`, it may run at once. */
+export type NewJob = Pick<Insertable<Tables["jobs"]>, (typeof COLUMNS)[number]>;
 
 const upsertJobs = prepared((db, { jobs }: Slots<{ jobs: Records<NewJob> }>) =>
-  db
-    .insertInto("jobs")
-    .columns([...COLUMNS, "notBefore"])
-    .expression(
-      db
-        .selectFrom(recordsOf<NewJob>("jobs", jobs).as("job"))
-        .select([...COLUMNS, sql`coalesce("notBefore", ${now})`.as("notBefore")]),
-    )
-    .onConflict((existing) =>
-      existing
-        .columns(["agentUuid", "kind", "entityUuid"])
-        .doUpdateSet({ notBefore: sql`greatest(jobs."notBefore", excluded."notBefore")` }),
-    ),
+  insertRecords(db, "jobs", COLUMNS, jobs).onConflict((existing) =>
+    existing
+      .columns(["agentUuid", "kind", "entityUuid"])
+      .doUpdateSet({ notBefore: sql`greatest(jobs."notBefore", excluded."notBefore")` }),
+  ),
 );
 
 /**
@@ -38,12 +31,6 @@ export function enqueue(db: Db, jobs: NewJob[]): Promise<void> {
 /** `isUnwanted` is for a query over `jobs`. It is asked again under the lock, since a new cause may have just arrived. */
 export async function dropJobs(db: Db, isUnwanted: Expression<SqlBool>): Promise<void> {
   const locked = await db.selectFrom("jobs").select("uuid").where(isUnwanted).forUpdate().skipLocked().execute();
-  if (locked.length > 0)
-    await later(
-      db,
-      db
-        .deleteFrom("jobs")
-        .where("uuid", "=", anyOf(uuidsOf(locked)))
-        .where(isUnwanted),
-    );
+  const unwanted = db.deleteFrom("jobs").where("uuid", "=", anyOf(uuidsOf(locked)));
+  if (locked.length > 0) await later(db, unwanted.where(isUnwanted));
 }

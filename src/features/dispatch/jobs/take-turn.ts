@@ -35,7 +35,7 @@ function lockNextJob({ db }: Context, host: Host, passedOver: string[]): Promise
     .selectFrom("jobs")
     .selectAll()
     .where("agentUuid", "=", host.agentUuid)
-    .where("notBefore", "<=", now)
+    .where((eb) => eb("notBefore", "is", null).or("notBefore", "<=", now))
     .where(sql<boolean>`not exists ${rivals} and ${readySince} is not null and jobs.uuid <> all(${passedOver})`)
     .$if(host.projectUuids !== null, (query) =>
       query.where(entityField("jobs", "projectUuid"), "=", anyOf(host.projectUuids ?? [])),
@@ -88,14 +88,8 @@ async function readTurn({ db }: Context, host: Host, uuid: string): Promise<Turn
   const turn = await db
     .selectFrom("turns as taken")
     .innerJoin("conversations", "conversations.uuid", "taken.conversationUuid")
-    .select([
-      "taken.uuid",
-      "conversationUuid",
-      ...topicAndProject,
-      "wakes",
-      "prompt",
-      jsonObjectFrom(resume).as("resume"),
-    ])
+    .select(["taken.uuid", "conversationUuid", ...topicAndProject, "wakes", "prompt"])
+    .select(jsonObjectFrom(resume).as("resume"))
     .select(sql<number>`greatest(0, ceil(date_part('epoch', deadline - now())))::int`.as("timeLimitSeconds"))
     .where("taken.uuid", "=", uuid)
     .where("status", "=", "running")

@@ -72,10 +72,8 @@ export async function finishTurn(
   const status = reason === null ? "ended" : "interrupted";
   // Nothing is known of a lost turn after it was last heard, so that time is not counted.
   const endedAt = reason === "host_lost" ? turn.heardAt : now;
-  await later(
-    db,
-    db.updateTable("turns").set({ status, reason, error, runsAgain, endedAt }).where("uuid", "=", turn.uuid),
-  );
+  const ending = { status, reason, error, runsAgain, endedAt } as const;
+  await later(db, db.updateTable("turns").set(ending).where("uuid", "=", turn.uuid));
   announce(context);
   await ring(db, { agentUuid: turn.agentUuid });
   return { status, reason, runsAgain };

@@ -84,21 +84,13 @@ export const setWakeSettings = operation({
     const { db, caller } = context;
     const { agentUuid } = settings;
     await requireOwnAgent(context, agentUuid);
+    const saved = db.insertInto("wake_settings").values(settings);
     await later(
       db,
-      db
-        .insertInto("wake_settings")
-        .values(settings)
-        .onConflict((existing) => existing.column("agentUuid").doUpdateSet(settings)),
+      saved.onConflict((existing) => existing.column("agentUuid").doUpdateSet(settings)),
     );
-    await later(
-      db,
-      db
-        .updateTable("conversations")
-        .set(UNPAUSED)
-        .where(heldByBudget(agentUuid))
-        .where(isBudgetSpent(sql.val(agentUuid)), "=", false),
-    );
+    const held = db.updateTable("conversations").set(UNPAUSED).where(heldByBudget(agentUuid));
+    await later(db, held.where(isBudgetSpent(sql.val(agentUuid)), "=", false));
     agentChanged(context, agentUuid);
     await alertAgent(context, { uuid: agentUuid, ownerUuid: caller.uuid });
     return agentStates(context).where("actors.uuid", "=", agentUuid).executeTakeFirstOrThrow();

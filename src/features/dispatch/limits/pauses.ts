@@ -30,13 +30,8 @@ export const UNPAUSED = { pauseReason: null, pauseDetail: null, pausedAt: null }
 
 /** The owner has stepped in: the conversation goes on, and its counts of reruns and looping turns restart. */
 export function attend({ db }: Context, agentUuid: string, entityUuid: string | Expression<string>): Promise<void> {
-  return later(
-    db,
-    db
-      .updateTable("conversations")
-      .set({ ...UNPAUSED, reruns: 0, attendedAt: now, updatedAt: now })
-      .where((eb) => eb.and({ agentUuid, entityUuid })),
-  );
+  const conversation = db.updateTable("conversations").where((eb) => eb.and({ agentUuid, entityUuid }));
+  return later(db, conversation.set({ ...UNPAUSED, reruns: 0, attendedAt: now, updatedAt: now }));
 }
 
 /** For a query over `conversations`. */

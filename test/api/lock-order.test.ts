@@ -1,0 +1,43 @@
+import { sql } from "kysely";
+import { describe, expect } from "vitest";
+import { engine, sharedDatabase } from "../support/database.ts";
+import { hostOf } from "../support/hosts.ts";
+import { test } from "../support/world.ts";
+
+/**
+ * Holds the row `first`, and lets `call` run until it waits for that lock. The row `second` must then still be free:
+ * a call that held it could deadlock with one that keeps the order.
+ */
+async function expectOrder([firstTable, firstUuid], [secondTable, secondUuid], call) {
+  const { db } = await sharedDatabase();
+  let called: Promise<unknown>;
+  await db.transaction().execute(async (tx) => {
+    await tx.selectFrom(firstTable).select("uuid").where("uuid", "=", firstUuid).forNoKeyUpdate().execute();
+    const [{ pid }] = (await sql`select pg_backend_pid() as pid`.execute(tx)).rows;
+    called = call();
+    const waiters = sql`select from pg_stat_activity where ${pid} = any(pg_blocking_pids(pid))`;
+    await expect.poll(async () => (await waiters.execute(db)).rows.length, { timeout: 30_000 }).toBe(1);
+
+    const free = tx.selectFrom(secondTable).select("uuid").where("uuid", "=", secondUuid).forNoKeyUpdate().skipLocked();
+    expect(await free.execute()).toEqual([{ uuid: secondUuid }]);
+  });
+  await called;
+}
+
+// The embedded engine has one connection, so nothing can wait there.
+describe.runIf(engine === "postgres")("locks are taken in one order", () => {
+  test("a verification locks the idea before the task", async ({ world }) => {
+    const pm = await world.agent("pm");
+    const { ideaUuid, taskUuids } = await world.approvedProposal(pm);
+    await world.submit(pm, taskUuids[0]);
+    await expectOrder(["ideas", ideaUuid], ["tasks", taskUuids[0]], () => world.verify(taskUuids[0]));
+  });
+
+  test("a worker's call and the end of its turn both lock the turn before the task", async ({ world }) => {
+    const [agent, taskUuid] = [await world.agent(), await world.task()];
+    await world.lead.api.assignTask({ taskUuid, agentUuid: agent.uuid });
+    const turn = await (await hostOf(agent)).take();
+    for (const call of [() => turn.call("claim_task", { taskUuid }), () => turn.end("crashed")])
+      await expectOrder(["turns", turn.uuid], ["tasks", taskUuid], call);
+  });
+});
