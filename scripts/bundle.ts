@@ -28,7 +28,11 @@ async function buildServer(outDir: string): Promise<void> {
   const esbuild = await import("esbuild");
   await esbuild.build({
     absWorkingDir: ROOT,
-    entryPoints: { chorus: "src/cli/main.ts", worker: "src/db/embedded/worker.ts", guard: "src/daemon/guard.ts" },
+    entryPoints: {
+      chorus: "src/cli/main.ts",
+      worker: "src/db/embedded/worker.ts",
+      guard: "src/daemon/process/guard.ts",
+    },
     outdir: outDir,
     // All in one folder: modules find the worker, the template and the web app beside themselves.
     chunkNames: "chunk-[hash]",

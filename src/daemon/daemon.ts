@@ -8,11 +8,11 @@ import { rest } from "../client/rest.ts";
 import { MAX_CAPACITY } from "../contract/host-protocol.ts";
 import { type HostEvent, runHost } from "../host/host.ts";
 import { VERSION } from "../version.ts";
-import { BACKENDS } from "./backends/index.ts";
 import type { Allow, BackendName } from "./choices.ts";
-import { say, sayOutcome, sayWakes } from "./lines.ts";
-import { findClient } from "./program.ts";
-import { type Daemon, runTurn } from "./turn.ts";
+import { BACKENDS } from "./clients/backends.ts";
+import { findClient } from "./clients/program.ts";
+import { type Daemon, runTurn } from "./jobs/conversation.ts";
+import { say, sayOutcome, sayWakes } from "./log.ts";
 import { Workplaces } from "./workplaces.ts";
 
 const TIDY_EVERY_MS = 10 * 60_000;

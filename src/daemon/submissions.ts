@@ -5,11 +5,11 @@ import { messageOf } from "../client/errors.ts";
 import { rest } from "../client/rest.ts";
 import { clip } from "../contract/text.ts";
 import type { Progress } from "../host/host.ts";
-import { fitDiff } from "./fit-diff.ts";
+import type { Intercept, Send, ToolCall } from "./clients/relay.ts";
+import { fitDiff } from "./git/fit-diff.ts";
+import type { Change, Worktree } from "./git/worktree.ts";
 import { oneLine } from "./names.ts";
 import { oneAtATime } from "./one-at-a-time.ts";
-import type { Intercept, Send, ToolCall } from "./relay.ts";
-import type { Change, Worktree } from "./worktree.ts";
 
 const SUBJECT_LENGTH = 100;
 

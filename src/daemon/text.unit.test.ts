@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { clientEnvironment, maskerOf } from "./environment.ts";
-import { fitDiff } from "./fit-diff.ts";
+import { clientEnvironment, maskerOf } from "./clients/environment.ts";
+import { fitDiff } from "./git/fit-diff.ts";
 import { nameFor, oneLine } from "./names.ts";
 
 const ID = "0123abcd";

@@ -3,11 +3,11 @@ import { closeSync, mkdirSync, openSync, readdirSync, realpathSync } from "node:
 import { basename, join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { tryLock } from "fs-native-extensions";
-import { JsonFile } from "./json-file.ts";
+import { JsonFile } from "./git/json-file.ts";
+import { Repository } from "./git/repository.ts";
+import type { Worktree, WorktreeRecord } from "./git/worktree.ts";
 import { nameFor } from "./names.ts";
-import { endProcessTree } from "./process-tree.ts";
-import { Repository } from "./repository.ts";
-import type { Worktree, WorktreeRecord } from "./worktree.ts";
+import { endProcessTree } from "./process/process-tree.ts";
 
 const RECORD = ".worktree.json";
 const IN_PLACE = "in-place";

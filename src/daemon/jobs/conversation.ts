@@ -1,14 +1,14 @@
-import { type Connection, RELAY_VARIABLE } from "../client/connection.ts";
-import type { Turn, TurnEnd } from "../contract/host-protocol.ts";
-import type { Progress } from "../host/host.ts";
-import type { Backend } from "./backends/backend.ts";
-import type { Allow } from "./choices.ts";
-import { clientEnvironment, maskerOf } from "./environment.ts";
-import { findClient } from "./program.ts";
-import { Relay } from "./relay.ts";
-import { type RunEnd, runOnce } from "./run.ts";
-import { attachChanges } from "./submissions.ts";
-import type { Workplace, Workplaces } from "./workplaces.ts";
+import { type Connection, RELAY_VARIABLE } from "../../client/connection.ts";
+import type { Turn, TurnEnd } from "../../contract/host-protocol.ts";
+import type { Progress } from "../../host/host.ts";
+import type { Allow } from "../choices.ts";
+import type { Backend } from "../clients/backend.ts";
+import { clientEnvironment, maskerOf } from "../clients/environment.ts";
+import { findClient } from "../clients/program.ts";
+import { Relay } from "../clients/relay.ts";
+import { type RunEnd, runOnce } from "../clients/supervisor.ts";
+import { attachChanges } from "../submissions.ts";
+import type { Workplace, Workplaces } from "../workplaces.ts";
 
 export interface Daemon {
   connection: Connection;

@@ -1,9 +1,9 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { StartupError } from "../startup-error.ts";
+import { StartupError } from "../../startup-error.ts";
+import { oneAtATime } from "../one-at-a-time.ts";
 import { Git, GitError } from "./git.ts";
 import type { JsonFile } from "./json-file.ts";
-import { oneAtATime } from "./one-at-a-time.ts";
 import { branchOf, Worktree, type WorktreeRecord } from "./worktree.ts";
 
 function isUnderGit(folder: string): boolean {

@@ -1,7 +1,7 @@
 import { execFileSync, spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { expect, onTestFinished, test } from "vitest";
-import { isAlive } from "../../test/system/daemon/machine.ts";
+import { isAlive } from "../../../test/system/daemon/machine.ts";
 import { MARK_VARIABLE } from "./process-tree.ts";
 
 /** Starts a client with two children, one without the mark and one outside its group, and ends them as `nobody`. */

@@ -1,6 +1,6 @@
-import type { Connection } from "../client/connection.ts";
-import { secrecyOf } from "../contract/masking/names.ts";
-import { REDIRECTING_VARIABLES } from "./git.ts";
+import type { Connection } from "../../client/connection.ts";
+import { secrecyOf } from "../../contract/masking/names.ts";
+import { REDIRECTING_VARIABLES } from "../git/git.ts";
 
 /** A shorter value, such as "true", would be found in ordinary text. */
 const SECRET_LENGTH = 12;

@@ -1,10 +1,10 @@
-import type { TurnEnd } from "../contract/host-protocol.ts";
-import { maskSecrets } from "../contract/masking/mask.ts";
-import type { Progress } from "../host/host.ts";
-import type { Backend, Invocation, Listener } from "./backends/backend.ts";
-import { type ClientExit, runClient } from "./client-process.ts";
+import type { TurnEnd } from "../../contract/host-protocol.ts";
+import { maskSecrets } from "../../contract/masking/mask.ts";
+import type { Progress } from "../../host/host.ts";
+import { type ClientExit, runClient } from "../process/guarded-process.ts";
+import type { Workplace } from "../workplaces.ts";
+import type { Backend, Invocation, Listener } from "./backend.ts";
 import type { Relay } from "./relay.ts";
-import type { Workplace } from "./workplaces.ts";
 
 export interface Run {
   backend: Backend;

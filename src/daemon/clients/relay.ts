@@ -5,10 +5,10 @@ import https from "node:https";
 import type { AddressInfo } from "node:net";
 import { buffer } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
-import type { Connection } from "../client/connection.ts";
-import { messageOf } from "../client/errors.ts";
-import { TURN_HEADER } from "../contract/host-protocol.ts";
-import { backOff } from "../host/retry.ts";
+import type { Connection } from "../../client/connection.ts";
+import { messageOf } from "../../client/errors.ts";
+import { TURN_HEADER } from "../../contract/host-protocol.ts";
+import { backOff } from "../../host/retry.ts";
 
 const MCP_PATH = "/api/mcp";
 /** A call waits this long for a server that is restarting. Clients give up on a call after a minute. */

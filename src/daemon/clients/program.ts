@@ -1,6 +1,6 @@
 import { accessSync, constants, statSync } from "node:fs";
 import { delimiter, isAbsolute, join, resolve } from "node:path";
-import type { Backend } from "./backends/backend.ts";
+import type { Backend } from "./backend.ts";
 
 function isProgram(path: string): boolean {
   try {
