@@ -1,8 +1,8 @@
 import { spawnSync } from "node:child_process";
 import { copyFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { AGENT_FILE } from "../plugins/shared/installed.ts";
 import { exchange } from "../src/client/http.ts";
+import { AGENT_FILE } from "../src/client/plugin-folder.ts";
 import { type Figure, median, millisecondsOf, times, under } from "./figures.ts";
 import { type Agent, chorusIn, type ServerOptions, scratchHome, spawnServer } from "./server.ts";
 

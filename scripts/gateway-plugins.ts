@@ -3,7 +3,6 @@ import { join, resolve } from "node:path";
 import { stringify } from "yaml";
 import { GUARD_WORDING, REVIEWER_MARKER } from "../plugins/openclaw/guard.ts";
 import { MANIFEST } from "../plugins/openclaw/manifest.ts";
-import { REVIEWING_AND_DECIDING_TOOLS, REVIEWING_TOOLS } from "../plugins/shared/reviewers.ts";
 import {
   CUT_MARGIN,
   HEARTBEAT_SECONDS,
@@ -11,6 +10,7 @@ import {
   MAX_OUTPUT_TEXT,
   UNHEARD_SECONDS,
 } from "../src/contract/host-protocol.ts";
+import { REVIEWING_AND_DECIDING_TOOLS, REVIEWING_TOOLS } from "../src/contract/reviewers.ts";
 import { writeJson, writeText } from "../src/install/files.ts";
 import { VERSION } from "../src/version.ts";
 import { writeSkills } from "./skills.ts";

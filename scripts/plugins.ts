@@ -1,10 +1,11 @@
 import { join, resolve } from "node:path";
-import { HOOKS } from "../plugins/claude-code/layout.ts";
-import { TRIGGERS } from "../plugins/shared/reminders.ts";
-import { REVIEWERS_FILE } from "../plugins/shared/reviewers.ts";
+import { CHORUS_TOOLS } from "../plugins/shared/hook-events.ts";
 import { DEFAULT_REVIEW_ROUNDS } from "../plugins/shared/settings.ts";
 import { WORDING } from "../plugins/shared/wording.ts";
+import { REVIEWERS_FILE } from "../src/client/plugin-folder.ts";
+import { TRIGGERS } from "../src/contract/triggers.ts";
 import { writeJson } from "../src/install/files.ts";
+import { hookTable } from "../src/install/hook-table.ts";
 import { VERSION } from "../src/version.ts";
 import { skillsFor, writeSkills } from "./skills.ts";
 
@@ -13,8 +14,19 @@ const MANIFEST = { name: "chorus", version: VERSION, description: "Plan, build a
 // CommonJS starts sooner, and a hook is a process for each event.
 const HOOK = { entry: "plugins/shared/hook.ts", script: "hook.cjs", format: "cjs" } as const;
 
+// biome-ignore lint/suspicious/noTemplateCurlyInString: Claude Code fills it in.
+const CLAUDE_COMMAND = 'node "${CLAUDE_PLUGIN_ROOT}/hook.cjs"';
+
+/** Only Claude Code's plugin carries its hooks. The installer adds Codex's to the user's own file. */
+const CLAUDE_FILES = {
+  ".claude-plugin/plugin.json": MANIFEST,
+  "hooks/hooks.json": {
+    hooks: hookTable(CLAUDE_COMMAND, { guarded: CHORUS_TOOLS, idleEvents: ["TeammateIdle", "TaskCompleted"] }),
+  },
+};
+
 const PLUGINS = [
-  { client: "claude-code", ...HOOK, files: { ".claude-plugin/plugin.json": MANIFEST, "hooks/hooks.json": HOOKS } },
+  { client: "claude-code", ...HOOK, files: CLAUDE_FILES },
   { client: "codex", ...HOOK, files: { ".codex-plugin/plugin.json": MANIFEST } },
   { client: "opencode", entry: "plugins/opencode/plugin.ts", script: "plugin.mjs", format: "esm", files: {} },
 ] as const;

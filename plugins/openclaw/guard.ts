@@ -1,4 +1,4 @@
-import { REVIEWER_SERVER, REVIEWING_AND_DECIDING_TOOLS, REVIEWING_TOOLS } from "../shared/reviewers.ts";
+import { REVIEWER_SERVER, REVIEWING_AND_DECIDING_TOOLS, REVIEWING_TOOLS } from "../../src/contract/reviewers.ts";
 import { WORDING } from "../shared/wording.ts";
 import type { ToolCall } from "./api.ts";
 

@@ -1,6 +1,6 @@
+import { REVIEWER_SERVER } from "../../src/contract/reviewers.ts";
 import { briefly } from "../shared/chorus.ts";
 import { reminderAfter } from "../shared/reminders.ts";
-import { REVIEWER_SERVER } from "../shared/reviewers.ts";
 import { readSettings, type Settings } from "../shared/settings.ts";
 import { startContext } from "../shared/start.ts";
 import { type PluginApi, type ToolCall, type ToolResult, textOf } from "./api.ts";

@@ -1,7 +1,8 @@
 import { join } from "node:path";
 import type { Connection } from "../../src/client/connection.ts";
-import { connect, installedAgent, reviewerOf } from "../shared/installed.ts";
-import { REVIEWER_SERVER, REVIEWING_AND_DECIDING_TOOLS, REVIEWING_TOOLS, readReviewers } from "../shared/reviewers.ts";
+import { installedAgent, readReviewers } from "../../src/client/plugin-folder.ts";
+import { REVIEWER_SERVER, REVIEWING_AND_DECIDING_TOOLS, REVIEWING_TOOLS } from "../../src/contract/reviewers.ts";
+import { connect, reviewerOf } from "../shared/installed.ts";
 
 interface Server {
   url?: string;

@@ -1,4 +1,4 @@
-import { isReviewer, REVIEWING_AND_DECIDING_TOOLS, REVIEWING_TOOLS } from "./reviewers.ts";
+import { REVIEWING_AND_DECIDING_TOOLS, REVIEWING_TOOLS } from "../../src/contract/reviewers.ts";
 import { WORDING } from "./wording.ts";
 
 /** A plain or quoted piece of a command, in which the shell expands and runs nothing. */
@@ -10,6 +10,10 @@ interface ToolRequest {
   args: Record<string, unknown>;
   /** The type of the subagent that asks. */
   kind?: string;
+}
+
+export function isReviewer(kind: string | undefined): boolean {
+  return /chorus-\w+-reviewer$/.test(kind ?? "");
 }
 
 /**

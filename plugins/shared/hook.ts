@@ -7,8 +7,9 @@
  */
 import { existsSync, writeFile } from "node:fs";
 import { join } from "node:path";
+import { installedAgent } from "../../src/client/plugin-folder.ts";
 import { handle, heartbeat, type Payload } from "./hook-events.ts";
-import { connect, installedAgent, reviewerOf } from "./installed.ts";
+import { connect, reviewerOf } from "./installed.ts";
 
 const [mode, role, condition] = process.argv.slice(2);
 

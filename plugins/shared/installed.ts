@@ -1,20 +1,10 @@
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { type Credentials, readConfig, type SavedAgent } from "../../src/client/config.ts";
 import { type Connection, resolveConnection } from "../../src/client/connection.ts";
+import { type InstalledAgent, installedAgent } from "../../src/client/plugin-folder.ts";
 import { briefly } from "./chorus.ts";
 import type { Settings } from "./settings.ts";
 import { startContext } from "./start.ts";
 import { fill, WORDING } from "./wording.ts";
-
-/** The installer leaves this beside a plugin, to say whose it is. The key stays in `~/.chorus/config.json`. */
-export const AGENT_FILE = "agent.json";
-
-export type InstalledAgent = Pick<SavedAgent, "url" | "uuid">;
-
-export function installedAgent(folder: string): InstalledAgent {
-  return JSON.parse(readFileSync(join(folder, AGENT_FILE), "utf8"));
-}
 
 /** The variables come first, as `chorus daemon` sets them, and then the agent that the plugin was installed for. */
 export function connect(folder: string, env: NodeJS.ProcessEnv = process.env): Connection & { saved?: SavedAgent } {

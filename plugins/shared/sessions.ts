@@ -4,7 +4,7 @@ import { join } from "node:path";
 import type { Connection } from "../../src/client/connection.ts";
 import { ToolFailure } from "../../src/client/errors.ts";
 import { briefly, type Call } from "./chorus.ts";
-import { isReviewer } from "./reviewers.ts";
+import { isReviewer } from "./guard.ts";
 import { fill, WORDING } from "./wording.ts";
 
 /**

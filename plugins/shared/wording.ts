@@ -1,3 +1,5 @@
+import { REVIEWER_SHELL_RULE } from "../../src/contract/reviewers.ts";
+
 /**
  * All that a plugin tells a model. The build also writes it to `plugins/wording.json`, for plugins in other languages.
  * `{name}` is a blank, and `{prefix}` is what the client puts before the name of a skill.
@@ -33,8 +35,7 @@ Chorus tracks this team's work: idea, proposal, tasks, verification. Its MCP too
   severalAgents: "Several agents are saved here, so give chorus commands in a shell the option --agent {uuid}.",
   reviewersOnly: "This server is for Chorus's reviewers. Start one of them, or use the server named chorus.",
   reviewerReadsOnly: "A reviewer only reads, and posts its verdict.",
-  reviewerShell:
-    "A reviewer's shell only reads: one cat, head, tail, nl, wc, ls or grep at a time, with no pipe, redirection or wildcard.",
+  reviewerShell: REVIEWER_SHELL_RULE,
   proposalSubmitted:
     "Chorus: proposal {uuid} is submitted. Have chorus-proposal-reviewer review it, and wait for its VERDICT comment before anyone approves.",
   taskSubmitted:

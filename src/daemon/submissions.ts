@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { submitsTask } from "../../plugins/shared/reminders.ts";
 import type { Connection } from "../client/connection.ts";
 import { messageOf } from "../client/errors.ts";
 import { rest } from "../client/rest.ts";
 import { clip } from "../contract/text.ts";
+import { submitsTask } from "../contract/triggers.ts";
 import type { Progress } from "../host/host.ts";
 import type { Intercept, Send, ToolCall } from "./clients/relay.ts";
 import { fitDiff } from "./git/fit-diff.ts";

@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import { reviewerFile } from "../../plugins/claude-code/layout.ts";
-import { REVIEWER_SERVER, readReviewers } from "../../plugins/shared/reviewers.ts";
+import { type Reviewer, readReviewers } from "../client/plugin-folder.ts";
+import { REVIEWER_SERVER, REVIEWING_AND_DECIDING_TOOLS, REVIEWING_TOOLS } from "../contract/reviewers.ts";
 import { type Edit, listing, unlisting } from "../editing/edits.ts";
 import { json } from "../editing/json.ts";
 import { type Plan, planSettings, planText, save, writeText } from "./files.ts";
@@ -28,6 +28,21 @@ export function pluginFolder(machine: Machine): string {
 
 function reviewerPath(machine: Machine, name: string): string {
   return join(rootOf(machine), "agents", `${name}.md`);
+}
+
+/** A file for `~/.claude/agents`. It is no part of the plugin, whose agents may not have a server of their own. */
+function reviewerFile({ name, description, body }: Reviewer, ownServer: object | undefined): string {
+  const chorusTools = ownServer
+    ? REVIEWING_AND_DECIDING_TOOLS.map((tool) => `mcp__${REVIEWER_SERVER}__${tool}`)
+    : REVIEWING_TOOLS.map((tool) => `mcp__chorus__${tool}`);
+  // JSON is YAML.
+  const frontMatter = [
+    `name: ${name}`,
+    `description: ${JSON.stringify(description)}`,
+    `tools: ${["Read", "Grep", "Glob", ...chorusTools].join(", ")}`,
+    ownServer && `mcpServers: ${JSON.stringify([{ [REVIEWER_SERVER]: ownServer }])}`,
+  ];
+  return `---\n${frontMatter.filter(Boolean).join("\n")}\n---\n\n${body}`;
 }
 
 function planRules(machine: Machine, editsOf: (path: string[], allowed: unknown) => Edit[]): Promise<Plan> {

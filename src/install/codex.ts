@@ -1,12 +1,12 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { reviewerFile } from "../../plugins/codex/layout.ts";
-import { hookTable } from "../../plugins/shared/hook-table.ts";
-import { REVIEWER_SERVER, REVIEWING_AND_DECIDING_TOOLS, readReviewers } from "../../plugins/shared/reviewers.ts";
+import { type Reviewer, readReviewers } from "../client/plugin-folder.ts";
+import { REVIEWER_SERVER, REVIEWER_SHELL_RULE, REVIEWING_AND_DECIDING_TOOLS } from "../contract/reviewers.ts";
 import type { Edit } from "../editing/edits.ts";
 import { json } from "../editing/json.ts";
 import { toml } from "../editing/toml.ts";
 import { type Plan, planSettings, save, writeText } from "./files.ts";
+import { hookTable } from "./hook-table.ts";
 import type { Installer, Machine } from "./installer.ts";
 import { authorizationIn, copyPlugin, hookCommand } from "./plugin.ts";
 
@@ -52,6 +52,19 @@ function mergeHooks(command: string, { hooks }: Hooks): Edit[] {
     );
     return groups.map((group, index): Edit => [["hooks", event, places[index] ?? -1], group]);
   });
+}
+
+/** A file for `~/.codex/agents`. These JSON strings are TOML strings too. */
+function reviewerFile({ name, description, body }: Reviewer): string {
+  const role = {
+    name,
+    description,
+    sandbox_mode: "read-only",
+    developer_instructions: `${body}\n${REVIEWER_SHELL_RULE}`,
+  };
+  return Object.entries(role)
+    .map(([key, value]) => `${key} = ${JSON.stringify(value)}\n`)
+    .join("");
 }
 
 function rootOf({ home, env }: Machine): string {

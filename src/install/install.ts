@@ -1,7 +1,7 @@
 import { join } from "node:path";
-import { installedAgent } from "../../plugins/shared/installed.ts";
 import type { Credentials } from "../client/config.ts";
 import { ClientError } from "../client/errors.ts";
+import { installedAgent } from "../client/plugin-folder.ts";
 import { CLIENT_NAMES, CLIENTS, type Client } from "../contract/client-names.ts";
 import { StartupError } from "../startup-error.ts";
 import { type Plan, save } from "./files.ts";

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { REVIEWER_SERVER, REVIEWING_AND_DECIDING_TOOLS } from "../../plugins/shared/reviewers.ts";
+import { REVIEWER_SERVER, REVIEWING_AND_DECIDING_TOOLS } from "../contract/reviewers.ts";
 import { type Edit, listing, unlisting } from "../editing/edits.ts";
 import { json5 } from "../editing/json.ts";
 import { planEnv, saveEnv } from "./env-file.ts";

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { cp, rm } from "node:fs/promises";
 import { join } from "node:path";
-import { AGENT_FILE, type InstalledAgent } from "../../plugins/shared/installed.ts";
+import { AGENT_FILE, type InstalledAgent } from "../client/plugin-folder.ts";
 import { StartupError } from "../startup-error.ts";
 import { writeJson } from "./files.ts";
 import type { Setup } from "./installer.ts";

@@ -1,5 +1,5 @@
-import { REVIEWER_SERVER } from "../../../plugins/shared/reviewers.ts";
 import type { Usage } from "../../contract/host-protocol.ts";
+import { REVIEWER_SERVER } from "../../contract/reviewers.ts";
 import type { Allow } from "../choices.ts";
 import { type Backend, bareToolName, type Content, NO_USAGE, PROTECTED_NAMES, textOf, totalOf } from "./backend.ts";
 

@@ -1,5 +1,5 @@
 import { parse } from "jsonc-parser";
-import { REVIEWER_SERVER } from "../../../plugins/shared/reviewers.ts";
+import { REVIEWER_SERVER } from "../../contract/reviewers.ts";
 import type { Allow } from "../choices.ts";
 import { type Backend, bareToolName, NO_USAGE, PROTECTED_NAMES, totalOf } from "./backend.ts";
 

@@ -1,4 +1,4 @@
-import { TRIGGERS } from "./reminders.ts";
+import { TRIGGERS } from "../contract/triggers.ts";
 
 interface HookGroup {
   matcher?: string;

@@ -1,15 +1,3 @@
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
-
-/** In a built plugin. The reviewers take a client's format only later, when it is known whose key they use. */
-export const REVIEWERS_FILE = "reviewers.json";
-
-export interface Reviewer {
-  name: string;
-  description: string;
-  body: string;
-}
-
 /** The second MCP server, which carries the reviewers' own key. */
 export const REVIEWER_SERVER = "chorus-reviewer";
 
@@ -34,10 +22,6 @@ export const REVIEWING_TOOLS = [
 /** With a key of its own it also verifies, since its caller may lack the permission, or be barred by the policy. */
 export const REVIEWING_AND_DECIDING_TOOLS = [...REVIEWING_TOOLS, "chorus_review_task"];
 
-export function isReviewer(kind: string | undefined): boolean {
-  return /chorus-\w+-reviewer$/.test(kind ?? "");
-}
-
-export function readReviewers(folder: string): Reviewer[] {
-  return JSON.parse(readFileSync(join(folder, REVIEWERS_FILE), "utf8"));
-}
+/** For Codex, which reads files with its shell. A reviewer's instructions say this, and so does the guard's refusal. */
+export const REVIEWER_SHELL_RULE =
+  "A reviewer's shell only reads: one cat, head, tail, nl, wc, ls or grep at a time, with no pipe, redirection or wildcard.";
