@@ -10,7 +10,6 @@ import { type HostEvent, runHost } from "../host/host.ts";
 import { VERSION } from "../version.ts";
 import type { Allow, BackendName } from "./choices.ts";
 import { BACKENDS } from "./clients/backends.ts";
-import { findClient } from "./clients/program.ts";
 import { type Daemon, runTurn } from "./jobs/conversation.ts";
 import { say, sayOutcome, sayWakes } from "./log.ts";
 import { Workplaces } from "./workplaces.ts";
@@ -44,7 +43,7 @@ async function keepTidy(workplaces: Workplaces, signal: AbortSignal): Promise<vo
 }
 
 function introduce({ connection, backend, allow, workplaces }: Daemon, capacity: number): void {
-  const program = findClient(backend, process.env);
+  const location = backend.locate();
   const work = workplaces.repository
     ? `a worktree for each conversation, up to ${capacity} at once, in ${workplaces.worktrees}`
     : "in place, one conversation at a time, with no commits or diffs: this is not a git repository";
@@ -52,12 +51,12 @@ function introduce({ connection, backend, allow, workplaces }: Daemon, capacity:
   Chorus daemon ${VERSION}
 
   Server     ${connection.url}
-  Client     ${backend.title} (${program instanceof Error ? "not found" : program})
+  Client     ${backend.title} (${location instanceof Error ? "not found" : location})
   Directory  ${workplaces.folder}
   Works      ${work}
   Allows     ${allow}: ${ALLOWED[allow]}
 `);
-  if (program instanceof Error) say("warning", `${program.message} Until then every turn fails.`);
+  if (location instanceof Error) say("warning", `${location.message} Until then every turn fails.`);
   if (allow === "all")
     say(
       "warning",

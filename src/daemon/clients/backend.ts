@@ -1,39 +1,42 @@
-import type { Output, Usage } from "../../contract/host-protocol.ts";
+import type { Output, Turn, TurnEnd, Usage } from "../../contract/host-protocol.ts";
 import type { Allow } from "../choices.ts";
+import type { Workplace } from "../workplaces.ts";
 
-export interface Invocation {
+/** What a client is to do in one run, and within which limits. */
+export interface ClientJob {
+  prompt: string;
+  /** The session to go on with, and the tokens that it has used so far. */
+  resume: Turn["resume"];
   allow: Allow;
+  workplace: Pick<Workplace, "cwd" | "lock" | "mark">;
   /** The client presents the key in CHORUS_API_KEY there. */
   mcpUrl: string;
-  /** The session to go on with, and the tokens that it has used so far. */
-  resume: { sessionId: string; usage: Usage } | null;
   /** What the client would inherit. */
   env: NodeJS.ProcessEnv;
+  /** Hides secrets. A backend needs it only before it shortens a text, since half a secret is not recognised later. */
+  mask(text: string): string;
 }
 
-/** What a client's events say, in the same terms for every client. */
+/** What a client says while it runs, in the same terms for every client. */
 export interface Listener {
   /** The client has opened this session. */
   session(id: string): void;
   output(entry: Output): void;
   /** This run's totals so far. */
   usage(totals: Usage): void;
-  /** The client's own account of how it went: why it failed, or undefined. The last one stands. */
-  concluded(failure: string | undefined): void;
-  /** The work is done, and only the exit is to come. */
+  /** The work is done, even if the client is stopped before it has ended by itself. */
   finished(): void;
   /** The client goes on without Chorus's tools. */
   disconnected(): void;
 }
 
-/** How to run one client headless. The prompt always goes to its standard input. */
-export interface Backend<Event = never> {
+/** How to run one client with nobody at the keyboard. */
+export interface Backend {
   title: string;
-  program: string;
-  pathVariable: string;
-  command(invocation: Invocation): { args: string[]; env?: NodeJS.ProcessEnv };
-  /** Returns the reader of one run's events, each a line of JSON. */
-  reader(listener: Listener, invocation: Invocation): (event: Event) => void;
+  /** Where the client is on this machine, or an error that says how to get it. */
+  locate(): string | Error;
+  /** Runs the client once. Aborting `signal` ends it. Either way, this resolves only when nothing of it is left. */
+  run(job: ClientJob, listener: Listener, signal: AbortSignal): Promise<TurnEnd>;
 }
 
 /** Files and folders, at any depth, through which a write would become a command that git or a client runs. */

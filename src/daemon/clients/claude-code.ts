@@ -2,6 +2,7 @@ import type { Usage } from "../../contract/host-protocol.ts";
 import { REVIEWER_SERVER } from "../../contract/reviewers.ts";
 import type { Allow } from "../choices.ts";
 import { type Backend, bareToolName, type Content, NO_USAGE, PROTECTED_NAMES, textOf, totalOf } from "./backend.ts";
+import { jsonLinesBackend } from "./json-lines.ts";
 
 type Block =
   | { type: "text"; text: string }
@@ -70,7 +71,7 @@ function fromModel(usage: ModelUsage): Usage {
   };
 }
 
-export const claudeCode: Backend<Event> = {
+export const claudeCode: Backend = jsonLinesBackend<Event>({
   title: "Claude Code",
   program: "claude",
   pathVariable: "CHORUS_CLAUDE_PATH",
@@ -91,7 +92,8 @@ export const claudeCode: Backend<Event> = {
     return { args: args.flat() };
   },
 
-  reader(listener) {
+  talk({ prompt }, listener, stdin) {
+    stdin.end(prompt);
     const tools = new Map<string, string>();
     /** Messages give a running estimate. Each result replaces it with an exact figure that includes subagents. */
     const estimates = new Map<string, Usage>();
@@ -132,4 +134,4 @@ export const claudeCode: Backend<Event> = {
       }
     };
   },
-};
+});

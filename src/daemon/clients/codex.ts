@@ -1,5 +1,6 @@
 import type { Allow } from "../choices.ts";
 import { type Backend, type Content, NO_USAGE, textOf } from "./backend.ts";
+import { jsonLinesBackend } from "./json-lines.ts";
 
 type Item = { id: string } & (
   | { type: "agent_message"; text: string }
@@ -50,7 +51,7 @@ function toolUseOf(item: Item): { tool: string; input: string; result: string } 
   }
 }
 
-export const codex: Backend<Event> = {
+export const codex: Backend = jsonLinesBackend<Event>({
   title: "Codex",
   program: "codex",
   pathVariable: "CHORUS_CODEX_PATH",
@@ -71,7 +72,8 @@ export const codex: Backend<Event> = {
     return { args: resume ? ["exec", "resume", ...options, resume.sessionId, "-"] : ["exec", ...options, "-"] };
   },
 
-  reader(listener, { resume }) {
+  talk({ prompt, resume }, listener, stdin) {
+    stdin.end(prompt);
     const announced = new Set<string>();
     /** Codex gives the whole thread's totals. */
     let before = NO_USAGE;
@@ -112,4 +114,4 @@ export const codex: Backend<Event> = {
       }
     };
   },
-};
+});

@@ -2,6 +2,7 @@ import { parse } from "jsonc-parser";
 import { REVIEWER_SERVER } from "../../contract/reviewers.ts";
 import type { Allow } from "../choices.ts";
 import { type Backend, bareToolName, NO_USAGE, PROTECTED_NAMES, totalOf } from "./backend.ts";
+import { jsonLinesBackend } from "./json-lines.ts";
 
 interface Tokens {
   input: number;
@@ -42,7 +43,7 @@ const SETTINGS: Record<Allow, { permission: object }> = {
   all: { permission: {} },
 };
 
-export const openCode: Backend<Event> = {
+export const openCode: Backend = jsonLinesBackend<Event>({
   title: "OpenCode",
   program: "opencode",
   pathVariable: "CHORUS_OPENCODE_PATH",
@@ -69,7 +70,8 @@ export const openCode: Backend<Event> = {
     };
   },
 
-  reader(listener) {
+  talk({ prompt }, listener, stdin) {
+    stdin.end(prompt);
     let hasSession = false;
     let totals = NO_USAGE;
 
@@ -97,4 +99,4 @@ export const openCode: Backend<Event> = {
       }
     };
   },
-};
+});

@@ -1,6 +1,13 @@
 import { accessSync, constants, statSync } from "node:fs";
 import { delimiter, isAbsolute, join, resolve } from "node:path";
-import type { Backend } from "./backend.ts";
+
+export interface Program {
+  title: string;
+  /** Its name on PATH. */
+  program: string;
+  /** The variable that gives its path instead. */
+  pathVariable: string;
+}
 
 function isProgram(path: string): boolean {
   try {
@@ -12,7 +19,7 @@ function isProgram(path: string): boolean {
 }
 
 /** The client's absolute path. A relative entry of PATH is skipped: in a worktree it could find the agent's own file. */
-export function findClient({ title, program, pathVariable }: Backend, env: NodeJS.ProcessEnv): string | Error {
+export function findProgram({ title, program, pathVariable }: Program, env: NodeJS.ProcessEnv): string | Error {
   const given = env[pathVariable]?.trim();
   if (given) {
     const path = resolve(given);

@@ -66,7 +66,7 @@ export class Relay {
   constructor(
     private readonly connection: Connection,
     private readonly turnUuid: string,
-    private readonly intercept: Intercept,
+    private readonly intercept: Intercept | undefined,
   ) {}
 
   /** A client may start without its tools, and add them when a slow server answers. */
@@ -97,7 +97,7 @@ export class Relay {
     const body = await buffer(request);
     const message = parseMessage(body);
     const { name = "", arguments: given } = message.params ?? {};
-    const sender = message.method === "tools/call" && given && this.intercept({ name, arguments: given });
+    const sender = message.method === "tools/call" && given && this.intercept?.({ name, arguments: given });
     if (!sender) {
       const answer = await this.#forward(request, body, gone.signal);
       if (answer.statusCode === 200 && message.method === "tools/list") this.connected = true;

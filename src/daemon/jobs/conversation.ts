@@ -4,9 +4,8 @@ import type { Progress } from "../../host/host.ts";
 import type { Allow } from "../choices.ts";
 import type { Backend } from "../clients/backend.ts";
 import { clientEnvironment, maskerOf } from "../clients/environment.ts";
-import { findClient } from "../clients/program.ts";
 import { Relay } from "../clients/relay.ts";
-import { type RunEnd, runOnce } from "../clients/supervisor.ts";
+import { supervise } from "../clients/supervisor.ts";
 import { attachChanges } from "../submissions.ts";
 import type { Workplace, Workplaces } from "../workplaces.ts";
 
@@ -17,9 +16,6 @@ export interface Daemon {
   workplaces: Workplaces;
   agentName: string;
 }
-
-/** The id becomes an argument, so it must not be able to pass for an option. */
-const SESSION_ID = /^\w[\w-]*$/;
 
 const LIMITS: Record<Allow, string> = {
   chorus: "You may read files here, but not change them.",
@@ -36,39 +32,20 @@ function aboutThisMachine(allow: Allow, { worktree }: Workplace): string {
   return `${commits} ${LIMITS[allow]}`.trim();
 }
 
-async function work(
-  daemon: Daemon,
-  program: string,
-  workplace: Workplace,
-  turn: Turn,
-  progress: Progress,
-): Promise<TurnEnd> {
+async function work(daemon: Daemon, workplace: Workplace, turn: Turn, progress: Progress): Promise<TurnEnd> {
   const { connection, backend, allow, agentName } = daemon;
   const { cwd, worktree } = workplace;
-  const env = clientEnvironment(process.env, connection, cwd);
   // Also what the client was not given: it may find that in a file.
   const mask = maskerOf({ ...process.env, CHORUS_API_KEY: connection.key });
-  const intercept = worktree
-    ? attachChanges({ connection, worktree, progress, author: agentName, mask })
-    : () => undefined;
+  const intercept = worktree && attachChanges({ connection, worktree, progress, author: agentName, mask });
   const relay = new Relay(connection, turn.uuid, intercept);
   const mcpUrl = await relay.open();
-  env[RELAY_VARIABLE] = new URL(mcpUrl).origin;
-  const prompt = `${turn.prompt}\n\n${aboutThisMachine(allow, workplace)}`.trim();
-  const run = (resume: Turn["resume"]): Promise<RunEnd> =>
-    runOnce({ backend, program, prompt, invocation: { allow, mcpUrl, resume, env }, workplace, relay, progress, mask });
-
   try {
+    const env = { ...clientEnvironment(process.env, connection, cwd), [RELAY_VARIABLE]: new URL(mcpUrl).origin };
+    const prompt = `${turn.prompt}\n\n${aboutThisMachine(allow, workplace)}`.trim();
+    const job = { prompt, resume: turn.resume, allow, workplace, mcpUrl, env, mask };
     progress.output({ type: "notice", text: `Working in ${cwd}${worktree ? `, on ${worktree.branch}` : ""}.` });
-    const resume = turn.resume && SESSION_ID.test(turn.resume.sessionId) ? turn.resume : null;
-    let end = await run(resume);
-    // Each client words a missing session in its own way. If the cause is another, the second run names it.
-    if (resume && end.outcome === "failed" && !end.hadSession && !progress.signal.aborted) {
-      progress.output({ type: "notice", text: `${backend.title} could not resume its session, and starts afresh.` });
-      end = await run(null);
-    }
-    if (end.outcome === "done") progress.finished();
-    return { outcome: end.outcome, error: end.error };
+    return await supervise(backend, job, relay, progress);
   } finally {
     await relay.close();
     // A submission that the server has yet to list needs the worktree as the client left it.
@@ -77,14 +54,12 @@ async function work(
   }
 }
 
+/** One turn of a conversation, in that conversation's workplace. */
 export async function runTurn(daemon: Daemon, turn: Turn, progress: Progress): Promise<TurnEnd> {
-  const program = findClient(daemon.backend, process.env);
-  if (program instanceof Error) throw program;
+  // First, so that no worktree is made for a client that is not there.
+  const location = daemon.backend.locate();
+  if (location instanceof Error) throw location;
   const conversation = { uuid: turn.conversationUuid, title: turn.topic.title };
   const workplace = await daemon.workplaces.enter(conversation, progress.signal);
-  try {
-    return await work(daemon, program, workplace, turn, progress);
-  } finally {
-    await workplace.leave();
-  }
+  return work(daemon, workplace, turn, progress).finally(workplace.leave);
 }
