@@ -1,8 +1,7 @@
 import { createHash } from "node:crypto";
-import { closeSync, mkdirSync, openSync, readdirSync, realpathSync } from "node:fs";
+import { closeSync, mkdirSync, readdirSync, realpathSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
-import { tryLock } from "fs-native-extensions";
+import { lockFile, tryLockFile } from "../file-lock.ts";
 import { JsonFile } from "./git/json-file.ts";
 import { Repository } from "./git/repository.ts";
 import type { Worktree, WorktreeRecord } from "./git/worktree.ts";
@@ -11,7 +10,6 @@ import { endProcessTree } from "./process/process-tree.ts";
 
 const RECORD = ".worktree.json";
 const IN_PLACE = "in-place";
-const LOCK_POLL_MS = 200;
 
 /** The sole right to a work tree, among all daemons of this user. */
 interface Hold {
@@ -63,8 +61,7 @@ export class Workplaces {
   async enter(conversation: { uuid: string; title: string }, signal: AbortSignal): Promise<Workplace> {
     const { repository } = this;
     const place = repository ? conversation.uuid : IN_PLACE;
-    let hold = await this.#tryHold(place);
-    while (!hold) hold = await sleep(LOCK_POLL_MS, null, { signal }).then(() => this.#tryHold(place));
+    const hold = await this.#hold(place, await lockFile(this.#lockOf(place), signal));
     const release = (): void => closeSync(hold.lock);
     if (!repository) return { ...hold, cwd: this.folder, worktree: undefined, leave: async () => release() };
 
@@ -89,10 +86,11 @@ export class Workplaces {
   async tidy(signal: AbortSignal, { onRemoved, onError }: TidyListener): Promise<void> {
     const records = readdirSync(this.state).filter((name) => name.endsWith(RECORD));
     for (const place of this.repository ? records.map((name) => basename(name, RECORD)) : [IN_PLACE]) {
-      const hold = signal.aborted ? undefined : await this.#tryHold(place);
-      if (!hold) continue;
+      const lock = signal.aborted ? undefined : tryLockFile(this.#lockOf(place));
+      if (lock === undefined) continue;
+      await this.#hold(place, lock);
       const branch = await this.repository?.removeIfMerged(this.worktrees, this.#recordOf(place)).catch(onError);
-      closeSync(hold.lock);
+      closeSync(lock);
       if (branch) onRemoved(branch);
     }
   }
@@ -101,11 +99,12 @@ export class Workplaces {
     return new JsonFile(join(this.state, `${place}${RECORD}`));
   }
 
-  async #tryHold(place: string): Promise<Hold | undefined> {
-    const path = join(this.state, `${place}.lock`);
-    const lock = openSync(path, "a");
-    if (!tryLock(lock)) return void closeSync(lock);
-    const mark = digest(path);
+  #lockOf(place: string): string {
+    return join(this.state, `${place}.lock`);
+  }
+
+  async #hold(place: string, lock: number): Promise<Hold> {
+    const mark = digest(this.#lockOf(place));
     // With the lock free, a marked process has lost both its daemon and its guard.
     await endProcessTree(mark);
     return { lock, mark };
