@@ -1,5 +1,6 @@
 import { join, resolve } from "node:path";
 import { CHORUS_TOOLS } from "../plugins/shared/hook-events.ts";
+import { PROSE_TRIGGER } from "../plugins/shared/reminders.ts";
 import { DEFAULT_REVIEW_ROUNDS } from "../plugins/shared/settings.ts";
 import { WORDING } from "../plugins/shared/wording.ts";
 import { REVIEWERS_FILE } from "../src/client/plugin-folder.ts";
@@ -33,7 +34,12 @@ const PLUGINS = [
 
 /** Writes `plugins/<client>/`, each of which needs nothing beside it. */
 export async function buildPlugins(outDir: string): Promise<void> {
-  const wording = { ...WORDING, triggers: TRIGGERS, defaultReviewRounds: DEFAULT_REVIEW_ROUNDS };
+  const wording = {
+    ...WORDING,
+    triggers: TRIGGERS,
+    proseTrigger: PROSE_TRIGGER,
+    defaultReviewRounds: DEFAULT_REVIEW_ROUNDS,
+  };
   await writeJson(join(outDir, "plugins/wording.json"), wording);
 
   const esbuild = await import("esbuild");

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import json
 import re
+from contextlib import suppress
 from queue import Empty, SimpleQueue
 from threading import Thread
-from typing import Any
+from typing import Any, Callable, TypeVar
+from urllib.parse import quote
 
 from . import settings
 from .client import ChorusError, Client
@@ -15,6 +17,8 @@ from .settings import RULES
 # The longest that a hook waits for Chorus.
 PATIENCE_SECONDS = 3
 CHECKIN_LENGTH = 8000
+
+Answer = TypeVar("Answer")
 
 
 def _fill(text: str, **values: object) -> str:
@@ -29,14 +33,14 @@ def _code_review() -> str:
     return _fill(wording["limited"], rounds=rounds) if rounds else wording["unlimited"]
 
 
-def _check_in() -> str:
+def _briefly(call: Callable[[Client], Answer]) -> Answer:
     """In a thread, as a socket's timeout bounds neither a name lookup nor an answer that trickles in."""
     client = Client()
-    answers: SimpleQueue[str | ChorusError] = SimpleQueue()
+    answers: SimpleQueue[Answer | ChorusError] = SimpleQueue()
 
     def ask() -> None:
         try:
-            answers.put(client.call_tool("chorus_checkin", 2 * PATIENCE_SECONDS))
+            answers.put(call(client))
         except ChorusError as error:
             answers.put(error)
 
@@ -47,6 +51,11 @@ def _check_in() -> str:
         raise ChorusError(f"Chorus did not answer within {PATIENCE_SECONDS} s.") from None
     if isinstance(answer, ChorusError):
         raise answer
+    return answer
+
+
+def _check_in() -> str:
+    answer = _briefly(lambda client: client.call_tool("chorus_checkin", 2 * PATIENCE_SECONDS))
     if len(answer) <= CHECKIN_LENGTH:
         return _fill(RULES["checkin"]["done"], json=answer)
     # The check-in has marked these read, so no later call would show them.
@@ -65,21 +74,14 @@ def start_context() -> tuple[str, bool]:
     return f'{text}\nLoad a skill by its full name, as in skill_view("chorus:develop").', succeeded
 
 
-def _read_result(result: Any, args: dict[str, Any]) -> dict[str, Any]:
-    """Hermes wraps the text of an MCP tool as {"result": text}."""
-    while not isinstance(result, dict) or "result" in result:
-        if isinstance(result, dict):
-            result = result["result"]
-        elif str(result).startswith("Report saved. The task is to_verify."):
-            return {"uuid": args.get("taskUuid"), "status": "to_verify"}
-        elif str(result).startswith("{"):
-            try:
-                result = json.loads(result)
-            except ValueError:
-                return {}
-        else:
-            return {}
-    return result
+def _read_result(result: Any) -> dict[str, Any] | None:
+    """Hermes wraps the text of an MCP tool as {"result": text}, and its failure as {"error": text}. None for prose."""
+    try:
+        while not isinstance(result, dict) or "result" in result:
+            result = result["result"] if isinstance(result, dict) else json.loads(result)
+        return result
+    except (ValueError, TypeError):
+        return None
 
 
 def _after_last_task(uuid: str, by_child: bool) -> str:
@@ -95,18 +97,21 @@ def _after_last_task(uuid: str, by_child: bool) -> str:
 
 
 def reminder_after(tool: str, args: dict[str, Any], result: Any, by_child: bool) -> str | None:
-    """Reads the result alone, and asks Chorus nothing."""
     trigger = next((kind for kind, tools in RULES["triggers"].items() if tool.endswith(tuple(tools))), None)
-    outcome = _read_result(result, args) if trigger else {}
-    uuid = outcome.get("uuid")
-    if not uuid:
+    asked = str(args.get("status")).strip().lower()
+    submits = trigger == "taskSubmitted" or (trigger == "taskMoved" and asked == "to_verify")
+    outcome = _read_result(result) if trigger else None
+    # This tool's reply is prose for the model, and is no error when the status is refused.
+    if outcome is None and submits and tool.endswith(RULES["proseTrigger"]):
+        path = "/tasks/" + quote(str(args.get("taskUuid")).strip(), safe="")
+        with suppress(ChorusError):
+            outcome = _briefly(lambda client: client.rest("GET", path))
+    if not outcome or not (uuid := outcome.get("uuid")):
         return None
     if outcome.get("ideaCompleted"):
         return _after_last_task(outcome["ideaCompleted"]["uuid"], by_child)
     if trigger == "proposalSubmitted":
         return _fill(RULES["proposalSubmitted"], uuid=uuid)
-    asked = str(args.get("status")).strip().lower()
-    submits = trigger == "taskSubmitted" or (trigger == "taskMoved" and asked == "to_verify")
     if not submits or outcome.get("status") != "to_verify":
         return None
     return _fill(RULES["workerSubmitted" if by_child else "taskSubmitted"], uuid=uuid)

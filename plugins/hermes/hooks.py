@@ -1,4 +1,4 @@
-"""Hermes calls these by keyword, from its agents' threads. Only the check-in waits for Chorus."""
+"""Hermes calls these by keyword, from its agents' threads. Only the check-in and one reminder wait for Chorus."""
 
 from __future__ import annotations
 

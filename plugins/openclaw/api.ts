@@ -36,16 +36,17 @@ interface Hooks {
   before_prompt_build: Hook<{ prompt: string }, Promise<{ appendSystemContext?: string }>>;
   before_agent_run: Hook<unknown, { outcome: "pass" } | { outcome: "block"; reason: string; message: string }>;
   before_tool_call: Hook<ToolCall, { block: true; blockReason: string } | undefined>;
-  after_tool_call: Hook<ToolCall & { result?: ToolResult }>;
+  after_tool_call: Hook<ToolCall & { result?: ToolResult; error?: string }>;
   before_message_write: Hook<{ message: Message }>;
   subagent_spawned: Hook<{ childSessionKey: string }>;
 }
 
-interface FinishedToolCall {
+export interface FinishedToolCall {
   toolName: string;
   toolCallId: string;
   args: Record<string, unknown>;
   result: ToolResult;
+  isError?: boolean;
 }
 
 export interface AgentEvent {
@@ -100,7 +101,7 @@ export interface PluginApi {
   logger: Record<"info" | "warn" | "error", (message: string) => void>;
   on<Name extends keyof Hooks>(name: Name, hook: Hooks[Name]): void;
   registerAgentToolResultMiddleware(
-    middleware: Hook<FinishedToolCall, { result: ToolResult } | undefined>,
+    middleware: Hook<FinishedToolCall, Promise<{ result: ToolResult } | undefined>>,
     options: { runtimes: string[] },
   ): void;
   registerService(service: Service): void;

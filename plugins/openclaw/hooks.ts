@@ -3,10 +3,10 @@ import { briefly } from "../shared/chorus.ts";
 import { reminderAfter } from "../shared/reminders.ts";
 import { readSettings, type Settings } from "../shared/settings.ts";
 import { startContext } from "../shared/start.ts";
-import { type PluginApi, type ToolCall, type ToolResult, textOf } from "./api.ts";
+import { type FinishedToolCall, type PluginApi, textOf } from "./api.ts";
 import { connectionOf } from "./connection.ts";
 import { GUARD_WORDING, REVIEWER_MARKER, refusalOf } from "./guard.ts";
-import { conversationOf, isSubagent, sessionOf, turnOf } from "./memory.ts";
+import { conversationOf, isSubagent, type Reminder, sessionOf, turnOf } from "./memory.ts";
 
 /** OpenClaw keeps no injected text, so each run gets the same text again, in the system prompt where it is cached. */
 function injectContext(api: PluginApi, settings: Settings): void {
@@ -33,24 +33,28 @@ function injectContext(api: PluginApi, settings: Settings): void {
  * code shows in `after_tool_call`, before the outer call ends, so its reminder waits for that one's result.
  */
 function appendReminders(api: PluginApi, settings: Settings): void {
-  function remind({ toolName, params }: ToolCall, result: ToolResult | undefined, sessionKey?: string): boolean {
-    const use = { tool: toolName, args: params, result: textOf(result?.content?.slice(0, 1)) };
-    const reminder = reminderAfter({ ...use, bySubagent: isSubagent(sessionKey) }, settings);
-    if (reminder) sessionOf(sessionKey).due.push(reminder);
-    return reminder !== undefined;
+  function remind(
+    { toolName: tool, args, result, isError }: Omit<FinishedToolCall, "toolCallId">,
+    sessionKey?: string,
+  ): Reminder {
+    const use = { tool, args, result: textOf(result.content?.slice(0, 1)), isError };
+    return reminderAfter({ ...use, bySubagent: isSubagent(sessionKey) }, settings, () => connectionOf(api));
   }
 
-  api.on("after_tool_call", (call, { sessionKey }) => {
-    if (!sessionOf(sessionKey).reminded.delete(call.toolCallId ?? "")) remind(call, call.result, sessionKey);
+  // OpenClaw does not wait for this hook, so the reminder is queued before it is known.
+  api.on("after_tool_call", ({ toolName, toolCallId = "", params: args, result = {}, error }, { sessionKey }) => {
+    const { due, reminded } = sessionOf(sessionKey);
+    if (!reminded.delete(toolCallId)) due.push(remind({ toolName, args, result, isError: Boolean(error) }, sessionKey));
   });
 
   api.registerAgentToolResultMiddleware(
-    ({ toolName, toolCallId, args, result }, { sessionKey }) => {
+    async (call, { sessionKey }) => {
       const { due, reminded } = sessionOf(sessionKey);
-      if (remind({ toolName, params: args }, result, sessionKey)) reminded.add(toolCallId);
-      if (due.length === 0) return undefined;
-      const text = [...new Set(due.splice(0))].join("\n");
-      return { result: { ...result, content: [...(result.content ?? []), { type: "text", text }] } };
+      const reminders = await Promise.all([...due.splice(0), remind(call, sessionKey)]);
+      if (reminders.at(-1)) reminded.add(call.toolCallId);
+      const text = [...new Set(reminders)].filter(Boolean).join("\n");
+      if (!text) return undefined;
+      return { result: { ...call.result, content: [...(call.result.content ?? []), { type: "text", text }] } };
     },
     { runtimes: ["openclaw", "codex"] },
   );

@@ -1,5 +1,7 @@
 import type { Message } from "./api.ts";
 
+export type Reminder = Promise<string | undefined>;
+
 /** What the plugin knows of one of OpenClaw's sessions. */
 export interface Session {
   parentKey?: string;
@@ -8,7 +10,7 @@ export interface Session {
   /** The start context, once a check-in has succeeded. */
   context?: { sessionId: string | undefined; text: string };
   /** Reminders for the next tool result that the model sees. */
-  due: string[];
+  due: Reminder[];
   /** Tool calls whose reminder has been dealt with. */
   reminded: Set<string>;
 }

@@ -16,6 +16,8 @@ interface ToolCall {
   args?: Record<string, unknown>;
 }
 
+type ToolResult = { content?: { type: string; text?: string }[]; isError?: boolean };
+
 /** One of OpenCode's sessions. A subagent is a session with a parent. */
 interface Conversation {
   isSubagent: boolean;
@@ -74,12 +76,13 @@ export async function ChorusPlugin({ client }: { client: Client }) {
     }),
 
     "tool.execute.after": quietly(
-      async ({ tool, sessionID, args = {} }: ToolCall, output: { content?: { type: string; text?: string }[] }) => {
+      async ({ tool, sessionID, args = {} }: ToolCall, { content, isError }: ToolResult) => {
         // `opencode run` may exit soon after its last subagent.
         if (tool === "task") await Promise.all([...conversations.values()].map(({ closing }) => closing));
         const bySubagent = conversations.get(sessionID)?.isSubagent;
-        const text = reminderAfter({ tool, args, result: output.content?.[0]?.text ?? "", bySubagent }, settings);
-        if (text) output.content?.push({ type: "text", text });
+        const use = { tool, args, result: content?.[0]?.text ?? "", isError, bySubagent };
+        const text = await reminderAfter(use, settings, () => connect(folder));
+        if (text) content?.push({ type: "text", text });
       },
     ),
 

@@ -1,7 +1,7 @@
 import { type Connection, callTool } from "../../src/client/tools.ts";
 
 /** The longest that a hook waits for Chorus, over all its calls. */
-const PATIENCE_MS = 3000;
+export const PATIENCE_MS = 3000;
 
 /** Calls a tool and returns its text. */
 export type Call = (tool: string, args?: object) => Promise<string>;

@@ -18,7 +18,7 @@ export interface Payload {
   teammate_name?: string;
   tool_name?: string;
   tool_input?: Record<string, unknown>;
-  tool_response?: Blocks | { content?: Blocks } | string;
+  tool_response?: Blocks | { content?: Blocks; isError?: boolean } | string;
 }
 
 export type Answer = { additionalContext: string } | { permissionDecision: "deny"; permissionDecisionReason: string };
@@ -40,9 +40,10 @@ function workerOf({ agent_id, agent_type = "", session_id }: Payload): Subagent 
   return subagent && isWorker(subagent) ? subagent : undefined;
 }
 
-function resultOf({ tool_response: response = "" }: Payload): string {
-  if (typeof response === "string") return response;
-  return (Array.isArray(response) ? response : response.content)?.[0]?.text ?? "";
+function resultOf({ tool_response: response = "" }: Payload): { result: string; isError?: boolean } {
+  if (typeof response === "string") return { result: response };
+  const { content, isError } = Array.isArray(response) ? { content: response } : response;
+  return { result: content?.[0]?.text ?? "", isError };
 }
 
 /** A worker has no session if Chorus was down when it started, or if it was resumed with no start event. */
@@ -83,8 +84,8 @@ export async function handle(payload: Payload, folder: string): Promise<Answer |
       return CHORUS_TOOLS.test(tool) ? openLate(payload, sessions) : undefined;
     }
     case "PostToolUse": {
-      const use = { tool, args, result: resultOf(payload), bySubagent: Boolean(payload.agent_id) };
-      return tell(reminderAfter(use, readSettings(PREFIX)));
+      const use = { tool, args, ...resultOf(payload), bySubagent: Boolean(payload.agent_id) };
+      return tell(await reminderAfter(use, readSettings(PREFIX), () => connect(folder)));
     }
     case "SubagentStop":
       if (worker) await sessions().close(({ id }) => id === worker.id);

@@ -1,13 +1,19 @@
+import type { Connection } from "../../src/client/connection.ts";
+import { rest } from "../../src/client/rest.ts";
 import { isOneOf, submitsTask, TRIGGERS } from "../../src/contract/triggers.ts";
+import { PATIENCE_MS } from "./chorus.ts";
 import { describeCodeReview, type Settings } from "./settings.ts";
 import { fill, WORDING } from "./wording.ts";
+
+/** Its reply is prose for the model, and is no error when the status is refused. So Chorus is asked for the task. */
+export const PROSE_TRIGGER = "chorus_report_work";
 
 interface ToolUse {
   /** With or without the client's prefix. */
   tool: string;
   args: Record<string, unknown>;
-  /** The text of a result that is not an error. */
   result: string;
+  isError?: boolean;
   bySubagent?: boolean;
 }
 
@@ -17,16 +23,10 @@ interface Result {
   ideaCompleted?: { uuid: string };
 }
 
-function parse({ result, args }: ToolUse): Result {
-  // The one trigger that answers in prose.
-  if (result.startsWith("Report saved. The task is to_verify.")) {
-    return { uuid: String(args.taskUuid), status: "to_verify" };
-  }
-  try {
-    return JSON.parse(result) ?? {};
-  } catch {
-    return {};
-  }
+async function outcomeOf({ tool, args, result }: ToolUse, connect: () => Connection): Promise<Result> {
+  if (!tool.endsWith(PROSE_TRIGGER) || !submitsTask(tool, args)) return JSON.parse(result);
+  const path = `/tasks/${encodeURIComponent(String(args.taskUuid).trim())}`;
+  return rest({ ...connect(), timeoutMs: PATIENCE_MS }, "GET", path);
 }
 
 function afterLastTask(uuid: string, settings: Settings, bySubagent: boolean): string {
@@ -42,12 +42,16 @@ function afterLastTask(uuid: string, settings: Settings, bySubagent: boolean): s
   return fill(lines.filter(Boolean).join("\n"), values);
 }
 
-/** What to tell the model after a tool call, if anything. It reads the result alone, and asks Chorus nothing. */
-export function reminderAfter(use: ToolUse, settings: Settings): string | undefined {
-  const { tool, args, bySubagent = false } = use;
-  if (!isOneOf(Object.values(TRIGGERS).flat(), tool)) return undefined;
+/** What to tell the model after a tool call, if anything. Never rejects: an outcome that is unknown has no reminder. */
+export async function reminderAfter(
+  use: ToolUse,
+  settings: Settings,
+  connect: () => Connection,
+): Promise<string | undefined> {
+  const { tool, args, isError, bySubagent = false } = use;
+  if (isError || !isOneOf(Object.values(TRIGGERS).flat(), tool)) return undefined;
 
-  const { uuid, status, ideaCompleted } = parse(use);
+  const { uuid, status, ideaCompleted } = (await outcomeOf(use, connect).catch(() => undefined)) ?? {};
   if (!uuid) return undefined;
   if (ideaCompleted) return afterLastTask(ideaCompleted.uuid, settings, bySubagent);
   if (isOneOf(TRIGGERS.proposalSubmitted, tool)) return fill(WORDING.proposalSubmitted, { uuid });

@@ -114,7 +114,7 @@ for (const { name, load, prefix, isMissing } of CLIENTS) {
 
     test("reminders follow a submission and the last verification, in the words of every plugin", async ({ world }) => {
       const env = { CHORUS_MAX_CODE_REVIEW_ROUNDS: "0" };
-      const { agent, gateway } = await stage(world, { env });
+      const { server, agent, gateway } = await stage(world, { env });
       const lead = gateway.open();
       const worker = (await gateway.spawn(lead, "Build it")).session;
 
@@ -123,7 +123,8 @@ for (const { name, load, prefix, isMissing } of CLIENTS) {
         const seen = await gateway.call(session, gateway.mcpName(tool), args, async () => result);
         const reminder = /^Chorus: .*/ms.exec(seen)?.[0];
         const use = { tool, args, result, bySubagent: session === worker };
-        expect(reminder).toBe(reminderAfter(use, readSettings(prefix, env)));
+        const connect = () => ({ url: server.url, key: agent.key });
+        expect(reminder).toBe(await reminderAfter(use, readSettings(prefix, env), connect));
         return reminder;
       }
 
@@ -140,6 +141,22 @@ for (const { name, load, prefix, isMissing } of CLIENTS) {
       expect(await reminderOf(lead, "chorus_admin_verify_task", { taskUuid })).toMatch(
         new RegExp(`last task of idea ${ideaUuid}.*chorus-code-reviewer.*no limit.*chorus_create_report`, "s"),
       );
+    });
+
+    test("a report brings a reminder only if Chorus then has the task waiting for review", async ({ world }) => {
+      const { server, gateway, chorus } = await stage(world);
+      const [lead, taskUuid] = [gateway.open(), await world.task()];
+      const report = () => chorus(lead, "chorus_report_work", { taskUuid, report: "Done", status: "to_verify" });
+
+      await chorus(lead, "chorus_claim_task", { taskUuid });
+      const refused = await report();
+      expect(refused).toContain("The status was not applied");
+      expect(refused).not.toContain("is submitted");
+
+      await chorus(lead, "chorus_update_task", { taskUuid, status: "in_progress" });
+      expect((await report()).match(/is submitted/g)).toHaveLength(1);
+      await server.down();
+      expect(await report()).not.toContain("is submitted");
     });
 
     test("a child marked as a reviewer can read and post its verdict, and nothing else", async ({ world }) => {

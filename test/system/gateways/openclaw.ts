@@ -141,7 +141,7 @@ export async function openClaw(options: GatewayOptions, { toolSearch = true, plu
     if (block) throw new Error(blockReason);
     emit(sessionKey, "tool", { phase: "start", name: toolName, args: params });
     let result = { content: [{ type: "text", text: await execute() }] };
-    if (!isNested) result = middleware({ ...call, args: params, result }, { sessionKey })?.result ?? result;
+    if (!isNested) result = (await middleware({ ...call, args: params, result }, { sessionKey }))?.result ?? result;
     emit(sessionKey, "tool", { phase: "result", name: toolName, result });
     await fire("after_tool_call", { ...call, result }, { sessionKey });
     return result.content.map(({ text }) => text).join("\n");

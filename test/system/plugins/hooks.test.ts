@@ -94,6 +94,22 @@ describe.each(CLIENTS)("$client", (client) => {
     expect((await fire("PostToolUse", inWorker)).additionalContext).toContain(`${taskUuid} is submitted. Stop`);
   });
 
+  test("a report brings a reminder whatever its reply says, unless its status was refused", async ({ team, home }) => {
+    const [agent, taskUuid] = await Promise.all([team.agent(), team.task("Task")]);
+    await home.install(client.client, agent);
+    const tool_input = { taskUuid, report: "Built.", status: "to_verify" };
+    const after = (tool_response) =>
+      hooksOf(home, client)("PostToolUse", { tool_name: "mcp__chorus__chorus_report_work", tool_input, tool_response });
+
+    await agent.call("chorus_claim_task", { taskUuid });
+    expect(await after(client.response(await agent.text("chorus_report_work", tool_input)))).toEqual({});
+
+    await agent.call("chorus_update_task", { taskUuid, status: "in_progress" });
+    await agent.text("chorus_report_work", tool_input);
+    expect((await after(client.response("Other words."))).additionalContext).toContain(`${taskUuid} is submitted`);
+    expect(await after({ content: [{ text: "You no longer hold this task." }], isError: true })).toEqual({});
+  });
+
   test("subagents that race get a session each, which is kept alive, closed and reused", async ({ team, home }) => {
     const agent = await team.agent();
     await home.install(client.client, agent);
@@ -252,7 +268,7 @@ test("every way to submit or to verify the last task brings its reminder, and no
   const { projectUuid } = team;
   async function after(tool, args, env = {}, bySubagent = false) {
     const result = await (tool === "chorus_review_task" ? reviewer : agent).text(tool, args);
-    return reminderAfter({ tool, args, result, bySubagent }, readSettings("chorus:", env));
+    return reminderAfter({ tool, args, result, bySubagent }, readSettings("chorus:", env), () => agent);
   }
   const { uuid: ideaUuid } = await agent.api.createIdea({ projectUuid, title: "Idea" });
   await agent.api.claimIdea({ ideaUuid });
