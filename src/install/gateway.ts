@@ -1,45 +1,81 @@
+import { chmod } from "node:fs/promises";
+import { REVIEWER_SERVER, REVIEWING_AND_DECIDING_TOOLS } from "../contract/reviewers.ts";
 import type { Edit, Format } from "../editing/edits.ts";
-import type { Variables } from "../editing/env.ts";
+import { editEnv, type Variables } from "../editing/env.ts";
 import { expandPath } from "../expand-path.ts";
-import { planEnv } from "./env-file.ts";
-import { type Plan, planSettings } from "./files.ts";
-import type { Setup } from "./installer.ts";
-import { authorizationIn } from "./plugin.ts";
+import { planSettings, planText, save, writeText } from "./files.ts";
+import type { ClientModule, Machine, Setup } from "./installer.ts";
+import { authorizationIn, copyPlugin } from "./plugin.ts";
 
-/** What the installers of OpenClaw and Hermes share. Both clients fill in `${NAME}` from a `.env` of their own. */
+const KEY_VARIABLE = "CHORUS_API_KEY";
+const REVIEWER_KEY_VARIABLE = "CHORUS_REVIEWER_API_KEY";
 
 export type McpEntries = Record<string, { headers?: object } | null>;
 
-export const KEY_VARIABLE = "CHORUS_API_KEY";
-export const REVIEWER_KEY_VARIABLE = "CHORUS_REVIEWER_API_KEY";
+type GatewayFiles = Record<"plugin" | "config" | "variables", string>;
 
-export type GatewayFiles = Record<"plugin" | "config" | "variables", string>;
-
-/** The entry goes before its variable, since a running gateway reloads its settings as they change. */
-export function planReviewerRemoval(
-  { config, variables }: GatewayFiles,
-  format: Format,
-  edits: Edit[],
-): Promise<Plan[]> {
-  return Promise.all([
-    planSettings(config, format, () => edits),
-    planEnv(variables, { [REVIEWER_KEY_VARIABLE]: undefined }),
-  ]);
+/** What differs between OpenClaw and Hermes. Both fill in `${NAME}` from a `.env` of their own. */
+interface Gateway<Config> {
+  filesOf(machine: Machine): GatewayFiles;
+  format: Format;
+  /** Where its MCP entries are, what else each needs, and under which key one lists its tools. */
+  mcp: { path: string[]; entriesIn(saved: Config): McpEntries | undefined; extras?: object; toolFilter: string };
+  /** What to put in `.env`, if more than the keys. */
+  variables?(setup: Setup, keys: Variables): Variables;
+  /** The edits that switch the plugin on, and what the user then has to know. */
+  enable(saved: Config, files: GatewayFiles): { edits: Edit[]; notes: string[] };
 }
 
-export function keyVariables({ agent, reviewer }: Setup): Variables {
-  return { [KEY_VARIABLE]: agent.key, [REVIEWER_KEY_VARIABLE]: reviewer?.key };
-}
+export function gatewayModule<Config>({ filesOf, format, mcp, variables, enable }: Gateway<Config>): ClientModule {
+  const noReviewer: Edit[] = [[[...mcp.path, REVIEWER_SERVER], undefined]];
 
-/** Keeps what else the user set on the entry at `path`, but no other way to reach the server or to sign in. */
-export function pointAt(path: string[], entry: McpEntries[string] | undefined, url: string, variable: string): Edit[] {
-  const otherKeys = authorizationIn(entry?.headers).filter((name) => name !== "Authorization");
-  return [
-    [[...path, "url"], `${url}/api/mcp`],
-    [[...path, "headers", "Authorization"], `Bearer \${${variable}}`],
-    ...otherKeys.map((name): Edit => [[...path, "headers", name], undefined]),
-    ...["command", "args", "auth"].map((name): Edit => [[...path, name], undefined]),
-  ];
+  /** Keeps what else the user set on the entry, but no other way to reach the server or to sign in. */
+  function pointAt(saved: Config, name: string, url: string, variable: string): Edit[] {
+    const set = (value: unknown, ...keys: string[]): Edit => [[...mcp.path, name, ...keys], value];
+    const otherKeys = authorizationIn(mcp.entriesIn(saved)?.[name]?.headers).filter((key) => key !== "Authorization");
+    return [
+      set(`${url}/api/mcp`, "url"),
+      set(`Bearer \${${variable}}`, "headers", "Authorization"),
+      ...otherKeys.map((key) => set(undefined, "headers", key)),
+      ...["command", "args", "auth"].map((key) => set(undefined, key)),
+      ...Object.entries(mcp.extras ?? {}).map(([key, value]) => set(value, key)),
+      ...(name === REVIEWER_SERVER ? [set(REVIEWING_AND_DECIDING_TOOLS, mcp.toolFilter, "include")] : []),
+    ];
+  }
+
+  return {
+    pluginFolder: (machine) => filesOf(machine).plugin,
+
+    // The entry goes before its variable, since a running gateway reloads its settings as they change.
+    planWithoutReviewer: (machine) =>
+      Promise.all([
+        planSettings(filesOf(machine).config, format, () => noReviewer),
+        planText(filesOf(machine).variables, (saved) => editEnv(saved, { [REVIEWER_KEY_VARIABLE]: undefined })),
+      ]),
+
+    async install(setup) {
+      const { agent, reviewer } = setup;
+      const files = filesOf(setup);
+      const notes: string[] = [];
+      const config = await planSettings<Config>(files.config, format, (saved) => {
+        const enabling = enable(saved, files);
+        notes.push(...enabling.notes);
+        return [
+          ...pointAt(saved, "chorus", agent.url, KEY_VARIABLE),
+          ...(reviewer ? pointAt(saved, REVIEWER_SERVER, reviewer.url, REVIEWER_KEY_VARIABLE) : noReviewer),
+          ...enabling.edits,
+        ];
+      });
+      const keys = { [KEY_VARIABLE]: agent.key, [REVIEWER_KEY_VARIABLE]: reviewer?.key };
+      const env = await planText(files.variables, (saved) => editEnv(saved, variables?.(setup, keys) ?? keys));
+
+      // For the same reason, all that the settings name is there before they are.
+      await copyPlugin(setup, files.plugin);
+      if (env.isChange) await writeText(env.file, env.text, { secret: true });
+      else await chmod(env.file, 0o600);
+      return { paths: [files.plugin, env.file, ...(await save(config))], notes };
+    },
+  };
 }
 
 /** The path in a variable, which may start with `~`. */
