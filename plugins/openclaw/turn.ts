@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Turn, TurnEnd, Usage } from "../../src/contract/host-protocol.ts";
-import type { Progress } from "../../src/host/host.ts";
 import { backOff } from "../../src/host/retry.ts";
+import type { Progress } from "../../src/host/running-turn.ts";
 import { type AgentEvent, type Message, type PluginApi, type RunState, type TaskRun, textOf } from "./api.ts";
 import { conversationOf, isSubagent, keyOfConversation, type LiveTurn, turns } from "./memory.ts";
 

@@ -1,4 +1,5 @@
-import { type Connection, callTool } from "../../src/client/tools.ts";
+import type { Connection } from "../../src/client/connection.ts";
+import { callTool } from "../../src/client/tools.ts";
 
 /** The longest that a hook waits for Chorus, over all its calls. */
 export const PATIENCE_MS = 3000;

@@ -5,7 +5,6 @@ import { type ConnectionFlags, resolveConnection } from "../client/connection.ts
 import { ClientError } from "../client/errors.ts";
 import { ALLOW_LEVELS, BACKEND_NAMES, DEFAULT_ALLOW, DEFAULT_BACKEND } from "../daemon/choices.ts";
 import { runDaemon } from "../daemon/daemon.ts";
-import { reportingErrors } from "./report.ts";
 import { stopRequest } from "./signals.ts";
 
 interface DaemonFlags extends ConnectionFlags {
@@ -34,19 +33,17 @@ function projectUuid(text: string): string {
 }
 
 /** `chorus daemon`: runs turns until SIGINT or SIGTERM. */
-export function daemon(flags: DaemonFlags): Promise<void> {
-  return reportingErrors(async () => {
-    const { CHORUS_BACKEND, CHORUS_ALLOW } = process.env;
-    const backend = choose(
-      "--backend (CHORUS_BACKEND)",
-      flags.backend ?? (CHORUS_BACKEND || DEFAULT_BACKEND),
-      BACKEND_NAMES,
-    );
-    const allow = choose("--allow (CHORUS_ALLOW)", flags.allow ?? (CHORUS_ALLOW || DEFAULT_ALLOW), ALLOW_LEVELS);
-    const folder = realFolder(flags.cwd ?? ".");
-    const projectUuids = (flags.project ?? []).map(projectUuid);
-    const { url, key } = resolveConnection(flags);
+export async function daemon(flags: DaemonFlags): Promise<void> {
+  const { CHORUS_BACKEND, CHORUS_ALLOW } = process.env;
+  const backend = choose(
+    "--backend (CHORUS_BACKEND)",
+    flags.backend ?? (CHORUS_BACKEND || DEFAULT_BACKEND),
+    BACKEND_NAMES,
+  );
+  const allow = choose("--allow (CHORUS_ALLOW)", flags.allow ?? (CHORUS_ALLOW || DEFAULT_ALLOW), ALLOW_LEVELS);
+  const folder = realFolder(flags.cwd ?? ".");
+  const projectUuids = (flags.project ?? []).map(projectUuid);
+  const { url, key } = resolveConnection(flags);
 
-    await runDaemon({ connection: { url, key }, backend, allow, folder, projectUuids }, stopRequest().signal);
-  });
+  await runDaemon({ connection: { url, key }, backend, allow, folder, projectUuids }, stopRequest().signal);
 }

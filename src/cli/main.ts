@@ -6,7 +6,7 @@ import { addBackupCommands } from "./commands/backup.ts";
 import { addClientCommands } from "./commands/client.ts";
 import { addDaemonCommands } from "./commands/daemon.ts";
 import { addPasswordCommands } from "./commands/password.ts";
-import { reportStartupError } from "./failure.ts";
+import { reportFailure } from "./failure.ts";
 
 // An import would have Node read this CommonJS package twice, which is a tenth of the time of `chorus mcp call`.
 const { Command, Option } = createRequire(import.meta.url)("commander") as typeof import("commander");
@@ -55,4 +55,4 @@ program.allowExcessArguments().action(async (flags) => {
   await (await import("./serve.ts")).serve(flags);
 });
 
-await program.parseAsync().catch(reportStartupError);
+await program.parseAsync().catch(reportFailure);

@@ -2,8 +2,6 @@ import type { Connection } from "./connection.ts";
 import { Refusal, ToolFailure } from "./errors.ts";
 import { exchange, notChorus } from "./http.ts";
 
-export { type Connection, ToolFailure };
-
 export interface Tool {
   name: string;
   description: string;

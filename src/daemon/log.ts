@@ -1,6 +1,6 @@
 import type { Turn } from "../contract/host-protocol.ts";
 import { quoted } from "../contract/text.ts";
-import type { StopReason, TurnResult } from "../host/host.ts";
+import type { StopReason, TurnResult } from "../host/running-turn.ts";
 import { oneLine } from "./names.ts";
 
 const STOPS: Record<StopReason, string> = {

@@ -4,7 +4,7 @@ import { messageOf } from "../client/errors.ts";
 import { rest } from "../client/rest.ts";
 import { clip } from "../contract/text.ts";
 import { submitsTask } from "../contract/triggers.ts";
-import type { Progress } from "../host/host.ts";
+import type { Progress } from "../host/running-turn.ts";
 import type { Intercept, Send, ToolCall } from "./clients/relay.ts";
 import { fitDiff } from "./git/fit-diff.ts";
 import type { Change, Worktree } from "./git/worktree.ts";

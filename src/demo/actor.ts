@@ -1,7 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Connection, callTool, ToolFailure } from "../client/tools.ts";
+import type { Connection } from "../client/connection.ts";
+import { ToolFailure } from "../client/errors.ts";
+import { callTool } from "../client/tools.ts";
 import { TURN_HEADER, type Turn, type TurnEnd, type Wake } from "../contract/host-protocol.ts";
-import { type Progress, runHost } from "../host/host.ts";
+import { runHost } from "../host/host.ts";
+import type { Progress } from "../host/running-turn.ts";
 
 const CHARACTERS_PER_TOKEN = 4;
 

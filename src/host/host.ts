@@ -15,8 +15,6 @@ import { persist } from "./retry.ts";
 import { RunningTurn, type RunTurn, type TurnResult } from "./running-turn.ts";
 import { holdStream } from "./stream.ts";
 
-export type { Progress, RunTurn, StopReason, TurnResult } from "./running-turn.ts";
-
 const CALL_LIMIT_MS = 15_000;
 /** How long a shutdown waits for a server that does not answer. */
 const FAREWELL_MS = 8_000;

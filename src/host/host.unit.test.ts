@@ -3,7 +3,8 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
 import { afterEach, expect, onTestFinished, test, vi } from "vitest";
-import { type HostEvent, type Progress, runHost } from "./host.ts";
+import { type HostEvent, runHost } from "./host.ts";
+import type { Progress } from "./running-turn.ts";
 
 // The faults of a network, which a real server does not make on request. test/system/daemon.test.ts has the real one.
 

@@ -1,7 +1,6 @@
 import type { Command } from "commander";
-import { reportingErrors } from "../report.ts";
+import { CLIENTS } from "../../contract/client-names.ts";
 import { withConnectionOptions } from "./connection-options.ts";
-import { addInstallCommands } from "./install.ts";
 
 const EXIT_CODES =
   "\nExits with 0 on success, 1 when Chorus refuses, and 2 for a wrong command, a bad key or no connection.";
@@ -18,7 +17,7 @@ export function addClientCommands(program: Command): void {
     )
     .option("--url <url>", "the Chorus server (CHORUS_URL, default: ask)")
     .option("--api-key <key>", "the agent's key (CHORUS_API_KEY, default: ask)")
-    .action((flags) => reportingErrors(async () => (await import("../login.ts")).login(flags)));
+    .action(async (flags) => (await import("../login.ts")).login(flags));
 
   addAgentCommands(program.command("agents").description("Manage the saved agents, and install client plugins."));
   addMcpCommands(program.command("mcp").description("Call Chorus's tools as an agent."));
@@ -33,20 +32,28 @@ export function addClientCommands(program: Command): void {
       .option("--force", "overwrite edits that were made in Chorus"),
   )
     .addHelpText("after", EXIT_CODES)
-    .action((folder, flags) => reportingErrors(async () => (await import("../spec.ts")).push(folder, flags)));
+    .action(async (folder, flags) => (await import("../spec.ts")).push(folder, flags));
 }
 
 function addAgentCommands(agents: Command): void {
   agents
     .command("list", { isDefault: true })
     .description("List the saved agents, without their keys.")
-    .action(() => reportingErrors(async () => (await import("../agents.ts")).listAgents()));
-  addInstallCommands(agents);
+    .action(async () => (await import("../agents.ts")).listAgents());
+  withConnectionOptions(
+    agents
+      .command("add")
+      .description("Save an agent's key, and install Chorus's plugin in its client. Run it again after an upgrade.")
+      .option("--agents <clients>", `one or more of ${CLIENTS.join(", ")}, joined by commas (default: ask)`),
+  )
+    .option("--reviewer", "ask for the reviewers' key, if the API key came without it (CHORUS_REVIEWER_API_KEY)")
+    .option("--no-reviewer", "forget the reviewers' key, in all of the agent's clients")
+    .action(async (flags) => (await import("../agents-add.ts")).addAgent(flags));
   agents
     .command("remove")
     .description("Forget a saved agent and its key, and take its reviewer out of its clients.")
     .argument("<name-or-uuid>", "as chorus agents list shows it")
-    .action((agent) => reportingErrors(async () => (await import("../agents.ts")).removeAgent(agent)));
+    .action(async (agent) => (await import("../agents.ts")).removeAgent(agent));
 }
 
 function addMcpCommands(mcp: Command): void {
@@ -61,14 +68,12 @@ function addMcpCommands(mcp: Command): void {
       .option("--args-file <path>", "the arguments, from a JSON file; - is standard input"),
   )
     .addHelpText("after", EXIT_CODES)
-    .action((tool, json, flags) =>
-      reportingErrors(async () => (await import("../mcp-call.ts")).call(tool, json, flags)),
-    );
+    .action(async (tool, json, flags) => (await import("../mcp-call.ts")).call(tool, json, flags));
 
   withConnectionOptions(mcp.command("list").description("List the agent's tools, with their arguments.")).action(
-    (flags) => reportingErrors(async () => (await import("../mcp.ts")).list(flags)),
+    async (flags) => (await import("../mcp.ts")).list(flags),
   );
   withConnectionOptions(mcp.command("whoami").description("Print the agent, its permissions and its server.")).action(
-    (flags) => reportingErrors(async () => (await import("../mcp.ts")).whoami(flags)),
+    async (flags) => (await import("../mcp.ts")).whoami(flags),
   );
 }

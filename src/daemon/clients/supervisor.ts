@@ -1,6 +1,6 @@
 import type { TurnEnd } from "../../contract/host-protocol.ts";
 import { maskSecrets } from "../../contract/masking/mask.ts";
-import type { Progress } from "../../host/host.ts";
+import type { Progress } from "../../host/running-turn.ts";
 import type { Backend, ClientJob, Listener } from "./backend.ts";
 import type { Relay } from "./relay.ts";
 

@@ -1,6 +1,6 @@
 import { type Connection, RELAY_VARIABLE } from "../../client/connection.ts";
 import type { Turn, TurnEnd } from "../../contract/host-protocol.ts";
-import type { Progress } from "../../host/host.ts";
+import type { Progress } from "../../host/running-turn.ts";
 import type { Allow } from "../choices.ts";
 import type { Backend } from "../clients/backend.ts";
 import { clientEnvironment, maskerOf } from "../clients/environment.ts";
