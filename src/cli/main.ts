@@ -5,7 +5,6 @@ import { VERSION } from "../version.ts";
 import { addBackupCommands } from "./commands/backup.ts";
 import { addClientCommands } from "./commands/client.ts";
 import { addDaemonCommands } from "./commands/daemon.ts";
-import { addPasswordCommands } from "./commands/password.ts";
 import { reportFailure } from "./failure.ts";
 
 // An import would have Node read this CommonJS package twice, which is a tenth of the time of `chorus mcp call`.
@@ -47,7 +46,11 @@ program
 addClientCommands(program);
 addDaemonCommands(program);
 addBackupCommands(program);
-addPasswordCommands(program);
+
+program
+  .command("hash-password")
+  .description("Print the hash for SUPER_ADMIN_PASSWORD_HASH. Asks for the password, or reads it from a pipe.")
+  .action(async () => (await import("./hash-password.ts")).printPasswordHash());
 
 // Last, or the commands would inherit its taking any argument. The word is not repeated, since it may be a key.
 program.allowExcessArguments().action(async (flags) => {

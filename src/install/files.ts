@@ -6,11 +6,6 @@ import writeFileAtomic from "write-file-atomic";
 import { type Edit, editText, type Format } from "../editing/edits.ts";
 import { StartupError } from "../startup-error.ts";
 
-export interface WriteOptions {
-  /** The file holds a key, so only its owner may read it. */
-  secret?: boolean;
-}
-
 /** Where a link leads that has no file at its end yet. Writing to the link itself would replace it. */
 async function targetOf(file: string): Promise<string> {
   const link = await stat(file).then(
@@ -20,11 +15,11 @@ async function targetOf(file: string): Promise<string> {
   return link ? targetOf(resolve(await realpath(dirname(file)), link)) : file;
 }
 
-/** Atomic. It follows a link, and keeps the mode of a file that is not secret. */
-export async function writeText(file: string, text: string, { secret }: WriteOptions = {}): Promise<void> {
+/** Atomic. It follows a link, and keeps the file's mode unless one is given. */
+export async function writeText(file: string, text: string, mode?: number): Promise<void> {
   const target = await targetOf(file);
   await mkdir(dirname(target), { recursive: true });
-  await writeFileAtomic(target, text, secret ? { mode: 0o600 } : {});
+  await writeFileAtomic(target, text, { mode });
 }
 
 export function writeJson(file: string, value: unknown): Promise<void> {

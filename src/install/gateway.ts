@@ -9,6 +9,8 @@ import { authorizationIn, copyPlugin } from "./plugin.ts";
 
 const KEY_VARIABLE = "CHORUS_API_KEY";
 const REVIEWER_KEY_VARIABLE = "CHORUS_REVIEWER_API_KEY";
+/** The mode of `.env`, which holds the keys. */
+const OWNER_ONLY = 0o600;
 
 export type McpEntries = Record<string, { headers?: object } | null>;
 
@@ -71,8 +73,8 @@ export function gatewayModule<Config>({ filesOf, format, mcp, variables, enable 
 
       // For the same reason, all that the settings name is there before they are.
       await copyPlugin(setup, files.plugin);
-      if (env.isChange) await writeText(env.file, env.text, { secret: true });
-      else await chmod(env.file, 0o600);
+      if (env.isChange) await writeText(env.file, env.text, OWNER_ONLY);
+      else await chmod(env.file, OWNER_ONLY);
       return { paths: [files.plugin, env.file, ...(await save(config))], notes };
     },
   };

@@ -48,13 +48,10 @@ function run(args: string[], settings: string[], { input, env }: GitOptions): Pr
 
 /** Git, pointed at one repository or worktree. No argument passes through a shell. */
 export class Git {
-  readonly #location: string[];
-  readonly #settings: string[];
-
-  private constructor(location: string[], settings: string[]) {
-    this.#location = location;
-    this.#settings = settings;
-  }
+  private constructor(
+    private readonly location: string[],
+    private readonly settings: string[],
+  ) {}
 
   /** The repository that holds `folder`, with the filters and hooks that it configures now switched off. */
   static async in(folder: string): Promise<Git> {
@@ -65,11 +62,11 @@ export class Git {
 
   /** Naming both keeps git from reading the `.git` file in `workTree`, which the agent could have replaced. */
   at(gitDir: string, workTree: string): Git {
-    return new Git(["-C", workTree, "--git-dir", gitDir, "--work-tree", workTree], this.#settings);
+    return new Git(["-C", workTree, "--git-dir", gitDir, "--work-tree", workTree], this.settings);
   }
 
   bytes(args: string[], options: GitOptions = {}): Promise<Buffer> {
-    return run([...this.#location, ...args], this.#settings, options);
+    return run([...this.location, ...args], this.settings, options);
   }
 
   /** Without the last line break. */

@@ -40,29 +40,23 @@ const STATUS = ["status", "--porcelain", "-z", "--no-renames", "--ignore-submodu
 
 /** One conversation's work tree. It uses git's plumbing, which opens no editor, signs nothing and starts no upkeep. */
 export class Worktree {
-  readonly #repository: Git;
   readonly #git: Git;
   /** Sees no work tree, so that no `.gitattributes` there can hide a file's lines from the reviewer. */
   readonly #objects: Git;
-  readonly #file: JsonFile<WorktreeRecord>;
-  #record: WorktreeRecord;
 
   constructor(
-    repository: Git,
+    private readonly repository: Git,
     readonly folder: string,
     gitDir: string,
-    file: JsonFile<WorktreeRecord>,
-    record: WorktreeRecord,
+    private readonly file: JsonFile<WorktreeRecord>,
+    private record: WorktreeRecord,
   ) {
-    this.#repository = repository;
     this.#git = repository.at(gitDir, folder);
     this.#objects = repository.at(gitDir, dirname(file.path));
-    this.#file = file;
-    this.#record = record;
   }
 
   get branch(): string {
-    return branchOf(this.#record);
+    return branchOf(this.record);
   }
 
   head(): Promise<string> {
@@ -71,7 +65,7 @@ export class Worktree {
 
   /** Ignored files count as work too, until something has been submitted. After that they are build output. */
   async isClean(): Promise<boolean> {
-    const ignored = this.#record.spans.length === 0 ? ["--ignored"] : [];
+    const ignored = this.record.spans.length === 0 ? ["--ignored"] : [];
     return (await this.#git.text([...STATUS, "--untracked-files=normal", ...ignored])) === "";
   }
 
@@ -81,7 +75,7 @@ export class Worktree {
    * commit stays, and counts towards the next one.
    */
   async submit(commit: Commit): Promise<{ change: Change | undefined; undo(): Promise<void> }> {
-    const before = this.#record;
+    const before = this.record;
     const [submitted, to] = [before.spans.at(-1)?.to ?? before.base, await this.#commitAll(commit)];
     const from = await this.#withUpstream(submitted, to);
     const isEmpty = (await this.#treeOf(from)) === (await this.#treeOf(to));
@@ -94,8 +88,8 @@ export class Worktree {
   }
 
   #save(record: WorktreeRecord): Promise<void> {
-    this.#record = record;
-    return this.#file.write(record);
+    this.record = record;
+    return this.file.write(record);
   }
 
   async #commitAll({ taskUuid, subject, author }: Commit): Promise<string> {
@@ -127,8 +121,8 @@ export class Worktree {
 
   /** What was submitted, plus what a merge or rebase has since brought into `head` from the repository's own branch. */
   async #withUpstream(submitted: string, head: string): Promise<string> {
-    const now = await this.#repository.attempt(["merge-base", "HEAD", head]);
-    const then = now && (await this.#repository.attempt(["merge-base", now, submitted]));
+    const now = await this.repository.attempt(["merge-base", "HEAD", head]);
+    const then = now && (await this.repository.attempt(["merge-base", now, submitted]));
     return (now && then && then !== now && (await this.#replay(then, now, submitted))) || submitted;
   }
 
@@ -157,7 +151,7 @@ export class Worktree {
   }
 
   #withBlankIndex<Result>(use: (options: GitOptions) => Promise<Result>): Promise<Result> {
-    const index = join(dirname(this.#file.path), `${randomUUID()}.index`);
+    const index = join(dirname(this.file.path), `${randomUUID()}.index`);
     return use({ env: { GIT_INDEX_FILE: index } }).finally(() => rm(index, { force: true }));
   }
 }
