@@ -16,7 +16,7 @@ const MAY_IMPORT = {
   server: ["features", "core", "db", "skills", "src"],
   client: ["src"],
   host: ["client"],
-  daemon: ["host", "client", "editing", "src"],
+  daemon: ["host", "client", "src"],
   plugins: ["host", "client"],
   web: [],
   editing: [],
