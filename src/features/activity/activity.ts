@@ -28,7 +28,6 @@ export const listActivity = operation({
   route: "GET /projects/:projectUuid/activity",
   description: "Read a project's audit trail, newest first.",
   permission: "project:read",
-  alwaysListed: true,
   effect: "read",
   input: z.object({
     projectUuid: uuidOf("Project"),

@@ -20,7 +20,6 @@ export const getGroupDashboard = operation({
   route: "GET /project-groups/:groupUuid/dashboard",
   description: "Totals and recent activity over a group's projects.",
   permission: "project:read",
-  alwaysListed: true,
   effect: "read",
   input: z.object({ groupUuid: uuidOf("Project group") }),
   async run(context, { groupUuid }) {

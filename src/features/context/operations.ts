@@ -20,7 +20,6 @@ export const getTaskContext = operation({
   route: "GET /tasks/:taskUuid/context",
   description: "Read all that working on or reviewing a task takes: criteria, feedback, upstream reports, documents.",
   permission: "task:read",
-  alwaysListed: true,
   effect: "read",
   input: z.object({ taskUuid, maxBytes }),
   run: async (context, input) =>

@@ -20,7 +20,6 @@ export const listDocuments = operation({
   route: "GET /projects/:projectUuid/documents",
   description: "List a project's documents without their content, last updated first.",
   permission: "document:read",
-  alwaysListed: true,
   effect: "read",
   input: z.object({
     projectUuid: uuidOf("Project"),
@@ -47,7 +46,6 @@ export const getDocument = operation({
   route: "GET /documents/:documentUuid",
   description: "Read a whole document.",
   permission: "document:read",
-  alwaysListed: true,
   effect: "read",
   input: z.object({ documentUuid, version: positiveInteger.optional().describe("Default: the newest.") }),
   async run(context, { documentUuid: uuid, version }) {

@@ -81,7 +81,6 @@ export const getElaboration = operation({
   route: "GET /ideas/:ideaUuid/elaboration",
   description: "Read an idea's rounds of questions, with their answers.",
   permission: "idea:read",
-  alwaysListed: true,
   effect: "read",
   input: z.object({ ideaUuid }),
   run: (context, input) => readElaboration(context, input.ideaUuid),
@@ -154,7 +153,6 @@ export const answerElaboration = operation({
   route: "POST /ideas/:ideaUuid/elaboration/answers",
   description: "Answer questions of an open round, each with an option, with text, or with an option and a note.",
   permission: "idea:read",
-  alwaysListed: true,
   effect: "write",
   input: z.object({
     ideaUuid,

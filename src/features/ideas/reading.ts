@@ -58,7 +58,6 @@ export const listIdeas = operation({
   route: "GET /projects/:projectUuid/ideas",
   description: "List a project's ideas, newest first.",
   permission: "idea:read",
-  alwaysListed: true,
   effect: "read",
   input: z.object({ projectUuid, status: z.enum(IDEA_STATUSES).optional(), ...paged }),
   list: "ideas",
@@ -70,7 +69,6 @@ export const listAvailableIdeas = operation({
   route: "GET /projects/:projectUuid/ideas/available",
   description: "The first 50 open ideas, which you can claim.",
   permission: "idea:read",
-  alwaysListed: true,
   effect: "read",
   input: z.object({ projectUuid }),
   list: "ideas",
@@ -100,7 +98,6 @@ export const getIdea = operation({
   route: "GET /ideas/:ideaUuid",
   description: "Read an idea with its family, proposals, references and completion reports.",
   permission: "idea:read",
-  alwaysListed: true,
   effect: "read",
   input: z.object({ ideaUuid }),
   async run(context, { ideaUuid: uuid }) {

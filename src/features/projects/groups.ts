@@ -28,7 +28,6 @@ export const listProjectGroups = operation({
   route: "GET /project-groups",
   description: "List the company's project groups.",
   permission: "project:read",
-  alwaysListed: true,
   effect: "read",
   input: z.object(paged),
   list: "groups",
@@ -44,7 +43,6 @@ export const getProjectGroup = operation({
   route: "GET /project-groups/:groupUuid",
   description: "Read a group with its projects.",
   permission: "project:read",
-  alwaysListed: true,
   effect: "read",
   input: z.object({ groupUuid }),
   async run(context, input) {

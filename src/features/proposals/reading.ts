@@ -27,7 +27,6 @@ export const listProposals = operation({
   route: "GET /projects/:projectUuid/proposals",
   description: "List a project's proposals, newest first.",
   permission: "proposal:read",
-  alwaysListed: true,
   effect: "read",
   input: z.object({ projectUuid: uuidOf("Project"), status: z.enum(PROPOSAL_STATUSES).optional(), ...paged }),
   list: "proposals",
@@ -94,7 +93,6 @@ export const getProposal = operation({
   route: "GET /proposals/:proposalUuid",
   description: "Read a proposal. The default section, basic, only indexes the drafts; the others hold them whole.",
   permission: "proposal:read",
-  alwaysListed: true,
   effect: "read",
   input: z.object({ proposalUuid, section: section.default("basic") }),
   async run(context, { proposalUuid: uuid, section }) {

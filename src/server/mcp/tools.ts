@@ -10,7 +10,7 @@ import { plainSchema } from "./schemas.ts";
 interface ToolEntry {
   operation: Operation;
   definition: Tool;
-  /** What an agent must hold to see it listed. */
+  /** What an agent must hold to see it listed. A tool that needs only a read permission is listed for all. */
   listedWith: Permission | undefined;
 }
 
@@ -31,8 +31,8 @@ function entryOf(name: string, operation: Operation): ToolEntry {
   const annotations = { readOnlyHint: effect === "read", destructiveHint: effect === "destroy", openWorldHint: false };
   // The round trip drops the keys that hold no value.
   const inputSchema: Tool["inputSchema"] = JSON.parse(JSON.stringify(plainSchema(operation.input, "tool")));
-  const listedWith =
-    typeof permission === "string" && permission !== "people" && !alwaysListed ? permission : undefined;
+  const isOpen = typeof permission !== "string" || permission === "people" || permission.endsWith(":read");
+  const listedWith = isOpen || alwaysListed ? undefined : permission;
   return { operation, definition: { name, description, inputSchema, annotations }, listedWith };
 }
 
