@@ -72,3 +72,11 @@ export function found<T>(row: T | null | undefined, entity: EntityName): T {
   if (row === undefined || row === null) throw notFound(entity);
   return row;
 }
+
+/** Runs a query for one record, and refuses the call if there is none. */
+export async function findOne<T>(
+  query: { executeTakeFirst(): Promise<T | undefined> },
+  entity: EntityName,
+): Promise<T> {
+  return found(await query.executeTakeFirst(), entity);
+}

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { distinct } from "../../contract/collections.ts";
 import { effectivePermissions, PERMISSIONS, type Permission, presetOf } from "../../contract/permissions.ts";
 import { quoted } from "../../contract/text.ts";
-import { forbidden, found } from "../../core/errors.ts";
+import { findOne, forbidden } from "../../core/errors.ts";
 import { touch } from "../../core/events.ts";
 import { listOf, longText, textUpTo, title, uuidOf } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
@@ -68,20 +68,17 @@ function withEffectivePermissions<Row extends { roles: string[]; permissions: st
 }
 
 async function readAgent(context: Context, uuid: string) {
-  return withEffectivePermissions(
-    found(await visibleAgents(context).where("agents.uuid", "=", uuid).executeTakeFirst(), "Agent"),
-  );
+  return withEffectivePermissions(await findOne(visibleAgents(context).where("agents.uuid", "=", uuid), "Agent"));
 }
 
 /** An agent, its keys and its sessions are its owner's alone to change. */
 export async function requireOwnAgent({ db, caller }: Context, uuid: string): Promise<void> {
-  const row = await db
+  const query = db
     .selectFrom("actors")
     .select(["name", "ownerUuid"])
     .where((eb) => eb.and({ uuid, type: "agent" }))
-    .where("removedAt", "is", null)
-    .executeTakeFirst();
-  const agent = found(row, "Agent");
+    .where("removedAt", "is", null);
+  const agent = await findOne(query, "Agent");
   if (agent.ownerUuid !== caller.uuid)
     throw forbidden(`Only its owner can do this for the agent ${quoted(agent.name)}. Ask them.`);
 }

@@ -1,6 +1,6 @@
 import { sql } from "kysely";
 import { z } from "zod";
-import { found, refusal } from "../../core/errors.ts";
+import { findOne, refusal } from "../../core/errors.ts";
 import { title, uuidOf } from "../../core/fields.ts";
 import { operation } from "../../core/operation.ts";
 import { now } from "../../db/sql.ts";
@@ -57,13 +57,12 @@ export const revokeApiKey = operation({
   effect: "destroy",
   input: z.object({ keyUuid: uuidOf("API key") }),
   async run(context, { keyUuid }) {
-    const row = await context.db
+    const revocation = context.db
       .updateTable("api_keys")
       .set((eb) => ({ revokedAt: eb.fn.coalesce("revokedAt", now) }))
       .where("uuid", "=", keyUuid)
-      .returning(["uuid", "agentUuid", "revokedAt"])
-      .executeTakeFirst();
-    const key = found(row, "API key");
+      .returning(["uuid", "agentUuid", "revokedAt"]);
+    const key = await findOne(revocation, "API key");
     if (!context.caller.isAdmin) await requireOwnAgent(context, key.agentUuid);
     agentChanged(context, key.agentUuid);
     return key;

@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Paging } from "../../contract/api.ts";
 import { distinct } from "../../contract/collections.ts";
 import type { ActorType } from "../../contract/vocabulary.ts";
-import { conflict, found, invalid } from "../../core/errors.ts";
+import { conflict, findOne, invalid } from "../../core/errors.ts";
 import { listOf, textUpTo } from "../../core/fields.ts";
 import type { Context } from "../../core/operation.ts";
 import { pageOf } from "../../core/paging.ts";
@@ -79,8 +79,8 @@ function companies(db: Db) {
     });
 }
 
-async function findCompany(db: Db, uuid: string) {
-  return found(await companies(db).where("uuid", "=", uuid).executeTakeFirst(), "Company");
+function findCompany(db: Db, uuid: string) {
+  return findOne(companies(db).where("uuid", "=", uuid), "Company");
 }
 
 export function countEverything(db: Db): Promise<{ companies: number; users: number; agents: number }> {

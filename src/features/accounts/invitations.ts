@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { ChorusError, conflict, found } from "../../core/errors.ts";
+import { ChorusError, conflict, findOne } from "../../core/errors.ts";
 import { uuidOf } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { paged, pageOf } from "../../core/paging.ts";
@@ -47,9 +47,8 @@ export async function invite({ db }: Context, invitation: { email: string; isAdm
   return { ...stored, isReset: member !== undefined, token, path: `/login/invitation#${token}` };
 }
 
-export async function revoke({ db }: Context, uuid: string): Promise<{ uuid: string }> {
-  const row = await db.deleteFrom("invitations").where("uuid", "=", uuid).returning("uuid").executeTakeFirst();
-  return found(row, "Invitation");
+export function revoke({ db }: Context, uuid: string): Promise<{ uuid: string }> {
+  return findOne(db.deleteFrom("invitations").where("uuid", "=", uuid).returning("uuid"), "Invitation");
 }
 
 export const listInvitations = operation({

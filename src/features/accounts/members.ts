@@ -1,6 +1,6 @@
 import { sql } from "kysely";
 import { z } from "zod";
-import { found } from "../../core/errors.ts";
+import { findOne } from "../../core/errors.ts";
 import { uuidOf } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { paged, pageOf } from "../../core/paging.ts";
@@ -29,8 +29,8 @@ export function membersIn(db: Db) {
     .orderBy("actors.seq");
 }
 
-export async function readMember({ db }: Context, uuid: string) {
-  return found(await membersIn(db).where("users.uuid", "=", uuid).executeTakeFirst(), "User");
+export function readMember({ db }: Context, uuid: string) {
+  return findOne(membersIn(db).where("users.uuid", "=", uuid), "User");
 }
 
 /** Ends a member's sessions and their agents' keys, and returns those agents. */

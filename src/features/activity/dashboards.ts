@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { uuidsOf } from "../../contract/collections.ts";
 import { TASK_STATUSES, type TaskStatus } from "../../contract/vocabulary.ts";
-import { found } from "../../core/errors.ts";
+import { findOne } from "../../core/errors.ts";
 import { uuidOf } from "../../core/fields.ts";
 import { operation } from "../../core/operation.ts";
 import { anyOf, rowCount } from "../../db/sql.ts";
@@ -70,11 +70,11 @@ export const getProjectStats = operation({
   input: z.object({ projectUuid: uuidOf("Project") }),
   async run({ db }, { projectUuid }) {
     const { ideas, proposals, documents, tasks } = countInProject;
-    const totals = await db
+    const project = db
       .selectFrom("projects")
       .select([ideas.as("ideas"), proposals.as("proposals"), documents.as("documents"), tasks.as("tasks")])
-      .where("uuid", "=", projectUuid)
-      .executeTakeFirst();
+      .where("uuid", "=", projectUuid);
+    const totals = await findOne(project, "Project");
     const counted = await db
       .selectFrom("tasks")
       .select(["status", rowCount.as("count")])
@@ -82,6 +82,6 @@ export const getProjectStats = operation({
       .groupBy("status")
       .execute();
     const counts = TASK_STATUSES.map((status) => [status, counted.find((row) => row.status === status)?.count ?? 0]);
-    return { ...found(totals, "Project"), tasksByStatus: Object.fromEntries(counts) as Record<TaskStatus, number> };
+    return { ...totals, tasksByStatus: Object.fromEntries(counts) as Record<TaskStatus, number> };
   },
 });

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { z } from "zod";
 import { withClippedTitle } from "../../contract/text.ts";
 import { DOCUMENT_TYPES } from "../../contract/vocabulary.ts";
-import { ChorusError, conflict, found } from "../../core/errors.ts";
+import { ChorusError, conflict, findOne } from "../../core/errors.ts";
 import { subjectOf } from "../../core/events.ts";
 import { documentText, positiveInteger, requestId, title, unlisted, uuidOf } from "../../core/fields.ts";
 import { operation } from "../../core/operation.ts";
@@ -51,15 +51,9 @@ export const getDocument = operation({
   async run(context, { documentUuid: uuid, version }) {
     const document = await documentsAt(context, version).where("uuid", "=", uuid).executeTakeFirst();
     if (document) return document;
-    const newest = await context.db
-      .selectFrom("documents")
-      .select("version")
-      .where("uuid", "=", uuid)
-      .executeTakeFirst();
-    throw new ChorusError(
-      "NOT_FOUND",
-      `Document version not found. Ask for one from 1 to ${found(newest, "Document").version}.`,
-    );
+    const stored = context.db.selectFrom("documents").select("version").where("uuid", "=", uuid);
+    const newest = await findOne(stored, "Document");
+    throw new ChorusError("NOT_FOUND", `Document version not found. Ask for one from 1 to ${newest.version}.`);
   },
 });
 
@@ -140,12 +134,8 @@ export const deleteDocument = operation({
   effect: "destroy",
   input: z.object({ documentUuid }),
   async run({ db, emit }, { documentUuid: uuid }) {
-    const row = await db
-      .deleteFrom("documents")
-      .where("uuid", "=", uuid)
-      .returning(["uuid", "title", "projectUuid"])
-      .executeTakeFirst();
-    emit({ type: "record.deleted", subject: subjectOf("document", found(row, "Document")) });
+    const deletion = db.deleteFrom("documents").where("uuid", "=", uuid).returning(["uuid", "title", "projectUuid"]);
+    emit({ type: "record.deleted", subject: subjectOf("document", await findOne(deletion, "Document")) });
     return { uuid };
   },
   brief: ({ uuid }) => `Document ${uuid} deleted.`,

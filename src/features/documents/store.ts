@@ -1,6 +1,6 @@
 import { givenFields } from "../../contract/collections.ts";
 import type { DocumentType } from "../../contract/vocabulary.ts";
-import { found } from "../../core/errors.ts";
+import { findOne } from "../../core/errors.ts";
 import { subjectOf, touch } from "../../core/events.ts";
 import type { Context } from "../../core/operation.ts";
 import { indexEdited, indexNew } from "../../core/search-index.ts";
@@ -57,13 +57,12 @@ export async function saveVersion(
   createdBy: string,
 ): Promise<number> {
   const { db, emit } = context;
-  const row = await db
+  const update = db
     .updateTable("documents")
     .set((eb) => ({ title: fields.title, version: eb("version", "+", 1), updatedAt: now }))
     .where("uuid", "=", uuid)
-    .returning(["uuid", "title", "projectUuid", "version"])
-    .executeTakeFirst();
-  const { version, ...document } = found(row, "Document");
+    .returning(["uuid", "title", "projectUuid", "version"]);
+  const { version, ...document } = await findOne(update, "Document");
   const previousContent = db
     .selectFrom("document_versions")
     .select("content")

@@ -4,7 +4,7 @@ import { firstRepeated } from "../../contract/collections.ts";
 import { isBlank, quoted } from "../../contract/text.ts";
 import { DEPTHS, QUESTION_CATEGORIES } from "../../contract/vocabulary.ts";
 import { can, selfAndOwner } from "../../core/caller.ts";
-import { conflict, found, invalid } from "../../core/errors.ts";
+import { conflict, findOne, invalid, notFound } from "../../core/errors.ts";
 import { listOf, longText, nonBlank, note, textUpTo, title, uuidOf } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { json } from "../../db/sql.ts";
@@ -54,12 +54,11 @@ function roundsOf({ db }: Context, ideaUuid: string) {
 }
 
 async function readElaboration(context: Context, ideaUuid: string) {
-  const row = await context.db
+  const query = context.db
     .selectFrom("ideas")
     .select(["elaborationDepth", "elaborationStatus"])
-    .where("uuid", "=", ideaUuid)
-    .executeTakeFirst();
-  const idea = found(row, "Idea");
+    .where("uuid", "=", ideaUuid);
+  const idea = await findOne(query, "Idea");
   const rounds = await roundsOf(context, ideaUuid).execute();
   const questions = rounds.flatMap((round) => round.questions);
   return {
@@ -166,12 +165,8 @@ export const answerElaboration = operation({
     const open = rounds.filter(({ status }) => status === "pending_answers");
     if (!roundUuid && open.length > 1)
       throw conflict(`${open.length} rounds are open. Name one as roundUuid; chorus_get_elaboration lists them.`);
-    const round = roundUuid
-      ? found(
-          rounds.find((candidate) => candidate.uuid === roundUuid),
-          "Round",
-        )
-      : open[0];
+    const round = roundUuid ? rounds.find((candidate) => candidate.uuid === roundUuid) : open[0];
+    if (roundUuid && !round) throw notFound("Round");
     if (round?.status !== "pending_answers")
       throw conflict("No such round waits for answers. To change or add something, comment on the idea.");
 

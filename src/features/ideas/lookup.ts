@@ -1,7 +1,7 @@
 import type { Updateable } from "kysely";
 import { quoted } from "../../contract/text.ts";
 import { actsAsAssignee } from "../../core/caller.ts";
-import { ChorusError, found } from "../../core/errors.ts";
+import { ChorusError, findOne } from "../../core/errors.ts";
 import { uuidOf } from "../../core/fields.ts";
 import type { Context } from "../../core/operation.ts";
 import { now } from "../../db/sql.ts";
@@ -13,11 +13,8 @@ export type IdeaRow = RowOf<"ideas">;
 
 export const ideaUuid = uuidOf("Idea");
 
-export async function lockIdea({ db }: Context, uuid: string): Promise<IdeaRow> {
-  return found(
-    await db.selectFrom("ideas").selectAll().where("uuid", "=", uuid).forNoKeyUpdate().executeTakeFirst(),
-    "Idea",
-  );
+export function lockIdea({ db }: Context, uuid: string): Promise<IdeaRow> {
+  return findOne(db.selectFrom("ideas").selectAll().where("uuid", "=", uuid).forNoKeyUpdate(), "Idea");
 }
 
 export function updateIdea({ db }: Context, uuid: string, fields: Updateable<Tables["ideas"]>): Promise<IdeaRow> {

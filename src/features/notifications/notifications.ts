@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { uuidsOf } from "../../contract/collections.ts";
-import { found, invalid } from "../../core/errors.ts";
+import { findOne, invalid } from "../../core/errors.ts";
 import { positiveInteger, uuidOf } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { countRows, MAX_PAGE_SIZE, pageOf } from "../../core/paging.ts";
@@ -55,8 +55,8 @@ async function markRead(
   return count;
 }
 
-async function readOwn({ db, caller }: Context, uuid: string) {
-  return found(await notificationsOf(db, caller.uuid).where("uuid", "=", uuid).executeTakeFirst(), "Notification");
+function readOwn({ db, caller }: Context, uuid: string) {
+  return findOne(notificationsOf(db, caller.uuid).where("uuid", "=", uuid), "Notification");
 }
 
 export const pullNotifications = operation({

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { withClippedName } from "../../contract/text.ts";
-import { found } from "../../core/errors.ts";
+import { findOne } from "../../core/errors.ts";
 import { touch } from "../../core/events.ts";
 import { longText, title, uuidOf } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
@@ -19,8 +19,8 @@ function groups({ db }: Context) {
     );
 }
 
-export async function readGroup(context: Context, uuid: string) {
-  return found(await groups(context).where("uuid", "=", uuid).executeTakeFirst(), "Project group");
+export function readGroup(context: Context, uuid: string) {
+  return findOne(groups(context).where("uuid", "=", uuid), "Project group");
 }
 
 export const listProjectGroups = operation({

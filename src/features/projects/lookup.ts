@@ -1,7 +1,7 @@
 import { type Expression, type RawBuilder, sql } from "kysely";
 import { jsonObjectFrom } from "kysely/helpers/postgres";
 import { uuidsOf } from "../../contract/collections.ts";
-import { found } from "../../core/errors.ts";
+import { findOne } from "../../core/errors.ts";
 import type { Context } from "../../core/operation.ts";
 import { sub } from "../../db/sql.ts";
 import type { Db, RowOf } from "../../db/tables.ts";
@@ -10,11 +10,8 @@ export type Project = Omit<RowOf<"projects">, "seq" | "companyUuid">;
 
 export const PROJECT_FIELDS = ["uuid", "name", "description", "groupUuid", "policy", "createdAt", "updatedAt"] as const;
 
-export async function findProject({ db }: Context, uuid: string): Promise<Project> {
-  return found(
-    await db.selectFrom("projects").select(PROJECT_FIELDS).where("uuid", "=", uuid).executeTakeFirst(),
-    "Project",
-  );
+export function findProject({ db }: Context, uuid: string): Promise<Project> {
+  return findOne(db.selectFrom("projects").select(PROJECT_FIELDS).where("uuid", "=", uuid), "Project");
 }
 
 export function projectLabel(uuid: Expression<string>): RawBuilder<{ uuid: string; name: string }> {
@@ -23,10 +20,7 @@ export function projectLabel(uuid: Expression<string>): RawBuilder<{ uuid: strin
 }
 
 export async function requireGroup(db: Db, uuid: string): Promise<void> {
-  found(
-    await db.selectFrom("project_groups").select("uuid").where("uuid", "=", uuid).executeTakeFirst(),
-    "Project group",
-  );
+  await findOne(db.selectFrom("project_groups").select("uuid").where("uuid", "=", uuid), "Project group");
 }
 
 export async function projectsOfGroup(db: Db, groupUuid: string): Promise<string[]> {

@@ -5,7 +5,7 @@ import type { Subject } from "../../contract/events.ts";
 import { withClippedName } from "../../contract/text.ts";
 import type { Policy } from "../../contract/vocabulary.ts";
 import { isPerson } from "../../core/caller.ts";
-import { forbidden, found } from "../../core/errors.ts";
+import { findOne, forbidden } from "../../core/errors.ts";
 import { touch } from "../../core/events.ts";
 import { longText, title, uuidOf } from "../../core/fields.ts";
 import { operation } from "../../core/operation.ts";
@@ -123,13 +123,12 @@ export const moveProjectToGroup = operation({
   async run(context, { projectUuid: uuid, groupUuid }) {
     const { db } = context;
     if (groupUuid) await requireGroup(db, groupUuid);
-    const row = await db
+    const move = db
       .updateTable("projects")
       .set({ groupUuid, updatedAt: now })
       .where("uuid", "=", uuid)
-      .returning(["uuid", "name", "groupUuid"])
-      .executeTakeFirst();
-    const project = found(row, "Project");
+      .returning(["uuid", "name", "groupUuid"]);
+    const project = await findOne(move, "Project");
     touch(context, subjectOfProject(project));
     return project;
   },

@@ -1,6 +1,6 @@
 import type { Expression } from "kysely";
 import { can } from "../../core/caller.ts";
-import { forbidden, found } from "../../core/errors.ts";
+import { findOne, forbidden } from "../../core/errors.ts";
 import { uuidOf } from "../../core/fields.ts";
 import type { Context } from "../../core/operation.ts";
 import { stateMachine } from "../../core/state-machine.ts";
@@ -32,11 +32,8 @@ export const proposalMachine = stateMachine(
 );
 
 /** Every change to a proposal or its drafts takes this lock, so parallel edits queue and of racing decisions one wins. */
-export async function lockProposal({ db }: Context, uuid: string): Promise<ProposalRow> {
-  return found(
-    await db.selectFrom("proposals").selectAll().where("uuid", "=", uuid).forNoKeyUpdate().executeTakeFirst(),
-    "Proposal",
-  );
+export function lockProposal({ db }: Context, uuid: string): Promise<ProposalRow> {
+  return findOne(db.selectFrom("proposals").selectAll().where("uuid", "=", uuid).forNoKeyUpdate(), "Proposal");
 }
 
 export function requireAuthor({ caller }: Context, proposal: ProposalRow): void {

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { codePointLength, withClippedTitle } from "../../contract/text.ts";
 import { PROPOSAL_STATUSES } from "../../contract/vocabulary.ts";
 import { can, isPerson } from "../../core/caller.ts";
-import { found } from "../../core/errors.ts";
+import { findOne } from "../../core/errors.ts";
 import { uuidOf } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { mapRows, paged, pageOf } from "../../core/paging.ts";
@@ -96,7 +96,7 @@ export const getProposal = operation({
   effect: "read",
   input: z.object({ proposalUuid, section: section.default("basic") }),
   async run(context, { proposalUuid: uuid, section }) {
-    const row = await context.db
+    const query = context.db
       .selectFrom("proposals")
       .select([
         "uuid",
@@ -117,9 +117,8 @@ export const getProposal = operation({
         referencesOf(eb.ref("proposals.uuid")).as("references"),
       ])
       .select(["createdAt", "updatedAt"])
-      .where("uuid", "=", uuid)
-      .executeTakeFirst();
-    const { reviewedBy, reviewNote, reviewedAt, ...proposal } = found(row, "Proposal");
+      .where("uuid", "=", uuid);
+    const { reviewedBy, reviewNote, reviewedAt, ...proposal } = await findOne(query, "Proposal");
     return {
       ...proposal,
       review: reviewedBy && { reviewedBy, reviewNote, reviewedAt },

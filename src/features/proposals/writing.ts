@@ -4,7 +4,7 @@ import { LIMITS } from "../../contract/api.ts";
 import { distinct, firstRepeated } from "../../contract/collections.ts";
 import { quoted } from "../../contract/text.ts";
 import { RESOLVED } from "../../contract/vocabulary.ts";
-import { conflict, found, invalid } from "../../core/errors.ts";
+import { conflict, findOne, found, invalid } from "../../core/errors.ts";
 import { subjectOf } from "../../core/events.ts";
 import { label, listOf, longText, requestId, title, uuidOf } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
@@ -41,12 +41,8 @@ async function checkInputIdeas(context: Context, projectUuid: string, uuids: str
     .select((eb) => countOf(proposalsOn(eb.ref("ideas.uuid"))).as("uses"))
     .where("uuid", "=", anyOf(uuids))
     .execute();
-  for (const idea of uuids.map((uuid) =>
-    found(
-      rows.find((row) => row.uuid === uuid),
-      "Idea",
-    ),
-  )) {
+  const byUuid = new Map(rows.map((row) => [row.uuid, row]));
+  for (const idea of uuids.map((uuid) => found(byUuid.get(uuid), "Idea"))) {
     requireInProject(projectUuid, idea);
     if (idea.isContainer)
       throw conflict(`${quoted(idea.title)} is a container, which feeds no proposal. Use one of its child ideas.`);
@@ -131,12 +127,8 @@ export const validateProposal = operation({
   effect: "read",
   input: z.object({ proposalUuid }),
   async run(context, input) {
-    const proposal = await context.db
-      .selectFrom("proposals")
-      .selectAll()
-      .where("uuid", "=", input.proposalUuid)
-      .executeTakeFirst();
-    return validate(context, found(proposal, "Proposal"));
+    const proposal = context.db.selectFrom("proposals").selectAll().where("uuid", "=", input.proposalUuid);
+    return validate(context, await findOne(proposal, "Proposal"));
   },
 });
 

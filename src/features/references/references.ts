@@ -7,7 +7,7 @@ import { clipTitle, storable } from "../../contract/text.ts";
 import type { Actor } from "../../contract/vocabulary.ts";
 import { REFERENCE_TYPES } from "../../contract/vocabulary.ts";
 import { readArguments } from "../../core/arguments.ts";
-import { ChorusError, found } from "../../core/errors.ts";
+import { ChorusError, findOne } from "../../core/errors.ts";
 import { touch } from "../../core/events.ts";
 import { listOf, longText, title, uuidOf, webUrl } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
@@ -76,12 +76,8 @@ export function referencesOf(targetUuid: Expression<string>): RawBuilder<Referen
   return jsonArrayFrom(references.where("link.targetUuid", "=", targetUuid).orderBy("link.seq"));
 }
 
-async function readReference({ db }: Context, uuid: string): Promise<Reference> {
-  const row = await db
-    .selectFrom(references.where("link.uuid", "=", uuid).as("reference"))
-    .selectAll()
-    .executeTakeFirst();
-  return found(row, "Reference");
+function readReference({ db }: Context, uuid: string): Promise<Reference> {
+  return findOne(db.selectFrom(references.where("link.uuid", "=", uuid).as("reference")).selectAll(), "Reference");
 }
 
 export const addReference = operation({
