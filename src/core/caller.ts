@@ -28,7 +28,7 @@ export function requirePermission(caller: Caller, permission: Permission): void 
   throw new ChorusError(
     "PERMISSION_DENIED",
     `Permission denied: this needs ${permission}. Ask your owner to grant it in Settings, or leave it to an agent that has it.`,
-    { details: { permission } },
+    { permission },
   );
 }
 

@@ -1,16 +1,12 @@
 import { type ErrorCode, HTTP_STATUS, type RefusalCode } from "../contract/api.ts";
 
-interface ErrorOptions {
-  /** Facts for a program: `error.details` over REST. */
-  details?: object;
-}
-
 /** A call that was refused. Its message says what is wrong and what to do next. */
 export class ChorusError extends Error {
   readonly code: ErrorCode;
+  /** Facts for a program: `error.details` over REST. */
   readonly details: object | undefined;
 
-  constructor(code: ErrorCode, message: string, { details }: ErrorOptions = {}) {
+  constructor(code: ErrorCode, message: string, details?: object) {
     super(message);
     this.code = code;
     this.details = details;
@@ -22,15 +18,15 @@ export class ChorusError extends Error {
 }
 
 export function refusal(code: RefusalCode, message: string, details?: object): ChorusError {
-  return new ChorusError(code.toUpperCase() as Uppercase<RefusalCode>, `${code}: ${message}`, { details });
+  return new ChorusError(code.toUpperCase() as Uppercase<RefusalCode>, `${code}: ${message}`, details);
 }
 
 export function conflict(message: string, details?: object): ChorusError {
-  return new ChorusError("CONFLICT", message, { details });
+  return new ChorusError("CONFLICT", message, details);
 }
 
 export function invalid(message: string, details?: object): ChorusError {
-  return new ChorusError("VALIDATION_ERROR", message, { details });
+  return new ChorusError("VALIDATION_ERROR", message, details);
 }
 
 export function forbidden(message: string): ChorusError {
