@@ -78,11 +78,12 @@ const insertion = preparedFor((db, { rows }: Slots<{ rows: Records<unknown> }>, 
   insertRecords(db, shape[0], shape[1] as never[], rows),
 );
 
-/** The first row's keys name the columns, and a key that is undefined stores null. It is sent `later`. */
+/** Stores `columns`, by default the first row's keys. A value that is undefined stores null. It is sent `later`. */
 export async function insertAll<T extends keyof Tables>(
   db: Db,
   table: T,
   rows: readonly Insertable<Tables[T]>[],
+  columns: string[] = Object.keys(rows[0] ?? {}),
 ): Promise<void> {
-  if (rows[0]) await insertion([table, Object.keys(rows[0])]).later(db, { rows: json(rows) });
+  if (rows.length > 0) await insertion([table, columns]).later(db, { rows: json(rows) });
 }

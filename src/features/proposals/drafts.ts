@@ -1,15 +1,16 @@
 import { randomUUID } from "node:crypto";
-import { sql } from "kysely";
+import { sql, type Updateable } from "kysely";
 import { z } from "zod";
 import { LIMITS } from "../../contract/api.ts";
 import { distinct } from "../../contract/collections.ts";
 import { DOCUMENT_TYPES, TASK_KINDS } from "../../contract/vocabulary.ts";
-import { invalid, notFound } from "../../core/errors.ts";
+import { findOne, invalid } from "../../core/errors.ts";
 import { subjectOf, touch } from "../../core/events.ts";
 import { documentText, label, requestId, title, unlisted } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { countRows } from "../../core/paging.ts";
 import { insertAll, json, now } from "../../db/sql.ts";
+import type { Tables } from "../../db/tables.ts";
 import { dependencyList, taskFields } from "../tasks/creating.ts";
 import { lockProposal, proposalMachine, proposalUuid, requireAuthor } from "./lookup.ts";
 
@@ -27,6 +28,9 @@ export const taskDraft = z.object({
 
 const draftUuid = label.meta({ entity: "Draft" });
 
+type DraftTable = "document_drafts" | "task_drafts";
+type DraftKey = Record<"proposalUuid" | "draftUuid", string>;
+type DraftChange = Updateable<Tables["document_drafts"] & Tables["task_drafts"]>;
 type Keyed<Draft> = Draft & { uuid: string };
 
 export function insertDocumentDrafts(
@@ -34,11 +38,8 @@ export function insertDocumentDrafts(
   proposalUuid: string,
   drafts: Keyed<z.output<typeof documentDraft>>[],
 ): Promise<void> {
-  return insertAll(
-    db,
-    "document_drafts",
-    drafts.map(({ uuid, type, title, content }) => ({ proposalUuid, uuid, type, title, content })),
-  );
+  const rows = drafts.map(({ uuid, type, title, content }) => ({ proposalUuid, uuid, type, title, content }));
+  return insertAll(db, "document_drafts", rows);
 }
 
 export function insertTaskDrafts(
@@ -46,23 +47,12 @@ export function insertTaskDrafts(
   proposalUuid: string,
   drafts: Keyed<z.output<typeof taskDraft>>[],
 ): Promise<void> {
-  const rows = drafts.map(
-    ({ uuid, title, description, storyPoints, priority, kind, dependsOnDraftUuids, acceptanceCriteriaItems }) => {
-      const criteria = json(acceptanceCriteriaItems);
-      return {
-        proposalUuid,
-        uuid,
-        title,
-        description,
-        storyPoints,
-        priority,
-        kind,
-        dependsOnDraftUuids,
-        acceptanceCriteriaItems: criteria,
-      };
-    },
-  );
-  return insertAll(db, "task_drafts", rows);
+  const rows = drafts.map((draft) => ({
+    ...draft,
+    proposalUuid,
+    acceptanceCriteriaItems: json(draft.acceptanceCriteriaItems),
+  }));
+  return insertAll(db, "task_drafts", rows, ["proposalUuid", "uuid", ...Object.keys(taskDraft.shape)]);
 }
 
 /** Locks a proposal whose drafts the caller may change now. */
@@ -75,16 +65,32 @@ export async function openForEditing(context: Context, uuid: string): Promise<vo
   touch(context, subjectOf("proposal", proposal));
 }
 
-async function requireRoom(
-  { db }: Context,
-  table: "document_drafts" | "task_drafts",
-  proposalUuid: string,
-  limit: number,
-): Promise<void> {
+async function requireRoom({ db }: Context, table: DraftTable, proposalUuid: string, limit: number): Promise<void> {
   if ((await countRows(db.selectFrom(table).where("proposalUuid", "=", proposalUuid))) < limit) return;
   throw invalid(
     `The proposal holds the limit of ${limit} ${table.replace("_", " ")}. Put further work in another proposal.`,
   );
+}
+
+async function updateDraft(
+  context: Context,
+  table: DraftTable,
+  { proposalUuid, draftUuid: uuid, ...fields }: DraftKey & DraftChange,
+): Promise<DraftKey> {
+  await openForEditing(context, proposalUuid);
+  const update = context.db.updateTable(table).set({ ...fields, uuid });
+  await findOne(update.where((eb) => eb.and({ proposalUuid, uuid })).returning("uuid"), "Draft");
+  return { proposalUuid, draftUuid: uuid };
+}
+
+async function removeDraft(
+  context: Context,
+  table: DraftTable,
+  { proposalUuid, draftUuid }: DraftKey,
+): Promise<DraftKey> {
+  await openForEditing(context, proposalUuid);
+  await context.db.deleteFrom(table).where("proposalUuid", "=", proposalUuid).where("uuid", "=", draftUuid).execute();
+  return { proposalUuid, draftUuid };
 }
 
 export const addDocumentDraft = operation({
@@ -110,16 +116,7 @@ export const updateDocumentDraft = operation({
   permission: "proposal:write",
   effect: "write",
   input: z.object({ proposalUuid, draftUuid, ...documentDraft.partial().shape }),
-  async run(context, { proposalUuid, draftUuid: uuid, ...fields }) {
-    await openForEditing(context, proposalUuid);
-    const { numUpdatedRows } = await context.db
-      .updateTable("document_drafts")
-      .set({ ...fields, uuid })
-      .where((eb) => eb.and({ proposalUuid, uuid }))
-      .executeTakeFirstOrThrow();
-    if (numUpdatedRows === 0n) throw notFound("Draft");
-    return { proposalUuid, draftUuid: uuid };
-  },
+  run: (context, input) => updateDraft(context, "document_drafts", input),
 });
 
 export const removeDocumentDraft = operation({
@@ -129,14 +126,7 @@ export const removeDocumentDraft = operation({
   permission: "proposal:write",
   effect: "destroy",
   input: z.object({ proposalUuid, draftUuid }),
-  async run(context, { proposalUuid, draftUuid: uuid }) {
-    await openForEditing(context, proposalUuid);
-    await context.db
-      .deleteFrom("document_drafts")
-      .where((eb) => eb.and({ proposalUuid, uuid }))
-      .execute();
-    return { proposalUuid, draftUuid: uuid };
-  },
+  run: (context, key) => removeDraft(context, "document_drafts", key),
 });
 
 export const addTaskDraft = operation({
@@ -167,24 +157,12 @@ export const updateTaskDraft = operation({
     ...taskDraft.partial().shape,
     clearStoryPoints: unlisted(z.boolean().default(false).describe("Removes the estimate.")),
   }),
-  async run(
-    context,
-    { proposalUuid, draftUuid: uuid, acceptanceCriteriaItems: criteria, clearStoryPoints, ...fields },
-  ) {
-    await openForEditing(context, proposalUuid);
-    const { numUpdatedRows } = await context.db
-      .updateTable("task_drafts")
-      .set({
-        ...fields,
-        uuid,
-        storyPoints: clearStoryPoints ? null : fields.storyPoints,
-        acceptanceCriteriaItems: criteria && json(criteria),
-      })
-      .where((eb) => eb.and({ proposalUuid, uuid }))
-      .executeTakeFirstOrThrow();
-    if (numUpdatedRows === 0n) throw notFound("Draft");
-    return { proposalUuid, draftUuid: uuid };
-  },
+  run: (context, { acceptanceCriteriaItems: criteria, clearStoryPoints, ...input }) =>
+    updateDraft(context, "task_drafts", {
+      ...input,
+      storyPoints: clearStoryPoints ? null : input.storyPoints,
+      acceptanceCriteriaItems: criteria && json(criteria),
+    }),
 });
 
 export const removeTaskDraft = operation({
@@ -195,13 +173,8 @@ export const removeTaskDraft = operation({
   effect: "destroy",
   input: z.object({ proposalUuid, draftUuid }),
   async run(context, { proposalUuid, draftUuid: uuid }) {
-    const { db } = context;
-    await openForEditing(context, proposalUuid);
-    await db
-      .deleteFrom("task_drafts")
-      .where((eb) => eb.and({ proposalUuid, uuid }))
-      .execute();
-    await db
+    await removeDraft(context, "task_drafts", { proposalUuid, draftUuid: uuid });
+    await context.db
       .updateTable("task_drafts")
       .set({ dependsOnDraftUuids: sql`array_remove("dependsOnDraftUuids", ${uuid})` })
       .where("proposalUuid", "=", proposalUuid)
