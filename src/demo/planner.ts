@@ -1,19 +1,10 @@
-import type { IdeaStatus, ProposalStatus } from "../contract/vocabulary.ts";
 import type { Question } from "../db/tables.ts";
+import type { getIdea, getProposal } from "../features/operations.ts";
 import type { Actor, Script, ScriptedTurn } from "./actor.ts";
 import { design, PROPOSAL, QUESTIONS, REPORT, TASKS } from "./sample.ts";
 
-interface Idea {
-  status: IdeaStatus;
-  elaborationStatus: string | null;
-  derivedStatus: string;
-  reports: unknown[];
-}
-
-interface Proposal {
-  status: ProposalStatus;
-  review: { reviewNote: string | null } | null;
-}
+type Idea = Awaited<ReturnType<typeof getIdea.run>>;
+type Proposal = Awaited<ReturnType<typeof getProposal.run>>;
 
 interface Scene {
   projectUuid: string;

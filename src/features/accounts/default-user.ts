@@ -85,11 +85,5 @@ async function createDefaultUser(tx: Db, email: string): Promise<string> {
     .values({ name: "Chorus" })
     .returning("uuid")
     .executeTakeFirstOrThrow();
-  return createUser(confineTo(company.uuid, tx), {
-    email,
-    name: "Admin",
-    passwordHash: null,
-    isAdmin: true,
-    isDefault: true,
-  });
+  return createUser(confineTo(company.uuid, tx), { email, name: "Admin", isAdmin: true, isDefault: true });
 }

@@ -3,7 +3,7 @@ import { ChorusError, conflict, forbidden } from "../../core/errors.ts";
 import type { Context } from "../../core/operation.ts";
 import type { Store } from "../../core/transaction.ts";
 import { now } from "../../db/sql.ts";
-import type { Db } from "../../db/tables.ts";
+import type { Db, RowOf } from "../../db/tables.ts";
 import { startSignIn } from "./credentials.ts";
 import { accountsIn, memberChanged, writeInCompany } from "./membership.ts";
 import type { Identity, Provider } from "./oidc.ts";
@@ -18,11 +18,7 @@ export interface Workspace {
   issuerHost?: string;
 }
 
-interface SsoCompany extends Provider {
-  uuid: string;
-  name: string;
-  emailDomains: string[];
-}
+type SsoCompany = Provider & Pick<RowOf<"companies">, "uuid" | "name" | "emailDomains">;
 
 export function workspaceOf({ uuid, name, oidcIssuer }: Workspace & Partial<Provider>): Workspace {
   return { uuid, name, issuerHost: oidcIssuer && new URL(oidcIssuer).host };
@@ -125,7 +121,7 @@ async function admit(
     .returning("isAdmin")
     .executeTakeFirst();
   const isAdmin = invitation?.isAdmin ?? false;
-  const uuid = await createUser(db, { ...link, email, name: name || email, passwordHash: null, isAdmin });
+  const uuid = await createUser(db, { ...link, email, name: name || email, isAdmin });
   memberChanged(context, uuid, "created");
   return uuid;
 }

@@ -1,14 +1,7 @@
-import type { Db } from "../../db/tables.ts";
+import type { Insertable } from "kysely";
+import type { Db, Tables } from "../../db/tables.ts";
 
-interface NewUser {
-  email: string;
-  name: string;
-  passwordHash: string | null;
-  isAdmin?: boolean;
-  isDefault?: boolean;
-  oidcIssuer?: string;
-  oidcSubject?: string;
-}
+type NewUser = Omit<Insertable<Tables["users"]>, "uuid"> & { name: string };
 
 export function isEmail(text: string): boolean {
   return /^[^\s@]+@[^\s@]+$/.test(text);

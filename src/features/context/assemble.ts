@@ -1,9 +1,8 @@
 import { distinct } from "../../contract/collections.ts";
 import { isBlank, quoted } from "../../contract/text.ts";
-import type { AttemptOutcome, HumanReason, Mark, TaskStatus } from "../../contract/vocabulary.ts";
+import type { AttemptOutcome, Mark, TaskStatus } from "../../contract/vocabulary.ts";
 import type { Criterion } from "../../db/tables.ts";
 import type { Change } from "../edits/since-approval.ts";
-import type { OpenAttempt } from "../tasks/present.ts";
 import { fitParts, type Omission, type Part } from "./budget.ts";
 import { Cutter } from "./cutter.ts";
 import { type ContextDocument, documentsPart } from "./documents.ts";
@@ -16,15 +15,8 @@ type ContextCriterion = Pick<Criterion, "uuid" | "description" | "required"> & {
 };
 
 export interface TaskContext {
-  task: {
-    uuid: string;
-    title: string;
-    status: TaskStatus;
-    description: string | null;
+  task: Pick<Material, "uuid" | "title" | "status" | "description" | "attempt" | "round" | "needsHuman"> & {
     acceptanceCriteriaItems: ContextCriterion[];
-    attempt: OpenAttempt | null;
-    round: number;
-    needsHuman: HumanReason | null;
     /** These three are the open round's. */
     report?: string;
     commit?: string;

@@ -1,15 +1,12 @@
 import { uuidsOf } from "../../contract/collections.ts";
 import { clip } from "../../contract/text.ts";
-import type { DocumentType } from "../../contract/vocabulary.ts";
 import type { Omission, Part } from "./budget.ts";
 import type { Material } from "./material.ts";
 import { rankSections, splitSections } from "./sections.ts";
 
-export interface ContextDocument {
-  uuid: string;
-  title: string;
-  type: DocumentType;
-  content: string;
+type WholeDocument = Material["documents"][number];
+
+export interface ContextDocument extends WholeDocument {
   /** Set when `content` holds only the sections that match the task. */
   partial?: true;
 }

@@ -1,3 +1,4 @@
+import type { Insertable } from "kysely";
 import { givenFields } from "../../contract/collections.ts";
 import type { DocumentType } from "../../contract/vocabulary.ts";
 import { findOne } from "../../core/errors.ts";
@@ -5,6 +6,7 @@ import { subjectOf, touch } from "../../core/events.ts";
 import type { Context } from "../../core/operation.ts";
 import { indexEdited, indexNew } from "../../core/search-index.ts";
 import { insertAll, now } from "../../db/sql.ts";
+import type { Tables } from "../../db/tables.ts";
 import { actorOf } from "../accounts/actors.ts";
 import { projectLabel } from "../projects/lookup.ts";
 
@@ -16,13 +18,7 @@ interface NewDocument {
   draftUuid?: string;
 }
 
-interface Origin {
-  projectUuid: string;
-  proposalUuid: string | null;
-  createdBy: string;
-  approvedIn?: string;
-  approvedVersion?: number;
-}
+type Origin = Omit<Insertable<Tables["documents"]>, keyof NewDocument>;
 
 export async function insertDocuments(
   context: Context,

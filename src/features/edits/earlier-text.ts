@@ -2,20 +2,12 @@ import { isDeepStrictEqual } from "node:util";
 import { type Expression, type RawBuilder, sql } from "kysely";
 import { jsonArrayFrom } from "kysely/helpers/postgres";
 import { literals, sub } from "../../db/sql.ts";
-import type { CriterionText } from "../../db/tables.ts";
+import type { CriterionText, RowOf } from "../../db/tables.ts";
 
 /** An edit of a task or an idea keeps the text that it replaced, as `before` in its activity's value. */
 
-export interface TaskText {
-  title: string;
-  description: string | null;
-  acceptanceCriteriaItems: CriterionText[];
-}
-
-export interface IdeaText {
-  title: string;
-  content: string | null;
-}
+export type TaskText = Pick<RowOf<"tasks">, "title" | "description"> & { acceptanceCriteriaItems: CriterionText[] };
+export type IdeaText = Pick<RowOf<"ideas">, "title" | "content">;
 
 /** The old value of each field to which an edit gives another, or undefined if there is none. */
 export function replacedText<Text extends object>(stored: Text, given: Partial<Text>): Partial<Text> | undefined {

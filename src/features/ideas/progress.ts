@@ -1,9 +1,10 @@
 import { type Expression, type RawBuilder, sql } from "kysely";
 import { jsonArrayFrom } from "kysely/helpers/postgres";
 import { groupBy, uuidsOf } from "../../contract/collections.ts";
-import type { ElaborationStatus, IdeaStatus, ProposalStatus } from "../../contract/vocabulary.ts";
+import type { ProposalStatus } from "../../contract/vocabulary.ts";
 import type { Context } from "../../core/operation.ts";
 import { anyOf, rowCount, sub } from "../../db/sql.ts";
+import type { RowOf } from "../../db/tables.ts";
 
 /** How far an idea has come past its elaboration is never stored. It is derived here. */
 
@@ -38,9 +39,7 @@ export interface Progress {
 
 type TaskCount = "tasks" | "done" | "closed" | "toVerify" | "selfVerified";
 
-interface Facts {
-  status: IdeaStatus;
-  elaborationStatus: ElaborationStatus | null;
+interface Facts extends Pick<RowOf<"ideas">, "status" | "elaborationStatus"> {
   proposals: ({ status: ProposalStatus } & Record<TaskCount, number>)[];
 }
 

@@ -1,18 +1,13 @@
 import { sql } from "kysely";
-import type { SessionStatus } from "../../contract/vocabulary.ts";
 import { isPerson } from "../../core/caller.ts";
 import { found } from "../../core/errors.ts";
 import { touch } from "../../core/events.ts";
 import type { Context } from "../../core/operation.ts";
 import { preparedFor, type Slots } from "../../db/prepared.ts";
 import { now, secondsFromNow, sub } from "../../db/sql.ts";
+import type { RowOf } from "../../db/tables.ts";
 
-export interface NamedSession {
-  uuid: string;
-  agentUuid: string;
-  name: string;
-  status: SessionStatus;
-}
+export type NamedSession = Pick<RowOf<"sessions">, "uuid" | "agentUuid" | "name" | "status">;
 
 const STALE_SECONDS = 60 * 60;
 

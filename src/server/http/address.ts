@@ -1,10 +1,7 @@
-import { isIPv6 } from "node:net";
+import { type AddressInfo, isIPv6 } from "node:net";
 
 /** Where a server listens. An IP address, since it answers to no other name than localhost and the public one. */
-export interface Bound {
-  address: string;
-  port: number;
-}
+export type Bound = Pick<AddressInfo, "address" | "port">;
 
 const LOOPBACK_OF: Record<string, string> = { "0.0.0.0": "127.0.0.1", "::": "::1" };
 
