@@ -1,7 +1,6 @@
 import { Kysely } from "kysely";
 import type { Logger } from "pino";
-import type { Broker } from "./brokers/broker.ts";
-import { inProcessBroker } from "./brokers/in-process.ts";
+import { type Broker, LocalBroker } from "./brokers/broker.ts";
 import { notifyBroker } from "./brokers/notify.ts";
 import { dialectOn, QueueDriver } from "./driver.ts";
 import type { Engine } from "./engine.ts";
@@ -28,7 +27,7 @@ export async function connect(engine: Engine, redisUrl: string | undefined, log:
   return {
     db: new Kysely<Tables>({ dialect: dialectOn(driver) }),
     description: engine.description,
-    listen: broker.listen,
+    listen: (channel, onSignal) => broker.listen(channel, onSignal),
     close() {
       // Not `db.destroy()`, which fails the queries that are still waiting.
       closed ??= driver.destroy().then(() => {
@@ -41,6 +40,10 @@ export async function connect(engine: Engine, redisUrl: string | undefined, log:
 }
 
 async function brokerFor({ pool, listenPool }: Engine, redisUrl: string | undefined, log: Logger): Promise<Broker> {
-  if (!listenPool) return inProcessBroker(pool, log);
-  return redisUrl ? (await import("./brokers/redis.ts")).redisBroker(redisUrl, log) : notifyBroker(listenPool, log);
+  if (listenPool && redisUrl) return (await import("./brokers/redis.ts")).redisBroker(redisUrl, log);
+  if (listenPool) return notifyBroker(listenPool, log);
+  const local = new LocalBroker(log);
+  // An embedded engine that starts again may have died between a commit and its answer.
+  pool.on("connect", () => local.warnOfGap());
+  return local;
 }

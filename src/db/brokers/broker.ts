@@ -13,8 +13,8 @@ export interface Broker {
   stop(): void;
 }
 
-/** This process's listeners. */
-export class Subscribers {
+/** Carries signals within this process. That is all that the embedded engine needs; the other brokers build on it. */
+export class LocalBroker implements Broker {
   readonly #all = new Set<{ channel: string; onSignal: SignalHandler }>();
   readonly #log: Logger;
 
@@ -26,18 +26,18 @@ export class Subscribers {
     return [...new Set([...this.#all].map(({ channel }) => channel))];
   }
 
-  add(channel: string, onSignal: SignalHandler): () => void {
+  async listen(channel: string, onSignal: SignalHandler): Promise<() => void> {
     const subscriber = { channel, onSignal };
     this.#all.add(subscriber);
     return () => void this.#all.delete(subscriber);
   }
 
-  clear(): void {
+  stop(): void {
     this.#all.clear();
   }
 
   /** Handlers run inside a protocol parser or a commit, neither of which an exception may reach. */
-  deliver({ channel, payload }: { channel: string; payload: string | null }): void {
+  publish({ channel, payload }: { channel: string; payload: string | null }): void {
     for (const subscriber of this.#all) {
       try {
         if (subscriber.channel === channel) subscriber.onSignal(payload);
@@ -48,6 +48,6 @@ export class Subscribers {
   }
 
   warnOfGap(): void {
-    for (const channel of this.channels) this.deliver({ channel, payload: null });
+    for (const channel of this.channels) this.publish({ channel, payload: null });
   }
 }

@@ -1,26 +1,26 @@
 import pg from "pg";
 import type { Logger } from "pino";
 import { DatabaseUnavailableError, reasonOf } from "../errors.ts";
-import { type Broker, Subscribers } from "./broker.ts";
+import { type Broker, LocalBroker } from "./broker.ts";
 
 const RECONNECT_DELAY_MS = 500;
 
 /** Holds LISTEN on the one connection of a pool, and takes it up again when that connection is replaced. */
 export function notifyBroker(pool: pg.Pool, log: Logger): Broker {
-  const subscribers = new Subscribers(log);
+  const local = new LocalBroker(log);
   let reconnect: NodeJS.Timeout | undefined;
 
   async function listenToAll(): Promise<void> {
-    await pool.query(subscribers.channels.map((channel) => `listen ${pg.escapeIdentifier(channel)};`).join(""));
+    await pool.query(local.channels.map((channel) => `listen ${pg.escapeIdentifier(channel)};`).join(""));
   }
 
   function reconnectSoon(): void {
     clearTimeout(reconnect);
-    if (subscribers.channels.length === 0) return;
+    if (local.channels.length === 0) return;
     reconnect = setTimeout(async () => {
       try {
         await listenToAll();
-        subscribers.warnOfGap();
+        local.warnOfGap();
       } catch (error) {
         log.debug({ reason: reasonOf(error) }, "Still cannot listen for signals");
         reconnectSoon();
@@ -29,14 +29,14 @@ export function notifyBroker(pool: pg.Pool, log: Logger): Broker {
   }
 
   pool.on("connect", (client) =>
-    client.on("notification", ({ channel, payload = "" }) => subscribers.deliver({ channel, payload })),
+    client.on("notification", ({ channel, payload = "" }) => local.publish({ channel, payload })),
   );
   pool.on("remove", reconnectSoon);
 
   return {
     async listen(channel, onSignal) {
       // Channels are few and fixed, so the connection simply goes on hearing one that nobody wants.
-      const unsubscribe = subscribers.add(channel, onSignal);
+      const unsubscribe = await local.listen(channel, onSignal);
       await listenToAll().catch((error) => {
         unsubscribe();
         throw new DatabaseUnavailableError(error);
@@ -44,7 +44,7 @@ export function notifyBroker(pool: pg.Pool, log: Logger): Broker {
       return unsubscribe;
     },
     stop() {
-      subscribers.clear();
+      local.stop();
       clearTimeout(reconnect);
     },
   };

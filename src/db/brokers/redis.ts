@@ -3,7 +3,7 @@ import { Redis } from "ioredis";
 import type { Logger } from "pino";
 import { reasonOf } from "../errors.ts";
 import type { Signal } from "../sending.ts";
-import { type Broker, Subscribers } from "./broker.ts";
+import { type Broker, LocalBroker } from "./broker.ts";
 
 const TOPIC = "chorus:signals";
 const RECONNECT_DELAY_MS = 500;
@@ -19,7 +19,7 @@ interface Message {
  * connections is back, the listeners concerned are told to catch up.
  */
 export function redisBroker(url: string, log: Logger): Broker {
-  const subscribers = new Subscribers(log);
+  const local = new LocalBroker(log);
   const sender = randomUUID();
 
   function connect(onReady: () => unknown): Redis {
@@ -54,26 +54,26 @@ export function redisBroker(url: string, log: Logger): Broker {
   }
 
   const speaker = connect(send);
-  const hearer: Redis = connect(() => hearer.subscribe(TOPIC).then(() => subscribers.warnOfGap(), warn));
+  const hearer: Redis = connect(() => hearer.subscribe(TOPIC).then(() => local.warnOfGap(), warn));
   hearer.on("message", (_topic, text) => {
     try {
       const message: Message = JSON.parse(text);
       if (message.sender === sender) return;
-      if (message.signal) subscribers.deliver(message.signal);
-      else subscribers.warnOfGap();
+      if (message.signal) local.publish(message.signal);
+      else local.warnOfGap();
     } catch {
       log.warn(`Ignored a message on ${TOPIC} that is not from Chorus`);
     }
   });
 
   return {
-    listen: async (channel, onSignal) => subscribers.add(channel, onSignal),
+    listen: (channel, onSignal) => local.listen(channel, onSignal),
     publish(signal) {
-      subscribers.deliver(signal);
+      local.publish(signal);
       send(signal);
     },
     stop() {
-      subscribers.clear();
+      local.stop();
       speaker.disconnect();
       hearer.disconnect();
     },
