@@ -1,5 +1,6 @@
 import type pg from "pg";
 import type { Logger } from "pino";
+import { type Chore, repeat } from "../chore.ts";
 import { reasonOf } from "../errors.ts";
 
 export const MAINTENANCE_INTERVAL_MS = 5_000;
@@ -17,22 +18,9 @@ const CHECKPOINT_DUE = `
   select from pg_control_checkpoint() where pg_current_wal_insert_lsn() - redo_lsn > ${CHECKPOINT_AFTER_BYTES}`;
 
 /** Does the work of the background processes that PGlite lacks. Without it, tables and the log only grow. */
-export function scheduleMaintenance(pool: pg.Pool, log: Logger): { stop(): Promise<void> } {
-  let round: Promise<void> | undefined;
-  const timer = setInterval(() => {
-    round ??= maintain(pool)
-      .catch((error) => log.warn({ reason: reasonOf(error) }, "Database maintenance failed"))
-      .finally(() => {
-        round = undefined;
-      });
-  }, MAINTENANCE_INTERVAL_MS).unref();
-
-  return {
-    async stop() {
-      clearInterval(timer);
-      await round;
-    },
-  };
+export function scheduleMaintenance(pool: pg.Pool, log: Logger): Chore {
+  const warn = (error: unknown): void => log.warn({ reason: reasonOf(error) }, "Database maintenance failed");
+  return repeat(MAINTENANCE_INTERVAL_MS, () => maintain(pool).catch(warn));
 }
 
 /** Each statement queues for the connection afresh, so requests are served in between. */
