@@ -5,7 +5,7 @@ import { findOne } from "../../core/errors.ts";
 import { uuidOf } from "../../core/fields.ts";
 import { operation } from "../../core/operation.ts";
 import { anyOf, rowCount } from "../../db/sql.ts";
-import { countInProject } from "../projects/counts.ts";
+import { activeProposals, countInProject, openIdeas } from "../projects/counts.ts";
 import { readGroup } from "../projects/groups.ts";
 import { newestActivities, readableBy } from "./activity.ts";
 
@@ -27,8 +27,11 @@ export const getGroupDashboard = operation({
     const projects = await context.db
       .selectFrom("projects")
       .select(["uuid", "name", countInProject.tasks.as("tasks"), countInProject.completedTasks.as("completed")])
-      .select(countInProject.closedTasks.as("closed"))
-      .select([countInProject.openIdeas.as("openIdeas"), countInProject.activeProposals.as("activeProposals")])
+      .select([
+        countInProject.closedTasks.as("closed"),
+        openIdeas.as("openIdeas"),
+        activeProposals.as("activeProposals"),
+      ])
       .where("groupUuid", "=", groupUuid)
       .orderBy("updatedAt", "desc")
       .execute();

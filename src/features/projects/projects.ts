@@ -35,16 +35,7 @@ export const listProjects = operation({
     const projects = db
       .selectFrom("projects")
       .select(["uuid", "name", "groupUuid", "createdAt", "updatedAt"])
-      .select(
-        jsonBuildObject({
-          ideas: countInProject.ideas,
-          documents: countInProject.documents,
-          tasks: countInProject.tasks,
-          proposals: countInProject.proposals,
-          completedTasks: countInProject.completedTasks,
-          closedTasks: countInProject.closedTasks,
-        }).as("counts"),
-      )
+      .select(jsonBuildObject(countInProject).as("counts"))
       .orderBy("updatedAt", "desc")
       .orderBy("seq", "desc");
     return mapRows(await pageOf(projects, paging), withClippedName);
