@@ -1,8 +1,9 @@
-import { type Expression, type RawBuilder, sql } from "kysely";
+import { type Expression, type Insertable, type RawBuilder, sql } from "kysely";
 import { jsonObjectFrom } from "kysely/helpers/postgres";
 import type { Actor } from "../../contract/vocabulary.ts";
 import type { Context } from "../../core/operation.ts";
 import { isoTime, sub } from "../../db/sql.ts";
+import type { Db, Tables } from "../../db/tables.ts";
 
 interface Assignee extends Actor {
   assignedAt: string;
@@ -27,4 +28,8 @@ export function assigneeOf(table: "ideas" | "tasks"): RawBuilder<Assignee | null
 
 export async function nameOf({ db }: Context, uuid: string): Promise<string> {
   return (await db.selectFrom("actors").select("name").where("uuid", "=", uuid).executeTakeFirstOrThrow()).name;
+}
+
+export async function createActor(db: Db, actor: Insertable<Tables["actors"]>): Promise<string> {
+  return (await db.insertInto("actors").values(actor).returning("uuid").executeTakeFirstOrThrow()).uuid;
 }

@@ -9,7 +9,7 @@ import { listOf, longText, textUpTo, title, uuidOf } from "../../core/fields.ts"
 import { type Context, operation } from "../../core/operation.ts";
 import { mapRows, paged, pageOf } from "../../core/paging.ts";
 import { isoTime } from "../../db/sql.ts";
-import { actorOf } from "./actors.ts";
+import { actorOf, createActor } from "./actors.ts";
 
 const grants = listOf(textUpTo(64).trim().toLowerCase(), 64);
 
@@ -116,11 +116,7 @@ export const createAgent = operation({
   async run(context, { name, roles = [], permissions = [], persona, systemPrompt }) {
     const { db, caller } = context;
     warnOfUnknownGrants(context, { roles, permissions });
-    const { uuid } = await db
-      .insertInto("actors")
-      .values({ type: "agent", name, ownerUuid: caller.uuid })
-      .returning("uuid")
-      .executeTakeFirstOrThrow();
+    const uuid = await createActor(db, { type: "agent", name, ownerUuid: caller.uuid });
     await db.insertInto("agents").values({ uuid, roles, permissions, persona, systemPrompt }).execute();
     agentChanged(context, uuid, "created");
     return readAgent(context, uuid);

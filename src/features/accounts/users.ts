@@ -1,5 +1,6 @@
 import type { Insertable } from "kysely";
 import type { Db, Tables } from "../../db/tables.ts";
+import { createActor } from "./actors.ts";
 
 type NewUser = Omit<Insertable<Tables["users"]>, "uuid"> & { name: string };
 
@@ -13,11 +14,7 @@ export function normalEmail(email: string): string {
 
 /** `db` is confined to the company that the user joins. */
 export async function createUser(db: Db, { name, email, ...account }: NewUser): Promise<string> {
-  const { uuid } = await db
-    .insertInto("actors")
-    .values({ type: "user", name })
-    .returning("uuid")
-    .executeTakeFirstOrThrow();
+  const uuid = await createActor(db, { type: "user", name });
   await db
     .insertInto("users")
     .values({ uuid, email: normalEmail(email), ...account })
