@@ -24,6 +24,10 @@ export function countOf<DB, TB extends keyof DB>(query: SelectQueryBuilder<DB, T
   return sql`${query.select(rowCount.as("count"))}`;
 }
 
+export function exists<DB, TB extends keyof DB>(query: SelectQueryBuilder<DB, TB, object>): RawBuilder<boolean> {
+  return sql`exists ${query}`;
+}
+
 export function secondsFromNow(seconds: number): RawBuilder<string> {
   return sql`now() + make_interval(secs => ${seconds})`;
 }

@@ -1,3 +1,4 @@
+import { sql } from "kysely";
 import { jsonArrayFrom } from "kysely/helpers/postgres";
 import { z } from "zod";
 import { distinct } from "../../contract/collections.ts";
@@ -8,7 +9,7 @@ import { touch } from "../../core/events.ts";
 import { listOf, longText, textUpTo, title, uuidOf } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { mapRows, paged, pageOf } from "../../core/paging.ts";
-import { isoTime } from "../../db/sql.ts";
+import { isoTime, sub } from "../../db/sql.ts";
 import { actorOf, createActor } from "./actors.ts";
 
 const grants = listOf(textUpTo(64).trim().toLowerCase(), 64);
@@ -33,30 +34,25 @@ function warnOfUnknownGrants(
     warn(`These name no preset or permission, and grant nothing: ${distinct(unknown).join(", ")}.`);
 }
 
+const keysOfAgent = sub
+  .selectFrom("api_keys as key")
+  .select(["key.uuid", "key.name", "key.prefix"])
+  .select((eb) => [
+    isoTime(eb.ref("key.createdAt")).as("createdAt"),
+    isoTime(eb.ref("key.lastUsedAt")).as("lastUsedAt"),
+    isoTime(eb.ref("key.expiresAt")).as("expiresAt"),
+    isoTime(eb.ref("key.revokedAt")).as("revokedAt"),
+  ])
+  .where("key.agentUuid", "=", sql.ref<string>("agents.uuid"))
+  .orderBy("key.seq", "desc");
+
 /** The caller's own agents. The company's admin sees all of them, in order to revoke keys. */
 function visibleAgents({ db, caller }: Context) {
   return db
     .selectFrom("agents")
     .innerJoin("actors", "actors.uuid", "agents.uuid")
     .select(["actors.uuid", "name", "roles", "permissions", "persona", "systemPrompt", "lastActiveAt", "createdAt"])
-    .select((eb) => [
-      actorOf(eb.ref("actors.ownerUuid")).as("owner"),
-      jsonArrayFrom(
-        eb
-          .selectFrom("api_keys as key")
-          .select((key) => [
-            "key.uuid",
-            "key.name",
-            "key.prefix",
-            isoTime(key.ref("key.createdAt")).as("createdAt"),
-            isoTime(key.ref("key.lastUsedAt")).as("lastUsedAt"),
-            isoTime(key.ref("key.expiresAt")).as("expiresAt"),
-            isoTime(key.ref("key.revokedAt")).as("revokedAt"),
-          ])
-          .whereRef("key.agentUuid", "=", "agents.uuid")
-          .orderBy("key.seq", "desc"),
-      ).as("keys"),
-    ])
+    .select((eb) => [actorOf(eb.ref("actors.ownerUuid")).as("owner"), jsonArrayFrom(keysOfAgent).as("keys")])
     .where("removedAt", "is", null)
     .$if(!caller.isAdmin, (query) => query.where("ownerUuid", "=", caller.uuid));
 }

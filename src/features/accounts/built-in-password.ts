@@ -1,5 +1,5 @@
 import { type RawBuilder, sql } from "kysely";
-import { sub } from "../../db/sql.ts";
+import { exists, sub } from "../../db/sql.ts";
 import type { Db } from "../../db/tables.ts";
 import { dropInvitationsOf } from "./membership.ts";
 
@@ -15,15 +15,14 @@ export function isBuiltInPassword(password: string): boolean {
   return password.normalize("NFKC") === BUILT_IN_PASSWORD;
 }
 
-export const builtInPasswordStands: RawBuilder<boolean> = sql`exists ${sub
-  .selectFrom("users as first")
-  .select("first.uuid")
-  .where(sql<boolean>`first."isDefault" and first."hasBuiltInPassword"`)}`;
+export const builtInPasswordStands: RawBuilder<boolean> = exists(
+  sub.selectFrom("users as first").where(sql<boolean>`first."isDefault" and first."hasBuiltInPassword"`),
+);
+
+const anyKey = exists(sub.selectFrom("api_keys"));
 
 /** Of a row of `users`. Revoked and expired keys count too, since their agents still know where the server is. */
-export const isLocked: RawBuilder<boolean> = sql`(users."isDefault" and users."hasBuiltInPassword" and exists ${sub
-  .selectFrom("api_keys")
-  .select("api_keys.uuid")})`;
+export const isLocked: RawBuilder<boolean> = sql`(users."isDefault" and users."hasBuiltInPassword" and ${anyKey})`;
 
 /** Removes the other ways into an account that anyone could have set up with that password. `db` is confined. */
 export async function dropWhatAnyoneCouldAdd(db: Db, user: { uuid: string; email: string }): Promise<void> {

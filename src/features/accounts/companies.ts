@@ -7,7 +7,7 @@ import { listOf, textUpTo } from "../../core/fields.ts";
 import type { Context } from "../../core/operation.ts";
 import { pageOf } from "../../core/paging.ts";
 import type { Store } from "../../core/transaction.ts";
-import { countOf, sub } from "../../db/sql.ts";
+import { countOf, exists, sub } from "../../db/sql.ts";
 import type { Db } from "../../db/tables.ts";
 import { confineTo } from "../../db/tenant.ts";
 import { displayName } from "./fields.ts";
@@ -67,14 +67,8 @@ function companies(db: Db) {
         countOf(present("user").where("companyUuid", "=", company)).as("userCount"),
         countOf(present("agent").where("companyUuid", "=", company)).as("agentCount"),
         countOf(sub.selectFrom("projects").where("companyUuid", "=", company)).as("projectCount"),
-        eb
-          .exists(users.where("isAdmin", "=", true).where("removedAt", "is", null))
-          .$castTo<boolean>()
-          .as("hasAdmin"),
-        eb
-          .exists(users.where("isDefault", "=", true))
-          .$castTo<boolean>()
-          .as("isDefault"),
+        exists(users.where("isAdmin", "=", true).where("removedAt", "is", null)).as("hasAdmin"),
+        exists(users.where("isDefault", "=", true)).as("isDefault"),
       ];
     });
 }

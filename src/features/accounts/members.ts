@@ -5,25 +5,21 @@ import { uuidOf } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { paged, pageOf } from "../../core/paging.ts";
 import { lockStructure } from "../../core/transaction.ts";
-import { anyOf, countOf, now } from "../../db/sql.ts";
+import { anyOf, countOf, now, sub } from "../../db/sql.ts";
 import type { Db } from "../../db/tables.ts";
 import { agentChanged } from "./agents.ts";
 import { accountsIn, memberChanged, requireAdmin } from "./membership.ts";
 
 /** Disabled members come last. `db` is confined to their company. */
 export function membersIn(db: Db) {
+  const agents = sub.selectFrom("actors as agent").where("agent.ownerUuid", "=", sql.ref<string>("users.uuid"));
   return accountsIn(db)
     .innerJoin("companies", "companies.uuid", "users.companyUuid")
-    .select((eb) => [
+    .select([
       "actors.createdAt",
       sql<boolean>`"passwordHash" is not null`.as("hasPassword"),
       sql<boolean>`coalesce("oidcEnabled" and users."oidcIssuer" = companies."oidcIssuer", false)`.as("hasSso"),
-      countOf(
-        eb
-          .selectFrom("actors as agent")
-          .whereRef("agent.ownerUuid", "=", "users.uuid")
-          .where("agent.removedAt", "is", null),
-      ).as("agentCount"),
+      countOf(agents.where("agent.removedAt", "is", null)).as("agentCount"),
     ])
     .orderBy(sql`actors."removedAt" is not null`)
     .orderBy("actors.seq");

@@ -29,11 +29,14 @@ function lastReport(taskUuid: Expression<string>, attempt: Expression<number | n
     .limit(sql.lit(1));
 }
 
+function roundsOf(taskUuid: Expression<string>) {
+  return sub.selectFrom("review_rounds as round").where("round.taskUuid", "=", taskUuid);
+}
+
 function latestRound(table: "tasks" | "other") {
   const taskUuid = sql.ref<string>(`${table}.uuid`);
   return jsonObjectFrom(
-    sub
-      .selectFrom("review_rounds as round")
+    roundsOf(taskUuid)
       .select([
         "round.attempt",
         "round.summary",
@@ -44,22 +47,18 @@ function latestRound(table: "tasks" | "other") {
       .select((eb) =>
         lastReport(taskUuid, eb.ref("round.attempt")).where("report.kind", "=", "report").as("lastReport"),
       )
-      .where("round.taskUuid", "=", taskUuid)
       .where("round.number", "=", sql.ref<number>(`${table}.round`)),
   );
 }
 
 /** A diff can be a megabyte, and is read only if it could fit. */
-const shortDiff = sub
-  .selectFrom("review_rounds as round")
+const shortDiff = roundsOf(thisTask)
   .select("round.diff")
-  .where("round.taskUuid", "=", thisTask)
   .where("round.outcome", "is", null)
   .where(sql<boolean>`octet_length(round.diff) < ${sql.lit(MAX_CONTEXT_BYTES)}`);
 
 const lastFailedRound = jsonObjectFrom(
-  sub
-    .selectFrom("review_rounds as round")
+  roundsOf(thisTask)
     .select(["round.number", "round.reason", "round.criteria"])
     .select((eb) =>
       jsonArrayFrom(
@@ -72,7 +71,6 @@ const lastFailedRound = jsonObjectFrom(
           .orderBy("comments.seq", "desc"),
       ).as("verdicts"),
     )
-    .where("round.taskUuid", "=", thisTask)
     .where("round.failed", "=", true)
     .orderBy("round.number", "desc")
     .limit(sql.lit(1)),

@@ -48,13 +48,7 @@ async function requireNoCrossingEdge({ db }: Context, movedTasks: string[]): Pro
     .innerJoin("tasks as task", "task.uuid", "edge.taskUuid")
     .innerJoin("tasks as dependency", "dependency.uuid", "edge.dependsOnUuid")
     .select(["edge.taskUuid", "task.title", "edge.dependsOnUuid", "dependency.title as dependsOnTitle"])
-    .where((eb) =>
-      eb(
-        eb.parens("edge.taskUuid", "=", anyOf(movedTasks)),
-        "!=",
-        eb.parens("edge.dependsOnUuid", "=", anyOf(movedTasks)),
-      ),
-    )
+    .where(sql<boolean>`(edge."taskUuid" = ${anyOf(movedTasks)}) != (edge."dependsOnUuid" = ${anyOf(movedTasks)})`)
     .execute();
   if (crossing.length === 0) return;
   const lines = crossing.map((edge) => `- ${quoted(edge.title)} depends on ${quoted(edge.dependsOnTitle)}`);

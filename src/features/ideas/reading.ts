@@ -22,6 +22,10 @@ import { proposalsOn, withProgress } from "./progress.ts";
 
 const projectUuid = uuidOf("Project");
 
+const relatives = sub.selectFrom("ideas as relative").select(["uuid", "title", "status"]);
+const parentOfIdea = relatives.where("relative.uuid", "=", sql.ref<string>("ideas.parentUuid"));
+const childrenOfIdea = relatives.where("relative.parentUuid", "=", sql.ref<string>("ideas.uuid"));
+
 function reportsOn(ideaUuid: Expression<string>) {
   return sub
     .selectFrom("documents as report")
@@ -34,7 +38,7 @@ function ideaRows({ db }: Context, projectUuid: string, status?: IdeaStatus) {
     .selectFrom("ideas")
     .select(["uuid", "title", "status", "projectUuid", "parentUuid", "createdAt", "updatedAt"])
     .select((eb) => [
-      countOf(eb.selectFrom("ideas as child").whereRef("child.parentUuid", "=", "ideas.uuid")).as("childCount"),
+      countOf(childrenOfIdea.clearSelect()).as("childCount"),
       countOf(reportsOn(eb.ref("ideas.uuid"))).as("reportCount"),
     ])
     .where((eb) => eb.and({ projectUuid, status }))
@@ -117,19 +121,8 @@ export const getIdea = operation({
       .select((eb) => [
         assigneeOf("ideas").as("assignee"),
         projectLabel(eb.ref("projectUuid")).as("project"),
-        jsonObjectFrom(
-          eb
-            .selectFrom("ideas as parent")
-            .select(["uuid", "title", "status"])
-            .whereRef("parent.uuid", "=", "ideas.parentUuid"),
-        ).as("parent"),
-        jsonArrayFrom(
-          eb
-            .selectFrom("ideas as child")
-            .select(["uuid", "title", "status"])
-            .whereRef("child.parentUuid", "=", "ideas.uuid")
-            .orderBy("child.seq", "desc"),
-        ).as("children"),
+        jsonObjectFrom(parentOfIdea).as("parent"),
+        jsonArrayFrom(childrenOfIdea.orderBy("relative.seq", "desc")).as("children"),
         jsonArrayFrom(
           proposalsOn(eb.ref("ideas.uuid"))
             .select(["proposals.uuid", "proposals.title", "proposals.status", "proposals.projectUuid"])

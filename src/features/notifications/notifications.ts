@@ -1,10 +1,11 @@
+import { sql } from "kysely";
 import { z } from "zod";
 import { uuidsOf } from "../../contract/collections.ts";
 import { findOne, invalid } from "../../core/errors.ts";
 import { positiveInteger, uuidOf } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { countRows, MAX_PAGE_SIZE, pageOf } from "../../core/paging.ts";
-import { anyOf, now } from "../../db/sql.ts";
+import { anyOf, now, sub } from "../../db/sql.ts";
 import type { Db } from "../../db/tables.ts";
 import { findProject } from "../projects/lookup.ts";
 
@@ -14,17 +15,12 @@ const notificationUuid = uuidOf("Notification");
 const projectUuid = uuidOf("Project").optional();
 
 function notificationsOf(db: Db, recipientUuid: string) {
+  const project = sub.selectFrom("projects").where("projects.uuid", "=", sql.ref<string>("notifications.projectUuid"));
   return db
     .selectFrom("notifications")
     .select(["uuid", "projectUuid", "recipientType", "recipientUuid", "entityType", "entityUuid", "entityTitle"])
     .select(["action", "message", "detail", "actorType", "actorUuid", "actorName", "readAt", "archivedAt", "createdAt"])
-    .select((eb) =>
-      eb
-        .selectFrom("projects")
-        .select("name")
-        .whereRef("projects.uuid", "=", "notifications.projectUuid")
-        .as("projectName"),
-    )
+    .select(project.select("name").as("projectName"))
     .where("recipientUuid", "=", recipientUuid)
     .orderBy("seq", "desc");
 }

@@ -4,7 +4,7 @@ import { ACTIONS, type Action, RESOURCES, type Resource } from "../../contract/p
 import { clip, withClippedName } from "../../contract/text.ts";
 import { type Caller, can, requireAgent } from "../../core/caller.ts";
 import { type Context, operation } from "../../core/operation.ts";
-import { anyOf, now } from "../../db/sql.ts";
+import { anyOf, now, sub } from "../../db/sql.ts";
 import { pullNotifications } from "../notifications/notifications.ts";
 import { readAssignments } from "./assignments.ts";
 
@@ -24,22 +24,16 @@ function permissionsByResource(caller: Caller): Partial<Record<Resource, Action[
 async function greet(context: Context) {
   const { db, caller, emit } = context;
   const { uuid, name } = caller;
+  const owner = sub
+    .selectFrom("users")
+    .innerJoin("actors", "actors.uuid", "users.uuid")
+    .select(["users.uuid", "name", "email"]);
   const agent = await db
     .updateTable("agents")
     .set((eb) => ({ lastActiveAt: now, firstCheckinAt: eb.fn.coalesce("firstCheckinAt", now) }))
     .where("uuid", "=", uuid)
-    .returning((eb) => [
-      "persona",
-      "systemPrompt",
-      eb("firstCheckinAt", "=", now).as("isFirst"),
-      jsonObjectFrom(
-        eb
-          .selectFrom("users")
-          .innerJoin("actors", "actors.uuid", "users.uuid")
-          .select(["users.uuid", "name", "email"])
-          .where("users.uuid", "=", caller.ownerUuid),
-      ).as("owner"),
-    ])
+    .returning((eb) => ["persona", "systemPrompt", eb("firstCheckinAt", "=", now).as("isFirst")])
+    .returning(jsonObjectFrom(owner.where("users.uuid", "=", caller.ownerUuid)).as("owner"))
     .executeTakeFirstOrThrow();
   if (agent.isFirst)
     emit({ type: "agent.first_checkin", subject: { type: "agent", uuid, title: name, projectUuid: null } });

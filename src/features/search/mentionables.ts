@@ -8,7 +8,7 @@ import { isPerson, requirePermission } from "../../core/caller.ts";
 import { positiveInteger, textUpTo, uuidOf } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { MAX_PAGE_SIZE, mapRows, pageOf } from "../../core/paging.ts";
-import { anyOf, countOf, literals } from "../../db/sql.ts";
+import { anyOf, countOf, literals, sub } from "../../db/sql.ts";
 import { isOnline } from "../dispatch/hosts/availability.ts";
 import { findTarget } from "../targets.ts";
 
@@ -33,6 +33,11 @@ interface MentionSearch {
   /** Lists the owner's newest agents in place of the matches. */
   suggestAgents?: boolean;
 }
+
+const unfinishedTasks = sub
+  .selectFrom("tasks")
+  .where("assigneeUuid", "=", sql.ref<string>("actors.uuid"))
+  .where("status", "not in", literals(RESOLVED));
 
 async function involvedIn(context: Context, type: TargetType, uuid: string): Promise<string[]> {
   requirePermission(context.caller, `${type}:read`);
@@ -60,15 +65,7 @@ async function findMentionables(
     .leftJoin("users", "users.uuid", "actors.uuid")
     .leftJoin("agents", "agents.uuid", "actors.uuid")
     .select(["actors.uuid", "actors.name", "actors.type", "users.email", "agents.roles"])
-    .select((eb) => [
-      isOnline(eb.ref("actors.uuid")).as("online"),
-      countOf(
-        eb
-          .selectFrom("tasks")
-          .whereRef("assigneeUuid", "=", "actors.uuid")
-          .where("status", "not in", literals(RESOLVED)),
-      ).as("activeCount"),
-    ])
+    .select((eb) => [isOnline(eb.ref("actors.uuid")).as("online"), countOf(unfinishedTasks).as("activeCount")])
     .where("removedAt", "is", null)
     .orderBy((eb) => eb("actors.uuid", "=", anyOf(involved)), "desc");
 

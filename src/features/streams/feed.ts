@@ -49,18 +49,13 @@ export async function startingPoint(db: Db, lastSeen: number | undefined): Promi
 
 /** Deletes every company's events that are past replay, once an open stream has had time to read them, or old. */
 export async function forgetOldEvents(db: Db): Promise<void> {
+  const isPastReplay = sql<boolean>`events.position <= counter.position - ${LONGEST_REPLAY}`;
   await db
     .deleteFrom("events")
     .using("event_counters as counter")
     .whereRef("counter.companyUuid", "=", "events.companyUuid")
     .where("createdAt", "<", secondsFromNow(-SHORTEST_KEPT_SECONDS))
-    .where((eb) =>
-      eb("events.position", "<=", eb("counter.position", "-", LONGEST_REPLAY)).or(
-        "createdAt",
-        "<",
-        secondsFromNow(-LONGEST_KEPT_SECONDS),
-      ),
-    )
+    .where((eb) => eb.or([isPastReplay, eb("createdAt", "<", secondsFromNow(-LONGEST_KEPT_SECONDS))]))
     .execute();
 }
 
