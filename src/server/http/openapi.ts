@@ -24,6 +24,7 @@ const object = (properties: Record<string, object>, required = Object.keys(prope
 const jsonOf = (schema: object): object => ({ "application/json": { schema } });
 const ref = (name: string): object => ({ $ref: `#/components/schemas/${name}` });
 const count = { type: "integer" };
+const text = { type: "string" };
 
 const COMPONENTS = {
   securitySchemes: {
@@ -41,10 +42,7 @@ const COMPONENTS = {
     }),
     Failure: object({
       success: { const: false },
-      error: object({ code: { type: "string" }, message: { type: "string" }, details: { type: "object" } }, [
-        "code",
-        "message",
-      ]),
+      error: object({ code: text, message: text, details: { type: "object" } }, ["code", "message"]),
     }),
   },
 };
@@ -119,20 +117,18 @@ function describeAccountRoute(operationId: string, route: AccountRoute): object 
 }
 
 const OPEN_TO_ALL = { security: [], parameters: [] };
+const SSE = "text/event-stream";
 
-function eventStream(description: string): object {
-  return { 200: { description, content: { "text/event-stream": { schema: { type: "string" } } } }, default: REFUSED };
+function textOf(mediaType: string, description = "Done."): object {
+  return { 200: { description, content: { [mediaType]: { schema: text } } }, default: REFUSED };
 }
 
 const EVENT_STREAM = {
-  responses: eventStream(
+  responses: textOf(
+    SSE,
     "Frames of JSON. To get the missed ones after a reconnect, send the last id as Last-Event-ID.",
   ),
 };
-
-function textOf(mediaType: string): object {
-  return { 200: { description: "Done.", content: { [mediaType]: { schema: { type: "string" } } } }, default: REFUSED };
-}
 
 const OUTSIDE_API = {
   "/metrics": {
@@ -148,7 +144,7 @@ const OUTSIDE_API = {
       operationId: "getSkill",
       summary: "A skill, for a client that has no plugin. Start with chorus.",
       security: [],
-      parameters: [{ name: "name", in: "path", required: true, schema: { type: "string" } }],
+      parameters: [{ name: "name", in: "path", required: true, schema: text }],
       responses: textOf("text/markdown"),
     },
   },
@@ -169,7 +165,7 @@ const PLAIN_ROUTES = [
     "streamHostDoorbell",
     "GET /hosts/:hostUuid/events",
     "Rings when a host should take a turn or report on one.",
-    { security: [{ apiKey: [] }], responses: eventStream("Frames of JSON. Missed ones are not sent again.") },
+    { security: [{ apiKey: [] }], responses: textOf(SSE, "Frames of JSON. Missed ones are not sent again.") },
     hostInput,
   ),
   plainRoute(

@@ -19,6 +19,8 @@ To review: chorus_get_task_context, then chorus_review_task.
 To plan: chorus_claim_idea, chorus_pm_start_elaboration, chorus_pm_create_proposal, chorus_pm_submit_proposal.
 No tool waits for a person: ask in a comment or an elaboration round, and end your turn.`;
 
+const ALLOW = { Allow: "POST, OPTIONS" };
+
 /** One HTTP request, as the server that the SDK makes for it sees it. */
 interface Exchange {
   scope: Scope;
@@ -97,10 +99,8 @@ export function mcpRoutes(options: AppOptions): Hono<Env> {
       if (exchange.fault) throw exchange.fault;
       return reply;
     })
-    .options(MCP_PATH, (c) => c.body(null, 204, { Allow: "POST, OPTIONS" }))
+    .options(MCP_PATH, (c) => c.body(null, 204, ALLOW))
     .all(MCP_PATH, (c) =>
-      c.json({ error: "This MCP endpoint is stateless. Send every message as a POST." }, 405, {
-        Allow: "POST, OPTIONS",
-      }),
+      c.json({ error: "This MCP endpoint is stateless. Send every message as a POST." }, 405, ALLOW),
     );
 }

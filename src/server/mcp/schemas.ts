@@ -17,24 +17,17 @@ export interface PlainSchema {
 /** "tool" leaves out what only costs a model tokens, and what some clients would strip or reject. */
 export type Audience = "tool" | "openapi";
 
-const WRAPPERS = [z.ZodOptional, z.ZodDefault, z.ZodNullable];
-
 /** A field's layers from the outside in, such as optional, then nullable, then string. */
 function layersOf(schema: z.core.$ZodType): z.core.$ZodType[] {
   const shownAs = z.globalRegistry.get(schema)?.shownAs;
   if (shownAs instanceof z.ZodType) return layersOf(shownAs);
-  const isWrapper = (candidate: unknown): candidate is z.ZodOptional =>
-    WRAPPERS.some((wrapper) => candidate instanceof wrapper);
-  return isWrapper(schema) ? [schema, ...layersOf(schema.unwrap())] : [schema];
+  const isWrapper =
+    schema instanceof z.ZodOptional || schema instanceof z.ZodDefault || schema instanceof z.ZodNullable;
+  return isWrapper ? [schema, ...layersOf(schema.unwrap())] : [schema];
 }
 
 export function metadataOf(schema: z.core.$ZodType): Record<string, unknown> {
-  return Object.assign(
-    {},
-    ...layersOf(schema)
-      .toReversed()
-      .map((layer) => z.globalRegistry.get(layer)),
-  );
+  return layersOf(schema).reduceRight((inner, layer) => Object.assign(inner, z.globalRegistry.get(layer)), {});
 }
 
 function shapeOf(schema: unknown, audience: Audience): PlainSchema {

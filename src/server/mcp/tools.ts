@@ -44,10 +44,8 @@ export const TOOLS = new Map<string, ToolEntry>(
 
 export function toolsListedFor(caller: Caller, workerOnly: boolean): Tool[] {
   return [...TOOLS.values()]
-    .filter(
-      ({ definition, listedWith }) =>
-        (!listedWith || can(caller, listedWith)) && (!workerOnly || WORKER_TOOLS.includes(definition.name)),
-    )
+    .filter(({ listedWith }) => !listedWith || can(caller, listedWith))
+    .filter(({ definition }) => !workerOnly || WORKER_TOOLS.includes(definition.name))
     .map(({ definition }) => definition);
 }
 
