@@ -22,11 +22,7 @@ export async function runOperation(
   if (typeof permission === "string") authorize(scope.caller, permission);
   const input = readArguments(operation.input, given, warn);
   if (permission && typeof permission === "object") authorize(scope.caller, permission.for(input));
-  const { requestId } = readArguments(
-    retryFields,
-    { requestId: givenRequestId === "" ? undefined : givenRequestId },
-    warn,
-  );
+  const { requestId } = readArguments(retryFields, givenRequestId === "" ? {} : { requestId: givenRequestId }, warn);
 
   const { result, warnings } =
     operation.effect === "read"

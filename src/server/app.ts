@@ -47,12 +47,9 @@ export function createApp(options: AppOptions): Hono<Env> {
   if (options.metrics) app.use(options.metrics.timeRequests);
 
   app.get("/api/health", async (c) => {
-    const connected = await sql`select 1`.execute(options.database.db).then(
-      () => true,
-      () => false,
-    );
+    const answer = await sql`select 1`.execute(options.database.db).catch(() => undefined);
     const timestamp = new Date().toISOString();
-    return connected
+    return answer
       ? c.json({ status: "ok", timestamp, database: "connected" })
       : c.json({ status: "error", timestamp, database: "disconnected" }, 503);
   });

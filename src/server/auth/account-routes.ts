@@ -1,7 +1,6 @@
 import { Hono } from "hono";
 import { readArguments } from "../../core/arguments.ts";
 import { routeOf } from "../../core/operation.ts";
-import { TooManyAttempts } from "../../features/accounts/throttle.ts";
 import { readJsonBody } from "../http/body.ts";
 import type { AppOptions, Env } from "../http/exchange.ts";
 import { requireOwnOrigin } from "../http/guards.ts";
@@ -26,11 +25,7 @@ export function accountRoutes(options: AppOptions): Hono<Env> {
       // A write takes nothing from the query string, which is no place for a password or a token.
       const given = method === "GET" ? c.req.query() : await readJsonBody(c);
       const input = readArguments(route.input, { ...given, ...c.req.param() }, () => {});
-      const result = await route.run(c, options, input).catch((error: unknown) => {
-        if (error instanceof TooManyAttempts) c.header("Retry-After", String(error.retryAfterSeconds));
-        throw error;
-      });
-      return c.json(envelope(route, { result, warnings: [] }));
+      return c.json(envelope(route, { result: await route.run(c, options, input), warnings: [] }));
     });
   }
   return routes;

@@ -3,6 +3,7 @@ import type { Logger } from "pino";
 import { ChorusError } from "../../core/errors.ts";
 import type { Database } from "../../db/database.ts";
 import { DatabaseBusyError, isDatabaseUnavailable } from "../../db/errors.ts";
+import { TooManyAttempts } from "../../features/accounts/throttle.ts";
 
 export interface Metrics {
   timeRequests: MiddlewareHandler<Env>;
@@ -54,6 +55,7 @@ function refusalFor(error: unknown, log: Logger): ChorusError {
 export function errorResponse(error: unknown, c: Request): Response {
   const { code, message, details, httpStatus } = refusalFor(error, c.var.log);
   if (httpStatus === 503) c.header("Retry-After", RETRY_AFTER_SECONDS);
+  if (error instanceof TooManyAttempts) c.header("Retry-After", String(error.retryAfterSeconds));
   return c.json(
     c.req.path === MCP_PATH ? { error: message } : { success: false, error: { code, message, details } },
     httpStatus,

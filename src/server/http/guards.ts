@@ -18,12 +18,8 @@ export function knownHostsOnly(publicUrl: URL | undefined): MiddlewareHandler<En
 /** Browsers name the page that a request comes from. Programs name none, and are not at issue. */
 export function requireOwnOrigin(c: Request, publicUrl: URL | undefined): void {
   const origin = c.req.header("origin");
-  if (
-    origin === undefined ||
-    origin === publicUrl?.origin ||
-    origin.replace(/^https?:\/\//, "") === new URL(c.req.url).host
-  )
-    return;
+  if (origin === undefined || origin === publicUrl?.origin) return;
+  if (origin.replace(/^https?:\/\//, "") === new URL(c.req.url).host) return;
   throw forbidden(
     "Requests from another site's pages are refused. Behind a proxy, set CHORUS_PUBLIC_URL to the address that people use.",
   );

@@ -33,10 +33,8 @@ export async function listen(handle: RequestListener, hostname: string, port: nu
     if ([...underWay].every(isStream)) server.closeAllConnections();
   }
 
-  const bound = server.address() as AddressInfo;
   return {
-    address: bound.address,
-    port: bound.port,
+    ...(server.address() as AddressInfo),
     async close() {
       const poll = setInterval(cutWhenQuiet, 20);
       const deadline = setTimeout(() => server.closeAllConnections(), GRACE_MS);

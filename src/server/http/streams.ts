@@ -1,10 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
 import { Hono } from "hono";
 import { z } from "zod";
-import { readArguments } from "../../core/arguments.ts";
 import type { Caller } from "../../core/caller.ts";
 import { ChorusError } from "../../core/errors.ts";
-import { uuidOf } from "../../core/fields.ts";
+import { asUuid, uuidOf } from "../../core/fields.ts";
 import { read } from "../../core/transaction.ts";
 import { confineTo } from "../../db/tenant.ts";
 import { findProject } from "../../features/projects/lookup.ts";
@@ -81,11 +80,8 @@ export function streamRoutes(options: AppOptions): Hono<Env> {
   return new Hono<Env>()
     .get("/events", async (c) => {
       const caller = await callerOf(c, options);
-      const { projectUuid } = readArguments(
-        changesInput,
-        { projectUuid: c.req.query("projectUuid") || undefined },
-        () => {},
-      );
+      const filter = c.req.query("projectUuid");
+      const projectUuid = filter ? asUuid(filter) : undefined;
       if (projectUuid) await read({ db, caller }, (context) => findProject(context, projectUuid));
       return open(c, caller, changesView(caller, projectUuid));
     })
