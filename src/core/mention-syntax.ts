@@ -11,14 +11,15 @@ interface Mention {
 const COUNTED_TARGETS = 10;
 const EXCERPT_LENGTH = 120;
 const EXCERPT_LEAD = 40;
-const TARGET = /^\((user|agent):([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})\)/i;
-
-type Located = Omit<Mention, "excerpt"> & { at: number };
+const TARGET = /^\(((?:user|agent):[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})\)/i;
 
 /** The first ten distinct targets of `@[Name](user:<uuid>)` and `@[Name](agent:<uuid>)`. */
 export function parseMentions(text: string): Mention[] {
-  const { plain, targets } = scan(text);
-  return targets.map(({ type, uuid, at }) => ({ type, uuid, excerpt: excerptAt(plain, at) }));
+  const { plain, places } = scan(text);
+  return [...places].map(([target, at]) => {
+    const [type, uuid] = target.split(":") as [ActorType, string];
+    return { type, uuid, excerpt: excerptAt(plain, at) };
+  });
 }
 
 /** The text with each mention shown as `@Name`. */
@@ -31,24 +32,18 @@ export function openingOf(text: string): string {
 }
 
 /** Cutting at each `]` keeps this linear, where one pattern would rescan the text for every unclosed `@[`. */
-function scan(text: string): { plain: string; targets: Located[] } {
-  const targets = new Map<string, Located>();
+function scan(text: string): { plain: string; places: Map<string, number> } {
+  const places = new Map<string, number>();
   const [first = "", ...pieces] = text.split("]");
   let plain = "";
   let before = first;
 
   for (const after of pieces) {
     const opening = before.lastIndexOf("@[");
-    const [markup, type, uuid] = (opening >= 0 && TARGET.exec(after)) || [];
-    if (markup && type && uuid) {
-      const key = markup.toLowerCase();
-      if (!targets.has(key) && targets.size < COUNTED_TARGETS) {
-        targets.set(key, {
-          type: type.toLowerCase() as ActorType,
-          uuid: uuid.toLowerCase(),
-          at: plain.length + opening,
-        });
-      }
+    const [markup, target] = (opening >= 0 && TARGET.exec(after)) || [];
+    if (markup && target) {
+      const key = target.toLowerCase();
+      if (!places.has(key) && places.size < COUNTED_TARGETS) places.set(key, plain.length + opening);
       plain += `${before.slice(0, opening)}@${before.slice(opening + 2)}`;
       before = after.slice(markup.length);
     } else {
@@ -56,7 +51,7 @@ function scan(text: string): { plain: string; targets: Located[] } {
       before = after;
     }
   }
-  return { plain: plain + before, targets: [...targets.values()] };
+  return { plain: plain + before, places };
 }
 
 function excerptAt(text: string, at: number): string {
