@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { mkdir, readdir, rm } from "node:fs/promises";
-import { join } from "node:path";
+import { join, parse } from "node:path";
 import type { Logger } from "pino";
 import { StartupError } from "../../startup-error.ts";
 import { reasonOf } from "../errors.ts";
@@ -31,7 +31,7 @@ export async function backUpBeforeMigrating(db: Db, dataDir: string, log: Logger
   const { applied, pending } = await migrationState(db, migrations);
   if (applied.length === 0 || pending.length === 0) return;
   try {
-    await take(db, folderOf(dataDir), BEFORE_MIGRATING, `before-${pending[0]}${EXTENSION}`, log);
+    await take(db, join(folderOf(dataDir), `before-${pending[0]}${EXTENSION}`), BEFORE_MIGRATING, log);
   } catch (error) {
     throw new StartupError(
       `Cannot back the database up before migrating it: ${reasonOf(error)}. Nothing was changed. ` +
@@ -42,24 +42,17 @@ export async function backUpBeforeMigrating(db: Db, dataDir: string, log: Logger
 
 /** Does nothing when there is a backup of this day, in UTC. */
 export async function backUpToday(db: Db, dataDir: string, log: Logger, signal?: AbortSignal): Promise<void> {
-  const name = `daily-${new Date().toISOString().slice(0, 10)}${EXTENSION}`;
-  if (!existsSync(join(folderOf(dataDir), name))) await take(db, folderOf(dataDir), DAILY, name, log, signal);
+  const file = join(folderOf(dataDir), `daily-${new Date().toISOString().slice(0, 10)}${EXTENSION}`);
+  if (!existsSync(file)) await take(db, file, DAILY, log, signal);
 }
 
-async function take(
-  db: Db,
-  folder: string,
-  series: Series,
-  name: string,
-  log: Logger,
-  signal?: AbortSignal,
-): Promise<void> {
+async function take(db: Db, file: string, series: Series, log: Logger, signal?: AbortSignal): Promise<void> {
+  const { dir: folder, base: name } = parse(file);
   await mkdir(folder, { recursive: true, mode: 0o700 });
   const others = (await readdir(folder)).filter((other) => series.pattern.test(other) && other !== name).sort();
   const remove = (names: string[]): Promise<unknown> => Promise.all(names.map((other) => rm(join(folder, other))));
   await remove(others.filter((other) => other.endsWith(DRAFT_SUFFIX)));
 
-  const file = join(folder, name);
   const startedAt = performance.now();
   const manifest = await writePrivately(file, (output) => dump(db, output, { signal }));
   log.info({ file, rows: rowsIn(manifest), ms: Math.round(performance.now() - startedAt) }, "Backed up");
