@@ -90,24 +90,17 @@ function hitsOnTerms({ rarest, others, every }: Slots<Values>) {
     .having(sql<boolean>`not exists (select from unnest(${terms}) as other (term) where ${countOf(holders)} = 0)`);
 }
 
-const COLUMNS = {
-  task: { title: "title", status: sql.ref("status"), project: sql.ref("projectUuid") },
-  idea: { title: "title", status: sql.ref("status"), project: sql.ref("projectUuid") },
-  proposal: { title: "title", status: sql.ref("status"), project: sql.ref("projectUuid") },
-  document: { title: "title", status: sql.ref("type"), project: sql.ref("projectUuid") },
-  project: { title: "name", status: sql.lit("active"), project: sql`null::uuid` },
-  project_group: { title: "name", status: sql.lit("active"), project: sql`null::uuid` },
-} as const;
-
 /** Titles, statuses and projects come from the records themselves, so a move or a new status needs no reindexing. */
 function recordOfHit(type: SearchType, { projectUuids, groupUuids }: Slots<Values>) {
-  const { title, status, project } = COLUMNS[type];
+  const isInProject = type !== "project" && type !== "project_group";
+  const status = isInProject ? sql.ref<string>(type === "document" ? "type" : "status") : sql.lit<string>("active");
+  const project = isInProject ? sql.ref<string | null>("projectUuid") : sql<string | null>`null::uuid`;
   const allowed = opaque(type === "project_group" ? groupUuids : projectUuids, "uuid[]");
-  const scopedBy = title === "name" ? sql.ref("uuid") : project;
+  const scopedBy = isInProject ? project : sql.ref("uuid");
   return sub
     .selectFrom(`${type}s`)
-    .select(["uuid", "updatedAt", sql.ref<string>(title).as("title")])
-    .select([status.$castTo<string>().as("status"), project.$castTo<string | null>().as("projectUuid")])
+    .select(["uuid", "updatedAt", sql.ref<string>(isInProject ? "title" : "name").as("title")])
+    .select([status.as("status"), project.as("projectUuid")])
     .where(sql<boolean>`hits."targetType" = ${sql.lit(type)} and uuid = hits."targetUuid"`)
     .where(sql<boolean>`(${allowed} is null or ${scopedBy} = any(${allowed}::uuid[]))`);
 }
