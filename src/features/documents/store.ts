@@ -27,21 +27,12 @@ export async function insertDocuments(
 ): Promise<void> {
   const { db } = context;
   const rows = documents.map(({ uuid, type, title, draftUuid }) => ({ uuid, type, title, draftUuid, ...origin }));
-  const { createdBy } = origin;
-  const texts = documents.map(({ uuid, title, content }) => ({
-    documentUuid: uuid,
-    version: 1,
-    title,
-    content,
-    createdBy,
-  }));
+  const first = { version: 1, createdBy: origin.createdBy };
+  const texts = documents.map(({ uuid, title, content }) => ({ documentUuid: uuid, title, content, ...first }));
+  const searchable = documents.map(({ uuid, title, content }) => ({ uuid, title, body: content }));
   await insertAll(db, "documents", rows);
   await insertAll(db, "document_versions", texts);
-  await indexNew(
-    context,
-    "document",
-    documents.map(({ uuid, title, content }) => ({ uuid, title, body: content })),
-  );
+  await indexNew(context, "document", searchable);
   for (const row of rows) touch(context, subjectOf("document", row), "created");
 }
 

@@ -4,8 +4,7 @@ import { z } from "zod";
 import { LIMITS } from "../../contract/api.ts";
 import { isRecord } from "../../contract/collections.ts";
 import { clipTitle, storable } from "../../contract/text.ts";
-import type { Actor } from "../../contract/vocabulary.ts";
-import { REFERENCE_TYPES } from "../../contract/vocabulary.ts";
+import { type Actor, REFERENCE_TYPES } from "../../contract/vocabulary.ts";
 import { readArguments } from "../../core/arguments.ts";
 import { ChorusError, findOne } from "../../core/errors.ts";
 import { touch } from "../../core/events.ts";
@@ -92,19 +91,13 @@ export const addReference = operation({
     ...referenceInput.shape,
   }),
   async run(context, fields) {
-    const target = await findTarget(context, fields.targetType, fields.targetUuid);
+    const subject = await findTarget(context, fields.targetType, fields.targetUuid);
     const { uuid } = await context.db
       .insertInto("reference_links")
       .values({ ...fields, createdBy: context.caller.uuid })
       .returning("uuid")
       .executeTakeFirstOrThrow();
-    context.emit({
-      type: "reference.added",
-      subject: target,
-      referenceUuid: uuid,
-      title: fields.title,
-      url: fields.url,
-    });
+    context.emit({ type: "reference.added", subject, referenceUuid: uuid, title: fields.title, url: fields.url });
     return readReference(context, uuid);
   },
 });
