@@ -10,23 +10,26 @@ import { verdictsOn } from "../comments/verdicts.ts";
 import { findProject } from "../projects/lookup.ts";
 import { overrideReason, passOverFailures } from "../reviews/verdicts.ts";
 import { targetOf } from "../targets.ts";
-import { lockProposal, type ProposalRow, proposalMachine, proposalUuid, requireAuthor } from "./lookup.ts";
+import {
+  lockProposal,
+  type ProposalRow,
+  proposalMachine,
+  proposalUuid,
+  requireAuthor,
+  saveProposal,
+} from "./lookup.ts";
 import { materialize } from "./materializing.ts";
 
 export async function recordDecision(
-  { db, caller, emit }: Context,
+  context: Context,
   proposal: ProposalRow,
   type: `proposal.${"approved" | "rejected" | "revoked" | "closed"}`,
   { status, reviewNote }: { status: ProposalStatus; reviewNote: string | undefined },
 ): Promise<{ uuid: string; status: ProposalStatus }> {
   const { uuid } = proposal;
-  const review = { reviewedBy: caller.uuid, reviewNote: reviewNote ?? null, reviewedAt: now };
-  await db
-    .updateTable("proposals")
-    .set({ status, ...review, updatedAt: now })
-    .where("uuid", "=", uuid)
-    .execute();
-  emit({ type, subject: targetOf("proposal", proposal), reviewNote });
+  const review = { reviewedBy: context.caller.uuid, reviewNote: reviewNote ?? null, reviewedAt: now };
+  await saveProposal(context, uuid, { status, ...review });
+  context.emit({ type, subject: targetOf("proposal", proposal), reviewNote });
   return { uuid, status };
 }
 

@@ -9,10 +9,10 @@ import { subjectOf, touch } from "../../core/events.ts";
 import { documentText, label, requestId, title, unlisted } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { countRows } from "../../core/paging.ts";
-import { insertAll, json, now } from "../../db/sql.ts";
+import { insertAll, json } from "../../db/sql.ts";
 import type { Tables } from "../../db/tables.ts";
 import { dependencyList, taskFields } from "../tasks/creating.ts";
-import { lockProposal, proposalMachine, proposalUuid, requireAuthor } from "./lookup.ts";
+import { lockProposal, proposalMachine, proposalUuid, requireAuthor, saveProposal } from "./lookup.ts";
 
 export const documentDraft = z.object({
   type: z.enum(DOCUMENT_TYPES),
@@ -60,8 +60,7 @@ export async function openForEditing(context: Context, uuid: string): Promise<vo
   const proposal = await lockProposal(context, uuid);
   proposalMachine.after("edit", proposal);
   requireAuthor(context, proposal);
-  const editedBy = distinct([...proposal.editedBy, context.caller.uuid]);
-  await context.db.updateTable("proposals").set({ editedBy, updatedAt: now }).where("uuid", "=", uuid).execute();
+  await saveProposal(context, uuid, { editedBy: distinct([...proposal.editedBy, context.caller.uuid]) });
   touch(context, subjectOf("proposal", proposal));
 }
 

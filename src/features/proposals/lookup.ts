@@ -1,11 +1,11 @@
-import type { Expression } from "kysely";
+import type { Expression, UpdateObject } from "kysely";
 import { can } from "../../core/caller.ts";
 import { findOne, forbidden } from "../../core/errors.ts";
 import { uuidOf } from "../../core/fields.ts";
 import type { Context } from "../../core/operation.ts";
 import { stateMachine } from "../../core/state-machine.ts";
-import { sub } from "../../db/sql.ts";
-import type { RowOf } from "../../db/tables.ts";
+import { now, sub } from "../../db/sql.ts";
+import type { RowOf, Tables } from "../../db/tables.ts";
 import { isUnbuilt } from "../ideas/building.ts";
 
 export type ProposalRow = RowOf<"proposals">;
@@ -34,6 +34,11 @@ export const proposalMachine = stateMachine(
 /** Every change to a proposal or its drafts takes this lock, so parallel edits queue and of racing decisions one wins. */
 export function lockProposal({ db }: Context, uuid: string): Promise<ProposalRow> {
   return findOne(db.selectFrom("proposals").selectAll().where("uuid", "=", uuid).forNoKeyUpdate(), "Proposal");
+}
+
+export function saveProposal({ db }: Context, uuid: string, fields: UpdateObject<Tables, "proposals">) {
+  const update = db.updateTable("proposals").set({ ...fields, updatedAt: now });
+  return update.where("uuid", "=", uuid).returning(["uuid", "title", "status"]).executeTakeFirstOrThrow();
 }
 
 export function requireAuthor({ caller }: Context, proposal: ProposalRow): void {

@@ -18,7 +18,7 @@ import { attachReferences, inlineReferences } from "../references/references.ts"
 import { findTarget, targetOf } from "../targets.ts";
 import { draftCriteriaInput } from "../tasks/criteria.ts";
 import { documentDraft, insertDocumentDrafts, insertTaskDrafts, openForEditing, taskDraft } from "./drafts.ts";
-import { lockProposal, type ProposalRow, proposalMachine, proposalUuid } from "./lookup.ts";
+import { lockProposal, type ProposalRow, proposalMachine, proposalUuid, saveProposal } from "./lookup.ts";
 import { validate } from "./validation.ts";
 
 const ownUuid = { uuid: label.optional().describe("Any label of your own; one is made if left out.") };
@@ -110,12 +110,7 @@ export const updateProposal = operation({
   async run(context, { proposalUuid: uuid, ...fields }) {
     await openForEditing(context, uuid);
     await indexEdited(context, "proposal", { uuid, title: fields.title, body: fields.description });
-    return context.db
-      .updateTable("proposals")
-      .set({ ...fields, uuid })
-      .where("uuid", "=", uuid)
-      .returning(["uuid", "title", "status"])
-      .executeTakeFirstOrThrow();
+    return saveProposal(context, uuid, fields);
   },
 });
 
@@ -140,7 +135,6 @@ export const submitProposal = operation({
   effect: "write",
   input: z.object({ proposalUuid }),
   async run(context, { proposalUuid: uuid }) {
-    const { db, emit } = context;
     const proposal = await lockProposal(context, uuid);
     const status = proposalMachine.after("submit", proposal);
     const { valid, issues } = await validate(context, proposal);
@@ -151,12 +145,8 @@ export const submitProposal = operation({
       });
     }
     const submission = proposal.submission + 1;
-    await db
-      .updateTable("proposals")
-      .set({ status, submission, submittedAt: now, updatedAt: now })
-      .where("uuid", "=", uuid)
-      .execute();
-    emit({ type: "proposal.submitted", subject: targetOf("proposal", proposal), submission });
+    await saveProposal(context, uuid, { status, submission, submittedAt: now });
+    context.emit({ type: "proposal.submitted", subject: targetOf("proposal", proposal), submission });
     return { uuid, status };
   },
 });
