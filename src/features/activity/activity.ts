@@ -37,8 +37,7 @@ export const listActivity = operation({
   list: "activities",
   async run(context, { projectUuid, targetUuid, ...paging }) {
     await findProject(context, projectUuid);
-    const activities = newestActivities(context).where("projectUuid", "=", projectUuid);
-    const page = await pageOf(targetUuid ? activities.where("targetUuid", "=", targetUuid) : activities, paging);
-    return mapRows(page, (row) => readableBy(context.caller, row));
+    const activities = newestActivities(context).where((eb) => eb.and({ projectUuid, targetUuid }));
+    return mapRows(await pageOf(activities, paging), (row) => readableBy(context.caller, row));
   },
 });

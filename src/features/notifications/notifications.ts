@@ -42,10 +42,9 @@ async function markRead(
   let unread = db
     .updateTable("notifications")
     .set({ readAt: now })
-    .where("recipientUuid", "=", caller.uuid)
+    .where((eb) => eb.and({ recipientUuid: caller.uuid, projectUuid: only.projectUuid }))
     .where("readAt", "is", null);
   if (only.uuids) unread = unread.where("uuid", "=", anyOf(only.uuids));
-  if (only.projectUuid) unread = unread.where("projectUuid", "=", only.projectUuid);
   const count = Number((await unread.executeTakeFirstOrThrow()).numUpdatedRows);
   if (count > 0) emit({ type: "notification.read" });
   return count;
@@ -101,13 +100,12 @@ export const listNotifications = operation({
   permission: null,
   effect: "read",
   input: z.object({ limit: limit.default(50), offset, unreadOnly: z.boolean().default(false), projectUuid }),
-  async run(context, input) {
+  async run(context, { limit, offset, unreadOnly, projectUuid }) {
     const { db, caller } = context;
-    let query = listed(db, caller.uuid, input.unreadOnly ? "unread" : "all");
-    if (input.projectUuid)
-      query = query.where("projectUuid", "=", (await findProject(context, input.projectUuid)).uuid);
+    if (projectUuid) await findProject(context, projectUuid);
+    const query = listed(db, caller.uuid, unreadOnly ? "unread" : "all").where((eb) => eb.and({ projectUuid }));
     return {
-      notifications: await query.limit(input.limit).offset(input.offset).execute(),
+      notifications: await query.limit(limit).offset(offset).execute(),
       unreadCount: await countUnread(db, caller.uuid),
     };
   },
