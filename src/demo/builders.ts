@@ -1,9 +1,9 @@
 import { createHash } from "node:crypto";
-import type { TaskContext } from "../features/context/assemble.ts";
 import type { Actor, Script, ScriptedTurn } from "./actor.ts";
+import type { Reply } from "./reply.ts";
 import { type SampleTask, TASKS } from "./sample.ts";
 
-type Task = TaskContext["task"];
+type Task = Reply<"getTaskContext">["task"];
 
 /** A task that the visitor made has no sample, and gets plainly scripted work. */
 function sampleOf(task: Task): SampleTask | undefined {
@@ -82,7 +82,7 @@ export function review(projectUuid: string): Script {
     const unreviewed = tasks.filter(({ uuid, round }) => reviewedRounds.get(uuid) !== round);
     if (unreviewed.length === 0) agent.write("Nothing waits for a review.");
     for (const { uuid: taskUuid } of unreviewed) {
-      const { task } = await agent.ask<TaskContext>("chorus_get_task_context", { taskUuid });
+      const { task } = await agent.ask<Reply<"getTaskContext">>("chorus_get_task_context", { taskUuid });
       const sample = sampleOf(task);
       if (sample) await agent.mime("Read", sample.file, "Read it.");
       const objection = task.round === 1 ? sample?.slip?.review : undefined;

@@ -1,10 +1,9 @@
-import type { Question } from "../db/tables.ts";
-import type { getIdea, getProposal } from "../features/operations.ts";
 import type { Actor, Script, ScriptedTurn } from "./actor.ts";
+import type { Reply } from "./reply.ts";
 import { design, PROPOSAL, QUESTIONS, REPORT, TASKS } from "./sample.ts";
 
-type Idea = Awaited<ReturnType<typeof getIdea.run>>;
-type Proposal = Awaited<ReturnType<typeof getProposal.run>>;
+type Proposal = Reply<"getProposal">;
+type Question = Reply<"getElaboration">["rounds"][number]["questions"][number];
 
 interface Scene {
   projectUuid: string;
@@ -39,7 +38,7 @@ export function plan({ projectUuid, ideaUuid, builders, reviewer }: Scene): Scri
 
   async function propose(agent: ScriptedTurn): Promise<void> {
     agent.say("I am writing a proposal.");
-    const { rounds } = await agent.ask<{ rounds: { questions: Question[] }[] }>("chorus_get_elaboration", { ideaUuid });
+    const { rounds } = await agent.ask<Reply<"getElaboration">>("chorus_get_elaboration", { ideaUuid });
     const proposal = { projectUuid, inputType: "idea", inputUuids: [ideaUuid], ...PROPOSAL };
     proposalUuid ??= (await agent.ask<{ uuid: string }>("chorus_pm_create_proposal", proposal)).uuid;
 
@@ -91,7 +90,7 @@ export function plan({ projectUuid, ideaUuid, builders, reviewer }: Scene): Scri
   }
 
   return async (agent) => {
-    const idea = await agent.ask<Idea>("chorus_get_idea", { ideaUuid });
+    const idea = await agent.ask<Reply<"getIdea">>("chorus_get_idea", { ideaUuid });
     const proposal = hasSubmitted ? await agent.ask<Proposal>("chorus_get_proposal", { proposalUuid }) : undefined;
 
     if (!idea.elaborationStatus) await askQuestions(agent);
