@@ -1,3 +1,5 @@
+import type { Actor, TaskStatus } from "./vocabulary.ts";
+
 export type Method = "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
 
 export const LIMITS = {
@@ -60,3 +62,12 @@ export type RefusalCode =
   | "another_person";
 
 export type ErrorCode = keyof typeof HTTP_STATUS | Uppercase<RefusalCode>;
+
+/** In `details.blockers` of the refusal to start a task whose dependencies are unfinished. */
+export interface Blocker {
+  uuid: string;
+  title: string;
+  status: TaskStatus;
+  assignee: Actor | null;
+  sessionCheckin: { sessionUuid: string; sessionName: string } | null;
+}

@@ -1,9 +1,8 @@
 import { sql } from "kysely";
 import { jsonObjectFrom } from "kysely/helpers/postgres";
-import { LIMITS } from "../../contract/api.ts";
+import { type Blocker, LIMITS } from "../../contract/api.ts";
 import { distinct, groupBy, uuidsOf } from "../../contract/collections.ts";
 import { quoted } from "../../contract/text.ts";
-import type { Actor, TaskStatus } from "../../contract/vocabulary.ts";
 import { type ChorusError, conflict, found, invalid, notFound } from "../../core/errors.ts";
 import { asUuid } from "../../core/fields.ts";
 import { reaches } from "../../core/graph.ts";
@@ -19,14 +18,6 @@ import { announceIfReady } from "./ready.ts";
 interface Edge {
   taskUuid: string;
   dependsOnUuid: string;
-}
-
-export interface Blocker {
-  uuid: string;
-  title: string;
-  status: TaskStatus;
-  assignee: Actor | null;
-  sessionCheckin: { sessionUuid: string; sessionName: string } | null;
 }
 
 export function blockersOf({ db }: Context, taskUuid: string): Promise<Blocker[]> {

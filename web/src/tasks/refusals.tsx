@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import type { Blocker } from "../../../src/features/tasks/dependencies.ts";
+import type { Blocker } from "../../../src/contract/api.ts";
 import { hasCode } from "../api/client.ts";
 import { TaskStatusBadge } from "../shared/badges.tsx";
 import { ActorName } from "../ui/avatar.tsx";
