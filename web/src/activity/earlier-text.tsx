@@ -1,8 +1,11 @@
 import type { ReactNode } from "react";
-import type { IdeaText, TaskText } from "../../../src/features/edits/earlier-text.ts";
+import type { Idea } from "../ideas/idea.ts";
+import type { CriterionText, Task } from "../tasks/types.ts";
 import { useWords } from "./words.ts";
 
-export type Replaced = Partial<TaskText & IdeaText>;
+export type Replaced = Partial<
+  Pick<Task, "title" | "description"> & Pick<Idea, "content"> & { acceptanceCriteriaItems: CriterionText[] }
+>;
 
 const FIELDS = ["title", "description", "content", "acceptanceCriteriaItems"] as const;
 

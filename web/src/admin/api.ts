@@ -2,7 +2,7 @@ import { type UseQueryResult, useQuery } from "@tanstack/react-query";
 import type { Method } from "../../../src/contract/api.ts";
 import { refresh } from "../api/cache.ts";
 import { hasCode, send } from "../api/client.ts";
-import type { Answer, RouteName } from "../login/api.ts";
+import type { Answer, RouteName } from "../api/types.ts";
 
 export type Company = Answer<"listCompanies">["rows"][number];
 

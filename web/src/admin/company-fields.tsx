@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { Question } from "../login/api.ts";
+import type { Question } from "../api/types.ts";
 import { CopyBox } from "../onboarding/copy-box.tsx";
 import { Checkbox, Field, Input } from "../ui/fields.tsx";
 import { useFields } from "../ui/use-fields.ts";

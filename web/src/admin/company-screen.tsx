@@ -2,7 +2,7 @@ import { Link, useNavigate, useParams } from "@tanstack/react-router";
 import { KeyRound, ShieldCheck, ShieldOff, Trash2, UserPlus, Users } from "lucide-react";
 import type { ReactNode } from "react";
 import { showError } from "../api/hooks.ts";
-import type { Answer } from "../login/api.ts";
+import type { Answer } from "../api/types.ts";
 import { askWhomToInvite, showLink } from "../people/invite.tsx";
 import { InvitationRow, type Member, MemberRow } from "../people/rows.tsx";
 import { Button } from "../ui/button.tsx";

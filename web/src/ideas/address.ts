@@ -1,5 +1,5 @@
 import { useNavigate, useSearch } from "@tanstack/react-router";
-import type { BadgeHint } from "../../../src/features/ideas/progress.ts";
+import type { BadgeHint } from "./idea.ts";
 
 export const IDEA_TABS = ["overview", "elaboration", "proposal", "tasks", "activity"] as const;
 export type IdeaTab = (typeof IDEA_TABS)[number];

@@ -1,7 +1,7 @@
 import { CircleCheck, CircleDashed, CircleDot, CircleSlash, Contrast } from "lucide-react";
 import type { ReactNode } from "react";
-import type { BadgeHint, DerivedStatus } from "../../../src/features/ideas/progress.ts";
 import { Badge, type Tone } from "../ui/badge.tsx";
+import type { BadgeHint, Idea } from "./idea.ts";
 import { useWords } from "./words.ts";
 
 const TONE_OF: Record<BadgeHint, Tone> = {
@@ -29,7 +29,7 @@ export function IdeaBadge({ hint }: { hint: BadgeHint }): ReactNode {
   return <Badge tone={TONE_OF[hint]}>{t(`badge.${hint}`)}</Badge>;
 }
 
-export function IdeaStatusIcon({ status }: { status: DerivedStatus }): ReactNode {
+export function IdeaStatusIcon({ status }: { status: Idea["derivedStatus"] }): ReactNode {
   const { Icon, colour } = STATUS_LOOKS[status];
   return <Icon className={colour} />;
 }

@@ -1,11 +1,10 @@
 import { ArrowRight, Check } from "lucide-react";
 import type { ReactNode } from "react";
-import type { BadgeHint } from "../../../src/features/ideas/progress.ts";
 import { withClosed } from "../shared/with-closed.ts";
 import { Button } from "../ui/button.tsx";
 import { cn } from "../ui/style.ts";
 import { DECIDING_TAB, useAddress } from "./address.ts";
-import type { Idea } from "./idea.ts";
+import type { BadgeHint, Idea } from "./idea.ts";
 import { useWords } from "./words.ts";
 
 const STAGES = ["idea", "elaboration", "proposal", "tasks", "done"] as const;

@@ -1,5 +1,5 @@
 import { t } from "i18next";
-import type { Issue } from "../../../src/features/proposals/validation.ts";
+import type { Result } from "../api/types.ts";
 
 /** The server speaks English. Another language's `server` namespace translates what has a stable code. */
 
@@ -8,6 +8,8 @@ export function refusalText(code: string, text: string): string {
   const message = text.replace(`${code.toLowerCase()}: `, "");
   return t(`server:refusal.${code.toUpperCase()}`, { defaultValue: "{{message}}", message });
 }
+
+export type Issue = Result<"validateProposal">["issues"][number];
 
 export function issueText({ id, message, field, params }: Issue): string {
   return t(`server:issue.${id}`, { defaultValue: "{{message}}", message, title: field, ...params });

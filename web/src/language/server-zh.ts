@@ -1,5 +1,5 @@
 import type { ErrorCode } from "../../../src/contract/api.ts";
-import type { Issue } from "../../../src/features/proposals/validation.ts";
+import type { Issue } from "./server-text.ts";
 
 /** Where a code has many causes, the server's own sentence follows as `message`. */
 const refusal: Record<ErrorCode, string> = {

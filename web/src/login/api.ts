@@ -1,13 +1,6 @@
 import { type UseQueryResult, useQuery } from "@tanstack/react-query";
-import type { z } from "zod";
-import type { AccountRoutes } from "../../../src/server/auth/account-routes.ts";
 import { send } from "../api/client.ts";
-
-/** The routes that are no operations: signing in, and the super admin's. */
-
-export type RouteName = keyof AccountRoutes;
-export type Question<Name extends RouteName> = z.input<AccountRoutes[Name]["input"]>;
-export type Answer<Name extends RouteName> = Awaited<ReturnType<AccountRoutes[Name]["run"]>>;
+import type { Answer, Question, RouteName } from "../api/types.ts";
 
 const POSTS = {
   signIn: "/auth/default-login",

@@ -1,4 +1,4 @@
-import type { Answer } from "./api.ts";
+import type { Answer } from "../api/types.ts";
 
 interface PasswordChoice {
   email: string;

@@ -1,4 +1,5 @@
-import { post, type Question } from "./api.ts";
+import type { Question } from "../api/types.ts";
+import { post } from "./api.ts";
 import { ownPath } from "./own-path.ts";
 
 const NEXT = "chorus.afterSso";

@@ -2,10 +2,10 @@ import { Plus, X } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useRef } from "react";
 import { flushSync } from "react-dom";
 import { useTranslation } from "react-i18next";
-import type { CriterionText } from "../../../src/db/tables.ts";
 import { Button, IconButton } from "../ui/button.tsx";
 import { Checkbox, Textarea } from "../ui/fields.tsx";
 import { isPressed } from "../ui/keyboard.tsx";
+import type { CriterionText } from "./types.ts";
 
 export const BLANK_CRITERION: CriterionText = { description: "", required: true };
 

@@ -1,11 +1,12 @@
 import { Link } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import type { Change, Difference } from "../../../src/features/edits/since-approval.ts";
 import { Fold } from "../ui/fold.tsx";
 import { Section } from "../ui/page.tsx";
 import { cn } from "../ui/style.ts";
-import type { Task } from "./types.ts";
+import type { History, Task } from "./types.ts";
+
+type Change = History["changes"][number];
 
 const SIDES = [
   { side: "removed", Tag: "del", sign: "−", look: "bg-red-soft" },
@@ -47,7 +48,7 @@ export default function GoalChanges({ task, changes }: { task: Task; changes: Ch
   );
 }
 
-function Sides({ change }: { change: Difference }): ReactNode {
+function Sides({ change }: { change: Exclude<Change, { of: "document" }> }): ReactNode {
   const { t } = useTranslation("tasks");
   return SIDES.filter(({ side }) => change[side]).map(({ side, Tag, sign, look }) => (
     <Fold key={side} height={120}>

@@ -1,7 +1,6 @@
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import type { Priority } from "../../../src/contract/vocabulary.ts";
-import type { CriterionText } from "../../../src/db/tables.ts";
 import { write } from "../api/hooks.ts";
 import { Editor } from "../editor/editor.tsx";
 import { FormDialog } from "../ui/dialog.tsx";
@@ -11,7 +10,7 @@ import { openDialog } from "../ui/prompts.tsx";
 import { useFields } from "../ui/use-fields.ts";
 import { BLANK_CRITERION, CriteriaEditor } from "./criteria-editor.tsx";
 import { EffortFields } from "./effort-fields.tsx";
-import type { Task } from "./types.ts";
+import type { CriterionText, Task } from "./types.ts";
 
 interface Values {
   title: string;
