@@ -1,19 +1,14 @@
 import { type ReactNode, useEffect, useRef, useState } from "react";
 import { useTranslation } from "react-i18next";
-import type { TargetType } from "../../../src/contract/vocabulary.ts";
 import { Textarea } from "../ui/fields.tsx";
 import { restoreLineEnds, withPlainLineEnds } from "./line-ends.ts";
+import type { FieldProps } from "./tiptap-field.tsx";
 
-export interface EditorProps {
+export interface EditorProps extends FieldProps {
   value: string;
   onChange(event: { target: { value: string } }): void;
-  /** The record that the text is about. Those involved in it lead the picker. */
-  entity?: { entityType: TargetType; entityUuid: string };
   /** Loads at once, for a form that was opened in order to write. */
   eager?: boolean;
-  placeholder?: string;
-  "aria-label"?: string;
-  className?: string;
 }
 
 type Loaded = typeof import("./tiptap-field.tsx");

@@ -4,21 +4,24 @@ import type { EditorView } from "@tiptap/pm/view";
 import { Popover } from "radix-ui";
 import { type ReactNode, useEffectEvent, useLayoutEffect, useMemo, useState } from "react";
 import { useTranslation } from "react-i18next";
+import type { TargetType } from "../../../src/contract/vocabulary.ts";
 import { readOptions, useMe } from "../api/hooks.ts";
 import type { Row } from "../api/types.ts";
 import { Avatar } from "../ui/avatar.tsx";
 import { isPressed } from "../ui/keyboard.tsx";
-import type { EditorProps } from "./editor.tsx";
 
 const MOST_CHOICES = 8;
 
 type Choice = Row<"listMentionables">;
 
+/** The record that the text is about. Those involved in it lead the picker. */
+export type Entity = { entityType: TargetType; entityUuid: string };
+
 interface PickerProps {
   id: string;
   /** What has been typed after the @. */
   name: string;
-  entity: EditorProps["entity"];
+  entity?: Entity;
   view: EditorView;
   /** Where the @ stands. */
   position: number;
@@ -28,7 +31,7 @@ interface PickerProps {
   onDismiss(): void;
 }
 
-function useChoices(name: string, entity: PickerProps["entity"]): { choices: Choice[]; note?: string } {
+function useChoices(name: string, entity?: Entity): { choices: Choice[]; note?: string } {
   const { t } = useTranslation("editor");
   const me = useMe();
   const q = name.trim();

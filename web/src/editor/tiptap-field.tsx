@@ -6,9 +6,8 @@ import { flushSync } from "react-dom";
 import type { Actor } from "../api/types.ts";
 import { labelIdOf, TEXTAREA, useField } from "../ui/fields.tsx";
 import { cn } from "../ui/style.ts";
-import type { EditorProps } from "./editor.tsx";
 import { mentionOf, typedName } from "./mention-markup.ts";
-import { Picker } from "./picker.tsx";
+import { type Entity, Picker } from "./picker.tsx";
 import { sourceOf } from "./source.ts";
 import { createEditor, insertSource, showSource, takeFocusFrom } from "./tiptap.ts";
 
@@ -28,7 +27,14 @@ function typedAtCaret({ selection: { empty, $head } }: EditorState): Typed | und
   return typeof name === "string" ? { from: $head.pos - name.length - 1, name } : undefined;
 }
 
-interface TiptapFieldProps extends Omit<EditorProps, "value" | "onChange" | "eager"> {
+export interface FieldProps {
+  entity?: Entity;
+  placeholder?: string;
+  "aria-label"?: string;
+  className?: string;
+}
+
+interface TiptapFieldProps extends FieldProps {
   text: string;
   onEdit(text: string): void;
   standIn: RefObject<HTMLTextAreaElement | null>;

@@ -2,8 +2,7 @@ import type { Element, Nodes } from "hast";
 import { t } from "i18next";
 import { isSafeAddress } from "../shared/links.tsx";
 import { lowlight } from "../shared/markdown/highlighted.tsx";
-import { textOf } from "../shared/markdown/parse.ts";
-import { LONGEST_HIGHLIGHTED } from "../shared/markdown/rendered.tsx";
+import { LONGEST_HIGHLIGHTED, textOf } from "../shared/markdown/parse.ts";
 import { COLORS, TOKEN_COLORS } from "./look.ts";
 import type { Marks, Span } from "./printable.ts";
 

@@ -3,6 +3,8 @@ import { t } from "i18next";
 import { Lexer, Marked, type MarkedExtension } from "marked";
 import footnotes from "marked-footnote";
 
+export const LONGEST_HIGHLIGHTED = 50_000;
+
 const MENTION = /^(?:user|agent):([0-9a-f-]{36})$/i;
 const FRONT_MATTER = /^---[ \t]*\n([\s\S]*?)\n---[ \t]*(?:\n|$)/;
 

@@ -16,11 +16,9 @@ import { CopyButton } from "../../ui/copy-button.tsx";
 import { Scroller } from "../../ui/page.tsx";
 import { ExternalLink } from "../links.tsx";
 import { Diagram } from "./diagram.tsx";
-import { parseMarkdown, textOf } from "./parse.ts";
+import { LONGEST_HIGHLIGHTED, parseMarkdown, textOf } from "./parse.ts";
 
 const Highlighted = lazy(() => import("./highlighted.tsx"));
-
-export const LONGEST_HIGHLIGHTED = 50_000;
 
 interface ExtraProps {
   node: Element;
