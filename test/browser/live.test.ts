@@ -1,5 +1,7 @@
 import { expect } from "vitest";
+import { planning, TASK_DRAFTS } from "./planning.ts";
 import { checkScreen, gone, see, setHidden, test } from "./support.ts";
+import { addTasks, submitWork } from "./task-scenes.ts";
 import { typedIn } from "./typed-in.ts";
 
 const CHANGES = /\/api\/events(\?|$)/;
@@ -83,6 +85,72 @@ test("a burst of changes refetches only what it touches, and not once for each",
 
   expect(paths.filter((path) => path === "/api/inbox").length).toBeLessThan(10);
   expect(paths.filter((path) => path.startsWith("/api/projects"))).toEqual([`/api/projects/${project.uuid}/documents`]);
+});
+
+test("a renamed agent gets its new name on the board, in a task's panel and on its comments", async ({
+  app,
+  page,
+  project,
+}) => {
+  const agent = await app.agent("Apprentice");
+  const [taskUuid] = await addTasks(app, project.uuid, [{ title: "Refund once" }]);
+  await submitWork(agent, taskUuid);
+  await page.goto(`/projects/${project.uuid}/tasks/${taskUuid}`);
+  const panel = page.getByRole("dialog");
+  await see(panel.getByText("Apprentice").first());
+
+  for (const [tab, before, name] of [
+    [/^Comments/, "Apprentice", "Journeyman"],
+    [/^History/, "Journeyman", "Master"],
+  ] as const) {
+    await panel.getByRole("tab", { name: tab }).click();
+    await see(panel.getByRole("tabpanel").getByText(before).first());
+    await app.api.updateAgent({ agentUuid: agent.uuid, name });
+    await see(panel.getByRole("tabpanel").getByText(name).first());
+    await expect.poll(() => page.getByText(before, { exact: true }).count()).toBe(0);
+  }
+});
+
+test("an open document's comments are not read again for the changes of a busy project", async ({
+  app,
+  page,
+  project,
+}) => {
+  const documentUuid = await watchDocuments({ app, page, project });
+  const [taskUuid] = await addTasks(app, project.uuid, [{ title: "Refund once" }]);
+  await app.api.addComment({ targetType: "document", targetUuid: documentUuid, content: `Written for ${taskUuid}` });
+  await page.getByRole("link", { name: "Runbook" }).click();
+  await see(page.getByText("Written for"));
+  // Once the page has reacted to one more change, it has heard of all the earlier ones.
+  await app.api.updateProject({ projectUuid: project.uuid, name: "Busy" });
+  await see(page.getByRole("button", { name: "Busy" }));
+  const paths = [];
+  page.on("request", (request) => paths.push(new URL(request.url()).pathname));
+
+  await submitWork(await app.agent("Bystander"), taskUuid);
+  await app.api.updateProject({ projectUuid: project.uuid, name: "Quiet again" });
+  await see(page.getByRole("button", { name: "Quiet again" }));
+  expect(paths.filter((path) => path.includes("comments"))).toEqual([]);
+});
+
+test("a board loses the tasks that move away with their idea, and those of a deleted project", async ({
+  app,
+  page,
+  project,
+}) => {
+  const other = await app.api.createProject({ name: "New home" });
+  const { ideaUuid, proposalUuid } = await planning(app, await app.agent("Mover"), project.uuid).submitted();
+  await app.api.approveProposal({ proposalUuid });
+  const card = page.getByRole("link", { name: TASK_DRAFTS[0].title }).first();
+  await page.goto(`/projects/${project.uuid}/tasks`);
+  await see(card);
+  await app.api.moveIdea({ ideaUuid, targetProjectUuid: other.uuid });
+  await gone(card);
+
+  await page.goto(`/projects/${other.uuid}/tasks`);
+  await see(card);
+  await app.api.deleteProject({ projectUuid: other.uuid });
+  await gone(card);
 });
 
 test("a change during a slow read neither cancels that read nor is lost", async ({ app, page, project }) => {

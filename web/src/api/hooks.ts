@@ -11,6 +11,7 @@ import {
   useSuspenseQuery,
 } from "@tanstack/react-query";
 import type { Page } from "../../../src/contract/api.ts";
+import type { ReadName } from "../live/rules.ts";
 import { toast } from "../ui/toast.tsx";
 import { refresh } from "./cache.ts";
 import { call } from "./client.ts";
@@ -21,18 +22,23 @@ interface ReadOptions {
   keepPrevious?: boolean;
 }
 
-export function readOptions<Name extends OperationName>(name: Name, input: Input<Name>) {
-  return queryOptions({ queryKey: [name, input], queryFn: (): Promise<Result<Name>> => call(name, input) });
+/** Only a read with a rule has a key. `form` keeps apart the entries that hold one read in different shapes. */
+export function readKey<Name extends ReadName>(name: Name, input: Input<Name> | null, form?: string): unknown[] {
+  return [name, input, form];
+}
+
+export function readOptions<Name extends ReadName>(name: Name, input: Input<Name>) {
+  return queryOptions({ queryKey: readKey(name, input), queryFn: (): Promise<Result<Name>> => call(name, input) });
 }
 
 /** A read that stays current. With null for its input, it waits. */
-export function useRead<Name extends OperationName>(
+export function useRead<Name extends ReadName>(
   name: Name,
   input: Input<Name> | null,
   { keepPrevious }: ReadOptions = {},
 ): UseQueryResult<Result<Name>> {
   return useQuery<Result<Name>>({
-    queryKey: [name, input],
+    queryKey: readKey(name, input),
     queryFn: input ? () => call(name, input) : skipToken,
     placeholderData: keepPrevious ? (keepPreviousData as never) : undefined,
   });
@@ -71,13 +77,13 @@ function joinPages<Item>({ pages }: { pages: Page<Item>[] }): Rows<Item> {
 }
 
 /** A list that grows a page at a time, through `<LoadMore>`. */
-export function usePages<Name extends ListName>(
+export function usePages<Name extends ListName & ReadName>(
   name: Name,
   input: Input<Name> | null,
   { keepPrevious }: ReadOptions = {},
 ): UseInfiniteQueryResult<Rows<Row<Name>>> {
   return useInfiniteQuery({
-    queryKey: [name, input, "pages"],
+    queryKey: readKey(name, input, "pages"),
     queryFn: input ? ({ pageParam }) => pageCall(name, input, pageParam) : skipToken,
     initialPageParam: 1,
     getNextPageParam: nextPage,
@@ -86,18 +92,29 @@ export function usePages<Name extends ListName>(
   });
 }
 
+function allRows<Item>(read: { pages: Page<Item>[] }): Item[] {
+  return joinPages(read).rows;
+}
+
 /** Every row of a list that stays short, such as the projects. */
-export function useAll<Name extends ListName>(name: Name, input: Input<Name> | null): UseQueryResult<Row<Name>[]> {
-  async function readAll(): Promise<Row<Name>[]> {
+export function useAll<Name extends ListName & ReadName>(
+  name: Name,
+  input: Input<Name> | null,
+): UseQueryResult<Row<Name>[]> {
+  async function readAll(): Promise<{ pages: Page<Row<Name>>[] }> {
     const pages: Page<Row<Name>>[] = [];
     for (let next: number | undefined = 1; next; ) {
       const page: Page<Row<Name>> = await pageCall(name, { ...input, pageSize: 100 }, next);
       pages.push(page);
       next = nextPage(page);
     }
-    return joinPages({ pages }).rows;
+    return { pages };
   }
-  return useQuery({ queryKey: [name, input, "all"], queryFn: input ? readAll : skipToken });
+  return useQuery({
+    queryKey: readKey(name, input, "all"),
+    queryFn: input ? readAll : skipToken,
+    select: allRows<Row<Name>>,
+  });
 }
 
 /**

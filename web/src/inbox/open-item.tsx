@@ -4,6 +4,7 @@ import { lazy, type ReactNode, Suspense, useEffect, useRef, useState } from "rea
 import { useTranslation } from "react-i18next";
 import { queryClient } from "../api/cache.ts";
 import { inboxKey } from "../api/hooks.ts";
+import { subjectOf } from "../live/staleness.ts";
 import { EntityLink } from "../shared/links.tsx";
 import { ProjectMark } from "../shared/project-mark.tsx";
 import { prefetchReview, TaskReview } from "../tasks/review.tsx";
@@ -93,7 +94,7 @@ function focusText(frame: HTMLElement): void {
 function forgetOutdated(uuid: string): void {
   queryClient.removeQueries({
     type: "inactive",
-    predicate: ({ queryKey, state }) => state.isInvalidated && JSON.stringify(queryKey).includes(uuid),
+    predicate: ({ queryKey, state }) => state.isInvalidated && subjectOf(queryKey) === uuid,
   });
 }
 

@@ -3,7 +3,7 @@ import { Link } from "@tanstack/react-router";
 import { Archive, BellOff, CheckCheck } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 import { call } from "../api/client.ts";
-import { useRead } from "../api/hooks.ts";
+import { readKey, useRead } from "../api/hooks.ts";
 import { Avatar } from "../ui/avatar.tsx";
 import { Button, IconButton } from "../ui/button.tsx";
 import { LoadMore } from "../ui/load-more.tsx";
@@ -20,13 +20,14 @@ const PAGE_SIZE = 20;
 
 function useNotifications(unreadOnly: boolean): UseInfiniteQueryResult<{ rows: Notification[] }> {
   return useInfiniteQuery({
-    queryKey: ["listNotifications", { unreadOnly }, "pages"],
-    queryFn: async ({ pageParam: offset }) =>
-      (await call("listNotifications", { unreadOnly, limit: PAGE_SIZE, offset })).notifications,
+    queryKey: readKey("listNotifications", { unreadOnly }, "pages"),
+    queryFn: ({ pageParam: offset }) => call("listNotifications", { unreadOnly, limit: PAGE_SIZE, offset }),
     initialPageParam: 0,
-    getNextPageParam: (page, _, offset) => (page.length === PAGE_SIZE ? offset + PAGE_SIZE : undefined),
+    getNextPageParam: (page, _, offset) => (page.notifications.length === PAGE_SIZE ? offset + PAGE_SIZE : undefined),
     // An arrival between two requests pushes a row onto both pages.
-    select: ({ pages }) => ({ rows: [...new Map(pages.flat().map((row) => [row.uuid, row])).values()] }),
+    select: ({ pages }) => ({
+      rows: [...new Map(pages.flatMap((page) => page.notifications).map((row) => [row.uuid, row])).values()],
+    }),
     gcTime: 0,
   });
 }

@@ -1,7 +1,7 @@
 import { useRouter } from "@tanstack/react-router";
 import { useEffect, useEffectEvent } from "react";
 import type { NotificationFrame } from "../../../src/contract/frames.ts";
-import { noteAgentNews } from "../live/agents.ts";
+import { noteChange } from "../live/changes.ts";
 import { follow } from "../live/follow.ts";
 import { usePreference } from "../ui/stored-state.ts";
 import { openNotifications } from "./bell.tsx";
@@ -9,9 +9,15 @@ import { refreshNotifications } from "./reads.ts";
 
 const GATHER_MS = 200;
 
-/** Output is not replayed, so "ready" is news of it too. */
-const ABOUT_AGENTS: NotificationFrame["type"][] = ["ready", "reset", "agent_update", "output"];
 const ABOUT_THE_BELL: NotificationFrame["type"][] = ["ready", "reset", "new_notification", "count_update"];
+
+function noteAgentNews(frame: NotificationFrame): void {
+  if (frame.type === "agent_update" || frame.type === "reset") noteChange({ entityType: "own_agents" });
+  // Output is not replayed, so a stream that opens may have missed some.
+  if (frame.type === "ready") noteChange({ entityType: "missed_output" });
+  if (frame.type === "output")
+    for (const entityUuid of [frame.turnUuid, frame.conversationUuid]) noteChange({ entityUuid });
+}
 
 export function useToastsWanted(): ReturnType<typeof usePreference<boolean>> {
   return usePreference("notifications.toasts", true);
@@ -37,7 +43,7 @@ export function useLiveNotifications(): void {
     let isGathering = false;
     const arrived: string[] = [];
     return follow<NotificationFrame>("/api/events/notifications", (frame) => {
-      if (ABOUT_AGENTS.includes(frame.type)) noteAgentNews(frame);
+      noteAgentNews(frame);
       if (frame.type === "new_notification") arrived.push(frame.notificationUuid);
       if (isGathering || !ABOUT_THE_BELL.includes(frame.type)) return;
       isGathering = true;

@@ -1,12 +1,12 @@
-import { refresh } from "../api/cache.ts";
 import { call } from "../api/client.ts";
 import { showError } from "../api/hooks.ts";
 import type { Input } from "../api/types.ts";
+import { refreshAfter } from "../live/changes.ts";
 
 type Marking = "readNotification" | "archiveNotification" | "readAllNotifications";
 
 export function refreshNotifications(): Promise<void> {
-  return refresh(({ queryKey: [name] }) => name === "getUnreadCount" || name === "listNotifications");
+  return refreshAfter([{ entityType: "notifications" }]);
 }
 
 /** Unlike `write`, this leaves the page's own reads alone. */

@@ -1,10 +1,11 @@
 import { type UseQueryResult, useQuery } from "@tanstack/react-query";
 import { queryClient } from "../api/cache.ts";
 import { call } from "../api/client.ts";
+import { readKey } from "../api/hooks.ts";
 import type { TurnOutput } from "./types.ts";
 
 function keyOf(turnUuid: string): unknown[] {
-  return ["getTurnOutput", { turnUuid }, "gathered"];
+  return readKey("getTurnOutput", { turnUuid }, "gathered");
 }
 
 function held(turnUuid: string): TurnOutput["entries"] {
