@@ -19,7 +19,7 @@ export function CompaniesScreen(): ReactNode {
   return (
     <>
       <PageHeader title={t("totals.companies")}>
-        <Button variant="primary" icon={Plus} onClick={() => openDialog((close) => <NewCompany onClose={close} />)}>
+        <Button variant="primary" icon={Plus} onClick={() => openDialog(<NewCompany />)}>
           {t("new")}
         </Button>
       </PageHeader>
@@ -79,7 +79,7 @@ function CompanyRow({ company }: { company: Company }): ReactNode {
   );
 }
 
-function NewCompany({ onClose }: { onClose(): void }): ReactNode {
+function NewCompany(): ReactNode {
   const t = useWords();
   const navigate = useNavigate();
   const { fields, values } = useCompanyForm();
@@ -91,7 +91,7 @@ function NewCompany({ onClose }: { onClose(): void }): ReactNode {
   }
 
   return (
-    <FormDialog title={t("new")} description={t("newHint")} action={t("ui:create")} onClose={onClose} onSubmit={create}>
+    <FormDialog title={t("new")} description={t("newHint")} action={t("ui:create")} onSubmit={create}>
       {fields}
     </FormDialog>
   );

@@ -146,7 +146,7 @@ function Deletion({ company }: { company: Company }): ReactNode {
       icon={Trash2}
       className="text-red"
       disabledReason={company.isDefault && t("deletion.default")}
-      onClick={() => openDialog((close) => <DeleteCompanyDialog company={company} onClose={close} />)}
+      onClick={() => openDialog(<DeleteCompanyDialog company={company} />)}
     >
       {t("deletion.action")}
     </Button>
@@ -154,7 +154,7 @@ function Deletion({ company }: { company: Company }): ReactNode {
   return <Section title={t("deletion.title")} description={t("deletion.hint")} actions={button} />;
 }
 
-function DeleteCompanyDialog({ company: { uuid, name }, onClose }: { company: Company; onClose(): void }): ReactNode {
+function DeleteCompanyDialog({ company: { uuid, name } }: { company: Company }): ReactNode {
   const t = useWords();
   const navigate = useNavigate();
   return (
@@ -163,7 +163,6 @@ function DeleteCompanyDialog({ company: { uuid, name }, onClose }: { company: Co
       title={t("deletion.question", { name })}
       description={t("deletion.hint")}
       action={t("deletion.action")}
-      onClose={onClose}
       onSubmit={() => change("DELETE", pathOf(uuid), undefined, () => navigate({ to: "/admin/companies" }))}
     />
   );

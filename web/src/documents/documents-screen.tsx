@@ -39,13 +39,7 @@ export function DocumentsScreen(): ReactNode {
       variant="primary"
       icon={Plus}
       onClick={() =>
-        openDialog((close) => (
-          <NewDocumentDialog
-            projectUuid={projectUuid}
-            type={type && type !== "report" ? type : "prd"}
-            onClose={close}
-          />
-        ))
+        openDialog(<NewDocumentDialog projectUuid={projectUuid} type={type && type !== "report" ? type : "prd"} />)
       }
     >
       {t("new")}
@@ -124,15 +118,7 @@ function DocumentCard({
   );
 }
 
-function NewDocumentDialog({
-  projectUuid,
-  type,
-  onClose,
-}: {
-  projectUuid: string;
-  type: CreatableType;
-  onClose(): void;
-}): ReactNode {
+function NewDocumentDialog({ projectUuid, type }: { projectUuid: string; type: CreatableType }): ReactNode {
   const t = useWords();
   const navigate = useNavigate();
   const [file, setFile] = useState({ title: "", content: "" });
@@ -145,7 +131,7 @@ function NewDocumentDialog({
   }
 
   return (
-    <FormDialog title={t("new")} action={t("ui:create")} onClose={onClose} onSubmit={create}>
+    <FormDialog title={t("new")} action={t("ui:create")} onSubmit={create}>
       <Field label={t("fields.title")}>
         <Input required {...bind("title")} />
       </Field>

@@ -27,10 +27,10 @@ export function IdeaMenu({ idea, onDeleted }: { idea: Idea; onDeleted(): unknown
 
   return (
     <Menu>
-      <MenuItem icon={Pencil} onSelect={() => openDialog((close) => <EditDialog idea={idea} onClose={close} />)}>
+      <MenuItem icon={Pencil} onSelect={() => openDialog(<EditDialog idea={idea} />)}>
         {t("ui:edit")}
       </MenuItem>
-      <MenuItem icon={FolderInput} onSelect={() => openDialog((close) => <MoveDialog idea={idea} onClose={close} />)}>
+      <MenuItem icon={FolderInput} onSelect={() => openDialog(<MoveDialog idea={idea} />)}>
         {t("move.menu")}
       </MenuItem>
       <MenuItem icon={Trash2} danger onSelect={askToDelete}>
@@ -40,12 +40,7 @@ export function IdeaMenu({ idea, onDeleted }: { idea: Idea; onDeleted(): unknown
   );
 }
 
-interface IdeaDialogProps {
-  idea: Idea;
-  onClose(): void;
-}
-
-function EditDialog({ idea, onClose }: IdeaDialogProps): ReactNode {
+function EditDialog({ idea }: { idea: Idea }): ReactNode {
   const t = useWords();
   const { uuid: ideaUuid, title, content } = useRead("getIdea", { ideaUuid: idea.uuid }).data ?? idea;
   const { edits, bind } = useFields({ title, content: content ?? "" }, `idea.${ideaUuid}`);
@@ -55,7 +50,6 @@ function EditDialog({ idea, onClose }: IdeaDialogProps): ReactNode {
       title={t("edit")}
       action={t("ui:save")}
       onSubmit={() => Object.keys(edits).length > 0 && write("editIdea", { ideaUuid, ...edits })}
-      onClose={onClose}
     >
       <TitleAndDescription
         withMentions
@@ -68,7 +62,7 @@ function EditDialog({ idea, onClose }: IdeaDialogProps): ReactNode {
 
 const MOVED = ["ideas", "proposals", "documents", "tasks"] as const;
 
-function MoveDialog({ idea: { uuid: ideaUuid, project }, onClose }: IdeaDialogProps): ReactNode {
+function MoveDialog({ idea: { uuid: ideaUuid, project } }: { idea: Idea }): ReactNode {
   const t = useWords();
   const navigate = useNavigate();
   const others = useAll("listProjects", {}).data?.filter(({ uuid }) => uuid !== project.uuid);
@@ -88,7 +82,6 @@ function MoveDialog({ idea: { uuid: ideaUuid, project }, onClose }: IdeaDialogPr
       action={t("move.action")}
       disabledReason={hasNoOther || (!projectUuid && t("move.choose"))}
       onSubmit={move}
-      onClose={onClose}
     >
       <Field label={t("move.project")} hint={hasNoOther}>
         <Select value={projectUuid} onChange={(event) => setProjectUuid(event.target.value)}>

@@ -11,7 +11,7 @@ import { useFields } from "../ui/use-fields.ts";
 import { useWords } from "./words.ts";
 
 export function newIdea(projectUuid: string, title = ""): void {
-  openDialog((close) => <NewIdeaDialog projectUuid={projectUuid} title={title} onClose={close} />);
+  openDialog(<NewIdeaDialog projectUuid={projectUuid} title={title} />);
 }
 
 export function NewIdeaButton(): ReactNode {
@@ -24,13 +24,7 @@ export function NewIdeaButton(): ReactNode {
   );
 }
 
-interface NewIdeaProps {
-  projectUuid: string;
-  title: string;
-  onClose(): void;
-}
-
-function NewIdeaDialog({ projectUuid, title, onClose }: NewIdeaProps): ReactNode {
+function NewIdeaDialog({ projectUuid, title }: { projectUuid: string; title: string }): ReactNode {
   const t = useWords();
   const navigate = useNavigate();
   const { values, bind } = useFields({ title, content: "" }, `idea.${projectUuid}`);
@@ -42,7 +36,7 @@ function NewIdeaDialog({ projectUuid, title, onClose }: NewIdeaProps): ReactNode
   }
 
   return (
-    <FormDialog wide title={t("new")} action={t("create")} onSubmit={create} onClose={onClose}>
+    <FormDialog wide title={t("new")} action={t("create")} onSubmit={create}>
       <TitleAndDescription withMentions title={bind("title")} description={bind("content")} />
     </FormDialog>
   );

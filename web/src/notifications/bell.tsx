@@ -4,6 +4,7 @@ import { useTranslation } from "react-i18next";
 import { useRead } from "../api/hooks.ts";
 import { Layer } from "../shell/layer.tsx";
 import { IconButton } from "../ui/button.tsx";
+import { useCloseDialog } from "../ui/dialog.tsx";
 import { openDialog } from "../ui/prompts.tsx";
 import { Loading } from "../ui/states.tsx";
 import { cn } from "../ui/style.ts";
@@ -13,19 +14,19 @@ const MOST_SHOWN = 99;
 const NotificationList = lazy(async () => ({ default: (await import("./list.tsx")).NotificationList }));
 
 export function openNotifications(): void {
-  openDialog((close) => <Popover onClose={close} />);
+  openDialog(<Popover />);
 }
 
-function Popover({ onClose }: { onClose(): void }): ReactNode {
+function Popover(): ReactNode {
   const { t } = useTranslation("shell");
   return (
     <Layer
       title={t("notifications")}
-      onClose={onClose}
+      onClose={useCloseDialog()}
       fallback={<Loading />}
       className="inset-x-2 top-12 max-h-[min(40rem,100dvh-3.5rem)] md:right-auto md:left-44 md:w-105"
     >
-      <NotificationList onClose={onClose} />
+      <NotificationList />
     </Layer>
   );
 }

@@ -6,6 +6,7 @@ import { call } from "../api/client.ts";
 import { readKey, useRead } from "../api/hooks.ts";
 import { Avatar } from "../ui/avatar.tsx";
 import { Button, IconButton } from "../ui/button.tsx";
+import { useCloseDialog } from "../ui/dialog.tsx";
 import { LoadMore } from "../ui/load-more.tsx";
 import { Segmented } from "../ui/segmented.tsx";
 import { Empty, Loaded } from "../ui/states.tsx";
@@ -32,7 +33,7 @@ function useNotifications(unreadOnly: boolean): UseInfiniteQueryResult<{ rows: N
   });
 }
 
-export function NotificationList({ onClose }: { onClose(): void }): ReactNode {
+export function NotificationList(): ReactNode {
   const t = useWords();
   const [filter, setFilter] = useState<"unread" | "all">("unread");
   const unread = useRead("getUnreadCount", {}).data?.count;
@@ -69,7 +70,7 @@ export function NotificationList({ onClose }: { onClose(): void }): ReactNode {
             ) : (
               <ul className="divide-y">
                 {rows.map((row) => (
-                  <Item key={row.uuid} notification={row} onOpen={onClose} />
+                  <Item key={row.uuid} notification={row} />
                 ))}
               </ul>
             )
@@ -81,14 +82,15 @@ export function NotificationList({ onClose }: { onClose(): void }): ReactNode {
   );
 }
 
-function Item({ notification, onOpen }: { notification: Notification; onOpen(): void }): ReactNode {
+function Item({ notification }: { notification: Notification }): ReactNode {
+  const close = useCloseDialog();
   const t = useWords();
   const { uuid: notificationUuid, actorType, actorName, projectName, createdAt, readAt } = notification;
   const { sentence, note } = wordingOf(notification);
 
   function open(): void {
     if (!readAt) mark("readNotification", { notificationUuid });
-    onOpen();
+    close();
   }
 
   return (

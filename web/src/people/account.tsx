@@ -25,7 +25,7 @@ export function AccountSection(): ReactNode {
       )}
       <Button
         disabledReason={!account.hasPassword && t("account.noPassword")}
-        onClick={() => openDialog((close) => <PasswordDialog onClose={close} />)}
+        onClick={() => openDialog(<PasswordDialog />)}
       >
         {t("password.change")}
       </Button>

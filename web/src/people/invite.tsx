@@ -4,7 +4,7 @@ import { useSignInOptions } from "../login/api.ts";
 import { EmailField } from "../login/parts.tsx";
 import { CopyBox } from "../onboarding/copy-box.tsx";
 import { Button } from "../ui/button.tsx";
-import { Dialog, FormDialog } from "../ui/dialog.tsx";
+import { Dialog, FormDialog, useCloseDialog } from "../ui/dialog.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { openDialog } from "../ui/prompts.tsx";
 import { useWords } from "./words.ts";
@@ -13,7 +13,7 @@ type Link = Result<"createInvitation">;
 
 /** Only this dialog ever holds the link. */
 export function showLink(link: Link): void {
-  openDialog((close) => <LinkDialog link={link} onClose={close} />);
+  openDialog(<LinkDialog link={link} />);
 }
 
 interface Invite {
@@ -23,10 +23,10 @@ interface Invite {
 }
 
 export function askWhomToInvite(invite: Invite): void {
-  openDialog((close) => <InviteDialog {...invite} onClose={close} />);
+  openDialog(<InviteDialog {...invite} />);
 }
 
-function InviteDialog({ create, ...dialog }: Invite & { onClose(): void }): ReactNode {
+function InviteDialog({ create, ...dialog }: Invite): ReactNode {
   const t = useWords();
   const [email, setEmail] = useState("");
   return (
@@ -36,20 +36,16 @@ function InviteDialog({ create, ...dialog }: Invite & { onClose(): void }): Reac
   );
 }
 
-function LinkDialog({ link: { email, isReset, path }, onClose }: { link: Link; onClose(): void }): ReactNode {
+function LinkDialog({ link: { email, isReset, path } }: { link: Link }): ReactNode {
   const t = useWords();
   const url = new URL(path, useSignInOptions().data?.origin ?? location.origin);
   const isLocal = ["localhost", "127.0.0.1", "[::1]"].includes(url.hostname);
   return (
-    <Dialog
-      title={t(isReset ? "link.resetTitle" : "link.title", { email })}
-      description={t("link.hint")}
-      onClose={onClose}
-    >
+    <Dialog title={t(isReset ? "link.resetTitle" : "link.title", { email })} description={t("link.hint")}>
       <div className="flex flex-col gap-4">
         <CopyBox label={t("link.label")} copyLabel={t("link.copy")} text={url.href} />
         {isLocal && <Notice tone="amber">{t("link.local")}</Notice>}
-        <Button variant="primary" className="self-end" onClick={onClose}>
+        <Button variant="primary" className="self-end" onClick={useCloseDialog()}>
           {t("link.done")}
         </Button>
       </div>

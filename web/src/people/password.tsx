@@ -34,7 +34,7 @@ export function usePasswordForm(onChanged?: () => unknown): { fields: ReactNode;
   return { fields, change };
 }
 
-export function PasswordDialog({ onChanged, onClose }: { onChanged?(): unknown; onClose(): void }): ReactNode {
+export function PasswordDialog({ onChanged }: { onChanged?(): unknown }): ReactNode {
   const t = useWords();
   const { fields, change } = usePasswordForm(onChanged);
   return (
@@ -42,7 +42,6 @@ export function PasswordDialog({ onChanged, onClose }: { onChanged?(): unknown; 
       title={t("password.change")}
       description={t(useMe().hasBuiltInPassword ? "password.builtInHint" : "password.hint")}
       action={t("password.change")}
-      onClose={onClose}
       onSubmit={change}
     >
       {fields}

@@ -10,7 +10,7 @@ import { useWords } from "./words.ts";
 
 type Group = Result<"getGroupDashboard">["group"];
 
-export function GroupDialog({ group, onClose }: { group?: Group; onClose(): void }): ReactNode {
+export function GroupDialog({ group }: { group?: Group }): ReactNode {
   const t = useWords();
   const { values, edits, bind } = useFields(
     { name: group?.name ?? "", description: group?.description ?? "" },
@@ -20,7 +20,6 @@ export function GroupDialog({ group, onClose }: { group?: Group; onClose(): void
     <FormDialog
       title={t(group ? "group.edit" : "newGroup")}
       action={t(group ? "ui:save" : "ui:create")}
-      onClose={onClose}
       onSubmit={() =>
         group ? write("updateProjectGroup", { groupUuid: group.uuid, ...edits }) : write("createProjectGroup", values)
       }
@@ -30,15 +29,7 @@ export function GroupDialog({ group, onClose }: { group?: Group; onClose(): void
   );
 }
 
-export function DeleteGroupDialog({
-  group,
-  projectCount,
-  onClose,
-}: {
-  group: Group;
-  projectCount: number;
-  onClose(): void;
-}): ReactNode {
+export function DeleteGroupDialog({ group, projectCount }: { group: Group; projectCount: number }): ReactNode {
   const t = useWords();
   const navigate = useNavigate();
   const [deleteProjects, setDeleteProjects] = useState(false);
@@ -47,7 +38,6 @@ export function DeleteGroupDialog({
       danger
       title={t("group.deleteTitle", { name: group.name })}
       action={t("group.delete")}
-      onClose={onClose}
       onSubmit={() =>
         write("deleteProjectGroup", { groupUuid: group.uuid, deleteProjects }, () => navigate({ to: "/projects" }))
       }
@@ -74,7 +64,7 @@ export function DeleteGroupDialog({
   );
 }
 
-export function MoveProjectDialog({ project, onClose }: { project: Row<"listProjects">; onClose(): void }): ReactNode {
+export function MoveProjectDialog({ project }: { project: Row<"listProjects"> }): ReactNode {
   const t = useWords();
   const current = project.groupUuid ?? "";
   const { values, bind } = useFields({ group: current });
@@ -84,7 +74,6 @@ export function MoveProjectDialog({ project, onClose }: { project: Row<"listProj
       description={t("move.hint")}
       action={t("move.action")}
       disabledReason={values.group === current && t("move.same")}
-      onClose={onClose}
       onSubmit={() => write("moveProjectToGroup", { projectUuid: project.uuid, groupUuid: values.group || null })}
     >
       <GroupField {...bind("group")} />

@@ -31,17 +31,13 @@ function Dashboard({ group, stats, recentActivity }: Result<"getGroupDashboard">
       <PageHeader title={group.name} parent={<Link to="/projects">{t("title")}</Link>}>
         <NewProjectLink groupUuid={group.uuid} />
         <Menu>
-          <MenuItem icon={Pencil} onSelect={() => openDialog((close) => <GroupDialog group={group} onClose={close} />)}>
+          <MenuItem icon={Pencil} onSelect={() => openDialog(<GroupDialog group={group} />)}>
             {t("group.edit")}
           </MenuItem>
           <MenuItem
             icon={Trash2}
             danger
-            onSelect={() =>
-              openDialog((close) => (
-                <DeleteGroupDialog group={group} projectCount={stats.projectCount} onClose={close} />
-              ))
-            }
+            onSelect={() => openDialog(<DeleteGroupDialog group={group} projectCount={stats.projectCount} />)}
           >
             {t("group.delete")}
           </MenuItem>

@@ -79,10 +79,7 @@ function ProjectItem({ project, isCard }: { project: Project; isCard: boolean })
       </Link>
       <div className={cn("relative", !isCard && "lg:order-last")}>
         <Menu label={t("actions", { name })}>
-          <MenuItem
-            icon={FolderInput}
-            onSelect={() => openDialog((close) => <MoveProjectDialog project={project} onClose={close} />)}
-          >
+          <MenuItem icon={FolderInput} onSelect={() => openDialog(<MoveProjectDialog project={project} />)}>
             {t("move.menu")}
           </MenuItem>
           <MenuItem

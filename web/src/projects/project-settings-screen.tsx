@@ -31,10 +31,7 @@ export function ProjectSettingsScreen(): ReactNode {
               <Section title={t("settings.danger")}>
                 <div className="card flex flex-wrap items-center justify-between gap-3 p-4">
                   <p className="flex-1 basis-64 text-muted">{t("settings.dangerHint")}</p>
-                  <Button
-                    className="text-red"
-                    onClick={() => openDialog((close) => <DeleteProjectDialog project={project} onClose={close} />)}
-                  >
+                  <Button className="text-red" onClick={() => openDialog(<DeleteProjectDialog project={project} />)}>
                     {t("settings.danger")}
                   </Button>
                 </div>
@@ -59,13 +56,7 @@ function General({ project }: { project: Project }): ReactNode {
   );
 }
 
-function DeleteProjectDialog({
-  project: { uuid: projectUuid, name },
-  onClose,
-}: {
-  project: Project;
-  onClose(): void;
-}): ReactNode {
+function DeleteProjectDialog({ project: { uuid: projectUuid, name } }: { project: Project }): ReactNode {
   const t = useWords();
   const navigate = useNavigate();
   const stats = useRead("getProjectStats", { projectUuid }).data;
@@ -80,7 +71,6 @@ function DeleteProjectDialog({
       title={t("settings.deleteTitle", { name })}
       description={contents ? t("settings.deleteContents", { contents }) : t("settings.dangerHint")}
       action={t("settings.danger")}
-      onClose={onClose}
       onSubmit={() => write("deleteProject", { projectUuid }, () => navigate({ to: "/projects" }))}
     />
   );

@@ -61,7 +61,7 @@ export function ProjectsScreen(): ReactNode {
             { value: "grid", label: t("layout.grid"), icon: LayoutGrid },
           ]}
         />
-        <Button icon={FolderPlus} onClick={() => openDialog((close) => <GroupDialog onClose={close} />)}>
+        <Button icon={FolderPlus} onClick={() => openDialog(<GroupDialog />)}>
           {t("newGroup")}
         </Button>
         <NewProjectLink />

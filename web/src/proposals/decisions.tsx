@@ -45,7 +45,7 @@ export function Decision({ hasKeys = true, ...props }: DecisionProps & { hasKeys
   const t = useWords();
   const isOpen = allows(props.proposal, "approve");
   const reject = useRefusal("reject", props);
-  const approve = (): void => openDialog((close) => <ApproveDialog {...props} onClose={close} />);
+  const approve = (): void => openDialog(<ApproveDialog {...props} />);
   return (
     isOpen && (
       <>
@@ -73,7 +73,7 @@ export function CloseItem(props: DecisionProps): ReactNode {
 }
 
 /** `proposal` is the submission that the person was reading; the server refuses the approval if another came since. */
-function ApproveDialog({ proposal, onDecided, onClose }: DecisionProps & { onClose(): void }): ReactNode {
+function ApproveDialog({ proposal, onDecided }: DecisionProps): ReactNode {
   const t = useWords();
   const { uuid: proposalUuid, title, submission, verdicts, documentDrafts, taskDrafts } = proposal;
   const { values, bind } = useFields({ reviewNote: "", overrideReason: "" }, `approval.${proposalUuid}`);
@@ -102,7 +102,6 @@ function ApproveDialog({ proposal, onDecided, onClose }: DecisionProps & { onClo
       })}
       action={t("approve.action")}
       onSubmit={approve}
-      onClose={onClose}
     >
       {isFailed && (
         <Field label={t("approve.override")} hint={t("approve.overrideHint")}>
@@ -118,7 +117,7 @@ function ApproveDialog({ proposal, onDecided, onClose }: DecisionProps & { onClo
 
 const EFFECTS = ["closedTasks", "deletedDocuments", "keptDocuments"] as const;
 
-export function RevokeDialog({ proposalUuid, onClose }: { proposalUuid: string; onClose(): void }): ReactNode {
+export function RevokeDialog({ proposalUuid }: { proposalUuid: string }): ReactNode {
   const t = useWords();
   const preview = useRead("previewRevoke", { proposalUuid });
   const { values, bind } = useFields({ reviewNote: "" }, `revocation.${proposalUuid}`);
@@ -130,7 +129,6 @@ export function RevokeDialog({ proposalUuid, onClose }: { proposalUuid: string; 
       danger
       disabledReason={!preview.data && t("ui:loading")}
       onSubmit={() => write("revokeProposal", { proposalUuid, reviewNote: values.reviewNote.trim() || undefined })}
-      onClose={onClose}
     >
       <Loaded query={preview}>
         {(effect) => {

@@ -19,8 +19,7 @@ export function DocumentDrafts({ proposal }: { proposal: Proposal }): ReactNode 
 
   function edit(draft?: DocumentDraft): void {
     import("./document-draft-dialog.tsx").then(
-      ({ DocumentDraftDialog }) =>
-        openDialog((close) => <DocumentDraftDialog proposalUuid={proposal.uuid} opened={draft} onClose={close} />),
+      ({ DocumentDraftDialog }) => openDialog(<DocumentDraftDialog proposalUuid={proposal.uuid} opened={draft} />),
       showError,
     );
   }

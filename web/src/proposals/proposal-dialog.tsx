@@ -6,7 +6,7 @@ import { type Proposal, useProposal } from "./proposal.ts";
 import { TitleAndDescription } from "./title-and-description.tsx";
 import { useWords } from "./words.ts";
 
-export function ProposalDialog({ opened, onClose }: { opened: Proposal; onClose(): void }): ReactNode {
+export function ProposalDialog({ opened }: { opened: Proposal }): ReactNode {
   const t = useWords();
   const { uuid: proposalUuid, title, description } = useProposal(opened.uuid).data ?? opened;
   const { edits, bind } = useFields({ title, description: description ?? "" }, `proposal.${proposalUuid}`);
@@ -16,7 +16,6 @@ export function ProposalDialog({ opened, onClose }: { opened: Proposal; onClose(
       title={t("edit")}
       action={t("ui:save")}
       onSubmit={() => write("updateProposal", { proposalUuid, ...edits })}
-      onClose={onClose}
     >
       <TitleAndDescription title={bind("title")} description={bind("description")} />
     </FormDialog>

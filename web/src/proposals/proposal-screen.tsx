@@ -120,19 +120,13 @@ function MoreActions({ proposal }: { proposal: Proposal }): ReactNode {
   return (
     <Menu>
       {allows(proposal, "edit") && (
-        <MenuItem
-          icon={Pencil}
-          onSelect={() => openDialog((close) => <ProposalDialog opened={proposal} onClose={close} />)}
-        >
+        <MenuItem icon={Pencil} onSelect={() => openDialog(<ProposalDialog opened={proposal} />)}>
           {t("edit")}
         </MenuItem>
       )}
       <CloseItem proposal={proposal} />
       {allows(proposal, "revoke") && (
-        <MenuItem
-          icon={Undo2}
-          onSelect={() => openDialog((close) => <RevokeDialog proposalUuid={proposalUuid} onClose={close} />)}
-        >
+        <MenuItem icon={Undo2} onSelect={() => openDialog(<RevokeDialog proposalUuid={proposalUuid} />)}>
           {t("revoke.action")}
         </MenuItem>
       )}

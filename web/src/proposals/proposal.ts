@@ -12,7 +12,6 @@ export interface DraftEditorProps<Draft> {
   proposalUuid: string;
   /** The draft as it was when the editor opened. Without one, the editor adds a draft. */
   opened?: Draft;
-  onClose(): void;
 }
 
 export function useProposal(proposalUuid: string): UseQueryResult<Proposal> {

@@ -10,7 +10,7 @@ import { type DraftEditorProps, type TaskDraft, useProposal } from "./proposal.t
 import { TitleAndDescription } from "./title-and-description.tsx";
 import { useWords } from "./words.ts";
 
-export function TaskDraftDialog({ proposalUuid, opened, onClose }: DraftEditorProps<TaskDraft>): ReactNode {
+export function TaskDraftDialog({ proposalUuid, opened }: DraftEditorProps<TaskDraft>): ReactNode {
   const t = useWords();
   const drafts = useProposal(proposalUuid).data?.taskDrafts ?? [];
   const draft = drafts.find(({ uuid }) => uuid === opened?.uuid) ?? opened;
@@ -55,7 +55,6 @@ export function TaskDraftDialog({ proposalUuid, opened, onClose }: DraftEditorPr
       title={t(draft ? "tasks.edit" : "tasks.add")}
       action={draft ? t("ui:save") : t("tasks.add")}
       onSubmit={save}
-      onClose={onClose}
     >
       <TitleAndDescription title={bind("title")} description={bind("description")} />
       <EffortFields priority={bind("priority")} hours={bind("hours")} />

@@ -20,8 +20,7 @@ import { useWords } from "./words.ts";
 
 function edit(proposal: Proposal, draft?: TaskDraft): void {
   import("./task-draft-dialog.tsx").then(
-    ({ TaskDraftDialog }) =>
-      openDialog((close) => <TaskDraftDialog proposalUuid={proposal.uuid} opened={draft} onClose={close} />),
+    ({ TaskDraftDialog }) => openDialog(<TaskDraftDialog proposalUuid={proposal.uuid} opened={draft} />),
     showError,
   );
 }

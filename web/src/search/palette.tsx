@@ -3,6 +3,7 @@ import { Globe, Plus } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { SEARCH_TYPES } from "../../../src/contract/vocabulary.ts";
 import { showError, useAll } from "../api/hooks.ts";
+import { useCloseDialog } from "../ui/dialog.tsx";
 import { Kbd } from "../ui/keyboard.tsx";
 import { Segmented } from "../ui/segmented.tsx";
 import { Tabs } from "../ui/tabs.tsx";
@@ -27,26 +28,26 @@ const TABS: Tab[] = ["all", ...SEARCH_TYPES];
 interface PaletteProps {
   text: string;
   onText(text: string): void;
-  onClose(): void;
 }
 
 function holds(name: string, text: string): boolean {
   return name.toLowerCase().includes(text.trim().toLowerCase());
 }
 
-export function Palette({ text, onText, onClose }: PaletteProps): ReactNode {
+export function Palette({ text, onText }: PaletteProps): ReactNode {
   const navigate = useNavigate();
   const create = useCreate();
+  const close = useCloseDialog();
   const [homeless, setHomeless] = useState<Creation>();
 
   function go(path: string): void {
-    onClose();
+    close();
     navigate({ href: path });
   }
 
   function start(creation: Creation, projectUuid: string | undefined): void {
     // The palette stays until the form is there, so that no key reaches the page in between.
-    if (projectUuid) create(creation, projectUuid).then(onClose, showError);
+    if (projectUuid) create(creation, projectUuid).then(close, showError);
     else setHomeless(creation);
   }
 
@@ -54,7 +55,7 @@ export function Palette({ text, onText, onClose }: PaletteProps): ReactNode {
   return <Finder text={text} onText={onText} onGo={go} onCreate={start} />;
 }
 
-interface FinderProps extends Omit<PaletteProps, "onClose"> {
+interface FinderProps extends PaletteProps {
   onGo(path: string): void;
   onCreate(creation: Creation, projectUuid: string | undefined): void;
 }

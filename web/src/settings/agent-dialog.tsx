@@ -7,7 +7,7 @@ import { createKey } from "./new-key.tsx";
 import { useWords } from "./words.ts";
 
 /** Edits `agent`, or creates one and goes on to show its first key. */
-export function AgentDialog({ agent, onClose }: { agent?: Agent; onClose(): void }): ReactNode {
+export function AgentDialog({ agent }: { agent?: Agent }): ReactNode {
   const t = useWords();
   // The agent stands even if its key fails, so the form must not stay for a second try.
   const { fields, disabledReason, save } = useAgentForm(agent, (created) => createKey(created).catch(showError));
@@ -18,7 +18,6 @@ export function AgentDialog({ agent, onClose }: { agent?: Agent; onClose(): void
       description={agent && t("agents.editHint")}
       action={t(agent ? "ui:save" : "agents.create")}
       disabledReason={disabledReason}
-      onClose={onClose}
       onSubmit={save}
     >
       {fields}

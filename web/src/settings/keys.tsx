@@ -18,7 +18,7 @@ export function Keys({ agent, disabledReason }: { agent: Agent; disabledReason: 
       size="sm"
       icon={Plus}
       disabledReason={disabledReason}
-      onClick={() => openDialog((close) => <NewKeyDialog agent={agent} onClose={close} />)}
+      onClick={() => openDialog(<NewKeyDialog agent={agent} />)}
     >
       {t("keys.new")}
     </Button>

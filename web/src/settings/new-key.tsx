@@ -6,7 +6,7 @@ import type { Input as InputOf } from "../api/types.ts";
 import { FreshKey, InstallGuide } from "../onboarding/install-guide.tsx";
 import { PasswordDialog } from "../people/password.tsx";
 import { Button } from "../ui/button.tsx";
-import { Dialog, FormDialog } from "../ui/dialog.tsx";
+import { Dialog, FormDialog, useCloseDialog } from "../ui/dialog.tsx";
 import { Field, Input, Select } from "../ui/fields.tsx";
 import { openDialog } from "../ui/prompts.tsx";
 import { useFields } from "../ui/use-fields.ts";
@@ -20,17 +20,15 @@ const DAY_MS = 86_400_000;
 export async function createKey(agent: Agent, options?: Omit<InputOf<"createApiKey">, "agentUuid">): Promise<void> {
   try {
     const { key } = await write("createApiKey", { agentUuid: agent.uuid, ...options });
-    openDialog((close) => <ShownKey agentName={agent.name} apiKey={key} onClose={close} />);
+    openDialog(<ShownKey agentName={agent.name} apiKey={key} />);
   } catch (error) {
     const me = queryClient.getQueryData(readOptions("getMe", {}).queryKey);
     if (!hasCode(error, "BUILT_IN_PASSWORD") || !me?.hasBuiltInPassword) throw error;
-    openDialog((close) => (
-      <PasswordDialog onChanged={() => createKey(agent, options).catch(showError)} onClose={close} />
-    ));
+    openDialog(<PasswordDialog onChanged={() => createKey(agent, options).catch(showError)} />);
   }
 }
 
-export function NewKeyDialog({ agent, onClose }: { agent: Agent; onClose(): void }): ReactNode {
+export function NewKeyDialog({ agent }: { agent: Agent }): ReactNode {
   const t = useWords();
   const { values, bind } = useFields({ name: "", days: "" });
 
@@ -40,12 +38,7 @@ export function NewKeyDialog({ agent, onClose }: { agent: Agent; onClose(): void
   }
 
   return (
-    <FormDialog
-      title={t("keys.newTitle", { agent: agent.name })}
-      action={t("keys.create")}
-      onClose={onClose}
-      onSubmit={create}
-    >
+    <FormDialog title={t("keys.newTitle", { agent: agent.name })} action={t("keys.create")} onSubmit={create}>
       <Field label={t("keys.name")} hint={t("keys.nameHint")} optional>
         <Input {...bind("name")} />
       </Field>
@@ -63,14 +56,14 @@ export function NewKeyDialog({ agent, onClose }: { agent: Agent; onClose(): void
   );
 }
 
-function ShownKey({ agentName, apiKey, onClose }: { agentName: string; apiKey: string; onClose(): void }): ReactNode {
+function ShownKey({ agentName, apiKey }: { agentName: string; apiKey: string }): ReactNode {
   const t = useWords();
   return (
-    <Dialog wide title={t("keys.shown.title", { agent: agentName })} onClose={onClose}>
+    <Dialog wide title={t("keys.shown.title", { agent: agentName })}>
       <div className="flex flex-col gap-4">
         <FreshKey keys={{ key: apiKey }} />
         <InstallGuide keys={{ key: apiKey }} keyIsShown />
-        <Button variant="primary" className="self-end" onClick={onClose}>
+        <Button variant="primary" className="self-end" onClick={useCloseDialog()}>
           {t("keys.shown.done")}
         </Button>
       </div>

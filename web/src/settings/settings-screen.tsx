@@ -30,7 +30,7 @@ export function SettingsScreen(): ReactNode {
   const t = useWords();
   const agents = useAll("listAgents", {});
   const newButton = (
-    <Button variant="primary" icon={Plus} onClick={() => openDialog((close) => <AgentDialog onClose={close} />)}>
+    <Button variant="primary" icon={Plus} onClick={() => openDialog(<AgentDialog />)}>
       {t("agents.new")}
     </Button>
   );
@@ -106,11 +106,7 @@ function AgentItem({ agent }: { agent: Agent }): ReactNode {
           </span>
         </button>
         <Menu label={t("agents.actions", { name })}>
-          <MenuItem
-            icon={Pencil}
-            disabledReason={notMine}
-            onSelect={() => openDialog((close) => <AgentDialog agent={agent} onClose={close} />)}
-          >
+          <MenuItem icon={Pencil} disabledReason={notMine} onSelect={() => openDialog(<AgentDialog agent={agent} />)}>
             {t("agents.edit")}
           </MenuItem>
           <MenuItem

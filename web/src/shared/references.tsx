@@ -28,7 +28,7 @@ export function References({ references, ...target }: Target & { references: Ref
   const { t } = useTranslation(["shared", "ui"]);
 
   function edit(reference?: Reference): void {
-    openDialog((close) => <ReferenceDialog target={target} reference={reference} onClose={close} />);
+    openDialog(<ReferenceDialog target={target} reference={reference} />);
   }
 
   function remove({ uuid, title }: Reference): void {
@@ -73,15 +73,7 @@ export function References({ references, ...target }: Target & { references: Ref
   );
 }
 
-function ReferenceDialog({
-  target,
-  reference,
-  onClose,
-}: {
-  target: Target;
-  reference?: Reference;
-  onClose(): void;
-}): ReactNode {
+function ReferenceDialog({ target, reference }: { target: Target; reference?: Reference }): ReactNode {
   const { t } = useTranslation(["shared", "ui"]);
   const { values, bind } = useFields(
     {
@@ -96,7 +88,6 @@ function ReferenceDialog({
     <FormDialog
       title={t(reference ? "references.edit" : "references.add")}
       action={t("ui:save")}
-      onClose={onClose}
       onSubmit={() =>
         reference
           ? write("updateReference", { uuid: reference.uuid, ...values })

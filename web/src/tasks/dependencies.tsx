@@ -5,7 +5,7 @@ import { useRead, useWrite, write } from "../api/hooks.ts";
 import type { Input as InputOf } from "../api/types.ts";
 import { TaskStatusIcon } from "../shared/badges.tsx";
 import { IconButton } from "../ui/button.tsx";
-import { Dialog } from "../ui/dialog.tsx";
+import { Dialog, useCloseDialog } from "../ui/dialog.tsx";
 import { Input } from "../ui/fields.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { Section } from "../ui/page.tsx";
@@ -52,7 +52,7 @@ export function DependenciesSection({
         <IconButton
           icon={Plus}
           label={t(`dependencies.${direction}.add`)}
-          onClick={() => openDialog((close) => <TaskPicker {...props} onClose={close} />)}
+          onClick={() => openDialog(<TaskPicker {...props} />)}
         />
       }
     >
@@ -77,12 +77,12 @@ export function DependenciesSection({
   );
 }
 
-function TaskPicker({ onClose, ...props }: DependenciesProps & { onClose(): void }): ReactNode {
+function TaskPicker(props: DependenciesProps): ReactNode {
   const { t } = useTranslation("tasks");
   const { task, direction } = props;
   const [text, setText] = useState("");
   const graph = useRead("getTaskGraph", task.project && { projectUuid: task.project.uuid });
-  const add = useWrite("addDependency", { onDone: onClose, onError: () => {} });
+  const add = useWrite("addDependency", { onDone: useCloseDialog(), onError: () => {} });
 
   const taken = new Set([task, ...task[direction]].map(({ uuid }) => uuid));
   const words = text.toLowerCase().split(/\s+/);
@@ -95,7 +95,7 @@ function TaskPicker({ onClose, ...props }: DependenciesProps & { onClose(): void
   }
 
   return (
-    <Dialog title={t(`dependencies.${direction}.add`)} onClose={onClose}>
+    <Dialog title={t(`dependencies.${direction}.add`)}>
       <div className="flex flex-col gap-2">
         <Input
           aria-label={t("dependencies.find")}

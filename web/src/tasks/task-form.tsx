@@ -32,9 +32,7 @@ export function newTask(projectUuid: string, onCreated: (taskUuid: string) => vo
     };
     return write("createTasks", { projectUuid, tasks: [task] }, ({ tasks: [made] }) => made && onCreated(made.uuid));
   }
-  openDialog((close) => (
-    <TaskDialog keptAs={`task.${projectUuid}`} base={{ ...BLANK, title }} onSave={create} onClose={close} />
-  ));
+  openDialog(<TaskDialog keptAs={`task.${projectUuid}`} base={{ ...BLANK, title }} onSave={create} />);
 }
 
 /** Sends only what the person changed, so that marks and others' edits survive. */
@@ -55,9 +53,7 @@ export function editTask(task: Task): void {
       acceptanceCriteriaItems: criteria,
     });
   }
-  openDialog((close) => (
-    <TaskDialog keptAs={`task.${task.uuid}`} task={task} base={base} onSave={save} onClose={close} />
-  ));
+  openDialog(<TaskDialog keptAs={`task.${task.uuid}`} task={task} base={base} onSave={save} />);
 }
 
 function filled(criteria: CriterionText[]): CriterionText[] {
@@ -69,10 +65,9 @@ interface TaskDialogProps {
   task?: Task;
   base: Values;
   onSave(values: Values, edits: Partial<Values>): unknown;
-  onClose(): void;
 }
 
-function TaskDialog({ keptAs, task, base, onSave, onClose }: TaskDialogProps): ReactNode {
+function TaskDialog({ keptAs, task, base, onSave }: TaskDialogProps): ReactNode {
   const { t } = useTranslation(["tasks", "ui"]);
   const { values, edits, bind, set } = useFields(base, keptAs);
   const isNew = !task;
@@ -90,7 +85,6 @@ function TaskDialog({ keptAs, task, base, onSave, onClose }: TaskDialogProps): R
       title={t(isNew ? "form.new" : "form.edit")}
       action={t(isNew ? "form.create" : "ui:save")}
       onSubmit={save}
-      onClose={onClose}
     >
       <Field label={t("fields.title")}>
         <Input required {...bind("title")} />

@@ -1,6 +1,6 @@
 import { X } from "lucide-react";
 import { Dialog as Radix } from "radix-ui";
-import { type ReactNode, useRef } from "react";
+import { createContext, type ReactNode, use, useRef } from "react";
 import { useTranslation } from "react-i18next";
 import { Button, buttonClass } from "./button.tsx";
 import { Form } from "./form.tsx";
@@ -8,16 +8,22 @@ import { isComposing, Kbd } from "./keyboard.tsx";
 import { useReturnFocus } from "./return-focus.ts";
 import { cn } from "./style.ts";
 
+export const CloseDialog = createContext(() => {});
+
+/** Closes the dialog that `openDialog` showed around the caller. */
+export function useCloseDialog(): () => void {
+  return use(CloseDialog);
+}
+
 interface DialogProps {
   title: string;
   description?: ReactNode;
   wide?: boolean;
-  onClose(): void;
   children?: ReactNode;
 }
 
 /** Open while it is mounted. A click beside it does not close it, so that no slip loses text. */
-export function Dialog({ title, description, wide, onClose, children }: DialogProps): ReactNode {
+export function Dialog({ title, description, wide, children }: DialogProps): ReactNode {
   const { t } = useTranslation();
   const content = useRef<HTMLDivElement>(null);
 
@@ -29,7 +35,7 @@ export function Dialog({ title, description, wide, onClose, children }: DialogPr
   }
 
   return (
-    <Radix.Root open onOpenChange={onClose}>
+    <Radix.Root open onOpenChange={useCloseDialog()}>
       <Radix.Portal>
         <Radix.Overlay className="fixed inset-0 z-50 flex animate-appear items-start justify-center overflow-y-auto bg-black/45 p-3 md:py-[10dvh]">
           <Radix.Content
@@ -83,17 +89,18 @@ export function FormDialog({
   ...dialog
 }: FormDialogProps): ReactNode {
   const { t } = useTranslation();
+  const close = useCloseDialog();
   return (
     <Dialog {...dialog}>
       <Form
         blocked={Boolean(disabledReason)}
         onSubmit={async () => {
           await onSubmit();
-          dialog.onClose();
+          close();
         }}
         footer={(pending) => (
           <>
-            <Button onClick={dialog.onClose}>{t("cancel")}</Button>
+            <Button onClick={close}>{t("cancel")}</Button>
             <Button
               type="submit"
               variant={danger ? "danger" : "primary"}

@@ -1,42 +1,39 @@
-import { Fragment, type ReactNode, useEffect, useState } from "react";
+import { type ReactNode, useEffect, useState } from "react";
 import { useTranslation } from "react-i18next";
-import { FormDialog, type FormDialogProps } from "./dialog.tsx";
+import { CloseDialog, FormDialog, type FormDialogProps } from "./dialog.tsx";
 import { Field, Textarea } from "./fields.tsx";
 import { useFormState } from "./stored-state.ts";
 
-interface OpenDialog {
-  id: number;
-  node: ReactNode;
-}
-
-let setOpen: ((change: (open: OpenDialog[]) => OpenDialog[]) => void) | undefined;
+let setOpen: ((change: (open: ReactNode[]) => ReactNode[]) => void) | undefined;
 let lastId = 0;
 
 export function DialogHost(): ReactNode {
-  const [open, set] = useState<OpenDialog[]>([]);
+  const [open, set] = useState<ReactNode[]>([]);
   useEffect(() => {
     setOpen = set;
     const closeAll = (): void => set([]);
     window.addEventListener("popstate", closeAll);
     return () => window.removeEventListener("popstate", closeAll);
   }, []);
-  return open.map(({ id, node }) => <Fragment key={id}>{node}</Fragment>);
+  return open;
 }
 
 /** Shows a dialog from the shell, where it and its text outlive a live update that removes its opener. */
-export function openDialog(render: (close: () => void) => ReactNode): void {
-  const id = ++lastId;
-  const node = render(() => setOpen?.((open) => open.filter((dialog) => dialog.id !== id)));
-  setOpen?.((open) => [...open, { id, node }]);
+export function openDialog(dialog: ReactNode): void {
+  const close = (): void => setOpen?.((open) => open.filter((other) => other !== shown));
+  const shown = (
+    <CloseDialog key={++lastId} value={close}>
+      {dialog}
+    </CloseDialog>
+  );
+  setOpen?.((open) => [...open, shown]);
 }
 
-type Question = Omit<FormDialogProps, "onClose">;
-
-export function confirm(question: Question): void {
-  openDialog((close) => <FormDialog {...question} onClose={close} />);
+export function confirm(question: FormDialogProps): void {
+  openDialog(<FormDialog {...question} />);
 }
 
-interface ReasonQuestion extends Omit<Question, "onSubmit"> {
+interface ReasonQuestion extends Omit<FormDialogProps, "onSubmit"> {
   /** Names the question and its record, so that the text outlasts an ended sign-in. */
   keptAs?: string;
   label?: string;
@@ -53,7 +50,7 @@ function ReasonDialog({
   onSubmit,
   children,
   ...dialog
-}: ReasonQuestion & { onClose(): void }): ReactNode {
+}: ReasonQuestion): ReactNode {
   const { t } = useTranslation();
   const [reason, setReason] = useFormState(keptAs, "");
   return (
@@ -72,5 +69,5 @@ function ReasonDialog({
 }
 
 export function askReason(question: ReasonQuestion): void {
-  openDialog((close) => <ReasonDialog {...question} onClose={close} />);
+  openDialog(<ReasonDialog {...question} />);
 }

@@ -55,7 +55,7 @@ export function PauseButtons({ conversation, hasKeys, onDecided }: DecisionProps
           variant="primary"
           icon={Coins}
           keys={key("b")}
-          onPress={() => openDialog((close) => <BudgetDialog agent={agent} onSaved={onDecided} onClose={close} />)}
+          onPress={() => openDialog(<BudgetDialog agent={agent} onSaved={onDecided} />)}
         >
           {t("pause.raise")}
         </KeyedButton>
@@ -74,14 +74,8 @@ export function PauseButtons({ conversation, hasKeys, onDecided }: DecisionProps
   );
 }
 
-interface BudgetDialogProps {
-  agent: AgentState;
-  onSaved?(): void;
-  onClose(): void;
-}
-
 /** A budget above what is spent lifts the pause by itself. */
-function BudgetDialog({ agent, onSaved, onClose }: BudgetDialogProps): ReactNode {
+function BudgetDialog({ agent, onSaved }: { agent: AgentState; onSaved?(): void }): ReactNode {
   const t = useWords();
   const { values, bind } = useFields({ budget: String(agent.dailyTokenBudget ?? "") });
 
@@ -90,7 +84,7 @@ function BudgetDialog({ agent, onSaved, onClose }: BudgetDialogProps): ReactNode
   }
 
   return (
-    <FormDialog title={t("pause.raise")} action={t("pause.raiseAction")} onSubmit={save} onClose={onClose}>
+    <FormDialog title={t("pause.raise")} action={t("pause.raiseAction")} onSubmit={save}>
       <BudgetField agent={agent} min={agent.tokensToday + 1} {...bind("budget")} />
     </FormDialog>
   );
