@@ -7,7 +7,7 @@ import { askWhomToInvite, showLink } from "../people/invite.tsx";
 import { InvitationRow, type Member, MemberRow } from "../people/rows.tsx";
 import { Button } from "../ui/button.tsx";
 import { DeleteDialog } from "../ui/delete-dialog.tsx";
-import { Form } from "../ui/form.tsx";
+import { Form, SubmitButton } from "../ui/form.tsx";
 import { MenuItem } from "../ui/menu.tsx";
 import { PageBody, PageHeader, Section } from "../ui/page.tsx";
 import { openDialog } from "../ui/prompts.tsx";
@@ -125,13 +125,9 @@ function Settings({ company }: { company: Company }): ReactNode {
     <Section title={t("settings")}>
       <Form
         onSubmit={save}
-        blocked={!isEdited}
+        blocked={!isEdited && t("unchanged")}
         className="card p-4"
-        footer={(pending) => (
-          <Button type="submit" variant="primary" pending={pending} disabledReason={!isEdited && t("unchanged")}>
-            {t("ui:save")}
-          </Button>
-        )}
+        footer={<SubmitButton>{t("ui:save")}</SubmitButton>}
       >
         {fields}
       </Form>

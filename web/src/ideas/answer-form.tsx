@@ -4,9 +4,9 @@ import { flushSync } from "react-dom";
 import { write } from "../api/hooks.ts";
 import { Markdown } from "../shared/markdown.tsx";
 import { Badge } from "../ui/badge.tsx";
-import { Button, IconButton } from "../ui/button.tsx";
+import { IconButton } from "../ui/button.tsx";
 import { Textarea } from "../ui/fields.tsx";
-import { Form } from "../ui/form.tsx";
+import { Form, SubmitButton } from "../ui/form.tsx";
 import { Kbd, useHotkey } from "../ui/keyboard.tsx";
 import { useDraft } from "../ui/stored-state.ts";
 import { cn } from "../ui/style.ts";
@@ -102,8 +102,8 @@ export function AnswerForm({ ideaUuid, round, hasKeys, onAnswered }: AnswerFormP
   return (
     <Form
       onSubmit={submit}
-      blocked={missing.length > 0}
-      footer={(pending) => (
+      blocked={missing.length > 0 && t("elaboration.missing", { count: missing.length })}
+      footer={
         <>
           <div aria-hidden className="flex flex-wrap gap-1">
             {questions.map((one) => (
@@ -120,17 +120,11 @@ export function AnswerForm({ ideaUuid, round, hasKeys, onAnswered }: AnswerFormP
           <span className="flex-1 whitespace-nowrap text-muted text-xs">
             {t("elaboration.answeredCount", { answered: answered.length, total: questions.length })}
           </span>
-          <Button
-            type="submit"
-            variant={missing.length > 0 ? "secondary" : "primary"}
-            keys={hasKeys ? "enter" : undefined}
-            pending={pending}
-            disabledReason={missing.length > 0 && t("elaboration.missing", { count: missing.length })}
-          >
+          <SubmitButton variant={missing.length > 0 ? "secondary" : "primary"} keys={hasKeys ? "enter" : undefined}>
             {t("elaboration.submit")}
-          </Button>
+          </SubmitButton>
         </>
-      )}
+      }
     >
       <fieldset ref={group} tabIndex={-1} aria-labelledby={textId} className="flex min-w-0 flex-col gap-2 outline-none">
         <div className="flex min-h-7 flex-wrap items-center gap-2 text-muted text-xs">

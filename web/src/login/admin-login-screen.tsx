@@ -16,7 +16,7 @@ export function AdminLoginScreen(): ReactNode {
 
   return (
     <Frame heading={t("admin.link")} hint={t("admin.hint")}>
-      <Form onSubmit={signIn} className={CARD} footer={(pending) => <Submit pending={pending}>{t("title")}</Submit>}>
+      <Form onSubmit={signIn} className={CARD} footer={<Submit>{t("title")}</Submit>}>
         <EmailField autoFocus {...bind("email")} />
         <PasswordField {...bind("password")} />
       </Form>

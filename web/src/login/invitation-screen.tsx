@@ -46,11 +46,7 @@ function InvitationForm({
 
   return (
     <Frame heading={t(`invitation.${kind}.heading`, { workspaceName })} hint={t(`invitation.${kind}.hint`)}>
-      <Form
-        onSubmit={accept}
-        className={CARD}
-        footer={(pending) => <Submit pending={pending}>{t(`invitation.${kind}.action`)}</Submit>}
-      >
+      <Form onSubmit={accept} className={CARD} footer={<Submit>{t(`invitation.${kind}.action`)}</Submit>}>
         <EmailField readOnly value={email} className="bg-canvas text-muted" />
         <Field label={t("invitation.name")}>
           <Input required autoFocus autoComplete="name" {...bind("name")} />

@@ -1,8 +1,8 @@
 import { Link, useNavigate, useRouteContext, useSearch } from "@tanstack/react-router";
-import { type MouseEvent, type ReactNode, useRef } from "react";
+import { type MouseEvent, type ReactNode, use, useRef } from "react";
 import { hasCode } from "../api/client.ts";
-import { Button } from "../ui/button.tsx";
-import { Form } from "../ui/form.tsx";
+import { Button, type ButtonProps } from "../ui/button.tsx";
+import { Form, FormStatus } from "../ui/form.tsx";
 import { useFields } from "../ui/use-fields.ts";
 import { post, useSignInOptions } from "./api.ts";
 import { Interruption } from "./interruption.tsx";
@@ -59,16 +59,12 @@ export function LoginScreen(): ReactNode {
       <Form
         onSubmit={submit}
         className={CARD}
-        footer={(pending) => (
+        footer={
           <>
-            <Submit pending={pending}>{t("title")}</Submit>
-            {sso && (
-              <Button onClick={pending ? undefined : askForSso} className="h-9 w-full">
-                {t("sso.continue")}
-              </Button>
-            )}
+            <Submit>{t("title")}</Submit>
+            {sso && <SsoButton onClick={askForSso} />}
           </>
-        )}
+        }
       >
         <EmailField autoFocus {...bind("email")} />
         <PasswordField required={!sso} {...bind("password")} />
@@ -80,5 +76,14 @@ export function LoginScreen(): ReactNode {
         </Link>
       )}
     </Frame>
+  );
+}
+
+function SsoButton({ onClick }: Pick<ButtonProps, "onClick">): ReactNode {
+  const t = useWords();
+  return (
+    <Button onClick={use(FormStatus).pending ? undefined : onClick} className="h-9 w-full">
+      {t("sso.continue")}
+    </Button>
   );
 }

@@ -4,8 +4,8 @@ import { queryClient } from "../api/cache.ts";
 import { pageOwner } from "../api/owner.ts";
 import type { Actor } from "../api/types.ts";
 import { Logo } from "../shell/logo.tsx";
-import { Button } from "../ui/button.tsx";
 import { Field, Input } from "../ui/fields.tsx";
+import { SubmitButton } from "../ui/form.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { useDocumentTitle } from "../ui/page.tsx";
 import { useWords } from "./words.ts";
@@ -35,12 +35,8 @@ export function Frame({ heading, title = heading, hint, children }: FrameProps):
   );
 }
 
-export function Submit({ pending, children }: { pending: boolean; children: ReactNode }): ReactNode {
-  return (
-    <Button type="submit" variant="primary" pending={pending} className="h-9 w-full">
-      {children}
-    </Button>
-  );
+export function Submit({ children }: { children: ReactNode }): ReactNode {
+  return <SubmitButton className="h-9 w-full">{children}</SubmitButton>;
 }
 
 export function EmailField(props: ComponentProps<"input">): ReactNode {

@@ -21,11 +21,7 @@ export function ReplacePasswordScreen(): ReactNode {
 
   return (
     <Frame heading={t("replace.heading")} hint={t("replace.hint")}>
-      <Form
-        onSubmit={replace}
-        className={CARD}
-        footer={(pending) => <Submit pending={pending}>{t("replace.action")}</Submit>}
-      >
+      <Form onSubmit={replace} className={CARD} footer={<Submit>{t("replace.action")}</Submit>}>
         <Field label={t("replace.code")} hint={t("replace.codeHint")}>
           <Input required autoFocus autoComplete="one-time-code" autoCapitalize="none" {...bind("code")} />
         </Field>

@@ -2,7 +2,7 @@ import { Check } from "lucide-react";
 import { type ReactNode, useEffect, useRef } from "react";
 import { TONES } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
-import { Form } from "../ui/form.tsx";
+import { Form, SubmitButton } from "../ui/form.tsx";
 import { cn } from "../ui/style.ts";
 import { STEPS, type Step } from "./steps.ts";
 import { useWords } from "./words.ts";
@@ -85,16 +85,14 @@ interface StepFormProps {
 export function StepForm({ action, disabledReason, onSubmit, onBack, children }: StepFormProps): ReactNode {
   return (
     <Form
-      blocked={Boolean(disabledReason)}
+      blocked={disabledReason}
       onSubmit={onSubmit}
-      footer={(pending) => (
+      footer={
         <>
           <BackButton onClick={onBack} />
-          <Button type="submit" variant="primary" pending={pending} disabledReason={disabledReason}>
-            {action}
-          </Button>
+          <SubmitButton>{action}</SubmitButton>
         </>
-      )}
+      }
     >
       {children}
     </Form>

@@ -8,7 +8,7 @@ import { useAgentForm } from "../settings/agent-form.tsx";
 import type { Agent, Grants } from "../settings/grants.ts";
 import { TONES } from "../ui/badge.tsx";
 import { Button, buttonClass } from "../ui/button.tsx";
-import { Form } from "../ui/form.tsx";
+import { Form, SubmitButton } from "../ui/form.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { cn } from "../ui/style.ts";
 import { CopyBox } from "./copy-box.tsx";
@@ -125,11 +125,11 @@ function LostKey({ onNewKey }: Pick<KeyStepProps, "onNewKey">): ReactNode {
       <Form
         onSubmit={onNewKey}
         className="items-start gap-2"
-        footer={(pending) => (
-          <Button type="submit" size="sm" pending={pending}>
+        footer={
+          <SubmitButton variant="secondary" size="sm">
             {t("key.another")}
-          </Button>
-        )}
+          </SubmitButton>
+        }
       >
         {t("key.lost")}
       </Form>

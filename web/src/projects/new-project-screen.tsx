@@ -6,9 +6,9 @@ import { call } from "../api/client.ts";
 import { FilePicker } from "../documents/file-picker.tsx";
 import type { MarkdownFile } from "../documents/markdown-file.ts";
 import { type CreatableType, TypeSelect } from "../documents/type-select.tsx";
-import { Button, buttonClass, IconButton } from "../ui/button.tsx";
+import { buttonClass, IconButton } from "../ui/button.tsx";
 import { Field, Textarea } from "../ui/fields.tsx";
-import { Form } from "../ui/form.tsx";
+import { Form, SubmitButton } from "../ui/form.tsx";
 import { PageBody, PageHeader } from "../ui/page.tsx";
 import { useFields } from "../ui/use-fields.ts";
 import { GroupField, NameFields } from "./fields.tsx";
@@ -63,16 +63,14 @@ export function NewProjectScreen(): ReactNode {
         <Form
           onSubmit={create}
           className="gap-5"
-          footer={(pending) => (
+          footer={
             <>
               <Link to="/projects" className={buttonClass()}>
                 {t("ui:cancel")}
               </Link>
-              <Button type="submit" variant="primary" pending={pending}>
-                {t("new.action")}
-              </Button>
+              <SubmitButton>{t("new.action")}</SubmitButton>
             </>
-          )}
+          }
         >
           <NameFields name={{ ...bind("name"), autoFocus: true }} description={bind("description")} />
           <GroupField {...bind("group")} />

@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import { write } from "../api/hooks.ts";
 import type { Input as InputOf } from "../api/types.ts";
 import { Button } from "../ui/button.tsx";
-import { Form } from "../ui/form.tsx";
+import { Form, SubmitButton } from "../ui/form.tsx";
 import { toast } from "../ui/toast.tsx";
 import { useWords } from "./words.ts";
 
@@ -27,25 +27,18 @@ export function SettingsForm({ action, fields: { edits, reset }, change, childre
   return (
     <Form
       className="card p-4"
-      blocked={isUnchanged}
+      blocked={isUnchanged && t("settings.unchanged")}
       onSubmit={save}
-      footer={(pending) => (
+      footer={
         <>
           {!isUnchanged && (
             <Button variant="ghost" onClick={reset}>
               {t("settings.discard")}
             </Button>
           )}
-          <Button
-            type="submit"
-            variant={isUnchanged ? "secondary" : "primary"}
-            pending={pending}
-            disabledReason={isUnchanged && t("settings.unchanged")}
-          >
-            {action}
-          </Button>
+          <SubmitButton variant={isUnchanged ? "secondary" : "primary"}>{action}</SubmitButton>
         </>
-      )}
+      }
     >
       {children}
     </Form>

@@ -3,9 +3,8 @@ import type { ReactNode } from "react";
 import { usePages, write } from "../api/hooks.ts";
 import { IdeaBadge } from "../ideas/idea-badge.tsx";
 import { useProjectUuid } from "../shell/project.ts";
-import { Button } from "../ui/button.tsx";
 import { Checkbox } from "../ui/fields.tsx";
-import { Form } from "../ui/form.tsx";
+import { Form, SubmitButton } from "../ui/form.tsx";
 import { LoadMore } from "../ui/load-more.tsx";
 import { PageBody, PageHeader } from "../ui/page.tsx";
 import { Loaded } from "../ui/states.tsx";
@@ -42,20 +41,13 @@ export function NewProposalScreen(): ReactNode {
       <PageBody width="narrow">
         <Form
           onSubmit={create}
-          blocked={inputUuids.length === 0}
-          footer={(pending) => (
+          blocked={inputUuids.length === 0 && t("create.chooseIdea")}
+          footer={
             <>
               <p className="flex-1 text-muted">{t("create.hint")}</p>
-              <Button
-                type="submit"
-                variant="primary"
-                pending={pending}
-                disabledReason={inputUuids.length === 0 && t("create.chooseIdea")}
-              >
-                {t("create.action")}
-              </Button>
+              <SubmitButton>{t("create.action")}</SubmitButton>
             </>
-          )}
+          }
         >
           <TitleAndDescription title={bind("title")} description={bind("description")} />
           <fieldset className="min-w-0">

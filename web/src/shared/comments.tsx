@@ -6,9 +6,8 @@ import type { Row } from "../api/types.ts";
 import { Editor } from "../editor/editor.tsx";
 import { Avatar } from "../ui/avatar.tsx";
 import { Badge } from "../ui/badge.tsx";
-import { Button } from "../ui/button.tsx";
 import { Fold } from "../ui/fold.tsx";
-import { Form } from "../ui/form.tsx";
+import { Form, SubmitButton } from "../ui/form.tsx";
 import { LoadMore } from "../ui/load-more.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { useDraft } from "../ui/stored-state.ts";
@@ -54,19 +53,13 @@ function Composer(target: Target): ReactNode {
   return (
     <Form
       className="gap-2"
-      blocked={isBlank}
+      blocked={isBlank && t("comments.blank")}
       onSubmit={() => write("addComment", { ...target, content }, clear)}
-      footer={(pending) => (
-        <Button
-          type="submit"
-          size="sm"
-          keys="mod+enter"
-          pending={pending}
-          disabledReason={isBlank && t("comments.blank")}
-        >
+      footer={
+        <SubmitButton variant="secondary" size="sm" keys="mod+enter">
           {t("comments.send")}
-        </Button>
-      )}
+        </SubmitButton>
+      }
     >
       <Editor
         entity={{ entityType: target.targetType, entityUuid: target.targetUuid }}

@@ -3,7 +3,7 @@ import { Dialog as Radix } from "radix-ui";
 import { createContext, type ReactNode, use, useRef } from "react";
 import { useTranslation } from "react-i18next";
 import { Button, buttonClass } from "./button.tsx";
-import { Form } from "./form.tsx";
+import { Form, SubmitButton } from "./form.tsx";
 import { isComposing, Kbd } from "./keyboard.tsx";
 import { useReturnFocus } from "./return-focus.ts";
 import { cn } from "./style.ts";
@@ -93,25 +93,20 @@ export function FormDialog({
   return (
     <Dialog {...dialog}>
       <Form
-        blocked={Boolean(disabledReason)}
+        blocked={disabledReason}
         onSubmit={async () => {
           await onSubmit();
           close();
         }}
-        footer={(pending) => (
+        footer={
           <>
             <Button onClick={close}>{t("cancel")}</Button>
-            <Button
-              type="submit"
-              variant={danger ? "danger" : "primary"}
-              pending={pending}
-              disabledReason={disabledReason}
-            >
+            <SubmitButton variant={danger ? "danger" : "primary"}>
               {action}
               <Kbd keys="mod+enter" className="-mr-1 text-current not-in-[form:has(textarea,[role=textbox])]:hidden" />
-            </Button>
+            </SubmitButton>
           </>
-        )}
+        }
       >
         {children}
       </Form>

@@ -1,5 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
-import { type KeyboardEvent, type ReactNode, type SubmitEvent, useRef } from "react";
+import { createContext, type KeyboardEvent, type ReactNode, type SubmitEvent, use, useRef } from "react";
+import { Button, type ButtonProps } from "./button.tsx";
 import { isPressed } from "./keyboard.tsx";
 import { Notice } from "./notice.tsx";
 import { cn } from "./style.ts";
@@ -8,11 +9,18 @@ interface FormProps {
   /** What it throws is shown in the form, which keeps its text. */
   onSubmit(): unknown;
   /** The buttons, below the fields and the error. */
-  footer(pending: boolean): ReactNode;
-  /** While true, no key or button submits. */
-  blocked?: boolean;
+  footer: ReactNode;
+  /** While set, no key or button submits. If it is a text, the SubmitButton gives it as the reason. */
+  blocked?: string | boolean | null;
   className?: string;
   children?: ReactNode;
+}
+
+/** What a form's footer knows of it. */
+export const FormStatus = createContext<Pick<ButtonProps, "pending" | "disabledReason">>({});
+
+export function SubmitButton(props: ButtonProps): ReactNode {
+  return <Button type="submit" variant="primary" {...use(FormStatus)} {...props} />;
 }
 
 /** From any of the form's own fields. React also bubbles keys here from a dialog or menu that the form rendered. */
@@ -50,7 +58,9 @@ export function Form({ onSubmit, footer, blocked, className, children }: FormPro
           {error.message}
         </Notice>
       )}
-      <div className="flex flex-wrap items-center justify-end gap-2 empty:hidden">{footer(isPending)}</div>
+      <FormStatus value={{ pending: isPending, disabledReason: blocked !== true && blocked }}>
+        <div className="flex flex-wrap items-center justify-end gap-2 empty:hidden">{footer}</div>
+      </FormStatus>
     </form>
   );
 }

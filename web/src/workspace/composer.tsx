@@ -1,9 +1,8 @@
 import { SendHorizontal } from "lucide-react";
 import type { ReactNode } from "react";
 import { write } from "../api/hooks.ts";
-import { Button } from "../ui/button.tsx";
 import { Textarea } from "../ui/fields.tsx";
-import { Form } from "../ui/form.tsx";
+import { Form, SubmitButton } from "../ui/form.tsx";
 import { useDraft } from "../ui/stored-state.ts";
 import { PauseButtons } from "./pause.tsx";
 import type { DecisionProps } from "./types.ts";
@@ -26,10 +25,10 @@ export function Composer(props: DecisionProps): ReactNode {
 
   return (
     <Form
-      blocked={isBlank}
+      blocked={isBlank && t("conversation.blank")}
       onSubmit={send}
       className="gap-2"
-      footer={(pending) => (
+      footer={
         <>
           <span className="min-w-0 flex-1 text-muted text-xs">
             {!isBlank && state === "running" && t("conversation.queues")}
@@ -38,19 +37,12 @@ export function Composer(props: DecisionProps): ReactNode {
           {state === "paused" && isBlank ? (
             <PauseButtons {...props} />
           ) : (
-            <Button
-              type="submit"
-              variant={isBlank ? "secondary" : "primary"}
-              icon={SendHorizontal}
-              keys="mod+enter"
-              pending={pending}
-              disabledReason={isBlank && t("conversation.blank")}
-            >
+            <SubmitButton variant={isBlank ? "secondary" : "primary"} icon={SendHorizontal} keys="mod+enter">
               {t("conversation.send")}
-            </Button>
+            </SubmitButton>
           )}
         </>
-      )}
+      }
     >
       <Textarea
         aria-label={t("conversation.instruction")}

@@ -3,7 +3,7 @@ import { write } from "../api/hooks.ts";
 import { Part } from "../settings/part.tsx";
 import { Button } from "../ui/button.tsx";
 import { Checkbox, Field, Input } from "../ui/fields.tsx";
-import { Form } from "../ui/form.tsx";
+import { Form, SubmitButton } from "../ui/form.tsx";
 import { toast } from "../ui/toast.tsx";
 import { useFields } from "../ui/use-fields.ts";
 import { BudgetField, budgetOf, useAgentState } from "./budget.tsx";
@@ -56,15 +56,13 @@ function Limits({ agent }: { agent: AgentState }): ReactNode {
       blocked={!isEdited}
       onSubmit={save}
       className="mt-3 gap-3"
-      footer={(pending) =>
+      footer={
         isEdited && (
           <>
             <Button size="sm" onClick={reset}>
               {t("ui:cancel")}
             </Button>
-            <Button type="submit" size="sm" variant="primary" pending={pending}>
-              {t("ui:save")}
-            </Button>
+            <SubmitButton size="sm">{t("ui:save")}</SubmitButton>
           </>
         )
       }
