@@ -2,7 +2,7 @@ import type { ComponentProps, ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { DOCUMENT_TYPES } from "../../../src/contract/vocabulary.ts";
 import type { Input } from "../api/types.ts";
-import { Select } from "../ui/fields.tsx";
+import { optionsOf, Select } from "../ui/fields.tsx";
 
 export type CreatableType = Input<"createDocument">["type"];
 
@@ -15,11 +15,7 @@ export function TypeSelect({ onChange, ...props }: TypeSelectProps): ReactNode {
   const types: CreatableType[] = DOCUMENT_TYPES.filter((type) => type !== "report");
   return (
     <Select {...props} onChange={(event) => onChange(event.target.value as CreatableType)}>
-      {types.map((type) => (
-        <option key={type} value={type}>
-          {t(`documentType.${type}`)}
-        </option>
-      ))}
+      {optionsOf(types, (type) => t(`documentType.${type}`))}
     </Select>
   );
 }

@@ -4,7 +4,7 @@ import { type ReactNode, useState } from "react";
 import { useAll, useRead, write } from "../api/hooks.ts";
 import { TitleAndDescription } from "../proposals/title-and-description.tsx";
 import { FormDialog } from "../ui/dialog.tsx";
-import { Field, Select } from "../ui/fields.tsx";
+import { Field, recordOptions, Select } from "../ui/fields.tsx";
 import { Menu, MenuItem } from "../ui/menu.tsx";
 import { confirm, openDialog } from "../ui/prompts.tsx";
 import { Loaded } from "../ui/states.tsx";
@@ -86,11 +86,7 @@ function MoveDialog({ idea: { uuid: ideaUuid, project } }: { idea: Idea }): Reac
       <Field label={t("move.project")} hint={hasNoOther}>
         <Select value={projectUuid} onChange={(event) => setProjectUuid(event.target.value)}>
           <option value="">{t("move.choose")}</option>
-          {others?.map(({ uuid, name }) => (
-            <option key={uuid} value={uuid}>
-              {name}
-            </option>
-          ))}
+          {recordOptions(others)}
         </Select>
       </Field>
       <Loaded query={preview}>

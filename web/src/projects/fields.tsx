@@ -1,6 +1,6 @@
 import type { ComponentProps, ReactNode } from "react";
 import { useAll } from "../api/hooks.ts";
-import { Field, Input, Select, Textarea } from "../ui/fields.tsx";
+import { Field, Input, recordOptions, Select, Textarea } from "../ui/fields.tsx";
 import { useWords } from "./words.ts";
 
 interface NameFieldsProps {
@@ -30,11 +30,7 @@ export function GroupField(props: ComponentProps<"select">): ReactNode {
     <Field label={t("group.label")} hint={groups.error?.message}>
       <Select {...props}>
         <option value="">{t("ungrouped")}</option>
-        {groups.data?.map(({ uuid, name }) => (
-          <option key={uuid} value={uuid}>
-            {name}
-          </option>
-        ))}
+        {recordOptions(groups.data)}
       </Select>
     </Field>
   );

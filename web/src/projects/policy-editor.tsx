@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { APPROVERS, VERIFIERS } from "../../../src/contract/vocabulary.ts";
 import type { Result } from "../api/types.ts";
-import { Checkbox, Field, Input, Select } from "../ui/fields.tsx";
+import { Checkbox, Field, Input, optionsOf, Select } from "../ui/fields.tsx";
 import { Section } from "../ui/page.tsx";
 import { useFields } from "../ui/use-fields.ts";
 import { SettingsForm } from "./settings-form.tsx";
@@ -33,13 +33,7 @@ export function PolicyEditor({ project: { uuid, policy } }: { project: Result<"g
         <div className="grid gap-4 sm:grid-cols-2">
           {(["verifier", "approver"] as const).map((key) => (
             <Field key={key} label={t(`policy.${key}.label`)} hint={hints[key]}>
-              <Select {...bind(key)}>
-                {DECIDERS[key].map((decider) => (
-                  <option key={decider} value={decider}>
-                    {t(`policy.decider.${decider}`)}
-                  </option>
-                ))}
-              </Select>
+              <Select {...bind(key)}>{optionsOf(DECIDERS[key], (decider) => t(`policy.decider.${decider}`))}</Select>
             </Field>
           ))}
         </div>

@@ -2,7 +2,7 @@ import { type ReactNode, useRef } from "react";
 import { DOCUMENT_TYPES, type DocumentType } from "../../../src/contract/vocabulary.ts";
 import { write } from "../api/hooks.ts";
 import { CloseDialog, FormDialog, useCloseDialog } from "../ui/dialog.tsx";
-import { Field, Input, Select, Textarea } from "../ui/fields.tsx";
+import { Field, Input, optionsOf, Select, Textarea } from "../ui/fields.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { confirm } from "../ui/prompts.tsx";
 import { useFields } from "../ui/use-fields.ts";
@@ -49,13 +49,7 @@ export function DocumentDraftDialog({ proposalUuid, opened }: DraftEditorProps<D
             <Input required {...bind("title")} />
           </Field>
           <Field label={t("fields.type")}>
-            <Select {...bind("type")}>
-              {DOCUMENT_TYPES.map((type) => (
-                <option key={type} value={type}>
-                  {t(`shared:documentType.${type}`)}
-                </option>
-              ))}
-            </Select>
+            <Select {...bind("type")}>{optionsOf(DOCUMENT_TYPES, (type) => t(`shared:documentType.${type}`))}</Select>
           </Field>
         </div>
         <Field label={t("fields.content")}>

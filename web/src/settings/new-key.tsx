@@ -7,7 +7,7 @@ import { FreshKey, InstallGuide } from "../onboarding/install-guide.tsx";
 import { PasswordDialog } from "../people/password.tsx";
 import { Button } from "../ui/button.tsx";
 import { Dialog, FormDialog, useCloseDialog } from "../ui/dialog.tsx";
-import { Field, Input, Select } from "../ui/fields.tsx";
+import { Field, Input, optionsOf, Select } from "../ui/fields.tsx";
 import { openDialog } from "../ui/prompts.tsx";
 import { useFields } from "../ui/use-fields.ts";
 import type { Agent } from "./grants.ts";
@@ -45,11 +45,7 @@ export function NewKeyDialog({ agent }: { agent: Agent }): ReactNode {
       <Field label={t("keys.expiry")}>
         <Select {...bind("days")}>
           <option value="">{t("keys.never")}</option>
-          {LIFETIMES_IN_DAYS.map((count) => (
-            <option key={count} value={count}>
-              {t("keys.inDays", { count })}
-            </option>
-          ))}
+          {optionsOf(LIFETIMES_IN_DAYS, (count) => t("keys.inDays", { count }))}
         </Select>
       </Field>
     </FormDialog>

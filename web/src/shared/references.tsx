@@ -6,7 +6,7 @@ import { write } from "../api/hooks.ts";
 import type { Input as InputOf, Result } from "../api/types.ts";
 import { IconButton } from "../ui/button.tsx";
 import { FormDialog } from "../ui/dialog.tsx";
-import { Field, Input, Select, Textarea } from "../ui/fields.tsx";
+import { Field, Input, optionsOf, Select, Textarea } from "../ui/fields.tsx";
 import { Menu, MenuItem } from "../ui/menu.tsx";
 import { Section } from "../ui/page.tsx";
 import { confirm, openDialog } from "../ui/prompts.tsx";
@@ -101,13 +101,7 @@ function ReferenceDialog({ target, reference }: { target: Target; reference?: Re
         <Input required {...bind("title")} />
       </Field>
       <Field label={t("references.fields.type")}>
-        <Select {...bind("type")}>
-          {REFERENCE_TYPES.map((type) => (
-            <option key={type} value={type}>
-              {t(`references.type.${type}`)}
-            </option>
-          ))}
-        </Select>
+        <Select {...bind("type")}>{optionsOf(REFERENCE_TYPES, (type) => t(`references.type.${type}`))}</Select>
       </Field>
       <Field label={t("references.fields.notes")} optional>
         <Textarea {...bind("notes")} />

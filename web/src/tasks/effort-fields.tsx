@@ -1,7 +1,7 @@
 import type { ComponentProps, ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { PRIORITIES } from "../../../src/contract/vocabulary.ts";
-import { Field, Input, Select } from "../ui/fields.tsx";
+import { Field, Input, optionsOf, Select } from "../ui/fields.tsx";
 
 interface EffortFieldsProps {
   /** A draft may have none yet. */
@@ -17,11 +17,7 @@ export function EffortFields({ priority, hours }: EffortFieldsProps): ReactNode 
       <Field label={t("fields.priority")}>
         <Select {...priority} value={priority.value ?? ""}>
           {!priority.value && <option value="">{t("fields.unset")}</option>}
-          {PRIORITIES.map((value) => (
-            <option key={value} value={value}>
-              {t(`shared:priority.${value}`)}
-            </option>
-          ))}
+          {optionsOf(PRIORITIES, (value) => t(`shared:priority.${value}`))}
         </Select>
       </Field>
       <Field label={t("fields.hours")} optional>

@@ -6,7 +6,7 @@ import { useAll, useRead, write } from "../api/hooks.ts";
 import { type Dependency, Graph } from "../graph/graph.tsx";
 import { useProjectUuid } from "../shell/project.ts";
 import { Button } from "../ui/button.tsx";
-import { Select } from "../ui/fields.tsx";
+import { recordOptions, Select } from "../ui/fields.tsx";
 import { KeyedButton } from "../ui/keyed-button.tsx";
 import { PageHeader } from "../ui/page.tsx";
 import { Segmented } from "../ui/segmented.tsx";
@@ -102,11 +102,7 @@ function ProposalFilter({ value, onChange }: { value?: string; onChange(uuid: st
     >
       <option value="">{t("filter.all")}</option>
       {value && !proposals.some(({ uuid }) => uuid === value) && <option value={value}>{t("filter.label")}</option>}
-      {proposals.map(({ uuid, title }) => (
-        <option key={uuid} value={uuid}>
-          {title}
-        </option>
-      ))}
+      {recordOptions(proposals)}
     </Select>
   );
 }

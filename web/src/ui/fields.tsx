@@ -101,6 +101,27 @@ export function Select({ className, ...props }: ComponentProps<"select">): React
   );
 }
 
+/** A Select's options, one for each of `values`. */
+export function optionsOf<Value extends string | number>(
+  values: readonly Value[],
+  labelOf: (value: Value) => string,
+): ReactNode {
+  return values.map((value) => (
+    <option key={value} value={value}>
+      {labelOf(value)}
+    </option>
+  ));
+}
+
+/** One option for each record. */
+export function recordOptions(records: { uuid: string; name?: string; title?: string }[] = []): ReactNode {
+  return records.map(({ uuid, name, title }) => (
+    <option key={uuid} value={uuid}>
+      {name ?? title}
+    </option>
+  ));
+}
+
 interface ChoiceProps extends ComponentProps<"input"> {
   label: ReactNode;
   hint?: ReactNode;
