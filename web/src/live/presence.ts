@@ -1,17 +1,17 @@
-import { useSyncExternalStore } from "react";
 import type { PresenceFrame } from "../../../src/contract/frames.ts";
+import { useAnnounced } from "../ui/use-announced.ts";
 
 const SHOWN_MS = 3000;
 const NOBODY: PresenceFrame[] = [];
 
 const byRecord = new Map<string, PresenceFrame[]>();
-const listeners = new Set<() => void>();
+const changes = new EventTarget();
 
 function update(uuid: string, change: (present: PresenceFrame[]) => PresenceFrame[]): void {
   const present = change(byRecord.get(uuid) ?? NOBODY);
   if (present.length > 0) byRecord.set(uuid, present);
   else byRecord.delete(uuid);
-  for (const listener of listeners) listener();
+  changes.dispatchEvent(new Event(uuid));
 }
 
 /** A draft's uuid may be its author's own label, which other proposals repeat. */
@@ -29,12 +29,7 @@ export function notePresence(frame: PresenceFrame): void {
   }
 }
 
-function subscribe(listener: () => void): () => void {
-  listeners.add(listener);
-  return () => listeners.delete(listener);
-}
-
 /** The agents that are touching a record, or one draft of a proposal, right now. An agent's uuid gives its own latest. */
 export function usePresence(uuid: string): PresenceFrame[] {
-  return useSyncExternalStore(subscribe, () => byRecord.get(uuid) ?? NOBODY);
+  return useAnnounced(changes, uuid, () => byRecord.get(uuid) ?? NOBODY);
 }

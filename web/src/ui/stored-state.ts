@@ -1,14 +1,6 @@
-import {
-  type Dispatch,
-  type SetStateAction,
-  useCallback,
-  useEffect,
-  useEffectEvent,
-  useMemo,
-  useState,
-  useSyncExternalStore,
-} from "react";
+import { type Dispatch, type SetStateAction, useEffect, useEffectEvent, useMemo, useState } from "react";
 import { ownerIsAway, pageOwner } from "../api/owner.ts";
+import { useAnnounced } from "./use-announced.ts";
 
 /** Holds each value that was set, so that a full or forbidden storage costs only its survival of a reload. */
 const inMemory = new Map<string, string | null>();
@@ -41,14 +33,7 @@ function store(storage: StorageName, key: string, json: string | null): void {
 }
 
 function useStored<Value>(storage: StorageName, key: string, initial: Value): Stored<Value> {
-  const subscribe = useCallback(
-    (listener: () => void) => {
-      changes.addEventListener(key, listener);
-      return () => changes.removeEventListener(key, listener);
-    },
-    [key],
-  );
-  const json = useSyncExternalStore(subscribe, () => load(storage, key));
+  const json = useAnnounced(changes, key, () => load(storage, key));
   const value = useMemo((): Value | undefined => (json ? JSON.parse(json) : undefined), [json]);
   return [
     value === undefined ? initial : value,

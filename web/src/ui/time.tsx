@@ -1,6 +1,7 @@
-import { type ReactNode, useSyncExternalStore } from "react";
+import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { cn } from "./style.ts";
+import { useAnnounced } from "./use-announced.ts";
 
 const MINUTE_MS = 60_000;
 const DAY_MINUTES = 24 * 60;
@@ -26,15 +27,10 @@ function relativeFormat(language: string): Intl.RelativeTimeFormat {
 const clock = new EventTarget();
 setInterval(() => clock.dispatchEvent(new Event("tick")), MINUTE_MS / 4);
 
-function onTick(listener: () => void): () => void {
-  clock.addEventListener("tick", listener);
-  return () => clock.removeEventListener("tick", listener);
-}
-
 /** Relative within a day either way, and otherwise the local date and time. */
 export function Time({ value, className }: { value: string; className?: string }): ReactNode {
   const { t, i18n } = useTranslation();
-  const minutes = useSyncExternalStore(onTick, () => Math.trunc((Date.parse(value) - Date.now()) / MINUTE_MS));
+  const minutes = useAnnounced(clock, "tick", () => Math.trunc((Date.parse(value) - Date.now()) / MINUTE_MS));
 
   function words(): string {
     if (minutes === 0) return t("justNow");

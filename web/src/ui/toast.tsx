@@ -1,6 +1,7 @@
-import { type CSSProperties, type ReactNode, useSyncExternalStore } from "react";
+import type { CSSProperties, ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import type * as Sonner from "sonner";
+import { useAnnounced } from "./use-announced.ts";
 
 const TOAST_COLOURS = {
   "--normal-bg": "var(--color-raised)",
@@ -42,14 +43,9 @@ export const toast = {
   dismiss: (id?: string): void => void load().then((loaded) => loaded.dismiss(id)),
 };
 
-function onArrival(listener: () => void): () => void {
-  arrival.addEventListener("loaded", listener);
-  return () => arrival.removeEventListener("loaded", listener);
-}
-
 export function Toasts(): ReactNode {
   const { t } = useTranslation();
-  const Toaster = useSyncExternalStore(onArrival, () => sonner?.Toaster);
+  const Toaster = useAnnounced(arrival, "loaded", () => sonner?.Toaster);
   return (
     Toaster && (
       <Toaster

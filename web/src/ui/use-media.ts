@@ -1,16 +1,10 @@
-import { useCallback, useSyncExternalStore } from "react";
+import { useMemo } from "react";
+import { useAnnounced } from "./use-announced.ts";
 
 /** Tailwind's `lg`, from which a list and its open item fit side by side. */
 export const WIDE = "(min-width: 64rem)";
 
 export function useMedia(query: string): boolean {
-  const subscribe = useCallback(
-    (listener: () => void) => {
-      const media = matchMedia(query);
-      media.addEventListener("change", listener);
-      return () => media.removeEventListener("change", listener);
-    },
-    [query],
-  );
-  return useSyncExternalStore(subscribe, () => matchMedia(query).matches);
+  const media = useMemo(() => matchMedia(query), [query]);
+  return useAnnounced(media, "change", () => matchMedia(query).matches);
 }
