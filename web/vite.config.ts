@@ -2,10 +2,9 @@ import tailwindcss from "@tailwindcss/vite";
 import react from "@vitejs/plugin-react";
 import { type BuildOptions, defineConfig } from "vite";
 import { LIMITS } from "../src/contract/api.ts";
-import { routeOf } from "../src/core/operation.ts";
 import { CATALOGUE } from "../src/server/catalogue.ts";
 
-const routes = Object.fromEntries(CATALOGUE.map(([name, operation]) => [name, routeOf(operation)]));
+const routes = Object.fromEntries(CATALOGUE.map(([name, { route }]) => [name, route]));
 
 const quiet: BuildOptions["rolldownOptions"] = {
   // Libraries carry directives for the React compiler and for server components, neither of which is used here.

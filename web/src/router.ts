@@ -1,3 +1,4 @@
+import { Loading } from "./ui/states.tsx";
 import { createRouter } from "@tanstack/react-router";
 import { activityRoutes } from "./activity/routes.ts";
 import { adminRoute } from "./admin/routes.ts";
@@ -11,7 +12,7 @@ import { onboardingRoute } from "./onboarding/routes.ts";
 import { projectListRoutes, projectSettingsRoute } from "./projects/routes.ts";
 import { proposalRoutes } from "./proposals/routes.ts";
 import { settingsRoute } from "./settings/routes.ts";
-import { CrashScreen, NotFoundScreen, PendingScreen } from "./shell/fallbacks.tsx";
+import { CrashScreen, NotFoundScreen } from "./shell/fallbacks.tsx";
 import { appRoute, homeRoute, projectHomeRoute, projectRoute, rootRoute } from "./shell/routes.ts";
 import { taskRoutes } from "./tasks/routes.ts";
 import { toast } from "./ui/toast.tsx";
@@ -40,7 +41,7 @@ const routeTree = rootRoute.addChildren([
 export const router = createRouter({
   routeTree,
   defaultPreload: "intent",
-  defaultPendingComponent: PendingScreen,
+  defaultPendingComponent: Loading,
   defaultPendingMinMs: 0,
   defaultErrorComponent: CrashScreen,
   defaultNotFoundComponent: NotFoundScreen,

@@ -6,7 +6,7 @@ import { pageOwner } from "./owner.ts";
 import type { Input, OperationName, Result } from "./types.ts";
 
 /** The build fills this in from the server's catalogue. */
-declare const OPERATION_ROUTES: Record<OperationName, { method: Method; path: string }>;
+declare const OPERATION_ROUTES: Record<OperationName, string>;
 const ROUTES = OPERATION_ROUTES;
 
 type ApiErrorCode = ErrorCode | "UNREACHABLE";
@@ -66,7 +66,7 @@ function queryString(fields: Record<string, unknown>): string {
 
 /** Runs an operation, past the cache. Screens use `useRead`, `useWrite` and `write`. */
 export async function call<Name extends OperationName>(name: Name, input: Input<Name>): Promise<Result<Name>> {
-  const { method, path } = ROUTES[name];
+  const [method, path] = ROUTES[name].split(" ") as [Method, string];
   const fields: Record<string, unknown> = { ...input };
   const filled = path.replace(/:(\w+)/g, (_, field: string) => {
     const value = String(fields[field]);

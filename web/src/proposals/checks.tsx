@@ -3,7 +3,7 @@ import { CircleCheck, CircleX, Info, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { useRead } from "../api/hooks.ts";
 import type { Result } from "../api/types.ts";
-import { issueText } from "../language/server-text.ts";
+import { type Issue, issueText } from "../language/server-text.ts";
 import { Fold } from "../ui/fold.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { Section } from "../ui/page.tsx";
@@ -11,8 +11,6 @@ import { Loaded } from "../ui/states.tsx";
 import { cn } from "../ui/style.ts";
 import type { Proposal } from "./proposal.ts";
 import { useWords } from "./words.ts";
-
-type Issue = Result<"validateProposal">["issues"][number];
 
 const TOPICS = ["sources", "documents", "tasks", "dependencies", "detail"] as const;
 

@@ -6,10 +6,6 @@ import { Button, buttonClass } from "../ui/button.tsx";
 import { useDocumentTitle } from "../ui/page.tsx";
 import { Empty, Loading } from "../ui/states.tsx";
 
-export function PendingScreen(): ReactNode {
-  return <Loading />;
-}
-
 export function NotFoundScreen(): ReactNode {
   const { t } = useTranslation("shell");
   useDocumentTitle(t("notFound.title"));
