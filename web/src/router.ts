@@ -1,4 +1,3 @@
-import { Loading } from "./ui/states.tsx";
 import { createRouter } from "@tanstack/react-router";
 import { activityRoutes } from "./activity/routes.ts";
 import { adminRoute } from "./admin/routes.ts";
@@ -15,6 +14,7 @@ import { settingsRoute } from "./settings/routes.ts";
 import { CrashScreen, NotFoundScreen } from "./shell/fallbacks.tsx";
 import { appRoute, homeRoute, projectHomeRoute, projectRoute, rootRoute } from "./shell/routes.ts";
 import { taskRoutes } from "./tasks/routes.ts";
+import { Loading } from "./ui/states.tsx";
 import { toast } from "./ui/toast.tsx";
 
 const routeTree = rootRoute.addChildren([

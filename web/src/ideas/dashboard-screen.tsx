@@ -1,9 +1,8 @@
 import { useParams } from "@tanstack/react-router";
 import { lazy, type ReactNode, Suspense } from "react";
 import { useRead } from "../api/hooks.ts";
-import { Markdown } from "../shared/markdown.tsx";
+import { FoldedMarkdown } from "../shared/markdown.tsx";
 import { useProjectUuid } from "../shell/project.ts";
-import { Fold } from "../ui/fold.tsx";
 import { PageBody, PageHeader } from "../ui/page.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { Tabs } from "../ui/tabs.tsx";
@@ -30,9 +29,9 @@ export function DashboardScreen(): ReactNode {
           <PageBody className="md:pt-4">
             {description && (
               <div className="mb-2 max-w-3xl">
-                <Fold height={84}>
-                  <Markdown className="text-muted">{description}</Markdown>
-                </Fold>
+                <FoldedMarkdown height={84} className="text-muted">
+                  {description}
+                </FoldedMarkdown>
               </div>
             )}
             <Tabs

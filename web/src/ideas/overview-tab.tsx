@@ -1,11 +1,10 @@
 import type { ReactNode } from "react";
 import { AssignMenu } from "../shared/assign-menu.tsx";
 import { EntityLink } from "../shared/links.tsx";
-import { Markdown } from "../shared/markdown.tsx";
+import { FoldedMarkdown } from "../shared/markdown.tsx";
 import { References } from "../shared/references.tsx";
 import { SelfVerifiedBadge } from "../tasks/flags.tsx";
 import { ActorName } from "../ui/avatar.tsx";
-import { Fold } from "../ui/fold.tsx";
 import { Section } from "../ui/page.tsx";
 import { Time } from "../ui/time.tsx";
 import { IdeaUsage } from "../workspace/idea-usage.tsx";
@@ -47,9 +46,9 @@ export function OverviewTab({ idea }: { idea: Idea }): ReactNode {
         )}
       </dl>
       {idea.content && (
-        <Fold height={320}>
-          <Markdown className="text-base">{idea.content}</Markdown>
-        </Fold>
+        <FoldedMarkdown height={320} className="text-base">
+          {idea.content}
+        </FoldedMarkdown>
       )}
       {!idea.isContainer && <Timeline idea={idea} />}
       <IdeaUsage ideaUuid={uuid} />

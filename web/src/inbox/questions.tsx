@@ -3,9 +3,8 @@ import { useTranslation } from "react-i18next";
 import { useRead } from "../api/hooks.ts";
 import { Elaboration } from "../ideas/elaboration.tsx";
 import { Comments } from "../shared/comments.tsx";
-import { Markdown } from "../shared/markdown.tsx";
+import { FoldedMarkdown } from "../shared/markdown.tsx";
 import { ActorName } from "../ui/avatar.tsx";
-import { Fold } from "../ui/fold.tsx";
 import { PageBody, Section } from "../ui/page.tsx";
 import { Loaded } from "../ui/states.tsx";
 
@@ -24,9 +23,9 @@ export function Questions({ ideaUuid, ...handlers }: QuestionsProps): ReactNode 
           <div className="flex flex-col gap-4">
             {idea.assignee && <ActorName actor={idea.assignee} />}
             {idea.content && (
-              <Fold height={110}>
-                <Markdown className="text-base">{idea.content}</Markdown>
-              </Fold>
+              <FoldedMarkdown height={110} className="text-base">
+                {idea.content}
+              </FoldedMarkdown>
             )}
             <Elaboration idea={idea} {...handlers} />
             <Section title={t("comments.title")} className="mt-2">

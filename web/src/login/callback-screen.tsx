@@ -1,8 +1,9 @@
 import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useEffect } from "react";
+import { Failure } from "../ui/notice.tsx";
 import { Loading } from "../ui/states.tsx";
 import { post } from "./api.ts";
-import { BackToLogin, Failure, Frame } from "./parts.tsx";
+import { BackToLogin, Frame } from "./parts.tsx";
 import { pageAfterSso } from "./sso.ts";
 import { useWords } from "./words.ts";
 
@@ -27,7 +28,7 @@ export function CallbackScreen(): ReactNode {
   if (!error) return <Loading className="mt-[30dvh]" />;
   return (
     <Frame heading={t("sso.failed")}>
-      <Failure error={error} />
+      <Failure error={error} className="w-full" />
       <BackToLogin next={pageAfterSso()} />
     </Frame>
   );

@@ -6,7 +6,6 @@ import type { Actor } from "../api/types.ts";
 import { Logo } from "../shell/logo.tsx";
 import { Field, Input } from "../ui/fields.tsx";
 import { SubmitButton } from "../ui/form.tsx";
-import { Notice } from "../ui/notice.tsx";
 import { useDocumentTitle } from "../ui/page.tsx";
 import { useWords } from "./words.ts";
 
@@ -54,14 +53,6 @@ export function PasswordField({ label, ...props }: ComponentProps<"input"> & { l
     <Field label={label ?? t("password")}>
       <Input required type="password" autoComplete="current-password" {...props} />
     </Field>
-  );
-}
-
-export function Failure({ error }: { error: Error }): ReactNode {
-  return (
-    <Notice tone="red" role="alert" className="w-full">
-      {error.message}
-    </Notice>
   );
 }
 

@@ -4,10 +4,10 @@ import { ChevronRight, LoaderCircle } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 import type { Answer } from "../api/types.ts";
 import { ProjectMark } from "../shared/project-mark.tsx";
-import { Notice } from "../ui/notice.tsx";
+import { Failure, Notice } from "../ui/notice.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { post } from "./api.ts";
-import { BackToLogin, Failure, Frame, useEnter } from "./parts.tsx";
+import { BackToLogin, Frame, useEnter } from "./parts.tsx";
 import { passwordChoice } from "./password-choice.ts";
 import { leaveForSso } from "./sso.ts";
 import { useWords } from "./words.ts";
@@ -89,7 +89,7 @@ function Choices({ workspaces, onPick }: ChoicesProps): ReactNode {
           </li>
         ))}
       </ul>
-      {error && <Failure error={error} />}
+      <Failure error={error} className="w-full" />
     </>
   );
 }

@@ -5,9 +5,8 @@ import { ExportMenu } from "../export/export-menu.tsx";
 import { draftKey } from "../live/presence.ts";
 import { PresenceOutline } from "../live/presence-outline.tsx";
 import { DocumentTypeBadge } from "../shared/badges.tsx";
-import { Markdown } from "../shared/markdown.tsx";
+import { FoldedMarkdown } from "../shared/markdown.tsx";
 import { Button } from "../ui/button.tsx";
-import { Fold } from "../ui/fold.tsx";
 import { Section } from "../ui/page.tsx";
 import { openDialog } from "../ui/prompts.tsx";
 import { DraftActions } from "./draft-actions.tsx";
@@ -50,9 +49,7 @@ export function DocumentDrafts({ proposal }: { proposal: Proposal }): ReactNode 
               />
             </div>
             <div className="px-4 py-3">
-              <Fold height={280}>
-                <Markdown>{draft.content}</Markdown>
-              </Fold>
+              <FoldedMarkdown height={280}>{draft.content}</FoldedMarkdown>
             </div>
             <PresenceOutline uuid={draftKey(proposal.uuid, draft.uuid)} />
           </article>

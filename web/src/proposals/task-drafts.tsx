@@ -5,10 +5,9 @@ import { showError, write } from "../api/hooks.ts";
 import { draftKey } from "../live/presence.ts";
 import { PresenceOutline } from "../live/presence-outline.tsx";
 import { PriorityBadge } from "../shared/badges.tsx";
-import { Markdown } from "../shared/markdown.tsx";
+import { FoldedMarkdown, Markdown } from "../shared/markdown.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
-import { Fold } from "../ui/fold.tsx";
 import { Section } from "../ui/page.tsx";
 import { openDialog } from "../ui/prompts.tsx";
 import { Segmented } from "../ui/segmented.tsx";
@@ -136,9 +135,9 @@ function Card({ proposal, draft }: { proposal: Proposal; draft: TaskDraft }): Re
         />
       </div>
       {description && (
-        <Fold height={100}>
-          <Markdown className="text-muted">{description}</Markdown>
-        </Fold>
+        <FoldedMarkdown height={100} className="text-muted">
+          {description}
+        </FoldedMarkdown>
       )}
       {criteria.length > 0 && (
         <ul aria-label={t("tasks.criteria")} className="flex flex-col gap-1">

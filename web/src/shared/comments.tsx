@@ -6,14 +6,13 @@ import type { Row } from "../api/types.ts";
 import { Editor } from "../editor/editor.tsx";
 import { Avatar } from "../ui/avatar.tsx";
 import { Badge } from "../ui/badge.tsx";
-import { Fold } from "../ui/fold.tsx";
 import { Form, SubmitButton } from "../ui/form.tsx";
 import { LoadMore } from "../ui/load-more.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { useDraft } from "../ui/stored-state.ts";
 import { Time } from "../ui/time.tsx";
 import { VerdictBadge } from "./badges.tsx";
-import { Markdown } from "./markdown.tsx";
+import { FoldedMarkdown } from "./markdown.tsx";
 import { VerdictNotes } from "./verdicts.tsx";
 
 interface Target {
@@ -99,13 +98,7 @@ function Comment({ comment }: { comment: Row<"listComments"> }): ReactNode {
           {marks.map((mark) => mark && <span key={mark}>{mark}</span>)}
           <Time value={comment.createdAt} className="ml-auto" />
         </div>
-        {verdict ? (
-          <VerdictNotes content={comment.content} />
-        ) : (
-          <Fold>
-            <Markdown>{comment.content}</Markdown>
-          </Fold>
-        )}
+        {verdict ? <VerdictNotes content={comment.content} /> : <FoldedMarkdown>{comment.content}</FoldedMarkdown>}
       </div>
     </li>
   );

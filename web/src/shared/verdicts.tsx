@@ -1,11 +1,10 @@
 import type { ReactNode } from "react";
 import type { Result } from "../api/types.ts";
 import { ActorName } from "../ui/avatar.tsx";
-import { Fold } from "../ui/fold.tsx";
 import { cn } from "../ui/style.ts";
 import { Time } from "../ui/time.tsx";
 import { VerdictBadge } from "./badges.tsx";
-import { Markdown } from "./markdown.tsx";
+import { FoldedMarkdown } from "./markdown.tsx";
 
 /** A first or last line that says no more than the verdict's badge does. */
 const BARE_VERDICT = /^VERDICT: (PASS WITH NOTES|PASS|FAIL)(\n+|$)|\n\nVERDICT: (PASS WITH NOTES|PASS|FAIL)\n*$/;
@@ -13,13 +12,7 @@ const BARE_VERDICT = /^VERDICT: (PASS WITH NOTES|PASS|FAIL)(\n+|$)|\n\nVERDICT: 
 /** What a reviewer wrote besides the verdict. */
 export function VerdictNotes({ content }: { content: string }): ReactNode {
   const notes = content.replace(BARE_VERDICT, "");
-  return (
-    notes && (
-      <Fold>
-        <Markdown className="mt-1">{notes}</Markdown>
-      </Fold>
-    )
-  );
+  return notes && <FoldedMarkdown className="mt-1">{notes}</FoldedMarkdown>;
 }
 
 /** The verdicts on a task's round, or on a proposal's submission. */

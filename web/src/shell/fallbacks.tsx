@@ -4,7 +4,7 @@ import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { Button, buttonClass } from "../ui/button.tsx";
 import { useDocumentTitle } from "../ui/page.tsx";
-import { Empty, Loading } from "../ui/states.tsx";
+import { Empty } from "../ui/states.tsx";
 
 export function NotFoundScreen(): ReactNode {
   const { t } = useTranslation("shell");

@@ -2,10 +2,9 @@ import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import type { AttemptOutcome } from "../../../src/contract/vocabulary.ts";
 import { useRead } from "../api/hooks.ts";
-import { Markdown } from "../shared/markdown.tsx";
+import { FoldedMarkdown } from "../shared/markdown.tsx";
 import { ActorName } from "../ui/avatar.tsx";
 import { Badge, type Tone } from "../ui/badge.tsx";
-import { Fold } from "../ui/fold.tsx";
 import { Section } from "../ui/page.tsx";
 import { Time } from "../ui/time.tsx";
 import type { Attempt, Task } from "./types.ts";
@@ -63,9 +62,7 @@ export function AttemptsSection({ task, attempts }: { task: Task; attempts: Atte
                 </span>
               </div>
               {report ? (
-                <Fold height={120}>
-                  <Markdown>{report}</Markdown>
-                </Fold>
+                <FoldedMarkdown height={120}>{report}</FoldedMarkdown>
               ) : (
                 reports && outcome && <p className="text-muted">{t("history.noReport")}</p>
               )}

@@ -3,10 +3,9 @@ import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import type { Mark } from "../../../src/contract/vocabulary.ts";
 import { useWrite, write } from "../api/hooks.ts";
-import { Markdown } from "../shared/markdown.tsx";
+import { FoldedMarkdown, Markdown } from "../shared/markdown.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
-import { Fold } from "../ui/fold.tsx";
 import { Section } from "../ui/page.tsx";
 import { askReason } from "../ui/prompts.tsx";
 import { cn } from "../ui/style.ts";
@@ -82,9 +81,7 @@ function Side({ side, mark, evidence, children }: SideProps): ReactNode {
       <MarkIcon mark={mark} />
       <div className="min-w-0 flex-1">
         {evidence?.trim() ? (
-          <Fold height={160}>
-            <Markdown>{evidence}</Markdown>
-          </Fold>
+          <FoldedMarkdown height={160}>{evidence}</FoldedMarkdown>
         ) : isUnproven ? (
           <span className="text-amber">{t("criteria.noEvidence")}</span>
         ) : (

@@ -7,7 +7,7 @@ import { TaskStatusIcon } from "../shared/badges.tsx";
 import { IconButton } from "../ui/button.tsx";
 import { Dialog, useCloseDialog } from "../ui/dialog.tsx";
 import { Input } from "../ui/fields.tsx";
-import { Notice } from "../ui/notice.tsx";
+import { Failure } from "../ui/notice.tsx";
 import { Section } from "../ui/page.tsx";
 import { confirm, openDialog } from "../ui/prompts.tsx";
 import { Loaded } from "../ui/states.tsx";
@@ -104,11 +104,7 @@ function TaskPicker(props: DependenciesProps): ReactNode {
           onChange={({ target }) => setText(target.value)}
           onKeyDown={({ key }) => key === "Enter" && text.trim() && choose(matches[0]?.uuid)}
         />
-        {add.error && (
-          <Notice tone="red" role="alert">
-            {add.error.message}
-          </Notice>
-        )}
+        <Failure error={add.error} />
         <Loaded query={graph}>
           {() => (
             <ul className="empty:hidden">

@@ -3,11 +3,10 @@ import { lazy, type ReactNode, Suspense } from "react";
 import { useTranslation } from "react-i18next";
 import { queryClient } from "../api/cache.ts";
 import { readOptions, useRead } from "../api/hooks.ts";
-import { Markdown } from "../shared/markdown.tsx";
+import { FoldedMarkdown } from "../shared/markdown.tsx";
 import { Verdicts } from "../shared/verdicts.tsx";
 import { ActorName } from "../ui/avatar.tsx";
 import { Badge } from "../ui/badge.tsx";
-import { Fold } from "../ui/fold.tsx";
 import { Scroller, Section } from "../ui/page.tsx";
 import { Empty, Loaded } from "../ui/states.tsx";
 import { cn } from "../ui/style.ts";
@@ -107,11 +106,7 @@ function Evidence({ task, history, round }: { task: Task; history: History; roun
         </p>
       )}
       <Warnings task={task} history={history} />
-      {task.description && (
-        <Fold height={96}>
-          <Markdown>{task.description}</Markdown>
-        </Fold>
-      )}
+      {task.description && <FoldedMarkdown height={96}>{task.description}</FoldedMarkdown>}
       {isAbandoned && attempts}
       {round && (
         <>

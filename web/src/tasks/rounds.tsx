@@ -5,12 +5,11 @@ import type { RoundOutcome } from "../../../src/contract/vocabulary.ts";
 import { useRead } from "../api/hooks.ts";
 import { DiffView } from "../shared/diff-view.tsx";
 import { ExternalLink } from "../shared/links.tsx";
-import { Markdown } from "../shared/markdown.tsx";
+import { FoldedMarkdown, Markdown } from "../shared/markdown.tsx";
 import { Verdicts } from "../shared/verdicts.tsx";
 import { ActorName } from "../ui/avatar.tsx";
 import { Badge, type Tone } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
-import { Fold } from "../ui/fold.tsx";
 import { Section } from "../ui/page.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { cn } from "../ui/style.ts";
@@ -61,11 +60,7 @@ export function RoundReport({ taskUuid, round }: RoundProps): ReactNode {
   const reports = useLastReports(round.summary ? null : taskUuid);
   const report = round.summary || reports?.get(round.attempt);
   if (!report) return reports && <p className="text-muted">{t("review.noReport")}</p>;
-  return (
-    <Fold>
-      <Markdown>{report}</Markdown>
-    </Fold>
-  );
+  return <FoldedMarkdown>{report}</FoldedMarkdown>;
 }
 
 export function RoundDiff({ taskUuid, round }: RoundProps): ReactNode {

@@ -8,11 +8,10 @@ import { hasCode } from "../api/client.ts";
 import { showError, useRead } from "../api/hooks.ts";
 import { TaskStatusIcon } from "../shared/badges.tsx";
 import { Comments } from "../shared/comments.tsx";
-import { Markdown } from "../shared/markdown.tsx";
+import { FoldedMarkdown } from "../shared/markdown.tsx";
 import { References } from "../shared/references.tsx";
 import { Verdicts } from "../shared/verdicts.tsx";
 import { Button, IconButton } from "../ui/button.tsx";
-import { Fold } from "../ui/fold.tsx";
 import { Menu, MenuItem } from "../ui/menu.tsx";
 import { Section } from "../ui/page.tsx";
 import { SidePanel } from "../ui/side-panel.tsx";
@@ -141,11 +140,7 @@ function Details({ task, onOpenTask }: { task: Task } & Pick<TaskPanelProps, "on
         {tab === "overview" && (
           <div className="flex flex-col gap-5">
             {history.data && <Warnings task={task} history={history.data} />}
-            {task.description && (
-              <Fold height={320}>
-                <Markdown>{task.description}</Markdown>
-              </Fold>
-            )}
+            {task.description && <FoldedMarkdown height={320}>{task.description}</FoldedMarkdown>}
             {submitted && (
               <Section title={t("panel.submitted", { number: submitted.number })}>
                 <div className="flex flex-col gap-3">

@@ -2,7 +2,7 @@ import { useMutation } from "@tanstack/react-query";
 import { createContext, type KeyboardEvent, type ReactNode, type SubmitEvent, use, useRef } from "react";
 import { Button, type ButtonProps } from "./button.tsx";
 import { isPressed } from "./keyboard.tsx";
-import { Notice } from "./notice.tsx";
+import { Failure } from "./notice.tsx";
 import { cn } from "./style.ts";
 
 interface FormProps {
@@ -53,11 +53,7 @@ export function Form({ onSubmit, footer, blocked, className, children }: FormPro
   return (
     <form onSubmit={submit} onKeyDown={submitOnShortcut} className={cn("flex flex-col gap-4", className)}>
       {children}
-      {error && (
-        <Notice tone="red" role="alert">
-          {error.message}
-        </Notice>
-      )}
+      <Failure error={error} />
       <FormStatus value={{ pending: isPending, disabledReason: blocked !== true && blocked }}>
         <div className="flex flex-wrap items-center justify-end gap-2 empty:hidden">{footer}</div>
       </FormStatus>

@@ -17,3 +17,14 @@ export function Notice({ tone = "gray", icon, className, children, ...props }: N
     </div>
   );
 }
+
+/** Why something that the person asked for failed. Without an error it shows nothing. */
+export function Failure({ error, className }: { error: Error | null; className?: string }): ReactNode {
+  return (
+    error && (
+      <Notice tone="red" role="alert" className={className}>
+        {error.message}
+      </Notice>
+    )
+  );
+}
