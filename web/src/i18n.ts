@@ -5,7 +5,7 @@ import type admin from "./admin/en.ts";
 import type documents from "./documents/en.ts";
 import editor from "./editor/en.ts";
 import exporting from "./export/en.ts";
-import graph from "./graph/en.ts";
+import type graph from "./graph/en.ts";
 import type ideas from "./ideas/en.ts";
 import inbox from "./inbox/en.ts";
 import language from "./language/en.ts";
@@ -24,13 +24,14 @@ import ui from "./ui/en.ts";
 import type workspace from "./workspace/en.ts";
 
 /** Each folder keeps its own strings, as the namespace of its name. */
-const en = { editor, export: exporting, graph, inbox, language, shared, shell, tasks, ui };
+const en = { editor, export: exporting, inbox, language, shared, shell, tasks, ui };
 
 /** These stay off the first page: each comes with its folder's `words.ts`. */
 export interface OnDemand {
   activity: typeof activity;
   admin: typeof admin;
   documents: typeof documents;
+  graph: typeof graph;
   ideas: typeof ideas;
   login: typeof login;
   notifications: typeof notifications;

@@ -8,12 +8,12 @@ import {
   ReactFlow,
 } from "@xyflow/react";
 import { type ReactNode, useMemo, useState } from "react";
-import { useTranslation } from "react-i18next";
 import { showError } from "../api/hooks.ts";
 import { confirm } from "../ui/prompts.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { cn } from "../ui/style.ts";
 import { criticalPath } from "./critical-path.ts";
+import { useWords } from "./words.ts";
 import "./graph.css";
 import type { Layout } from "./layout.ts";
 import { type Dependency, dependenciesAmong, type GraphProps, NODE_SIZE } from "./nodes.ts";
@@ -75,7 +75,7 @@ function Flow({
   onConnect,
   onDisconnect,
 }: GraphProps & { dependencies: Dependency[]; layout: Layout }): ReactNode {
-  const { t } = useTranslation(["graph", "ui"]);
+  const t = useWords();
   const [hoveredUuid, setHoveredUuid] = useState<string>();
   const tracedUuid = hoveredUuid ?? selectedUuid;
   const isRemovable = Boolean(onDisconnect);

@@ -11,7 +11,6 @@ export default {
   zoomOut: "Zoom out",
   fit: "Show everything",
   overview: "Overview of the graph",
-  editHint: "Drag from a task's right edge to one that must wait for it. Click an arrow to remove it.",
   edge: "“{{to}}” waits for “{{from}}”",
   layoutFailed: "The graph could not be laid out. Try again, or show one proposal's tasks.",
   removeTitle: "Remove this dependency?",

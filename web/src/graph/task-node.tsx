@@ -1,12 +1,12 @@
 import { Handle, type Node, type NodeProps, Position } from "@xyflow/react";
 import { Hand } from "lucide-react";
 import { memo, type ReactNode } from "react";
-import { useTranslation } from "react-i18next";
 import { PresenceOutline } from "../live/presence-outline.tsx";
 import { TASK_LOOKS } from "../shared/badges.tsx";
 import { TONES, type Tone } from "../ui/badge.tsx";
 import { cn } from "../ui/style.ts";
 import type { GraphNode } from "./nodes.ts";
+import { useWords } from "./words.ts";
 
 export type TaskFlowNode = Node<{ task: GraphNode; isCritical: boolean; isOpen: boolean }, "task">;
 
@@ -19,7 +19,7 @@ export const TaskNode = memo(function TaskNode({
   data: { task, isCritical, isOpen },
   isConnectable,
 }: NodeProps<TaskFlowNode>): ReactNode {
-  const { t } = useTranslation(["graph", "shared"]);
+  const t = useWords();
   const { uuid, title, status, storyPoints, needsHuman } = task;
   const tone = toneOf(task);
   const Icon = status && TASK_LOOKS[status].icon;

@@ -1,28 +1,28 @@
 import { Panel, useReactFlow } from "@xyflow/react";
 import { ChevronLeft, ChevronRight, Maximize, Minus, Plus } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { useTranslation } from "react-i18next";
 import { IconButton } from "../ui/button.tsx";
 import type { GraphNode } from "./nodes.ts";
+import { useWords } from "./words.ts";
 
 const BAR = "card m-3! flex items-center p-0.5";
 
 export function ZoomBar({ isEditable }: { isEditable: boolean }): ReactNode {
-  const { t } = useTranslation("graph");
+  const t = useWords();
   const { zoomIn, zoomOut, fitView } = useReactFlow();
   return (
     <Panel position="bottom-left" className={BAR}>
       <IconButton icon={Minus} label={t("zoomOut")} onClick={() => zoomOut()} />
       <IconButton icon={Plus} label={t("zoomIn")} onClick={() => zoomIn()} />
       <IconButton icon={Maximize} label={t("fit")} onClick={() => fitView({ maxZoom: 1 })} />
-      {isEditable && <p className="@5xl:block hidden px-2 text-muted text-xs">{t("editHint")}</p>}
+      {isEditable && <p className="@5xl:block hidden px-2 text-muted text-xs">{t("shared:graphEditHint")}</p>}
     </Panel>
   );
 }
 
 /** Names the critical path, and walks along it, since in a large graph it is longer than the screen. */
 export function PathBar({ path }: { path: GraphNode[] }): ReactNode {
-  const { t } = useTranslation(["graph", "shared"]);
+  const t = useWords();
   const { fitView } = useReactFlow();
   const [at, setAt] = useState(0);
   const hours = path.reduce((sum, { storyPoints }) => sum + (storyPoints ?? 0), 0);

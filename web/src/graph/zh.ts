@@ -10,7 +10,6 @@ export default {
   zoomOut: "缩小",
   fit: "显示全部",
   overview: "依赖图缩略图",
-  editHint: "从任务右侧拖到需要等待它的任务，即可添加依赖。点击箭头可移除。",
   edge: "“{{to}}”等待“{{from}}”",
   layoutFailed: "依赖图布局失败。请重试，或只显示一个提案的任务。",
   removeTitle: "移除此依赖？",

@@ -1,6 +1,5 @@
 import { CornerDownRight, LayoutGrid, Plus, Square, Workflow } from "lucide-react";
 import { type ReactNode, useMemo, useState } from "react";
-import { useTranslation } from "react-i18next";
 import { showError, write } from "../api/hooks.ts";
 import { draftKey } from "../live/presence.ts";
 import { PresenceOutline } from "../live/presence-outline.tsx";
@@ -73,7 +72,6 @@ export function TaskDrafts({ proposal }: { proposal: Proposal }): ReactNode {
 
 function DraftGraph({ proposal, drafts }: { proposal: Proposal; drafts: TaskDraft[] }): ReactNode {
   const t = useWords();
-  const { t: ofGraph } = useTranslation("graph");
   const [selectedUuid, select] = useState<string>();
   const selected = drafts.find(({ uuid }) => uuid === selectedUuid);
   const nodes = useMemo(
@@ -108,7 +106,7 @@ function DraftGraph({ proposal, drafts }: { proposal: Proposal; drafts: TaskDraf
         <Card proposal={proposal} draft={selected} />
       ) : (
         <p className="text-muted">
-          {t("tasks.selectHint")} {allows(proposal, "edit") && ofGraph("editHint")}
+          {t("tasks.selectHint")} {allows(proposal, "edit") && t("shared:graphEditHint")}
         </p>
       )}
     </div>

@@ -78,4 +78,5 @@ export default {
     fields: { url: "URL", title: "Title", type: "Type", notes: "Notes" },
     removeTitle: "Remove this reference?",
   },
+  graphEditHint: "Drag from a task's right edge to one that must wait for it. Click an arrow to remove it.",
 } as const;

@@ -73,4 +73,5 @@ export default {
     fields: { url: "网址", title: "标题", type: "类型", notes: "备注" },
     removeTitle: "移除这条参考资料？",
   },
+  graphEditHint: "从任务右侧拖到需要等待它的任务，即可添加依赖。点击箭头可移除。",
 };

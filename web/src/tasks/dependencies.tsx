@@ -3,6 +3,7 @@ import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { useRead, useWrite, write } from "../api/hooks.ts";
 import type { Input as InputOf } from "../api/types.ts";
+import { useWords as useGraphWords } from "../graph/words.ts";
 import { TaskStatusIcon } from "../shared/badges.tsx";
 import { IconButton } from "../ui/button.tsx";
 import { Dialog, useCloseDialog } from "../ui/dialog.tsx";
@@ -31,14 +32,15 @@ export function DependenciesSection({
   onOpen,
   ...props
 }: DependenciesProps & { onOpen(uuid: string): void }): ReactNode {
-  const { t } = useTranslation(["tasks", "graph", "ui"]);
+  const { t } = useTranslation(["tasks", "ui"]);
+  const ofGraph = useGraphWords();
   const { task, direction } = props;
 
   function remove({ uuid, title }: Task["dependsOn"][number]): void {
     const [from, to] = direction === "dependsOn" ? [title, task.title] : [task.title, title];
     confirm({
-      title: t("graph:removeTitle"),
-      description: t("graph:edge", { from, to }),
+      title: ofGraph("removeTitle"),
+      description: ofGraph("edge", { from, to }),
       action: t("ui:remove"),
       danger: true,
       onSubmit: () => write("removeDependency", edgeTo(uuid, props)),
