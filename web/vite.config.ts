@@ -19,6 +19,8 @@ export default defineConfig({
   build: {
     // The Content-Security-Policy admits no font from a data: URL.
     assetsInlineLimit: 0,
+    // Every browser that can run the app preloads modules itself.
+    modulePreload: { polyfill: false },
     reportCompressedSize: false,
     // Mermaid's parts are large, and load only with a diagram.
     chunkSizeWarningLimit: 2000,
