@@ -36,7 +36,7 @@ export interface Operation<Input extends z.ZodObject = z.ZodObject, Result exten
   description: string;
   /** What an agent must hold; a function when the input decides. "people" admits no agent, and null any. */
   permission: Permission | "people" | null | { for(input: z.output<Input>): Permission };
-  /** Lists the tool even for agents that lack the permission. */
+  /** Lists the tool even for agents that lack its permission, as every tool is that only needs to read. */
   alwaysListed?: boolean;
   /** A read runs outside a transaction, and nobody hears of its events. "destroy" is a write that cannot be undone. */
   effect: "read" | "write" | "destroy";

@@ -1,6 +1,6 @@
 import { sql } from "kysely";
 import { z } from "zod";
-import { ChorusError, found } from "../../core/errors.ts";
+import { ChorusError, findOne } from "../../core/errors.ts";
 import { positiveInteger } from "../../core/fields.ts";
 import { operation } from "../../core/operation.ts";
 import { actorOf } from "../accounts/actors.ts";
@@ -19,14 +19,8 @@ export const getTaskHistory = operation({
   input: z.object({ taskUuid }),
   async run(context, { taskUuid: uuid }) {
     const { db } = context;
-    const task = found(
-      await db
-        .selectFrom("tasks")
-        .select(["uuid", "status", "round", editsColumn.as("edits")])
-        .where("uuid", "=", uuid)
-        .executeTakeFirst(),
-      "Task",
-    );
+    const stored = db.selectFrom("tasks").select(["uuid", "status", "round", editsColumn.as("edits")]);
+    const task = await findOne(stored.where("uuid", "=", uuid), "Task");
     const attempts = await db
       .selectFrom("attempts")
       .leftJoin("sessions", "sessions.uuid", "attempts.sessionUuid")

@@ -111,7 +111,6 @@ export const listTasks = operation({
   route: "GET /projects/:projectUuid/tasks",
   description: "List a project's tasks, by priority and then newest first.",
   permission: "task:read",
-  alwaysListed: true,
   effect: "read",
   input: z.object({
     ...taskScope,
@@ -129,7 +128,6 @@ export const listAvailableTasks = operation({
   route: "GET /projects/:projectUuid/tasks/available",
   description: "The first 50 open tasks, blocked or not. To start work, use chorus_claim_next_task.",
   permission: "task:read",
-  alwaysListed: true,
   effect: "read",
   input: z.object(taskScope),
   list: "tasks",
@@ -141,7 +139,6 @@ export const listUnblockedTasks = operation({
   route: "GET /projects/:projectUuid/tasks/unblocked",
   description: "List the open or assigned tasks whose dependencies are all done or closed.",
   permission: "task:read",
-  alwaysListed: true,
   effect: "read",
   input: z.object({ ...taskScope, ...paged }),
   list: "tasks",
@@ -168,7 +165,6 @@ export const getTask = operation({
   description:
     "Read a task with its criteria, dependencies and holder. To work on it, chorus_get_task_context gives more.",
   permission: "task:read",
-  alwaysListed: true,
   effect: "read",
   input: z.object({ taskUuid }),
   async run(context, input) {

@@ -3,7 +3,7 @@ import { jsonArrayFrom, jsonObjectFrom } from "kysely/helpers/postgres";
 import { z } from "zod";
 import type { Entity, Usage } from "../../../contract/host-protocol.ts";
 import type { PauseReason } from "../../../contract/vocabulary.ts";
-import { found } from "../../../core/errors.ts";
+import { findOne, found } from "../../../core/errors.ts";
 import { uuidOf } from "../../../core/fields.ts";
 import { type Context, operation } from "../../../core/operation.ts";
 import { mapRows, paged, pageOf } from "../../../core/paging.ts";
@@ -30,9 +30,9 @@ export function ownConversations(db: Db, ownerUuid: string | Expression<string>)
     .where("agent.removedAt", "is", null);
 }
 
-export async function findConversation({ db, caller }: Context, uuid: string) {
+export function findConversation({ db, caller }: Context, uuid: string) {
   const row = ownConversations(db, caller.uuid).selectAll("conversations").where("conversations.uuid", "=", uuid);
-  return found(await row.executeTakeFirst(), "Conversation");
+  return findOne(row, "Conversation");
 }
 
 /** For a query over `conversations`. */
@@ -107,11 +107,7 @@ export const listConversations = operation({
   }),
   list: "conversations",
   async run(context, { agentUuid, projectUuid, entityUuid, ...paging }) {
-    if (agentUuid)
-      found(
-        await context.db.selectFrom("agents").select("uuid").where("uuid", "=", agentUuid).executeTakeFirst(),
-        "Agent",
-      );
+    if (agentUuid) await findOne(context.db.selectFrom("agents").select("uuid").where("uuid", "=", agentUuid), "Agent");
     if (projectUuid) await findProject(context, projectUuid);
     if (entityUuid) found((await existingEntities(context, [entityUuid]))[0], "Idea");
     let conversations = described(context.db, context.caller.uuid)

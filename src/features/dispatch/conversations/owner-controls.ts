@@ -3,7 +3,7 @@ import { z } from "zod";
 import { LIMITS } from "../../../contract/api.ts";
 import { isMandate } from "../../../contract/host-protocol.ts";
 import { TARGET_TYPES } from "../../../contract/vocabulary.ts";
-import { conflict, found } from "../../../core/errors.ts";
+import { conflict, findOne } from "../../../core/errors.ts";
 import { listOf, nonBlank, textUpTo, uuidOf } from "../../../core/fields.ts";
 import { type Context, type Operation, operation } from "../../../core/operation.ts";
 import { later } from "../../../db/sending.ts";
@@ -185,7 +185,7 @@ function decideWakes(allow: boolean, route: Operation["route"], description: str
       const decision = allow
         ? db.updateTable("wakes").set({ fromOutside: false }).where(chosen).returning("uuid")
         : db.deleteFrom("wakes").where(chosen).returning("uuid");
-      found(await decision.executeTakeFirst(), "Wake");
+      await findOne(decision, "Wake");
       return afterSteering(context, conversation);
     },
   });

@@ -1,14 +1,14 @@
 import { type Expression, type RawBuilder, sql } from "kysely";
-import { isoTime, sub } from "../../../db/sql.ts";
+import { exists, isoTime, sub } from "../../../db/sql.ts";
 import { actorOf } from "../../accounts/actors.ts";
 import { entityField } from "../../targets.ts";
-import { holds, settingsOf } from "../hosts/availability.ts";
+import { settingsOf } from "../hosts/availability.ts";
 import { causeStands } from "../rules.ts";
 
 /** Which wakes still wait, and which of those may run. Each condition here is for a query over `wakes`. */
 
 export function isOpenToCompany(agentUuid: Expression<string>): RawBuilder<boolean> {
-  return holds(settingsOf(agentUuid).where("openToCompany", "=", true));
+  return exists(settingsOf(agentUuid).where("openToCompany", "=", true));
 }
 
 export const needsConsent: RawBuilder<boolean> = sql`(wakes."fromOutside" and not ${isOpenToCompany(sql.ref("wakes.agentUuid"))})`;

@@ -3,11 +3,11 @@ import type { Context } from "../../../core/operation.ts";
 import type { TakenWake } from "../../../db/dispatch-tables.ts";
 import { prepared, type Slots } from "../../../db/prepared.ts";
 import { later } from "../../../db/sending.ts";
-import { insertRecords, json, type Records, recordsOf, sub } from "../../../db/sql.ts";
+import { exists, insertRecords, json, type Records, recordsOf, sub } from "../../../db/sql.ts";
 import type { RowOf, Tables } from "../../../db/tables.ts";
 import { ideasBehind } from "../../ideas/building.ts";
 import { existingEntities } from "../../targets.ts";
-import { hasHadHost, holds } from "../hosts/availability.ts";
+import { hasHadHost } from "../hosts/availability.ts";
 import { alertAgent } from "../hosts/doorbell.ts";
 import { enqueue, type NewJob } from "../jobs/queue.ts";
 
@@ -52,7 +52,7 @@ const placeWakes = prepared((db, { wakes }: Slots<{ wakes: Records<NewWake & { s
     .selectFrom(recordsOf<NewWake & { seq: number }>("wakes", wakes).as("wake"))
     .innerJoin("actors", "actors.uuid", "wake.agentUuid")
     .select([...GIVEN, "ownerUuid", topic.as("topicUuid")])
-    .select([holds(conversation).as("hasConversation"), hasHadHost(agent).as("isHosted")])
+    .select([exists(conversation).as("hasConversation"), hasHadHost(agent).as("isHosted")])
     .where("actors.type", "=", "agent")
     .where("removedAt", "is", null)
     .orderBy("wake.seq");

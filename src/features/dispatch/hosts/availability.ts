@@ -1,18 +1,14 @@
 import { type Expression, type RawBuilder, sql } from "kysely";
-import { sub } from "../../../db/sql.ts";
+import { exists, sub } from "../../../db/sql.ts";
 
 /** Whether an agent can be put to work now. */
-
-export function holds(rows: Expression<unknown>): RawBuilder<boolean> {
-  return sql`exists ${rows}`;
-}
 
 export function onlineHostsOf(agentUuid: Expression<string>) {
   return sub.selectFrom("hosts").where("hosts.agentUuid", "=", agentUuid).where("hosts.status", "=", sql.lit("online"));
 }
 
 export function isOnline(agentUuid: Expression<string>): RawBuilder<boolean> {
-  return holds(onlineHostsOf(agentUuid));
+  return exists(onlineHostsOf(agentUuid));
 }
 
 export function settingsOf(agentUuid: Expression<string>) {
@@ -21,5 +17,5 @@ export function settingsOf(agentUuid: Expression<string>) {
 
 /** Until then nobody expects the agent to wake, so its wakes bother nobody. */
 export function hasHadHost(agentUuid: Expression<string>): RawBuilder<boolean> {
-  return holds(settingsOf(agentUuid).where("firstHostAt", "is not", null));
+  return exists(settingsOf(agentUuid).where("firstHostAt", "is not", null));
 }

@@ -21,11 +21,10 @@ import { listOf, positiveInteger, textUpTo, uuidOf } from "../../../core/fields.
 import { type Context, operation } from "../../../core/operation.ts";
 import { prepared, type Slots } from "../../../db/prepared.ts";
 import { later } from "../../../db/sending.ts";
-import { now, opaque, sub } from "../../../db/sql.ts";
+import { exists, now, opaque, sub } from "../../../db/sql.ts";
 import { changeTask } from "../../tasks/change.ts";
 import { taskTarget } from "../../tasks/locked-task.ts";
 import { changeFields, changeOf } from "../../tasks/worker-fields.ts";
-import { holds } from "../hosts/availability.ts";
 import { tellOwner } from "../hosts/doorbell.ts";
 import { billed, isBudgetSpent, TOKEN_KINDS, tokensToday } from "../limits/usage.ts";
 import { turnAttempts } from "./fence.ts";
@@ -105,7 +104,7 @@ function worksOnClosedTask(turn: Slots<LockedTurn>): RawBuilder<boolean> {
     .where("turnUuid", "=", opaque(turn.uuid, "uuid"))
     .orderBy("endedAt", (order) => order.desc().nullsFirst())
     .limit(sql.lit(1));
-  return holds(
+  return exists(
     sub
       .selectFrom(lastToEnd.as("last"))
       .innerJoin("activities", "activities.targetUuid", "last.taskUuid")

@@ -1,7 +1,8 @@
 import type { Expression } from "kysely";
 import { type RawBuilder, sql } from "kysely";
 import type { Usage } from "../../../contract/host-protocol.ts";
-import { holds, settingsOf } from "../hosts/availability.ts";
+import { exists } from "../../../db/sql.ts";
+import { settingsOf } from "../hosts/availability.ts";
 
 /** Tokens and time, for a query over `turns`, and what an agent has spent of its budget. */
 
@@ -29,5 +30,5 @@ export const tokensToday: RawBuilder<number> = sql`case
   when wake_settings."spentAt" >= date_trunc('day', now(), 'utc') then wake_settings."spentTokens" else 0 end`;
 
 export function isBudgetSpent(agentUuid: Expression<string>): RawBuilder<boolean> {
-  return holds(settingsOf(agentUuid).where("dailyTokenBudget", "<=", tokensToday));
+  return exists(settingsOf(agentUuid).where("dailyTokenBudget", "<=", tokensToday));
 }
