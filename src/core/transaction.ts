@@ -1,4 +1,5 @@
 import type { ChorusEvent } from "../contract/events.ts";
+import { lostRace } from "../db/errors.ts";
 import type { Db } from "../db/tables.ts";
 import { confineTo } from "../db/tenant.ts";
 import type { Caller } from "./caller.ts";
@@ -32,14 +33,7 @@ export interface Outcome<Result> {
 
 type Body<Result> = (context: Context, warnings: string[]) => Promise<Result>;
 
-/** PostgreSQL's codes for a deadlock, a row that a racing call deleted, and a place that a racing call took. */
-const LOST_RACE: unknown[] = ["40P01", "23503", "23P01"];
 const TRIES = 4;
-
-/** A second try gets through, or finds what the other call did and says so. */
-function lostRace(error: unknown): boolean {
-  return error instanceof Error && "code" in error && LOST_RACE.includes(error.code);
-}
 
 /** One try of a call, with the lists that its context fills. */
 function begin({ db, caller, projectFilter }: Omit<Scope, "subscribers">, kept: Body<void>[] = []) {

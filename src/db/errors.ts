@@ -25,3 +25,11 @@ export function reasonOf(error: unknown): string {
   if (error instanceof AggregateError) return error.errors.map(reasonOf).join("; ");
   return error instanceof Error ? error.message : String(error);
 }
+
+/** PostgreSQL's codes for a deadlock, a row that a racing call deleted, and a place that a racing call took. */
+const LOST_RACE: unknown[] = ["40P01", "23503", "23P01"];
+
+/** A second try gets through, or finds what the other call did and says so. */
+export function lostRace(error: unknown): boolean {
+  return error instanceof Error && "code" in error && LOST_RACE.includes(error.code);
+}

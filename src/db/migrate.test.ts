@@ -28,6 +28,19 @@ test("a migration that fails leaves nothing behind", async () => {
   expect((await sql`select to_regclass('half_made') as found`.execute(db)).rows).toEqual([{ found: null }]);
 });
 
+test("a migration that loses a deadlock starts over", async () => {
+  const database = await openDatabase(await freshLocation(), silentLog);
+  onTestFinished(() => database.close());
+  let tries = 0;
+  async function up(tx) {
+    await sql`create table made_once (id int)`.execute(tx);
+    if (++tries < 3) await sql`do $$ begin raise deadlock_detected; end $$`.execute(tx);
+  }
+
+  await migrate(database.db, { ...migrations, "9999-contended": { up } }, silentLog);
+  expect([tries, (await applied(database.db)).at(-1)]).toEqual([3, "9999-contended"]);
+});
+
 test("a database from a newer Chorus is refused", async () => {
   const location = await freshLocation();
   const newer = await openDatabase(location, silentLog);

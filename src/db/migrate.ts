@@ -2,6 +2,7 @@ import { type Migration, sql, type Transaction } from "kysely";
 import type { Logger } from "pino";
 import { StartupError } from "../startup-error.ts";
 import { VERSION } from "../version.ts";
+import { lostRace } from "./errors.ts";
 import type { Db, Tables } from "./tables.ts";
 
 // Not Kysely's migrator, which cannot run inside the transaction of a restore.
@@ -11,13 +12,23 @@ export type Migrations = Record<string, Migration>;
 export const MIGRATION_TABLE = "chorus_migration";
 const table = sql.id(MIGRATION_TABLE);
 
-/** Applies what is pending in one transaction, under a lock, so that replicas that start together migrate once. */
-export async function migrate(db: Db, migrations: Migrations, log: Logger): Promise<void> {
-  const applied = await db.transaction().execute(async (tx) => {
-    await lockSchema(tx);
-    return applyPending(tx, migrations);
-  });
-  if (applied.length > 0) log.info({ migrations: applied }, "Migrated");
+const TRIES = 5;
+
+/**
+ * Applies what is pending in one transaction, under a lock, so that replicas that start together migrate once. It
+ * may deadlock with a call to a replica that is still running, and then starts over.
+ */
+export async function migrate(db: Db, migrations: Migrations, log: Logger, triesLeft = TRIES): Promise<void> {
+  try {
+    const applied = await db.transaction().execute(async (tx) => {
+      await lockSchema(tx);
+      return applyPending(tx, migrations);
+    });
+    if (applied.length > 0) log.info({ migrations: applied }, "Migrated");
+  } catch (error) {
+    if (!lostRace(error) || triesLeft === 1) throw error;
+    await migrate(db, migrations, log, triesLeft - 1);
+  }
 }
 
 /** Whoever else would migrate or restore waits until the transaction ends. */

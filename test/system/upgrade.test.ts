@@ -7,6 +7,7 @@ import { expect, inject, test } from "vitest";
 import { openDatabase } from "../../src/db/database.ts";
 import { agentClient, sendTo, signIn } from "../support/clients.ts";
 import { silentLog } from "../support/database.ts";
+import { hostOf } from "../support/hosts.ts";
 import { createDatabase } from "../support/postgres.ts";
 import { postgresBin } from "../support/programs.ts";
 import { scratchDir } from "../support/scratch.ts";
@@ -52,6 +53,10 @@ async function expectToWork(env) {
   await expect(builder.reviewTask({ taskUuid: failedUuid, verdict: "pass", notes: "." })).rejects.toMatchObject({
     code: "VERDICT_FAILED",
   });
+
+  const lastPlace = { client: "codex", machine: "build-1", directory: "/srv/shop" };
+  const host = await hostOf(agentClient(sendTo(url), agent), lastPlace);
+  expect(await host.drain()).toMatchObject([{ wakes: [{ action: "task_verified" }, { message: "Now the screen." }] }]);
 
   const { proposalUuid, taskUuid, documentUuid } = revoked;
   await builder.submitProposal({ proposalUuid });
