@@ -216,3 +216,13 @@ test("over REST, notifications are read, archived and cleared by project", async
   expect(await api.getUnreadCount()).toEqual({ count: 2 });
   expect(await api.readAllNotifications()).toEqual({ count: 2 });
 });
+
+test("a report on two ideas tells each person once, of the first", async ({ world }) => {
+  const pm = await world.agent("pm");
+  const inputUuids = [await world.elaboratedIdea(pm, { title: "A" }), await world.elaboratedIdea(pm, { title: "B" })];
+  const { proposalUuid } = await world.approvedProposal(pm, { inputUuids });
+  await pm.api.createReport({ proposalUuid, title: "Report", content: "Done" });
+
+  const { notifications } = await world.lead.api.listNotifications();
+  expect(notifications.filter(({ action }) => action === "report_created")).toMatchObject([{ entityTitle: "A" }]);
+});

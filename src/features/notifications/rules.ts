@@ -17,7 +17,7 @@ export interface Notice {
   wording?: string;
   /** The server caused this, not the actor, who may therefore be told too. */
   unprompted?: boolean;
-  /** Of the notices about one comment or report, a recipient gets only the last that they have not switched off. */
+  /** A recipient gets one notice about a comment or report. A later one of another kind replaces the earlier. */
   about?: string;
 }
 

@@ -40,6 +40,7 @@ function address(actor: Actor, notices: NoticeOn[], actors: Map<string, Recipien
       const recipient = actors.get(uuid);
       if (!recipient || recipient.removedAt || !mayHear(actor, notice, uuid)) continue;
       if (recipient.mutedNotifications.some((muted) => muted === NOTIFICATIONS[kind].switch)) continue;
+      if (addressed.get(`${about}/${uuid}`)?.action === kind) continue;
       addressed.set(`${about}/${uuid}`, {
         uuid: randomUUID(),
         projectUuid: subject.projectUuid,

@@ -48,6 +48,7 @@ export const createReport = operation({
       .selectFrom("ideas")
       .select(["uuid", "title", "projectUuid", "createdBy", "assigneeUuid"])
       .where("uuid", "=", anyOf(proposal.inputUuids))
+      .orderBy("seq")
       .execute();
     for (const idea of ideas)
       emit({ type: "idea.report_filed", subject: targetOf("idea", idea), documentUuid: uuid, title });
