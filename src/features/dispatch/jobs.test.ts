@@ -2,8 +2,8 @@ import { sql } from "kysely";
 import { expect } from "vitest";
 import { sharedDatabase } from "../../../test/support/database.ts";
 import { hostOf } from "../../../test/support/hosts.ts";
-import { mention, test } from "../../../test/support/world.ts";
-import { jobs as jobsMigration } from "../../db/migrations/0005-jobs.ts";
+import { mention, taskInput, test } from "../../../test/support/world.ts";
+import { JOBS_OF_CONVERSATIONS } from "../../db/migrations/0005-jobs.ts";
 import { secondsFromNow } from "../../db/sql.ts";
 import { pruneWakes, queueStrayWakes } from "./prune.ts";
 
@@ -89,15 +89,16 @@ test("a job goes when its cause or its subject does, also for an agent with no h
 });
 
 test("wakes and a running turn from before there were jobs go on after the migration", async ({ world }) => {
-  const { host, tasks, wake } = await scene(world);
+  const { host, tasks, wake, jobs } = await scene(world);
   await wake(tasks[0], "first");
   const running = await host.take();
   await wake(tasks[0], "again");
   await wake(tasks[1]);
-  await (await sharedDatabase()).db.transaction().execute(async (tx) => {
-    await sql`drop table jobs; alter table turns drop kind, drop "exclusionKey"`.execute(tx);
-    await jobsMigration.up(tx);
-  });
+  const { db } = await sharedDatabase();
+  await sql.raw(`delete from jobs; update turns set "exclusionKey" = null; ${JOBS_OF_CONVERSATIONS}`).execute(db);
+  expect(await world.db.selectFrom("turns").select("exclusionKey").execute()).toEqual([
+    { exclusionKey: (await jobs())[0].exclusionKey },
+  ]);
 
   expect(await host.drain()).toMatchObject([{ topic: { title: "Second" } }]);
   expect(await running.end("crashed")).toMatchObject({ runsAgain: true });
@@ -112,4 +113,12 @@ test("a wake that an older replica stored without a job is found and run", async
 
   await queueStrayWakes((await sharedDatabase()).db);
   expect(await host.woken()).toEqual(["mentioned"]);
+});
+
+test("jobs that one call queues run in the order of their causes", async ({ world }) => {
+  const { agent, host } = await scene(world);
+  const titles = ["A", "B", "C", "D", "E", "F"];
+  const tasks = titles.map((title) => taskInput(title, { description: mention(agent) }));
+  await world.lead.api.createTasks({ projectUuid: world.projectUuid, tasks });
+  expect((await host.drain()).map(({ topic }) => topic.title)).toEqual(titles);
 });

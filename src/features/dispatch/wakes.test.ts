@@ -327,3 +327,17 @@ test("a task that needs a person costs no turn, and wakes its last worker when i
     expect(await host.woken()).toEqual(["task_unblocked"]);
   }
 });
+
+test("a verification that frees work wakes the developer even before the proposal is approved", async ({ world }) => {
+  const [pm, worker] = [await world.agent("pm"), await world.agent()];
+  const { proposalUuid, ideaUuid } = await world.pendingProposal(pm);
+  const first = await world.task({}, { proposalUuid });
+  await world.task({ dependsOnTaskUuids: [first] }, { proposalUuid });
+  await world.lead.api.requestYolo({ ideaUuid });
+  const host = await hostOf(pm);
+  await host.drain();
+
+  await world.submit(worker, first);
+  await world.verify(first);
+  expect(await host.woken()).toEqual(["task_verified"]);
+});

@@ -7,15 +7,14 @@ import type { Context } from "../../../core/operation.ts";
 import type { TakenWake } from "../../../db/dispatch-tables.ts";
 import { prepared, type Slots } from "../../../db/prepared.ts";
 import { later } from "../../../db/sending.ts";
-import { json, now, opaque, sub } from "../../../db/sql.ts";
-import type { RowOf } from "../../../db/tables.ts";
+import { json, opaque, sub } from "../../../db/sql.ts";
 import { isIdeaInHand } from "../../ideas/building.ts";
 import { entityField } from "../../targets.ts";
 import { onlineHostsOf } from "../hosts/availability.ts";
 import { turnAttempts } from "../jobs/fence.ts";
-import type { Host, JobKind } from "../jobs/job-kind.ts";
-import { dropJobs } from "../jobs/queue.ts";
-import { isAtRest, pauseAfter, paused, pauseIfLooping } from "../limits/pauses.ts";
+import type { ConversationRow, Host, JobKind } from "../jobs/job-kind.ts";
+import { dropJobs, isConversationOfJob } from "../jobs/queue.ts";
+import { pauseIfLooping } from "../limits/pauses.ts";
 import { causeStands } from "../rules.ts";
 import { topicAndProject } from "./conversations.ts";
 import { promptFor } from "./prompt.ts";
@@ -27,9 +26,7 @@ import { restoreWakes, storeWakes } from "./wakes.ts";
 /** More than these wait for the next turn, so that a prompt stays readable. */
 const WAKES_PER_TURN = 30;
 
-type Conversation = RowOf<"conversations">;
-
-async function takeWakes({ db }: Context, { agentUuid, entityUuid }: Conversation): Promise<TakenWake[]> {
+async function takeWakes({ db }: Context, { agentUuid, entityUuid }: ConversationRow): Promise<TakenWake[]> {
   const oldest = sub
     .selectFrom("wakes")
     .select("uuid")
@@ -50,7 +47,7 @@ function turnsOf(conversationUuid: string) {
   return sub.selectFrom("turns").select("uuid").where("conversationUuid", "=", conversationUuid);
 }
 
-function readOccasion({ db }: Context, { uuid, agentUuid, entityUuid }: Conversation) {
+function readOccasion({ db }: Context, { uuid, agentUuid, entityUuid }: ConversationRow) {
   const held = turnAttempts
     .innerJoin("tasks", "tasks.uuid", "attempts.taskUuid")
     .select(["tasks.uuid", "tasks.title", sql<number | null>`case when outcome is null then attempt end`.as("attempt")])
@@ -101,13 +98,10 @@ const dropStaleWakes = prepared((db, { agentUuid }: Slots<{ agentUuid: string }>
   db.deleteFrom("wakes").where("agentUuid", "=", opaque(agentUuid, "uuid")).where(causeStands, "=", false),
 );
 
-/** For a query over `jobs`. */
-const conversationOfJob = sub
-  .selectFrom("conversations")
-  .where("conversations.agentUuid", "=", sql.ref<string>("jobs.agentUuid"))
-  .where("conversations.entityUuid", "=", sql.ref<string>("jobs.entityUuid"));
+const wakesOfJob = sub.selectFrom("conversations").where(isConversationOfJob).where(sub.exists(storedWakes));
 
-export const jobHasNoWakes: RawBuilder<boolean> = sql`jobs.kind = 'conversation' and not exists ${conversationOfJob.where(sub.exists(storedWakes))}`;
+/** For a query over `jobs`. */
+export const jobHasNoWakes: RawBuilder<boolean> = sql`jobs.kind = 'conversation' and not exists ${wakesOfJob}`;
 
 export const conversationJob: JobKind = {
   async dropStale({ db, caller }) {
@@ -116,37 +110,22 @@ export const conversationJob: JobKind = {
   },
 
   readySince(host) {
-    const oldestWake = storedWakes
-      .where(needsConsent, "=", false)
-      .select((eb) => eb.fn.min("wakes.createdAt").as("at"));
-    const here = conversationOfJob.where(isAtRest).where(sub.not(belongsElsewhere(host)));
-    return sql`${here.select(oldestWake.as("since"))}`;
+    const allowed = storedWakes.where(needsConsent, "=", false);
+    const oldest = allowed.select((eb) => eb.fn.min("wakes.createdAt").as("at"));
+    return sql`case when not ${belongsElsewhere(host)} then ${oldest} end`;
   },
 
-  async start(context, { agentUuid, entityUuid }, turnUuid) {
+  async start(context, conversation) {
     const { db, caller } = context;
-    // This lock comes before the job's, so it is not waited for. Whoever holds it rings the hosts afterwards.
-    const conversation = await db
-      .selectFrom("conversations")
-      .selectAll()
-      .where((eb) => eb.and({ agentUuid, entityUuid }))
-      .where(isAtRest)
-      .forNoKeyUpdate()
-      .skipLocked()
-      .executeTakeFirst();
-    if (!conversation || (await pauseIfLooping(context, conversation))) return undefined;
+    if (await pauseIfLooping(context, conversation)) return undefined;
     const wakes = await takeWakes(context, conversation);
     if (wakes.length === 0) return undefined;
 
     const { inHand, hasMore, ...occasion } = await readOccasion(context, conversation);
     const asked = wakes.map(({ action }) => action).findLast(isMandate);
     const mandate = inHand ? (asked ?? conversation.mandate) : null;
-    const number = conversation.turnCount + 1;
-    const running = { runningTurnUuid: turnUuid, turnCount: number, mandate, cutShort: null, updatedAt: now };
-    await later(db, db.updateTable("conversations").set(running).where("uuid", "=", conversation.uuid));
+    await later(db, db.updateTable("conversations").set({ mandate }).where("uuid", "=", conversation.uuid));
     return {
-      conversationUuid: conversation.uuid,
-      number,
       automatic: !wakes.some(({ action, actor }) => isPerson(actor) && ["instruction", "resumed"].includes(action)),
       wakes: json(wakes),
       prompt: promptFor({ ...occasion, agentName: caller.name, wakes, mandate, cutShort: conversation.cutShort }),
@@ -156,32 +135,13 @@ export const conversationJob: JobKind = {
     };
   },
 
-  async end(context, turn, { reason, error, leftTasks }) {
-    const { db } = context;
-    const conversation = await db
-      .selectFrom("conversations")
-      .select(["agentUuid", "entityType", "entityUuid", "reruns", "mandate"])
-      .select((eb) =>
-        eb.parens(isIdeaInHand(eb.ref("conversations.entityUuid"), eb.ref("conversations.agentUuid"))).as("inHand"),
-      )
-      .where("uuid", "=", turn.conversationUuid)
-      .forNoKeyUpdate()
-      .executeTakeFirstOrThrow();
-
-    const wasLost = reason === "host_lost" || reason === "crashed";
-    const reruns = reason === null ? 0 : conversation.reruns + Number(wasLost);
-    const pause = pauseAfter(reason, reruns);
-    const ended = { runningTurnUuid: null, cutShort: reason, reruns, updatedAt: now };
-    const stored = db.updateTable("conversations").where("uuid", "=", turn.conversationUuid);
-    await later(db, stored.set({ ...ended, ...(pause && paused(pause, error)) }));
-
+  async end(context, conversation, { turn, reason, leftTasks }) {
     // What a person interrupted comes back only if they resume it: they may want something else instead.
-    if (reason !== null && reason !== "person") {
-      await restoreWakes(context, conversation, turn.wakes);
-      // The turn may have dealt with its wakes and gone on to other tasks.
-      if (leftTasks || (reason === "task_closed" && conversation.mandate && conversation.inHand))
-        await storeWakes(context, [{ ...conversation, action: "resumed" }]);
-    }
-    return (wasLost || reason === "shutdown" || reason === "task_closed") && !pause;
+    if (reason === null || reason === "person") return;
+    await restoreWakes(context, conversation, turn.wakes);
+    // The turn may have dealt with its wakes and gone on to other tasks.
+    const mayBuildMore = reason === "task_closed" && conversation.mandate;
+    if (leftTasks || (mayBuildMore && (await readOccasion(context, conversation)).inHand))
+      await storeWakes(context, [{ ...conversation, action: "resumed" }]);
   },
 };

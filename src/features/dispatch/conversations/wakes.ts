@@ -3,7 +3,7 @@ import type { Context } from "../../../core/operation.ts";
 import type { TakenWake } from "../../../db/dispatch-tables.ts";
 import { prepared, type Slots } from "../../../db/prepared.ts";
 import { later } from "../../../db/sending.ts";
-import { exists, insertRecords, json, type Records, recordsOf, sub } from "../../../db/sql.ts";
+import { insertRecords, json, type Records, recordsOf } from "../../../db/sql.ts";
 import type { RowOf, Tables } from "../../../db/tables.ts";
 import { ideasBehind } from "../../ideas/building.ts";
 import { existingEntities } from "../../targets.ts";
@@ -47,12 +47,10 @@ const COLUMNS = [...GIVEN, "topicUuid", "actorUuid", "fromOutside"] as const;
 const placeWakes = prepared((db, { wakes }: Slots<{ wakes: Records<NewWake & { seq: number }> }>) => {
   const agent = sql.ref<string>("wake.agentUuid");
   const topic = topicOf(sql.ref("wake.entityUuid"), agent);
-  const conversation = sub.selectFrom("conversations").where("agentUuid", "=", agent).where("entityUuid", "=", topic);
   return db
     .selectFrom(recordsOf<NewWake & { seq: number }>("wakes", wakes).as("wake"))
     .innerJoin("actors", "actors.uuid", "wake.agentUuid")
-    .select([...GIVEN, "ownerUuid", topic.as("topicUuid")])
-    .select([exists(conversation).as("hasConversation"), hasHadHost(agent).as("isHosted")])
+    .select([...GIVEN, "ownerUuid", topic.as("topicUuid"), hasHadHost(agent).as("isHosted")])
     .where("actors.type", "=", "agent")
     .where("removedAt", "is", null)
     .orderBy("wake.seq");
@@ -77,16 +75,12 @@ const upsertWakes = prepared((db, { wakes }: Slots<{ wakes: Records<unknown> }>)
   ),
 );
 
-/** Stores wakes in the caller's name, and opens their conversations if need be. One that is not for an agent is skipped. */
+/** Stores wakes in the caller's name, with their jobs. One that is not for an agent is skipped. */
 export async function storeWakes(context: Context, given: NewWake[]): Promise<void> {
   const { db, caller } = context;
   const numbered = given.map((wake, seq) => ({ ...wake, seq, message: wake.message || null }));
   const wakes = given.length > 0 ? await placeWakes.rows(db, { wakes: json(numbered) }) : [];
   if (wakes.length === 0) return;
-  // Inserting a conversation that exists would wait for whoever is changing it.
-  const unopened = wakes.filter(({ hasConversation }) => !hasConversation).map(conversationOf);
-  const opening = db.insertInto("conversations").onConflict((existing) => existing.doNothing());
-  if (unopened.length > 0) await later(db, opening.values(unopened));
   await enqueue(db, wakes.map(conversationOf).map(jobFor));
   const ownerOfCause = caller.ownerUuid ?? caller.uuid;
   const rows = wakes.map((wake) => ({ ...wake, actorUuid: caller.uuid, fromOutside: wake.ownerUuid !== ownerOfCause }));

@@ -2,13 +2,31 @@ import { type Expression, type Insertable, type SqlBool, sql } from "kysely";
 import { uuidsOf } from "../../../contract/collections.ts";
 import { prepared, type Slots } from "../../../db/prepared.ts";
 import { later } from "../../../db/sending.ts";
-import { anyOf, insertRecords, json, type Records } from "../../../db/sql.ts";
+import { anyOf, insertRecords, json, type Records, recordsOf, sub } from "../../../db/sql.ts";
 import type { Db, Tables } from "../../../db/tables.ts";
 
 const COLUMNS = ["kind", "agentUuid", "entityType", "entityUuid", "exclusionKey", "notBefore"] as const;
 
 /** Without a `notBefore`, it may run at once. */
 export type NewJob = Pick<Insertable<Tables["jobs"]>, (typeof COLUMNS)[number]>;
+
+/** A job's turns are kept in its agent's conversation on its subject. */
+export const isConversationOfJob: Expression<SqlBool> = sql`conversations."agentUuid" = jobs."agentUuid"
+  and conversations."entityUuid" = jobs."entityUuid"`;
+
+const openConversations = prepared((db, { jobs }: Slots<{ jobs: Records<NewJob> }>) => {
+  const topic = ["agentUuid", "entityType", "entityUuid"] as const;
+  const known = sub
+    .selectFrom("conversations")
+    .where(sql<boolean>`("agentUuid", "entityUuid") = (given."agentUuid", given."entityUuid")`);
+  // A conflict would wait for whoever is changing the conversation.
+  const isNew = sql<boolean>`not exists ${known}`;
+  return db
+    .insertInto("conversations")
+    .columns(topic)
+    .expression(db.selectFrom(recordsOf<NewJob>("jobs", jobs).as("given")).select(topic).where(isNew))
+    .onConflict((existing) => existing.doNothing());
+});
 
 const upsertJobs = prepared((db, { jobs }: Slots<{ jobs: Records<NewJob> }>) =>
   insertRecords(db, "jobs", COLUMNS, jobs).onConflict((existing) =>
@@ -22,10 +40,11 @@ const upsertJobs = prepared((db, { jobs }: Slots<{ jobs: Records<NewJob> }>) =>
  * A job that waits already for the same agent, kind and subject stays one job, and keeps the later time. Either way
  * it is locked until the commit, so no host takes or drops it without seeing what the caller stores with it.
  */
-export function enqueue(db: Db, jobs: NewJob[]): Promise<void> {
-  const distinct = new Map(jobs.map((job) => [`${job.agentUuid}/${job.kind}/${job.entityUuid}`, job]));
-  const inLockOrder = [...distinct.values()].sort((a, b) => a.agentUuid.localeCompare(b.agentUuid));
-  return upsertJobs.later(db, { jobs: json(inLockOrder) });
+export async function enqueue(db: Db, jobs: NewJob[]): Promise<void> {
+  const byKey = new Map(jobs.map((job) => [`${job.agentUuid}/${job.kind}/${job.entityUuid}`, job]));
+  const inLockOrder = [...byKey].sort(([a], [b]) => a.localeCompare(b)).map(([, job]) => job);
+  await openConversations.later(db, { jobs: json(jobs) });
+  await upsertJobs.later(db, { jobs: json(inLockOrder) });
 }
 
 /** `isUnwanted` is for a query over `jobs`. It is asked again under the lock, since a new cause may have just arrived. */

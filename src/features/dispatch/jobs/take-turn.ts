@@ -8,67 +8,80 @@ import { type Context, operation } from "../../../core/operation.ts";
 import { prepared, type Slots } from "../../../db/prepared.ts";
 import { later } from "../../../db/sending.ts";
 import { anyOf, countOf, now, sub } from "../../../db/sql.ts";
+import type { RowOf } from "../../../db/tables.ts";
 import { entityField } from "../../targets.ts";
 import { topicAndProject } from "../conversations/conversations.ts";
 import { settingsOf } from "../hosts/availability.ts";
 import { announce } from "../hosts/doorbell.ts";
 import { hearFrom, hostInput } from "../hosts/host-registry.ts";
 import { DEFAULT_TURN_MINUTES } from "../limits/agent-settings.ts";
-import { applyBudget, heldByBudget } from "../limits/pauses.ts";
+import { applyBudget, heldByBudget, isAtRest } from "../limits/pauses.ts";
 import { isBudgetSpent, totalUsage } from "../limits/usage.ts";
 import { giveAttemptsTo } from "./fence.ts";
-import type { Host, Job } from "./job-kind.ts";
+import type { ConversationRow, Host } from "./job-kind.ts";
 import { JOB_KINDS } from "./kinds.ts";
+import { isConversationOfJob } from "./queue.ts";
 import { forgetOldOutput } from "./transcript.ts";
 
-/** Picks and locks in one statement: of several hosts, one gets a job. The longest wait comes first. */
-function lockNextJob({ db }: Context, host: Host, passedOver: string[]): Promise<Job | undefined> {
+type LockedJob = ConversationRow & Pick<RowOf<"jobs">, "kind" | "exclusionKey"> & { jobUuid: string };
+
+/**
+ * Picks and locks a job and its conversation in one statement: of several hosts, one gets it. The longest wait comes
+ * first. Whoever holds one that is skipped rings the hosts afterwards.
+ */
+function lockNextJob({ db }: Context, host: Host, passedOver: string[]): Promise<LockedJob | undefined> {
   const cases = Object.entries(JOB_KINDS).map(
     ([name, kind]) => sql`when ${sql.lit(name)} then ${kind.readySince(host)}`,
   );
-  const readySince = sql`(case jobs.kind ${sql.join(cases, sql` `)} end)`;
+  // The offset keeps the planner from working this out twice, to filter and to sort.
+  const ready = sql<{ since: string | null }>`(select case jobs.kind ${sql.join(cases, sql` `)} end as since offset 0)`;
   const rivals = sub
     .selectFrom("turns")
     .where("turns.exclusionKey", "=", sql.ref<string>("jobs.exclusionKey"))
     .where("turns.status", "=", sql.lit("running"));
+  const project = entityField("jobs", "projectUuid");
   return db
     .selectFrom("jobs")
-    .selectAll()
-    .where("agentUuid", "=", host.agentUuid)
+    .innerJoin("conversations", (join) => join.on(isConversationOfJob))
+    .innerJoinLateral(ready.as("ready"), (join) => join.on("ready.since", "is not", null))
+    .selectAll("conversations")
+    .select(["jobs.uuid as jobUuid", "kind", "exclusionKey"])
+    .where("jobs.agentUuid", "=", host.agentUuid)
     .where((eb) => eb("notBefore", "is", null).or("notBefore", "<=", now))
-    .where(sql<boolean>`not exists ${rivals} and ${readySince} is not null and jobs.uuid <> all(${passedOver})`)
-    .$if(host.projectUuids !== null, (query) =>
-      query.where(entityField("jobs", "projectUuid"), "=", anyOf(host.projectUuids ?? [])),
-    )
-    .orderBy(readySince)
-    .orderBy("seq")
+    .where(sql<boolean>`${isAtRest} and not exists ${rivals} and jobs.uuid <> all(${passedOver})`)
+    .$if(host.projectUuids !== null, (query) => query.where(project, "=", anyOf(host.projectUuids ?? [])))
+    .orderBy("ready.since")
+    .orderBy("conversations.seq")
     .limit(1)
-    .forUpdate()
+    .forNoKeyUpdate(["conversations", "jobs"])
     .skipLocked()
     .executeTakeFirst();
 }
 
 /** Returns false if the job's kind will not start it now. */
-async function startTurn(context: Context, host: Host, job: Job, uuid: string): Promise<boolean> {
+async function startTurn(context: Context, host: Host, job: LockedJob, uuid: string): Promise<boolean> {
   const { db } = context;
-  const plan = await JOB_KINDS[job.kind].start(context, job, uuid);
+  const { jobUuid, kind, exclusionKey, ...conversation } = job;
+  const plan = await JOB_KINDS[kind].start(context, conversation);
   if (!plan) return false;
   const { taskUuids, hasMore, ...turn } = plan;
   const { client, machine, directory } = host;
-  const { kind, exclusionKey } = job;
+  const place = { conversationUuid: conversation.uuid, number: conversation.turnCount + 1, client, machine, directory };
   const minutes = settingsOf(sql.val(job.agentUuid)).select("turnMinutes");
   const deadline = sql<string>`now() + make_interval(mins => coalesce(${minutes}, ${DEFAULT_TURN_MINUTES}))`;
   const started = await db
     .insertInto("turns")
-    .values({ ...turn, uuid, kind, exclusionKey, hostUuid: host.uuid, client, machine, directory, deadline })
+    .values({ ...turn, ...place, uuid, kind, exclusionKey, hostUuid: host.uuid, deadline })
     .onConflict((existing) => existing.column("uuid").doNothing())
     .returning("uuid")
     .executeTakeFirst();
   if (!started) throw invalid("This turnUuid has been used already. Make up a new random one for each turn.");
 
-  if (!hasMore) await later(db, db.deleteFrom("jobs").where("uuid", "=", job.uuid));
+  const running = { runningTurnUuid: uuid, turnCount: place.number, cutShort: null, updatedAt: now };
+  await later(db, db.updateTable("conversations").set(running).where("uuid", "=", conversation.uuid));
+  if (!hasMore) await later(db, db.deleteFrom("jobs").where("uuid", "=", jobUuid));
   if (taskUuids.length > 0) await giveAttemptsTo(context, uuid, taskUuids);
-  await forgetOldOutput(context, turn.conversationUuid, turn.number);
+  await forgetOldOutput(context, conversation.uuid, place.number);
   announce(context);
   return true;
 }
@@ -139,7 +152,7 @@ export const takeTurn = operation({
       const job = await lockNextJob(context, host, passedOver);
       if (!job) return { turn: null };
       if (await startTurn(context, host, job, turnUuid)) return { turn: await readTurn(context, host, turnUuid) };
-      passedOver.push(job.uuid);
+      passedOver.push(job.jobUuid);
     }
   },
 });

@@ -8,6 +8,7 @@ import { endAttempt, openAttemptOf } from "../../tasks/attempts.ts";
 import { changeTask } from "../../tasks/change.ts";
 import { secondsAfterNow } from "../../tasks/locked-task.ts";
 import { announce, ring } from "../hosts/doorbell.ts";
+import { pauseAfter, paused } from "../limits/pauses.ts";
 import { turnAttempts } from "./fence.ts";
 import type { LockedTurn } from "./job-kind.ts";
 import { JOB_KINDS } from "./kinds.ts";
@@ -68,7 +69,17 @@ export async function finishTurn(
 ): Promise<EndedTurn> {
   const { db } = context;
   const leftTasks = reason !== null && (await handOverTasks(context, turn));
-  const runsAgain = await JOB_KINDS[turn.kind].end(context, turn, { reason, error, leftTasks });
+  const locked = db.selectFrom("conversations").selectAll().where("uuid", "=", turn.conversationUuid).forNoKeyUpdate();
+  const conversation = await locked.executeTakeFirstOrThrow();
+  const wasLost = reason === "host_lost" || reason === "crashed";
+  const reruns = reason === null ? 0 : conversation.reruns + Number(wasLost);
+  const pause = pauseAfter(reason, reruns);
+  const atRest = { runningTurnUuid: null, cutShort: reason, reruns, updatedAt: now };
+  const stored = db.updateTable("conversations").where("uuid", "=", conversation.uuid);
+  await later(db, stored.set({ ...atRest, ...(pause && paused(pause, error)) }));
+  await JOB_KINDS[turn.kind].end(context, conversation, { turn, reason, leftTasks });
+
+  const runsAgain = (wasLost || reason === "shutdown" || reason === "task_closed") && !pause;
   const status = reason === null ? "ended" : "interrupted";
   // Nothing is known of a lost turn after it was last heard, so that time is not counted.
   const endedAt = reason === "host_lost" ? turn.heardAt : now;
