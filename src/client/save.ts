@@ -1,12 +1,35 @@
 // Apart from reading, so that a hook does not load the libraries that write.
-import { closeSync, rmSync } from "node:fs";
+import { mkdirSync, rmSync, statSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { dirname } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import writeFileAtomic from "write-file-atomic";
 import { type Config, configPath, readConfig, type SavedAgent } from "./config.ts";
 import { ClientError } from "./errors.ts";
 
-const LOCK_WAIT_MS = 15_000;
+const ABANDONED_MS = 10_000;
+const POLL_MS = 50;
+
+/**
+ * Whoever creates `folder` runs `write`. Not the system's lock, which has no build for Alpine. A write takes
+ * milliseconds, so an old folder is that of a command that was killed.
+ */
+async function inTurn(folder: string, write: () => void): Promise<void> {
+  const release = (): void => rmSync(folder, { recursive: true, force: true });
+  try {
+    mkdirSync(folder);
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== "EEXIST") throw error;
+    const held = statSync(folder, { throwIfNoEntry: false });
+    if (held && Math.abs(Date.now() - held.mtimeMs) > ABANDONED_MS) release();
+    return sleep(POLL_MS).then(() => inTurn(folder, write));
+  }
+  try {
+    write();
+  } finally {
+    release();
+  }
+}
 
 /**
  * Replaces the file whole or not at all, readable by its owner alone. What `edit` leaves alone is kept, also what
@@ -15,21 +38,13 @@ const LOCK_WAIT_MS = 15_000;
 export async function updateConfig(edit: (config: Config) => void, path = configPath()): Promise<void> {
   try {
     await mkdir(dirname(path), { recursive: true, mode: 0o700 });
-    // Where the lock has no build, as on Alpine, signing in must still work, so the file is replaced without it.
-    const locks = await import("../file-lock.ts").catch(() => undefined);
-    const lockPath = join(dirname(path), "config.lock");
-    const lock = await locks?.lockFile(lockPath, AbortSignal.timeout(LOCK_WAIT_MS));
-    try {
+    await inTurn(`${path}.lock`, () => {
       const config = readConfig(path);
       edit(config);
       writeFileAtomic.sync(path, `${JSON.stringify(config, null, 2)}\n`, { mode: 0o600 });
-    } finally {
-      rmSync(lockPath, { force: true });
-      if (lock !== undefined) closeSync(lock);
-    }
+    });
   } catch (cause) {
     const { code } = cause as NodeJS.ErrnoException;
-    if (code === "ABORT_ERR") throw new ClientError(`Another chorus command is writing ${path}. Run this again.`);
     throw code ? new ClientError(`Cannot write ${path} (${code}).`, { cause }) : cause;
   }
 }

@@ -67,11 +67,11 @@ test("agents that are saved at the same moment are all kept, and a killed comman
 }) => {
   const { url } = await served(world);
   const { uuid, key } = await world.agent();
-  const home = createHome();
+  // As on Alpine, where the system's lock has no build.
+  const home = createHome({ NODE_OPTIONS: "--no-addons" });
   const path = join(home.path, CONFIG);
   mkdirSync(`${path}.lock`, { recursive: true });
   utimesSync(`${path}.lock`, 0, 0);
-  home.write(".chorus/config.lock", "");
   const uuids = [uuid];
 
   let login: unknown;
@@ -87,15 +87,6 @@ test("agents that are saved at the same moment are all kept, and a killed comman
       .agents.map((agent) => agent.uuid)
       .sort(),
   ).toEqual(uuids.sort());
-});
-
-test("login works where the lock's native module does not load, as on Alpine", async ({ world }) => {
-  const { url } = await served(world);
-  const { key } = await world.agent();
-  const home = createHome({ NODE_OPTIONS: "--no-addons" });
-
-  expect(await home.chorus(["login", "--url", url, "--api-key", key])).toMatchObject({ code: 0, stderr: "" });
-  expect(readFileSync(join(home.path, CONFIG), "utf8")).toContain(key);
 });
 
 test("mcp call sends a file's text exactly, and prints the result unchanged", async ({ world }) => {
