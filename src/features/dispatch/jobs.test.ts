@@ -1,6 +1,6 @@
 import { sql } from "kysely";
 import { expect } from "vitest";
-import { sharedDatabase } from "../../../test/support/database.ts";
+import { engine, sharedDatabase } from "../../../test/support/database.ts";
 import { hostOf } from "../../../test/support/hosts.ts";
 import { mention, taskInput, test } from "../../../test/support/world.ts";
 import { JOBS_OF_CONVERSATIONS } from "../../db/migrations/0005-jobs.ts";
@@ -115,8 +115,17 @@ test("a wake that an older replica stored without a job is found and run", async
   expect(await host.woken()).toEqual(["mentioned"]);
 });
 
-test("jobs that one call queues run in the order of their causes", async ({ world }) => {
+test("jobs that one call queues run in the order of their causes", async ({ world, onTestFinished }) => {
   const { agent, host } = await scene(world);
+  // The planner is free to choose a merge join, which sorts by uuid. Only one connection can be made to.
+  const allowOtherJoins = async (value: string) => {
+    for (const join of ["nestloop", "hashjoin"]) await sql.raw(`set enable_${join} = ${value}`).execute(world.db);
+    await sql`discard plans`.execute(world.db);
+  };
+  if (engine === "embedded") {
+    await allowOtherJoins("off");
+    onTestFinished(() => allowOtherJoins("default"));
+  }
   const titles = ["A", "B", "C", "D", "E", "F"];
   const tasks = titles.map((title) => taskInput(title, { description: mention(agent) }));
   await world.lead.api.createTasks({ projectUuid: world.projectUuid, tasks });

@@ -14,7 +14,11 @@ export type NewJob = Pick<Insertable<Tables["jobs"]>, (typeof COLUMNS)[number]>;
 export const isConversationOfJob: Expression<SqlBool> = sql`conversations."agentUuid" = jobs."agentUuid"
   and conversations."entityUuid" = jobs."entityUuid"`;
 
-const openConversations = prepared((db, { jobs }: Slots<{ jobs: Records<NewJob> }>) => {
+type NumberedJob = NewJob & { seq: number };
+
+/** In the order given, which decides between jobs that have waited equally long. */
+const openConversations = prepared((db, { jobs }: Slots<{ jobs: Records<NumberedJob> }>) => {
+  const given = db.selectFrom(recordsOf<NumberedJob>("jobs", jobs).as("given")).orderBy("given.seq");
   const topic = ["agentUuid", "entityType", "entityUuid"] as const;
   const known = sub
     .selectFrom("conversations")
@@ -24,7 +28,7 @@ const openConversations = prepared((db, { jobs }: Slots<{ jobs: Records<NewJob> 
   return db
     .insertInto("conversations")
     .columns(topic)
-    .expression(db.selectFrom(recordsOf<NewJob>("jobs", jobs).as("given")).select(topic).where(isNew))
+    .expression(given.select(topic).where(isNew))
     .onConflict((existing) => existing.doNothing());
 });
 
@@ -43,7 +47,7 @@ const upsertJobs = prepared((db, { jobs }: Slots<{ jobs: Records<NewJob> }>) =>
 export async function enqueue(db: Db, jobs: NewJob[]): Promise<void> {
   const byKey = new Map(jobs.map((job) => [`${job.agentUuid}/${job.kind}/${job.entityUuid}`, job]));
   const inLockOrder = [...byKey].sort(([a], [b]) => a.localeCompare(b)).map(([, job]) => job);
-  await openConversations.later(db, { jobs: json(jobs) });
+  await openConversations.later(db, { jobs: json(jobs.map((job, seq) => ({ ...job, seq }))) });
   await upsertJobs.later(db, { jobs: json(inLockOrder) });
 }
 
