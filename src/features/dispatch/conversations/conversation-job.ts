@@ -7,7 +7,7 @@ import type { Context } from "../../../core/operation.ts";
 import type { TakenWake } from "../../../db/dispatch-tables.ts";
 import { prepared, type Slots } from "../../../db/prepared.ts";
 import { later } from "../../../db/sending.ts";
-import { json, opaque, sub } from "../../../db/sql.ts";
+import { exists, json, opaque, sub } from "../../../db/sql.ts";
 import { isIdeaInHand } from "../../ideas/building.ts";
 import { entityField } from "../../targets.ts";
 import { onlineHostsOf } from "../hosts/availability.ts";
@@ -18,7 +18,7 @@ import { pauseIfLooping } from "../limits/pauses.ts";
 import { causeStands } from "../rules.ts";
 import { topicAndProject } from "./conversations.ts";
 import { promptFor } from "./prompt.ts";
-import { needsConsent, storedWakes, wakeFields } from "./waiting-wakes.ts";
+import { needsConsent, storedWakes, wakeFields, wakesOf } from "./waiting-wakes.ts";
 import { restoreWakes, storeWakes } from "./wakes.ts";
 
 /** The job that runs a conversation's next turn, from the wakes that wait in it. */
@@ -26,11 +26,11 @@ import { restoreWakes, storeWakes } from "./wakes.ts";
 /** More than these wait for the next turn, so that a prompt stays readable. */
 const WAKES_PER_TURN = 30;
 
-async function takeWakes({ db }: Context, { agentUuid, entityUuid }: ConversationRow): Promise<TakenWake[]> {
+async function takeWakes({ db }: Context, conversation: ConversationRow): Promise<TakenWake[]> {
   const oldest = sub
     .selectFrom("wakes")
     .select("uuid")
-    .where((eb) => eb.and({ agentUuid, topicUuid: entityUuid }))
+    .where(wakesOf(conversation))
     .where(needsConsent, "=", false)
     .orderBy("createdAt")
     .orderBy("seq")
@@ -68,7 +68,7 @@ function readOccasion({ db }: Context, { uuid, agentUuid, entityUuid }: Conversa
     .select((eb) => [
       jsonArrayFrom(held).as("heldTasks"),
       eb.parens(isIdeaInHand(sql.val(entityUuid), sql.val(agentUuid))).as("inHand"),
-      eb.exists(storedWakes).as("hasMore"),
+      exists(storedWakes).as("hasMore"),
     ])
     .where("uuid", "=", uuid)
     .executeTakeFirstOrThrow();
@@ -131,7 +131,7 @@ export const conversationJob: JobKind = {
       prompt: promptFor({ ...occasion, agentName: caller.name, wakes, mandate, cutShort: conversation.cutShort }),
       // The session that is resumed still holds what its last turn held.
       taskUuids: uuidsOf(occasion.heldTasks.filter(({ attempt }) => attempt !== null)),
-      hasMore: Boolean(hasMore),
+      hasMore,
     };
   },
 

@@ -16,7 +16,7 @@ import { askToStop, lockTurn } from "../jobs/turns.ts";
 import { attend, paused } from "../limits/pauses.ts";
 import { isBudgetSpent } from "../limits/usage.ts";
 import { type Conversation, conversationInput, findConversation, readConversation } from "./conversations.ts";
-import { needsConsent } from "./waiting-wakes.ts";
+import { needsConsent, wakesOf } from "./waiting-wakes.ts";
 import { restoreWakes, storeWakes, topicOf } from "./wakes.ts";
 
 /** What an owner does to a conversation. */
@@ -36,10 +36,6 @@ async function afterSteering(
 async function lockConversation(context: Context, uuid: string): Promise<Row> {
   await context.db.selectFrom("conversations").select("uuid").where("uuid", "=", uuid).forNoKeyUpdate().execute();
   return findConversation(context, uuid);
-}
-
-function wakesOf({ agentUuid, entityUuid }: Row) {
-  return sql<boolean>`wakes."agentUuid" = ${agentUuid} and wakes."topicUuid" = ${entityUuid}`;
 }
 
 async function lockPaused(context: Context, uuid: string): Promise<Row> {

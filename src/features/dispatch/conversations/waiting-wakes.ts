@@ -1,11 +1,16 @@
 import { type Expression, type RawBuilder, sql } from "kysely";
 import { exists, isoTime, sub } from "../../../db/sql.ts";
+import type { RowOf } from "../../../db/tables.ts";
 import { actorOf } from "../../accounts/actors.ts";
 import { entityField } from "../../targets.ts";
 import { settingsOf } from "../hosts/availability.ts";
 import { causeStands } from "../rules.ts";
 
 /** Which wakes still wait, and which of those may run. Each condition here is for a query over `wakes`. */
+
+export function wakesOf({ agentUuid, entityUuid }: RowOf<"conversations">): RawBuilder<boolean> {
+  return sql`wakes."agentUuid" = ${agentUuid} and wakes."topicUuid" = ${entityUuid}`;
+}
 
 export function isOpenToCompany(agentUuid: Expression<string>): RawBuilder<boolean> {
   return exists(settingsOf(agentUuid).where("openToCompany", "=", true));
