@@ -89,7 +89,13 @@ async function createStage(world: World, agents, policy: object) {
       db.selectFrom("tasks").selectAll().where("uuid", "in", uuids).orderBy("seq").execute(),
       db.selectFrom("attempts").selectAll().where("taskUuid", "in", uuids).orderBy("number").execute(),
       db.selectFrom("task_dependencies").selectAll().where("taskUuid", "in", uuids).execute(),
-      db.selectFrom("comments").selectAll().where("targetUuid", "in", uuids).where("verdict", "=", "pass").execute(),
+      db
+        .selectFrom("comments")
+        .selectAll()
+        .where("targetUuid", "in", uuids)
+        .where("verdict", "=", "pass")
+        .orderBy("seq")
+        .execute(),
       db
         .selectFrom("activities")
         .select(["targetUuid", "action"])
