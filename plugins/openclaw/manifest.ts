@@ -1,4 +1,4 @@
-import { MAX_CAPACITY } from "../../src/contract/host-protocol.ts";
+import { DEFAULT_CAPACITY } from "../../src/contract/host-protocol.ts";
 
 /** `openclaw.plugin.json` */
 export const MANIFEST = {
@@ -16,7 +16,7 @@ export const MANIFEST = {
       capacity: {
         type: "integer",
         minimum: 1,
-        maximum: MAX_CAPACITY,
+        maximum: DEFAULT_CAPACITY,
         description: "How many conversations run at once. 1 by default.",
       },
     },

@@ -47,6 +47,7 @@ export type RefusalCode =
   | "lease_lost"
   | "needs_human"
   | "criteria_unmet"
+  | "checks_required"
   | "stale_round"
   | "verdict_failed"
   | "verdict_required"

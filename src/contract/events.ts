@@ -57,7 +57,10 @@ interface Facts extends Record<`idea.${Mandate}`, On<Target, { agentUuid: string
   };
   "mention.added": On<Target, { mentioned: v.Actor; excerpt: string; commentUuid?: string }>;
   "verdict.overridden": On<Subject, { reason: string; verdictUuid: string | null }>;
+  "checks.overridden": On<Subject, { reason: string }>;
   "project.policy_changed": On<Subject, { change: Partial<v.Policy> }>;
+  /** `repository` is its name, or null when the link was removed. */
+  "project.linked": On<Subject, { repository: string | null; baseBranch: string | null }>;
   "document.updated": On<Subject, { version: number; fields: string[] }>;
 
   "idea.edited": On<Target, { edit: Edit }>;
@@ -74,6 +77,8 @@ interface Facts extends Record<`idea.${Mandate}`, On<Target, { agentUuid: string
   "idea.report_filed": On<Target, { documentUuid: string; title: string }>;
   /** Its last task was verified. The idea's own row does not change, so it is no subject. */
   "idea.completed": { ideaUuid: string; lastTask: TaskTarget };
+  /** The review of its whole change failed. */
+  "idea.review_failed": On<Target, { notes: string }>;
 
   "proposal.submitted": On<Target, { submission: number }>;
   "proposal.approved": Decision;
@@ -92,7 +97,13 @@ interface Facts extends Record<`idea.${Mandate}`, On<Target, { agentUuid: string
   "task.submitted": On<TaskTarget, { round: number; summary?: string }>;
   "task.change_attached": On<TaskTarget, { round: number; commit?: string }>;
   "task.criteria_marked": On<TaskTarget, { passed: number; failed: number; undone?: number }>;
-  "task.verified": On<TaskTarget, { round: number; selfVerified: boolean; hasDependents: boolean }>;
+  "task.checked": On<TaskTarget, { round: number; passed: number; failed: number }>;
+  /** With `awaitsMerge`, it is not done until it has been merged. */
+  "task.verified": On<
+    TaskTarget,
+    { round: number; selfVerified: boolean; hasDependents: boolean; awaitsMerge: boolean }
+  >;
+  "task.merged": On<TaskTarget, { round: number; commit: string; hasDependents: boolean }>;
   /** `reason` is kept with the round. `notice` is what the assignee is told. */
   "task.reopened": On<TaskTarget, { from: v.TaskStatus; round: number; reason?: string; notice?: string }>;
   "task.closed": On<TaskTarget, { from: v.TaskStatus; notice?: string }>;

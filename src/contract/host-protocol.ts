@@ -1,5 +1,6 @@
 /** What passes between a host and the server (docs/hosts.md). */
 
+import type { Job, JobKindName, RepositoryFacts } from "./delivery.ts";
 import type { Actor, TargetType } from "./vocabulary.ts";
 
 /** On the client's MCP calls, this names the turn that they are made in. */
@@ -9,7 +10,7 @@ export const TURN_HEADER = "X-Chorus-Turn";
 export const HEARTBEAT_SECONDS = 20;
 /** A host or a turn that is not heard of for this long is lost. */
 export const UNHEARD_SECONDS = 90;
-export const MAX_CAPACITY = 4;
+export const DEFAULT_CAPACITY = 4;
 export const MAX_OUTPUT_PER_REPORT = 200;
 /** The server keeps this many characters of one entry, and of a turn's error. */
 export const MAX_OUTPUT_TEXT = 8000;
@@ -35,7 +36,8 @@ export type WakeAction =
   | "start_development"
   | "yolo_requested"
   | "instruction"
-  | "resumed";
+  | "resumed"
+  | "code_review_failed";
 
 export interface Entity {
   entityType: TargetType;
@@ -52,7 +54,15 @@ export interface Wake extends Entity {
 
 /** Why a turn was cut short. */
 export type Interruption =
-  "person" | "time_limit" | "token_budget" | "task_closed" | "host_lost" | "crashed" | "shutdown" | "failed";
+  | "person"
+  | "time_limit"
+  | "token_budget"
+  | "task_closed"
+  | "not_needed"
+  | "host_lost"
+  | "crashed"
+  | "shutdown"
+  | "failed";
 
 export const OUTPUT_TYPES = ["text", "tool_call", "tool_result", "notice", "error"] as const;
 export type OutputType = (typeof OUTPUT_TYPES)[number];
@@ -79,8 +89,13 @@ export interface HostRegistration {
   client: string;
   machine: string;
   directory: string;
-  /** How many turns it runs at once: 1 to 4, and 4 by default. */
+  /** How many models it runs at once: 1 to 64, and 4 by default. */
   capacity?: number;
+  /** With these two, it gets jobs of these kinds, and only for the projects that are linked to the repository. */
+  kinds?: JobKindName[];
+  repository?: RepositoryFacts;
+  /** How many times an idea's whole change may fail its review: 0 for no limit. Without it, it reviews none. */
+  codeReviewRounds?: number;
 }
 
 export interface RegisteredHost {
@@ -106,6 +121,8 @@ export interface Turn {
   /** The client's session from this conversation's earlier turns in this place, and what they reported for it. */
   resume: { sessionId: string; usage: Usage } | null;
   timeLimitSeconds: number;
+  /** Only for a host that has named its kinds of job. */
+  job?: Job;
 }
 
 /** `POST /api/hosts/:hostUuid/turns {turnUuid}` */

@@ -67,7 +67,12 @@ export type Verdict = (typeof VERDICTS)[number];
 
 export type CommentKind = "comment" | "report" | "late_report";
 
-export type HumanReason = "attempts_abandoned" | "review_rounds_exhausted" | "approval_required";
+export type HumanReason =
+  | "attempts_abandoned"
+  | "review_rounds_exhausted"
+  | "approval_required"
+  | "checks_weakened"
+  | "merge_returns_exhausted";
 
 /** Both lists go from the laxest to the strictest. */
 export const VERIFIERS = ["any", "independent", "other_agent", "human"] as const;
@@ -79,6 +84,7 @@ export interface Policy {
   requireVerdict: boolean;
   maxReviewRounds: number;
   leaseSeconds: number;
+  autoBuild: boolean;
 }
 
 export type ActivityAction =
@@ -106,16 +112,20 @@ export type ActivityAction =
   | "force_status_change"
   | "reopened"
   | "verified"
+  | "checked"
+  | "merged"
   | "self_checked"
   | "criteria_marked"
   | "change_attached"
   | "verdict_overridden"
+  | "checks_overridden"
   | "lease_lapsed"
   | "lease_restored"
   | "reservation_ended"
   | "needs_human"
   | "resumed"
   | "policy_changed"
+  | "repository_linked"
   | "report_created"
   | "reference_added"
   | "comment_added"
@@ -156,4 +166,12 @@ export type NotificationSwitch = NonNullable<(typeof NOTIFICATIONS)[Notification
 export type EntityType = SearchType | "agent" | "session" | "user";
 
 /** Why a conversation starts no turn. */
-export type PauseReason = "person" | "time_limit" | "token_budget" | "loop" | "reruns_exhausted" | "failed";
+export type PauseReason =
+  | "person"
+  | "time_limit"
+  | "token_budget"
+  | "loop"
+  | "reruns_exhausted"
+  | "failed"
+  | "no_verdict"
+  | "code_review_failed";

@@ -1,6 +1,16 @@
+import type { ReviewJob } from "../contract/delivery.ts";
 import type { Permission } from "../contract/permissions.ts";
 import type { Actor } from "../contract/vocabulary.ts";
 import { ChorusError, forbidden } from "./errors.ts";
+
+/** The one record that a job's key may write to. */
+export interface JobScope {
+  kind: "build" | "review";
+  subject: ReviewJob["subject"];
+  projectUuid: string;
+  /** For a review: the round or submission under review. */
+  round: number | null;
+}
 
 /** Whoever makes a call, with the rights that they hold at this moment. A person holds every permission. */
 export interface Caller extends Actor {
@@ -13,6 +23,8 @@ export interface Caller extends Actor {
   serverHasBuiltInPassword?: boolean;
   /** The turn that an agent says it calls from. */
   turnUuid?: string;
+  /** Set when it calls with a job's own key. */
+  job?: JobScope;
 }
 
 export function isPerson(actor: Pick<Actor, "type">): boolean {

@@ -36,6 +36,7 @@ export function forbidden(message: string): ChorusError {
 const WHERE_TO_LOOK = {
   Project: "chorus_list_projects lists them",
   "Project group": "chorus_get_project_groups lists them",
+  Repository: "/api/repositories lists those that a daemon has worked in",
   Idea: "chorus_get_ideas lists a project's",
   Round: "chorus_get_elaboration lists an idea's",
   Proposal: "chorus_get_proposals lists a project's",

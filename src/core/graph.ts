@@ -37,3 +37,19 @@ export function findLoops(edges: Edges): string[][] {
   for (const node of edges.keys()) visit(node);
   return loops;
 }
+
+/** For each weighed node of a graph without loops, the weight of the heaviest path that starts with it. Iterative too. */
+export function longestPaths(edges: Edges, weights: ReadonlyMap<string, number>): Map<string, number> {
+  const lengths = new Map<string, number>();
+  const stack = [...weights.keys()];
+  for (let node = stack.at(-1); node !== undefined; node = stack.at(-1)) {
+    const next = edges.get(node) ?? [];
+    const unknown = next.filter((other) => !lengths.has(other));
+    if (unknown.length > 0) stack.push(...unknown);
+    else {
+      lengths.set(node, (weights.get(node) ?? 0) + Math.max(0, ...next.map((other) => lengths.get(other) ?? 0)));
+      stack.pop();
+    }
+  }
+  return lengths;
+}

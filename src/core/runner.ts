@@ -3,6 +3,7 @@ import { readArguments } from "./arguments.ts";
 import { type Caller, isPerson, requirePermission } from "./caller.ts";
 import { forbidden } from "./errors.ts";
 import { requestId as requestIdField } from "./fields.ts";
+import { requireWithinJob } from "./job-scope.ts";
 import type { Operation } from "./operation.ts";
 import { runOnce } from "./retries.ts";
 import { type Outcome, read, type Scope, write } from "./transaction.ts";
@@ -22,6 +23,7 @@ export async function runOperation(
   if (typeof permission === "string") authorize(scope.caller, permission);
   const input = readArguments(operation.input, given, warn);
   if (permission && typeof permission === "object") authorize(scope.caller, permission.for(input));
+  if (scope.caller.job) requireWithinJob(scope.caller.job, operation, input);
   const { requestId } = readArguments(retryFields, givenRequestId === "" ? {} : { requestId: givenRequestId }, warn);
 
   const { result, warnings } =

@@ -5,7 +5,7 @@ import { configPath } from "../client/config.ts";
 import type { Connection } from "../client/connection.ts";
 import { messageOf, Refusal } from "../client/errors.ts";
 import { rest } from "../client/rest.ts";
-import { MAX_CAPACITY } from "../contract/host-protocol.ts";
+import { DEFAULT_CAPACITY } from "../contract/host-protocol.ts";
 import { type HostEvent, runHost } from "../host/host.ts";
 import { VERSION } from "../version.ts";
 import type { Allow, BackendName } from "./choices.ts";
@@ -76,7 +76,7 @@ export async function runDaemon(options: DaemonOptions, signal: AbortSignal): Pr
   const { connection, allow, folder, projectUuids } = options;
   const workplaces = await Workplaces.of(folder, dirname(configPath()));
   const daemon: Daemon = { connection, allow, workplaces, backend: BACKENDS[options.backend], agentName: "" };
-  const capacity = workplaces.repository ? MAX_CAPACITY : 1;
+  const capacity = workplaces.repository ? DEFAULT_CAPACITY : 1;
   const startedAt = new Map<string, number>();
 
   function onEvent(event: HostEvent): void {

@@ -1,13 +1,14 @@
 import type { Turn } from "../contract/host-protocol.ts";
 import { quoted } from "../contract/text.ts";
 import type { StopReason, TurnResult } from "../host/running-turn.ts";
-import { oneLine } from "./names.ts";
+import { oneLine } from "../contract/names.ts";
 
 const STOPS: Record<StopReason, string> = {
   person: "A person interrupted it.",
   time_limit: "It reached its time limit.",
   token_budget: "The agent has used its tokens for today.",
   task_closed: "The task that it worked on was closed.",
+  not_needed: "Its work is no longer needed.",
   host_lost: "The server had not heard from this daemon for too long.",
   crashed: "The server counts it as crashed.",
   failed: "The server counts it as failed.",

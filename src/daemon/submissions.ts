@@ -8,7 +8,7 @@ import type { Progress } from "../host/running-turn.ts";
 import type { Intercept, Send, ToolCall } from "./clients/relay.ts";
 import { fitDiff } from "./git/fit-diff.ts";
 import type { Change, Worktree } from "./git/worktree.ts";
-import { oneLine } from "./names.ts";
+import { oneLine } from "../contract/names.ts";
 import { oneAtATime } from "./one-at-a-time.ts";
 
 const SUBJECT_LENGTH = 100;

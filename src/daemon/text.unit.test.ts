@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { clientEnvironment, maskerOf } from "./clients/environment.ts";
 import { fitDiff } from "./git/fit-diff.ts";
-import { nameFor, oneLine } from "./names.ts";
+import { nameFor, oneLine } from "../contract/names.ts";
 
 const ID = "0123abcd";
 

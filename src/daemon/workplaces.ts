@@ -5,7 +5,7 @@ import { lockFile, tryLockFile } from "../file-lock.ts";
 import { JsonFile } from "./git/json-file.ts";
 import { Repository } from "./git/repository.ts";
 import type { Worktree, WorktreeRecord } from "./git/worktree.ts";
-import { nameFor } from "./names.ts";
+import { nameFor } from "../contract/names.ts";
 import { endProcessTree } from "./process/process-tree.ts";
 
 const RECORD = ".worktree.json";
@@ -48,7 +48,7 @@ export class Workplaces {
 
   static async of(folder: string, chorusHome: string): Promise<Workplaces> {
     const repository = await Repository.holding(folder);
-    const name = nameFor(basename(folder), digest(folder));
+    const name = nameFor(basename(folder), digest(folder), 8);
     const [worktrees, state] = ["worktrees", "daemon"].map((kind) => {
       const path = join(chorusHome, kind, name);
       mkdirSync(path, { recursive: true, mode: 0o700 });

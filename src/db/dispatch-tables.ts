@@ -1,9 +1,8 @@
 import type { Generated, GeneratedAlways } from "kysely";
+import type { Job, JobKindName } from "../contract/delivery.ts";
 import type { Interruption, Mandate, OutputType, Wake } from "../contract/host-protocol.ts";
 import type { PauseReason, TargetType } from "../contract/vocabulary.ts";
-import type { Json, Row, Tenant, Time } from "./columns.ts";
-
-export type JobKindName = "conversation";
+import type { Json, NullableJson, Row, Tenant, Time } from "./columns.ts";
 
 /** A wake as its turn keeps it. */
 export interface TakenWake extends Wake {
@@ -40,6 +39,11 @@ export interface DispatchTables {
       capacity: number;
       /** Null for every project. */
       projectUuids: string[] | null;
+      /** These three are null for a host that only runs conversations. */
+      kinds: JobKindName[] | null;
+      repositoryUuid: string | null;
+      clone: string | null;
+      codeReviewRounds: number | null;
       status: Generated<"online" | "offline" | "replaced">;
       heardAt: Generated<Time>;
     };
@@ -69,7 +73,7 @@ export interface DispatchTables {
       /** Caused by neither the agent's owner nor one of the owner's agents, and not allowed since. */
       fromOutside: boolean;
     };
-  /** Only jobs that wait. A host that takes one gets a turn, which keeps the job's kind and key. */
+  /** Only conversations that wait for a turn. A host that takes one gets a turn, which keeps the job's kind and key. */
   jobs: Row & About & { kind: JobKindName; exclusionKey: string; notBefore: Time | null };
   turns: Tenant &
     Place & {
@@ -90,6 +94,11 @@ export interface DispatchTables {
       automatic: boolean;
       wakes: Json<TakenWake[]>;
       prompt: string;
+      job: NullableJson<Job>;
+      /** Of the key that its client has in place of the agent's. */
+      keyHash: string | null;
+      /** When it did what its job was for. From then on it is done, however it ends. */
+      deliveredAt: Time | null;
       sessionId: string | null;
       inputTokens: Generated<number>;
       cachedTokens: Generated<number>;

@@ -1,7 +1,9 @@
 import type { Generated, GeneratedAlways, Kysely, Selectable } from "kysely";
+import type { Build, CheckResult, TaskStep, WaitReason } from "../contract/delivery.ts";
 import type { StoredEvent } from "../contract/frames.ts";
 import type * as v from "../contract/vocabulary.ts";
 import type { Json, NullableJson, Row, Tenant, Time } from "./columns.ts";
+import type { DeliveryTables } from "./delivery-tables.ts";
 import type { DispatchTables } from "./dispatch-tables.ts";
 
 interface EditableRow extends Row {
@@ -39,9 +41,12 @@ export interface Question {
 export interface CriterionText {
   description: string;
   required: boolean;
+  /** A command that exits with 0 when the criterion is met. */
+  check?: string | null;
 }
 
 interface CriteriaTable extends Tenant, CriterionText {
+  check: string | null;
   uuid: Generated<string>;
   taskUuid: string;
   sortOrder: number;
@@ -59,7 +64,7 @@ interface CriteriaTable extends Tenant, CriterionText {
 
 export type Criterion = Omit<Selectable<CriteriaTable>, "companyUuid" | "taskUuid">;
 
-export interface Tables extends DispatchTables {
+export interface Tables extends DeliveryTables, DispatchTables {
   companies: {
     uuid: Generated<string>;
     name: string;
@@ -121,6 +126,8 @@ export interface Tables extends DispatchTables {
     name: string;
     description: string | null;
     policy: Json<v.Policy>;
+    repositoryUuid: string | null;
+    baseBranch: string | null;
   };
   ideas: EditableRow &
     Assignment & {
@@ -220,6 +227,13 @@ export interface Tables extends DispatchTables {
       /** When it was last submitted or escalated. */
       waitingSince: Time | null;
       selfVerified: Generated<boolean>;
+      step: TaskStep | null;
+      /** From its first build. `branch` has the prefix too, once a host has made the branch. */
+      branchName: string | null;
+      branch: string | null;
+      ideaBranchUuid: string | null;
+      /** How often it has come back to its worker for a cause that was not its fault. */
+      mergeReturns: Generated<number>;
       createdBy: string;
     };
   task_dependencies: Tenant & { taskUuid: string; dependsOnUuid: string };
@@ -259,6 +273,18 @@ export interface Tables extends DispatchTables {
     failed: Generated<boolean>;
     /** Why it was reopened, or why a person overrode a FAIL. */
     reason: string | null;
+    /** Null unless Chorus built it. */
+    build: NullableJson<Build>;
+    checks: NullableJson<CheckResult[]>;
+    /** Null until the checks have run. */
+    checksPassed: boolean | null;
+    /** How it weakens the checks, in sentences. */
+    guarded: Generated<string[]>;
+    waitsBecause: WaitReason | null;
+    /** A round that Chorus built is verified first, and ends when it is merged. */
+    verifiedBy: string | null;
+    verifiedAt: Time | null;
+    mergedCommit: string | null;
     submittedBy: string;
     submittedAt: Generated<Time>;
     endedBy: string | null;
@@ -277,6 +303,8 @@ export interface Tables extends DispatchTables {
     round: number | null;
     /** Whether the verdict's author was a person or held task:admin when posting it. */
     byReviewer: Generated<boolean>;
+    /** Posted by a review job, which is a fresh session even if its agent built the task. */
+    byReviewJob: Generated<boolean>;
   };
   reference_links: EditableRow & {
     targetType: Exclude<v.TargetType, "document">;

@@ -65,6 +65,8 @@ const COMPANY_COLUMN: Record<keyof Tables, "uuid" | "companyUuid" | null> = {
   event_counters: "companyUuid",
   events: "companyUuid",
   requests: "companyUuid",
+  repositories: "companyUuid",
+  idea_branches: "companyUuid",
   wake_settings: "companyUuid",
   hosts: "companyUuid",
   conversations: "companyUuid",

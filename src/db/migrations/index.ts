@@ -4,6 +4,7 @@ import { wakes } from "./0002-wakes.ts";
 import { gate } from "./0003-gate.ts";
 import { passwordCodes } from "./0004-password-codes.ts";
 import { jobs } from "./0005-jobs.ts";
+import { delivery } from "./0006-delivery.ts";
 
 /** Applied in the order of their names. A released migration is never edited. */
 export const migrations: Record<string, Migration> = {
@@ -12,4 +13,5 @@ export const migrations: Record<string, Migration> = {
   "0003-gate": gate,
   "0004-password-codes": passwordCodes,
   "0005-jobs": jobs,
+  "0006-delivery": delivery,
 };

@@ -23,6 +23,8 @@ const ENTRIES: Required<Pick<Rules<Entry | undefined>, Logged["type"]>> = {
     { mentionedType: type, mentionedUuid: uuid, mentionedName: name },
   ],
   "verdict.overridden": ({ reason, verdictUuid }) => ["verdict_overridden", { reason, verdictUuid }],
+  "checks.overridden": ({ reason }) => ["checks_overridden", { reason }],
+  "project.linked": ({ repository, baseBranch }) => ["repository_linked", { repository, baseBranch }],
   "project.policy_changed": ({ change }) => ["policy_changed", change],
   "document.updated": ({ version, fields }) => ["updated", { version, fields }],
 
@@ -41,6 +43,7 @@ const ENTRIES: Required<Pick<Rules<Entry | undefined>, Logged["type"]>> = {
   "idea.start_development": ({ agentUuid }) => ["start_development", { agentUuid }],
   "idea.yolo_requested": ({ agentUuid }) => ["yolo_requested", { agentUuid }],
   "idea.report_filed": ({ documentUuid, title }) => ["report_created", { documentUuid, title }],
+  "idea.review_failed": () => undefined,
 
   "proposal.submitted": ({ submission }) => ["submitted", { submission }],
   "proposal.approved": ({ reviewNote }) => ["approved", { reviewNote }],
@@ -58,6 +61,8 @@ const ENTRIES: Required<Pick<Rules<Entry | undefined>, Logged["type"]>> = {
   "task.submitted": ({ summary, round }) => ["submitted", { summary, round }],
   "task.change_attached": ({ round, commit }) => ["change_attached", { round, commit }],
   "task.criteria_marked": ({ passed, failed, undone }) => ["criteria_marked", { passed, failed, undone }],
+  "task.checked": ({ round, passed, failed }) => ["checked", { round, passed, failed }],
+  "task.merged": ({ round, commit }) => ["merged", { round, commit }],
   "task.verified": ({ round, selfVerified }) => ["verified", { round, selfVerified }],
   "task.reopened": ({ from, round, reason }) => ["reopened", { from, round, reason }],
   "task.closed": ({ from }) => ["closed", { from }],

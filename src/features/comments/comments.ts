@@ -69,6 +69,7 @@ export async function postComment(
     targetType: target.type,
     targetUuid: target.uuid,
     authorUuid: caller.uuid,
+    byReviewJob: caller.job?.kind === "review",
   });
   await indexComment(context, target, comment.content);
 

@@ -9,6 +9,7 @@ export interface PostedVerdict {
   content: string;
   author: Actor;
   byReviewer: boolean;
+  byReviewJob: boolean;
   createdAt: string;
 }
 
@@ -23,6 +24,7 @@ export function verdictsOn({ db }: Context, targetUuid: string, round?: number):
       "content",
       actorOf(eb.ref("authorUuid")).as("author"),
       "byReviewer",
+      "byReviewJob",
       "createdAt",
     ])
     .where((eb) => eb.and({ targetUuid, round }))

@@ -1,4 +1,5 @@
 import { distinct } from "../../contract/collections.ts";
+import { describeChecks } from "../../contract/delivery.ts";
 import { isBlank, quoted } from "../../contract/text.ts";
 import type { AttemptOutcome, Mark, TaskStatus } from "../../contract/vocabulary.ts";
 import type { Criterion } from "../../db/tables.ts";
@@ -9,6 +10,7 @@ import { type ContextDocument, documentsPart } from "./documents.ts";
 import { MAX_CONTEXT_BYTES, type Material } from "./material.ts";
 
 type ContextCriterion = Pick<Criterion, "uuid" | "description" | "required"> & {
+  check?: string;
   devStatus?: Mark;
   devEvidence?: string;
   status?: Mark;
@@ -25,6 +27,10 @@ export interface TaskContext {
   /** What has changed since the task's approval, if anything has. A claim leaves it out. */
   changes?: Change[];
   feedback: { round: number; reason: string } | null;
+  /** What binds the task besides its own text: the note of its approval, and the answers to its idea's questions. */
+  decisions?: { question: string; answer: string }[];
+  /** What Chorus found in the open round, in sentences: each check's result, and what was left out or weakened. */
+  findings?: string[];
   handoff: { attempt: number; outcome: AttemptOutcome | null; report: string | null }[];
   upstream: { uuid: string; title: string; status: TaskStatus; report: string | null; commit: string | null }[];
   documents: ContextDocument[];
@@ -78,6 +84,8 @@ function part(omission: Omission, show: (cut: Cutter, limit: number) => Partial<
   };
 }
 
+const NOTHING: Part<TaskContext> = () => ({ fields: {}, omitted: [] });
+
 function taskPart(material: Material, callFor: CallFor): Part<TaskContext> {
   const { uuid, title, status, description, criteria, attempt, round, needsHuman } = material;
   const submission = openRoundOf(material);
@@ -93,6 +101,7 @@ function taskPart(material: Material, callFor: CallFor): Part<TaskContext> {
         uuid: criterion.uuid,
         description: criterion.description,
         required: criterion.required,
+        check: criterion.check ?? undefined,
         devStatus: unlessPending(criterion.devStatus),
         devEvidence: cut.text(criterion.devEvidence) ?? undefined,
         status: unlessPending(criterion.status),
@@ -136,6 +145,40 @@ function feedbackPart({ uuid, failure }: Material, callFor: CallFor): Part<TaskC
   }));
 }
 
+function decisionsOf({ approvalNote, answeredRounds }: Material): NonNullable<TaskContext["decisions"]> {
+  const answers = answeredRounds
+    .flatMap(({ questions }) => questions)
+    .flatMap(({ text, options, answer }) => {
+      const chosen = options.find(({ id }) => id === answer?.selectedOptionId);
+      const words = joined([chosen?.label, answer?.customText]);
+      return words ? { question: text, answer: words } : [];
+    });
+  return approvalNote?.trim() ? [{ question: "The approver's note", answer: approvalNote }, ...answers] : answers;
+}
+
+function decisionsPart(material: Material, callFor: CallFor): Part<TaskContext> {
+  const decisions = decisionsOf(material);
+  if (decisions.length === 0) return NOTHING;
+  return part({ what: "part of the decisions", call: callFor("chorus_get_elaboration") }, (cut) => ({
+    decisions: cut
+      .entries(decisions)
+      .map(({ question, answer }) => ({ question: cut.title(question), answer: cut.text(answer) ?? "" })),
+  }));
+}
+
+function findingsPart({ uuid, findings }: Material, callFor: CallFor): Part<TaskContext> {
+  const sentences = [
+    ...(findings?.build?.changesNothing ? ["This round changes no file."] : []),
+    ...(findings?.guarded ?? []),
+    ...(findings?.checks ?? []).map((check) => describeChecks([check])),
+    ...(findings?.build?.leftOut ?? []).map(({ path, reason }) => `${path} was not committed: ${reason}.`),
+  ];
+  if (sentences.length === 0) return NOTHING;
+  return part({ what: "part of the findings", call: callFor(`GET /api/tasks/${uuid}/history`) }, (cut) => ({
+    findings: cut.entries(sentences).flatMap((sentence) => cut.text(sentence) ?? []),
+  }));
+}
+
 function handoffPart(material: Material, callFor: CallFor): Part<TaskContext> {
   const { uuid, attempts } = material;
   const earlier = attempts.filter(({ number }) => number !== openRoundOf(material)?.attempt);
@@ -160,7 +203,7 @@ function upstreamPart(material: Material, callFor: CallFor): Part<TaskContext> {
       title: cut.title(title),
       status,
       report: cut.text(report),
-      commit: cut.wholeOrNone(round?.commit ?? null),
+      commit: cut.wholeOrNone(round?.mergedCommit ?? round?.commit ?? null),
     })),
   }));
 }
@@ -183,7 +226,18 @@ function commentsPart({ uuid, comments, commentCount, failure }: Material, callF
   });
 }
 
-const PARTS = [taskPart, changesPart, feedbackPart, handoffPart, upstreamPart, documentsPart, commentsPart, diffPart];
+const PARTS = [
+  taskPart,
+  changesPart,
+  feedbackPart,
+  findingsPart,
+  decisionsPart,
+  handoffPart,
+  upstreamPart,
+  documentsPart,
+  commentsPart,
+  diffPart,
+];
 
 /** Fits what a worker or reviewer needs into `maxBytes` of JSON, by importance. The criteria always go in. */
 export function assembleContext(material: Material, maxBytes: number): TaskContext {

@@ -6,6 +6,7 @@ import type { Context } from "../../core/operation.ts";
 import { preparedFor, type Slots } from "../../db/prepared.ts";
 import { countOf, sub } from "../../db/sql.ts";
 import { changesIn, editsColumn } from "../edits/since-approval.ts";
+import { ideasBehind } from "../ideas/building.ts";
 import { criteriaOf } from "../tasks/criteria.ts";
 import { dependenciesOf } from "../tasks/edge-counts.ts";
 import { openAttemptColumn } from "../tasks/present.ts";
@@ -42,6 +43,7 @@ function latestRound(table: "tasks" | "other") {
         "round.summary",
         "round.commit",
         "round.prUrl",
+        "round.mergedCommit",
         sql<boolean>`round.diff is not null`.as("hasDiff"),
       ])
       .select((eb) =>
@@ -71,7 +73,7 @@ const lastFailedRound = jsonObjectFrom(
           .orderBy("comments.seq", "desc"),
       ).as("verdicts"),
     )
-    .where("round.failed", "=", true)
+    .where((eb) => eb("round.failed", "=", true).or("round.outcome", "=", sql.lit("reopened")))
     .orderBy("round.number", "desc")
     .limit(sql.lit(1)),
 );
@@ -118,6 +120,23 @@ const proposalDocuments = sub
   .where("documents.proposalUuid", "=", sql.ref<string>("tasks.proposalUuid"))
   .orderBy("documents.seq");
 
+const findings = jsonObjectFrom(
+  roundsOf(thisTask).select(["round.build", "round.checks", "round.guarded"]).where("round.outcome", "is", null),
+);
+
+const answeredRounds = jsonArrayFrom(
+  ideasBehind(sql.ref("tasks.proposalUuid"))
+    .innerJoin("elaboration_rounds as asked", "asked.ideaUuid", "ideas.uuid")
+    .select("asked.questions")
+    .orderBy("asked.seq"),
+);
+
+const approvalNote = sub
+  .selectFrom("proposals")
+  .select("proposals.reviewNote")
+  .where("proposals.uuid", "=", sql.ref<string>("tasks.proposalUuid"))
+  .where("proposals.status", "=", sql.lit("approved"));
+
 interface Extras {
   withDocuments: boolean;
   withChanges: boolean;
@@ -141,6 +160,9 @@ const materialOf = preparedFor((db, { uuid }: Slots<{ uuid: string }>, { withDoc
       endedAttempts.as("attempts"),
       upstream.as("upstream"),
       shortDiff.as("shortDiff"),
+      findings.as("findings"),
+      answeredRounds.as("answeredRounds"),
+      approvalNote.as("approvalNote"),
       newestComments.as("comments"),
       countOf(discussion).as("commentCount"),
     ])
@@ -153,11 +175,25 @@ const materialOf = preparedFor((db, { uuid }: Slots<{ uuid: string }>, { withDoc
 export async function readMaterial({ db, caller }: Context, uuid: string, { withChanges = false } = {}) {
   const statement = materialOf({ withDocuments: can(caller, "document:read"), withChanges });
   const { edits, ...row } = found(await statement.first(db, { uuid }), "Task");
-  const all = { ...row, changes: edits ? changesIn(edits, caller) : [] };
+  const all = {
+    ...row,
+    changes: edits ? changesIn(edits, caller) : [],
+    answeredRounds: can(caller, "idea:read") ? row.answeredRounds : [],
+    approvalNote: can(caller, "proposal:read") ? row.approvalNote : null,
+  };
   // An agent may hold task:write alone. Its claim then tells it of the task, and of nothing around it.
   return can(caller, "task:read")
     ? all
-    : { ...all, failure: null, attempts: [], upstream: [], comments: [], commentCount: 0, shortDiff: null };
+    : {
+        ...all,
+        failure: null,
+        attempts: [],
+        upstream: [],
+        comments: [],
+        commentCount: 0,
+        shortDiff: null,
+        findings: null,
+      };
 }
 
 export type Material = Awaited<ReturnType<typeof readMaterial>>;

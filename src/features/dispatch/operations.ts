@@ -8,6 +8,16 @@ export {
   interruptConversation,
   resumeConversation,
 } from "./conversations/owner-controls.ts";
+export { listFinishedBranches, reportLanding, surveyRepository } from "./delivery/clone.ts";
+export {
+  nameBranches,
+  reportBrokenBase,
+  reportChecks,
+  reportSpecs,
+  returnRound,
+  submitBuild,
+} from "./delivery/results.ts";
+export { getIdeaStops } from "./delivery/waiting.ts";
 export { listDesks } from "./hosts/desks.ts";
 export { registerHost, removeHost } from "./hosts/host-registry.ts";
 export { attachTurnChange, endTurn, reportTurn } from "./jobs/reports.ts";

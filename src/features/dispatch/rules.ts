@@ -1,5 +1,5 @@
 import { type Expression, type RawBuilder, type SqlBool, sql } from "kysely";
-import type { Target } from "../../contract/events.ts";
+import type { ChorusEvent, Target } from "../../contract/events.ts";
 import type { WakeAction } from "../../contract/host-protocol.ts";
 import { clip } from "../../contract/text.ts";
 import type { Rules } from "../../core/events.ts";
@@ -35,7 +35,15 @@ function developersOf(ideas: BuiltIdea[], otherwise?: string): Agents {
   return developers.length > 0 ? developers : [otherwise];
 }
 
+function wakeForDoneTask({ subject, hasDependents }: ChorusEvent<"task.verified" | "task.merged">): WakeCause {
+  return wake("task_verified", subject, (ideas) => [
+    subject.assigneeUuid,
+    ...(hasDependents ? developersOf(ideas) : []),
+  ]);
+}
+
 const QUOTED_REPLY_LENGTH = 2000;
+const QUOTED_REVIEW_LENGTH = 20_000;
 
 /** Which event wakes whom. An agent's own action never wakes it, but its silence does. */
 export const WAKES: Rules<WakeCause | false> = {
@@ -48,6 +56,8 @@ export const WAKES: Rules<WakeCause | false> = {
   "idea.yolo_requested": ({ subject, agentUuid }) => wake("yolo_requested", subject, [agentUuid]),
   "idea.completed": ({ ideaUuid, lastTask }) =>
     wake("task_verified", lastTask, (ideas) => developersOf(ideas.filter(({ uuid }) => uuid === ideaUuid))),
+  "idea.review_failed": ({ subject, notes }) =>
+    wake("code_review_failed", subject, [subject.assigneeUuid], clip(notes, QUOTED_REVIEW_LENGTH)),
 
   "proposal.approved": ({ subject, reviewNote }) => wake("proposal_approved", subject, [subject.createdBy], reviewNote),
   "proposal.rejected": ({ subject, reviewNote }) => wake("proposal_rejected", subject, [subject.createdBy], reviewNote),
@@ -58,8 +68,8 @@ export const WAKES: Rules<WakeCause | false> = {
   "task.reopened": ({ subject, notice }) => wake("task_reopened", subject, [subject.assigneeUuid], notice),
   "task.lease_lapsed": ({ subject }) =>
     wake("task_lease_lapsed", subject, (ideas) => ideas.map((idea) => idea.assigneeUuid)),
-  "task.verified": ({ subject, hasDependents }) =>
-    wake("task_verified", subject, (ideas) => [subject.assigneeUuid, ...(hasDependents ? developersOf(ideas) : [])]),
+  "task.verified": (event) => !event.awaitsMerge && wakeForDoneTask(event),
+  "task.merged": wakeForDoneTask,
   "task.ready": ({ subject, isOpen, freedBy, lastWorkerUuid }) => {
     if (!isOpen) return wake("task_unblocked", subject, [subject.assigneeUuid]);
     // The rule above has woken the same developers.

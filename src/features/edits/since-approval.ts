@@ -15,7 +15,7 @@ function criteriaTextOf(taskUuid: Expression<string>): RawBuilder<CriterionText[
   return jsonArrayFrom(
     sub
       .selectFrom("criteria")
-      .select(["criteria.description", "required"])
+      .select(["criteria.description", "required", "check"])
       .where("criteria.taskUuid", "=", taskUuid)
       .orderBy("sortOrder"),
   );
@@ -125,7 +125,9 @@ function textDifference(before: string | null, after: string | null): Difference
 
 function criteriaDifference(before: CriterionText[], after: CriterionText[]): Difference {
   const [old = [], present = []] = [before, after].map((criteria) =>
-    criteria.map(({ description, required }) => (required ? description : `${description} (optional)`)),
+    criteria.map(({ description, required, check }) =>
+      [description, !required && "(optional)", check && `(check: ${check})`].filter(Boolean).join(" "),
+    ),
   );
   const onlyIn = (one: string[], other: string[]): string => one.filter((line) => !other.includes(line)).join("\n");
   return { removed: onlyIn(old, present), added: onlyIn(present, old) };

@@ -10,22 +10,26 @@ import { proposalsOn } from "./progress.ts";
 
 /** The ideas behind a proposal, or behind one of its tasks or documents. */
 export function ideasBehind(entityUuid: Expression<string>) {
-  const proposalOf = (table: "tasks" | "documents") =>
-    sub.selectFrom(table).select("proposalUuid").where("uuid", "=", entityUuid);
-  const proposal = sql<string>`coalesce(${proposalOf("tasks")}, ${proposalOf("documents")}, ${entityUuid})`;
+  // The aliases let `entityUuid` be a column of an outer query over either table.
+  const ofTask = sub.selectFrom("tasks as member").select("member.proposalUuid").where("member.uuid", "=", entityUuid);
+  const ofDocument = sub
+    .selectFrom("documents as member")
+    .select("member.proposalUuid")
+    .where("member.uuid", "=", entityUuid);
+  const proposal = sql<string>`coalesce(${ofTask}, ${ofDocument}, ${entityUuid})`;
   return sub
     .selectFrom("proposals")
     .innerJoin("ideas", (join) => join.on(sql<boolean>`ideas.uuid = any(proposals."inputUuids")`))
     .where("proposals.uuid", "=", proposal);
 }
 
-function approvedTasksOf(ideaUuid: Expression<string>) {
+export function approvedTasksOf(ideaUuid: Expression<string>) {
   return proposalsOn(ideaUuid)
     .innerJoin("tasks", "tasks.proposalUuid", "proposals.uuid")
     .where("proposals.status", "=", "approved");
 }
 
-function hasUnfinished<DB, TB extends keyof DB>(tasks: SelectQueryBuilder<DB, TB, object>): Expression<SqlBool> {
+export function hasUnfinished<DB, TB extends keyof DB>(tasks: SelectQueryBuilder<DB, TB, object>): Expression<SqlBool> {
   return sub.exists(tasks.where(sql.ref("tasks.status"), "not in", literals(RESOLVED)));
 }
 

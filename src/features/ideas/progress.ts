@@ -64,7 +64,7 @@ const tasksOfProposal = sub
     rowCount.as("tasks"),
     countWhere(sql`tasks.status = 'done'`).as("done"),
     countWhere(sql`tasks.status = 'closed'`).as("closed"),
-    countWhere(sql`tasks.status = 'to_verify'`).as("toVerify"),
+    countWhere(sql`tasks.status = 'to_verify' and (tasks.step is null or tasks.step = 'reviewing')`).as("toVerify"),
     countWhere(sql`tasks.status = 'done' and tasks."selfVerified"`).as("selfVerified"),
   ])
   .where("tasks.proposalUuid", "=", sql.ref<string>("proposals.uuid"));

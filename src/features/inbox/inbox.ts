@@ -5,12 +5,26 @@ import { type PauseReason, RESOLVED, type TargetType } from "../../contract/voca
 import { operation } from "../../core/operation.ts";
 import { inWindow, mapRows, paged, pageWithTotal, type Window } from "../../core/paging.ts";
 import { prepared, type Slots } from "../../db/prepared.ts";
-import { countOf, json, type Records, sub } from "../../db/sql.ts";
+import { countOf, json, literals, opaque, type Records, sub } from "../../db/sql.ts";
 import { type ConversationItem, conversationItems } from "../dispatch/conversations/inbox-items.ts";
+import { asksForRepository, progressOf, WAIT_EXPLANATION } from "../dispatch/delivery/waiting.ts";
 import { PAUSE_EXPLANATION } from "../dispatch/limits/pauses.ts";
 import { dependentsOf } from "../tasks/edge-counts.ts";
 
-type InboxKind = "answer_questions" | "review_proposal" | "verify_work" | "needs_human" | ConversationItem["kind"];
+type InboxKind =
+  | "answer_questions"
+  | "review_proposal"
+  | "verify_work"
+  | "needs_human"
+  | "link_repository"
+  | "base_broken"
+  | ConversationItem["kind"];
+
+const EXPLANATION: Partial<Record<InboxKind, string>> = {
+  link_repository: "It has work for your daemon. Say which repository builds it.",
+  base_broken:
+    "Its setup or its checks fail before any task has changed anything, so no more work starts in its repository.",
+};
 
 interface Source {
   kind: Expression<InboxKind>;
@@ -18,14 +32,15 @@ interface Source {
   since: Expression<string | null>;
 }
 
-function item(entityType: "idea" | "proposal" | "task", { kind, unblocks, since }: Source) {
+function item(entityType: "idea" | "proposal" | "task" | "project", { kind, unblocks, since }: Source) {
+  const isProject = entityType === "project";
   const column = (name: string) => sql.ref<string>(`${entityType}s.${name}`);
   return [
     sql<InboxKind>`${kind}`.as("kind"),
-    sql.lit<TargetType>(entityType).as("entityType"),
+    sql.lit<TargetType | "project">(entityType).as("entityType"),
     column("uuid").as("entityUuid"),
-    column("title").as("title"),
-    column("projectUuid").as("projectUuid"),
+    column(isProject ? "name" : "title").as("title"),
+    column(isProject ? "uuid" : "projectUuid").as("projectUuid"),
     sql<number>`${unblocks}`.as("unblocks"),
     sql<string>`coalesce(${since}, ${column("updatedAt")})`.as("since"),
     sql<string | null>`null::uuid`.as("conversationUuid"),
@@ -78,7 +93,39 @@ const tasks = sub
       since: eb.ref("waitingSince"),
     }),
   )
-  .where((eb) => eb("status", "=", sql.lit("to_verify")).or("needsHuman", "is not", null));
+  .where((eb) => eb("status", "=", sql.lit("to_verify")).or("needsHuman", "is not", null))
+  .where("step", "is distinct from", sql.lit("merging"));
+
+const unfinishedTasks = countOf(
+  sub
+    .selectFrom("tasks")
+    .where("tasks.projectUuid", "=", sql.ref<string>("projects.uuid"))
+    .where("tasks.status", "not in", literals(RESOLVED)),
+);
+
+function unlinkedProjects(ownerUuid: Expression<string>) {
+  return sub
+    .selectFrom("projects")
+    .select(item("project", { kind: sql.lit("link_repository"), unblocks: unfinishedTasks, since: sql.lit(null) }))
+    .where(asksForRepository(ownerUuid));
+}
+
+/** One item for each repository, under the project in which the fault showed, or another if that one has left. */
+const heldRepositories = sub
+  .selectFrom("repositories")
+  .innerJoin("projects", (join) =>
+    join.on("projects.uuid", "=", (eb) =>
+      eb
+        .selectFrom("projects as linked")
+        .select("linked.uuid")
+        .whereRef("linked.repositoryUuid", "=", "repositories.uuid")
+        .orderBy(sql`linked.uuid::text = hold ->> 'projectUuid'`, "desc")
+        .orderBy("linked.seq")
+        .limit(sql.lit(1)),
+    ),
+  )
+  .select((eb) => item("project", { kind: sql.lit("base_broken"), unblocks: unfinishedTasks, since: eb.ref("heldAt") }))
+  .where("heldAt", "is not", null);
 
 /** They are few, and finding them takes a large statement that is best prepared once and kept apart. */
 function rowsOf(items: Expression<Records<ConversationItem>>): RawBuilder<InferResult<typeof tasks>[number]> {
@@ -87,9 +134,17 @@ function rowsOf(items: Expression<Records<ConversationItem>>): RawBuilder<InferR
       "projectUuid" uuid, since timestamptz, "conversationUuid" uuid, "agentName" text, reason text))`;
 }
 
-const inboxPage = prepared((db, slots: Slots<Window & { own: Records<ConversationItem> }>) => {
+const inboxPage = prepared((db, slots: Slots<Window & { own: Records<ConversationItem>; ownerUuid: string }>) => {
   const items = db
-    .selectFrom(questions.unionAll(proposals).unionAll(tasks).unionAll(rowsOf(slots.own)).as("item"))
+    .selectFrom(
+      questions
+        .unionAll(proposals)
+        .unionAll(tasks)
+        .unionAll(rowsOf(slots.own))
+        .unionAll(heldRepositories)
+        .unionAll(unlinkedProjects(opaque(slots.ownerUuid, "uuid")))
+        .as("item"),
+    )
     .innerJoin("projects", "projects.uuid", "item.projectUuid")
     .selectAll("item")
     .select(["projects.name as projectName", sql<number>`count(*) over ()`.as("total")])
@@ -111,10 +166,26 @@ export const getInbox = operation({
   list: "items",
   async run(context, paging) {
     const own = json(await conversationItems(context));
-    const page = await pageWithTotal(paging, (window) => inboxPage.rows(context.db, { own, ...window }));
-    return mapRows(page, (row) => ({
-      ...withClippedTitle(row),
-      explanation: row.reason && PAUSE_EXPLANATION[row.reason],
-    }));
+    const page = await pageWithTotal(paging, (window) =>
+      inboxPage.rows(context.db, { own, ownerUuid: context.caller.uuid, ...window }),
+    );
+    const isTask = ({ kind }: { kind: InboxKind }): boolean => kind === "verify_work" || kind === "needs_human";
+    const progress = await progressOf(
+      context,
+      page.rows.filter(isTask).map(({ entityUuid }) => entityUuid),
+    );
+    return mapRows(page, (row) => {
+      const {
+        step = null,
+        waitsBecause = null,
+        changesNothing = false,
+      } = (isTask(row) && progress.get(row.entityUuid)) || {};
+      const explanation = row.reason
+        ? PAUSE_EXPLANATION[row.reason]
+        : waitsBecause
+          ? WAIT_EXPLANATION[waitsBecause]
+          : EXPLANATION[row.kind];
+      return { ...withClippedTitle(row), step, waitsBecause, changesNothing, explanation: explanation ?? null };
+    });
   },
 });

@@ -8,7 +8,17 @@ import type { Db, RowOf } from "../../db/tables.ts";
 
 export type Project = Omit<RowOf<"projects">, "seq" | "companyUuid">;
 
-export const PROJECT_FIELDS = ["uuid", "name", "description", "groupUuid", "policy", "createdAt", "updatedAt"] as const;
+export const PROJECT_FIELDS = [
+  "uuid",
+  "name",
+  "description",
+  "groupUuid",
+  "policy",
+  "repositoryUuid",
+  "baseBranch",
+  "createdAt",
+  "updatedAt",
+] as const;
 
 export function findProject({ db }: Context, uuid: string): Promise<Project> {
   return findOne(db.selectFrom("projects").select(PROJECT_FIELDS).where("uuid", "=", uuid), "Project");

@@ -9,6 +9,7 @@ export const DEFAULT_POLICY: Policy = {
   requireVerdict: false,
   maxReviewRounds: 3,
   leaseSeconds: 3600,
+  autoBuild: false,
 };
 
 export const leaseSeconds = z.int().min(5).max(86_400);
@@ -20,6 +21,7 @@ export const policyChange = z
     requireVerdict: z.boolean().describe("An agent verifies only after a pass that counts."),
     maxReviewRounds: z.int32().min(0).describe("Failed rounds before a task needs a person; 0 for no limit."),
     leaseSeconds: leaseSeconds.describe("The default lease, 5 to 86400."),
+    autoBuild: z.boolean().describe("Daemons build every ready task, without Start Development."),
   })
   .partial();
 

@@ -19,7 +19,7 @@ import { DEFAULT_POLICY, policyChange } from "./policy.ts";
 
 const projectUuid = uuidOf("Project");
 
-function subjectOfProject({ uuid, name }: Pick<Project, "uuid" | "name">): Subject {
+export function subjectOfProject({ uuid, name }: Pick<Project, "uuid" | "name">): Subject {
   return { type: "project", uuid, title: name, projectUuid: uuid };
 }
 

@@ -9,6 +9,7 @@ import { insertDocuments, saveVersion } from "../documents/store.ts";
 import { type TaskText, textBefore } from "../edits/earlier-text.ts";
 import { taskTextColumns } from "../edits/since-approval.ts";
 import { insertTasks } from "../tasks/creating.ts";
+import { textOf } from "../tasks/criteria.ts";
 import { lockedTasks } from "../tasks/edge-counts.ts";
 import { type DocumentDraft, documentDraftsOf, type ProposalRow, taskDraftsOf } from "./lookup.ts";
 
@@ -76,7 +77,7 @@ async function materializeDocuments(context: Context, proposal: ProposalRow) {
 }
 
 function comparable({ title, description, acceptanceCriteriaItems }: Partial<TaskText>): unknown[] {
-  return [title, description || null, acceptanceCriteriaItems];
+  return [title, description || null, acceptanceCriteriaItems?.map(textOf)];
 }
 
 /** The proposal's approved tasks that are not closed, locked, each with its text as approved and as it is now. */

@@ -1,11 +1,13 @@
 import { z } from "zod";
 import type { Target } from "../../contract/events.ts";
 import type { Verdict } from "../../contract/vocabulary.ts";
+import { conflict, forbidden, invalid } from "../../core/errors.ts";
 import { note, requestId } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { commentTarget, type PostedComment, postComment, READ_ON_TARGET } from "../comments/comments.ts";
 import { findTarget } from "../targets.ts";
 import { changeTask } from "../tasks/change.ts";
+import { decide } from "./reviewing.ts";
 import { parseVerdict } from "./verdict-syntax.ts";
 import { postTaskVerdict } from "./verdicts.ts";
 
@@ -16,6 +18,10 @@ async function postVerdict(
   verdict: Verdict,
   content: string,
 ): Promise<PostedComment> {
+  const { job } = context.caller;
+  if (job?.kind === "build") throw forbidden("A worker gives no verdict on its own task. Leave out the VERDICT line.");
+  if (job && target.type === "task")
+    return (await decide(context, { taskUuid: target.uuid, verdict, notes: content, content })).posted;
   if (target.type === "task")
     return changeTask(context, target.uuid, (task) => postTaskVerdict(context, task, verdict, content));
   if (target.type !== "proposal") return postComment(context, target, { content, verdict });
@@ -27,6 +33,7 @@ async function postVerdict(
     .forShare()
     .executeTakeFirst();
   const round = proposal?.status === "pending" ? proposal.submission : null;
+  if (job && round !== job.round) throw conflict("This submission has been decided. End your turn.");
   if (!round) context.warn("The proposal is not pending, so this verdict decides nothing.");
   return postComment(context, target, { content, verdict, round });
 }
@@ -43,6 +50,8 @@ export const addComment = operation({
     const { type, uuid, name } = context.caller;
     const target = await findTarget(context, targetType, targetUuid);
     const verdict = targetType === "document" ? null : parseVerdict(content);
+    if (!verdict && context.caller.job?.kind === "review")
+      throw invalid("A review is one comment. End it with a plain line: VERDICT: PASS, PASS WITH NOTES or FAIL.");
     const posted = await (verdict
       ? postVerdict(context, target, verdict, content)
       : postComment(context, target, { content }));

@@ -1,16 +1,17 @@
+import { sql } from "kysely";
 import { quoted } from "../../contract/text.ts";
 import { isPerson } from "../../core/caller.ts";
 import { conflict, refusal } from "../../core/errors.ts";
 import type { Context } from "../../core/operation.ts";
+import { later } from "../../db/sending.ts";
 import { type PostedVerdict, verdictsOn } from "../comments/verdicts.ts";
-import { hasWorkedOn } from "../tasks/attempts.ts";
 import { acceptanceOf, markCriteria, readCriteria } from "../tasks/criteria.ts";
 import { needsHumanRefusal } from "../tasks/escalation.ts";
 import { type LockedTask, taskTarget } from "../tasks/locked-task.ts";
 import { taskMachine } from "../tasks/machine.ts";
-import { endRound } from "../tasks/rounds.ts";
+import { type CurrentRound, currentRound, endRound, updateRound } from "../tasks/rounds.ts";
 import { standingFailures } from "../tasks/standing-failures.ts";
-import { countingPass, hasOutsideEyes, isCoveredByPass, isOwnWork } from "./passes.ts";
+import { countingPass, hadHandIn, hasOutsideEyes, isCoveredByPass, isOwnWork, judgeOf } from "./passes.ts";
 import { verdictLine } from "./verdict-syntax.ts";
 import { passOverFailures } from "./verdicts.ts";
 
@@ -22,7 +23,7 @@ function requireAllowedAgent({ caller }: Context, task: LockedTask): void {
       "In this project only a person verifies. Post your verdict with chorus_review_task and leave the task to them.",
     );
   }
-  if (task.policy.verifier === "other_agent" && isOwnWork(task, caller.uuid)) {
+  if (task.policy.verifier === "other_agent" && isOwnWork(task, judgeOf(caller))) {
     throw refusal(
       "verifier_not_allowed",
       "In this project an agent that worked on a task cannot verify it. Leave it to another agent or a person.",
@@ -36,7 +37,7 @@ async function verdictsToRelyOn(
   task: LockedTask,
   verdicts: PostedVerdict[],
 ): Promise<PostedVerdict[]> {
-  if (!isOwnWork(task, caller.uuid)) return verdicts;
+  if (!isOwnWork(task, judgeOf(caller))) return verdicts;
   const attached = await db
     .selectFrom("activities")
     .select("createdAt")
@@ -50,7 +51,7 @@ async function verdictsToRelyOn(
 
 /** For a round in which no pass counts. */
 function requireNoPassNeeded({ caller }: Context, task: LockedTask): void {
-  if (isOwnWork(task, caller.uuid)) {
+  if (isOwnWork(task, judgeOf(caller))) {
     throw refusal(
       "verdict_required",
       "You worked on this task, so it needs a pass in this round from a person or another agent with task:admin. A subagent on your key counts as you. Leave it to them; it waits in the Inbox.",
@@ -89,12 +90,53 @@ async function requirePassedCriteria(
   );
 }
 
-/** The gate: the only code that makes a task `done`. */
+async function declaresChecks({ db }: Context, { projectUuid }: LockedTask): Promise<boolean> {
+  const linked = await db
+    .selectFrom("projects")
+    .innerJoin("repositories", "repositories.uuid", "projects.repositoryUuid")
+    .select("projects.uuid")
+    .where("projects.uuid", "=", projectUuid)
+    .where(sql<boolean>`"baseBranch" <> all("uncheckedBases")`)
+    .executeTakeFirst();
+  return linked !== undefined;
+}
+
+function whyUnchecked({ commit, checksPassed }: CurrentRound): string {
+  if (checksPassed === false) return "The checks of this round have failed.";
+  return commit
+    ? "The checks of this round have not passed yet."
+    : "This round names no commit for the checks to run on.";
+}
+
+/** A person gets past checks that have not passed with a reason, which is logged. Returns whether one did. */
+async function passOverChecks(
+  context: Context,
+  task: LockedTask,
+  round: CurrentRound,
+  reason: string | undefined,
+): Promise<boolean> {
+  if (round.checksPassed) return false;
+  if (!round.build && round.checksPassed === null && !(await declaresChecks(context, task))) return false;
+  if (!isPerson(context.caller)) {
+    throw refusal(
+      "checks_required",
+      `${whyUnchecked(round)} The daemon runs them on the submitted commit, and then has the task reviewed. Leave it to the daemon or a person.`,
+    );
+  }
+  if (!reason) throw refusal("checks_required", `${whyUnchecked(round)} Give a reason to verify it anyway.`);
+  context.emit({ type: "checks.overridden", subject: taskTarget(task), reason });
+  return true;
+}
+
+/** The gate. A task becomes `done` only here or, if Chorus built it, in `markMerged` once it has passed here. */
 export async function verify(context: Context, task: LockedTask, overrideReason: string | undefined): Promise<void> {
   const { caller, emit } = context;
   const subject = taskTarget(task);
   const done = taskMachine.after("verify", task);
+  if (task.step === "merging") throw conflict(`${quoted(task.title)} is verified already, and waits to be merged.`);
   if (!isPerson(caller)) requireAllowedAgent(context, task);
+  const submitted = task.repositoryUuid ? await currentRound(context, task) : undefined;
+  const unchecked = submitted && (await passOverChecks(context, task, submitted, overrideReason));
 
   const verdicts = await verdictsOn(context, task.uuid);
   // Where nothing shows whether the work has changed, anyone but its workers can judge that.
@@ -106,10 +148,29 @@ export async function verify(context: Context, task: LockedTask, overrideReason:
   if (!pass) requireNoPassNeeded(context, task);
   await requirePassedCriteria(context, task, pass);
 
-  await endRound(context, task, "verified", overridden ? overrideReason : undefined);
-  task.status = done;
+  const reason = overridden || unchecked ? overrideReason : undefined;
+  const awaitsMerge = Boolean(submitted?.build && task.ideaBranchUuid);
+  if (awaitsMerge) {
+    const verified = { verifiedBy: caller.uuid, verifiedAt: task.now, reason, waitsBecause: null };
+    await later(context.db, updateRound(context, task).set(verified));
+    task.step = "merging";
+  } else {
+    await endRound(context, task, "verified", reason);
+    task.status = done;
+  }
   task.needsHuman = null;
-  task.selfVerified = task.policy.verifier === "any" && hasWorkedOn(task, caller.uuid);
+  task.selfVerified = task.policy.verifier === "any" && hadHandIn(task, judgeOf(caller));
   const { round, selfVerified, dependentCount } = task;
-  emit({ type: "task.verified", subject, round, selfVerified, hasDependents: dependentCount > 0 });
+  emit({ type: "task.verified", subject, round, selfVerified, hasDependents: dependentCount > 0, awaitsMerge });
+}
+
+/** For a verified task whose round is now on its idea branch, as `commit`. */
+export async function markMerged(context: Context, task: LockedTask, commit: string): Promise<void> {
+  const merged = updateRound(context, task).set({ mergedCommit: commit }).returning("verifiedBy");
+  const { verifiedBy } = await merged.executeTakeFirstOrThrow();
+  await endRound(context, task, "verified", undefined, verifiedBy ?? undefined);
+  task.status = taskMachine.after("verify", task);
+  task.mergeReturns = 0;
+  const { round, dependentCount } = task;
+  context.emit({ type: "task.merged", subject: taskTarget(task), round, commit, hasDependents: dependentCount > 0 });
 }

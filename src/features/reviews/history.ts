@@ -13,7 +13,7 @@ import { standingFailures } from "../tasks/standing-failures.ts";
 export const getTaskHistory = operation({
   route: "GET /tasks/:taskUuid/history",
   description:
-    "A task's attempts and review rounds, oldest first. An ended round holds a copy of the criteria, and each its verdicts. Also what changed since its approval, and the earlier FAILs that still stand.",
+    "A task's attempts and review rounds, oldest first. An ended round holds a copy of the criteria, and each its checks and verdicts. Also what changed since its approval, and the earlier FAILs that still stand.",
   permission: "task:read",
   effect: "read",
   input: z.object({ taskUuid }),
@@ -40,6 +40,8 @@ export const getTaskHistory = operation({
     const rounds = await db
       .selectFrom("review_rounds")
       .select(["number", "attempt", "summary", "commit", "prUrl", sql<boolean>`diff is not null`.as("hasDiff")])
+      .select(["build", "checks", "checksPassed", "guarded", "waitsBecause", "verifiedAt", "mergedCommit"])
+      .select((eb) => actorOf(eb.ref("verifiedBy")).as("verifiedBy"))
       .select(["criteria", "outcome", "failed", "reason", "submittedAt", "endedAt"])
       .select((eb) => [actorOf(eb.ref("submittedBy")).as("submittedBy"), actorOf(eb.ref("endedBy")).as("endedBy")])
       .where("taskUuid", "=", uuid)

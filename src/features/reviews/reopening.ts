@@ -17,25 +17,34 @@ interface Reopening {
   notice?: string;
 }
 
-/** Fails the round. No attempt opens: the task waits for its last assignee, an agent for one lease. */
-export async function reopen(
+/** Fails the round, and sends the task back. */
+export async function reopen(context: Context, task: LockedTask, { force, ...why }: Reopening): Promise<void> {
+  taskMachine.after("reopen", task);
+  await requireUnblocked(context, task, "reopen", force);
+  await sendBack(context, task, { ...why, fails: true });
+}
+
+/** Ends the round. No attempt opens: the task waits for its last assignee, an agent without a daemon for one lease. */
+export async function sendBack(
   context: Context,
   task: LockedTask,
-  { force, reason, notice = reason }: Reopening,
+  { reason, notice = reason, fails }: Omit<Reopening, "force"> & { fails: boolean },
 ): Promise<void> {
   const { db, emit } = context;
   const { status: from, round } = task;
   const status = taskMachine.after("reopen", task);
-  await requireUnblocked(context, task, "reopen", force);
   emit({ type: "task.reopened", subject: taskTarget(task), from, round, reason, notice: noticeOf(notice) });
-  await failRound(context, task);
+  // Or the limit of failed rounds, should this one reach it, would go unnoticed behind it.
+  if (task.needsHuman === "checks_weakened") task.needsHuman = null;
+  if (fails) await failRound(context, task);
   await endRound(context, task, "reopened", reason);
   const assignee = await db
     .selectFrom("actors")
     .select(["type", "removedAt"])
     .where("uuid", "=", task.assigneeUuid)
     .executeTakeFirst();
-  task.reservedUntil = assignee?.type === "agent" ? secondsAfterNow(task, task.policy.leaseSeconds) : null;
+  task.reservedUntil =
+    assignee?.type === "agent" && !task.branchName ? secondsAfterNow(task, task.policy.leaseSeconds) : null;
   // Nobody would come for it, so the next sweep returns it to the queue.
   if (assignee?.removedAt) task.reservedUntil = task.now;
   task.selfVerified = false;
@@ -76,6 +85,10 @@ export const resumeTask = operation({
       task.needsHuman = null;
       task.abandonedAttempts = 0;
       task.failedRounds = 0;
+      task.mergeReturns = 0;
+      // Its checks say where it goes from here: back to its worker, or to a reviewer.
+      if (reason && task.status === "to_verify" && task.repositoryUuid && !task.step)
+        task.step = reason === "checks_weakened" ? "reviewing" : "checking";
       if (reason) announceIfReady(context, [task], { lastWorkerUuid: task.attempts.at(-1)?.agentUuid });
       return { uuid, status: task.status, needsHuman: task.needsHuman };
     }),

@@ -2,9 +2,9 @@ import { sql } from "kysely";
 import { z } from "zod";
 import { uuidsOf } from "../../contract/collections.ts";
 import { isBlank } from "../../contract/text.ts";
-import { RESOLVED, VERDICTS } from "../../contract/vocabulary.ts";
+import { RESOLVED, VERDICTS, type Verdict } from "../../contract/vocabulary.ts";
 import { isPerson } from "../../core/caller.ts";
-import { invalid, refusal } from "../../core/errors.ts";
+import { ChorusError, conflict, invalid, refusal } from "../../core/errors.ts";
 import { longText, positiveInteger, requestId, unlisted, uuidOf } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { verdictsOn } from "../comments/verdicts.ts";
@@ -15,8 +15,9 @@ import { dependentsOf } from "../tasks/edge-counts.ts";
 import { type LockedTask, taskTarget } from "../tasks/locked-task.ts";
 import { isWorkable, taskMachine } from "../tasks/machine.ts";
 import { taskUuid } from "../tasks/reading.ts";
+import { leaveToPerson } from "../tasks/rounds.ts";
 import { verify } from "./gate.ts";
-import { countingPass, isCoveredByPass, isOwnWork } from "./passes.ts";
+import { countingPass, isCoveredByPass, isOwnWork, judgeOf } from "./passes.ts";
 import { reopen } from "./reopening.ts";
 import { verdictLine } from "./verdict-syntax.ts";
 import { overrideReason, postTaskVerdict } from "./verdicts.ts";
@@ -40,7 +41,7 @@ type Marks = z.output<typeof verifierMarks>;
  * already. Marks made before that decide nothing, since submitting clears them.
  */
 async function admissibleMarks(context: Context, task: LockedTask, marks: Marks): Promise<Marks> {
-  if (marks.length === 0 || isWorkable(task.status) || !isOwnWork(task, context.caller.uuid)) return marks;
+  if (marks.length === 0 || isWorkable(task.status) || !isOwnWork(task, judgeOf(context.caller))) return marks;
   const pass = countingPass(task, context.caller, await verdictsOn(context, task.uuid));
   const barred = uuidsOf(
     (await readCriteria(context, task.uuid)).filter((criterion) => !pass || !isCoveredByPass(criterion)),
@@ -70,6 +71,7 @@ async function outcomeOf(context: Context, task: LockedTask) {
   return {
     uuid,
     status,
+    step: task.step ?? undefined,
     unblocked:
       isDone && dependentCount > 0
         ? await context.db.selectFrom(freed.as("freed")).select(["uuid", "title"]).orderBy("seq").execute()
@@ -125,6 +127,52 @@ export const verifyTask = operation({
   },
 });
 
+interface Review {
+  taskUuid: string;
+  verdict: Verdict;
+  /** What the worker is told of a fail. */
+  notes: string;
+  /** The comment. */
+  content: string;
+  criteria?: Marks;
+  round?: number;
+  overrideReason?: string;
+}
+
+/** A review job has no second try, so a pass that cannot verify is kept as advice. */
+async function verifyAfterPass(context: Context, task: LockedTask, { overrideReason }: Review): Promise<void> {
+  if (!isPerson(context.caller) && task.policy.verifier === "human")
+    return context.warn("Your pass is recorded. In this project a person verifies, so the task waits for one.");
+  await verify(context, task, overrideReason).catch((error) => {
+    if (!context.caller.job || !(error instanceof ChorusError)) throw error;
+    context.warn(`Your pass is recorded, and the task waits for a person. ${error.message}`);
+  });
+}
+
+/** Posts a verdict on a task, and verifies or reopens it. */
+export async function decide(context: Context, review: Review) {
+  const { caller } = context;
+  const { taskUuid, verdict, notes, content, criteria = [] } = review;
+  await lockIdeasOfTask(context, taskUuid);
+  const { task, posted } = await changeTask(context, taskUuid, async (task) => {
+    requireCurrentRound(task, caller.job?.round ?? review.round);
+    taskMachine.after("verify", task);
+    if (caller.job && task.step !== "reviewing") throw conflict("This round has been decided. End your turn.");
+    await applyMarks(context, task, criteria);
+    const posted = await postTaskVerdict(context, task, verdict, content);
+
+    if (verdict !== "fail") await verifyAfterPass(context, task, review);
+    else if (task.blockerCount === 0 || isPerson(caller)) await reopen(context, task, { notice: notes, force: true });
+    else
+      context.warn(
+        "Your FAIL is recorded, but the task has unresolved dependencies, so a person decides whether to reopen it.",
+      );
+    if (task.step === "reviewing") await leaveToPerson(context, task, "verdict_given");
+    return { task, posted };
+  });
+  return { posted, outcome: await outcomeOf(context, task) };
+}
+
 export const reviewTask = operation({
   tool: "chorus_review_task",
   route: "POST /tasks/:taskUuid/review",
@@ -141,28 +189,10 @@ export const reviewTask = operation({
     requestId,
     overrideReason,
   }),
-  async run(context, { verdict, notes, criteria = [], ...input }) {
+  async run(context, { verdict, notes, ...review }) {
     if (verdict === "fail" && isBlank(notes))
       throw invalid("A fail needs notes. Say what must change, for the next worker.");
-    await lockIdeasOfTask(context, input.taskUuid);
-    const reviewed = await changeTask(context, input.taskUuid, async (task) => {
-      requireCurrentRound(task, input.round);
-      taskMachine.after("verify", task);
-      await applyMarks(context, task, criteria);
-      await postTaskVerdict(context, task, verdict, `${verdictLine(verdict)}\n\n${notes}`.trimEnd());
-
-      if (verdict !== "fail") {
-        if (isPerson(context.caller) || task.policy.verifier !== "human")
-          await verify(context, task, input.overrideReason);
-        else context.warn("Your pass is recorded. In this project a person verifies, so the task waits for one.");
-      } else if (task.blockerCount === 0 || isPerson(context.caller))
-        await reopen(context, task, { notice: notes, force: true });
-      else
-        context.warn(
-          "Your FAIL is recorded, but the task has unresolved dependencies, so a person decides whether to reopen it.",
-        );
-      return task;
-    });
-    return outcomeOf(context, reviewed);
+    const content = `${verdictLine(verdict)}\n\n${notes}`.trimEnd();
+    return (await decide(context, { ...review, verdict, notes, content })).outcome;
   },
 });

@@ -7,11 +7,13 @@ import { note, unlisted } from "../../core/fields.ts";
 import type { Context } from "../../core/operation.ts";
 import { type PostedComment, postComment } from "../comments/comments.ts";
 import { type LockedTask, taskTarget } from "../tasks/locked-task.ts";
-import { failRound } from "../tasks/rounds.ts";
+import { failRound, leaveToPerson } from "../tasks/rounds.ts";
 import { describeFailure, type Failure } from "../tasks/standing-failures.ts";
 
 export const overrideReason = unlisted(
-  note.optional().describe("For people: why this goes ahead although a FAIL verdict stands."),
+  note
+    .optional()
+    .describe("For people: why this goes ahead although a FAIL verdict stands, or the checks have not passed."),
 );
 
 /** Anyone's FAIL stops an agent. A person gets past it with a reason, which is logged. Returns whether one did. */
@@ -51,6 +53,10 @@ export async function postTaskVerdict(
     round,
     byReviewer: can(context.caller, "task:admin"),
   });
-  if (round && verdict === "fail") await failRound(context, task);
+  if (round && verdict === "fail") {
+    await failRound(context, task);
+    // No agent can verify it now, and one that was verified must not be merged.
+    if (task.step === "reviewing" || task.step === "merging") await leaveToPerson(context, task, "verdict_given");
+  }
   return posted;
 }

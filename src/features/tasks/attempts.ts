@@ -91,6 +91,7 @@ export function endAttempt(context: Context, task: LockedTask, outcome: AttemptO
   attempt.statusAtEnd = task.status;
   attempt.endedAt = task.now;
   task.leaseEndsAt = null;
+  if (task.step === "building") task.step = null;
   if (outcome !== "submitted" && attempt.sessionUuid) task.checkins.delete(attempt.sessionUuid);
 
   // A person who takes work away from an agent has not abandoned it.

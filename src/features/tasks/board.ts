@@ -10,7 +10,7 @@ import { anyOf, countOf, rowCount } from "../../db/sql.ts";
 import { actorOf } from "../accounts/actors.ts";
 import { sessionIsFresh } from "../sessions/lookup.ts";
 import { unresolvedDependenciesOf } from "./edge-counts.ts";
-import { linksTo, openAttemptColumn } from "./present.ts";
+import { checkCountsColumn, linksTo, openAttemptColumn } from "./present.ts";
 import { inListOrder, taskScope, tasksIn } from "./reading.ts";
 
 /** The readings behind the board, the list and the graph. */
@@ -40,6 +40,8 @@ export const listTaskCards = operation({
         "proposalUuid",
         "round",
         "needsHuman",
+        "step",
+        "branch",
         "selfVerified",
         "updatedAt",
       ])
@@ -55,6 +57,7 @@ export const listTaskCards = operation({
         return [
           actorOf(eb.ref("assigneeUuid")).as("assignee"),
           openAttemptColumn.as("attempt"),
+          checkCountsColumn.as("checks"),
           countOf(criteria).as("criteriaTotal"),
           countOf(criteria.where("criteria.status", "=", "passed")).as("criteriaPassed"),
           countOf(criteria.where("criteria.devStatus", "=", "passed")).as("criteriaSelfChecked"),

@@ -56,7 +56,7 @@ const readLocked = prepared((db, { uuid }: Slots<{ uuid: string }>) =>
     .selectFrom("tasks")
     .innerJoin("projects", "projects.uuid", "tasks.projectUuid")
     .selectAll("tasks")
-    .select(["policy", sql<string>`clock_timestamp()`.as("now")])
+    .select(["policy", "repositoryUuid", sql<string>`clock_timestamp()`.as("now")])
     .select([jsonArrayFrom(attemptsOfTask).as("attempts"), jsonArrayFrom(checkinsOfTask).as("checkins")])
     .where("tasks.uuid", "=", uuid),
 );

@@ -5,15 +5,21 @@ import { LIMITS } from "../../contract/api.ts";
 import { isBlank } from "../../contract/text.ts";
 import type { Actor, Mark } from "../../contract/vocabulary.ts";
 import { found, notFound } from "../../core/errors.ts";
-import { listOf, longText, masked, uuidOf } from "../../core/fields.ts";
+import { listOf, longText, masked, textUpTo, uuidOf } from "../../core/fields.ts";
 import type { Context } from "../../core/operation.ts";
 import { prepared, preparedFor, type Slots } from "../../db/prepared.ts";
 import { insertAll, isoTime, json, now, type Records, recordsOf, sub } from "../../db/sql.ts";
 import type { Criterion, CriterionText, Db } from "../../db/tables.ts";
 
+const CHECK_LENGTH = 2000;
+
 const criterionInput = z.object({
   description: longText,
   required: z.boolean().default(true).describe("Default true."),
+  check: textUpTo(CHECK_LENGTH)
+    .trim()
+    .optional()
+    .describe("A shell command that exits with 0 only once this is met. Chorus runs it, with no network."),
 });
 
 const NONE_REQUIRED = "needs at least one required acceptance criterion with a description";
@@ -45,6 +51,7 @@ const criteria = sub
     "criteria.uuid",
     "criteria.description",
     "required",
+    "check",
     "sortOrder",
     "devStatus",
     "devEvidence",
@@ -68,12 +75,23 @@ export async function readCriteria({ db }: Context, taskUuid: string): Promise<C
   return (await criteriaOfTask.first(db, { taskUuid }))?.items ?? [];
 }
 
+/** A criterion as its author wrote it, in the form in which two can be compared. */
+export function textOf({ description, required, check }: CriterionText): CriterionText {
+  return check ? { description, required, check } : { description, required };
+}
+
 export function insertCriteria(
   { db }: Context,
   tasks: readonly { uuid: string; criteria: readonly CriterionText[] }[],
 ): Promise<void> {
   const rows = tasks.flatMap(({ uuid, criteria }) =>
-    criteria.map(({ description, required }, sortOrder) => ({ taskUuid: uuid, sortOrder, description, required })),
+    criteria.map(({ description, required, check }, sortOrder) => ({
+      taskUuid: uuid,
+      sortOrder,
+      description,
+      required,
+      check: check || null,
+    })),
   );
   return insertAll(db, "criteria", rows);
 }

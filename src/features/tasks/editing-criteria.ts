@@ -20,16 +20,18 @@ function wordsOf({ description }: CriterionText): string {
 /** The given list, in which each criterion that the task has already keeps its uuid and its marks. */
 export function mergeCriteria(stored: Criterion[], given: CriterionText[]): (Criterion | CriterionText)[] {
   const unused = [...stored];
-  return given.map((criterion) => ({
-    ...criterion,
-    ...take(unused, (one) => wordsOf(one) === wordsOf(criterion)),
-    required: criterion.required,
-  }));
+  return given.map((criterion) => {
+    const kept = take(unused, (one) => wordsOf(one) === wordsOf(criterion));
+    // A model that repeats a criterion may leave out its check. An empty one removes it.
+    return { ...criterion, ...kept, required: criterion.required, check: (criterion.check ?? kept?.check) || null };
+  });
 }
 
-/** The first criterion that the given list removes, rewords or makes optional. */
+/** The first criterion that the given list removes, rewords, makes optional or gives another check. */
 function firstLowered(stored: Criterion[], given: CriterionText[]): Criterion | undefined {
-  return stored.find((old) => !given.some((one) => wordsOf(one) === wordsOf(old) && (one.required || !old.required)));
+  const upholds = (one: CriterionText, old: Criterion): boolean =>
+    wordsOf(one) === wordsOf(old) && (one.required || !old.required) && (!old.check || one.check === old.check);
+  return stored.find((old) => !given.some((one) => upholds(one, old)));
 }
 
 export async function plannedOrWorksOn({ db, caller }: Context, task: LockedTask): Promise<boolean> {
@@ -59,7 +61,7 @@ async function admitAgent(context: Context, task: LockedTask, lowered: Criterion
   if (isInvolved) {
     throw refusal(
       "people_only",
-      `You planned this task or work on it, so you may add criteria but not remove, reword or make optional ${quoted(lowered.description)}. Send every present criterion as it is, or ask your owner in a comment.`,
+      `You planned this task or work on it, so you may add criteria but not remove, reword or make optional ${quoted(lowered.description)}, or change its check. Send every present criterion as it is, or ask your owner in a comment.`,
     );
   }
   task.loweredBy = distinct([...task.loweredBy, caller.uuid]);

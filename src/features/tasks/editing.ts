@@ -5,14 +5,13 @@ import { unlisted, uuidOf } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { indexEdited } from "../../core/search-index.ts";
 import { lockStructure } from "../../core/transaction.ts";
-import type { CriterionText } from "../../db/tables.ts";
 import { announceMentions } from "../comments/mentions.ts";
 import { replacedText, type TaskText } from "../edits/earlier-text.ts";
 import { findTarget } from "../targets.ts";
 import { openAttemptOf } from "./attempts.ts";
 import { changeTask } from "./change.ts";
 import { dependencyList, taskFields } from "./creating.ts";
-import { readCriteria } from "./criteria.ts";
+import { readCriteria, textOf } from "./criteria.ts";
 import { editDependencies } from "./dependencies.ts";
 import { mergeCriteria, replaceCriteria } from "./editing-criteria.ts";
 import { admitWorker, workOn } from "./holder.ts";
@@ -48,10 +47,6 @@ async function editFields(context: Context, task: LockedTask, edit: Edit): Promi
   task.priority = priority;
   task.storyPoints = storyPoints;
   return before;
-}
-
-function textOf({ description, required }: CriterionText): CriterionText {
-  return { description, required };
 }
 
 export const updateTask = operation({

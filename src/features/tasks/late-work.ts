@@ -1,3 +1,4 @@
+import type { Build } from "../../contract/delivery.ts";
 import { isBlank } from "../../contract/text.ts";
 import type { Context } from "../../core/operation.ts";
 import { postComment } from "../comments/comments.ts";
@@ -10,6 +11,8 @@ export interface Work {
   commit?: string;
   prUrl?: string;
   diff?: string;
+  /** Only from the daemon, which has made the commit. */
+  build?: Build;
 }
 
 function fenced(code: string, language: string): string {
@@ -34,7 +37,7 @@ function commentOf({ report, commit, prUrl, diff }: Work): string {
  * However often the worker retries, it is saved once. Returns whether there is anything to keep.
  */
 export function keepLateWork(context: Context, taskUuid: string, attempt: number | undefined, work: Work): boolean {
-  if (Object.values(work).every(isBlank)) return false;
+  if ([work.report, work.commit, work.prUrl, work.diff].every(isBlank)) return false;
 
   context.keepIfLeaseLost((keeping) =>
     changeTask(keeping, taskUuid, async (task) => {

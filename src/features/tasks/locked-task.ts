@@ -12,6 +12,8 @@ export interface LockedTask extends RowOf<"tasks"> {
   /** When each session that is checked in did so. */
   checkins: Map<string, string>;
   readonly policy: Policy;
+  /** Of its project. */
+  readonly repositoryUuid: string | null;
   /** The database's clock, which all replicas share. */
   readonly now: string;
 }

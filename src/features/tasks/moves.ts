@@ -64,6 +64,11 @@ export function joinSubmission(context: Context, task: LockedTask, worker: Worke
 
 /** Every way into `to_verify` comes through here, so each one opens a review round. */
 export async function submit(context: Context, task: LockedTask, worker: Worker, work: Work = {}): Promise<void> {
+  if (context.caller.job && !work.build) {
+    throw conflict(
+      "Submit with chorus_finish_task on the MCP server that the daemon gave you, so that your worktree is committed with it.",
+    );
+  }
   const again = task.status === "to_verify";
   const status = again ? task.status : taskMachine.after("submit", task);
   if (again) joinSubmission(context, task, worker);

@@ -42,6 +42,26 @@ export const openAttemptColumn: RawBuilder<OpenAttempt | null> = jsonObjectFrom(
     .where("outcome", "is", null),
 );
 
+const latestRound = sub
+  .selectFrom("review_rounds as round")
+  .where("round.taskUuid", "=", sql.ref<string>("tasks.uuid"))
+  .where("round.number", "=", sql.ref<number>("tasks.round"));
+
+/** For a query over `tasks`: how the checks of its latest round went. Null until some have run. */
+export const checkCountsColumn: RawBuilder<{ passed: number; total: number } | null> = jsonObjectFrom(
+  latestRound
+    .select([
+      sql<number>`jsonb_array_length(jsonb_path_query_array(round.checks::jsonb, '$[*] ? (@.status == "passed")'))`.as(
+        "passed",
+      ),
+      sql<number>`json_array_length(round.checks)`.as("total"),
+    ])
+    .where(sql<boolean>`json_array_length(round.checks) > 0`),
+);
+
+/** For a query over `tasks`: the commit on the idea branch that holds its latest round. */
+export const mergedCommitColumn = latestRound.select("round.mergedCommit");
+
 const thisTask: Expression<string> = sql.ref("tasks.uuid");
 
 /** What every full reading of a task shares. */

@@ -1,4 +1,6 @@
+import type { WaitReason } from "../../contract/delivery.ts";
 import type { RoundOutcome } from "../../contract/vocabulary.ts";
+import { isPerson } from "../../core/caller.ts";
 import { conflict } from "../../core/errors.ts";
 import type { Context } from "../../core/operation.ts";
 import { later } from "../../db/sending.ts";
@@ -13,14 +15,14 @@ import { requireEditable } from "./machine.ts";
 
 /** Review rounds. Each submission opens one, and it keeps what was claimed and decided. */
 
-function updateRound({ db }: Context, task: LockedTask) {
+export function updateRound({ db }: Context, task: LockedTask) {
   return db.updateTable("review_rounds").where("taskUuid", "=", task.uuid).where("number", "=", task.round);
 }
 
 export function currentRound({ db }: Context, task: LockedTask) {
   return db
     .selectFrom("review_rounds")
-    .select(["commit", "prUrl", "diff", "criteria"])
+    .select(["commit", "prUrl", "diff", "criteria", "build", "checksPassed", "failed", "mergedCommit"])
     .select((eb) =>
       eb
         .or([
@@ -41,16 +43,20 @@ export function currentRound({ db }: Context, task: LockedTask) {
     .executeTakeFirstOrThrow();
 }
 
+export type CurrentRound = Awaited<ReturnType<typeof currentRound>>;
+
 export async function openRound(
   context: Context,
   task: LockedTask,
-  { report, commit, prUrl, diff }: Work,
+  { report, commit, prUrl, diff, build }: Work,
 ): Promise<void> {
   const { db, caller } = context;
   const last = task.attempts.at(-1);
   const attempt = last?.outcome === "submitted" && last.agentUuid === task.assigneeUuid ? last.number : null;
   task.round += 1;
   task.waitingSince = task.now;
+  // A card that a person has dragged names no code to check or review.
+  task.step = task.repositoryUuid && (commit || !isPerson(caller)) ? "checking" : null;
   await clearMarks(context, task.uuid, ["verifier"]);
   await insertAll(db, "review_rounds", [
     {
@@ -60,6 +66,7 @@ export async function openRound(
       commit,
       prUrl,
       diff,
+      build: build && json(build),
       attempt,
       submittedBy: caller.uuid,
     },
@@ -89,13 +96,28 @@ export async function amendRound(
   { report, commit, prUrl, diff }: Work,
 ): Promise<void> {
   if ((report ?? commit ?? prUrl ?? diff) === undefined) return;
+  if (commit) await checkIfFirstCommit(context, task);
   await updateRound(context, task).set({ summary: report, commit, prUrl, diff }).execute();
+}
+
+/** Call it before the open round is given a commit. What was found without one says nothing of it. */
+export async function checkIfFirstCommit(context: Context, task: LockedTask): Promise<void> {
+  if (!task.repositoryUuid) return;
+  const reset = updateRound(context, task).set({ checks: null, checksPassed: null, waitsBecause: null });
+  if (await reset.where("commit", "is", null).returning("number").executeTakeFirst()) task.step = "checking";
+}
+
+/** Chorus does no more with the open round until a person has decided. */
+export function leaveToPerson(context: Context, task: LockedTask, waitsBecause: WaitReason): Promise<void> {
+  task.step = null;
+  return later(context.db, updateRound(context, task).set({ waitsBecause }));
 }
 
 /** A second submission opens the next round, unless nobody has judged this one and the change is the same. */
 export async function resubmit(context: Context, task: LockedTask, work: Work): Promise<void> {
   const round = await currentRound(context, task);
-  if (!round.judged && !isOtherChange(round, work)) return amendRound(context, task, work);
+  const isSame = !isOtherChange(round, work) && Boolean(round.build) === Boolean(work.build);
+  if (!round.judged && isSame) return amendRound(context, task, work);
   await endRound(context, task, "superseded");
   await openRound(context, task, work);
 }
@@ -124,7 +146,10 @@ export async function endRound(
   task: LockedTask,
   outcome: RoundOutcome,
   reason?: string,
+  endedBy: string = context.caller.uuid,
 ): Promise<void> {
+  task.step = null;
+  if (task.needsHuman === "checks_weakened") task.needsHuman = null;
   const copied = (await currentRound(context, task)).criteria;
   const criteria = (await readCriteria(context, task.uuid)).map((live): Criterion => {
     const { status, evidence, markedByType, markedBy, markedAt } = live;
@@ -137,7 +162,7 @@ export async function endRound(
       markedAt,
     };
   });
-  const ending = { outcome, reason, criteria: json(criteria), endedBy: context.caller.uuid, endedAt: task.now };
+  const ending = { outcome, reason, criteria: json(criteria), endedBy, endedAt: task.now };
   await later(context.db, updateRound(context, task).set(ending));
   if (outcome !== "verified" && outcome !== "superseded") await clearMarks(context, task.uuid, ["worker", "verifier"]);
 }

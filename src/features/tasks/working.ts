@@ -10,6 +10,7 @@ import { leaveTask, openAttemptOf } from "./attempts.ts";
 import { changeTask } from "./change.ts";
 import { acceptanceOf, applySelfChecks, readCriteria, selfChecks } from "./criteria.ts";
 import { admitWorker, type Worker, workOn } from "./holder.ts";
+import type { Work } from "./late-work.ts";
 import { type LockedTask, taskTarget } from "./locked-task.ts";
 import { joinSubmission, setStatus, start, submit, type WorkStatus } from "./moves.ts";
 import { taskUuid } from "./reading.ts";
@@ -110,9 +111,11 @@ function whoVerifies({ verifier, requireVerdict }: Policy): string {
   return `${VERIFIER[verifier]}${afterVerdict ? ", after a passing verdict" : ""}. Your work on it is over.`;
 }
 
-async function requireEvidence(context: Context, task: LockedTask): Promise<void> {
+/** In a round that Chorus built, a criterion's check is its evidence. */
+async function requireEvidence(context: Context, task: LockedTask, { build }: Work): Promise<void> {
   const unmet = (await readCriteria(context, task.uuid)).filter(
-    ({ required, devStatus, devEvidence }) => required && (devStatus !== "passed" || isBlank(devEvidence)),
+    ({ required, check, devStatus, devEvidence }) =>
+      required && !(build && check) && (devStatus !== "passed" || isBlank(devEvidence)),
   );
   if (unmet.length === 0) return;
   const names = unmet.map(({ uuid, description }) => `${quoted(description)} (${uuid})`).join(", ");
@@ -121,6 +124,26 @@ async function requireEvidence(context: Context, task: LockedTask): Promise<void
     `These required criteria need devStatus "passed" and devEvidence: ${names}. Meet them and call again, or report what stops you and release the task.`,
     { criteria: unmet.map(({ uuid, description }) => ({ uuid, description })) },
   );
+}
+
+/** Reports, self-checks and submits. */
+export async function finish(
+  context: Context,
+  task: LockedTask,
+  worker: Worker,
+  work: Work & { report: string },
+  criteria: z.output<typeof selfChecks>,
+): Promise<void> {
+  await workOn(context, task, worker, work);
+  if (task.status === "assigned") await start(context, task, worker);
+  await submit(context, task, worker, work);
+  await applySelfChecks(context, task.uuid, criteria);
+  await requireEvidence(context, task, work);
+  await postReport(context, task, { report: work.report });
+  for (const sessionUuid of [worker.session?.uuid, task.attempts.at(-1)?.sessionUuid]) {
+    if (sessionUuid) leaveTask(task, sessionUuid);
+  }
+  context.emit({ type: "task.submitted", subject: taskTarget(task), round: task.round });
 }
 
 export const finishTask = operation({
@@ -142,16 +165,7 @@ export const finishTask = operation({
     const worker = await workerOf(context, input);
     const work = { report, ...changeOf(input) };
     return changeTask(context, input.taskUuid, async (task) => {
-      await workOn(context, task, worker, work);
-      if (task.status === "assigned") await start(context, task, worker);
-      await submit(context, task, worker, work);
-      await applySelfChecks(context, task.uuid, criteria);
-      await requireEvidence(context, task);
-      await postReport(context, task, { report });
-      for (const sessionUuid of [worker.session?.uuid, task.attempts.at(-1)?.sessionUuid]) {
-        if (sessionUuid) leaveTask(task, sessionUuid);
-      }
-      context.emit({ type: "task.submitted", subject: taskTarget(task), round: task.round });
+      await finish(context, task, worker, work, criteria);
       return { uuid: task.uuid, status: task.status, round: task.round, next: whoVerifies(task.policy) };
     });
   },

@@ -1,3 +1,4 @@
+import { JOB_KEY_PREFIX } from "../../contract/delivery.ts";
 import type { Caller } from "../../core/caller.ts";
 import { ChorusError, refusal } from "../../core/errors.ts";
 import { asUuid } from "../../core/fields.ts";
@@ -5,6 +6,7 @@ import type { Scope } from "../../core/transaction.ts";
 import { confineTo } from "../../db/tenant.ts";
 import { callerForKey, callerForSignIn } from "../../features/accounts/credentials.ts";
 import { isSuperAdminSignIn } from "../../features/accounts/super-admin.ts";
+import { callerForJobKey } from "../../features/dispatch/delivery/job-keys.ts";
 import { projectsOfGroup } from "../../features/projects/lookup.ts";
 import { storeOf } from "../../features/subscribers.ts";
 import type { AppOptions, Request } from "../http/exchange.ts";
@@ -47,6 +49,9 @@ export async function requireSuperAdmin(c: Request, { database, superAdmin }: Ap
 
 export async function agentOf(c: Request, { database }: AppOptions): Promise<Caller> {
   const key = /^Bearer\s+(\S+)\s*$/i.exec(c.req.header("authorization") ?? "")?.[1];
+  // An agent's key may begin like a job's by chance.
+  const job = key?.startsWith(JOB_KEY_PREFIX) && (await callerForJobKey(database.db, key));
+  if (job) return job;
   const caller = key && (await callerForKey(database.db, key));
   const turn = c.req.header("x-chorus-turn");
   if (caller) return { ...caller, turnUuid: turn ? asUuid(turn) : undefined };

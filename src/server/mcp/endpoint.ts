@@ -2,8 +2,9 @@ import { type CallToolResult, createMcpHandler, Server } from "@modelcontextprot
 import { Hono } from "hono";
 import { cloneRawRequest } from "hono/request";
 import type { Logger } from "pino";
+import { RUN_CHECKS_TOOL } from "../../contract/delivery.ts";
 import { clip } from "../../contract/text.ts";
-import { ChorusError } from "../../core/errors.ts";
+import { ChorusError, conflict } from "../../core/errors.ts";
 import { runOperation } from "../../core/runner.ts";
 import type { Scope } from "../../core/transaction.ts";
 import { presenceAnnouncer } from "../../features/streams/presence.ts";
@@ -11,6 +12,7 @@ import { VERSION } from "../../version.ts";
 import { agentOf, scopeOf } from "../auth/callers.ts";
 import { type AppOptions, type Env, MCP_PATH, type Metrics } from "../http/exchange.ts";
 import { requireOwnOrigin } from "../http/guards.ts";
+import { toolsListedForJob } from "./job-tools.ts";
 import { TOOLS, toolsListedFor, toolText } from "./tools.ts";
 
 const INSTRUCTIONS = `Chorus tracks software work from idea to verified task. Call chorus_checkin first.
@@ -18,6 +20,8 @@ To build: chorus_claim_next_task returns a task with all its context; do the wor
 To review: chorus_get_task_context, then chorus_review_task.
 To plan: chorus_claim_idea, chorus_pm_start_elaboration, chorus_pm_create_proposal, chorus_pm_submit_proposal.
 No tool waits for a person: ask in a comment or an elaboration round, and end your turn.`;
+
+const JOB_INSTRUCTIONS = "Chorus has started you for one job. Your prompt says which tool ends it.";
 
 const ALLOW = { Allow: "POST, OPTIONS" };
 
@@ -42,6 +46,10 @@ async function callTool(exchange: Exchange, name: string, args: Record<string, u
   };
   try {
     const operation = TOOLS.get(name)?.operation;
+    if (name === RUN_CHECKS_TOOL)
+      throw conflict(
+        "The daemon runs the checks, for a worker that calls this on the MCP server which the daemon gave it.",
+      );
     if (!operation)
       throw new ChorusError("NOT_FOUND", `Tool not found: ${clip(name, 64)}. tools/list has those that you may call.`);
     const text = toolText(operation, await runOperation(exchange.scope, operation, args));
@@ -57,11 +65,14 @@ async function callTool(exchange: Exchange, name: string, args: Record<string, u
 }
 
 function serverFor(exchange: Exchange): Server {
+  const { caller } = exchange.scope;
   const server = new Server(
     { name: "chorus", version: VERSION },
-    { capabilities: { tools: {} }, instructions: INSTRUCTIONS },
+    { capabilities: { tools: {} }, instructions: caller.job ? JOB_INSTRUCTIONS : INSTRUCTIONS },
   );
-  server.setRequestHandler("tools/list", () => ({ tools: toolsListedFor(exchange.scope.caller, exchange.workerOnly) }));
+  server.setRequestHandler("tools/list", () => ({
+    tools: caller.job ? toolsListedForJob(caller.job) : toolsListedFor(caller, exchange.workerOnly),
+  }));
   server.setRequestHandler("tools/call", ({ params }) => callTool(exchange, params.name, params.arguments ?? {}));
   return server;
 }

@@ -7,15 +7,16 @@ import type { Context } from "../../../core/operation.ts";
 import type { TakenWake } from "../../../db/dispatch-tables.ts";
 import { prepared, type Slots } from "../../../db/prepared.ts";
 import { later } from "../../../db/sending.ts";
-import { exists, json, opaque, sub } from "../../../db/sql.ts";
+import { anyOf, exists, json, now, opaque, sub } from "../../../db/sql.ts";
 import { isIdeaInHand } from "../../ideas/building.ts";
 import { entityField } from "../../targets.ts";
 import { onlineHostsOf } from "../hosts/availability.ts";
 import { turnAttempts } from "../jobs/fence.ts";
-import type { ConversationRow, Host, JobKind } from "../jobs/job-kind.ts";
-import { dropJobs, isConversationOfJob } from "../jobs/queue.ts";
-import { pauseIfLooping } from "../limits/pauses.ts";
+import type { ConversationRow, Host, JobKind, Site, TurnPlan } from "../jobs/job-kind.ts";
+import { dropJobs, isConversationOfJob, isRunning } from "../jobs/queue.ts";
+import { isAtRest, pauseIfLooping } from "../limits/pauses.ts";
 import { causeStands } from "../rules.ts";
+import { absorbWakes, conversationOnSite, isForWorkers } from "./beside-workers.ts";
 import { topicAndProject } from "./conversations.ts";
 import { promptFor } from "./prompt.ts";
 import { needsConsent, storedWakes, wakeFields, wakesOf } from "./waiting-wakes.ts";
@@ -26,12 +27,16 @@ import { restoreWakes, storeWakes } from "./wakes.ts";
 /** More than these wait for the next turn, so that a prompt stays readable. */
 const WAKES_PER_TURN = 30;
 
-async function takeWakes({ db }: Context, conversation: ConversationRow): Promise<TakenWake[]> {
+async function takeWakes(
+  { db }: Context,
+  conversation: ConversationRow,
+  isWanted: Expression<SqlBool>,
+): Promise<TakenWake[]> {
   const oldest = sub
     .selectFrom("wakes")
     .select("uuid")
     .where(wakesOf(conversation))
-    .where(needsConsent, "=", false)
+    .where(isWanted)
     .orderBy("createdAt")
     .orderBy("seq")
     .limit(WAKES_PER_TURN);
@@ -74,6 +79,11 @@ function readOccasion({ db }: Context, { uuid, agentUuid, entityUuid }: Conversa
     .executeTakeFirstOrThrow();
 }
 
+const repositoryOfConversation = sub
+  .selectFrom("projects")
+  .select("projects.repositoryUuid")
+  .where("projects.uuid", "=", entityField("conversations", "projectUuid"));
+
 /** A conversation's files and session are where its last turn ran, so while a host is there, it is that host's. */
 function belongsElsewhere(host: Host): Expression<SqlBool> {
   return sub.exists(
@@ -87,14 +97,16 @@ function belongsElsewhere(host: Host): Expression<SqlBool> {
       .where("last.conversationUuid", "=", sql.ref<string>("conversations.uuid"))
       .where("last.number", "=", sql.ref<number>("conversations.turnCount"))
       .where("last.reason", "is distinct from", "failed")
+      .where("last.kind", "=", "conversation")
       .where("hosts.uuid", "!=", host.uuid)
+      .where((eb) => eb("hosts.repositoryUuid", "is", null).or("hosts.repositoryUuid", "=", repositoryOfConversation))
       .where(
         sql<boolean>`(hosts."projectUuids" is null or ${entityField("conversations", "projectUuid")} = any(hosts."projectUuids"))`,
       ),
   );
 }
 
-const dropStaleWakes = prepared((db, { agentUuid }: Slots<{ agentUuid: string }>) =>
+const dropWakesWithoutCause = prepared((db, { agentUuid }: Slots<{ agentUuid: string }>) =>
   db.deleteFrom("wakes").where("agentUuid", "=", opaque(agentUuid, "uuid")).where(causeStands, "=", false),
 );
 
@@ -103,42 +115,113 @@ const wakesOfJob = sub.selectFrom("conversations").where(isConversationOfJob).wh
 /** For a query over `jobs`. */
 export const jobHasNoWakes: RawBuilder<boolean> = sql`jobs.kind = 'conversation' and not exists ${wakesOfJob}`;
 
+/** Takes out of the queue the calling agent's wakes and jobs that are no longer worth a turn. */
+export async function dropStaleWakes(context: Context, site: Site | undefined): Promise<void> {
+  const { db, caller } = context;
+  await dropWakesWithoutCause.later(db, { agentUuid: caller.uuid });
+  if (site) await absorbWakes(context, site);
+  await dropJobs(db, sql`jobs."agentUuid" = ${caller.uuid} and ${jobHasNoWakes}`);
+}
+
+/** For a query over `wakes`: those that a turn on this host would take. */
+function wakesFor(site: Site | undefined): Expression<SqlBool> {
+  return site ? sql`not ${needsConsent} and not ${isForWorkers}` : sql`not ${needsConsent}`;
+}
+
+type LockedJob = ConversationRow & { jobUuid: string; exclusionKey: string };
+
+/**
+ * Picks and locks a job and its conversation in one statement: of several hosts, one gets it. The longest wait comes
+ * first. Whoever holds one that is skipped rings the hosts afterwards.
+ */
+function lockNextJob(
+  { db }: Context,
+  host: Host,
+  site: Site | undefined,
+  passedOver: string[],
+): Promise<LockedJob | undefined> {
+  const oldest = storedWakes.where(wakesFor(site)).select((eb) => eb.fn.min("wakes.createdAt").as("at"));
+  // The offset keeps the planner from working this out twice, to filter and to sort.
+  const ready = sql<{
+    since: string | null;
+  }>`(select case when not ${belongsElsewhere(host)} then ${oldest} end as since offset 0)`;
+  const projectUuids = site ? uuidsOf(site.projects) : host.projectUuids;
+  return db
+    .selectFrom("jobs")
+    .innerJoin("conversations", (join) => join.on(isConversationOfJob))
+    .innerJoinLateral(ready.as("ready"), (join) => join.on("ready.since", "is not", null))
+    .selectAll("conversations")
+    .select(["jobs.uuid as jobUuid", "exclusionKey"])
+    .where("jobs.agentUuid", "=", host.agentUuid)
+    .where((eb) => eb("notBefore", "is", null).or("notBefore", "<=", now))
+    .where(
+      sql<boolean>`${isAtRest} and not ${isRunning(sql.ref("jobs.exclusionKey"))} and jobs.uuid <> all(${passedOver})`,
+    )
+    .$if(projectUuids !== null, (query) =>
+      query.where(entityField("jobs", "projectUuid"), "=", anyOf(projectUuids ?? [])),
+    )
+    .orderBy("ready.since")
+    .orderBy("conversations.seq")
+    .limit(1)
+    .forNoKeyUpdate(["conversations", "jobs"])
+    .skipLocked()
+    .executeTakeFirst();
+}
+
+/** With no plan, the job stays in the queue. */
+async function start(context: Context, site: Site | undefined, locked: LockedJob): Promise<TurnPlan | undefined> {
+  const { db, caller } = context;
+  const { jobUuid, exclusionKey, ...conversation } = locked;
+  if (await pauseIfLooping(context, conversation)) return undefined;
+  const wakes = await takeWakes(context, conversation, wakesFor(site));
+  if (wakes.length === 0) return undefined;
+
+  const { inHand, hasMore, ...occasion } = await readOccasion(context, conversation);
+  const heldTasks = site ? [] : occasion.heldTasks;
+  const asked = wakes.map(({ action }) => action).findLast(isMandate);
+  // The tasks that mend a failed review are built under the same request.
+  const stands = inHand || wakes.some(({ action }) => action === "code_review_failed");
+  const mandate = stands ? (asked ?? conversation.mandate) : null;
+  await later(db, db.updateTable("conversations").set({ mandate }).where("uuid", "=", conversation.uuid));
+  if (!hasMore) await later(db, db.deleteFrom("jobs").where("uuid", "=", jobUuid));
+  const { cutShort } = conversation;
+  return {
+    conversation,
+    exclusionKey,
+    job: site && (await conversationOnSite(context, site, conversation, occasion)),
+    automatic: !wakes.some(({ action, actor }) => isPerson(actor) && ["instruction", "resumed"].includes(action)),
+    wakes: json(wakes),
+    prompt: promptFor({
+      ...occasion,
+      heldTasks,
+      agentName: caller.name,
+      wakes,
+      mandate,
+      cutShort,
+      hasWorkers: Boolean(site),
+    }),
+    // The session that is resumed still holds what its last turn held.
+    taskUuids: uuidsOf(heldTasks.filter(({ attempt }) => attempt !== null)),
+  };
+}
+
 export const conversationJob: JobKind = {
-  async dropStale({ db, caller }) {
-    await dropStaleWakes.later(db, { agentUuid: caller.uuid });
-    await dropJobs(db, sql`jobs."agentUuid" = ${caller.uuid} and ${jobHasNoWakes}`);
-  },
-
-  readySince(host) {
-    const allowed = storedWakes.where(needsConsent, "=", false);
-    const oldest = allowed.select((eb) => eb.fn.min("wakes.createdAt").as("at"));
-    return sql`case when not ${belongsElsewhere(host)} then ${oldest} end`;
-  },
-
-  async start(context, conversation) {
-    const { db, caller } = context;
-    if (await pauseIfLooping(context, conversation)) return undefined;
-    const wakes = await takeWakes(context, conversation);
-    if (wakes.length === 0) return undefined;
-
-    const { inHand, hasMore, ...occasion } = await readOccasion(context, conversation);
-    const asked = wakes.map(({ action }) => action).findLast(isMandate);
-    const mandate = inHand ? (asked ?? conversation.mandate) : null;
-    await later(db, db.updateTable("conversations").set({ mandate }).where("uuid", "=", conversation.uuid));
-    return {
-      automatic: !wakes.some(({ action, actor }) => isPerson(actor) && ["instruction", "resumed"].includes(action)),
-      wakes: json(wakes),
-      prompt: promptFor({ ...occasion, agentName: caller.name, wakes, mandate, cutShort: conversation.cutShort }),
-      // The session that is resumed still holds what its last turn held.
-      taskUuids: uuidsOf(occasion.heldTasks.filter(({ attempt }) => attempt !== null)),
-      hasMore,
-    };
+  async take(context, host, site) {
+    const passedOver: string[] = [];
+    for (;;) {
+      const job = await lockNextJob(context, host, site, passedOver);
+      const plan = job && (await start(context, site, job));
+      if (!job || plan) return plan;
+      passedOver.push(job.jobUuid);
+    }
   },
 
   async end(context, conversation, { turn, reason, leftTasks }) {
     // What a person interrupted comes back only if they resume it: they may want something else instead.
     if (reason === null || reason === "person") return;
     await restoreWakes(context, conversation, turn.wakes);
+    // Workers take up whatever it left.
+    if (turn.job) return;
     // The turn may have dealt with its wakes and gone on to other tasks.
     const mayBuildMore = reason === "task_closed" && conversation.mandate;
     if (leftTasks || (mayBuildMore && (await readOccasion(context, conversation)).inHand))

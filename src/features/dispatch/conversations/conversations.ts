@@ -1,6 +1,7 @@
 import { type Expression, sql } from "kysely";
 import { jsonArrayFrom, jsonObjectFrom } from "kysely/helpers/postgres";
 import { z } from "zod";
+import { JOB_KIND_NAMES, runsModel } from "../../../contract/delivery.ts";
 import type { Entity, Usage } from "../../../contract/host-protocol.ts";
 import type { PauseReason } from "../../../contract/vocabulary.ts";
 import { findOne, found } from "../../../core/errors.ts";
@@ -11,6 +12,7 @@ import { prepared, type Slots } from "../../../db/prepared.ts";
 import { isoTime, opaque, sub } from "../../../db/sql.ts";
 import type { Db } from "../../../db/tables.ts";
 import { actorOf } from "../../accounts/actors.ts";
+import { proposalsOn } from "../../ideas/progress.ts";
 import { findProject } from "../../projects/lookup.ts";
 import { entityField, existingEntities, findTarget } from "../../targets.ts";
 import { isOnline } from "../hosts/availability.ts";
@@ -69,6 +71,7 @@ function described(db: Db, ownerUuid: string | Expression<string>) {
         "pause",
       ),
       eb.exists(turns.where("status", "=", "running").where("reason", "is not", null)).as("isStopping"),
+      turns.select("kind").orderBy(sql`status = 'running'`, "desc").orderBy("number", "desc").limit(1).as("kind"),
       jsonArrayFrom(waiting).as("waiting"),
       sql<Usage>`${turns.select(totalUsage.as("usage"))}`.as("usage"),
       sql<number>`${turns.select(totalSeconds.as("seconds"))}`.as("seconds"),
@@ -119,7 +122,9 @@ export const listConversations = operation({
     if (projectUuid) conversations = conversations.where("projects.uuid", "=", projectUuid);
     if (entityUuid) {
       const topic = topicOf(sql`${entityUuid}::uuid`, sql.ref("conversations.agentUuid"));
-      conversations = conversations.where("conversations.entityUuid", "=", topic);
+      conversations = conversations.where((eb) =>
+        eb("conversations.entityUuid", "=", topic).or("conversations.entityUuid", "=", entityUuid),
+      );
     }
     return mapRows(await pageOf(conversations, paging), present);
   },
@@ -142,14 +147,17 @@ export const getIdeaUsage = operation({
   input: z.object({ ideaUuid: uuidOf("Idea") }),
   async run(context, { ideaUuid }) {
     await findTarget(context, "idea", ideaUuid);
+    const proposals = proposalsOn(sql.val(ideaUuid)).select("proposals.uuid");
+    const tasks = sub.selectFrom("tasks").select("tasks.uuid").where("proposalUuid", "in", proposals);
     const agents = await context.db
       .selectFrom("conversations")
       .innerJoin("turns", "turns.conversationUuid", "conversations.uuid")
       .select((eb) => [actorOf(eb.ref("conversations.agentUuid")).as("agent"), eb.fn.countAll<number>().as("turns")])
       .select([totalUsage.as("usage"), totalSeconds.as("seconds")])
-      .where(sql.ref("conversations.ideaKey"), "=", ideaUuid)
-      .groupBy("conversations.uuid")
-      .orderBy("conversations.seq")
+      .where("conversations.entityUuid", "=", sql<string>`any(array${proposals} || array${tasks} || ${ideaUuid}::uuid)`)
+      .where("turns.kind", "in", JOB_KIND_NAMES.filter(runsModel))
+      .groupBy("conversations.agentUuid")
+      .orderBy((eb) => eb.fn.min("conversations.seq"))
       .execute();
     const total = { turns: 0, seconds: 0, usage: { inputTokens: 0, cachedTokens: 0, outputTokens: 0 } };
     for (const agent of agents) {

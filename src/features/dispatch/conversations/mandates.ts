@@ -8,6 +8,7 @@ import { assignedAgent, ideaUuid, lockIdea } from "../../ideas/lookup.ts";
 import { nudgeRefusals } from "../../ideas/nudge-refusals.ts";
 import { withProgress } from "../../ideas/progress.ts";
 import { targetOf } from "../../targets.ts";
+import { stopsAhead } from "../delivery/waiting.ts";
 import { isOnline } from "../hosts/availability.ts";
 import { isBudgetSpent } from "../limits/usage.ts";
 import { resumeUnderNewMandate } from "./owner-controls.ts";
@@ -65,7 +66,12 @@ function nudge(action: Mandate, route: Operation["route"], description: string) 
       if (refused) throw refused;
       const agent = found(agentUuid, "Agent");
       context.emit({ type: `idea.${action}`, subject: targetOf("idea", idea), agentUuid: agent });
-      return { uuid, agentUuid, ...(await requestWork(context, agent, uuid)) };
+      return {
+        uuid,
+        agentUuid,
+        ...(await requestWork(context, agent, uuid)),
+        stops: (await stopsAhead(context, idea))[action],
+      };
     },
   });
 }

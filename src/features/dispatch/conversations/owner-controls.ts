@@ -7,11 +7,12 @@ import { conflict, findOne } from "../../../core/errors.ts";
 import { listOf, nonBlank, textUpTo, uuidOf } from "../../../core/fields.ts";
 import { type Context, type Operation, operation } from "../../../core/operation.ts";
 import { later } from "../../../db/sending.ts";
-import { anyOf, now } from "../../../db/sql.ts";
+import { anyOf, now, sub } from "../../../db/sql.ts";
 import type { RowOf } from "../../../db/tables.ts";
 import { requireOwnAgent } from "../../accounts/agents.ts";
+import { postComment } from "../../comments/comments.ts";
 import { findTarget } from "../../targets.ts";
-import { alertAgent } from "../hosts/doorbell.ts";
+import { alertAgent, ring } from "../hosts/doorbell.ts";
 import { askToStop, lockTurn } from "../jobs/turns.ts";
 import { attend, paused } from "../limits/pauses.ts";
 import { isBudgetSpent } from "../limits/usage.ts";
@@ -30,6 +31,8 @@ async function afterSteering(
   { uuid, agentUuid }: Pick<Row, "uuid" | "agentUuid">,
 ): Promise<Conversation> {
   await alertAgent(context, { uuid: agentUuid, ownerUuid: context.caller.uuid });
+  // Other agents' workers may share the work that goes on now.
+  await ring(context.db, { companyUuid: context.caller.companyUuid });
   return readConversation(context, uuid);
 }
 
@@ -46,13 +49,17 @@ async function lockPaused(context: Context, uuid: string): Promise<Row> {
 
 /** A turn that the owner has already answered for, by an instruction or by resuming it, is not brought back twice. */
 function lastTurnIfCutShort({ db }: Context, { uuid, turnCount, attendedAt }: Row) {
-  return db
-    .selectFrom("turns")
-    .select(["reason", "wakes"])
-    .where((eb) => eb.and({ conversationUuid: uuid, number: turnCount }))
-    .where("reason", "is not", null)
-    .where(sql<boolean>`(reason <> 'person' or "stopAskedAt" >= coalesce(${attendedAt}, "stopAskedAt"))`)
-    .executeTakeFirst();
+  return (
+    db
+      .selectFrom("turns")
+      .select(["reason", "wakes"])
+      .where((eb) => eb.and({ conversationUuid: uuid, number: turnCount }))
+      .where("reason", "is not", null)
+      // Any other job runs again because its subject still needs it.
+      .where("kind", "=", "conversation")
+      .where(sql<boolean>`(reason <> 'person' or "stopAskedAt" >= coalesce(${attendedAt}, "stopAskedAt"))`)
+      .executeTakeFirst()
+  );
 }
 
 /** Lifts a pause and brings back what the owner interrupted, but for an earlier mandate, which the new one replaces. */
@@ -72,6 +79,18 @@ export async function resumeUnderNewMandate(context: Context, agentUuid: string,
   await attend(context, agentUuid, entityUuid);
 }
 
+/** A worker has no wakes, and reads an instruction among its task's comments when it is next started. */
+function workerOn({ db }: Context, agentUuid: string, entityUuid: string) {
+  return db
+    .selectFrom("conversations")
+    .innerJoin("tasks", "tasks.uuid", "conversations.entityUuid")
+    .select(["conversations.uuid", "agentUuid"])
+    .where((eb) => eb.and({ agentUuid, entityUuid, assigneeUuid: agentUuid }))
+    .where("branchName", "is not", null)
+    .where("status", "in", ["assigned", "in_progress"])
+    .executeTakeFirst();
+}
+
 export const instructAgent = operation({
   route: "POST /agents/:agentUuid/instructions",
   description:
@@ -87,7 +106,13 @@ export const instructAgent = operation({
   async run(context, { text: message, ...about }) {
     const { agentUuid, entityType, entityUuid } = about;
     await requireOwnAgent(context, agentUuid);
-    await findTarget(context, entityType, entityUuid);
+    const target = await findTarget(context, entityType, entityUuid);
+    const worker = entityType === "task" && (await workerOn(context, agentUuid, entityUuid));
+    if (worker) {
+      await postComment(context, target, { content: message });
+      await attend(context, agentUuid, entityUuid);
+      return afterSteering(context, worker);
+    }
     const topic = topicOf(sql`${entityUuid}::uuid`, sql.val(agentUuid));
     await attend(context, agentUuid, topic);
     await storeWakes(context, [{ ...about, action: "instruction", message }]);
@@ -161,6 +186,12 @@ export const dismissPause = operation({
     await later(db, db.deleteFrom("wakes").where(wakesOf(conversation)).where(needsConsent, "=", false));
     await later(db, db.updateTable("conversations").set({ mandate: null }).where("uuid", "=", uuid));
     await attend(context, conversation.agentUuid, conversation.entityUuid);
+    // A job has no wakes to drop, and would start again at once.
+    const lastTurn = sub
+      .selectFrom("turns")
+      .where((eb) => eb.and({ conversationUuid: uuid, number: conversation.turnCount }));
+    const givenUp = db.updateTable("conversations").set(paused("person")).where("uuid", "=", uuid);
+    await later(db, givenUp.where(sub.exists(lastTurn.where("kind", "!=", "conversation"))));
     return afterSteering(context, conversation);
   },
 });

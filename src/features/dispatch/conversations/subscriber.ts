@@ -37,7 +37,9 @@ export const waker: Subscriber = {
       if (!cause) continue;
       const { action, subject, to, message } = cause;
       for (const agentUuid of typeof to === "function" ? to(await ideasOf(subject.proposalUuid)) : to) {
-        if (!agentUuid || (agentUuid === caller.uuid && action !== "task_lease_lapsed")) continue;
+        // A job is a session apart, of which the agent's conversation knows nothing.
+        const isOwnDoing = agentUuid === caller.uuid && !caller.job && action !== "task_lease_lapsed";
+        if (!agentUuid || isOwnDoing) continue;
         const wake = { agentUuid, action, entityType: subject.type, entityUuid: subject.uuid, message };
         wakes.set(`${agentUuid}/${subject.uuid}/${action}`, wake);
       }

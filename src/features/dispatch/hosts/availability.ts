@@ -1,5 +1,7 @@
 import { type Expression, type RawBuilder, sql } from "kysely";
+import type { JobKindName } from "../../../contract/delivery.ts";
 import { exists, sub } from "../../../db/sql.ts";
+import type { RowOf } from "../../../db/tables.ts";
 
 /** Whether an agent can be put to work now. */
 
@@ -9,6 +11,10 @@ export function onlineHostsOf(agentUuid: Expression<string>) {
 
 export function isOnline(agentUuid: Expression<string>): RawBuilder<boolean> {
   return exists(onlineHostsOf(agentUuid));
+}
+
+export function accepts({ kinds }: Pick<RowOf<"hosts">, "kinds">, kind: JobKindName): boolean {
+  return (kinds ?? ["conversation"]).includes(kind);
 }
 
 export function settingsOf(agentUuid: Expression<string>) {

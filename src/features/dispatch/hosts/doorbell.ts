@@ -6,11 +6,11 @@ import { agentChanged } from "../../accounts/agents.ts";
 
 export const HOSTS_CHANNEL = "chorus_hosts";
 
-export interface Doorbell {
-  agentUuid: string;
+/** For one agent's hosts, or for every host of a company that works in a repository. */
+export type Doorbell = ({ agentUuid: string } | { companyUuid: string }) & {
   /** Asks for a report on this turn. Without it, there may be a turn to take. */
   turnUuid?: string;
-}
+};
 
 export function ring(db: Db, doorbell: Doorbell): Promise<void> {
   return signal(db, HOSTS_CHANNEL, JSON.stringify(doorbell));

@@ -1,13 +1,17 @@
 import { sql } from "kysely";
 import { z } from "zod";
-import { type Interruption, MAX_CAPACITY, type RegisteredHost } from "../../../contract/host-protocol.ts";
+import { JOB_KIND_NAMES, MAX_WORKERS, type RepositoryFacts } from "../../../contract/delivery.ts";
+import { DEFAULT_CAPACITY, type Interruption, type RegisteredHost } from "../../../contract/host-protocol.ts";
 import { requireAgent } from "../../../core/caller.ts";
-import { conflict, found } from "../../../core/errors.ts";
-import { masked, nonBlank, positiveInteger, textUpTo, uuidOf } from "../../../core/fields.ts";
+import { conflict, found, invalid } from "../../../core/errors.ts";
+import { listOf, masked, nonBlank, positiveInteger, textUpTo, uuidOf } from "../../../core/fields.ts";
 import { type Context, operation } from "../../../core/operation.ts";
+import { lockStructure } from "../../../core/transaction.ts";
 import { prepared, type Slots } from "../../../db/prepared.ts";
 import { later } from "../../../db/sending.ts";
 import { anyOf, now } from "../../../db/sql.ts";
+import { linkUnasked } from "../../delivery/links.ts";
+import { enrolRepository, repositoryFacts } from "../../delivery/repositories.ts";
 import type { Host } from "../jobs/job-kind.ts";
 import { finishTurn, lockTurn } from "../jobs/turns.ts";
 import { announce, ring } from "./doorbell.ts";
@@ -64,6 +68,14 @@ async function interruptTurnsOn(context: Context, hosts: { uuid: string }[], rea
   announce(context);
   // A replaced host learns of it when it answers, and another may now take what was kept for this place.
   await ring(context.db, { agentUuid: context.caller.uuid });
+  await ring(context.db, { companyUuid: context.caller.companyUuid });
+}
+
+async function settleIn(context: Context, facts: RepositoryFacts): Promise<string> {
+  await lockStructure(context);
+  const { uuid } = await enrolRepository(context, facts);
+  await linkUnasked(context, uuid, context.projectFilter ?? null);
+  return uuid;
 }
 
 export const registerHost = operation({
@@ -76,11 +88,18 @@ export const registerHost = operation({
     client: masked(nonBlank(textUpTo(64))),
     machine: masked(nonBlank(textUpTo(255))),
     directory: masked(textUpTo(4096)),
-    capacity: positiveInteger.max(MAX_CAPACITY).default(MAX_CAPACITY).describe("Turns at once; 4 at most."),
+    capacity: positiveInteger
+      .max(MAX_WORKERS)
+      .default(DEFAULT_CAPACITY)
+      .describe("Models at once; 4 by default, and 64 at most."),
+    kinds: listOf(z.enum(JOB_KIND_NAMES), JOB_KIND_NAMES.length).optional().describe("The jobs that it accepts."),
+    repository: repositoryFacts.optional().describe("Where it runs them."),
+    codeReviewRounds: z.int32().min(0).optional().describe("With it, the host reviews whole ideas; 0 for no limit."),
   }),
-  async run(context, { capacity, ...where }): Promise<RegisteredHost> {
+  async run(context, { capacity, kinds, repository, codeReviewRounds, ...where }): Promise<RegisteredHost> {
     requireAgent(context.caller);
     const { db, caller, projectFilter } = context;
+    if (Boolean(kinds) !== Boolean(repository)) throw invalid("Give both kinds and repository, or neither.");
     const place = { agentUuid: caller.uuid, ...where };
     // The registrations of one agent take turns, so that a place never has two hosts.
     await later(db, sql`select pg_advisory_xact_lock(hashtext(${caller.uuid}))`.compile(db));
@@ -92,6 +111,7 @@ export const registerHost = operation({
       .returning("uuid")
       .execute();
     await interruptTurnsOn(context, replaced, "host_lost");
+    const site = repository && { clone: repository.clone, repositoryUuid: await settleIn(context, repository) };
     const firstHost = db
       .insertInto("wake_settings")
       .values({ agentUuid: caller.uuid, firstHostAt: now })
@@ -102,7 +122,14 @@ export const registerHost = operation({
     if (replaced.length === 0) await later(db, firstHost);
     const { uuid, builtInPassword } = await db
       .insertInto("hosts")
-      .values({ ...place, capacity, projectUuids: projectFilter ? [...projectFilter] : null })
+      .values({
+        ...place,
+        ...site,
+        capacity,
+        kinds,
+        codeReviewRounds,
+        projectUuids: projectFilter ? [...projectFilter] : null,
+      })
       .returning((eb) => [
         "uuid",
         eb.exists(eb.selectFrom("users").where("hasBuiltInPassword", "=", true)).as("builtInPassword"),

@@ -1,7 +1,7 @@
 import { sql } from "kysely";
 import { distinct } from "../../../contract/collections.ts";
 import type { ChorusEvent, EventType } from "../../../contract/events.ts";
-import { refusal } from "../../../core/errors.ts";
+import { conflict, refusal } from "../../../core/errors.ts";
 import type { Context } from "../../../core/operation.ts";
 import type { Subscriber } from "../../../core/transaction.ts";
 import { prepared, type Slots } from "../../../db/prepared.ts";
@@ -49,7 +49,9 @@ const IS_HOLDERS_WORK: Partial<Record<EventType, boolean>> & Record<Extract<Even
   "task.forced": false,
   "task.change_attached": false,
   "task.criteria_marked": false,
+  "task.checked": false,
   "task.verified": false,
+  "task.merged": false,
   "task.reopened": false,
   "task.closed": false,
   "task.lease_lapsed": false,
@@ -63,11 +65,15 @@ function isHoldersWork(event: ChorusEvent): event is Extract<ChorusEvent, { subj
   return event.type === "comment.added" ? event.report?.report !== undefined : IS_HOLDERS_WORK[event.type] === true;
 }
 
+function isSubmission(event: ChorusEvent): boolean {
+  return event.type === "task.submitted" || (event.type === "task.status_changed" && event.to === "to_verify");
+}
+
 const shareTurn = prepared((db, { turnUuid, agentUuid }: Slots<{ turnUuid: string; agentUuid: string }>) =>
   db
     .selectFrom("turns")
     .innerJoin("conversations", "conversations.uuid", "turns.conversationUuid")
-    .select("status")
+    .select(["status", "kind", sql<boolean>`job is not null`.as("hasWorkers")])
     .where("turns.uuid", "=", turnUuid)
     .where("agentUuid", "=", agentUuid)
     .forShare("turns"),
@@ -88,6 +94,10 @@ export const fence: Subscriber = {
       throw refusal(
         "lease_lost",
         "The turn that you run in is over, and another may have taken its place. Stop working. Any report that you sent is saved as a late comment.",
+      );
+    if (turn.kind === "conversation" && turn.hasWorkers && work.some(isSubmission))
+      throw conflict(
+        "Under the daemon a conversation submits no task. End your turn: a worker then builds the task that you have claimed, in a worktree of its own.",
       );
     const kept = work.filter(({ type }) => type !== "task.released");
     await giveAttemptsTo(context, turnUuid, distinct(kept.map(({ subject }) => subject.uuid)));

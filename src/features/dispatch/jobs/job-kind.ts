@@ -1,5 +1,7 @@
-import type { Expression, Insertable } from "kysely";
+import type { Insertable } from "kysely";
+import type { Job, JobKindName } from "../../../contract/delivery.ts";
 import type { Interruption } from "../../../contract/host-protocol.ts";
+import type { Policy } from "../../../contract/vocabulary.ts";
 import type { Context } from "../../../core/operation.ts";
 import type { RowOf, Tables } from "../../../db/tables.ts";
 
@@ -12,11 +14,32 @@ export interface LockedTurn extends RowOf<"turns"> {
   now: string;
 }
 
+export interface LinkedProject {
+  uuid: string;
+  name: string;
+  base: string;
+  policy: Policy;
+}
+
+/** The repository that a host works in, with the projects whose work it takes there. */
+export interface Site {
+  repositoryUuid: string;
+  clone: string;
+  projects: LinkedProject[];
+  /** The kinds of job that may be waiting. None does while the repository is held. */
+  waiting: JobKindName[];
+  goOn: boolean;
+}
+
 export interface TurnPlan extends Pick<Insertable<Tables["turns"]>, "automatic" | "wakes" | "prompt"> {
+  /** The caller's, on the job's subject. It is locked. */
+  conversation: ConversationRow;
+  /** Of the turns with one key, only one runs at a time in a company. */
+  exclusionKey: string;
+  /** For a host that has named its kinds of job. */
+  job: Job | undefined;
   /** The tasks that the agent holds already, and that the turn works on from its start. */
   taskUuids: string[];
-  /** Keeps the job in the queue, for another turn after this one. */
-  hasMore: boolean;
 }
 
 export interface TurnEnding {
@@ -27,17 +50,14 @@ export interface TurnEnding {
   leftTasks: boolean;
 }
 
-/**
- * All that is particular to one kind of job. The caller is always the job's agent. `conversation` is that agent's on
- * the job's subject, and is locked.
- */
+/** All that is particular to one kind of job. The caller is always the host's agent. */
 export interface JobKind {
-  /** Takes out of the queue the agent's jobs that are no longer wanted. */
-  dropStale(context: Context): Promise<void>;
-  /** For a query over `jobs` and their `conversations`: since when the job has been ready for this host, or null. */
-  readySince(host: Host): Expression<string | null>;
-  /** With no plan, the job stays in the queue and the host is offered the next one. */
-  start(context: Context, conversation: ConversationRow): Promise<TurnPlan | undefined>;
-  /** Queues again whatever the turn has left undone. */
-  end(context: Context, conversation: ConversationRow, ending: TurnEnding): Promise<void>;
+  /** Picks the next job that this host can run, and does what starting it takes. `site` is unset without a repository. */
+  take(context: Context, host: Host, site: Site | undefined): Promise<TurnPlan | undefined>;
+  /** Whether a running turn has lost its purpose, as when a person has decided first. */
+  isNeedless?(context: Context, turn: LockedTurn): Promise<boolean>;
+  /** For a turn that ends well, before its conversation is locked: deals with a result that it has failed to give. */
+  settle?(context: Context, turn: LockedTurn): Promise<void>;
+  /** Deals with whatever the turn has left undone. `conversation` is locked. */
+  end?(context: Context, conversation: ConversationRow, ending: TurnEnding): Promise<void>;
 }

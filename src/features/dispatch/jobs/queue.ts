@@ -1,8 +1,8 @@
-import { type Expression, type Insertable, type SqlBool, sql } from "kysely";
+import { type Expression, type Insertable, type RawBuilder, type SqlBool, sql } from "kysely";
 import { uuidsOf } from "../../../contract/collections.ts";
 import { prepared, type Slots } from "../../../db/prepared.ts";
 import { later } from "../../../db/sending.ts";
-import { anyOf, insertRecords, json, type Records, recordsOf, sub } from "../../../db/sql.ts";
+import { anyOf, exists, insertRecords, json, type Records, recordsOf, sub } from "../../../db/sql.ts";
 import type { Db, Tables } from "../../../db/tables.ts";
 
 const COLUMNS = ["kind", "agentUuid", "entityType", "entityUuid", "exclusionKey", "notBefore"] as const;
@@ -56,4 +56,13 @@ export async function dropJobs(db: Db, isUnwanted: Expression<SqlBool>): Promise
   const locked = await db.selectFrom("jobs").select("uuid").where(isUnwanted).forUpdate().skipLocked().execute();
   const unwanted = db.deleteFrom("jobs").where("uuid", "=", anyOf(uuidsOf(locked)));
   if (locked.length > 0) await later(db, unwanted.where(isUnwanted));
+}
+
+export function isRunning(exclusionKey: Expression<string>): RawBuilder<boolean> {
+  return exists(
+    sub
+      .selectFrom("turns")
+      .where("turns.exclusionKey", "=", exclusionKey)
+      .where("turns.status", "=", sql.lit("running")),
+  );
 }

@@ -1,6 +1,7 @@
 import { type Expression, type RawBuilder, sql } from "kysely";
 import { jsonArrayFrom } from "kysely/helpers/postgres";
 import { z } from "zod";
+import { runsModel } from "../../../contract/delivery.ts";
 import {
   type EndedTurn,
   HEARTBEAT_SECONDS,
@@ -24,20 +25,22 @@ import { later } from "../../../db/sending.ts";
 import { exists, now, opaque, sub } from "../../../db/sql.ts";
 import { changeTask } from "../../tasks/change.ts";
 import { taskTarget } from "../../tasks/locked-task.ts";
+import { checkIfFirstCommit } from "../../tasks/rounds.ts";
 import { changeFields, changeOf } from "../../tasks/worker-fields.ts";
 import { tellOwner } from "../hosts/doorbell.ts";
 import { billed, isBudgetSpent, TOKEN_KINDS, tokensToday } from "../limits/usage.ts";
 import { turnAttempts } from "./fence.ts";
 import type { LockedTurn } from "./job-kind.ts";
+import { JOB_KINDS } from "./kinds.ts";
 import { announceOutput, appendOutput } from "./transcript.ts";
 import { askToStop, finishTurn, lockTurn } from "./turns.ts";
 
 /** What a host says about a turn that it runs. */
 
-const turnInput = z.object({ turnUuid: uuidOf("Turn") });
+export const turnInput = z.object({ turnUuid: uuidOf("Turn") });
 const tokens = z.int().min(0).max(1e12).optional();
 
-async function lockOwnTurn(context: Context, uuid: string): Promise<LockedTurn> {
+export async function lockOwnTurn(context: Context, uuid: string): Promise<LockedTurn> {
   const turn = await lockTurn(context, uuid);
   requireAgent(context.caller);
   return turn;
@@ -119,6 +122,7 @@ const readNews = prepared((db, turn: Slots<LockedTurn>) => {
     .innerJoin("tasks", "tasks.uuid", "attempts.taskUuid")
     .select(["round.taskUuid", "tasks.title", "round.number as round", "round.commit"])
     .where("round.diff", "is", null)
+    .where("round.build", "is", null)
     .whereRef("round.number", ">", "attachedRound")
     .orderBy("round.submittedAt");
   return db.selectNoFrom([
@@ -127,6 +131,14 @@ const readNews = prepared((db, turn: Slots<LockedTurn>) => {
     worksOnClosedTask(turn).as("isInVain"),
   ]);
 });
+
+/** A client that has delivered gets this long for its last words. */
+const LAST_WORDS_MS = 20_000;
+
+async function isNeedless(context: Context, turn: LockedTurn): Promise<boolean> {
+  if (turn.deliveredAt) return Date.parse(turn.now) - Date.parse(turn.deliveredAt) > LAST_WORDS_MS;
+  return (await JOB_KINDS[turn.kind].isNeedless?.(context, turn)) ?? false;
+}
 
 export const reportTurn = operation({
   route: "POST /turns/:turnUuid/reports",
@@ -161,9 +173,11 @@ export const reportTurn = operation({
     if (isRunning) await renewLeases.later(db, turn);
 
     const { submissions, isSpent, isInVain } = found(await readNews.first(db, turn), "Turn");
-    const limit = turn.deadline <= turn.now ? "time_limit" : isSpent && "token_budget";
-    const reason = limit || (isInVain && "task_closed");
-    if (isRunning && !turn.reason && reason) {
+    const limit = turn.deadline <= turn.now ? "time_limit" : isSpent && runsModel(turn.kind) && "token_budget";
+    const mayStop = isRunning && !turn.reason;
+    const reason =
+      mayStop && (limit || (isInVain && "task_closed") || ((await isNeedless(context, turn)) && "not_needed"));
+    if (reason) {
       await askToStop(context, turn, reason);
       tellOwner(context);
     }
@@ -197,6 +211,8 @@ export const attachTurnChange = operation({
 
       const missing = { commit: submitted.commit ? undefined : commit, diff: submitted.hasDiff ? undefined : diff };
       if (missing.commit ?? missing.diff) {
+        if (missing.commit && task.status === "to_verify" && round === task.round)
+          await checkIfFirstCommit(context, task);
         const stored = db.updateTable("review_rounds").where((eb) => eb.and({ taskUuid, number: round }));
         await later(db, stored.set(missing));
         emit({ type: "task.change_attached", subject: taskTarget(task), round, commit: submitted.commit ?? commit });

@@ -28,6 +28,7 @@ async function judgeHost(context: Context, uuid: string): Promise<void> {
   if (!(await gone.executeTakeFirst())) return;
   announce(context);
   await ring(db, { agentUuid: caller.uuid });
+  await ring(db, { companyUuid: caller.companyUuid });
 }
 
 async function findOverdue(db: Db): Promise<Overdue[]> {

@@ -1,89 +1,78 @@
 import { sql } from "kysely";
-import { jsonObjectFrom } from "kysely/helpers/postgres";
+import { jsonArrayFrom, jsonObjectFrom } from "kysely/helpers/postgres";
 import { z } from "zod";
+import { JOB_KEY_PREFIX, type JobKindName, runsModel } from "../../../contract/delivery.ts";
 import type { TakenTurn, Turn } from "../../../contract/host-protocol.ts";
 import { found, invalid } from "../../../core/errors.ts";
 import { isUuid } from "../../../core/fields.ts";
 import { type Context, operation } from "../../../core/operation.ts";
 import { prepared, type Slots } from "../../../db/prepared.ts";
 import { later } from "../../../db/sending.ts";
-import { anyOf, countOf, now, sub } from "../../../db/sql.ts";
-import type { RowOf } from "../../../db/tables.ts";
-import { entityField } from "../../targets.ts";
+import { json, now, secondsFromNow, sub } from "../../../db/sql.ts";
+import { hashToken } from "../../accounts/secrets.ts";
+import { dropStaleWakes } from "../conversations/conversation-job.ts";
 import { topicAndProject } from "../conversations/conversations.ts";
-import { settingsOf } from "../hosts/availability.ts";
+import { enterSite } from "../delivery/site.ts";
+import { accepts, settingsOf } from "../hosts/availability.ts";
 import { announce } from "../hosts/doorbell.ts";
 import { hearFrom, hostInput } from "../hosts/host-registry.ts";
 import { DEFAULT_TURN_MINUTES } from "../limits/agent-settings.ts";
-import { applyBudget, heldByBudget, isAtRest } from "../limits/pauses.ts";
+import { applyBudget, heldByBudget } from "../limits/pauses.ts";
 import { isBudgetSpent, totalUsage } from "../limits/usage.ts";
 import { giveAttemptsTo } from "./fence.ts";
-import type { ConversationRow, Host } from "./job-kind.ts";
+import type { Host, JobKind, TurnPlan } from "./job-kind.ts";
 import { JOB_KINDS } from "./kinds.ts";
-import { isConversationOfJob } from "./queue.ts";
 import { forgetOldOutput } from "./transcript.ts";
 
-type LockedJob = ConversationRow & Pick<RowOf<"jobs">, "kind" | "exclusionKey"> & { jobUuid: string };
+/** Each command of a check or a merge has its own time limit. */
+const SECONDS_WITHOUT_MODEL = 24 * 60 * 60;
 
-/**
- * Picks and locks a job and its conversation in one statement: of several hosts, one gets it. The longest wait comes
- * first. Whoever holds one that is skipped rings the hosts afterwards.
- */
-function lockNextJob({ db }: Context, host: Host, passedOver: string[]): Promise<LockedJob | undefined> {
-  const cases = Object.entries(JOB_KINDS).map(
-    ([name, kind]) => sql`when ${sql.lit(name)} then ${kind.readySince(host)}`,
-  );
-  // The offset keeps the planner from working this out twice, to filter and to sort.
-  const ready = sql<{ since: string | null }>`(select case jobs.kind ${sql.join(cases, sql` `)} end as since offset 0)`;
-  const rivals = sub
-    .selectFrom("turns")
-    .where("turns.exclusionKey", "=", sql.ref<string>("jobs.exclusionKey"))
-    .where("turns.status", "=", sql.lit("running"));
-  const project = entityField("jobs", "projectUuid");
-  return db
-    .selectFrom("jobs")
-    .innerJoin("conversations", (join) => join.on(isConversationOfJob))
-    .innerJoinLateral(ready.as("ready"), (join) => join.on("ready.since", "is not", null))
-    .selectAll("conversations")
-    .select(["jobs.uuid as jobUuid", "kind", "exclusionKey"])
-    .where("jobs.agentUuid", "=", host.agentUuid)
-    .where((eb) => eb("notBefore", "is", null).or("notBefore", "<=", now))
-    .where(sql<boolean>`${isAtRest} and not exists ${rivals} and jobs.uuid <> all(${passedOver})`)
-    .$if(host.projectUuids !== null, (query) => query.where(project, "=", anyOf(host.projectUuids ?? [])))
-    .orderBy("ready.since")
-    .orderBy("conversations.seq")
-    .limit(1)
-    .forNoKeyUpdate(["conversations", "jobs"])
-    .skipLocked()
-    .executeTakeFirst();
-}
+const request = hostInput.extend({
+  turnUuid: z
+    .string()
+    .toLowerCase()
+    .refine(isUuid, "must be a UUID that you make up")
+    .describe("A new random UUID. Repeating it gives the same turn."),
+  key: z
+    .string()
+    .regex(new RegExp(`^${JOB_KEY_PREFIX}[\\w-]{43}$`), `must be ${JOB_KEY_PREFIX} and 32 random bytes in base64url`)
+    .optional()
+    .describe("A new random key, for the client of a build or a review."),
+  isFull: z.boolean().default(false).describe("It has no room for another model just now."),
+});
 
-/** Returns false if the job's kind will not start it now. */
-async function startTurn(context: Context, host: Host, job: LockedJob, uuid: string): Promise<boolean> {
+type Request = z.output<typeof request>;
+
+async function startTurn(
+  context: Context,
+  host: Host,
+  kind: JobKindName,
+  plan: TurnPlan,
+  { turnUuid: uuid, key }: Request,
+): Promise<void> {
   const { db } = context;
-  const { jobUuid, kind, exclusionKey, ...conversation } = job;
-  const plan = await JOB_KINDS[kind].start(context, conversation);
-  if (!plan) return false;
-  const { taskUuids, hasMore, ...turn } = plan;
+  const { conversation, taskUuids, job, ...turn } = plan;
   const { client, machine, directory } = host;
   const place = { conversationUuid: conversation.uuid, number: conversation.turnCount + 1, client, machine, directory };
-  const minutes = settingsOf(sql.val(job.agentUuid)).select("turnMinutes");
-  const deadline = sql<string>`now() + make_interval(mins => coalesce(${minutes}, ${DEFAULT_TURN_MINUTES}))`;
+  const minutes = settingsOf(sql.val(host.agentUuid)).select("turnMinutes");
+  const deadline = runsModel(kind)
+    ? sql<string>`now() + make_interval(mins => coalesce(${minutes}, ${DEFAULT_TURN_MINUTES}))`
+    : secondsFromNow(SECONDS_WITHOUT_MODEL);
+  const keyHash = key && (kind === "build" || kind === "review") ? hashToken(key) : null;
   const started = await db
     .insertInto("turns")
-    .values({ ...turn, ...place, uuid, kind, exclusionKey, hostUuid: host.uuid, deadline })
-    .onConflict((existing) => existing.column("uuid").doNothing())
+    .values({ ...turn, ...place, uuid, kind, job: job && json(job), keyHash, hostUuid: host.uuid, deadline })
+    .onConflict((existing) => existing.doNothing())
     .returning("uuid")
     .executeTakeFirst();
-  if (!started) throw invalid("This turnUuid has been used already. Make up a new random one for each turn.");
+  if (!started) throw invalid("This turnUuid or key has been used already. Make up new random ones for each turn.");
 
-  const running = { runningTurnUuid: uuid, turnCount: place.number, cutShort: null, updatedAt: now };
-  await later(db, db.updateTable("conversations").set(running).where("uuid", "=", conversation.uuid));
-  if (!hasMore) await later(db, db.deleteFrom("jobs").where("uuid", "=", jobUuid));
+  const running = runsModel(kind) && { runningTurnUuid: uuid, cutShort: null };
+  const counted = db.updateTable("conversations").set({ ...running, turnCount: place.number, updatedAt: now });
+  await later(db, counted.where("uuid", "=", conversation.uuid));
   if (taskUuids.length > 0) await giveAttemptsTo(context, uuid, taskUuids);
   await forgetOldOutput(context, conversation.uuid, place.number);
   announce(context);
-  return true;
 }
 
 async function readTurn({ db }: Context, host: Host, uuid: string): Promise<Turn | null> {
@@ -94,6 +83,8 @@ async function readTurn({ db }: Context, host: Host, uuid: string): Promise<Turn
     .where("conversationUuid", "=", sql.ref<string>("conversations.uuid"))
     .where((eb) => eb.and({ client, machine, directory }))
     .where("uuid", "!=", uuid)
+    // Each review is a fresh session.
+    .where(sql<boolean>`turns.kind = taken.kind and turns.kind <> 'review'`)
     .where("sessionId", "is not", null)
     .groupBy("sessionId")
     .orderBy((eb) => eb.fn.max("number"), "desc")
@@ -101,22 +92,22 @@ async function readTurn({ db }: Context, host: Host, uuid: string): Promise<Turn
   const turn = await db
     .selectFrom("turns as taken")
     .innerJoin("conversations", "conversations.uuid", "taken.conversationUuid")
-    .select(["taken.uuid", "conversationUuid", ...topicAndProject, "wakes", "prompt"])
+    .select(["taken.uuid", "conversationUuid", ...topicAndProject, "wakes", "prompt", "job"])
     .select(jsonObjectFrom(resume).as("resume"))
     .select(sql<number>`greatest(0, ceil(date_part('epoch', deadline - now())))::int`.as("timeLimitSeconds"))
     .where("taken.uuid", "=", uuid)
     .where("status", "=", "running")
     .executeTakeFirst();
-  return turn ?? null;
+  return turn ? { ...turn, job: turn.job ?? undefined } : null;
 }
 
-/** The only query that runs, besides the host's sign of life, when no work is waiting. */
+/** The only query that runs, besides the host's sign of life, when a host without a repository has no work. */
 const readState = prepared(
   (db, { hostUuid, turnUuid, agentUuid }: Slots<Record<"hostUuid" | "turnUuid" | "agentUuid", string>>) => {
     const turnsHere = sub.selectFrom("turns").where("hostUuid", "=", hostUuid);
     return db.selectNoFrom((eb) => [
       eb.exists(turnsHere.where("uuid", "=", turnUuid)).as("isRepeat"),
-      countOf(turnsHere.where("status", "=", "running")).as("running"),
+      jsonArrayFrom(turnsHere.select("kind").where("status", "=", "running")).as("running"),
       eb.exists(sub.selectFrom("jobs").where("agentUuid", "=", agentUuid)).as("hasJobs"),
       eb.exists(sub.selectFrom("conversations").where(heldByBudget(agentUuid))).as("isHeld"),
       isBudgetSpent(agentUuid).as("isSpent"),
@@ -129,30 +120,30 @@ export const takeTurn = operation({
   description: "As a host, start the next turn, if there is one. Asking keeps the agent online.",
   permission: null,
   effect: "write",
-  input: hostInput.extend({
-    turnUuid: z
-      .string()
-      .toLowerCase()
-      .refine(isUuid, "must be a UUID that you make up")
-      .describe("A new random UUID. Repeating it gives the same turn."),
-  }),
-  async run(context, { hostUuid, turnUuid }): Promise<TakenTurn> {
+  input: request,
+  async run(context, input): Promise<TakenTurn> {
     const { db, caller } = context;
+    const { hostUuid, turnUuid, isFull } = input;
     const host = await hearFrom(context, hostUuid);
     const state = found(await readState.first(db, { hostUuid, turnUuid, agentUuid: caller.uuid }), "Host");
     if (state.isRepeat) return { turn: await readTurn(context, host, turnUuid) };
-    if (!state.hasJobs && !state.isHeld) return { turn: null };
-
-    await applyBudget(context, state.isSpent);
-    for (const kind of Object.values(JOB_KINDS)) await kind.dropStale(context);
-    if (state.isSpent || state.running >= host.capacity) return { turn: null };
-
-    const passedOver: string[] = [];
-    for (;;) {
-      const job = await lockNextJob(context, host, passedOver);
-      if (!job) return { turn: null };
-      if (await startTurn(context, host, job, turnUuid)) return { turn: await readTurn(context, host, turnUuid) };
-      passedOver.push(job.jobUuid);
+    const site = await enterSite(context, host);
+    const hasWakes = state.hasJobs || state.isHeld;
+    if (hasWakes) {
+      await applyBudget(context, state.isSpent);
+      await dropStaleWakes(context, site);
     }
+
+    for (const [kind, { take }] of Object.entries(JOB_KINDS) as [JobKindName, JobKind][]) {
+      const alike = state.running.filter((turn) => runsModel(turn.kind) === runsModel(kind));
+      const hasRoom = alike.length < host.capacity && !(runsModel(kind) && (isFull || state.isSpent));
+      const mayHaveWork = kind === "conversation" ? hasWakes : site?.waiting.includes(kind);
+      if (!hasRoom || !mayHaveWork || !accepts(host, kind)) continue;
+      const plan = await take(context, host, site);
+      if (!plan) continue;
+      await startTurn(context, host, kind, plan, input);
+      return { turn: await readTurn(context, host, turnUuid) };
+    }
+    return { turn: null };
   },
 });

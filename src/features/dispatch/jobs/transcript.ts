@@ -67,7 +67,19 @@ export const listTurns = operation({
     await findConversation(context, conversationUuid);
     const turns = context.db
       .selectFrom("turns")
-      .select(["uuid", "number", "status", "reason", "error", "wakes", "prompt", "client", "machine", "directory"])
+      .select([
+        "uuid",
+        "number",
+        "kind",
+        "status",
+        "reason",
+        "error",
+        "wakes",
+        "prompt",
+        "client",
+        "machine",
+        "directory",
+      ])
       .select([turnUsage.as("usage"), turnSeconds.as("seconds"), "startedAt", "endedAt", "outputCount"])
       .where("conversationUuid", "=", conversationUuid)
       .orderBy("number", "desc");

@@ -1,3 +1,4 @@
+import { runsModel } from "../../../contract/delivery.ts";
 import type { EndedTurn, Interruption } from "../../../contract/host-protocol.ts";
 import { found } from "../../../core/errors.ts";
 import type { Context } from "../../../core/operation.ts";
@@ -41,9 +42,11 @@ export async function askToStop({ db }: Context, turn: LockedTurn, reason: Inter
 
 /**
  * Ends the turn's open attempts, which fences off whatever is left of its process. As after a reopening, each task
- * then waits one lease for the agent. Returns whether there were any.
+ * then waits for the agent: one lease, or with a daemon until a worker is free. Returns whether there were any.
  */
-async function handOverTasks(context: Context, turn: LockedTurn): Promise<boolean> {
+async function handOverTasks(context: Context, turn: LockedTurn, reason: Interruption | null): Promise<boolean> {
+  // A worker that just stops counts as one that gave up, so that it is not started again for ever.
+  const gaveUp = turn.kind === "build" && reason === null && !turn.deliveredAt;
   const open = turnAttempts.where("turnUuid", "=", turn.uuid).where("outcome", "is", null);
   const held = await context.db
     .selectFrom(open.select(["attempts.taskUuid", "attempt"]).as("held"))
@@ -53,8 +56,8 @@ async function handOverTasks(context: Context, turn: LockedTurn): Promise<boolea
   for (const { taskUuid, attempt } of held) {
     await changeTask(context, taskUuid, (task) => {
       if (openAttemptOf(task)?.number !== attempt) return;
-      endAttempt(context, task, "handed_over");
-      task.reservedUntil = secondsAfterNow(task, task.policy.leaseSeconds);
+      endAttempt(context, task, gaveUp ? "released" : "handed_over");
+      if (!turn.job) task.reservedUntil = secondsAfterNow(task, task.policy.leaseSeconds);
     });
   }
   return held.length > 0;
@@ -64,20 +67,22 @@ async function handOverTasks(context: Context, turn: LockedTurn): Promise<boolea
 export async function finishTurn(
   context: Context,
   turn: LockedTurn,
-  reason: Interruption | null,
+  cause: Interruption | null,
   error: string | null = null,
 ): Promise<EndedTurn> {
   const { db } = context;
-  const leftTasks = reason !== null && (await handOverTasks(context, turn));
+  const reason = turn.deliveredAt ? null : cause;
+  const leftTasks = (reason !== null || turn.job !== null) && (await handOverTasks(context, turn, reason));
+  if (reason === null) await JOB_KINDS[turn.kind].settle?.(context, turn);
   const locked = db.selectFrom("conversations").selectAll().where("uuid", "=", turn.conversationUuid).forNoKeyUpdate();
   const conversation = await locked.executeTakeFirstOrThrow();
   const wasLost = reason === "host_lost" || reason === "crashed";
   const reruns = reason === null ? 0 : conversation.reruns + Number(wasLost);
   const pause = pauseAfter(reason, reruns);
-  const atRest = { runningTurnUuid: null, cutShort: reason, reruns, updatedAt: now };
+  const atRest = { ...(runsModel(turn.kind) && { runningTurnUuid: null, cutShort: reason }), reruns, updatedAt: now };
   const stored = db.updateTable("conversations").where("uuid", "=", conversation.uuid);
   await later(db, stored.set({ ...atRest, ...(pause && paused(pause, error)) }));
-  await JOB_KINDS[turn.kind].end(context, conversation, { turn, reason, leftTasks });
+  await JOB_KINDS[turn.kind].end?.(context, conversation, { turn, reason, leftTasks });
 
   const runsAgain = (wasLost || reason === "shutdown" || reason === "task_closed") && !pause;
   const status = reason === null ? "ended" : "interrupted";
@@ -86,6 +91,6 @@ export async function finishTurn(
   const ending = { status, reason, error, runsAgain, endedAt } as const;
   await later(db, db.updateTable("turns").set(ending).where("uuid", "=", turn.uuid));
   announce(context);
-  await ring(db, { agentUuid: turn.agentUuid });
+  await ring(db, turn.job ? { companyUuid: turn.companyUuid } : { agentUuid: turn.agentUuid });
   return { status, reason, runsAgain };
 }

@@ -20,6 +20,10 @@ export const PAUSE_EXPLANATION: Record<PauseReason, string> = {
   loop: `It took ${LOOP_TURNS} automatic turns within an hour, and no task or proposal changed status. It may be in a loop.`,
   reruns_exhausted: `A turn was lost with its host or its process, and so were its ${MAX_RERUNS} reruns.`,
   failed: "A turn failed.",
+  no_verdict:
+    "It was asked twice to review this, and posted no verdict. Resume to ask it again, or review it yourself.",
+  code_review_failed:
+    "The idea's whole change has failed its review as often as allowed. Resume to have more fixes planned.",
 };
 
 export function paused(pauseReason: PauseReason, pauseDetail: string | null = null) {

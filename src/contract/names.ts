@@ -1,14 +1,14 @@
 const SLUG_LENGTH = 40;
 
 /** A name for a branch and a folder: only the title's letters and digits, so it means nothing to git or a shell. */
-export function nameFor(title: string, id: string): string {
+export function nameFor(title: string, id: string, idLength = 12): string {
   const words =
     title
       .normalize("NFKC")
       .toLowerCase()
       .match(/[\p{L}\p{N}][\p{L}\p{M}\p{N}]*/gu) ?? [];
   const slug = Array.from(words.join("-")).slice(0, SLUG_LENGTH).join("").replace(/-$/, "");
-  return [slug, id.slice(-8)].filter(Boolean).join("-");
+  return [slug, id.slice(-idLength)].filter(Boolean).join("-");
 }
 
 /** Others' text as one line of a terminal or a commit's subject, where it can neither move the cursor nor add a line. */

@@ -1,0 +1,213 @@
+/** The words of delivery (docs/delivery.md), and what a host with a repository is told about each job. */
+
+export const JOB_KIND_NAMES = ["conversation", "build", "check", "review", "merge"] as const;
+export type JobKindName = (typeof JOB_KIND_NAMES)[number];
+
+export function runsModel(kind: JobKindName): boolean {
+  return kind !== "check" && kind !== "merge";
+}
+
+export const MAX_WORKERS = 64;
+
+/** A host makes up each job's key: this prefix and 32 random bytes in base64url. */
+export const JOB_KEY_PREFIX = "cho_job_";
+
+/** The one tool that the daemon answers itself. */
+export const RUN_CHECKS_TOOL = "chorus_run_checks";
+
+/** What Chorus is doing to a task, or is about to do. */
+export type TaskStep = "building" | "checking" | "reviewing" | "merging";
+
+/** Why a submitted task goes no further by itself. */
+export type WaitReason =
+  "no_daemon" | "no_reviewer" | "base_broken" | "no_commit" | "unknown_commit" | "no_verdict" | "verdict_given";
+
+/** Where an unattended run would have to wait for a person. */
+export type Stop = "link_repository" | "base_broken" | "approval" | "verification";
+
+export const CHECK_STATUSES = ["passed", "failed", "timed_out"] as const;
+/** Characters of one check's output. */
+export const MAX_CHECK_OUTPUT = 8000;
+
+export interface CheckResult {
+  name: string;
+  command: string;
+  status: (typeof CHECK_STATUSES)[number];
+  exitCode: number | null;
+  seconds: number;
+  /** Masked. A long one keeps its start and its end. */
+  output: string;
+  /** Set for a criterion's check, which is named like the criterion. */
+  criterionUuid?: string;
+  /** An optional criterion's check sends nothing back. */
+  optional?: boolean;
+  /** It failed, and then passed on the same files. */
+  flaky?: boolean;
+  /** Whether it passed on the task's starting commit, if it was run there. */
+  passedAtStart?: boolean;
+}
+
+export function isRed({ status, optional }: CheckResult): boolean {
+  return status !== "passed" && !optional;
+}
+
+const OUTCOME: Record<CheckResult["status"], string> = { passed: "passed", failed: "failed", timed_out: "timed out" };
+
+/** One line for a model or a log. */
+export function summaryOf({
+  name,
+  command,
+  status,
+  exitCode,
+  flaky,
+  criterionUuid,
+  passedAtStart,
+}: CheckResult): string {
+  const remarks = [
+    status === "failed" && exitCode !== null && `exit code ${exitCode}`,
+    flaky && "flaky: it failed once on the same files",
+    criterionUuid && passedAtStart && "it passed before this task too, so it proves nothing",
+  ].filter(Boolean);
+  return `The check ${JSON.stringify(name)} (${command}) ${OUTCOME[status]}${remarks.map((text) => `; ${text}`).join("")}.`;
+}
+
+/** Every check in a line, and the output of those that are red. */
+export function describeChecks(checks: readonly CheckResult[]): string {
+  return checks.map((check) => (isRed(check) ? `${summaryOf(check)}\n${check.output}` : summaryOf(check))).join("\n");
+}
+
+/** What the daemon found in a worktree, besides its commit and diff. */
+export interface Build {
+  branch: string;
+  /** The commit that the diff starts from. */
+  start: string;
+  /** Commits of the base or of other ideas that the work was built on, and that reach the idea branch with it. */
+  brings: string[];
+  /** Files that were not committed, each with the reason. */
+  leftOut: { path: string; reason: string }[];
+  changesNothing: boolean;
+}
+
+export interface CriterionCheck {
+  uuid: string;
+  description: string;
+  required: boolean;
+  check: string;
+}
+
+/** Where a job's code comes from. A branch is named without its prefix, which the host chooses. */
+export interface Branches {
+  base: string;
+  /** Null where there is none yet, or for work that Chorus did not build. */
+  ideaBranch: string | null;
+}
+
+/** Why no model starts in a repository. */
+export interface Hold extends Branches {
+  projectUuid: string;
+  message: string;
+}
+
+interface OnIdeaBranch extends Branches {
+  ideaBranch: string;
+  /** A person has said to go on although the base is broken. */
+  goOn: boolean;
+}
+
+export interface ConversationJob extends Branches {
+  kind: "conversation";
+  /** The conversation's own branch. */
+  branch: string;
+}
+
+export interface BuildJob extends OnIdeaBranch {
+  kind: "build";
+  taskUuid: string;
+  attempt: number;
+  branch: string;
+  /** The commits that hold the done tasks which it depends on. */
+  upstream: { title: string; commit: string }[];
+  /** For a task that was done and reopened: the submitted commit that was merged. */
+  merged: string | null;
+  criteria: CriterionCheck[];
+  /** The branches of tasks that may yet come back to a worker, whose worktrees are best kept. */
+  unfinished: string[];
+}
+
+export interface CheckJob extends Branches {
+  kind: "check";
+  goOn: boolean;
+  taskUuid: string;
+  round: number;
+  commit: string | null;
+  /** Null for a round that Chorus did not build. */
+  start: string | null;
+  criteria: CriterionCheck[];
+}
+
+export interface ReviewJob extends Branches {
+  kind: "review";
+  subject: { type: "task" | "proposal" | "idea"; uuid: string };
+  /** A task's round, or a proposal's submission. */
+  round: number | null;
+  /** What to check out. Without it, the idea branch or the base. */
+  commit: string | null;
+  start: string | null;
+}
+
+export interface QueuedRound {
+  taskUuid: string;
+  title: string;
+  round: number;
+  commit: string;
+  brings: string[];
+  author: string;
+  criteria: CriterionCheck[];
+  /** The checks that failed in this round, and that a person overrode. */
+  overridden: string[];
+}
+
+export interface MergeJob extends OnIdeaBranch {
+  kind: "merge";
+  /** Oldest first. Empty in a job for spec files. */
+  rounds: QueuedRound[];
+  /** Bring the spec files of a planner's branch to the idea branch, or archive those that are there. */
+  specs?: { action: "land"; from: string } | { action: "archive" };
+}
+
+export type Job = ConversationJob | BuildJob | CheckJob | ReviewJob | MergeJob;
+
+/** In a host's registration. */
+export interface RepositoryFacts {
+  name: string;
+  /** Tells this clone from every other. */
+  clone: string;
+  /** Its remote's address without credentials, by which other clones are known to be the same repository. */
+  remote?: string;
+  defaultBase: string;
+  /** Whether `chorus.yaml` declares checks there. */
+  hasChecks: boolean;
+}
+
+/** The reply to `POST /api/hosts/:hostUuid/survey`. */
+export interface Survey {
+  /** Those whose work this host takes. */
+  projects: { uuid: string; name: string; base: string }[];
+  hold: Hold | null;
+}
+
+export const MAX_BRANCHES_ASKED = 1000;
+
+/** A branch that nothing waits for any more. */
+export interface FinishedBranch {
+  name: string;
+  base: string;
+  /** For a task that was merged: its submitted commit, and the commit on the idea branch that holds it. */
+  merged: { submitted: string; commit: string } | null;
+}
+
+/** `POST /api/hosts/:hostUuid/merges` */
+export interface Landing {
+  head: string;
+  rounds: { taskUuid: string; round: number; commit: string }[];
+}

@@ -1,0 +1,96 @@
+import type { Updateable } from "kysely";
+import { type Expression, type RawBuilder, type SqlBool, sql } from "kysely";
+import { jsonObjectFrom } from "kysely/helpers/postgres";
+import type { FinishedBranch } from "../../contract/delivery.ts";
+import { nameFor } from "../../contract/names.ts";
+import { RESOLVED } from "../../contract/vocabulary.ts";
+import type { Context } from "../../core/operation.ts";
+import { later } from "../../db/sending.ts";
+import { anyOf, sub } from "../../db/sql.ts";
+import type { RowOf, Tables } from "../../db/tables.ts";
+import { approvedTasksOf, hasUnfinished, ideasBehind } from "../ideas/building.ts";
+
+export type IdeaBranch = RowOf<"idea_branches">;
+
+/** The idea whose branch gets the work of a proposal or a task. Of a proposal's several ideas, it is the oldest. */
+export function ideaToBuildOn(entityUuid: Expression<string>) {
+  return ideasBehind(entityUuid).select("ideas.uuid").orderBy("ideas.seq").limit(1);
+}
+
+/** Finds the idea branch of a proposal or a task, or stores it. It gets its name once, whatever is renamed later. */
+export async function ideaBranchFor({ db }: Context, entityUuid: string, projectUuid: string): Promise<IdeaBranch> {
+  const idea = await db
+    .selectFrom("ideas")
+    .select(["uuid", "title"])
+    .where("uuid", "=", ideaToBuildOn(sql.val(entityUuid)))
+    .executeTakeFirst();
+  const stored = db
+    .selectFrom("idea_branches")
+    .selectAll()
+    .where((eb) => eb.and({ projectUuid, subjectUuid: idea?.uuid ?? projectUuid }));
+  const known = await stored.executeTakeFirst();
+  if (known) return known;
+  const project = await db
+    .selectFrom("projects")
+    .select("name")
+    .where("uuid", "=", projectUuid)
+    .executeTakeFirstOrThrow();
+  const name = idea ? `idea-${nameFor(idea.title, idea.uuid)}` : `project-${nameFor(project.name, projectUuid)}`;
+  const row = db.insertInto("idea_branches").values({ projectUuid, ideaUuid: idea?.uuid, name });
+  await later(
+    db,
+    row.onConflict((existing) => existing.doNothing()),
+  );
+  return stored.executeTakeFirstOrThrow();
+}
+
+export function updateIdeaBranch(
+  { db }: Context,
+  uuid: string,
+  change: Updateable<Tables["idea_branches"]>,
+): Promise<void> {
+  return later(db, db.updateTable("idea_branches").set(change).where("uuid", "=", uuid));
+}
+
+/** For a query over `idea_branches`: some of its work has been merged, and nothing more is planned or in flight. */
+export const isBuilt: Expression<SqlBool> = sub.and([
+  sql<boolean>`idea_branches.head is not null`,
+  sub.not(hasUnfinished(approvedTasksOf(sql.ref("idea_branches.ideaUuid")))),
+  sub.not(
+    hasUnfinished(sub.selectFrom("tasks").where("tasks.ideaBranchUuid", "=", sql.ref<string>("idea_branches.uuid"))),
+  ),
+]);
+
+/** Those of a clone's branches that no task or idea still needs. */
+export async function finishedBranches({ db }: Context, clone: string, names: string[]): Promise<FinishedBranch[]> {
+  const inClone = db
+    .selectFrom("idea_branches")
+    .innerJoin("projects", "projects.uuid", "idea_branches.projectUuid")
+    .select(sql<string>`projects."baseBranch"`.as("base"))
+    .where("clone", "=", clone);
+  const ideas = await inClone
+    .select("idea_branches.name")
+    .where("idea_branches.name", "=", anyOf(names))
+    .where(isBuilt)
+    .execute();
+  const tasks = await inClone
+    .innerJoin("tasks", "tasks.ideaBranchUuid", "idea_branches.uuid")
+    .select([sql<string>`tasks."branchName"`.as("name"), lastMergeOf(sql.ref("tasks.uuid")).as("merged")])
+    .where("branchName", "=", anyOf(names))
+    .where("tasks.status", "in", RESOLVED)
+    .execute();
+  return [...ideas.map((idea) => ({ ...idea, merged: null })), ...tasks];
+}
+
+export function lastMergeOf(taskUuid: Expression<string>): RawBuilder<FinishedBranch["merged"]> {
+  return jsonObjectFrom(
+    sub
+      .selectFrom("review_rounds as merged")
+      .select(["merged.commit as submitted", "merged.mergedCommit as commit"])
+      .where("merged.taskUuid", "=", taskUuid)
+      .where("merged.mergedCommit", "is not", null)
+      .orderBy("merged.number", "desc")
+      .limit(1)
+      .$narrowType<{ submitted: string; commit: string }>(),
+  );
+}

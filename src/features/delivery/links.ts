@@ -1,0 +1,88 @@
+import { z } from "zod";
+import { quoted } from "../../contract/text.ts";
+import { conflict } from "../../core/errors.ts";
+import { uuidOf } from "../../core/fields.ts";
+import { type Context, operation } from "../../core/operation.ts";
+import { lockStructure } from "../../core/transaction.ts";
+import { later } from "../../db/sending.ts";
+import { anyOf } from "../../db/sql.ts";
+import { findProject, PROJECT_FIELDS, type Project } from "../projects/lookup.ts";
+import { subjectOfProject } from "../projects/projects.ts";
+import { branchName } from "./fields.ts";
+import { findRepository, type RepositoryRow } from "./repositories.ts";
+
+/** Which repository builds a project, and on which base. */
+
+async function requireNothingInFlight({ db }: Context, projectUuid: string): Promise<void> {
+  const task = await db
+    .selectFrom("tasks")
+    .select("title")
+    .where("projectUuid", "=", projectUuid)
+    .where("ideaBranchUuid", "is not", null)
+    .where((eb) => eb("status", "=", "to_verify").or("step", "=", "building"))
+    .orderBy("seq")
+    .executeTakeFirst();
+  if (!task) return;
+  throw conflict(
+    `The work on ${quoted(task.title)} is in the present repository, and has not been merged. Let it finish, or release or close the task, and then change the repository.`,
+  );
+}
+
+/** The caller holds the structure lock. */
+async function link(
+  context: Context,
+  project: Project,
+  repository: RepositoryRow | null,
+  base?: string,
+): Promise<void> {
+  const { db } = context;
+  const { uuid } = project;
+  const repositoryUuid = repository?.uuid ?? null;
+  const isOther = repositoryUuid !== project.repositoryUuid;
+  const baseBranch = repository && (base ?? (isOther ? repository.defaultBase : project.baseBranch));
+  if (!isOther && baseBranch === project.baseBranch) return;
+  if (isOther) {
+    await requireNothingInFlight(context, uuid);
+    await later(db, db.deleteFrom("idea_branches").where("projectUuid", "=", uuid));
+    const submitted = db.updateTable("tasks").where((eb) => eb.and({ projectUuid: uuid, status: "to_verify" }));
+    await later(db, submitted.set({ step: repository && "checking" }));
+  }
+  await later(db, db.updateTable("projects").set({ repositoryUuid, baseBranch }).where("uuid", "=", uuid));
+  const subject = subjectOfProject(project);
+  context.emit({ type: "project.linked", subject, repository: repository?.name ?? null, baseBranch });
+}
+
+/** Links those of the named projects that have no repository or, with none named, a company's only project. */
+export async function linkUnasked(
+  context: Context,
+  repositoryUuid: string,
+  named: readonly string[] | null,
+): Promise<void> {
+  const projects = context.db.selectFrom("projects").select(PROJECT_FIELDS);
+  async function unlinked(): Promise<Project[]> {
+    const found = await (named ? projects.where("uuid", "=", anyOf(named)) : projects.limit(2)).execute();
+    return named || found.length === 1 ? found.filter((project) => !project.repositoryUuid) : [];
+  }
+  if ((await unlinked()).length === 0) return;
+  await lockStructure(context);
+  const repository = await findRepository(context, repositoryUuid);
+  for (const project of await unlinked()) await link(context, project, repository);
+}
+
+export const linkRepository = operation({
+  route: "PUT /projects/:projectUuid/repository",
+  description: "Say which repository builds a project, and which branch its work starts from.",
+  permission: "people",
+  effect: "write",
+  input: z.object({
+    projectUuid: uuidOf("Project"),
+    repositoryUuid: uuidOf("Repository").nullable().describe("null removes the link."),
+    baseBranch: branchName.optional().describe("By default the present one, or else the repository's own."),
+  }),
+  async run(context, { projectUuid, repositoryUuid, baseBranch }) {
+    await lockStructure(context);
+    const project = await findProject(context, projectUuid);
+    await link(context, project, repositoryUuid ? await findRepository(context, repositoryUuid) : null, baseBranch);
+    return findProject(context, projectUuid);
+  },
+});

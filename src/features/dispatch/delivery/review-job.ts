@@ -1,0 +1,201 @@
+import { type Expression, type RawBuilder, sql } from "kysely";
+import { uuidsOf } from "../../../contract/collections.ts";
+import type { ReviewJob } from "../../../contract/delivery.ts";
+import { can } from "../../../core/caller.ts";
+import type { Context } from "../../../core/operation.ts";
+import { later } from "../../../db/sending.ts";
+import { anyOf, countOf, sub } from "../../../db/sql.ts";
+import { assembleContext } from "../../context/assemble.ts";
+import { MAX_CONTEXT_BYTES, readMaterial } from "../../context/material.ts";
+import { ideaToBuildOn, isBuilt } from "../../delivery/idea-branches.ts";
+import { changeTask } from "../../tasks/change.ts";
+import { leaveToPerson } from "../../tasks/rounds.ts";
+import type { JobKind, LockedTurn, Site } from "../jobs/job-kind.ts";
+import { paused } from "../limits/pauses.ts";
+import { ownerOf, pausedOn, REVIEWABLE_TASK, type Reviewable, readCrew, reviewersOf } from "./crew.ts";
+import { ideaReviewPrompt, proposalReviewPrompt, taskReviewPrompt } from "./prompts.ts";
+import { conversationOn, isAtStep, isEngaged, markDelivered, projectOn, submittedTasks, UNWOKEN } from "./site.ts";
+
+/** The job in which a fresh session gives one verdict: on a round, a proposal, or an idea's whole change. */
+
+const TRIES = 2;
+
+/** The turns of one review share a key, which names the round, the submission or the commit. */
+function keyOf(uuid: Expression<string>, version: Expression<unknown>): RawBuilder<string> {
+  return sql`'review/' || ${uuid} || '/' || ${version}`;
+}
+
+function turnsWith(key: Expression<string> | string) {
+  return sub.selectFrom("turns").where("turns.kind", "=", sql.lit("review")).where("turns.exclusionKey", "=", key);
+}
+
+/** No host has the review now, none has given it, and none waits for a person because it could not. */
+function isDue({ caller }: Context, uuid: Expression<string>, key: Expression<string>): RawBuilder<boolean> {
+  const settled = turnsWith(key)
+    .innerJoin("conversations as held", "held.uuid", "turns.conversationUuid")
+    .where(
+      sql<boolean>`(turns.status = 'running' or turns."deliveredAt" is not null or held."pauseReason" = 'no_verdict')`,
+    );
+  return sql`not exists ${settled} and not ${isEngaged(caller.uuid, uuid, "review")}`;
+}
+
+interface Waiting extends Reviewable, Pick<ReviewJob, "round" | "commit" | "start" | "ideaBranch"> {
+  uuid: string;
+  title: string;
+  key: string;
+}
+
+async function waitingRounds(context: Context, site: Site): Promise<Waiting[]> {
+  const uuid = sql.ref<string>("tasks.uuid");
+  const key = keyOf(uuid, sql.ref("tasks.round"));
+  const tasks = await submittedTasks(context, site, "reviewing")
+    .select([...REVIEWABLE_TASK, key.as("key")])
+    .where("needsHuman", "is", null)
+    .where(isDue(context, uuid, key))
+    .orderBy("tasks.dependentCount", "desc")
+    .orderBy("tasks.waitingSince")
+    .execute();
+  return tasks.map(({ build, ...task }) => ({ ...task, start: build?.start ?? null }));
+}
+
+async function waitingProposals(context: Context, site: Site): Promise<Waiting[]> {
+  const uuid = sql.ref<string>("pending.uuid");
+  const key = keyOf(uuid, sql.ref("pending.submission"));
+  const proposals = await context.db
+    .selectFrom("proposals as pending")
+    .select(["uuid", "title", "projectUuid", "submission as round", "createdBy", "editedBy", key.as("key")])
+    .select([ownerOf(sql.ref("pending.createdBy")).as("ownerUuid"), pausedOn(uuid).as("pausedFor")])
+    .select((eb) =>
+      eb
+        .selectFrom("idea_branches")
+        .select("name")
+        .where("ideaUuid", "=", ideaToBuildOn(uuid))
+        .where("clone", "=", site.clone)
+        .limit(1)
+        .as("ideaBranch"),
+    )
+    .where("projectUuid", "=", anyOf(uuidsOf(site.projects)))
+    .where("status", "=", "pending")
+    .where(isDue(context, uuid, key))
+    .orderBy("submittedAt")
+    .execute();
+  return proposals.map(({ createdBy, editedBy, ...proposal }) => ({
+    ...proposal,
+    type: "proposal",
+    authors: [createdBy, ...editedBy],
+    clone: null,
+    commit: null,
+    start: null,
+  }));
+}
+
+async function waitingIdeas(context: Context, site: Site): Promise<Waiting[]> {
+  const uuid = sql.ref<string>("ideas.uuid");
+  const key = keyOf(uuid, sql.ref("idea_branches.head"));
+  const built = sub
+    .selectFrom("tasks")
+    .where("tasks.ideaBranchUuid", "=", sql.ref<string>("idea_branches.uuid"))
+    .where("tasks.status", "=", "done");
+  const builders = built.select(sql`tasks."assigneeUuid"::text`.as("uuid")).distinct();
+  const ideas = await context.db
+    .selectFrom("idea_branches")
+    .innerJoin("ideas", "ideas.uuid", "idea_branches.ideaUuid")
+    .select([
+      "ideas.uuid",
+      "ideas.title",
+      "idea_branches.projectUuid",
+      "name as ideaBranch",
+      "head as commit",
+      "clone",
+      key.as("key"),
+    ])
+    .select([sql<string[]>`array${builders}`.as("authors"), pausedOn(uuid).as("pausedFor")])
+    .select(ownerOf(sql`${built.select("tasks.assigneeUuid").orderBy("tasks.seq").limit(1)}`).as("ownerUuid"))
+    .where("idea_branches.projectUuid", "=", anyOf(uuidsOf(site.projects)))
+    .where("clone", "=", site.clone)
+    .whereRef("head", "is distinct from", "reviewedHead")
+    .where("specs", "is", null)
+    .where(isBuilt)
+    .where(isDue(context, uuid, key))
+    .orderBy("idea_branches.seq")
+    .execute();
+  return ideas.map((idea) => ({ ...idea, type: "idea", round: null, start: null }));
+}
+
+async function promptOf(context: Context, subject: Waiting): Promise<string> {
+  if (subject.type !== "task") return (subject.type === "idea" ? ideaReviewPrompt : proposalReviewPrompt)(subject);
+  const material = await readMaterial(context, subject.uuid, { withChanges: true });
+  return taskReviewPrompt(material, assembleContext(material, MAX_CONTEXT_BYTES));
+}
+
+/** Whether this turn, which has not been stored as over yet, was the last try. */
+async function wasLastTry({ db }: Context, { exclusionKey, deliveredAt }: LockedTurn): Promise<boolean> {
+  if (deliveredAt || !exclusionKey) return false;
+  const silent = countOf(turnsWith(exclusionKey).where("turns.status", "=", "ended"));
+  return (await db.selectNoFrom(silent.as("count")).executeTakeFirstOrThrow()).count + 1 >= TRIES;
+}
+
+export const reviewJob: JobKind = {
+  async take(context, host, site) {
+    const { caller } = context;
+    if (!site) return undefined;
+    const sources = [
+      can(caller, "task:admin") && waitingRounds,
+      can(caller, "proposal:admin") && waitingProposals,
+      can(caller, "task:admin") && host.codeReviewRounds !== null && waitingIdeas,
+    ];
+    for (const source of sources) {
+      const waiting = source ? await source(context, site) : [];
+      const crew = waiting.length > 0 ? await readCrew(context, [site.repositoryUuid]) : [];
+      const subject = waiting.find((one) =>
+        uuidsOf(reviewersOf(one, projectOn(site, one.projectUuid).policy, crew)).includes(host.uuid),
+      );
+      if (!subject) continue;
+      const { type, uuid, round, commit, start, ideaBranch } = subject;
+      return {
+        ...UNWOKEN,
+        conversation: await conversationOn(context, type, uuid),
+        exclusionKey: subject.key,
+        prompt: await promptOf(context, subject),
+        job: {
+          kind: "review",
+          base: projectOn(site, subject.projectUuid).base,
+          ideaBranch,
+          subject: { type, uuid },
+          round,
+          commit,
+          start,
+        },
+      };
+    }
+    return undefined;
+  },
+
+  /** Somebody has decided first. */
+  async isNeedless(context, { job }) {
+    if (job?.kind !== "review" || job.round === null) return false;
+    const { subject, round } = job;
+    if (subject.type === "task") return !(await isAtStep(context, subject.uuid, round, "reviewing"));
+    const pending = context.db
+      .selectFrom("proposals")
+      .select("uuid")
+      .where((eb) => eb.and({ uuid: subject.uuid, status: "pending", submission: round }));
+    return !(await pending.executeTakeFirst());
+  },
+
+  /** Silence is never a pass. A proposal is in the Inbox anyway, so its review is just given up. */
+  async settle(context, turn) {
+    const { job } = turn;
+    if (job?.kind !== "review" || job.subject.type === "idea" || !(await wasLastTry(context, turn))) return;
+    if (job.subject.type === "proposal") return markDelivered(context, turn.uuid);
+    await changeTask(context, job.subject.uuid, async (task) => {
+      if (task.round === job.round && task.step === "reviewing") await leaveToPerson(context, task, "no_verdict");
+    });
+  },
+
+  async end(context, { uuid, entityType }, { turn, reason }) {
+    const { db } = context;
+    if (entityType !== "idea" || reason !== null || !(await wasLastTry(context, turn))) return;
+    await later(db, db.updateTable("conversations").set(paused("no_verdict")).where("uuid", "=", uuid));
+  },
+};

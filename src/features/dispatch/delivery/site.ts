@@ -1,0 +1,168 @@
+import { type Expression, type RawBuilder, sql } from "kysely";
+import { jsonBuildObject } from "kysely/helpers/postgres";
+import { uuidsOf } from "../../../contract/collections.ts";
+import { type JobKindName, runsModel, type TaskStep } from "../../../contract/delivery.ts";
+import type { TargetType } from "../../../contract/vocabulary.ts";
+import type { Caller } from "../../../core/caller.ts";
+import { found } from "../../../core/errors.ts";
+import type { Context } from "../../../core/operation.ts";
+import type { TakenWake } from "../../../db/dispatch-tables.ts";
+import { prepared, type Slots } from "../../../db/prepared.ts";
+import { later } from "../../../db/sending.ts";
+import { anyOf, exists, json, now, opaque, sub } from "../../../db/sql.ts";
+import { isOpenToCompany } from "../conversations/waiting-wakes.ts";
+import type { ConversationRow, Host, LinkedProject, Site } from "../jobs/job-kind.ts";
+import { isAtRest } from "../limits/pauses.ts";
+
+/**
+ * A build, check, review or merge has no row in `jobs`. The state of a task or a branch says which job it needs, so
+ * none can be lost or queued twice, and any fit host can take it. This is what those kinds share.
+ */
+
+function tasksAt(step: TaskStep): RawBuilder<boolean> {
+  return exists(
+    sub
+      .selectFrom("tasks")
+      .where("tasks.projectUuid", "=", sql.ref<string>("projects.uuid"))
+      .where("step", "=", sql.lit(step)),
+  );
+}
+
+const ideaBranches = sub
+  .selectFrom("idea_branches")
+  .where("idea_branches.projectUuid", "=", sql.ref<string>("projects.uuid"));
+
+/** For a query over `tasks`: nothing stands in the way of a worker. */
+export const isReady: RawBuilder<boolean> = sql`tasks.status in ('open', 'assigned', 'in_progress') and tasks."blockerCount" = 0
+  and tasks."leaseEndsAt" is null and tasks."needsHuman" is null`;
+
+/** Cheap signs that a kind of job may be waiting in a project. Without its sign, the kind is not asked. */
+const SIGNS = {
+  build: exists(
+    sub.selectFrom("tasks").where("tasks.projectUuid", "=", sql.ref<string>("projects.uuid")).where(isReady),
+  ),
+  check: tasksAt("checking"),
+  review: sub.or([
+    tasksAt("reviewing"),
+    exists(
+      sub
+        .selectFrom("proposals")
+        .where("proposals.projectUuid", "=", sql.ref<string>("projects.uuid"))
+        .where("status", "=", sql.lit("pending")),
+    ),
+    exists(ideaBranches.where("ideaUuid", "is not", null).whereRef("head", "is distinct from", "reviewedHead")),
+  ]),
+  merge: sub.or([tasksAt("merging"), exists(ideaBranches.where("specs", "is not", null))]),
+};
+
+const linkedTo = prepared((db, { repositoryUuid }: Slots<{ repositoryUuid: string }>) =>
+  db
+    .selectFrom("projects")
+    .innerJoin("repositories", "repositories.uuid", "projects.repositoryUuid")
+    .select(["projects.uuid", "projects.name", sql<string>`"baseBranch"`.as("base"), "policy", "heldAt", "goOn"])
+    .select(jsonBuildObject(SIGNS).as("signs"))
+    .where("repositoryUuid", "=", opaque(repositoryUuid, "uuid"))
+    .orderBy("projects.seq"),
+);
+
+export function takesProject({ projectUuids }: Pick<Host, "projectUuids">, uuid: string): boolean {
+  return projectUuids?.includes(uuid) ?? true;
+}
+
+export async function readSite({ db }: Context, host: Host): Promise<Site | undefined> {
+  const { repositoryUuid, clone } = host;
+  if (!repositoryUuid || !clone) return undefined;
+  const projects = (await linkedTo.rows(db, { repositoryUuid })).filter(({ uuid }) => takesProject(host, uuid));
+  const kinds = Object.keys(SIGNS) as (keyof typeof SIGNS)[];
+  const waiting = kinds.filter((kind) => projects.some(({ heldAt, signs }) => !heldAt && signs[kind]));
+  return { repositoryUuid, clone, projects, waiting, goOn: projects.some(({ goOn }) => goOn) };
+}
+
+/** The hosts of one repository take jobs in turn, so that each sees what the one before it took. */
+export async function enterSite(context: Context, host: Host): Promise<Site | undefined> {
+  const { db } = context;
+  if (host.repositoryUuid)
+    await later(db, sql`select pg_advisory_xact_lock(hashtext(${host.repositoryUuid}))`.compile(db));
+  return readSite(context, host);
+}
+
+export function projectOn({ projects }: Site, uuid: string): LinkedProject {
+  return found(
+    projects.find((project) => project.uuid === uuid),
+    "Project",
+  );
+}
+
+/** Whether the agent's conversation on an entity is paused or, for a job that runs a model, has one running. */
+export function isEngaged(agentUuid: string, entityUuid: Expression<string>, kind: JobKindName): RawBuilder<boolean> {
+  return exists(
+    sub
+      .selectFrom("conversations")
+      .where("conversations.agentUuid", "=", agentUuid)
+      .where("conversations.entityUuid", "=", entityUuid)
+      .where(runsModel(kind) ? sql<boolean>`not (${isAtRest})` : sql<boolean>`"pauseReason" is not null`),
+  );
+}
+
+/** Locks the calling agent's conversation on a job's subject, which keeps the job's turns, and opens it if need be. */
+export async function conversationOn(
+  { db, caller }: Context,
+  entityType: TargetType,
+  entityUuid: string,
+): Promise<ConversationRow> {
+  const topic = { agentUuid: caller.uuid, entityType, entityUuid };
+  await later(
+    db,
+    db
+      .insertInto("conversations")
+      .values(topic)
+      .onConflict((existing) => existing.doNothing()),
+  );
+  return db
+    .selectFrom("conversations")
+    .selectAll()
+    .where((eb) => eb.and(topic))
+    .forNoKeyUpdate()
+    .executeTakeFirstOrThrow();
+}
+
+/** What every such job's plan has, unless it says otherwise. */
+export const UNWOKEN = { automatic: false, wakes: json<TakenWake[]>([]), prompt: "", taskUuids: [] };
+
+/** For a query over `tasks`: its idea branch, if it has one, and its latest round. */
+export function submittedTasks({ db }: Context, site: Site, step: TaskStep) {
+  return db
+    .selectFrom("tasks")
+    .innerJoin("review_rounds as round", (join) =>
+      join.onRef("round.taskUuid", "=", "tasks.uuid").onRef("round.number", "=", "tasks.round"),
+    )
+    .leftJoin("idea_branches", "idea_branches.uuid", "tasks.ideaBranchUuid")
+    .select(["tasks.uuid", "tasks.title", "tasks.projectUuid", "tasks.round", "round.commit", "round.build"])
+    .select("idea_branches.name as ideaBranch")
+    .where("tasks.projectUuid", "=", anyOf(uuidsOf(site.projects)))
+    .where("tasks.step", "=", step)
+    .where((eb) => eb("idea_branches.clone", "is", null).or("idea_branches.clone", "=", site.clone));
+}
+
+/** Whether a task is still at this step of this round. */
+export async function isAtStep({ db }: Context, uuid: string, round: number, step: TaskStep): Promise<boolean> {
+  const task = db
+    .selectFrom("tasks")
+    .select("uuid")
+    .where((eb) => eb.and({ uuid, round, step }));
+  return (await task.executeTakeFirst()) !== undefined;
+}
+
+/** A host takes work that these actors ask for: its agent's owner and the owner's agents, or anyone if it is open. */
+export function isTrusted(actorUuid: Expression<string | null>, { uuid, ownerUuid }: Caller): RawBuilder<boolean> {
+  const own = sub
+    .selectFrom("actors as asker")
+    .where("asker.uuid", "=", actorUuid)
+    .where(sql`coalesce(asker."ownerUuid", asker.uuid)`, "=", ownerUuid);
+  return sql`(exists ${own} or ${isOpenToCompany(sql.val(uuid))})`;
+}
+
+/** The turn has done what its job was for. */
+export function markDelivered({ db }: Context, turnUuid: string): Promise<void> {
+  return later(db, db.updateTable("turns").set({ deliveredAt: now }).where("uuid", "=", turnUuid));
+}
