@@ -1,8 +1,11 @@
 import { realpathSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { z } from "zod";
-import { type ConnectionFlags, resolveConnection } from "../client/connection.ts";
+import { type ConnectionFlags, parseKey, resolveConnection } from "../client/connection.ts";
 import { ClientError } from "../client/errors.ts";
+import { codeReviewRoundsIn } from "../contract/code-review.ts";
+import { MAX_WORKERS } from "../contract/delivery.ts";
+import { DEFAULT_CAPACITY } from "../contract/host-protocol.ts";
 import { ALLOW_LEVELS, BACKEND_NAMES, DEFAULT_ALLOW, DEFAULT_BACKEND } from "../daemon/choices.ts";
 import { runDaemon } from "../daemon/daemon.ts";
 import { stopRequest } from "./signals.ts";
@@ -12,6 +15,7 @@ interface DaemonFlags extends ConnectionFlags {
   allow?: string;
   cwd?: string;
   project?: string[];
+  workers?: string;
 }
 
 function choose<Choice extends string>(setting: string, text: string, choices: readonly Choice[]): Choice {
@@ -32,9 +36,15 @@ function projectUuid(text: string): string {
   return uuid.toLowerCase();
 }
 
+function workerCount(text: string): number {
+  const count = Number(text);
+  if (Number.isInteger(count) && count >= 1 && count <= MAX_WORKERS) return count;
+  throw new ClientError(`--workers (CHORUS_WORKERS) must be a whole number from 1 to ${MAX_WORKERS}, not "${text}".`);
+}
+
 /** `chorus daemon`: runs turns until SIGINT or SIGTERM. */
 export async function daemon(flags: DaemonFlags): Promise<void> {
-  const { CHORUS_BACKEND, CHORUS_ALLOW } = process.env;
+  const { CHORUS_BACKEND, CHORUS_ALLOW, CHORUS_WORKERS, CHORUS_REVIEWER_API_KEY } = process.env;
   const backend = choose(
     "--backend (CHORUS_BACKEND)",
     flags.backend ?? (CHORUS_BACKEND || DEFAULT_BACKEND),
@@ -43,7 +53,11 @@ export async function daemon(flags: DaemonFlags): Promise<void> {
   const allow = choose("--allow (CHORUS_ALLOW)", flags.allow ?? (CHORUS_ALLOW || DEFAULT_ALLOW), ALLOW_LEVELS);
   const folder = realFolder(flags.cwd ?? ".");
   const projectUuids = (flags.project ?? []).map(projectUuid);
-  const { url, key } = resolveConnection(flags);
+  const workers = workerCount(flags.workers ?? (CHORUS_WORKERS || String(DEFAULT_CAPACITY)));
+  const { url, key, saved } = resolveConnection(flags);
+  const reviewerKey = CHORUS_REVIEWER_API_KEY?.trim() ? parseKey(CHORUS_REVIEWER_API_KEY) : saved?.reviewer?.key;
+  const codeReviewRounds = codeReviewRoundsIn(process.env);
 
-  await runDaemon({ connection: { url, key }, backend, allow, folder, projectUuids }, stopRequest().signal);
+  const options = { reviewerKey, backend, allow, folder, projectUuids, workers, codeReviewRounds };
+  await runDaemon({ connection: { url, key }, ...options }, stopRequest().signal);
 }

@@ -12,6 +12,9 @@ export interface Connection extends Endpoint {
 /** The daemon sets it beside CHORUS_URL and CHORUS_API_KEY, and it holds for those two alone. */
 export const RELAY_VARIABLE = "CHORUS_DAEMON_RELAY";
 
+/** The daemon sets it for every client that it starts in a repository, where Chorus itself builds and reviews. */
+export const WORKERS_VARIABLE = "CHORUS_DAEMON_BUILDS";
+
 export interface ConnectionFlags {
   url?: string;
   apiKey?: string;

@@ -88,6 +88,10 @@ export interface Build {
   changesNothing: boolean;
 }
 
+export function describeLeftOut({ path, reason }: Build["leftOut"][number]): string {
+  return `${path} was left out of the commit: ${reason}.`;
+}
+
 export interface CriterionCheck {
   uuid: string;
   description: string;
@@ -116,8 +120,14 @@ interface OnIdeaBranch extends Branches {
 
 export interface ConversationJob extends Branches {
   kind: "conversation";
-  /** The conversation's own branch. */
+  /** Names the conversation's own files. */
   branch: string;
+}
+
+/** A task's submitted commit, and the commit on the idea branch that holds it. */
+export interface MergedRound {
+  submitted: string;
+  commit: string;
 }
 
 export interface BuildJob extends OnIdeaBranch {
@@ -125,10 +135,11 @@ export interface BuildJob extends OnIdeaBranch {
   taskUuid: string;
   attempt: number;
   branch: string;
-  /** The commits that hold the done tasks which it depends on. */
-  upstream: { title: string; commit: string }[];
-  /** For a task that was done and reopened: the submitted commit that was merged. */
-  merged: string | null;
+  title: string;
+  /** The done tasks that it depends on. Unless Chorus merged one, its commit is whatever its worker named. */
+  upstream: { title: string; commit: string; isMerged: boolean }[];
+  /** For a task that was done and reopened. */
+  merged: MergedRound | null;
   criteria: CriterionCheck[];
   /** The branches of tasks that may yet come back to a worker, whose worktrees are best kept. */
   unfinished: string[];
@@ -202,8 +213,7 @@ export const MAX_BRANCHES_ASKED = 1000;
 export interface FinishedBranch {
   name: string;
   base: string;
-  /** For a task that was merged: its submitted commit, and the commit on the idea branch that holds it. */
-  merged: { submitted: string; commit: string } | null;
+  merged: MergedRound | null;
 }
 
 /** `POST /api/hosts/:hostUuid/merges` */

@@ -1,62 +1,75 @@
 import { hostname } from "node:os";
 import { dirname } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { configPath } from "../client/config.ts";
 import type { Connection } from "../client/connection.ts";
-import { messageOf, Refusal } from "../client/errors.ts";
+import { messageOf } from "../client/errors.ts";
 import { rest } from "../client/rest.ts";
-import { DEFAULT_CAPACITY } from "../contract/host-protocol.ts";
-import { type HostEvent, runHost } from "../host/host.ts";
+import { JOB_KIND_NAMES, type JobKindName, type RepositoryFacts } from "../contract/delivery.ts";
+import type { Turn, TurnEnd } from "../contract/host-protocol.ts";
+import { type HostEvent, type HostOptions, runHost } from "../host/host.ts";
+import { persist } from "../host/retry.ts";
+import type { Progress } from "../host/running-turn.ts";
+import { Workers } from "../host/workers.ts";
+import { StartupError } from "../startup-error.ts";
 import { VERSION } from "../version.ts";
+import { BrokenBase } from "./checks/broken-base.ts";
+import { hasChecks, readBase } from "./checks/settings.ts";
 import type { Allow, BackendName } from "./choices.ts";
 import { BACKENDS } from "./clients/backends.ts";
-import { type Daemon, runTurn } from "./jobs/conversation.ts";
-import { say, sayOutcome, sayWakes } from "./log.ts";
-import { Workplaces } from "./workplaces.ts";
-
-const TIDY_EVERY_MS = 10 * 60_000;
+import { maskerOf } from "./clients/environment.ts";
+import { type Clone, openClone } from "./clone.ts";
+import { Repository } from "./git/repository.ts";
+import { runInPlace } from "./jobs/in-place.ts";
+import type { Seat } from "./jobs/job.ts";
+import { runJob } from "./jobs/run-job.ts";
+import { say, sayOutcome, sayStart } from "./log.ts";
+import { Upkeep } from "./upkeep.ts";
 
 const ALLOWED: Record<Allow, string> = {
   chorus: "Chorus's tools and reading",
-  edits: "Chorus's tools, file edits, and what the client's own settings allow",
+  edits: "Chorus's tools, file edits, checks in a sandbox, and what the client's own settings allow",
   all: "any command",
 };
 
-interface DaemonOptions {
+export interface DaemonOptions {
   connection: Connection;
+  /** The key of a second agent, which only reviews. */
+  reviewerKey: string | undefined;
   backend: BackendName;
   allow: Allow;
   /** A real, absolute path. */
   folder: string;
   /** Empty for all. */
   projectUuids: string[];
+  workers: number;
+  /** Undefined where ideas get no review of their whole change. */
+  codeReviewRounds: number | undefined;
 }
 
-async function keepTidy(workplaces: Workplaces, signal: AbortSignal): Promise<void> {
-  while (!signal.aborted) {
-    await workplaces.tidy(signal, {
-      onRemoved: (branch) => say("tidied", `${branch} was clean and merged, so it and its worktree are gone.`),
-      onError: (error) => say("warning", `A worktree was left as it is. ${messageOf(error)}`),
-    });
-    await sleep(TIDY_EVERY_MS, null, { signal, ref: false }).catch(() => {});
-  }
-}
-
-function introduce({ connection, backend, allow, workplaces }: Daemon, capacity: number): void {
-  const location = backend.locate();
-  const work = workplaces.repository
-    ? `a worktree for each conversation, up to ${capacity} at once, in ${workplaces.worktrees}`
-    : "in place, one conversation at a time, with no commits or diffs: this is not a git repository";
+async function introduce(
+  { connection, backend, allow, folder, workers }: DaemonOptions,
+  clone: Clone | undefined,
+): Promise<void> {
+  const location = BACKENDS[backend].locate();
+  const sandbox = await clone?.sandbox.locate();
+  const work = clone
+    ? `up to ${workers} models at once, in worktrees under ${clone.folder}`
+    : "in place, one conversation at a time, with no workers, checks or commits: this is not a git repository";
   console.log(`
-  Chorus daemon ${VERSION}
+Chorus daemon ${VERSION}
 
   Server     ${connection.url}
-  Client     ${backend.title} (${location instanceof Error ? "not found" : location})
-  Directory  ${workplaces.folder}
+  Client     ${BACKENDS[backend].title} (${location instanceof Error ? "not found" : location})
+  Directory  ${folder}
   Works      ${work}
   Allows     ${allow}: ${ALLOWED[allow]}
 `);
   if (location instanceof Error) say("warning", `${location.message} Until then every turn fails.`);
+  if (sandbox instanceof Error)
+    say(
+      "warning",
+      allow === "all" ? `A criterion's check always needs the sandbox. ${sandbox.message}` : sandbox.message,
+    );
   if (allow === "all")
     say(
       "warning",
@@ -64,34 +77,60 @@ function introduce({ connection, backend, allow, workplaces }: Daemon, capacity:
     );
 }
 
-/** A mistyped project would leave the daemon online and idle for ever. */
-async function checkProject(connection: Connection, uuid: string): Promise<void> {
-  await rest(connection, "GET", `/projects/${uuid}`).catch((error) => {
-    if (error instanceof Refusal && error.status === 404) say("warning", `--project ${uuid} names no project.`);
+/** A mistake in `chorus.yaml` shows now, while somebody is at the terminal. */
+async function factsOf(repository: Repository, signal: AbortSignal): Promise<RepositoryFacts> {
+  const identity = await repository.identify(signal);
+  const base = await readBase(repository, identity.defaultBase).catch((error) => {
+    throw error instanceof BrokenBase ? new StartupError(error.message) : error;
   });
+  return { ...identity, hasChecks: hasChecks(base) };
 }
 
-/** Runs turns until `signal` is aborted. Rejects when the key is refused, or another daemon takes this one's place. */
-export async function runDaemon(options: DaemonOptions, signal: AbortSignal): Promise<void> {
-  const { connection, allow, folder, projectUuids } = options;
-  const workplaces = await Workplaces.of(folder, dirname(configPath()));
-  const daemon: Daemon = { connection, allow, workplaces, backend: BACKENDS[options.backend], agentName: "" };
-  const capacity = workplaces.repository ? DEFAULT_CAPACITY : 1;
+interface Post extends Pick<HostOptions, "registration" | "workers"> {
+  key: string;
+  runTurn(seat: Seat, turn: Turn, progress: Progress): Promise<TurnEnd>;
+  /** Called once, when the server first answers. */
+  onOnline?(seat: Seat): void;
+}
+
+/** Runs one host, and prints what it does. */
+function staff(
+  options: DaemonOptions,
+  mask: Seat["mask"],
+  { key, runTurn, onOnline, ...host }: Post,
+  signal: AbortSignal,
+): Promise<void> {
+  const connection = { url: options.connection.url, key };
   const startedAt = new Map<string, number>();
+  let hostUuid = "";
+  const seat: Seat = {
+    connection,
+    backend: BACKENDS[options.backend],
+    allow: options.allow,
+    agentName: "",
+    mask,
+    post: (route, body, giveUp) =>
+      persist(() => rest({ ...connection, signal: giveUp }, "POST", `/hosts/${hostUuid}/${route}`, { body }), giveUp),
+  };
 
   function onEvent(event: HostEvent): void {
     switch (event.type) {
-      case "online":
-        say("online", `${event.host.agent.name} is waiting for work.`);
-        if (!daemon.agentName) for (const uuid of projectUuids) void checkProject({ ...connection, signal }, uuid);
-        daemon.agentName = event.host.agent.name;
+      case "online": {
+        const isFirst = !hostUuid;
+        [hostUuid, seat.agentName] = [event.host.uuid, event.host.agent.name];
+        say(
+          "online",
+          `${seat.agentName} is waiting for ${host.registration.kinds?.length === 1 ? "reviews" : "work"}.`,
+        );
+        if (isFirst) onOnline?.(seat);
         break;
+      }
       case "offline":
         say("offline", `${event.error.message} The daemon keeps trying.`);
         break;
       case "started":
         startedAt.set(event.turn.uuid, Date.now());
-        sayWakes(event.turn);
+        sayStart(event.turn);
         break;
       case "ended":
         sayOutcome(event.turn, event.result, (Date.now() - (startedAt.get(event.turn.uuid) ?? 0)) / 1000);
@@ -99,20 +138,64 @@ export async function runDaemon(options: DaemonOptions, signal: AbortSignal): Pr
     }
   }
 
-  introduce(daemon, capacity);
+  const { projectUuids } = options;
+  return runHost({
+    ...host,
+    connection,
+    projectUuids,
+    runTurn: (turn, progress) => runTurn(seat, turn, progress),
+    signal,
+    onEvent,
+  });
+}
+
+/** Runs jobs until `signal` is aborted. Rejects when the key is refused, or another daemon takes this one's place. */
+export async function runDaemon(options: DaemonOptions, signal: AbortSignal): Promise<void> {
+  const { connection, reviewerKey, allow, folder, projectUuids, codeReviewRounds } = options;
+  const { key } = connection;
+  const chorusHome = dirname(configPath());
+  const mask = maskerOf({
+    ...process.env,
+    CHORUS_API_KEY: key,
+    CHORUS_REVIEWER_API_KEY: reviewerKey ?? process.env.CHORUS_REVIEWER_API_KEY,
+  });
+  const place = { client: options.backend, machine: hostname(), directory: folder };
+  const repository = await Repository.holding(folder);
+  if (!repository) {
+    await introduce(options, undefined);
+    const runTurn: Post["runTurn"] = (seat, turn, progress) => runInPlace({ seat, turn, progress }, folder, chorusHome);
+    return staff(options, mask, { key, registration: { ...place, capacity: 1 }, runTurn }, signal);
+  }
+
+  const facts = await factsOf(repository, signal);
+  const clone = openClone(repository, { id: facts.clone, chorusHome, allow, workers: options.workers, mask });
+  await introduce(options, clone);
   const over = new AbortController();
-  const tidying = keepTidy(workplaces, over.signal);
+  const until = AbortSignal.any([signal, over.signal]);
+  const workers = new Workers(options.workers);
+  const postFor = (kinds: readonly JobKindName[]): Omit<Post, "key"> => ({
+    workers,
+    registration: { ...place, capacity: workers.limit, kinds: [...kinds], repository: facts, codeReviewRounds },
+    async runTurn(seat, turn, progress) {
+      if (!turn.job) throw new Error("The server is older than this daemon. Upgrade it.");
+      return runJob({ seat, clone, turn, job: turn.job, progress });
+    },
+  });
+
+  // The reviewer comes first, so that it gets a free worker before a new build does.
+  const reviewing = reviewerKey
+    ? staff(options, mask, { ...postFor(["review"]), key: reviewerKey }, until).catch((error) =>
+        say("warning", `The reviewer has stopped. ${messageOf(error)}`),
+      )
+    : undefined;
+  let upkeep: Promise<void> | undefined;
+  const onOnline = (seat: Seat): void => {
+    upkeep = new Upkeep(seat, clone, projectUuids, until).run();
+  };
   try {
-    await runHost({
-      connection,
-      registration: { client: options.backend, machine: hostname(), directory: folder, capacity },
-      projectUuids,
-      runTurn: (turn, progress) => runTurn(daemon, turn, progress),
-      signal,
-      onEvent,
-    });
+    await staff(options, mask, { ...postFor(JOB_KIND_NAMES), key, onOnline }, until);
   } finally {
     over.abort();
-    await tidying;
+    await Promise.all([reviewing, upkeep]);
   }
 }

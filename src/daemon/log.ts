@@ -1,7 +1,7 @@
 import type { Turn } from "../contract/host-protocol.ts";
+import { oneLine } from "../contract/names.ts";
 import { quoted } from "../contract/text.ts";
 import type { StopReason, TurnResult } from "../host/running-turn.ts";
-import { oneLine } from "../contract/names.ts";
 
 const STOPS: Record<StopReason, string> = {
   person: "A person interrupted it.",
@@ -21,17 +21,22 @@ export function say(label: string, text: string): void {
   console.log(`${new Date().toISOString().slice(0, 19)}Z  ${label.padEnd(8)}  ${oneLine(text)}`);
 }
 
-export function sayWakes({ wakes, topic }: Turn): void {
+export function sayStart({ wakes, topic, job }: Turn): void {
+  if (job && job.kind !== "conversation") say(job.kind, `${quoted(topic.title)} starts.`);
   for (const { action, actor, entityUuid, title } of wakes) {
     const where = entityUuid === topic.entityUuid ? "" : ` on ${quoted(title)}`;
     say("wake", `${quoted(topic.title)}: ${action}${where}, by ${actor.name}`);
   }
 }
 
-export function sayOutcome({ topic }: Turn, { outcome, error, stop, usage, ended }: TurnResult, seconds: number): void {
+export function sayOutcome(
+  { topic, job }: Turn,
+  { outcome, error, stop, usage, ended }: TurnResult,
+  seconds: number,
+): void {
   const tokens = usage ? `, ${(usage.inputTokens + usage.outputTokens).toLocaleString("en")} tokens` : "";
   const sentences = [
-    `${quoted(topic.title)}: ${Math.round(seconds)} s${tokens}.`,
+    `${quoted(topic.title)}: ${job && job.kind !== "conversation" ? `${job.kind}, ` : ""}${Math.round(seconds)} s${tokens}.`,
     error ?? (stop && STOPS[stop]),
     ended?.runsAgain && "It will run again.",
     ended?.reason === "failed" && "Resume it from the Inbox once that is mended.",

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { nameFor, oneLine } from "../contract/names.ts";
 import { clientEnvironment, maskerOf } from "./clients/environment.ts";
 import { fitDiff } from "./git/fit-diff.ts";
-import { nameFor, oneLine } from "../contract/names.ts";
 
 const ID = "0123abcd";
 

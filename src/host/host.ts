@@ -1,8 +1,9 @@
-import { randomUUID } from "node:crypto";
+import { randomBytes, randomUUID } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import type { Connection } from "../client/connection.ts";
 import { Refusal } from "../client/errors.ts";
 import { rest } from "../client/rest.ts";
+import { JOB_KEY_PREFIX } from "../contract/delivery.ts";
 import {
   HEARTBEAT_SECONDS,
   type HostRegistration,
@@ -14,25 +15,28 @@ import { Bell } from "./bell.ts";
 import { persist } from "./retry.ts";
 import { RunningTurn, type RunTurn, type TurnResult } from "./running-turn.ts";
 import { holdStream } from "./stream.ts";
+import type { Workers } from "./workers.ts";
 
 const CALL_LIMIT_MS = 15_000;
 /** How long a shutdown waits for a server that does not answer. */
 const FAREWELL_MS = 8_000;
 
 export type HostEvent =
-  /** At the start, and again after each "offline". */
+  /** At the start, and again after each "offline" or new registration. */
   | { type: "online"; host: RegisteredHost }
   /** Once per outage. The host keeps trying. */
   | { type: "offline"; error: Error }
   | { type: "started"; turn: Turn }
   | { type: "ended"; turn: Turn; result: TurnResult };
 
-interface HostOptions {
+export interface HostOptions {
   connection: Connection;
   registration: HostRegistration;
   /** Take only these projects' turns. */
   projectUuids?: string[];
   runTurn: RunTurn;
+  /** For hosts that share their capacity. */
+  workers?: Workers;
   /** Abort it to shut down. Running turns are stopped, and run again when a host is back. */
   signal: AbortSignal;
   onEvent?(event: HostEvent): void;
@@ -43,11 +47,12 @@ interface HostOptions {
  * It rejects with a `Refusal`, also after ending every turn, when the key is refused or another host replaces it.
  */
 export async function runHost(options: HostOptions): Promise<void> {
-  const { connection, registration, projectUuids = [], runTurn, signal, onEvent } = options;
+  const { connection, registration, projectUuids = [], runTurn, workers, signal, onEvent } = options;
   const [shutdown, hangUp] = [new AbortController(), new AbortController()];
   setMaxListeners(0, shutdown.signal, hangUp.signal);
   const endpoint = { ...connection, timeoutMs: CALL_LIMIT_MS, signal: hangUp.signal };
   const bell = new Bell();
+  workers?.join(bell);
   const turns = new Map<string, { running: RunningTurn; over: Promise<void> }>();
   let host: RegisteredHost | undefined;
   let state: "online" | "offline" | undefined;
@@ -66,19 +71,19 @@ export async function runHost(options: HostOptions): Promise<void> {
     return rest({ ...endpoint, headers }, "POST", "/hosts", { body: registration });
   }
 
-  async function take(turnUuid: string): Promise<Turn | null> {
+  async function take(body: { turnUuid: string; key?: string; isFull?: boolean }): Promise<Turn | null> {
     const registered = host ?? (await register());
     const isKnown = registered === host;
     host = registered;
     try {
-      const { turn } = await rest<TakenTurn>(endpoint, "POST", `/hosts/${host.uuid}/turns`, { body: { turnUuid } });
-      if (state !== "online") onEvent?.({ type: "online", host });
+      const { turn } = await rest<TakenTurn>(endpoint, "POST", `/hosts/${host.uuid}/turns`, { body });
+      if (state !== "online" || !isKnown) onEvent?.({ type: "online", host });
       state = "online";
       return turn;
     } catch (error) {
       if (!isKnown || !(error instanceof Refusal) || error.code !== "NOT_FOUND") throw error;
       host = undefined;
-      return take(turnUuid);
+      return take(body);
     }
   }
 
@@ -87,12 +92,13 @@ export async function runHost(options: HostOptions): Promise<void> {
     state = "offline";
   }
 
-  function start(turn: Turn): void {
-    const running = new RunningTurn(endpoint, turn, shutdown.signal);
+  function start(turn: Turn, key: string | undefined): void {
+    const running = new RunningTurn(endpoint, turn, key, shutdown.signal);
     if (shutdown.signal.aborted) running.stop("shutdown");
     onEvent?.({ type: "started", turn });
     const over = running.run(runTurn).then((result) => {
       turns.delete(turn.uuid);
+      workers?.release(turn);
       onEvent?.({ type: "ended", turn, result });
       bell.ring();
     });
@@ -103,12 +109,15 @@ export async function runHost(options: HostOptions): Promise<void> {
   try {
     while (!signal.aborted) {
       const turnUuid = randomUUID();
-      const turn = await persist(() => take(turnUuid), shutdown.signal, noteOutage);
+      const key = registration.kinds && JOB_KEY_PREFIX + randomBytes(32).toString("base64url");
+      const ask = (isFull?: boolean): Promise<Turn | null> =>
+        persist(() => take({ turnUuid, key, isFull }), shutdown.signal, noteOutage);
+      const turn = await (workers ? workers.take(ask) : ask());
       stream ??= holdStream(endpoint, () => `/api/hosts/${host?.uuid}/events`, shutdown.signal, {
         onFrame: (frame) => (frame.type === "report" ? turns.get(frame.turnUuid)?.running.reportSoon() : bell.ring()),
         onClose: () => bell.ring(),
       });
-      if (turn) start(turn);
+      if (turn) start(turn, key);
       else await bell.wait(HEARTBEAT_SECONDS * 1000);
     }
   } catch (error) {

@@ -11,9 +11,7 @@ import {
   type Output,
   type Report,
   type ReportReply,
-  type Submission,
   type Turn,
-  type TurnChange,
   type TurnEnd,
   UNHEARD_SECONDS,
   type Usage,
@@ -35,16 +33,18 @@ export type StopReason = NonNullable<ReportReply["stop"]> | "out_of_reach";
 export interface Progress {
   /** Aborted, with a `StopReason`, when the client has to end. Return once it has; the outcome is then ignored. */
   readonly signal: AbortSignal;
+  /** The key for the client of a build or a review. */
+  readonly key: string | undefined;
   output(entry: Output): void;
   /** This turn's totals so far. */
   usage(totals: Usage): void;
   session(sessionId: string): void;
-  /** Set it to supply the commit and diff of each round that the turn opens without one. */
-  changeFor: (submission: Submission) => Promise<Pick<TurnChange, "commit" | "diff">>;
   /** Says that the client has done all its work, so that a stop which comes after this leaves the turn `done`. */
   finished(): void;
-  /** Resolves once the server has all that was said, and `changeFor` has answered every submission so far. */
+  /** Resolves once the server has all that was said. */
   flush(): Promise<void>;
+  /** Calls a route under `turns/:turnUuid`, again and again while the server is out of reach. */
+  post<Data>(route: string, body: object, giveUp?: AbortSignal): Promise<Data>;
 }
 
 /** A throw counts as `failed`. */
@@ -64,13 +64,10 @@ const OUTCOME_OF_STOP: Partial<Record<StopReason, TurnEnd>> = {
 
 /** One turn's dealings with the server, from its first report to its end. */
 export class RunningTurn implements Progress {
-  changeFor: Progress["changeFor"] = async () => ({});
-
   readonly #stopping = new AbortController();
   readonly #bell = new Bell();
   readonly #backlog: Output[] = [];
   readonly #facts: Pick<Report, "sessionId"> & { usage?: Usage } = {};
-  readonly #answered = new Set<string>();
   #number = 0;
   #isFinished = false;
   #reports: Promise<void> = Promise.resolve();
@@ -81,6 +78,7 @@ export class RunningTurn implements Progress {
   constructor(
     private readonly endpoint: Endpoint,
     private readonly turn: Turn,
+    readonly key: string | undefined,
     private readonly shutdown: AbortSignal,
   ) {}
 
@@ -153,7 +151,7 @@ export class RunningTurn implements Progress {
     clearTimeout(this.#outOfReach);
 
     const body = { ...end, error: end.error && clip(end.error, MAX_ERROR_TEXT + CUT_MARGIN) };
-    const ended = await this.#post<EndedTurn>("end", body).catch(() => undefined);
+    const ended = await this.post<EndedTurn>("end", body).catch(() => undefined);
     return { ...end, stop, usage: this.#facts.usage, ended };
   }
 
@@ -169,27 +167,17 @@ export class RunningTurn implements Progress {
       output: this.#backlog.splice(0, OUTPUT_PER_REPORT),
       ...this.#facts,
     };
-    const { stop, submissions } = await this.#post<ReportReply>("reports", report);
+    const { stop } = await this.post<ReportReply>("reports", report);
     if (stop) this.stop(stop);
-    for (const submission of submissions) {
-      const { taskUuid, round, title } = submission;
-      if (this.#answered.has(`${taskUuid} ${round}`)) continue;
-      this.#answered.add(`${taskUuid} ${round}`);
-      try {
-        await this.#post("changes", { taskUuid, round, ...(await this.changeFor(submission)) });
-      } catch (error) {
-        this.output({ type: "error", text: `The change of "${title}" was not attached. ${messageOf(error)}` });
-      }
-    }
   }
 
-  #post<Data>(route: string, body: object): Promise<Data> {
+  post<Data>(route: string, body: object, giveUp: AbortSignal = this.shutdown): Promise<Data> {
     return persist(async () => {
       const sentAt = Date.now();
       const data = await rest<Data>(this.endpoint, "POST", `/turns/${this.turn.uuid}/${route}`, { body });
       if (route === "reports") this.#heardAt(sentAt);
       return data;
-    }, this.shutdown);
+    }, giveUp);
   }
 
   #heardAt(time: number): void {

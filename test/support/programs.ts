@@ -46,6 +46,10 @@ export const composePath = [
   join(homedir(), ".docker/cli-plugins/docker-compose"),
 ].find(existsSync);
 
+export const bubblewrapPath = onPath("bwrap").find(existsSync);
+
+export const gitCryptPath = onPath("git-crypt").find(existsSync);
+
 export const gitPath = onPath("git").find(existsSync);
 
 /** One line for each program that is missing: what goes untested, and what to install. */
@@ -56,5 +60,7 @@ export const missingPrograms = [
   !pythonPath && "Python: the tests of the Hermes plugin (apt install python3, brew install python)",
   !composePath &&
     "Docker Compose: the check of the compose files (apt install docker-compose, brew install docker-compose)",
+  !bubblewrapPath && "bubblewrap, on Linux: the tests of checks and of the merge queue (apt install bubblewrap)",
+  !gitCryptPath && "git-crypt: the test that its files are never committed as plaintext (apt install git-crypt)",
   !gitPath && "Git: the test of installing from a repository (apt install git, brew install git)",
 ].filter((line) => line !== false);

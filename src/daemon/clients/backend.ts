@@ -1,6 +1,6 @@
 import type { Output, Turn, TurnEnd, Usage } from "../../contract/host-protocol.ts";
 import type { Allow } from "../choices.ts";
-import type { Workplace } from "../workplaces.ts";
+import type { FolderLock } from "../process/folder-lock.ts";
 
 /** What a client is to do in one run, and within which limits. */
 export interface ClientJob {
@@ -8,7 +8,9 @@ export interface ClientJob {
   /** The session to go on with, and the tokens that it has used so far. */
   resume: Turn["resume"];
   allow: Allow;
-  workplace: Pick<Workplace, "cwd" | "lock" | "mark">;
+  /** A build and a review have a key of their own, and must get no other. */
+  kind: "conversation" | "build" | "review";
+  workplace: FolderLock & { cwd: string };
   /** The client presents the key in CHORUS_API_KEY there. */
   mcpUrl: string;
   /** What the client would inherit. */

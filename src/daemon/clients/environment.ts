@@ -1,20 +1,32 @@
 import type { Connection } from "../../client/connection.ts";
+import { WORKERS_VARIABLE } from "../../client/connection.ts";
 import { secrecyOf } from "../../contract/masking/names.ts";
 import { REDIRECTING_VARIABLES } from "../git/git.ts";
 
 /** A shorter value, such as "true", would be found in ordinary text. */
 const SECRET_LENGTH = 12;
 
-export function clientEnvironment(own: NodeJS.ProcessEnv, { url, key }: Connection, cwd: string): NodeJS.ProcessEnv {
-  const unproxied = [own.no_proxy ?? own.NO_PROXY, "127.0.0.1"].filter(Boolean).join(",");
+/** What the daemon tells a client of its job. A daemon that was started inside a job must not pass that job's on. */
+const JOB_VARIABLES = ["CHORUS_JOB", "CHORUS_TASK_UUID", "CHORUS_PROPOSAL_UUID", "CHORUS_IDEA_UUID", WORKERS_VARIABLE];
+
+export function withoutChorusKeys(own: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   return {
     ...own,
     ...REDIRECTING_VARIABLES,
+    ...Object.fromEntries(JOB_VARIABLES.map((name) => [name, undefined])),
     // With the server's variable, the agent could sign in as a person.
     DEFAULT_PASSWORD: undefined,
-    // With this one it could verify its own work. Its reviewers use the saved key.
+    // With this one it could verify its own work.
     CHORUS_REVIEWER_API_KEY: undefined,
     CHORUS_AGENT_PROFILE: undefined,
+    CHORUS_API_KEY: undefined,
+  };
+}
+
+export function clientEnvironment(own: NodeJS.ProcessEnv, { url, key }: Connection, cwd: string): NodeJS.ProcessEnv {
+  const unproxied = [own.no_proxy ?? own.NO_PROXY, "127.0.0.1"].filter(Boolean).join(",");
+  return {
+    ...withoutChorusKeys(own),
     CHORUS_URL: url,
     CHORUS_API_KEY: key,
     // OpenCode believes this over its real working directory.

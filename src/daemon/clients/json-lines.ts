@@ -1,3 +1,4 @@
+import { createInterface } from "node:readline";
 import type { Writable } from "node:stream";
 import type { TurnEnd } from "../../contract/host-protocol.ts";
 import { type Ending, startGuarded } from "../process/guarded-process.ts";
@@ -49,7 +50,7 @@ export function jsonLinesBackend<Event>(client: JsonLinesClient<Event>): Backend
       },
     };
     const read = client.talk(job, heard, child.stdin);
-    child.lines.on("line", (line) => {
+    createInterface({ input: child.stdout, crlfDelay: Number.POSITIVE_INFINITY }).on("line", (line) => {
       try {
         read(JSON.parse(line));
       } catch {

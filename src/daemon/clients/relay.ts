@@ -7,12 +7,13 @@ import { buffer } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
 import type { Connection } from "../../client/connection.ts";
 import { messageOf } from "../../client/errors.ts";
+import { isRecord } from "../../contract/collections.ts";
 import { TURN_HEADER } from "../../contract/host-protocol.ts";
 import { backOff } from "../../host/retry.ts";
 
 const MCP_PATH = "/api/mcp";
 /** A call waits this long for a server that is restarting. Clients give up on a call after a minute. */
-const WAIT_MS = 45_000;
+export const WAIT_MS = 45_000;
 /** The others describe the hop from the client. */
 const FORWARDED_HEADER = /^(accept|authorization|content-type|user-agent|mcp-.*|x-chorus-.*)$/;
 
@@ -21,14 +22,16 @@ export interface ToolCall {
   arguments: Record<string, unknown>;
 }
 
-/** Sends the call with these arguments, and says whether the server refused it. */
-export type Send = (args: ToolCall["arguments"]) => Promise<{ refused: boolean }>;
+export interface ToolReply {
+  text: string;
+  isError?: boolean;
+}
 
-/** For a call that is of interest, returns what sends it. The client hears the answer once that has resolved. */
-export type Intercept = (call: ToolCall) => ((send: Send) => Promise<void>) | undefined;
+/** Gets every tool call first. If it resolves to a reply, the server is not asked. */
+export type Intercept = (call: ToolCall) => Promise<ToolReply | undefined>;
 
 /** Empty for what is no JSON-RPC request. The server words the refusal. */
-function parseMessage(body: Buffer): { method?: string; params?: Partial<ToolCall> } {
+function parseMessage(body: Buffer): { id?: unknown; method?: string; params?: Partial<ToolCall> } {
   try {
     return JSON.parse(body.toString()) ?? {};
   } catch {
@@ -48,7 +51,7 @@ function refuse(response: ServerResponse, status: number, error: string): void {
 
 /**
  * One turn's way to the server's MCP endpoint, on loopback. Every call passes here, a subagent's too, whatever the
- * client prints. So the daemon can commit at the very moment of a submission, and knows whether the client connected.
+ * client prints. So the daemon can answer the calls that need its machine, and knows whether the client connected.
  */
 export class Relay {
   /** Whether the client has listed the tools. A call proves less, since it may be a hook's. */
@@ -97,24 +100,21 @@ export class Relay {
     const body = await buffer(request);
     const message = parseMessage(body);
     const { name = "", arguments: given } = message.params ?? {};
-    const sender = message.method === "tools/call" && given && this.intercept?.({ name, arguments: given });
-    if (!sender) {
-      const answer = await this.#forward(request, body, gone.signal);
-      if (answer.statusCode === 200 && message.method === "tools/list") this.connected = true;
-      response.writeHead(answer.statusCode ?? 502, answer.headers).flushHeaders();
-      return pipeline(answer, response);
+    const reply =
+      message.method === "tools/call" && (await this.intercept?.({ name, arguments: isRecord(given) ? given : {} }));
+    if (reply) {
+      // Only the newest revision of MCP sends this header, and only it wants a result's type.
+      const typed = request.headers["mcp-method"] && { resultType: "complete" };
+      const result = { content: [{ type: "text", text: reply.text }], isError: reply.isError, ...typed };
+      response
+        .writeHead(200, { "content-type": "application/json" })
+        .end(JSON.stringify({ jsonrpc: "2.0", id: message.id, result }));
+      return;
     }
-
-    let deliver = (): void => {};
-    await sender(async (args) => {
-      const changed = JSON.stringify({ ...message, params: { ...message.params, arguments: args } });
-      const answer = await this.#forward(request, Buffer.from(changed), gone.signal);
-      const [status, reply] = [answer.statusCode ?? 502, await buffer(answer)];
-      deliver = () => void response.writeHead(status, answer.headers).end(reply);
-      // Quotation marks in a tool's own text are escaped, so this matches only the result's flag.
-      return { refused: (status >= 400 && status < 500) || reply.includes('"isError":true') };
-    });
-    deliver();
+    const answer = await this.#forward(request, body, gone.signal);
+    if (answer.statusCode === 200 && message.method === "tools/list") this.connected = true;
+    response.writeHead(answer.statusCode ?? 502, answer.headers).flushHeaders();
+    return pipeline(answer, response);
   }
 
   /** Each call has a connection of its own. Only a refused one is tried again: the server cannot have run the call. */

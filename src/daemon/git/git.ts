@@ -2,7 +2,15 @@ import { execFile } from "node:child_process";
 import { devNull } from "node:os";
 
 /** Git exited with an error. The message is git's own. */
-export class GitError extends Error {}
+export class GitError extends Error {
+  constructor(
+    message: string,
+    readonly code = 1,
+    readonly stdout: Buffer = Buffer.alloc(0),
+  ) {
+    super(message);
+  }
+}
 
 export interface GitOptions {
   input?: string | Buffer;
@@ -13,7 +21,15 @@ export interface GitOptions {
  * Git runs programs that its configuration names, and those may be files in the work tree, which the agent writes:
  * hooks in `.husky`, a filter that is a script. The daemon's git runs none of them.
  */
-const SETTINGS = [`core.hooksPath=${devNull}`, "core.fsmonitor=", "submodule.recurse=false", "core.quotePath=false"];
+const SETTINGS = [
+  `core.hooksPath=${devNull}`,
+  "core.fsmonitor=",
+  "submodule.recurse=false",
+  "core.quotePath=false",
+  "core.sparseCheckout=false",
+  "core.splitIndex=false",
+  "core.untrackedCache=false",
+];
 
 /** Without it, a large file would be committed in place of its pointer. It runs nothing from the work tree. */
 const TRUSTED_FILTER = "lfs";
@@ -40,10 +56,22 @@ function run(args: string[], settings: string[], { input, env }: GitOptions): Pr
   return new Promise((resolve, reject) => {
     const child = execFile("git", [...configured, ...args], options, (error, stdout, stderr) => {
       if (!error) resolve(stdout);
-      else reject(typeof error.code === "number" ? new GitError(`git: ${stderr.toString().trim()}`) : error);
+      else
+        reject(
+          typeof error.code === "number" ? new GitError(`git: ${stderr.toString().trim()}`, error.code, stdout) : error,
+        );
     });
     child.stdin?.on("error", () => {}).end(input);
   });
+}
+
+export function asInput(entries: string[]): GitOptions {
+  return { input: Buffer.from(entries.map((entry) => `${entry}\0`).join(""), "latin1") };
+}
+
+/** A path from `Git.list`, as people and Node's functions spell it. */
+export function readable(path: string): string {
+  return Buffer.from(path, "latin1").toString();
 }
 
 /** Git, pointed at one repository or worktree. No argument passes through a shell. */
@@ -51,6 +79,7 @@ export class Git {
   private constructor(
     private readonly location: string[],
     private readonly settings: string[],
+    private readonly env: GitOptions["env"] = {},
   ) {}
 
   /** The repository that holds `folder`, with the filters and hooks that it configures now switched off. */
@@ -65,13 +94,34 @@ export class Git {
     return new Git(["-C", workTree, "--git-dir", gitDir, "--work-tree", workTree], this.settings);
   }
 
+  /** The same, on another index than the work tree's own. */
+  withIndex(path: string): Git {
+    return new Git(this.location, this.settings, { GIT_INDEX_FILE: path });
+  }
+
   bytes(args: string[], options: GitOptions = {}): Promise<Buffer> {
-    return run([...this.location, ...args], this.settings, options);
+    return run([...this.location, ...args], this.settings, { ...options, env: { ...this.env, ...options.env } });
   }
 
   /** Without the last line break. */
   async text(args: string[], options?: GitOptions): Promise<string> {
     return (await this.bytes(args, options)).toString().replace(/\n$/, "");
+  }
+
+  /** For a command with `-z`. Latin-1 carries each byte of a file name through unchanged, and `asInput` takes it back. */
+  async list(args: string[], options?: GitOptions): Promise<string[]> {
+    return (await this.bytes(args, options)).toString("latin1").split("\0").slice(0, -1);
+  }
+
+  /** Whether the user's configuration says so, which this object's own settings override. */
+  async requiresFilter(name: string): Promise<boolean> {
+    const values = await this.attempt(["config", "--type=bool", "--get-all", `filter.${name}.required`]);
+    return values?.includes("true") ?? false;
+  }
+
+  /** Whether a command that answers with its exit code says yes. */
+  async confirms(args: string[]): Promise<boolean> {
+    return (await this.attempt(args)) !== undefined;
   }
 
   /** Undefined when git refuses, for commands that answer a question that way. */

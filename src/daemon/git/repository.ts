@@ -1,103 +1,167 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { randomUUID } from "node:crypto";
+import { closeSync, existsSync, mkdirSync, readdirSync, readFileSync, realpathSync } from "node:fs";
+import { rm } from "node:fs/promises";
+import { basename, dirname, join, resolve } from "node:path";
+import type { RepositoryFacts } from "../../contract/delivery.ts";
+import { lockFile } from "../../file-lock.ts";
 import { StartupError } from "../../startup-error.ts";
-import { oneAtATime } from "../one-at-a-time.ts";
+import { Commits } from "./commits.ts";
 import { Git, GitError } from "./git.ts";
-import type { JsonFile } from "./json-file.ts";
-import { branchOf, Worktree, type WorktreeRecord } from "./worktree.ts";
+import { JsonFile } from "./json-file.ts";
+
+/** The second is for a repository with a branch named `chorus`, beside which git allows no `chorus/...`. */
+const PREFIXES = ["chorus", "chorus-work"] as const;
+
+export const OWN_BRANCHES = PREFIXES.map((prefix) => `refs/heads/${prefix}/`);
+
+/** Merging without a work tree takes this version. */
+const OLDEST_GIT = "2.38";
 
 function isUnderGit(folder: string): boolean {
   return existsSync(join(folder, ".git")) || (dirname(folder) !== folder && isUnderGit(dirname(folder)));
 }
 
-/** The repository that the daemon was started in. It adds and removes worktrees, and never pushes or merges. */
+export function shortName(ref: string): string {
+  return ref.replace(/^refs\/heads\//, "");
+}
+
+/** The same for every way of spelling a remote, and without the credentials that it may hold. */
+export function addressOf(url: string): string {
+  const bare = url
+    .replace(/^[\w+]+:\/\//, "")
+    .replace(/^[^/]*@/, "")
+    .replace(/[?#].*/, "");
+  return bare
+    .replace(/^([^/:]{2,}):(?:\d+\/)?\/?/, "$1/")
+    .replace(/(?:\.git)?\/*$/, "")
+    .toLowerCase();
+}
+
+/** The clone that the daemon was started in, and its refs. */
 export class Repository {
-  /** Git fails on a worktree that another command is still creating. */
-  readonly #inTurn = oneAtATime();
+  /** What every daemon in this clone shares: locks, records and the results of checks. No client may write there. */
+  readonly state: string;
+  readonly commits: Commits;
 
   private constructor(
-    readonly folder: string,
-    /** Where `folder` is below the repository's top. */
+    /** The user's own checkout. */
+    readonly root: string,
+    /** Where the daemon was started, below `root`. */
     readonly prefix: string,
     readonly commonDir: string,
-  ) {}
+    git: Git,
+  ) {
+    this.state = join(commonDir, "chorus");
+    const scratch = join(this.state, "scratch");
+    mkdirSync(scratch, { recursive: true });
+    this.commits = new Commits(git, commonDir, scratch);
+  }
 
   /** Undefined outside a repository. */
   static async holding(folder: string): Promise<Repository | undefined> {
     if (!isUnderGit(folder)) return undefined;
-    try {
-      const git = await Git.in(folder);
-      const commonDir = resolve(folder, await git.text(["rev-parse", "--git-common-dir"]));
-      if (await git.attempt(["rev-parse", "--verify", "HEAD"]))
-        return new Repository(folder, await git.text(["rev-parse", "--show-prefix"]), commonDir);
-    } catch (error) {
-      const cause = error instanceof GitError ? error.message : "Git did not start. Install it, and put it on PATH.";
-      throw new StartupError(`Cannot use the repository at ${folder}. ${cause}`);
-    }
+    const unusable = (cause: string): StartupError =>
+      new StartupError(`Cannot use the repository at ${folder}. ${cause}`);
+    const ask = ["rev-parse", "--show-toplevel", "--git-common-dir", "--show-prefix"];
+    const [git, answer, version] = await Git.in(folder)
+      .then((git) => Promise.all([git, git.text(ask), git.text(["version"])]))
+      .catch((error) => {
+        throw unusable(
+          error instanceof GitError ? error.message : "Git did not start. Install it, and put it on PATH.",
+        );
+      });
+    if (version.replace(/^\D+/, "").localeCompare(OLDEST_GIT, "en", { numeric: true }) < 0)
+      throw unusable(`The daemon needs git ${OLDEST_GIT} or later, and this is ${version}. Upgrade it.`);
+    if (!(await git.attempt(["rev-list", "--max-count=1", "--all"])))
+      throw unusable("It has no commit for a branch to start from. Make one: git commit --allow-empty -m Start");
+    const [root = "", commonDir = "", prefix = ""] = answer.split("\n");
+    return new Repository(root, prefix, realpathSync.native(resolve(folder, commonDir)), git);
+  }
+
+  /** In the user's checkout. It reads the configuration afresh, so that a filter which is new is switched off too. */
+  git(): Promise<Git> {
+    return Git.in(this.root);
+  }
+
+  /** Runs `work` while no other daemon or job in this clone holds the lock of that name. */
+  async alone<Result>(name: string, signal: AbortSignal, work: () => Promise<Result>): Promise<Result> {
+    const lock = await lockFile(join(this.state, `${name}.lock`), signal);
+    return work().finally(() => closeSync(lock));
+  }
+
+  async identify(signal: AbortSignal): Promise<Omit<RepositoryFacts, "hasChecks">> {
+    const git = await this.git();
+    const file = new JsonFile<string>(join(this.state, "clone.json"));
+    const clone = await this.alone("clone", signal, async () => {
+      const id = file.read() ?? randomUUID();
+      await file.write(id);
+      return id;
+    });
+    const remotes = (await git.text(["remote"])).split("\n").filter(Boolean);
+    const remote = remotes.includes("origin") ? "origin" : remotes[0];
+    const url = remote && (await git.attempt(["remote", "get-url", "--", remote]));
+    const address = url ? addressOf(url.startsWith(".") ? resolve(this.root, url) : url) : undefined;
+    return { name: basename(this.root), clone, remote: address, defaultBase: await this.#defaultBase(git, remote) };
+  }
+
+  async #defaultBase(git: Git, remote: string | undefined): Promise<string> {
+    const ofRemote = remote && (await git.attempt(["symbolic-ref", `refs/remotes/${remote}/HEAD`]));
+    const checkedOut = await git.attempt(["symbolic-ref", "HEAD"]);
+    for (const name of [
+      ofRemote?.slice(`refs/remotes/${remote}/`.length),
+      "main",
+      "master",
+      checkedOut && shortName(checkedOut),
+    ])
+      if (name && (await this.findBase(name))) return name;
     throw new StartupError(
-      `The repository at ${folder} has no commit for a branch to start from. Make one: git commit --allow-empty -m Start`,
+      `The repository at ${this.root} has no branch to start from. Check one out: git switch -c main`,
     );
   }
 
-  /** The conversation's worktree under `parent`, made from the repository's HEAD if `file` records none. */
-  open(parent: string, file: JsonFile<WorktreeRecord>, nameIfNew: string): Promise<Worktree> {
-    return this.#inTurn(async () => {
-      const git = await Git.in(this.folder);
-      const recorded = file.read();
-      const name = recorded?.name ?? nameIfNew;
-      const folder = join(parent, name);
-      const present = recorded && this.#find(git, folder, file, recorded);
-      if (present) return present;
-
-      // The record is written first, so a crash may have left it without a branch. A person may have deleted either.
-      const fresh: WorktreeRecord = { name, base: await git.text(["rev-parse", "HEAD"]), spans: [] };
-      const branch = branchOf(fresh);
-      const hasBranch = await git.attempt(["rev-parse", "--verify", `refs/heads/${branch}`]);
-      const record = hasBranch ? (recorded ?? { ...fresh, base: hasBranch }) : fresh;
-      await file.write(record);
-      if (!existsSync(folder)) await git.attempt(["worktree", "remove", folder]);
-      if (!this.#find(git, folder, file, record))
-        await git.text(["worktree", "add", ...(hasBranch ? [folder, branch] : ["-b", branch, folder, record.base])]);
-      const made = this.#find(git, folder, file, record);
-      if (!made) throw new GitError(`git does not list ${folder} among the worktrees. Run: git worktree repair`);
-      return made;
-    });
+  /** The local branch or, in a clone that has never checked it out, a remote's. */
+  async findBase(name: string): Promise<string | undefined> {
+    const local = await this.commits.find(`refs/heads/${name}`);
+    if (local) return local;
+    const patterns = ["--count=1", "--format=%(objectname)", `refs/remotes/*/${name}`];
+    return (await this.commits.git.text(["for-each-ref", ...patterns])) || undefined;
   }
 
-  /** Removes a worktree and its branch if it is clean, and merged into the branch checked out here. Says which. */
-  removeIfMerged(parent: string, file: JsonFile<WorktreeRecord>): Promise<string | undefined> {
-    return this.#inTurn(async () => {
-      const record = file.read();
-      if (!record) return undefined;
-      const git = await Git.in(this.folder);
-      const worktree = this.#find(git, join(parent, record.name), file, record);
-      // A detached HEAD keeps nothing: it is how a person looks at a branch before deciding.
-      const target = await git.attempt(["symbolic-ref", "HEAD"]);
-      const ref = `refs/heads/${branchOf(record)}`;
-      const tip = await git.attempt(["rev-parse", "--verify", ref]);
-      if (!worktree || !target || !tip || target === ref) return undefined;
-      for (const commit of new Set([tip, await worktree.head()])) {
-        if ((await git.attempt(["merge-base", "--is-ancestor", commit, target])) === undefined) return undefined;
-      }
-      if (!(await worktree.isClean())) return undefined;
-      // Never forced: git checks once more, and also keeps a worktree that is locked or has submodules.
-      if ((await git.attempt(["worktree", "remove", worktree.folder])) === undefined) return undefined;
-      await git.attempt(["branch", "--delete", worktree.branch]);
-      await file.remove();
-      return worktree.branch;
-    });
+  /** The ref of one of Chorus's branches, and its tip if it exists. */
+  async branch(name: string): Promise<{ ref: string; tip: string | undefined }> {
+    const [usual, other] = OWN_BRANCHES.map((prefix) => prefix + name) as [string, string];
+    for (const ref of [usual, other]) {
+      const tip = await this.commits.find(ref);
+      if (tip) return { ref, tip };
+    }
+    return { ref: (await this.commits.find(`refs/heads/${PREFIXES[0]}`)) ? other : usual, tip: undefined };
   }
 
-  /** Goes by the repository's own list, since the worktree's `.git` file is within the agent's reach. */
-  #find(git: Git, folder: string, file: JsonFile<WorktreeRecord>, record: WorktreeRecord): Worktree | undefined {
+  /** The caller is the only one of ours that may move this ref now, so a lock on it is a killed git's. */
+  async setRef(ref: string, to: string, from?: string): Promise<void> {
+    await rm(join(this.commonDir, `${ref}.lock`), { force: true });
+    await this.commits.git.text(["update-ref", "-m", "chorus", ref, to, ...(from === undefined ? [] : [from])]);
+  }
+
+  /** Every linked worktree, by the repository's own list, since a worktree's `.git` file is within an agent's reach. */
+  worktrees(): { gitDir: string; folder: string }[] {
     const listed = join(this.commonDir, "worktrees");
-    if (!existsSync(folder) || !existsSync(listed)) return undefined;
-    const gitDir = readdirSync(listed)
-      .map((name) => join(listed, name))
-      .find((candidate) => {
-        const pointer = join(candidate, "gitdir");
-        return existsSync(pointer) && resolve(candidate, readFileSync(pointer, "utf8").trim(), "..") === folder;
-      });
-    return gitDir ? new Worktree(git, folder, gitDir, file, record) : undefined;
+    return (existsSync(listed) ? readdirSync(listed) : []).flatMap((name) => {
+      const gitDir = join(listed, name);
+      const pointer = readIfThere(join(gitDir, "gitdir"));
+      return pointer ? { gitDir, folder: resolve(gitDir, pointer.trim(), "..") } : [];
+    });
   }
+
+  /** The folder in which a branch is checked out, if it is. */
+  checkoutOf(ref: string): string | undefined {
+    const main = { gitDir: this.commonDir, folder: dirname(this.commonDir) };
+    const isThere = ({ gitDir, folder }: typeof main): boolean =>
+      readIfThere(join(gitDir, "HEAD"))?.trim() === `ref: ${ref}` && existsSync(folder);
+    return [main, ...this.worktrees()].find(isThere)?.folder;
+  }
+}
+
+export function readIfThere(path: string): string | undefined {
+  return existsSync(path) ? readFileSync(path, "utf8") : undefined;
 }

@@ -1,157 +1,205 @@
-import { randomUUID } from "node:crypto";
-import { rm } from "node:fs/promises";
-import { dirname, join } from "node:path";
-import type { Git, GitOptions } from "./git.ts";
-import type { JsonFile } from "./json-file.ts";
+import { existsSync, readdirSync } from "node:fs";
+import { rename, rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { distinct } from "../../contract/collections.ts";
+import type { Build } from "../../contract/delivery.ts";
+import { oneLine } from "../../contract/names.ts";
+import { clip } from "../../contract/text.ts";
+import { oneAtATime } from "../../host/one-at-a-time.ts";
+import type { Commits } from "./commits.ts";
+import { type Git, GitError, readable } from "./git.ts";
+import type { Furnishing, LeftOut } from "./left-out.ts";
+import { type Repository, shortName } from "./repository.ts";
+import { takeSnapshot } from "./snapshot.ts";
+import { parentsOfWork, requireNothingAside, requireResolved, Unsubmittable } from "./unsubmittable.ts";
 
-/** What one submission added to the branch. */
-interface Span {
-  taskUuid: string;
-  /** A commit or a tree. */
-  from: string;
-  to: string;
-}
-
-export interface WorktreeRecord {
-  name: string;
-  /** The commit that the branch started from. */
-  base: string;
-  /** End to end from `base`, so that each change made on the branch is in some task's diff. */
-  spans: Span[];
-}
-
-export interface Change {
-  commit: string;
-  diff: string;
-}
-
-export interface Commit {
-  taskUuid: string;
-  subject: string;
+/** Whose work a worktree holds. */
+export interface Owner {
+  /** Where its work is kept. The worktree is on it if it is a branch. */
+  ref: string;
+  title: string;
   author: string;
+  /** The commits that it builds on. The first is of its idea branch, or of the base. */
+  foundations: [string, ...string[]];
 }
 
-export function branchOf({ name }: WorktreeRecord): string {
-  return `chorus/${name}`;
+export interface Work extends Pick<Build, "start" | "brings"> {
+  commit: string;
+  tree: string;
+  leftOut: LeftOut[];
 }
 
-/** Looking inside a submodule would run git there, under a configuration that the agent could have written. */
-const STATUS = ["status", "--porcelain", "-z", "--no-renames", "--ignore-submodules=dirty"];
+const SUBJECT_LENGTH = 100;
 
-/** One conversation's work tree. It uses git's plumbing, which opens no editor, signs nothing and starts no upkeep. */
-export class Worktree {
-  readonly #git: Git;
-  /** Sees no work tree, so that no `.gitattributes` there can hide a file's lines from the reviewer. */
-  readonly #objects: Git;
+export function subjectOf(title: string): string {
+  return clip(oneLine(title), SUBJECT_LENGTH);
+}
 
-  constructor(
-    private readonly repository: Git,
-    readonly folder: string,
-    gitDir: string,
-    private readonly file: JsonFile<WorktreeRecord>,
-    private record: WorktreeRecord,
-  ) {
-    this.#git = repository.at(gitDir, folder);
-    this.#objects = repository.at(gitDir, dirname(file.path));
-  }
+/** What a merge, a cherry-pick or a revert leaves in a worktree's git folder until it is committed. */
+const MERGE_STATE = [
+  "MERGE_HEAD",
+  "MERGE_MSG",
+  "MERGE_MODE",
+  "AUTO_MERGE",
+  "SQUASH_MSG",
+  "CHERRY_PICK_HEAD",
+  "REVERT_HEAD",
+];
 
-  get branch(): string {
-    return branchOf(this.record);
-  }
-
-  head(): Promise<string> {
-    return this.#git.text(["rev-parse", "HEAD"]);
-  }
-
-  /** Ignored files count as work too, until something has been submitted. After that they are build output. */
-  async isClean(): Promise<boolean> {
-    const ignored = this.record.spans.length === 0 ? ["--ignored"] : [];
-    return (await this.#git.text([...STATUS, "--untracked-files=normal", ...ignored])) === "";
-  }
-
-  /**
-   * Commits what is uncommitted, and gives the task all that the branch has gained since the last submission.
-   * `change` is the task's whole change, over all its rounds. `undo` is for a submission that is then refused: the
-   * commit stays, and counts towards the next one.
-   */
-  async submit(commit: Commit): Promise<{ change: Change | undefined; undo(): Promise<void> }> {
-    const before = this.record;
-    const [submitted, to] = [before.spans.at(-1)?.to ?? before.base, await this.#commitAll(commit)];
-    const from = await this.#withUpstream(submitted, to);
-    const isEmpty = (await this.#treeOf(from)) === (await this.#treeOf(to));
-    const spans = isEmpty ? before.spans : [...before.spans, { taskUuid: commit.taskUuid, from, to }];
-    const own = spans.filter(({ taskUuid }) => taskUuid === commit.taskUuid);
-    const last = own.at(-1);
-    const change = last && { commit: last.to, diff: await this.#diffOf(own) };
-    await this.#save({ ...before, spans });
-    return { change, undo: () => this.#save(before) };
-  }
-
-  #save(record: WorktreeRecord): Promise<void> {
-    this.record = record;
-    return this.file.write(record);
-  }
-
-  async #commitAll({ taskUuid, subject, author }: Commit): Promise<string> {
-    const git = this.#git;
-    // Latin-1 carries each byte of a file name through unchanged.
-    const entries = (await git.bytes([...STATUS, "--untracked-files=all"])).toString("latin1").split("\0");
-    const paths = entries.filter(Boolean).map((entry) => `${entry.slice("XY ".length)}\0`);
-    await git.text(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], {
-      input: Buffer.from(paths.join(""), "latin1"),
-    });
-
-    const [tree, head] = [await git.text(["write-tree"]), await this.head()];
-    if (tree === (await this.#treeOf(head))) return head;
-    const identity = ["AUTHOR", "COMMITTER"].flatMap((role) => [
-      [`GIT_${role}_NAME`, `${author} (Chorus)`],
-      [`GIT_${role}_EMAIL`, "agent@chorus.invalid"],
-    ]);
-    const commit = await git.text(["commit-tree", "--no-gpg-sign", "-p", head, tree], {
-      input: `${subject}\n\nChorus-Task: ${taskUuid}\n`,
-      env: Object.fromEntries(identity),
-    });
-    await git.text(["update-ref", "-m", "chorus: submission", "HEAD", commit, head]);
-    return commit;
-  }
-
-  #treeOf(commit: string): Promise<string> {
-    return this.#git.text(["rev-parse", `${commit}^{tree}`]);
-  }
-
-  /** What was submitted, plus what a merge or rebase has since brought into `head` from the repository's own branch. */
-  async #withUpstream(submitted: string, head: string): Promise<string> {
-    const now = await this.repository.attempt(["merge-base", "HEAD", head]);
-    const then = now && (await this.repository.attempt(["merge-base", now, submitted]));
-    return (now && then && then !== now && (await this.#replay(then, now, submitted))) || submitted;
-  }
-
-  /** One patch where the spans can be joined. If anything else changed one of their files in between, one per span. */
-  async #diffOf(spans: Span[]): Promise<string> {
-    const patches: { from: string; to: string }[] = [];
-    for (const { from, to } of spans) {
-      const previous = patches.at(-1);
-      const joined = previous && (await this.#replay(from, to, previous.to));
-      if (previous && joined) previous.to = joined;
-      else patches.push({ from, to });
-    }
-    const diff = ["diff-tree", "-p", "-M", "--no-ext-diff", "--no-textconv"];
-    const texts = await this.#withBlankIndex((options) =>
-      Promise.all(patches.map(({ from, to }) => this.#objects.bytes([...diff, from, to], options))),
+/** The commit to compare `parents` with: all that they have of their foundations, and nothing of their own. */
+export async function startOf(
+  commits: Commits,
+  parents: string[],
+  [trunk, ...others]: Owner["foundations"],
+): Promise<Pick<Build, "start" | "brings"> & { onTrunk: string }> {
+  const onTrunk = await commits.shared(trunk, ...parents);
+  if (!onTrunk)
+    throw new Unsubmittable(
+      "HEAD shares no history with the branch that the work started from. Go back to that branch.",
     );
-    return Buffer.concat(texts).toString();
+  const shared = await Promise.all(
+    distinct(others)
+      .filter((commit) => commit !== trunk)
+      .map((commit) => commits.shared(commit, ...parents)),
+  );
+  const newest = await commits.newestOf([onTrunk, ...shared.filter((commit) => commit !== undefined)]);
+  const brings = newest.filter((commit) => commit !== onTrunk);
+  return { start: (await commits.join([onTrunk, ...brings], "The start of a task")).commit, brings, onTrunk };
+}
+
+/** One of the daemon's work trees. Whoever has this object has the sole right to it. */
+export class Worktree {
+  readonly #inTurn = oneAtATime();
+
+  private constructor(
+    private readonly repository: Repository,
+    readonly git: Git,
+    readonly gitDir: string,
+    readonly folder: string,
+  ) {}
+
+  /** Makes it, without files, if it is not there. `isNew` says so. */
+  static async open(
+    repository: Repository,
+    folder: string,
+    commit: string,
+    signal: AbortSignal,
+  ): Promise<{ worktree: Worktree; isNew: boolean }> {
+    const git = await repository.git();
+    const find = (): string | undefined => repository.worktrees().find((one) => one.folder === folder)?.gitDir;
+    const isNew = !find() || !existsSync(folder);
+    // Git fails on a worktree that another command is still creating.
+    if (isNew)
+      await repository.alone("worktrees", signal, async () => {
+        const stale = find();
+        if (stale) await rm(stale, { recursive: true });
+        // The repository has forgotten it, so nobody can say what of it is work.
+        if (existsSync(folder)) await rename(folder, `${folder}-kept-${Date.now()}`);
+        await git.text(["worktree", "add", "--detach", "--no-checkout", folder, commit]);
+      });
+    const gitDir = find();
+    if (!gitDir) throw new GitError(`git does not list ${folder} among the worktrees. Run: git worktree repair`);
+    const worktree = new Worktree(repository, git.at(gitDir, folder), gitDir, folder);
+    await worktree.#repair();
+    return { worktree, isNew };
   }
 
-  /** The tree `onto` with the files that changed between `from` and `to`, unless `onto` has other versions of them. */
-  #replay(from: string, to: string, onto: string): Promise<string | undefined> {
-    return this.#withBlankIndex(async (options) => {
-      const merged = await this.#objects.attempt(["read-tree", "-i", "-m", "--aggressive", from, onto, to], options);
-      return merged === undefined ? undefined : this.#objects.attempt(["write-tree"], options);
+  /** Nothing runs here now, so every lock is a killed git's. */
+  async #repair(): Promise<void> {
+    const stale = readdirSync(this.gitDir).filter((name) => /\.lock$|^chorus-.*\.index$/.test(name));
+    await this.#forget(stale);
+    const pointer = join(this.folder, ".git");
+    await rm(pointer, { recursive: true, force: true });
+    await writeFile(pointer, `gitdir: ${this.gitDir}\n`);
+  }
+
+  async #forget(names: string[]): Promise<void> {
+    for (const name of names) await rm(join(this.gitDir, name), { recursive: true, force: true });
+  }
+
+  async #pointHead(commit: string, ref?: string): Promise<void> {
+    if (ref) await this.repository.setRef(ref, commit);
+    await this.#forget(["HEAD.lock", ...MERGE_STATE]);
+    await this.git.text(
+      ref?.startsWith("refs/heads/") ? ["symbolic-ref", "HEAD", ref] : ["update-ref", "--no-deref", "HEAD", commit],
+    );
+  }
+
+  /** Gives the tracked files the content of `commit`, or of `tree`, and puts `ref` there. Edits to them are lost. */
+  async checkOut(commit: string, { ref, tree = commit }: { ref?: string; tree?: string } = {}): Promise<void> {
+    const elsewhere = ref && this.repository.checkoutOf(ref);
+    if (ref && elsewhere && elsewhere !== this.folder)
+      throw new GitError(
+        `${shortName(ref)} is checked out in ${elsewhere}, so no worker can use it. Switch to another branch there.`,
+      );
+    await this.git.text(["read-tree", "--reset", "-u", tree]);
+    await this.#pointHead(commit, ref);
+  }
+
+  /** Removes every untracked file but those in `kept`, and forgets what git did here. */
+  async clean(kept: string[]): Promise<void> {
+    const exceptions = kept.map((path) => `--exclude=/${path.replace(/[\\*?[ ]/g, "\\$&")}`);
+    await this.git.text(["clean", "-ffdxq", ...exceptions]);
+    await this.#forget(["logs"]);
+  }
+
+  /** Ignored files too. A folder that holds nothing tracked is one entry, which ends in a slash. */
+  async untracked(): Promise<string[]> {
+    return (await this.git.list(["ls-files", "-z", "--others", "--directory"])).map(readable);
+  }
+
+  /** A commit of the files as they are, which no ref names. */
+  peek(owner: Owner, furnishing: Furnishing): Promise<Work> {
+    return this.#capture(owner, furnishing, subjectOf(owner.title), async () => {});
+  }
+
+  /** Keeps the work on its owner's ref, so that the worktree can be cleaned. */
+  save(owner: Owner, furnishing: Furnishing): Promise<Work> {
+    return this.#capture(owner, furnishing, `Unfinished: ${subjectOf(owner.title)}`, (work, index) =>
+      this.#keep(owner, work, index),
+    );
+  }
+
+  /** The same, for a submission, which must hold all of the work and no conflict. */
+  submit(owner: Owner, furnishing: Furnishing): Promise<Work> {
+    return this.#capture(owner, furnishing, subjectOf(owner.title), async (work, index, onTrunk) => {
+      await requireResolved(this.repository, onTrunk, work.tree);
+      await requireNothingAside(this.repository, this, owner.ref, work.commit);
+      await this.#keep(owner, work, index);
     });
   }
 
-  #withBlankIndex<Result>(use: (options: GitOptions) => Promise<Result>): Promise<Result> {
-    const index = join(dirname(this.file.path), `${randomUUID()}.index`);
-    return use({ env: { GIT_INDEX_FILE: index } }).finally(() => rm(index, { force: true }));
+  async #keep({ ref }: Owner, { commit }: Work, index: string): Promise<void> {
+    await this.#pointHead(commit, ref);
+    await rename(index, join(this.gitDir, "index"));
+  }
+
+  #capture(
+    owner: Owner,
+    furnishing: Furnishing,
+    message: string,
+    use: (work: Work, index: string, onTrunk: string) => Promise<void>,
+  ): Promise<Work> {
+    const { repository, git, gitDir, folder } = this;
+    const { commits } = repository;
+    return this.#inTurn(async () => {
+      const parents = await parentsOfWork(repository, this, owner.ref);
+      const { onTrunk, ...start } = await startOf(commits, parents, owner.foundations);
+      const { tree, leftOut, index } = await takeSnapshot(
+        { repository, git, folder, start: start.start, furnishing },
+        gitDir,
+      );
+      try {
+        const isCommitted = parents.length === 1 && tree === (await commits.treeOf(parents[0]));
+        const commit = isCommitted
+          ? parents[0]
+          : await commits.create({ tree, parents, message, author: owner.author });
+        const work = { ...start, commit, tree, leftOut };
+        await use(work, index, onTrunk);
+        return work;
+      } finally {
+        await rm(index, { force: true });
+      }
+    });
   }
 }

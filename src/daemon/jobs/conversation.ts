@@ -1,65 +1,60 @@
-import { type Connection, RELAY_VARIABLE } from "../../client/connection.ts";
-import type { Turn, TurnEnd } from "../../contract/host-protocol.ts";
-import type { Progress } from "../../host/running-turn.ts";
-import type { Allow } from "../choices.ts";
-import type { Backend } from "../clients/backend.ts";
-import { clientEnvironment, maskerOf } from "../clients/environment.ts";
-import { Relay } from "../clients/relay.ts";
-import { supervise } from "../clients/supervisor.ts";
-import { attachChanges } from "../submissions.ts";
-import type { Workplace, Workplaces } from "../workplaces.ts";
+import type { ConversationJob } from "../../contract/delivery.ts";
+import type { TurnEnd } from "../../contract/host-protocol.ts";
+import { isOneOf, TRIGGERS } from "../../contract/triggers.ts";
+import type { Intercept } from "../clients/relay.ts";
+import type { Owner } from "../git/worktree.ts";
+import { placeIn, runClient } from "./client.ts";
+import { ideaBranchOf, notice, type Run } from "./job.ts";
 
-export interface Daemon {
-  connection: Connection;
-  backend: Backend;
-  allow: Allow;
-  workplaces: Workplaces;
-  agentName: string;
+/** A planner's files are kept on refs that are no branches, since only its spec files ever go anywhere. */
+export const PLANS = "refs/chorus/plans/";
+/** For each plan, a commit that says which of its files the idea branch has got. */
+export const LANDED_PLANS = "refs/chorus/landed-plans/";
+
+/** Its own files, on top of what has been built since its last turn if the two agree. */
+async function caughtUp({ clone, job }: Run<ConversationJob>, trunk: string): Promise<string> {
+  const { commits } = clone.repository;
+  const [own, landed] = await Promise.all([PLANS, LANDED_PLANS].map((prefix) => commits.find(prefix + job.branch)));
+  if (!own) return trunk;
+  const { commit, conflicts } = await commits.join([own, landed ?? own, trunk], "Bring the plan up to date");
+  return conflicts.length > 0 ? own : commit;
 }
 
-const LIMITS: Record<Allow, string> = {
-  chorus: "You may read files here, but not change them.",
-  edits: "You may edit files here. Commands may be refused; report what you could not run, and do not work around it.",
-  all: "",
-};
+/** One turn of a conversation, which sees its idea's code as it stands. */
+export async function runConversation(run: Run<ConversationJob>): Promise<TurnEnd> {
+  const { seat, clone, job, turn, progress } = run;
+  const { repository } = clone;
+  // It must run even while the base is broken or missing, since a person may be asking about just that.
+  const base = (await repository.findBase(job.base)) ?? (await (await repository.git()).text(["rev-parse", "HEAD"]));
+  const trunk = (job.ideaBranch && (await ideaBranchOf(run, job.ideaBranch, progress.signal).find())) || base;
+  const owner: Owner = {
+    ref: PLANS + job.branch,
+    title: turn.topic.title,
+    author: seat.agentName,
+    foundations: [trunk, base],
+  };
 
-/** What the server's prompt cannot know. */
-function aboutThisMachine(allow: Allow, { worktree }: Workplace): string {
-  const commits =
-    worktree && allow !== "chorus"
-      ? `You are in a git worktree of your own, on the branch ${worktree.branch}; stay on it. Do not commit: when you submit a task, all changes here are committed and attached to it for you. So run one worker at a time, and submit each task before editing for the next.`
-      : "";
-  return `${commits} ${LIMITS[allow]}`.trim();
-}
-
-async function work(daemon: Daemon, workplace: Workplace, turn: Turn, progress: Progress): Promise<TurnEnd> {
-  const { connection, backend, allow, agentName } = daemon;
-  const { cwd, worktree } = workplace;
-  // Also what the client was not given: it may find that in a file.
-  const mask = maskerOf({ ...process.env, CHORUS_API_KEY: connection.key });
-  const intercept = worktree && attachChanges({ connection, worktree, progress, author: agentName, mask });
-  const relay = new Relay(connection, turn.uuid, intercept);
-  const mcpUrl = await relay.open();
-  try {
-    const env = { ...clientEnvironment(process.env, connection, cwd), [RELAY_VARIABLE]: new URL(mcpUrl).origin };
-    const prompt = `${turn.prompt}\n\n${aboutThisMachine(allow, workplace)}`.trim();
-    const job = { prompt, resume: turn.resume, allow, workplace, mcpUrl, env, mask };
-    progress.output({ type: "notice", text: `Working in ${cwd}${worktree ? `, on ${worktree.branch}` : ""}.` });
-    return await supervise(backend, job, relay, progress);
-  } finally {
-    await relay.close();
-    // A submission that the server has yet to list needs the worktree as the client left it.
-    await progress.flush();
-    progress.changeFor = async () => ({});
-  }
-}
-
-/** One turn of a conversation, in that conversation's workplace. */
-export async function runTurn(daemon: Daemon, turn: Turn, progress: Progress): Promise<TurnEnd> {
-  // First, so that no worktree is made for a client that is not there.
-  const location = daemon.backend.locate();
-  if (location instanceof Error) throw location;
-  const conversation = { uuid: turn.conversationUuid, title: turn.topic.title };
-  const workplace = await daemon.workplaces.enter(conversation, progress.signal);
-  return work(daemon, workplace, turn, progress).finally(workplace.leave);
+  return clone.pools.plan.use(
+    { commit: trunk, ref: owner.ref, mayReturn: () => true },
+    progress.signal,
+    async (slot, isFormer) => {
+      const problem = await slot.save();
+      await slot.moveIn(owner, problem ? undefined : await caughtUp(run, trunk));
+      const place = placeIn(clone, slot);
+      notice(run, `Working in ${place.cwd}.`);
+      // The proposal may be approved before this turn has ended.
+      const intercept: Intercept = async ({ name }) => {
+        if (isOneOf(TRIGGERS.proposalSubmitted, name))
+          await slot.worktree.save(owner, slot.record.furnishing).catch(() => {});
+        return undefined;
+      };
+      const about = [
+        "You are in a git worktree of your own. Of the files that you write here, those under openspec/ and .chorus/specs/ reach the idea's branch when your proposal is approved, and no others.",
+        problem?.message,
+      ];
+      return runClient(run, { kind: "conversation", place, about, mayResume: isFormer, intercept }).finally(() =>
+        slot.save(),
+      );
+    },
+  );
 }

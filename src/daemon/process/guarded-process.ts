@@ -1,7 +1,6 @@
 import { type ChildProcessWithoutNullStreams, fork } from "node:child_process";
 import { once } from "node:events";
-import { createInterface, type Interface } from "node:readline";
-import type { Writable } from "node:stream";
+import type { Readable, Writable } from "node:stream";
 import { finished } from "node:stream/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Exit, FromGuard, Launch, ToGuard } from "./guard.ts";
@@ -20,8 +19,7 @@ export interface Ending extends Exit {
 
 interface GuardedProcess {
   stdin: Writable;
-  /** Of its standard output. */
-  lines: Interface;
+  stdout: Readable;
   /** Resolves once none of its processes is left. */
   ended: Promise<Ending>;
 }
@@ -62,5 +60,5 @@ export function startGuarded(launch: Launch, lock: number, signal: AbortSignal):
       stdout.destroy();
       stderr.destroy();
     });
-  return { stdin, lines: createInterface({ input: stdout, crlfDelay: Number.POSITIVE_INFINITY }), ended };
+  return { stdin, stdout, ended };
 }

@@ -1,5 +1,5 @@
 import { distinct } from "../../contract/collections.ts";
-import { describeChecks } from "../../contract/delivery.ts";
+import { describeChecks, describeLeftOut } from "../../contract/delivery.ts";
 import { isBlank, quoted } from "../../contract/text.ts";
 import type { AttemptOutcome, Mark, TaskStatus } from "../../contract/vocabulary.ts";
 import type { Criterion } from "../../db/tables.ts";
@@ -171,7 +171,7 @@ function findingsPart({ uuid, findings }: Material, callFor: CallFor): Part<Task
     ...(findings?.build?.changesNothing ? ["This round changes no file."] : []),
     ...(findings?.guarded ?? []),
     ...(findings?.checks ?? []).map((check) => describeChecks([check])),
-    ...(findings?.build?.leftOut ?? []).map(({ path, reason }) => `${path} was not committed: ${reason}.`),
+    ...(findings?.build?.leftOut ?? []).map(describeLeftOut),
   ];
   if (sentences.length === 0) return NOTHING;
   return part({ what: "part of the findings", call: callFor(`GET /api/tasks/${uuid}/history`) }, (cut) => ({

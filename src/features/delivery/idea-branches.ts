@@ -1,7 +1,7 @@
 import type { Updateable } from "kysely";
 import { type Expression, type RawBuilder, type SqlBool, sql } from "kysely";
 import { jsonObjectFrom } from "kysely/helpers/postgres";
-import type { FinishedBranch } from "../../contract/delivery.ts";
+import type { FinishedBranch, MergedRound } from "../../contract/delivery.ts";
 import { nameFor } from "../../contract/names.ts";
 import { RESOLVED } from "../../contract/vocabulary.ts";
 import type { Context } from "../../core/operation.ts";
@@ -82,7 +82,7 @@ export async function finishedBranches({ db }: Context, clone: string, names: st
   return [...ideas.map((idea) => ({ ...idea, merged: null })), ...tasks];
 }
 
-export function lastMergeOf(taskUuid: Expression<string>): RawBuilder<FinishedBranch["merged"]> {
+export function lastMergeOf(taskUuid: Expression<string>): RawBuilder<MergedRound | null> {
   return jsonObjectFrom(
     sub
       .selectFrom("review_rounds as merged")
@@ -91,6 +91,6 @@ export function lastMergeOf(taskUuid: Expression<string>): RawBuilder<FinishedBr
       .where("merged.mergedCommit", "is not", null)
       .orderBy("merged.number", "desc")
       .limit(1)
-      .$narrowType<{ submitted: string; commit: string }>(),
+      .$narrowType<MergedRound>(),
   );
 }

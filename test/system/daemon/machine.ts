@@ -65,11 +65,12 @@ function remoteControl(started: Started, first: ServerResponse) {
 
 export type Run = ReturnType<typeof remoteControl>;
 
-/** A home, a repository, and a PATH with git alone. The only client that a daemon can find here is the stand-in. */
-export async function createMachine(url: string) {
-  const [home, bin, repository] = [scratchDir("home"), scratchDir("bin"), scratchRepository()];
+/** A home, a repository, and a PATH with git and node alone. The only client that a daemon can find here is the stand-in. */
+export async function createMachine(url: string, files?: Record<string, string>) {
+  const [home, bin, repository] = [scratchDir("home"), scratchDir("bin"), scratchRepository(files)];
   const standIn = join(bin, "stand-in");
   symlinkSync(gitPath, join(bin, "git"));
+  symlinkSync(process.execPath, join(bin, "node"));
   const source = JSON.stringify(new URL("stand-in.mjs", import.meta.url));
   writeFileSync(standIn, `#!${process.execPath}\nimport(${source});\n`, { mode: 0o755 });
 
@@ -85,6 +86,8 @@ export async function createMachine(url: string) {
   onTestFinished(() => control.close().closeAllConnections());
 
   const machine = {
+    home,
+    bin,
     repository,
     runs,
     onRun: undefined as ((run: Run) => unknown) | undefined,

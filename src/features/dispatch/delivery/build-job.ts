@@ -142,6 +142,7 @@ function readSurroundings({ db }: Context, { clone }: Site, uuid: string) {
       join.onRef("round.taskUuid", "=", "other.uuid").onRef("round.number", "=", "other.round"),
     )
     .select(["other.title", sql<string>`coalesce(round."mergedCommit", round.commit)`.as("commit")])
+    .select(sql<boolean>`round."mergedCommit" is not null`.as("isMerged"))
     .where("other.status", "=", "done")
     .where("round.commit", "is not", null)
     .orderBy("other.seq");
@@ -171,7 +172,7 @@ export const buildJob: JobKind = {
       const { task, gaveUp, ...named } = claimed;
       const project = projectOn(site, task.projectUuid);
       const conversation = await conversationOn(context, "task", uuid);
-      const { merged, ...surroundings } = await readSurroundings(context, site, uuid);
+      const surroundings = await readSurroundings(context, site, uuid);
       const taskContext = assembleContext(await readMaterial(context, uuid), CONTEXT_BYTES);
       return {
         ...UNWOKEN,
@@ -186,7 +187,7 @@ export const buildJob: JobKind = {
           taskUuid: uuid,
           ...named,
           ...surroundings,
-          merged: merged?.submitted ?? null,
+          title: task.title,
         },
       };
     }

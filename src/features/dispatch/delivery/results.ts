@@ -151,7 +151,7 @@ export const reportBrokenBase = operation({
   effect: "write",
   input: turnInput.extend({ message: masked(note) }),
   async run(context, { turnUuid, message }) {
-    const { turn, job } = await lockJob(context, turnUuid, ["build", "check", "merge"]);
+    const { turn, job } = await lockJob(context, turnUuid, ["build", "check", "review", "merge"]);
     const { repositoryUuid, uuid: projectUuid } = await context.db
       .selectFrom("conversations")
       .innerJoin("projects", (join) => join.on("projects.uuid", "=", entityField("conversations", "projectUuid")))
@@ -165,7 +165,8 @@ export const reportBrokenBase = operation({
         ideaBranch: job.ideaBranch,
         message,
       });
-    await markDelivered(context, turnUuid);
+    // A review that is delivered is never asked for again, so one that was held ends as any silent one does.
+    if (job.kind !== "review") await markDelivered(context, turnUuid);
     return { repositoryUuid };
   },
 });

@@ -1,0 +1,108 @@
+import { lstatSync, readlinkSync } from "node:fs";
+import { basename, join } from "node:path";
+import { distinct } from "../../contract/collections.ts";
+import { dependencyFolderOf } from "./dependency-folders.ts";
+import { asInput, type Git, readable } from "./git.ts";
+import type { Repository } from "./repository.ts";
+
+/** Which of the files that an agent has added or changed are not committed. */
+
+export interface LeftOut {
+  /** As `Git.list` gives it. For a dependency folder, it is the folder. */
+  path: string;
+  reason: string;
+  /** The agent wrote it, and nothing could make it again. */
+  isWork: boolean;
+}
+
+/** The untracked files and folders that Chorus put into a worktree. */
+export interface Furnishing {
+  copied: string[];
+  /** What `setup` left, as `git ls-files --directory` lists it: a folder ends in a slash. */
+  made: string[];
+  /** When `setup` ended. A file that has been written since is the agent's. */
+  madeAt: number;
+}
+
+const ENV_FILE = /(?:^|\/)(?:\.env(?:[.-][^/]+)?|[^/]+\.env)$/i;
+const ENV_TEMPLATE =
+  /[./-](?:example|sample|template|dist|defaults|schema)\b|^(?:example|sample|template)\.|\.[cm]?[jt]s$/i;
+/** For a clone that has not been unlocked, and so does not say that the filter is required. */
+const ENCRYPTING_FILTER = /crypt|sops|secret|\bage\b/i;
+
+async function filtersOf(git: Git, paths: string[], options: string[] = []): Promise<[path: string, filter: string][]> {
+  const fields = await git.list(["check-attr", "-z", "--stdin", ...options, "filter"], asInput(paths));
+  return paths.map((path, index) => [path, fields[3 * index + 2] ?? "unspecified"]);
+}
+
+/** The daemon runs no filter, so it would commit these files as plaintext. An agent may have edited the attributes. */
+async function underRequiredFilter(
+  { commits }: Repository,
+  git: Git,
+  start: string,
+  paths: string[],
+): Promise<Map<string, string>> {
+  if (paths.length === 0) return new Map();
+  const atStart = await commits.withIndexOf(start, (index) => filtersOf(index, paths, ["--cached"]));
+  const filtered = [...atStart, ...(await filtersOf(git, paths))].filter(
+    ([, filter]) => !["unspecified", "unset", "lfs"].includes(filter),
+  );
+  const required = new Set<string>();
+  for (const filter of distinct(filtered.map(([, name]) => name))) {
+    if (ENCRYPTING_FILTER.test(filter) || (await git.requiresFilter(filter))) required.add(filter);
+  }
+  return new Map(filtered.filter(([, filter]) => required.has(filter)));
+}
+
+export interface Scene {
+  repository: Repository;
+  git: Git;
+  folder: string;
+  /** What this commit tracks may be changed, even in a dependency folder. */
+  start: string;
+  furnishing: Furnishing;
+}
+
+/** `paths` are files that differ from `start`, and that it has not merely lost. */
+export async function leftOutOf(
+  { repository, git, folder, start, furnishing }: Scene,
+  paths: string[],
+): Promise<Map<string, LeftOut>> {
+  const tracked = new Set<string>();
+  for (const dependencies of distinct(paths.flatMap((path) => dependencyFolderOf(path) ?? []))) {
+    if (await git.confirms(["cat-file", "-e", `${start}:${readable(dependencies)}`])) tracked.add(dependencies);
+  }
+
+  function byName(path: string): LeftOut | undefined {
+    const name = readable(path);
+    const dependencies = dependencyFolderOf(path);
+    if (dependencies && !tracked.has(dependencies))
+      return { path: dependencies, reason: "it is a dependency folder", isWork: false };
+    const stat = lstatSync(join(folder, name), { throwIfNoEntry: false });
+    const isUntouched = stat !== undefined && stat.mtimeMs <= furnishing.madeAt;
+    if (furnishing.copied.includes(name)) return { path, reason: "Chorus copied it from your checkout", isWork: false };
+    if (ENV_FILE.test(path) && !ENV_TEMPLATE.test(basename(path)))
+      return { path, reason: "such a file holds secrets", isWork: true };
+    const made =
+      isUntouched && furnishing.made.find((entry) => (entry.endsWith("/") ? name.startsWith(entry) : name === entry));
+    if (made) return { path: Buffer.from(made).toString("latin1"), reason: "setup made it", isWork: false };
+    if (stat?.isSymbolicLink() && !dependencies && dependencyFolderOf(readlinkSync(join(folder, name))))
+      return { path, reason: "it links to a dependency folder", isWork: false };
+    return undefined;
+  }
+
+  const leftOut = new Map(
+    paths.flatMap((path) => {
+      const found = byName(path);
+      return found ? [[path, found] as const] : [];
+    }),
+  );
+  const others = paths.filter((path) => !leftOut.has(path));
+  for (const [path, filter] of await underRequiredFilter(repository, git, start, others))
+    leftOut.set(path, {
+      path,
+      reason: `the filter ${filter} has to encrypt it, and Chorus runs no filter`,
+      isWork: true,
+    });
+  return leftOut;
+}

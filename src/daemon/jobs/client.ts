@@ -1,0 +1,74 @@
+import { mkdirSync } from "node:fs";
+import { resolve } from "node:path";
+import { RELAY_VARIABLE, WORKERS_VARIABLE } from "../../client/connection.ts";
+import type { TurnEnd } from "../../contract/host-protocol.ts";
+import type { Allow } from "../choices.ts";
+import type { ClientJob } from "../clients/backend.ts";
+import { clientEnvironment, maskerOf } from "../clients/environment.ts";
+import { type Intercept, Relay } from "../clients/relay.ts";
+import { supervise } from "../clients/supervisor.ts";
+import type { Clone } from "../clone.ts";
+import type { FolderLock } from "../process/folder-lock.ts";
+import type { Slot } from "../worktrees/slot.ts";
+import type { Run, Seat } from "./job.ts";
+
+interface Session {
+  kind: ClientJob["kind"];
+  place: FolderLock & { cwd: string; port: number };
+  /** What the server's prompt cannot know. */
+  about: (string | false | undefined)[];
+  /** False in another folder than the session's, whose paths would lead to somebody else's files. */
+  mayResume: boolean;
+  intercept?: Intercept;
+  mask?(text: string): string;
+}
+
+const LIMITS: Record<Allow, string> = {
+  chorus: "You may read files here, but not change them.",
+  edits: "You may edit files here. Commands may be refused; do not work around that.",
+  all: "",
+};
+
+export function requireClient({ backend }: Seat): void {
+  const location = backend.locate();
+  if (location instanceof Error) throw location;
+}
+
+/** Where a client works in a worktree: in the same folder below the top as the daemon was started in. */
+export function placeIn({ repository }: Clone, { worktree, lock, mark, port }: Slot): Session["place"] {
+  const cwd = resolve(worktree.folder, repository.prefix);
+  mkdirSync(cwd, { recursive: true });
+  return { cwd, lock, mark, port };
+}
+
+/** Runs the agent's client once, with the turn's prompt. */
+export async function runClient(
+  { seat, turn, progress }: Pick<Run, "seat" | "turn" | "progress">,
+  session: Session,
+): Promise<TurnEnd> {
+  const { kind, place, about, mayResume, intercept } = session;
+  const key = kind === "conversation" ? seat.connection.key : progress.key;
+  if (!key) throw new Error("The job has no key of its own.");
+  const connection = { url: seat.connection.url, key };
+  const allow = kind === "review" ? "chorus" : seat.allow;
+  const maskKey = maskerOf({ CHORUS_API_KEY: key });
+  const mask = (text: string): string => maskKey(seat.mask(session.mask?.(text) ?? text));
+  const relay = new Relay(connection, turn.uuid, intercept);
+  const mcpUrl = await relay.open();
+  try {
+    const { entityType, entityUuid } = turn.topic;
+    const env = {
+      ...clientEnvironment(process.env, connection, place.cwd),
+      [RELAY_VARIABLE]: new URL(mcpUrl).origin,
+      [WORKERS_VARIABLE]: turn.job && "1",
+      ...(entityType !== "document" && { [`CHORUS_${entityType.toUpperCase()}_UUID`]: entityUuid }),
+      CHORUS_JOB: kind === "conversation" ? undefined : kind,
+      CHORUS_PORT: String(place.port),
+    };
+    const prompt = [turn.prompt, ...about, kind !== "review" && LIMITS[allow]].filter(Boolean).join("\n\n");
+    const job = { kind, prompt, resume: mayResume ? turn.resume : null, allow, workplace: place, mcpUrl, env, mask };
+    return await supervise(seat.backend, job, relay, progress);
+  } finally {
+    await relay.close();
+  }
+}

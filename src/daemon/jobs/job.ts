@@ -1,0 +1,57 @@
+import type { Connection } from "../../client/connection.ts";
+import type { Job } from "../../contract/delivery.ts";
+import type { Turn, TurnEnd } from "../../contract/host-protocol.ts";
+import type { Progress } from "../../host/running-turn.ts";
+import type { Watcher } from "../checks/commands.ts";
+import type { Allow } from "../choices.ts";
+import type { Backend } from "../clients/backend.ts";
+import type { Clone } from "../clone.ts";
+import { type Announce, IdeaBranch } from "../git/idea-branch.ts";
+
+/** One of the daemon's hosts: its agent's, or its reviewer's. */
+export interface Seat {
+  connection: Connection;
+  backend: Backend;
+  allow: Allow;
+  agentName: string;
+  /** Hides the secrets that the daemon knows, also those that a client was not given: it may find them in a file. */
+  mask(text: string): string;
+  /** Calls a route under `hosts/:hostUuid`, again and again while the server is out of reach. */
+  post<Data>(route: string, body: object, giveUp: AbortSignal): Promise<Data>;
+}
+
+/** A job while it runs. */
+export interface Run<Kind extends Job = Job> {
+  seat: Seat;
+  clone: Clone;
+  turn: Turn;
+  job: Kind;
+  progress: Progress;
+}
+
+export const DONE: TurnEnd = { outcome: "done" };
+
+export function watcherOf({ progress }: Run): Watcher {
+  return { signal: progress.signal, output: (entry) => progress.output(entry) };
+}
+
+export function notice({ progress }: Pick<Run, "progress">, text: string): void {
+  progress.output({ type: "notice", text });
+}
+
+export function ideaBranchOf(
+  { seat, clone }: Pick<Run, "seat" | "clone">,
+  name: string,
+  signal: AbortSignal,
+): IdeaBranch {
+  const announce: Announce = async (landing) =>
+    (await seat.post<{ accepted: boolean }>("merges", landing, signal)).accepted;
+  return new IdeaBranch(clone.repository, name, announce, signal);
+}
+
+/** The commit that a round names, if this clone has it. Its worker chose the text, which could otherwise name a branch. */
+export async function findNamedCommit({ clone }: Run, text: string | null): Promise<string | undefined> {
+  if (!text || !/^[0-9a-f]{7,64}$/i.test(text)) return undefined;
+  const commit = await clone.repository.commits.find(text);
+  return commit?.startsWith(text.toLowerCase()) ? commit : undefined;
+}

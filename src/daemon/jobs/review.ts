@@ -1,0 +1,54 @@
+import { rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import type { ReviewJob } from "../../contract/delivery.ts";
+import type { TurnEnd } from "../../contract/host-protocol.ts";
+import { maskDiff } from "../../contract/masking/mask.ts";
+import { requireBase } from "../checks/settings.ts";
+import { PROTECTED_NAMES } from "../clients/backend.ts";
+import { placeIn, runClient } from "./client.ts";
+import { findNamedCommit, ideaBranchOf, notice, type Run } from "./job.ts";
+
+/** A fresh session that cannot write reviews a commit. */
+
+const DIFF_FILE = ".chorus-review.diff";
+/** A longer diff is only in its file. */
+const DIFF_IN_PROMPT = 40_000;
+
+/** What a client obeys. The reviewer gets these as they were before the change, and sees their edits in the diff. */
+const INSTRUCTIONS = [...PROTECTED_NAMES, "CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "AGENTS.override.md"].flatMap(
+  (name) => [`:(glob,icase)**/${name}`, `:(glob,icase)**/${name}/**`],
+);
+
+export async function runReview(run: Run<ReviewJob>): Promise<TurnEnd> {
+  const { seat, clone, job, progress } = run;
+  const { repository } = clone;
+  const { commits } = repository;
+  const base = { name: job.base, commit: await requireBase(repository, job.base) };
+  const submitted = await findNamedCommit(run, job.commit);
+  const commit =
+    submitted ?? ((job.ideaBranch && (await ideaBranchOf(run, job.ideaBranch, progress.signal).find())) || base.commit);
+  const start = (await findNamedCommit(run, job.start)) ?? (await commits.shared(base.commit, commit)) ?? base.commit;
+  const edits = await commits.changes(start, commit, [], INSTRUCTIONS);
+  const tree = await commits.treeWith(
+    commit,
+    edits.map(({ before }) => before),
+  );
+  const diff = submitted ? maskDiff(seat.mask(await commits.diff(start, commit))) : "";
+
+  return clone.pools.review.use({ commit }, progress.signal, async (slot) => {
+    await slot.reset(commit, { tree });
+    const place = placeIn(clone, slot);
+    const file = join(place.cwd, DIFF_FILE);
+    await rm(file, { recursive: true, force: true });
+    if (diff) await writeFile(file, diff);
+    notice(run, `Reviewing ${commit.slice(0, 8)} in ${place.cwd}.`);
+    const isShown = job.subject.type === "idea" && diff.length <= DIFF_IN_PROMPT;
+    const about = [
+      submitted || job.subject.type === "proposal"
+        ? `Your folder is a checkout of ${commit}.`
+        : `Your folder is a checkout of ${base.name}, without the submitted work, since this clone has no commit of it. Judge by the diff and the report in the context, and fail what they do not show.`,
+      diff && `The whole change is in the file ${DIFF_FILE}${isShown ? `, and here:\n${diff}` : "."}`,
+    ];
+    return runClient(run, { kind: "review", place, about, mayResume: false });
+  });
+}

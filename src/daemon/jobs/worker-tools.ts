@@ -1,0 +1,123 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { messageOf } from "../../client/errors.ts";
+import { LIMITS } from "../../contract/api.ts";
+import {
+  type BuildJob,
+  type CheckResult,
+  describeChecks,
+  describeLeftOut,
+  RUN_CHECKS_TOOL,
+} from "../../contract/delivery.ts";
+import { type Base, readBase } from "../checks/settings.ts";
+import { maskerOf } from "../clients/environment.ts";
+import { type Intercept, type ToolCall, type ToolReply, WAIT_MS } from "../clients/relay.ts";
+import { fitDiff } from "../git/fit-diff.ts";
+import { readable } from "../git/git.ts";
+import type { IdeaBranch } from "../git/idea-branch.ts";
+import { shortName } from "../git/repository.ts";
+import { Unsubmittable } from "../git/unsubmittable.ts";
+import type { Owner } from "../git/worktree.ts";
+import type { Slot } from "../worktrees/slot.ts";
+import { notice, type Run } from "./job.ts";
+
+/** The two tools of a worker's that need its worktree. The daemon answers both. */
+export class WorkerTools {
+  /** The latest run of the checks, and the files that it is about. */
+  #checking: { tree: string; results: Promise<CheckResult[]>; stop: AbortController } | undefined;
+  #finishing: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    private readonly run: Run<BuildJob>,
+    private readonly slot: Slot,
+    private readonly owner: Owner,
+    private readonly branch: IdeaBranch,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  readonly intercept: Intercept = async ({ name, arguments: args }) => {
+    const isOwnTask =
+      String(args.taskUuid ?? this.run.job.taskUuid)
+        .trim()
+        .toLowerCase() === this.run.job.taskUuid;
+    try {
+      if (name === RUN_CHECKS_TOOL) return await this.#runChecks();
+      if (name !== "chorus_finish_task" || !isOwnTask) return undefined;
+      const finishing = this.#finish(args);
+      this.#finishing = finishing.catch(() => {});
+      return await finishing;
+    } catch (error) {
+      const text =
+        error instanceof Unsubmittable
+          ? `Nothing was submitted or checked. ${error.message} Then call again.`
+          : messageOf(error);
+      return { text, isError: true };
+    }
+  };
+
+  /** Resolves once nothing that a call has started is left, after `signal` has been aborted. */
+  async idle(): Promise<void> {
+    await Promise.allSettled([this.#checking?.results, this.#finishing]);
+  }
+
+  /** The agent may have merged what has reached either branch since it started. That is not its work. */
+  async #current(): Promise<{ base: Base; owner: Owner }> {
+    const base = await readBase(this.run.clone.repository, this.run.job.base);
+    const [tip, ...others] = this.owner.foundations;
+    return { base, owner: { ...this.owner, foundations: [(await this.branch.find()) ?? tip, base.commit, ...others] } };
+  }
+
+  async #runChecks(): Promise<ToolReply> {
+    const { clone, job } = this.run;
+    const patience = sleep(WAIT_MS, undefined, { ref: false });
+    const { base, owner } = await this.#current();
+    const { commit, tree } = await this.slot.worktree.peek(owner, this.slot.record.furnishing);
+    if (this.#checking?.tree !== tree) {
+      this.#checking?.stop.abort();
+      const stop = new AbortController();
+      const watcher = { signal: AbortSignal.any([this.signal, stop.signal]), output: () => {} };
+      this.#checking = {
+        tree,
+        stop,
+        results: clone.checker.ofTask(commit, job.criteria, base.settings, watcher, { once: true }),
+      };
+    }
+    const results = await Promise.race([this.#checking.results, patience]);
+    if (!results)
+      return {
+        text: `The checks are still running. Call ${RUN_CHECKS_TOOL} again to wait for them; an edit starts them afresh.`,
+      };
+    return {
+      text: describeChecks(results) || "There are no checks: chorus.yaml declares none, and no criterion has one.",
+    };
+  }
+
+  async #finish({ report, criteria }: ToolCall["arguments"]): Promise<ToolReply> {
+    const { seat, clone, progress } = this.run;
+    const { commits } = clone.repository;
+    const giveUp = AbortSignal.timeout(WAIT_MS);
+    const { owner } = await this.#current();
+    const {
+      commit,
+      tree,
+      start,
+      brings,
+      leftOut: all,
+    } = await this.slot.worktree.submit(owner, this.slot.record.furnishing);
+    const branch = shortName(owner.ref);
+    const changesNothing = tree === (await commits.treeOf(start));
+    const leftOut = all
+      .sort((a, b) => Number(b.isWork) - Number(a.isWork))
+      .slice(0, LIMITS.uuids)
+      .map(({ path, reason }) => ({ path: readable(path), reason }));
+    const maskKey = maskerOf({ CHORUS_API_KEY: progress.key });
+    const diff = fitDiff(maskKey(seat.mask(this.slot.maskCopied(await commits.diff(start, commit)))), branch);
+    const build = { branch, start, brings, leftOut, changesNothing };
+    const submitted = await progress.post<object>("submission", { report, criteria, commit, diff, build }, giveUp);
+
+    const remarks = [...(changesNothing ? ["It changes no file."] : []), ...leftOut.map(describeLeftOut)];
+    notice(this.run, [`Submitted ${commit.slice(0, 8)} on ${branch}.`, ...remarks].join(" "));
+    const next =
+      "Chorus now checks it, has it reviewed and merges it. End your turn: if it comes back, you are started again.";
+    return { text: JSON.stringify({ ...submitted, warnings: remarks.length > 0 ? remarks : undefined, next }) };
+  }
+}

@@ -1,0 +1,28 @@
+import { join } from "node:path";
+
+/** The variables that a sandboxed command inherits. Any other could be a key, whatever its name. */
+const INHERITED =
+  /^(?:PATH|LANG|LANGUAGE|LC_\w+|TZ|USER|LOGNAME|(?:JAVA|ANDROID|DOTNET)_(?:HOME|ROOT)|GO(?:ROOT|PROXY|FLAGS|SUMDB|PRIVATE|TOOLCHAIN)|(?:PYENV|RBENV)_VERSION|RUSTUP_TOOLCHAIN|CC|CXX|(?:https?|all|no)_proxy|SSL_CERT_(?:FILE|DIR)|NODE_EXTRA_CA_CERTS|(?:REQUESTS|CURL)_CA_BUNDLE|GIT_SSL_CAINFO|PIP_(?:CERT|INDEX_URL)|UV_(?:DEFAULT_INDEX|INDEX_URL)|npm_config_registry|COREPACK_NPM_REGISTRY)$/i;
+
+const HAS_CREDENTIALS = /\/\/[^/]*@/;
+
+/** Where each package manager keeps what it has downloaded, below Chorus's own cache. */
+const CACHES = {
+  XDG_CACHE_HOME: "xdg",
+  npm_config_cache: "npm",
+  pnpm_config_store_dir: "pnpm",
+  PNPM_HOME: "pnpm",
+  YARN_GLOBAL_FOLDER: "yarn",
+  BUN_INSTALL_CACHE_DIR: "bun",
+  CARGO_HOME: "cargo",
+  GOPATH: "go",
+  GRADLE_USER_HOME: "gradle",
+};
+
+export function sandboxEnvironment(own: NodeJS.ProcessEnv, cache: string): NodeJS.ProcessEnv {
+  const inherited = Object.entries(own).filter(
+    ([name, value = ""]) => INHERITED.test(name) && !HAS_CREDENTIALS.test(value),
+  );
+  const caches = Object.entries(CACHES).map(([name, folder]) => [name, join(cache, folder)]);
+  return Object.fromEntries([...inherited, ...caches]);
+}

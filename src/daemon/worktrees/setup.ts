@@ -1,0 +1,178 @@
+import { existsSync, realpathSync, statSync } from "node:fs";
+import { copyFile, mkdir, readFile, rm } from "node:fs/promises";
+import { basename, dirname, join, resolve } from "node:path";
+import { parseEnv } from "node:util";
+import { distinct } from "../../contract/collections.ts";
+import type { CheckResult } from "../../contract/delivery.ts";
+import type { Shell, Watcher } from "../checks/commands.ts";
+import type { Settings } from "../checks/settings.ts";
+import { PROTECTED_NAMES } from "../clients/backend.ts";
+import { maskerOf } from "../clients/environment.ts";
+import { dependencyFolderOf, fingerprintOf } from "../git/dependency-folders.ts";
+import { readable } from "../git/git.ts";
+import type { Repository } from "../git/repository.ts";
+import { digest } from "../process/folder-lock.ts";
+import { isInside } from "../sandbox/toolchains.ts";
+import { type Slot, UNFURNISHED } from "./slot.ts";
+
+/** Gives a worktree what git does not: the files under `copy`, and whatever `setup` installs. */
+
+export const SETUP = "setup";
+
+/** The files that say what a package manager installs. */
+const MANIFESTS = [
+  ...[
+    "package.json",
+    "package-lock.json",
+    "npm-shrinkwrap.json",
+    "yarn.lock",
+    "pnpm-*.yaml",
+    "bun.lock*",
+    "deno.lock",
+    ".npmrc",
+    ".yarnrc*",
+    ".nvmrc",
+  ],
+  ...[
+    "pyproject.toml",
+    "requirements*.txt",
+    "requirements/*.txt",
+    "setup.py",
+    "setup.cfg",
+    "Pipfile*",
+    "poetry.lock",
+    "uv.lock",
+    "pdm.lock",
+    ".python-version",
+  ],
+  ...[
+    "Cargo.toml",
+    "Cargo.lock",
+    "go.mod",
+    "go.sum",
+    "go.work",
+    "Gemfile*",
+    "*.gemspec",
+    "composer.json",
+    "composer.lock",
+    "mix.exs",
+    "mix.lock",
+  ],
+  ...[
+    "pom.xml",
+    "*.gradle",
+    "*.gradle.kts",
+    "*.csproj",
+    "packages.lock.json",
+    "pubspec.*",
+    "Package.swift",
+    "Package.resolved",
+    "Makefile",
+    ".tool-versions",
+  ],
+].map((name) => `:(glob)**/${name}`);
+
+export class Furnisher {
+  #emptyTree: Promise<string> | undefined;
+
+  constructor(
+    private readonly repository: Repository,
+    private readonly shell: Shell,
+  ) {}
+
+  /** The same for two commits if `setup` would install the same for both. A script that it names counts too. */
+  async stampOf(commit: string, { setup }: Settings): Promise<string> {
+    if (!setup) return "";
+    const { commits } = this.repository;
+    this.#emptyTree ??= commits.git.text(["hash-object", "-t", "tree", "--stdin"]);
+    const named = (setup.match(/[\w-][\w./-]*\.\w+/g) ?? [])
+      .filter((path) => !path.includes(".."))
+      .map((path) => `:(literal)${path}`);
+    return digest(setup, await commits.changes(await this.#emptyTree, commit, [], [...MANIFESTS, ...named]));
+  }
+
+  /** The untracked files of the user's checkout that `copy` names. */
+  async filesToCopy({ copy }: Settings): Promise<string[]> {
+    if (copy.length === 0) return [];
+    const git = await this.repository.git();
+    const paths = (await git.list(["ls-files", "-z", "--others", "--", ...copy.map((path) => `:(glob)${path}`)])).map(
+      readable,
+    );
+    return paths.filter(
+      (path) =>
+        !dependencyFolderOf(path) && statSync(join(this.repository.root, path), { throwIfNoEntry: false })?.isFile(),
+    );
+  }
+
+  async #copy(slot: Slot, paths: string[]): Promise<void> {
+    const { folder } = slot.worktree;
+    const secrets: NodeJS.ProcessEnv = {};
+    for (const path of paths) {
+      const [source, target] = [join(this.repository.root, path), join(folder, path)];
+      // A link that an agent has left on the way would have this write anywhere.
+      let parent = dirname(target);
+      while (!existsSync(parent)) parent = dirname(parent);
+      if (!isInside(folder, realpathSync(parent))) continue;
+      await mkdir(dirname(target), { recursive: true });
+      await rm(target, { recursive: true, force: true });
+      await copyFile(source, target);
+      if (/env|vars/i.test(basename(path)))
+        Object.assign(secrets, parseEnv(new TextDecoder().decode(await readFile(source))));
+    }
+    slot.maskCopied = maskerOf(secrets);
+  }
+
+  #fingerprint({ worktree, record }: Slot): Promise<string> {
+    const folders = record.furnishing.made.filter((path) => dependencyFolderOf(path));
+    return fingerprintOf(folders.map((path) => resolve(worktree.folder, path)));
+  }
+
+  /**
+   * For a worktree in which `commit` has just been checked out. Returns the result of a setup that failed.
+   * `isClean` says that nothing in it is anyone's work, and that it must not inherit what the last job did to it.
+   */
+  async furnish(
+    slot: Slot,
+    commit: string,
+    settings: Settings,
+    watcher: Watcher,
+    { isClean = true, afresh = false } = {},
+  ): Promise<CheckResult | undefined> {
+    const { worktree } = slot;
+    const [stamp, copied] = [await this.stampOf(commit, settings), await this.filesToCopy(settings)];
+    const { setup } = slot.record;
+    const isCurrent =
+      !afresh && setup?.stamp === stamp && (!isClean || setup.fingerprint === (await this.#fingerprint(slot)));
+    if (!isCurrent) await slot.update({ setup: undefined, ...(isClean && { furnishing: UNFURNISHED }) });
+    if (!isCurrent && isClean) await worktree.clean([]);
+    await slot.update({ furnishing: { ...slot.record.furnishing, copied } });
+    await this.#copy(slot, copied);
+    if (isCurrent) return undefined;
+
+    const before = await worktree.untracked();
+    const result = settings.setup
+      ? await this.shell.run(slot, { name: SETUP, command: settings.setup, network: true }, settings, watcher)
+      : undefined;
+    if (result) await this.#undoSideEffects(slot, copied);
+    const fresh = result
+      ? (await worktree.untracked()).filter((path) => !before.includes(path) || dependencyFolderOf(path))
+      : [];
+    await slot.update({
+      furnishing: { copied, made: distinct([...slot.record.furnishing.made, ...fresh]), madeAt: Date.now() + 1 },
+    });
+    if (result && result.status !== "passed") return result;
+    await slot.update({ setup: { stamp, fingerprint: await this.#fingerprint(slot) } });
+    return undefined;
+  }
+
+  /** Setup runs an agent's code. It must not edit what is judged, or leave settings that a client would then obey. */
+  async #undoSideEffects(slot: Slot, copied: string[]): Promise<void> {
+    const { git } = slot.worktree;
+    await git.text(["read-tree", "--reset", "-u", "HEAD"]);
+    const settings = distinct(["", this.repository.prefix]).flatMap((prefix) =>
+      PROTECTED_NAMES.filter((name) => name !== ".git").map((name) => `:(literal)${prefix}${name}`),
+    );
+    await git.text(["clean", "-ffdxq", "--", ...settings]);
+    await this.#copy(slot, copied);
+  }
+}

@@ -1,0 +1,31 @@
+import { runsModel } from "../contract/delivery.ts";
+import type { Turn } from "../contract/host-protocol.ts";
+import type { Bell } from "./bell.ts";
+import { oneAtATime } from "./one-at-a-time.ts";
+
+/** A limit on the models that several hosts in one process run at once. */
+export class Workers {
+  readonly #inTurn = oneAtATime();
+  readonly #busy = new Set<string>();
+  readonly #bells = new Set<Bell>();
+
+  constructor(readonly limit: number) {}
+
+  /** When a worker is free again, the hosts are told in the order in which they joined. */
+  join(bell: Bell): void {
+    this.#bells.add(bell);
+  }
+
+  /** Hosts ask one after another, so that two never take the last worker. */
+  take(ask: (isFull: boolean) => Promise<Turn | null>): Promise<Turn | null> {
+    return this.#inTurn(async () => {
+      const turn = await ask(this.#busy.size >= this.limit);
+      if (turn && runsModel(turn.job?.kind ?? "conversation")) this.#busy.add(turn.uuid);
+      return turn;
+    });
+  }
+
+  release({ uuid }: Turn): void {
+    if (this.#busy.delete(uuid)) for (const bell of this.#bells) bell.ring();
+  }
+}
