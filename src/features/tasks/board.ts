@@ -10,7 +10,7 @@ import { anyOf, countOf, rowCount } from "../../db/sql.ts";
 import { actorOf } from "../accounts/actors.ts";
 import { sessionIsFresh } from "../sessions/lookup.ts";
 import { unresolvedDependenciesOf } from "./edge-counts.ts";
-import { checkCountsColumn, linksTo, openAttemptColumn } from "./present.ts";
+import { checkCountsColumn, linksTo, notMergedColumn, openAttemptColumn } from "./present.ts";
 import { inListOrder, taskScope, tasksIn } from "./reading.ts";
 
 /** The readings behind the board, the list and the graph. */
@@ -58,6 +58,7 @@ export const listTaskCards = operation({
           actorOf(eb.ref("assigneeUuid")).as("assignee"),
           openAttemptColumn.as("attempt"),
           checkCountsColumn.as("checks"),
+          notMergedColumn.as("notMerged"),
           countOf(criteria).as("criteriaTotal"),
           countOf(criteria.where("criteria.status", "=", "passed")).as("criteriaPassed"),
           countOf(criteria.where("criteria.devStatus", "=", "passed")).as("criteriaSelfChecked"),
@@ -99,6 +100,7 @@ export const getTaskGraph = operation({
     const { tasks } = await tasksIn(context, scope);
     const nodes = await tasks
       .select(["uuid", "title", "status", "priority", "storyPoints", "proposalUuid", "needsHuman", "selfVerified"])
+      .select("step")
       .select((eb) =>
         eb
           .fn<string[]>("array", [

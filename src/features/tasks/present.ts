@@ -62,6 +62,12 @@ export const checkCountsColumn: RawBuilder<{ passed: number; total: number } | n
 /** For a query over `tasks`: the commit on the idea branch that holds its latest round. */
 export const mergedCommitColumn = latestRound.select("round.mergedCommit");
 
+/** For a query over `tasks`: it is done in a project that has a repository, and its code is on no idea branch. */
+export const notMergedColumn = sql<boolean>`(tasks.status = 'done' and ${mergedCommitColumn} is null and exists ${sub
+  .selectFrom("projects")
+  .where("projects.uuid", "=", sql.ref<string>("tasks.projectUuid"))
+  .where("projects.repositoryUuid", "is not", null)})`;
+
 const thisTask: Expression<string> = sql.ref("tasks.uuid");
 
 /** What every full reading of a task shares. */

@@ -18,7 +18,7 @@ import { findProject, projectLabel } from "../projects/lookup.ts";
 import { referencesOf } from "../references/references.ts";
 import { acceptanceOf } from "./criteria.ts";
 import { taskMachine } from "./machine.ts";
-import { mergedCommitColumn, tasksInFull } from "./present.ts";
+import { mergedCommitColumn, notMergedColumn, tasksInFull } from "./present.ts";
 
 export const taskUuid = uuidOf("Task");
 
@@ -155,7 +155,7 @@ const taskInDetail = prepared((db, { uuid }: Slots<{ uuid: string }>) =>
       referencesOf(eb.ref("tasks.uuid")).as("references"),
       actorOf(eb.ref("createdBy")).as("createdBy"),
     ])
-    .select(["step", "branch", mergedCommitColumn.as("mergedCommit")])
+    .select(["step", "branch", mergedCommitColumn.as("mergedCommit"), notMergedColumn.as("notMerged")])
     .select((eb) =>
       eb
         .selectFrom("idea_branches")

@@ -1,6 +1,7 @@
 import { sql } from "kysely";
 import { z } from "zod";
 import { groupBy } from "../../../contract/collections.ts";
+import type { JobKindName } from "../../../contract/delivery.ts";
 import type { Entity } from "../../../contract/host-protocol.ts";
 import { clipTitle } from "../../../contract/text.ts";
 import type { Actor, TaskStatus } from "../../../contract/vocabulary.ts";
@@ -22,8 +23,10 @@ const BUSY_SECONDS = 5 * 60;
 /** An online agent keeps a desk for this long after its last turn in the project. */
 const RECENT_SECONDS = 24 * 60 * 60;
 
+type DeliveryKind = Exclude<JobKindName, "conversation">;
+
 interface Desk {
-  /** The session's uuid, or the agent's. It stays the same from one task to the next. */
+  /** The session's uuid or the agent's, which stays the same from one task to the next. A job's names its subject. */
   key: string;
   agent: Actor;
   session: SessionLabel | null;
@@ -32,6 +35,8 @@ interface Desk {
   tasks: { uuid: string; title: string; status: TaskStatus }[];
   /** Of its running turn. */
   topic: Entity | null;
+  /** For the desk of one running job. Only a task has a branch. */
+  job: { kind: DeliveryKind; branch: string | null } | null;
   /** Only for the caller's own agents. */
   conversationUuid: string | null;
   lastActiveAt: string | null;
@@ -113,6 +118,41 @@ function readConversations({ db }: Context, projectUuid: string, topicUuids: str
     .execute();
 }
 
+/** The running builds, checks, reviews and merges. Where one starts before the last has ended, the newer one counts. */
+function readJobs({ db }: Context, projectUuid: string) {
+  return db
+    .selectFrom("turns")
+    .innerJoin("conversations", "conversations.uuid", "turns.conversationUuid")
+    .leftJoin("tasks as task", "task.uuid", "conversations.entityUuid")
+    .distinctOn("conversations.seq")
+    .select(["conversationUuid", "agentUuid", "entityType", "entityUuid", "turns.kind", "turns.heardAt"])
+    .select(["task.status", "task.branch", entityField("conversations", "title").as("title")])
+    .where("turns.status", "=", sql.lit("running"))
+    .where("turns.kind", "!=", "conversation")
+    .where(entityField("conversations", "projectUuid"), "=", projectUuid)
+    .orderBy("conversations.seq")
+    .orderBy("turns.number", "desc")
+    .$narrowType<{ kind: DeliveryKind }>()
+    .execute();
+}
+
+type RunningJob = Awaited<ReturnType<typeof readJobs>>[number];
+
+function deskOfJob(job: RunningJob, seats: Seat[]): Omit<Desk, "agent" | "online" | "conversationUuid"> {
+  const { agentUuid, entityType, entityUuid, kind, status, branch } = job;
+  const title = clipTitle(job.title);
+  const held = seats.filter(({ uuid }) => uuid === entityUuid);
+  return {
+    key: `${agentUuid}.${entityUuid}`,
+    session: null,
+    state: stateOf(kind === "build" ? held : [], true),
+    tasks: status ? [{ uuid: entityUuid, title, status }] : [],
+    topic: { entityType, entityUuid, title },
+    job: { kind, branch },
+    lastActiveAt: job.heardAt,
+  };
+}
+
 function stateOf(seats: Seat[], isBusy: boolean): Desk["state"] {
   if (seats.some(({ role }) => role === "submitted")) return "celebrate";
   if (!isBusy) return "idle";
@@ -122,7 +162,7 @@ function stateOf(seats: Seat[], isBusy: boolean): Desk["state"] {
 export const listDesks = operation({
   route: "GET /projects/:projectUuid/desks",
   description:
-    "Who is at work in a project: checked-in sessions, and agents that have a task in progress or a running turn there, or are online and had one today.",
+    "Who is at work in a project: each running build, check, review and merge, checked-in sessions, and agents that have a task in progress or a running turn there, or are online and had one today.",
   permission: "people",
   effect: "read",
   input: z.object({ projectUuid: uuidOf("Project") }),
@@ -134,30 +174,37 @@ export const listDesks = operation({
       projectUuid,
       seats.map(({ topicUuid }) => topicUuid),
     );
+    const jobs = await readJobs(context, projectUuid);
     const agents = await context.db
       .selectFrom("actors")
       .select(["type", "uuid", "name", "ownerUuid", isOnline(sql.ref("actors.uuid")).as("online"), now.as("now")])
-      .where("uuid", "=", anyOf([...seats, ...conversations].map(({ agentUuid }) => agentUuid)))
+      .where("uuid", "=", anyOf([...seats, ...conversations, ...jobs].map(({ agentUuid }) => agentUuid)))
       .where("removedAt", "is", null)
       .orderBy("name")
       .orderBy("seq")
       .execute();
 
     const desks = agents.flatMap(({ ownerUuid, online, now: time, ...agent }) => {
-      const own = seats.filter(({ agentUuid }) => agentUuid === agent.uuid);
-      const talks = conversations.filter(({ agentUuid }) => agentUuid === agent.uuid);
+      const isOwner = ownerUuid === context.caller.uuid;
+      const running = jobs.filter(({ agentUuid }) => agentUuid === agent.uuid);
+      const hasJob = (uuid: string): boolean => running.some(({ entityUuid }) => entityUuid === uuid);
+      const taken = seats.filter(({ agentUuid }) => agentUuid === agent.uuid);
+      const own = taken.filter(({ uuid, sessionUuid }) => sessionUuid || !hasJob(uuid));
+      const talks = conversations.filter(
+        ({ agentUuid, entityUuid }) => agentUuid === agent.uuid && !hasJob(entityUuid),
+      );
       const workers = groupBy(own, ({ sessionUuid }) => sessionUuid ?? agent.uuid);
       // A turn that holds no task is planning, reviewing or answering.
       const taskless = talks.find(
         ({ heardAt, entityUuid }) => heardAt && !own.some(({ topicUuid }) => topicUuid === entityUuid),
       );
-      const isBetweenTurns = online && workers.size === 0;
+      const isBetweenTurns = online && workers.size === 0 && running.length === 0;
       if ((taskless || isBetweenTurns) && !workers.has(agent.uuid)) workers.set(agent.uuid, []);
 
-      return [...workers].map(([key, held]): Desk => {
+      const ofWorkers = [...workers].map(([key, held]): Desk => {
         const [first] = held;
         const talk = first
-          ? talks.find(({ entityUuid }) => held.some(({ topicUuid }) => topicUuid === entityUuid))
+          ? talks.find(({ entityUuid }) => held.some(({ uuid, topicUuid }) => [uuid, topicUuid].includes(entityUuid)))
           : taskless;
         const lastActiveAt = talk?.heardAt ?? first?.lastActiveAt ?? null;
         const isBusy = lastActiveAt !== null && Date.parse(time) - Date.parse(lastActiveAt) < BUSY_SECONDS * 1000;
@@ -172,10 +219,20 @@ export const listDesks = operation({
           topic: talk?.heardAt
             ? { entityType: talk.entityType, entityUuid: talk.entityUuid, title: clipTitle(talk.title) }
             : null,
-          conversationUuid: ownerUuid === context.caller.uuid ? ((talk ?? talks[0])?.uuid ?? null) : null,
+          job: null,
+          conversationUuid: isOwner ? ((talk ?? talks[0])?.uuid ?? null) : null,
           lastActiveAt,
         };
       });
+      const ofJobs = running.map(
+        (job): Desk => ({
+          ...deskOfJob(job, taken),
+          agent,
+          online,
+          conversationUuid: isOwner ? job.conversationUuid : null,
+        }),
+      );
+      return [...ofWorkers, ...ofJobs];
     });
     return { desks };
   },
