@@ -2,6 +2,7 @@ import i18next from "i18next";
 import { initReactI18next } from "react-i18next";
 import type activity from "./activity/en.ts";
 import type admin from "./admin/en.ts";
+import type delivery from "./delivery/en.ts";
 import type documents from "./documents/en.ts";
 import editor from "./editor/en.ts";
 import exporting from "./export/en.ts";
@@ -30,6 +31,7 @@ const en = { editor, export: exporting, inbox, language, shared, shell, tasks, u
 export interface OnDemand {
   activity: typeof activity;
   admin: typeof admin;
+  delivery: typeof delivery;
   documents: typeof documents;
   graph: typeof graph;
   ideas: typeof ideas;

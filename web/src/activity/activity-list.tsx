@@ -75,8 +75,17 @@ function Entry({ activity, isAbout }: { activity: Activity; isAbout: boolean }):
   const verdict = VERDICTS.find((known) => known === value.verdict);
   const isClaim = action === "assigned" && value.assigneeUuid === activity.actorUuid;
   const actor = sessionName ? t("actorInSession", { actor: actorName, session: sessionName }) : actorName;
-  const detail = status ? t(`shared:taskStatus.${status}`) : (value.assigneeName ?? value.mentionedName ?? value.from);
+  const isUnlinking = action === "repository_linked" && !value.repository;
   const quote = action === "needs_human" || action === "resumed" ? undefined : (value.reason ?? value.reviewNote);
+
+  function detail(): string | undefined {
+    if (status) return t(`shared:taskStatus.${status}`);
+    if (action === "checked")
+      return t("checksPassed", { passed: Number(value.passed), total: Number(value.passed) + Number(value.failed) });
+    if (action === "merged") return value.commit?.slice(0, 10);
+    if (action === "repository_linked") return `${value.repository} (${value.baseBranch})`;
+    return value.assigneeName ?? value.mentionedName ?? value.from;
+  }
 
   function target(): ReactNode {
     if (!type || action === "deleted") return targetTitle;
@@ -94,11 +103,11 @@ function Entry({ activity, isAbout }: { activity: Activity; isAbout: boolean }):
       <div className="min-w-0 flex-1">
         <Trans
           t={t}
-          i18nKey={`sentence.${isClaim ? "claimed" : action}`}
+          i18nKey={`sentence.${isClaim ? "claimed" : isUnlinking ? "repository_unlinked" : action}`}
           components={{
             actor: <Slot content={actor} />,
             target: <Slot content={target()} />,
-            detail: <Slot content={detail} />,
+            detail: <Slot content={detail()} />,
           }}
         />{" "}
         {verdict && <VerdictBadge verdict={verdict} />}

@@ -12,9 +12,10 @@ const FIELDS = ["title", "description", "content", "acceptanceCriteriaItems"] as
 /** The text that an edit replaced, as it was typed, so that it can be copied back. */
 export function EarlierText({ before }: { before: Replaced }): ReactNode {
   const t = useWords();
-  const criteria = before.acceptanceCriteriaItems?.map(({ description, required }) =>
-    required ? `- ${description}` : `- ${t("earlier.optional", { description })}`,
-  );
+  const criteria = before.acceptanceCriteriaItems?.map(({ description, required, check }) => {
+    const line = `- ${required ? description : t("earlier.optional", { description })}`;
+    return check ? `${line}\n  ${t("earlier.check", { check })}` : line;
+  });
   const texts = { ...before, acceptanceCriteriaItems: criteria?.join("\n") };
   return (
     <details className="mt-1">

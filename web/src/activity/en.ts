@@ -9,6 +9,7 @@ export default {
   today: "Today",
   yesterday: "Yesterday",
   actorInSession: "{{actor}} / {{session}}",
+  checksPassed: "{{passed}} of {{total}} passed",
   this: { idea: "this idea", proposal: "this proposal", task: "this task", document: "this document" },
   earlier: {
     show: "Earlier text",
@@ -17,6 +18,7 @@ export default {
     content: "Text",
     acceptanceCriteriaItems: "Acceptance criteria",
     optional: "{{description}} (optional)",
+    check: "Check: {{check}}",
     empty: "(empty)",
   },
   sentence: {
@@ -49,6 +51,11 @@ export default {
     criteria_marked: "<actor/> marked the criteria of <target/>",
     change_attached: "<actor/> attached a change to <target/>",
     verdict_overridden: "<actor/> overrode a failing verdict on <target/>",
+    checked: "<actor/> ran the checks of <target/>: <detail/>",
+    checks_overridden: "<actor/> overrode the checks of <target/>",
+    merged: "<actor/> merged <target/> as <detail/>",
+    repository_linked: "<actor/> linked <target/> to <detail/>",
+    repository_unlinked: "<actor/> unlinked <target/> from its repository",
     lease_lapsed: "<actor/> went silent, and its lease on <target/> lapsed",
     lease_restored: "<actor/> came back to <target/>",
     reservation_ended: "<actor/> did not take up <target/>, which returned to the queue",

@@ -9,6 +9,7 @@ export default {
   today: "今天",
   yesterday: "昨天",
   actorInSession: "{{actor}} / {{session}}",
+  checksPassed: "{{passed}}/{{total}} 项通过",
   this: { idea: "此想法", proposal: "此提案", task: "此任务", document: "此文档" },
   earlier: {
     show: "修改前的内容",
@@ -17,6 +18,7 @@ export default {
     content: "正文",
     acceptanceCriteriaItems: "验收标准",
     optional: "{{description}}（可选）",
+    check: "检查命令：{{check}}",
     empty: "（空）",
   },
   sentence: {
@@ -49,6 +51,11 @@ export default {
     criteria_marked: "<actor/> 标记了 <target/> 的验收标准",
     change_attached: "<actor/> 为 <target/> 附上了变更",
     verdict_overridden: "<actor/> 推翻了 <target/> 的不通过结论",
+    checked: "<actor/> 运行了 <target/> 的检查：<detail/>",
+    checks_overridden: "<actor/> 推翻了 <target/> 的检查结果",
+    merged: "<actor/> 将 <target/> 合并为 <detail/>",
+    repository_linked: "<actor/> 将 <target/> 关联到了 <detail/>",
+    repository_unlinked: "<actor/> 解除了 <target/> 与代码库的关联",
     lease_lapsed: "<actor/> 已失联，其对 <target/> 的租约已过期",
     lease_restored: "<actor/> 恢复了对 <target/> 的处理",
     reservation_ended: "<actor/> 未接手 <target/>，任务已回到队列",

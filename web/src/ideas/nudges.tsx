@@ -2,6 +2,7 @@ import { Play, Rocket, Unplug } from "lucide-react";
 import type { ReactNode } from "react";
 import { useWrite, write } from "../api/hooks.ts";
 import type { Result } from "../api/types.ts";
+import { Stops } from "../delivery/stops.tsx";
 import { refusalText } from "../language/server-text.ts";
 import { useIsOnline } from "../shared/online.tsx";
 import { Button } from "../ui/button.tsx";
@@ -34,12 +35,18 @@ export function Nudges({ idea: { uuid: ideaUuid, assignee, refusals } }: { idea:
       description: t("yolo.text", { name }),
       action: t("yolo.action"),
       onSubmit: () => write("requestYolo", { ideaUuid }, (result) => announce("yolo", result)),
-      children: offline && <Notice icon={Unplug}>{offline}</Notice>,
+      children: (
+        <>
+          {offline && <Notice icon={Unplug}>{offline}</Notice>}
+          <Stops ideaUuid={ideaUuid} mandate="yolo_requested" />
+        </>
+      ),
     });
   }
 
   return (
     <>
+      {!refusals?.startDevelopment && <Stops ideaUuid={ideaUuid} mandate="start_development" className="w-full" />}
       {offline && (
         <p className="flex min-w-0 flex-1 basis-full items-center gap-2 text-muted text-xs sm:basis-56">
           <Unplug className="size-3.5" />

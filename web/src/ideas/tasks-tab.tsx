@@ -2,6 +2,7 @@ import { List, SquareKanban, Workflow } from "lucide-react";
 import type { ReactNode } from "react";
 import { groupBy, uuidsOf } from "../../../src/contract/collections.ts";
 import { useRead } from "../api/hooks.ts";
+import { StepBadge } from "../delivery/badges.tsx";
 import { GraphBox } from "../proposals/graph-box.tsx";
 import { TaskStatusBadge } from "../shared/badges.tsx";
 import { withClosed } from "../shared/with-closed.ts";
@@ -56,11 +57,11 @@ function Tasks({ view, ...scope }: { view: View; projectUuid: string; proposalUu
           <GraphBox nodes={tasks} selectedUuid={task} onOpen={(uuid) => openBeside({ task: uuid })} />
         ) : (
           <ul className="card divide-y">
-            {tasks.map(({ uuid, title, status, selfVerified }) => (
+            {tasks.map(({ uuid, title, status, step, selfVerified }) => (
               <BesideRow key={uuid} type="task" uuid={uuid}>
                 <span className="min-w-0 flex-1">{title}</span>
                 {selfVerified && <SelfVerifiedBadge />}
-                <TaskStatusBadge status={status} />
+                {step ? <StepBadge step={step} /> : <TaskStatusBadge status={status} />}
               </BesideRow>
             ))}
           </ul>

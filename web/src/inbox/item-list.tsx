@@ -1,38 +1,65 @@
 import { Link } from "@tanstack/react-router";
-import { AlarmClock, CirclePause, ClipboardList, Hand, MessageCircleQuestion, ShieldCheck } from "lucide-react";
+import {
+  AlarmClock,
+  CirclePause,
+  ClipboardList,
+  Cog,
+  Hand,
+  Link2,
+  type LucideIcon,
+  MessageCircleQuestion,
+  ShieldCheck,
+  TriangleAlert,
+} from "lucide-react";
 import { memo, type ReactNode, useEffect, useRef } from "react";
 import { useTranslation } from "react-i18next";
 import { inboxKey } from "../api/hooks.ts";
 import { PresenceOutline } from "../live/presence-outline.tsx";
-import { TONES } from "../ui/badge.tsx";
+import { TONES, type Tone } from "../ui/badge.tsx";
 import { Kbd } from "../ui/keyboard.tsx";
 import { LoadMore } from "../ui/load-more.tsx";
 import { cn } from "../ui/style.ts";
 import { Time } from "../ui/time.tsx";
-import type { Item, Queue } from "./use-queue.ts";
+import { type Item, type Queue, stepUnderWay } from "./use-queue.ts";
 
-export const KIND_LOOKS = {
+const KIND_LOOKS = {
   answer_questions: { icon: MessageCircleQuestion, tone: "blue" },
   review_proposal: { icon: ClipboardList, tone: "violet" },
   verify_work: { icon: ShieldCheck, tone: "amber" },
   needs_human: { icon: Hand, tone: "red" },
   agent_stopped: { icon: CirclePause, tone: "red" },
   allow_wake: { icon: AlarmClock, tone: "blue" },
+  link_repository: { icon: Link2, tone: "blue" },
+  base_broken: { icon: TriangleAlert, tone: "red" },
 } as const;
 
-export function KindName({ item: { kind, reason } }: { item: Item }): ReactNode {
-  const { t } = useTranslation("inbox");
+export function lookOf(item: Item): { icon: LucideIcon; tone: Tone } {
+  return stepUnderWay(item) ? { icon: Cog, tone: "gray" } : KIND_LOOKS[item.kind];
+}
+
+export function KindName({ item }: { item: Item }): ReactNode {
+  const { t } = useTranslation(["inbox", "shared"]);
+  const { kind, reason } = item;
+  const step = stepUnderWay(item);
+  if (step) return t(`shared:step.${step}`);
   return kind === "agent_stopped" && reason ? t(`reason.${reason}`) : t(`kind.${kind}`);
 }
 
 export function ItemList({ queue: { query, items, open, hasLeft } }: { queue: Queue }): ReactNode {
   const { t } = useTranslation("inbox");
+  const firstUnderWay = items.find((item) => stepUnderWay(item) && !(item === open && hasLeft));
   return (
     <>
       <div data-fits-width className="relative min-h-0 flex-1 overflow-y-auto p-2">
         <ul data-inbox-list aria-label={t("list")} className="flex flex-col gap-0.5">
           {items.map((item) => (
-            <ItemRow key={inboxKey(item)} item={item} isOpen={item === open} hasLeft={item === open && hasLeft} />
+            <ItemRow
+              key={inboxKey(item)}
+              item={item}
+              isOpen={item === open}
+              hasLeft={item === open && hasLeft}
+              heading={item === firstUnderWay ? t("underWay") : undefined}
+            />
           ))}
         </ul>
         <LoadMore query={query} />
@@ -52,13 +79,15 @@ const ItemRow = memo(function ItemRow({
   item,
   isOpen,
   hasLeft,
+  heading,
 }: {
   item: Item;
   isOpen: boolean;
   hasLeft: boolean;
+  heading?: string;
 }): ReactNode {
   const { t } = useTranslation("inbox");
-  const { icon: Icon, tone } = KIND_LOOKS[item.kind];
+  const { icon: Icon, tone } = lookOf(item);
   const row = useRef<HTMLLIElement>(null);
   useEffect(() => {
     if (isOpen) row.current?.scrollIntoView({ block: "nearest" });
@@ -66,6 +95,7 @@ const ItemRow = memo(function ItemRow({
 
   return (
     <li ref={row} className="scroll-my-12">
+      {heading && <p className="px-2 pt-3 pb-1 font-medium text-muted text-xs">{heading}</p>}
       <Link
         to="/inbox/$itemKey"
         params={{ itemKey: inboxKey(item) }}
@@ -77,12 +107,18 @@ const ItemRow = memo(function ItemRow({
           <Icon />
         </span>
         <span className="flex min-w-0 flex-1 flex-col gap-0.5 text-muted text-xs">
-          <span className={cn("line-clamp-2 font-medium text-sm", hasLeft ? "line-through" : "text-fg")}>
+          <span
+            className={cn(
+              "line-clamp-2 font-medium text-sm",
+              hasLeft ? "line-through" : !stepUnderWay(item) && "text-fg",
+            )}
+          >
             {item.title}
           </span>
           <span className="truncate">
             {hasLeft ? t("leftShort") : <KindName item={item} />}
             {item.agentName && ` · ${item.agentName}`}
+            {item.changesNothing && !hasLeft && ` · ${t("changesNothing")}`}
             {item.unblocks > 0 && !hasLeft && ` · ${t("unblocks", { count: item.unblocks })}`}
           </span>
           <span className="flex justify-between gap-2">

@@ -3,27 +3,36 @@ import { ArrowLeft, ArrowUpRight } from "lucide-react";
 import { lazy, type ReactNode, Suspense, useEffect, useRef, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { queryClient } from "../api/cache.ts";
-import { inboxKey } from "../api/hooks.ts";
+import { inboxKey, readOptions } from "../api/hooks.ts";
 import { subjectOf } from "../live/staleness.ts";
-import { EntityLink } from "../shared/links.tsx";
+import { entityPath } from "../shared/links.tsx";
 import { ProjectMark } from "../shared/project-mark.tsx";
-import { prefetchReview, TaskReview } from "../tasks/review.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { Button, buttonClass } from "../ui/button.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { Loading } from "../ui/states.tsx";
 import { cn } from "../ui/style.ts";
-import { KIND_LOOKS, KindName } from "./item-list.tsx";
+import { KindName, lookOf } from "./item-list.tsx";
 import type { Item, Queue } from "./use-queue.ts";
 import { useSeen } from "./use-seen.ts";
 
 const Questions = lazy(async () => ({ default: (await import("./questions.tsx")).Questions }));
 const ProposalReview = lazy(async () => ({ default: (await import("./proposal-review.tsx")).ProposalReview }));
 const AgentDecision = lazy(async () => ({ default: (await import("./agent-decision.tsx")).AgentDecision }));
+const TaskReview = lazy(async () => ({ default: (await import("../tasks/review.tsx")).TaskReview }));
+const LinkDecision = lazy(() => import("../delivery/link-decision.tsx"));
+const HoldDecision = lazy(() => import("../delivery/hold-decision.tsx"));
+
+function prefetchReview(taskUuid: string): void {
+  queryClient.prefetchQuery(readOptions("getTask", { taskUuid }));
+  queryClient.prefetchQuery(readOptions("getTaskHistory", { taskUuid }));
+}
 
 export function OpenItem({ item, queue }: { item: Item; queue: Queue }): ReactNode {
   const { t } = useTranslation("inbox");
-  const { entityType, entityUuid, projectUuid, projectName, kind, title } = item;
+  const { entityType, entityUuid, projectUuid, projectName, title } = item;
+  const path: string =
+    entityType === "project" ? `/projects/${projectUuid}/settings` : entityPath(entityType, entityUuid, projectUuid);
   const next = queue.items[queue.items.indexOf(item) + 1];
   const nextTaskUuid = next?.entityType === "task" && !next.conversationUuid ? next.entityUuid : undefined;
 
@@ -45,20 +54,15 @@ export function OpenItem({ item, queue }: { item: Item; queue: Queue }): ReactNo
           </Link>
           <h2 className="line-clamp-2 font-semibold text-base">{title}</h2>
         </div>
-        <Badge {...KIND_LOOKS[kind]}>
+        <Badge {...lookOf(item)}>
           <KindName item={item} />
         </Badge>
         <span title={t("openPage")} className="min-w-0 max-w-52">
-          <EntityLink
-            type={entityType}
-            uuid={entityUuid}
-            projectUuid={projectUuid}
-            className="flex items-center gap-1.5 text-muted hover:text-fg"
-          >
+          <Link to={path} className="flex items-center gap-1.5 text-muted hover:text-fg">
             <ProjectMark name={projectName} />
             <span className="truncate">{projectName}</span>
             <ArrowUpRight className="size-3.5" />
-          </EntityLink>
+          </Link>
         </span>
       </div>
       {queue.hasLeft && (
@@ -124,7 +128,9 @@ function Decider({ item, queue }: { item: Item; queue: Queue }): ReactNode {
         <Questions ideaUuid={uuid} onAnswered={() => queue.finishIfGone(uuid)} onResolved={onDecided} />
       )}
       {type === "proposal" && <ProposalReview proposalUuid={uuid} onDecided={onDecided} />}
-      {type === "task" && <TaskReview taskUuid={uuid} onDecided={onDecided} />}
+      {type === "task" && <TaskReview taskUuid={uuid} waitsBecause={item.waitsBecause} onDecided={onDecided} />}
+      {kind === "link_repository" && <LinkDecision projectUuid={uuid} onDecided={onDecided} />}
+      {kind === "base_broken" && <HoldDecision projectUuid={uuid} onDecided={onDecided} />}
     </div>
   );
 }

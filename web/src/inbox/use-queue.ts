@@ -6,9 +6,14 @@ import type { Row } from "../api/types.ts";
 
 export type Item = Row<"getInbox">;
 
+/** The step at which Chorus has a round in hand, so that it needs nobody. */
+export function stepUnderWay({ kind, step, waitsBecause }: Item): Item["step"] {
+  return kind === "verify_work" && !waitsBecause ? step : null;
+}
+
 export interface Queue {
   query: UseInfiniteQueryResult<Rows<Item>>;
-  /** What waits, and the open item in its old place if it has left. */
+  /** What waits for a person, then what Chorus has in hand, and the open item in its old place if it has left. */
   items: Item[];
   openKey: string | undefined;
   open: Item | undefined;
@@ -16,7 +21,7 @@ export interface Queue {
   hasLeft: boolean;
   /** Opens an item, or with none the bare list. */
   show(item: Item | undefined): void;
-  /** Opens the next item, or else the first, leaving the open one behind. */
+  /** Opens the next item that needs a person, or else the first, leaving the open one behind. */
   moveOn(): void;
   /** The person has decided this item. */
   finish(key: string): void;
@@ -32,7 +37,8 @@ export function useQueue(): Queue {
   const [finishedKey, setFinishedKey] = useState<string>();
   const [lastSeen, setLastSeen] = useState<{ item: Item; index: number }>();
 
-  const waiting = query.data?.rows.filter((item) => inboxKey(item) !== finishedKey) ?? [];
+  const rows = query.data?.rows.filter((item) => inboxKey(item) !== finishedKey) ?? [];
+  const waiting = [...rows.filter((item) => !stepUnderWay(item)), ...rows.filter(stepUnderWay)];
   const index = waiting.findIndex((item) => inboxKey(item) === openKey);
   const found = waiting[index];
   if (found && (found !== lastSeen?.item || index !== lastSeen.index)) setLastSeen({ item: found, index });
@@ -53,7 +59,8 @@ export function useQueue(): Queue {
   }
 
   function moveOn(): Promise<void> {
-    return show((open && items[items.indexOf(open) + 1]) ?? items.find((item) => item !== open));
+    const others = [...items.slice(open ? items.indexOf(open) + 1 : 0), ...items].filter((item) => item !== open);
+    return show(others.find((item) => !stepUnderWay(item)) ?? others[0]);
   }
 
   // A decision ends in a dialog or a request that began some renders ago, perhaps on another item or page.

@@ -22,6 +22,7 @@ const refusal: Record<ErrorCode, string> = {
   STALE_ROUND: "你查看期间有了新的提交，请先阅读最新内容：{{message}}",
   VERDICT_FAILED: "评审结论为不通过：{{message}}",
   VERDICT_REQUIRED: "需要先通过评审：{{message}}",
+  CHECKS_REQUIRED: "需要先通过检查：{{message}}",
   VERIFIER_NOT_ALLOWED: "项目策略不允许由你验收：{{message}}",
   APPROVER_NOT_ALLOWED: "项目策略不允许由你批准：{{message}}",
   PEOPLE_ONLY: "此操作仅限成员执行：{{message}}",

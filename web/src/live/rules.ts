@@ -27,6 +27,8 @@ export interface Rule<In, Out> {
 
 const WORK: Kind[] = ["idea", "proposal", "task"];
 const CONTENTS: Kind[] = [...WORK, "document"];
+/** A link or a hold changes the project, and a host that comes or goes changes its agent. */
+const DELIVERY: Kind[] = ["project", "agent"];
 
 const project = ({ project }: { project: Named }): Named => project;
 const creator = ({ createdBy }: { createdBy: Named }): Named => createdBy;
@@ -62,9 +64,10 @@ export const RULES = {
       idea.reports.map((report) => [report, report.createdBy]),
     ],
   },
+  getIdeaStops: { about: "ideaUuid", follows: ["proposal", ...DELIVERY] },
   getIdeaTracker: { about: "projectUuid", follows: WORK, shows: ({ rows }) => rows.map(({ assignee }) => assignee) },
   getIdeaUsage: { about: "ideaUuid", follows: ["agent", "own_agents"] },
-  getInbox: { follows: [...WORK, "project", "own_agents"], shows: ({ rows }) => rows.map((item) => item.entityUuid) },
+  getInbox: { follows: [...WORK, ...DELIVERY, "own_agents"], shows: ({ rows }) => rows.map((item) => item.entityUuid) },
   getMe: { shows: (me) => [me] },
   getNotificationPreferences: {},
   getProject: { about: "projectUuid" },
@@ -97,7 +100,12 @@ export const RULES = {
       changes,
       carriedFailures.map(author),
       attempts.map(({ agent }) => agent),
-      rounds.map(({ submittedBy, endedBy, verdicts }) => [submittedBy, endedBy, verdicts.map(author)]),
+      rounds.map(({ submittedBy, verifiedBy, endedBy, verdicts }) => [
+        submittedBy,
+        verifiedBy,
+        endedBy,
+        verdicts.map(author),
+      ]),
     ],
   },
   getTaskTotals: { about: "projectUuid", follows: ["task", "proposal"] },
@@ -134,6 +142,7 @@ export const RULES = {
   listProjectGroups: { follows: ["project", "project_group"] },
   listProjects: { follows: [...CONTENTS, "project"] },
   listProposals: { about: "projectUuid", follows: ["proposal"], shows: ({ rows }) => rows.map(creator) },
+  listRepositories: { follows: DELIVERY },
   listTaskCards: {
     about: "projectUuid",
     follows: ["task", "proposal", "session"],

@@ -41,6 +41,8 @@ export default {
     attempts_abandoned: "Three attempts in a row were abandoned.",
     review_rounds_exhausted: "It failed as many review rounds as the project allows.",
     approval_required: "An agent created it, and new work needs approval.",
+    checks_weakened: "Its change weakens the checks.",
+    merge_returns_exhausted: "It came back from the merge queue five times.",
   },
   preferences: {
     hint: "Choose what you hear about. Lost leases, reports and tasks that need a person always reach you.",

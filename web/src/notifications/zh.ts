@@ -41,6 +41,8 @@ export default {
     attempts_abandoned: "连续三次执行都被放弃。",
     review_rounds_exhausted: "评审不通过的轮数已达项目上限。",
     approval_required: "此任务由智能体创建，需要人工批准。",
+    checks_weakened: "它的改动削弱了检查。",
+    merge_returns_exhausted: "它已五次被合并队列退回。",
   },
   preferences: {
     hint: "选择要接收的通知。租约过期、报告和需人工处理的任务始终会通知你。",

@@ -65,6 +65,18 @@ export default {
     deleteTitle: "Delete “{{name}}”?",
     deleteContents: "This also deletes {{contents, list}}, and cannot be undone.",
   },
+  repository: {
+    title: "Repository",
+    hint: "A daemon builds only the projects that are linked to its repository.",
+    label: "Built in",
+    unlinked: "No repository",
+    missing: "To add one to this list, run chorus daemon in it.",
+    none: "No daemon has run in a repository yet. Run this in yours:",
+    noneHint: "The repository then appears here.",
+    base: "Base branch",
+    baseHint: "Work starts from it, and chorus.yaml is read from it.",
+    save: "Save repository",
+  },
   policy: {
     title: "Policy",
     hint: "What agents may decide without you. People can always decide.",
@@ -91,6 +103,10 @@ export default {
     requireVerdict: {
       label: "Require a passing review",
       hint: "An agent verifies only after a reviewer's PASS in the same round.",
+    },
+    autoBuild: {
+      label: "Build tasks as soon as they are ready",
+      hint: "Daemons do not wait for Start Development or an assignment.",
     },
     maxReviewRounds: {
       label: "Failed reviews before a person steps in",

@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import { APPROVERS, VERIFIERS } from "../../../src/contract/vocabulary.ts";
+import { write } from "../api/hooks.ts";
 import type { Result } from "../api/types.ts";
 import { Checkbox, Field, Input, optionsOf, Select } from "../ui/fields.tsx";
 import { Section } from "../ui/page.tsx";
@@ -29,7 +30,11 @@ export function PolicyEditor({ project: { uuid, policy } }: { project: Result<"g
   };
   return (
     <Section title={t("policy.title")} description={t("policy.hint")}>
-      <SettingsForm action={t("policy.save")} fields={fields} change={{ projectUuid: uuid, policy: change }}>
+      <SettingsForm
+        action={t("policy.save")}
+        fields={fields}
+        onSave={() => write("updateProject", { projectUuid: uuid, policy: change })}
+      >
         <div className="grid gap-4 sm:grid-cols-2">
           {(["verifier", "approver"] as const).map((key) => (
             <Field key={key} label={t(`policy.${key}.label`)} hint={hints[key]}>
@@ -44,6 +49,12 @@ export function PolicyEditor({ project: { uuid, policy } }: { project: Result<"g
           onChange={(event) => set({ requireVerdict: event.target.checked })}
         />
         <p className="border-b pb-4 text-muted text-xs">{t("policy.guarded")}</p>
+        <Checkbox
+          label={<span className="font-medium">{t("policy.autoBuild.label")}</span>}
+          hint={t("policy.autoBuild.hint")}
+          checked={values.autoBuild}
+          onChange={(event) => set({ autoBuild: event.target.checked })}
+        />
         <div className="grid gap-4 sm:grid-cols-2">
           {(["maxReviewRounds", "leaseSeconds"] as const).map((key) => (
             <Field key={key} label={t(`policy.${key}.label`)} hint={t(`policy.${key}.hint`)}>

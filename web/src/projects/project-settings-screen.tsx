@@ -11,6 +11,7 @@ import { Loaded } from "../ui/states.tsx";
 import { useFields } from "../ui/use-fields.ts";
 import { NameFields } from "./fields.tsx";
 import { PolicyEditor } from "./policy-editor.tsx";
+import { RepositoryEditor } from "./repository-editor.tsx";
 import { SettingsForm } from "./settings-form.tsx";
 import { useWords } from "./words.ts";
 
@@ -27,6 +28,7 @@ export function ProjectSettingsScreen(): ReactNode {
           {(project) => (
             <>
               <General project={project} />
+              <RepositoryEditor project={project} />
               <PolicyEditor project={project} />
               <Section title={t("settings.danger")}>
                 <div className="card flex flex-wrap items-center justify-between gap-3 p-4">
@@ -49,7 +51,11 @@ function General({ project }: { project: Project }): ReactNode {
   const fields = useFields({ name: project.name, description: project.description ?? "" }, `project.${project.uuid}`);
   return (
     <Section title={t("settings.general")}>
-      <SettingsForm action={t("ui:save")} fields={fields} change={{ projectUuid: project.uuid, ...fields.edits }}>
+      <SettingsForm
+        action={t("ui:save")}
+        fields={fields}
+        onSave={() => write("updateProject", { projectUuid: project.uuid, ...fields.edits })}
+      >
         <NameFields name={fields.bind("name")} description={fields.bind("description")} />
       </SettingsForm>
     </Section>

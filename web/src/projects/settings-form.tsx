@@ -1,6 +1,4 @@
 import type { ReactNode } from "react";
-import { write } from "../api/hooks.ts";
-import type { Input as InputOf } from "../api/types.ts";
 import { Button } from "../ui/button.tsx";
 import { Form, SubmitButton } from "../ui/form.tsx";
 import { toast } from "../ui/toast.tsx";
@@ -9,17 +7,17 @@ import { useWords } from "./words.ts";
 interface SettingsFormProps {
   action: string;
   fields: { edits: object; reset(): void };
-  /** Only the edited fields, so that a colleague's change to another survives. */
-  change: InputOf<"updateProject">;
+  /** Writes only the edited fields, so that a colleague's change to another survives. */
+  onSave(): Promise<unknown>;
   children: ReactNode;
 }
 
-export function SettingsForm({ action, fields: { edits, reset }, change, children }: SettingsFormProps): ReactNode {
+export function SettingsForm({ action, fields: { edits, reset }, onSave, children }: SettingsFormProps): ReactNode {
   const t = useWords();
   const isUnchanged = Object.keys(edits).length === 0;
 
   async function save(): Promise<void> {
-    await write("updateProject", change);
+    await onSave();
     reset();
     toast.success(t("settings.saved"));
   }

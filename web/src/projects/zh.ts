@@ -64,6 +64,18 @@ export default {
     deleteTitle: "删除“{{name}}”？",
     deleteContents: "将同时删除 {{contents, list}}，且无法撤销。",
   },
+  repository: {
+    title: "代码库",
+    hint: "守护进程只构建与其代码库关联的项目。",
+    label: "用于构建的代码库",
+    unlinked: "不关联",
+    missing: "在代码库中运行 chorus daemon，它就会出现在此列表中。",
+    none: "还没有守护进程在代码库中运行过。请在你的代码库中运行：",
+    noneHint: "随后该代码库会出现在这里。",
+    base: "基础分支",
+    baseHint: "工作从此分支开始，chorus.yaml 也从此分支读取。",
+    save: "保存代码库",
+  },
   policy: {
     title: "策略",
     hint: "智能体可以自行决定哪些事。成员始终可以做决定。",
@@ -85,6 +97,10 @@ export default {
     requireVerdict: {
       label: "必须通过评审",
       hint: "同一轮中有评审者给出 PASS 后，智能体才能验收。",
+    },
+    autoBuild: {
+      label: "任务就绪后立即构建",
+      hint: "守护进程无需等待“开始开发”或任务分配。",
     },
     maxReviewRounds: {
       label: "评审不通过几次后转人工",

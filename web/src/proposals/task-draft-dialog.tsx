@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from "react";
 import type { Priority } from "../../../src/contract/vocabulary.ts";
 import { write } from "../api/hooks.ts";
-import { CriteriaEditor } from "../tasks/criteria-editor.tsx";
+import { CriteriaEditor, criteriaToSend } from "../tasks/criteria-editor.tsx";
 import { EffortFields } from "../tasks/effort-fields.tsx";
 import { FormDialog } from "../ui/dialog.tsx";
 import { Checkbox } from "../ui/fields.tsx";
@@ -36,13 +36,20 @@ export function TaskDraftDialog({ proposalUuid, opened }: DraftEditorProps<TaskD
     const estimate = (hours?: string): number | undefined => (hours ? Number(hours) : undefined);
     if (!draft) {
       const { hours, ...fields } = values;
-      return write("addTaskDraft", { proposalUuid, ...fields, storyPoints: estimate(hours), dependsOnDraftUuids });
+      return write("addTaskDraft", {
+        proposalUuid,
+        ...fields,
+        acceptanceCriteriaItems: criteriaToSend(fields.acceptanceCriteriaItems),
+        storyPoints: estimate(hours),
+        dependsOnDraftUuids,
+      });
     }
     const { hours, ...fields } = edits;
     return write("updateTaskDraft", {
       proposalUuid,
       draftUuid: draft.uuid,
       ...fields,
+      acceptanceCriteriaItems: fields.acceptanceCriteriaItems && criteriaToSend(fields.acceptanceCriteriaItems),
       storyPoints: estimate(hours),
       clearStoryPoints: hours === "",
       dependsOnDraftUuids,

@@ -4,6 +4,7 @@ import { showError, write } from "../api/hooks.ts";
 import { draftKey } from "../live/presence.ts";
 import { PresenceOutline } from "../live/presence-outline.tsx";
 import { PriorityBadge } from "../shared/badges.tsx";
+import { CheckCommand } from "../shared/check-command.tsx";
 import { FoldedMarkdown, Markdown } from "../shared/markdown.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
@@ -142,7 +143,10 @@ function Card({ proposal, draft }: { proposal: Proposal; draft: TaskDraft }): Re
           {criteria.map((criterion, index) => (
             <li key={index} className="flex items-start gap-2">
               <Square className="mt-1 size-3.5 text-muted" />
-              <Markdown className="flex-1">{criterion.description}</Markdown>
+              <div className="min-w-0 flex-1">
+                <Markdown>{criterion.description}</Markdown>
+                {criterion.check && <CheckCommand command={criterion.check} />}
+              </div>
               {!criterion.required && <Badge>{t("ui:optional")}</Badge>}
             </li>
           ))}

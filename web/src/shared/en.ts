@@ -12,6 +12,8 @@ export default {
   },
   withClosed: "{{text}} · {{closed, number}} closed",
   hours: "{{hours, number}} h",
+  step: { building: "Building", checking: "Checking", reviewing: "In review", merging: "Merging" },
+  checkCommand: "Chorus runs this command",
   taskStatus: {
     open: "Open",
     assigned: "Assigned",

@@ -8,6 +8,8 @@ export default {
   },
   withClosed: "{{text}} · 已关闭 {{closed, number}} 个",
   hours: "{{hours, number}} 小时",
+  step: { building: "构建中", checking: "检查中", reviewing: "评审中", merging: "合并中" },
+  checkCommand: "Chorus 会运行此命令",
   taskStatus: {
     open: "待认领",
     assigned: "已分配",

@@ -2,6 +2,7 @@ import { ListChecks, Lock, Radio } from "lucide-react";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { RESOLVED } from "../../../src/contract/vocabulary.ts";
+import { Branch, ChecksBadge, NotMergedBadge, StepBadge } from "../delivery/badges.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { cn } from "../ui/style.ts";
 import { NeedsHumanBadge, SelfVerifiedBadge } from "./flags.tsx";
@@ -11,14 +12,17 @@ import type { Card } from "./types.ts";
 
 export function Flags({ card }: { card: Card }): ReactNode {
   const { t } = useTranslation("tasks");
-  const { status, needsHuman, selfVerified, workers, blockers, round } = card;
+  const { status, needsHuman, selfVerified, workers, blockers, round, step, checks, branch, notMerged } = card;
   const isFinished = RESOLVED.includes(status);
   const names = workers.map(({ name }) => name).join(", ");
   const titles = blockers.map(({ title }) => title).join(", ");
   return (
     <>
       {needsHuman && <NeedsHumanBadge reason={needsHuman} />}
+      {step && <StepBadge step={step} />}
+      {checks && <ChecksBadge {...checks} />}
       {selfVerified && <SelfVerifiedBadge />}
+      {notMerged && <NotMergedBadge />}
       {round > 1 && !isFinished && !needsHuman && <Badge>{t("round", { number: round })}</Badge>}
       {workers.length > 0 && (
         <Badge tone="blue" icon={Radio} title={t("card.workers", { names })} className="min-w-0 shrink">
@@ -31,6 +35,7 @@ export function Flags({ card }: { card: Card }): ReactNode {
           <span className="truncate">{titles}</span>
         </Badge>
       )}
+      {branch && !isFinished && <Branch short name={branch} className="ml-0.5 flex-1 basis-0 overflow-hidden" />}
     </>
   );
 }

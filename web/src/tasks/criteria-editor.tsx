@@ -1,4 +1,4 @@
-import { Plus, X } from "lucide-react";
+import { Plus, Terminal, X } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useRef } from "react";
 import { flushSync } from "react-dom";
 import { useTranslation } from "react-i18next";
@@ -9,8 +9,15 @@ import type { CriterionText } from "./types.ts";
 
 export const BLANK_CRITERION: CriterionText = { description: "", required: true };
 
+/** The rows as a write takes them. Each names its check, since the server keeps a stored one that is left out. */
+export function criteriaToSend(rows: CriterionText[]): (CriterionText & { check: string })[] {
+  return rows
+    .filter(({ description }) => description.trim() !== "")
+    .map(({ description, required, check }) => ({ description, required, check: check ?? "" }));
+}
+
 interface CriteriaEditorProps {
-  /** Blank rows stay in it; the server drops them. */
+  /** Blank rows stay in it. A row shows the field for a check if it has one, even an empty one. */
   value: CriterionText[];
   onChange(rows: CriterionText[]): void;
 }
@@ -21,12 +28,17 @@ export function CriteriaEditor({ value, onChange }: CriteriaEditorProps): ReactN
 
   function changeAndFocus(rows: CriterionText[], index: number): void {
     flushSync(() => onChange(rows));
-    const fields = fieldset.current?.querySelectorAll<HTMLElement>("textarea, [data-add]");
+    const fields = fieldset.current?.querySelectorAll<HTMLElement>("[data-description], [data-add]");
     fields?.[index]?.focus();
   }
 
   function add(index: number): void {
     changeAndFocus(value.toSpliced(index, 0, BLANK_CRITERION), index);
+  }
+
+  function showCheck(row: CriterionText, index: number): void {
+    flushSync(() => onChange(value.with(index, { ...row, check: row.check ?? "" })));
+    fieldset.current?.querySelector<HTMLElement>(`[data-check="${index}"]`)?.focus();
   }
 
   function addOnEnter(event: KeyboardEvent, index: number): void {
@@ -39,30 +51,55 @@ export function CriteriaEditor({ value, onChange }: CriteriaEditorProps): ReactN
     <fieldset ref={fieldset} className="min-w-0">
       <legend className="mb-1.5 font-medium">{t("criteria.title")}</legend>
       {value.map((row, index) => (
-        <div key={index} className="mb-2 flex items-start gap-2">
-          <Textarea
-            rows={1}
-            aria-label={t("criteria.row", { number: index + 1 })}
-            placeholder={t("criteria.placeholder")}
-            value={row.description}
-            onChange={({ target }) => onChange(value.with(index, { ...row, description: target.value }))}
-            onKeyDown={(event) => addOnEnter(event, index)}
-            className="min-h-8 min-w-0 flex-1 resize-none py-1.25"
-          />
-          <Checkbox
-            label={t("criteria.required")}
-            aria-label={t("criteria.requiredRow", { number: index + 1 })}
-            checked={row.required}
-            onChange={({ target }) => onChange(value.with(index, { ...row, required: target.checked }))}
-            className="mt-1.5 shrink-0 text-muted"
-          />
-          <IconButton
-            icon={X}
-            label={t("criteria.remove", { number: index + 1 })}
-            tooltip={null}
-            onClick={() => changeAndFocus(value.toSpliced(index, 1), index)}
-            className="mt-0.5"
-          />
+        <div key={index} className="mb-2 flex flex-col gap-1">
+          <div className="flex items-start gap-2">
+            <Textarea
+              data-description
+              rows={1}
+              aria-label={t("criteria.row", { number: index + 1 })}
+              placeholder={t("criteria.placeholder")}
+              value={row.description}
+              onChange={({ target }) => onChange(value.with(index, { ...row, description: target.value }))}
+              onKeyDown={(event) => addOnEnter(event, index)}
+              className="min-h-8 min-w-0 flex-1 resize-none py-1.25"
+            />
+            <Checkbox
+              label={t("criteria.required")}
+              aria-label={t("criteria.requiredRow", { number: index + 1 })}
+              checked={row.required}
+              onChange={({ target }) => onChange(value.with(index, { ...row, required: target.checked }))}
+              className="mt-1.5 shrink-0 text-muted"
+            />
+            <IconButton
+              icon={Terminal}
+              label={t("criteria.addCheck", { number: index + 1 })}
+              onClick={() => showCheck(row, index)}
+              className="mt-0.5 -mr-2"
+            />
+            <IconButton
+              icon={X}
+              label={t("criteria.remove", { number: index + 1 })}
+              tooltip={null}
+              onClick={() => changeAndFocus(value.toSpliced(index, 1), index)}
+              className="mt-0.5"
+            />
+          </div>
+          {typeof row.check === "string" && (
+            <div className="flex gap-2 pl-2">
+              <Terminal className="mt-2 text-muted" />
+              <Textarea
+                data-check={index}
+                rows={1}
+                spellCheck={false}
+                autoCapitalize="off"
+                aria-label={t("criteria.check", { number: index + 1 })}
+                placeholder={t("criteria.checkPlaceholder")}
+                value={row.check}
+                onChange={({ target }) => onChange(value.with(index, { ...row, check: target.value }))}
+                className="min-h-8 min-w-0 flex-1 resize-none font-mono md:text-xs md:leading-4.5"
+              />
+            </div>
+          )}
         </div>
       ))}
       <Button data-add variant="ghost" size="sm" icon={Plus} onClick={() => add(value.length)} className="-ml-2">

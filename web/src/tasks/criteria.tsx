@@ -3,12 +3,15 @@ import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import type { Mark } from "../../../src/contract/vocabulary.ts";
 import { useWrite, write } from "../api/hooks.ts";
+import { CheckCommand } from "../shared/check-command.tsx";
 import { FoldedMarkdown, Markdown } from "../shared/markdown.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
+import { Fold } from "../ui/fold.tsx";
 import { Section } from "../ui/page.tsx";
 import { askReason } from "../ui/prompts.tsx";
 import { cn } from "../ui/style.ts";
+import { canVerify } from "./can-verify.ts";
 import type { Criterion, Task } from "./types.ts";
 
 const MARK_LOOKS: Record<Mark, { icon: LucideIcon; colour: string }> = {
@@ -29,13 +32,12 @@ export function MarkIcon({ mark }: { mark: Mark }): ReactNode {
 export function CriteriaSection({ task }: { task: Task }): ReactNode {
   const { t } = useTranslation("tasks");
   const { passed, total } = task.acceptanceSummary;
-  const isMarkable = task.actions?.includes("verify");
   return (
     <Section
       title={t("criteria.title")}
       actions={<span className="text-muted text-xs">{t("criteria.progress", { passed, total })}</span>}
     >
-      <CriteriaList criteria={task.acceptanceCriteriaItems} taskUuid={isMarkable ? task.uuid : undefined} />
+      <CriteriaList criteria={task.acceptanceCriteriaItems} taskUuid={canVerify(task) ? task.uuid : undefined} />
     </Section>
   );
 }
@@ -51,9 +53,15 @@ export function CriteriaList({ criteria, taskUuid }: { criteria: Criterion[]; ta
             <Markdown className="min-w-0 flex-1 font-medium">{criterion.description}</Markdown>
             {!criterion.required && <Badge>{t("criteria.optional")}</Badge>}
           </div>
+          {criterion.check && <CheckCommand command={criterion.check} />}
           {(taskUuid || criterion.devStatus !== "pending" || criterion.status !== "pending") && (
             <>
-              <Side side="worker" mark={criterion.devStatus} evidence={criterion.devEvidence} />
+              <Side
+                side="worker"
+                mark={criterion.devStatus}
+                evidence={criterion.devEvidence}
+                isOutput={Boolean(criterion.check)}
+              />
               <Side side="verifier" mark={criterion.status} evidence={criterion.evidence?.replace(CITED_COMMENT, "")}>
                 {taskUuid && <MarkButtons taskUuid={taskUuid} criterion={criterion} />}
               </Side>
@@ -69,10 +77,12 @@ interface SideProps {
   side: "worker" | "verifier";
   mark: Mark;
   evidence?: string | null;
+  /** The evidence is what a command printed, and so no Markdown. */
+  isOutput?: boolean;
   children?: ReactNode;
 }
 
-function Side({ side, mark, evidence, children }: SideProps): ReactNode {
+function Side({ side, mark, evidence, isOutput, children }: SideProps): ReactNode {
   const { t } = useTranslation("tasks");
   const isUnproven = side === "worker" && mark === "passed";
   return (
@@ -80,7 +90,11 @@ function Side({ side, mark, evidence, children }: SideProps): ReactNode {
       <span className="w-12 shrink-0 text-muted text-xs leading-5">{t(`criteria.${side}`)}</span>
       <MarkIcon mark={mark} />
       <div className="min-w-0 flex-1">
-        {evidence?.trim() ? (
+        {evidence?.trim() && isOutput ? (
+          <Fold height={60}>
+            <p className="whitespace-pre-wrap font-mono text-xs leading-5">{evidence}</p>
+          </Fold>
+        ) : evidence?.trim() ? (
           <FoldedMarkdown height={160}>{evidence}</FoldedMarkdown>
         ) : isUnproven ? (
           <span className="text-amber">{t("criteria.noEvidence")}</span>

@@ -4,6 +4,7 @@ import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { showError, useWrite } from "../api/hooks.ts";
 import { KeyedButton } from "../ui/keyed-button.tsx";
+import { canVerify } from "./can-verify.ts";
 import { passAndVerify, sendBack } from "./decisions.tsx";
 import type { Task } from "./types.ts";
 
@@ -20,42 +21,42 @@ export function DecisionButtons({ task, disabledReason, hasKeys, onDecided }: De
   const { t } = useTranslation("tasks");
   const resume = useWrite("resumeTask", { onDone: () => onDecided?.() });
   const verify = useMutation({ mutationFn: () => passAndVerify(task, onDecided), onError: showError });
-  const canVerify = task.actions?.includes("verify");
+  const isSubmitted = task.actions?.includes("verify");
   const key = (name: string): string | undefined => (hasKeys ? name : undefined);
   return (
     <>
       {task.needsHuman && (
         <KeyedButton
-          variant={canVerify ? "secondary" : "primary"}
+          variant={isSubmitted ? "secondary" : "primary"}
           icon={Play}
           keys={key("r")}
           pending={resume.isPending}
           onPress={() => resume.mutate({ taskUuid: task.uuid })}
         >
-          {t("human.resume")}
+          {t(task.needsHuman === "checks_weakened" ? "human.toReviewer" : "human.resume")}
         </KeyedButton>
       )}
-      {canVerify && (
-        <>
-          <KeyedButton
-            icon={Undo2}
-            keys={key("b")}
-            disabledReason={disabledReason}
-            onPress={() => sendBack(task, onDecided)}
-          >
-            {t("review.sendBack")}
-          </KeyedButton>
-          <KeyedButton
-            variant="primary"
-            icon={Check}
-            keys={key("v")}
-            pending={verify.isPending}
-            disabledReason={disabledReason}
-            onPress={() => verify.mutate()}
-          >
-            {t("review.verify")}
-          </KeyedButton>
-        </>
+      {isSubmitted && (
+        <KeyedButton
+          icon={Undo2}
+          keys={key("b")}
+          disabledReason={disabledReason}
+          onPress={() => sendBack(task, onDecided)}
+        >
+          {t("review.sendBack")}
+        </KeyedButton>
+      )}
+      {canVerify(task) && (
+        <KeyedButton
+          variant="primary"
+          icon={Check}
+          keys={key("v")}
+          pending={verify.isPending}
+          disabledReason={disabledReason}
+          onPress={() => verify.mutate()}
+        >
+          {t("review.verify")}
+        </KeyedButton>
       )}
     </>
   );

@@ -1,7 +1,9 @@
+import "../delivery/words.ts";
 import { t } from "i18next";
 import type { ReactNode } from "react";
 import { hasCode } from "../api/client.ts";
 import { write } from "../api/hooks.ts";
+import type { Result } from "../api/types.ts";
 import { askReason, confirm } from "../ui/prompts.tsx";
 import { toast } from "../ui/toast.tsx";
 import { detailsOf, type UnmetCriterion, UnmetList } from "./refusals.tsx";
@@ -21,11 +23,21 @@ function FailedMarks({ criteria }: { criteria: UnmetCriterion[] }): ReactNode {
   );
 }
 
-function askOverride({ uuid, title }: Movable, failed: UnmetCriterion[], onSubmit: (reason: string) => unknown): void {
+function isOverridable(error: unknown): boolean {
+  return hasCode(error, "VERDICT_FAILED", "CHECKS_REQUIRED");
+}
+
+function askOverride(
+  { uuid, title }: Movable,
+  refusal: unknown,
+  failed: UnmetCriterion[],
+  onSubmit: (reason: string) => unknown,
+): void {
+  const isChecks = hasCode(refusal, "CHECKS_REQUIRED");
   askReason({
     keptAs: `override.${uuid}`,
-    title: t("tasks:review.overrideTitle"),
-    description: t("tasks:review.overrideHint", { title }),
+    title: t(isChecks ? "delivery:override.title" : "tasks:review.overrideTitle"),
+    description: t(isChecks ? "delivery:override.hint" : "tasks:review.overrideHint", { title }),
     children: <FailedMarks criteria={failed} />,
     action: t("tasks:review.override"),
     danger: true,
@@ -33,16 +45,21 @@ function askOverride({ uuid, title }: Movable, failed: UnmetCriterion[], onSubmi
   });
 }
 
-/** Passes the criteria and verifies. A FAIL or a failed mark in the way is overruled only after asking. */
+function announceVerified({ title }: Movable, { step, unblocked: { length: count } }: Result<"reviewTask">): void {
+  const unblocked = count > 0 ? t("tasks:review.unblocked", { count }) : undefined;
+  toast.success(t("tasks:review.verified", { title }), {
+    id: "verified",
+    description: step === "merging" ? t("delivery:verified") : unblocked,
+  });
+}
+
+/** Passes the criteria and verifies. A FAIL, a red check or a failed mark in the way is overruled only after asking. */
 export async function passAndVerify(task: Task, onDecided?: OnDecided): Promise<void> {
   function pass(overruled: UnmetCriterion[], overrideReason?: string): Promise<unknown> {
     const criteria = overruled.map(({ uuid }) => ({ uuid, status: "passed" as const, evidence: overrideReason }));
     const review = { taskUuid: task.uuid, round: task.round, verdict: "pass" as const, notes: "" };
-    return write("reviewTask", { ...review, criteria, overrideReason }, ({ unblocked: { length: count } }) => {
-      toast.success(t("tasks:review.verified", { title: task.title }), {
-        id: "verified",
-        description: count > 0 ? t("tasks:review.unblocked", { count }) : undefined,
-      });
+    return write("reviewTask", { ...review, criteria, overrideReason }, (outcome) => {
+      announceVerified(task, outcome);
       onDecided?.();
     });
   }
@@ -50,9 +67,9 @@ export async function passAndVerify(task: Task, onDecided?: OnDecided): Promise<
   try {
     await pass([]);
   } catch (error) {
-    if (hasCode(error, "VERDICT_FAILED")) {
+    if (isOverridable(error)) {
       const failed = task.acceptanceCriteriaItems.filter(({ required, status }) => required && status === "failed");
-      return askOverride(task, failed, (reason) => pass(failed, reason));
+      return askOverride(task, error, failed, (reason) => pass(failed, reason));
     }
     const { criteria } = detailsOf(error);
     if (!criteria) throw error;
@@ -69,9 +86,11 @@ export async function passAndVerify(task: Task, onDecided?: OnDecided): Promise<
 export async function verifyAsMarked(task: Movable, onOpen: () => void): Promise<void> {
   async function verify(overrideReason?: string): Promise<void> {
     try {
-      await write("verifyTask", { taskUuid: task.uuid, round: task.round, overrideReason });
+      const outcome = await write("verifyTask", { taskUuid: task.uuid, round: task.round, overrideReason });
+      // Its card stays in To Verify, which would look like a refusal.
+      if (outcome.step === "merging") announceVerified(task, outcome);
     } catch (error) {
-      if (hasCode(error, "VERDICT_FAILED")) return askOverride(task, [], verify);
+      if (isOverridable(error)) return askOverride(task, error, [], verify);
       const { criteria } = detailsOf(error);
       if (!criteria) throw error;
       confirm({

@@ -1,13 +1,17 @@
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
+import { RESOLVED } from "../../../src/contract/vocabulary.ts";
 import { useAll, useRead } from "../api/hooks.ts";
+import { Branch, NotMergedBadge, StepBadge } from "../delivery/badges.tsx";
 import { AssignMenu } from "../shared/assign-menu.tsx";
 import { PriorityBadge, TaskStatusBadge } from "../shared/badges.tsx";
 import { EntityLink } from "../shared/links.tsx";
 import { ActorName } from "../ui/avatar.tsx";
+import { CopyButton } from "../ui/copy-button.tsx";
 import { Time } from "../ui/time.tsx";
 import { LeaseEnd } from "./attempts.tsx";
 import { SelfVerifiedBadge } from "./flags.tsx";
+import { Commit } from "./rounds.tsx";
 import type { Task } from "./types.ts";
 
 function Fact({ name, children }: { name: string; children: ReactNode }): ReactNode {
@@ -20,16 +24,33 @@ function Fact({ name, children }: { name: string; children: ReactNode }): ReactN
 }
 
 export function Facts({ task, projectUuid }: { task: Task; projectUuid: string }): ReactNode {
-  const { t } = useTranslation(["tasks", "shared"]);
-  const { uuid, proposalUuid, storyPoints } = task;
+  const { t } = useTranslation(["tasks", "shared", "delivery"]);
+  const { uuid, proposalUuid, storyPoints, step, branch, ideaBranch, mergedCommit } = task;
+  const isMerged = task.status === "done" && mergedCommit !== null;
   const sessions = useRead("listTaskSessions", { taskUuid: uuid }).data?.sessions ?? [];
   const proposals = useAll("listProposals", proposalUuid ? { projectUuid } : null).data;
   return (
     <dl className="grid grid-cols-[6.5rem_1fr] gap-x-2">
       <Fact name={t("fields.status")}>
         <TaskStatusBadge status={task.status} />
+        {step && <StepBadge step={step} />}
         {task.selfVerified && <SelfVerifiedBadge />}
+        {task.notMerged && <NotMergedBadge />}
       </Fact>
+      {branch && (
+        <Fact name={t("delivery:branch")}>
+          <span className="flex min-w-0 items-center gap-1">
+            <Branch name={branch} />
+            <CopyButton text={branch} label={t("delivery:copyBranch")} />
+          </span>
+        </Fact>
+      )}
+      {ideaBranch && (isMerged || !RESOLVED.includes(task.status)) && (
+        <Fact name={t(isMerged ? "delivery:mergedInto" : "delivery:mergesInto")}>
+          <Branch name={ideaBranch} />
+          {isMerged && <Commit commit={mergedCommit} />}
+        </Fact>
+      )}
       <Fact name={t("fields.assignee")}>
         <span className="-ml-2 flex min-w-0">
           <AssignMenu

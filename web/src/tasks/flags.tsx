@@ -28,7 +28,7 @@ export function NeedsHumanNotice({ reason }: { reason: HumanReason }): ReactNode
   return (
     <Notice tone="amber" icon={Hand}>
       <p className="font-medium">{t(`human.${reason}`)}</p>
-      <p>{t("human.remedy")}</p>
+      <p>{t(reason === "checks_weakened" ? "human.weakenedRemedy" : "human.remedy")}</p>
     </Notice>
   );
 }

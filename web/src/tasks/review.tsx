@@ -1,8 +1,11 @@
 import { FileDiff } from "lucide-react";
 import { lazy, type ReactNode, Suspense } from "react";
 import { useTranslation } from "react-i18next";
-import { queryClient } from "../api/cache.ts";
-import { readOptions, useRead } from "../api/hooks.ts";
+import type { WaitReason } from "../../../src/contract/delivery.ts";
+import { useRead } from "../api/hooks.ts";
+import { Branch } from "../delivery/badges.tsx";
+import { ChecksSection } from "../delivery/checks.tsx";
+import { ProgressNotice, RoundFindings } from "../delivery/notices.tsx";
 import { FoldedMarkdown } from "../shared/markdown.tsx";
 import { Verdicts } from "../shared/verdicts.tsx";
 import { ActorName } from "../ui/avatar.tsx";
@@ -24,35 +27,31 @@ const Remedies = lazy(() => import("./remedies.tsx"));
 
 interface TaskReviewProps {
   taskUuid: string;
+  waitsBecause: WaitReason | null;
   /** Runs after a decision, before the reads on screen are refetched. */
   onDecided?(): void;
 }
 
-export function prefetchReview(taskUuid: string): void {
-  queryClient.prefetchQuery(readOptions("getTask", { taskUuid }));
-  queryClient.prefetchQuery(readOptions("getTaskHistory", { taskUuid }));
-}
-
 /** All that a person needs to decide on a task that is to verify, or that needs them. It fills a flex column. */
-export function TaskReview({ taskUuid, onDecided }: TaskReviewProps): ReactNode {
+export function TaskReview({ taskUuid, ...props }: TaskReviewProps): ReactNode {
   const task = useRead("getTask", { taskUuid });
   const history = useRead("getTaskHistory", { taskUuid });
   return (
     <Loaded query={task}>
       {(data) => (
-        <Loaded query={history}>
-          {(past) => <Review key={taskUuid} task={data} history={past} onDecided={onDecided} />}
-        </Loaded>
+        <Loaded query={history}>{(past) => <Review key={taskUuid} task={data} history={past} {...props} />}</Loaded>
       )}
     </Loaded>
   );
 }
 
-function Review({ task, history, onDecided }: { task: Task; history: History; onDecided?(): void }): ReactNode {
+type ReviewProps = Omit<TaskReviewProps, "taskUuid"> & { task: Task; history: History };
+
+function Review({ task, history, waitsBecause, onDecided }: ReviewProps): ReactNode {
   const { t } = useTranslation("tasks");
   const seen = useSeenRound(task);
-  const canVerify = task.actions?.includes("verify");
-  const round = canVerify ? history.rounds.find(({ number }) => number === task.round) : undefined;
+  const isSubmitted = task.actions?.includes("verify");
+  const round = isSubmitted ? history.rounds.find(({ number }) => number === task.round) : undefined;
 
   return (
     <div className="@container flex min-h-0 flex-1 flex-col">
@@ -61,7 +60,7 @@ function Review({ task, history, onDecided }: { task: Task; history: History; on
           data-fits-width
           className={cn("p-4 md:px-6", round ? "@min-[46rem]:w-[46%] @min-[46rem]:max-w-2xl shrink-0" : "max-w-3xl")}
         >
-          <Evidence task={task} history={history} round={round} />
+          <Evidence task={task} history={history} round={round} waitsBecause={waitsBecause} />
         </Scroller>
         {round && (
           <Scroller
@@ -75,7 +74,7 @@ function Review({ task, history, onDecided }: { task: Task; history: History; on
       <div className="flex shrink-0 flex-wrap items-center justify-end gap-2 border-t px-4 py-3 md:px-6">
         <NewRoundNotice {...seen} keys="n" />
         <Suspense>{task.needsHuman && <Remedies task={task} onClosed={onDecided} />}</Suspense>
-        {!task.needsHuman && !canVerify && <p className="py-1.5 text-muted">{t("review.notWaiting")}</p>}
+        {!task.needsHuman && !isSubmitted && <p className="py-1.5 text-muted">{t("review.notWaiting")}</p>}
         <DecisionButtons
           task={task}
           hasKeys
@@ -87,7 +86,7 @@ function Review({ task, history, onDecided }: { task: Task; history: History; on
   );
 }
 
-function Evidence({ task, history, round }: { task: Task; history: History; round?: Round }): ReactNode {
+function Evidence({ task, history, round, waitsBecause }: ReviewProps & { round?: Round }): ReactNode {
   const { t } = useTranslation("tasks");
   const earlier = history.rounds.filter((one) => one !== round);
   const attempts = task.needsHuman && history.attempts.length > 0 && (
@@ -97,6 +96,8 @@ function Evidence({ task, history, round }: { task: Task; history: History; roun
   return (
     <div className="flex flex-col gap-5">
       {task.needsHuman && <NeedsHumanNotice reason={task.needsHuman} />}
+      {round && <ProgressNotice task={task} round={round} waitsBecause={waitsBecause} />}
+      {round && <RoundFindings round={round} />}
       {round && (
         <p className="flex flex-wrap items-center gap-x-2 gap-y-1 text-muted">
           <Badge tone="amber">{t("round", { number: round.number })}</Badge>
@@ -105,11 +106,13 @@ function Evidence({ task, history, round }: { task: Task; history: History; roun
           <Time value={round.submittedAt} />
         </p>
       )}
+      {task.branch && <Branch name={task.branch} className="-mt-3 text-muted" />}
       <Warnings task={task} history={history} />
       {task.description && <FoldedMarkdown height={96}>{task.description}</FoldedMarkdown>}
       {isAbandoned && attempts}
       {round && (
         <>
+          <ChecksSection checks={round.checks} />
           <Section title={t("review.verdicts")}>
             {round.verdicts.length === 0 && <p className="text-muted">{t("review.noVerdicts")}</p>}
             <Verdicts verdicts={round.verdicts} />
@@ -127,7 +130,7 @@ function Evidence({ task, history, round }: { task: Task; history: History; roun
 }
 
 function Changes({ taskUuid, round }: { taskUuid: string; round: Round }): ReactNode {
-  const { t } = useTranslation("tasks");
+  const { t } = useTranslation(["tasks", "delivery"]);
   return (
     <Section
       title={t("review.changes")}
@@ -137,7 +140,9 @@ function Changes({ taskUuid, round }: { taskUuid: string; round: Round }): React
         </div>
       }
     >
-      {round.hasDiff ? (
+      {round.build?.changesNothing ? (
+        <Empty icon={FileDiff} title={t("delivery:round.changesNothing")} className="py-8" />
+      ) : round.hasDiff ? (
         <RoundDiff taskUuid={taskUuid} round={round} />
       ) : (
         <Empty icon={FileDiff} title={t("review.noDiff")} hint={t("review.noDiffHint")} className="py-8" />

@@ -1,8 +1,11 @@
 import { ChevronRight, GitCommitHorizontal, GitPullRequest } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
+import { describeChecks, isRed } from "../../../src/contract/delivery.ts";
 import type { RoundOutcome } from "../../../src/contract/vocabulary.ts";
 import { useRead } from "../api/hooks.ts";
+import { CheckList } from "../delivery/checks.tsx";
+import { RoundFindings } from "../delivery/notices.tsx";
 import { DiffView } from "../shared/diff-view.tsx";
 import { ExternalLink } from "../shared/links.tsx";
 import { FoldedMarkdown, Markdown } from "../shared/markdown.tsx";
@@ -10,6 +13,7 @@ import { Verdicts } from "../shared/verdicts.tsx";
 import { ActorName } from "../ui/avatar.tsx";
 import { Badge, type Tone } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
+import { Fold } from "../ui/fold.tsx";
 import { Section } from "../ui/page.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { cn } from "../ui/style.ts";
@@ -34,16 +38,21 @@ interface RoundProps {
   round: Round;
 }
 
+export function Commit({ commit }: { commit: string }): ReactNode {
+  const { t } = useTranslation("tasks");
+  return (
+    <span title={t("review.commit", { commit })} className="inline-flex min-w-0 items-center gap-1">
+      <GitCommitHorizontal className="text-muted" />
+      <code className="truncate text-xs">{FULL_HASH.test(commit) ? commit.slice(0, 10) : commit}</code>
+    </span>
+  );
+}
+
 export function ChangeLinks({ round: { commit, prUrl } }: { round: Round }): ReactNode {
   const { t } = useTranslation("tasks");
   return (
     <>
-      {commit && (
-        <span title={t("review.commit", { commit })} className="inline-flex min-w-0 items-center gap-1">
-          <GitCommitHorizontal className="text-muted" />
-          <code className="truncate text-xs">{FULL_HASH.test(commit) ? commit.slice(0, 10) : commit}</code>
-        </span>
-      )}
+      {commit && <Commit commit={commit} />}
       {prUrl && (
         <ExternalLink href={prUrl} className="link inline-flex items-center gap-1">
           <GitPullRequest />
@@ -89,24 +98,52 @@ export function RoundsSection({ title, taskUuid, rounds }: RoundsSectionProps): 
   );
 }
 
+/** Its reason then only repeats its red checks. */
+function wasFailedByChecks({ checks, reason }: Round): boolean {
+  return Boolean(checks && reason === describeChecks(checks.filter(isRed)));
+}
+
+function OutcomeBadge({ round }: { round: Round }): ReactNode {
+  const { t } = useTranslation(["tasks", "delivery"]);
+  const outcome = round.outcome ?? "open";
+  if (outcome === "open" && round.verifiedAt) return <Badge tone="green">{t("delivery:round.merging")}</Badge>;
+  if (outcome === "reopened" && !round.failed)
+    return <Badge title={t("delivery:round.returnedHint")}>{t("delivery:round.returned")}</Badge>;
+  if (wasFailedByChecks(round)) return <Badge tone="red">{t("delivery:round.checksFailed")}</Badge>;
+  return <Badge tone={TONES[outcome]}>{t(`history.roundOutcome.${outcome}`)}</Badge>;
+}
+
+/** A daemon's reason quotes the output of commands, which is no Markdown. */
+function Reason({ round }: { round: Round }): ReactNode {
+  const { reason, build, checks } = round;
+  if (!reason || wasFailedByChecks(round)) return null;
+  if (!build && !checks) return <Markdown className="border-l-2 pl-3">{reason}</Markdown>;
+  return (
+    <Fold height={160}>
+      <p className="whitespace-pre-wrap border-l-2 pl-3">{reason}</p>
+    </Fold>
+  );
+}
+
 function RoundItem({ taskUuid, round }: RoundProps): ReactNode {
   const { t } = useTranslation("tasks");
   const [isOpen, setOpen] = useState(false);
-  const outcome = round.outcome ?? "open";
-  const actor = round.endedBy ?? round.submittedBy;
+  const actor = round.endedBy ?? round.verifiedBy ?? round.submittedBy;
   return (
     <li className="flex flex-col gap-2.5 px-3 py-2.5">
       <button type="button" aria-expanded={isOpen} onClick={() => setOpen(!isOpen)} className="flex items-center gap-2">
         <ChevronRight className={cn("-ml-1 size-3.5 text-muted", isOpen && "rotate-90")} />
         <span className="shrink-0 font-medium">{t("round", { number: round.number })}</span>
-        <Badge tone={TONES[outcome]}>{t(`history.roundOutcome.${outcome}`)}</Badge>
+        <OutcomeBadge round={round} />
         {actor && <ActorName actor={actor} />}
         <Time value={round.endedAt ?? round.submittedAt} className="ml-auto text-muted text-xs" />
       </button>
       <Verdicts verdicts={round.verdicts} />
-      {round.reason && <Markdown className="border-l-2 pl-3">{round.reason}</Markdown>}
+      <Reason round={round} />
+      {round.checks && <CheckList checks={isOpen ? round.checks : round.checks.filter(isRed)} />}
       {isOpen && (
         <>
+          <RoundFindings round={round} />
           <Submission taskUuid={taskUuid} round={round} />
           {round.criteria && <CriteriaList criteria={round.criteria} />}
         </>

@@ -8,7 +8,7 @@ import { Field, Input } from "../ui/fields.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { openDialog } from "../ui/prompts.tsx";
 import { useFields } from "../ui/use-fields.ts";
-import { BLANK_CRITERION, CriteriaEditor } from "./criteria-editor.tsx";
+import { BLANK_CRITERION, CriteriaEditor, criteriaToSend } from "./criteria-editor.tsx";
 import { EffortFields } from "./effort-fields.tsx";
 import type { CriterionText, Task } from "./types.ts";
 
@@ -28,7 +28,7 @@ export function newTask(projectUuid: string, onCreated: (taskUuid: string) => vo
       ...fields,
       description: description || undefined,
       storyPoints: hours ? Number(hours) : undefined,
-      acceptanceCriteriaItems: criteria,
+      acceptanceCriteriaItems: criteriaToSend(criteria),
     };
     return write("createTasks", { projectUuid, tasks: [task] }, ({ tasks: [made] }) => made && onCreated(made.uuid));
   }
@@ -42,7 +42,11 @@ export function editTask(task: Task): void {
     description: task.description ?? "",
     priority: task.priority,
     hours: String(task.storyPoints ?? ""),
-    criteria: task.acceptanceCriteriaItems.map(({ description, required }) => ({ description, required })),
+    criteria: task.acceptanceCriteriaItems.map(({ description, required, check }) => ({
+      description,
+      required,
+      check,
+    })),
   };
   function save(_: Values, { hours, criteria, ...fields }: Partial<Values>): Promise<unknown> {
     return write("updateTask", {
@@ -50,14 +54,10 @@ export function editTask(task: Task): void {
       ...fields,
       storyPoints: hours ? Number(hours) : undefined,
       clearStoryPoints: hours === "",
-      acceptanceCriteriaItems: criteria,
+      acceptanceCriteriaItems: criteria && criteriaToSend(criteria),
     });
   }
   openDialog(<TaskDialog keptAs={`task.${task.uuid}`} task={task} base={base} onSave={save} />);
-}
-
-function filled(criteria: CriterionText[]): CriterionText[] {
-  return criteria.filter(({ description }) => description.trim() !== "");
 }
 
 interface TaskDialogProps {
@@ -71,8 +71,8 @@ function TaskDialog({ keptAs, task, base, onSave }: TaskDialogProps): ReactNode 
   const { t } = useTranslation(["tasks", "ui"]);
   const { values, edits, bind, set } = useFields(base, keptAs);
   const isNew = !task;
-  const criteria = filled(values.criteria);
-  const replacesCriteria = JSON.stringify(criteria) !== JSON.stringify(base.criteria);
+  const criteria = criteriaToSend(values.criteria);
+  const replacesCriteria = JSON.stringify(criteria) !== JSON.stringify(criteriaToSend(base.criteria));
 
   function save(): unknown {
     if (!criteria.some(({ required }) => required)) throw new Error(t("form.needsCriterion"));

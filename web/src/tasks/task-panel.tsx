@@ -6,6 +6,8 @@ import { useTranslation } from "react-i18next";
 import { ActivityFeed } from "../activity/activity-list.tsx";
 import { hasCode } from "../api/client.ts";
 import { showError, useRead } from "../api/hooks.ts";
+import { ChecksSection } from "../delivery/checks.tsx";
+import { ProgressNotice, RoundFindings } from "../delivery/notices.tsx";
 import { TaskStatusIcon } from "../shared/badges.tsx";
 import { Comments } from "../shared/comments.tsx";
 import { FoldedMarkdown } from "../shared/markdown.tsx";
@@ -85,7 +87,8 @@ function NextStep({ task }: { task: Task }): ReactNode {
     onError: showError,
   });
   const step = (["verify", "submit", "start", "reopen"] as const).find((action) => task.actions?.includes(action));
-  const variant = task.needsHuman ? "secondary" : "primary";
+  // A task that has a branch is submitted by its worker, with the commit.
+  const variant = task.needsHuman || task.branch ? "secondary" : "primary";
   return (
     <>
       <NewRoundNotice {...seen} />
@@ -115,7 +118,8 @@ function Details({ task, onOpenTask }: { task: Task } & Pick<TaskPanelProps, "on
   const [tab, setTab] = useState<Tab>("overview");
   const history = useRead("getTaskHistory", { taskUuid: task.uuid });
   const projectUuid = String(task.project?.uuid);
-  const submitted = history.data?.rounds.find(({ outcome }) => outcome === null || outcome === "verified");
+  const latest = history.data?.rounds.at(-1);
+  const submitted = history.data?.rounds.findLast(({ outcome }) => outcome === null || outcome === "verified");
 
   function open(taskUuid: string): void {
     if (onOpenTask) onOpenTask(taskUuid);
@@ -125,6 +129,7 @@ function Details({ task, onOpenTask }: { task: Task } & Pick<TaskPanelProps, "on
   return (
     <div className="flex flex-col gap-3">
       {task.needsHuman && <NeedsHumanNotice reason={task.needsHuman} />}
+      {latest?.outcome === null && <ProgressNotice task={task} round={latest} />}
       <Facts task={task} projectUuid={projectUuid} />
       <Tabs
         label={t("panel.tabs")}
@@ -140,7 +145,12 @@ function Details({ task, onOpenTask }: { task: Task } & Pick<TaskPanelProps, "on
         {tab === "overview" && (
           <div className="flex flex-col gap-5">
             {history.data && <Warnings task={task} history={history.data} />}
+            {submitted && <RoundFindings round={submitted} />}
             {task.description && <FoldedMarkdown height={320}>{task.description}</FoldedMarkdown>}
+            {submitted && <ChecksSection checks={submitted.checks} />}
+            {latest?.outcome === "reopened" && (latest.build || latest.checks) && (
+              <RoundsSection title={t("panel.lastRound")} taskUuid={task.uuid} rounds={[latest]} />
+            )}
             {submitted && (
               <Section title={t("panel.submitted", { number: submitted.number })}>
                 <div className="flex flex-col gap-3">

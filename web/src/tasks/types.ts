@@ -2,7 +2,7 @@ import type { Input, Result, Row } from "../api/types.ts";
 
 export type Task = Result<"getTask">;
 export type Criterion = Task["acceptanceCriteriaItems"][number];
-export type CriterionText = Pick<Criterion, "description" | "required">;
+export type CriterionText = Pick<Criterion, "description" | "required"> & { check?: string | null };
 export type Card = Row<"listTaskCards">;
 export type History = Result<"getTaskHistory">;
 export type Round = History["rounds"][number];

@@ -89,7 +89,7 @@ function Conversations({ agentUuid }: { agentUuid: string }): ReactNode {
             <p className="px-2 text-muted">{t("agents.none")}</p>
           ) : (
             <ul aria-label={t("agents.conversations")}>
-              {rows.map(({ uuid, title, projectName, state, usage, seconds, turns, updatedAt }) => (
+              {rows.map(({ uuid, title, projectName, state, kind, usage, seconds, turns, updatedAt }) => (
                 <li key={uuid}>
                   <WorkspaceLink
                     replace
@@ -97,7 +97,7 @@ function Conversations({ agentUuid }: { agentUuid: string }): ReactNode {
                     className="grid grid-cols-[minmax(0,1fr)_auto] justify-items-end gap-x-3 rounded-md px-2 py-1.5 hover:bg-subtle aria-[current=page]:bg-subtle"
                   >
                     <span className="w-full truncate font-medium">{title}</span>
-                    <StateBadge state={state} />
+                    <StateBadge state={state} kind={kind} />
                     <span className="w-full truncate text-muted text-xs">
                       {projectName} · <Spent usage={usage} seconds={seconds} turns={turns} />
                     </span>

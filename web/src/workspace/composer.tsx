@@ -4,8 +4,10 @@ import { write } from "../api/hooks.ts";
 import { Textarea } from "../ui/fields.tsx";
 import { Form, SubmitButton } from "../ui/form.tsx";
 import { useDraft } from "../ui/stored-state.ts";
+import { toast } from "../ui/toast.tsx";
 import { PauseButtons } from "./pause.tsx";
 import type { DecisionProps } from "./types.ts";
+import { useTask } from "./use-task.ts";
 import { useWords } from "./words.ts";
 
 /** An instruction, and until one is written the other ways out of a pause. */
@@ -15,10 +17,14 @@ export function Composer(props: DecisionProps): ReactNode {
   const { uuid, agent, entityType, entityUuid, state } = conversation;
   const [text, setText, clear] = useDraft(`instruction.${uuid}`, "");
   const isBlank = text.trim() === "";
+  const task = useTask(conversation);
+  const isForWorker =
+    task?.branch && task.assignee?.uuid === agent.uuid && ["assigned", "in_progress"].includes(task.status);
 
   function send(): Promise<unknown> {
     return write("instructAgent", { agentUuid: agent.uuid, entityType, entityUuid, text }, () => {
       clear();
+      if (isForWorker) toast.success(t("conversation.commented"));
       onDecided?.();
     });
   }
@@ -31,7 +37,8 @@ export function Composer(props: DecisionProps): ReactNode {
       footer={
         <>
           <span className="min-w-0 flex-1 text-muted text-xs">
-            {!isBlank && state === "running" && t("conversation.queues")}
+            {!isBlank && isForWorker && <span className="block">{t("conversation.comments")}</span>}
+            {!isBlank && !isForWorker && state === "running" && t("conversation.queues")}
             {!isBlank && state === "paused" && t("conversation.resumes")}
           </span>
           {state === "paused" && isBlank ? (

@@ -1,6 +1,7 @@
 import { Square } from "lucide-react";
 import type { ReactNode } from "react";
 import { useRead, useWrite } from "../api/hooks.ts";
+import { Branch, StepBadge } from "../delivery/badges.tsx";
 import { EntityLink } from "../shared/links.tsx";
 import { ActorName } from "../ui/avatar.tsx";
 import { Button } from "../ui/button.tsx";
@@ -13,6 +14,7 @@ import { StateBadge } from "./state-badge.tsx";
 import { Transcript } from "./transcript.tsx";
 import type { Conversation } from "./types.ts";
 import { Spent } from "./usage.tsx";
+import { useTask } from "./use-task.ts";
 import { useWords } from "./words.ts";
 
 export function ConversationPane({ conversationUuid }: { conversationUuid: string }): ReactNode {
@@ -43,14 +45,16 @@ export function ConversationPane({ conversationUuid }: { conversationUuid: strin
 
 function Heading({ conversation }: { conversation: Conversation }): ReactNode {
   const t = useWords();
-  const { uuid, agent, state, entityType, entityUuid, projectUuid, title, usage, seconds, turns } = conversation;
+  const { uuid, agent, state, kind, entityType, entityUuid, projectUuid, title, usage, seconds, turns } = conversation;
+  const task = useTask(conversation);
   const interrupt = useWrite("interruptConversation");
   return (
     <div className="shrink-0 border-b px-4 py-2">
       <div className="flex h-7 items-center gap-2">
         <ActorName actor={agent} className="font-semibold" />
         <span role="status" className="flex">
-          <StateBadge state={state} />
+          {/* Checks and merges run no model, so their conversation counts as idle. */}
+          {state === "idle" && task?.step ? <StepBadge step={task.step} /> : <StateBadge state={state} kind={kind} />}
         </span>
         {conversation.runningTurnUuid && (
           <Button
@@ -71,6 +75,7 @@ function Heading({ conversation }: { conversation: Conversation }): ReactNode {
         </EntityLink>
         <Spent usage={usage} seconds={seconds} turns={turns} isRunning={Boolean(conversation.runningTurnUuid)} />
       </div>
+      {task?.branch && <Branch name={task.branch} className="mt-1 text-muted" />}
     </div>
   );
 }

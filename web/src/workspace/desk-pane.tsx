@@ -1,9 +1,11 @@
 import { SquareTerminal } from "lucide-react";
 import type { ReactNode } from "react";
 import { ActivityFeed } from "../activity/activity-list.tsx";
+import { Branch } from "../delivery/badges.tsx";
 import { EntityLink } from "../shared/links.tsx";
 import { OnlineBadge } from "../shared/online.tsx";
 import { ActorName } from "../ui/avatar.tsx";
+import { Badge } from "../ui/badge.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { Scroller } from "../ui/page.tsx";
 import type { Desk } from "./types.ts";
@@ -12,7 +14,7 @@ import { useWords } from "./words.ts";
 /** For a worker whose output the person cannot see: what it has done to its tasks. */
 export function DeskPane({ desk, projectUuid }: { desk: Desk; projectUuid: string }): ReactNode {
   const t = useWords();
-  const { agent, session, tasks, topic } = desk;
+  const { agent, session, tasks, topic, job } = desk;
   const subjects = tasks.map(({ uuid, title }) => ({ entityType: "task" as const, entityUuid: uuid, title }));
   return (
     <section aria-label={agent.name} className="flex min-h-0 flex-1 flex-col">
@@ -20,6 +22,7 @@ export function DeskPane({ desk, projectUuid }: { desk: Desk; projectUuid: strin
         <ActorName actor={agent} className="font-semibold" />
         {session && <span className="truncate text-muted">/ {session.name}</span>}
         <OnlineBadge agentUuid={agent.uuid} />
+        {job && <Badge tone="blue">{t(`job.${job.kind}`)}</Badge>}
       </div>
       <Scroller data-fits-width className="flex min-h-0 flex-1 flex-col gap-5 p-4">
         <Notice icon={SquareTerminal}>{t("noOutput")}</Notice>
@@ -30,6 +33,7 @@ export function DeskPane({ desk, projectUuid }: { desk: Desk; projectUuid: strin
                 {title}
               </EntityLink>
             </h3>
+            {job?.branch && <Branch name={job.branch} className="mb-2 text-muted" />}
             <ActivityFeed projectUuid={projectUuid} targetUuid={entityUuid} />
           </div>
         ))}

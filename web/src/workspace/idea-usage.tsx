@@ -25,7 +25,9 @@ export function IdeaUsage({ ideaUuid }: { ideaUuid: string }): ReactNode {
             <li key={agent.uuid} className="flex min-h-11 items-center gap-3 py-1.5 pr-2 pl-3">
               <span className="flex min-w-0 flex-1 flex-wrap items-center gap-x-2">
                 <ActorName actor={agent} />
-                {conversation && conversation.state !== "idle" && <StateBadge state={conversation.state} />}
+                {conversation && conversation.state !== "idle" && (
+                  <StateBadge state={conversation.state} kind={conversation.kind} />
+                )}
                 <Spent {...spent} className="max-sm:w-full sm:ml-auto" />
               </span>
               {conversation && (

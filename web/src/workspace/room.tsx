@@ -1,5 +1,6 @@
 import { type ReactNode, useMemo } from "react";
 import { useRead } from "../api/hooks.ts";
+import { Branch } from "../delivery/badges.tsx";
 import { usePresence } from "../live/presence.ts";
 import { COLUMNS, COUNTED } from "../tasks/board/columns.ts";
 import { cn } from "../ui/style.ts";
@@ -89,7 +90,7 @@ interface SeatProps {
 
 function Seat({ desk, projectUuid, isOnlyDesk, isChosen, beat }: SeatProps): ReactNode {
   const t = useWords();
-  const { key, agent, session, tasks, topic, state, conversationUuid } = desk;
+  const { key, agent, session, tasks, topic, job, state, conversationUuid } = desk;
   const action = usePresence(isOnlyDesk ? agent.uuid : (tasks[0]?.uuid ?? "")).find(
     (frame) => frame.agentUuid === agent.uuid && frame.projectUuid === projectUuid,
   )?.action;
@@ -98,11 +99,11 @@ function Seat({ desk, projectUuid, isOnlyDesk, isChosen, beat }: SeatProps): Rea
   const subject = tasks.map(({ title }) => title).join(", ") || topic?.title;
 
   return (
-    <li data-pose={pose} className="h-48 min-w-0">
+    <li data-pose={pose} className="min-h-48 min-w-0">
       <WorkspaceLink
         replace
         show={{ workspace: "room", desk: key, conversation: conversationUuid ?? undefined }}
-        title={[name, subject].filter(Boolean).join("\n")}
+        title={[name, subject, job?.branch].filter(Boolean).join("\n")}
         className="group block rounded-lg px-1.5 pb-1 -outline-offset-1"
       >
         <Station pose={pose} name={agent.name} seed={key} beat={beat} />
@@ -114,9 +115,12 @@ function Seat({ desk, projectUuid, isOnlyDesk, isChosen, beat }: SeatProps): Rea
         >
           <span className="block truncate font-semibold">{name}</span>
           <span className="block truncate text-muted">
-            <span className={cn("font-medium", POSE_COLOURS[pose])}>{t(`pose.${pose}`)}</span>
+            <span className={cn("font-medium", POSE_COLOURS[pose])}>
+              {t(job && pose !== "celebrate" ? `job.${job.kind}` : `pose.${pose}`)}
+            </span>
             {subject && ` · ${subject}`}
           </span>
+          {job?.branch && <Branch short name={job.branch} className="text-muted" />}
         </span>
       </WorkspaceLink>
     </li>

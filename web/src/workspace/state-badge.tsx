@@ -11,6 +11,8 @@ const TONES: Record<Conversation["state"], Tone> = {
   idle: "gray",
 };
 
-export function StateBadge({ state }: Pick<Conversation, "state">): ReactNode {
-  return <Badge tone={TONES[state]}>{useWords()(`state.${state}`)}</Badge>;
+export function StateBadge({ state, kind }: Pick<Conversation, "state" | "kind">): ReactNode {
+  const t = useWords();
+  const isJob = state === "running" && kind && kind !== "conversation";
+  return <Badge tone={TONES[state]}>{t(isJob ? `job.${kind}` : `state.${state}`)}</Badge>;
 }

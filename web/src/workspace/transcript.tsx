@@ -1,7 +1,8 @@
 import { ChevronRight, Unplug } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import { runsModel } from "../../../src/contract/delivery.ts";
 import { usePages } from "../api/hooks.ts";
-import { Badge } from "../ui/badge.tsx";
+import { Badge, type Tone } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { Scroller } from "../ui/page.tsx";
@@ -14,6 +15,8 @@ import type { Conversation, Turn } from "./types.ts";
 import { Spent } from "./usage.tsx";
 import { WakeList } from "./wake-list.tsx";
 import { useWords } from "./words.ts";
+
+const REASON_TONES: Partial<Record<NonNullable<Turn["reason"]>, Tone>> = { person: "amber", not_needed: "gray" };
 
 /** Oldest first. Its reversed column keeps the end in view, unless the person has scrolled away from it. */
 export function Transcript({ conversation }: { conversation: Conversation }): ReactNode {
@@ -56,7 +59,7 @@ export function Transcript({ conversation }: { conversation: Conversation }): Re
 /** A turn that was the latest while on screen stays open. */
 function TurnItem({ turn, isLatest }: { turn: Turn; isLatest: boolean }): ReactNode {
   const t = useWords();
-  const { number, status, reason, error, wakes, prompt, usage, seconds, startedAt } = turn;
+  const { number, kind, status, reason, error, wakes, prompt, usage, seconds, startedAt } = turn;
   const [isOpen, setOpen] = useState(isLatest);
   const isRunning = status === "running";
   const title = t("turn.title", { number });
@@ -71,19 +74,29 @@ function TurnItem({ turn, isLatest }: { turn: Turn; isLatest: boolean }): ReactN
         >
           <ChevronRight className={cn("size-3.5 text-muted transition-transform", isOpen && "rotate-90")} />
           <span className="font-semibold">{title}</span>
+          {kind !== "conversation" && <span className="font-medium">{t(`turn.kind.${kind}`)}</span>}
           {isRunning && <Badge tone="blue">{t("turn.running")}</Badge>}
-          {!isRunning && reason && <Badge tone={reason === "person" ? "amber" : "red"}>{t(`turn.${reason}`)}</Badge>}
+          {!isRunning && reason && <Badge tone={REASON_TONES[reason] ?? "red"}>{t(`turn.${reason}`)}</Badge>}
           {!isRunning && !reason && <Time value={startedAt} className="text-muted" />}
-          <Spent usage={usage} seconds={seconds} isRunning={isRunning} className="ml-auto" />
+          <Spent
+            usage={runsModel(kind) ? usage : undefined}
+            seconds={seconds}
+            isRunning={isRunning}
+            className="ml-auto"
+          />
         </button>
       </h3>
       {isOpen && (
         <div className="flex flex-col gap-3 px-4 py-3 @2xl:px-6">
           <WakeList wakes={wakes} />
-          <Folded summary={t("conversation.prompt")} text={prompt}>
+          {runsModel(kind) ? (
+            <Folded summary={t("conversation.prompt")} text={prompt}>
+              <Place {...turn} />
+              <p className="text-muted text-xs">{t("usage.parts", { ...usage })}</p>
+            </Folded>
+          ) : (
             <Place {...turn} />
-            <p className="text-muted text-xs">{t("usage.parts", { ...usage })}</p>
-          </Folded>
+          )}
           <Output turnUuid={turn.uuid} isRunning={isRunning} />
           {error && (
             <Notice tone="red" className="whitespace-pre-wrap">

@@ -20,7 +20,8 @@ function useCountingOn(seconds: number, isRunning: boolean): number {
 }
 
 interface SpentProps {
-  usage: Usage;
+  /** Left out where no model ran. */
+  usage?: Usage;
   seconds: number;
   turns?: number;
   /** The time then counts on by itself. */
@@ -35,11 +36,11 @@ export function Spent({ usage, seconds: total, turns, isRunning = false, classNa
   const time = { hours: Math.floor(whole / 3600), minutes: Math.floor(whole / 60) % 60, seconds: whole % 60 };
   const parts = [
     turns !== undefined && t("usage.turns", { count: turns }),
-    t("usage.tokens", { tokens: compact(usage.inputTokens + usage.outputTokens) }),
+    usage && t("usage.tokens", { tokens: compact(usage.inputTokens + usage.outputTokens) }),
     t(`usage.${time.hours ? "hours" : time.minutes ? "minutes" : "seconds"}`, time),
   ];
   return (
-    <span title={t("usage.parts", { ...usage })} className={cn("text-muted text-xs tabular-nums", className)}>
+    <span title={usage && t("usage.parts", { ...usage })} className={cn("text-muted text-xs tabular-nums", className)}>
       {parts.filter(Boolean).join(" · ")}
     </span>
   );

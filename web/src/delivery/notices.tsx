@@ -1,0 +1,69 @@
+import { FileX, Hourglass, ShieldAlert } from "lucide-react";
+import type { ReactNode } from "react";
+import type { WaitReason } from "../../../src/contract/delivery.ts";
+import type { Round, Task } from "../tasks/types.ts";
+import { Fold } from "../ui/fold.tsx";
+import { Notice } from "../ui/notice.tsx";
+import { STEP_LOOKS } from "./badges.tsx";
+import { useWords } from "./words.ts";
+
+interface ProgressNoticeProps {
+  task: Task;
+  /** The open one. */
+  round: Round;
+  /** As the Inbox gives it. Elsewhere nothing says whether a daemon is online, so no progress is promised. */
+  waitsBecause?: WaitReason | null;
+}
+
+/** What Chorus is doing with a submitted task, or why it goes no further by itself. */
+export function ProgressNotice({ task: { step }, round, waitsBecause }: ProgressNoticeProps): ReactNode {
+  const t = useWords();
+  if (step === "merging")
+    return (
+      <Notice icon={STEP_LOOKS[step].icon}>{t("underWay.merging", { name: round.verifiedBy?.name ?? "" })}</Notice>
+    );
+  const reason = step ? waitsBecause : round.waitsBecause;
+  if (reason)
+    return (
+      <Notice tone="amber" icon={Hourglass}>
+        {t(`waits.${reason}`)}
+      </Notice>
+    );
+  if (reason === undefined || !step || step === "building") return null;
+  return <Notice icon={STEP_LOOKS[step].icon}>{t(`underWay.${step}`)}</Notice>;
+}
+
+/** What the daemon found in a round that its diff and its checks do not show. */
+export function RoundFindings({ round: { build, guarded } }: { round: Round }): ReactNode {
+  const t = useWords();
+  return (
+    <>
+      {guarded && guarded.length > 0 && (
+        <Notice tone="red" icon={ShieldAlert}>
+          <p className="font-medium">{t("round.guarded")}</p>
+          <ul className="list-disc pl-4 text-fg">
+            {guarded.map((sentence) => (
+              <li key={sentence}>{sentence}</li>
+            ))}
+          </ul>
+        </Notice>
+      )}
+      {build?.changesNothing && <Notice tone="amber">{t("round.changesNothing")}</Notice>}
+      {build && build.leftOut.length > 0 && (
+        <Notice icon={FileX}>
+          <p className="font-medium text-fg">{t("round.leftOut")}</p>
+          <Fold height={120}>
+            <ul>
+              {build.leftOut.map(({ path, reason }) => (
+                <li key={path}>
+                  <code className="mr-2 text-fg text-xs">{path}</code>
+                  {reason}
+                </li>
+              ))}
+            </ul>
+          </Fold>
+        </Notice>
+      )}
+    </>
+  );
+}
