@@ -147,6 +147,7 @@ test("the policy editor saves what was changed, keeps a colleague's change, and 
   expect((await app.api.getProject({ projectUuid })).policy).toEqual({
     verifier: "human",
     approver: "any",
+    autoBuild: false,
     requireVerdict: true,
     maxReviewRounds: 5,
     leaseSeconds: 600,
