@@ -3,7 +3,7 @@ import { ArrowLeft, ArrowUpRight } from "lucide-react";
 import { lazy, type ReactNode, Suspense, useEffect, useRef, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { queryClient } from "../api/cache.ts";
-import { inboxKey, readOptions } from "../api/hooks.ts";
+import { inboxKey } from "../api/hooks.ts";
 import { subjectOf } from "../live/staleness.ts";
 import { entityPath } from "../shared/links.tsx";
 import { ProjectMark } from "../shared/project-mark.tsx";
@@ -15,18 +15,13 @@ import { cn } from "../ui/style.ts";
 import { KindName, lookOf } from "./item-list.tsx";
 import type { Item, Queue } from "./use-queue.ts";
 import { useSeen } from "./use-seen.ts";
+import { prefetchReview, WorkReview } from "./work-review.tsx";
 
 const Questions = lazy(async () => ({ default: (await import("./questions.tsx")).Questions }));
 const ProposalReview = lazy(async () => ({ default: (await import("./proposal-review.tsx")).ProposalReview }));
 const AgentDecision = lazy(async () => ({ default: (await import("./agent-decision.tsx")).AgentDecision }));
-const TaskReview = lazy(async () => ({ default: (await import("../tasks/review.tsx")).TaskReview }));
 const LinkDecision = lazy(() => import("../delivery/link-decision.tsx"));
 const HoldDecision = lazy(() => import("../delivery/hold-decision.tsx"));
-
-function prefetchReview(taskUuid: string): void {
-  queryClient.prefetchQuery(readOptions("getTask", { taskUuid }));
-  queryClient.prefetchQuery(readOptions("getTaskHistory", { taskUuid }));
-}
 
 export function OpenItem({ item, queue }: { item: Item; queue: Queue }): ReactNode {
   const { t } = useTranslation("inbox");
@@ -128,7 +123,7 @@ function Decider({ item, queue }: { item: Item; queue: Queue }): ReactNode {
         <Questions ideaUuid={uuid} onAnswered={() => queue.finishIfGone(uuid)} onResolved={onDecided} />
       )}
       {type === "proposal" && <ProposalReview proposalUuid={uuid} onDecided={onDecided} />}
-      {type === "task" && <TaskReview taskUuid={uuid} waitsBecause={item.waitsBecause} onDecided={onDecided} />}
+      {type === "task" && <WorkReview taskUuid={uuid} waitsBecause={item.waitsBecause} onDecided={onDecided} />}
       {kind === "link_repository" && <LinkDecision projectUuid={uuid} onDecided={onDecided} />}
       {kind === "base_broken" && <HoldDecision projectUuid={uuid} onDecided={onDecided} />}
     </div>

@@ -25,7 +25,7 @@ import { Warnings } from "./warnings.tsx";
 
 const Remedies = lazy(() => import("./remedies.tsx"));
 
-interface TaskReviewProps {
+export interface TaskReviewProps {
   taskUuid: string;
   waitsBecause: WaitReason | null;
   /** Runs after a decision, before the reads on screen are refetched. */
