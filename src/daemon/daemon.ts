@@ -197,5 +197,6 @@ export async function runDaemon(options: DaemonOptions, signal: AbortSignal): Pr
   } finally {
     over.abort();
     await Promise.all([reviewing, upkeep]);
+    repository.commits.close();
   }
 }

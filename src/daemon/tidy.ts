@@ -26,7 +26,7 @@ async function removeTaskBranch(
     signal,
     async (slot) => slot.reset(tip),
   );
-  if (repository.checkoutOf(ref)) return undefined;
+  if (await repository.checkoutOf(ref)) return undefined;
   await commits.git.text(["update-ref", "-d", ref, tip]);
   return ref;
 }

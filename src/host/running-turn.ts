@@ -132,10 +132,11 @@ export class RunningTurn implements Progress {
     const timeLimit = setTimeout(() => this.stop("time_limit"), this.turn.timeLimitSeconds * 1000);
     this.#heardAt(Date.now());
     let running = true;
-    const heartbeat = (async () => {
+    void (async () => {
       while (running) {
         await this.#bell.wait(HEARTBEAT_MS);
-        if (running) await sleep(GATHER_MS).then(() => this.flush());
+        if (running) await sleep(GATHER_MS);
+        if (running) await this.flush();
       }
     })();
 
@@ -147,7 +148,7 @@ export class RunningTurn implements Progress {
     clearTimeout(timeLimit);
     running = false;
     this.#bell.ring();
-    await Promise.all([heartbeat, this.flush()]);
+    await this.flush();
     clearTimeout(this.#outOfReach);
 
     const body = { ...end, error: end.error && clip(end.error, MAX_ERROR_TEXT + CUT_MARGIN) };

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { isMap, isNode, isScalar, LineCounter, parseDocument } from "yaml";
 import { z } from "zod";
 import { isRecord } from "../../contract/collections.ts";
+import { memo } from "../git/memo.ts";
 import type { Repository } from "../git/repository.ts";
 import { BrokenBase } from "./broken-base.ts";
 
@@ -91,8 +92,8 @@ export interface Base {
   name: string;
   commit: string;
   settings: Settings;
-  /** Its settings file as it is stored, if it has one. */
-  file: { name: string; text: string } | undefined;
+  /** Of its settings file. */
+  text: string;
 }
 
 export async function requireBase(repository: Repository, name: string): Promise<string> {
@@ -103,20 +104,18 @@ export async function requireBase(repository: Repository, name: string): Promise
   );
 }
 
+const bases = memo<Base>();
+
 export async function readBase(repository: Repository, name: string): Promise<Base> {
-  const { git } = repository.commits;
+  const { commits } = repository;
   const commit = await requireBase(repository, name);
-  const fileName = (await git.list(["ls-tree", "-z", "--name-only", commit])).find((path) => SETTINGS_FILE.test(path));
-  const file = fileName && {
-    name: fileName,
-    text: new TextDecoder().decode(await git.bytes(["cat-file", "blob", `${commit}:${fileName}`])),
-  };
-  return {
-    name,
-    commit,
-    file: file || undefined,
-    settings: parseSettings(file ? file.text : "", `${fileName} on ${name}`),
-  };
+  return bases(`${name} ${commit}`, async () => {
+    const file = (await commits.git.list(["ls-tree", "-z", "--name-only", commit])).find((path) =>
+      SETTINGS_FILE.test(path),
+    );
+    const text = (file && (await commits.read(commit, file))) ?? "";
+    return { name, commit, text, settings: parseSettings(text, `${file} on ${name}`) };
+  });
 }
 
 export function hasChecks({ settings }: Base): boolean {
@@ -124,10 +123,10 @@ export function hasChecks({ settings }: Base): boolean {
 }
 
 /** What to tell a person who has edited the file, and may think that the edit is in force. */
-export function differenceFromCheckout({ root }: Repository, { name, file }: Base): string | undefined {
+export function differenceFromCheckout({ root }: Repository, { name, text: committed }: Base): string | undefined {
   const own = readdirSync(root).find((path) => SETTINGS_FILE.test(path));
   const linesOf = (text: string): string => text.replaceAll("\r\n", "\n").trim();
   const text = own ? new TextDecoder().decode(readFileSync(join(root, own))) : "";
-  if (linesOf(text) === linesOf(file?.text ?? "")) return undefined;
+  if (linesOf(text) === linesOf(committed)) return undefined;
   return `${FILE} in your checkout differs from the one on ${name}. Only the one that is committed on ${name} counts.`;
 }

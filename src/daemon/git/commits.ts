@@ -4,6 +4,8 @@ import { join } from "node:path";
 import { distinct } from "../../contract/collections.ts";
 import { oneLine } from "../../contract/names.ts";
 import { asInput, type Git, GitError } from "./git.ts";
+import { memo } from "./memo.ts";
+import { ObjectReader } from "./object-reader.ts";
 
 /** A file that differs between two commits. Its path is as `Git.list` gives it. */
 export interface FileChange {
@@ -37,6 +39,8 @@ interface NewCommit {
  */
 export class Commits {
   readonly #git: Git;
+  readonly #objects: ObjectReader;
+  readonly #shared = memo<string | undefined>();
 
   /** `scratch` is a folder that holds no file of the repository's. */
   constructor(
@@ -45,28 +49,43 @@ export class Commits {
     private readonly scratch: string,
   ) {
     this.#git = git.at(commonDir, scratch).withIndex(join(scratch, "no-index"));
+    this.#objects = new ObjectReader(this.#git);
   }
 
   get git(): Git {
     return this.#git;
   }
 
-  /** The commit that a ref or an id names, if there is one. */
-  find(name: string): Promise<string | undefined> {
-    return this.#git.attempt(["rev-parse", "--verify", "--quiet", "--end-of-options", `${name}^{commit}`]);
+  close(): void {
+    this.#objects.close();
   }
 
-  treeOf(commit: string): Promise<string> {
-    return this.#git.text(["rev-parse", `${commit}^{tree}`]);
+  /** The commit that a ref or an id names, if there is one. Every other method takes commits by their ids. */
+  async find(name: string): Promise<string | undefined> {
+    return (await this.#objects.read(`${name}^{commit}`))?.id;
+  }
+
+  async treeOf(commit: string): Promise<string> {
+    const tree = await this.#objects.read(`${commit}^{tree}`);
+    if (!tree) throw new GitError(`This clone has no commit ${commit}.`);
+    return tree.id;
+  }
+
+  async #parentsOf(commit: string): Promise<string[]> {
+    const [header = ""] = (await this.#objects.read(commit))?.content.toString().split("\n\n") ?? [];
+    return header.match(/(?<=^parent )\w+/gm) ?? [];
   }
 
   async contains(commit: string, ancestor: string): Promise<boolean> {
-    return commit === ancestor || this.#git.confirms(["merge-base", "--is-ancestor", ancestor, commit]);
+    return (await this.shared(commit, ancestor)) === ancestor;
   }
 
   /** The newest commit that `one` shares with a merge of the `others`. */
   async shared(one: string, ...others: string[]): Promise<string | undefined> {
-    return others.includes(one) ? one : this.#git.attempt(["merge-base", one, ...others]);
+    if (others.includes(one) || (others.length === 1 && (await this.#parentsOf(String(others))).includes(one)))
+      return one;
+    const commits = others.length === 1 ? [one, ...others].sort() : [one, ...others];
+    return this.#shared(commits.join(), () => this.#git.attempt(["merge-base", ...commits]));
   }
 
   /** Without those that another of them contains, in the order given. */
@@ -88,6 +107,7 @@ export class Commits {
   }
 
   async merge(ours: string, theirs: string): Promise<Merged> {
+    if ((await this.#parentsOf(theirs)).includes(ours)) return { tree: await this.treeOf(theirs), conflicts: [] };
     const args = ["merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", ours, theirs];
     const output = await this.#git.bytes(args).catch((error) => {
       if (error instanceof GitError && error.code === 1 && error.stdout.length > 0) return error.stdout;
@@ -163,8 +183,9 @@ export class Commits {
   }
 
   /** The text of a file, if the commit has it. */
-  read(commit: string, path: string): Promise<string | undefined> {
-    return this.#git.attempt(["cat-file", "blob", `${commit}:${path}`]);
+  async read(commit: string, path: string): Promise<string | undefined> {
+    const file = await this.#objects.read(`${commit}:${path}`);
+    return file && new TextDecoder().decode(file.content);
   }
 
   /** Runs `use` with an index that holds the files of `commit`. */

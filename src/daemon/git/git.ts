@@ -1,4 +1,4 @@
-import { execFile } from "node:child_process";
+import { type ChildProcessWithoutNullStreams, execFile, spawn } from "node:child_process";
 import { devNull } from "node:os";
 
 /** Git exited with an error. The message is git's own. */
@@ -45,16 +45,21 @@ function switchOff(key: string): string[] {
   return ["clean", "smudge", "process", "required"].map((setting) => `filter.${name}.${setting}=`);
 }
 
+const ENVIRONMENT = { ...process.env, ...REDIRECTING_VARIABLES, GIT_TERMINAL_PROMPT: "0", LC_ALL: "C" };
+
+function flagsFor(settings: string[]): string[] {
+  return settings.flatMap((setting) => ["-c", setting]);
+}
+
 function run(args: string[], settings: string[], { input, env }: GitOptions): Promise<Buffer> {
-  const configured = settings.flatMap((setting) => ["-c", setting]);
   const options = {
-    env: { ...process.env, ...REDIRECTING_VARIABLES, GIT_TERMINAL_PROMPT: "0", LC_ALL: "C", ...env },
+    env: { ...ENVIRONMENT, ...env },
     encoding: "buffer" as const,
     maxBuffer: 256 * 1024 * 1024,
     windowsHide: true,
   };
   return new Promise((resolve, reject) => {
-    const child = execFile("git", [...configured, ...args], options, (error, stdout, stderr) => {
+    const child = execFile("git", [...flagsFor(settings), ...args], options, (error, stdout, stderr) => {
       if (!error) resolve(stdout);
       else
         reject(
@@ -101,6 +106,14 @@ export class Git {
 
   bytes(args: string[], options: GitOptions = {}): Promise<Buffer> {
     return run([...this.location, ...args], this.settings, { ...options, env: { ...this.env, ...options.env } });
+  }
+
+  /** For a command that goes on answering. */
+  start(args: string[]): ChildProcessWithoutNullStreams {
+    return spawn("git", [...flagsFor(this.settings), ...this.location, ...args], {
+      env: { ...ENVIRONMENT, ...this.env },
+      windowsHide: true,
+    });
   }
 
   /** Without the last line break. */

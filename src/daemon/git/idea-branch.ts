@@ -58,7 +58,7 @@ export class IdeaBranch {
 
   /** If a person has the branch checked out, their files follow, unless their own edits are in the way. */
   async #move(ref: string, from: string, to: string): Promise<void> {
-    const folder = this.repository.checkoutOf(ref);
+    const folder = await this.repository.checkoutOf(ref);
     if (folder) {
       const git = await Git.in(folder);
       await git.attempt(["update-index", "-q", "--refresh"]);
@@ -98,7 +98,7 @@ export class IdeaBranch {
   removeIfHeld(base: string): Promise<string | undefined> {
     const { repository } = this;
     return this.#settled(async ({ ref, tip }) => {
-      if (!tip || repository.checkoutOf(ref) || !(await repository.commits.holds(base, tip))) return undefined;
+      if (!tip || (await repository.checkoutOf(ref)) || !(await repository.commits.holds(base, tip))) return undefined;
       await noteShipped(repository, tip, base);
       await repository.commits.git.text(["update-ref", "-d", ref, tip]);
       return ref;

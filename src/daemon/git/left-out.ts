@@ -37,13 +37,14 @@ async function filtersOf(git: Git, paths: string[], options: string[] = []): Pro
 
 /** The daemon runs no filter, so it would commit these files as plaintext. An agent may have edited the attributes. */
 async function underRequiredFilter(
-  { commits }: Repository,
-  git: Git,
-  start: string,
+  { repository: { commits }, git, start }: Scene,
   paths: string[],
+  editsAttributes: boolean,
 ): Promise<Map<string, string>> {
   if (paths.length === 0) return new Map();
-  const atStart = await commits.withIndexOf(start, (index) => filtersOf(index, paths, ["--cached"]));
+  const atStart = editsAttributes
+    ? await commits.withIndexOf(start, (index) => filtersOf(index, paths, ["--cached"]))
+    : [];
   const filtered = [...atStart, ...(await filtersOf(git, paths))].filter(
     ([, filter]) => !["unspecified", "unset", "lfs"].includes(filter),
   );
@@ -63,14 +64,22 @@ export interface Scene {
   furnishing: Furnishing;
 }
 
-/** `paths` are files that differ from `start`, and that it has not merely lost. */
-export async function leftOutOf(
-  { repository, git, folder, start, furnishing }: Scene,
-  paths: string[],
-): Promise<Map<string, LeftOut>> {
+function isOnDisk(folder: string, path: string): boolean {
+  try {
+    return Boolean(lstatSync(Buffer.concat([Buffer.from(`${folder}/`), Buffer.from(path, "latin1")])));
+  } catch {
+    // It is missing, or a file has taken the place of its folder.
+    return false;
+  }
+}
+
+/** `changed` are the files that may differ from `start`. Deleting a file is never left out. */
+export async function leftOutOf(scene: Scene, changed: string[]): Promise<Map<string, LeftOut>> {
+  const { repository, folder, start, furnishing } = scene;
+  const paths = changed.filter((path) => isOnDisk(folder, path));
   const tracked = new Set<string>();
   for (const dependencies of distinct(paths.flatMap((path) => dependencyFolderOf(path) ?? []))) {
-    if (await git.confirms(["cat-file", "-e", `${start}:${readable(dependencies)}`])) tracked.add(dependencies);
+    if ((await repository.commits.read(start, readable(dependencies))) !== undefined) tracked.add(dependencies);
   }
 
   function byName(path: string): LeftOut | undefined {
@@ -98,7 +107,11 @@ export async function leftOutOf(
     }),
   );
   const others = paths.filter((path) => !leftOut.has(path));
-  for (const [path, filter] of await underRequiredFilter(repository, git, start, others))
+  for (const [path, filter] of await underRequiredFilter(
+    scene,
+    others,
+    changed.some((path) => basename(path) === ".gitattributes"),
+  ))
     leftOut.set(path, {
       path,
       reason: `the filter ${filter} has to encrypt it, and Chorus runs no filter`,

@@ -154,11 +154,11 @@ export class Repository {
   }
 
   /** The folder in which a branch is checked out, if it is. */
-  checkoutOf(ref: string): string | undefined {
-    const main = { gitDir: this.commonDir, folder: dirname(this.commonDir) };
-    const isThere = ({ gitDir, folder }: typeof main): boolean =>
-      readIfThere(join(gitDir, "HEAD"))?.trim() === `ref: ${ref}` && existsSync(folder);
-    return [main, ...this.worktrees()].find(isThere)?.folder;
+  async checkoutOf(ref: string): Promise<string | undefined> {
+    const ask = (): Promise<string> => this.commits.git.text(["for-each-ref", "--format=%(worktreepath)", ref]);
+    // Git fails on a worktree that another command is still creating.
+    const folder = await ask().catch(() => this.alone("worktrees", AbortSignal.timeout(60_000), ask));
+    return folder && existsSync(folder) ? folder : undefined;
   }
 }
 

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { existsSync, lstatSync, readdirSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { cp, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { distinct } from "../../contract/collections.ts";
@@ -82,9 +82,13 @@ async function untrackedFiles(git: Git): Promise<string[]> {
   }
 }
 
-async function fill(scene: Scene): Promise<Omit<Snapshot, "index">> {
-  const { git, folder, start } = scene;
-  const entries = await entriesOf(git);
+async function fill(scene: Scene, rebuildIndex: () => Promise<unknown>): Promise<Omit<Snapshot, "index">> {
+  const { git, start } = scene;
+  const entries = await entriesOf(git).catch(async () => {
+    // The index is damaged, which loses nothing that is on disk.
+    await rebuildIndex();
+    return entriesOf(git);
+  });
   const hidden = asInput(entries.filter(({ tag }) => /[a-zS]/.test(tag)).map(({ path }) => path));
   if (hidden.input?.length)
     for (const flag of ["--no-assume-unchanged", "--no-skip-worktree"])
@@ -94,10 +98,8 @@ async function fill(scene: Scene): Promise<Omit<Snapshot, "index">> {
   const untracked = await untrackedFiles(git);
   await git.attempt(["update-index", "-q", "--unmerged", "--ignore-submodules", "--refresh"]);
   const edited = await git.list(["diff-files", "-z", "--name-only", "--ignore-submodules=dirty"]);
-  const committed = await git.list(["diff-index", "-z", "--name-only", "--cached", "--diff-filter=d", start]);
-  const isThere = (path: string): boolean =>
-    isOnDisk(Buffer.concat([Buffer.from(`${folder}/`), Buffer.from(path, "latin1")]));
-  const leftOut = await leftOutOf(scene, distinct([...untracked, ...edited, ...committed]).filter(isThere));
+  const committed = await git.list(["diff-index", "-z", "--name-only", "--cached", start]);
+  const leftOut = await leftOutOf(scene, distinct([...untracked, ...edited, ...committed]));
 
   // Nothing that is left out is ever hashed, so no secret reaches the object store by our hand.
   const changed = distinct([...edited, ...untracked]).filter((path) => !leftOut.has(path));
@@ -115,27 +117,15 @@ async function fill(scene: Scene): Promise<Omit<Snapshot, "index">> {
   return { tree: await git.text(["write-tree"]), leftOut: [...named.values()] };
 }
 
-function isOnDisk(path: Buffer): boolean {
-  try {
-    return Boolean(lstatSync(path));
-  } catch {
-    // It is missing, or a file has taken the place of its folder.
-    return false;
-  }
-}
-
 /** It works on a copy of the index, so a lock that a killed git has left is not in its way. */
 export async function takeSnapshot(scene: Scene, gitDir: string): Promise<Snapshot> {
   const [own, index] = [join(gitDir, "index"), join(gitDir, `chorus-${randomUUID()}.index`)];
   const git = scene.git.withIndex(index);
   try {
+    const rebuildIndex = (): Promise<unknown> => rm(index, { force: true }).then(() => git.text(["read-tree", "HEAD"]));
     // Git distrusts an entry that is as new as the index, so the copy must not look newer.
-    if (existsSync(own)) await cp(own, index, { preserveTimestamps: true });
-    if (!existsSync(own) || !(await git.confirms(["ls-files", "--unmerged"]))) {
-      await rm(index, { force: true });
-      await git.text(["read-tree", "HEAD"]);
-    }
-    return { ...(await fill({ ...scene, git })), index };
+    await (existsSync(own) ? cp(own, index, { preserveTimestamps: true }) : rebuildIndex());
+    return { ...(await fill({ ...scene, git }, rebuildIndex)), index };
   } catch (error) {
     await rm(index, { force: true });
     throw error;

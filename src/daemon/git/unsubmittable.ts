@@ -1,5 +1,5 @@
 import { existsSync, lstatSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { distinct } from "../../contract/collections.ts";
 import { type Git, readable } from "./git.ts";
 import { type Repository, readIfThere, shortName } from "./repository.ts";
@@ -29,12 +29,17 @@ export interface GitState {
   folder: string;
 }
 
+export function headOf({ commits }: Repository, gitDir: string): Promise<string | undefined> {
+  return commits.find(`worktrees/${basename(gitDir)}/HEAD`);
+}
+
 /** The parents of the next commit: HEAD, and whatever a merge that the agent has started brings in. */
 export async function parentsOfWork(
-  { commits }: Repository,
+  repository: Repository,
   { git, gitDir, folder }: GitState,
   ref: string,
 ): Promise<[string, ...string[]]> {
+  const { commits } = repository;
   if (["rebase-merge", "rebase-apply", "sequencer"].some((name) => existsSync(join(gitDir, name))))
     throw new Unsubmittable(
       "A rebase or a series of cherry-picks is half done. Finish it with --continue, or undo it with --abort.",
@@ -53,7 +58,7 @@ export async function parentsOfWork(
   );
   if (marked.length > 0) throw unresolved(marked);
 
-  const [head, tip] = [await git.attempt(["rev-parse", "--verify", "HEAD"]), await commits.find(ref)];
+  const [head, tip] = [await headOf(repository, gitDir), await commits.find(ref)];
   if (!head) throw new Unsubmittable(`HEAD has no commit. Go back with: git checkout ${tip ? shortName(ref) : "-"}`);
   if (tip && (await commits.shared(tip, head, ...merging)) !== tip)
     throw new Unsubmittable(
@@ -75,7 +80,9 @@ export async function requireNothingAside(
     shortName(ref),
     ...moves.flatMap((line) => /\tcheckout: moving from \S+ to (\S+)$/.exec(line)?.[1] ?? []),
   ];
-  const stashes = (await git.attempt(["log", "--walk-reflogs", "--format=%gd %gs", "refs/stash"]))?.split("\n") ?? [];
+  const stashes = (await commits.find("refs/stash"))
+    ? (await git.text(["log", "--walk-reflogs", "--format=%gd %gs", "refs/stash"])).split("\n")
+    : [];
   const stash = stashes.find((line) =>
     visited.some((branch) => line.toLowerCase().includes(` on ${branch.toLowerCase()}: `)),
   );

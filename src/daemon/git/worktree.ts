@@ -9,9 +9,9 @@ import { oneAtATime } from "../../host/one-at-a-time.ts";
 import type { Commits } from "./commits.ts";
 import { type Git, GitError, readable } from "./git.ts";
 import type { Furnishing, LeftOut } from "./left-out.ts";
-import { type Repository, shortName } from "./repository.ts";
+import { type Repository, readIfThere, shortName } from "./repository.ts";
 import { takeSnapshot } from "./snapshot.ts";
-import { parentsOfWork, requireNothingAside, requireResolved, Unsubmittable } from "./unsubmittable.ts";
+import { headOf, parentsOfWork, requireNothingAside, requireResolved, Unsubmittable } from "./unsubmittable.ts";
 
 /** Whose work a worktree holds. */
 export interface Owner {
@@ -46,6 +46,15 @@ const MERGE_STATE = [
   "REVERT_HEAD",
 ];
 
+/** Looking inside a submodule would run git there, under a configuration that the agent could have written. */
+const STATUS = [
+  "--no-optional-locks",
+  "status",
+  "--porcelain",
+  "--untracked-files=normal",
+  "--ignore-submodules=dirty",
+];
+
 /** The commit to compare `parents` with: all that they have of their foundations, and nothing of their own. */
 export async function startOf(
   commits: Commits,
@@ -70,6 +79,7 @@ export async function startOf(
 /** One of the daemon's work trees. Whoever has this object has the sole right to it. */
 export class Worktree {
   readonly #inTurn = oneAtATime();
+  #kept: Work | undefined;
 
   private constructor(
     private readonly repository: Repository,
@@ -118,8 +128,10 @@ export class Worktree {
   }
 
   async #pointHead(commit: string, ref?: string): Promise<void> {
-    if (ref) await this.repository.setRef(ref, commit);
+    if (ref && commit !== (await this.repository.commits.find(ref))) await this.repository.setRef(ref, commit);
     await this.#forget(["HEAD.lock", ...MERGE_STATE]);
+    const head = readIfThere(join(this.gitDir, "HEAD"))?.trim();
+    if (head === (ref?.startsWith("refs/heads/") ? `ref: ${ref}` : commit)) return;
     await this.git.text(
       ref?.startsWith("refs/heads/") ? ["symbolic-ref", "HEAD", ref] : ["update-ref", "--no-deref", "HEAD", commit],
     );
@@ -127,13 +139,18 @@ export class Worktree {
 
   /** Gives the tracked files the content of `commit`, or of `tree`, and puts `ref` there. Edits to them are lost. */
   async checkOut(commit: string, { ref, tree = commit }: { ref?: string; tree?: string } = {}): Promise<void> {
-    const elsewhere = ref && this.repository.checkoutOf(ref);
+    const elsewhere = ref && (await this.repository.commits.find(ref)) && (await this.repository.checkoutOf(ref));
     if (ref && elsewhere && elsewhere !== this.folder)
       throw new GitError(
         `${shortName(ref)} is checked out in ${elsewhere}, so no worker can use it. Switch to another branch there.`,
       );
+    this.#kept = undefined;
     await this.git.text(["read-tree", "--reset", "-u", tree]);
     await this.#pointHead(commit, ref);
+  }
+
+  head(): Promise<string | undefined> {
+    return headOf(this.repository, this.gitDir);
   }
 
   /** Removes every untracked file but those in `kept`, and forgets what git did here. */
@@ -154,7 +171,10 @@ export class Worktree {
   }
 
   /** Keeps the work on its owner's ref, so that the worktree can be cleaned. */
-  save(owner: Owner, furnishing: Furnishing): Promise<Work> {
+  async save(owner: Owner, furnishing: Furnishing): Promise<Work> {
+    // The usual case, after a submission, takes one look instead of a snapshot.
+    const kept = this.#kept;
+    if (kept && kept.commit === (await this.head()) && (await this.git.attempt(STATUS)) === "") return kept;
     return this.#capture(owner, furnishing, `Unfinished: ${subjectOf(owner.title)}`, (work, index) =>
       this.#keep(owner, work, index),
     );
@@ -169,8 +189,9 @@ export class Worktree {
     });
   }
 
-  async #keep({ ref }: Owner, { commit }: Work, index: string): Promise<void> {
-    await this.#pointHead(commit, ref);
+  async #keep({ ref }: Owner, work: Work, index: string): Promise<void> {
+    await this.#pointHead(work.commit, ref);
+    this.#kept = work;
     await rename(index, join(this.gitDir, "index"));
   }
 

@@ -92,7 +92,7 @@ async function arriveOnSoundBase(
   const { setupFailure } = arrival;
   if (!setupFailure || job.goOn) return arrival;
   const [own, atTip] = await Promise.all(
-    [arrival.owner.ref, tip].map((commit) => clone.furnisher.stampOf(commit, base.settings)),
+    [(await slot.worktree.head()) ?? tip, tip].map((commit) => clone.furnisher.stampOf(commit, base.settings)),
   );
   if (own !== atTip) return arrival;
   const again = await arrive(run, slot, base, await greenTip(clone, base, branch, watcherOf(run)));

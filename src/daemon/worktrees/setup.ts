@@ -10,6 +10,7 @@ import { PROTECTED_NAMES } from "../clients/backend.ts";
 import { maskerOf } from "../clients/environment.ts";
 import { dependencyFolderOf, fingerprintOf } from "../git/dependency-folders.ts";
 import { readable } from "../git/git.ts";
+import { memo } from "../git/memo.ts";
 import type { Repository } from "../git/repository.ts";
 import { digest } from "../process/folder-lock.ts";
 import { isInside } from "../sandbox/toolchains.ts";
@@ -74,6 +75,7 @@ const MANIFESTS = [
 
 export class Furnisher {
   #emptyTree: Promise<string> | undefined;
+  readonly #stamps = memo<string>();
 
   constructor(
     private readonly repository: Repository,
@@ -88,7 +90,10 @@ export class Furnisher {
     const named = (setup.match(/[\w-][\w./-]*\.\w+/g) ?? [])
       .filter((path) => !path.includes(".."))
       .map((path) => `:(literal)${path}`);
-    return digest(setup, await commits.changes(await this.#emptyTree, commit, [], [...MANIFESTS, ...named]));
+    const empty = await this.#emptyTree;
+    return this.#stamps(`${await commits.treeOf(commit)} ${setup}`, async () =>
+      digest(setup, await commits.changes(empty, commit, [], [...MANIFESTS, ...named])),
+    );
   }
 
   /** The untracked files of the user's checkout that `copy` names. */

@@ -81,8 +81,7 @@ export class Slot implements FolderLock {
   async moveIn(owner: Owner, commit: string | undefined): Promise<void> {
     const { ref } = owner;
     if (commit && this.record.owner?.ref !== ref) await this.reset(commit, { ref });
-    else if (commit && commit !== (await this.worktree.git.attempt(["rev-parse", "HEAD"])))
-      await this.worktree.checkOut(commit, { ref });
+    else if (commit && commit !== (await this.worktree.head())) await this.worktree.checkOut(commit, { ref });
     const visits = Object.entries({ ...this.record.visits, [ref]: Date.now() }).sort(([, a], [, b]) => b - a);
     await this.update({ owner, isUnsaved: true, visits: Object.fromEntries(visits.slice(0, VISITS_KEPT)) });
   }

@@ -165,7 +165,7 @@ function readSurroundings({ db }: Context, { clone }: Site, uuid: string) {
 
 export const buildJob: JobKind = {
   async take(context, _, site) {
-    if (!site || !can(context.caller, "task:write")) return undefined;
+    if (!site?.waiting.includes("build") || !can(context.caller, "task:write")) return undefined;
     for (const uuid of await candidates(context, site)) {
       const claimed = await claimForWorker(context, site, uuid);
       if (!claimed) continue;

@@ -9,7 +9,7 @@ import { conversationOn, isAtStep, isEngaged, projectOn, submittedTasks, UNWOKEN
 export const checkJob: JobKind = {
   async take(context, _, site) {
     const { caller } = context;
-    if (!site || !can(caller, "task:write")) return undefined;
+    if (!site?.waiting.includes("check") || !can(caller, "task:write")) return undefined;
     const thisTask = sql.ref<string>("tasks.uuid");
     const task = await submittedTasks(context, site, "checking")
       .select(criterionChecksOf(thisTask).as("criteria"))

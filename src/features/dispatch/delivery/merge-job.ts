@@ -20,6 +20,7 @@ const isMerging = isRunning(sql`'merge/' || idea_branches.uuid`);
 export const MERGE_KEY = "merge/";
 
 async function takeRounds(context: Context, site: Site): Promise<TurnPlan | undefined> {
+  if (!site.waiting.includes("merge")) return undefined;
   const thisTask = sql.ref<string>("tasks.uuid");
   const waiting = await submittedTasks(context, site, "merging")
     .innerJoin("actors as author", "author.uuid", "round.submittedBy")
@@ -54,6 +55,7 @@ async function takeRounds(context: Context, site: Site): Promise<TurnPlan | unde
 }
 
 async function takeSpecs(context: Context, site: Site): Promise<TurnPlan | undefined> {
+  if (!site.waiting.includes("specs")) return undefined;
   const branch = await context.db
     .selectFrom("idea_branches")
     .select(["uuid", "name", "projectUuid", "ideaUuid", "specs", "specsFrom"])

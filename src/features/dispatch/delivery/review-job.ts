@@ -140,9 +140,12 @@ export const reviewJob: JobKind = {
     const { caller } = context;
     if (!site) return undefined;
     const sources = [
-      can(caller, "task:admin") && waitingRounds,
-      can(caller, "proposal:admin") && waitingProposals,
-      can(caller, "task:admin") && host.codeReviewRounds !== null && waitingIdeas,
+      can(caller, "task:admin") && site.waiting.includes("roundReview") && waitingRounds,
+      can(caller, "proposal:admin") && site.waiting.includes("proposalReview") && waitingProposals,
+      can(caller, "task:admin") &&
+        host.codeReviewRounds !== null &&
+        site.waiting.includes("ideaReview") &&
+        waitingIdeas,
     ];
     for (const source of sources) {
       const waiting = source ? await source(context, site) : [];

@@ -10,8 +10,9 @@ import type { TakenWake } from "../../../db/dispatch-tables.ts";
 import { prepared, type Slots } from "../../../db/prepared.ts";
 import { later } from "../../../db/sending.ts";
 import { anyOf, exists, json, now, opaque, sub } from "../../../db/sql.ts";
+import { isBuilt } from "../../delivery/idea-branches.ts";
 import { isOpenToCompany } from "../conversations/waiting-wakes.ts";
-import type { ConversationRow, Host, LinkedProject, Site } from "../jobs/job-kind.ts";
+import type { ConversationRow, Host, LinkedProject, Site, WaitingWork } from "../jobs/job-kind.ts";
 import { isAtRest } from "../limits/pauses.ts";
 
 /**
@@ -36,24 +37,25 @@ const ideaBranches = sub
 export const isReady: RawBuilder<boolean> = sql`tasks.status in ('open', 'assigned', 'in_progress') and tasks."blockerCount" = 0
   and tasks."leaseEndsAt" is null and tasks."needsHuman" is null`;
 
-/** Cheap signs that a kind of job may be waiting in a project. Without its sign, the kind is not asked. */
+/** Cheap signs that a project has work of each sort. Without its sign, none is looked for. */
 const SIGNS = {
   build: exists(
     sub.selectFrom("tasks").where("tasks.projectUuid", "=", sql.ref<string>("projects.uuid")).where(isReady),
   ),
   check: tasksAt("checking"),
-  review: sub.or([
-    tasksAt("reviewing"),
-    exists(
-      sub
-        .selectFrom("proposals")
-        .where("proposals.projectUuid", "=", sql.ref<string>("projects.uuid"))
-        .where("status", "=", sql.lit("pending")),
-    ),
-    exists(ideaBranches.where("ideaUuid", "is not", null).whereRef("head", "is distinct from", "reviewedHead")),
-  ]),
-  merge: sub.or([tasksAt("merging"), exists(ideaBranches.where("specs", "is not", null))]),
-};
+  roundReview: tasksAt("reviewing"),
+  proposalReview: exists(
+    sub
+      .selectFrom("proposals")
+      .where("proposals.projectUuid", "=", sql.ref<string>("projects.uuid"))
+      .where("status", "=", sql.lit("pending")),
+  ),
+  ideaReview: exists(
+    ideaBranches.where("ideaUuid", "is not", null).whereRef("head", "is distinct from", "reviewedHead").where(isBuilt),
+  ),
+  merge: tasksAt("merging"),
+  specs: exists(ideaBranches.where("specs", "is not", null)),
+} satisfies Record<WaitingWork, unknown>;
 
 const linkedTo = prepared((db, { repositoryUuid }: Slots<{ repositoryUuid: string }>) =>
   db
@@ -73,7 +75,7 @@ export async function readSite({ db }: Context, host: Host): Promise<Site | unde
   const { repositoryUuid, clone } = host;
   if (!repositoryUuid || !clone) return undefined;
   const projects = (await linkedTo.rows(db, { repositoryUuid })).filter(({ uuid }) => takesProject(host, uuid));
-  const kinds = Object.keys(SIGNS) as (keyof typeof SIGNS)[];
+  const kinds = Object.keys(SIGNS) as WaitingWork[];
   const waiting = kinds.filter((kind) => projects.some(({ heldAt, signs }) => !heldAt && signs[kind]));
   return { repositoryUuid, clone, projects, waiting, goOn: projects.some(({ goOn }) => goOn) };
 }

@@ -1,5 +1,5 @@
 import type { Insertable } from "kysely";
-import type { Job, JobKindName } from "../../../contract/delivery.ts";
+import type { Job } from "../../../contract/delivery.ts";
 import type { Interruption } from "../../../contract/host-protocol.ts";
 import type { Policy } from "../../../contract/vocabulary.ts";
 import type { Context } from "../../../core/operation.ts";
@@ -21,13 +21,15 @@ export interface LinkedProject {
   policy: Policy;
 }
 
+export type WaitingWork = "build" | "check" | "roundReview" | "proposalReview" | "ideaReview" | "merge" | "specs";
+
 /** The repository that a host works in, with the projects whose work it takes there. */
 export interface Site {
   repositoryUuid: string;
   clone: string;
   projects: LinkedProject[];
-  /** The kinds of job that may be waiting. None does while the repository is held. */
-  waiting: JobKindName[];
+  /** What may be waiting. Nothing does while the repository is held. */
+  waiting: WaitingWork[];
   goOn: boolean;
 }
 

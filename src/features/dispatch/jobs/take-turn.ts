@@ -137,8 +137,7 @@ export const takeTurn = operation({
     for (const [kind, { take }] of Object.entries(JOB_KINDS) as [JobKindName, JobKind][]) {
       const alike = state.running.filter((turn) => runsModel(turn.kind) === runsModel(kind));
       const hasRoom = alike.length < host.capacity && !(runsModel(kind) && (isFull || state.isSpent));
-      const mayHaveWork = kind === "conversation" ? hasWakes : site?.waiting.includes(kind);
-      if (!hasRoom || !mayHaveWork || !accepts(host, kind)) continue;
+      if (!hasRoom || !accepts(host, kind) || (kind === "conversation" && !hasWakes)) continue;
       const plan = await take(context, host, site);
       if (!plan) continue;
       await startTurn(context, host, kind, plan, input);
