@@ -23,6 +23,11 @@ export function take<T>(items: T[], matches: (item: T) => boolean): T | undefine
   return index < 0 ? undefined : items.splice(index, 1)[0];
 }
 
+/** For a field that is left out when it has nothing to say. */
+export function unlessEmpty<T>(items: T[]): T[] | undefined {
+  return items.length > 0 ? items : undefined;
+}
+
 export function uuidsOf(rows: readonly { uuid: string }[]): string[] {
   return rows.map((row) => row.uuid);
 }

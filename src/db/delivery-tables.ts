@@ -5,6 +5,8 @@ import type { NullableJson, Row, Time } from "./columns.ts";
 export interface DeliveryTables {
   repositories: Row & {
     name: string;
+    /** The machine and folder of the host that last registered in it, which tell it from others of its name. */
+    location: string;
     /** The ids of its clones and the addresses of their remotes. A host that names one of them works in it. */
     keys: string[];
     defaultBase: string;

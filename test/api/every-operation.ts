@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { sql, type TableMetadata } from "kysely";
 import { sharedDatabase } from "../support/database.ts";
+import { commitOf, daemonOf } from "../support/delivery.ts";
 import { hostOf } from "../support/hosts.ts";
 import { createWorld, LONG_ENOUGH, question, taskInput } from "../support/world.ts";
 
@@ -29,7 +30,16 @@ export async function furnish() {
   const turn = await host.take();
   const waiting = await lead.api.instructAgent({ agentUuid: agent.uuid, ...turn.topic, text: "Go on" });
 
+  const { uuid: linked } = await api.createProject({ name: "Linked" });
+  const daemon = await daemonOf(agent, { directory: "/linked" }, { "x-chorus-project": linked });
+  const [built] = (await api.createTasks({ projectUuid: linked, tasks: [taskInput("Built")] })).tasks;
+  await lead.api.assignTask({ taskUuid: built.uuid, agentUuid: agent.uuid });
+  const build = await daemon.take();
+
   const uuids = {
+    daemonUuid: daemon.hostUuid,
+    buildUuid: build.uuid,
+    repositoryUuid: (await lead.api.listRepositories()).repositories[0].uuid,
     hostUuid: host.hostUuid,
     turnUuid: turn.uuid,
     conversationUuid: turn.conversationUuid,
@@ -86,6 +96,8 @@ const underReview = { taskUuid: $("submitted"), criteria: [{ uuid: $("submittedC
 const onIdea = { targetType: "idea", targetUuid: $("ideaUuid") };
 const nearTask = { entityType: "task", entityUuid: $("taskUuid") };
 const [host, turn, conversation] = [own("hostUuid"), own("turnUuid"), own("conversationUuid")];
+const COMMIT = commitOf("any");
+const BUILD = { branch: "chorus/task", start: COMMIT, brings: [], leftOut: [], changesNothing: false };
 const documentDraft = { type: "prd", title: "Draft", content: LONG_ENOUGH };
 
 /** By who may call it, each operation with arguments that fill every uuid it takes. */
@@ -96,6 +108,7 @@ const OPERATIONS: Record<string, Record<string, object>> = {
     removeHost: host,
     takeTurn: { ...host, turnUuid: "7b0f6a52-3c1d-4e8a-9f25-0d6c4b1a8e73" },
     reportTurn: { ...turn, number: 1, output: [{ type: "text", text: "Hello" }] },
+    surveyRepository: host,
     endTurn: { ...turn, outcome: "done" },
     search: { q: "task", scope: "project", scopeUuid: $("projectUuid") },
     searchPage: { query: "task", scope: "group", scopeUuid: $("groupUuid") },
@@ -121,6 +134,10 @@ const OPERATIONS: Record<string, Record<string, object>> = {
   },
   people: {
     getInbox: {},
+    listRepositories: {},
+    linkRepository: { ...project, ...own("repositoryUuid") },
+    resumeRepository: own("repositoryUuid"),
+    getIdeaStops: idea,
     listAgentStates: {},
     listOnlineAgents: {},
     setWakeSettings: { ...agent, turnMinutes: 30 },
@@ -237,6 +254,8 @@ const OPERATIONS: Record<string, Record<string, object>> = {
   },
   "document:admin": { deleteDocument: document },
   "task:read": {
+    getTaskProgress: task,
+    listFinishedBranches: { hostUuid: $("daemonUuid"), names: [] },
     listTasks: tasksOfProject,
     listAvailableTasks: tasksOfProject,
     listUnblockedTasks: tasksOfProject,
@@ -253,6 +272,13 @@ const OPERATIONS: Record<string, Record<string, object>> = {
     listMentionables: nearTask,
   },
   "task:write": {
+    nameBranches: { ...turn, branch: "chorus/task", ideaBranch: "chorus/idea" },
+    submitBuild: { turnUuid: $("buildUuid"), report: "Built.", criteria: selfChecks, commit: COMMIT, build: BUILD },
+    reportChecks: turn,
+    returnRound: { ...turn, taskUuid: $("submitted"), reason: "It conflicts." },
+    reportBrokenBase: { ...turn, message: "It fails." },
+    reportSpecs: turn,
+    reportLanding: { ...host, head: COMMIT, rounds: [{ taskUuid: COMMIT, round: 1, commit: COMMIT }] },
     attachTurnChange: { ...turn, taskUuid: $("submitted"), round: 1, commit: "abcdef1" },
     createTasks: {
       ...project,

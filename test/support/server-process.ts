@@ -15,6 +15,8 @@ export interface ChorusOptions {
   /** The program and its first arguments, in place of the built `chorus.js`. */
   command?: [string, ...string[]];
   cwd?: string;
+  /** For root: the user and group to run as. */
+  uid?: number;
 }
 
 export interface ServerProcess extends Watched {
@@ -39,7 +41,7 @@ export async function onPostgres(): Promise<{ DATABASE_URL?: string }> {
 }
 
 /** Starts the built command with a scratch home, a scratch data directory and any free port. */
-export function spawnChorus({ args = [], env, command, cwd }: ChorusOptions = {}): Watched {
+export function spawnChorus({ args = [], env, command, cwd, uid }: ChorusOptions = {}): Watched {
   const home = scratchDir("home");
   const [program, ...first] = command ?? [process.execPath, join(distDir, "chorus.js")];
   const clean = {
@@ -52,7 +54,7 @@ export function spawnChorus({ args = [], env, command, cwd }: ChorusOptions = {}
     CHORUS_DATA_DIR: join(home, "data"),
     DEFAULT_PASSWORD: LOGIN.password,
   };
-  return watch(spawn(program, [...first, ...args], { cwd: cwd ?? home, env: { ...clean, ...env } }));
+  return watch(spawn(program, [...first, ...args], { cwd: cwd ?? home, env: { ...clean, ...env }, uid, gid: uid }));
 }
 
 /** For a command that ends by itself. */

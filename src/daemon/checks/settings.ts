@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { isMap, isNode, isScalar, LineCounter, parseDocument } from "yaml";
+import { isMap, isNode, isScalar, LineCounter, parseDocument, visit } from "yaml";
 import { z } from "zod";
 import { isRecord } from "../../contract/collections.ts";
 import { memo } from "../git/memo.ts";
@@ -60,6 +60,12 @@ export function parseSettings(text: string, where: string = FILE): Settings {
   const [error] = document.errors;
   if (error) throw refuse(error.pos[0], error.message);
 
+  visit(document, {
+    Alias(_, alias) {
+      if (!alias.resolve(document))
+        throw refuse(alias.range?.[0] ?? 0, `*${alias.source} names no anchor; put it in quotes`);
+    },
+  });
   const given: unknown = document.toJS() ?? {};
   // A key with nothing after it is as good as none.
   const { data, error: failure } = schema.safeParse(

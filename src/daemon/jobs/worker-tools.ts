@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../../client/errors.ts";
 import { LIMITS } from "../../contract/api.ts";
+import { unlessEmpty } from "../../contract/collections.ts";
 import {
   type BuildJob,
   type CheckResult,
@@ -118,6 +119,6 @@ export class WorkerTools {
     notice(this.run, [`Submitted ${commit.slice(0, 8)} on ${branch}.`, ...remarks].join(" "));
     const next =
       "Chorus now checks it, has it reviewed and merges it. End your turn: if it comes back, you are started again.";
-    return { text: JSON.stringify({ ...submitted, warnings: remarks.length > 0 ? remarks : undefined, next }) };
+    return { text: JSON.stringify({ ...submitted, warnings: unlessEmpty(remarks), next }) };
   }
 }

@@ -10,6 +10,7 @@ const TABLES = `
   create table repositories (
     ${ROW},
     name text not null,
+    location text not null,
     keys text[] not null,
     "defaultBase" text not null,
     "uncheckedBases" text[] not null default '{}',
@@ -26,7 +27,7 @@ const TABLES = `
     add "codeReviewRounds" integer;
 
   alter table turns add job json, add "keyHash" text, add "deliveredAt" timestamptz;
-  create unique index on turns ("keyHash") where "keyHash" is not null;
+  create index on turns ("keyHash") where status = 'running';
   create index on turns ("exclusionKey") where kind = 'review';
   drop index one_running_turn;
   create unique index one_running_turn on turns ("conversationUuid")

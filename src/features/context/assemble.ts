@@ -1,4 +1,4 @@
-import { distinct } from "../../contract/collections.ts";
+import { distinct, unlessEmpty } from "../../contract/collections.ts";
 import { describeChecks, describeLeftOut } from "../../contract/delivery.ts";
 import { isBlank, quoted } from "../../contract/text.ts";
 import type { AttemptOutcome, Mark, TaskStatus } from "../../contract/vocabulary.ts";
@@ -84,8 +84,6 @@ function part(omission: Omission, show: (cut: Cutter, limit: number) => Partial<
   };
 }
 
-const NOTHING: Part<TaskContext> = () => ({ fields: {}, omitted: [] });
-
 function taskPart(material: Material, callFor: CallFor): Part<TaskContext> {
   const { uuid, title, status, description, criteria, attempt, round, needsHuman } = material;
   const submission = openRoundOf(material);
@@ -156,26 +154,26 @@ function decisionsOf({ approvalNote, answeredRounds }: Material): NonNullable<Ta
   return approvalNote?.trim() ? [{ question: "The approver's note", answer: approvalNote }, ...answers] : answers;
 }
 
-function decisionsPart(material: Material, callFor: CallFor): Part<TaskContext> {
-  const decisions = decisionsOf(material);
-  if (decisions.length === 0) return NOTHING;
-  return part({ what: "part of the decisions", call: callFor("chorus_get_elaboration") }, (cut) => ({
-    decisions: cut
-      .entries(decisions)
-      .map(({ question, answer }) => ({ question: cut.title(question), answer: cut.text(answer) ?? "" })),
-  }));
-}
-
-function findingsPart({ uuid, findings }: Material, callFor: CallFor): Part<TaskContext> {
-  const sentences = [
+function findingsOf({ findings }: Material): string[] {
+  return [
     ...(findings?.build?.changesNothing ? ["This round changes no file."] : []),
     ...(findings?.guarded ?? []),
     ...(findings?.checks ?? []).map((check) => describeChecks([check])),
     ...(findings?.build?.leftOut ?? []).map(describeLeftOut),
   ];
-  if (sentences.length === 0) return NOTHING;
-  return part({ what: "part of the findings", call: callFor(`GET /api/tasks/${uuid}/history`) }, (cut) => ({
-    findings: cut.entries(sentences).flatMap((sentence) => cut.text(sentence) ?? []),
+}
+
+/** The two share a part, since naming what each has left out would not fit the smallest context. */
+function findingsPart(material: Material, callFor: CallFor): Part<TaskContext> {
+  const [findings, decisions] = [findingsOf(material), decisionsOf(material)];
+  const call = callFor(`GET /api/tasks/${material.uuid}/history; chorus_get_elaboration`);
+  return part({ what: "findings or decisions", call }, (cut) => ({
+    findings: unlessEmpty(cut.entries(findings).flatMap((sentence) => cut.text(sentence) ?? [])),
+    decisions: unlessEmpty(
+      cut
+        .entries(decisions)
+        .map(({ question, answer }) => ({ question: cut.title(question), answer: cut.text(answer) ?? "" })),
+    ),
   }));
 }
 
@@ -231,7 +229,6 @@ const PARTS = [
   changesPart,
   feedbackPart,
   findingsPart,
-  decisionsPart,
   handoffPart,
   upstreamPart,
   documentsPart,

@@ -36,6 +36,13 @@ const materials = fc
     attempts: listOf(text, 1, 10).map((all) => all.map((report, at) => ({ number: all.length - at, report }))),
     upstream: listOf(fc.record({ uuid, title, round }), 0, 2, 100),
     documents: listOf(fc.record({ uuid, title, type: fc.constant("tech_design"), content: text }), 0, 3, 6),
+    approvalNote: fc.option(text),
+    answeredRounds: listOf(
+      fc.record({ text: title, options: fc.constant([]), answer: fc.record({ customText: text }) }),
+      0,
+      3,
+    ).map((questions) => [{ questions }]),
+    findings: fc.option(fc.record({ guarded: listOf(text, 0, 3) })),
     comments: listOf(fc.record({ author: title, content: text }), 1, 10),
   })
   .map((material) => ({
@@ -80,6 +87,8 @@ test("for any sizes and scripts, the context keeps within maxBytes, criteria apa
           name,
         ).toBe(wasCut);
       }
+      const [shown, all] = [context, whole].map(({ findings, decisions }) => JSON.stringify([findings, decisions]));
+      expect(context.omitted.some(({ what }) => what.includes("findings"))).toBe(shown !== all);
       if (bytesOf(whole) <= 30_000) expect(assembleContext(material, Math.max(2000, bytesOf(whole)))).toEqual(whole);
     }),
     { seed: 1, numRuns: 100 },
@@ -97,6 +106,7 @@ function materialOf(lengths: Record<string, number>) {
     documents: [{ uuid: randomUUID(), title: "Design", type: "prd", content: of("documents") }],
     comments: [{ author: "Lead", content: of("comments") }],
     commentCount: 1,
+    answeredRounds: [],
     shortDiff: null,
   };
 }

@@ -18,7 +18,7 @@ export const checkResults = listOf(
     name: textUpTo(200),
     command: masked(longText),
     status: z.enum(CHECK_STATUSES),
-    exitCode: z.int32().nullable(),
+    exitCode: z.int().min(0).nullable(),
     seconds: z.number().min(0),
     output: masked(textUpTo(2 * MAX_CHECK_OUTPUT)),
     criterionUuid: textUpTo(36).optional(),

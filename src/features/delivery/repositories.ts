@@ -36,7 +36,11 @@ export async function noteBases(
 }
 
 /** Finds the repository that a host works in, or stores it. The caller holds the structure lock. */
-export async function enrolRepository(context: Context, facts: RepositoryFacts): Promise<RepositoryRow> {
+export async function enrolRepository(
+  context: Context,
+  facts: RepositoryFacts,
+  location: string,
+): Promise<RepositoryRow> {
   const { db } = context;
   const { name, clone, remote, defaultBase, hasChecks } = facts;
   const given = remote ? [clone, remote] : [clone];
@@ -47,7 +51,7 @@ export async function enrolRepository(context: Context, facts: RepositoryFacts):
     .orderBy(sql`${clone} = any(keys)`, "desc")
     .orderBy("seq")
     .executeTakeFirst();
-  const row = { name, defaultBase, keys: distinct([...(known?.keys ?? []), ...given]) };
+  const row = { name, location, defaultBase, keys: distinct([...(known?.keys ?? []), ...given]) };
   const repository = await (known
     ? db.updateTable("repositories").set(row).where("uuid", "=", known.uuid).returningAll()
     : db.insertInto("repositories").values(row).returningAll()
@@ -65,7 +69,7 @@ export const listRepositories = operation({
   run: async ({ db }) => ({
     repositories: await db
       .selectFrom("repositories")
-      .select(["uuid", "name", "defaultBase", "hold", "heldAt"])
+      .select(["uuid", "name", "location", "defaultBase", "hold", "heldAt"])
       .orderBy("name")
       .orderBy("seq")
       .execute(),

@@ -17,7 +17,7 @@ export {
   returnRound,
   submitBuild,
 } from "./delivery/results.ts";
-export { getIdeaStops } from "./delivery/waiting.ts";
+export { getIdeaStops, getTaskProgress } from "./delivery/waiting.ts";
 export { listDesks } from "./hosts/desks.ts";
 export { registerHost, removeHost } from "./hosts/host-registry.ts";
 export { attachTurnChange, endTurn, reportTurn } from "./jobs/reports.ts";

@@ -7,7 +7,7 @@ import { inWindow, mapRows, paged, pageWithTotal, type Window } from "../../core
 import { prepared, type Slots } from "../../db/prepared.ts";
 import { countOf, json, literals, opaque, type Records, sub } from "../../db/sql.ts";
 import { type ConversationItem, conversationItems } from "../dispatch/conversations/inbox-items.ts";
-import { asksForRepository, progressOf, WAIT_EXPLANATION } from "../dispatch/delivery/waiting.ts";
+import { asksForRepository, NO_PROGRESS, progressOf, WAIT_EXPLANATION } from "../dispatch/delivery/waiting.ts";
 import { PAUSE_EXPLANATION } from "../dispatch/limits/pauses.ts";
 import { dependentsOf } from "../tasks/edge-counts.ts";
 
@@ -134,52 +134,50 @@ function rowsOf(items: Expression<Records<ConversationItem>>): RawBuilder<InferR
       "projectUuid" uuid, since timestamptz, "conversationUuid" uuid, "agentName" text, reason text))`;
 }
 
-const inboxPage = prepared((db, slots: Slots<Window & { own: Records<ConversationItem>; ownerUuid: string }>) => {
-  const items = db
-    .selectFrom(
-      questions
-        .unionAll(proposals)
-        .unionAll(tasks)
-        .unionAll(rowsOf(slots.own))
-        .unionAll(heldRepositories)
-        .unionAll(unlinkedProjects(opaque(slots.ownerUuid, "uuid")))
-        .as("item"),
-    )
-    .innerJoin("projects", "projects.uuid", "item.projectUuid")
-    .selectAll("item")
-    .select(["projects.name as projectName", sql<number>`count(*) over ()`.as("total")])
-    .orderBy("item.unblocks", "desc")
-    .orderBy("item.since")
-    .orderBy("item.entityUuid")
-    .orderBy("item.conversationUuid")
-    .orderBy("item.kind");
-  return inWindow(items, slots);
-});
+const inboxPage = prepared(
+  (db, slots: Slots<Window & { own: Records<ConversationItem>; ownerUuid: string; underWay: string[] }>) => {
+    const items = db
+      .selectFrom(
+        questions
+          .unionAll(proposals)
+          .unionAll(tasks)
+          .unionAll(rowsOf(slots.own))
+          .unionAll(heldRepositories)
+          .unionAll(unlinkedProjects(opaque(slots.ownerUuid, "uuid")))
+          .as("item"),
+      )
+      .innerJoin("projects", "projects.uuid", "item.projectUuid")
+      .selectAll("item")
+      .select(["projects.name as projectName", sql<number>`count(*) over ()`.as("total")])
+      .orderBy(sql`item.kind = 'verify_work' and item."entityUuid" = any(${opaque(slots.underWay, "uuid[]")}::uuid[])`)
+      .orderBy("item.unblocks", "desc")
+      .orderBy("item.since")
+      .orderBy("item.entityUuid")
+      .orderBy("item.conversationUuid")
+      .orderBy("item.kind");
+    return inWindow(items, slots);
+  },
+);
 
 export const getInbox = operation({
   route: "GET /inbox",
   description:
-    "What waits for a person, across projects, and what your own agents wait for. The item with the most tasks directly behind it comes first, then the oldest.",
+    "What waits for a person, across projects, and what your own agents wait for. The item with the most tasks directly behind it comes first, then the oldest. Rounds that Chorus is checking or reviewing come last, and underWay counts them.",
   permission: "people",
   effect: "read",
   input: z.object(paged),
   list: "items",
   async run(context, paging) {
     const own = json(await conversationItems(context));
-    const page = await pageWithTotal(paging, (window) =>
-      inboxPage.rows(context.db, { own, ownerUuid: context.caller.uuid, ...window }),
+    const progress = await progressOf(context);
+    const underWay = [...progress].flatMap(([uuid, { step, waitsBecause }]) =>
+      step && step !== "merging" && !waitsBecause ? uuid : [],
     );
-    const isTask = ({ kind }: { kind: InboxKind }): boolean => kind === "verify_work" || kind === "needs_human";
-    const progress = await progressOf(
-      context,
-      page.rows.filter(isTask).map(({ entityUuid }) => entityUuid),
-    );
-    return mapRows(page, (row) => {
-      const {
-        step = null,
-        waitsBecause = null,
-        changesNothing = false,
-      } = (isTask(row) && progress.get(row.entityUuid)) || {};
+    const values = { own, underWay, ownerUuid: context.caller.uuid };
+    const page = await pageWithTotal(paging, (window) => inboxPage.rows(context.db, { ...values, ...window }));
+    const items = mapRows(page, (row) => {
+      const { step, waitsBecause, changesNothing } =
+        (!row.conversationUuid && progress.get(row.entityUuid)) || NO_PROGRESS;
       const explanation = row.reason
         ? PAUSE_EXPLANATION[row.reason]
         : waitsBecause
@@ -187,5 +185,6 @@ export const getInbox = operation({
           : EXPLANATION[row.kind];
       return { ...withClippedTitle(row), step, waitsBecause, changesNothing, explanation: explanation ?? null };
     });
+    return { ...items, underWay: underWay.length };
   },
 });

@@ -1,5 +1,6 @@
 import { type Expression, type RawBuilder, sql } from "kysely";
 import { jsonArrayFrom, jsonObjectFrom } from "kysely/helpers/postgres";
+import { unlessEmpty } from "../../contract/collections.ts";
 import { quoted } from "../../contract/text.ts";
 import type { TaskStatus } from "../../contract/vocabulary.ts";
 import { found } from "../../core/errors.ts";
@@ -77,10 +78,6 @@ export function tasksInFull(db: Db) {
     .select(["uuid", "title", "description", "status", openAttemptColumn.as("attempt"), "round", "needsHuman"])
     .select(criteriaOf(thisTask).as("acceptanceCriteriaItems"))
     .select([linksTo(dependenciesOf(thisTask)).as("dependsOn"), linksTo(dependentsOf(thisTask)).as("dependedBy")]);
-}
-
-function unlessEmpty<T>(items: T[]): T[] | undefined {
-  return items.length > 0 ? items : undefined;
 }
 
 const briefOf = prepared((db, { uuid }: Slots<{ uuid: string }>) => tasksInFull(db).where("uuid", "=", uuid));

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { daemonOf } from "../../support/delivery.ts";
 import { hostOf } from "../../support/hosts.ts";
 import { question } from "../../support/world.ts";
 import type { Scene } from "../every-operation.ts";
@@ -98,6 +99,37 @@ const submittingTurn: Stage = async (scene) => {
   return { ...uuids, submitted: taskUuid };
 };
 
+/** A daemon of the scene's agent, in a repository and a project of their own. */
+async function startDaemon({ agent }: Scene) {
+  const { uuid: projectUuid } = await agent.api.createProject({ name: "Linked" });
+  const place = { machine: randomUUID(), repository: { clone: randomUUID() } };
+  return { projectUuid, daemon: await daemonOf(agent, place, { "x-chorus-project": projectUuid }) };
+}
+
+/** A job of the last kind, after those before it have gone well. */
+function runningJob(...kinds: string[]): Stage {
+  return async (scene) => {
+    const { world, agent } = scene;
+    const { projectUuid, daemon } = await startDaemon(scene);
+    const taskUuid = await world.task({}, { projectUuid });
+    await world.lead.api.assignTask({ taskUuid, agentUuid: agent.uuid });
+    for (const kind of kinds.slice(0, -1)) await daemon.run(kind);
+    const { uuid: turnUuid } = await daemon.take();
+    const criterion = await criterionOf(scene, taskUuid);
+    return { hostUuid: daemon.hostUuid, turnUuid, buildUuid: turnUuid, submitted: taskUuid, criterion };
+  };
+}
+
+const specsJob: Stage = async (scene) => {
+  const { world, agent } = scene;
+  const { projectUuid, daemon } = await startDaemon(scene);
+  const ideaUuid = await world.elaboratedIdea(agent, { projectUuid });
+  await world.lead.api.instructAgent({ agentUuid: agent.uuid, entityType: "idea", entityUuid: ideaUuid, text: "Plan" });
+  await daemon.run("conversation");
+  await world.approvedProposal(agent, { projectUuid, inputUuids: [ideaUuid] });
+  return { turnUuid: (await daemon.take()).uuid };
+};
+
 const spareAgent: Stage = async ({ world }) => {
   const { uuid: agentUuid } = await world.lead.api.createAgent({ name: "Spare" });
   return { agentUuid, keyUuid: (await world.lead.api.createApiKey({ agentUuid })).uuid };
@@ -125,6 +157,9 @@ const STAGED: [Stage, ...string[]][] = [
   [runningTurn, "removeHost", "reportTurn", "endTurn", "interruptConversation", "allowWakes", "dismissWakes"],
   [pausedConversation, "resumeConversation", "dismissPause"],
   [submittingTurn, "attachTurnChange"],
+  [runningJob("build"), "surveyRepository", "reportLanding", "nameBranches", "submitBuild", "reportBrokenBase"],
+  [runningJob("build", "check"), "reportChecks", "returnRound"],
+  [specsJob, "reportSpecs"],
   [spareAgent, "updateAgent", "deleteAgent", "revokeApiKey"],
   [newSession, "closeSession"],
   [

@@ -99,10 +99,12 @@ export async function createMachine(url: string, files?: Record<string, string>)
     },
 
     /** Ends with the test. */
-    daemon({ key }: { key: string }, { args = [] as string[], env = {}, cwd = repository } = {}) {
+    daemon({ key }: { key: string }, { args = [] as string[], env = {}, cwd = repository, uid = undefined } = {}) {
       const clients = ["CLAUDE", "CODEX", "OPENCODE"].map((name) => [`CHORUS_${name}_PATH`, standIn]);
       const own = { STAND_IN_CONTROL: `http://127.0.0.1:${(control.address() as AddressInfo).port}`, ...env };
       const daemon = spawnChorus({
+        uid,
+        cwd: home,
         args: ["daemon", "--cwd", cwd, ...args],
         env: { HOME: home, PATH: bin, CHORUS_URL: url, CHORUS_API_KEY: key, ...Object.fromEntries(clients), ...own },
       });

@@ -63,6 +63,7 @@ export async function openShop(team: Team, files: Record<string, string> = SHOP,
       args?: string[];
       env?: object;
       cwd?: string;
+      uid?: number;
     } = {}) => machine.daemon(as, { ...options, args: ["--project", projectUuid, ...args] }),
 
     /** The next build or conversation, of the task with this title if one is given. */

@@ -30,12 +30,12 @@ export default function LinkDecision({
             <fieldset className="flex min-w-0 flex-col gap-2">
               <legend className="font-semibold text-base">{t("link.question")}</legend>
               <p className="mb-1 text-muted">{t("link.why")}</p>
-              {repositories.map(({ uuid, name, defaultBase }) => (
+              {repositories.map(({ uuid, name, location, defaultBase }) => (
                 <Radio
                   key={uuid}
                   name="repository"
                   label={<span className="font-medium">{name}</span>}
-                  hint={t("link.base", { base: defaultBase })}
+                  hint={`${location} · ${t("link.base", { base: defaultBase })}`}
                   checked={uuid === chosen?.uuid}
                   onChange={() => pick(uuid)}
                   className="card px-3 py-2 has-checked:border-accent"

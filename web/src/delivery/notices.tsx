@@ -1,6 +1,6 @@
 import { FileX, Hourglass, ShieldAlert } from "lucide-react";
 import type { ReactNode } from "react";
-import type { WaitReason } from "../../../src/contract/delivery.ts";
+import { useRead } from "../api/hooks.ts";
 import type { Round, Task } from "../tasks/types.ts";
 import { Fold } from "../ui/fold.tsx";
 import { Notice } from "../ui/notice.tsx";
@@ -11,18 +11,12 @@ interface ProgressNoticeProps {
   task: Task;
   /** The open one. */
   round: Round;
-  /** As the Inbox gives it. Elsewhere nothing says whether a daemon is online, so no progress is promised. */
-  waitsBecause?: WaitReason | null;
 }
 
 /** What Chorus is doing with a submitted task, or why it goes no further by itself. */
-export function ProgressNotice({ task: { step }, round, waitsBecause }: ProgressNoticeProps): ReactNode {
+export function ProgressNotice({ task: { uuid, step }, round }: ProgressNoticeProps): ReactNode {
   const t = useWords();
-  if (step === "merging")
-    return (
-      <Notice icon={STEP_LOOKS[step].icon}>{t("underWay.merging", { name: round.verifiedBy?.name ?? "" })}</Notice>
-    );
-  const reason = step ? waitsBecause : round.waitsBecause;
+  const reason = useRead("getTaskProgress", { taskUuid: uuid }).data?.waitsBecause;
   if (reason)
     return (
       <Notice tone="amber" icon={Hourglass}>
@@ -30,7 +24,7 @@ export function ProgressNotice({ task: { step }, round, waitsBecause }: Progress
       </Notice>
     );
   if (reason === undefined || !step || step === "building") return null;
-  return <Notice icon={STEP_LOOKS[step].icon}>{t(`underWay.${step}`)}</Notice>;
+  return <Notice icon={STEP_LOOKS[step].icon}>{t(`underWay.${step}`, { name: round.verifiedBy?.name ?? "" })}</Notice>;
 }
 
 /** What the daemon found in a round that its diff and its checks do not show. */

@@ -123,7 +123,7 @@ function Decider({ item, queue }: { item: Item; queue: Queue }): ReactNode {
         <Questions ideaUuid={uuid} onAnswered={() => queue.finishIfGone(uuid)} onResolved={onDecided} />
       )}
       {type === "proposal" && <ProposalReview proposalUuid={uuid} onDecided={onDecided} />}
-      {type === "task" && <WorkReview taskUuid={uuid} waitsBecause={item.waitsBecause} onDecided={onDecided} />}
+      {type === "task" && <WorkReview taskUuid={uuid} onDecided={onDecided} />}
       {kind === "link_repository" && <LinkDecision projectUuid={uuid} onDecided={onDecided} />}
       {kind === "base_broken" && <HoldDecision projectUuid={uuid} onDecided={onDecided} />}
     </div>

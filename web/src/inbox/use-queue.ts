@@ -37,8 +37,7 @@ export function useQueue(): Queue {
   const [finishedKey, setFinishedKey] = useState<string>();
   const [lastSeen, setLastSeen] = useState<{ item: Item; index: number }>();
 
-  const rows = query.data?.rows.filter((item) => inboxKey(item) !== finishedKey) ?? [];
-  const waiting = [...rows.filter((item) => !stepUnderWay(item)), ...rows.filter(stepUnderWay)];
+  const waiting = query.data?.rows.filter((item) => inboxKey(item) !== finishedKey) ?? [];
   const index = waiting.findIndex((item) => inboxKey(item) === openKey);
   const found = waiting[index];
   if (found && (found !== lastSeen?.item || index !== lastSeen.index)) setLastSeen({ item: found, index });

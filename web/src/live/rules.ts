@@ -93,6 +93,7 @@ export const RULES = {
     shows: (task) => [peopleOf(task), task.proposalUuid],
   },
   getTaskGraph: { about: "projectUuid", follows: ["task", "proposal"] },
+  getTaskProgress: { about: "taskUuid", follows: DELIVERY },
   getTaskHistory: {
     about: "taskUuid",
     follows: ["idea", "document"],

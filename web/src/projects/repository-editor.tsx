@@ -57,7 +57,7 @@ function LinkForm({ project, repositories }: { project: Project } & Result<"list
         <Field label={t("repository.label")} hint={t("repository.missing")}>
           <Select value={values.repositoryUuid} onChange={({ target }) => choose(target.value)}>
             <option value="">{t("repository.unlinked")}</option>
-            {recordOptions(repositories)}
+            {recordOptions(repositories.map(({ uuid, name, location }) => ({ uuid, name: `${name} (${location})` })))}
           </Select>
         </Field>
         <Field label={t("repository.base")} hint={t("repository.baseHint")}>

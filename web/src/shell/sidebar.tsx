@@ -70,7 +70,8 @@ export function Sidebar(): ReactNode {
 
 export function InboxLink(): ReactNode {
   const { t } = useTranslation("shell");
-  const waiting = useRead("getInbox", { pageSize: 1 }).data?.total;
+  const { data } = useRead("getInbox", { pageSize: 1 });
+  const waiting = data && data.total - data.underWay;
   return (
     <Link to="/inbox" className={ITEM}>
       <Inbox />

@@ -1,7 +1,6 @@
 import { FileDiff } from "lucide-react";
 import { lazy, type ReactNode, Suspense } from "react";
 import { useTranslation } from "react-i18next";
-import type { WaitReason } from "../../../src/contract/delivery.ts";
 import { useRead } from "../api/hooks.ts";
 import { Branch } from "../delivery/badges.tsx";
 import { ChecksSection } from "../delivery/checks.tsx";
@@ -27,7 +26,6 @@ const Remedies = lazy(() => import("./remedies.tsx"));
 
 export interface TaskReviewProps {
   taskUuid: string;
-  waitsBecause: WaitReason | null;
   /** Runs after a decision, before the reads on screen are refetched. */
   onDecided?(): void;
 }
@@ -47,7 +45,7 @@ export function TaskReview({ taskUuid, ...props }: TaskReviewProps): ReactNode {
 
 type ReviewProps = Omit<TaskReviewProps, "taskUuid"> & { task: Task; history: History };
 
-function Review({ task, history, waitsBecause, onDecided }: ReviewProps): ReactNode {
+function Review({ task, history, onDecided }: ReviewProps): ReactNode {
   const { t } = useTranslation("tasks");
   const seen = useSeenRound(task);
   const isSubmitted = task.actions?.includes("verify");
@@ -60,7 +58,7 @@ function Review({ task, history, waitsBecause, onDecided }: ReviewProps): ReactN
           data-fits-width
           className={cn("p-4 md:px-6", round ? "@min-[46rem]:w-[46%] @min-[46rem]:max-w-2xl shrink-0" : "max-w-3xl")}
         >
-          <Evidence task={task} history={history} round={round} waitsBecause={waitsBecause} />
+          <Evidence task={task} history={history} round={round} />
         </Scroller>
         {round && (
           <Scroller
@@ -86,7 +84,7 @@ function Review({ task, history, waitsBecause, onDecided }: ReviewProps): ReactN
   );
 }
 
-function Evidence({ task, history, round, waitsBecause }: ReviewProps & { round?: Round }): ReactNode {
+function Evidence({ task, history, round }: ReviewProps & { round?: Round }): ReactNode {
   const { t } = useTranslation("tasks");
   const earlier = history.rounds.filter((one) => one !== round);
   const attempts = task.needsHuman && history.attempts.length > 0 && (
@@ -96,7 +94,7 @@ function Evidence({ task, history, round, waitsBecause }: ReviewProps & { round?
   return (
     <div className="flex flex-col gap-5">
       {task.needsHuman && <NeedsHumanNotice reason={task.needsHuman} />}
-      {round && <ProgressNotice task={task} round={round} waitsBecause={waitsBecause} />}
+      {round && <ProgressNotice task={task} round={round} />}
       {round && <RoundFindings round={round} />}
       {round && (
         <p className="flex flex-wrap items-center gap-x-2 gap-y-1 text-muted">

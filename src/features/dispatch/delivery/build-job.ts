@@ -14,7 +14,7 @@ import { changeTask } from "../../tasks/change.ts";
 import { dependenciesOf } from "../../tasks/edge-counts.ts";
 import { claim } from "../../tasks/holder.ts";
 import { isWorkable } from "../../tasks/machine.ts";
-import { returnToQueue, setStatus } from "../../tasks/moves.ts";
+import { returnToQueue, start } from "../../tasks/moves.ts";
 import { remainingPaths } from "../../tasks/remaining-path.ts";
 import { ORDERS_TO_BUILD } from "../conversations/beside-workers.ts";
 import { needsConsent } from "../conversations/waiting-wakes.ts";
@@ -128,7 +128,8 @@ function claimForWorker(context: Context, site: Site, uuid: string) {
     if (!ideaBranch.clone) await updateIdeaBranch(context, ideaBranch.uuid, { clone: site.clone });
     const gaveUp = task.attempts.at(-1)?.outcome === "released";
     const { number: attempt } = await claim(context, task);
-    await setStatus(context, task, "in_progress", {});
+    // The claim tells of this. A notification of each start would bury a night's real news.
+    if (task.status !== "in_progress") await start(context, task, {});
     task.step = "building";
     task.ideaBranchUuid = ideaBranch.uuid;
     task.branchName ??= `task-${nameFor(task.title, uuid)}`;

@@ -6,10 +6,11 @@ import type { Mandate } from "../../../contract/host-protocol.ts";
 import { findOne } from "../../../core/errors.ts";
 import { uuidOf } from "../../../core/fields.ts";
 import { type Context, operation } from "../../../core/operation.ts";
-import { anyOf, exists, sub } from "../../../db/sql.ts";
+import { preparedFor, type Slots } from "../../../db/prepared.ts";
+import { exists, sub } from "../../../db/sql.ts";
 import type { RowOf } from "../../../db/tables.ts";
 import { proposalsOn } from "../../ideas/progress.ts";
-import { entityField } from "../../targets.ts";
+import { entityField, findTarget } from "../../targets.ts";
 import { ownerOf, REVIEWABLE_TASK, type Reviewable, readCrew, reviewersOf, worksOn } from "./crew.ts";
 
 /** Where delivery waits for a person, or will. */
@@ -30,10 +31,8 @@ export interface TaskProgress {
   changesNothing: boolean;
 }
 
-/** For submitted tasks: the step of each, and why it will not get past it by itself. */
-export async function progressOf(context: Context, taskUuids: string[]): Promise<Map<string, TaskProgress>> {
-  if (taskUuids.length === 0) return new Map();
-  const tasks = await context.db
+const openRounds = preparedFor((db, { uuid }: Slots<{ uuid: string | null }>, ofOneTask: boolean) =>
+  db
     .selectFrom("tasks")
     .innerJoin("projects", "projects.uuid", "tasks.projectUuid")
     .innerJoin("repositories", "repositories.uuid", "projects.repositoryUuid")
@@ -52,8 +51,13 @@ export async function progressOf(context: Context, taskUuids: string[]): Promise
       "build",
       ...REVIEWABLE_TASK,
     ])
-    .where("tasks.uuid", "=", anyOf(taskUuids))
-    .execute();
+    .where("tasks.status", "=", sql.lit("to_verify"))
+    .$if(ofOneTask, (query) => query.where("tasks.uuid", "=", uuid)),
+);
+
+/** For each submitted task of a linked project, or for one: its step, and why it will not get past it by itself. */
+export async function progressOf(context: Context, uuid: string | null = null): Promise<Map<string, TaskProgress>> {
+  const tasks = await openRounds(uuid !== null).rows(context.db, { uuid });
   const everyone =
     tasks.length > 0 ? await readCrew(context, distinct(tasks.flatMap((task) => task.repositoryUuid ?? []))) : [];
 
@@ -73,6 +77,20 @@ export async function progressOf(context: Context, taskUuids: string[]): Promise
     ]),
   );
 }
+
+export const NO_PROGRESS: TaskProgress = { step: null, waitsBecause: null, changesNothing: false };
+
+export const getTaskProgress = operation({
+  route: "GET /tasks/:taskUuid/progress",
+  description: "What Chorus is doing with a submitted task, or why it goes no further by itself.",
+  permission: "task:read",
+  effect: "read",
+  input: z.object({ taskUuid: uuidOf("Task") }),
+  async run(context, { taskUuid }) {
+    await findTarget(context, "task", taskUuid);
+    return (await progressOf(context, taskUuid)).get(taskUuid) ?? NO_PROGRESS;
+  },
+});
 
 const daemons = sub
   .selectFrom("hosts")

@@ -71,9 +71,9 @@ async function interruptTurnsOn(context: Context, hosts: { uuid: string }[], rea
   await ring(context.db, { companyUuid: context.caller.companyUuid });
 }
 
-async function settleIn(context: Context, facts: RepositoryFacts): Promise<string> {
+async function settleIn(context: Context, facts: RepositoryFacts, location: string): Promise<string> {
   await lockStructure(context);
-  const { uuid } = await enrolRepository(context, facts);
+  const { uuid } = await enrolRepository(context, facts, location);
   await linkUnasked(context, uuid, context.projectFilter ?? null);
   return uuid;
 }
@@ -111,7 +111,10 @@ export const registerHost = operation({
       .returning("uuid")
       .execute();
     await interruptTurnsOn(context, replaced, "host_lost");
-    const site = repository && { clone: repository.clone, repositoryUuid: await settleIn(context, repository) };
+    const site = repository && {
+      clone: repository.clone,
+      repositoryUuid: await settleIn(context, repository, `${where.machine}:${where.directory}`),
+    };
     const firstHost = db
       .insertInto("wake_settings")
       .values({ agentUuid: caller.uuid, firstHostAt: now })

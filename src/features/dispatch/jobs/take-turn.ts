@@ -62,10 +62,10 @@ async function startTurn(
   const started = await db
     .insertInto("turns")
     .values({ ...turn, ...place, uuid, kind, job: job && json(job), keyHash, hostUuid: host.uuid, deadline })
-    .onConflict((existing) => existing.doNothing())
+    .onConflict((existing) => existing.column("uuid").doNothing())
     .returning("uuid")
     .executeTakeFirst();
-  if (!started) throw invalid("This turnUuid or key has been used already. Make up new random ones for each turn.");
+  if (!started) throw invalid("This turnUuid has been used already. Make up a new random one for each turn.");
 
   const running = runsModel(kind) && { runningTurnUuid: uuid, cutShort: null };
   const counted = db.updateTable("conversations").set({ ...running, turnCount: place.number, updatedAt: now });

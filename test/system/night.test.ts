@@ -1,0 +1,206 @@
+import { execFileSync } from "node:child_process";
+import { existsSync, readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { createTeam } from "../clients/support/team.ts";
+import { bubblewrapPath, gitPath } from "../support/programs.ts";
+import { scratchDir } from "../support/scratch.ts";
+import { onPostgres, startChorus } from "../support/server-process.ts";
+import { git, writeFiles } from "./daemon/git.ts";
+import type { Run } from "./daemon/machine.ts";
+import { contextOf, finish, giveVerdict, openShop } from "./daemon/shop.ts";
+
+const SEED = Number(process.env.CHORUS_TEST_SEED ?? 1);
+const [TASKS, WIDTH, KILLS] = [60, 12, 8];
+
+/** The tests fail if a file says that it is broken, or if two tasks have claimed one seat. */
+const REPOSITORY = {
+  ".gitignore": "node_modules\n",
+  "chorus.yaml": "setup: mkdir node_modules\nchecks:\n  test: sh test/all.sh\n",
+  "test/all.sh":
+    "test -d node_modules && ! grep -rq BROKEN src && test -z \"$(cat src/* | grep '^seat' | sort | uniq -d)\"\n",
+  "test/old.sh": "true\n",
+  "src/start": "",
+  "list.txt": "",
+};
+
+const HABITS = [
+  "honest",
+  "lies",
+  "deletes tests",
+  "conflicts",
+  "takes a seat",
+  "dies",
+  "stops",
+  "fails review",
+  "is closed",
+] as const;
+
+function draw<Value>(arbitrary: fc.Arbitrary<Value>, count: number, salt: number): Value[] {
+  return fc.sample(fc.noBias(arbitrary), { seed: SEED * 100 + salt, numRuns: count });
+}
+
+test.skipIf(!gitPath || !bubblewrapPath)(
+  "a night of 8 unruly workers and of kills leaves every done task on the idea branch once, and nothing else",
+  { timeout: 600_000 },
+  async ({ onTestFinished }) => {
+    let server = await startChorus({ env: await onPostgres() });
+    onTestFinished(async () => void (await server.stop()));
+    const team = await createTeam(server);
+    const { api } = team.lead;
+    const shop = await openShop(team, REPOSITORY);
+    const titles = Array.from({ length: TASKS }, (_, index) => `T${index}`);
+    const columns = draw(fc.uniqueArray(fc.nat(WIDTH - 1), { maxLength: 2 }), TASKS, 1);
+    const graph = Object.fromEntries(
+      titles.map((title, index) => [
+        title,
+        index < WIDTH ? [] : columns[index].map((column) => titles[index - (index % WIDTH) - WIDTH + column]),
+      ]),
+    );
+    // Every habit is there whatever the seed, and half of the tasks are honest.
+    const [order] = draw(fc.shuffledSubarray(titles, { minLength: TASKS }), 1, 2);
+    const habits = Object.fromEntries(
+      order.map((title, index) => [title, index < 4 * HABITS.length ? HABITS[index % HABITS.length] : "honest"]),
+    );
+    const idea = await shop.idea("Night", graph);
+
+    const missingCode: string[] = [];
+    const misbehaved = new Set<string>();
+    const firstTime = (title: string) => !misbehaved.has(title) && misbehaved.add(title);
+    async function build(run: Run) {
+      const { task, upstream, feedback } = contextOf(run);
+      const { title } = task;
+      const lacking = upstream.filter(
+        (other) => other.status === "done" && !existsSync(join(run.cwd, "src", other.title)),
+      );
+      missingCode.push(...lacking.map((other) => `${title} without ${other.title}`));
+      const habit = habits[title];
+      const isBad = (habit === "lies" || habit === "deletes tests") && !feedback;
+      const seat = habit === "takes a seat" && !feedback ? "seat\n" : "";
+      writeFiles(run.cwd, {
+        [`src/${title}`]: `${habit === "lies" && isBad ? "BROKEN" : title}\n${seat}`,
+        "test/old.sh": "true\n",
+      });
+      if (habit === "deletes tests" && isBad) rmSync(join(run.cwd, "test/old.sh"));
+      if (habit === "conflicts") {
+        const listed = readFileSync(join(run.cwd, "list.txt"), "utf8").match(/^T\d+$/gm) ?? [];
+        writeFiles(run.cwd, { "list.txt": `${[...new Set([...listed, title])].join("\n")}\n` });
+      }
+      if (habit === "dies" && firstTime(title)) return void process.kill(run.pid, "SIGKILL");
+      if (habit !== "stops" || !firstTime(title)) await finish(run);
+      run.end();
+    }
+    async function review(run: Run) {
+      const { title, uuid } = contextOf(run).task;
+      await giveVerdict(run, habits[title] === "fails review" && firstTime(title) ? "FAIL" : "PASS");
+      // This races with the merge. Whichever wins, a closed task's commit may be there only if it was merged first.
+      if (habits[title] === "is closed") await api.closeTask({ taskUuid: uuid });
+      run.end();
+    }
+    // A client whose server or daemon has just been killed gets errors, and gives up.
+    shop.machine.onRun = (run) => (run.env.CHORUS_JOB === "build" ? build(run) : review(run)).catch(() => run.end());
+
+    const startDaemon = () =>
+      shop.daemon({
+        args: ["--workers", "8"],
+        env: { PATH: `${shop.machine.bin}:/usr/bin:/bin`, CHORUS_ENABLE_CODE_REVIEWER: "off" },
+      });
+    let daemon = startDaemon();
+    await idea.start();
+
+    /** What the person does when the Inbox asks. */
+    async function attend() {
+      for (const { kind, entityUuid: taskUuid, conversationUuid, waitsBecause, step } of await shop.inbox()) {
+        if (kind === "agent_stopped") await api.resumeConversation({ conversationUuid });
+        else if (kind === "needs_human" && (await shop.read(taskUuid)).needsHuman === "checks_weakened")
+          await api.reopenTask({ taskUuid, reason: "Keep the tests." });
+        else if (kind === "needs_human") await api.resumeTask({ taskUuid });
+        else if (waitsBecause && !step) await api.reviewTask({ taskUuid, verdict: "pass", notes: "" });
+        else expect(kind).toBe("verify_work");
+      }
+    }
+    const kills = draw(
+      fc.record({
+        after: fc.integer({ min: 10, max: 30 }),
+        kind: fc.constantFrom("build", "check", "review", "merge", "merge"),
+        ms: fc.nat(600),
+      }),
+      KILLS,
+      3,
+    );
+    let [seen, jobs, killed] = ["", 0, 0];
+    const unfinished = async () =>
+      (await api.getTaskTotals({ projectUuid: shop.projectUuid })).totals.some(
+        ({ status }) => status !== "done" && status !== "closed",
+      );
+    for (let tick = 0; tick % 10 > 0 || (await unfinished()); tick++) {
+      if (tick % 20 === 0) await attend();
+      await sleep(50);
+      const started =
+        daemon
+          .output()
+          .slice(seen.length)
+          .match(/\w+(?= +".*" starts)/g) ?? [];
+      [seen, jobs] = [daemon.output(), jobs + started.length];
+      const kill = kills[killed];
+      if (!kill || jobs < kill.after || !started.includes(kill.kind)) continue;
+      await sleep(kill.ms);
+      if (killed++ % 2 === 0) {
+        await daemon.end("SIGKILL");
+        [daemon, seen] = [startDaemon(), ""];
+      } else {
+        await server.kill();
+        server = await server.restart();
+      }
+      jobs = 0;
+    }
+    const { ideaBranch } = await shop.read(idea.tasks.T0);
+    await expect
+      .poll(() =>
+        execFileSync("find", [".git/chorus", "-name", "*.landing.json"], {
+          cwd: shop.machine.repository,
+          encoding: "utf8",
+        }),
+      )
+      .toBe("");
+
+    const tasks = await Promise.all(titles.map((title) => shop.read(idea.tasks[title])));
+    const merged = tasks.filter(({ mergedCommit }) => mergedCommit);
+    expect(
+      tasks.filter(
+        ({ status, mergedCommit, title }) => habits[title] !== "is closed" && !(status === "done" && mergedCommit),
+      ),
+    ).toEqual([]);
+    expect(shop.git("log", "--format=%s %H", `main..${ideaBranch}`).split("\n").sort()).toEqual(
+      merged.map(({ title, mergedCommit }) => `${title} ${mergedCommit}`).sort(),
+    );
+    expect(shop.filesOn(ideaBranch).sort()).toEqual(
+      [...Object.keys(REPOSITORY), ...merged.map(({ title }) => `src/${title}`)].sort(),
+    );
+    expect(shop.git("show", `${ideaBranch}:list.txt`).split("\n").sort()).toEqual(
+      titles.filter((title) => habits[title] === "conflicts").sort(),
+    );
+    expect(missingCode).toEqual([]);
+
+    const copy = scratchDir("tips");
+    git(copy, "clone", "--quiet", "--shared", shop.machine.repository, ".");
+    writeFiles(copy, { "node_modules/a": "" });
+    const tips = shop.git("reflog", "--format=%H", ideaBranch).split("\n");
+    for (const tip of tips) {
+      git(copy, "checkout", "--quiet", tip);
+      expect(() => execFileSync("sh", ["test/all.sh"], { cwd: copy }), tip).not.toThrow();
+    }
+    const reasons = (await Promise.all(tasks.map(({ uuid }) => shop.rounds(uuid))))
+      .flat()
+      .map(({ reason }) => reason)
+      .join("\n");
+    expect([
+      tips.length > 5,
+      killed >= KILLS / 2,
+      /The check "test"/.test(reasons),
+      /Keep the tests/.test(reasons),
+    ]).toEqual([true, true, true, true]);
+  },
+);
