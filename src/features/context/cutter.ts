@@ -2,7 +2,7 @@ import { clip } from "../../contract/text.ts";
 
 /** Less of a text than this says nothing. */
 const SHORTEST_TEXT = 10;
-const SHORTEST_TITLE = 60;
+const SHORTEST_TITLE = 40;
 
 /** Shortens what one part of a context shows, and remembers whether anything was lost. */
 export class Cutter {
