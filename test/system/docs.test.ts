@@ -3,6 +3,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { REFERENCE_PAGES } from "../../scripts/reference-pages.ts";
+import { RUN_CHECKS_TOOL } from "../../src/contract/delivery.ts";
 import { openApiDocument } from "../../src/server/http/openapi.ts";
 import { TOOLS } from "../../src/server/mcp/tools.ts";
 
@@ -39,7 +40,7 @@ test.each(pages)("%s links only to files and headings that exist, and names only
 
   const metrics = readFileSync("src/server/http/metrics.ts", "utf8");
   const names = text.match(/\bchorus_\w+/g) ?? [];
-  expect(names.filter((name) => !TOOLS.has(name) && !metrics.includes(`"${name}"`))).toEqual([]);
+  expect(names.filter((name) => !TOOLS.has(name) && name !== RUN_CHECKS_TOOL && !metrics.includes(`"${name}"`))).toEqual([]);
 });
 
 test("the README leads to every page", () => {
