@@ -1,9 +1,9 @@
 import { join, resolve } from "node:path";
 import { CHORUS_TOOLS } from "../plugins/shared/hook-events.ts";
 import { PROSE_TRIGGER } from "../plugins/shared/reminders.ts";
-import { DEFAULT_REVIEW_ROUNDS } from "../plugins/shared/settings.ts";
 import { WORDING } from "../plugins/shared/wording.ts";
 import { REVIEWERS_FILE } from "../src/client/plugin-folder.ts";
+import { codeReviewRoundsIn } from "../src/contract/code-review.ts";
 import { TRIGGERS } from "../src/contract/triggers.ts";
 import { writeJson } from "../src/install/files.ts";
 import { hookTable } from "../src/install/hook-table.ts";
@@ -38,7 +38,7 @@ export async function buildPlugins(outDir: string): Promise<void> {
     ...WORDING,
     triggers: TRIGGERS,
     proseTrigger: PROSE_TRIGGER,
-    defaultReviewRounds: DEFAULT_REVIEW_ROUNDS,
+    defaultReviewRounds: codeReviewRoundsIn({}),
   };
   await writeJson(join(outDir, "plugins/wording.json"), wording);
 

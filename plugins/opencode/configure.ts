@@ -3,6 +3,7 @@ import type { Connection } from "../../src/client/connection.ts";
 import { installedAgent, readReviewers } from "../../src/client/plugin-folder.ts";
 import { REVIEWER_SERVER, REVIEWING_AND_DECIDING_TOOLS, REVIEWING_TOOLS } from "../../src/contract/reviewers.ts";
 import { connect, reviewerOf } from "../shared/installed.ts";
+import { roleIn } from "../shared/settings.ts";
 
 interface Server {
   url?: string;
@@ -27,6 +28,8 @@ function serverFor({ url, key }: Connection, configured: Server = {}): object {
 
 export function configure(config: Config, folder: string): void {
   config.skills = { ...config.skills, paths: [...(config.skills?.paths ?? []), join(folder, "skills")] };
+  // The daemon has set the server, and runs the reviews.
+  if (roleIn() !== "lead") return;
   config.mcp = { ...config.mcp, chorus: serverFor(connect(folder), config.mcp?.chorus) };
 
   const reviewer = reviewerOf(installedAgent(folder));

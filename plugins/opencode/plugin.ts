@@ -40,6 +40,7 @@ function quietly<Args extends unknown[]>(hook: (...args: Args) => unknown): (...
 export async function ChorusPlugin({ client }: { client: Client }) {
   const folder = dirname(fileURLToPath(import.meta.url));
   const settings = readSettings("");
+  if (settings.role === "job") return {};
   const conversations = new Map<string, Conversation>();
   const sessions = (): Sessions => new Sessions(connect(folder));
 

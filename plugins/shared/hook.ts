@@ -10,6 +10,7 @@ import { join } from "node:path";
 import { installedAgent } from "../../src/client/plugin-folder.ts";
 import { handle, heartbeat, type Payload } from "./hook-events.ts";
 import { connect, reviewerOf } from "./installed.ts";
+import { roleIn } from "./settings.ts";
 
 const [mode, role, condition] = process.argv.slice(2);
 
@@ -28,6 +29,7 @@ function headers(): object {
 async function answer(): Promise<object | undefined> {
   if (mode === "headers") return headers();
   const payload = JSON.parse((await process.stdin.setEncoding("utf8").toArray()).join("")) as Payload;
+  if (roleIn() === "job") return undefined;
   if (!mode && payload.hook_event_name === "PreToolUse" && !existsSync(GUARD_RAN)) writeFile(GUARD_RAN, "", () => {});
   const output = await (mode === "heartbeat" ? heartbeat : handle)(payload, __dirname);
   return output && { hookSpecificOutput: { hookEventName: payload.hook_event_name, ...output } };

@@ -2,12 +2,17 @@ import { type Credentials, readConfig, type SavedAgent } from "../../src/client/
 import { type Connection, resolveConnection } from "../../src/client/connection.ts";
 import { type InstalledAgent, installedAgent } from "../../src/client/plugin-folder.ts";
 import { briefly } from "./chorus.ts";
-import type { Settings } from "./settings.ts";
+import { roleIn, type Settings } from "./settings.ts";
 import { startContext } from "./start.ts";
 import { fill, WORDING } from "./wording.ts";
 
-/** The variables come first, as `chorus daemon` sets them, and then the agent that the plugin was installed for. */
+/**
+ * The variables come first, and then the agent that the plugin was installed for. Under the daemon no saved key is
+ * given out, here or by `reviewerOf`: with one, a worker could pass its own work.
+ */
 export function connect(folder: string, env: NodeJS.ProcessEnv = process.env): Connection & { saved?: SavedAgent } {
+  if (roleIn(env) !== "lead" && !env.CHORUS_API_KEY?.trim())
+    throw new Error("Under the daemon only CHORUS_API_KEY is used, and it is not set.");
   const { url, uuid } = installedAgent(folder);
   return resolveConnection(
     {},
@@ -17,6 +22,7 @@ export function connect(folder: string, env: NodeJS.ProcessEnv = process.env): C
 
 /** The second agent, which is saved with the first. */
 export function reviewerOf({ uuid }: InstalledAgent): Credentials | undefined {
+  if (roleIn() !== "lead") return undefined;
   return readConfig().agents.find((agent) => agent.uuid === uuid)?.reviewer;
 }
 

@@ -35,7 +35,7 @@ function afterLastTask(uuid: string, settings: Settings, bySubagent: boolean): s
     bySubagent ? relay : intro,
     settings.specMode === "openspec" && openspec,
     lite,
-    settings.codeReview && codeReview,
+    settings.codeReviewRounds !== undefined && codeReview,
     report,
   ];
   const values = { uuid, prefix: settings.prefix, codeReview: describeCodeReview(settings) };
@@ -53,8 +53,10 @@ export async function reminderAfter(
 
   const { uuid, status, ideaCompleted } = (await outcomeOf(use, connect).catch(() => undefined)) ?? {};
   if (!uuid) return undefined;
+  const isProposal = isOneOf(TRIGGERS.proposalSubmitted, tool);
+  if (settings.role !== "lead") return isProposal ? fill(WORDING.planner.proposalSubmitted, { uuid }) : undefined;
   if (ideaCompleted) return afterLastTask(ideaCompleted.uuid, settings, bySubagent);
-  if (isOneOf(TRIGGERS.proposalSubmitted, tool)) return fill(WORDING.proposalSubmitted, { uuid });
+  if (isProposal) return fill(WORDING.proposalSubmitted, { uuid });
   if (!submitsTask(tool, args) || status !== "to_verify") return undefined;
   return fill(bySubagent ? WORDING.workerSubmitted : WORDING.taskSubmitted, { uuid });
 }

@@ -5,6 +5,7 @@ import type { Connection } from "../../src/client/connection.ts";
 import { ToolFailure } from "../../src/client/errors.ts";
 import { briefly, type Call } from "./chorus.ts";
 import { isReviewer } from "./guard.ts";
+import { roleIn } from "./settings.ts";
 import { fill, WORDING } from "./wording.ts";
 
 /**
@@ -44,9 +45,9 @@ const ABANDONED_AFTER_MS = 24 * 3600 * 1000;
 const READ_ONLY_KINDS = /^(explore|explorer|plan)$/i;
 const GENERIC_KINDS = /^(general-purpose|general|default)$/;
 
-/** Reviewers and the clients' own read-only helpers hold no task, so they get no session. */
+/** Reviewers, the clients' own read-only helpers and a planner's subagents hold no task, so they get no session. */
 export function isWorker({ kind }: Subagent): boolean {
-  return !isReviewer(kind) && !READ_ONLY_KINDS.test(kind);
+  return roleIn() === "lead" && !isReviewer(kind) && !READ_ONLY_KINDS.test(kind);
 }
 
 /** It names a file too, so only the kind's letters and digits count. */

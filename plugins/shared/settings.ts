@@ -1,20 +1,27 @@
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
+import { WORKERS_VARIABLE } from "../../src/client/connection.ts";
+import { codeReviewRoundsIn, isOff } from "../../src/contract/code-review.ts";
 import { fill, WORDING } from "./wording.ts";
 
-export const DEFAULT_REVIEW_ROUNDS = 3;
+/**
+ * A `lead` builds, and runs its own workers and reviewers. In a repository the daemon does that, and starts a client
+ * either as a `planner`, or for one `job` whose prompt says all that it needs.
+ */
+type Role = "lead" | "planner" | "job";
 
 export interface Settings {
   /** What the client puts before the name of a skill, such as `chorus:`. */
   prefix: string;
+  role: Role;
   specMode: "openspec" | "lite";
-  codeReview: boolean;
-  /** 0 is no limit. */
-  reviewRounds: number;
+  /** 0 is no limit, and undefined is no review. */
+  codeReviewRounds: number | undefined;
 }
 
-function isOff(value: string | undefined): boolean {
-  return /^(off|false|no|0)$/i.test(value?.trim() ?? "");
+export function roleIn(env: NodeJS.ProcessEnv = process.env): Role {
+  if (env.CHORUS_JOB) return "job";
+  return env[WORKERS_VARIABLE] ? "planner" : "lead";
 }
 
 function hasOpenSpec({ PATH = "" }: NodeJS.ProcessEnv): boolean {
@@ -23,16 +30,15 @@ function hasOpenSpec({ PATH = "" }: NodeJS.ProcessEnv): boolean {
 }
 
 export function readSettings(prefix: string, env: NodeJS.ProcessEnv = process.env): Settings {
-  const rounds = env.CHORUS_MAX_CODE_REVIEW_ROUNDS?.trim() ?? "";
   return {
     prefix,
+    role: roleIn(env),
     specMode: !isOff(env.CHORUS_OPENSPEC_MODE) && hasOpenSpec(env) ? "openspec" : "lite",
-    codeReview: !isOff(env.CHORUS_ENABLE_CODE_REVIEWER),
-    reviewRounds: /^\d+$/.test(rounds) ? Number(rounds) : DEFAULT_REVIEW_ROUNDS,
+    codeReviewRounds: codeReviewRoundsIn(env),
   };
 }
 
-export function describeCodeReview({ codeReview, reviewRounds: rounds }: Settings): string {
-  if (!codeReview) return WORDING.codeReview.off;
+export function describeCodeReview({ codeReviewRounds: rounds }: Settings): string {
+  if (rounds === undefined) return WORDING.codeReview.off;
   return rounds === 0 ? WORDING.codeReview.unlimited : fill(WORDING.codeReview.limited, { rounds });
 }

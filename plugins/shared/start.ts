@@ -26,8 +26,8 @@ async function describeCheckin(call: Call): Promise<string> {
 
 /** The quick reference, the spec mode and the check-in. Never rejects: a failed check-in is told to the model. */
 export async function startContext(call: Call, settings: Settings): Promise<string> {
-  const { prefix, specMode } = settings;
-  return fill(WORDING.start, {
+  const { prefix, role, specMode } = settings;
+  return fill(role === "lead" ? WORDING.start : WORDING.planner.start, {
     prefix,
     specMode: fill(WORDING.specMode[specMode], { prefix }),
     codeReview: describeCodeReview(settings),

@@ -14,6 +14,17 @@ Chorus tracks this team's work: idea, proposal, tasks, verification. Its MCP too
 {specMode}
 {codeReview}
 {checkin}`,
+  /** In a conversation under the daemon, these take the place of `start` and of every reminder. */
+  planner: {
+    start: `# Chorus
+Chorus tracks this team's work: idea, proposal, tasks, verification. Its MCP tools are named chorus_*. You run under the daemon: you plan and answer, and Chorus has the work built, checked, reviewed and merged. Load the skill first:
+- {prefix}idea: clarify an idea. {prefix}proposal: plan it. {prefix}yolo: both, unattended.
+- {prefix}quick-dev: a small change with no proposal. {prefix}chorus-cli: the same tools from a shell.
+{specMode}
+{checkin}`,
+    proposalSubmitted:
+      "Chorus: proposal {uuid} is submitted. Its review and approval are not yours to do, so end your turn. You are woken if it comes back.",
+  },
   specMode: {
     openspec: "Spec mode: openspec. Load {prefix}openspec-aware before you write or edit a proposal's documents.",
     lite: "Spec mode: spec-lite. Load {prefix}spec-lite before you write or edit a proposal's documents.",

@@ -1,5 +1,6 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { WORKERS_VARIABLE } from "../client/connection.ts";
 import { type Reviewer, readReviewers } from "../client/plugin-folder.ts";
 import { REVIEWER_SERVER, REVIEWER_SHELL_RULE, REVIEWING_AND_DECIDING_TOOLS } from "../contract/reviewers.ts";
 import type { Edit } from "../editing/edits.ts";
@@ -10,7 +11,7 @@ import { hookTable } from "./hook-table.ts";
 import type { Installer, Machine } from "./installer.ts";
 import { authorizationIn, copyPlugin, hookCommand } from "./plugin.ts";
 
-const HELPER_VARIABLES = ["CHORUS_URL", "CHORUS_API_KEY", "CHORUS_AGENT_PROFILE"];
+const HELPER_VARIABLES = ["CHORUS_URL", "CHORUS_API_KEY", "CHORUS_AGENT_PROFILE", WORKERS_VARIABLE];
 const REVIEWER_ENTRY = ["mcp_servers", REVIEWER_SERVER];
 const NO_REVIEWER: Edit[] = [[REVIEWER_ENTRY, undefined]];
 

@@ -139,6 +139,30 @@ describe.each(CLIENTS)("$client", (client) => {
     expect(await sessionsOf(agent)).toEqual(["worker-1 closed", "worker-2 closed", "worker-3 closed"]);
   });
 
+  test("under the daemon a job is told nothing, and a planner only how to plan", async ({ team, home }) => {
+    const [agent, taskUuid] = await Promise.all([team.agent(), team.task("Task")]);
+    await home.install(client.client, agent);
+    const after = (tool, text) => ({ tool_name: `mcp__chorus__${tool}`, tool_response: client.response(text) });
+    const worker = { agent_id: "a", agent_type: client.workerType };
+    const events = [
+      ["SessionStart", {}],
+      ["PostToolUse", after("chorus_pm_submit_proposal", '{"uuid":"plan"}')],
+      ["PostToolUse", after("chorus_finish_task", await finish(agent, taskUuid))],
+      ["PostToolUse", after("chorus_review_task", '{"uuid":"task","ideaCompleted":{"uuid":"idea"}}')],
+      ["SubagentStart", worker],
+      ["PreToolUse", { ...worker, tool_name: "mcp__chorus__chorus_get_task" }],
+    ];
+    const told = (env) => Promise.all(events.map(([event, fields]) => hooksOf(home, client)(event, fields, env)));
+    const planner = { CHORUS_URL: agent.url, CHORUS_API_KEY: agent.key, CHORUS_DAEMON_BUILDS: "1" };
+
+    expect(await told({ ...planner, CHORUS_JOB: "build" })).toEqual(events.map(() => ({})));
+    const [start, submitted, ...others] = await told(planner);
+    expect(start.additionalContext).toMatch(/you plan and answer.*chorus:proposal.*Spec mode.*You are checked in/s);
+    expect(start.additionalContext).not.toMatch(/chorus:develop|chorus:review|Code review/);
+    expect(submitted.additionalContext).toMatch(/proposal plan is submitted.*end your turn/);
+    expect([others, await sessionsOf(agent)]).toEqual([[{}, {}, {}, {}], []]);
+  });
+
   test("only reviewers use the reviewers' key, and they only review", async ({ team, home }) => {
     await home.install(client.client, await team.agent());
     const decision = async (tool_name, agent_type) =>
@@ -354,6 +378,17 @@ describe("opencode", () => {
     await hooks.event({ event: { type: "session.idle", properties: { sessionID: "ses_child" } } });
     await hooks["tool.execute.after"]({ tool: "task", sessionID: "ses_main", args: {} }, { output: "Done." });
     expect(await sessionsOf(agent)).toEqual(["worker-1 closed"]);
+  });
+
+  test("under the daemon it adds no server and no reviewer, and for a job nothing", async ({ team, home }) => {
+    await home.install("opencode", (await team.pair()).paste);
+    vi.stubEnv("CHORUS_DAEMON_BUILDS", "1");
+    const config = {};
+    await (await load(home)).hooks.config(config);
+    expect(Object.keys(config)).toEqual(["skills"]);
+
+    vi.stubEnv("CHORUS_JOB", "review");
+    expect((await load(home)).hooks).toEqual({});
   });
 
   test("a repository's own entry adds headers, but cannot send the key elsewhere", async ({ team, home }) => {

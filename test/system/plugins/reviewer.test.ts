@@ -76,6 +76,17 @@ test.for(CLIENTS)("%s: one paste gives the agent its key, and the reviewers thei
   expect(JSON.parse((await home.chorus(["mcp", "whoami"])).output).uuid).toBe(agent.uuid);
 });
 
+test("under the daemon, a header helper gives out no saved key", async ({ team, home }) => {
+  await home.install("claude-code", (await team.pair()).paste);
+  const { headersHelper } = JSON.parse(home.read(".claude.json")).mcpServers.chorus;
+  const underDaemon = { CHORUS_DAEMON_BUILDS: "1" };
+  const inJob = { ...underDaemon, CHORUS_URL: team.url, CHORUS_API_KEY: "cho_of_the_job" };
+
+  expect(home.keyFrom(headersHelper, inJob)).toBe("cho_of_the_job");
+  expect(home.keyFrom(`${headersHelper} reviewer`, inJob)).toBeUndefined();
+  expect(() => home.keyFrom(headersHelper, underDaemon)).toThrow("only CHORUS_API_KEY is used");
+});
+
 test("the key prompt takes the paste, does not show it, and --reviewer asks for no more", async ({ team, home }) => {
   const { agent, reviewer, paste } = await team.pair();
   const command = spawnChorus({
