@@ -20,7 +20,11 @@ export interface FittedSkills {
 /** Every client reads these two plain lines alike, so a skill has no other front matter. */
 const SKILL_FILE = /^---\nname: ([^\n]+)\ndescription: ([^\n]+)\n---\n+(.*)$/s;
 
-function fit(path: string, { skillPrefix, passages }: Fitting): Skill {
+/** How a model tells that Chorus does the steps. Outside a repository, the daemon's prompt does not say this. */
+const underDaemon = "**Under the daemon** (your prompt says that Chorus has the work reviewed and merged)";
+
+function fit(path: string, { skillPrefix, passages: ownPassages }: Fitting): Skill {
+  const passages = { ...ownPassages, underDaemon };
   const text = readFileSync(path, "utf8").replace(/\{\{(skill:)?([\w-]+)\}\}/g, (slot, isSkill, name) => {
     const filling = isSkill ? `\`${skillPrefix}${name}\`` : passages[name as keyof typeof passages];
     if (filling === undefined) throw new Error(`${path} has the unknown slot ${slot}.`);

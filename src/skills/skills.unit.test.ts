@@ -56,6 +56,13 @@ describe.each(Object.keys(FITTINGS) as Client[])("fitted to %s", (client) => {
     expect(all.flatMap(({ name, text }) => faultsOf(text).map((fault) => `${name}: ${fault}`))).toEqual([]);
   });
 
+  test("a skill that has the model commit, or start a worker or a reviewer, says what holds under the daemon", () => {
+    const asking = skills.filter(
+      ({ name, body }) => !name.endsWith("-reviewer") && /\b(commit|reviewer|worker)/i.test(body),
+    );
+    expect(asking.filter(({ body }) => !body.includes("**Under the daemon**")).map(({ name }) => name)).toEqual([]);
+  });
+
   test("each skill has front matter that reads as YAML, no open slot, and at most 5,000 bytes", () => {
     expect(new Set(all.map(({ name }) => name)).size).toBe(13);
     for (const { name, description, text } of all) {
