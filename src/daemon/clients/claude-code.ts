@@ -1,3 +1,4 @@
+import { WORKERS_VARIABLE } from "../../client/connection.ts";
 import type { Usage } from "../../contract/host-protocol.ts";
 import { REVIEWER_SERVER } from "../../contract/reviewers.ts";
 import type { Allow } from "../choices.ts";
@@ -41,7 +42,8 @@ type Event =
 const PROTECTION = PROTECTED_NAMES.flatMap((name) => [`Edit(//**/${name})`, `Edit(//**/${name}/**)`]);
 
 /** Naming the tools leaves out those that need no permission and reach further: schedules, the user's other sessions. */
-const READING = "Read,Glob,Grep,Agent,Skill,ToolSearch";
+const REVIEWING = "Read,Glob,Grep";
+const READING = `${REVIEWING},Agent,Skill,ToolSearch`;
 const EDITING = "Edit,Write,NotebookEdit,Bash,PowerShell,TaskStop,WebFetch,WebSearch";
 
 /** Nobody can be asked, so whatever neither these rules nor the user's allow is denied. A denial beats both. */
@@ -54,6 +56,15 @@ const RULES: Record<Allow, { allowed: string[]; denied: string[]; tools?: string
     denied: [],
   },
 };
+
+/** The installer's reviewers, and the server that has their key. */
+const REVIEWERS = [
+  `mcp__${REVIEWER_SERVER}__*`,
+  ...["task", "proposal", "code"].map((subject) => `Agent(chorus-${subject}-reviewer)`),
+];
+
+/** A job's prompt says all that it needs, so it is spared the list of skills, and a process for each hook. */
+const WITHOUT_PLUGIN = { enabledPlugins: { "chorus@skills-dir": false } };
 
 function fromMessage(usage: MessageUsage): Usage {
   return {
@@ -76,15 +87,23 @@ export const claudeCode: Backend = jsonLinesBackend<Event>({
   program: "claude",
   pathVariable: "CHORUS_CLAUDE_PATH",
 
-  command({ allow, mcpUrl, resume }) {
-    const { allowed, denied, tools } = RULES[allow];
+  command({ kind, allow, mcpUrl, resume, env }) {
+    const rules = RULES[allow];
+    const isJob = kind !== "conversation";
+    const tools = kind === "review" ? REVIEWING : rules.tools;
+    const [allowed, denied] = env[WORKERS_VARIABLE]
+      ? [rules.allowed, [...rules.denied, ...REVIEWERS]]
+      : [[...rules.allowed, ...REVIEWERS], rules.denied];
     // biome-ignore lint/suspicious/noTemplateCurlyInString: Claude Code fills it in, so the key is on no command line.
-    const chorus = { type: "http", url: mcpUrl, headers: { Authorization: "Bearer ${CHORUS_API_KEY}" } };
+    const headers = { Authorization: "Bearer ${CHORUS_API_KEY}" };
+    const chorus = { type: "http", url: mcpUrl, headers, ...(isJob && { alwaysLoad: true }) };
     const args = [
       ["-p", "--output-format", "stream-json", "--verbose"],
       ["--mcp-config", JSON.stringify({ mcpServers: { chorus } })],
+      kind === "review" ? ["--strict-mcp-config"] : [],
+      isJob ? ["--settings", JSON.stringify(WITHOUT_PLUGIN)] : [],
       ["--permission-mode", "dontAsk"],
-      ["--allowedTools", "mcp__chorus__*", `mcp__${REVIEWER_SERVER}__*`, "Skill", ...allowed],
+      ["--allowedTools", "mcp__chorus__*", "Skill", ...allowed],
       denied.length > 0 ? ["--disallowedTools", ...denied] : [],
       tools ? ["--tools", tools] : [],
       resume ? ["--resume", resume.sessionId] : [],

@@ -1,3 +1,5 @@
+import { WORKERS_VARIABLE } from "../../client/connection.ts";
+import { REVIEWER_SERVER } from "../../contract/reviewers.ts";
 import type { Allow } from "../choices.ts";
 import { type Backend, type Content, NO_USAGE, textOf } from "./backend.ts";
 import { jsonLinesBackend } from "./json-lines.ts";
@@ -56,7 +58,7 @@ export const codex: Backend = jsonLinesBackend<Event>({
   program: "codex",
   pathVariable: "CHORUS_CODEX_PATH",
 
-  command({ allow, mcpUrl, resume }) {
+  command({ kind, allow, mcpUrl, resume, env }) {
     const settings = {
       ...SETTINGS[allow],
       approval_policy: "never",
@@ -65,6 +67,14 @@ export const codex: Backend = jsonLinesBackend<Event>({
       "mcp_servers.chorus.default_tools_approval_mode": "approve",
       "mcp_servers.chorus.enabled": true,
       "mcp_servers.chorus.required": true,
+      ...(kind !== "conversation" && { "mcp_servers.chorus.omit_tools_from": ["deferred"] }),
+      // No flag turns off the user's own MCP servers, but one turns off the apps of a ChatGPT account.
+      ...(kind === "review" && { "features.apps": false }),
+      // The installer's helper for this entry sees no variable. Where there is no entry, Codex wants an address.
+      ...(env[WORKERS_VARIABLE] && {
+        [`mcp_servers.${REVIEWER_SERVER}.enabled`]: false,
+        [`mcp_servers.${REVIEWER_SERVER}.url`]: mcpUrl,
+      }),
     };
     // `-c` is deprecated, but its successor is a file in the user's own Codex folder, and `resume` has no other way.
     const overrides = Object.entries(settings).flatMap(([key, value]) => ["-c", `${key}=${JSON.stringify(value)}`]);

@@ -1,4 +1,5 @@
 import { parse } from "jsonc-parser";
+import { WORKERS_VARIABLE } from "../../client/connection.ts";
 import { REVIEWER_SERVER } from "../../contract/reviewers.ts";
 import type { Allow } from "../choices.ts";
 import { type Backend, bareToolName, NO_USAGE, PROTECTED_NAMES, totalOf } from "./backend.ts";
@@ -43,20 +44,37 @@ const SETTINGS: Record<Allow, { permission: object }> = {
   all: { permission: {} },
 };
 
+/** The tools of every MCP server have an underscore, and a subagent may have permissions of its own. */
+const REVIEWING = { "*_*": "deny", task: "deny" };
+
 export const openCode: Backend = jsonLinesBackend<Event>({
   title: "OpenCode",
   program: "opencode",
   pathVariable: "CHORUS_OPENCODE_PATH",
 
-  command({ allow, mcpUrl, resume, env }) {
+  command({ kind, allow, mcpUrl, resume, env }) {
     const inherited = parse(env.OPENCODE_CONFIG_CONTENT ?? "") ?? {};
     const headers = { Authorization: "Bearer {env:CHORUS_API_KEY}" };
     const { permission, ...settings } = SETTINGS[allow];
+    const hasWorkers = Boolean(env[WORKERS_VARIABLE]);
     const config = {
       ...inherited,
       ...settings,
-      mcp: { ...inherited.mcp, chorus: { type: "remote", url: mcpUrl, enabled: true, oauth: false, headers } },
-      permission: { ...inherited.permission, ...permission, "chorus_*": "allow", [`${REVIEWER_SERVER}_*`]: "allow" },
+      // OpenCode asks before it reads a `.env`. Nobody answers, and that would end the run as if it were done.
+      experimental: { ...inherited.experimental, continue_loop_on_deny: true },
+      mcp: {
+        ...inherited.mcp,
+        chorus: { type: "remote", url: mcpUrl, enabled: true, oauth: false, headers },
+        ...(hasWorkers && { [REVIEWER_SERVER]: { enabled: false } }),
+      },
+      permission: {
+        ...inherited.permission,
+        ...permission,
+        ...(kind === "review" && REVIEWING),
+        // The last rule that matches wins, and one that the user also has keeps its place. Theirs would be `chorus_*`.
+        "chorus_chorus_*": "allow",
+        [`${REVIEWER_SERVER}_*`]: hasWorkers ? "deny" : "allow",
+      },
     };
     const args = [
       ["run", "--format", "json"],
