@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import type { Machine, RunOptions } from "./machine.ts";
 import { jsonIn, type Model, type Step, type ToolCall } from "./model.ts";
 import { offlineClaudeCode, offlineCodex, offlineOpenCode } from "./offline.ts";
@@ -15,6 +15,8 @@ export interface Driver {
   loadSkill(machine: Machine, name: string): ToolCall;
   shell(command: string): ToolCall;
   readFile(path: string): ToolCall;
+  /** Creates a file that holds one line, which has no single quote. */
+  writeFile(path: string, line: string): ToolCall;
   /** How the client names the skill `develop`, and the reviewers' server. */
   developSkill: string;
   reviewerServer: string;
@@ -34,6 +36,7 @@ const claudeCode: Driver = {
   ],
   loadSkill: (_, name) => ({ tool: "Skill", args: { skill: `chorus:${name}` } }),
   readFile: (file_path) => ({ tool: "Read", args: { file_path } }),
+  writeFile: (file_path, line) => ({ tool: "Write", args: { file_path, content: `${line}\n` } }),
   shell: (command) => ({ tool: "Bash", args: { command } }),
   developSkill: "chorus:develop",
   reviewerServer: "chorus-reviewer",
@@ -58,6 +61,7 @@ const codex: Driver = {
   ],
   loadSkill: ({ home }, name) => codex.readFile(join(home, ".codex/skills/chorus/skills", name, "SKILL.md")),
   readFile: (path) => codex.shell(`cat "${path}"`),
+  writeFile: (path, line) => codex.shell(`mkdir -p "${dirname(path)}"; echo '${line}' > "${path}"`),
   shell: (cmd) => ({ tool: "exec_command", args: { cmd, login: false } }),
   developSkill: "chorus:develop",
   reviewerServer: "chorus_reviewer",
@@ -93,6 +97,7 @@ const openCode: Driver = {
   ],
   loadSkill: (_, name) => ({ tool: "skill", args: { name } }),
   readFile: (filePath) => ({ tool: "read", args: { filePath } }),
+  writeFile: (filePath, line) => ({ tool: "write", args: { filePath, content: `${line}\n` } }),
   shell: (command) => ({ tool: "bash", args: { command, description: "Run" } }),
   developSkill: "<name>develop</name>",
   reviewerServer: "chorus-reviewer",
