@@ -105,6 +105,10 @@ export function resolveConnection(
   const givenUrl = urlText ? parseUrl(urlText) : undefined;
 
   if (!keyText) {
+    if (env[WORKERS_VARIABLE])
+      throw new ClientError(
+        "The daemon started this session with a key of its own, so no saved key is used. Leave out --agent, and keep CHORUS_API_KEY as it was.",
+      );
     const saved = chooseSaved(readConfig(path).agents, givenUrl, nameOrUuid);
     return { url: parseUrl(saved.url), key: parseKey(saved.key), saved };
   }

@@ -37,6 +37,13 @@ test("a saved key goes to no other server than its own", () => {
   expect(resolve([planner, namesake], { apiKey: namesake.key })).toEqual([B, namesake.key]);
 });
 
+test("a session of the daemon's gets no saved key", () => {
+  const env = { CHORUS_DAEMON_BUILDS: "1", CHORUS_URL: A, CHORUS_API_KEY: "cho_job" };
+  expect(resolve([builder], {}, env)).toEqual([A, "cho_job"]);
+  expect(() => resolve([builder], { agent: "Builder" }, env)).toThrow(/no saved key is used/);
+  expect(() => resolve([builder], {}, { ...env, CHORUS_API_KEY: "" })).toThrow(/no saved key is used/);
+});
+
 test("ambiguity is an error that lists the choices, and no error holds a key", () => {
   const all = [builder, planner, namesake];
   const withoutKeys = (words: string) => new RegExp(`^(?!.*cho_).*${words}`, "s");

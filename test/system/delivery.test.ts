@@ -1,5 +1,5 @@
 import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
-import { join } from "node:path";
+import { delimiter, join, resolve } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { BACKEND_NAMES } from "../../src/daemon/choices.ts";
 import { createTeam, type Team } from "../clients/support/team.ts";
@@ -404,7 +404,8 @@ describe.skipIf(!gitPath || !bubblewrapPath)("delivery", () => {
     };
     const { uuid: ideaUuid } = await team.lead.api.createIdea({ projectUuid, title: "Tax" });
     await agent.api.claimIdea({ ideaUuid });
-    shop.daemon({ env: { CHORUS_REVIEWER_API_KEY: reviewer.key } });
+    const withOpenSpec = [shop.machine.bin, resolve("node_modules/.bin")].join(delimiter);
+    shop.daemon({ env: { CHORUS_REVIEWER_API_KEY: reviewer.key, PATH: withOpenSpec } });
     await team.lead.api.requestYolo({ ideaUuid });
 
     const planner = await shop.next();
@@ -415,6 +416,9 @@ describe.skipIf(!gitPath || !bubblewrapPath)("delivery", () => {
     ]);
     writeFiles(planner.cwd, {
       ".chorus/specs/tax/spec.md": "---\r\nstatus: active\r\n---\r\nTax.\r\n",
+      "openspec/changes/add-tax/proposal.md": `## Why\n\n${LONG_ENOUGH}\n\n## What Changes\n\n- Add tax.\n`,
+      "openspec/changes/add-tax/specs/tax/spec.md":
+        "## ADDED Requirements\n\n### Requirement: Tax\nThe shop SHALL add tax.\n\n#### Scenario: A sale\n- **WHEN** it sells\n- **THEN** it adds tax\n",
       "scratch.js": "",
     });
     await planner.text("chorus_pm_skip_elaboration", { ideaUuid, reason: "It is clear." });
@@ -448,6 +452,11 @@ describe.skipIf(!gitPath || !bubblewrapPath)("delivery", () => {
       "Fix the tax",
     ]);
     expect(shop.git("show", `${ideaBranch}:.chorus/specs/tax/spec.md`)).toBe("---\r\nstatus: done\r\n---\r\nTax.");
+    expect(shop.git("ls-tree", "-r", "--name-only", ideaBranch, "openspec").split("\n")).toEqual([
+      expect.stringMatching(/^openspec\/changes\/archive\/[\d-]+add-tax\/proposal\.md$/),
+      expect.stringMatching(/^openspec\/changes\/archive\/[\d-]+add-tax\/specs\/tax\/spec\.md$/),
+      "openspec/specs/tax/spec.md",
+    ]);
     expect((await shop.rounds(fix.uuid))[0].verifiedBy.name).toBe("reviewer");
     expect(
       (await conversationOf(team, agent.uuid, ideaUuid).turns()).filter(({ kind }) => kind === "conversation"),

@@ -40,7 +40,9 @@ test.each(pages)("%s links only to files and headings that exist, and names only
 
   const metrics = readFileSync("src/server/http/metrics.ts", "utf8");
   const names = text.match(/\bchorus_\w+/g) ?? [];
-  expect(names.filter((name) => !TOOLS.has(name) && name !== RUN_CHECKS_TOOL && !metrics.includes(`"${name}"`))).toEqual([]);
+  expect(
+    names.filter((name) => !TOOLS.has(name) && name !== RUN_CHECKS_TOOL && !metrics.includes(`"${name}"`)),
+  ).toEqual([]);
 });
 
 test("the README leads to every page", () => {

@@ -12,7 +12,7 @@ import { git, writeFiles } from "./daemon/git.ts";
 import type { Run } from "./daemon/machine.ts";
 import { contextOf, finish, giveVerdict, openShop } from "./daemon/shop.ts";
 
-const SEED = Number(process.env.CHORUS_TEST_SEED ?? 1);
+const SEED = Number(process.env.FUZZ_SEED ?? 1);
 const [TASKS, WIDTH, KILLS] = [60, 12, 8];
 
 /** The tests fail if a file says that it is broken, or if two tasks have claimed one seat. */

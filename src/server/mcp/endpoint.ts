@@ -19,7 +19,8 @@ const INSTRUCTIONS = `Chorus tracks software work from idea to verified task. Ca
 To build: chorus_claim_next_task returns a task with all its context; do the work, then chorus_finish_task with evidence for each criterion. Send the claim's attempt number with every write, and stop if told lease_lost.
 To review: chorus_get_task_context, then chorus_review_task.
 To plan: chorus_claim_idea, chorus_pm_start_elaboration, chorus_pm_create_proposal, chorus_pm_submit_proposal.
-No tool waits for a person: ask in a comment or an elaboration round, and end your turn.`;
+No tool waits for a person: ask in a comment or an elaboration round, and end your turn.
+If your prompt says that you only plan and answer, leave building and reviewing to Chorus.`;
 
 const JOB_INSTRUCTIONS = "Chorus has started you for one job. Your prompt says which tool ends it.";
 
