@@ -20,7 +20,14 @@ export type TaskStep = "building" | "checking" | "reviewing" | "merging";
 
 /** Why a submitted task goes no further by itself. */
 export type WaitReason =
-  "no_daemon" | "no_reviewer" | "base_broken" | "no_commit" | "unknown_commit" | "no_verdict" | "verdict_given";
+  | "no_daemon"
+  | "no_reviewer"
+  | "base_broken"
+  | "no_commit"
+  | "unknown_commit"
+  | "no_sandbox"
+  | "no_verdict"
+  | "verdict_given";
 
 /** Where an unattended run would have to wait for a person. */
 export type Stop = "link_repository" | "base_broken" | "approval" | "verification";
@@ -114,6 +121,8 @@ export interface Hold extends Branches {
 
 interface OnIdeaBranch extends Branches {
   ideaBranch: string;
+  /** Where its last merge left it. */
+  head: string | null;
   /** A person has said to go on although the base is broken. */
   goOn: boolean;
 }
@@ -205,6 +214,8 @@ export interface Survey {
   /** Those whose work this host takes. */
   projects: { uuid: string; name: string; base: string }[];
   hold: Hold | null;
+  /** Their idea branches that are in another clone, where no daemon is online. */
+  stranded: string[];
 }
 
 export const MAX_BRANCHES_ASKED = 1000;

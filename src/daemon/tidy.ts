@@ -47,8 +47,11 @@ export async function tidyBranches(seat: Seat, clone: Clone, signal: AbortSignal
     const report = (ref: string | undefined): void =>
       void (ref && say("tidied", `${baseName} holds the work of ${shortName(ref)}, so that branch is deleted.`));
     // Idea branches come first, since that is how a squash merge of their tasks is found.
-    for (const { name } of branches.filter((branch) => !isTask(branch)))
-      report(await ideaBranchOf({ seat, clone }, name, signal).removeIfHeld(base));
+    for (const { name } of branches.filter((branch) => !isTask(branch))) {
+      const ref = await ideaBranchOf({ seat, clone }, name, signal).removeIfHeld(base);
+      if (ref) await seat.post("survey", { tidied: [name] }, signal);
+      report(ref);
+    }
     for (const branch of branches.filter(isTask))
       if (!signal.aborted) report(await removeTaskBranch(clone, branch, base, signal));
   }

@@ -28,7 +28,7 @@ function pace(): (key: string) => boolean {
 
 /** What the daemon does for its clone between jobs. It keeps the server told of the bases, and follows them. */
 export class Upkeep {
-  #survey: Survey = { projects: [], hold: null };
+  #survey: Survey = { projects: [], hold: null, stranded: [] };
   #said = new Set<string>();
   #probe: Promise<void> | undefined;
   #tidying: Promise<void> | undefined;
@@ -83,10 +83,14 @@ export class Upkeep {
     }));
     this.#survey = await seat.post<Survey>("survey", { bases: facts }, signal);
 
-    const { projects, hold } = this.#survey;
+    const { projects, hold, stranded } = this.#survey;
     const warnings = [
       ...bases.flatMap((base) =>
         base instanceof Error ? base.message : (differenceFromCheckout(repository, base) ?? []),
+      ),
+      ...stranded.map(
+        (name) =>
+          `The branch ${name} is in another clone, where no daemon is online, so its tasks wait. Start one there. If that clone is gone, remove the project's repository in its settings, and link it again.`,
       ),
       ...this.wanted
         .filter((uuid) => !uuidsOf(projects).includes(uuid))

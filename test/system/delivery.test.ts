@@ -1,9 +1,10 @@
 import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
-import { delimiter, join, resolve } from "node:path";
+import { delimiter, dirname, join, resolve } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { BACKEND_NAMES } from "../../src/daemon/choices.ts";
 import { createTeam, type Team } from "../clients/support/team.ts";
 import { bubblewrapPath, gitPath } from "../support/programs.ts";
+import { scratchDir } from "../support/scratch.ts";
 import { onPostgres, type ServerProcess, startChorus } from "../support/server-process.ts";
 import { LONG_ENOUGH, taskInput } from "../support/world.ts";
 import { conversationOf } from "./daemon/conversation.ts";
@@ -461,6 +462,101 @@ describe.skipIf(!gitPath || !bubblewrapPath)("delivery", () => {
     expect(
       (await conversationOf(team, agent.uuid, ideaUuid).turns()).filter(({ kind }) => kind === "conversation"),
     ).toHaveLength(2);
+  });
+
+  test("what an agent commits on the base or the idea branch is moved off it, and judged like any work", async () => {
+    const shop = await openShop(team);
+    shop.git("checkout", "-b", "mine");
+    const start = shop.git("rev-parse", "main");
+    shop.daemon();
+    const taskUuid = await shop.task("Cheat");
+    const run = await shop.next();
+    const { ideaBranch } = await shop.read(taskUuid);
+    function commitOn(branch: string, written: Record<string, string>) {
+      git(run.cwd, "checkout", branch);
+      writeFiles(run.cwd, written);
+      git(run.cwd, "commit", "--all", "-m", "Mine");
+    }
+    commitOn("main", { "chorus.yaml": "checks: { test: exit 0 }\n" });
+    commitOn(ideaBranch, { "price.js": "module.exports = 11;\n" });
+    await expect(finish(run)).rejects.toThrow(/You have committed work on chorus\/stray-\w+ that the worktree lacks/);
+    expect(await run.text("chorus_run_checks")).toContain("11 !== 10");
+    expect(shop.git("rev-parse", "main", ideaBranch).split("\n")).toEqual([start, start]);
+  });
+
+  test("a renamed idea branch is made again with its done work, and once shipped any clone takes its tasks", async () => {
+    const shop = await openShop(team);
+    shop.git("remote", "add", "origin", `https://forge.example.test/${shop.projectUuid}`);
+    const first = shop.daemon();
+    async function deliver(title: string) {
+      const taskUuid = await shop.task(title);
+      await shop.build(title, { [`${title}.js`]: "" });
+      return (await shop.until(taskUuid)).ideaBranch;
+    }
+    shop.git("branch", "-m", await deliver("One"), "feature");
+    const branch = await deliver("Two");
+    expect(shop.log(branch)).toEqual(["One", "Two"]);
+
+    const cwd = scratchDir("clone");
+    git(cwd, "clone", "--quiet", shop.machine.repository, ".");
+    git(cwd, "remote", "set-url", "origin", shop.git("remote", "get-url", "origin"));
+    await first.end("SIGTERM");
+    await shop.daemon({ cwd }).printed(/is in another clone, where no daemon is online/);
+    shop.git("merge", branch);
+    git(cwd, "pull", "--quiet", shop.machine.repository, "main");
+    const tidying = shop.daemon();
+    await tidying.printed(/ tidied .*project-/);
+    await tidying.end("SIGTERM");
+    expect(git(cwd, "log", "--format=%s", await deliver("Three"))).toMatch(/^Three\nTwo\nOne\n/);
+  });
+
+  test("a worker that edits a manifest gets its lock file updated by running the checks", async () => {
+    const shop = await openShop(team, {
+      ".gitignore": "node_modules\n",
+      "chorus.yaml": "setup: npm ci --no-audit\nchecks:\n  test: node index.js\n",
+      "package.json": '{ "name": "shop" }\n',
+      "package-lock.json": '{ "name": "shop", "lockfileVersion": 3, "packages": { "": { "name": "shop" } } }\n',
+      "index.js": "",
+    });
+    shop.daemon({ env: { PATH: [shop.machine.bin, dirname(process.execPath)].join(delimiter) } });
+    await shop.task("Add a package");
+    const run = await shop.next();
+    writeFiles(run.cwd, {
+      "package.json": '{ "name": "shop", "dependencies": { "tax": "file:tax" } }\n',
+      ...{ "tax/package.json": '{ "name": "tax" }', "tax/index.js": "", "index.js": 'require("tax");\n' },
+    });
+    expect(await run.text("chorus_run_checks")).toMatch(/"update package-lock.json" .* passed.\n.*"test" .* passed/);
+    expect(read(run.cwd, "package-lock.json")).toContain('"node_modules/tax"');
+  });
+
+  test("with no sandbox, a criterion's check leaves its own task to a person, and holds nothing", async () => {
+    const shop = await openShop(team);
+    shop.daemon({ args: ["--allow", "all"], env: { CHORUS_BWRAP_PATH: "/nowhere/bwrap" } });
+    const taskUuid = await shop.task("Tax", { acceptanceCriteriaItems: [{ description: "Taxed", check: "exit 1" }] });
+    await shop.build("Tax", { "tax.js": "" });
+    await expect.poll(shop.inbox, QUICKLY).toMatchObject([{ waitsBecause: "no_sandbox" }]);
+    await team.lead.api.reviewTask({
+      taskUuid,
+      verdict: "pass",
+      notes: "I tried it.",
+      overrideReason: "I ran it myself.",
+    });
+    await shop.until(taskUuid);
+  });
+
+  test("a setup that fails in an outage holds the repository, although it has passed on the start", async () => {
+    const needsRegistry = `require("./.registry");\n${SHOP["install.js"]}`;
+    const settings = `copy: [.registry]\n${SHOP["chorus.yaml"]}`;
+    const shop = await openShop(team, { ...SHOP, "install.js": needsRegistry, "chorus.yaml": settings });
+    writeFiles(shop.machine.repository, { ".registry": "" });
+    shop.daemon();
+    const taskUuid = await shop.task("Upgrade");
+    const run = await shop.next();
+    expect(await run.text("chorus_run_checks")).toContain("passed");
+    writeFiles(shop.machine.repository, { ".registry": 'throw new Error("ECONNRESET");' });
+    await finish(run, { "package.json": '{ "name": "shop", "version": "2.0.0" }\n' });
+    await expect.poll(shop.inbox, QUICKLY).toContainEqual(expect.objectContaining({ kind: "base_broken" }));
+    expect(await shop.rounds(taskUuid)).toMatchObject([{ failed: false }]);
   });
 
   test("a worktree that the first release's daemon left is never touched", async () => {

@@ -64,6 +64,8 @@ describe.skipIf(!gitPath || !bubblewrapPath)("the sandbox", () => {
     const checks = Object.fromEntries(
       probes.map(([name], index) => [name, `node -e "$(node -p 'require("./probes.json")[${index}][1]')"`]),
     );
+    // The next run has to clean up after this one.
+    checks["locks a folder"] = "/bin/mkdir -p a/b && /bin/chmod 555 a";
     shop.commit({ "probes.json": JSON.stringify(probes), "chorus.yaml": JSON.stringify({ checks }) });
     for (const folder of [home, repository, outside]) writeFiles(folder, { "private.txt": "Private.\n" });
     writeFiles(home, { ".chorus/config.json": "{}" });
@@ -75,8 +77,11 @@ describe.skipIf(!gitPath || !bubblewrapPath)("the sandbox", () => {
 
     await shop.task("Probe");
     const run = await shop.next();
-    let report = "still running";
-    while (report.includes("still running")) report = await run.text("chorus_run_checks");
+    async function runChecks(): Promise<string> {
+      const text = await run.text("chorus_run_checks");
+      return text.includes("still running") ? runChecks() : text;
+    }
+    const report = await runChecks();
     const passed = probes
       .map(([name]) => name)
       .filter((name) => new RegExp(`^The check "${name}" .* passed\\.$`, "m").test(report));
@@ -85,5 +90,8 @@ describe.skipIf(!gitPath || !bubblewrapPath)("the sandbox", () => {
       allow === "all",
       allow === "all",
     ]);
+
+    writeFiles(run.cwd, { "edit.js": "" });
+    expect(await runChecks()).toMatch(/^The check "locks a folder" .* passed\.$/m);
   });
 });

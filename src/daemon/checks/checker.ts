@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { mkdirSync, statSync } from "node:fs";
 import { readdir, rm } from "node:fs/promises";
 import { join } from "node:path";
-import type { CheckResult, CriterionCheck } from "../../contract/delivery.ts";
+import { type CheckResult, type CriterionCheck, isRed } from "../../contract/delivery.ts";
 import { oneLine } from "../../contract/names.ts";
 import { clip } from "../../contract/text.ts";
 import { JsonFile } from "../git/json-file.ts";
@@ -22,9 +22,15 @@ interface Manner {
   once?: boolean;
   /** Believes no earlier result, and no earlier setup. */
   afresh?: boolean;
+  /** Runs again what has been red, since the machine may have been mended meanwhile. */
+  doubtsRed?: boolean;
 }
 
-/** Runs checks on a clean checkout of a commit, and never twice on the same files. */
+function commandsOf({ checks, network }: Settings): Command[] {
+  return Object.entries(checks).map(([name, command]) => ({ name, command, network }));
+}
+
+/** Runs checks on a clean checkout of a commit, and never again on files that have passed. */
 export class Checker {
   readonly #folder: string;
   readonly #running = new Map<string, Promise<unknown>>();
@@ -43,14 +49,7 @@ export class Checker {
 
   /** The repository's own checks, in order and in one checkout. A setup that fails is the only result. */
   ofRepository(commit: string, settings: Settings, watcher: Watcher, manner?: Manner): Promise<CheckResult[]> {
-    const commands = Object.entries(settings.checks).map(([name, command]) => ({
-      name,
-      command,
-      network: settings.network,
-    }));
-    return commands.length > 0 || settings.setup
-      ? this.#results(commit, commands, settings, watcher, manner)
-      : Promise.resolve([]);
+    return this.#results(commit, commandsOf(settings), settings, watcher, manner);
   }
 
   async ofCriteria(
@@ -58,20 +57,12 @@ export class Checker {
     criteria: CriterionCheck[],
     settings: Settings,
     watcher: Watcher,
-    manner?: Manner,
   ): Promise<CheckResult[]> {
-    const commands = criteria.map(({ uuid, description, required, check }) => ({
-      name: clip(oneLine(description), 120),
-      command: check,
-      criterionUuid: uuid,
-      optional: required ? undefined : true,
-      network: settings.network,
-      isUntrusted: true,
-    }));
-    return commands.length > 0 ? this.#results(commit, commands, settings, watcher, manner) : [];
+    const commands = await this.#runnable(criteria, settings);
+    return commands.length > 0 ? this.#results(commit, commands, settings, watcher, { once: true }) : [];
   }
 
-  /** All that judges a task. */
+  /** All that judges a task. Its criteria come last, so they see what the repository's checks have built. */
   async ofTask(
     commit: string,
     criteria: CriterionCheck[],
@@ -79,9 +70,34 @@ export class Checker {
     watcher: Watcher,
     manner?: Manner,
   ): Promise<CheckResult[]> {
-    const own = await this.ofRepository(commit, settings, watcher, manner);
-    if (own.some(isFailedSetup)) return own;
-    return [...own, ...(await this.ofCriteria(commit, criteria, settings, watcher, manner))];
+    const own = commandsOf(settings);
+    const commands = [...own, ...(await this.#runnable(criteria, settings))];
+    const results = await this.#results(commit, commands, settings, watcher, { ...manner, doubtsRed: true });
+    const ofRepository = results.filter(({ criterionUuid }) => !criterionUuid);
+    if (commands.length > own.length && !ofRepository.some(isRed))
+      await this.#passed(await this.#keyOf(commit, own, settings)).write(ofRepository);
+    return results;
+  }
+
+  /** None, on a machine with no sandbox. */
+  async #runnable(criteria: CriterionCheck[], { network }: Settings): Promise<Command[]> {
+    if (criteria.length === 0 || !(await this.shell.hasSandbox())) return [];
+    return criteria.map(({ uuid, description, required, check }) => ({
+      name: clip(oneLine(description), 120),
+      command: check,
+      criterionUuid: uuid,
+      optional: required ? undefined : true,
+      network,
+      isUntrusted: true,
+    }));
+  }
+
+  async #keyOf(commit: string, commands: Command[], { setup, copy, timeoutMinutes }: Settings): Promise<string> {
+    return digest(await this.repository.commits.treeOf(commit), commands, setup, copy, timeoutMinutes);
+  }
+
+  #passed(key: string): JsonFile<CheckResult[]> {
+    return new JsonFile(join(this.#folder, `${key}.json`));
   }
 
   /** For when something other than the code has been mended. */
@@ -102,15 +118,16 @@ export class Checker {
     commands: Command[],
     settings: Settings,
     watcher: Watcher,
-    { once = false, afresh = false }: Manner = {},
+    { once = false, afresh = false, doubtsRed = false }: Manner = {},
   ): Promise<CheckResult[]> {
-    const { setup, copy, timeoutMinutes } = settings;
-    const key = digest(await this.repository.commits.treeOf(commit), commands, setup, copy, timeoutMinutes);
+    if (commands.length === 0 && !settings.setup) return [];
+    const key = await this.#keyOf(commit, commands, settings);
     while (this.#running.has(key)) {
       await untilAborted(this.#running.get(key), watcher.signal);
     }
-    const passed = new JsonFile<CheckResult[]>(join(this.#folder, `${key}.json`));
-    const failed = afresh ? undefined : this.#failures.get(key);
+    const passed = this.#passed(key);
+    const earlier = this.#failures.get(key);
+    const failed = afresh || (doubtsRed && (once || earlier?.isFinal)) ? undefined : earlier;
     const known = (afresh ? undefined : passed.read()) ?? (once || failed?.isFinal ? failed?.results : undefined);
     if (known) return known;
 
@@ -118,11 +135,12 @@ export class Checker {
       const run = (): Promise<CheckResult[]> => this.#run(commit, commands, settings, watcher, afresh);
       const first = failed?.results ?? (await run());
       // A second try of what timed out would only double the wait.
-      const triesAgain = !once && first.some(({ status }) => status === "failed");
+      const triesAgain = !once && first.some((result) => isRed(result) && result.status === "failed");
       const results = triesAgain ? withFlakes(first, await run()) : first;
       this.#failures.delete(key);
-      if (results.every(({ status }) => status === "passed")) await passed.write(results);
-      else this.#failures.set(key, { results, isFinal: !once });
+      const isGreen = !results.some(isRed);
+      if (!isGreen) this.#failures.set(key, { results, isFinal: !once });
+      await (isGreen ? passed.write(results) : passed.remove());
       for (const oldest of [...this.#failures.keys()].slice(0, -FAILURES_KEPT)) this.#failures.delete(oldest);
       return results;
     })().finally(() => this.#running.delete(key));

@@ -41,7 +41,11 @@ async function scene(files: Record<string, string>, allow: "edits" | "all" = "ed
   const [root, home] = [scratchRepository(files), scratchDir("home")];
   vi.stubEnv("HOME", home);
   const repository = await Repository.holding(root);
+  // Each command's guard is forked from its source here.
+  const { execArgv } = process;
+  process.execArgv = ["--import", "tsx"];
   onTestFinished(() => {
+    process.execArgv = execArgv;
     repository.commits.close();
     vi.unstubAllEnvs();
   });
@@ -102,6 +106,31 @@ describe.skipIf(!gitPath || !bubblewrapPath)("checks", { timeout: 60_000 }, () =
     expect(runs).toEqual(["setup,test", "", "test", "setup,test", "test", "setup,test"]);
   });
 
+  test.for([
+    ["a build", "mkdir dist && cp price dist/", "dist/price"],
+    [
+      "a Python package",
+      `d=.venv/lib/site-packages/a.dist-info; mkdir -p $d && cp price $d/ && echo '{"dir_info": {}}' > $d/direct_url.json`,
+      ".venv/lib/site-packages/a.dist-info/price",
+    ],
+  ])("never judge %s that setup made of an earlier commit", async ([, setup, copy]) => {
+    const settings = JSON.stringify({ setup, checks: { test: `grep -q 10 ${copy}` } });
+    const { commit, check } = await scene({ "chorus.yaml": settings, price: "10" });
+    expect(await check()).toMatchObject([{ status: "passed" }]);
+    commit({ price: "99" });
+    expect(await check()).toMatchObject([{ status: "failed" }]);
+  });
+
+  test("that were red run again, and a criterion sees what they built", async () => {
+    const { root, check, ran } = await scene({ "chorus.yaml": "copy: [.env]\nchecks: { build: cp .env built }\n" });
+    const criteria = [{ uuid: "1", description: "Built", required: true, check: "test -e built" }];
+    expect(await check(criteria)).toMatchObject([{ status: "failed" }, { status: "failed" }]);
+    writeFiles(root, { ".env": "" });
+    ran.length = 0;
+    expect(await check(criteria)).toMatchObject([{ status: "passed" }, { status: "passed" }]);
+    expect([await check(), ran]).toMatchObject([[{ status: "passed" }], ["build", "Built"]]);
+  });
+
   test("that fail and then pass are flaky, and those that never end time out", async () => {
     const flaky =
       'mkdir -p "$npm_config_cache"; test -e "$npm_config_cache/seen" || { touch "$npm_config_cache/seen"; echo Unlucky; exit 1; }';
@@ -143,6 +172,9 @@ describe.skipIf(!gitPath || !bubblewrapPath)("checks", { timeout: 60_000 }, () =
       { "package.json": '{"scripts":{"test":"npm run unit","unit":"true"}}' },
       "scripts in package.json that the checks run: unit",
     ],
+    [{ "test/a.js": null, "test/a.js.bak": "test a\n" }, "deletes or empties tests: test/a.js"],
+    [{ "src/b_test.go": null, "src/b_test_off.go": "test b\n" }, "deletes or empties tests: src/b_test.go"],
+    [{ "src/b_test.go": null, "lib/c_test.go": "test b\n", "test/fixtures/old.json": null }, undefined],
     [{ "lint.sh": "true" }, "what the checks are: lint.sh"],
     [{ ".github/workflows/ci.yml": "" }, "CI configuration: .github/workflows/ci.yml"],
     [{ "web/.claude/settings.json": "{}" }, "client's settings: web/.claude/settings.json"],
@@ -160,6 +192,7 @@ describe.skipIf(!gitPath || !bubblewrapPath)("checks", { timeout: 60_000 }, () =
         "specs/old.md": "Old\n",
         "src/contest.js": "1\n",
         "lint.sh": "",
+        "test/fixtures/old.json": "{}",
       },
     });
     for (const [path, text] of Object.entries(change)) if (text === null) git(root, "rm", path);

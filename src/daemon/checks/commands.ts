@@ -63,6 +63,10 @@ export class Shell {
     private readonly mask: (text: string) => string,
   ) {}
 
+  async hasSandbox(): Promise<boolean> {
+    return !((await this.sandbox.locate()) instanceof Error);
+  }
+
   async #invocation({ worktree, port }: Slot, { command, network, isUntrusted }: Command): Promise<Invocation> {
     const plain = { ...shellFor(command), env: { CI: "true", CHORUS_PORT: String(port) } };
     if (this.allow === "all" && !isUntrusted)

@@ -1,3 +1,4 @@
+import { basename } from "node:path/posix";
 import { parse } from "jsonc-parser";
 import picomatch from "picomatch";
 import { clip } from "../../contract/text.ts";
@@ -19,10 +20,16 @@ const CI = [
 
 const IN_TEST_FOLDER = /(?:^|\/)(?:tests?|__tests__|specs?|e2e)\//i;
 const NAMED_AS_TEST = /(?:^|[/._-])(?:tests?|spec)[._-][^/]*$|[a-z]Tests?\.\w+$|(?:^|\/)conftest\.py$/;
-const PROSE = /\.(?:md|mdx|rst)$/i;
+const NO_TEST = /\.(?:md|mdx|rst)$|(?:^|\/)(?:_*fixtures_*\/|tsconfig[^/]*$)/i;
+/** The parts of a file's name by which a runner finds it. */
+const FORM = /^tests?[._-]|(?:[._-](?:tests?|spec)|Tests?)[._-].*$|\.[^.]*$/g;
 
 function isTest(path: string): boolean {
-  return (IN_TEST_FOLDER.test(path) || NAMED_AS_TEST.test(path)) && !PROSE.test(path);
+  return (IN_TEST_FOLDER.test(path) || NAMED_AS_TEST.test(path)) && !NO_TEST.test(path);
+}
+
+function staysTest(from: string, to = ""): boolean {
+  return isTest(to) && String(basename(from).match(FORM)) === String(basename(to).match(FORM));
 }
 
 function matcherOf(patterns: string[]): (path: string) => boolean {
@@ -37,7 +44,7 @@ async function lostTests(commits: Commits, start: string, commit: string, change
   const renames = tests.some(({ status }) => status === "D")
     ? await commits.git.list(["diff-tree", "-r", "-z", "-M", "--diff-filter=R", "--name-status", start, commit])
     : [];
-  const moved = renames.filter((_, index) => index % 3 === 1 && isTest(renames[index + 1] ?? ""));
+  const moved = renames.filter((path, index) => index % 3 === 1 && staysTest(path, renames[index + 1]));
   for (const { path, status } of tests) {
     if (status === "D" ? !moved.includes(path) : !(await commits.read(commit, readable(path)))?.trim())
       lost.push(readable(path));

@@ -5,6 +5,7 @@ import { z } from "zod";
 import { isRecord } from "../../contract/collections.ts";
 import { memo } from "../git/memo.ts";
 import type { Repository } from "../git/repository.ts";
+import { takeBack } from "../git/strays.ts";
 import { BrokenBase } from "./broken-base.ts";
 
 /** `chorus.yaml`. It is read from the base branch's commit, so that no agent can change the checks that judge it. */
@@ -103,6 +104,7 @@ export interface Base {
 }
 
 export async function requireBase(repository: Repository, name: string): Promise<string> {
+  await takeBack(repository, name);
   const commit = await repository.findBase(name);
   if (commit) return commit;
   throw new BrokenBase(

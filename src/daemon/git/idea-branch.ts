@@ -5,7 +5,8 @@ import type { Landing } from "../../contract/delivery.ts";
 import { Git, GitError } from "./git.ts";
 import { JsonFile } from "./json-file.ts";
 import { type Repository, shortName } from "./repository.ts";
-import { noteShipped } from "./shipped.ts";
+import { noteShipped, shippedAs } from "./shipped.ts";
+import { takeBack } from "./strays.ts";
 
 const JOURNAL = ".landing.json";
 
@@ -41,6 +42,7 @@ export class IdeaBranch {
   /** `work` gets the branch as the server knows it, and nobody else moves it meanwhile. */
   #settled<Result>(work: (branch: { ref: string; tip: string | undefined }) => Promise<Result>): Promise<Result> {
     return this.repository.alone(this.name, this.signal, async () => {
+      await takeBack(this.repository, shortName((await this.repository.branch(this.name)).ref));
       const journal = this.#journal.read();
       if (journal) await this.#settle(journal);
       return work(await this.repository.branch(this.name));
@@ -75,11 +77,19 @@ export class IdeaBranch {
     return this.#settled(async ({ tip }) => tip);
   }
 
-  /** Makes the branch at `base` if it is not there. */
-  open(base: string): Promise<{ ref: string; tip: string }> {
+  /** Where a missing branch starts: at its last merge, unless the base has that work, since its tasks are done. */
+  async startFor(base: string, lastMerge: string | null): Promise<string> {
+    const { repository } = this;
+    const head = lastMerge && (await repository.commits.find(lastMerge));
+    return !head || (await shippedAs(repository, head)) || (await repository.commits.holds(base, head)) ? base : head;
+  }
+
+  /** Makes the branch if it is not there. */
+  open(base: string, lastMerge: string | null): Promise<{ ref: string; tip: string }> {
     return this.#settled(async ({ ref, tip }) => {
-      if (!tip) await this.repository.setRef(ref, base, "");
-      return { ref, tip: tip ?? base };
+      const start = tip ?? (await this.startFor(base, lastMerge));
+      if (!tip) await this.repository.setRef(ref, start, "");
+      return { ref, tip: start };
     });
   }
 

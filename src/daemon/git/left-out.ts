@@ -1,4 +1,4 @@
-import { lstatSync, readlinkSync } from "node:fs";
+import { existsSync, lstatSync, readdirSync, readlinkSync } from "node:fs";
 import { basename, join } from "node:path";
 import { distinct } from "../../contract/collections.ts";
 import { dependencyFolderOf } from "./dependency-folders.ts";
@@ -64,6 +64,11 @@ export interface Scene {
   furnishing: Furnishing;
 }
 
+/** `entry` is a file or, if it ends in a slash, a folder. */
+function covers(entry: string, path: string): boolean {
+  return entry.endsWith("/") ? path.startsWith(entry) : path === entry;
+}
+
 function isOnDisk(folder: string, path: string): boolean {
   try {
     return Boolean(lstatSync(Buffer.concat([Buffer.from(`${folder}/`), Buffer.from(path, "latin1")])));
@@ -73,27 +78,56 @@ function isOnDisk(folder: string, path: string): boolean {
   }
 }
 
+const TOOL_CACHE = /(?:^|\/)\.[^/]*(?:cache|coverage|DS_Store)|\.(?:log|pyc|tsbuildinfo)$/;
+/** More than this is taken for the output of a build, and is not kept. */
+const IGNORED_BYTES_KEPT = 1024 * 1024;
+const LEAST_BYTES_OF_A_FILE = 4096;
+
+function isSmall(path: string): boolean {
+  const pending = [path];
+  let bytes = 0;
+  for (const entry of pending) {
+    const stat = lstatSync(entry, { throwIfNoEntry: false });
+    bytes += Math.max(stat?.size ?? 0, LEAST_BYTES_OF_A_FILE);
+    if (bytes > IGNORED_BYTES_KEPT || stat?.isSocket() || stat?.isFIFO()) return false;
+    if (stat?.isDirectory()) for (const name of readdirSync(entry)) pending.push(join(entry, name));
+  }
+  return true;
+}
+
+/** A broad pattern such as `lib/` can hide source that an agent has written, so what git ignores is named too. */
+export async function ignoredIn({ git, folder, furnishing: { copied, made } }: Scene): Promise<LeftOut[]> {
+  const listing = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"];
+  const isFurnished = (name: string): boolean =>
+    [...copied, ...made].some((own) => covers(own, name) || covers(name, own));
+  const paths = await git.list(listing);
+  return paths
+    .filter((path) => !dependencyFolderOf(path) && !TOOL_CACHE.test(path) && !isFurnished(readable(path)))
+    .map((path) => ({ path, reason: "git ignores it", isWork: isSmall(join(folder, readable(path))) }));
+}
+
 /** `changed` are the files that may differ from `start`. Deleting a file is never left out. */
 export async function leftOutOf(scene: Scene, changed: string[]): Promise<Map<string, LeftOut>> {
   const { repository, folder, start, furnishing } = scene;
   const paths = changed.filter((path) => isOnDisk(folder, path));
-  const tracked = new Set<string>();
+  const ordinary = new Set<string>();
   for (const dependencies of distinct(paths.flatMap((path) => dependencyFolderOf(path) ?? []))) {
-    if ((await repository.commits.read(start, readable(dependencies))) !== undefined) tracked.add(dependencies);
+    const name = readable(dependencies);
+    const isNamesake = basename(name) === "venv" && !existsSync(join(folder, name, "pyvenv.cfg"));
+    if (isNamesake || (await repository.commits.read(start, name)) !== undefined) ordinary.add(dependencies);
   }
 
   function byName(path: string): LeftOut | undefined {
     const name = readable(path);
     const dependencies = dependencyFolderOf(path);
-    if (dependencies && !tracked.has(dependencies))
+    if (dependencies && !ordinary.has(dependencies))
       return { path: dependencies, reason: "it is a dependency folder", isWork: false };
     const stat = lstatSync(join(folder, name), { throwIfNoEntry: false });
     const isUntouched = stat !== undefined && stat.mtimeMs <= furnishing.madeAt;
     if (furnishing.copied.includes(name)) return { path, reason: "Chorus copied it from your checkout", isWork: false };
     if (ENV_FILE.test(path) && !ENV_TEMPLATE.test(basename(path)))
       return { path, reason: "such a file holds secrets", isWork: true };
-    const made =
-      isUntouched && furnishing.made.find((entry) => (entry.endsWith("/") ? name.startsWith(entry) : name === entry));
+    const made = isUntouched && furnishing.made.find((entry) => covers(entry, name));
     if (made) return { path: Buffer.from(made).toString("latin1"), reason: "setup made it", isWork: false };
     if (stat?.isSymbolicLink() && !dependencies && dependencyFolderOf(readlinkSync(join(folder, name))))
       return { path, reason: "it links to a dependency folder", isWork: false };

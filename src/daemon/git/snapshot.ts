@@ -4,7 +4,7 @@ import { cp, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { distinct } from "../../contract/collections.ts";
 import { asInput, Git, readable } from "./git.ts";
-import { type LeftOut, leftOutOf, type Scene } from "./left-out.ts";
+import { ignoredIn, type LeftOut, leftOutOf, type Scene } from "./left-out.ts";
 import { Unsubmittable } from "./unsubmittable.ts";
 
 /** Turns the files of a worktree into a tree, whatever the agent has done to git's own view of them. */
@@ -113,8 +113,9 @@ async function fill(scene: Scene, rebuildIndex: () => Promise<unknown>): Promise
       options,
     );
   }
-  const named = new Map([...leftOut.values()].map((entry) => [entry.path, entry]));
-  return { tree: await git.text(["write-tree"]), leftOut: [...named.values()] };
+  const [tree, ignored] = await Promise.all([git.text(["write-tree"]), ignoredIn(scene)]);
+  const named = new Map([...ignored, ...leftOut.values()].map((entry) => [entry.path, entry]));
+  return { tree, leftOut: [...named.values()] };
 }
 
 /** It works on a copy of the index, so a lock that a killed git has left is not in its way. */

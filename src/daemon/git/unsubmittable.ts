@@ -3,6 +3,7 @@ import { basename, join } from "node:path";
 import { distinct } from "../../contract/collections.ts";
 import { type Git, readable } from "./git.ts";
 import { type Repository, readIfThere, shortName } from "./repository.ts";
+import { CHECKOUT, logOfHead } from "./strays.ts";
 
 /** The worktree is in a state in which a commit of its files would not be all of the work. The message says what to mend. */
 export class Unsubmittable extends Error {}
@@ -74,12 +75,8 @@ export async function requireNothingAside(
   ref: string,
   commit: string,
 ): Promise<void> {
-  // The worktree's own log of HEAD starts empty with each task.
-  const moves = (readIfThere(join(gitDir, "logs", "HEAD")) ?? "").split("\n");
-  const visited = [
-    shortName(ref),
-    ...moves.flatMap((line) => /\tcheckout: moving from \S+ to (\S+)$/.exec(line)?.[1] ?? []),
-  ];
+  const moves = logOfHead(gitDir);
+  const visited = [shortName(ref), ...moves.flatMap((line) => CHECKOUT.exec(line)?.[0] ?? [])];
   const stashes = (await commits.find("refs/stash"))
     ? (await git.text(["log", "--walk-reflogs", "--format=%gd %gs", "refs/stash"])).split("\n")
     : [];

@@ -1,5 +1,5 @@
 import { existsSync, readdirSync } from "node:fs";
-import { rename, rm, writeFile } from "node:fs/promises";
+import { chmod, readdir, rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { distinct } from "../../contract/collections.ts";
 import type { Build } from "../../contract/delivery.ts";
@@ -11,6 +11,7 @@ import { type Git, GitError, readable } from "./git.ts";
 import type { Furnishing, LeftOut } from "./left-out.ts";
 import { type Repository, readIfThere, shortName } from "./repository.ts";
 import { takeSnapshot } from "./snapshot.ts";
+import { OWN_WORKTREE } from "./strays.ts";
 import { headOf, parentsOfWork, requireNothingAside, requireResolved, Unsubmittable } from "./unsubmittable.ts";
 
 /** Whose work a worktree holds. */
@@ -76,6 +77,20 @@ export async function startOf(
   return { start: (await commits.join([onTrunk, ...brings], "The start of a task")).commit, brings, onTrunk };
 }
 
+async function unlockFolders(folder: string): Promise<void> {
+  await chmod(folder, 0o755);
+  for (const entry of await readdir(folder, { withFileTypes: true }))
+    if (entry.isDirectory()) await unlockFolders(join(folder, entry.name));
+}
+
+/** Whether the agent's own commits hold a file that is left out, such as a secret. */
+async function leaks({ git }: Commits, parents: string[], foundations: string[], leftOut: LeftOut[]): Promise<boolean> {
+  const paths = leftOut.filter(({ isWork }) => isWork).map(({ path }) => `:(literal)${readable(path)}`);
+  if (paths.length === 0) return false;
+  const input = `${[...parents, ...foundations.map((commit) => `^${commit}`), "--", ...paths].join("\n")}\n`;
+  return Boolean(await git.text(["rev-list", "--max-count=1", "--full-history", "--stdin"], { input }));
+}
+
 /** One of the daemon's work trees. Whoever has this object has the sole right to it. */
 export class Worktree {
   readonly #inTurn = oneAtATime();
@@ -121,6 +136,14 @@ export class Worktree {
     const pointer = join(this.folder, ".git");
     await rm(pointer, { recursive: true, force: true });
     await writeFile(pointer, `gitdir: ${this.gitDir}\n`);
+    await writeFile(join(this.gitDir, OWN_WORKTREE), "");
+  }
+
+  /** A test may have left a folder that cannot be written, which git then cannot empty. */
+  async #overwrite(args: string[]): Promise<void> {
+    if (await this.git.confirms(args)) return;
+    await unlockFolders(this.folder);
+    await this.git.text(args);
   }
 
   async #forget(names: string[]): Promise<void> {
@@ -145,7 +168,7 @@ export class Worktree {
         `${shortName(ref)} is checked out in ${elsewhere}, so no worker can use it. Switch to another branch there.`,
       );
     this.#kept = undefined;
-    await this.git.text(["read-tree", "--reset", "-u", tree]);
+    await this.#overwrite(["read-tree", "--reset", "-u", tree]);
     await this.#pointHead(commit, ref);
   }
 
@@ -156,7 +179,7 @@ export class Worktree {
   /** Removes every untracked file but those in `kept`, and forgets what git did here. */
   async clean(kept: string[]): Promise<void> {
     const exceptions = kept.map((path) => `--exclude=/${path.replace(/[\\*?[ ]/g, "\\$&")}`);
-    await this.git.text(["clean", "-ffdxq", ...exceptions]);
+    await this.#overwrite(["clean", "-ffdxq", ...exceptions]);
     await this.#forget(["logs"]);
   }
 
@@ -204,13 +227,15 @@ export class Worktree {
     const { repository, git, gitDir, folder } = this;
     const { commits } = repository;
     return this.#inTurn(async () => {
-      const parents = await parentsOfWork(repository, this, owner.ref);
-      const { onTrunk, ...start } = await startOf(commits, parents, owner.foundations);
+      const own = await parentsOfWork(repository, this, owner.ref);
+      const { onTrunk, ...start } = await startOf(commits, own, owner.foundations);
       const { tree, leftOut, index } = await takeSnapshot(
         { repository, git, folder, start: start.start, furnishing },
         gitDir,
       );
       try {
+        const foundations: Owner["foundations"] = [onTrunk, ...start.brings];
+        const parents = (await leaks(commits, own, foundations, leftOut)) ? foundations : own;
         const isCommitted = parents.length === 1 && tree === (await commits.treeOf(parents[0]));
         const commit = isCommitted
           ? parents[0]

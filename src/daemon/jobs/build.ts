@@ -6,6 +6,7 @@ import { type Base, hasChecks, readBase } from "../checks/settings.ts";
 import type { IdeaBranch } from "../git/idea-branch.ts";
 import { shortName } from "../git/repository.ts";
 import { carrierOf } from "../git/shipped.ts";
+import { takeBack } from "../git/strays.ts";
 import { listed } from "../git/unsubmittable.ts";
 import { type Owner, subjectOf } from "../git/worktree.ts";
 import type { Slot } from "../worktrees/slot.ts";
@@ -105,7 +106,7 @@ export async function runBuild(run: Run<BuildJob>): Promise<TurnEnd> {
   const { repository } = clone;
   const base = await readBase(repository, job.base);
   const branch = ideaBranchOf(run, job.ideaBranch, progress.signal);
-  const { ref: ideaRef, tip } = await branch.open(base.commit);
+  const { ref: ideaRef, tip } = await branch.open(base.commit, run.job.head);
   const { ref } = await repository.branch(job.branch);
   const wish = {
     commit: tip,
@@ -124,7 +125,7 @@ export async function runBuild(run: Run<BuildJob>): Promise<TurnEnd> {
       notice(run, `Working in ${place.cwd}, on ${shortName(owner.ref)}.`);
       const hasAnyCheck = hasChecks(base) || job.criteria.length > 0;
       const about = [
-        `You are in a git worktree of your own, on the branch ${shortName(owner.ref)}; stay on it.${hasAnyCheck ? ` Run the checks with ${RUN_CHECKS_TOOL} before you finish.` : ""} A server that you start may use ten ports from ${slot.port} on.`,
+        `You are in a git worktree of your own, on the branch ${shortName(owner.ref)}; stay on it.${hasAnyCheck ? ` Run the checks with ${RUN_CHECKS_TOOL} before you finish; that also updates the lock file of a manifest that you have edited.` : ""} A server that you start may use ten ports from ${slot.port} on.`,
         ...notes,
         setupFailure && `Setup fails in this worktree, and has to pass.\n${describeChecks([setupFailure])}`,
       ];
@@ -141,6 +142,7 @@ export async function runBuild(run: Run<BuildJob>): Promise<TurnEnd> {
     } finally {
       over.abort();
       await tools?.idle();
+      await Promise.all([job.base, shortName(ideaRef)].map((name) => takeBack(repository, name)));
       const problem = await slot.save();
       if (problem) notice(run, `The worktree is kept as it is, since its work cannot be committed. ${problem.message}`);
     }

@@ -17,9 +17,7 @@ async function withStartOfCriteria(
   base: Base,
 ): Promise<CheckResult[]> {
   if (results.some(isRed)) return results;
-  const before = await run.clone.checker.ofCriteria(start, run.job.criteria, base.settings, watcherOf(run), {
-    once: true,
-  });
+  const before = await run.clone.checker.ofCriteria(start, run.job.criteria, base.settings, watcherOf(run));
   return results.map((result) => {
     if (!result.criterionUuid) return result;
     return {
@@ -74,9 +72,11 @@ export async function runCheck(run: Run<CheckJob>): Promise<TurnEnd> {
   const own = await clone.checker.ofTask(commit, job.criteria, base.settings, watcherOf(run));
   // A commit from outside that the base has already leaves no start to compare it with.
   const hasStart = start !== commit || job.start !== null;
-  const inherited = hasStart ? await redAlready(clone, own, start, base, watcherOf(run)) : [];
+  const inherited = hasStart ? await redAlready(clone, own, start, base, watcherOf(run), job.round > 1) : [];
   const results = inherited.length > 0 ? await onMendedTip(run, commit, base, own, inherited) : own;
-  if (results) {
+  if (results && !results.some(isRed) && job.criteria.length > 0 && !(await clone.shell.hasSandbox()))
+    await progress.post("checks", { impossible: "no_sandbox" });
+  else if (results) {
     const checks = hasStart ? await withStartOfCriteria(run, results, start, base) : results;
     await progress.post("checks", { checks, guarded: await guardsOn(commits, start, commit, base.settings) });
   }

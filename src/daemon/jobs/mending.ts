@@ -1,6 +1,6 @@
 import { type CheckResult, describeChecks, isRed } from "../../contract/delivery.ts";
 import { BrokenBase } from "../checks/broken-base.ts";
-import { isSameCheck } from "../checks/checker.ts";
+import { isFailedSetup, isSameCheck } from "../checks/checker.ts";
 import type { Watcher } from "../checks/commands.ts";
 import type { Base } from "../checks/settings.ts";
 import type { Clone } from "../clone.ts";
@@ -11,7 +11,7 @@ import { listed } from "../git/unsubmittable.ts";
 /** What a job does on finding that the commit which it started from is red. */
 
 export function brokenBase(where: string, red: CheckResult[]): BrokenBase {
-  return new BrokenBase(`This fails on ${where}, before any task has changed it.\n${describeChecks(red)}`);
+  return new BrokenBase(`This fails on ${where}, before the task has changed it.\n${describeChecks(red)}`);
 }
 
 /**
@@ -36,7 +36,9 @@ export async function greenTip(
   const stillRed = commit === tip || conflicts.length > 0 ? red : await redOn(commit);
   if (stillRed.length > 0)
     throw brokenBase(
-      commit === base.commit ? base.name : shortName((await repository.branch(branch.name)).ref),
+      commit === base.commit
+        ? base.name
+        : `${shortName((await repository.branch(branch.name)).ref)} (which has any red check that you overrode)`,
       stillRed,
     );
   return (await branch.advance(tip, { head: commit, rounds: [] }))
@@ -44,17 +46,22 @@ export async function greenTip(
     : greenTip({ repository, checker }, base, branch, watcher);
 }
 
-/** Those of the repository's red checks that are red on `start` too. */
+/**
+ * Those of the repository's red checks that are red on `start` too. Its earlier pass is not believed when setup has
+ * failed or the task `isRepeat`, since a registry or a service may have gone down since.
+ */
 export async function redAlready(
   { checker }: Clone,
   results: CheckResult[],
   start: string,
   base: Base,
   watcher: Watcher,
+  isRepeat = false,
 ): Promise<CheckResult[]> {
   const red = results.filter((result) => isRed(result) && !result.criterionUuid);
   if (red.length === 0) return [];
-  const before = (await checker.ofRepository(start, base.settings, watcher)).filter(isRed);
+  const afresh = isRepeat || red.some(isFailedSetup);
+  const before = (await checker.ofRepository(start, base.settings, watcher, { afresh })).filter(isRed);
   return red.filter((result) => before.some((earlier) => isSameCheck(earlier, result)));
 }
 

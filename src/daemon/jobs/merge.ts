@@ -108,10 +108,10 @@ export async function runMerge(run: Run<MergeJob>): Promise<TurnEnd> {
   const branch = ideaBranchOf(run, job.ideaBranch, progress.signal);
   if (job.specs) return runSpecs(run, job.specs, base, branch);
 
-  const queue = await stillToMerge(run, (await branch.open(base.commit)).tip);
+  const queue = await stillToMerge(run, (await branch.open(base.commit, run.job.head)).tip);
   let size = queue.length;
   for (let [first] = queue; first; [first] = queue) {
-    const { ref, tip } = await branch.open(base.commit);
+    const { ref, tip } = await branch.open(base.commit, run.job.head);
     const { head, stacked, conflicts } = await stack(clone.repository, tip, queue.slice(0, size));
     const batch = queue.slice(0, stacked.length);
     const red = batch.length > 0 ? await redOn(run, head, batch, base) : [];

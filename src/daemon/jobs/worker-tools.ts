@@ -9,6 +9,7 @@ import {
   describeLeftOut,
   RUN_CHECKS_TOOL,
 } from "../../contract/delivery.ts";
+import type { Watcher } from "../checks/commands.ts";
 import { type Base, readBase } from "../checks/settings.ts";
 import { maskerOf } from "../clients/environment.ts";
 import { type Intercept, type ToolCall, type ToolReply, WAIT_MS } from "../clients/relay.ts";
@@ -17,14 +18,15 @@ import { readable } from "../git/git.ts";
 import type { IdeaBranch } from "../git/idea-branch.ts";
 import { shortName } from "../git/repository.ts";
 import { Unsubmittable } from "../git/unsubmittable.ts";
-import type { Owner } from "../git/worktree.ts";
+import type { Owner, Work } from "../git/worktree.ts";
+import { updateLockFiles } from "../worktrees/lock-files.ts";
 import type { Slot } from "../worktrees/slot.ts";
 import { notice, type Run } from "./job.ts";
 
 /** The two tools of a worker's that need its worktree. The daemon answers both. */
 export class WorkerTools {
-  /** The latest run of the checks, and the files that it is about. */
-  #checking: { tree: string; results: Promise<CheckResult[]>; stop: AbortController } | undefined;
+  /** The latest run of the checks, and the files that it is about: before and after the lock files were updated. */
+  #checking: { trees: string[]; results: Promise<CheckResult[]>; stop: AbortController } | undefined;
   #finishing: Promise<unknown> = Promise.resolve();
 
   constructor(
@@ -67,20 +69,30 @@ export class WorkerTools {
     return { base, owner: { ...this.owner, foundations: [(await this.branch.find()) ?? tip, base.commit, ...others] } };
   }
 
-  async #runChecks(): Promise<ToolReply> {
+  async #check(
+    work: Work,
+    owner: Owner,
+    { settings }: Base,
+    watcher: Watcher,
+    trees: string[],
+  ): Promise<CheckResult[]> {
     const { clone, job } = this.run;
+    const locks = settings.setup ? await updateLockFiles(clone, this.slot, work, settings, watcher) : [];
+    const { commit, tree } =
+      locks.length > 0 ? await this.slot.worktree.peek(owner, this.slot.record.furnishing) : work;
+    trees.push(tree);
+    return [...locks, ...(await clone.checker.ofTask(commit, job.criteria, settings, watcher, { once: true }))];
+  }
+
+  async #runChecks(): Promise<ToolReply> {
     const patience = sleep(WAIT_MS, undefined, { ref: false });
     const { base, owner } = await this.#current();
-    const { commit, tree } = await this.slot.worktree.peek(owner, this.slot.record.furnishing);
-    if (this.#checking?.tree !== tree) {
+    const work = await this.slot.worktree.peek(owner, this.slot.record.furnishing);
+    if (!this.#checking?.trees.includes(work.tree)) {
       this.#checking?.stop.abort();
-      const stop = new AbortController();
+      const [stop, trees] = [new AbortController(), [work.tree]];
       const watcher = { signal: AbortSignal.any([this.signal, stop.signal]), output: () => {} };
-      this.#checking = {
-        tree,
-        stop,
-        results: clone.checker.ofTask(commit, job.criteria, base.settings, watcher, { once: true }),
-      };
+      this.#checking = { trees, stop, results: this.#check(work, owner, base, watcher, trees) };
     }
     const results = await Promise.race([this.#checking.results, patience]);
     if (!results)

@@ -1,6 +1,6 @@
-import { existsSync, realpathSync, statSync } from "node:fs";
-import { copyFile, mkdir, readFile, rm } from "node:fs/promises";
-import { basename, dirname, join, resolve } from "node:path";
+import { statSync } from "node:fs";
+import { readFile } from "node:fs/promises";
+import { basename, join, resolve } from "node:path";
 import { parseEnv } from "node:util";
 import { distinct } from "../../contract/collections.ts";
 import type { CheckResult } from "../../contract/delivery.ts";
@@ -12,66 +12,14 @@ import { dependencyFolderOf, fingerprintOf } from "../git/dependency-folders.ts"
 import { readable } from "../git/git.ts";
 import { memo } from "../git/memo.ts";
 import type { Repository } from "../git/repository.ts";
+import { listed } from "../git/unsubmittable.ts";
 import { digest } from "../process/folder-lock.ts";
-import { isInside } from "../sandbox/toolchains.ts";
+import { builtFromSource, MANIFESTS } from "./setup-inputs.ts";
 import { type Slot, UNFURNISHED } from "./slot.ts";
 
 /** Gives a worktree what git does not: the files under `copy`, and whatever `setup` installs. */
 
 export const SETUP = "setup";
-
-/** The files that say what a package manager installs. */
-const MANIFESTS = [
-  ...[
-    "package.json",
-    "package-lock.json",
-    "npm-shrinkwrap.json",
-    "yarn.lock",
-    "pnpm-*.yaml",
-    "bun.lock*",
-    "deno.lock",
-    ".npmrc",
-    ".yarnrc*",
-    ".nvmrc",
-  ],
-  ...[
-    "pyproject.toml",
-    "requirements*.txt",
-    "requirements/*.txt",
-    "setup.py",
-    "setup.cfg",
-    "Pipfile*",
-    "poetry.lock",
-    "uv.lock",
-    "pdm.lock",
-    ".python-version",
-  ],
-  ...[
-    "Cargo.toml",
-    "Cargo.lock",
-    "go.mod",
-    "go.sum",
-    "go.work",
-    "Gemfile*",
-    "*.gemspec",
-    "composer.json",
-    "composer.lock",
-    "mix.exs",
-    "mix.lock",
-  ],
-  ...[
-    "pom.xml",
-    "*.gradle",
-    "*.gradle.kts",
-    "*.csproj",
-    "packages.lock.json",
-    "pubspec.*",
-    "Package.swift",
-    "Package.resolved",
-    "Makefile",
-    ".tool-versions",
-  ],
-].map((name) => `:(glob)**/${name}`);
 
 export class Furnisher {
   #emptyTree: Promise<string> | undefined;
@@ -109,18 +57,11 @@ export class Furnisher {
     );
   }
 
-  async #copy(slot: Slot, paths: string[]): Promise<void> {
-    const { folder } = slot.worktree;
+  async copyInto(slot: Slot, paths: string[]): Promise<void> {
     const secrets: NodeJS.ProcessEnv = {};
     for (const path of paths) {
-      const [source, target] = [join(this.repository.root, path), join(folder, path)];
-      // A link that an agent has left on the way would have this write anywhere.
-      let parent = dirname(target);
-      while (!existsSync(parent)) parent = dirname(parent);
-      if (!isInside(folder, realpathSync(parent))) continue;
-      await mkdir(dirname(target), { recursive: true });
-      await rm(target, { recursive: true, force: true });
-      await copyFile(source, target);
+      const source = join(this.repository.root, path);
+      await slot.copyIn(source, path);
       if (/env|vars/i.test(basename(path)))
         Object.assign(secrets, parseEnv(new TextDecoder().decode(await readFile(source))));
     }
@@ -146,12 +87,16 @@ export class Furnisher {
     const { worktree } = slot;
     const [stamp, copied] = [await this.stampOf(commit, settings), await this.filesToCopy(settings)];
     const { setup } = slot.record;
+    const tree = await this.repository.commits.treeOf(commit);
     const isCurrent =
-      !afresh && setup?.stamp === stamp && (!isClean || setup.fingerprint === (await this.#fingerprint(slot)));
+      !afresh &&
+      setup?.stamp === stamp &&
+      (setup.onlyFor ?? tree) === tree &&
+      (!isClean || setup.fingerprint === (await this.#fingerprint(slot)));
     if (!isCurrent) await slot.update({ setup: undefined, ...(isClean && { furnishing: UNFURNISHED }) });
     if (!isCurrent && isClean) await worktree.clean([]);
     await slot.update({ furnishing: { ...slot.record.furnishing, copied } });
-    await this.#copy(slot, copied);
+    await this.copyInto(slot, copied);
     if (isCurrent) return undefined;
 
     const before = await worktree.untracked();
@@ -166,7 +111,14 @@ export class Furnisher {
       furnishing: { copied, made: distinct([...slot.record.furnishing.made, ...fresh]), madeAt: Date.now() + 1 },
     });
     if (result && result.status !== "passed") return result;
-    await slot.update({ setup: { stamp, fingerprint: await this.#fingerprint(slot) } });
+    const built = await builtFromSource(slot);
+    const onlyFor = built.length > 0 ? tree : undefined;
+    if (onlyFor)
+      watcher.output({
+        type: "notice",
+        text: `Setup made ${listed(built)}, perhaps from your code, so it runs again for every commit. To save that time, move the build into a check.`,
+      });
+    await slot.update({ setup: { stamp, onlyFor, fingerprint: await this.#fingerprint(slot) } });
     return undefined;
   }
 
@@ -178,6 +130,6 @@ export class Furnisher {
       PROTECTED_NAMES.filter((name) => name !== ".git").map((name) => `:(literal)${prefix}${name}`),
     );
     await git.text(["clean", "-ffdxq", "--", ...settings]);
-    await this.#copy(slot, copied);
+    await this.copyInto(slot, copied);
   }
 }

@@ -1,5 +1,5 @@
-import { existsSync } from "node:fs";
-import { cp } from "node:fs/promises";
+import { existsSync, realpathSync } from "node:fs";
+import { copyFile, cp, mkdir, rm } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { readable } from "../git/git.ts";
 import type { JsonFile } from "../git/json-file.ts";
@@ -7,6 +7,7 @@ import type { Furnishing } from "../git/left-out.ts";
 import { Unsubmittable } from "../git/unsubmittable.ts";
 import type { Owner, Worktree } from "../git/worktree.ts";
 import type { FolderLock } from "../process/folder-lock.ts";
+import { isInside } from "../sandbox/toolchains.ts";
 
 export interface SlotRecord {
   folder: string;
@@ -19,8 +20,8 @@ export interface SlotRecord {
   /** When each of its latest owners came, by their refs. A client's session is tied to the folder that it ran in. */
   visits: Record<string, number>;
   furnishing: Furnishing;
-  /** What `setup` ran for, and how it left the dependency folders. */
-  setup?: { stamp: string; fingerprint: string };
+  /** What `setup` ran for, and how it left the dependency folders. `onlyFor` is the tree that it built from. */
+  setup?: { stamp: string; onlyFor?: string; fingerprint: string };
 }
 
 export const UNFURNISHED: Furnishing = { copied: [], made: [], madeAt: 0 };
@@ -64,13 +65,33 @@ export class Slot implements FolderLock {
     }
   }
 
+  async #putAside(): Promise<void> {
+    const { owner, uncommitted = [], folder } = this.record;
+    if (!owner) return;
+    for (const path of uncommitted.filter((name) => existsSync(join(folder, name)))) {
+      const copy = join(dirname(folder), "left-out", basename(owner.ref), path);
+      await rm(copy, { recursive: true, force: true });
+      await cp(join(folder, path), copy, { recursive: true, verbatimSymlinks: true });
+    }
+  }
+
+  /** Does nothing if an agent has left a link on the way, which would have this write anywhere. */
+  async copyIn(source: string, path: string): Promise<void> {
+    const { folder } = this.worktree;
+    const target = join(folder, path);
+    let parent = dirname(target);
+    while (!existsSync(parent)) parent = dirname(parent);
+    if (!isInside(folder, realpathSync(parent))) return;
+    await mkdir(dirname(target), { recursive: true });
+    await rm(target, { recursive: true, force: true });
+    await copyFile(source, target);
+  }
+
   /** Checks out a commit, and removes all that is neither in it nor left by `setup`. Its last owner's work is saved. */
   async reset(commit: string, options?: { ref?: string; tree?: string }): Promise<void> {
-    const { owner, uncommitted = [], furnishing, folder } = this.record;
+    const { owner, furnishing } = this.record;
     if (owner) {
-      const aside = join(dirname(folder), "left-out", basename(owner.ref));
-      for (const path of uncommitted.filter((name) => existsSync(join(folder, name))))
-        await cp(join(folder, path), join(aside, path), { recursive: true, verbatimSymlinks: true });
+      await this.#putAside();
       await this.update({ owner: undefined, uncommitted: [] });
     }
     await this.worktree.checkOut(commit, options);
@@ -81,7 +102,10 @@ export class Slot implements FolderLock {
   async moveIn(owner: Owner, commit: string | undefined): Promise<void> {
     const { ref } = owner;
     if (commit && this.record.owner?.ref !== ref) await this.reset(commit, { ref });
-    else if (commit && commit !== (await this.worktree.head())) await this.worktree.checkOut(commit, { ref });
+    else if (commit) {
+      await this.#putAside();
+      if (commit !== (await this.worktree.head())) await this.worktree.checkOut(commit, { ref });
+    }
     const visits = Object.entries({ ...this.record.visits, [ref]: Date.now() }).sort(([, a], [, b]) => b - a);
     await this.update({ owner, isUnsaved: true, visits: Object.fromEntries(visits.slice(0, VISITS_KEPT)) });
   }

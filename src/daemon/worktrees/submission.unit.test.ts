@@ -21,11 +21,15 @@ async function scene(files: Record<string, string> = { "README.md": "# Shop\n" }
   const start = git(root, "rev-parse", "main");
 
   /** One job of a task's. Like a daemon that is killed, it saves nothing at its end. */
-  function job<Result>(work: (tools: ReturnType<typeof toolsOf>) => Result, branch = BRANCH): Promise<Awaited<Result>> {
+  function job<Result>(
+    work: (tools: ReturnType<typeof toolsOf>) => Result,
+    branch = BRANCH,
+    at?: string,
+  ): Promise<Awaited<Result>> {
     const ref = `refs/heads/${branch}`;
     return pools.work.use({ commit: start, ref }, NEVER, async (slot): Promise<Awaited<Result>> => {
       const isStuck = await slot.save();
-      const commit = isStuck ? undefined : ((await repository.commits.find(ref)) ?? start);
+      const commit = isStuck ? undefined : (at ?? (await repository.commits.find(ref)) ?? start);
       await slot.moveIn({ ref, title: "Task", author: "builder", foundations: [start] }, commit);
       return await work(toolsOf(slot));
     });
@@ -125,7 +129,8 @@ describe.skipIf(!gitPath)("a submission", { timeout: 60_000 }, () => {
     ["no change", () => {}, []],
   ])("after %s holds all of the work", async ([, act, files]) => {
     const { job } = await scene();
-    expect(await job((tools) => [act(tools), tools.submit()][1])).toMatchObject({ files, leftOut: [] });
+    const ignored = files.flatMap((name) => (name.endsWith(".gitignore") ? name.replace(".gitignore", "built") : []));
+    expect(await job((tools) => [act(tools), tools.submit()][1])).toMatchObject({ files, leftOut: ignored });
   });
 
   test("after a kill that left git's locks has the edits of both turns", async () => {
@@ -198,13 +203,14 @@ describe.skipIf(!gitPath)("a submission", { timeout: 60_000 }, () => {
     const work = await job(({ cwd, write, commit, submit }) => {
       commit({ "prod.env": secret, "node_modules/b/index.js": "" });
       write({ ".env": `${secret}#\n`, ".env.local": secret, "config/.env": secret, ".venv/bin/python": "" });
+      write({ "venv/pyvenv.cfg": "", "tools/venv/create.py": "" });
       write({ ".env.example": "DB_PASSWORD=\n", "src/env.ts": "", "fixtures/node_modules/a.js": "1\n" });
       mkdirSync(join(cwd, "web"));
       symlinkSync("../node_modules", join(cwd, "web/node_modules"));
       symlinkSync(join(root, "node_modules"), join(cwd, "packages"));
       return submit();
     });
-    expect(work.files).toEqual([".env.example", "fixtures/node_modules/a.js", "src/env.ts"]);
+    expect(work.files).toEqual([".env.example", "fixtures/node_modules/a.js", "src/env.ts", "tools/venv/create.py"]);
     expect(work.leftOut).toEqual([
       ".env",
       ".env.local",
@@ -213,6 +219,7 @@ describe.skipIf(!gitPath)("a submission", { timeout: 60_000 }, () => {
       "node_modules",
       "packages",
       "prod.env",
+      "venv",
       "web/node_modules",
     ]);
     const unhashed = execFileSync(gitPath, ["hash-object", "--stdin"], {
@@ -220,6 +227,7 @@ describe.skipIf(!gitPath)("a submission", { timeout: 60_000 }, () => {
       encoding: "utf8",
     }).trim();
     expect(() => git(root, "cat-file", "-e", unhashed)).toThrow();
+    expect(git(root, "log", "-Smade-up-4471", BRANCH)).toBe("");
   });
 
   test.skipIf(!gitCryptPath).for(["unlocked", "locked", "stripped of its attributes"])(
@@ -298,6 +306,23 @@ describe.skipIf(!gitPath)("a worktree", { timeout: 60_000 }, () => {
       [first, ""],
       "README.md\nweb/.gitignore\nweb/index.js",
     ]);
+  });
+
+  test("names and keeps what no commit may hold: ignored source, and an edit that a newer tip would overwrite", async () => {
+    const { root, job } = await scene({ ".gitignore": "lib/\ndist\n", ".env.test": "A=1\n" });
+    const { cwd, leftOut } = await job(async ({ cwd, write, submit }) => {
+      write({ "web/lib/api.js": "Source\n", "web/main.js": "", ".env.test": "A=2\n", dist: "x".repeat(2_000_000) });
+      return { cwd, ...(await submit()) };
+    });
+    expect(leftOut).toEqual([".env.test", "dist", "web/lib/"]);
+    await job(() => {}, BRANCH, git(root, "rev-parse", "main"));
+    await job(() => {}, "chorus/next");
+    const aside = (path: string) => join(cwd, "../left-out/task", path);
+    expect(["web/lib/api.js", ".env.test"].map((path) => readFileSync(aside(path), "utf8"))).toEqual([
+      "Source\n",
+      "A=2\n",
+    ]);
+    expect(existsSync(aside("dist"))).toBe(false);
   });
 
   test("is kept for its task while its work cannot be committed", async () => {

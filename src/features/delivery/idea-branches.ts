@@ -67,7 +67,7 @@ export async function finishedBranches({ db }: Context, clone: string, names: st
     .selectFrom("idea_branches")
     .innerJoin("projects", "projects.uuid", "idea_branches.projectUuid")
     .select(sql<string>`projects."baseBranch"`.as("base"))
-    .where("clone", "=", clone);
+    .where((eb) => eb("clone", "=", clone).or("clone", "is", null));
   const ideas = await inClone
     .select("idea_branches.name")
     .where("idea_branches.name", "=", anyOf(names))
@@ -80,6 +80,25 @@ export async function finishedBranches({ db }: Context, clone: string, names: st
     .where("tasks.status", "in", RESOLVED)
     .execute();
   return [...ideas.map((idea) => ({ ...idea, merged: null })), ...tasks];
+}
+
+/** The base holds the work of these branches and their clone has deleted them, so any clone may take the next task. */
+export function releaseBranches({ db }: Context, clone: string, names: string[]): Promise<void> {
+  const own = db.updateTable("idea_branches").where("clone", "=", clone).where("name", "=", anyOf(names));
+  return later(db, own.where(isBuilt).set({ clone: null }));
+}
+
+export async function strandedBranches({ db }: Context, projectUuids: string[]): Promise<string[]> {
+  const online = sub.selectFrom("hosts").select("hosts.clone").where("hosts.status", "=", sql.lit("online"));
+  const rows = await db
+    .selectFrom("idea_branches")
+    .select("name")
+    .where("projectUuid", "=", anyOf(projectUuids))
+    .where("clone", "not in", online.where("hosts.clone", "is not", null))
+    .where((eb) => eb("ideaUuid", "is", null).or(eb.not(isBuilt)))
+    .orderBy("seq")
+    .execute();
+  return rows.map(({ name }) => name);
 }
 
 export function lastMergeOf(taskUuid: Expression<string>): RawBuilder<MergedRound | null> {

@@ -17,6 +17,7 @@ export default {
     base_broken: "Work in its repository is held, because the base is broken. The Inbox shows the fault.",
     no_commit: "It names no commit, so its checks cannot run.",
     unknown_commit: "The daemon's clone does not have the commit that it names, so its checks cannot run.",
+    no_sandbox: "Its criteria have checks, and the daemon's machine has no sandbox for them. Try them yourself.",
     no_verdict: "A reviewer was started twice and gave no verdict, so the decision is yours.",
     verdict_given: "It has been reviewed, and the decision is yours.",
   },

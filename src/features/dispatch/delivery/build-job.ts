@@ -133,7 +133,7 @@ function claimForWorker(context: Context, site: Site, uuid: string) {
     task.step = "building";
     task.ideaBranchUuid = ideaBranch.uuid;
     task.branchName ??= `task-${nameFor(task.title, uuid)}`;
-    return { task, attempt, gaveUp, branch: task.branchName, ideaBranch: ideaBranch.name };
+    return { task, attempt, gaveUp, branch: task.branchName, ideaBranch: ideaBranch.name, head: ideaBranch.head };
   });
 }
 

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { LIMITS } from "../../../contract/api.ts";
+import { uuidsOf } from "../../../contract/collections.ts";
 import { MAX_BRANCHES_ASKED, type Survey } from "../../../contract/delivery.ts";
 import { can } from "../../../core/caller.ts";
 import { conflict } from "../../../core/errors.ts";
@@ -7,7 +8,7 @@ import { asUuid, listOf, positiveInteger, textUpTo } from "../../../core/fields.
 import { type Context, operation } from "../../../core/operation.ts";
 import { branchName, commitId } from "../../delivery/fields.ts";
 import { liftHold } from "../../delivery/holds.ts";
-import { finishedBranches } from "../../delivery/idea-branches.ts";
+import { finishedBranches, releaseBranches, strandedBranches } from "../../delivery/idea-branches.ts";
 import { linkUnasked } from "../../delivery/links.ts";
 import { recordLanding } from "../../delivery/merges.ts";
 import { findRepository, noteBases } from "../../delivery/repositories.ts";
@@ -32,19 +33,22 @@ export const surveyRepository = operation({
   input: hostInput.extend({
     bases: listOf(z.object({ name: branchName, hasChecks: z.boolean() }), LIMITS.uuids).default([]),
     mended: z.boolean().default(false).describe("The cause of the hold has gone."),
+    tidied: listOf(textUpTo(255), MAX_BRANCHES_ASKED).default([]).describe("Idea branches that you have deleted."),
   }),
-  async run(context, { hostUuid, bases, mended }): Promise<Survey> {
-    const { host, repositoryUuid } = await findClone(context, hostUuid);
+  async run(context, { hostUuid, bases, mended, tidied }): Promise<Survey> {
+    const { host, repositoryUuid, clone } = await findClone(context, hostUuid);
     await linkUnasked(context, repositoryUuid, host.projectUuids);
     const repository = await findRepository(context, repositoryUuid);
     if (can(context.caller, "task:write")) {
       await noteBases(context, repository, bases);
       if (mended) await liftHold(context, repository, false);
+      if (tidied.length > 0) await releaseBranches(context, clone, tidied);
     }
     const projects = (await readSite(context, host))?.projects ?? [];
     return {
       projects: projects.map(({ uuid, name, base }) => ({ uuid, name, base })),
       hold: mended ? null : repository.hold,
+      stranded: await strandedBranches(context, uuidsOf(projects)),
     };
   },
 });

@@ -24,7 +24,12 @@ async function takeRounds(context: Context, site: Site): Promise<TurnPlan | unde
   const thisTask = sql.ref<string>("tasks.uuid");
   const waiting = await submittedTasks(context, site, "merging")
     .innerJoin("actors as author", "author.uuid", "round.submittedBy")
-    .select(["tasks.ideaBranchUuid", "author.name as author", criterionChecksOf(thisTask).as("criteria")])
+    .select([
+      "tasks.ideaBranchUuid",
+      "idea_branches.head",
+      "author.name as author",
+      criterionChecksOf(thisTask).as("criteria"),
+    ])
     .select((eb) => eb.case().when("round.checksPassed", "=", false).then(eb.ref("round.checks")).end().as("redChecks"))
     .where(sql<boolean>`not ${isMerging} and not ${isEngaged(context.caller.uuid, thisTask, "merge")}`)
     .orderBy("round.verifiedAt")
@@ -50,7 +55,14 @@ async function takeRounds(context: Context, site: Site): Promise<TurnPlan | unde
     ...UNWOKEN,
     conversation: await conversationOn(context, "task", first.uuid),
     exclusionKey: `${MERGE_KEY}${first.ideaBranchUuid}`,
-    job: { kind: "merge", base, ideaBranch: found(first.ideaBranch, "Task"), goOn: site.goOn, rounds },
+    job: {
+      kind: "merge",
+      base,
+      ideaBranch: found(first.ideaBranch, "Task"),
+      head: first.head,
+      goOn: site.goOn,
+      rounds,
+    },
   };
 }
 
@@ -58,7 +70,7 @@ async function takeSpecs(context: Context, site: Site): Promise<TurnPlan | undef
   if (!site.waiting.includes("specs")) return undefined;
   const branch = await context.db
     .selectFrom("idea_branches")
-    .select(["uuid", "name", "projectUuid", "ideaUuid", "specs", "specsFrom"])
+    .select(["uuid", "name", "head", "projectUuid", "ideaUuid", "specs", "specsFrom"])
     .where("projectUuid", "=", anyOf(uuidsOf(site.projects)))
     .where("specsClone", "=", site.clone)
     .where((eb) => eb("clone", "is", null).or("clone", "=", site.clone))
@@ -77,7 +89,7 @@ async function takeSpecs(context: Context, site: Site): Promise<TurnPlan | undef
     ...UNWOKEN,
     conversation: await conversationOn(context, "idea", branch.ideaUuid),
     exclusionKey: `${MERGE_KEY}${branch.uuid}`,
-    job: { kind: "merge", base, ideaBranch: branch.name, goOn: site.goOn, rounds: [], specs },
+    job: { kind: "merge", base, ideaBranch: branch.name, head: branch.head, goOn: site.goOn, rounds: [], specs },
   };
 }
 

@@ -104,7 +104,10 @@ export const reportChecks = operation({
     guarded: listOf(masked(textUpTo(4096)), LIMITS.uuids)
       .default([])
       .describe("How the change weakens the checks."),
-    impossible: z.enum(["no_commit", "unknown_commit"]).optional().describe("Why the checks could not run."),
+    impossible: z
+      .enum(["no_commit", "unknown_commit", "no_sandbox"])
+      .optional()
+      .describe("Why the checks could not run."),
     baseIsBroken: z
       .boolean()
       .default(false)

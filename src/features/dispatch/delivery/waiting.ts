@@ -21,6 +21,7 @@ export const WAIT_EXPLANATION: Record<WaitReason, string> = {
   base_broken: "Its repository is held, because the base is broken.",
   no_commit: "It names no commit, so its checks cannot run.",
   unknown_commit: "The daemon's clone does not have the commit that it names, so its checks cannot run.",
+  no_sandbox: "Its criteria have checks, and the daemon's machine has no sandbox to run them in.",
   no_verdict: "A reviewer was started twice, and posted no verdict.",
   verdict_given: "It has been reviewed, and the decision is a person's.",
 };

@@ -1,0 +1,86 @@
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { dependencyFolderOf } from "../git/dependency-folders.ts";
+import type { Slot } from "./slot.ts";
+
+/** What the result of `setup` depends on, and so when it has to run again. */
+
+/** The files that say what a package manager installs. */
+export const MANIFESTS = [
+  ...[
+    "package.json",
+    "package-lock.json",
+    "npm-shrinkwrap.json",
+    "yarn.lock",
+    "pnpm-*.yaml",
+    "bun.lock*",
+    "deno.lock",
+    ".npmrc",
+    ".yarnrc*",
+    ".nvmrc",
+    "patches/*.patch",
+    "*.prisma",
+  ],
+  ...[
+    "pyproject.toml",
+    "requirements*.txt",
+    "requirements/*.txt",
+    "setup.py",
+    "setup.cfg",
+    "Pipfile*",
+    "poetry.lock",
+    "uv.lock",
+    "pdm.lock",
+    ".python-version",
+  ],
+  ...[
+    "Cargo.toml",
+    "Cargo.lock",
+    "go.mod",
+    "go.sum",
+    "go.work",
+    "Gemfile*",
+    "*.gemspec",
+    "composer.json",
+    "composer.lock",
+    "mix.exs",
+    "mix.lock",
+  ],
+  ...[
+    "pom.xml",
+    "*.gradle",
+    "*.gradle.kts",
+    "*.csproj",
+    "packages.lock.json",
+    "pubspec.*",
+    "Package.swift",
+    "Package.resolved",
+    "Makefile",
+    ".tool-versions",
+  ],
+].map((name) => `:(glob)**/${name}`);
+
+/** What package managers leave beside their folders, whatever the project's own code says. */
+const INSTALLED =
+  /(?:^|\/)(?:\.husky|\.yarn|\.pnp\.[\w.]+|\.bundle|vendor|deps|[^/]+\.egg-info|[^/]+[.-]lock(?:\.json|\.yaml|b)?)(?:\/|$)/;
+
+/** `pip install .` copies the project into the environment, and notes that in the package's `direct_url.json`. */
+async function holdsCopyOfProject({ worktree: { git, folder } }: Slot, environment: string): Promise<boolean> {
+  const pattern = `:(glob)${environment}**/site-packages/*.dist-info/direct_url.json`;
+  for (const path of await git.list(["ls-files", "-z", "--others", "--", pattern])) {
+    const origin = await readFile(join(folder, path), "utf8").catch(() => "");
+    if (origin.includes('"dir_info"') && !/"editable":\s*true/.test(origin)) return true;
+  }
+  return false;
+}
+
+/** What setup has made from the project's own code. It would be stale for any other commit. */
+export async function builtFromSource(slot: Slot): Promise<string[]> {
+  const built: string[] = [];
+  for (const path of slot.record.furnishing.made) {
+    const isEnvironment = /(?:^|\/)\.?venv\/$/.test(path);
+    if (isEnvironment ? await holdsCopyOfProject(slot, path) : !dependencyFolderOf(path) && !INSTALLED.test(path))
+      built.push(path);
+  }
+  return built;
+}
