@@ -52,7 +52,7 @@ test("the settings say how to get a repository and link it, and one key in the I
   await checkScreen(page, "delivery-settings-empty");
 
   const { repositoryUuid } = await daemonFor(app, projectUuid);
-  await page.getByLabel("Built in").selectOption("shop");
+  await page.getByLabel("Built in").selectOption(repositoryUuid);
   expect(await page.getByLabel("Base branch").inputValue()).toBe("main");
   await page.getByLabel("Base branch").fill("develop");
   await button(page, "Save repository").click();

@@ -17,6 +17,9 @@ import { started } from "./helpers.ts";
 const fixture = (name: string) => resolve("test/fixtures/first-release", name);
 const { agent, reads, projectUuid, revoked, failedUuid } = JSON.parse(readFileSync(fixture("facts.json"), "utf8"));
 
+/** A project's policy has since gained a key. */
+const asReleased = (column: string) => (column === "policy" ? sql`(policy - 'autoBuild')` : sql.id(column));
+
 /** The release wrote its backup from that data directory, so it lists every value of both. */
 async function expectEveryStoredValue(location) {
   const lines = String(gunzipSync(readFileSync(fixture("backup.jsonl.gz")))).trim();
@@ -27,7 +30,7 @@ async function expectEveryStoredValue(location) {
     await database.db.transaction().execute(async (tx) => {
       await sql`set local timezone = 'UTC'`.execute(tx);
       for (const { name, columns, rows: count } of manifest.tables) {
-        const values = sql.join(columns.map((column) => sql`${sql.id(column)}::text`));
+        const values = sql.join(columns.map((column) => sql`${asReleased(column)}::text`));
         const { rows } = await sql`select array[${values}] as row from ${sql.id(name)}`.execute(tx);
         expect(sorted(rows.map(({ row }) => row)), name).toEqual(sorted(stored.splice(0, count)));
       }
@@ -49,7 +52,7 @@ async function expectToWork(env) {
   const [{ api: lead, cookie }, builder] = [await signIn(url), agentClient(sendTo(url), agent).api];
   for (const [path, data] of Object.entries(reads))
     expect(await (await fetch(url + path, { headers: { cookie } })).json(), path).toMatchObject({ data });
-  expect((await lead.getProject({ projectUuid })).policy.verifier).toBe("any");
+  expect((await lead.getProject({ projectUuid })).policy).toMatchObject({ verifier: "any", autoBuild: false });
   await expect(builder.reviewTask({ taskUuid: failedUuid, verdict: "pass", notes: "." })).rejects.toMatchObject({
     code: "VERDICT_FAILED",
   });

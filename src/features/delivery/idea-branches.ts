@@ -88,19 +88,6 @@ export function releaseBranches({ db }: Context, clone: string, names: string[])
   return later(db, own.where(isBuilt).set({ clone: null }));
 }
 
-export async function strandedBranches({ db }: Context, projectUuids: string[]): Promise<string[]> {
-  const online = sub.selectFrom("hosts").select("hosts.clone").where("hosts.status", "=", sql.lit("online"));
-  const rows = await db
-    .selectFrom("idea_branches")
-    .select("name")
-    .where("projectUuid", "=", anyOf(projectUuids))
-    .where("clone", "not in", online.where("hosts.clone", "is not", null))
-    .where((eb) => eb("ideaUuid", "is", null).or(eb.not(isBuilt)))
-    .orderBy("seq")
-    .execute();
-  return rows.map(({ name }) => name);
-}
-
 export function lastMergeOf(taskUuid: Expression<string>): RawBuilder<MergedRound | null> {
   return jsonObjectFrom(
     sub

@@ -1,3 +1,4 @@
+import { sql } from "kysely";
 import { z } from "zod";
 import { LIMITS } from "../../../contract/api.ts";
 import { uuidsOf } from "../../../contract/collections.ts";
@@ -6,9 +7,10 @@ import { can } from "../../../core/caller.ts";
 import { conflict } from "../../../core/errors.ts";
 import { asUuid, listOf, positiveInteger, textUpTo } from "../../../core/fields.ts";
 import { type Context, operation } from "../../../core/operation.ts";
+import { anyOf, sub } from "../../../db/sql.ts";
 import { branchName, commitId } from "../../delivery/fields.ts";
 import { liftHold } from "../../delivery/holds.ts";
-import { finishedBranches, releaseBranches, strandedBranches } from "../../delivery/idea-branches.ts";
+import { finishedBranches, isBuilt, releaseBranches } from "../../delivery/idea-branches.ts";
 import { linkUnasked } from "../../delivery/links.ts";
 import { recordLanding } from "../../delivery/merges.ts";
 import { findRepository, noteBases } from "../../delivery/repositories.ts";
@@ -22,6 +24,19 @@ async function findClone(context: Context, hostUuid: string) {
   const { repositoryUuid, clone } = host;
   if (!repositoryUuid || !clone) throw conflict("This call is for a host that has registered with a repository.");
   return { host, repositoryUuid, clone };
+}
+
+async function strandedBranches({ db }: Context, projectUuids: string[]): Promise<string[]> {
+  const online = sub.selectFrom("hosts").select("hosts.clone").where("hosts.status", "=", sql.lit("online"));
+  const rows = await db
+    .selectFrom("idea_branches")
+    .select("name")
+    .where("projectUuid", "=", anyOf(projectUuids))
+    .where("clone", "not in", online.where("hosts.clone", "is not", null))
+    .where((eb) => eb("ideaUuid", "is", null).or(eb.not(isBuilt)))
+    .orderBy("seq")
+    .execute();
+  return rows.map(({ name }) => name);
 }
 
 export const surveyRepository = operation({
