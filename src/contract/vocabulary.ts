@@ -71,6 +71,7 @@ export type HumanReason =
   | "attempts_abandoned"
   | "review_rounds_exhausted"
   | "approval_required"
+  | "worker_gave_up"
   | "checks_weakened"
   | "merge_returns_exhausted";
 

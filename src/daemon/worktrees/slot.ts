@@ -68,11 +68,10 @@ export class Slot implements FolderLock {
   async #putAside(): Promise<void> {
     const { owner, uncommitted = [], folder } = this.record;
     if (!owner) return;
-    for (const path of uncommitted.filter((name) => existsSync(join(folder, name)))) {
-      const copy = join(dirname(folder), "left-out", basename(owner.ref), path);
-      await rm(copy, { recursive: true, force: true });
-      await cp(join(folder, path), copy, { recursive: true, verbatimSymlinks: true });
-    }
+    // A new folder each time, so that no copy is written through a link in an earlier one.
+    const aside = join(dirname(folder), "left-out", basename(owner.ref), String(Date.now()));
+    for (const path of uncommitted.filter((name) => existsSync(join(folder, name))))
+      await cp(join(folder, path), join(aside, path), { recursive: true, verbatimSymlinks: true });
   }
 
   /** Does nothing if an agent has left a link on the way, which would have this write anywhere. */

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, symlinkSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { gitCryptPath, gitPath } from "../../../test/support/programs.ts";
@@ -317,7 +317,8 @@ describe.skipIf(!gitPath)("a worktree", { timeout: 60_000 }, () => {
     expect(leftOut).toEqual([".env.test", "dist", "web/lib/"]);
     await job(() => {}, BRANCH, git(root, "rev-parse", "main"));
     await job(() => {}, "chorus/next");
-    const aside = (path: string) => join(cwd, "../left-out/task", path);
+    const copies = join(cwd, "../left-out/task");
+    const aside = (path: string) => join(copies, readdirSync(copies).sort()[0], path);
     expect(["web/lib/api.js", ".env.test"].map((path) => readFileSync(aside(path), "utf8"))).toEqual([
       "Source\n",
       "A=2\n",

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { note, unlisted } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { changeTask } from "../tasks/change.ts";
+import { assignToLastWorker } from "../tasks/claiming.ts";
 import { type LockedTask, secondsAfterNow, taskTarget } from "../tasks/locked-task.ts";
 import { taskMachine } from "../tasks/machine.ts";
 import { noticeOf, requireUnblocked } from "../tasks/moves.ts";
@@ -86,6 +87,7 @@ export const resumeTask = operation({
       task.abandonedAttempts = 0;
       task.failedRounds = 0;
       task.mergeReturns = 0;
+      if (reason === "worker_gave_up" && task.status === "open") await assignToLastWorker(context, task);
       // Its checks say where it goes from here: back to its worker, or to a reviewer.
       if (reason && task.status === "to_verify" && task.repositoryUuid && !task.step)
         task.step = reason === "checks_weakened" ? "reviewing" : "checking";

@@ -97,6 +97,9 @@ export function endAttempt(context: Context, task: LockedTask, outcome: AttemptO
   // A person who takes work away from an agent has not abandoned it.
   const abandoned = outcome === "lapsed" || (outcome === "released" && !isPerson(context.caller));
   task.abandonedAttempts = abandoned ? task.abandonedAttempts + 1 : 0;
+  // Only its assignment had the task built, so without that no worker would come for it, and nobody would know.
+  if (outcome === "released" && context.caller.job && task.assignedBy)
+    escalate(context, task, { reason: "worker_gave_up", holderUuid: attempt.agentUuid });
   if (task.abandonedAttempts >= ABANDONMENTS_BEFORE_A_PERSON) {
     escalate(context, task, {
       reason: "attempts_abandoned",

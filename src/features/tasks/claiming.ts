@@ -47,6 +47,11 @@ function assign(context: Context, task: LockedTask, assignee: Actor): void {
   context.emit({ type: "task.assigned", subject: taskTarget(task), assignee });
 }
 
+export async function assignToLastWorker(context: Context, task: LockedTask): Promise<void> {
+  const last = task.attempts.at(-1);
+  if (last) assign(context, task, await findAssignable(context, "agent", last.agentUuid, "task:write"));
+}
+
 export const claimTask = operation({
   tool: "chorus_claim_task",
   route: "POST /tasks/:taskUuid/claim",

@@ -49,7 +49,7 @@ const UNLISTED = new Set([
 const WORDED_FOR_WORKERS: Record<string, string> = {
   chorus_finish_task:
     "Submit your worktree as the task's work. Each required criterion that has no check must be passed, with evidence.",
-  chorus_report_work: "On long work, post your progress. If you die, the next worker reads it.",
+  chorus_report_work: "Post your progress on long work, or why you give up. The next worker reads it.",
   chorus_add_comment: "Post a Markdown comment on your task.",
   chorus_create_tasks: "Create a follow-up task, for work that is not part of yours.",
 };

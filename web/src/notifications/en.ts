@@ -42,6 +42,7 @@ export default {
     review_rounds_exhausted: "It failed as many review rounds as the project allows.",
     approval_required: "An agent created it, and new work needs approval.",
     checks_weakened: "Its change weakens the checks.",
+    worker_gave_up: "Its worker gave it back.",
     merge_returns_exhausted: "It came back from the merge queue five times.",
   },
   preferences: {

@@ -42,6 +42,7 @@ export default {
     review_rounds_exhausted: "This task failed as many review rounds as the project allows, so agents have stopped.",
     approval_required: "An agent created this task, and in this project a person approves new work.",
     checks_weakened: "This change weakens the checks, so a person must look at it.",
+    worker_gave_up: "The worker gave this task back. Its report should say why.",
     merge_returns_exhausted: "This task came back from the merge queue five times, so agents have stopped.",
     weakenedRemedy: "Verify it, send it back, or hand it to the reviewer.",
     toReviewer: "To the reviewer",

@@ -90,7 +90,7 @@ function Evidence({ task, history, round }: ReviewProps & { round?: Round }): Re
   const attempts = task.needsHuman && history.attempts.length > 0 && (
     <AttemptsSection task={task} attempts={history.attempts} />
   );
-  const isAbandoned = task.needsHuman === "attempts_abandoned";
+  const isAbandoned = task.needsHuman === "attempts_abandoned" || task.needsHuman === "worker_gave_up";
   return (
     <div className="flex flex-col gap-5">
       {task.needsHuman && <NeedsHumanNotice reason={task.needsHuman} />}

@@ -222,11 +222,25 @@ describe("a build", () => {
   });
 
   test("that ends without submitting is started again, and goes to a person after three times", async ({ world }) => {
-    const { daemon, read } = await scene(world);
+    const { daemon, taskUuid, read } = await scene(world);
     const jobs = [];
     for (let run = 0; run < 3; run++) jobs.push(await daemon.run("build", () => {}));
     expect(jobs.map(({ prompt }) => prompt.includes("stopped without submitting"))).toEqual([false, true, true]);
     expect([await daemon.take(), await read()]).toMatchObject([null, { needsHuman: "attempts_abandoned", step: null }]);
+    await world.lead.api.resumeTask({ taskUuid });
+    expect(await daemon.take()).toMatchObject({ kind: "build" });
+  });
+
+  test("whose worker gives an assigned task back goes to a person at once", async ({ world }) => {
+    const { daemon, taskUuid, inbox, read } = await scene(world);
+    await daemon.run("build", ({ call }) => call("release_task", { taskUuid }));
+    expect([await daemon.take(), await read(), await inbox()]).toMatchObject([
+      null,
+      { status: "open", needsHuman: "worker_gave_up" },
+      [{ entityUuid: taskUuid }],
+    ]);
+    await world.lead.api.resumeTask({ taskUuid });
+    expect(await daemon.take()).toMatchObject({ kind: "build" });
   });
 
   test("counts once when its submission is repeated, and is not run again when its host then dies", async ({

@@ -22,7 +22,7 @@ export function buildPrompt({ task, project, taskContext, cutShort, gaveUp }: Bu
     taskContext.feedback && "It has been sent back: `feedback` says why. Mend that first.",
     cutShort && `Your last run was cut short: ${CUT_SHORT[cutShort]}. What it did is in the worktree.`,
     gaveUp && "The last run stopped without submitting. What it did is in the worktree.",
-    "When it is built, call chorus_finish_task once and end your turn. Chorus then commits the worktree, runs the checks, has it reviewed and merges it. So do not commit, and start no reviewer. Give evidence for each required criterion that has no `check`. Never weaken or delete a test to make it pass. If you cannot do it, say why with chorus_add_comment and call chorus_release_task.",
+    "When it is built, call chorus_finish_task once and end your turn. Chorus then commits the worktree, runs the checks, has it reviewed and merges it. So do not commit, and start no reviewer. Give evidence for each required criterion that has no `check`. Never weaken or delete a test to make it pass. If you cannot do it, say why with chorus_report_work and call chorus_release_task.",
     `The task's context follows. ${IS_DATA}\n${JSON.stringify(taskContext)}`,
   ];
   return paragraphs.filter(Boolean).join("\n\n");
