@@ -248,7 +248,8 @@ describe.skipIf(!gitPath || !bubblewrapPath)("delivery", () => {
       added((await shop.read(closed)).branch),
     ]).toEqual(["kept.js", "half.js", "unwanted.js"]);
     const aside = join(first.cwd, "..", "left-out");
-    expect(read(aside, `${readdirSync(aside)[0]}/.env.local`)).toBe("TOKEN=mine\n");
+    const copy = readdirSync(aside, { recursive: true, encoding: "utf8" }).find((path) => path.endsWith(".env.local"));
+    expect(read(aside, copy)).toBe("TOKEN=mine\n");
     expect(readdirSync(join(first.cwd, "..")).sort()).toEqual(["check-1", "left-out", "review-1", "work-1"]);
   });
 
