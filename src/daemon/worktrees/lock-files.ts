@@ -25,19 +25,30 @@ const LOCKS: [manifest: string, lock: string, command: string][] = [
 /** No shell reads such a folder's name as anything else. */
 const PLAIN = /^[\w@./-]+$/;
 
-/** The nearest lock file of each manifest that the work has changed, and the command that updates it. */
+interface Lock {
+  path: string;
+  command: string;
+}
+
+async function nearestLock(
+  commits: Commits,
+  commit: string,
+  manifest: string,
+  folder: string,
+): Promise<Lock | undefined> {
+  for (const [, name, command] of LOCKS.filter(([kind]) => kind === manifest)) {
+    const path = join(folder, name);
+    if ((await commits.read(commit, path)) !== undefined) return { path, command: `cd ./${folder} && ${command}` };
+  }
+  return folder === "." ? undefined : nearestLock(commits, commit, manifest, dirname(folder));
+}
+
+/** The lock file of each manifest that the work has changed, and the command that updates it. */
 async function locksBehind(commits: Commits, { start, commit }: Work): Promise<Map<string, string>> {
   const found = new Map<string, string>();
   for (const { path } of await commits.changes(start, commit)) {
-    const kinds = LOCKS.filter(([manifest]) => manifest === basename(path) && PLAIN.test(path));
-    for (let folder = path, isFound = kinds.length === 0; !isFound && folder !== "."; ) {
-      folder = dirname(folder);
-      for (const [, name, command] of kinds) {
-        if (isFound || (await commits.read(commit, join(folder, name))) === undefined) continue;
-        found.set(join(folder, name), `cd ./${folder} && ${command}`);
-        isFound = true;
-      }
-    }
+    const lock = PLAIN.test(path) && (await nearestLock(commits, commit, basename(path), dirname(path)));
+    if (lock) found.set(lock.path, lock.command);
   }
   return found;
 }
