@@ -20,6 +20,10 @@ function dotted(path: Path): string {
 
 const NOTATION: Notation = { label: (path) => `${dotted(path)} = ` };
 
+export function tomlValue(value: unknown): string {
+  return onOneLine(value, NOTATION);
+}
+
 function sectionsOf(text: string, blocks: Block[]): Section[] {
   const lineStarts = [0, ...Array.from(text.matchAll(/\n/g), ({ index }) => index + 1)];
   const offsetOf = ({ line, column }: Block["loc"]["start"]): number => (lineStarts[line - 1] ?? 0) + column;
@@ -74,7 +78,7 @@ function addRow(text: string, sections: Section[], [path, value]: Edit): Splice 
   if (only && others.length === 0) return addRow(text, sections, [[...path, only[0]], only[1]]);
 
   const table = path.slice(0, -1);
-  const row = (under: Path): string => NOTATION.label(path.slice(under.length)) + onOneLine(value, NOTATION);
+  const row = (under: Path): string => NOTATION.label(path.slice(under.length)) + tomlValue(value);
   for (const section of sections.filter((each) => startsWith(table, each.path))) {
     const heading = section.path.length === table.length ? section.heading : undefined;
     const above = section.rows.findLast((each) => startsWith(each.path, table)) ?? heading;

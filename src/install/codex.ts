@@ -17,7 +17,7 @@ const NO_REVIEWER: Edit[] = [[REVIEWER_ENTRY, undefined]];
 
 type Server = Record<string, unknown>;
 
-interface Config {
+export interface CodexConfig {
   mcp_servers?: Record<string, Server>;
 }
 
@@ -26,7 +26,7 @@ interface Hooks {
 }
 
 /** Keeps what else the user set on the entry, but no other way to reach the server or to sign in. */
-function pointAt(name: string, url: string, helper: string, { mcp_servers: servers }: Config): Edit[] {
+function pointAt(name: string, url: string, helper: string, { mcp_servers: servers }: CodexConfig): Edit[] {
   const server = servers?.[name] ?? {};
   const set = (value: unknown, ...keys: string[]): Edit => [["mcp_servers", name, ...keys], value];
   const oldKeys = ["http_headers", "env_http_headers"].flatMap((table) => {
@@ -68,17 +68,17 @@ function reviewerFile({ name, description, body }: Reviewer): string {
     .join("");
 }
 
-function rootOf({ home, env }: Machine): string {
+export function codexHome({ home, env }: Pick<Machine, "home" | "env">): string {
   return env.CODEX_HOME || join(home, ".codex");
 }
 
 /** Among the skills, where the manifest gives them their prefix. */
 export function pluginFolder(machine: Machine): string {
-  return join(rootOf(machine), "skills/chorus");
+  return join(codexHome(machine), "skills/chorus");
 }
 
-function planConfig(machine: Machine, editsOf: (saved: Config) => Edit[]): Promise<Plan> {
-  return planSettings(join(rootOf(machine), "config.toml"), toml, editsOf);
+function planConfig(machine: Machine, editsOf: (saved: CodexConfig) => Edit[]): Promise<Plan> {
+  return planSettings(join(codexHome(machine), "config.toml"), toml, editsOf);
 }
 
 export async function planWithoutReviewer(machine: Machine): Promise<Plan[]> {
@@ -87,7 +87,7 @@ export async function planWithoutReviewer(machine: Machine): Promise<Plan[]> {
 
 export const install: Installer = async (setup) => {
   const { agent, reviewer, bundle } = setup;
-  const root = rootOf(setup);
+  const root = codexHome(setup);
   const plugin = pluginFolder(setup);
   const command = hookCommand(plugin);
   // Codex shows variables only to a helper that is a program with no arguments.

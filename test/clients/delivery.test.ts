@@ -47,10 +47,15 @@ const NOTES_SERVER = `require("readline").createInterface({ input: process.stdin
   if (id !== undefined) console.log(JSON.stringify({ jsonrpc: "2.0", id, ...answer }));
 });`;
 
-/** Gives the user an MCP server of their own, in the clients that can keep it from a reviewer. */
+/** Gives the user an MCP server of their own. */
 const ADD_SERVER: Record<string, (machine: Machine, script: string) => void> = {
   "claude-code": ({ write }, script) =>
     write(".claude.json", { mcpServers: { notes: { command: "node", args: [script], alwaysLoad: true } } }),
+  codex({ home, write }, script) {
+    const path = ".codex/config.toml";
+    const notes = `[mcp_servers.notes]\ncommand = "node"\nargs = [${JSON.stringify(script)}]\nomit_tools_from = ["deferred"]`;
+    write(path, `${readFileSync(join(home, path), "utf8")}\n${notes}\n`);
+  },
   opencode({ home, write }, script) {
     const path = ".config/opencode/opencode.json";
     const mcp = { notes: { type: "local", command: ["node", script] } };
@@ -68,9 +73,8 @@ describe.each(DRIVERS)("delivery in $title", (driver) => {
       driver.offline(machine, model);
       // As with Anthropic's own API, Claude Code hides MCP tools behind a search.
       machine.env.ENABLE_TOOL_SEARCH = "true";
-      const addServer = ADD_SERVER[driver.client];
       machine.write("notes.cjs", NOTES_SERVER);
-      addServer?.(machine, join(machine.home, "notes.cjs"));
+      ADD_SERVER[driver.client](machine, join(machine.home, "notes.cjs"));
       commit(machine, SHOP);
       const { agent, reviewer, daemon } = await startDaemon(team, machine, driver.client, { plugin });
 
@@ -147,8 +151,8 @@ describe.each(DRIVERS)("delivery in $title", (driver) => {
       expect(review[0].text).not.toContain("I forgot nothing.");
 
       expect([build, review].map(([first]) => chorusToolsIn(first))).toEqual([WORKERS_TOOLS, REVIEWERS_TOOLS]);
-      if (addServer)
-        expect([build, review].map((seen) => seen.at(-1).tools.join().includes("erase_notes"))).toEqual([true, false]);
+      const offersNotes = (seen: Seen[]) => JSON.stringify(seen.at(-1).body).includes("erase_notes");
+      expect([build, review].map(offersNotes)).toEqual([true, false]);
       const shown = JSON.stringify(model.requests);
       expect(shown).not.toMatch(LEADS_WORDS);
       expect(shown).not.toMatch(/You are checked in|The check-in failed|Call chorus_checkin first|cho_\w{20}/);

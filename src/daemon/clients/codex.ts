@@ -1,7 +1,9 @@
 import { WORKERS_VARIABLE } from "../../client/connection.ts";
 import { REVIEWER_SERVER } from "../../contract/reviewers.ts";
+import { tomlValue } from "../../editing/toml.ts";
 import type { Allow } from "../choices.ts";
 import { type Backend, type Content, NO_USAGE, textOf } from "./backend.ts";
+import { otherServersOff } from "./codex-servers.ts";
 import { jsonLinesBackend } from "./json-lines.ts";
 
 type Item = { id: string } & (
@@ -58,18 +60,23 @@ export const codex: Backend = jsonLinesBackend<Event>({
   program: "codex",
   pathVariable: "CHORUS_CODEX_PATH",
 
-  command({ kind, allow, mcpUrl, resume, env }) {
+  command(job) {
+    const { kind, allow, mcpUrl, resume, env } = job;
     const settings = {
       ...SETTINGS[allow],
       approval_policy: "never",
+      // A ChatGPT account's apps and a user's plugins bring servers too.
+      ...(kind === "review" && {
+        mcp_servers: otherServersOff(job),
+        "features.apps": false,
+        "features.plugins": false,
+      }),
       "mcp_servers.chorus.url": mcpUrl,
       "mcp_servers.chorus.bearer_token_env_var": "CHORUS_API_KEY",
       "mcp_servers.chorus.default_tools_approval_mode": "approve",
       "mcp_servers.chorus.enabled": true,
       "mcp_servers.chorus.required": true,
       ...(kind !== "conversation" && { "mcp_servers.chorus.omit_tools_from": ["deferred"] }),
-      // No flag turns off the user's own MCP servers, but one turns off the apps of a ChatGPT account.
-      ...(kind === "review" && { "features.apps": false }),
       // The installer's helper for this entry sees no variable. Where there is no entry, Codex wants an address.
       ...(env[WORKERS_VARIABLE] && {
         [`mcp_servers.${REVIEWER_SERVER}.enabled`]: false,
@@ -77,7 +84,7 @@ export const codex: Backend = jsonLinesBackend<Event>({
       }),
     };
     // `-c` is deprecated, but its successor is a file in the user's own Codex folder, and `resume` has no other way.
-    const overrides = Object.entries(settings).flatMap(([key, value]) => ["-c", `${key}=${JSON.stringify(value)}`]);
+    const overrides = Object.entries(settings).flatMap(([key, value]) => ["-c", `${key}=${tomlValue(value)}`]);
     const options = ["--json", "--skip-git-repo-check", ...overrides];
     return { args: resume ? ["exec", "resume", ...options, resume.sessionId, "-"] : ["exec", ...options, "-"] };
   },
