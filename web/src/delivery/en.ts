@@ -50,7 +50,7 @@ export default {
   verified: "It is done once Chorus has merged it.",
   override: {
     title: "Verify without passing checks?",
-    hint: "The checks of “{{title}}” have failed, or have not run. Your reason overrides them and any FAIL on this round, and is kept in its history.",
+    hint: "The checks of “{{title}}” have failed, or have not run. Your reason overrides them and any FAIL on this round, and is kept in its history. If they still fail once it is merged, later tasks wait until you fix that or say to go on.",
   },
   stops: {
     start_development: "Start Development will wait for a person:",
