@@ -1,4 +1,6 @@
+import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { bubblewrapPath, gitPath } from "../../../test/support/programs.ts";
@@ -118,6 +120,28 @@ describe.skipIf(!gitPath || !bubblewrapPath)("checks", { timeout: 60_000 }, () =
     const { commit, check } = await scene({ "chorus.yaml": settings, price: "10" });
     expect(await check()).toMatchObject([{ status: "passed" }]);
     commit({ price: "99" });
+    expect(await check()).toMatchObject([{ status: "failed" }]);
+  });
+
+  test("see what setup generates among the packages, which it does again only when the code that it read differs", async ({
+    skip,
+  }) => {
+    skip(execFileSync("findmnt", ["--target", tmpdir()]).includes("noatime"));
+    const { commit, check, ran } = await scene({
+      "chorus.yaml": "setup: mkdir node_modules && cat prices/* > node_modules/all\nchecks: { test: sh test.sh }\n",
+      "test.sh": "cat prices/* other/* && ! grep 99 node_modules/all",
+      "prices/tea": "10",
+      "other/a": "",
+    });
+    const steps = [{}, { "other/a": "1" }, { "prices/tea": "11" }, { "other/a": "2" }, { "package.json": "{}" }];
+    const runs = [];
+    for (const written of steps) {
+      commit(written);
+      expect(await check()).toMatchObject([{ status: "passed" }]);
+      runs.push(ran.splice(0).join());
+    }
+    expect(runs).toEqual(["setup,test", "test", "setup,test", "test", "setup,test"]);
+    commit({ "prices/coffee": "99" });
     expect(await check()).toMatchObject([{ status: "failed" }]);
   });
 

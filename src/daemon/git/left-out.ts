@@ -79,8 +79,10 @@ function isOnDisk(folder: string, path: string): boolean {
 }
 
 const TOOL_CACHE = /(?:^|\/)\.[^/]*(?:cache|coverage|DS_Store)|\.(?:log|pyc|tsbuildinfo)$/;
-/** More than this is taken for the output of a build, and is not kept. */
-const IGNORED_BYTES_KEPT = 1024 * 1024;
+/** Where builds write. A copy for each task would fill the disk, so one of these is kept only while it is small. */
+const BUILD_OUTPUT =
+  /(?:^|\/)(?:dist|_?build|out|target|bin|obj|coverage|\.(?:next|nuxt|output|svelte-kit|turbo|gradle|build))\/?$/;
+const BUILD_BYTES_KEPT = 1024 * 1024;
 const LEAST_BYTES_OF_A_FILE = 4096;
 
 function isSmall(path: string): boolean {
@@ -89,7 +91,7 @@ function isSmall(path: string): boolean {
   for (const entry of pending) {
     const stat = lstatSync(entry, { throwIfNoEntry: false });
     bytes += Math.max(stat?.size ?? 0, LEAST_BYTES_OF_A_FILE);
-    if (bytes > IGNORED_BYTES_KEPT || stat?.isSocket() || stat?.isFIFO()) return false;
+    if (bytes > BUILD_BYTES_KEPT) return false;
     if (stat?.isDirectory()) for (const name of readdirSync(entry)) pending.push(join(entry, name));
   }
   return true;
@@ -103,7 +105,10 @@ export async function ignoredIn({ git, folder, furnishing: { copied, made } }: S
   const paths = await git.list(listing);
   return paths
     .filter((path) => !dependencyFolderOf(path) && !TOOL_CACHE.test(path) && !isFurnished(readable(path)))
-    .map((path) => ({ path, reason: "git ignores it", isWork: isSmall(join(folder, readable(path))) }));
+    .map((path) => {
+      const isWork = !BUILD_OUTPUT.test(path) || isSmall(join(folder, readable(path)));
+      return { path, reason: "git ignores it", isWork };
+    });
 }
 
 /** `changed` are the files that may differ from `start`. Deleting a file is never left out. */

@@ -1,6 +1,9 @@
+import { lstatSync, lutimesSync } from "node:fs";
 import { readFile } from "node:fs/promises";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
+import { distinct } from "../../contract/collections.ts";
 import { dependencyFolderOf } from "../git/dependency-folders.ts";
+import { readable } from "../git/git.ts";
 import type { Slot } from "./slot.ts";
 
 /** What the result of `setup` depends on, and so when it has to run again. */
@@ -83,4 +86,30 @@ export async function builtFromSource(slot: Slot): Promise<string[]> {
       built.push(path);
   }
   return built;
+}
+
+export const ALL_FILES = ["."];
+/** More would make too long a command line. */
+const MAX_PATHSPECS = 200;
+
+/**
+ * Begins to watch which of the project's files are read, apart from manifests, and returns the function that says so
+ * in pathspecs. It goes by access times, so on a disk that is mounted with `noatime` it sees nothing.
+ */
+export async function watchSources({ worktree: { git, folder } }: Slot): Promise<() => string[]> {
+  const manifests = new Set(await git.list(["ls-files", "-z", "--", ...MANIFESTS]));
+  const sources = (await git.list(["ls-files", "-z"])).filter((path) => !manifests.has(path)).map(readable);
+  const readSinceWritten = (): { path: string; mtime: Date }[] =>
+    sources.flatMap((path) => {
+      const stat = lstatSync(join(folder, path), { throwIfNoEntry: false });
+      return stat?.isFile() && stat.atimeMs > stat.mtimeMs ? { path, mtime: stat.mtime } : [];
+    });
+  // Linux notes only the first read after a write, unless the access time is set back.
+  for (const { path, mtime } of readSinceWritten()) lutimesSync(join(folder, path), 0, mtime);
+
+  return () => {
+    // A generator that has read a file would also read a new one beside it.
+    const places = distinct(readSinceWritten().map(({ path }) => (dirname(path) === "." ? path : dirname(path))));
+    return places.length > MAX_PATHSPECS ? ALL_FILES : places.map((path) => `:(literal)${path}`);
+  };
 }

@@ -14,7 +14,7 @@ import { memo } from "../git/memo.ts";
 import type { Repository } from "../git/repository.ts";
 import { listed } from "../git/unsubmittable.ts";
 import { digest } from "../process/folder-lock.ts";
-import { builtFromSource, MANIFESTS } from "./setup-inputs.ts";
+import { ALL_FILES, builtFromSource, MANIFESTS, watchSources } from "./setup-inputs.ts";
 import { type Slot, UNFURNISHED } from "./slot.ts";
 
 /** Gives a worktree what git does not: the files under `copy`, and whatever `setup` installs. */
@@ -30,18 +30,24 @@ export class Furnisher {
     private readonly shell: Shell,
   ) {}
 
+  /** The same for two commits that agree in these files. */
+  async #stampOfFiles(commit: string, pathspecs: string[]): Promise<string> {
+    if (pathspecs.length === 0) return "";
+    const { commits } = this.repository;
+    this.#emptyTree ??= commits.git.text(["hash-object", "-t", "tree", "--stdin"]);
+    const empty = await this.#emptyTree;
+    return this.#stamps(digest(await commits.treeOf(commit), pathspecs), async () =>
+      digest(await commits.changes(empty, commit, [], pathspecs)),
+    );
+  }
+
   /** The same for two commits if `setup` would install the same for both. A script that it names counts too. */
   async stampOf(commit: string, { setup }: Settings): Promise<string> {
     if (!setup) return "";
-    const { commits } = this.repository;
-    this.#emptyTree ??= commits.git.text(["hash-object", "-t", "tree", "--stdin"]);
     const named = (setup.match(/[\w-][\w./-]*\.\w+/g) ?? [])
       .filter((path) => !path.includes(".."))
       .map((path) => `:(literal)${path}`);
-    const empty = await this.#emptyTree;
-    return this.#stamps(`${await commits.treeOf(commit)} ${setup}`, async () =>
-      digest(setup, await commits.changes(empty, commit, [], [...MANIFESTS, ...named])),
-    );
+    return digest(setup, await this.#stampOfFiles(commit, [...MANIFESTS, ...named]));
   }
 
   /** The untracked files of the user's checkout that `copy` names. */
@@ -87,11 +93,10 @@ export class Furnisher {
     const { worktree } = slot;
     const [stamp, copied] = [await this.stampOf(commit, settings), await this.filesToCopy(settings)];
     const { setup } = slot.record;
-    const tree = await this.repository.commits.treeOf(commit);
     const isCurrent =
       !afresh &&
       setup?.stamp === stamp &&
-      (setup.onlyFor ?? tree) === tree &&
+      setup.sourcesStamp === (await this.#stampOfFiles(commit, setup.sources)) &&
       (!isClean || setup.fingerprint === (await this.#fingerprint(slot)));
     if (!isCurrent) await slot.update({ setup: undefined, ...(isClean && { furnishing: UNFURNISHED }) });
     if (!isCurrent && isClean) await worktree.clean([]);
@@ -100,9 +105,11 @@ export class Furnisher {
     if (isCurrent) return undefined;
 
     const before = await worktree.untracked();
+    const sourcesRead = settings.setup ? await watchSources(slot) : undefined;
     const result = settings.setup
       ? await this.shell.run(slot, { name: SETUP, command: settings.setup, network: true }, settings, watcher)
       : undefined;
+    const read = sourcesRead?.() ?? [];
     if (result) await this.#undoSideEffects(slot, copied);
     const fresh = result
       ? (await worktree.untracked()).filter((path) => !before.includes(path) || dependencyFolderOf(path))
@@ -112,13 +119,16 @@ export class Furnisher {
     });
     if (result && result.status !== "passed") return result;
     const built = await builtFromSource(slot);
-    const onlyFor = built.length > 0 ? tree : undefined;
-    if (onlyFor)
+    if (built.length > 0)
       watcher.output({
         type: "notice",
         text: `Setup made ${listed(built)}, perhaps from your code, so it runs again for every commit. To save that time, move the build into a check.`,
       });
-    await slot.update({ setup: { stamp, onlyFor, fingerprint: await this.#fingerprint(slot) } });
+    // An editable Python install reads code too, as for its version, but keeps no copy of it.
+    const mayHaveGenerated = slot.record.furnishing.made.some((path) => basename(path) === "node_modules");
+    const sources = built.length > 0 ? ALL_FILES : mayHaveGenerated ? read : [];
+    const sourcesStamp = await this.#stampOfFiles(commit, sources);
+    await slot.update({ setup: { stamp, sources, sourcesStamp, fingerprint: await this.#fingerprint(slot) } });
     return undefined;
   }
 

@@ -1,4 +1,4 @@
-import { existsSync, realpathSync } from "node:fs";
+import { existsSync, lstatSync, realpathSync } from "node:fs";
 import { copyFile, cp, mkdir, rm } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { readable } from "../git/git.ts";
@@ -20,13 +20,18 @@ export interface SlotRecord {
   /** When each of its latest owners came, by their refs. A client's session is tied to the folder that it ran in. */
   visits: Record<string, number>;
   furnishing: Furnishing;
-  /** What `setup` ran for, and how it left the dependency folders. `onlyFor` is the tree that it built from. */
-  setup?: { stamp: string; onlyFor?: string; fingerprint: string };
+  /** What `setup` ran for, and how it left the dependency folders. `sources` are the pathspecs of the code that it used. */
+  setup?: { stamp: string; sources: string[]; sourcesStamp: string; fingerprint: string };
 }
 
 export const UNFURNISHED: Furnishing = { copied: [], made: [], madeAt: 0 };
 
 const VISITS_KEPT = 200;
+
+function holdsData(path: string): boolean {
+  const stat = lstatSync(path);
+  return !stat.isSocket() && !stat.isFIFO();
+}
 
 /** A worktree of a pool, while one job holds it. Setup is slow, so it goes from job to job with its dependencies. */
 export class Slot implements FolderLock {
@@ -71,7 +76,7 @@ export class Slot implements FolderLock {
     // A new folder each time, so that no copy is written through a link in an earlier one.
     const aside = join(dirname(folder), "left-out", basename(owner.ref), String(Date.now()));
     for (const path of uncommitted.filter((name) => existsSync(join(folder, name))))
-      await cp(join(folder, path), join(aside, path), { recursive: true, verbatimSymlinks: true });
+      await cp(join(folder, path), join(aside, path), { recursive: true, verbatimSymlinks: true, filter: holdsData });
   }
 
   /** Does nothing if an agent has left a link on the way, which would have this write anywhere. */

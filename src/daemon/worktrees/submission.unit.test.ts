@@ -311,10 +311,13 @@ describe.skipIf(!gitPath)("a worktree", { timeout: 60_000 }, () => {
   test("names and keeps what no commit may hold: ignored source, and an edit that a newer tip would overwrite", async () => {
     const { root, job } = await scene({ ".gitignore": "lib/\ndist\n", ".env.test": "A=1\n" });
     const { cwd, leftOut } = await job(async ({ cwd, write, submit }) => {
-      write({ "web/lib/api.js": "Source\n", "web/main.js": "", ".env.test": "A=2\n", dist: "x".repeat(2_000_000) });
+      const large = "x".repeat(2_000_000);
+      write({ "web/lib/api.js": "Source\n", "web/lib/words": large, "web/main.js": "", ".env.test": "A=2\n" });
+      write({ "dist/main.js": large });
+      execFileSync("mkfifo", [join(cwd, "web/lib/pipe")]);
       return { cwd, ...(await submit()) };
     });
-    expect(leftOut).toEqual([".env.test", "dist", "web/lib/"]);
+    expect(leftOut).toEqual([".env.test", "dist/", "web/lib/"]);
     await job(() => {}, BRANCH, git(root, "rev-parse", "main"));
     await job(() => {}, "chorus/next");
     const copies = join(cwd, "../left-out/task");
@@ -323,7 +326,7 @@ describe.skipIf(!gitPath)("a worktree", { timeout: 60_000 }, () => {
       "Source\n",
       "A=2\n",
     ]);
-    expect(existsSync(aside("dist"))).toBe(false);
+    expect(["web/lib/words", "dist"].map((path) => existsSync(aside(path)))).toEqual([true, false]);
   });
 
   test("is kept for its task while its work cannot be committed", async () => {
