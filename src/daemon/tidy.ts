@@ -44,8 +44,9 @@ export async function tidyBranches(seat: Seat, clone: Clone, signal: AbortSignal
   for (const [baseName, branches] of groupBy(finished, ({ base }) => base)) {
     const base = await repository.findBase(baseName);
     if (!base) continue;
-    const report = (ref: string | undefined): void =>
-      void (ref && say("tidied", `${baseName} holds the work of ${shortName(ref)}, so that branch is deleted.`));
+    const report = (ref: string | undefined): void => {
+      if (ref) say("tidied", `${baseName} holds the work of ${shortName(ref)}, so that branch is deleted.`);
+    };
     // Idea branches come first, since that is how a squash merge of their tasks is found.
     for (const { name } of branches.filter((branch) => !isTask(branch))) {
       const ref = await ideaBranchOf({ seat, clone }, name, signal).removeIfHeld(base);

@@ -55,13 +55,13 @@ export class Upkeep {
   }
 
   async #quietly(work: Promise<void>): Promise<void> {
-    // The host itself says when the server refuses it.
-    await work.catch(
-      (error) => this.signal.aborted || error instanceof Refusal || this.#sayNew([["warning", messageOf(error)]], true),
-    );
+    await work.catch((error) => {
+      // The host itself says when the server refuses it.
+      if (!this.signal.aborted && !(error instanceof Refusal)) this.#sayNew([["warning", messageOf(error)]], true);
+    });
   }
 
-  /** Says each line once, for as long as it stays true. */
+  /** Says each line once, for as long as it stays true. With `besides`, the earlier lines stay true as well. */
   #sayNew(lines: [label: string, text: string][], besides = false): void {
     for (const [label, text] of lines) if (!this.#said.has(text)) say(label, text);
     this.#said = new Set([...(besides ? this.#said : []), ...lines.map(([, text]) => text)]);
