@@ -1,5 +1,5 @@
 import { spawn } from "node:child_process";
-import { dirname, join, resolve } from "node:path";
+import { dirname, join, relative, resolve } from "node:path";
 import { inject } from "vitest";
 import { LOGIN } from "./clients.ts";
 import { createDatabase } from "./postgres.ts";
@@ -40,10 +40,19 @@ export async function onPostgres(): Promise<{ DATABASE_URL?: string }> {
   return { DATABASE_URL: serverUrl && (await createDatabase(serverUrl)) };
 }
 
+/** Another user may not be able to enter the checkout, so the command sees it in a scratch folder, by a mount of its own. */
+function commandAs(uid: number): [string, ...string[]] {
+  const view = scratchDir("checkout");
+  const become = `/usr/bin/setpriv --reuid ${uid} --regid ${uid} --clear-groups`;
+  const script = `/bin/mount --bind "$1" "$2" && shift 2 && exec ${become} "$@"`;
+  const command = [process.execPath, join(view, relative(resolve(), distDir), "chorus.js")];
+  return ["/usr/bin/unshare", "--mount", "/bin/sh", "-c", script, "sh", resolve(), view, ...command];
+}
+
 /** Starts the built command with a scratch home, a scratch data directory and any free port. */
 export function spawnChorus({ args = [], env, command, cwd, uid }: ChorusOptions = {}): Watched {
   const home = scratchDir("home");
-  const [program, ...first] = command ?? [process.execPath, join(distDir, "chorus.js")];
+  const [program, ...first] = command ?? (uid ? commandAs(uid) : [process.execPath, join(distDir, "chorus.js")]);
   const clean = {
     // Only Node's own folder, for the `#!` line.
     PATH: dirname(process.execPath),
@@ -54,7 +63,7 @@ export function spawnChorus({ args = [], env, command, cwd, uid }: ChorusOptions
     CHORUS_DATA_DIR: join(home, "data"),
     DEFAULT_PASSWORD: LOGIN.password,
   };
-  return watch(spawn(program, [...first, ...args], { cwd: cwd ?? home, env: { ...clean, ...env }, uid, gid: uid }));
+  return watch(spawn(program, [...first, ...args], { cwd: cwd ?? home, env: { ...clean, ...env } }));
 }
 
 /** For a command that ends by itself. */
