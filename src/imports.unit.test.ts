@@ -16,7 +16,7 @@ const MAY_IMPORT = {
   server: ["features", "core", "db", "skills", "src"],
   client: ["src"],
   host: ["client"],
-  daemon: ["host", "client", "src"],
+  daemon: ["host", "client", "editing", "src"],
   plugins: ["host", "client"],
   web: [],
   editing: [],

@@ -1,5 +1,6 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { type CodexConfig, codexHome } from "../client/codex-config.ts";
 import { WORKERS_VARIABLE } from "../client/connection.ts";
 import { type Reviewer, readReviewers } from "../client/plugin-folder.ts";
 import { REVIEWER_SERVER, REVIEWER_SHELL_RULE, REVIEWING_AND_DECIDING_TOOLS } from "../contract/reviewers.ts";
@@ -14,12 +15,6 @@ import { authorizationIn, copyPlugin, hookCommand } from "./plugin.ts";
 const HELPER_VARIABLES = ["CHORUS_URL", "CHORUS_API_KEY", "CHORUS_AGENT_PROFILE", WORKERS_VARIABLE];
 const REVIEWER_ENTRY = ["mcp_servers", REVIEWER_SERVER];
 const NO_REVIEWER: Edit[] = [[REVIEWER_ENTRY, undefined]];
-
-type Server = Record<string, unknown>;
-
-export interface CodexConfig {
-  mcp_servers?: Record<string, Server>;
-}
 
 interface Hooks {
   hooks?: Record<string, ({ hooks?: ({ command?: string } | null)[] } | null)[]>;
@@ -66,10 +61,6 @@ function reviewerFile({ name, description, body }: Reviewer): string {
   return Object.entries(role)
     .map(([key, value]) => `${key} = ${JSON.stringify(value)}\n`)
     .join("");
-}
-
-export function codexHome({ home, env }: Pick<Machine, "home" | "env">): string {
-  return env.CODEX_HOME || join(home, ".codex");
 }
 
 /** Among the skills, where the manifest gives them their prefix. */

@@ -1,8 +1,8 @@
 import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
+import { type CodexConfig, codexHome } from "../../client/codex-config.ts";
 import { toml } from "../../editing/toml.ts";
-import { type CodexConfig, codexHome } from "../../install/codex.ts";
 import type { ClientJob } from "./backend.ts";
 
 /** Codex's sandbox does not confine MCP servers, and it can turn one off only by its name. */
