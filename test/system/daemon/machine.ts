@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { symlinkSync, writeFileSync } from "node:fs";
+import { copyFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { createServer, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
@@ -71,8 +71,9 @@ export async function createMachine(url: string, files?: Record<string, string>)
   const standIn = join(bin, "stand-in");
   symlinkSync(gitPath, join(bin, "git"));
   symlinkSync(process.execPath, join(bin, "node"));
-  const source = JSON.stringify(new URL("stand-in.mjs", import.meta.url));
-  writeFileSync(standIn, `#!${process.execPath}\nimport(${source});\n`, { mode: 0o755 });
+  // A copy, since another user may not be able to enter the checkout.
+  copyFileSync(new URL("stand-in.mjs", import.meta.url), `${standIn}.mjs`);
+  writeFileSync(standIn, `#!${process.execPath}\nimport("./stand-in.mjs");\n`, { mode: 0o755 });
 
   const runs: Run[] = [];
   let taken = 0;
