@@ -65,7 +65,7 @@ export const codex: Backend = jsonLinesBackend<Event>({
     const settings = {
       ...SETTINGS[allow],
       approval_policy: "never",
-      // A ChatGPT account's apps and a user's plugins bring servers too.
+      // Apps and plugins bring servers too. The whole table comes first, or it would replace the keys below.
       ...(kind === "review" && {
         mcp_servers: otherServersOff(job),
         "features.apps": false,

@@ -21,6 +21,14 @@ import { type Slot, UNFURNISHED } from "./slot.ts";
 
 export const SETUP = "setup";
 
+function forEveryCommit({ output }: Watcher, cause: string): { sources: string[] } {
+  output({
+    type: "notice",
+    text: `${cause}, so it runs again for every commit. To save that time, move the build into a check.`,
+  });
+  return { sources: ALL_FILES };
+}
+
 export class Furnisher {
   #emptyTree: Promise<string> | undefined;
   readonly #stamps = memo<string>();
@@ -104,32 +112,38 @@ export class Furnisher {
     await this.copyInto(slot, copied);
     if (isCurrent) return undefined;
 
-    const before = await worktree.untracked();
-    const sourcesRead = settings.setup ? await watchSources(slot) : undefined;
-    const result = settings.setup
-      ? await this.shell.run(slot, { name: SETUP, command: settings.setup, network: true }, settings, watcher)
-      : undefined;
-    const read = sourcesRead?.() ?? [];
-    if (result) await this.#undoSideEffects(slot, copied);
-    const fresh = result
-      ? (await worktree.untracked()).filter((path) => !before.includes(path) || dependencyFolderOf(path))
-      : [];
-    await slot.update({
-      furnishing: { copied, made: distinct([...slot.record.furnishing.made, ...fresh]), madeAt: Date.now() + 1 },
-    });
-    if (result && result.status !== "passed") return result;
-    const built = await builtFromSource(slot);
-    if (built.length > 0)
-      watcher.output({
-        type: "notice",
-        text: `Setup made ${listed(built)}, perhaps from your code, so it runs again for every commit. To save that time, move the build into a check.`,
-      });
-    // An editable Python install reads code too, as for its version, but keeps no copy of it.
-    const mayHaveGenerated = slot.record.furnishing.made.some((path) => basename(path) === "node_modules");
-    const sources = built.length > 0 ? ALL_FILES : mayHaveGenerated ? read : [];
+    const installed = settings.setup ? await this.#install(slot, settings.setup, settings, watcher) : { sources: [] };
+    if ("failure" in installed) return installed.failure;
+    const { sources } = installed;
     const sourcesStamp = await this.#stampOfFiles(commit, sources);
     await slot.update({ setup: { stamp, sources, sourcesStamp, fingerprint: await this.#fingerprint(slot) } });
     return undefined;
+  }
+
+  /** Runs `setup` and notes what it has made. `sources` are the pathspecs of the project's code that went into that. */
+  async #install(
+    slot: Slot,
+    command: string,
+    settings: Settings,
+    watcher: Watcher,
+  ): Promise<{ sources: string[] } | { failure: CheckResult }> {
+    const { worktree } = slot;
+    const { copied, made: earlier } = slot.record.furnishing;
+    const before = await worktree.untracked();
+    const sourcesRead = await watchSources(slot);
+    const result = await this.shell.run(slot, { name: SETUP, command, network: true }, settings, watcher);
+    const read = sourcesRead();
+    await this.#undoSideEffects(slot, copied);
+    const fresh = (await worktree.untracked()).filter((path) => !before.includes(path) || dependencyFolderOf(path));
+    const made = distinct([...earlier, ...fresh]);
+    await slot.update({ furnishing: { copied, made, madeAt: Date.now() + 1 } });
+    if (result.status !== "passed") return { failure: result };
+
+    const built = await builtFromSource(slot);
+    if (built.length > 0) return forEveryCommit(watcher, `Setup made ${listed(built)}, perhaps from your code`);
+    // An editable Python install reads code too, as for its version, but keeps no copy of it.
+    if (!made.some((path) => basename(path) === "node_modules")) return { sources: [] };
+    return { sources: read };
   }
 
   /** Setup runs an agent's code. It must not edit what is judged, or leave settings that a client would then obey. */
