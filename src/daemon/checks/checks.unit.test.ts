@@ -1,6 +1,5 @@
-import { execFileSync } from "node:child_process";
+import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { bubblewrapPath, gitPath } from "../../../test/support/programs.ts";
@@ -123,10 +122,7 @@ describe.skipIf(!gitPath || !bubblewrapPath)("checks", { timeout: 60_000 }, () =
     expect(await check()).toMatchObject([{ status: "failed" }]);
   });
 
-  test("see what setup generates among the packages, which it does again only when the code that it read differs", async ({
-    skip,
-  }) => {
-    skip(execFileSync("findmnt", ["--target", tmpdir()]).includes("noatime"));
+  test("see what setup generates among the packages, which it does again only when the code that it read differs", async () => {
     const { commit, check, ran } = await scene({
       "chorus.yaml": "setup: mkdir node_modules && cat prices/* > node_modules/all\nchecks: { test: sh test.sh }\n",
       "test.sh": "cat prices/* other/* && ! grep 99 node_modules/all",
@@ -144,6 +140,32 @@ describe.skipIf(!gitPath || !bubblewrapPath)("checks", { timeout: 60_000 }, () =
     commit({ "prices/coffee": "99" });
     expect(await check()).toMatchObject([{ status: "failed" }]);
   });
+
+  test.for([
+    ["npm install --offline", {}, "test"],
+    ["npm install --offline", { postinstall: "node generate.js" }, "setup,test"],
+    ["npm install --offline && node generate.js", {}, "setup,test"],
+  ] as const)(
+    "on a disk that records no reads, after %j with the scripts %j, run %s for new code",
+    async ([setup, scripts, again], { skip }) => {
+      const { home, commit, check, ran } = await scene({
+        "chorus.yaml": JSON.stringify({
+          setup,
+          checks: { test: "cmp price node_modules/price || test ! -e node_modules/price" },
+        }),
+        "package.json": JSON.stringify({ scripts, workspaces: ["part"] }),
+        "part/package.json": '{"name":"part"}',
+        "generate.js": 'require("fs").copyFileSync("price", "node_modules/price");',
+        price: "10",
+      });
+      // New files inherit the attribute, which does for them what noatime does for a disk.
+      skip(spawnSync("chattr", ["-R", "+A", home]).status !== 0);
+      expect(await check()).toMatchObject([{ status: "passed" }]);
+      commit({ price: "99" });
+      ran.length = 0;
+      expect([await check(), ran.join()]).toMatchObject([[{ status: "passed" }], again]);
+    },
+  );
 
   test("that were red run again, and a criterion sees what they built", async () => {
     const { root, check, ran } = await scene({ "chorus.yaml": "copy: [.env]\nchecks: { build: cp .env built }\n" });

@@ -1,4 +1,4 @@
-import { lstatSync, lutimesSync } from "node:fs";
+import { lstatSync, lutimesSync, readFileSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { distinct } from "../../contract/collections.ts";
@@ -92,11 +92,20 @@ export const ALL_FILES = ["."];
 /** More would make too long a command line. */
 const MAX_PATHSPECS = 200;
 
+/** A disk that is mounted with `noatime` does not. */
+function recordsReads(folder: string): boolean {
+  const probe = join(folder, ".git");
+  lutimesSync(probe, 0, lstatSync(probe).mtime);
+  readFileSync(probe);
+  return lstatSync(probe).atimeMs > 0;
+}
+
 /**
  * Begins to watch which of the project's files are read, apart from manifests, and returns the function that says so
- * in pathspecs. It goes by access times, so on a disk that is mounted with `noatime` it sees nothing.
+ * in pathspecs. It goes by access times, and says undefined on a disk that keeps none.
  */
-export async function watchSources({ worktree: { git, folder } }: Slot): Promise<() => string[]> {
+export async function watchSources({ worktree: { git, folder } }: Slot): Promise<() => string[] | undefined> {
+  if (!recordsReads(folder)) return () => undefined;
   const manifests = new Set(await git.list(["ls-files", "-z", "--", ...MANIFESTS]));
   const sources = (await git.list(["ls-files", "-z"])).filter((path) => !manifests.has(path)).map(readable);
   const readSinceWritten = (): { path: string; mtime: Date }[] =>
@@ -112,4 +121,14 @@ export async function watchSources({ worktree: { git, folder } }: Slot): Promise
     const places = distinct(readSinceWritten().map(({ path }) => (dirname(path) === "." ? path : dirname(path))));
     return places.length > MAX_PATHSPECS ? ALL_FILES : places.map((path) => `:(literal)${path}`);
   };
+}
+
+const PLAIN_INSTALL = /^(?:npm|pnpm|yarn|bun)(?: (?:ci|install|i))?(?: --[\w=-]+)*$/;
+/** In a `package.json`: a script that an install runs, or a package that it copies from the repository. */
+const USES_OWN_CODE = '"(pre|post)?(install|prepare)"[[:space:]]*:|"file:|"injected"';
+
+/** Whether the command is a plain install, in a project that gives it none of its own code to run or copy. */
+export async function onlyInstalls({ worktree: { git } }: Slot, command: string): Promise<boolean> {
+  if (!PLAIN_INSTALL.test(command)) return false;
+  return !(await git.confirms(["grep", "--quiet", "-E", USES_OWN_CODE, "HEAD", "--", ":(glob)**/package.json"]));
 }

@@ -14,7 +14,7 @@ import { memo } from "../git/memo.ts";
 import type { Repository } from "../git/repository.ts";
 import { listed } from "../git/unsubmittable.ts";
 import { digest } from "../process/folder-lock.ts";
-import { ALL_FILES, builtFromSource, MANIFESTS, watchSources } from "./setup-inputs.ts";
+import { ALL_FILES, builtFromSource, MANIFESTS, onlyInstalls, watchSources } from "./setup-inputs.ts";
 import { type Slot, UNFURNISHED } from "./slot.ts";
 
 /** Gives a worktree what git does not: the files under `copy`, and whatever `setup` installs. */
@@ -143,7 +143,12 @@ export class Furnisher {
     if (built.length > 0) return forEveryCommit(watcher, `Setup made ${listed(built)}, perhaps from your code`);
     // An editable Python install reads code too, as for its version, but keeps no copy of it.
     if (!made.some((path) => basename(path) === "node_modules")) return { sources: [] };
-    return { sources: read };
+    if (read) return { sources: read };
+    if (await onlyInstalls(slot, command)) return { sources: [] };
+    return forEveryCommit(
+      watcher,
+      "Setup may use your code, and this disk (noatime) does not show which files it reads",
+    );
   }
 
   /** Setup runs an agent's code. It must not edit what is judged, or leave settings that a client would then obey. */
