@@ -560,6 +560,23 @@ describe.skipIf(!gitPath || !bubblewrapPath)("delivery", () => {
     expect(await shop.rounds(taskUuid)).toMatchObject([{ failed: false }]);
   });
 
+  test("what a killed setup has left is not blamed on the base", async () => {
+    const settings = "setup: /bin/mkdir node_modules && /bin/sleep 2\n";
+    const shop = await openShop(team, { ...SHOP, "chorus.yaml": settings });
+    const daemon = shop.daemon();
+    const taskUuid = await shop.task("Interrupted");
+    const hasBegun = () => {
+      const [folder] = shop.git("worktree", "list", "--porcelain").match(/(?<=^worktree ).*work-1$/m) ?? [];
+      return Boolean(folder) && existsSync(join(folder, "node_modules"));
+    };
+    await expect.poll(hasBegun, QUICKLY).toBe(true);
+    await daemon.end("SIGKILL");
+    const next = shop.daemon();
+    await shop.build("Interrupted", { "new.js": "" });
+    await shop.until(taskUuid);
+    expect(next.output()).not.toMatch(/ held /);
+  });
+
   test("a worktree that the first release's daemon left is never touched", async () => {
     const shop = await openShop(team);
     const old = join(shop.machine.home, ".chorus/worktrees/shop-1a2b3c4d/export-5e6f7a8b");

@@ -47,14 +47,17 @@ interface Arrival {
   setupFailure: CheckResult | undefined;
 }
 
-/** Puts the task's work so far into the worktree, with the idea branch's tip and its dependencies merged in. */
-async function arrive(run: Run<BuildJob>, slot: Slot, base: Base, tip: string): Promise<Arrival> {
+/**
+ * Puts the task's work so far into the worktree, with the idea branch's tip and its dependencies merged in.
+ * With `cleans`, setup starts without the untracked files even in the task's own worktree. The agent's are put aside.
+ */
+async function arrive(run: Run<BuildJob>, slot: Slot, base: Base, tip: string, cleans = false): Promise<Arrival> {
   const { seat, clone, job } = run;
   const { repository, furnisher } = clone;
   const { commits } = repository;
   const problem = await slot.save();
   const { ref, tip: own } = await repository.branch(job.branch);
-  const isClean = slot.record.owner?.ref !== ref;
+  const isClean = cleans || slot.record.owner?.ref !== ref;
   const { carriers, notes } = await upstreamOf(run, tip, base);
   const owner: Owner = { ref, title: job.title, author: seat.agentName, foundations: [tip, base.commit, ...carriers] };
   if (problem) {
@@ -96,7 +99,9 @@ async function arriveOnSoundBase(
     [(await slot.worktree.head()) ?? tip, tip].map((commit) => clone.furnisher.stampOf(commit, base.settings)),
   );
   if (own !== atTip) return arrival;
-  const again = await arrive(run, slot, base, await greenTip(clone, base, branch, watcherOf(run)));
+  const green = await greenTip(clone, base, branch, watcherOf(run));
+  // Setup passes in a clean checkout of that, so what a killed or failed run has left here may be in its way.
+  const again = await arrive(run, slot, base, green, true);
   if (again.setupFailure) throw brokenBase(base.name, [again.setupFailure]);
   return again;
 }
