@@ -33,6 +33,8 @@ export interface DeliveryTables {
     /** The head that the last review of the whole change was about. */
     reviewedHead: string | null;
     failedReviews: Generated<number>;
+    /** The last head whose work the base was found to hold. */
+    shippedHead: string | null;
     /** A planner's spec files: `written` on the branch `specsFrom` of `specsClone`, or `landed` and not yet archived. */
     specs: "written" | "landed" | null;
     specsClone: string | null;

@@ -5,6 +5,7 @@ import { gate } from "./0003-gate.ts";
 import { passwordCodes } from "./0004-password-codes.ts";
 import { jobs } from "./0005-jobs.ts";
 import { delivery } from "./0006-delivery.ts";
+import { shipping } from "./0007-shipping.ts";
 
 /** Applied in the order of their names. A released migration is never edited. */
 export const migrations: Record<string, Migration> = {
@@ -14,4 +15,5 @@ export const migrations: Record<string, Migration> = {
   "0004-password-codes": passwordCodes,
   "0005-jobs": jobs,
   "0006-delivery": delivery,
+  "0007-shipping": shipping,
 };
