@@ -23,7 +23,7 @@ const MAY_IMPORT = {
   skills: [],
   install: ["client", "editing", "src"],
   specs: ["client", "editing"],
-  demo: ["host", "client"],
+  demo: ["daemon", "host", "client", "src"],
   cli: ["server", "db", "daemon", "demo", "install", "specs", "client", "src"],
 };
 
