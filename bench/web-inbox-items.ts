@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { IDEA, PROPOSAL, QUESTIONS } from "../src/demo/sample.ts";
+import { IDEA, PROPOSAL, QUESTIONS } from "../test/fixtures/sample-idea.ts";
 import type { Server } from "./server.ts";
 
 /** Puts questions, a proposal and a stopped agent into the Inbox. Gives each one's kind and key, and their project. */

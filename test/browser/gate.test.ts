@@ -1,5 +1,5 @@
 import { afterEach, expect } from "vitest";
-import { TASKS } from "../../src/demo/sample.ts";
+import { TASKS } from "../fixtures/sample-idea.ts";
 import { DESIGN, deliverNext, inboxOpens, planning, TASK_DRAFTS } from "./planning.ts";
 import { type App, checkScreen, see, test } from "./support.ts";
 import { addTasks, finishWork, startWork } from "./task-scenes.ts";

@@ -1,7 +1,7 @@
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import type { Page } from "playwright-core";
 import { expect, onTestFinished } from "vitest";
-import { IDEA, PROPOSAL, QUESTIONS, REPORT, TASKS } from "../../src/demo/sample.ts";
+import { IDEA, PROPOSAL, QUESTIONS, REPORT, TASKS } from "../fixtures/sample-idea.ts";
 import { DESIGN, deliverNext, inboxOpens, TASK_DRAFTS } from "./planning.ts";
 import { LOGIN, see, test } from "./support.ts";
 

@@ -1,5 +1,5 @@
 import { expect } from "vitest";
-import { IDEA, PROPOSAL, QUESTIONS, REPORT, TASKS } from "../../src/demo/sample.ts";
+import { IDEA, PROPOSAL, QUESTIONS, REPORT, TASKS } from "../fixtures/sample-idea.ts";
 import { deliverNext, planning } from "./planning.ts";
 import { checkScreen, gone, see, test } from "./support.ts";
 import { typedIn } from "./typed-in.ts";

@@ -1,5 +1,5 @@
 import { afterEach, expect } from "vitest";
-import { IDEA, PROPOSAL, QUESTIONS, TASKS } from "../../src/demo/sample.ts";
+import { IDEA, PROPOSAL, QUESTIONS, TASKS } from "../fixtures/sample-idea.ts";
 import { deliverNext, inboxOpens, planning, TASK_DRAFTS } from "./planning.ts";
 import { type App, checkScreen, gone, see, test } from "./support.ts";
 import { typedIn } from "./typed-in.ts";

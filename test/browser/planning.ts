@@ -1,8 +1,8 @@
 import type { Locator, Page } from "playwright-core";
-import { design, IDEA, PROPOSAL, QUESTIONS, TASKS } from "../../src/demo/sample.ts";
+import { design, IDEA, PROPOSAL, QUESTIONS, TASKS } from "../fixtures/sample-idea.ts";
 import type { App, McpAgent } from "./support.ts";
 
-/** Scenes for the tests of the Inbox, ideas and proposals, on the demo's sample idea. */
+/** Scenes for the tests of the Inbox, ideas and proposals, on the sample idea. */
 
 export const DESIGN = { type: "tech_design", title: "Rate limiting", content: design(["Count per key"]) };
 

@@ -1,6 +1,6 @@
 import type { Page } from "playwright-core";
 import { expect } from "vitest";
-import { IDEA, PROPOSAL, TASKS } from "../../src/demo/sample.ts";
+import { IDEA, PROPOSAL, TASKS } from "../fixtures/sample-idea.ts";
 import { DESIGN, planning } from "./planning.ts";
 import { checkScreen, gone, see, test } from "./support.ts";
 
