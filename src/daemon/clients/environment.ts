@@ -1,6 +1,7 @@
 import type { Connection } from "../../client/connection.ts";
 import { WORKERS_VARIABLE } from "../../client/connection.ts";
 import { secrecyOf } from "../../contract/masking/names.ts";
+import { NO_FORGE_TOKENS } from "../forges/tokens.ts";
 import { REDIRECTING_VARIABLES } from "../git/git.ts";
 
 /** A shorter value, such as "true", would be found in ordinary text. */
@@ -14,6 +15,8 @@ export function withoutChorusKeys(own: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
     ...own,
     ...REDIRECTING_VARIABLES,
     ...Object.fromEntries(JOB_VARIABLES.map((name) => [name, undefined])),
+    // With a forge's token, the agent could push to the base or merge its own pull request.
+    ...NO_FORGE_TOKENS,
     // With the server's variable, the agent could sign in as a person.
     DEFAULT_PASSWORD: undefined,
     // With this one it could verify its own work.
