@@ -1,6 +1,7 @@
 import type { Generated, GeneratedAlways, Kysely, Selectable } from "kysely";
 import type { Build, CheckResult, TaskStep, WaitReason } from "../contract/delivery.ts";
 import type { StoredEvent } from "../contract/frames.ts";
+import type { SetupRequest } from "../contract/setup.ts";
 import type * as v from "../contract/vocabulary.ts";
 import type { Json, NullableJson, Row, Tenant, Time } from "./columns.ts";
 import type { DeliveryTables } from "./delivery-tables.ts";
@@ -118,6 +119,17 @@ export interface Tables extends DeliveryTables, DispatchTables {
   admin_sign_ins: { hash: string; expiresAt: Time };
   /** The codes that replace a locked built-in password. */
   password_codes: { hash: string; expiresAt: Time };
+  /** Terminals that ask for agents' keys. */
+  setup_requests: {
+    tokenHash: string;
+    codeHash: string;
+    request: Json<SetupRequest>;
+    address: string | null;
+    state: Generated<"waiting" | "approved" | "denied">;
+    /** Of the session in which a person approved it. */
+    signInHash: string | null;
+    expiresAt: Time;
+  };
   /** How many passwords were tried on an account, or from an address, in the period that ends at `expiresAt`. */
   sign_in_attempts: { hash: string; count: number; expiresAt: Time };
   project_groups: EditableRow & { name: string; description: string | null };

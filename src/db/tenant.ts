@@ -40,6 +40,7 @@ const COMPANY_COLUMN: Record<keyof Tables, "uuid" | "companyUuid" | null> = {
   invitations: "companyUuid",
   admin_sign_ins: null,
   password_codes: null,
+  setup_requests: null,
   sign_in_attempts: null,
   project_groups: "companyUuid",
   projects: "companyUuid",

@@ -6,7 +6,7 @@ export { getGroupDashboard, getProjectStats } from "./activity/dashboards.ts";
 export { listComments } from "./comments/comments.ts";
 export { claimNextTask, getTaskContext } from "./context/operations.ts";
 export { resumeRepository } from "./delivery/holds.ts";
-export { linkRepository } from "./delivery/links.ts";
+export { linkClone, linkRepository, listProjectsOfClone } from "./delivery/links.ts";
 export { listRepositories } from "./delivery/repositories.ts";
 export * from "./dispatch/operations.ts";
 export {

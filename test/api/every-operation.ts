@@ -98,6 +98,7 @@ const nearTask = { entityType: "task", entityUuid: $("taskUuid") };
 const [host, turn, conversation] = [own("hostUuid"), own("turnUuid"), own("conversationUuid")];
 const COMMIT = commitOf("any");
 const BUILD = { branch: "chorus/task", start: COMMIT, brings: [], leftOut: [], changesNothing: false };
+const CLONE = { name: "repo", clone: "clone", defaultBase: "main", hasChecks: true };
 const documentDraft = { type: "prd", title: "Draft", content: LONG_ENOUGH };
 
 /** By who may call it, each operation with arguments that fill every uuid it takes. */
@@ -180,6 +181,7 @@ const OPERATIONS: Record<string, Record<string, object>> = {
   },
   "project:read": {
     listProjects: {},
+    listProjectsOfClone: { clone: "clone" },
     listProjectGroups: {},
     getProject: project,
     getProjectStats: project,
@@ -192,6 +194,7 @@ const OPERATIONS: Record<string, Record<string, object>> = {
     createProject: { name: "Project", ...group },
     updateProject: { ...project, name: "Renamed" },
     moveProjectToGroup: { ...project, ...group },
+    linkClone: { ...project, repository: CLONE, location: "desktop:/repo" },
     createProjectGroup: { name: "Group" },
     updateProjectGroup: { ...group, name: "Renamed" },
     deleteProjectGroup: group,

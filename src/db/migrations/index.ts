@@ -6,6 +6,7 @@ import { passwordCodes } from "./0004-password-codes.ts";
 import { jobs } from "./0005-jobs.ts";
 import { delivery } from "./0006-delivery.ts";
 import { shipping } from "./0007-shipping.ts";
+import { setupRequests } from "./0008-setup-requests.ts";
 
 /** Applied in the order of their names. A released migration is never edited. */
 export const migrations: Record<string, Migration> = {
@@ -16,4 +17,5 @@ export const migrations: Record<string, Migration> = {
   "0005-jobs": jobs,
   "0006-delivery": delivery,
   "0007-shipping": shipping,
+  "0008-setup-requests": setupRequests,
 };

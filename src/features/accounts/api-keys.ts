@@ -1,5 +1,6 @@
 import { sql } from "kysely";
 import { z } from "zod";
+import type { Caller } from "../../core/caller.ts";
 import { findOne, refusal } from "../../core/errors.ts";
 import { title, uuidOf } from "../../core/fields.ts";
 import { operation } from "../../core/operation.ts";
@@ -9,6 +10,15 @@ import { hashToken, randomToken } from "./secrets.ts";
 
 /** Enough of a key for its owner to recognise it. */
 const PREFIX_LENGTH = 10;
+
+export function requireKeysAllowed(person: Caller): void {
+  if (person.serverHasBuiltInPassword) {
+    throw refusal(
+      "built_in_password",
+      "No key can be made while this server's first user has the built-in password, with which an agent could sign in as them. They have to change it first, in Settings.",
+    );
+  }
+}
 
 export const createApiKey = operation({
   route: "POST /api-keys",
@@ -27,12 +37,7 @@ export const createApiKey = operation({
   }),
   async run(context, { agentUuid, name, expiresAt }) {
     await requireOwnAgent(context, agentUuid);
-    if (context.caller.serverHasBuiltInPassword) {
-      throw refusal(
-        "built_in_password",
-        "No key can be made while this server's first user has the built-in password, with which an agent could sign in as them. They have to change it first, in Settings.",
-      );
-    }
+    requireKeysAllowed(context.caller);
     const key = `cho_${randomToken()}`;
     const stored = await context.db
       .insertInto("api_keys")

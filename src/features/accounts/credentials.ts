@@ -53,8 +53,12 @@ const userWithSignIn = prepared((db, { hash }: Slots<{ hash: string }>) =>
     .where((eb) => eb.not(isLocked)),
 );
 
-export async function callerForSignIn(db: Db, token: string): Promise<Caller | undefined> {
-  const user = await userWithSignIn.first(db, { hash: hashToken(token) });
+export function callerForSignIn(db: Db, token: string): Promise<Caller | undefined> {
+  return callerForSignInHash(db, hashToken(token));
+}
+
+export async function callerForSignInHash(db: Db, hash: string): Promise<Caller | undefined> {
+  const user = await userWithSignIn.first(db, { hash });
   return user && { ...user, type: "user", ownerUuid: null, permissions: PERMISSIONS };
 }
 

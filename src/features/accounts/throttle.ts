@@ -7,6 +7,7 @@ import { hashPassword, hashToken, passwordMatches } from "./secrets.ts";
 const PERIOD_SECONDS = 15 * 60;
 export const FAILURES_PER_ACCOUNT = 10;
 export const FAILURES_PER_ADDRESS = 50;
+export const SETUPS_PER_ADDRESS = 100;
 
 export interface PasswordAttempt {
   email: string;
@@ -15,14 +16,14 @@ export interface PasswordAttempt {
   address: string | undefined;
 }
 
-type Tried = "passwords" | "codes";
+type Tried = "wrong passwords were tried" | "wrong codes were tried" | "approvals were asked for";
 
 export class TooManyAttempts extends ChorusError {
   readonly retryAfterSeconds: number;
 
   constructor(seconds: number, tried: Tried) {
     const wait = seconds > 60 ? `${Math.ceil(seconds / 60)} minutes` : "a minute";
-    super("TOO_MANY_REQUESTS", `Too many wrong ${tried} were tried. Try again in ${wait}.`);
+    super("TOO_MANY_REQUESTS", `Too many ${tried}. Try again in ${wait}.`);
     this.retryAfterSeconds = seconds;
   }
 }
@@ -75,7 +76,26 @@ export async function countCodeAttempt(
   address: string | undefined,
 ): Promise<void> {
   if (address) refuseIfWaiting(await count(db, keyOfAddress(address), FAILURES_PER_ADDRESS));
-  refuseIfWaiting(await count(db, hashToken(`code ${passwordHash}`), FAILURES_PER_ACCOUNT), "codes");
+  refuseIfWaiting(await count(db, hashToken(`code ${passwordHash}`), FAILURES_PER_ACCOUNT), "wrong codes were tried");
+}
+
+/** Anyone may ask for an approval, and each request is stored for a while. */
+export async function countSetupRequest(db: Db, address: string): Promise<void> {
+  await forgetPastPeriods(db);
+  refuseIfWaiting(await count(db, hashToken(`setup from ${address}`), SETUPS_PER_ADDRESS), "approvals were asked for");
+}
+
+/** Runs a person's lookup of a terminal's code. A hit clears no earlier miss, since anyone can make a code to hit. */
+export async function withCodeAttempt<Found>(
+  db: Db,
+  { uuid }: { uuid: string },
+  lookUp: () => Promise<Found | undefined>,
+): Promise<Found | undefined> {
+  const key = hashToken(`setup code of ${uuid}`);
+  refuseIfWaiting(await count(db, key, FAILURES_PER_ACCOUNT), "wrong codes were tried");
+  const found = await lookUp();
+  if (found) await forgiveOne(db, key);
+  return found;
 }
 
 function keyOfAddress(address: string): string {
@@ -112,6 +132,6 @@ async function forgetPastPeriods(db: Db): Promise<void> {
   await db.deleteFrom("sign_in_attempts").where("hash", "in", past).execute();
 }
 
-function refuseIfWaiting(seconds: number, tried: Tried = "passwords"): void {
+function refuseIfWaiting(seconds: number, tried: Tried = "wrong passwords were tried"): void {
   if (seconds > 0) throw new TooManyAttempts(seconds, tried);
 }

@@ -1,7 +1,8 @@
 import { z } from "zod";
+import type { ProjectsOfClone } from "../../contract/setup.ts";
 import { quoted } from "../../contract/text.ts";
 import { conflict } from "../../core/errors.ts";
-import { uuidOf } from "../../core/fields.ts";
+import { masked, textUpTo, uuidOf } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { lockStructure } from "../../core/transaction.ts";
 import { later } from "../../db/sending.ts";
@@ -9,7 +10,13 @@ import { anyOf } from "../../db/sql.ts";
 import { findProject, PROJECT_FIELDS, type Project } from "../projects/lookup.ts";
 import { subjectOfProject } from "../projects/projects.ts";
 import { branchName } from "./fields.ts";
-import { findRepository, type RepositoryRow } from "./repositories.ts";
+import {
+  enrolRepository,
+  findRepository,
+  type RepositoryRow,
+  repositoryFacts,
+  repositoryOfClone,
+} from "./repositories.ts";
 
 /** Which repository builds a project, and on which base. */
 
@@ -83,6 +90,53 @@ export const linkRepository = operation({
     await lockStructure(context);
     const project = await findProject(context, projectUuid);
     await link(context, project, repositoryUuid ? await findRepository(context, repositoryUuid) : null, baseBranch);
+    return findProject(context, projectUuid);
+  },
+});
+
+export const listProjectsOfClone = operation({
+  route: "GET /repositories/projects",
+  description: "Every project, with whether the repository of this clone builds it.",
+  permission: "project:read",
+  effect: "read",
+  input: repositoryFacts.pick({ clone: true, remote: true }),
+  async run(context, identity): Promise<ProjectsOfClone> {
+    const own = await repositoryOfClone(context, identity);
+    const rows = await context.db
+      .selectFrom("projects")
+      .leftJoin("repositories", "repositories.uuid", "projects.repositoryUuid")
+      .select(["projects.uuid", "projects.name", "repositoryUuid", "location", "baseBranch", "policy"])
+      .orderBy("projects.seq")
+      .execute();
+    const projects = rows.map(({ repositoryUuid, policy, ...project }) => ({
+      ...project,
+      isHere: repositoryUuid === own?.uuid,
+      verifier: policy.verifier,
+    }));
+    return { projects };
+  },
+});
+
+export const linkClone = operation({
+  route: "POST /projects/:projectUuid/repository",
+  description: "Link a project that has no repository to that of a clone, as a daemon there would.",
+  permission: "project:write",
+  effect: "write",
+  input: z.object({
+    projectUuid: uuidOf("Project"),
+    repository: repositoryFacts,
+    location: masked(textUpTo(4096)).describe("The machine and the folder, for people to know it by."),
+  }),
+  async run(context, { projectUuid, repository: facts, location }) {
+    await lockStructure(context);
+    const project = await findProject(context, projectUuid);
+    const repository = await enrolRepository(context, facts, location);
+    if (project.repositoryUuid && project.repositoryUuid !== repository.uuid) {
+      throw conflict(
+        `${quoted(project.name)} is linked to another repository. A person can remove that link in the project's settings.`,
+      );
+    }
+    await link(context, project, repository);
     return findProject(context, projectUuid);
   },
 });

@@ -35,6 +35,26 @@ export async function noteBases(
   await later(db, db.updateTable("repositories").set({ uncheckedBases }).where("uuid", "=", uuid));
 }
 
+type CloneIdentity = Pick<RepositoryFacts, "clone" | "remote">;
+
+function keysOf({ clone, remote }: CloneIdentity): string[] {
+  return remote ? [clone, remote] : [clone];
+}
+
+/** The repository that this clone is known as, or else the one that has its remote. */
+export function repositoryOfClone(
+  { db }: Context,
+  identity: CloneIdentity,
+): Promise<Pick<RepositoryRow, "uuid" | "keys"> | undefined> {
+  return db
+    .selectFrom("repositories")
+    .select(["uuid", "keys"])
+    .where("keys", "&&", sql<string[]>`${keysOf(identity)}::text[]`)
+    .orderBy(sql`${identity.clone} = any(keys)`, "desc")
+    .orderBy("seq")
+    .executeTakeFirst();
+}
+
 /** Finds the repository that a host works in, or stores it. The caller holds the structure lock. */
 export async function enrolRepository(
   context: Context,
@@ -42,16 +62,9 @@ export async function enrolRepository(
   location: string,
 ): Promise<RepositoryRow> {
   const { db } = context;
-  const { name, clone, remote, defaultBase, hasChecks } = facts;
-  const given = remote ? [clone, remote] : [clone];
-  const known = await db
-    .selectFrom("repositories")
-    .select(["uuid", "keys"])
-    .where("keys", "&&", sql<string[]>`${given}::text[]`)
-    .orderBy(sql`${clone} = any(keys)`, "desc")
-    .orderBy("seq")
-    .executeTakeFirst();
-  const row = { name, location, defaultBase, keys: distinct([...(known?.keys ?? []), ...given]) };
+  const { name, defaultBase, hasChecks } = facts;
+  const known = await repositoryOfClone(context, facts);
+  const row = { name, location, defaultBase, keys: distinct([...(known?.keys ?? []), ...keysOf(facts)]) };
   const repository = await (known
     ? db.updateTable("repositories").set(row).where("uuid", "=", known.uuid).returningAll()
     : db.insertInto("repositories").values(row).returningAll()

@@ -8,11 +8,16 @@ import { envelope } from "../http/rest.ts";
 import type { AccountRoute } from "./account-route.ts";
 import { ADMIN_ROUTES } from "./admin-routes.ts";
 import { personOf, requireSuperAdmin } from "./callers.ts";
+import { SETUP_ROUTES } from "./setup-routes.ts";
 import { SIGN_IN_ROUTES } from "./sign-in-routes.ts";
 
-export type AccountRoutes = typeof SIGN_IN_ROUTES & typeof ADMIN_ROUTES;
+export type AccountRoutes = typeof SIGN_IN_ROUTES & typeof SETUP_ROUTES & typeof ADMIN_ROUTES;
 
-export const ACCOUNT_ROUTES: [string, AccountRoute][] = Object.entries({ ...SIGN_IN_ROUTES, ...ADMIN_ROUTES });
+export const ACCOUNT_ROUTES: [string, AccountRoute][] = Object.entries({
+  ...SIGN_IN_ROUTES,
+  ...SETUP_ROUTES,
+  ...ADMIN_ROUTES,
+});
 
 export function accountRoutes(options: AppOptions): Hono<Env> {
   const routes = new Hono<Env>();
