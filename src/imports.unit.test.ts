@@ -24,7 +24,8 @@ const MAY_IMPORT = {
   install: ["client", "editing", "src"],
   specs: ["client", "editing"],
   demo: ["daemon", "host", "client", "src"],
-  cli: ["server", "db", "daemon", "demo", "install", "specs", "client", "src"],
+  init: ["daemon", "client", "src"],
+  cli: ["server", "db", "daemon", "demo", "init", "install", "specs", "client", "src"],
 };
 
 /** These call the operations over HTTP, and take only their types from the server. */

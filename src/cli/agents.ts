@@ -6,7 +6,7 @@ import { updateConfig } from "../client/save.ts";
 /** `chorus agents list` */
 export function listAgents(): void {
   const { agents } = readConfig();
-  if (agents.length === 0) console.log("No agent is saved. Run chorus login, or chorus agents add.");
+  if (agents.length === 0) console.log("No agent is saved. Run chorus init, chorus login or chorus agents add.");
   const width = Math.max(...agents.map(({ name }) => name.length));
   for (const { name, uuid, url } of agents) console.log(`${name.padEnd(width)}  ${uuid}  ${url}`);
 }

@@ -5,6 +5,7 @@ import { VERSION } from "../version.ts";
 import { addBackupCommands } from "./commands/backup.ts";
 import { addClientCommands } from "./commands/client.ts";
 import { addDaemonCommands } from "./commands/daemon.ts";
+import { addSetupCommands } from "./commands/setup.ts";
 import { reportFailure } from "./failure.ts";
 
 // An import would have Node read this CommonJS package twice, which is a tenth of the time of `chorus mcp call`.
@@ -43,8 +44,9 @@ program
   .addOption(new Option("--beat <ms>", "the pause between two steps").argParser(Number).hideHelp())
   .action(async (flags) => (await import("./demo.ts")).demo(flags));
 
-addClientCommands(program);
+addSetupCommands(program);
 addDaemonCommands(program);
+addClientCommands(program);
 addBackupCommands(program);
 
 program

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { homedir } from "node:os";
-import { join } from "node:path";
+import { join, sep } from "node:path";
 import { ClientError } from "./errors.ts";
 
 /** An agent, with a key that its server has accepted. */
@@ -18,8 +18,17 @@ export interface SavedAgent extends Credentials {
   [other: string]: unknown;
 }
 
+/** What `chorus init` chose for a repository on this machine. */
+export interface SavedClone {
+  /** The real path of its top. */
+  folder: string;
+  agentUuid: string;
+  client: string;
+}
+
 export interface Config {
   agents: SavedAgent[];
+  clones?: SavedClone[];
   [other: string]: unknown;
 }
 
@@ -29,6 +38,16 @@ export function configPath(): string {
 
 function isSavedAgent(agent: Partial<SavedAgent> | null): boolean {
   return [agent?.name, agent?.uuid, agent?.url, agent?.key].every((field) => typeof field === "string");
+}
+
+function isSavedClone(clone: Partial<SavedClone> | null): boolean {
+  return [clone?.folder, clone?.agentUuid, clone?.client].every((field) => typeof field === "string");
+}
+
+/** The innermost one that holds `folder`, which is a real path. */
+export function savedCloneOf({ clones = [] }: Config, folder: string): SavedClone | undefined {
+  const holding = clones.filter((clone) => (folder + sep).startsWith(clone.folder + sep));
+  return holding.sort((a, b) => b.folder.length - a.folder.length)[0];
 }
 
 /** A missing or empty file is an empty configuration. A damaged one is an error, so that nothing overwrites it. */
@@ -50,5 +69,8 @@ export function readConfig(path = configPath()): Config {
   const agents = config.agents ?? [];
   if (!Array.isArray(agents) || !agents.every(isSavedAgent))
     throw damaged('needs "agents" to be a list, each with a name, uuid, url and key');
+  const { clones = [] } = config;
+  if (!Array.isArray(clones) || !clones.every(isSavedClone))
+    throw damaged('needs "clones" to be a list, each with a folder, agentUuid and client');
   return { ...config, agents };
 }

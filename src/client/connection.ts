@@ -1,5 +1,5 @@
 import { splitKeys } from "../contract/key-pair.ts";
-import { readConfig, type SavedAgent } from "./config.ts";
+import { readConfig, type SavedAgent, savedCloneOf } from "./config.ts";
 import { ClientError } from "./errors.ts";
 import type { Endpoint } from "./http.ts";
 
@@ -70,10 +70,10 @@ export function savedUrl(agents: SavedAgent[], key?: string): string | undefined
   return urls.size === 1 ? [...urls][0] : undefined;
 }
 
-function chooseSaved(agents: SavedAgent[], url?: string, nameOrUuid?: string): SavedAgent {
+function chooseSaved(agents: SavedAgent[], url?: string, nameOrUuid?: string, usualUuid?: string): SavedAgent {
   if (!agents.length)
     throw new ClientError(
-      "No API key was given and no agent is saved. Run chorus login, or give --url and --api-key (CHORUS_URL, CHORUS_API_KEY).",
+      "No API key was given and no agent is saved. Run chorus init or chorus login, or give --url and --api-key (CHORUS_URL, CHORUS_API_KEY).",
     );
   const here = agents.filter((agent) => !url || parseUrl(agent.url) === url);
   const [only, ...others] = here;
@@ -82,6 +82,8 @@ function chooseSaved(agents: SavedAgent[], url?: string, nameOrUuid?: string): S
       `No agent is saved for ${url}, and a saved key goes to its own server alone. Run chorus login for it, or give --api-key. These are saved:${describe(agents)}`,
     );
   if (nameOrUuid) return findAgent(here, nameOrUuid);
+  const usual = here.find(({ uuid }) => uuid === usualUuid);
+  if (usual) return usual;
   if (others.length)
     throw new ClientError(
       `Several agents are saved. Choose one with --agent or CHORUS_AGENT_PROFILE:${describe(here)}`,
@@ -92,9 +94,10 @@ function chooseSaved(agents: SavedAgent[], url?: string, nameOrUuid?: string): S
 /**
  * Flags come first, then variables, then the saved agent; so `--agent` sets aside CHORUS_URL and CHORUS_API_KEY.
  * `saved` is the entry that the key came from, if it came from one. The file is read only when it is needed.
+ * Of several saved agents, the default is the one that `chorus init` chose for `folder`.
  */
 export function resolveConnection(
-  flags: ConnectionFlags = {},
+  flags: ConnectionFlags & { folder?: string } = {},
   env: NodeJS.ProcessEnv = process.env,
   path?: string,
 ): Connection & { saved?: SavedAgent } {
@@ -109,7 +112,9 @@ export function resolveConnection(
       throw new ClientError(
         "The daemon started this session with a key of its own, so no saved key is used. Leave out --agent, and keep CHORUS_API_KEY as it was.",
       );
-    const saved = chooseSaved(readConfig(path).agents, givenUrl, nameOrUuid);
+    const config = readConfig(path);
+    const clone = flags.folder ? savedCloneOf(config, flags.folder) : undefined;
+    const saved = chooseSaved(config.agents, givenUrl, nameOrUuid, clone?.agentUuid);
     return { url: parseUrl(saved.url), key: parseKey(saved.key), saved };
   }
   const key = parseKey(keyText);

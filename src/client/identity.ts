@@ -1,4 +1,5 @@
 import type { Connection } from "./connection.ts";
+import { Refusal } from "./errors.ts";
 import { rest } from "./rest.ts";
 
 export interface Identity {
@@ -12,4 +13,12 @@ export interface Identity {
 export async function whoAmI(connection: Connection): Promise<Identity> {
   const { uuid, name, workspaceName, permissions } = await rest<Identity>(connection, "GET", "/auth/me");
   return { uuid, name, workspaceName, permissions };
+}
+
+/** Undefined if the server refuses the key. */
+export function holderOf(connection: Connection): Promise<Identity | undefined> {
+  return whoAmI(connection).catch((error) => {
+    if (error instanceof Refusal && error.code === "UNAUTHORIZED") return undefined;
+    throw error;
+  });
 }

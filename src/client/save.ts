@@ -4,7 +4,7 @@ import { mkdir } from "node:fs/promises";
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import writeFileAtomic from "write-file-atomic";
-import { type Config, configPath, readConfig, type SavedAgent } from "./config.ts";
+import { type Config, configPath, readConfig, type SavedAgent, type SavedClone } from "./config.ts";
 import { ClientError } from "./errors.ts";
 
 const ABANDONED_MS = 10_000;
@@ -56,4 +56,10 @@ export function saveAgent(agent: SavedAgent, path = configPath()): Promise<void>
     if (saved) Object.assign(saved, agent);
     else agents.push(agent);
   }, path);
+}
+
+export function saveClone(clone: SavedClone): Promise<void> {
+  return updateConfig((config) => {
+    config.clones = [...(config.clones ?? []).filter(({ folder }) => folder !== clone.folder), clone];
+  });
 }

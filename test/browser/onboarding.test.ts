@@ -13,7 +13,7 @@ const press = (page, name) => page.getByRole("button", { name, exact: true }).cl
 const atStep = (page, name) => see(page.locator("[aria-current=step]", { hasText: name }));
 
 async function createAgent(page, name) {
-  await press(page, "Get started");
+  await press(page, "Connect with a key");
   await page.getByLabel("Name").fill(name);
   await page.getByLabel("I understand that admin permissions").check();
   await press(page, "Create agent");
@@ -55,6 +55,7 @@ test("a new person is greeted after signing in, and led to an agent that really 
   await press(page, "Sign in");
   await see(page.getByRole("heading", { name: "Welcome to Chorus" }));
   await checkScreen(page, "wizard-welcome");
+  expect(await page.getByLabel("Run this in your repository").inputValue()).toBe(`chorus init --url ${app.url}`);
 
   await createAgent(page, "Builder");
   const key = await verifiedBy(page, "Me");
@@ -121,7 +122,7 @@ test("a link is not diverted, and a skipped greeting returns only from Settings"
   await page.goto(`/projects/${project.uuid}/documents`);
   await see(page.getByText("No documents yet"));
   await page.goto("/");
-  await atStep(page, "Welcome");
+  await see(page.getByRole("heading", { name: "Welcome to Chorus" }));
   await page.goBack();
   await see(page.getByText("No documents yet"));
 
@@ -132,7 +133,7 @@ test("a link is not diverted, and a skipped greeting returns only from Settings"
   await page.waitForURL("/inbox");
   await page.getByRole("link", { name: "Settings", exact: true }).click();
   await page.getByRole("link", { name: "Open the guide" }).click();
-  await atStep(page, "Welcome");
+  await see(page.getByRole("heading", { name: "Welcome to Chorus" }));
 });
 
 test("a reload keeps the place but not the key, and an early check-in counts", async ({ app, page }) => {

@@ -7,7 +7,7 @@ import { documentRoutes } from "./documents/routes.ts";
 import { ideaRoutes } from "./ideas/routes.ts";
 import { inboxRoutes } from "./inbox/routes.ts";
 import { loginRoutes } from "./login/routes.ts";
-import { onboardingRoute } from "./onboarding/routes.ts";
+import { approvalRoute, onboardingRoute } from "./onboarding/routes.ts";
 import { projectListRoutes, projectSettingsRoute } from "./projects/routes.ts";
 import { proposalRoutes } from "./proposals/routes.ts";
 import { settingsRoute } from "./settings/routes.ts";
@@ -26,6 +26,7 @@ const routeTree = rootRoute.addChildren([
     ...projectListRoutes,
     settingsRoute,
     onboardingRoute,
+    approvalRoute,
     projectRoute.addChildren([
       projectHomeRoute,
       ...ideaRoutes,

@@ -19,7 +19,10 @@ Environment:
 export function addDaemonCommands(program: Command): void {
   withConnectionOptions(program.command("daemon"))
     .description("Run an agent in this repository whenever Chorus has work for it.")
-    .option("--backend <client>", `${BACKEND_NAMES.join(", ")} (CHORUS_BACKEND, default ${DEFAULT_BACKEND})`)
+    .option(
+      "--backend <client>",
+      `${BACKEND_NAMES.join(", ")} (CHORUS_BACKEND, default: what chorus init found, or ${DEFAULT_BACKEND})`,
+    )
     .option("--cwd <path>", "the repository to work in (default: the current directory)")
     .option("--allow <level>", `${ALLOW_LEVELS.join(", ")} (CHORUS_ALLOW, default ${DEFAULT_ALLOW})`)
     .option("--workers <n>", `models at once, up to ${MAX_WORKERS} (CHORUS_WORKERS, default ${DEFAULT_CAPACITY})`)

@@ -11,6 +11,8 @@ const POSTS = {
   findWorkspaces: "/auth/workspaces",
   startSso: "/auth/oidc/start",
   finishSso: "/auth/oidc/callback",
+  describeSetup: "/auth/setup/request",
+  decideSetup: "/auth/setup/decision",
   signInSuperAdmin: "/admin/login",
   signOutSuperAdmin: "/admin/logout",
 } satisfies Partial<Record<RouteName, string>>;

@@ -1,6 +1,6 @@
 export default {
   title: "Setup guide",
-  hint: "Create an agent, connect its client and test the connection, step by step.",
+  hint: "Set up a repository with one command, or connect a client with a key.",
   open: "Open the guide",
   skip: "Skip setup",
   back: "Back",
@@ -17,7 +17,7 @@ export default {
   },
   welcome: {
     title: "Welcome to Chorus",
-    text: "Your coding agents plan and build here, and you make the decisions. Start by connecting one.",
+    text: "Your coding agents plan and build here, and you make the decisions.",
     ask: {
       title: "You bring an idea",
       text: "An agent asks what it needs to know, then proposes documents and tasks.",
@@ -27,7 +27,48 @@ export default {
       title: "Every task is checked",
       text: "You verify it, or a reviewing agent does. Whatever needs you waits in the Inbox.",
     },
-    start: "Get started",
+    init: {
+      label: "Run this in your repository",
+      hint: "It shows a code to approve here, makes the agents and the project, and tries your tests. Then run chorus daemon, and add an idea.",
+      copy: "Copy command",
+      enter: "Enter the code",
+    },
+    key: {
+      text: "For a plugin in a client that you drive yourself, or for a gateway such as OpenClaw or Hermes.",
+      start: "Connect with a key",
+    },
+  },
+  approval: {
+    title: "Approve a machine",
+    code: {
+      title: "Enter the code from your terminal",
+      text: "chorus init shows it. Never enter a code that someone else sent you.",
+      label: "Code",
+      action: "Continue",
+    },
+    request: {
+      title: "Let this machine run agents?",
+      text: "They will belong to {{name}}, and can read every project in {{workspaceName}}. The machine gets their keys, and cannot sign in as you.",
+      machine: "Machine",
+      directory: "Repository",
+      remote: "Remote",
+      created: "A new agent, “{{name}}”",
+      existing: "Another key for your agent “{{name}}”",
+      builder: "Plans and builds. It can approve proposals, which Yolo needs, but cannot verify tasks.",
+      reviewer: "Reviews and verifies tasks, so that they reach Done without you.",
+      project: "A project for this repository",
+      projectText: "Unless it has one, the terminal then creates a project or links one that you pick.",
+      caution:
+        "Approve only if you started chorus init yourself, just now. The names above come from that terminal, and Chorus cannot confirm them.",
+      elsewhere: "It asked from {{otherAddress}}, which is not this browser's network address.",
+      approve: "Approve",
+      deny: "Deny",
+    },
+    approved: {
+      title: "Approved",
+      text: "Go back to your terminal, which finishes the setup. You can change the agents or revoke their keys in Settings.",
+    },
+    denied: { title: "Denied", text: "Nothing was created, and the code no longer works." },
   },
   agent: {
     create: "Create agent",

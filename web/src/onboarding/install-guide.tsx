@@ -9,15 +9,16 @@ import { useWords } from "./words.ts";
 
 export const MCP_URL = `${location.origin}/api/mcp`;
 
+/** A shell reads the brackets of an IPv6 address as a pattern. */
+export const URL_OPTION = `--url ${location.origin.includes("[") ? `"${location.origin}"` : location.origin}`;
+
 const OTHER = "other";
 const PLACEHOLDERS: Keys = { key: "cho_YOUR_KEY", reviewerKey: "cho_REVIEWERS_KEY" };
 const INSTALL_COMMAND = "npm install -g --install-links .";
 
 /** The key is no part of it, and so stays out of the shell's history and the process list. */
 function addCommand(client: Client): string {
-  // A shell reads the brackets of an IPv6 address as a pattern.
-  const url = location.origin.includes("[") ? `"${location.origin}"` : location.origin;
-  return `chorus agents add --agents ${client} --url ${url}`;
+  return `chorus agents add --agents ${client} ${URL_OPTION}`;
 }
 
 function KeyBox({ keys }: { keys: Keys }): ReactNode {

@@ -7,10 +7,11 @@ import { PageBody, PageHeader } from "../ui/page.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { StepList } from "./frame.tsx";
 import { useSetupSkipped } from "./greeting.tsx";
-import { AgentStep, DoneStep, InstallStep, KeyStep, PasswordStep, TestStep, WelcomeStep } from "./step-cards.tsx";
+import { AgentStep, DoneStep, InstallStep, KeyStep, PasswordStep, TestStep } from "./step-cards.tsx";
 import { ME, type OnboardingSearch, STEPS } from "./steps.ts";
 import { useKeys } from "./use-keys.ts";
 import { VerifierStep } from "./verifier-step.tsx";
+import { WelcomeStep } from "./welcome-step.tsx";
 import { useWords } from "./words.ts";
 
 const WITH_KEYS = { key: KeyStep, install: InstallStep, test: TestStep, done: DoneStep };
@@ -90,7 +91,7 @@ function Wizard({ agents }: { agents: Agent[] }): ReactNode {
 
   return (
     <>
-      <StepList current={step} />
+      {step !== "welcome" && <StepList current={step} />}
       {card()}
     </>
   );

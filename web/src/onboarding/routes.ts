@@ -1,4 +1,5 @@
 import { createRoute, lazyRouteComponent } from "@tanstack/react-router";
+import { APPROVAL_PAGE } from "../../../src/contract/setup.ts";
 import { appRoute } from "../shell/routes.ts";
 import { type OnboardingSearch, STEPS } from "./steps.ts";
 
@@ -11,4 +12,10 @@ export const onboardingRoute = createRoute({
     verifier: typeof verifier === "string" ? verifier : undefined,
   }),
   component: lazyRouteComponent(() => import("./onboarding-screen.tsx"), "OnboardingScreen"),
+});
+
+export const approvalRoute = createRoute({
+  getParentRoute: () => appRoute,
+  path: APPROVAL_PAGE,
+  component: lazyRouteComponent(() => import("./approval-screen.tsx"), "ApprovalScreen"),
 });

@@ -1,12 +1,12 @@
 import { Link } from "@tanstack/react-router";
-import { Bot, CircleCheck, Lightbulb, LoaderCircle } from "lucide-react";
+import { CircleCheck, LoaderCircle } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Keys } from "../../../src/contract/key-pair.ts";
+import { SETUP_GRANTS } from "../../../src/contract/setup.ts";
 import { useAll } from "../api/hooks.ts";
 import { usePasswordForm } from "../people/password.tsx";
 import { useAgentForm } from "../settings/agent-form.tsx";
-import type { Agent, Grants } from "../settings/grants.ts";
-import { TONES } from "../ui/badge.tsx";
+import type { Agent } from "../settings/grants.ts";
 import { Button, buttonClass } from "../ui/button.tsx";
 import { Form, SubmitButton } from "../ui/form.tsx";
 import { Notice } from "../ui/notice.tsx";
@@ -16,45 +16,10 @@ import { BackButton, StepCard, StepForm } from "./frame.tsx";
 import { FreshKey, InstallGuide, MCP_URL } from "./install-guide.tsx";
 import { useWords } from "./words.ts";
 
-const PROMISES = [
-  ["ask", Lightbulb],
-  ["build", Bot],
-  ["verify", CircleCheck],
-] as const;
-
-/** A first agent works alone, so it takes ideas, and under Yolo approves its proposals. It leaves verifying to another. */
-const FIRST_GRANTS: Grants = { roles: ["pm_agent"], permissions: ["proposal:admin"] };
-
 interface StepProps {
   agent: Agent;
   onBack(): void;
   onNext(): void;
-}
-
-export function WelcomeStep({ onNext }: Pick<StepProps, "onNext">): ReactNode {
-  const t = useWords();
-  const start = (
-    <Button variant="primary" onClick={onNext}>
-      {t("welcome.start")}
-    </Button>
-  );
-  return (
-    <StepCard title={t("welcome.title")} text={t("welcome.text")} buttons={start}>
-      <ul className="flex flex-col gap-4 py-2">
-        {PROMISES.map(([name, Icon]) => (
-          <li key={name} className="flex gap-3">
-            <span className={cn("flex size-9 shrink-0 items-center justify-center rounded-lg", TONES.accent)}>
-              <Icon />
-            </span>
-            <div>
-              <p className="font-medium">{t(`welcome.${name}.title`)}</p>
-              <p className="text-muted">{t(`welcome.${name}.text`)}</p>
-            </div>
-          </li>
-        ))}
-      </ul>
-    </StepCard>
-  );
 }
 
 interface AgentStepProps extends Omit<StepProps, "agent"> {
@@ -65,7 +30,7 @@ interface AgentStepProps extends Omit<StepProps, "agent"> {
 
 export function AgentStep({ agent, onCreated, onBack, onNext }: AgentStepProps): ReactNode {
   const t = useWords();
-  const { fields, disabledReason, save } = useAgentForm(agent, onCreated, FIRST_GRANTS);
+  const { fields, disabledReason, save } = useAgentForm(agent, onCreated, SETUP_GRANTS.builder);
 
   async function submit(): Promise<void> {
     await save();

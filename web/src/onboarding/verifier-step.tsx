@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from "react";
-import { REVIEWER_PERMISSIONS } from "../../../src/contract/permissions.ts";
+import { SETUP_GRANTS } from "../../../src/contract/setup.ts";
 import { clipTitle } from "../../../src/contract/text.ts";
 import { write } from "../api/hooks.ts";
 import type { Agent } from "../settings/grants.ts";
@@ -27,9 +27,7 @@ export function VerifierStep({ agent, reviewer, choseMe, onChosen, onBack }: Ver
 
   async function submit(): Promise<void> {
     if (choice === "agent")
-      return onChosen(
-        reviewer ?? (await write("createAgent", { name: reviewerName, permissions: REVIEWER_PERMISSIONS })),
-      );
+      return onChosen(reviewer ?? (await write("createAgent", { name: reviewerName, ...SETUP_GRANTS.reviewer })));
     // A client may have its key already, and would go on verifying.
     if (reviewer) await write("deleteAgent", { agentUuid: reviewer.uuid });
     return onChosen(undefined);

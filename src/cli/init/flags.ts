@@ -1,0 +1,12 @@
+import type { PlaceFlags } from "../daemon-settings.ts";
+
+export interface InitFlags extends PlaceFlags {
+  url?: string;
+  agent?: string;
+  project?: string;
+  client?: string;
+  yes?: boolean;
+  commit: boolean;
+  browser: boolean;
+  reviewer: boolean;
+}

@@ -1,0 +1,63 @@
+import { readConfig, savedCloneOf } from "../../client/config.ts";
+import { saveClone } from "../../client/save.ts";
+import { readBase } from "../../daemon/checks/settings.ts";
+import { BACKEND_NAMES, type BackendName, DEFAULT_ALLOW, DEFAULT_BACKEND } from "../../daemon/choices.ts";
+import { BACKENDS } from "../../daemon/clients/backends.ts";
+import { baseWithDraft } from "../../init/draft.ts";
+import { examine } from "../../init/examinations.ts";
+import { type Checkout, withCheckout } from "../../init/site.ts";
+import { TRIAL } from "../../init/trial.ts";
+import { ask } from "../ask.ts";
+import { choose, placeOf } from "../daemon-settings.ts";
+import type { InitFlags } from "./flags.ts";
+import { linkProject } from "./project.ts";
+import { settleDraft, showDraft } from "./settings-file.ts";
+import { signIn } from "./sign-in.ts";
+
+/** With no client installed it is the usual one, which the examination then misses. */
+async function chooseClient({ client, yes }: InitFlags, root: string): Promise<BackendName> {
+  const given = client ?? (process.env.CHORUS_BACKEND || undefined);
+  if (given !== undefined) return choose("--client (CHORUS_BACKEND)", given, BACKEND_NAMES);
+  const installed = BACKEND_NAMES.filter((name) => !(BACKENDS[name].locate() instanceof Error));
+  const former = installed.find((name) => name === savedCloneOf(readConfig(), root)?.client);
+  if (former || yes || installed.length <= 1) return former ?? installed[0] ?? DEFAULT_BACKEND;
+  const choices = installed.map((value) => ({ value, name: BACKENDS[value].title }));
+  return ask("Give --client, or --yes.", ({ select }) => select({ message: "Client", choices }));
+}
+
+async function setUp(flags: InitFlags, checkout: Checkout): Promise<void> {
+  const { repository } = checkout.clone;
+  const backend = await chooseClient(flags, repository.root);
+  const { uuid: agentUuid, url, key, reviewer } = await signIn(flags, checkout);
+  await saveClone({ folder: repository.root, agentUuid, client: backend });
+  const keys = { connection: { url, key }, reviewerKey: reviewer?.key };
+  const project = await linkProject(flags, checkout, keys.connection);
+  console.log();
+
+  const baseName = project.baseBranch ?? checkout.identity.defaultBase;
+  const committed = await readBase(repository, baseName).catch((error: Error) => error);
+  const draft = committed instanceof Error ? undefined : await showDraft(repository, committed);
+  const base =
+    committed instanceof Error || !draft
+      ? committed
+      : await baseWithDraft(repository, committed, draft).catch((error: Error) => error);
+  const findings = await examine({ ...checkout, backend, keys, projects: [project], bases: [base] });
+  console.log();
+
+  if (draft) {
+    const trial = findings.get(TRIAL) ?? [];
+    const hasPassed = trial.length > 0 && trial.every(({ status }) => status !== "fault");
+    if (!(await settleDraft(flags, repository, { draft, base: baseName, hasPassed }))) return;
+  }
+  const daemon = checkout.allow === DEFAULT_ALLOW ? "chorus daemon" : `chorus daemon --allow ${checkout.allow}`;
+  console.log(
+    process.exitCode
+      ? "Mend the fault above. chorus doctor then checks again."
+      : `All is set up. Run ${daemon} here, and add an idea at ${url}/projects/${project.uuid}`,
+  );
+}
+
+/** `chorus init`. Each step keeps what an earlier run did. */
+export function init(flags: InitFlags): Promise<void> {
+  return withCheckout(placeOf(flags), (checkout) => setUp(flags, checkout));
+}
