@@ -15,7 +15,7 @@ import { VERSION } from "../version.ts";
 import { BrokenBase } from "./checks/broken-base.ts";
 import { hasChecks, readBase } from "./checks/settings.ts";
 import type { Allow, BackendName } from "./choices.ts";
-import { BACKENDS } from "./clients/backends.ts";
+import { backendFor, type NamedBackend } from "./clients/backends.ts";
 import { maskerOf } from "./clients/environment.ts";
 import { type Clone, openClone } from "./clone.ts";
 import { Repository } from "./git/repository.ts";
@@ -35,10 +35,12 @@ export interface DaemonOptions {
   connection: Connection;
   /** The key of a second agent, which only reviews. */
   reviewerKey: string | undefined;
-  backend: BackendName;
+  backend: BackendName | NamedBackend;
   allow: Allow;
   /** A real, absolute path. */
   folder: string;
+  /** Where worktrees and caches go, in place of `~/.chorus`. */
+  chorusHome?: string;
   /** Empty for all. */
   projectUuids: string[];
   workers: number;
@@ -50,7 +52,7 @@ async function introduce(
   { connection, backend, allow, folder, workers }: DaemonOptions,
   clone: Clone | undefined,
 ): Promise<void> {
-  const location = BACKENDS[backend].locate();
+  const location = backendFor(backend).locate();
   const sandbox = await clone?.sandbox.locate();
   const work = clone
     ? `up to ${workers} models at once, in worktrees under ${clone.folder}`
@@ -59,7 +61,7 @@ async function introduce(
 Chorus daemon ${VERSION}
 
   Server     ${connection.url}
-  Client     ${BACKENDS[backend].title} (${location instanceof Error ? "not found" : location})
+  Client     ${backendFor(backend).title} (${location instanceof Error ? "not found" : location})
   Directory  ${folder}
   Works      ${work}
   Allows     ${allow}: ${ALLOWED[allow]}
@@ -105,7 +107,7 @@ function staff(
   let hostUuid = "";
   const seat: Seat = {
     connection,
-    backend: BACKENDS[options.backend],
+    backend: backendFor(options.backend),
     allow: options.allow,
     agentName: "",
     mask,
@@ -153,13 +155,13 @@ function staff(
 export async function runDaemon(options: DaemonOptions, signal: AbortSignal): Promise<void> {
   const { connection, reviewerKey, allow, folder, projectUuids, codeReviewRounds } = options;
   const { key } = connection;
-  const chorusHome = dirname(configPath());
+  const chorusHome = options.chorusHome ?? dirname(configPath());
   const mask = maskerOf({
     ...process.env,
     CHORUS_API_KEY: key,
     CHORUS_REVIEWER_API_KEY: reviewerKey ?? process.env.CHORUS_REVIEWER_API_KEY,
   });
-  const place = { client: options.backend, machine: hostname(), directory: folder };
+  const place = { client: backendFor(options.backend).name, machine: hostname(), directory: folder };
   const repository = await Repository.holding(folder);
   if (!repository) {
     await introduce(options, undefined);

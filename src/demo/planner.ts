@@ -1,104 +1,123 @@
-import type { Actor, Script, ScriptedTurn } from "./actor.ts";
+import type { WakeAction } from "../contract/host-protocol.ts";
+import type { TargetType } from "../contract/vocabulary.ts";
 import type { Reply } from "./reply.ts";
-import { design, PROPOSAL, QUESTIONS, REPORT, TASKS } from "./sample.ts";
+import { choicesFrom, design, IDEA, PROPOSAL, QUESTIONS, TASKS } from "./sample-idea.ts";
+import type { Session, Target } from "./session.ts";
 
-type Proposal = Reply<"getProposal">;
-type Question = Reply<"getElaboration">["rounds"][number]["questions"][number];
+/** The script of a conversation: it plans the sample idea, and says that it can do nothing else. */
 
-interface Scene {
-  projectUuid: string;
-  ideaUuid: string;
-  builders: Actor[];
-  reviewer: Actor;
+interface Wake {
+  action: WakeAction;
+  target: Target;
 }
 
-function decisionOf({ text, options, answer }: Question): string[] {
-  const choice = options.find(({ id }) => id === answer?.selectedOptionId)?.label;
-  return answer ? [`${text} **${[choice, answer.customText].filter(Boolean).join(". ")}**`] : [];
+type Rounds = Reply<"getElaboration">["rounds"];
+
+/** As the prompt words a wake: `[mentioned] … the task "Title" (uuid).` */
+const WAKE = /^\[(\w+)\] .* the (idea|proposal|task|document) "(?:[^"\\]|\\.)*" \(([0-9a-f-]{36})\)\.$/gm;
+
+/** The wakes that ask for something in a person's own words, each with the end of "I have no script for". */
+const BEYOND_THE_SCRIPT: Partial<Record<WakeAction, string>> = {
+  instruction: "your instruction. A real agent would follow it now.",
+  mentioned: "your comment. A real agent would answer it here.",
+  replied: "your comment. A real agent would answer it here.",
+  proposal_rejected: "your note, so I submit the same plan again. A real agent would rework it.",
+  proposal_revoked: "a change of plan, so I submit the same one again. A real agent would rework it.",
+  proposal_closed: "another plan. To get the same one again, press Yolo on the idea.",
+};
+
+const ONLY_THE_SAMPLE = `this. The demo's agents can plan only "${IDEA.title}". A real agent would read it, and ask you its questions.`;
+
+/** After these, nobody expects the plan to move on. */
+const ASKS_NO_PLAN: WakeAction[] = ["instruction", "mentioned", "replied", "proposal_closed"];
+
+/** The one instruction that it follows, as it would the rejection of a proposal of its own. */
+export const TAKE_OVER = "This proposal was sent back, and its author has stopped. Take it over.";
+
+function wakesIn(prompt: string): Wake[] {
+  const takesOver = prompt.includes(`> ${TAKE_OVER}`);
+  return Array.from(prompt.matchAll(WAKE), ([, action, targetType, targetUuid = ""]) => ({
+    action: takesOver && action === "instruction" ? "proposal_rejected" : (action as WakeAction),
+    target: { targetType: targetType as TargetType, targetUuid },
+  }));
 }
 
-/** Asks, proposes, revises what is rejected, calls the builders to each ready task, and reports. */
-export function plan({ projectUuid, ideaUuid, builders, reviewer }: Scene): Script {
-  let proposalUuid: string | undefined;
-  let hasSubmitted = false;
-  /** By the sample's id, so that an interrupted proposal goes on where it stopped. */
-  const drafts = new Map<string, string>();
+/** True once the elaboration is over. */
+async function elaborate(session: Session, idea: Reply<"getIdea">, rounds: Rounds, isYolo: boolean): Promise<boolean> {
+  const { uuid: ideaUuid, status, elaborationStatus } = idea;
+  if (status === "elaborated") return true;
+  // An idea that has lost its agent keeps its answers, but is no longer in the Inbox for a person to end them.
+  const wasAnswered = !elaborationStatus && rounds.at(-1)?.status === "answered";
+  if (isYolo || wasAnswered) {
+    const reason = isYolo
+      ? "Yolo: I take the first option wherever you have not chosen."
+      : "The questions are answered.";
+    await session.call("chorus_pm_skip_elaboration", { ideaUuid, reason });
+    return true;
+  }
+  if (rounds.length === 0) {
+    session.say("Two choices here change the code, so I will ask before I plan.");
+    await session.call("chorus_pm_start_elaboration", { ideaUuid, depth: "minimal", questions: QUESTIONS });
+  }
+  session.say("The next step is yours, in the Inbox.");
+  return false;
+}
 
-  async function askQuestions(agent: ScriptedTurn): Promise<void> {
-    agent.write("Two choices here change the design, so I will ask before I plan.");
-    await agent.do("chorus_pm_start_elaboration", { ideaUuid, depth: "minimal", questions: QUESTIONS });
-    await agent.tell(
-      [...builders, reviewer],
-      "idea",
-      ideaUuid,
-      "This one is coming your way, once the plan is approved.",
+async function propose(session: Session, idea: Reply<"getIdea">, rounds: Rounds): Promise<string> {
+  const questions = rounds.flatMap((round) => round.questions);
+  const choices = choicesFrom(({ id }, option) =>
+    questions.some(({ questionId, answer }) => questionId === id && answer?.selectedOptionId === option.id),
+  );
+  if (questions.some(({ answer }) => answer?.customText))
+    await session.admitNoScript(
+      { targetType: "idea", targetUuid: idea.uuid },
+      `an answer in your own words, so I plan with "${choices.scope.label}" and "${choices.burst.label}".`,
     );
-    agent.say("I have two questions for you in the Inbox.");
+  session.say("I am writing the proposal.");
+  await session.pause(2);
+  const draftUuids = new Map(TASKS.map(({ id }) => [id, crypto.randomUUID()]));
+  const { uuid } = await session.ask<{ uuid: string }>("chorus_pm_create_proposal", {
+    ...PROPOSAL,
+    projectUuid: idea.project.uuid,
+    inputType: "idea",
+    inputUuids: [idea.uuid],
+    documentDrafts: [{ type: "tech_design", title: "Rate limiting", content: design(choices) }],
+    taskDrafts: TASKS.map(({ id, title, description, criteria, dependsOn }) => ({
+      uuid: draftUuids.get(id),
+      title,
+      description,
+      priority: "high",
+      storyPoints: 1,
+      kind: "implementation",
+      acceptanceCriteriaItems: criteria.map((criterion) => ({ description: criterion })),
+      dependsOnDraftUuids: dependsOn.map((other) => draftUuids.get(other)),
+    })),
+  });
+  return uuid;
+}
+
+/** Takes the sample idea from wherever it stands to a proposal that waits for its approval. */
+async function plan(session: Session, isYolo: boolean): Promise<void> {
+  const { ideaUuid } = session.scene;
+  const idea = await session.ask<Reply<"getIdea">>("chorus_get_idea", { ideaUuid });
+  const { rounds } = await session.ask<Reply<"getElaboration">>("chorus_get_elaboration", { ideaUuid });
+  if (!(await elaborate(session, idea, rounds, isYolo))) return;
+  const proposal = idea.proposals.find(({ status }) => status !== "closed");
+  if (proposal && proposal.status !== "draft") return session.say("The plan is made, so nothing is left for me.");
+  const proposalUuid = proposal?.uuid ?? (await propose(session, idea, rounds));
+  await session.pause();
+  await session.call("chorus_pm_submit_proposal", { proposalUuid });
+}
+
+export async function converse(session: Session): Promise<void> {
+  const { prompt, env } = session.job;
+  const isSample = env.CHORUS_IDEA_UUID === session.scene.ideaUuid;
+  const wakes = wakesIn(prompt);
+  for (const { action, target } of wakes) {
+    const rest = isSample || ASKS_NO_PLAN.includes(action) ? BEYOND_THE_SCRIPT[action] : ONLY_THE_SAMPLE;
+    if (rest) await session.admitNoScript(target, rest);
   }
-
-  async function propose(agent: ScriptedTurn): Promise<void> {
-    agent.say("I am writing a proposal.");
-    const { rounds } = await agent.ask<Reply<"getElaboration">>("chorus_get_elaboration", { ideaUuid });
-    const proposal = { projectUuid, inputType: "idea", inputUuids: [ideaUuid], ...PROPOSAL };
-    proposalUuid ??= (await agent.ask<{ uuid: string }>("chorus_pm_create_proposal", proposal)).uuid;
-
-    async function draft(id: string, tool: string, fields: object): Promise<void> {
-      if (drafts.has(id)) return;
-      await agent.pause();
-      drafts.set(id, (await agent.ask<{ draftUuid: string }>(tool, { proposalUuid, ...fields })).draftUuid);
-    }
-    const content = design(rounds.flatMap((round) => round.questions).flatMap(decisionOf));
-    await draft("design", "chorus_pm_add_document_draft", { type: "tech_design", title: "Rate limiting", content });
-    for (const { id, title, description, priority, storyPoints, kind, criteria, dependsOn } of TASKS) {
-      await draft(id, "chorus_pm_add_task_draft", {
-        ...{ title, description, priority, storyPoints, kind },
-        acceptanceCriteriaItems: Object.keys(criteria).map((criterion) => ({ description: criterion })),
-        dependsOnDraftUuids: dependsOn.map((other) => drafts.get(other)),
-      });
-    }
-    await submit(agent);
-  }
-
-  async function submit(agent: ScriptedTurn): Promise<void> {
-    await agent.do("chorus_pm_submit_proposal", { proposalUuid });
-    hasSubmitted = true;
-    agent.say("The proposal waits for your review.");
-  }
-
-  async function revise(agent: ScriptedTurn, { review }: Proposal): Promise<void> {
-    await agent.pause(2);
-    const content = `## Asked for in review\n\n${review?.reviewNote ?? "No note was given."}\n\nA real agent would rework the plan here. This scripted one only records your note.`;
-    await agent.do("chorus_pm_add_document_draft", { proposalUuid, type: "adr", title: "Review notes", content });
-    await submit(agent);
-  }
-
-  async function callBuilders(agent: ScriptedTurn): Promise<void> {
-    const { tasks } = await agent.ask<{ tasks: { title: string }[] }>("chorus_get_unblocked_tasks", { projectUuid });
-    if (tasks.length === 0) return agent.write("No task is ready to start.");
-    await agent.tell(
-      builders,
-      "idea",
-      ideaUuid,
-      `Ready to start: ${tasks.map(({ title }) => `"${title}"`).join(" and ")}.`,
-    );
-    agent.write("I have told the builders what is ready.");
-  }
-
-  async function report(agent: ScriptedTurn): Promise<void> {
-    await agent.do("chorus_create_report", { proposalUuid, title: "Rate limiting is live", content: REPORT });
-    agent.say("I filed the report. The idea is done. Look around, then press Ctrl-C.");
-  }
-
-  return async (agent) => {
-    const idea = await agent.ask<Reply<"getIdea">>("chorus_get_idea", { ideaUuid });
-    const proposal = hasSubmitted ? await agent.ask<Proposal>("chorus_get_proposal", { proposalUuid }) : undefined;
-
-    if (!idea.elaborationStatus) await askQuestions(agent);
-    else if (idea.status === "elaborated" && !proposal) await propose(agent);
-    else if (proposal?.status === "draft") await revise(agent, proposal);
-    else if (idea.derivedStatus === "done" && idea.reports.length === 0) await report(agent);
-    else if (proposal?.status === "approved") await callBuilders(agent);
-    else agent.write("The next step is yours, in the Inbox.");
-    return undefined;
-  };
+  const actions = wakes.map(({ action }) => action);
+  if (isSample && actions.some((action) => !ASKS_NO_PLAN.includes(action)))
+    await plan(session, actions.includes("yolo_requested"));
 }
