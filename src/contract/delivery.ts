@@ -1,10 +1,12 @@
+import type { ShipJob, WatchedBranch } from "./shipping.ts";
+
 /** The words of delivery (docs/delivery.md), and what a host with a repository is told about each job. */
 
-export const JOB_KIND_NAMES = ["conversation", "build", "check", "review", "merge"] as const;
+export const JOB_KIND_NAMES = ["conversation", "build", "check", "review", "merge", "ship"] as const;
 export type JobKindName = (typeof JOB_KIND_NAMES)[number];
 
 export function runsModel(kind: JobKindName): boolean {
-  return kind !== "check" && kind !== "merge";
+  return kind !== "check" && kind !== "merge" && kind !== "ship";
 }
 
 export const MAX_WORKERS = 64;
@@ -147,6 +149,8 @@ export interface BuildJob extends OnIdeaBranch {
   title: string;
   /** The done tasks that it depends on. Unless Chorus merged one, its commit is whatever its worker named. */
   upstream: { title: string; commit: string; isMerged: boolean }[];
+  /** For a task that mends a clash with the base: that commit of the base, to merge into its worktree. */
+  brings: string | null;
   /** For a task that was done and reopened. */
   merged: MergedRound | null;
   criteria: CriterionCheck[];
@@ -195,7 +199,7 @@ export interface MergeJob extends OnIdeaBranch {
   specs?: { action: "land"; from: string } | { action: "archive" };
 }
 
-export type Job = ConversationJob | BuildJob | CheckJob | ReviewJob | MergeJob;
+export type Job = ConversationJob | BuildJob | CheckJob | ReviewJob | MergeJob | ShipJob;
 
 /** In a host's registration. */
 export interface RepositoryFacts {
@@ -216,6 +220,11 @@ export interface Survey {
   hold: Hold | null;
   /** Their idea branches that are in another clone, where no daemon is online. */
   stranded: string[];
+  watched: WatchedBranch[];
+  /** How many of their idea branches have not shipped. When it changes, one may be ready to delete. */
+  unshipped: number;
+  /** This clone's idea branches that the remote should have and does not yet, each with its tasks' branches. */
+  unshared: { name: string; base: string; head: string | null; tasks: string[] }[];
 }
 
 export const MAX_BRANCHES_ASKED = 1000;
@@ -230,5 +239,7 @@ export interface FinishedBranch {
 /** `POST /api/hosts/:hostUuid/merges` */
 export interface Landing {
   head: string;
+  /** The head that the server last accepted, as far as the host knows. Another clone may have merged since. */
+  after?: string | null;
   rounds: { taskUuid: string; round: number; commit: string }[];
 }

@@ -1,5 +1,6 @@
 import type { NotificationEvent } from "./frames.ts";
 import type { Mandate } from "./host-protocol.ts";
+import type { ShipWay } from "./shipping.ts";
 import type * as v from "./vocabulary.ts";
 
 /** Enough of a record to say that it changed. */
@@ -61,6 +62,10 @@ interface Facts extends Record<`idea.${Mandate}`, On<Target, { agentUuid: string
   "project.policy_changed": On<Subject, { change: Partial<v.Policy> }>;
   /** `repository` is its name, or null when the link was removed. */
   "project.linked": On<Subject, { repository: string | null; baseBranch: string | null }>;
+  /** These three are about an idea, or about a project for its tasks that have no idea. */
+  "branch.ship_ordered": On<Subject, { how: ShipWay; head: string }>;
+  "branch.pull_request_opened": On<Subject, { url: string }>;
+  "branch.shipped": On<Subject, { head: string }>;
   "document.updated": On<Subject, { version: number; fields: string[] }>;
 
   "idea.edited": On<Target, { edit: Edit }>;

@@ -2,38 +2,33 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf, Refusal } from "../client/errors.ts";
 import { distinct, uuidsOf } from "../contract/collections.ts";
 import type { Hold, Survey } from "../contract/delivery.ts";
+import type { WatchedBranch } from "../contract/shipping.ts";
 import { quoted } from "../contract/text.ts";
 import { BrokenBase } from "./checks/broken-base.ts";
-import { differenceFromCheckout, hasChecks, readBase } from "./checks/settings.ts";
+import { type Base, differenceFromCheckout, hasChecks, readBase } from "./checks/settings.ts";
 import type { Clone } from "./clone.ts";
 import { IdeaBranch } from "./git/idea-branch.ts";
+import { Remote } from "./git/remote.ts";
+import { pushWork } from "./git/task-branch.ts";
 import { ideaBranchOf, type Seat } from "./jobs/job.ts";
 import { greenTip } from "./jobs/mending.ts";
 import { say } from "./log.ts";
-import { tidyBranches } from "./tidy.ts";
+import { pace } from "./pace.ts";
+import { BranchWatch } from "./shipping/branch-watch.ts";
+import { pushedBaseOf, tidyBranches } from "./tidy.ts";
 
 const SURVEY_MS = 3000;
-/** For what a new commit on the base does not show: a hold that the machine caused, and a branch that has finished. */
-const RETRY_MS = 5 * 60_000;
-
-/** Says when something is worth doing again: its key has changed, or some minutes have passed. */
-function pace(): (key: string) => boolean {
-  let [last, at] = ["", 0];
-  return (key) => {
-    if (key === last && Date.now() - at < RETRY_MS) return false;
-    [last, at] = [key, Date.now()];
-    return true;
-  };
-}
 
 /** What the daemon does for its clone between jobs. It keeps the server told of the bases, and follows them. */
 export class Upkeep {
-  #survey: Survey = { projects: [], hold: null, stranded: [] };
+  #survey: Survey = { projects: [], hold: null, stranded: [], watched: [], unshared: [], unshipped: 0 };
   #said = new Set<string>();
-  #probe: Promise<void> | undefined;
-  #tidying: Promise<void> | undefined;
+  /** What runs beside the survey, by name. Each may be slow. */
+  readonly #chores = new Map<string, Promise<void>>();
+  #watches = new Map<string, BranchWatch>();
   readonly #isTimeToProbe = pace();
   readonly #isTimeToTidy = pace();
+  readonly #isTimeToShare = pace();
 
   constructor(
     private readonly seat: Seat,
@@ -51,7 +46,7 @@ export class Upkeep {
       await this.#quietly(this.#round());
       if (known === this.#baseNames().join()) await sleep(SURVEY_MS, null, { signal }).catch(() => {});
     }
-    await Promise.all([this.#probe, this.#tidying]);
+    await Promise.all(this.#chores.values());
   }
 
   async #quietly(work: Promise<void>): Promise<void> {
@@ -59,6 +54,15 @@ export class Upkeep {
       // The host itself says when the server refuses it.
       if (!this.signal.aborted && !(error instanceof Refusal)) this.#sayNew([["warning", messageOf(error)]], true);
     });
+  }
+
+  /** Starts a chore, unless it is still running or is not due. */
+  #begin(name: string, isDue: () => boolean, work: () => Promise<void>): void {
+    if (this.#chores.has(name) || !isDue()) return;
+    this.#chores.set(
+      name,
+      this.#quietly(work()).finally(() => this.#chores.delete(name)),
+    );
   }
 
   /** Says each line once, for as long as it stays true. With `besides`, the earlier lines stay true as well. */
@@ -80,10 +84,11 @@ export class Upkeep {
     const facts = bases.map((base, index) => ({
       name: names[index],
       hasChecks: base instanceof Error || hasChecks(base),
+      isShared: !(base instanceof Error) && Boolean(base.settings.remote),
     }));
     this.#survey = await seat.post<Survey>("survey", { bases: facts }, signal);
 
-    const { projects, hold, stranded } = this.#survey;
+    const { projects, hold, stranded, watched, unshared, unshipped } = this.#survey;
     const warnings = [
       ...bases.flatMap((base) =>
         base instanceof Error ? base.message : (differenceFromCheckout(repository, base) ?? []),
@@ -111,21 +116,65 @@ export class Upkeep {
     for (const name of IdeaBranch.unsettled(repository)) await ideaBranchOf({ seat, clone }, name, signal).find();
     const state = bases.map((base) => (base instanceof Error ? base.message : base.commit)).join();
     if (names.length === 0) return;
-    if (hold && !this.#probe && this.#isTimeToProbe(state + hold.message.slice(0, 100)))
-      this.#probe = this.#quietly(this.#liftIfMended(hold)).finally(() => {
-        this.#probe = undefined;
-      });
-    if (!this.#tidying && this.#isTimeToTidy(state))
-      this.#tidying = this.#quietly(this.#tidy()).finally(() => {
-        this.#tidying = undefined;
-      });
+    const sound = bases.flatMap((base) => (base instanceof Error ? [] : base));
+    const pushed = await Promise.all(sound.map((base) => pushedBaseOf(repository, base)));
+    const namesOf = (branches: { name: string }[]): string => branches.map(({ name }) => name).join();
+    if (hold)
+      this.#begin(
+        "probe",
+        () => this.#isTimeToProbe(state + hold.message.slice(0, 100)),
+        () => this.#liftIfMended(hold),
+      );
+    this.#begin(
+      "tidy",
+      () => this.#isTimeToTidy([state, ...pushed, unshipped].join()),
+      () => this.#tidy(sound),
+    );
+    this.#begin(
+      "share",
+      () => this.#isTimeToShare(state + namesOf(unshared)),
+      () => this.#share(unshared, sound),
+    );
+    this.#watch(watched, sound);
+  }
+
+  #watch(branches: WatchedBranch[], bases: Base[]): void {
+    const { seat, clone, signal } = this;
+    const known = this.#watches;
+    this.#watches = new Map(
+      branches.map(({ uuid }) => [uuid, known.get(uuid) ?? new BranchWatch(seat, clone, signal)]),
+    );
+    for (const branch of branches) {
+      const [base, watch] = [bases.find(({ name }) => name === branch.base), this.#watches.get(branch.uuid)];
+      if (base && watch)
+        this.#begin(
+          branch.uuid,
+          () => true,
+          () => watch.look(branch, base),
+        );
+    }
+  }
+
+  /** For branches that were begun before `chorus.yaml` named a remote. */
+  async #share(branches: Survey["unshared"], bases: Base[]): Promise<void> {
+    const { seat, clone, signal } = this;
+    for (const { name, head, tasks, base: baseName } of branches) {
+      const base = bases.find((one) => one.name === baseName);
+      const remote = base && Remote.sharing(clone.repository, base, signal);
+      if (!remote) continue;
+      await ideaBranchOf({ seat, clone }, name, signal).find({ base, lastMerge: head });
+      for (const task of tasks) await pushWork(clone.repository, task, remote);
+      await seat.post("survey", { shared: [name] }, signal);
+    }
   }
 
   async #liftIfMended({ base, ideaBranch }: Hold): Promise<void> {
     const { seat, clone, signal } = this;
     const branch = ideaBranch ? ideaBranchOf({ seat, clone }, ideaBranch, signal) : undefined;
     try {
-      await greenTip(clone, await readBase(clone.repository, base), branch, { signal, output: () => {} }, true);
+      const mended = await readBase(clone.repository, base);
+      await Remote.sharing(clone.repository, mended, signal)?.list([`refs/heads/${base}`]);
+      await greenTip(clone, mended, branch, { signal, output: () => {} }, true);
     } catch (error) {
       if (error instanceof BrokenBase) return;
       throw error;
@@ -137,7 +186,7 @@ export class Upkeep {
   }
 
   /** Also ends what a killed daemon left running, and puts the edits of its workers on their branches. */
-  async #tidy(): Promise<void> {
+  async #tidy(bases: Base[]): Promise<void> {
     const { seat, clone, signal } = this;
     for (const pool of Object.values(clone.pools))
       await pool.visitIdle(
@@ -145,7 +194,7 @@ export class Upkeep {
         signal,
         (slot) => slot.save(),
       );
-    await tidyBranches(seat, clone, signal);
     await clone.checker.prune();
+    await tidyBranches(seat, clone, bases, signal);
   }
 }

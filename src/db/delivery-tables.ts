@@ -1,5 +1,7 @@
 import type { Generated, GeneratedAlways } from "kysely";
 import type { Hold } from "../contract/delivery.ts";
+import type { FollowedPullRequest, ShipWay } from "../contract/shipping.ts";
+import type { Trial } from "../contract/trial.ts";
 import type { NullableJson, Row, Time } from "./columns.ts";
 
 export interface DeliveryTables {
@@ -26,18 +28,46 @@ export interface DeliveryTables {
     /** Without the prefix. `branch` has it, once a host has made the branch. */
     name: string;
     branch: string | null;
-    /** The clone that has the branch, and so gets its jobs. */
+    /** Its home: the clone that has the branch, and so gets its jobs. */
     clone: string | null;
+    /** It is kept on the remote too, so other clones may take its jobs. */
+    isShared: Generated<boolean>;
     /** The last commit that Chorus merged. */
     head: string | null;
     /** The head that the last review of the whole change was about. */
     reviewedHead: string | null;
     failedReviews: Generated<number>;
-    /** The last head whose work the base was found to hold. */
-    shippedHead: string | null;
     /** A planner's spec files: `written` on the branch `specsFrom` of `specsClone`, or `landed` and not yet archived. */
     specs: "written" | "landed" | null;
     specsClone: string | null;
     specsFrom: string | null;
+    /** The two commits of the last trial, and the machine and folder that ran it. `trial` is null if it could not run. */
+    triedHead: string | null;
+    triedBase: string | null;
+    triedIn: string | null;
+    /** The base has moved since. */
+    isTrialDue: Generated<boolean>;
+    trial: NullableJson<Trial>;
+    diff: string | null;
+    /** Why it was not tried or shipped. */
+    problem: string | null;
+    waitingSince: Time | null;
+    /** A person's word to ship. It is void once the head is another. */
+    orderedHow: ShipWay | null;
+    orderedHead: string | null;
+    orderedBy: string | null;
+    /** The last one, open or not. */
+    pullRequest: NullableJson<FollowedPullRequest>;
+    /** The ids of the objections that a person has dismissed, or made a task of. */
+    answeredObjections: Generated<string[]>;
+    /** The tasks that were made so that it can ship. They are built without a further word. */
+    fixTaskUuids: Generated<string[]>;
+    /** The last of those that brings `triedBase` in. */
+    mendTaskUuid: string | null;
+    /** The last head that a person did not want shipped. */
+    setAsideHead: string | null;
+    /** The last head whose work the base was found to hold. */
+    shippedHead: string | null;
+    shippedAt: Time | null;
   };
 }

@@ -44,6 +44,8 @@ export interface DispatchTables {
       repositoryUuid: string | null;
       clone: string | null;
       codeReviewRounds: number | null;
+      /** The bases whose `chorus.yaml` names a remote there. */
+      sharedBases: Generated<string[]>;
       status: Generated<"online" | "offline" | "replaced">;
       heardAt: Generated<Time>;
     };

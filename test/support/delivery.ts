@@ -14,7 +14,9 @@ export const REPOSITORY = { name: "shop", clone: "clone-1", defaultBase: "main",
 /** A host with a repository, which does by hand what a daemon would, with made-up commits. */
 export async function daemonOf(agent: Agent, { repository = {}, ...more }: Record<string, unknown> = {}, headers = {}) {
   const { api } = agent;
-  const place = { client: "claude-code", machine: "laptop", directory: "/repo", kinds: JOB_KIND_NAMES };
+  // A test of shipping asks for those jobs itself.
+  const kinds = JOB_KIND_NAMES.filter((kind) => kind !== "ship");
+  const place = { client: "claude-code", machine: "laptop", directory: "/repo", kinds };
   const registration = { ...place, repository: { ...REPOSITORY, ...(repository as object) }, ...more };
   const hostUuid: string = (await api.registerHost(registration, headers)).uuid;
 

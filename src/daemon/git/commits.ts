@@ -7,6 +7,8 @@ import { asInput, type Git, GitError } from "./git.ts";
 import { memo } from "./memo.ts";
 import { ObjectReader } from "./object-reader.ts";
 
+export const OWN_EMAIL = "agent@chorus.invalid";
+
 /** A file that differs between two commits. Its path is as `Git.list` gives it. */
 export interface FileChange {
   path: string;
@@ -85,7 +87,13 @@ export class Commits {
     if (others.includes(one) || (others.length === 1 && (await this.#parentsOf(String(others))).includes(one)))
       return one;
     const commits = others.length === 1 ? [one, ...others].sort() : [one, ...others];
-    return this.#shared(commits.join(), () => this.#git.attempt(["merge-base", ...commits]));
+    const ask = (): Promise<string | undefined> =>
+      this.#git.text(["merge-base", ...commits]).catch((error) => {
+        // Any other failure, such as a commit that has not been fetched yet, must not be remembered as an answer.
+        if (error instanceof GitError && error.code === 1) return undefined;
+        throw error;
+      });
+    return this.#shared(commits.join(), ask);
   }
 
   /** Without those that another of them contains, in the order given. */
@@ -99,7 +107,7 @@ export class Commits {
   create({ tree, parents, message, author, date }: NewCommit): Promise<string> {
     const identity = ["AUTHOR", "COMMITTER"].flatMap((role) => [
       [`GIT_${role}_NAME`, author ? `${oneLine(author)} (Chorus)` : "Chorus"],
-      [`GIT_${role}_EMAIL`, "agent@chorus.invalid"],
+      [`GIT_${role}_EMAIL`, OWN_EMAIL],
       ...(date ? [[`GIT_${role}_DATE`, date]] : []),
     ]);
     const args = ["commit-tree", "--no-gpg-sign", ...parents.flatMap((parent) => ["-p", parent]), tree];

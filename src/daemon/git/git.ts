@@ -15,6 +15,7 @@ export class GitError extends Error {
 export interface GitOptions {
   input?: string | Buffer;
   env?: Record<string, string>;
+  signal?: AbortSignal;
 }
 
 /**
@@ -51,12 +52,13 @@ function flagsFor(settings: string[]): string[] {
   return settings.flatMap((setting) => ["-c", setting]);
 }
 
-function run(args: string[], settings: string[], { input, env }: GitOptions): Promise<Buffer> {
+function run(args: string[], settings: string[], { input, env, signal }: GitOptions): Promise<Buffer> {
   const options = {
     env: { ...ENVIRONMENT, ...env },
     encoding: "buffer" as const,
     maxBuffer: 256 * 1024 * 1024,
     windowsHide: true,
+    signal,
   };
   return new Promise((resolve, reject) => {
     const child = execFile("git", [...flagsFor(settings), ...args], options, (error, stdout, stderr) => {

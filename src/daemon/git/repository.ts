@@ -25,6 +25,25 @@ export function shortName(ref: string): string {
   return ref.replace(/^refs\/heads\//, "");
 }
 
+export interface Branch {
+  ref: string;
+  tip: string | undefined;
+}
+
+/** The refs that decide where a branch of ours is: the two that it may have, and the one that rules the first out. */
+export function refsOfBranch(name: string): [usual: string, other: string, obstacle: string] {
+  return [`${OWN_BRANCHES[0]}${name}`, `${OWN_BRANCHES[1]}${name}`, `refs/heads/${PREFIXES[0]}`];
+}
+
+export async function locateBranch(name: string, find: (ref: string) => Promise<string | undefined>): Promise<Branch> {
+  const [usual, other, obstacle] = refsOfBranch(name);
+  for (const ref of [usual, other]) {
+    const tip = await find(ref);
+    if (tip) return { ref, tip };
+  }
+  return { ref: (await find(obstacle)) ? other : usual, tip: undefined };
+}
+
 /** The same for every way of spelling a remote, and without the credentials that it may hold. */
 export function addressOf(url: string): string {
   const bare = url
@@ -97,11 +116,15 @@ export class Repository {
       await file.write(id);
       return id;
     });
-    const remotes = (await git.text(["remote"])).split("\n").filter(Boolean);
-    const remote = remotes.includes("origin") ? "origin" : remotes[0];
+    const remote = await this.usualRemote();
     const url = remote && (await git.attempt(["remote", "get-url", "--", remote]));
     const address = url ? addressOf(url.startsWith(".") ? resolve(this.root, url) : url) : undefined;
     return { name: basename(this.root), clone, remote: address, defaultBase: await this.#defaultBase(git, remote) };
+  }
+
+  async usualRemote(): Promise<string | undefined> {
+    const remotes = (await this.commits.git.text(["remote"])).split("\n").filter(Boolean);
+    return remotes.includes("origin") ? "origin" : remotes[0];
   }
 
   async #defaultBase(git: Git, remote: string | undefined): Promise<string> {
@@ -128,13 +151,8 @@ export class Repository {
   }
 
   /** The ref of one of Chorus's branches, and its tip if it exists. */
-  async branch(name: string): Promise<{ ref: string; tip: string | undefined }> {
-    const [usual, other] = OWN_BRANCHES.map((prefix) => prefix + name) as [string, string];
-    for (const ref of [usual, other]) {
-      const tip = await this.commits.find(ref);
-      if (tip) return { ref, tip };
-    }
-    return { ref: (await this.commits.find(`refs/heads/${PREFIXES[0]}`)) ? other : usual, tip: undefined };
+  branch(name: string): Promise<Branch> {
+    return locateBranch(name, (ref) => this.commits.find(ref));
   }
 
   /** The caller is the only one of ours that may move this ref now, so a lock on it is a killed git's. */

@@ -1,7 +1,12 @@
 import { distinct } from "../../contract/collections.ts";
+import { OWN_EMAIL } from "./commits.ts";
 import { OWN_BRANCHES, type Repository } from "./repository.ts";
 
 /** Where the work of an idea branch is once the base has it, which after a squash merge git alone cannot tell. */
+
+/** In the message of each commit that the merge queue makes. */
+export const TASK_TRAILER = "Chorus-Task";
+export const ROUND_TRAILER = "Chorus-Round";
 
 const SHIPPED = "refs/chorus/shipped/";
 
@@ -21,6 +26,27 @@ export async function shippedAs({ commits }: Repository, commit: string): Promis
     SHIPPED,
   ]);
   return parents?.split(" ")[0] || undefined;
+}
+
+/** A person who resolves a conflict in a squash or a rebase changes the diff, but git keeps the commits' messages. */
+async function namesEveryRound({ commits }: Repository, base: string, commit: string): Promise<boolean> {
+  const log = (range: string, format: string): Promise<string> =>
+    commits.git.text(["rev-list", "--no-commit-header", `--format=${format}`, range]);
+  const authors = (await log(`${base}..${commit}`, "%ae")).split("\n");
+  if (authors.some((email) => email !== OWN_EMAIL)) return false;
+  const rounds = (await log(`${base}..${commit}`, `%(trailers:key=${ROUND_TRAILER})`)).split("\n").filter(Boolean);
+  const messages = (await log(`${commit}..${base}`, "%B")).split("\n").map((line) => line.trim());
+  return rounds.length > 0 && rounds.every((line) => messages.includes(line));
+}
+
+/** Whether `base` has the work of an idea branch's commit, however it got there. */
+export async function hasShipped(repository: Repository, base: string, commit: string): Promise<boolean> {
+  const { commits } = repository;
+  if (await commits.holds(base, commit)) return true;
+  const shipped = await shippedAs(repository, commit);
+  return (
+    (shipped !== undefined && (await commits.contains(base, shipped))) || namesEveryRound(repository, base, commit)
+  );
 }
 
 /** The commit to merge so as to have the work of `commit`: itself, or the base's copy of it. */

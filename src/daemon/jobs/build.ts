@@ -1,23 +1,32 @@
 import { basename } from "node:path";
+import { messageOf } from "../../client/errors.ts";
 import { type BuildJob, type CheckResult, describeChecks, RUN_CHECKS_TOOL } from "../../contract/delivery.ts";
 import type { TurnEnd } from "../../contract/host-protocol.ts";
 import { quoted } from "../../contract/text.ts";
 import { type Base, hasChecks, readBase } from "../checks/settings.ts";
 import type { IdeaBranch } from "../git/idea-branch.ts";
+import { Remote } from "../git/remote.ts";
 import { shortName } from "../git/repository.ts";
 import { carrierOf } from "../git/shipped.ts";
 import { takeBack } from "../git/strays.ts";
+import { latestWork, pushWork } from "../git/task-branch.ts";
 import { listed } from "../git/unsubmittable.ts";
 import { type Owner, subjectOf } from "../git/worktree.ts";
 import type { Slot } from "../worktrees/slot.ts";
 import { placeIn, runClient } from "./client.ts";
-import { findNamedCommit, ideaBranchOf, notice, type Run, watcherOf } from "./job.ts";
+import { findNamedCommit, ideaBranchOf, notice, type Run, remoteOf, watcherOf } from "./job.ts";
 import { brokenBase, greenTip } from "./mending.ts";
 import { WorkerTools } from "./worker-tools.ts";
 
 /** A worker builds one task, in a worktree and on a branch of its own. */
 
-/** The commits that bring in the code of the done tasks which it depends on, and a word on each that cannot be had. */
+/** The job may have been stopped, and a daemon that shuts down waits for this. */
+const LAST_PUSH_MS = 5000;
+
+/**
+ * The commits that bring in the code of the done tasks which it depends on, or of the base that it is to fit, and a word
+ * on each that cannot be had.
+ */
 async function upstreamOf(
   run: Run<BuildJob>,
   tip: string,
@@ -26,7 +35,7 @@ async function upstreamOf(
   const { repository } = run.clone;
   const [carriers, notes]: [string[], string[]] = [[], []];
   for (const { title, commit: named, isMerged } of run.job.upstream) {
-    const commit = await findNamedCommit(run, named);
+    const commit = await findNamedCommit(run, base, named);
     if (commit) carriers.push(await carrierOf(repository, commit, tip, base.commit));
     else if (!isMerged)
       notes.push(
@@ -36,6 +45,11 @@ async function upstreamOf(
       throw new Error(
         `This task needs the code of ${quoted(title)}, and ${repository.root} lacks its commit ${named}. Fetch it there, or reopen that task.`,
       );
+  }
+  if (run.job.brings) {
+    const tried = await findNamedCommit(run, base, run.job.brings);
+    // A pull request's base may be ahead of the one in this clone.
+    carriers.push(tried && !(await repository.commits.contains(base.commit, tried)) ? tried : base.commit);
   }
   return { carriers, notes };
 }
@@ -56,16 +70,18 @@ async function arrive(run: Run<BuildJob>, slot: Slot, base: Base, tip: string, c
   const { repository, furnisher } = clone;
   const { commits } = repository;
   const problem = await slot.save();
-  const { ref, tip: own } = await repository.branch(job.branch);
+  const { ref } = await repository.branch(job.branch);
+  const { commit: own, keptOn } = await latestWork(repository, job.branch, remoteOf(run, base));
   const isClean = cleans || slot.record.owner?.ref !== ref;
   const { carriers, notes } = await upstreamOf(run, tip, base);
+  if (keptOn) notice(run, `Another clone has worked on this task since. This clone's earlier edits are on ${keptOn}.`);
   const owner: Owner = { ref, title: job.title, author: seat.agentName, foundations: [tip, base.commit, ...carriers] };
   if (problem) {
     await slot.moveIn(owner, undefined);
     return { owner, notes: [...notes, `The worktree is as you left it. ${problem.message}`], setupFailure: undefined };
   }
 
-  const merged = own && job.merged && (await commits.find(job.merged.commit));
+  const merged = own && job.merged && (await findNamedCommit(run, base, job.merged.commit));
   const absorbed =
     merged && job.merged
       ? [await commits.asMergeOf(await carrierOf(repository, merged, tip, base.commit), job.merged.submitted)]
@@ -106,12 +122,22 @@ async function arriveOnSoundBase(
   return again;
 }
 
+/** Unfinished edits go to the remote too, so that a worker in another clone need not start again. */
+async function leaveForOthers(run: Run<BuildJob>, base: Base): Promise<void> {
+  const { repository } = run.clone;
+  const remote = Remote.sharing(repository, base, AbortSignal.timeout(LAST_PUSH_MS));
+  if (remote)
+    await pushWork(repository, run.job.branch, remote).catch((error) =>
+      notice(run, `Its unfinished edits are only in this clone. ${messageOf(error)}`),
+    );
+}
+
 export async function runBuild(run: Run<BuildJob>): Promise<TurnEnd> {
   const { clone, job, progress } = run;
   const { repository } = clone;
   const base = await readBase(repository, job.base);
   const branch = ideaBranchOf(run, job.ideaBranch, progress.signal);
-  const { ref: ideaRef, tip } = await branch.open(base.commit, run.job.head);
+  const { ref: ideaRef, tip } = await branch.open({ base, lastMerge: job.head });
   const { ref } = await repository.branch(job.branch);
   const wish = {
     commit: tip,
@@ -150,6 +176,7 @@ export async function runBuild(run: Run<BuildJob>): Promise<TurnEnd> {
       await Promise.all([job.base, shortName(ideaRef)].map((name) => takeBack(repository, name)));
       const problem = await slot.save();
       if (problem) notice(run, `The worktree is kept as it is, since its work cannot be committed. ${problem.message}`);
+      await leaveForOthers(run, base);
     }
   });
 }

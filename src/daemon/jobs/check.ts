@@ -61,14 +61,15 @@ export async function runCheck(run: Run<CheckJob>): Promise<TurnEnd> {
   const { clone, job, progress } = run;
   const { commits } = clone.repository;
   const base = await readBase(clone.repository, job.base);
-  const commit = await findNamedCommit(run, job.commit);
+  const commit = await findNamedCommit(run, base, job.commit);
   if (!commit) {
     const isNeeded = hasChecks(base) || job.start !== null;
     await progress.post("checks", { impossible: isNeeded ? (job.commit ? "unknown_commit" : "no_commit") : undefined });
     return DONE;
   }
 
-  const start = (await findNamedCommit(run, job.start)) ?? (await commits.shared(base.commit, commit)) ?? base.commit;
+  const start =
+    (await findNamedCommit(run, base, job.start)) ?? (await commits.shared(base.commit, commit)) ?? base.commit;
   const own = await clone.checker.ofTask(commit, job.criteria, base.settings, watcherOf(run));
   // A commit from outside that the base has already leaves no start to compare it with.
   const hasStart = start !== commit || job.start !== null;

@@ -1,6 +1,7 @@
 import type { ConversationJob } from "../../contract/delivery.ts";
 import type { TurnEnd } from "../../contract/host-protocol.ts";
 import { isOneOf, TRIGGERS } from "../../contract/triggers.ts";
+import { readBase } from "../checks/settings.ts";
 import type { Intercept } from "../clients/relay.ts";
 import type { Owner } from "../git/worktree.ts";
 import { placeIn, runClient } from "./client.ts";
@@ -20,13 +21,21 @@ async function caughtUp({ clone, job }: Run<ConversationJob>, trunk: string): Pr
   return conflicts.length > 0 ? own : commit;
 }
 
+/** With what other clones have built, if the base and the remote allow. */
+async function tipOf(run: Run<ConversationJob>, name: string): Promise<string | undefined> {
+  const branch = ideaBranchOf(run, name, run.progress.signal);
+  return readBase(run.clone.repository, run.job.base)
+    .then((base) => branch.find({ base }))
+    .catch(() => branch.find());
+}
+
 /** One turn of a conversation, which sees its idea's code as it stands. */
 export async function runConversation(run: Run<ConversationJob>): Promise<TurnEnd> {
   const { seat, clone, job, turn, progress } = run;
   const { repository } = clone;
   // It must run even while the base is broken or missing, since a person may be asking about just that.
   const base = (await repository.findBase(job.base)) ?? (await (await repository.git()).text(["rev-parse", "HEAD"]));
-  const trunk = (job.ideaBranch && (await ideaBranchOf(run, job.ideaBranch, progress.signal).find())) || base;
+  const trunk = (job.ideaBranch && (await tipOf(run, job.ideaBranch))) || base;
   const owner: Owner = {
     ref: PLANS + job.branch,
     title: turn.topic.title,

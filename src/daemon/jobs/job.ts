@@ -3,10 +3,12 @@ import type { Job } from "../../contract/delivery.ts";
 import type { Turn, TurnEnd } from "../../contract/host-protocol.ts";
 import type { Progress } from "../../host/running-turn.ts";
 import type { Watcher } from "../checks/commands.ts";
+import type { Base } from "../checks/settings.ts";
 import type { Allow } from "../choices.ts";
 import type { Backend } from "../clients/backend.ts";
 import type { Clone } from "../clone.ts";
 import { type Announce, IdeaBranch } from "../git/idea-branch.ts";
+import { Remote } from "../git/remote.ts";
 
 /** One of the daemon's hosts: its agent's, or its reviewer's. */
 export interface Seat {
@@ -49,9 +51,18 @@ export function ideaBranchOf(
   return new IdeaBranch(clone.repository, name, announce, signal);
 }
 
-/** The commit that a round names, if this clone has it. Its worker chose the text, which could otherwise name a branch. */
-export async function findNamedCommit({ clone }: Run, text: string | null): Promise<string | undefined> {
+export function remoteOf({ clone, progress }: Pick<Run, "clone" | "progress">, base: Base): Remote | undefined {
+  return Remote.sharing(clone.repository, base, progress.signal);
+}
+
+/**
+ * The commit that a round names, if this clone or its remote has it. Its worker chose the text, which could otherwise
+ * name a branch.
+ */
+export async function findNamedCommit(run: Run, base: Base, text: string | null): Promise<string | undefined> {
+  const { clone } = run;
   if (!text || !/^[0-9a-f]{7,64}$/i.test(text)) return undefined;
+  if (text.length === base.commit.length) await remoteOf(run, base)?.obtain(text.toLowerCase());
   const commit = await clone.repository.commits.find(text);
   return commit?.startsWith(text.toLowerCase()) ? commit : undefined;
 }

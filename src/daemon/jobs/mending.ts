@@ -27,7 +27,7 @@ export async function greenTip(
 ): Promise<string> {
   const redOn = async (commit: string): Promise<CheckResult[]> =>
     (await checker.ofRepository(commit, base.settings, watcher, { afresh })).filter(isRed);
-  const tip = await branch?.find();
+  const tip = await branch?.find({ base });
   const red = await redOn(tip ?? base.commit);
   if (red.length === 0) return tip ?? base.commit;
   if (!branch || !tip || tip === base.commit) throw brokenBase(base.name, red);
@@ -41,7 +41,7 @@ export async function greenTip(
         : `${shortName((await repository.branch(branch.name)).ref)} (which has any red check that you overrode)`,
       stillRed,
     );
-  return (await branch.advance(tip, { head: commit, rounds: [] }))
+  return (await branch.advance(base, tip, { head: commit, rounds: [] }))
     ? commit
     : greenTip({ repository, checker }, base, branch, watcher);
 }

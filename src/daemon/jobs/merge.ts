@@ -14,14 +14,14 @@ import { BrokenBase } from "../checks/broken-base.ts";
 import { type Base, readBase } from "../checks/settings.ts";
 import type { IdeaBranch } from "../git/idea-branch.ts";
 import { type Repository, shortName } from "../git/repository.ts";
+import { ROUND_TRAILER, TASK_TRAILER } from "../git/shipped.ts";
 import { subjectOf } from "../git/worktree.ts";
-import { DONE, ideaBranchOf, notice, type Run, watcherOf } from "./job.ts";
+import { DONE, ideaBranchOf, notice, type Run, remoteOf, watcherOf } from "./job.ts";
 import { conflictNotice, greenTip, mendItNotice, redAlready } from "./mending.ts";
 import { runSpecs } from "./specs.ts";
 
 /** The merge queue of one idea branch: waiting rounds are tried together, and a batch that fails is halved. */
 
-const TRAILER = "Chorus-Round";
 /** A round that is on the branch without the server's knowing is among its newest commits. */
 const LOOKED_BACK = 200;
 
@@ -42,7 +42,7 @@ async function stack(
     const { tree, conflicts } = await commits.merge(head, queued.commit);
     if (conflicts.length > 0) return { head, stacked, conflicts };
     const parents = distinct([head, ...(await commits.newestOf([head, ...brings]))]);
-    const message = `${subjectOf(title)}\n\nChorus-Task: ${taskUuid}\n${TRAILER}: ${labelOf(queued)}`;
+    const message = `${subjectOf(title)}\n\n${TASK_TRAILER}: ${taskUuid}\n${ROUND_TRAILER}: ${labelOf(queued)}`;
     head = await commits.create({ tree, parents, message, author });
     stacked.push({ taskUuid, round, commit: head });
   }
@@ -51,7 +51,7 @@ async function stack(
 
 /** Without the rounds that a job before this one has merged. The server is told of those once more. */
 async function stillToMerge({ seat, clone, job, progress }: Run<MergeJob>, tip: string): Promise<QueuedRound[]> {
-  const format = `--format=%H %(trailers:key=${TRAILER},valueonly,separator=%x20)`;
+  const format = `--format=%H %(trailers:key=${ROUND_TRAILER},valueonly,separator=%x20)`;
   const log = await clone.repository.commits.git.text([
     "rev-list",
     "--no-commit-header",
@@ -108,10 +108,13 @@ export async function runMerge(run: Run<MergeJob>): Promise<TurnEnd> {
   const branch = ideaBranchOf(run, job.ideaBranch, progress.signal);
   if (job.specs) return runSpecs(run, job.specs, base, branch);
 
-  const queue = await stillToMerge(run, (await branch.open(base.commit, run.job.head)).tip);
+  const footing = { base, lastMerge: job.head };
+  const queue = await stillToMerge(run, (await branch.open(footing)).tip);
+  const remote = remoteOf(run, base);
+  for (const commit of queue.flatMap((round) => [round.commit, ...round.brings])) await remote?.obtain(commit);
   let size = queue.length;
   for (let [first] = queue; first; [first] = queue) {
-    const { ref, tip } = await branch.open(base.commit, run.job.head);
+    const { ref, tip } = await branch.open(footing);
     const { head, stacked, conflicts } = await stack(clone.repository, tip, queue.slice(0, size));
     const batch = queue.slice(0, stacked.length);
     const red = batch.length > 0 ? await redOn(run, head, batch, base) : [];
@@ -120,7 +123,8 @@ export async function runMerge(run: Run<MergeJob>): Promise<TurnEnd> {
       // The reply stops this job if a person has taken a round back while the checks ran.
       await progress.flush();
       progress.signal.throwIfAborted();
-      if (!(await branch.advance(tip, { head, rounds: stacked }))) break;
+      if (!(await branch.advance(base, tip, { head, after: footing.lastMerge, rounds: stacked }))) break;
+      footing.lastMerge = head;
       notice(
         run,
         `Merged ${batch.map(({ title }) => quoted(title)).join(", ")} into ${shortName(ref)}, which is now at ${head.slice(0, 8)}.`,

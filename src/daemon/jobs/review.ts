@@ -3,7 +3,7 @@ import { join } from "node:path";
 import type { ReviewJob } from "../../contract/delivery.ts";
 import type { TurnEnd } from "../../contract/host-protocol.ts";
 import { maskDiff } from "../../contract/masking/mask.ts";
-import { requireBase } from "../checks/settings.ts";
+import { readBase } from "../checks/settings.ts";
 import { PROTECTED_NAMES } from "../clients/backend.ts";
 import { placeIn, runClient } from "./client.ts";
 import { findNamedCommit, ideaBranchOf, notice, type Run } from "./job.ts";
@@ -23,11 +23,13 @@ export async function runReview(run: Run<ReviewJob>): Promise<TurnEnd> {
   const { seat, clone, job, progress } = run;
   const { repository } = clone;
   const { commits } = repository;
-  const base = { name: job.base, commit: await requireBase(repository, job.base) };
-  const submitted = await findNamedCommit(run, job.commit);
+  const base = await readBase(repository, job.base);
+  const submitted = await findNamedCommit(run, base, job.commit);
   const commit =
-    submitted ?? ((job.ideaBranch && (await ideaBranchOf(run, job.ideaBranch, progress.signal).find())) || base.commit);
-  const start = (await findNamedCommit(run, job.start)) ?? (await commits.shared(base.commit, commit)) ?? base.commit;
+    submitted ??
+    ((job.ideaBranch && (await ideaBranchOf(run, job.ideaBranch, progress.signal).find({ base }))) || base.commit);
+  const start =
+    (await findNamedCommit(run, base, job.start)) ?? (await commits.shared(base.commit, commit)) ?? base.commit;
   const edits = await commits.changes(start, commit, [], INSTRUCTIONS);
   const tree = await commits.treeWith(
     commit,

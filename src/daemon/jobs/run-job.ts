@@ -11,6 +11,7 @@ import { runConversation } from "./conversation.ts";
 import { DONE, notice, type Run } from "./job.ts";
 import { runMerge } from "./merge.ts";
 import { runReview } from "./review.ts";
+import { runShip } from "./ship.ts";
 
 function runKind({ job, ...rest }: Run): Promise<TurnEnd> {
   switch (job.kind) {
@@ -24,6 +25,8 @@ function runKind({ job, ...rest }: Run): Promise<TurnEnd> {
       return runReview({ ...rest, job });
     case "merge":
       return runMerge({ ...rest, job });
+    case "ship":
+      return runShip({ ...rest, job });
   }
 }
 

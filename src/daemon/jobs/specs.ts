@@ -104,7 +104,8 @@ export async function runSpecs(
 ): Promise<TurnEnd> {
   const { repository } = run.clone;
   const { commits } = repository;
-  const tip = (await branch.find()) ?? (await branch.startFor(base.commit, run.job.head));
+  const footing = { base, lastMerge: run.job.head };
+  const tip = (await branch.find(footing)) ?? (await branch.startFor(base.commit, run.job.head));
   const plan = specs.action === "land" ? await commits.find(PLANS + specs.from) : undefined;
   const change = await (specs.action === "land" ? specsWritten(run, plan, tip, base) : specsArchived(run, tip, base));
   let { problem } = change;
@@ -118,9 +119,9 @@ export async function runSpecs(
     if (isTheirFault)
       problem = `The spec files were not committed to the idea's branch, because they fail its checks.\n\n${fencedOutput(red)}`;
     else {
-      await branch.open(base.commit, run.job.head);
+      await branch.open(footing);
       // The branch has moved meanwhile, so the next job does this again.
-      if (!(await branch.advance(tip, { head: commit, rounds: [] }))) return DONE;
+      if (!(await branch.advance(base, tip, { head: commit, rounds: [] }))) return DONE;
       head = commit;
     }
   }

@@ -17,11 +17,12 @@ import { fitDiff } from "../git/fit-diff.ts";
 import { readable } from "../git/git.ts";
 import type { IdeaBranch } from "../git/idea-branch.ts";
 import { shortName } from "../git/repository.ts";
+import { pushWork } from "../git/task-branch.ts";
 import { Unsubmittable } from "../git/unsubmittable.ts";
 import type { Owner, Work } from "../git/worktree.ts";
 import { updateLockFiles } from "../worktrees/lock-files.ts";
 import type { Slot } from "../worktrees/slot.ts";
-import { notice, type Run } from "./job.ts";
+import { notice, type Run, remoteOf } from "./job.ts";
 
 /** The two tools of a worker's that need its worktree. The daemon answers both. */
 export class WorkerTools {
@@ -104,11 +105,21 @@ export class WorkerTools {
     };
   }
 
+  /** Before the round opens, since any clone may then be the one to check it. */
+  async #share(base: Base, commit: string, start: string): Promise<void> {
+    const { clone, job, progress } = this.run;
+    const remote = remoteOf(this.run, base);
+    if (!remote) return;
+    await remote.keep(job.branch, [commit, start]);
+    // The reply stops this job if another clone has been given the task.
+    await progress.flush();
+    await pushWork(clone.repository, job.branch, remote, true);
+  }
+
   async #finish({ report, criteria }: ToolCall["arguments"]): Promise<ToolReply> {
     const { seat, clone, progress } = this.run;
     const { commits } = clone.repository;
-    const giveUp = AbortSignal.timeout(WAIT_MS);
-    const { owner } = await this.#current();
+    const { base, owner } = await this.#current();
     const {
       commit,
       tree,
@@ -125,7 +136,12 @@ export class WorkerTools {
     const maskKey = maskerOf({ CHORUS_API_KEY: progress.key });
     const diff = fitDiff(maskKey(seat.mask(this.slot.maskCopied(await commits.diff(start, commit)))), branch);
     const build = { branch, start, brings, leftOut, changesNothing };
-    const submitted = await progress.post<object>("submission", { report, criteria, commit, diff, build }, giveUp);
+    await this.#share(base, commit, start);
+    const submitted = await progress.post<object>(
+      "submission",
+      { report, criteria, commit, diff, build },
+      AbortSignal.timeout(WAIT_MS),
+    );
 
     const remarks = [...(changesNothing ? ["It changes no file."] : []), ...leftOut.map(describeLeftOut)];
     notice(this.run, [`Submitted ${commit.slice(0, 8)} on ${branch}.`, ...remarks].join(" "));

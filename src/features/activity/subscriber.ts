@@ -26,6 +26,9 @@ const ENTRIES: Required<Pick<Rules<Entry | undefined>, Logged["type"]>> = {
   "checks.overridden": ({ reason }) => ["checks_overridden", { reason }],
   "project.linked": ({ repository, baseBranch }) => ["repository_linked", { repository, baseBranch }],
   "project.policy_changed": ({ change }) => ["policy_changed", change],
+  "branch.ship_ordered": ({ how, head }) => ["ship_ordered", { how, head }],
+  "branch.pull_request_opened": ({ url }) => ["pull_request_opened", { url }],
+  "branch.shipped": ({ head }) => ["shipped", { head }],
   "document.updated": ({ version, fields }) => ["updated", { version, fields }],
 
   "idea.edited": ({ edit }) => ["edited", edit],

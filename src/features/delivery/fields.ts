@@ -1,7 +1,9 @@
 import { z } from "zod";
 import { LIMITS } from "../../contract/api.ts";
 import { CHECK_STATUSES, MAX_CHECK_OUTPUT } from "../../contract/delivery.ts";
-import { listOf, longText, masked, nonBlank, textUpTo } from "../../core/fields.ts";
+import { FATES, MAX_NAMED, OBJECTION_KINDS, PULL_REQUEST_STATES } from "../../contract/shipping.ts";
+import { TRIAL_FAULTS } from "../../contract/trial.ts";
+import { listOf, longText, masked, nonBlank, positiveInteger, textUpTo, webUrl } from "../../core/fields.ts";
 
 /** What hosts and people say about git. Each value may end up as an argument of a git command. */
 
@@ -28,3 +30,34 @@ export const checkResults = listOf(
   }),
   2 * LIMITS.criteria,
 );
+
+export const trial = z.object({
+  conflicts: listOf(textUpTo(4096), MAX_NAMED),
+  checks: checkResults,
+  fault: z.enum(TRIAL_FAULTS).nullable(),
+  taskUuids: listOf(z.uuid(), 100 * MAX_NAMED),
+  otherCommits: listOf(masked(textUpTo(LIMITS.title)), MAX_NAMED),
+  remote: textUpTo(255).nullable(),
+  unpushed: z.int32().min(0),
+});
+
+const objection = z.object({
+  id: nonBlank(textUpTo(500)),
+  kind: z.enum(OBJECTION_KINDS),
+  source: textUpTo(LIMITS.title),
+  text: masked(textUpTo(2 * MAX_CHECK_OUTPUT)),
+  url: webUrl.nullable(),
+});
+
+export const branchNews = {
+  fate: z.enum(FATES).optional(),
+  pullRequest: z
+    .object({
+      number: positiveInteger.nullable(),
+      url: webUrl.nullable(),
+      state: z.enum(PULL_REQUEST_STATES),
+      pushed: commitId,
+      objections: listOf(objection, MAX_NAMED),
+    })
+    .optional(),
+};

@@ -1,5 +1,4 @@
-import type { Updateable } from "kysely";
-import { type Expression, type RawBuilder, type SqlBool, sql } from "kysely";
+import { type Expression, type RawBuilder, type SqlBool, sql, type UpdateObject } from "kysely";
 import { jsonObjectFrom } from "kysely/helpers/postgres";
 import type { FinishedBranch, MergedRound } from "../../contract/delivery.ts";
 import { nameFor } from "../../contract/names.ts";
@@ -47,7 +46,7 @@ export async function ideaBranchFor({ db }: Context, entityUuid: string, project
 export function updateIdeaBranch(
   { db }: Context,
   uuid: string,
-  change: Updateable<Tables["idea_branches"]>,
+  change: UpdateObject<Tables, "idea_branches">,
 ): Promise<void> {
   return later(db, db.updateTable("idea_branches").set(change).where("uuid", "=", uuid));
 }
@@ -61,17 +60,26 @@ export const isBuilt: Expression<SqlBool> = sub.and([
   ),
 ]);
 
+/** For a query over `idea_branches`: it has merged work that the base is not known to hold. */
+export const isUnshipped: RawBuilder<boolean> = sql`(idea_branches.head is not null
+  and idea_branches.head is distinct from "shippedHead")`;
+
+/** The same, and no person has said that they do not want it. */
+export const isToShip: RawBuilder<boolean> = sql`(${isUnshipped}
+  and idea_branches.head is distinct from "setAsideHead")`;
+
 /** Those of a clone's branches that no task or idea still needs. */
 export async function finishedBranches({ db }: Context, clone: string, names: string[]): Promise<FinishedBranch[]> {
   const inClone = db
     .selectFrom("idea_branches")
     .innerJoin("projects", "projects.uuid", "idea_branches.projectUuid")
     .select(sql<string>`projects."baseBranch"`.as("base"))
-    .where((eb) => eb("clone", "=", clone).or("clone", "is", null));
+    .where((eb) => eb("clone", "=", clone).or("clone", "is", null).or("isShared", "=", true));
   const ideas = await inClone
     .select("idea_branches.name")
     .where("idea_branches.name", "=", anyOf(names))
     .where(isBuilt)
+    .where(isUnshipped, "=", false)
     .execute();
   const tasks = await inClone
     .innerJoin("tasks", "tasks.ideaBranchUuid", "idea_branches.uuid")

@@ -35,12 +35,12 @@ function lockRounds({ db }: Context, taskUuids: string[]) {
 
 /**
  * Makes the tasks of a batch done, all or none, after their host has moved the branch. False tells the host to move
- * it back, because one of them no longer waits. A host that died sends the same batch again, and gets the same answer.
+ * it back, because one of them no longer waits or another clone has merged first. A host that died sends the same batch again, and gets the same answer.
  */
 export async function recordLanding(
   context: Context,
   { clone, repositoryUuid }: { clone: string; repositoryUuid: string },
-  { head, rounds }: Landing,
+  { head, after, rounds }: Landing,
 ): Promise<boolean> {
   const { db } = context;
   const taskUuids = rounds.map(({ taskUuid }) => taskUuid).sort();
@@ -54,7 +54,9 @@ export async function recordLanding(
     .selectFrom("idea_branches")
     .select("uuid")
     .where("uuid", "=", tasks[0]?.ideaBranchUuid ?? null)
-    .where("clone", "=", clone)
+    .where((eb) => eb("clone", "=", clone).or("isShared", "=", true))
+    .$if(after !== undefined, (query) => query.where("head", "is not distinct from", after ?? null))
+    .forNoKeyUpdate()
     .executeTakeFirst();
   const waits = ({ taskUuid, round }: Landing["rounds"][number]): boolean =>
     tasks.some(

@@ -1,4 +1,4 @@
-export { getConversation, getIdeaUsage, listConversations } from "./conversations/conversations.ts";
+export { getConversation, listConversations } from "./conversations/conversations.ts";
 export { requestYolo, startDevelopment } from "./conversations/mandates.ts";
 export {
   allowWakes,
@@ -8,15 +8,18 @@ export {
   interruptConversation,
   resumeConversation,
 } from "./conversations/owner-controls.ts";
-export { listFinishedBranches, reportLanding, surveyRepository } from "./delivery/clone.ts";
+export { getIdeaUsage } from "./conversations/spending.ts";
+export { listFinishedBranches, reportBranchNews, reportLanding, surveyRepository } from "./delivery/clone.ts";
 export {
   nameBranches,
   reportBrokenBase,
   reportChecks,
+  reportShipment,
   reportSpecs,
   returnRound,
   submitBuild,
 } from "./delivery/results.ts";
+export * from "./delivery/ship-operations.ts";
 export { getIdeaStops, getTaskProgress } from "./delivery/waiting.ts";
 export { listDesks } from "./hosts/desks.ts";
 export { registerHost, removeHost } from "./hosts/host-registry.ts";

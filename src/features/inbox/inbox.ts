@@ -7,9 +7,13 @@ import { inWindow, mapRows, paged, pageWithTotal, type Window } from "../../core
 import { prepared, type Slots } from "../../db/prepared.ts";
 import { countOf, json, literals, opaque, type Records, sub } from "../../db/sql.ts";
 import { type ConversationItem, conversationItems } from "../dispatch/conversations/inbox-items.ts";
+import { type ShipItem, shipItems } from "../dispatch/delivery/ship-items.ts";
 import { asksForRepository, NO_PROGRESS, progressOf, WAIT_EXPLANATION } from "../dispatch/delivery/waiting.ts";
 import { PAUSE_EXPLANATION } from "../dispatch/limits/pauses.ts";
 import { dependentsOf } from "../tasks/edge-counts.ts";
+
+/** These are worked out apart from the one statement that finds the others. */
+type DerivedItem = ConversationItem | ShipItem;
 
 type InboxKind =
   | "answer_questions"
@@ -18,12 +22,14 @@ type InboxKind =
   | "needs_human"
   | "link_repository"
   | "base_broken"
-  | ConversationItem["kind"];
+  | DerivedItem["kind"];
 
 const EXPLANATION: Partial<Record<InboxKind, string>> = {
   link_repository: "It has work for your daemon. Say which repository builds it.",
   base_broken:
     "Its setup or its checks fail before any task has changed anything, so no more work starts in its repository.",
+  ready_to_ship: "Its tasks are finished. It reaches the base on your word.",
+  fix_pull_request: "Its pull request has a failed CI run, or a request for changes.",
 };
 
 interface Source {
@@ -128,14 +134,14 @@ const heldRepositories = sub
   .where("heldAt", "is not", null);
 
 /** They are few, and finding them takes a large statement that is best prepared once and kept apart. */
-function rowsOf(items: Expression<Records<ConversationItem>>): RawBuilder<InferResult<typeof tasks>[number]> {
+function rowsOf(items: Expression<Records<DerivedItem>>): RawBuilder<InferResult<typeof tasks>[number]> {
   return sql`(select kind, "entityType", "entityUuid", title, "projectUuid", 0, since, "conversationUuid", "agentName", reason
     from json_to_recordset(${items}) as own(kind text, "entityType" text, "entityUuid" uuid, title text,
       "projectUuid" uuid, since timestamptz, "conversationUuid" uuid, "agentName" text, reason text))`;
 }
 
 const inboxPage = prepared(
-  (db, slots: Slots<Window & { own: Records<ConversationItem>; ownerUuid: string; underWay: string[] }>) => {
+  (db, slots: Slots<Window & { own: Records<DerivedItem>; ownerUuid: string; underWay: string[] }>) => {
     const items = db
       .selectFrom(
         questions
@@ -168,7 +174,7 @@ export const getInbox = operation({
   input: z.object(paged),
   list: "items",
   async run(context, paging) {
-    const own = json(await conversationItems(context));
+    const own = json([...(await conversationItems(context)), ...(await shipItems(context))]);
     const progress = await progressOf(context);
     const underWay = [...progress].flatMap(([uuid, { step, waitsBecause }]) =>
       step && step !== "merging" && !waitsBecause ? uuid : [],

@@ -10,6 +10,8 @@ export default {
     agent_stopped: "Agent stopped",
     allow_wake: "Wake to allow",
     link_repository: "Repository to link",
+    ready_to_ship: "Ready to ship",
+    fix_pull_request: "Pull request needs work",
     base_broken: "Base is broken",
   },
   reason: {

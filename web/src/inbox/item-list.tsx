@@ -4,10 +4,12 @@ import {
   CirclePause,
   ClipboardList,
   Cog,
+  GitPullRequest,
   Hand,
   Link2,
   type LucideIcon,
   MessageCircleQuestion,
+  Rocket,
   ShieldCheck,
   TriangleAlert,
 } from "lucide-react";
@@ -30,6 +32,8 @@ const KIND_LOOKS = {
   agent_stopped: { icon: CirclePause, tone: "red" },
   allow_wake: { icon: AlarmClock, tone: "blue" },
   link_repository: { icon: Link2, tone: "blue" },
+  ready_to_ship: { icon: Rocket, tone: "green" },
+  fix_pull_request: { icon: GitPullRequest, tone: "red" },
   base_broken: { icon: TriangleAlert, tone: "red" },
 } as const;
 

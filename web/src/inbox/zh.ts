@@ -10,6 +10,8 @@ export default {
     agent_stopped: "智能体已停止",
     allow_wake: "待允许的唤醒",
     link_repository: "待关联代码库",
+    ready_to_ship: "可以交付",
+    fix_pull_request: "拉取请求需要修改",
     base_broken: "基础分支已损坏",
   },
   reason: {

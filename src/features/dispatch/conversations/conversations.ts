@@ -1,7 +1,6 @@
 import { type Expression, sql } from "kysely";
 import { jsonArrayFrom, jsonObjectFrom } from "kysely/helpers/postgres";
 import { z } from "zod";
-import { JOB_KIND_NAMES, runsModel } from "../../../contract/delivery.ts";
 import type { Entity, Usage } from "../../../contract/host-protocol.ts";
 import type { PauseReason } from "../../../contract/vocabulary.ts";
 import { findOne, found } from "../../../core/errors.ts";
@@ -12,11 +11,10 @@ import { prepared, type Slots } from "../../../db/prepared.ts";
 import { isoTime, opaque, sub } from "../../../db/sql.ts";
 import type { Db } from "../../../db/tables.ts";
 import { actorOf } from "../../accounts/actors.ts";
-import { proposalsOn } from "../../ideas/progress.ts";
 import { findProject } from "../../projects/lookup.ts";
-import { entityField, existingEntities, findTarget } from "../../targets.ts";
+import { entityField, existingEntities } from "../../targets.ts";
 import { isOnline } from "../hosts/availability.ts";
-import { TOKEN_KINDS, totalSeconds, totalUsage } from "../limits/usage.ts";
+import { totalSeconds, totalUsage } from "../limits/usage.ts";
 import { needsConsent, storedWakes, waitingWakes, wakeFields } from "./waiting-wakes.ts";
 import { topicOf } from "./wakes.ts";
 
@@ -137,34 +135,4 @@ export const getConversation = operation({
   effect: "read",
   input: conversationInput,
   run: (context, { conversationUuid }) => readConversation(context, conversationUuid),
-});
-
-export const getIdeaUsage = operation({
-  route: "GET /ideas/:ideaUuid/usage",
-  description: "The turns, tokens and seconds that hosts have reported for an idea, in all and for each agent.",
-  permission: "people",
-  effect: "read",
-  input: z.object({ ideaUuid: uuidOf("Idea") }),
-  async run(context, { ideaUuid }) {
-    await findTarget(context, "idea", ideaUuid);
-    const proposals = proposalsOn(sql.val(ideaUuid)).select("proposals.uuid");
-    const tasks = sub.selectFrom("tasks").select("tasks.uuid").where("proposalUuid", "in", proposals);
-    const agents = await context.db
-      .selectFrom("conversations")
-      .innerJoin("turns", "turns.conversationUuid", "conversations.uuid")
-      .select((eb) => [actorOf(eb.ref("conversations.agentUuid")).as("agent"), eb.fn.countAll<number>().as("turns")])
-      .select([totalUsage.as("usage"), totalSeconds.as("seconds")])
-      .where("conversations.entityUuid", "=", sql<string>`any(array${proposals} || array${tasks} || ${ideaUuid}::uuid)`)
-      .where("turns.kind", "in", JOB_KIND_NAMES.filter(runsModel))
-      .groupBy("conversations.agentUuid")
-      .orderBy((eb) => eb.fn.min("conversations.seq"))
-      .execute();
-    const total = { turns: 0, seconds: 0, usage: { inputTokens: 0, cachedTokens: 0, outputTokens: 0 } };
-    for (const agent of agents) {
-      total.turns += agent.turns;
-      total.seconds += agent.seconds;
-      for (const kind of TOKEN_KINDS) total.usage[kind] += agent.usage[kind];
-    }
-    return { ...total, agents };
-  },
 });

@@ -23,7 +23,16 @@ import type { JobKind, Site } from "../jobs/job-kind.ts";
 import { isRunning } from "../jobs/queue.ts";
 import { mandateOfIdea } from "./mandated.ts";
 import { buildPrompt } from "./prompts.ts";
-import { conversationOn, isEngaged, isReady, isTrusted, projectOn, UNWOKEN } from "./site.ts";
+import {
+  conversationOn,
+  isEngaged,
+  isInCharge,
+  isReady,
+  isTrusted,
+  isWithinReach,
+  projectOn,
+  UNWOKEN,
+} from "./site.ts";
 
 /** The job in which a worker builds one task. */
 
@@ -70,7 +79,8 @@ function isWanted(caller: Caller, { projects }: Site): Expression<SqlBool> {
   const automatic = uuidsOf(projects.filter(({ policy }) => policy.autoBuild));
   const isOwn = isTrusted(sql.ref("tasks.createdBy"), caller);
   const approvedByOwner = approved.where(isTrusted(sql.ref("proposals.reviewedBy"), caller));
-  return sql`(tasks."proposalUuid" in ${mandated} or (tasks."projectUuid" = ${anyOf(automatic)} and (
+  const fixes = sub.selectFrom("idea_branches").select(sql<string>`unnest("fixTaskUuids")`.as("uuid"));
+  return sql`(tasks."proposalUuid" in ${mandated} or (tasks.uuid in ${fixes} and ${isOwn}) or (tasks."projectUuid" = ${anyOf(automatic)} and (
     (${isOwn} and (tasks."proposalUuid" is null or tasks."proposalUuid" in ${approved}))
     or (tasks."fromApproval" and tasks."proposalUuid" in ${approvedByOwner}))))`;
 }
@@ -80,8 +90,8 @@ const isUnattended = sql<boolean>`(tasks.status = 'open' or (tasks."branchName" 
   and exists ${sub.selectFrom("agents").where("agents.uuid", "=", sql.ref<string>("tasks.assigneeUuid"))}
   and not ${isOnline(sql.ref("tasks.assigneeUuid"))}))`;
 
-/** Its idea branch is in another clone, or waits for the spec files that its workers should see. */
-function waitsForBranch({ clone }: Site): RawBuilder<boolean> {
+/** Its idea branch or the base that it is to bring in is in another clone, or spec files are due that it should see. */
+function waitsForBranch(site: Site): RawBuilder<boolean> {
   const specsHost = sub
     .selectFrom("hosts")
     .where("hosts.status", "=", "online")
@@ -91,7 +101,13 @@ function waitsForBranch({ clone }: Site): RawBuilder<boolean> {
       .selectFrom("idea_branches")
       .where("idea_branches.projectUuid", "=", sql.ref<string>("tasks.projectUuid"))
       .where("subjectUuid", "=", sql<string>`coalesce(${ideaToBuildOn(thisTask)}, tasks."projectUuid")`)
-      .where((eb) => eb("idea_branches.clone", "!=", clone).or(eb("specs", "=", "written").and(eb.exists(specsHost)))),
+      .where((eb) =>
+        eb.or([
+          eb.not(isWithinReach(site)),
+          eb("mendTaskUuid", "=", thisTask).and(eb.not(isInCharge(site))),
+          eb("specs", "=", "written").and(eb.exists(specsHost)),
+        ]),
+      ),
   );
 }
 
@@ -125,7 +141,11 @@ function claimForWorker(context: Context, site: Site, uuid: string) {
       returnToQueue(context, task, "released");
     }
     const ideaBranch = await ideaBranchFor(context, uuid, task.projectUuid);
-    if (!ideaBranch.clone) await updateIdeaBranch(context, ideaBranch.uuid, { clone: site.clone });
+    if (!ideaBranch.clone)
+      await updateIdeaBranch(context, ideaBranch.uuid, {
+        clone: site.clone,
+        isShared: site.sharing.includes(task.projectUuid),
+      });
     const gaveUp = task.attempts.at(-1)?.outcome === "released";
     const { number: attempt } = await claim(context, task);
     // The claim tells of this. A notification of each start would bury a night's real news.
@@ -133,11 +153,13 @@ function claimForWorker(context: Context, site: Site, uuid: string) {
     task.step = "building";
     task.ideaBranchUuid = ideaBranch.uuid;
     task.branchName ??= `task-${nameFor(task.title, uuid)}`;
-    return { task, attempt, gaveUp, branch: task.branchName, ideaBranch: ideaBranch.name, head: ideaBranch.head };
+    const { name, head, mendTaskUuid, triedBase } = ideaBranch;
+    const brings = mendTaskUuid === uuid ? triedBase : null;
+    return { task, attempt, gaveUp, brings, branch: task.branchName, ideaBranch: name, head };
   });
 }
 
-function readSurroundings({ db }: Context, { clone }: Site, uuid: string) {
+function readSurroundings({ db }: Context, site: Site, uuid: string) {
   const upstream = dependenciesOf(sql.val(uuid))
     .innerJoin("review_rounds as round", (join) =>
       join.onRef("round.taskUuid", "=", "other.uuid").onRef("round.number", "=", "other.round"),
@@ -151,7 +173,8 @@ function readSurroundings({ db }: Context, { clone }: Site, uuid: string) {
     .selectFrom("idea_branches")
     .innerJoin("tasks", "tasks.ideaBranchUuid", "idea_branches.uuid")
     .select("tasks.branchName")
-    .where("idea_branches.clone", "=", clone)
+    .where("idea_branches.projectUuid", "=", anyOf(uuidsOf(site.projects)))
+    .where(isWithinReach(site))
     .where("tasks.status", "in", ["assigned", "in_progress", "to_verify"])
     .limit(UNFINISHED_NAMED);
   return db

@@ -4,18 +4,23 @@ import { LIMITS } from "../../../contract/api.ts";
 import { uuidsOf } from "../../../contract/collections.ts";
 import { MAX_BRANCHES_ASKED, type Survey } from "../../../contract/delivery.ts";
 import { can } from "../../../core/caller.ts";
-import { conflict } from "../../../core/errors.ts";
-import { asUuid, listOf, positiveInteger, textUpTo } from "../../../core/fields.ts";
+import { conflict, found } from "../../../core/errors.ts";
+import { asUuid, listOf, positiveInteger, textUpTo, uuidOf } from "../../../core/fields.ts";
 import { type Context, operation } from "../../../core/operation.ts";
-import { anyOf, sub } from "../../../db/sql.ts";
-import { branchName, commitId } from "../../delivery/fields.ts";
+import { later } from "../../../db/sending.ts";
+import { anyOf } from "../../../db/sql.ts";
+import { lockIdeaBranch, openPullRequestOf, takeNews } from "../../delivery/branch-news.ts";
+import { branchName, branchNews, commitId } from "../../delivery/fields.ts";
 import { liftHold } from "../../delivery/holds.ts";
-import { finishedBranches, isBuilt, releaseBranches } from "../../delivery/idea-branches.ts";
+import { finishedBranches, releaseBranches } from "../../delivery/idea-branches.ts";
 import { linkUnasked } from "../../delivery/links.ts";
 import { recordLanding } from "../../delivery/merges.ts";
 import { findRepository, noteBases } from "../../delivery/repositories.ts";
+import { ring } from "../hosts/doorbell.ts";
 import { findHost, hostInput } from "../hosts/host-registry.ts";
-import { readSite } from "./site.ts";
+import type { Host } from "../jobs/job-kind.ts";
+import { isWithinReach, readSite } from "./site.ts";
+import { surveyBranches } from "./survey.ts";
 
 /** What a host says and asks about its clone, apart from any job. */
 
@@ -26,17 +31,28 @@ async function findClone(context: Context, hostUuid: string) {
   return { host, repositoryUuid, clone };
 }
 
-async function strandedBranches({ db }: Context, projectUuids: string[]): Promise<string[]> {
-  const online = sub.selectFrom("hosts").select("hosts.clone").where("hosts.status", "=", sql.lit("online"));
-  const rows = await db
-    .selectFrom("idea_branches")
-    .select("name")
-    .where("projectUuid", "=", anyOf(projectUuids))
-    .where("clone", "not in", online.where("hosts.clone", "is not", null))
-    .where((eb) => eb("ideaUuid", "is", null).or(eb.not(isBuilt)))
-    .orderBy("seq")
-    .execute();
-  return rows.map(({ name }) => name);
+/** The hosts in one folder read one `chorus.yaml`, and only one of them surveys. So it speaks for the others too. */
+async function noteSharing(context: Context, host: Host, bases: { name: string; isShared: boolean }[]): Promise<void> {
+  const { db, caller } = context;
+  const sharedBases = bases.flatMap(({ name, isShared }) => (isShared ? name : []));
+  const outdated = db
+    .selectFrom("hosts")
+    .select("uuid")
+    .where((eb) => eb.and({ clone: host.clone, directory: host.directory, status: "online" }))
+    .where("sharedBases", "!=", sql<string[]>`${sharedBases}::text[]`);
+  const changed = db
+    .updateTable("hosts")
+    .set({ sharedBases })
+    .where("uuid", "in", outdated.forNoKeyUpdate().skipLocked());
+  host.sharedBases = sharedBases;
+  if ((await changed.executeTakeFirstOrThrow()).numUpdatedRows > 0n)
+    await ring(db, { companyUuid: caller.companyUuid });
+}
+
+async function shareBranches({ db, caller }: Context, clone: string, names: string[]): Promise<void> {
+  const own = db.updateTable("idea_branches").where("clone", "=", clone).where("name", "=", anyOf(names));
+  await later(db, own.set({ isShared: true }));
+  await ring(db, { companyUuid: caller.companyUuid });
 }
 
 export const surveyRepository = operation({
@@ -46,24 +62,33 @@ export const surveyRepository = operation({
   permission: null,
   effect: "write",
   input: hostInput.extend({
-    bases: listOf(z.object({ name: branchName, hasChecks: z.boolean() }), LIMITS.uuids).default([]),
+    bases: listOf(
+      z.object({ name: branchName, hasChecks: z.boolean(), isShared: z.boolean().default(false) }),
+      LIMITS.uuids,
+    ).default([]),
     mended: z.boolean().default(false).describe("The cause of the hold has gone."),
     tidied: listOf(textUpTo(255), MAX_BRANCHES_ASKED).default([]).describe("Idea branches that you have deleted."),
+    shared: listOf(textUpTo(255), MAX_BRANCHES_ASKED).default([]).describe("Those that you have put on the remote."),
   }),
-  async run(context, { hostUuid, bases, mended, tidied }): Promise<Survey> {
+  async run(context, { hostUuid, bases, mended, tidied, shared }): Promise<Survey> {
     const { host, repositoryUuid, clone } = await findClone(context, hostUuid);
+    if (bases.length > 0) await noteSharing(context, host, bases);
     await linkUnasked(context, repositoryUuid, host.projectUuids);
     const repository = await findRepository(context, repositoryUuid);
     if (can(context.caller, "task:write")) {
       await noteBases(context, repository, bases);
       if (mended) await liftHold(context, repository, false);
       if (tidied.length > 0) await releaseBranches(context, clone, tidied);
+      if (shared.length > 0) await shareBranches(context, clone, shared);
     }
-    const projects = (await readSite(context, host))?.projects ?? [];
+    const site = found(await readSite(context, host), "Repository");
     return {
-      projects: projects.map(({ uuid, name, base }) => ({ uuid, name, base })),
+      projects: site.projects.map(({ uuid, name, base }) => ({ uuid, name, base })),
       hold: mended ? null : repository.hold,
-      stranded: await strandedBranches(context, uuidsOf(projects)),
+      // Until it has spoken of its bases, nobody knows whether it shares them.
+      ...(bases.length > 0
+        ? await surveyBranches(context, site)
+        : { stranded: [], watched: [], unshared: [], unshipped: 0 }),
     };
   },
 });
@@ -75,6 +100,7 @@ export const reportLanding = operation({
   effect: "write",
   input: hostInput.extend({
     head: commitId,
+    after: commitId.nullable().optional().describe("The head that the server last accepted, as far as you know."),
     rounds: listOf(
       z.object({ taskUuid: z.string().overwrite(asUuid), round: positiveInteger, commit: commitId }),
       LIMITS.uuids,
@@ -94,4 +120,29 @@ export const listFinishedBranches = operation({
   run: async (context, { hostUuid, names }) => ({
     branches: await finishedBranches(context, (await findClone(context, hostUuid)).clone, names),
   }),
+});
+
+export const reportBranchNews = operation({
+  route: "POST /hosts/:hostUuid/branch-news",
+  description: "As a host, say what has become of a watched branch. It is dropped if the branch has moved on since.",
+  permission: "task:write",
+  effect: "write",
+  input: hostInput.extend({ branchUuid: uuidOf("Target"), head: commitId, ...branchNews }),
+  async run(context, { hostUuid, branchUuid, head, ...news }) {
+    const { db, caller } = context;
+    const site = found(await readSite(context, (await findClone(context, hostUuid)).host), "Repository");
+    const branch = await lockIdeaBranch(context, branchUuid);
+    const known = db
+      .selectFrom("idea_branches")
+      .select("uuid")
+      .where((eb) => eb.and({ uuid: branchUuid, head }))
+      .where("projectUuid", "=", anyOf(uuidsOf(site.projects)))
+      .where(isWithinReach(site));
+    // A ship job may have pushed since this host asked the forge.
+    const isStale = news.pullRequest && news.pullRequest.pushed !== (branch && openPullRequestOf(branch))?.pushed;
+    if (!branch || isStale || !(await known.executeTakeFirst())) return { accepted: false };
+    await takeNews(context, branch, news);
+    await ring(db, { companyUuid: caller.companyUuid });
+    return { accepted: true };
+  },
 });

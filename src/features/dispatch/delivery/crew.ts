@@ -82,6 +82,10 @@ export function reviewersOf(subject: Reviewable, policy: Policy, crew: CrewMembe
   return others.length > 0 || (type === "task" && policy.verifier === "other_agent") ? others : fit;
 }
 
+/** For a query over `idea_branches`. */
+export const onlyClone: RawBuilder<string | null> =
+  sql`case when not idea_branches."isShared" then idea_branches.clone end`;
+
 export function ownerOf(actorUuid: Expression<string | null>): RawBuilder<string | null> {
   const actor = sub.selectFrom("actors as side").select(sql`coalesce(side."ownerUuid", side.uuid)`.as("uuid"));
   return sql`${actor.where("side.uuid", "=", actorUuid)}`;
@@ -103,8 +107,22 @@ const workers = sub
 /** For a query over `tasks` with their latest `round` and their `idea_branches`. */
 export const REVIEWABLE_TASK = [
   sql.lit("task" as const).as("type"),
-  sql<string | null>`idea_branches.clone`.as("clone"),
+  onlyClone.as("clone"),
   sql<string[]>`array${workers}`.as("authors"),
   ownerOf(sql.ref("round.submittedBy")).as("ownerUuid"),
   pausedOn(sql.ref("tasks.uuid")).as("pausedFor"),
+] as const;
+
+const built = sub
+  .selectFrom("tasks")
+  .where("tasks.ideaBranchUuid", "=", sql.ref<string>("idea_branches.uuid"))
+  .where("tasks.status", "=", "done");
+
+/** For a query over `idea_branches`. */
+export const REVIEWABLE_IDEA = [
+  sql.lit("idea" as const).as("type"),
+  onlyClone.as("clone"),
+  sql<string[]>`array${built.select(sql`tasks."assigneeUuid"::text`.as("uuid")).distinct()}`.as("authors"),
+  ownerOf(sql`${built.select("tasks.assigneeUuid").orderBy("tasks.seq").limit(1)}`).as("ownerUuid"),
+  pausedOn(sql.ref("idea_branches.ideaUuid")).as("pausedFor"),
 ] as const;

@@ -9,13 +9,14 @@ import { criterionChecksOf } from "../../delivery/checks.ts";
 import { isBuilt } from "../../delivery/idea-branches.ts";
 import type { JobKind, Site, TurnPlan } from "../jobs/job-kind.ts";
 import { isRunning } from "../jobs/queue.ts";
-import { conversationOn, isEngaged, projectOn, submittedTasks, UNWOKEN } from "./site.ts";
+import { conversationOn, isEngaged, isWithinReach, projectOn, submittedTasks, UNWOKEN } from "./site.ts";
 
 /** The job that moves an idea branch: for verified rounds, or for a planner's spec files. It runs no model. */
 
 const ROUNDS_PER_BATCH = 16;
 
-const isMerging = isRunning(sql`'merge/' || idea_branches.uuid`);
+/** For a query over `idea_branches`: a merge or a ship job has it. */
+export const isMerging = isRunning(sql`'merge/' || idea_branches.uuid`);
 
 export const MERGE_KEY = "merge/";
 
@@ -72,9 +73,10 @@ async function takeSpecs(context: Context, site: Site): Promise<TurnPlan | undef
     .selectFrom("idea_branches")
     .select(["uuid", "name", "head", "projectUuid", "ideaUuid", "specs", "specsFrom"])
     .where("projectUuid", "=", anyOf(uuidsOf(site.projects)))
-    .where("specsClone", "=", site.clone)
-    .where((eb) => eb("clone", "is", null).or("clone", "=", site.clone))
-    .where((eb) => eb("specs", "=", "written").or(eb("specs", "=", "landed").and(isBuilt)))
+    .where(isWithinReach(site))
+    .where((eb) =>
+      eb.or([eb.and({ specs: "written", specsClone: site.clone }), eb("specs", "=", "landed").and(isBuilt)]),
+    )
     .where(
       sql<boolean>`not ${isMerging} and not ${isEngaged(context.caller.uuid, sql.ref("idea_branches.ideaUuid"), "merge")}`,
     )

@@ -8,7 +8,7 @@ import { type Context, operation } from "../../../core/operation.ts";
 import { later } from "../../../db/sending.ts";
 import { postComment } from "../../comments/comments.ts";
 import { concludeChecks, storeChecks } from "../../delivery/checks.ts";
-import { branchName, checkResults, commitId } from "../../delivery/fields.ts";
+import { branchName, branchNews, checkResults, commitId, trial } from "../../delivery/fields.ts";
 import { holdRepository } from "../../delivery/holds.ts";
 import { returnToWorker } from "../../delivery/merges.ts";
 import { entityField, findTarget } from "../../targets.ts";
@@ -19,6 +19,7 @@ import { changeFields, changeOf } from "../../tasks/worker-fields.ts";
 import { finish } from "../../tasks/working.ts";
 import { lockOwnTurn, turnInput } from "../jobs/reports.ts";
 import { MERGE_KEY } from "./merge-job.ts";
+import { conclude } from "./ship-job.ts";
 import { markDelivered } from "./site.ts";
 
 /** What a host says that a job has come to. Each call is safe to repeat. */
@@ -201,6 +202,27 @@ export const reportSpecs = operation({
       .executeTakeFirst();
     if (problem && branch?.ideaUuid)
       await postComment(context, await findTarget(context, "idea", branch.ideaUuid), { content: problem });
+    await markDelivered(context, turnUuid);
+    return {};
+  },
+});
+
+export const reportShipment = operation({
+  route: "POST /turns/:turnUuid/shipment",
+  description: "As a host, say what a ship job has found and done. A clash with the base becomes a task.",
+  permission: "task:write",
+  effect: "write",
+  input: turnInput.extend({
+    tip: commitId.optional(),
+    baseCommit: commitId.optional(),
+    trial: trial.optional(),
+    diff: changeFields.diff,
+    problem: masked(note).optional(),
+    ...branchNews,
+  }),
+  async run(context, { turnUuid, diff, ...report }) {
+    const { turn } = await lockJob(context, turnUuid, ["ship"]);
+    if (!turn.deliveredAt) await conclude(context, turn, { ...report, diff: changeOf({ diff }).diff });
     await markDelivered(context, turnUuid);
     return {};
   },

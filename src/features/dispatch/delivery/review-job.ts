@@ -7,14 +7,24 @@ import { later } from "../../../db/sending.ts";
 import { anyOf, countOf, sub } from "../../../db/sql.ts";
 import { assembleContext } from "../../context/assemble.ts";
 import { MAX_CONTEXT_BYTES, readMaterial } from "../../context/material.ts";
-import { ideaToBuildOn, isBuilt } from "../../delivery/idea-branches.ts";
+import { ideaToBuildOn } from "../../delivery/idea-branches.ts";
 import { changeTask } from "../../tasks/change.ts";
 import { leaveToPerson } from "../../tasks/rounds.ts";
 import type { JobKind, LockedTurn, Site } from "../jobs/job-kind.ts";
 import { paused } from "../limits/pauses.ts";
-import { ownerOf, pausedOn, REVIEWABLE_TASK, type Reviewable, readCrew, reviewersOf } from "./crew.ts";
+import { ownerOf, pausedOn, REVIEWABLE_IDEA, REVIEWABLE_TASK, type Reviewable, readCrew, reviewersOf } from "./crew.ts";
 import { ideaReviewPrompt, proposalReviewPrompt, taskReviewPrompt } from "./prompts.ts";
-import { conversationOn, isAtStep, isEngaged, markDelivered, projectOn, submittedTasks, UNWOKEN } from "./site.ts";
+import {
+  conversationOn,
+  isAtStep,
+  isEngaged,
+  isWithinReach,
+  markDelivered,
+  needsWholeReview,
+  projectOn,
+  submittedTasks,
+  UNWOKEN,
+} from "./site.ts";
 
 /** The job in which a fresh session gives one verdict: on a round, a proposal, or an idea's whole change. */
 
@@ -70,7 +80,7 @@ async function waitingProposals(context: Context, site: Site): Promise<Waiting[]
         .selectFrom("idea_branches")
         .select("name")
         .where("ideaUuid", "=", ideaToBuildOn(uuid))
-        .where("clone", "=", site.clone)
+        .where(isWithinReach(site))
         .limit(1)
         .as("ideaBranch"),
     )
@@ -92,34 +102,18 @@ async function waitingProposals(context: Context, site: Site): Promise<Waiting[]
 async function waitingIdeas(context: Context, site: Site): Promise<Waiting[]> {
   const uuid = sql.ref<string>("ideas.uuid");
   const key = keyOf(uuid, sql.ref("idea_branches.head"));
-  const built = sub
-    .selectFrom("tasks")
-    .where("tasks.ideaBranchUuid", "=", sql.ref<string>("idea_branches.uuid"))
-    .where("tasks.status", "=", "done");
-  const builders = built.select(sql`tasks."assigneeUuid"::text`.as("uuid")).distinct();
   const ideas = await context.db
     .selectFrom("idea_branches")
     .innerJoin("ideas", "ideas.uuid", "idea_branches.ideaUuid")
-    .select([
-      "ideas.uuid",
-      "ideas.title",
-      "idea_branches.projectUuid",
-      "name as ideaBranch",
-      "head as commit",
-      "clone",
-      key.as("key"),
-    ])
-    .select([sql<string[]>`array${builders}`.as("authors"), pausedOn(uuid).as("pausedFor")])
-    .select(ownerOf(sql`${built.select("tasks.assigneeUuid").orderBy("tasks.seq").limit(1)}`).as("ownerUuid"))
+    .select(["ideas.uuid", "ideas.title", "idea_branches.projectUuid", "name as ideaBranch", "head as commit"])
+    .select([...REVIEWABLE_IDEA, key.as("key")])
     .where("idea_branches.projectUuid", "=", anyOf(uuidsOf(site.projects)))
-    .where("clone", "=", site.clone)
-    .whereRef("head", "is distinct from", "reviewedHead")
-    .where("specs", "is", null)
-    .where(isBuilt)
+    .where(isWithinReach(site))
+    .where(needsWholeReview)
     .where(isDue(context, uuid, key))
     .orderBy("idea_branches.seq")
     .execute();
-  return ideas.map((idea) => ({ ...idea, type: "idea", round: null, start: null }));
+  return ideas.map((idea) => ({ ...idea, round: null, start: null }));
 }
 
 async function promptOf(context: Context, subject: Waiting): Promise<string> {

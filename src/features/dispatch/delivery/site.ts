@@ -10,13 +10,13 @@ import type { TakenWake } from "../../../db/dispatch-tables.ts";
 import { prepared, type Slots } from "../../../db/prepared.ts";
 import { later } from "../../../db/sending.ts";
 import { anyOf, exists, json, now, opaque, sub } from "../../../db/sql.ts";
-import { isBuilt } from "../../delivery/idea-branches.ts";
+import { isBuilt, isToShip } from "../../delivery/idea-branches.ts";
 import { isOpenToCompany } from "../conversations/waiting-wakes.ts";
 import type { ConversationRow, Host, LinkedProject, Site, WaitingWork } from "../jobs/job-kind.ts";
 import { isAtRest } from "../limits/pauses.ts";
 
 /**
- * A build, check, review or merge has no row in `jobs`. The state of a task or a branch says which job it needs, so
+ * A build, check, review, merge or ship job has no row in `jobs`. The state of a task or a branch says which job it needs, so
  * none can be lost or queued twice, and any fit host can take it. This is what those kinds share.
  */
 
@@ -33,9 +33,37 @@ const ideaBranches = sub
   .selectFrom("idea_branches")
   .where("idea_branches.projectUuid", "=", sql.ref<string>("projects.uuid"));
 
+/** For a query over `idea_branches`. */
+export const needsWholeReview: RawBuilder<boolean> = sql`(idea_branches."ideaUuid" is not null and ${isToShip}
+  and head is distinct from "reviewedHead" and specs is null and ${isBuilt})`;
+
 /** For a query over `tasks`: nothing stands in the way of a worker. */
 export const isReady: RawBuilder<boolean> = sql`tasks.status in ('open', 'assigned', 'in_progress') and tasks."blockerCount" = 0
   and tasks."leaseEndsAt" is null and tasks."needsHuman" is null`;
+
+/** For a query over `idea_branches`: it is finished, and a person has ordered it shipped or it has to be tried. */
+export const needsShipJob: RawBuilder<boolean> = sql`(${isToShip} and specs is null
+  and ("orderedHead" = head or "isTrialDue" or "triedHead" is distinct from head) and ${isBuilt})`;
+
+/** For a query over `idea_branches`: this clone has it, may make it, or can fetch it. */
+export function isWithinReach({ clone, sharing }: Site): RawBuilder<boolean> {
+  return sql`(idea_branches.clone is null or idea_branches.clone = ${clone}
+    or (idea_branches."isShared" and idea_branches."projectUuid" = ${anyOf(sharing)}))`;
+}
+
+/** For a query over `idea_branches`: the hosts that are online in its home. */
+export const hostsAtHome = sub
+  .selectFrom("hosts")
+  .where("hosts.status", "=", sql.lit("online"))
+  .where("hosts.clone", "=", sql.ref<string>("idea_branches.clone"));
+
+/**
+ * Each clone has a base of its own, so one of them deals with the base: the branch's home, or any other while none of
+ * `able` is there.
+ */
+export function isInCharge(site: Site, able = hostsAtHome): RawBuilder<boolean> {
+  return sql`(${isWithinReach(site)} and (idea_branches.clone = ${site.clone} or not ${exists(able)}))`;
+}
 
 /** Cheap signs that a project has work of each sort. Without its sign, none is looked for. */
 const SIGNS = {
@@ -50,11 +78,10 @@ const SIGNS = {
       .where("proposals.projectUuid", "=", sql.ref<string>("projects.uuid"))
       .where("status", "=", sql.lit("pending")),
   ),
-  ideaReview: exists(
-    ideaBranches.where("ideaUuid", "is not", null).whereRef("head", "is distinct from", "reviewedHead").where(isBuilt),
-  ),
+  ideaReview: exists(ideaBranches.where(needsWholeReview)),
   merge: tasksAt("merging"),
   specs: exists(ideaBranches.where("specs", "is not", null)),
+  ship: exists(ideaBranches.where(needsShipJob)),
 } satisfies Record<WaitingWork, unknown>;
 
 const linkedTo = prepared((db, { repositoryUuid }: Slots<{ repositoryUuid: string }>) =>
@@ -76,8 +103,11 @@ export async function readSite({ db }: Context, host: Host): Promise<Site | unde
   if (!repositoryUuid || !clone) return undefined;
   const projects = (await linkedTo.rows(db, { repositoryUuid })).filter(({ uuid }) => takesProject(host, uuid));
   const kinds = Object.keys(SIGNS) as WaitingWork[];
-  const waiting = kinds.filter((kind) => projects.some(({ heldAt, signs }) => !heldAt && signs[kind]));
-  return { repositoryUuid, clone, projects, waiting, goOn: projects.some(({ goOn }) => goOn) };
+  const waiting = kinds.filter((kind) =>
+    projects.some(({ heldAt, signs }) => signs[kind] && (!heldAt || kind === "ship")),
+  );
+  const sharing = uuidsOf(projects.filter(({ base }) => host.sharedBases.includes(base)));
+  return { repositoryUuid, clone, projects, sharing, waiting, goOn: projects.some(({ goOn }) => goOn) };
 }
 
 /** The hosts of one repository take jobs in turn, so that each sees what the one before it took. */
@@ -143,7 +173,7 @@ export function submittedTasks({ db }: Context, site: Site, step: TaskStep) {
     .select("idea_branches.name as ideaBranch")
     .where("tasks.projectUuid", "=", anyOf(uuidsOf(site.projects)))
     .where("tasks.step", "=", step)
-    .where((eb) => eb("idea_branches.clone", "is", null).or("idea_branches.clone", "=", site.clone));
+    .where(isWithinReach(site));
 }
 
 /** Whether a task is still at this step of this round. */
@@ -157,11 +187,26 @@ export async function isAtStep({ db }: Context, uuid: string, round: number, ste
 
 /** A host takes work that these actors ask for: its agent's owner and the owner's agents, or anyone if it is open. */
 export function isTrusted(actorUuid: Expression<string | null>, { uuid, ownerUuid }: Caller): RawBuilder<boolean> {
+  return trusts(sql.val(uuid), sql.val(ownerUuid), actorUuid);
+}
+
+function trusts(
+  agentUuid: Expression<string>,
+  ownerUuid: Expression<string | null>,
+  actorUuid: Expression<string | null>,
+): RawBuilder<boolean> {
   const own = sub
     .selectFrom("actors as asker")
     .where("asker.uuid", "=", actorUuid)
     .where(sql`coalesce(asker."ownerUuid", asker.uuid)`, "=", ownerUuid);
-  return sql`(exists ${own} or ${isOpenToCompany(sql.val(uuid))})`;
+  return sql`(exists ${own} or ${isOpenToCompany(agentUuid)})`;
+}
+
+/** For a query over `hosts`: it runs ship jobs and, if an actor is named, takes that actor's word. */
+export function shipsFor(actorUuid: Expression<string | null>): RawBuilder<boolean> {
+  const agentUuid = sql.ref<string>("hosts.agentUuid");
+  const owner = sub.selectFrom("actors as own").select("own.ownerUuid").where("own.uuid", "=", agentUuid);
+  return sql`('ship' = any(hosts.kinds) and (${actorUuid}::uuid is null or ${trusts(agentUuid, owner.$asScalar(), actorUuid)}))`;
 }
 
 /** The turn has done what its job was for. */

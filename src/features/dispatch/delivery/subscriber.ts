@@ -15,6 +15,7 @@ const NEWS: Partial<Record<EventType, "starts" | "stops">> = {
   "record.deleted": "starts",
   "project.linked": "starts",
   "project.policy_changed": "starts",
+  "branch.ship_ordered": "starts",
   "idea.start_development": "starts",
   "idea.yolo_requested": "starts",
   "idea.moved": "starts",
@@ -66,7 +67,7 @@ async function queueSpecs(context: Context, { uuid, projectUuid, createdBy }: Ta
   const planned = await lastConversationJob(context.db, conversation.$asScalar());
   if (!planned?.clone) return;
   const branch = await ideaBranchFor(context, uuid, projectUuid);
-  if (branch.clone && branch.clone !== planned.clone) return;
+  if (branch.clone && branch.clone !== planned.clone && !branch.isShared) return;
   await updateIdeaBranch(context, branch.uuid, {
     specs: "written",
     specsClone: planned.clone,

@@ -21,14 +21,17 @@ export interface LinkedProject {
   policy: Policy;
 }
 
-export type WaitingWork = "build" | "check" | "roundReview" | "proposalReview" | "ideaReview" | "merge" | "specs";
+export type WaitingWork =
+  "build" | "check" | "roundReview" | "proposalReview" | "ideaReview" | "merge" | "specs" | "ship";
 
 /** The repository that a host works in, with the projects whose work it takes there. */
 export interface Site {
   repositoryUuid: string;
   clone: string;
   projects: LinkedProject[];
-  /** What may be waiting. Nothing does while the repository is held. */
+  /** The uuids of those whose branches this clone keeps on a remote. */
+  sharing: string[];
+  /** What may be waiting. While the repository is held only shipping does, which may be what mends it. */
   waiting: WaitingWork[];
   goOn: boolean;
 }

@@ -1,0 +1,156 @@
+import { messageOf } from "../../client/errors.ts";
+import { LIMITS } from "../../contract/api.ts";
+import type { TurnEnd } from "../../contract/host-protocol.ts";
+import type { ShipJob } from "../../contract/shipping.ts";
+import { clip, quoted } from "../../contract/text.ts";
+import type { ShipReport, Trial } from "../../contract/trial.ts";
+import { type Base, readBase } from "../checks/settings.ts";
+import { moveWithFiles } from "../git/checkout.ts";
+import type { IdeaBranch } from "../git/idea-branch.ts";
+import { shortName } from "../git/repository.ts";
+import { hasShipped } from "../git/shipped.ts";
+import { listed } from "../git/unsubmittable.ts";
+import { say } from "../log.ts";
+import { PullRequests } from "../shipping/pull-requests.ts";
+import { tryMerging } from "../shipping/trial.ts";
+import { DONE, ideaBranchOf, notice, type Run } from "./job.ts";
+
+/** Tries a finished branch against its base and, on a person's word, merges it there or opens its pull request. */
+
+const MOVED = "The branch has gained commits since you looked at it, so it was not shipped. Look at it again.";
+
+/** One ship job. It fills in `report` as it goes, so that what it found stands beside whatever then stops it. */
+class Shipping {
+  readonly report: ShipReport = {};
+  readonly #branch: IdeaBranch;
+
+  constructor(private readonly run: Run<ShipJob>) {
+    this.#branch = ideaBranchOf(run, run.job.ideaBranch, run.progress.signal);
+  }
+
+  #tell(label: string, text: string): void {
+    notice(this.run, text);
+    say(label, `${quoted(this.run.job.title)}: ${text}`);
+  }
+
+  async #readBase(): Promise<Base> {
+    const base = await readBase(this.run.clone.repository, this.run.job.base);
+    this.report.baseCommit = base.commit;
+    return base;
+  }
+
+  async #try(base: Base, tip: string): Promise<{ merged: string; trial: Trial }> {
+    const { merged, trial, diff } = await tryMerging(this.run, base, tip);
+    Object.assign(this.report, { tip, baseCommit: base.commit, trial, diff });
+    return { merged, trial };
+  }
+
+  /** The reply stops this job if the person has taken their word back meanwhile. */
+  async #confirmOrder(): Promise<void> {
+    await this.run.progress.flush();
+    this.run.progress.signal.throwIfAborted();
+  }
+
+  /** Undefined if there is nothing to ship, and the report then says why. */
+  async #tipToShip(base: Base): Promise<string | undefined> {
+    const { clone, job } = this.run;
+    const { repository } = clone;
+    const footing = { base, lastMerge: job.head };
+    const tip = job.how ? (await this.#branch.open(footing)).tip : await this.#branch.find(footing);
+    const head = await repository.commits.find(job.head);
+    if (head && (await hasShipped(repository, base.commit, head))) this.report.fate = "shipped";
+    else if (tip && !(await hasShipped(repository, base.commit, tip))) return tip;
+    else
+      Object.assign(this.report, {
+        fate: "discarded",
+        problem: "Its branch has been deleted or reset, so it is set aside.",
+      });
+    return undefined;
+  }
+
+  async #merge(tip: string): Promise<void> {
+    const { repository } = this.run.clone;
+    const { commits } = repository;
+    for (;;) {
+      const base = await this.#readBase();
+      const { merged, trial } = await this.#try(base, tip);
+      if (trial.conflicts.length > 0)
+        throw new Error(`It was not merged, because it now conflicts with ${base.name} in ${listed(trial.conflicts)}.`);
+      if (trial.fault)
+        throw new Error(`It was not merged, because the checks fail on the result of merging it into ${base.name}.`);
+      await this.#confirmOrder();
+      // The checks take their time, and the person may have committed meanwhile.
+      if (base.commit !== (await repository.findBase(base.name))) continue;
+      const ref = `refs/heads/${base.name}`;
+      const from = (await commits.find(ref)) ?? "";
+      const moveRef = (): Promise<string> =>
+        commits.git.text(["update-ref", "-m", "chorus: ship", ref, merged, from && base.commit]);
+      await moveWithFiles(repository, ref, [base.commit, merged], moveRef);
+      this.report.fate = "shipped";
+      return this.#tell(
+        "shipped",
+        `Merged into ${base.name}, which is now at ${merged.slice(0, 8)}. Nothing was pushed.`,
+      );
+    }
+  }
+
+  /** `base` has the commit to try it against. */
+  async #propose(pulls: PullRequests, base: Base): Promise<void> {
+    const { job } = this.run;
+    await this.#confirmOrder();
+    const { ref, tip } = await this.#branch.open({ base, lastMerge: job.head, remote: pulls.remote });
+    const { trial } = await this.#try(base, tip);
+    if (tip === job.pullRequest?.pushed) return;
+    const draft = { title: job.title, body: job.body ?? "", checks: trial.checks };
+    const opened = await pulls.open(job.ideaBranch, tip, draft);
+    this.report.pullRequest = opened;
+    this.#tell(
+      "pushed",
+      opened.url ? `Its pull request is ${opened.url}` : `${shortName(ref)} is on ${pulls.remote.name}.`,
+    );
+  }
+
+  async proceed(): Promise<void> {
+    const { clone, job, progress } = this.run;
+    const { repository } = clone;
+    const base = await this.#readBase();
+    if (job.pullRequest && job.how !== "merge") {
+      const pulls = await PullRequests.into(repository, base, progress.signal);
+      const { news, baseCommit } = await pulls.follow(job.pullRequest, job.head);
+      Object.assign(this.report, news);
+      if (news.pullRequest.state === "open") await this.#propose(pulls, { ...base, commit: baseCommit });
+      return;
+    }
+
+    const tip = await this.#tipToShip(base);
+    if (!tip) return;
+    if (!job.how || tip !== job.head) {
+      await this.#try(base, tip);
+      if (job.how) throw new Error(MOVED);
+    } else if (job.how === "merge") {
+      await repository.alone("ship", progress.signal, () => this.#merge(tip));
+    } else {
+      const pulls = await PullRequests.into(repository, base, progress.signal);
+      // Its pull request may have been opened and merged while a killed daemon was away.
+      if (await hasShipped(repository, await pulls.remote.base(base.name), tip)) this.report.fate = "shipped";
+      else await this.#propose(pulls, base);
+    }
+  }
+}
+
+/** Whatever stops it goes to the person, on the branch's own item. It neither holds the repository nor pauses an agent. */
+export async function runShip(run: Run<ShipJob>): Promise<TurnEnd> {
+  const { seat, job, progress } = run;
+  const shipping = new Shipping(run);
+  try {
+    await shipping.proceed();
+  } catch (error) {
+    progress.signal.throwIfAborted();
+    const problem = clip(seat.mask(messageOf(error)), LIMITS.text);
+    shipping.report.problem = problem;
+    notice(run, problem);
+    say("warning", `${quoted(job.title)}: ${problem}`);
+  }
+  await progress.post("shipment", shipping.report);
+  return DONE;
+}

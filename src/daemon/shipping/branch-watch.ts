@@ -1,0 +1,79 @@
+import { isDeepStrictEqual } from "node:util";
+import type { BranchNews, FollowedPullRequest, WatchedBranch } from "../../contract/shipping.ts";
+import type { Base } from "../checks/settings.ts";
+import type { Clone } from "../clone.ts";
+import { Remote } from "../git/remote.ts";
+import { hasShipped } from "../git/shipped.ts";
+import type { Seat } from "../jobs/job.ts";
+import { say } from "../log.ts";
+import { pace } from "../pace.ts";
+import { PullRequests } from "./pull-requests.ts";
+
+/** A pull request is read often just after it has changed, and then less and less, to spare the forge's rate limit. */
+const QUICKEST_MS = 3000;
+const SLOWEST_MS = 60_000;
+const SHARE_OF_QUIET_TIME = 0.1;
+
+/** Notices, between jobs, what becomes of one branch that has not shipped. */
+export class BranchWatch {
+  readonly #isTimeToLook = pace();
+  readonly #isTimeToRetry = pace();
+  #pulls: PullRequests | undefined;
+  #last: FollowedPullRequest | undefined;
+  #changedAt = 0;
+  #readAt = 0;
+
+  constructor(
+    private readonly seat: Seat,
+    private readonly clone: Clone,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  async look(branch: WatchedBranch, base: Base): Promise<void> {
+    const { uuid, name, head, pullRequest } = branch;
+    const local = await this.#fateHere(branch, base);
+    const news = local ? { fate: local } : pullRequest && (await this.#newsOf(branch, pullRequest, base));
+    if (!news) return;
+    const body = { branchUuid: uuid, head, ...news };
+    const { accepted } = await this.seat.post<{ accepted: boolean }>("branch-news", body, this.signal);
+    if (accepted && news.fate === "shipped") say("shipped", `${base.name} has got the work of ${name}.`);
+  }
+
+  async #fateHere({ name, head, triedBase, pullRequest }: WatchedBranch, base: Base): Promise<BranchNews["fate"]> {
+    const { repository } = this.clone;
+    const { tip } = await repository.branch(name);
+    if (!this.#isTimeToLook([head, tip, base.commit, triedBase].join())) return undefined;
+    await Remote.sharing(repository, base, this.signal)?.obtain(head);
+    if ((await repository.commits.find(head)) && (await hasShipped(repository, base.commit, head))) return "shipped";
+    if (triedBase === null) return undefined;
+    if (tip !== head) return "tip_moved";
+    return !pullRequest && triedBase !== base.commit ? "base_moved" : undefined;
+  }
+
+  #isTimeToRead(known: FollowedPullRequest): boolean {
+    const now = Date.now();
+    if (!isDeepStrictEqual(known, this.#last)) [this.#last, this.#changedAt] = [known, now];
+    const pause = Math.min(SLOWEST_MS, Math.max(QUICKEST_MS, (now - this.#changedAt) * SHARE_OF_QUIET_TIME));
+    if (now - this.#readAt < pause) return false;
+    this.#readAt = now;
+    return true;
+  }
+
+  async #newsOf(
+    { head, triedBase }: WatchedBranch,
+    known: FollowedPullRequest,
+    base: Base,
+  ): Promise<BranchNews | undefined> {
+    if (!this.#isTimeToRead(known)) return undefined;
+    const pulls = this.#pulls ?? (await PullRequests.into(this.clone.repository, base, this.signal));
+    // After a failure the forge and its token are looked up afresh.
+    this.#pulls = undefined;
+    const { news, baseCommit, theirs } = await pulls.follow(known, head);
+    this.#pulls = pulls;
+    if (!isDeepStrictEqual(news.pullRequest, known)) return news;
+    if (triedBase === null) return undefined;
+    // Somebody may have pushed to it. The trial takes that in.
+    const hasMoved = baseCommit !== triedBase || theirs !== known.pushed;
+    return hasMoved && this.#isTimeToRetry([baseCommit, theirs].join()) ? { fate: "base_moved" } : undefined;
+  }
+}

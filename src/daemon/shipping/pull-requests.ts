@@ -1,0 +1,102 @@
+import { LIMITS } from "../../contract/api.ts";
+import { type CheckResult, MAX_CHECK_OUTPUT, summaryOf } from "../../contract/delivery.ts";
+import { oneLine } from "../../contract/names.ts";
+import { type BranchNews, type FollowedPullRequest, inertText, MAX_NAMED } from "../../contract/shipping.ts";
+import { clip } from "../../contract/text.ts";
+import type { Base } from "../checks/settings.ts";
+import { findForge } from "../forges/find-forge.ts";
+import type { Forge, PullRequest } from "../forges/forge.ts";
+import { Remote, RemoteError } from "../git/remote.ts";
+import { type Repository, shortName } from "../git/repository.ts";
+import { hasShipped, noteShipped } from "../git/shipped.ts";
+
+export async function remoteForPullRequests(repository: Repository, { settings }: Base): Promise<string | undefined> {
+  return settings.remote ?? repository.usualRemote();
+}
+
+function checksSection(checks: CheckResult[], base: string): string {
+  const lines = checks.map((check) => `- ${inertText(oneLine(summaryOf(check)))}`);
+  return `## Checks\n\n${lines.length > 0 ? `On the result of merging it into ${inertText(base)}:\n\n${lines.join("\n")}` : "None was run."}`;
+}
+
+/** A repository's pull requests into one base. Where its forge is unknown, a pushed branch stands for one. */
+export class PullRequests {
+  private constructor(
+    private readonly repository: Repository,
+    private readonly base: string,
+    readonly remote: Remote,
+    private readonly forge: Forge | undefined,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  static async into(repository: Repository, base: Base, signal: AbortSignal): Promise<PullRequests> {
+    const name = await remoteForPullRequests(repository, base);
+    if (!name)
+      throw new RemoteError(
+        `${repository.root} has no remote to push to. Add one with git remote add, or ship by a merge.`,
+      );
+    const forge = await findForge(await new Remote(repository, name, signal).url(), process.env, signal);
+    return new PullRequests(
+      repository,
+      base.name,
+      new Remote(repository, name, signal, forge?.gitEnvironment),
+      forge,
+      signal,
+    );
+  }
+
+  /** For a branch that has been pushed. It finds the one that is open already. */
+  async open(
+    name: string,
+    pushed: string,
+    draft: { title: string; body: string; checks: CheckResult[] },
+  ): Promise<FollowedPullRequest> {
+    const { base, forge, signal } = this;
+    const branch = shortName((await this.remote.branch(name)).ref);
+    const body = `${checksSection(draft.checks, base)}\n\n${draft.body}`;
+    const opened = await forge?.open({ branch, base, title: oneLine(draft.title), body }, signal);
+    return { number: opened?.number ?? null, url: opened?.url ?? null, state: "open", pushed, objections: [] };
+  }
+
+  async #ask(
+    { number, pushed }: FollowedPullRequest,
+    baseCommit: string,
+  ): Promise<Pick<PullRequest, "state" | "head" | "mergeCommit"> & Pick<FollowedPullRequest, "objections">> {
+    const { repository, forge, signal } = this;
+    if (number === null) {
+      const isMerged = (await this.remote.obtain(pushed)) && (await hasShipped(repository, baseCommit, pushed));
+      return { state: isMerged ? "merged" : "open", head: pushed, mergeCommit: baseCommit, objections: [] };
+    }
+    if (!forge)
+      throw new RemoteError(
+        `The forge behind the remote ${this.remote.name} did not answer, so pull request ${number} cannot be followed.`,
+      );
+    const found = await forge.read(number, signal);
+    const objections = found.state === "open" ? await forge.objections(found, signal) : [];
+    return {
+      ...found,
+      objections: objections
+        .slice(0, MAX_NAMED)
+        .map((one) => ({ ...one, source: clip(one.source, LIMITS.title), text: clip(one.text, MAX_CHECK_OUTPUT) })),
+    };
+  }
+
+  /** What has become of one. `head` is its branch's, which may be ahead of it. `theirs` is its own last commit. */
+  async follow(
+    known: FollowedPullRequest,
+    head: string,
+  ): Promise<{ news: BranchNews & { pullRequest: FollowedPullRequest }; baseCommit: string; theirs: string }> {
+    const { repository, remote } = this;
+    const baseCommit = await remote.base(this.base);
+    const { state, head: theirs, mergeCommit, objections } = await this.#ask(known, baseCommit);
+    const pullRequest = { ...known, state, objections };
+    if (state !== "merged") return { news: { pullRequest }, baseCommit, theirs };
+    const { commits } = repository;
+    const isWhole =
+      [known.pushed, theirs].includes(head) ||
+      ((await remote.obtain(theirs)) && (await commits.contains(theirs, head)));
+    const work = await commits.find(isWhole ? head : known.pushed);
+    if (work && mergeCommit && (await remote.obtain(mergeCommit))) await noteShipped(repository, work, mergeCommit);
+    return { news: { pullRequest, fate: isWhole ? "shipped" : undefined }, baseCommit, theirs };
+  }
+}

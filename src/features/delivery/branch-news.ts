@@ -1,0 +1,75 @@
+import type { Subject } from "../../contract/events.ts";
+import type { BranchNews, FollowedPullRequest, Objection } from "../../contract/shipping.ts";
+import { touch } from "../../core/events.ts";
+import type { Context } from "../../core/operation.ts";
+import { json, now } from "../../db/sql.ts";
+import { findProject } from "../projects/lookup.ts";
+import { subjectOfProject } from "../projects/projects.ts";
+import { findTarget } from "../targets.ts";
+import { type IdeaBranch, updateIdeaBranch } from "./idea-branches.ts";
+
+/** What follows when a host finds that a branch, its base or its pull request has changed. */
+
+export const NO_ORDER = { orderedHow: null, orderedHead: null, orderedBy: null } as const;
+
+export function lockIdeaBranch({ db }: Context, uuid: string): Promise<IdeaBranch | undefined> {
+  return db.selectFrom("idea_branches").selectAll().where("uuid", "=", uuid).forNoKeyUpdate().executeTakeFirst();
+}
+
+/** Its idea, or else its project. */
+export async function subjectOfBranch(
+  context: Context,
+  { ideaUuid, projectUuid }: Pick<IdeaBranch, "ideaUuid" | "projectUuid">,
+): Promise<Subject> {
+  return ideaUuid ? findTarget(context, "idea", ideaUuid) : subjectOfProject(await findProject(context, projectUuid));
+}
+
+export function openPullRequestOf({ pullRequest }: Pick<IdeaBranch, "pullRequest">): FollowedPullRequest | null {
+  return pullRequest?.state === "open" ? pullRequest : null;
+}
+
+export function standingObjections(branch: Pick<IdeaBranch, "pullRequest" | "answeredObjections">): Objection[] {
+  return (openPullRequestOf(branch)?.objections ?? []).filter(({ id }) => !branch.answeredObjections.includes(id));
+}
+
+async function notePullRequest(
+  context: Context,
+  branch: IdeaBranch,
+  subject: Subject,
+  pullRequest: FollowedPullRequest,
+): Promise<void> {
+  const { state, url, number, pushed, objections } = pullRequest;
+  const before = openPullRequestOf(branch);
+  const isNew = !before || before.number !== number;
+  if (state === "open" && isNew && url) context.emit({ type: "branch.pull_request_opened", subject, url });
+  const hasNewObjection = objections.some(({ id }) => !before?.objections.some((known) => known.id === id));
+  const ending = {
+    open: { waitingSince: hasNewObjection ? now : undefined },
+    // What the branch has gained since the push is still to ship.
+    merged: { shippedHead: pushed, shippedAt: now, isTrialDue: true },
+    closed: { isTrialDue: true, waitingSince: now },
+  }[state];
+  await updateIdeaBranch(context, branch.uuid, {
+    pullRequest: json(pullRequest),
+    answeredObjections: isNew ? [] : undefined,
+    ...ending,
+  });
+}
+
+/** `branch` is locked, and the news is about its head. */
+export async function takeNews(context: Context, branch: IdeaBranch, { fate, pullRequest }: BranchNews): Promise<void> {
+  const { uuid, head } = branch;
+  const subject = await subjectOfBranch(context, branch);
+  touch(context, subject);
+  if (pullRequest) await notePullRequest(context, branch, subject, pullRequest);
+  if (!fate || !head) return;
+  if (fate === "shipped" && branch.shippedHead !== head) context.emit({ type: "branch.shipped", subject, head });
+  const changes = {
+    shipped: { shippedHead: head, shippedAt: now, problem: null, fixTaskUuids: [], mendTaskUuid: null, ...NO_ORDER },
+    discarded: { setAsideHead: head, ...NO_ORDER },
+    base_moved: { isTrialDue: true },
+    // After a failure the host may never get as far as the tip, and would be sent to try again without end.
+    tip_moved: { triedHead: branch.problem ? branch.triedHead : null },
+  };
+  await updateIdeaBranch(context, uuid, changes[fate]);
+}

@@ -1,0 +1,50 @@
+import { type Expression, type RawBuilder, sql } from "kysely";
+import { z } from "zod";
+import { JOB_KIND_NAMES, runsModel } from "../../../contract/delivery.ts";
+import { uuidOf } from "../../../core/fields.ts";
+import { type Context, operation } from "../../../core/operation.ts";
+import { anyOf, sub } from "../../../db/sql.ts";
+import { actorOf } from "../../accounts/actors.ts";
+import { proposalsOn } from "../../ideas/progress.ts";
+import { findTarget } from "../../targets.ts";
+import { TOKEN_KINDS, totalSeconds, totalUsage } from "../limits/usage.ts";
+
+/** The uuids of an idea, its proposals and their tasks. */
+export function workOnIdea(ideaUuid: string): RawBuilder<string[]> {
+  const proposals = proposalsOn(sql.val(ideaUuid)).select("proposals.uuid");
+  const tasks = sub.selectFrom("tasks").select("tasks.uuid").where("proposalUuid", "in", proposals);
+  return sql`array${proposals} || array${tasks} || ${ideaUuid}::uuid`;
+}
+
+/** What models have spent on these entities, in all and for each agent. */
+export async function usageOf({ db }: Context, entityUuids: Expression<string[]>) {
+  const agents = await db
+    .selectFrom("conversations")
+    .innerJoin("turns", "turns.conversationUuid", "conversations.uuid")
+    .select((eb) => [actorOf(eb.ref("conversations.agentUuid")).as("agent"), eb.fn.countAll<number>().as("turns")])
+    .select([totalUsage.as("usage"), totalSeconds.as("seconds")])
+    .where("conversations.entityUuid", "=", anyOf(entityUuids))
+    .where("turns.kind", "in", JOB_KIND_NAMES.filter(runsModel))
+    .groupBy("conversations.agentUuid")
+    .orderBy((eb) => eb.fn.min("conversations.seq"))
+    .execute();
+  const total = { turns: 0, seconds: 0, usage: { inputTokens: 0, cachedTokens: 0, outputTokens: 0 } };
+  for (const agent of agents) {
+    total.turns += agent.turns;
+    total.seconds += agent.seconds;
+    for (const kind of TOKEN_KINDS) total.usage[kind] += agent.usage[kind];
+  }
+  return { ...total, agents };
+}
+
+export const getIdeaUsage = operation({
+  route: "GET /ideas/:ideaUuid/usage",
+  description: "The turns, tokens and seconds that hosts have reported for an idea, in all and for each agent.",
+  permission: "people",
+  effect: "read",
+  input: z.object({ ideaUuid: uuidOf("Idea") }),
+  async run(context, { ideaUuid }) {
+    await findTarget(context, "idea", ideaUuid);
+    return usageOf(context, workOnIdea(ideaUuid));
+  },
+});

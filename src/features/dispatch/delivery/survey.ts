@@ -1,0 +1,58 @@
+import { sql } from "kysely";
+import { uuidsOf } from "../../../contract/collections.ts";
+import type { Survey } from "../../../contract/delivery.ts";
+import { RESOLVED } from "../../../contract/vocabulary.ts";
+import type { Context } from "../../../core/operation.ts";
+import { anyOf, exists, sub } from "../../../db/sql.ts";
+import { openPullRequestOf } from "../../delivery/branch-news.ts";
+import { isBuilt, isToShip, isUnshipped, updateIdeaBranch } from "../../delivery/idea-branches.ts";
+import type { Site } from "../jobs/job-kind.ts";
+import { isMerging } from "./merge-job.ts";
+import { hostsAtHome, isInCharge, isWithinReach, projectOn } from "./site.ts";
+
+type BranchSurvey = Omit<Survey, "projects" | "hold">;
+
+const unfinishedTasks = sub
+  .selectFrom("tasks")
+  .select("tasks.branchName")
+  .where("tasks.ideaBranchUuid", "=", sql.ref<string>("idea_branches.uuid"))
+  .where("tasks.status", "not in", RESOLVED)
+  .where("tasks.branchName", "is not", null);
+
+/** What a host is to do about the idea branches of its projects, between jobs. */
+export async function surveyBranches(context: Context, site: Site): Promise<BranchSurvey> {
+  const branches = await context.db
+    .selectFrom("idea_branches")
+    .select(["uuid", "name", "head", "projectUuid", "clone", "isShared", "pullRequest"])
+    .select([
+      sql<boolean>`${isUnshipped} and ${isBuilt}`.as("isFinished"),
+      sql<string | null>`case when ${isToShip} and "triedHead" = head and not "isTrialDue"
+        then coalesce("triedBase", '') end`.as("triedBase"),
+      isWithinReach(site).as("isWithinReach"),
+      isInCharge(site).as("isInCharge"),
+      isMerging.as("isMerging"),
+      exists(hostsAtHome).as("isAttended"),
+      sql<string[]>`array${unfinishedTasks}`.as("tasks"),
+    ])
+    .where("projectUuid", "=", anyOf(uuidsOf(site.projects)))
+    .where("clone", "is not", null)
+    .where((eb) => eb(isUnshipped, "=", true).or(eb.not(isBuilt)))
+    .orderBy("seq")
+    .execute();
+
+  const survey: BranchSurvey = { stranded: [], watched: [], unshared: [], unshipped: branches.length };
+  for (const branch of branches) {
+    const { uuid, name, head, projectUuid, isShared, isFinished, tasks } = branch;
+    const { base } = projectOn(site, projectUuid);
+    if (!branch.isWithinReach && !branch.isAttended) survey.stranded.push(name);
+    if (branch.clone === site.clone && isShared !== site.sharing.includes(projectUuid)) {
+      if (isShared) await updateIdeaBranch(context, uuid, { isShared: false });
+      else survey.unshared.push({ name, base, head, tasks });
+    }
+    const pullRequest = branch.isInCharge ? openPullRequestOf(branch) : null;
+    const triedBase = branch.isInCharge && isFinished ? branch.triedBase : null;
+    if (head && branch.isWithinReach && !branch.isMerging && (isFinished || pullRequest))
+      survey.watched.push({ uuid, name, base, head, triedBase, pullRequest });
+  }
+  return survey;
+}
