@@ -53,6 +53,9 @@ export async function demo({ port = "0", beat = BEAT_MS }: { port?: string; beat
     const { url, defaultUser, stop } = await startServer(config, { urlOf: directUrlOf });
     const login = { email: defaultUser.email, password: defaultUser.generatedPassword ?? "" };
     await Promise.all([playDemo(stage, { url, login, beatMs: beat, signal }), requested]).finally(stop);
+  } catch (error) {
+    // Ctrl-C also ends a git that is running.
+    if (!signal.aborted) throw error;
   } finally {
     await new Promise((resolve) => daemonLog.end(resolve));
     await rm(scratch, { recursive: true, force: true, maxRetries: 3 });

@@ -96,6 +96,11 @@ export async function playDemo(
   tell("Demo", "The repository, worktrees, checks and merges are real. Only the model is scripted.");
   tell("Repository", folder);
   tell("Look", `git -C "${folder}" log --oneline --graph --all`);
+  if (!hasSandbox)
+    tell(
+      "Sandbox",
+      "None on this machine. The repository's tests run without one, and a criterion's check never runs.",
+    );
   spotlight("cyan", "Start", `Open ${url}, and sign in with the password above. Ctrl-C deletes it all.`);
 
   const backend = scriptedModel({
