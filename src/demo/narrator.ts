@@ -11,10 +11,10 @@ type InboxItem = Reply<"getInbox">["rows"][number];
 type Card = Reply<"listTaskCards">["rows"][number];
 type Round = Reply<"getTaskHistory">["rounds"][number];
 
-const NEXT_STEP: Partial<Record<string, string>> = {
+const NEXT_STEP: Partial<Record<InboxItem["kind"], string>> = {
   answer_questions: "Answer two questions in the Inbox: a digit picks, Enter sends, and then E moves on.",
   review_proposal: "Approve the plan in the Inbox: A, then Ctrl+Enter. Then watch here, or press W in the project.",
-  ready_to_ship: "All is checked, reviewed and merged on the idea's branch. Ship it from the Inbox, with S.",
+  ready_to_ship: "The idea's branch is ready. Open it in the Inbox, and ship it with S.",
 };
 
 const FAILED_TEST = /^✖ (.+) \([\d.]+ms\)$/m;
@@ -25,12 +25,18 @@ const short = (commit: string | null): string => commit?.slice(0, 8) ?? "";
 export class Narrator {
   readonly #isNews = firstTimes();
 
-  constructor(private readonly visitor: Endpoint) {}
+  constructor(
+    private readonly visitor: Endpoint,
+    /** The sample repository. */
+    private readonly folder: string,
+  ) {}
 
   /** Says what has happened since the last call. `idea` is the sample, unless the visitor has deleted it. */
   async catchUp(idea: Reply<"getIdea"> | undefined): Promise<void> {
-    if (idea) await this.#followTasks(idea.project.uuid);
-    else if (this.#isNews("deleted"))
+    if (idea) {
+      await this.#followTasks(idea.project.uuid);
+      await this.#followShipping(idea.uuid);
+    } else if (this.#isNews("deleted"))
       spotlight(
         "yellow",
         "Deleted",
@@ -60,6 +66,18 @@ export class Narrator {
       if (step === "building" && round === 0)
         tell("Building", `${assignee?.name} starts ${quoted(title)} in a worktree.`);
     }
+  }
+
+  async #followShipping(ideaUuid: string): Promise<void> {
+    const { state, base, head, problem } = await this.#get<Reply<"getIdeaDelivery">>(`/ideas/${ideaUuid}/delivery`);
+    if (problem && this.#isNews(problem)) spotlight("yellow", "Held up", problem);
+    if (state !== "shipped" || !this.#isNews(`shipped ${head}`)) return;
+    spotlight(
+      "green",
+      "SHIPPED",
+      `${base} has the idea. See for yourself, and then press Ctrl-C:`,
+      `cd "${this.folder}" && git log --oneline && node --test`,
+    );
   }
 
   #tellRound(title: string, link: string, round: Round, previous: Round | undefined): void {

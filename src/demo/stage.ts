@@ -95,7 +95,7 @@ export async function playDemo(
 
   tell("Demo", "The repository, worktrees, checks and merges are real. Only the model is scripted.");
   tell("Repository", folder);
-  tell("Look", `git -C "${folder}" log --oneline --graph --all`);
+  tell("Look", `git -C "${folder}" log --oneline --graph --branches`);
   if (!hasSandbox)
     tell(
       "Sandbox",
@@ -130,7 +130,7 @@ export async function playDemo(
       if (!signal.aborted) cast.lose(agent, isRefused ? KEY_REFUSED : messageOf(error));
     }),
   );
-  const narrator = new Narrator(visitor);
+  const narrator = new Narrator(visitor, folder);
   async function look(idea: Reply<"getIdea"> | undefined): Promise<void> {
     await narrator.catchUp(idea);
     await cast.noticeLosses();

@@ -33,20 +33,26 @@ async function startDemo(env: Record<string, string>) {
     await api.verifyTask({ taskUuid, ...more });
   }
 
+  async function ship() {
+    const { entityUuid: ideaUuid } = await inInbox("ready_to_ship");
+    await api.shipIdea({ ideaUuid, how: "merge", head: (await api.getIdeaDelivery({ ideaUuid })).head });
+    await demo.printed(/SHIPPED/);
+  }
+
   const git = (...args: string[]) => execFileSync(gitPath, args, { cwd: folder, env: {}, encoding: "utf8" }).trim();
   const notifications = async () => JSON.stringify(await api.listNotifications());
   const { entityUuid: ideaUuid, projectUuid } = await inInbox("answer_questions");
-  return { demo, api, folder, git, inInbox, verify, notifications, ideaUuid, projectUuid };
+  return { demo, api, folder, git, inInbox, verify, ship, notifications, ideaUuid, projectUuid };
 }
 
 describe.skipIf(!gitPath)("chorus demo", () => {
-  test("catches a false report and mends a conflict in a real repository, and touches nothing of the user's", async () => {
+  test("catches a false report, mends a conflict and ships, all in a real repository of its own", async () => {
     const home = scratchDir("home");
     writeFileSync(join(home, ".gitconfig"), "not a git configuration");
     mkdirSync(join(home, ".config/git"), { recursive: true });
     writeFileSync(join(home, ".config/git/ignore"), "*.js\n");
     const env = { HOME: home, DATABASE_URL: "not a database", GIT_OBJECT_DIRECTORY: home };
-    const { demo, api, folder, git, inInbox, notifications, ideaUuid } = await startDemo(env);
+    const { demo, api, folder, git, inInbox, ship, notifications, ideaUuid } = await startDemo(env);
     await expect(signIn(demo.url, { password: "chorus" })).rejects.toMatchObject({ status: 401 });
 
     const answers = [
@@ -72,13 +78,27 @@ describe.skipIf(!gitPath)("chorus demo", () => {
     for (const words of ["no script for an answer", "no script for your note", "Caught: I said", "Conflict: another"])
       expect(news).toContain(words);
 
+    expect(git("log", "--format=%s", "main")).toBe("List the items");
+    await ship();
+    expect(git("log", "--format=%s", "main").split("\n")).toEqual(
+      expect.arrayContaining(materializedTasks.map(({ title }) => title)),
+    );
+    expect(git("show", "main:src/bucket.js")).toMatch(/BURST = 20;[\s\S]*buckets\.get\(account\)/);
+    expect(git("status", "--porcelain")).toBe("");
+    const tests = execFileSync(process.execPath, ["--test", "--test-reporter=tap"], {
+      cwd: folder,
+      env: {},
+      encoding: "utf8",
+    });
+    expect(tests).toContain("# pass 6\n# fail 0");
+
     expect(await demo.end("SIGINT")).toEqual({ code: 0, signal: null });
     expect(existsSync(dirname(folder))).toBe(false);
     expect(readdirSync(home).sort()).toEqual([".config", ".gitconfig"]);
   });
 
   test("goes on when agents are revoked and deleted, and runs no typed check where there is no sandbox", async () => {
-    const { demo, api, inInbox, verify, notifications, ideaUuid, projectUuid } = await startDemo({
+    const { demo, api, git, inInbox, verify, ship, notifications, ideaUuid, projectUuid } = await startDemo({
       CHORUS_BWRAP_PATH: "/no/bwrap",
     });
     const [agentA, agentB, reviewer] = (await api.listAgents()).rows.sort((a, b) => a.name.localeCompare(b.name));
@@ -100,6 +120,14 @@ describe.skipIf(!gitPath)("chorus demo", () => {
     await verify(bucket.taskUuid);
     await expect.poll(async () => (await inInbox("verify_work", limit.title)).waitsBecause).toBe("no_sandbox");
 
+    await verify(limit.taskUuid, { overrideReason: "It cannot run here." });
+    await ship();
+    expect(git("ls-tree", "--name-only", "main:src").split("\n")).toEqual([
+      "app.js",
+      "bucket.js",
+      "items.js",
+      "limit.js",
+    ]);
     expect(existsSync(marker)).toBe(false);
 
     const own = await api.createIdea({ projectUuid, title: "Add a dark theme" });
