@@ -24,9 +24,6 @@ const NEWS_OF_TASKS: WakeAction[] = ["task_verified", "task_unblocked", "task_le
 /** These wait until a worker has the task, since they are what an owner allows or dismisses. */
 export const ORDERS_TO_BUILD: WakeAction[] = ["task_assigned", "task_reopened"];
 
-/** For a query over `wakes`. */
-export const isForWorkers: RawBuilder<boolean> = sql`wakes.action in ${literals([...NEWS_OF_TASKS, ...ORDERS_TO_BUILD])}`;
-
 const topic = sql.ref<string>("wakes.topicUuid");
 
 /** Yolo needs the planner while a proposal is a draft, or while none is pending or being built. */
@@ -41,6 +38,9 @@ const asksOnlyToBuild = sub.or([
     ]),
   ]),
 ]);
+
+/** For a query over `wakes`. It covers those that `absorbWakes` drops, since one may arrive just after that has run. */
+export const isForWorkers: RawBuilder<boolean> = sql`(wakes.action in ${literals([...NEWS_OF_TASKS, ...ORDERS_TO_BUILD])} or ${asksOnlyToBuild})`;
 
 const absorb = prepared((db, { agentUuid, projectUuids }: Slots<{ agentUuid: string; projectUuids: string[] }>) =>
   db
