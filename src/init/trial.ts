@@ -3,12 +3,12 @@ import { oneLine } from "../contract/names.ts";
 import { isFailedSetup } from "../daemon/checks/checker.ts";
 import type { Watcher } from "../daemon/checks/commands.ts";
 import type { Base } from "../daemon/checks/settings.ts";
-import { type Examination, type Finding, fault, ok, warning } from "./finding.ts";
+import { type Examination, type Finding, fault, ok } from "./finding.ts";
 import { NEVER_ABORTED } from "./site.ts";
 
 const COMMAND_NOT_FOUND = 127;
 const NO_NETWORK =
-  /ENOTFOUND|EAI_AGAIN|ENETUNREACH|ECONNREFUSED|network is unreachable|name resolution|not resolve host|connection refused|dns error/i;
+  /ENOTFOUND|EAI_AGAIN|ENETUNREACH|ECONNREFUSED|network is unreachable|name resolution|not resolve host|connection refused|dns error|no such host/i;
 
 function remedyFor(result: CheckResult, { name, settings }: Base): string {
   const { status, exitCode, output } = result;
@@ -16,6 +16,8 @@ function remedyFor(result: CheckResult, { name, settings }: Base): string {
     return "If it waits for input or for changes, use a command that ends. Otherwise raise timeoutMinutes in chorus.yaml.";
   if (exitCode === COMMAND_NOT_FOUND)
     return "A program is missing. Install it on this machine's PATH, or have setup in chorus.yaml install it.";
+  if (isFailedSetup(result) && NO_NETWORK.test(output))
+    return "Setup could not reach a server. Check this machine's network. The sandbox hides your home folder, so name a proxy or a mirror in the environment, as with HTTPS_PROXY, GOPROXY or PIP_INDEX_URL.";
   if (isFailedSetup(result))
     return `Mend setup in chorus.yaml, or the manifests on ${name}. The sandbox hides your home folder, so a private registry needs its settings under copy.`;
   if (!settings.network && NO_NETWORK.test(output))
@@ -33,9 +35,7 @@ const watcher: Watcher = {
 
 function findingOf(result: CheckResult, base: Base): Finding {
   if (isRed(result)) return { ...fault(summaryOf(result), remedyFor(result, base)), output: result.output };
-  return result.flaky
-    ? warning(summaryOf(result), "Mend that test, or it will send good work back.")
-    : ok(`${result.command} passed in ${result.seconds} s.`);
+  return ok(`${result.command} passed in ${result.seconds} s.`);
 }
 
 /** Runs setup and the checks as a job would: on a clean checkout of the base, in the sandbox. */

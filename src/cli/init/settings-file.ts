@@ -19,7 +19,7 @@ export async function showDraft(repository: Repository, base: Base): Promise<Dra
   const proposal = text
     ? `This chorus.yaml fits what is on ${base.name}:\n\n${text.trim().replace(/^/gm, "    ")}\n`
     : `Nothing on ${base.name} says how to test it: no package.json, pyproject.toml, Cargo.toml, go.mod or make test.`;
-  console.log([proposal, ...remarks].join("\n").trim(), "\n");
+  console.log(`${[proposal, ...remarks].join("\n").trim()}\n`);
   return text ? { name: "chorus.yaml", text } : undefined;
 }
 

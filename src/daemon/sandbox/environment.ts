@@ -14,6 +14,8 @@ const CACHES = {
   PNPM_HOME: "pnpm",
   YARN_GLOBAL_FOLDER: "yarn",
   BUN_INSTALL_CACHE_DIR: "bun",
+  // An environment links to its interpreter, which has to outlast the command that fetched it.
+  UV_PYTHON_INSTALL_DIR: "python",
   CARGO_HOME: "cargo",
   GOPATH: "go",
   GRADLE_USER_HOME: "gradle",

@@ -37,7 +37,11 @@ const IN_HOME: [folder: string, variable?: string][] = [
 ];
 
 /** Beside a `bin` folder, these belong to the same installation. `share` is left out, since `~/.local/share` is data. */
-const BESIDE_BIN = ["lib", "lib64", "libexec", "include", "pkg", "src", "go.env", "pyvenv.cfg", "conf"];
+const BESIDE_BIN = [
+  ...["lib", "lib64", "libexec", "include", "pkg", "src", "go.env", "VERSION", "pyvenv.cfg", "conf"],
+  // A conda environment has its own root certificates, and its compilers their own C library.
+  ...["ssl/cert.pem", "ssl/cacert.pem", "x86_64-conda-linux-gnu", "aarch64-conda-linux-gnu"],
+];
 
 export function isInside(folder: string, path: string): boolean {
   return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);

@@ -53,12 +53,13 @@ function withPip({ isPackage, extra, group, requirements }: Project, addsPytest:
   const wanted = [
     isPackage && (extra ? `-e '.[${extra}]'` : "-e ."),
     group && `--group ${group}`,
-    ...requirements.map((path) => `-r ${path}`),
     addsPytest && "pytest",
   ].filter(Boolean);
   const steps = [
     "python3 -m venv .venv",
     group && ".venv/bin/pip install 'pip>=25.1'",
+    // Apart from the rest, since pip takes nothing without a hash beside a file that has hashes.
+    ...requirements.map((path) => `.venv/bin/pip install -r ${path}`),
     wanted.length > 0 && `.venv/bin/pip install ${wanted.join(" ")}`,
   ];
   return steps.filter(Boolean).join(" && ");
