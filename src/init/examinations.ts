@@ -6,7 +6,7 @@ import { quoted } from "../contract/text.ts";
 import { differenceFromCheckout, hasChecks } from "../daemon/checks/settings.ts";
 import { BACKENDS } from "../daemon/clients/backends.ts";
 import { draftInCheckout } from "./draft.ts";
-import { type Examination, type Finding, fault, ok, warning } from "./finding.ts";
+import { type Examination, type Finding, fault, isFault, ok, warning } from "./finding.ts";
 import type { Site } from "./site.ts";
 import { TRIAL } from "./trial.ts";
 
@@ -106,6 +106,11 @@ const SETTINGS: Examination = {
 /** What `chorus init` and `chorus doctor` both look at, in this order. */
 export const EXAMINATIONS: Examination[] = [AGENT, REVIEWER, PROJECT, CLIENT, SANDBOX, SETTINGS, TRIAL];
 
+/** Whether the `chorus.yaml` that was examined is known to work. */
+export function settingsWork(findings: Map<Examination, Finding[]>): boolean {
+  return ![SANDBOX, SETTINGS, TRIAL].some((examination) => findings.get(examination)?.some(isFault));
+}
+
 function print(subject: string, { status, text, remedy, output }: Finding): void {
   console.log(`${status.padEnd(9)}${subject.padEnd(10)}${oneLine(text)}`);
   // A terminal would obey the control characters in it.
@@ -120,7 +125,7 @@ export async function examine(site: Site, examinations = EXAMINATIONS): Promise<
     const findings = await examination.examine(site).catch((error) => [fault(messageOf(error))]);
     for (const finding of findings) print(examination.subject, finding);
     if (findings.length === 0) console.log(`skipped  ${examination.subject}`);
-    if (findings.some(({ status }) => status === "fault")) process.exitCode = 1;
+    if (findings.some(isFault)) process.exitCode = 1;
     all.set(examination, findings);
   }
   return all;

@@ -18,3 +18,5 @@ export interface Examination {
 export const ok = (text: string): Finding => ({ status: "ok", text });
 export const warning = (text: string, remedy?: string): Finding => ({ status: "warning", text, remedy });
 export const fault = (text: string, remedy?: string): Finding => ({ status: "fault", text, remedy });
+
+export const isFault = ({ status }: Finding): boolean => status === "fault";

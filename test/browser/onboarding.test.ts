@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished } from "vitest";
 import { CLIENT_NAMES } from "../../src/contract/client-names.ts";
+import { visitor } from "../sign-in/visitor.ts";
 import { agentClient, sendTo, signIn } from "../support/clients.ts";
 import { scratchDir } from "../support/scratch.ts";
 import { BUILT_IN, onPostgres, runChorus } from "../support/server-process.ts";
@@ -134,6 +135,21 @@ test("a link is not diverted, and a skipped greeting returns only from Settings"
   await page.getByRole("link", { name: "Settings", exact: true }).click();
   await page.getByRole("link", { name: "Open the guide" }).click();
   await see(page.getByRole("heading", { name: "Welcome to Chorus" }));
+});
+
+test("the guide leads to the approval, where a request is shown as text and can be denied", async ({ app, page }) => {
+  const terminal = visitor(sendTo(app.url));
+  const request = { machine: "<b>laptop</b>", directory: "/code/shop", remote: "git.test/shop", roles: ["reviewer"] };
+  const { code, token } = await terminal.post("/auth/setup", request);
+  await page.goto("/onboarding");
+  await page.getByRole("link", { name: "Enter the code" }).click();
+  await page.getByLabel("Code", { exact: true }).fill(code);
+  await press(page, "Continue");
+  await see(page.getByText("A new agent, “Reviewer on <b>laptop</b>”"));
+  await see(page.getByText("git.test/shop"));
+  await press(page, "Deny");
+  await see(page.getByText("Nothing was created"));
+  expect(await terminal.post("/auth/setup/keys", { token })).toEqual({ state: "denied" });
 });
 
 test("a reload keeps the place but not the key, and an early check-in counts", async ({ app, page }) => {

@@ -4,9 +4,8 @@ import { readBase } from "../../daemon/checks/settings.ts";
 import { BACKEND_NAMES, type BackendName, DEFAULT_ALLOW, DEFAULT_BACKEND } from "../../daemon/choices.ts";
 import { BACKENDS } from "../../daemon/clients/backends.ts";
 import { baseWithDraft } from "../../init/draft.ts";
-import { examine } from "../../init/examinations.ts";
+import { examine, settingsWork } from "../../init/examinations.ts";
 import { type Checkout, withCheckout } from "../../init/site.ts";
-import { TRIAL } from "../../init/trial.ts";
 import { ask } from "../ask.ts";
 import { choose, placeOf } from "../daemon-settings.ts";
 import type { InitFlags } from "./flags.ts";
@@ -44,11 +43,8 @@ async function setUp(flags: InitFlags, checkout: Checkout): Promise<void> {
   const findings = await examine({ ...checkout, backend, keys, projects: [project], bases: [base] });
   console.log();
 
-  if (draft) {
-    const trial = findings.get(TRIAL) ?? [];
-    const hasPassed = trial.length > 0 && trial.every(({ status }) => status !== "fault");
-    if (!(await settleDraft(flags, repository, { draft, base: baseName, hasPassed }))) return;
-  }
+  const hasPassed = settingsWork(findings);
+  if (draft && !(await settleDraft(flags, repository, { draft, base: baseName, hasPassed }))) return;
   const daemon = checkout.allow === DEFAULT_ALLOW ? "chorus daemon" : `chorus daemon --allow ${checkout.allow}`;
   console.log(
     process.exitCode

@@ -70,6 +70,7 @@ export async function signIn(flags: InitFlags, { clone, identity }: Checkout): P
     for (const { role, key } of await askForApproval(url, request, flags.browser)) keys[role] = key;
   }
 
+  if (saved?.reviewer && !keys.reviewer) await saveAgent({ ...saved, reviewer: undefined });
   const agent = await adopt({ url, apiKey: keys.builder }, keys.reviewer);
   // Its key is dead, and its entry would make "the only saved agent" ambiguous.
   if (saved && saved.uuid !== agent.uuid) {

@@ -48,7 +48,7 @@ export default {
     },
     request: {
       title: "Let this machine run agents?",
-      text: "They will belong to {{name}}, and can read every project in {{workspaceName}}. The machine gets their keys, and cannot sign in as you.",
+      text: "They will belong to {{name}}, and can read and change the work of every project in {{workspaceName}}. The machine gets their keys, and cannot sign in as you.",
       machine: "Machine",
       directory: "Repository",
       remote: "Remote",

@@ -39,7 +39,7 @@ export default {
     },
     request: {
       title: "允许这台机器运行智能体吗？",
-      text: "这些智能体将归 {{name}} 所有，可以读取 {{workspaceName}} 中的所有项目。这台机器只获得它们的密钥，不能以你的身份登录。",
+      text: "这些智能体将归 {{name}} 所有，可以读取和修改 {{workspaceName}} 中所有项目的内容。这台机器只获得它们的密钥，不能以你的身份登录。",
       machine: "机器",
       directory: "代码仓库",
       remote: "远程仓库",
