@@ -20,6 +20,7 @@ import type search from "./search/en.ts";
 import type settings from "./settings/en.ts";
 import shared from "./shared/en.ts";
 import shell from "./shell/en.ts";
+import type shipping from "./shipping/en.ts";
 import tasks from "./tasks/en.ts";
 import ui from "./ui/en.ts";
 import type workspace from "./workspace/en.ts";
@@ -43,6 +44,7 @@ export interface OnDemand {
   proposals: typeof proposals;
   search: typeof search;
   settings: typeof settings;
+  shipping: typeof shipping;
   workspace: typeof workspace;
 }
 

@@ -59,9 +59,14 @@ function nextPage({ page, pageSize, total }: Page<unknown>): number | undefined 
 
 type InboxItem = Row<"getInbox">;
 
-/** Names an item in the Inbox's address. One entity can have an item of its own and one for each agent. */
-export function inboxKey({ kind, entityUuid, conversationUuid }: InboxItem): string {
-  return conversationUuid ? `${kind}.${conversationUuid}` : entityUuid;
+export function isAboutShipping({ kind }: Pick<InboxItem, "kind">): boolean {
+  return kind === "ready_to_ship" || kind === "fix_pull_request";
+}
+
+/** Names an item in the Inbox's address. One entity can have an item of its own, one for its branch and one for each agent. */
+export function inboxKey(item: Pick<InboxItem, "kind" | "entityUuid"> & Partial<InboxItem>): string {
+  const { kind, entityUuid, conversationUuid } = item;
+  return conversationUuid || isAboutShipping(item) ? `${kind}.${conversationUuid ?? entityUuid}` : entityUuid;
 }
 
 /** A row that was added between two requests pushes another onto both pages; it is kept once. */

@@ -11,13 +11,13 @@ import { useWords } from "./words.ts";
 const ICONS = { passed: CircleCheck, failed: CircleX, timed_out: TimerOff };
 
 /** Null stands for checks that have not run. */
-export function ChecksSection({ checks }: { checks: CheckResult[] | null }): ReactNode {
+export function ChecksSection({ checks, title }: { checks: CheckResult[] | null; title?: string }): ReactNode {
   const t = useWords();
   if (!checks) return null;
   const count = { passed: checks.filter(({ status }) => status === "passed").length, total: checks.length };
   return (
     <Section
-      title={t("checks.title")}
+      title={title ?? t("checks.title")}
       actions={count.total > 0 && <span className="text-muted text-xs">{t("checks.count", count)}</span>}
     >
       {count.total === 0 && <p className="text-muted">{t("checks.none")}</p>}

@@ -33,11 +33,12 @@ export default {
   openPage: "Open in its project",
   next: "Next item",
   left: "This no longer waits for you: it was decided elsewhere.",
+  leftForNow: "This does not wait for you right now.",
   leftShort: "No longer waiting",
   missing: "This item no longer waits for you",
   missingHint: "It has been decided, or the link is wrong.",
   empty: "Nothing waits for you",
-  emptyHint: "Questions to answer, proposals to review and work to verify appear here as your agents get to them.",
+  emptyHint: "Questions, proposals, work to verify and branches to ship appear here as your agents get to them.",
   start: {
     title: "Get your agents working",
     hint: "Agents ask, propose and build. Whatever needs your decision lands here.",

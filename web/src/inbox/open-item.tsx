@@ -3,10 +3,11 @@ import { ArrowLeft, ArrowUpRight } from "lucide-react";
 import { lazy, type ReactNode, Suspense, useEffect, useRef, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { queryClient } from "../api/cache.ts";
-import { inboxKey } from "../api/hooks.ts";
+import { inboxKey, isAboutShipping } from "../api/hooks.ts";
 import { subjectOf } from "../live/staleness.ts";
 import { entityPath } from "../shared/links.tsx";
 import { ProjectMark } from "../shared/project-mark.tsx";
+import type { Shippable } from "../shipping/shippable.ts";
 import { Badge } from "../ui/badge.tsx";
 import { Button, buttonClass } from "../ui/button.tsx";
 import { Notice } from "../ui/notice.tsx";
@@ -20,14 +21,21 @@ import { prefetchReview, WorkReview } from "./work-review.tsx";
 const Questions = lazy(async () => ({ default: (await import("./questions.tsx")).Questions }));
 const ProposalReview = lazy(async () => ({ default: (await import("./proposal-review.tsx")).ProposalReview }));
 const AgentDecision = lazy(async () => ({ default: (await import("./agent-decision.tsx")).AgentDecision }));
+const ShipDecision = lazy(async () => ({ default: (await import("../shipping/decisions.tsx")).ShipDecision }));
+const PullRequestDecision = lazy(async () => ({
+  default: (await import("../shipping/decisions.tsx")).PullRequestDecision,
+}));
 const LinkDecision = lazy(() => import("../delivery/link-decision.tsx"));
 const HoldDecision = lazy(() => import("../delivery/hold-decision.tsx"));
 
 export function OpenItem({ item, queue }: { item: Item; queue: Queue }): ReactNode {
   const { t } = useTranslation("inbox");
   const { entityType, entityUuid, projectUuid, projectName, title } = item;
+  const projectPage = isAboutShipping(item) ? "dashboard" : "settings";
   const path: string =
-    entityType === "project" ? `/projects/${projectUuid}/settings` : entityPath(entityType, entityUuid, projectUuid);
+    entityType === "project"
+      ? `/projects/${projectUuid}/${projectPage}`
+      : entityPath(entityType, entityUuid, projectUuid);
   const next = queue.items[queue.items.indexOf(item) + 1];
   const nextTaskUuid = next?.entityType === "task" && !next.conversationUuid ? next.entityUuid : undefined;
 
@@ -63,7 +71,7 @@ export function OpenItem({ item, queue }: { item: Item; queue: Queue }): ReactNo
       {queue.hasLeft && (
         <Notice tone="blue" role="status" className="items-center rounded-none px-4 md:px-6 [&>svg]:mt-0">
           <div className="flex items-center justify-between gap-3">
-            {t("left")}
+            {t(isAboutShipping(item) ? "leftForNow" : "left")}
             <Button size="sm" keys="j" onClick={queue.moveOn}>
               {t(queue.items.length > 1 ? "next" : "back")}
             </Button>
@@ -98,8 +106,14 @@ function forgetOutdated(uuid: string): void {
 }
 
 function Decider({ item, queue }: { item: Item; queue: Queue }): ReactNode {
-  const { entityUuid: uuid, conversationUuid, kind, since } = item;
-  const type = conversationUuid ? undefined : item.entityType;
+  const { entityUuid: uuid, conversationUuid, kind, since, entityType, projectUuid, title } = item;
+  const type = conversationUuid || isAboutShipping(item) ? undefined : entityType;
+  const subject: Shippable = {
+    entityType: entityType === "idea" ? "idea" : "project",
+    entityUuid: uuid,
+    projectUuid,
+    title,
+  };
   useState(() => forgetOutdated(conversationUuid ?? uuid));
   // A task or proposal that is submitted again is new to the person. An idea's time moves with their own answers.
   const isSeen = useSeen(type === "idea" ? kind : `${kind} ${since}`);
@@ -124,6 +138,8 @@ function Decider({ item, queue }: { item: Item; queue: Queue }): ReactNode {
       )}
       {type === "proposal" && <ProposalReview proposalUuid={uuid} onDecided={onDecided} />}
       {type === "task" && <WorkReview taskUuid={uuid} onDecided={onDecided} />}
+      {kind === "ready_to_ship" && <ShipDecision subject={subject} onDecided={onDecided} />}
+      {kind === "fix_pull_request" && <PullRequestDecision subject={subject} onDecided={onDecided} />}
       {kind === "link_repository" && <LinkDecision projectUuid={uuid} onDecided={onDecided} />}
       {kind === "base_broken" && <HoldDecision projectUuid={uuid} onDecided={onDecided} />}
     </div>

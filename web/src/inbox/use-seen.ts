@@ -9,11 +9,13 @@ const MOVING_KEYS = /^([jk ]|Arrow\w+|Page\w+|Tab|Escape|Shift|F\d+)$/;
 
 /**
  * Whether the person can have seen `version` of the open item: it has loaded, and been on screen for a glance.
- * Until then no key acts on it, and a key that is held down never does.
+ * Until then no key acts on it, and each press starts the glance again, so that drumming on a key decides one item.
+ * A key that is held down never acts.
  */
 export function useSeen(version: string): boolean {
   const [openedAt] = useState(Date.now);
   const [seenVersion, setSeenVersion] = useState<string>();
+  const [earlyPresses, setEarlyPresses] = useState(0);
   const isSeen = seenVersion === version;
   const isLoading =
     useIsFetching({
@@ -25,12 +27,14 @@ export function useSeen(version: string): boolean {
     if (isLoading) return;
     const timer = setTimeout(() => setSeenVersion(version), GLANCE_MS);
     return () => clearTimeout(timer);
-  }, [isLoading, version]);
+  }, [isLoading, version, earlyPresses]);
 
   useEffect(() => {
     function holdBack(event: KeyboardEvent): void {
       if ((isSeen && !event.repeat) || MOVING_KEYS.test(event.key) || event.metaKey || event.ctrlKey) return;
-      if (!isTextField(event.target)) event.stopPropagation();
+      if (isTextField(event.target)) return;
+      event.stopPropagation();
+      if (!event.repeat) setEarlyPresses((count) => count + 1);
     }
     window.addEventListener("keydown", holdBack, { capture: true });
     return () => window.removeEventListener("keydown", holdBack, { capture: true });

@@ -29,6 +29,8 @@ const WORK: Kind[] = ["idea", "proposal", "task"];
 const CONTENTS: Kind[] = [...WORK, "document"];
 /** A link or a hold changes the project, and a host that comes or goes changes its agent. */
 const DELIVERY: Kind[] = ["project", "agent"];
+/** Where a branch is on its way depends on its tasks, on the hosts that are online, and on a reviewer that was paused. */
+const SHIPPING: Kind[] = [...WORK, ...DELIVERY, "own_agents"];
 
 const project = ({ project }: { project: Named }): Named => project;
 const creator = ({ createdBy }: { createdBy: Named }): Named => createdBy;
@@ -44,6 +46,15 @@ function partsOfWake({ actor, entityUuid }: { actor: Named; entityUuid: Named })
 
 function partsOfConversation({ agent, entityUuid, projectUuid, waiting }: Result<"getConversation">): Named[] {
   return [agent, entityUuid, projectUuid, waiting.map(partsOfWake)];
+}
+
+function partsOfShipment({ tasks, closedTasks, brings, verdict }: Result<"getIdeaShipment">): Named[] {
+  return [
+    tasks.map((task) => [task, task.verifiedBy, task.verdicts.map(author)]),
+    closedTasks,
+    brings.map((task) => [task, task.ideaUuid]),
+    verdict?.author,
+  ];
 }
 
 /** Every read that the app keeps. The hooks take no other, so a new read does not compile until it has a rule here. */
@@ -64,6 +75,8 @@ export const RULES = {
       idea.reports.map((report) => [report, report.createdBy]),
     ],
   },
+  getIdeaDelivery: { about: "ideaUuid", follows: SHIPPING },
+  getIdeaShipment: { about: "ideaUuid", shows: partsOfShipment },
   getIdeaStops: { about: "ideaUuid", follows: ["proposal", ...DELIVERY] },
   getIdeaTracker: { about: "projectUuid", follows: WORK, shows: ({ rows }) => rows.map(({ assignee }) => assignee) },
   getIdeaUsage: { about: "ideaUuid", follows: ["agent", "own_agents"] },
@@ -71,7 +84,9 @@ export const RULES = {
   getMe: { shows: (me) => [me] },
   getNotificationPreferences: {},
   getProject: { about: "projectUuid" },
+  getProjectDelivery: { about: "projectUuid", follows: SHIPPING },
   getProjectGroup: { about: "groupUuid", follows: ["project"] },
+  getProjectShipment: { about: "projectUuid", shows: partsOfShipment },
   getProjectStats: { about: "projectUuid", follows: CONTENTS },
   getProposal: {
     about: "proposalUuid",
@@ -132,6 +147,7 @@ export const RULES = {
   },
   listDocuments: { about: "projectUuid", follows: ["document", "proposal"] },
   listDocumentVersions: { about: "documentUuid", shows: ({ rows }) => rows.map(creator) },
+  listIdeaDeliveries: { about: "projectUuid", follows: SHIPPING },
   listInvitations: { follows: ["user"] },
   listMembers: { follows: ["agent", "user"] },
   listMentionables: { about: "entityUuid", shows: ({ rows }) => rows },

@@ -15,16 +15,18 @@ export function VerdictNotes({ content }: { content: string }): ReactNode {
   return notes && <FoldedMarkdown className="mt-1">{notes}</FoldedMarkdown>;
 }
 
-/** The verdicts on a task's round, or on a proposal's submission. */
-export function Verdicts({ verdicts }: Pick<Result<"getProposal">, "verdicts">): ReactNode {
+type Given = Pick<Result<"getProposal">["verdicts"][number], "verdict" | "content" | "author"> & { createdAt?: string };
+
+/** The verdicts on a task's round, a proposal's submission or an idea's whole change. */
+export function Verdicts({ verdicts }: { verdicts: Given[] }): ReactNode {
   return (
     <ol className="flex flex-col gap-2 empty:hidden">
-      {verdicts.map(({ uuid, verdict, content, author, createdAt }) => (
-        <li key={uuid} className={cn("border-l-2 pl-3", verdict === "fail" ? "border-red" : "border-green")}>
+      {verdicts.map(({ verdict, content, author, createdAt }, index) => (
+        <li key={index} className={cn("border-l-2 pl-3", verdict === "fail" ? "border-red" : "border-green")}>
           <div className="flex items-center gap-2">
             <VerdictBadge verdict={verdict} />
             <ActorName actor={author} />
-            <Time value={createdAt} className="text-muted text-xs" />
+            {createdAt && <Time value={createdAt} className="text-muted text-xs" />}
           </div>
           <VerdictNotes content={content} />
         </li>

@@ -9,6 +9,7 @@ import { useLiveUpdates } from "../live/stream.ts";
 import { Bell } from "../notifications/bell.tsx";
 import { useLiveNotifications } from "../notifications/live.ts";
 import { openPalette, SEARCH_KEYS } from "../search/launcher.tsx";
+import { OrderOutcomes } from "../shipping/order-outcomes.tsx";
 import { IconButton } from "../ui/button.tsx";
 import { useHotkey } from "../ui/keyboard.tsx";
 import { Notice } from "../ui/notice.tsx";
@@ -56,6 +57,7 @@ export function Shell(): ReactNode {
         <Outlet />
       </main>
       <DialogHost />
+      <OrderOutcomes />
     </div>
   );
 }

@@ -6,12 +6,12 @@ import { Branch } from "../delivery/badges.tsx";
 import { ChecksSection } from "../delivery/checks.tsx";
 import { ProgressNotice, RoundFindings } from "../delivery/notices.tsx";
 import { FoldedMarkdown } from "../shared/markdown.tsx";
+import { ReviewPanes } from "../shared/review-panes.tsx";
 import { Verdicts } from "../shared/verdicts.tsx";
 import { ActorName } from "../ui/avatar.tsx";
 import { Badge } from "../ui/badge.tsx";
-import { Scroller, Section } from "../ui/page.tsx";
+import { Section } from "../ui/page.tsx";
 import { Empty, Loaded } from "../ui/states.tsx";
-import { cn } from "../ui/style.ts";
 import { Time } from "../ui/time.tsx";
 import { AttemptsSection } from "./attempts.tsx";
 import { CriteriaSection } from "./criteria.tsx";
@@ -52,35 +52,25 @@ function Review({ task, history, onDecided }: ReviewProps): ReactNode {
   const round = isSubmitted ? history.rounds.find(({ number }) => number === task.round) : undefined;
 
   return (
-    <div className="@container flex min-h-0 flex-1 flex-col">
-      <Scroller key={task.round} data-fits-width className={cn("min-h-0 flex-1", round && "@min-[46rem]:flex")}>
-        <Scroller
-          data-fits-width
-          className={cn("p-4 md:px-6", round ? "@min-[46rem]:w-[46%] @min-[46rem]:max-w-2xl shrink-0" : "max-w-3xl")}
-        >
-          <Evidence task={task} history={history} round={round} />
-        </Scroller>
-        {round && (
-          <Scroller
-            data-fits-width
-            className="min-w-0 flex-1 @max-[46rem]:border-t @min-[46rem]:border-l p-4 @max-[46rem]:md:px-6"
-          >
-            <Changes taskUuid={task.uuid} round={round} />
-          </Scroller>
-        )}
-      </Scroller>
-      <div className="flex shrink-0 flex-wrap items-center justify-end gap-2 border-t px-4 py-3 md:px-6">
-        <NewRoundNotice {...seen} keys="n" />
-        <Suspense>{task.needsHuman && <Remedies task={task} onClosed={onDecided} />}</Suspense>
-        {!task.needsHuman && !isSubmitted && <p className="py-1.5 text-muted">{t("review.notWaiting")}</p>}
-        <DecisionButtons
-          task={task}
-          hasKeys
-          disabledReason={(Boolean(seen.unseen) || !round) && t("review.unread")}
-          onDecided={onDecided}
-        />
-      </div>
-    </div>
+    <ReviewPanes
+      version={task.round}
+      changes={round && <Changes taskUuid={task.uuid} round={round} />}
+      footer={
+        <>
+          <NewRoundNotice {...seen} keys="n" />
+          <Suspense>{task.needsHuman && <Remedies task={task} onClosed={onDecided} />}</Suspense>
+          {!task.needsHuman && !isSubmitted && <p className="py-1.5 text-muted">{t("review.notWaiting")}</p>}
+          <DecisionButtons
+            task={task}
+            hasKeys
+            disabledReason={(Boolean(seen.unseen) || !round) && t("review.unread")}
+            onDecided={onDecided}
+          />
+        </>
+      }
+    >
+      <Evidence task={task} history={history} round={round} />
+    </ReviewPanes>
   );
 }
 

@@ -52,6 +52,12 @@ export function useDraft<Value>(name: string, initial: Value): Stored<Value> {
   return useStored("sessionStorage", draftKey(name), initial);
 }
 
+/** Changes a draft as it is now, for a caller that may have outlived its last render. */
+export function changeDraft<Value>(name: string, initial: Value, change: (value: Value) => Value): void {
+  const json = load("sessionStorage", draftKey(name));
+  store("sessionStorage", draftKey(name), JSON.stringify(change(json ? JSON.parse(json) : initial)));
+}
+
 /**
  * Input that ends with its form, as a dialog's does. Only if the sign-in ends under it does it become a draft, which
  * the form of that name takes up when its person next opens it. Without a name it is never stored.
