@@ -4,8 +4,9 @@ import { basename, delimiter, dirname, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
 import { describe, expect, test } from "vitest";
+import { goThroughFirstNight } from "../browser/first-night.ts";
 import { signIn } from "../support/clients.ts";
-import { gitPath } from "../support/programs.ts";
+import { bubblewrapPath, chromiumPath, gitPath } from "../support/programs.ts";
 import { scratchDir } from "../support/scratch.ts";
 import { BUILT_IN, distDir, runChorus } from "../support/server-process.ts";
 import { followDockerfile } from "./dockerfile.ts";
@@ -70,6 +71,7 @@ describe.skipIf(process.platform === "win32")("outside the checkout", { timeout:
 
   // The second install finds the dependencies in place, and the later starts their database.
   const folder = scratchDir("installed");
+  const installed = join(folder, "node_modules/.bin/chorus");
   const CHORUS_DATA_DIR = scratchDir("data");
   writeFileSync(join(folder, "package.json"), "{}");
 
@@ -77,7 +79,7 @@ describe.skipIf(process.platform === "win32")("outside the checkout", { timeout:
     await run(folder, "npm", "install", source);
     expect(readFileSync(join(folder, "package.json"), "utf8")).toContain(basename(source));
     expect(existsSync(join(folder, "node_modules/vite"))).toBe(false);
-    const server = await started({ command: [join(folder, "node_modules/.bin/chorus")], env: { CHORUS_DATA_DIR } });
+    const server = await started({ command: [installed], env: { CHORUS_DATA_DIR } });
     await expectWorkingServer(server.url);
     await server.stop();
   }
@@ -98,6 +100,14 @@ describe.skipIf(process.platform === "win32")("outside the checkout", { timeout:
     expect(paths.filter((path) => path.includes("/") && !/^dist\/[^.]/.test(path))).toEqual([]);
     await expectWorkingInstall(join(packed, filename));
   });
+
+  test.skipIf(!gitPath || !chromiumPath || !bubblewrapPath)(
+    "with that command, a repository with tests gets to a shipped idea with no key pasted and no file edited",
+    async () => {
+      expect(existsSync(installed), "The test before this one installs it").toBe(true);
+      await goThroughFirstNight([installed]);
+    },
+  );
 
   test.skipIf(!gitPath)("installing from a Git URL gives a working command", async () => {
     const repository = copyOfSources();
