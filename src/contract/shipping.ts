@@ -35,6 +35,8 @@ export interface FollowedPullRequest {
   /** The last commit that Chorus pushed to it. */
   pushed: string;
   objections: Objection[];
+  /** Why the host could not read it the last time. */
+  problem?: string;
 }
 
 export interface ShipJob {

@@ -28,6 +28,27 @@ export async function shippedAs({ commits }: Repository, commit: string): Promis
   return parents?.split(" ")[0] || undefined;
 }
 
+/**
+ * `tip`, joined with the copies that `base` has of its earlier work. After a squash, the rest of the branch would
+ * otherwise bring that work a second time, and conflict with it.
+ */
+export async function pastWhatShipped({ commits }: Repository, tip: string, base: string): Promise<string> {
+  const notes = await commits.git.text([
+    "for-each-ref",
+    "--format=%(objectname) %(parent)",
+    `--no-merged=${tip}`,
+    SHIPPED,
+  ]);
+  const own = (await commits.git.text(["rev-list", `${base}..${tip}`])).split("\n");
+  let commit = tip;
+  for (const [note = "", copy = "", original = ""] of notes.split("\n").map((line) => line.split(" "))) {
+    if (!original || !own.includes(original) || !(await commits.contains(base, copy))) continue;
+    const joined = await commits.join([commit, note], "Go on from what has shipped");
+    if (joined.conflicts.length === 0) commit = joined.commit;
+  }
+  return commit;
+}
+
 /** A person who resolves a conflict in a squash or a rebase changes the diff, but git keeps the commits' messages. */
 async function namesEveryRound({ commits }: Repository, base: string, commit: string): Promise<boolean> {
   const log = (range: string, format: string): Promise<string> =>

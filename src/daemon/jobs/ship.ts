@@ -8,7 +8,7 @@ import { type Base, readBase } from "../checks/settings.ts";
 import { moveWithFiles } from "../git/checkout.ts";
 import type { IdeaBranch } from "../git/idea-branch.ts";
 import { shortName } from "../git/repository.ts";
-import { hasShipped } from "../git/shipped.ts";
+import { hasShipped, pastWhatShipped } from "../git/shipped.ts";
 import { listed } from "../git/unsubmittable.ts";
 import { say } from "../log.ts";
 import { PullRequests } from "../shipping/pull-requests.ts";
@@ -68,6 +68,11 @@ class Shipping {
     return undefined;
   }
 
+  async #catchUp(base: Base, tip: string): Promise<string> {
+    const head = await pastWhatShipped(this.run.clone.repository, tip, base.commit);
+    return head !== tip && (await this.#branch.advance(base, tip, { head, rounds: [] })) ? head : tip;
+  }
+
   async #merge(tip: string): Promise<void> {
     const { repository } = this.run.clone;
     const { commits } = repository;
@@ -125,15 +130,16 @@ class Shipping {
     const tip = await this.#tipToShip(base);
     if (!tip) return;
     if (!job.how || tip !== job.head) {
-      await this.#try(base, tip);
+      await this.#try(base, await this.#catchUp(base, tip));
       if (job.how) throw new Error(MOVED);
     } else if (job.how === "merge") {
       await repository.alone("ship", progress.signal, () => this.#merge(tip));
     } else {
       const pulls = await PullRequests.into(repository, base, progress.signal);
+      const theirs = { ...base, commit: await pulls.remote.base(base.name) };
       // Its pull request may have been opened and merged while a killed daemon was away.
-      if (await hasShipped(repository, await pulls.remote.base(base.name), tip)) this.report.fate = "shipped";
-      else await this.#propose(pulls, base);
+      if (await hasShipped(repository, theirs.commit, tip)) this.report.fate = "shipped";
+      else await this.#catchUp(theirs, tip).then(() => this.#propose(pulls, base));
     }
   }
 }

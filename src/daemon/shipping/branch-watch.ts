@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { messageOf } from "../../client/errors.ts";
 import type { BranchNews, FollowedPullRequest, WatchedBranch } from "../../contract/shipping.ts";
 import type { Base } from "../checks/settings.ts";
 import type { Clone } from "../clone.ts";
@@ -7,7 +8,7 @@ import { hasShipped } from "../git/shipped.ts";
 import type { Seat } from "../jobs/job.ts";
 import { say } from "../log.ts";
 import { pace } from "../pace.ts";
-import { PullRequests } from "./pull-requests.ts";
+import { type Followed, PullRequests } from "./pull-requests.ts";
 
 /** A pull request is read often just after it has changed, and then less and less, to spare the forge's rate limit. */
 const QUICKEST_MS = 3000;
@@ -59,17 +60,29 @@ export class BranchWatch {
     return true;
   }
 
+  /** What stands in the way, as text. The forge and its token are then looked up afresh the next time. */
+  async #follow(known: FollowedPullRequest, head: string, base: Base): Promise<Followed | string> {
+    try {
+      this.#pulls ??= await PullRequests.into(this.clone.repository, base, this.signal);
+      return await this.#pulls.follow(known, head);
+    } catch (error) {
+      this.signal.throwIfAborted();
+      this.#pulls = undefined;
+      const problem = `Its pull request cannot be followed just now. ${this.seat.mask(messageOf(error))}`;
+      if (!known.problem) say("warning", problem);
+      return problem;
+    }
+  }
+
   async #newsOf(
     { head, triedBase }: WatchedBranch,
     known: FollowedPullRequest,
     base: Base,
   ): Promise<BranchNews | undefined> {
     if (!this.#isTimeToRead(known)) return undefined;
-    const pulls = this.#pulls ?? (await PullRequests.into(this.clone.repository, base, this.signal));
-    // After a failure the forge and its token are looked up afresh.
-    this.#pulls = undefined;
-    const { news, baseCommit, theirs } = await pulls.follow(known, head);
-    this.#pulls = pulls;
+    const found = await this.#follow(known, head, base);
+    if (typeof found === "string") return known.problem ? undefined : { pullRequest: { ...known, problem: found } };
+    const { news, baseCommit, theirs } = found;
     if (!isDeepStrictEqual(news.pullRequest, known)) return news;
     if (triedBase === null) return undefined;
     // Somebody may have pushed to it. The trial takes that in.

@@ -10,6 +10,16 @@ import { Remote, RemoteError } from "../git/remote.ts";
 import { type Repository, shortName } from "../git/repository.ts";
 import { hasShipped, noteShipped } from "../git/shipped.ts";
 
+type Sighting = Pick<PullRequest, "state" | "head" | "mergeCommit"> & Pick<FollowedPullRequest, "objections">;
+
+export interface Followed {
+  news: BranchNews & { pullRequest: FollowedPullRequest };
+  /** The tip of the base on the remote. */
+  baseCommit: string;
+  /** The pull request's own last commit, which somebody else may have pushed. */
+  theirs: string;
+}
+
 export async function remoteForPullRequests(repository: Repository, { settings }: Base): Promise<string | undefined> {
   return settings.remote ?? repository.usualRemote();
 }
@@ -58,19 +68,10 @@ export class PullRequests {
     return { number: opened?.number ?? null, url: opened?.url ?? null, state: "open", pushed, objections: [] };
   }
 
-  async #ask(
-    { number, pushed }: FollowedPullRequest,
-    baseCommit: string,
-  ): Promise<Pick<PullRequest, "state" | "head" | "mergeCommit"> & Pick<FollowedPullRequest, "objections">> {
-    const { repository, forge, signal } = this;
-    if (number === null) {
-      const isMerged = (await this.remote.obtain(pushed)) && (await hasShipped(repository, baseCommit, pushed));
-      return { state: isMerged ? "merged" : "open", head: pushed, mergeCommit: baseCommit, objections: [] };
-    }
+  async #askForge(number: number): Promise<Sighting> {
+    const { forge, signal } = this;
     if (!forge)
-      throw new RemoteError(
-        `The forge behind the remote ${this.remote.name} did not answer, so pull request ${number} cannot be followed.`,
-      );
+      throw new RemoteError(`No forge answers for the remote ${this.remote.name}. Name it in CHORUS_FORGE_URL.`);
     const found = await forge.read(number, signal);
     const objections = found.state === "open" ? await forge.objections(found, signal) : [];
     return {
@@ -81,21 +82,25 @@ export class PullRequests {
     };
   }
 
-  /** What has become of one. `head` is its branch's, which may be ahead of it. `theirs` is its own last commit. */
-  async follow(
-    known: FollowedPullRequest,
-    head: string,
-  ): Promise<{ news: BranchNews & { pullRequest: FollowedPullRequest }; baseCommit: string; theirs: string }> {
+  async #askGit(pushed: string, baseCommit: string): Promise<Sighting> {
+    const isMerged = (await this.remote.obtain(pushed)) && (await hasShipped(this.repository, baseCommit, pushed));
+    return { state: isMerged ? "merged" : "open", head: pushed, mergeCommit: baseCommit, objections: [] };
+  }
+
+  /** What has become of one. `head` is its branch's, which may be ahead of it. */
+  async follow({ number, url, pushed }: FollowedPullRequest, head: string): Promise<Followed> {
     const { repository, remote } = this;
+    // The forge comes first, since git would only say that it cannot sign in, and not that the token has expired.
+    const onForge = number === null ? undefined : await this.#askForge(number);
     const baseCommit = await remote.base(this.base);
-    const { state, head: theirs, mergeCommit, objections } = await this.#ask(known, baseCommit);
-    const pullRequest = { ...known, state, objections };
+    const { state, head: theirs, mergeCommit, objections } = onForge ?? (await this.#askGit(pushed, baseCommit));
+    const pullRequest = { number, url, pushed, state, objections };
     if (state !== "merged") return { news: { pullRequest }, baseCommit, theirs };
     const { commits } = repository;
     const isWhole =
-      [known.pushed, theirs].includes(head) ||
-      ((await remote.obtain(theirs)) && (await commits.contains(theirs, head)));
-    const work = await commits.find(isWhole ? head : known.pushed);
+      [pushed, theirs].includes(head) ||
+      ((await remote.obtain(theirs)) && (await remote.obtain(head)) && (await commits.contains(theirs, head)));
+    const work = await commits.find(isWhole ? head : pushed);
     if (work && mergeCommit && (await remote.obtain(mergeCommit))) await noteShipped(repository, work, mergeCommit);
     return { news: { pullRequest, fate: isWhole ? "shipped" : undefined }, baseCommit, theirs };
   }

@@ -58,6 +58,7 @@ export const branchNews = {
       state: z.enum(PULL_REQUEST_STATES),
       pushed: commitId,
       objections: listOf(objection, MAX_NAMED),
+      problem: masked(longText).optional(),
     })
     .optional(),
 };

@@ -24,6 +24,7 @@ import { isRunning } from "../jobs/queue.ts";
 import { mandateOfIdea } from "./mandated.ts";
 import { buildPrompt } from "./prompts.ts";
 import {
+  awaitsSpecs,
   conversationOn,
   isEngaged,
   isInCharge,
@@ -92,10 +93,6 @@ const isUnattended = sql<boolean>`(tasks.status = 'open' or (tasks."branchName" 
 
 /** Its idea branch or the base that it is to bring in is in another clone, or spec files are due that it should see. */
 function waitsForBranch(site: Site): RawBuilder<boolean> {
-  const specsHost = sub
-    .selectFrom("hosts")
-    .where("hosts.status", "=", "online")
-    .where("hosts.clone", "=", sql.ref<string>("idea_branches.specsClone"));
   return exists(
     sub
       .selectFrom("idea_branches")
@@ -105,7 +102,7 @@ function waitsForBranch(site: Site): RawBuilder<boolean> {
         eb.or([
           eb.not(isWithinReach(site)),
           eb("mendTaskUuid", "=", thisTask).and(eb.not(isInCharge(site))),
-          eb("specs", "=", "written").and(eb.exists(specsHost)),
+          awaitsSpecs,
         ]),
       ),
   );

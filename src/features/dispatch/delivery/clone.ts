@@ -31,22 +31,23 @@ async function findClone(context: Context, hostUuid: string) {
   return { host, repositoryUuid, clone };
 }
 
-/** The hosts in one folder read one `chorus.yaml`, and only one of them surveys. So it speaks for the others too. */
+/** The hosts in one clone read the same bases, and a reviewer's never surveys. So this one speaks for them all. */
 async function noteSharing(context: Context, host: Host, bases: { name: string; isShared: boolean }[]): Promise<void> {
   const { db, caller } = context;
-  const sharedBases = bases.flatMap(({ name, isShared }) => (isShared ? name : []));
+  const named = (isShared: boolean): string[] => bases.flatMap((base) => (base.isShared === isShared ? base.name : []));
+  const [shared, unshared] = [true, false].map((isShared) => sql<string[]>`${named(isShared)}::text[]`);
   const outdated = db
     .selectFrom("hosts")
     .select("uuid")
-    .where((eb) => eb.and({ clone: host.clone, directory: host.directory, status: "online" }))
-    .where("sharedBases", "!=", sql<string[]>`${sharedBases}::text[]`);
-  const changed = db
+    .where((eb) => eb.and({ clone: host.clone, status: "online" }))
+    .where(sql<boolean>`(not "sharedBases" @> ${shared} or "sharedBases" && ${unshared})`);
+  const { numUpdatedRows } = await db
     .updateTable("hosts")
-    .set({ sharedBases })
-    .where("uuid", "in", outdated.forNoKeyUpdate().skipLocked());
-  host.sharedBases = sharedBases;
-  if ((await changed.executeTakeFirstOrThrow()).numUpdatedRows > 0n)
-    await ring(db, { companyUuid: caller.companyUuid });
+    .set({ sharedBases: sql`array(select unnest("sharedBases" || ${shared}) except select unnest(${unshared}))` })
+    .where("uuid", "in", outdated.forNoKeyUpdate().skipLocked())
+    .executeTakeFirstOrThrow();
+  host.sharedBases = named(true);
+  if (numUpdatedRows > 0n) await ring(db, { companyUuid: caller.companyUuid });
 }
 
 async function shareBranches({ db, caller }: Context, clone: string, names: string[]): Promise<void> {
@@ -72,7 +73,9 @@ export const surveyRepository = operation({
   }),
   async run(context, { hostUuid, bases, mended, tidied, shared }): Promise<Survey> {
     const { host, repositoryUuid, clone } = await findClone(context, hostUuid);
-    if (bases.length > 0) await noteSharing(context, host, bases);
+    // Until it has spoken of its bases, nobody knows whether it shares them.
+    const looksAfterBranches = bases.length > 0 && can(context.caller, "task:write");
+    if (looksAfterBranches) await noteSharing(context, host, bases);
     await linkUnasked(context, repositoryUuid, host.projectUuids);
     const repository = await findRepository(context, repositoryUuid);
     if (can(context.caller, "task:write")) {
@@ -85,8 +88,7 @@ export const surveyRepository = operation({
     return {
       projects: site.projects.map(({ uuid, name, base }) => ({ uuid, name, base })),
       hold: mended ? null : repository.hold,
-      // Until it has spoken of its bases, nobody knows whether it shares them.
-      ...(bases.length > 0
+      ...(looksAfterBranches
         ? await surveyBranches(context, site)
         : { stranded: [], watched: [], unshared: [], unshipped: 0 }),
     };

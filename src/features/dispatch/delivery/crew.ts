@@ -22,6 +22,7 @@ export async function readCrew({ db }: Context, repositoryUuids: string[]) {
       "ownerUuid",
       "repositoryUuid",
       "clone",
+      "sharedBases",
       "kinds",
       "projectUuids",
       "codeReviewRounds",
@@ -48,8 +49,9 @@ export type CrewMember = Awaited<ReturnType<typeof readCrew>>[number];
 export interface Reviewable {
   type: ReviewJob["subject"]["type"];
   projectUuid: string;
-  /** The clone that has its code, if only one does. */
+  /** The clone that has its code, if only one does, and whether the remote has it too. */
   clone: string | null;
+  isShared?: boolean | null;
   /** The agents that built or wrote it. */
   authors: string[];
   /** The person whose side asks for the review. */
@@ -61,9 +63,10 @@ export interface Reviewable {
 export function worksOn(
   host: CrewMember,
   kind: JobKindName,
-  { projectUuid, clone }: Pick<Reviewable, "projectUuid" | "clone">,
+  { projectUuid, clone, isShared }: Pick<Reviewable, "projectUuid" | "clone" | "isShared">,
 ): boolean {
-  return accepts(host, kind) && takesProject(host, projectUuid) && (clone === null || clone === host.clone);
+  const hasCode = clone === null || clone === host.clone || Boolean(isShared && host.sharedBases.length > 0);
+  return accepts(host, kind) && takesProject(host, projectUuid) && hasCode;
 }
 
 /** The hosts that may review it: those of other agents than its authors, and only without any, the authors' own. */
@@ -82,10 +85,6 @@ export function reviewersOf(subject: Reviewable, policy: Policy, crew: CrewMembe
   return others.length > 0 || (type === "task" && policy.verifier === "other_agent") ? others : fit;
 }
 
-/** For a query over `idea_branches`. */
-export const onlyClone: RawBuilder<string | null> =
-  sql`case when not idea_branches."isShared" then idea_branches.clone end`;
-
 export function ownerOf(actorUuid: Expression<string | null>): RawBuilder<string | null> {
   const actor = sub.selectFrom("actors as side").select(sql`coalesce(side."ownerUuid", side.uuid)`.as("uuid"));
   return sql`${actor.where("side.uuid", "=", actorUuid)}`;
@@ -99,6 +98,11 @@ export function pausedOn(entityUuid: Expression<string>): RawBuilder<string[]> {
   return sql`array${paused.where("conversations.entityUuid", "=", entityUuid)}`;
 }
 
+const WHERE_KEPT = [
+  sql<string | null>`idea_branches.clone`.as("clone"),
+  sql<boolean | null>`idea_branches."isShared"`.as("isShared"),
+] as const;
+
 const workers = sub
   .selectFrom("attempts")
   .select(sql`"agentUuid"::text`.as("uuid"))
@@ -107,7 +111,7 @@ const workers = sub
 /** For a query over `tasks` with their latest `round` and their `idea_branches`. */
 export const REVIEWABLE_TASK = [
   sql.lit("task" as const).as("type"),
-  onlyClone.as("clone"),
+  ...WHERE_KEPT,
   sql<string[]>`array${workers}`.as("authors"),
   ownerOf(sql.ref("round.submittedBy")).as("ownerUuid"),
   pausedOn(sql.ref("tasks.uuid")).as("pausedFor"),
@@ -121,7 +125,7 @@ const built = sub
 /** For a query over `idea_branches`. */
 export const REVIEWABLE_IDEA = [
   sql.lit("idea" as const).as("type"),
-  onlyClone.as("clone"),
+  ...WHERE_KEPT,
   sql<string[]>`array${built.select(sql`tasks."assigneeUuid"::text`.as("uuid")).distinct()}`.as("authors"),
   ownerOf(sql`${built.select("tasks.assigneeUuid").orderBy("tasks.seq").limit(1)}`).as("ownerUuid"),
   pausedOn(sql.ref("idea_branches.ideaUuid")).as("pausedFor"),

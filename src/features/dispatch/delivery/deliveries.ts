@@ -7,6 +7,7 @@ import { exists, sub } from "../../../db/sql.ts";
 import { openPullRequestOf, standingObjections } from "../../delivery/branch-news.ts";
 import { isBuilt } from "../../delivery/idea-branches.ts";
 import { type CrewMember, REVIEWABLE_IDEA, readCrew, reviewersOf, worksOn } from "./crew.ts";
+import { hasSpecsDue } from "./site.ts";
 
 /** Where each idea branch is on its way to the base. That is never stored. It is derived here. */
 
@@ -66,7 +67,15 @@ function branchesWhere({ db }: Context, condition: Expression<SqlBool>) {
     .selectFrom("idea_branches")
     .innerJoin("projects", "projects.uuid", "idea_branches.projectUuid")
     .leftJoin("ideas", "ideas.uuid", "idea_branches.ideaUuid")
-    .select(["idea_branches.uuid", "idea_branches.projectUuid", "ideaUuid", "branch", "head", "specs", "waitingSince"])
+    .select([
+      "idea_branches.uuid",
+      "idea_branches.projectUuid",
+      "ideaUuid",
+      "branch",
+      "head",
+      hasSpecsDue.as("hasSpecsDue"),
+      "waitingSince",
+    ])
     .select([
       "reviewedHead",
       "failedReviews",
@@ -103,7 +112,7 @@ function stageOf(row: Row, review: WholeReview | null): [DeliveryState, Delivery
     [head === row.orderedHead, "shipping"],
     [head === openPullRequestOf(row)?.pushed, "pull_request"],
     [head === row.setAsideHead, "ready"],
-    [row.specs !== null || head !== row.triedHead, "building", "trial"],
+    [row.hasSpecsDue || head !== row.triedHead, "building", "trial"],
     [review === "pending", "building", "review"],
     [review === "failed", "building", "review_fixes"],
   ];
@@ -133,7 +142,9 @@ function deliveryOf(row: Row, crew: CrewMember[]): Delivery {
     hasFault: Boolean(trial && (trial.conflicts.length > 0 || trial.checks.some(isRed))),
     isTrialDue: isTried && isTrialDue,
     problem: isTried
-      ? (row.problem ?? (wasRefused ? "Its pull request was closed without being merged." : null))
+      ? (row.problem ??
+        openPullRequestOf(row)?.problem ??
+        (wasRefused ? "Its pull request was closed without being merged." : null))
       : null,
     objections: hasShipped ? [] : standingObjections(row),
     isSetAside: state === "ready" && head === row.setAsideHead,

@@ -33,16 +33,27 @@ const ideaBranches = sub
   .selectFrom("idea_branches")
   .where("idea_branches.projectUuid", "=", sql.ref<string>("projects.uuid"));
 
+/** For a query over `idea_branches`: a planner's spec files are on their way to it. Nothing waits for a clone that is away. */
+export const awaitsSpecs: RawBuilder<boolean> = sql`(specs is not distinct from 'written' and ${exists(
+  sub
+    .selectFrom("hosts")
+    .where("hosts.status", "=", sql.lit("online"))
+    .where("hosts.clone", "=", sql.ref<string>("idea_branches.specsClone")),
+)})`;
+
+/** The same, or they are still to be archived. */
+export const hasSpecsDue: RawBuilder<boolean> = sql`(specs is not distinct from 'landed' or ${awaitsSpecs})`;
+
 /** For a query over `idea_branches`. */
 export const needsWholeReview: RawBuilder<boolean> = sql`(idea_branches."ideaUuid" is not null and ${isToShip}
-  and head is distinct from "reviewedHead" and specs is null and ${isBuilt})`;
+  and head is distinct from "reviewedHead" and not ${hasSpecsDue} and ${isBuilt})`;
 
 /** For a query over `tasks`: nothing stands in the way of a worker. */
 export const isReady: RawBuilder<boolean> = sql`tasks.status in ('open', 'assigned', 'in_progress') and tasks."blockerCount" = 0
   and tasks."leaseEndsAt" is null and tasks."needsHuman" is null`;
 
 /** For a query over `idea_branches`: it is finished, and a person has ordered it shipped or it has to be tried. */
-export const needsShipJob: RawBuilder<boolean> = sql`(${isToShip} and specs is null
+export const needsShipJob: RawBuilder<boolean> = sql`(${isToShip} and not ${hasSpecsDue}
   and ("orderedHead" = head or "isTrialDue" or "triedHead" is distinct from head) and ${isBuilt})`;
 
 /** For a query over `idea_branches`: this clone has it, may make it, or can fetch it. */

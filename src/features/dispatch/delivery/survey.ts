@@ -30,17 +30,19 @@ export async function surveyBranches(context: Context, site: Site): Promise<Bran
         then coalesce("triedBase", '') end`.as("triedBase"),
       isWithinReach(site).as("isWithinReach"),
       isInCharge(site).as("isInCharge"),
+      isUnshipped.as("isUnshipped"),
       isMerging.as("isMerging"),
       exists(hostsAtHome).as("isAttended"),
       sql<string[]>`array${unfinishedTasks}`.as("tasks"),
     ])
     .where("projectUuid", "=", anyOf(uuidsOf(site.projects)))
     .where("clone", "is not", null)
-    .where((eb) => eb(isUnshipped, "=", true).or(eb.not(isBuilt)))
+    .where((eb) => eb(isUnshipped, "=", true).or(eb.not(isBuilt)).or("ideaUuid", "is", null))
     .orderBy("seq")
     .execute();
 
-  const survey: BranchSurvey = { stranded: [], watched: [], unshared: [], unshipped: branches.length };
+  const unshipped = branches.filter((branch) => branch.isUnshipped).length;
+  const survey: BranchSurvey = { stranded: [], watched: [], unshared: [], unshipped };
   for (const branch of branches) {
     const { uuid, name, head, projectUuid, isShared, isFinished, tasks } = branch;
     const { base } = projectOn(site, projectUuid);
