@@ -1,5 +1,5 @@
 import { LIMITS } from "../../contract/api.ts";
-import { type CheckResult, MAX_CHECK_OUTPUT, summaryOf } from "../../contract/delivery.ts";
+import { type CheckResult, summaryOf } from "../../contract/delivery.ts";
 import { oneLine } from "../../contract/names.ts";
 import { type BranchNews, type FollowedPullRequest, inertText, MAX_NAMED } from "../../contract/shipping.ts";
 import { clip } from "../../contract/text.ts";
@@ -76,9 +76,7 @@ export class PullRequests {
     const objections = found.state === "open" ? await forge.objections(found, signal) : [];
     return {
       ...found,
-      objections: objections
-        .slice(0, MAX_NAMED)
-        .map((one) => ({ ...one, source: clip(one.source, LIMITS.title), text: clip(one.text, MAX_CHECK_OUTPUT) })),
+      objections: objections.slice(0, MAX_NAMED).map((one) => ({ ...one, source: clip(one.source, LIMITS.title) })),
     };
   }
 

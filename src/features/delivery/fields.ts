@@ -45,7 +45,7 @@ const objection = z.object({
   id: nonBlank(textUpTo(500)),
   kind: z.enum(OBJECTION_KINDS),
   source: textUpTo(LIMITS.title),
-  text: masked(textUpTo(2 * MAX_CHECK_OUTPUT)),
+  text: masked(longText),
   url: webUrl.nullable(),
 });
 
