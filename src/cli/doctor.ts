@@ -3,9 +3,9 @@ import { ClientError } from "../client/errors.ts";
 import { holderOf } from "../client/identity.ts";
 import { distinct } from "../contract/collections.ts";
 import { readBase } from "../daemon/checks/settings.ts";
+import { CHECKS } from "../init/checks.ts";
 import { EXAMINATIONS, examine } from "../init/examinations.ts";
 import { type Checkout, type Keys, projectsSeenFrom, type Site, withCheckout } from "../init/site.ts";
-import { TRIAL } from "../init/trial.ts";
 import { backendOf, keysOf, type PlaceFlags, placeOf } from "./daemon-settings.ts";
 
 interface DoctorFlags extends ConnectionFlags, PlaceFlags {
@@ -40,7 +40,7 @@ async function survey(checkout: Checkout, flags: DoctorFlags, folder: string): P
 /** `chorus doctor` */
 export async function doctor(flags: DoctorFlags): Promise<void> {
   const place = placeOf(flags);
-  const examinations = EXAMINATIONS.filter((examination) => flags.checks || examination !== TRIAL);
+  const examinations = EXAMINATIONS.filter((examination) => flags.checks || examination !== CHECKS);
   await withCheckout(place, async (checkout) => {
     await examine(await survey(checkout, flags, place.folder), examinations);
   });

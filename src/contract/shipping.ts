@@ -57,7 +57,6 @@ export interface ShipJob {
 
 /** A branch that has not shipped, and that a host keeps an eye on between jobs. */
 export interface WatchedBranch {
-  uuid: string;
   name: string;
   base: string;
   head: string;

@@ -142,13 +142,13 @@ export class Upkeep {
     const { seat, clone, signal } = this;
     const known = this.#watches;
     this.#watches = new Map(
-      branches.map(({ uuid }) => [uuid, known.get(uuid) ?? new BranchWatch(seat, clone, signal)]),
+      branches.map(({ name }) => [name, known.get(name) ?? new BranchWatch(seat, clone, signal)]),
     );
     for (const branch of branches) {
-      const [base, watch] = [bases.find(({ name }) => name === branch.base), this.#watches.get(branch.uuid)];
+      const [base, watch] = [bases.find(({ name }) => name === branch.base), this.#watches.get(branch.name)];
       if (base && watch)
         this.#begin(
-          branch.uuid,
+          branch.name,
           () => true,
           () => watch.look(branch, base),
         );
@@ -173,7 +173,7 @@ export class Upkeep {
     const branch = ideaBranch ? ideaBranchOf({ seat, clone }, ideaBranch, signal) : undefined;
     try {
       const mended = await readBase(clone.repository, base);
-      await Remote.sharing(clone.repository, mended, signal)?.list([`refs/heads/${base}`]);
+      await Remote.sharing(clone.repository, mended, signal)?.requireAccess(mended.commit);
       await greenTip(clone, mended, branch, { signal, output: () => {} }, true);
     } catch (error) {
       if (error instanceof BrokenBase) return;

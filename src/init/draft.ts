@@ -2,8 +2,9 @@ import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { ClientError } from "../client/errors.ts";
 import { type Base, parseSettings, SETTINGS_FILE } from "../daemon/checks/settings.ts";
+import { requireNothingHalfDone } from "../daemon/git/checkout.ts";
 import { Git } from "../daemon/git/git.ts";
-import { type Repository, readIfThere } from "../daemon/git/repository.ts";
+import type { Repository } from "../daemon/git/repository.ts";
 
 /** A `chorus.yaml` that is not on the base yet. */
 export interface Draft {
@@ -46,14 +47,6 @@ export async function baseWithDraft(repository: Repository, base: Base, draft: D
   return { ...base, commit, settings, text: draft.text };
 }
 
-/** A rebase has its branch checked out nowhere, and could not finish if that had moved. */
-function isBeingRebased(repository: Repository, ref: string): boolean {
-  const gitDirs = [repository.commonDir, ...repository.worktrees().map(({ gitDir }) => gitDir)];
-  return gitDirs.some((gitDir) =>
-    ["rebase-merge", "rebase-apply"].some((kind) => readIfThere(join(gitDir, kind, "head-name"))?.trim() === ref),
-  );
-}
-
 /** In a clone that has never checked the base out, this makes its branch, as `git switch` would. */
 async function localTip({ commits }: Repository, git: Git, base: string): Promise<string> {
   const ref = `refs/heads/${base}`;
@@ -71,7 +64,7 @@ async function localTip({ commits }: Repository, git: Git, base: string): Promis
 export async function commitDraft(repository: Repository, base: string, draft: Draft): Promise<string> {
   const ref = `refs/heads/${base}`;
   const git = await repository.git();
-  if (isBeingRebased(repository, ref)) throw new ClientError(`${base} is being rebased. Finish that first.`);
+  requireNothingHalfDone(repository, ref);
   if (!(await git.confirms(["var", "GIT_COMMITTER_IDENT"])))
     throw new ClientError("Git does not know who you are. Set user.name and user.email with git config.");
   const tip = await localTip(repository, git, base);

@@ -5,10 +5,11 @@ import { type Permission, PRESETS, REVIEWER_PERMISSIONS } from "../contract/perm
 import { quoted } from "../contract/text.ts";
 import { differenceFromCheckout, hasChecks } from "../daemon/checks/settings.ts";
 import { BACKENDS } from "../daemon/clients/backends.ts";
+import { Remote } from "../daemon/git/remote.ts";
+import { CHECKS } from "./checks.ts";
 import { draftInCheckout } from "./draft.ts";
 import { type Examination, type Finding, fault, isFault, ok, warning } from "./finding.ts";
-import type { Site } from "./site.ts";
-import { TRIAL } from "./trial.ts";
+import { NEVER_ABORTED, type Site } from "./site.ts";
 
 const RUN_INIT = "Run chorus init.";
 
@@ -103,12 +104,32 @@ const SETTINGS: Examination = {
     }),
 };
 
+const REMOTE: Examination = {
+  subject: "Remote",
+  async examine({ clone, bases }) {
+    const findings: Finding[] = [];
+    for (const base of bases) {
+      if (base instanceof Error) continue;
+      const remote = Remote.sharing(clone.repository, base, NEVER_ABORTED);
+      await remote?.requireAccess(base.commit);
+      findings.push(
+        ok(
+          remote
+            ? `${remote.name} takes Chorus's branches.`
+            : "chorus.yaml names none, so Chorus's branches stay in this clone.",
+        ),
+      );
+    }
+    return findings;
+  },
+};
+
 /** What `chorus init` and `chorus doctor` both look at, in this order. */
-export const EXAMINATIONS: Examination[] = [AGENT, REVIEWER, PROJECT, CLIENT, SANDBOX, SETTINGS, TRIAL];
+export const EXAMINATIONS: Examination[] = [AGENT, REVIEWER, PROJECT, CLIENT, SANDBOX, SETTINGS, REMOTE, CHECKS];
 
 /** Whether the `chorus.yaml` that was examined is known to work. */
 export function settingsWork(findings: Map<Examination, Finding[]>): boolean {
-  return ![SANDBOX, SETTINGS, TRIAL].some((examination) => findings.get(examination)?.some(isFault));
+  return ![SANDBOX, SETTINGS, CHECKS].some((examination) => findings.get(examination)?.some(isFault));
 }
 
 function print(subject: string, { status, text, remedy, output }: Finding): void {

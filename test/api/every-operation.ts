@@ -96,7 +96,7 @@ const underReview = { taskUuid: $("submitted"), criteria: [{ uuid: $("submittedC
 const onIdea = { targetType: "idea", targetUuid: $("ideaUuid") };
 const nearTask = { entityType: "task", entityUuid: $("taskUuid") };
 const [host, turn, conversation] = [own("hostUuid"), own("turnUuid"), own("conversationUuid")];
-const COMMIT = commitOf("any");
+export const COMMIT = commitOf("any");
 const BUILD = { branch: "chorus/task", start: COMMIT, brings: [], leftOut: [], changesNothing: false };
 const CLONE = { name: "repo", clone: "clone", defaultBase: "main", hasChecks: true };
 const documentDraft = { type: "prd", title: "Draft", content: LONG_ENOUGH };
@@ -139,6 +139,14 @@ const OPERATIONS: Record<string, Record<string, object>> = {
     linkRepository: { ...project, ...own("repositoryUuid") },
     resumeRepository: own("repositoryUuid"),
     getIdeaStops: idea,
+    getIdeaShipment: idea,
+    getProjectShipment: project,
+    shipIdea: { ...idea, how: "merge", head: COMMIT },
+    shipProject: { ...project, how: "merge", head: COMMIT },
+    fixIdea: idea,
+    fixProject: project,
+    dismissIdeaDelivery: idea,
+    dismissProjectDelivery: project,
     listAgentStates: {},
     listOnlineAgents: {},
     setWakeSettings: { ...agent, turnMinutes: 30 },
@@ -201,6 +209,8 @@ const OPERATIONS: Record<string, Record<string, object>> = {
   },
   "project:admin": { deleteProject: project },
   "idea:read": {
+    getIdeaDelivery: idea,
+    listIdeaDeliveries: project,
     listIdeas: project,
     listAvailableIdeas: project,
     getIdeaTracker: project,
@@ -258,6 +268,7 @@ const OPERATIONS: Record<string, Record<string, object>> = {
   "document:admin": { deleteDocument: document },
   "task:read": {
     getTaskProgress: task,
+    getProjectDelivery: project,
     listFinishedBranches: { hostUuid: $("daemonUuid"), names: [] },
     listTasks: tasksOfProject,
     listAvailableTasks: tasksOfProject,
@@ -281,6 +292,8 @@ const OPERATIONS: Record<string, Record<string, object>> = {
     returnRound: { ...turn, taskUuid: $("submitted"), reason: "It conflicts." },
     reportBrokenBase: { ...turn, message: "It fails." },
     reportSpecs: turn,
+    reportShipment: turn,
+    reportBranchNews: { ...host, name: "idea-none", head: COMMIT },
     reportLanding: { ...host, head: COMMIT, rounds: [{ taskUuid: COMMIT, round: 1, commit: COMMIT }] },
     attachTurnChange: { ...turn, taskUuid: $("submitted"), round: 1, commit: "abcdef1" },
     createTasks: {

@@ -9,6 +9,16 @@ export function check(name = "test", status = "passed", fields: object = {}) {
   return { name, command: `npm run ${name}`, status, exitCode, seconds: 1.5, output: `${name} ${status}`, ...fields };
 }
 
+export const TRIAL = {
+  conflicts: [],
+  checks: [check()],
+  fault: null,
+  taskUuids: [],
+  otherCommits: [],
+  remote: "origin",
+  unpushed: 0,
+};
+
 export const REPOSITORY = { name: "shop", clone: "clone-1", defaultBase: "main", hasChecks: true };
 
 /** A host with a repository, which does by hand what a daemon would, with made-up commits. */

@@ -12,7 +12,7 @@ import { listed } from "./unsubmittable.ts";
 const HALF_DONE = { MERGE_HEAD: "merge", CHERRY_PICK_HEAD: "cherry-pick", REVERT_HEAD: "revert" };
 
 /** A rebase detaches HEAD, and writes the branch when it ends. */
-function requireNothingHalfDone(repository: Repository, ref: string): void {
+export function requireNothingHalfDone(repository: Repository, ref: string): void {
   for (const { gitDir, folder } of [
     { gitDir: repository.commonDir, folder: repository.root },
     ...repository.worktrees(),

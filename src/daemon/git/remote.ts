@@ -101,6 +101,12 @@ export class Remote {
     await this.#git([...PUSH, ...options], refspecs, tries);
   }
 
+  /** Throws unless it can be read and lets this user push. It sends nothing. */
+  async requireAccess(commit: string): Promise<void> {
+    await this.list(["HEAD"]);
+    await this.#git([...PUSH, "--dry-run"], [`${commit}:${KEPT}${commit}`]);
+  }
+
   /** False if somebody else has moved it since it was read. */
   async move({ ref, tip = "" }: Branch, to: string): Promise<boolean> {
     const push = (tries?: number): Promise<boolean> =>

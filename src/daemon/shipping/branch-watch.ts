@@ -31,11 +31,11 @@ export class BranchWatch {
   ) {}
 
   async look(branch: WatchedBranch, base: Base): Promise<void> {
-    const { uuid, name, head, pullRequest } = branch;
+    const { name, head, pullRequest } = branch;
     const local = await this.#fateHere(branch, base);
     const news = local ? { fate: local } : pullRequest && (await this.#newsOf(branch, pullRequest, base));
     if (!news) return;
-    const body = { branchUuid: uuid, head, ...news };
+    const body = { name, head, ...news };
     const { accepted } = await this.seat.post<{ accepted: boolean }>("branch-news", body, this.signal);
     if (accepted && news.fate === "shipped") say("shipped", `${base.name} has got the work of ${name}.`);
   }

@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
-import { daemonOf } from "../../support/delivery.ts";
+import { check, daemonOf, TRIAL } from "../../support/delivery.ts";
 import { hostOf } from "../../support/hosts.ts";
 import { question } from "../../support/world.ts";
-import type { Scene } from "../every-operation.ts";
+import { COMMIT, type Scene } from "../every-operation.ts";
 
 /** Makes records in a state that lets an operation do its work, and names the scene's uuids that they stand in for. */
 type Stage = (scene: Scene) => Promise<Partial<Scene["uuids"]>>;
@@ -100,9 +100,9 @@ const submittingTurn: Stage = async (scene) => {
 };
 
 /** A daemon of the scene's agent, in a repository and a project of their own. */
-async function startDaemon({ agent }: Scene) {
+async function startDaemon({ agent }: Scene, registration = {}) {
   const { uuid: projectUuid } = await agent.api.createProject({ name: "Linked" });
-  const place = { machine: randomUUID(), repository: { clone: randomUUID() } };
+  const place = { machine: randomUUID(), repository: { clone: randomUUID() }, ...registration };
   return { projectUuid, daemon: await daemonOf(agent, place, { "x-chorus-project": projectUuid }) };
 }
 
@@ -129,6 +129,35 @@ const specsJob: Stage = async (scene) => {
   await world.approvedProposal(agent, { projectUuid, inputUuids: [ideaUuid] });
   return { turnUuid: (await daemon.take()).uuid };
 };
+
+/** The trial of a finished branch: an idea's, or a project's own. */
+function runningTrial(owner: "idea" | "project"): Stage {
+  return async (scene) => {
+    const { world, agent } = scene;
+    const { projectUuid, daemon } = await startDaemon(scene, { kinds: ["build", "check", "merge", "ship"] });
+    const ideaUuid = await world.elaboratedIdea(agent, { projectUuid });
+    const [taskUuid] =
+      owner === "idea"
+        ? (await world.approvedProposal(agent, { projectUuid, inputUuids: [ideaUuid] })).taskUuids
+        : [await world.task({}, { projectUuid })];
+    await world.lead.api.assignTask({ taskUuid, agentUuid: agent.uuid });
+    for (const kind of ["build", "check"]) await daemon.run(kind);
+    await world.lead.api.reviewTask({ taskUuid, verdict: "pass", notes: "Fine." });
+    const { hostUuid } = daemon;
+    await agent.api.reportLanding({ hostUuid, head: COMMIT, rounds: [{ taskUuid, round: 1, commit: COMMIT }] });
+    return { projectUuid, ideaUuid, hostUuid, turnUuid: (await daemon.take()).uuid };
+  };
+}
+
+/** Its checks are red on the base, so it can be ordered shipped as well as fixed. */
+function triedBranch(owner: "idea" | "project"): Stage {
+  return async (scene) => {
+    const uuids = await runningTrial(owner)(scene);
+    const trial = { ...TRIAL, checks: [check("test", "failed")], fault: "base" };
+    await scene.agent.api.reportShipment({ turnUuid: uuids.turnUuid, baseCommit: COMMIT, trial });
+    return uuids;
+  };
+}
 
 const spareAgent: Stage = async ({ world }) => {
   const { uuid: agentUuid } = await world.lead.api.createAgent({ name: "Spare" });
@@ -160,6 +189,9 @@ const STAGED: [Stage, ...string[]][] = [
   [runningJob("build"), "surveyRepository", "reportLanding", "nameBranches", "submitBuild", "reportBrokenBase"],
   [runningJob("build", "check"), "reportChecks", "returnRound"],
   [specsJob, "reportSpecs"],
+  [runningTrial("idea"), "reportShipment", "reportBranchNews"],
+  [triedBranch("idea"), "getIdeaShipment", "shipIdea", "fixIdea", "dismissIdeaDelivery"],
+  [triedBranch("project"), "getProjectShipment", "shipProject", "fixProject", "dismissProjectDelivery"],
   [spareAgent, "updateAgent", "deleteAgent", "revokeApiKey"],
   [newSession, "closeSession"],
   [

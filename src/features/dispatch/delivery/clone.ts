@@ -5,11 +5,11 @@ import { uuidsOf } from "../../../contract/collections.ts";
 import { MAX_BRANCHES_ASKED, type Survey } from "../../../contract/delivery.ts";
 import { can } from "../../../core/caller.ts";
 import { conflict, found } from "../../../core/errors.ts";
-import { asUuid, listOf, positiveInteger, textUpTo, uuidOf } from "../../../core/fields.ts";
+import { asUuid, listOf, positiveInteger, textUpTo } from "../../../core/fields.ts";
 import { type Context, operation } from "../../../core/operation.ts";
 import { later } from "../../../db/sending.ts";
 import { anyOf } from "../../../db/sql.ts";
-import { lockIdeaBranch, openPullRequestOf, takeNews } from "../../delivery/branch-news.ts";
+import { openPullRequestOf, takeNews } from "../../delivery/branch-news.ts";
 import { branchName, branchNews, commitId } from "../../delivery/fields.ts";
 import { liftHold } from "../../delivery/holds.ts";
 import { finishedBranches, releaseBranches } from "../../delivery/idea-branches.ts";
@@ -129,20 +129,21 @@ export const reportBranchNews = operation({
   description: "As a host, say what has become of a watched branch. It is dropped if the branch has moved on since.",
   permission: "task:write",
   effect: "write",
-  input: hostInput.extend({ branchUuid: uuidOf("Target"), head: commitId, ...branchNews }),
-  async run(context, { hostUuid, branchUuid, head, ...news }) {
+  input: hostInput.extend({ name: textUpTo(255), head: commitId, ...branchNews }),
+  async run(context, { hostUuid, name, head, ...news }) {
     const { db, caller } = context;
     const site = found(await readSite(context, (await findClone(context, hostUuid)).host), "Repository");
-    const branch = await lockIdeaBranch(context, branchUuid);
-    const known = db
+    const branch = await db
       .selectFrom("idea_branches")
-      .select("uuid")
-      .where((eb) => eb.and({ uuid: branchUuid, head }))
+      .selectAll()
+      .where((eb) => eb.and({ name, head }))
       .where("projectUuid", "=", anyOf(uuidsOf(site.projects)))
-      .where(isWithinReach(site));
+      .where(isWithinReach(site))
+      .forNoKeyUpdate()
+      .executeTakeFirst();
     // A ship job may have pushed since this host asked the forge.
     const isStale = news.pullRequest && news.pullRequest.pushed !== (branch && openPullRequestOf(branch))?.pushed;
-    if (!branch || isStale || !(await known.executeTakeFirst())) return { accepted: false };
+    if (!branch || isStale) return { accepted: false };
     await takeNews(context, branch, news);
     await ring(db, { companyUuid: caller.companyUuid });
     return { accepted: true };

@@ -11,7 +11,7 @@ import { findTarget } from "../../targets.ts";
 import { usageOf, workOnIdea } from "../conversations/spending.ts";
 import { type Delivery, NO_DELIVERY, readDeliveries } from "./deliveries.ts";
 import { dismiss, orderFix, orderShipping } from "./ship-orders.ts";
-import { readShipment, taskUuidsOf } from "./shipment.ts";
+import { NO_SHIPMENT, readShipment, taskUuidsOf } from "./shipment.ts";
 
 /** An idea ships its branch, and a project the branch of its tasks that have no idea. Each route comes in both forms. */
 
@@ -81,7 +81,11 @@ const inspecting = {
   permission: "people",
   effect: "read",
   async run(context: Context, named: Named) {
-    const uuid = await requireBranch(context, named);
+    const uuid = await findBranch(context, named);
+    if (!uuid) {
+      const { agents, ...cost } = await usageOf(context, sql.val([]));
+      return { ...NO_DELIVERY, ...NO_SHIPMENT, trial: null, triedIn: null, diff: null, cost };
+    }
     const branch = await findOne(context.db.selectFrom("idea_branches").selectAll().where("uuid", "=", uuid), "Idea");
     const { ideaUuid, head, triedHead, triedIn } = branch;
     const shipment = await readShipment(context, branch);

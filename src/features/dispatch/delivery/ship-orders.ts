@@ -97,7 +97,7 @@ export async function orderFix(context: Context, uuid: string): Promise<{ uuid: 
 export async function dismiss(context: Context, uuid: string): Promise<void> {
   const { branch, delivery } = await lockDelivery(context, uuid);
   const { state, objections, waitsFor } = delivery;
-  if (objections.length > 0 && state !== "ready")
+  if (objections.length > 0 && state !== "ready" && state !== "shipping")
     return answerObjections(
       context,
       branch,

@@ -85,6 +85,8 @@ export async function readShipment(context: Context, branch: IdeaBranch) {
 
 export type Shipment = Awaited<ReturnType<typeof readShipment>>;
 
+export const NO_SHIPMENT: Shipment = { tasks: [], closedTasks: [], brings: [], verdict: null };
+
 export function taskUuidsOf({ tasks, closedTasks }: Shipment): string[] {
   return uuidsOf([...tasks, ...closedTasks]);
 }

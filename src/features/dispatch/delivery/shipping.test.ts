@@ -1,17 +1,8 @@
 import { describe, expect } from "vitest";
-import { check, commitOf, daemonOf } from "../../../../test/support/delivery.ts";
+import { commitOf, daemonOf, TRIAL } from "../../../../test/support/delivery.ts";
 import { taskInput, test } from "../../../../test/support/world.ts";
 import { JOB_KIND_NAMES } from "../../../contract/delivery.ts";
 
-const TRIAL = {
-  conflicts: [],
-  checks: [check()],
-  fault: null,
-  taskUuids: [],
-  otherCommits: [],
-  remote: "origin",
-  unpushed: 0,
-};
 const CONFLICT = { trial: { ...TRIAL, conflicts: ["a.js"], checks: [] } };
 const URL = "https://forge.example.test/shop/pulls/7";
 const ASKED = { id: "review-1", kind: "changes_requested", source: "reviewer", text: "Use cents.", url: null };
@@ -44,8 +35,8 @@ async function scene(world, { title = "Tax", ...registration } = {}) {
         agent.api.reportShipment({ turnUuid, baseCommit: commitOf("base"), trial: TRIAL, diff: "+a", ...report }),
       ),
     async news(news) {
-      const [{ uuid: branchUuid, head }] = (await survey()).watched;
-      return agent.api.reportBranchNews({ hostUuid: daemon.hostUuid, branchUuid, head, ...news });
+      const [{ name, head }] = (await survey()).watched;
+      return agent.api.reportBranchNews({ hostUuid: daemon.hostUuid, name, head, ...news });
     },
     async openPullRequest() {
       const { head: pushed } = await scene.ship("pull_request");

@@ -54,7 +54,7 @@ export async function surveyBranches(context: Context, site: Site): Promise<Bran
     const pullRequest = branch.isInCharge ? openPullRequestOf(branch) : null;
     const triedBase = branch.isInCharge && isFinished ? branch.triedBase : null;
     if (head && branch.isWithinReach && !branch.isMerging && (isFinished || pullRequest))
-      survey.watched.push({ uuid, name, base, head, triedBase, pullRequest });
+      survey.watched.push({ name, base, head, triedBase, pullRequest });
   }
   return survey;
 }

@@ -39,7 +39,7 @@ function findingOf(result: CheckResult, base: Base): Finding {
 }
 
 /** Runs setup and the checks as a job would: on a clean checkout of the base, in the sandbox. */
-export const TRIAL: Examination = {
+export const CHECKS: Examination = {
   subject: "Checks",
   async examine({ clone, allow, bases }) {
     if (allow !== "all" && !(await clone.shell.hasSandbox())) return [];
