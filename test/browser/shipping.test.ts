@@ -5,7 +5,8 @@ import { JOB_KIND_NAMES } from "../../src/contract/delivery.ts";
 import { agentClient, sendTo } from "../support/clients.ts";
 import { check, commitOf, daemonOf } from "../support/delivery.ts";
 import { inboxOpens, planning, TASK_DRAFTS } from "./planning.ts";
-import { type App, checkScreen, see, test } from "./support.ts";
+import { type App, checkScreen, gone, photograph, see, test } from "./support.ts";
+import { addTasks } from "./task-scenes.ts";
 
 const DIFF =
   "diff --git a/limit.js b/limit.js\n--- a/limit.js\n+++ b/limit.js\n@@ -1 +1 @@\n-const limit = 0;\n+const limit = 60;\n";
@@ -13,6 +14,7 @@ const TRIAL = {
   ...{ conflicts: [], checks: [check("lint"), check()], fault: null },
   ...{ taskUuids: [], otherCommits: [], remote: null, unpushed: 0 },
 };
+const PULL_URL = "https://forge.example/shop/pulls/7";
 
 const button = (page: Page, name: string) => page.getByRole("button", { name });
 const toasts = (page: Page) => page.locator("[data-sonner-toast]");
@@ -60,8 +62,14 @@ async function openShop(app: App, projectUuid: string) {
 
   return {
     host,
-    client,
     work,
+    leave: () => client.api.removeHost({ hostUuid: host.hostUuid }),
+    /** Tells of the one branch that it watches. */
+    async tell(news: object) {
+      const { hostUuid } = host;
+      const { watched } = await client.api.surveyRepository({ hostUuid, bases: [{ name: "main", hasChecks: true }] });
+      await client.api.reportBranchNews({ hostUuid, branchUuid: watched[0].uuid, head: watched[0].head, ...news });
+    },
     /** Carries out the order that waits, and gives its job. */
     obey: async (found: (job) => Record<string, unknown>) =>
       (await host.run("ship", (turn) => report(turn, found(turn.job)))).job,
@@ -111,4 +119,108 @@ test("one key ships the idea on screen and no other, and the person is told how 
   await page.goto(`/projects/${project.uuid}/dashboard`);
   await shop.obey(() => ({ fate: "shipped" }));
   await see(toasts(page).getByText("“Rate limits” has shipped"));
+  await see(page.getByRole("region", { name: "Done" }).getByRole("link", { name: /Rate limits Shipped/ }));
+  await see(page.getByRole("region", { name: "Waiting for you" }).getByRole("link", { name: /Refunds Ready to ship/ }));
+  await photograph(page, "ship-tracker");
+});
+
+test("a branch that changes on screen is read again before it ships, and a pull request's objections become a task", async ({
+  app,
+  page,
+  project,
+}) => {
+  const shop = await openShop(app, project.uuid);
+  const { ideaUuid, delivery } = await shop.idea("Rate limits");
+  await page.goto("/inbox");
+  const item = await inboxOpens(page, "Rate limits");
+  await shop.tell({ fate: "base_moved" });
+  await see(item.getByText("main has moved since the checks ran"));
+  const tip = commitOf("by hand");
+  await shop.work({ tip, trial: { remote: "origin", unpushed: 2 } });
+  await see(item.getByRole("alert").getByText("The branch has changed"));
+  await see(button(page, "Open pull request"));
+  await inboxOpens(page, "Rate limits");
+  await page.keyboard.press("s");
+  await see(item.getByText("would also publish 2 commits of your main"));
+  await photograph(page, "ship-moved");
+  await page.keyboard.press("n");
+  await gone(item.getByRole("alert"));
+  await page.keyboard.press("p");
+  await see(page.getByText("Nothing waits for you"));
+
+  const pullRequest = { number: 7, url: PULL_URL, state: "open", pushed: tip, objections: [] };
+  expect(await shop.obey(() => ({ pullRequest }))).toMatchObject({ how: "pull_request", head: tip });
+  await see(toasts(page).getByRole("link", { name: PULL_URL }));
+
+  const text = "**Rename** it.\n<img src=x> [here](https://forge.example)";
+  const asks = { id: "review-1", kind: "changes_requested", source: "octo", text, url: `${PULL_URL}#review-1` };
+  const red = { id: "run-1", kind: "ci_failed", source: "build", text: "", url: null };
+  await shop.tell({ pullRequest: { ...pullRequest, objections: [red] } });
+  await see((await inboxOpens(page, "Rate limits")).getByText("build has failed"));
+  await page.keyboard.press("d");
+  await see(page.getByText("Nothing waits for you"));
+  await shop.tell({ pullRequest: { ...pullRequest, objections: [red, asks] } });
+  expect(await item.getByText("**Rename**").textContent()).toBe(text);
+  await checkScreen(page, "ship-objections");
+  await inboxOpens(page, "Rate limits");
+  await page.keyboard.press("f");
+  await see(toasts(page).getByText("Make the changes that the pull request asks for"));
+  expect(await delivery()).toMatchObject({ waitsFor: "tasks", objections: [] });
+
+  await page.goto(`/projects/${project.uuid}/dashboard/${ideaUuid}`);
+  const card = page.getByRole("region", { name: "Shipping", exact: true });
+  await see(card.getByText("It can ship once its tasks are finished."));
+  await see(card.getByRole("link", { name: PULL_URL }));
+});
+
+test("an idea's panel ships despite a failed review, and takes back an order that waits for a daemon", async ({
+  app,
+  page,
+  project,
+}) => {
+  const shop = await openShop(app, project.uuid);
+  const { ideaUuid, delivery } = await shop.idea("Rate limits", { verdict: "FAIL" });
+  await page.goto(`/projects/${project.uuid}/dashboard/${ideaUuid}`);
+  const card = page.getByRole("region", { name: "Shipping", exact: true });
+  await see(card.getByText("Final review failed"));
+  await card.getByText("Checks, tasks and changes").click();
+  await see(card.getByText("I read all of it."));
+  await checkScreen(page, "ship-panel");
+
+  await button(page, "Ship anyway: Merge into main").click();
+  await see(card.getByText("It is to be merged into main"));
+  await shop.leave();
+  await see(card.getByText("No daemon that has this branch is online"));
+  await button(page, "Take back").click();
+  await see(toasts(page).getByText("was taken back"));
+  await see(card.getByText("It has not shipped."));
+  expect(await delivery()).toMatchObject({ isSetAside: true });
+});
+
+test("a project's own branch is set aside in the Inbox, and mended and shipped from its overview", async ({
+  app,
+  page,
+  project,
+}) => {
+  const shop = await openShop(app, project.uuid);
+  await addTasks(app, project.uuid, [{ title: "Refund once" }]);
+  await shop.work({ trial: { checks: [check("test", "failed")], fault: "base" } });
+  await page.goto("/inbox");
+  const item = await inboxOpens(page, project.name);
+  await see(item.getByText("The checks fail on main itself"));
+  await photograph(page, "ship-fault");
+  await button(page, "Set aside").click();
+  await see(page.getByText("Nothing waits for you"));
+
+  await page.goto(`/projects/${project.uuid}/dashboard`);
+  const card = page.getByRole("region", { name: "Shipping of the tasks that have no idea" });
+  await button(page, "Make a fix task").click();
+  await see(card.getByText("Building"));
+  await shop.work();
+  await button(page, "Read it as it is now").click();
+  await photograph(page, "ship-project");
+  await button(page, "Merge into main").click();
+  await see(button(page, "Take back"));
+  await shop.obey(() => ({ fate: "shipped" }));
+  await see(card.getByText("It is in main."));
 });

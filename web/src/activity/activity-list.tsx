@@ -4,7 +4,7 @@ import { TARGET_TYPES, TASK_STATUSES, VERDICTS } from "../../../src/contract/voc
 import { usePages } from "../api/hooks.ts";
 import type { Row } from "../api/types.ts";
 import { VerdictBadge } from "../shared/badges.tsx";
-import { EntityLink } from "../shared/links.tsx";
+import { EntityLink, ExternalLink } from "../shared/links.tsx";
 import { Avatar } from "../ui/avatar.tsx";
 import { LoadMore } from "../ui/load-more.tsx";
 import { Loaded } from "../ui/states.tsx";
@@ -73,15 +73,20 @@ function Entry({ activity, isAbout }: { activity: Activity; isAbout: boolean }):
   const type = TARGET_TYPES.find((known) => known === activity.targetType);
   const status = TASK_STATUSES.find((known) => known === value.to);
   const verdict = VERDICTS.find((known) => known === value.verdict);
-  const isClaim = action === "assigned" && value.assigneeUuid === activity.actorUuid;
   const actor = sessionName ? t("actorInSession", { actor: actorName, session: sessionName }) : actorName;
-  const isUnlinking = action === "repository_linked" && !value.repository;
   const quote = action === "needs_human" || action === "resumed" ? undefined : (value.reason ?? value.reviewNote);
 
-  function detail(): string | undefined {
+  function sentence(): Activity["action"] | "claimed" | "repository_unlinked" | "pull_request_ordered" {
+    if (action === "assigned" && value.assigneeUuid === activity.actorUuid) return "claimed";
+    if (action === "repository_linked" && !value.repository) return "repository_unlinked";
+    return action === "ship_ordered" && value.how === "pull_request" ? "pull_request_ordered" : action;
+  }
+
+  function detail(): ReactNode {
     if (status) return t(`shared:taskStatus.${status}`);
     if (action === "checked")
       return t("checksPassed", { passed: Number(value.passed), total: Number(value.passed) + Number(value.failed) });
+    if (action === "pull_request_opened") return <ExternalLink href={value.url}>{value.url}</ExternalLink>;
     if (action === "merged") return value.commit?.slice(0, 10);
     if (action === "repository_linked") return `${value.repository} (${value.baseBranch})`;
     return value.assigneeName ?? value.mentionedName ?? value.from;
@@ -103,7 +108,7 @@ function Entry({ activity, isAbout }: { activity: Activity; isAbout: boolean }):
       <div className="min-w-0 flex-1">
         <Trans
           t={t}
-          i18nKey={`sentence.${isClaim ? "claimed" : isUnlinking ? "repository_unlinked" : action}`}
+          i18nKey={`sentence.${sentence()}`}
           components={{
             actor: <Slot content={actor} />,
             target: <Slot content={target()} />,

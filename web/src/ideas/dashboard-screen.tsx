@@ -3,6 +3,7 @@ import { lazy, type ReactNode, Suspense } from "react";
 import { useRead } from "../api/hooks.ts";
 import { FoldedMarkdown } from "../shared/markdown.tsx";
 import { useProjectUuid } from "../shell/project.ts";
+import { ShippingSection } from "../shipping/section.tsx";
 import { PageBody, PageHeader } from "../ui/page.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { Tabs } from "../ui/tabs.tsx";
@@ -43,7 +44,17 @@ export function DashboardScreen(): ReactNode {
                 { value: "stats", label: t("tabs.stats") },
               ]}
             >
-              {view === "stats" ? <Stats /> : <Tracker />}
+              {view === "stats" ? (
+                <Stats />
+              ) : (
+                <>
+                  <ShippingSection
+                    subject={{ entityType: "project", entityUuid: projectUuid, projectUuid, title: name }}
+                    className="mb-5"
+                  />
+                  <Tracker />
+                </>
+              )}
             </Tabs>
           </PageBody>
           <Suspense>{ideaUuid && <IdeaPanel key={ideaUuid} ideaUuid={ideaUuid} />}</Suspense>

@@ -3,6 +3,7 @@ import { AssignMenu } from "../shared/assign-menu.tsx";
 import { EntityLink } from "../shared/links.tsx";
 import { FoldedMarkdown } from "../shared/markdown.tsx";
 import { References } from "../shared/references.tsx";
+import { ShippingSection } from "../shipping/section.tsx";
 import { SelfVerifiedBadge } from "../tasks/flags.tsx";
 import { ActorName } from "../ui/avatar.tsx";
 import { Section } from "../ui/page.tsx";
@@ -51,6 +52,10 @@ export function OverviewTab({ idea }: { idea: Idea }): ReactNode {
         </FoldedMarkdown>
       )}
       {!idea.isContainer && <Timeline idea={idea} />}
+      <ShippingSection
+        subject={{ entityType: "idea", entityUuid: uuid, projectUuid: project.uuid, title: idea.title }}
+        isBuilding={idea.finishedTaskCount < idea.taskCount}
+      />
       <IdeaUsage ideaUuid={uuid} />
       {children.length > 0 && (
         <Section title={t("overview.children")}>

@@ -1,6 +1,6 @@
 export default {
   title: "Shipping",
-  ownTasks: "Tasks with no idea",
+  ownTasks: "Shipping of the tasks that have no idea",
   theBase: "the base",
   into: "into",
   destination: "A merge lands on {{base}} in {{place}}, and pushes nothing.",
@@ -81,6 +81,7 @@ export default {
   },
   surprise: {
     weakened: "It weakens the checks",
+    overridden: "These tasks were verified although their checks had not passed",
     notMerged: "Chorus did not merge these tasks, so their code may not be on this branch",
     closed: "These tasks were closed, but their code is on this branch",
     brings: "It also ships these tasks, on which it was built",

@@ -49,6 +49,11 @@ export function Surprises({ shipment }: { shipment: Shipment }): ReactNode {
       {trial?.fault && <Notice tone="red">{t(`trial.fault.${trial.fault}`, { base })}</Notice>}
       <ListNotice tone="red" title={t("surprise.weakened")} lines={tasks.flatMap(({ guarded }) => guarded)} />
       <ListNotice
+        tone="red"
+        title={t("surprise.overridden")}
+        lines={titlesOf(tasks.filter(({ checksOverridden }) => checksOverridden))}
+      />
+      <ListNotice
         tone="amber"
         title={t("surprise.notMerged")}
         lines={titlesOf(tasks.filter(({ mergedCommit }) => !mergedCommit))}

@@ -2,7 +2,6 @@ import { ArrowRight, GitPullRequest, RefreshCw, Unplug } from "lucide-react";
 import type { ReactNode } from "react";
 import { Branch } from "../delivery/badges.tsx";
 import { ExternalLink } from "../shared/links.tsx";
-import { Badge, type Tone } from "../ui/badge.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { Time } from "../ui/time.tsx";
 import { Objections } from "./objections.tsx";
@@ -10,27 +9,8 @@ import type { Delivery } from "./shippable.ts";
 import { type Stage, stageOf } from "./stage.ts";
 import { baseName, useWords } from "./words.ts";
 
-const TONE_OF: Record<Stage, Tone> = {
-  tasks: "blue",
-  trial: "blue",
-  review: "violet",
-  review_fixes: "red",
-  ready: "amber",
-  set_aside: "gray",
-  shipping: "blue",
-  pull_request: "violet",
-  pushed: "violet",
-  objected: "red",
-  shipped: "green",
-};
-
 /** The stages from which only a daemon takes a branch on. */
 const DAEMONS_TURN: Stage[] = ["trial", "ready", "set_aside", "shipping", "objected"];
-
-export function StageBadge({ delivery }: { delivery: Delivery }): ReactNode {
-  const stage = stageOf(delivery);
-  return <Badge tone={TONE_OF[stage]}>{useWords()(`stage.${stage}`)}</Badge>;
-}
 
 /** Where the branch is on its way, in a sentence. */
 export function StageText({ delivery }: { delivery: Delivery }): ReactNode {

@@ -1,6 +1,6 @@
 export default {
   title: "交付",
-  ownTasks: "不属于想法的任务",
+  ownTasks: "不属于想法的任务的交付",
   theBase: "基础分支",
   into: "合并到",
   destination: "合并会写入 {{place}} 的 {{base}}，不会推送任何内容。",
@@ -76,6 +76,7 @@ export default {
   },
   surprise: {
     weakened: "它削弱了检查",
+    overridden: "这些任务在检查未通过的情况下被验收",
     notMerged: "这些任务未经 Chorus 合并，它们的代码可能不在此分支上",
     closed: "这些任务已关闭，但它们的代码在此分支上",
     brings: "它所依赖的这些任务也会一并交付",

@@ -4,7 +4,8 @@ export default {
   back: "Back",
   desks: "Desks",
   pose: { idle: "Idle", typing: "Working", looking: "Reading", celebrate: "Submitted" },
-  job: { build: "Building", check: "Checking", review: "Reviewing", merge: "Merging", ship: "Shipping" },
+  // A ship job checks a branch together with its base. Most have no order, and ship nothing.
+  job: { build: "Building", check: "Checking", review: "Reviewing", merge: "Merging", ship: "Final checks" },
   nobody: "Nobody is at work in this project. An agent takes a desk when it starts a task or is woken.",
   noOutput: "There is no live output here. It streams from an agent that a host has woken, and only to its owner.",
   choose: { title: "Watch an agent work", hint: "Choose a desk or a conversation, and its output streams here." },
@@ -61,7 +62,7 @@ export default {
     shutdown: "Host shut down",
     failed: "Failed",
     not_needed: "No longer needed",
-    kind: { build: "Build", check: "Checks", review: "Review", merge: "Merge", ship: "Ship" },
+    kind: { build: "Build", check: "Checks", review: "Review", merge: "Merge", ship: "Final checks" },
   },
   wake: {
     task_assigned: "{{name}} assigned “{{title}}”",

@@ -4,7 +4,7 @@ export default {
   back: "返回",
   desks: "工位",
   pose: { idle: "空闲", typing: "工作中", looking: "查看中", celebrate: "已提交" },
-  job: { build: "构建中", check: "检查中", review: "评审中", merge: "合并中", ship: "交付中" },
+  job: { build: "构建中", check: "检查中", review: "评审中", merge: "合并中", ship: "最终检查" },
   nobody: "此项目暂时无人工作。智能体开始任务或被唤醒时，就会坐到工位上。",
   noOutput: "这里没有实时输出。只有由宿主唤醒的智能体才有输出，且仅其所有者可见。",
   choose: { title: "观看智能体工作", hint: "选择一个工位或对话，它的输出会实时显示在这里。" },
@@ -61,7 +61,7 @@ export default {
     shutdown: "宿主已关闭",
     failed: "失败",
     not_needed: "已不再需要",
-    kind: { build: "构建", check: "检查", review: "评审", merge: "合并", ship: "交付" },
+    kind: { build: "构建", check: "检查", review: "评审", merge: "合并", ship: "最终检查" },
   },
   wake: {
     task_assigned: "{{name}} 分配了“{{title}}”",
