@@ -140,10 +140,10 @@ test("a branch that changes on screen is read again before it ships, and a pull 
   await see(item.getByRole("alert").getByText("The branch has changed"));
   await see(button(page, "Open pull request"));
   await inboxOpens(page, "Rate limits");
-  await page.keyboard.press("s");
   await see(item.getByText("would also publish 2 commits of your main"));
+  await page.keyboard.press("s");
   await photograph(page, "ship-moved");
-  await page.keyboard.press("n");
+  await button(page, "Read it as it is now").click();
   await gone(item.getByRole("alert"));
   await page.keyboard.press("p");
   await see(page.getByText("Nothing waits for you"));
@@ -213,7 +213,7 @@ test("a project's own branch is set aside in the Inbox, and mended and shipped f
   await see(page.getByText("Nothing waits for you"));
 
   await page.goto(`/projects/${project.uuid}/dashboard`);
-  const card = page.getByRole("region", { name: "Shipping of the tasks that have no idea" });
+  const card = page.getByRole("region", { name: "Tasks that have no idea" });
   await button(page, "Make a fix task").click();
   await see(card.getByText("Building"));
   await shop.work();

@@ -1,6 +1,6 @@
 export default {
   title: "Shipping",
-  ownTasks: "Shipping of the tasks that have no idea",
+  ownTasks: "Tasks that have no idea",
   theBase: "the base",
   into: "into",
   destination: "A merge lands on {{base}} in {{place}}, and pushes nothing.",

@@ -1,6 +1,6 @@
 export default {
   title: "交付",
-  ownTasks: "不属于想法的任务的交付",
+  ownTasks: "不属于想法的任务",
   theBase: "基础分支",
   into: "合并到",
   destination: "合并会写入 {{place}} 的 {{base}}，不会推送任何内容。",
@@ -33,7 +33,7 @@ export default {
     opening: "即将推送分支并创建拉取请求。",
     pull_request: "拉取请求合并后即完成交付。",
     pushed: "分支已推送。Chorus 无法在这个代码托管平台上创建拉取请求，请自行创建。",
-    objected: "拉取请求还需要修改。修复任务会把这些内容全部交给智能体处理。",
+    objected: "拉取请求还需要修改。修复任务会把这些内容全部交给执行者。",
     shipped: "已进入 {{base}}。",
   },
   action: {
