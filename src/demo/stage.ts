@@ -17,7 +17,7 @@ import { firstTimes, spotlight, tell } from "./terminal.ts";
 
 const LOOK_MS = 400;
 
-/** Notifications that arrive together share one toast. Without these, each thing that a script tells the visitor has its own. */
+/** Switched off, since notifications that arrive together share one toast, which would hide what a script says. */
 const ROUTINE: NotificationSwitch[] = [
   "taskVerified",
   "taskStatusChanged",
