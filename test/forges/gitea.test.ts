@@ -10,7 +10,7 @@ import { git, scratchRepository, writeFiles } from "../system/daemon/git.ts";
 import { type Gitea, startGitea } from "./gitea.ts";
 
 const { signal } = new AbortController();
-const DRAFT = { branch: "chorus/idea-导出-1", base: "main", title: "Export", body: "- [x] It exports. 🎉" };
+const DRAFT = { branch: "chorus/idea-导出-1", base: "main", title: "导".repeat(255), body: "- [x] It exports. 🎉" };
 
 let gitea: Gitea;
 beforeAll(async () => {
@@ -35,19 +35,21 @@ async function withBranch() {
   return { ...repository, clone, push, head, forge };
 }
 
-test("callers that race get one pull request, which is found again on a later page and takes the new words", async () => {
+test("callers that race get one pull request, which is found again on a later page and takes the new body", async () => {
   const { forge, owner, head, push } = await withBranch();
   const opened = await Promise.all([1, 2, 3, 4].map(() => forge.open(DRAFT, signal)));
   expect(opened).toEqual(Array(4).fill({ number: 1, url: opened[0].url, state: "open", head, mergeCommit: null }));
-  expect(await owner("GET", "/pulls?state=open")).toMatchObject([{ number: 1, title: "Export", body: DRAFT.body }]);
+  expect(await owner("GET", "/pulls?state=open")).toMatchObject([
+    { number: 1, title: expect.stringMatching(/^导+…$/), body: expect.stringContaining(DRAFT.body) },
+  ]);
 
   for (const branch of ["a", "b", "c"]) {
     push(branch, branch);
     await expect.poll(() => forge.open({ ...DRAFT, branch }, signal)).toMatchObject({ state: "open" });
   }
-  const long = { ...DRAFT, title: "长".repeat(300), body: "🎉".repeat(70_000) };
+  const long = { ...DRAFT, body: "🎉".repeat(70_000) };
   expect(await forge.open(long, signal)).toMatchObject({ number: 1 });
-  expect((await owner("GET", "/pulls/1")).body).toBe(`${"🎉".repeat(65_533)}...`);
+  expect([...(await owner("GET", "/pulls/1")).body]).toHaveLength(65_536);
 });
 
 test("a closed pull request reads as closed, and the branch can have another, also under a new name", async () => {

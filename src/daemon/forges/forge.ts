@@ -1,3 +1,5 @@
+import type { Objection } from "../../contract/shipping.ts";
+
 /** What the daemon needs of a service that hosts pull requests. */
 
 export interface PullRequestDraft {
@@ -7,18 +9,6 @@ export interface PullRequestDraft {
   title: string;
   /** Markdown. */
   body: string;
-}
-
-/** Something on a pull request that asks for more work. */
-export interface Objection {
-  /** The same each time that it is read, and different for a new review or a new run. */
-  id: string;
-  kind: "changes_requested" | "ci_failed";
-  /** The reviewer's login, or the name of the CI check. */
-  source: string;
-  /** A review's words with its comments on lines, or what the CI check reported. */
-  text: string;
-  url: string | null;
 }
 
 export interface PullRequest {
@@ -32,7 +22,10 @@ export interface PullRequest {
 }
 
 export interface Forge {
-  /** The branch's open pull request into `base`, with the draft's title and body. It is opened only if there is none. */
+  /**
+   * The branch's open pull request into `base`. It is opened only if there is none. One that is there gets the draft's
+   * body, and keeps its title and whatever people have written around that body.
+   */
   open(draft: PullRequestDraft, signal: AbortSignal): Promise<PullRequest>;
   read(number: number, signal: AbortSignal): Promise<PullRequest>;
   /** Each reviewer's standing request for changes, and each CI check whose last run on `head` failed. */

@@ -1,6 +1,7 @@
 import { z } from "zod";
+import type { Objection } from "../../contract/shipping.ts";
 import { type ApiSettings, isRefusal } from "./api.ts";
-import type { Objection, PullRequest, PullRequestDraft } from "./forge.ts";
+import type { PullRequest, PullRequestDraft } from "./forge.ts";
 import { changesRequested, ciFailed, type FailedCheck, standingRequests } from "./objections.ts";
 import { GITHUB, type Site } from "./remote.ts";
 import { RestForge } from "./rest-forge.ts";

@@ -20,19 +20,28 @@ async function opened() {
   return { mock, forge, objections: () => forge.objections(pullRequest, signal) };
 }
 
-test("a branch gets one pull request, whoever races, and it takes the latest words within GitHub's limits", async () => {
+test("a branch gets one pull request, whoever races, and a fork's is left alone", async () => {
   const { mock, forge } = await connect();
   const ofFork = mock.addPull({ head: DRAFT.branch, base: "main" }, 2);
   const [first, second] = await Promise.all([forge.open(DRAFT, signal), forge.open(DRAFT, signal)]);
   expect([first, second]).toEqual(
     Array(2).fill({ number: 2, url: first.url, state: "open", head: HEAD, mergeCommit: null }),
   );
-  await forge.open({ ...DRAFT, title: "t".repeat(300), body: "b".repeat(70_000) }, signal);
-  expect(mock.pulls.map(({ title, body }) => [title.length, body?.length])).toEqual([
-    [0, undefined],
-    [255, 65_536],
-  ]);
-  expect(ofFork.state).toBe("open");
+  expect([mock.pulls.length, ofFork.state, ofFork.body]).toEqual([2, "open", null]);
+});
+
+test("a new body replaces only Chorus's part, within GitHub's limits", async () => {
+  const { mock, forge } = await connect();
+  await forge.open({ ...DRAFT, title: "t".repeat(300) }, signal);
+  const [pull] = mock.pulls;
+  expect(pull.title).toHaveLength(255);
+  Object.assign(pull, { title: "Mine", body: `Fixes #9\n${pull.body}\nThanks.`.replaceAll("\n", "\r\n") });
+  await forge.open({ ...DRAFT, body: "b".repeat(70_000) }, signal);
+  expect([pull.title, pull.body.length]).toEqual(["Mine", 65_536]);
+  expect(pull.body).toMatch(/^Fixes #9\r\n<!--.*-->\n\nb+\.\.\.\n\n<!--.*-->\r\nThanks\.$/);
+  pull.body = "All mine.";
+  await forge.open(DRAFT, signal);
+  expect(pull.body).toMatch(/^All mine\.\n\n<!--.*-->\n\nIt exports\./);
 });
 
 test("a request to open that went through counts, though its reply was lost, and one that did not says why", async () => {

@@ -1,5 +1,5 @@
+import type { Objection } from "../../contract/shipping.ts";
 import { clip, storable } from "../../contract/text.ts";
-import type { Objection } from "./forge.ts";
 
 const MAX_TEXT = 20_000;
 const MAX_SOURCE = 200;

@@ -1,12 +1,13 @@
 import { z } from "zod";
+import type { Objection } from "../../contract/shipping.ts";
 import { clip } from "../../contract/text.ts";
 import type { Api } from "./api.ts";
-import { type Forge, ForgeError, type Objection, type PullRequest, type PullRequestDraft } from "./forge.ts";
+import { withOwnPart } from "./body.ts";
+import { type Forge, ForgeError, type PullRequest, type PullRequestDraft } from "./forge.ts";
 import { ciFailed } from "./objections.ts";
 
-/** The lower of the two forges' limits, in characters. */
+/** Gitea's limit, which is the lower. */
 const MAX_TITLE = 255;
-const MAX_BODY = 65_536;
 
 const end = z.object({ ref: z.string(), sha: z.string(), repo: z.object({ id: z.number() }).nullish() });
 
@@ -14,7 +15,6 @@ const pull = z.object({
   number: z.number(),
   html_url: z.url({ protocol: /^https?$/ }),
   state: z.string(),
-  title: z.string(),
   body: z.string().nullable(),
   merged_at: z.string().nullish(),
   merge_commit_sha: z.string().nullish(),
@@ -55,7 +55,7 @@ export abstract class RestForge implements Forge {
   abstract objections(pullRequest: PullRequest, signal: AbortSignal): Promise<Objection[]>;
 
   async open(draft: PullRequestDraft, signal: AbortSignal): Promise<PullRequest> {
-    const words = { title: clip(draft.title, MAX_TITLE), body: clip(draft.body, MAX_BODY) };
+    const words = { title: clip(draft.title, MAX_TITLE), body: withOwnPart("", draft.body) };
     const query = new URLSearchParams({ state: "open", ...(await this.filterFor(draft, signal)) });
     const findOpen = async (): Promise<Pull[]> =>
       (await this.api.list(`/pulls?${query}`, z.array(pull), signal))
@@ -80,8 +80,8 @@ export abstract class RestForge implements Forge {
       this.api.write("PATCH", `/pulls/${number}`, fields, pull, signal);
     // Gitea lets two requests that arrive together both succeed. Every caller keeps the lowest number.
     for (const { number } of found) if (number !== first.number) await edit(number, { state: "closed" });
-    const isCurrent = first.title === words.title && (first.body ?? "") === words.body;
-    return present(isCurrent ? first : await edit(first.number, words));
+    const body = withOwnPart(first.body ?? "", draft.body);
+    return present(body === first.body ? first : await edit(first.number, { body }));
   }
 
   async read(number: number, signal: AbortSignal): Promise<PullRequest> {
