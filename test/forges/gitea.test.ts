@@ -35,7 +35,7 @@ async function withBranch() {
   return { ...repository, clone, push, head, forge };
 }
 
-test("callers that race get one pull request, which is found again on a later page and takes the new body", async () => {
+test("callers that race get one pull request, which is found again on a later page and takes a long body intact", async () => {
   const { forge, owner, head, push } = await withBranch();
   const opened = await Promise.all([1, 2, 3, 4].map(() => forge.open(DRAFT, signal)));
   expect(opened).toEqual(Array(4).fill({ number: 1, url: opened[0].url, state: "open", head, mergeCommit: null }));
@@ -47,9 +47,10 @@ test("callers that race get one pull request, which is found again on a later pa
     push(branch, branch);
     await expect.poll(() => forge.open({ ...DRAFT, branch }, signal)).toMatchObject({ state: "open" });
   }
-  const long = { ...DRAFT, body: "🎉".repeat(70_000) };
+  const long = { ...DRAFT, body: "🎉导a".repeat(30_000) };
   expect(await forge.open(long, signal)).toMatchObject({ number: 1 });
-  expect([...(await owner("GET", "/pulls/1")).body]).toHaveLength(65_536);
+  const characters = [...(await owner("GET", "/pulls/1")).body];
+  expect([characters.length, characters.includes("\uFFFD")]).toEqual([65_536, false]);
 });
 
 test("a closed pull request reads as closed, and the branch can have another, also under a new name", async () => {

@@ -33,6 +33,11 @@ const failure = z.object({
   errors: z.array(z.object({ message: z.string().optional() })).catch([]),
 });
 
+/** Gitea 1.25 garbles a character of several bytes that is split between two of its reads. It keeps an escaped one. */
+function asciiJson(value: object): string {
+  return JSON.stringify(value).replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
+}
+
 /** Until when a reply says to send nothing more, if it does. */
 function pauseAskedBy({ status, headers }: Reply): number | undefined {
   if (status !== 403 && status !== 429) return undefined;
@@ -91,7 +96,7 @@ export class Api {
     schema: z.ZodType<T>,
     signal: AbortSignal,
   ): Promise<T> {
-    const message = { method, body: JSON.stringify(body), headers: { "content-type": "application/json" } };
+    const message = { method, body: asciiJson(body), headers: { "content-type": "application/json" } };
     return this.#parse(await this.#send(path, message, signal), schema);
   }
 

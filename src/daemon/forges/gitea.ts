@@ -34,7 +34,8 @@ export function giteaApi({ web, repository }: Site): ApiSettings {
 /** Gitea, and Forgejo, which has the same API. */
 export class Gitea extends RestForge {
   protected async filterFor({ base }: PullRequestDraft): Promise<Record<string, string>> {
-    return { base_branch: base };
+    // A duplicate that is closed between two pages must not push the original out of sight.
+    return { base_branch: base, sort: "oldest" };
   }
 
   override async read(number: number, signal: AbortSignal): Promise<PullRequest> {
