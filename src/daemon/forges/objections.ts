@@ -1,7 +1,7 @@
+import { MAX_CHECK_OUTPUT } from "../../contract/delivery.ts";
 import type { Objection } from "../../contract/shipping.ts";
 import { clip, storable } from "../../contract/text.ts";
 
-const MAX_TEXT = 20_000;
 const MAX_SOURCE = 200;
 
 /** A review that approves, requests changes or was dismissed. One that only comments changes nothing that stands. */
@@ -28,7 +28,7 @@ export function standingRequests(verdicts: Verdict[]): Verdict[] {
 function textOf(paragraphs: (string | null | undefined)[], comments: LineComment[]): string {
   const onLines = comments.map(({ path, line, body }) => `${path}${line ? `:${line}` : ""}: ${body}`);
   const text = [...paragraphs, ...onLines].flatMap((paragraph) => paragraph?.trim() || []).join("\n\n");
-  return storable(clip(text.replaceAll("\r\n", "\n"), MAX_TEXT));
+  return storable(clip(text.replaceAll("\r\n", "\n"), MAX_CHECK_OUTPUT));
 }
 
 /** Whoever reports a check chooses its address, and a page will link to it. */
