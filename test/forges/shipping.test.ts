@@ -183,3 +183,34 @@ test("at --allow all, neither setup, a check nor a client gets the token", async
   expect(await shop.rounds(task.uuid)).toMatchObject([{ checks: Array(2).fill({ output: "token is undefined" }) }]);
   expect(JSON.stringify(shop.machine.runs)).not.toContain(gitea.token);
 });
+
+test("a fix that misses the squash gets a second pull request, which does not conflict with the first", async () => {
+  const { api } = team.lead;
+  const way = await readyToShip();
+  const { shop, repository, ideaUuid, until } = way;
+  await way.ship();
+  await until({ state: "pull_request" });
+  await repository.reviewer("POST", "/pulls/1/reviews", { event: "REQUEST_CHANGES", body: "Too mean." });
+  await until({ objections: [{ text: "Too mean." }] });
+  const { task } = await api.fixIdea({ ideaUuid });
+  await repository.squash(1, { MergeMessageField: "With no trailer.", delete_branch_after_merge: true });
+  await shop.build(task.title, { "discount.js": "module.exports = 7;\n" });
+
+  await api.shipIdea({ ideaUuid, how: "pull_request", head: (await until({ state: "ready" })).head });
+  await until({ state: "pull_request", pullRequestUrl: expect.stringMatching(/\/pulls\/2$/) });
+  await repository.squash(2);
+  await until({ state: "shipped" });
+  expect(await way.fileOn("main", "discount.js")).toBe("module.exports = 7;\n");
+});
+
+test("a token that stops working shows on the idea, until the daemon has a good one", async () => {
+  const way = await readyToShip();
+  await way.ship();
+  await way.until({ state: "pull_request" });
+  await way.kill();
+  way.startDaemon({ GITEA_TOKEN: "0".repeat(40) });
+  await way.until({ state: "pull_request", problem: expect.stringContaining("Renew the token from GITEA_TOKEN") });
+  await way.kill();
+  way.startDaemon();
+  await way.until({ state: "pull_request", problem: null });
+});
