@@ -19,6 +19,16 @@ const PULL_URL = "https://forge.example/shop/pulls/7";
 const button = (page: Page, name: string) => page.getByRole("button", { name });
 const toasts = (page: Page) => page.locator("[data-sonner-toast]");
 
+/** Thirty presses, timed in the page, so that a busy machine leaves no gap between them that the page could see. */
+function drum(page: Page, key: string) {
+  return page.evaluate(async (key) => {
+    for (let presses = 0; presses < 30; presses++) {
+      document.body.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
+      await new Promise((resolve) => setTimeout(resolve, 50));
+    }
+  }, key);
+}
+
 /** A linked project with a host that ships. The project goes when the test ends, which leaves the Inbox empty. */
 async function openShop(app: App, projectUuid: string) {
   const agent = await app.agent("Builder");
@@ -114,7 +124,7 @@ test("one key ships the idea on screen and no other, and the person is told how 
 
   await toasts(page).getByRole("button", { name: "Open" }).click();
   await see((await inboxOpens(page, "Rate limits")).getByText(problem));
-  await page.keyboard.press("s");
+  await drum(page, "s");
   await inboxOpens(page, "Refunds");
   await page.goto(`/projects/${project.uuid}/dashboard`);
   await shop.obey(() => ({ fate: "shipped" }));
