@@ -78,7 +78,7 @@ async function openShop(app: App, projectUuid: string) {
     async tell(news: object) {
       const { hostUuid } = host;
       const { watched } = await client.api.surveyRepository({ hostUuid, bases: [{ name: "main", hasChecks: true }] });
-      await client.api.reportBranchNews({ hostUuid, branchUuid: watched[0].uuid, head: watched[0].head, ...news });
+      await client.api.reportBranchNews({ hostUuid, name: watched[0].name, head: watched[0].head, ...news });
     },
     /** Carries out the order that waits, and gives its job. */
     obey: async (found: (job) => Record<string, unknown>) =>
