@@ -53,21 +53,27 @@ export interface ShipJob {
   body: string | null;
   /** One that is open already, and is to get the new commits. */
   pullRequest: FollowedPullRequest | null;
+  /** The tasks whose commits may be pushed to it without a further word. */
+  fixTaskUuids: string[];
 }
 
-/** A branch that has not shipped, and that a host keeps an eye on between jobs. */
+/** A finished branch that a host keeps an eye on between jobs. */
 export interface WatchedBranch {
   name: string;
   base: string;
   head: string;
-  /** The commit of the base that its last trial was about. Null if this host is not the one to try it again. */
+  /** It has shipped into this clone's base a short while ago, and the person may yet undo that. */
+  hasShippedHere: boolean;
+  /** Whether this clone's own base counts for it. */
+  isInCharge: boolean;
+  /** The commit of the base that its last trial was about. Empty if this clone has yet to try it, and null if it is not to. */
   triedBase: string | null;
   /** Null if none is open, or if another host follows it. */
   pullRequest: FollowedPullRequest | null;
 }
 
-/** What has become of a branch. */
-export const FATES = ["shipped", "discarded", "base_moved", "tip_moved"] as const;
+/** What has become of a branch. `merged_here` is shipping into the host's own base, and `undone` takes that back. */
+export const FATES = ["merged_here", "shipped", "undone", "discarded", "base_moved", "tip_moved"] as const;
 
 export interface BranchNews {
   fate?: (typeof FATES)[number];

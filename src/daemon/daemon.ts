@@ -18,6 +18,7 @@ import type { Allow, BackendName } from "./choices.ts";
 import { backendFor, type NamedBackend } from "./clients/backends.ts";
 import { maskerOf } from "./clients/environment.ts";
 import { type Clone, openClone } from "./clone.ts";
+import { Remote } from "./git/remote.ts";
 import { Repository } from "./git/repository.ts";
 import { runInPlace } from "./jobs/in-place.ts";
 import type { Seat } from "./jobs/job.ts";
@@ -82,10 +83,13 @@ Chorus daemon ${VERSION}
 /** A mistake in `chorus.yaml` shows now, while somebody is at the terminal. */
 async function factsOf(repository: Repository, signal: AbortSignal): Promise<RepositoryFacts> {
   const identity = await repository.identify(signal);
-  const base = await readBase(repository, identity.defaultBase).catch((error) => {
+  try {
+    const base = await readBase(repository, identity.defaultBase);
+    await Remote.sharing(repository, base, signal)?.url();
+    return { ...identity, hasChecks: hasChecks(base) };
+  } catch (error) {
     throw error instanceof BrokenBase ? new StartupError(error.message) : error;
-  });
-  return { ...identity, hasChecks: hasChecks(base) };
+  }
 }
 
 interface Post extends Pick<HostOptions, "registration" | "workers"> {

@@ -3,10 +3,10 @@ import { groupBy } from "../contract/collections.ts";
 import { type FinishedBranch, MAX_BRANCHES_ASKED } from "../contract/delivery.ts";
 import type { Base } from "./checks/settings.ts";
 import type { Clone } from "./clone.ts";
+import { AGREED } from "./git/agreement.ts";
 import { Remote } from "./git/remote.ts";
 import { OWN_BRANCHES, type Repository, shortName } from "./git/repository.ts";
 import { hasShipped, shippedAs } from "./git/shipped.ts";
-import { AGREED } from "./git/task-branch.ts";
 import { ideaBranchOf, type Seat } from "./jobs/job.ts";
 import { say } from "./log.ts";
 
@@ -45,8 +45,9 @@ async function removeTaskBranch(
     async (slot) => slot.reset(tip),
   );
   if (await repository.checkoutOf(ref)) return undefined;
-  await git.text(["update-ref", "-d", ref, tip]);
-  await git.text(["update-ref", "-d", AGREED + branch.name]);
+  // Another daemon in this clone may have been quicker.
+  if (!(await git.confirms(["update-ref", "-d", ref, tip]))) return undefined;
+  await git.attempt(["update-ref", "-d", AGREED + branch.name]);
   return ref;
 }
 

@@ -45,6 +45,8 @@ export interface DeliveryTables {
     triedHead: string | null;
     triedBase: string | null;
     triedIn: string | null;
+    triedClone: string | null;
+    triedAt: Time | null;
     /** The base has moved since. */
     isTrialDue: Generated<boolean>;
     trial: NullableJson<Trial>;
@@ -69,5 +71,13 @@ export interface DeliveryTables {
     /** The last head whose work the base was found to hold. */
     shippedHead: string | null;
     shippedAt: Time | null;
+    /** Set if that was only one clone's own base. */
+    mergedInClone: string | null;
+    mergedIntoBase: string | null;
   };
 }
+
+export const NO_ORDER = { orderedHow: null, orderedHead: null, orderedBy: null } as const;
+
+/** A branch's trial, a person's word and a pull request are each about one base. */
+export const FOR_A_NEW_BASE = { ...NO_ORDER, triedHead: null, pullRequest: null } as const;

@@ -64,7 +64,7 @@ export class Cast {
     const builder = this.#builder;
     const instead = agent.builds ? `${builder?.name} takes over.` : "You verify each task yourself, in the Inbox.";
     const next = builder
-      ? `${instead} Chorus may first wait 90 s for the silent daemon.`
+      ? instead
       : "No agent is left that can build. Look around, or press Ctrl-C and run chorus demo again.";
     spotlight("yellow", "Stopped", `${agent.name} has stopped. ${cause}`, next);
   }

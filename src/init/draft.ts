@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { ClientError } from "../client/errors.ts";
 import { type Base, parseSettings, SETTINGS_FILE } from "../daemon/checks/settings.ts";
-import { requireNothingHalfDone } from "../daemon/git/checkout.ts";
+import { localBase, requireNothingHalfDone } from "../daemon/git/checkout.ts";
 import { Git } from "../daemon/git/git.ts";
 import type { Repository } from "../daemon/git/repository.ts";
 
@@ -47,16 +47,6 @@ export async function baseWithDraft(repository: Repository, base: Base, draft: D
   return { ...base, commit, settings, text: draft.text };
 }
 
-/** In a clone that has never checked the base out, this makes its branch, as `git switch` would. */
-async function localTip({ commits }: Repository, git: Git, base: string): Promise<string> {
-  const ref = `refs/heads/${base}`;
-  if (!(await commits.find(ref))) {
-    const upstream = await git.text(["for-each-ref", "--count=1", "--format=%(refname)", `refs/remotes/*/${base}`]);
-    await git.text(["branch", "--track", base, upstream]);
-  }
-  return git.text(["rev-parse", "--verify", ref]);
-}
-
 /**
  * Adds one commit to the base, as the user, that holds the draft and nothing else. Where the base is checked out, the
  * file appears there. No hook runs, since one may stash or rewrite the user's edits.
@@ -67,7 +57,7 @@ export async function commitDraft(repository: Repository, base: string, draft: D
   requireNothingHalfDone(repository, ref);
   if (!(await git.confirms(["var", "GIT_COMMITTER_IDENT"])))
     throw new ClientError("Git does not know who you are. Set user.name and user.email with git config.");
-  const tip = await localTip(repository, git, base);
+  const tip = await localBase(repository, base);
   if (await hasSettingsFile(repository, tip)) throw new ClientError(`${base} has got such a file meanwhile.`);
 
   const { tree, blob } = await treeWithDraft(repository, tip, draft);

@@ -105,6 +105,11 @@ describe.skipIf(!gitPath || !bubblewrapPath)("shipping", () => {
     expect(shop.git("status", "--short").split("\n")).toEqual(["M  b.md", " M c.md", "?? notes.txt"]);
     expect(await shop.inbox()).toEqual([]);
     await expect.poll(() => shop.git("branch", "--list", "chorus/*"), QUICKLY).toBe("");
+
+    // As after a push that the remote has refused.
+    shop.git("reset", "--hard", before);
+    await until(ideaUuid, { state: "ready" });
+    expect(shop.git("rev-parse", idea.branch)).toBe(idea.head);
   });
 
   test("after the base has moved, it merges from another branch, and not in the middle of a rebase", async () => {
@@ -275,6 +280,45 @@ describe.skipIf(!gitPath || !bubblewrapPath)("shipping", () => {
     ]);
   });
 
+  test("work after a squash waits for a person's word, and is not taken for shipped because it only takes something back", async () => {
+    const { api } = team.lead;
+    const { shop } = await openWithDaemon();
+    const bare = addRemote(shop);
+    const { ideaUuid, taskUuid, ship, branch, head } = await readyIdea(shop, "Tax", { "tax.js": "", "debug.js": "" });
+    await ship("pull_request");
+    await until(ideaUuid, { state: "pull_request" });
+    await api.reopenTask({ taskUuid, reason: "Remove debug.js." });
+    const run = await shop.next("Tax");
+    rmSync(join(run.cwd, "debug.js"));
+    await finish(run);
+    run.end();
+    await until(ideaUuid, { state: "ready" });
+    expect(git(bare, "rev-parse", branch)).toBe(head);
+
+    git(bare, "update-ref", "refs/heads/main", git(bare, "commit-tree", "-p", "main", "-m", "Tax", `${head}^{tree}`));
+    await expect.poll(() => shop.git("for-each-ref", "refs/chorus/shipped"), QUICKLY).not.toBe("");
+    shop.git("pull");
+    await expect
+      .poll(() => api.getIdeaShipment({ ideaUuid }), QUICKLY)
+      .toMatchObject({ state: "ready", diff: expect.stringContaining("deleted file") });
+    await ship("merge", (await until(ideaUuid, { state: "ready" })).head);
+    await until(ideaUuid, { state: "shipped" });
+    expect(shop.filesOn("main").filter((path) => /tax|debug/.test(path))).toEqual(["tax.js"]);
+  });
+
+  test("with a remote, a person's amendment of the branch stands", async () => {
+    const shop = await openShop(team, { ...SHOP, "chorus.yaml": `${SHOP["chorus.yaml"]}remote: origin\n` });
+    const bare = addRemote(shop);
+    shop.daemon();
+    const { ideaUuid, branch } = await readyIdea(shop, "Tax", { "tax.js": "", "dump.sql": "" });
+    shop.git("switch", branch);
+    shop.git("rm", "dump.sql");
+    shop.git("commit", "--amend", "--no-edit");
+    const head = shop.git("rev-parse", "HEAD");
+    await until(ideaUuid, { state: "ready", head });
+    expect([git(bare, "rev-parse", branch), shop.git("rev-parse", "HEAD")]).toEqual([head, head]);
+  });
+
   test("two clones build one idea through a remote, and lose nothing verified when one of them dies", async () => {
     const { api } = team.lead;
     const shop = await openShop(team, { ...SHOP, "chorus.yaml": `${SHOP["chorus.yaml"]}remote: origin\n` });
@@ -304,6 +348,8 @@ describe.skipIf(!gitPath || !bubblewrapPath)("shipping", () => {
     expect(runs[living].cwd).toContain(far.home);
     // As if it had died just after the server accepted its merge: the remote's branch is still behind.
     const { branch } = await api.getIdeaDelivery({ ideaUuid });
+    const one = git(bare, "rev-parse", branch);
+    git(bare, "update-ref", `refs/chorus/kept/${branch.replace("chorus/", "")}/${one}`, one);
     git(bare, "update-ref", `refs/heads/${branch}`, base);
     await near.end("SIGKILL");
     rmSync(shop.machine.repository, { recursive: true });

@@ -2,7 +2,8 @@ import { existsSync, lstatSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { messageOf } from "../../client/errors.ts";
 import { distinct } from "../../contract/collections.ts";
-import { Git, GitError, readable } from "./git.ts";
+import type { FileChange } from "./commits.ts";
+import { asInput, Git, GitError, readable } from "./git.ts";
 import { type Repository, readIfThere, shortName } from "./repository.ts";
 import { listed } from "./unsubmittable.ts";
 
@@ -64,6 +65,24 @@ async function editsInTheWay(
   return distinct(inTheWay);
 }
 
+/** Such as git-crypt's. They would be written in their stored form. */
+async function filteredFiles(git: Git, changes: FileChange[]): Promise<string[]> {
+  const fields = await git.list(["check-attr", "-z", "--stdin", "filter"], asInput(changes.map(({ path }) => path)));
+  return fields.flatMap((path, index) =>
+    index % 3 === 0 && git.skipsFilter(fields[index + 2] ?? "") ? readable(path) : [],
+  );
+}
+
+/** In a clone that has never checked the base out, this makes its branch, as `git switch` would. */
+export async function localBase(repository: Repository, name: string): Promise<string> {
+  const [git, ref] = [await repository.git(), `refs/heads/${name}`];
+  if (!(await repository.commits.find(ref))) {
+    const upstream = await git.text(["for-each-ref", "--count=1", "--format=%(refname)", `refs/remotes/*/${name}`]);
+    await git.text(["branch", "--track", name, upstream]);
+  }
+  return git.text(["rev-parse", "--verify", ref]);
+}
+
 /** `moveRef` moves the ref itself. If it throws, the files are put back. */
 export async function moveWithFiles(
   repository: Repository,
@@ -74,10 +93,15 @@ export async function moveWithFiles(
   requireNothingHalfDone(repository, ref);
   const folder = await repository.checkoutOf(ref);
   if (!folder) return void (await moveRef());
-  const git = await Git.in(folder);
+  const git = await (await Git.in(folder)).asSparseAsConfigured();
   await git.attempt(["update-index", "-q", "--refresh"]);
-  const inTheWay = await editsInTheWay(repository, git, folder, from, to);
   const checkedOut = `${shortName(ref)} is checked out in ${folder}`;
+  const filtered = await filteredFiles(git, await repository.commits.changes(from, to));
+  if (filtered.length > 0)
+    throw new GitError(
+      `${checkedOut}, where a git filter that the daemon does not run applies to ${listed(filtered)}. Nothing was changed. Switch to another branch, and try again.`,
+    );
+  const inTheWay = await editsInTheWay(repository, git, folder, from, to);
   if (inTheWay.length > 0)
     throw new GitError(
       `${checkedOut}, with uncommitted files that are in the way: ${listed(inTheWay)}. Nothing was changed. Commit, stash or move them, or switch to another branch, and try again.`,

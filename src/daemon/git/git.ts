@@ -134,6 +134,19 @@ export class Git {
     return values?.includes("true") ?? false;
   }
 
+  /** Whether the user's configuration has a filter of that name which this object has switched off. */
+  skipsFilter(name: string): boolean {
+    return this.settings.includes(`filter.${name}.clean=`);
+  }
+
+  /** The same, but leaving out the files that the user's sparse checkout does. */
+  async asSparseAsConfigured(): Promise<Git> {
+    const values = await this.attempt(["config", "--type=bool", "--get-all", "core.sparseCheckout"]);
+    // The last value is this object's own.
+    const own = values?.split("\n").at(-2) ?? "false";
+    return new Git(this.location, [...this.settings, `core.sparseCheckout=${own}`], this.env);
+  }
+
   /** Whether a command that answers with its exit code says yes. */
   async confirms(args: string[]): Promise<boolean> {
     return (await this.attempt(args)) !== undefined;

@@ -2,14 +2,13 @@ import { readdirSync } from "node:fs";
 import { basename, join } from "node:path";
 import type { Landing } from "../../contract/delivery.ts";
 import type { Base } from "../checks/settings.ts";
+import { AGREED, agreeOn, joinCopies } from "./agreement.ts";
 import { moveWithFiles } from "./checkout.ts";
-import { GitError } from "./git.ts";
 import { JsonFile } from "./json-file.ts";
 import { Remote } from "./remote.ts";
 import { type Branch, type Repository, shortName } from "./repository.ts";
 import { hasShipped, noteShipped, shippedAs } from "./shipped.ts";
 import { takeBack } from "./strays.ts";
-import { listed } from "./unsubmittable.ts";
 
 const JOURNAL = ".landing.json";
 
@@ -75,39 +74,27 @@ export class IdeaBranch {
     return moveWithFiles(this.repository, ref, [from, to], () => this.repository.setRef(ref, to, from));
   }
 
-  /** A commit with the work of both. One that has shipped, or has been rewritten by a person, gives way. */
-  async #reconcile(ours: string, theirs: string, remote: Remote): Promise<string> {
-    const { repository } = this;
-    const { commits } = repository;
-    if (await commits.contains(ours, theirs)) return ours;
-    if (await commits.contains(theirs, ours)) return theirs;
-    if (await shippedAs(repository, theirs)) return ours;
-    if (await commits.holds(theirs, ours)) return theirs;
-    const { commit, conflicts } = await commits.join([ours, theirs], `Merge what ${remote.name} has`);
-    if (conflicts.length === 0) return commit;
-    throw new GitError(
-      `${shortName((await repository.branch(this.name)).ref)} in ${repository.root} conflicts with its commit ${theirs} on ${remote.name}, in ${listed(conflicts)}. Merge that commit into it by hand.`,
-    );
-  }
-
   /**
-   * Leaves the branch the same here and on the remote, with the work of both and of the last merge. The remote gets a
-   * merge only after the server has accepted it, and a daemon may have died between the two.
+   * Leaves the branch the same here and on the remote. The remote's gets a merge only after the server has accepted it,
+   * and a daemon may have died between the two. The remote then still keeps that commit apart, and it is added now.
    */
-  async #share(remote: Remote, { base, lastMerge }: Footing, creates: boolean): Promise<string | undefined> {
-    const { repository } = this;
-    const head =
-      lastMerge && (await remote.obtain(lastMerge)) ? await this.startFor(base.commit, lastMerge) : base.commit;
+  async #share(remote: Remote, { base, lastMerge = null }: Footing, creates: boolean): Promise<string | undefined> {
+    const { repository, name } = this;
+    const owed = lastMerge && (await remote.keeps(name, lastMerge)) ? lastMerge : undefined;
     for (;;) {
-      const [{ ref, tip }, theirs] = [await repository.branch(this.name), await remote.branch(this.name)];
-      const isSpent = !tip && theirs.tip && (await shippedAs(repository, theirs.tip));
-      let commit = tip ?? (isSpent ? undefined : theirs.tip) ?? (creates || head !== base.commit ? head : undefined);
-      if (!commit) return undefined;
-      if (theirs.tip) commit = await this.#reconcile(commit, theirs.tip, remote);
-      if (head !== base.commit && !(await repository.commits.holds(commit, head)))
-        commit = await this.#reconcile(commit, head, remote);
+      const [{ ref, tip }, theirs] = [await repository.branch(name), await remote.branch(name)];
+      let commit = await agreeOn(repository, name, tip, theirs.tip);
+      if (owed) commit = await joinCopies(repository, name, commit ?? theirs.tip ?? owed, owed);
+      if (!commit && !creates) return undefined;
+      if (!commit && lastMerge) await remote.obtain(lastMerge);
+      commit ??=
+        theirs.tip && !(await shippedAs(repository, theirs.tip))
+          ? theirs.tip
+          : await this.startFor(base.commit, lastMerge);
       if (commit !== theirs.tip && !(await remote.move(theirs, commit))) continue;
       if (commit !== tip) await (tip ? this.#move(ref, tip, commit) : repository.setRef(ref, commit, ""));
+      if (commit !== (await repository.commits.find(AGREED + name))) await repository.setRef(AGREED + name, commit);
+      if (owed) await remote.release(name, owed);
       return commit;
     }
   }
@@ -144,14 +131,14 @@ export class IdeaBranch {
   async advance(base: Base, from: string, landing: Landing): Promise<boolean> {
     const { head, rounds } = landing;
     const remote = this.#remoteOf({ base });
-    if (rounds.length > 0) await remote?.keep(this.name, [head, ...rounds.map(({ commit }) => commit)]);
+    if (rounds.length > 0) await remote?.keep(this.name, [head]);
     return this.#settled(async ({ ref, tip }) => {
       if (tip !== from) return false;
       const journal = { from, ...landing };
       if (rounds.length > 0) await this.#journal.write(journal);
       await this.#move(ref, from, head);
       const stands = rounds.length === 0 || (await this.#settle(journal));
-      if (stands && remote) await this.#share(remote, { base }, false);
+      if (stands && remote) await this.#share(remote, { base, lastMerge: head }, false);
       return stands;
     });
   }
@@ -163,6 +150,7 @@ export class IdeaBranch {
       if (!tip || (await repository.checkoutOf(ref)) || !(await hasShipped(repository, base, tip))) return undefined;
       await noteShipped(repository, tip, base);
       await repository.commits.git.text(["update-ref", "-d", ref, tip]);
+      await repository.commits.git.text(["update-ref", "-d", AGREED + this.name]);
       return ref;
     });
   }

@@ -37,7 +37,12 @@ export class Remote {
     { settings }: Pick<Base, "settings">,
     signal: AbortSignal,
   ): Remote | undefined {
-    return settings.remote ? new Remote(repository, settings.remote, signal) : undefined;
+    if (!settings.remote) return undefined;
+    if (existsSync(join(repository.commonDir, "shallow")))
+      throw new RemoteError(
+        `${repository.root} is a shallow clone, which cannot share branches. Run: git fetch --unshallow`,
+      );
+    return new Remote(repository, settings.remote, signal);
   }
 
   async url(): Promise<string> {
@@ -114,12 +119,24 @@ export class Remote {
     return push(1).catch(async () => ((await this.list([ref])).get(ref) ?? "") === tip && push());
   }
 
-  /** Makes commits of a branch's available to other clones, until `remove`. The first contains the others. */
+  /** Makes commits of a branch's available to other clones, until `release` or `remove`. The first contains the others. */
   keep(name: string, commits: [string, ...string[]]): Promise<void> {
     return this.#push(
       commits[0],
       [...new Set(commits)].map((commit) => `${commit}:${KEPT}${name}/${commit}`),
     );
+  }
+
+  /** Whether a commit is still kept for a branch. If so, it is fetched. */
+  async keeps(name: string, commit: string): Promise<boolean> {
+    return (await this.list([`${KEPT}${name}/${commit}`])).size > 0 && this.obtain(commit);
+  }
+
+  /** For a kept commit that its branch now has. Another clone may have done this first. */
+  async release(name: string, commit: string): Promise<void> {
+    await this.#git(PUSH, [`:${KEPT}${name}/${commit}`], 1).catch(async (error) => {
+      if (await this.keeps(name, commit)) throw error;
+    });
   }
 
   /** Deletes a branch, and what was kept for it. */

@@ -15,6 +15,12 @@ export async function noteShipped(repository: Repository, tip: string, base: str
   await repository.setRef(SHIPPED + tip, await repository.commits.asMergeOf(base, tip));
 }
 
+/** For work that the base has lost again. */
+export async function forgetShipped({ commits }: Repository, commit: string): Promise<void> {
+  const notes = await commits.git.text(["for-each-ref", "--format=delete %(refname)", "--contains", commit, SHIPPED]);
+  if (notes) await commits.git.text(["update-ref", "--stdin"], { input: `${notes}\n` });
+}
+
 /** The commit of the base that was found to hold this one's work, if any was. */
 export async function shippedAs({ commits }: Repository, commit: string): Promise<string | undefined> {
   const parents = await commits.git.attempt([
@@ -63,7 +69,8 @@ async function namesEveryRound({ commits }: Repository, base: string, commit: st
 /** Whether `base` has the work of an idea branch's commit, however it got there. */
 export async function hasShipped(repository: Repository, base: string, commit: string): Promise<boolean> {
   const { commits } = repository;
-  if (await commits.holds(base, commit)) return true;
+  if (await commits.contains(base, commit)) return true;
+  if (await commits.holds(base, await pastWhatShipped(repository, commit, base))) return true;
   const shipped = await shippedAs(repository, commit);
   return (
     (shipped !== undefined && (await commits.contains(base, shipped))) || namesEveryRound(repository, base, commit)

@@ -1,10 +1,8 @@
+import { AGREED, keepAside } from "./agreement.ts";
 import type { Remote } from "./remote.ts";
-import { type Repository, shortName } from "./repository.ts";
+import type { Repository } from "./repository.ts";
 
 /** A task's branch on the remote, by which a worker in another clone goes on from where the last one stopped. */
-
-/** For each task, the commit on which this clone and the remote last agreed. */
-export const AGREED = "refs/chorus/agreed/";
 
 /**
  * The commit that the task's worker goes on from. If another clone has worked on it since, that is its commit, and
@@ -20,11 +18,9 @@ export async function latestWork(
   const theirs = (await remote?.branch(name))?.tip;
   if (!theirs || (own && theirs === (await commits.find(AGREED + name)))) return { commit: own };
   if (own && (await commits.contains(own, theirs))) return { commit: own };
-  const stray =
-    own && !(await commits.contains(theirs, own)) ? await repository.branch(`stray-${own.slice(0, 12)}`) : undefined;
-  if (own && stray) await repository.setRef(stray.ref, own);
+  const keptOn = own && !(await commits.contains(theirs, own)) ? await keepAside(repository, own) : undefined;
   if (!own) await repository.setRef(ref, theirs, "");
-  return { commit: theirs, keptOn: stray && shortName(stray.ref) };
+  return { commit: theirs, keptOn };
 }
 
 /** Without `overwrites`, it is left alone if the remote's has work that this one lacks. */

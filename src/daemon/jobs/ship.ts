@@ -1,18 +1,18 @@
 import { messageOf } from "../../client/errors.ts";
 import { LIMITS } from "../../contract/api.ts";
 import type { TurnEnd } from "../../contract/host-protocol.ts";
-import type { ShipJob } from "../../contract/shipping.ts";
+import type { FollowedPullRequest, ShipJob } from "../../contract/shipping.ts";
 import { clip, quoted } from "../../contract/text.ts";
 import type { ShipReport, Trial } from "../../contract/trial.ts";
 import { type Base, readBase } from "../checks/settings.ts";
-import { moveWithFiles } from "../git/checkout.ts";
+import { localBase, moveWithFiles } from "../git/checkout.ts";
 import type { IdeaBranch } from "../git/idea-branch.ts";
 import { shortName } from "../git/repository.ts";
-import { hasShipped, pastWhatShipped } from "../git/shipped.ts";
+import { hasShipped, noteShipped, pastWhatShipped } from "../git/shipped.ts";
 import { listed } from "../git/unsubmittable.ts";
 import { say } from "../log.ts";
 import { PullRequests } from "../shipping/pull-requests.ts";
-import { tryMerging } from "../shipping/trial.ts";
+import { commitsGained, tryMerging } from "../shipping/trial.ts";
 import { DONE, ideaBranchOf, notice, type Run } from "./job.ts";
 
 /** Tries a finished branch against its base and, on a person's word, merges it there or opens its pull request. */
@@ -31,12 +31,6 @@ class Shipping {
   #tell(label: string, text: string): void {
     notice(this.run, text);
     say(label, `${quoted(this.run.job.title)}: ${text}`);
-  }
-
-  async #readBase(): Promise<Base> {
-    const base = await readBase(this.run.clone.repository, this.run.job.base);
-    this.report.baseCommit = base.commit;
-    return base;
   }
 
   async #try(base: Base, tip: string): Promise<{ merged: string; trial: Trial }> {
@@ -58,8 +52,10 @@ class Shipping {
     const footing = { base, lastMerge: job.head };
     const tip = job.how ? (await this.#branch.open(footing)).tip : await this.#branch.find(footing);
     const head = await repository.commits.find(job.head);
-    if (head && (await hasShipped(repository, base.commit, head))) this.report.fate = "shipped";
-    else if (tip && !(await hasShipped(repository, base.commit, tip))) return tip;
+    if (head && (await hasShipped(repository, base.commit, head))) {
+      await noteShipped(repository, head, base.commit);
+      this.report.fate = "merged_here";
+    } else if (tip && !(await hasShipped(repository, base.commit, tip))) return tip;
     else
       Object.assign(this.report, {
         fate: "discarded",
@@ -77,7 +73,7 @@ class Shipping {
     const { repository } = this.run.clone;
     const { commits } = repository;
     for (;;) {
-      const base = await this.#readBase();
+      const base = await readBase(repository, this.run.job.base);
       const { merged, trial } = await this.#try(base, tip);
       if (trial.conflicts.length > 0)
         throw new Error(`It was not merged, because it now conflicts with ${base.name} in ${listed(trial.conflicts)}.`);
@@ -85,13 +81,12 @@ class Shipping {
         throw new Error(`It was not merged, because the checks fail on the result of merging it into ${base.name}.`);
       await this.#confirmOrder();
       // The checks take their time, and the person may have committed meanwhile.
-      if (base.commit !== (await repository.findBase(base.name))) continue;
+      if (base.commit !== (await localBase(repository, base.name))) continue;
       const ref = `refs/heads/${base.name}`;
-      const from = (await commits.find(ref)) ?? "";
       const moveRef = (): Promise<string> =>
-        commits.git.text(["update-ref", "-m", "chorus: ship", ref, merged, from && base.commit]);
+        commits.git.text(["update-ref", "-m", "chorus: ship", ref, merged, base.commit]);
       await moveWithFiles(repository, ref, [base.commit, merged], moveRef);
-      this.report.fate = "shipped";
+      this.report.fate = "merged_here";
       return this.#tell(
         "shipped",
         `Merged into ${base.name}, which is now at ${merged.slice(0, 8)}. Nothing was pushed.`,
@@ -99,12 +94,13 @@ class Shipping {
     }
   }
 
-  /** `base` has the commit to try it against. */
-  async #propose(pulls: PullRequests, base: Base): Promise<void> {
+  /** `base` has the commit to try it against. A first push may find that the remote has more than was `ordered`. */
+  async #propose(pulls: PullRequests, base: Base, ordered?: string): Promise<void> {
     const { job } = this.run;
     await this.#confirmOrder();
     const { ref, tip } = await this.#branch.open({ base, lastMerge: job.head, remote: pulls.remote });
     const { trial } = await this.#try(base, tip);
+    if (ordered && tip !== ordered) throw new Error(MOVED);
     if (tip === job.pullRequest?.pushed) return;
     const draft = { title: job.title, body: job.body ?? "", checks: trial.checks };
     const opened = await pulls.open(job.ideaBranch, tip, draft);
@@ -115,17 +111,29 @@ class Shipping {
     );
   }
 
+  /** An open pull request gets its fixes unasked. Any other work waits for the person's word. */
+  async #update(known: FollowedPullRequest, local: Base): Promise<void> {
+    const { clone, job, progress } = this.run;
+    const pulls = await PullRequests.into(clone.repository, local, progress.signal);
+    const { news, baseCommit } = await pulls.follow(known, job.ideaBranch, job.head);
+    Object.assign(this.report, news);
+    if (news.pullRequest.state !== "open") return;
+    const base = { ...local, commit: baseCommit };
+    const { tip } = await this.#branch.open({ base, lastMerge: job.head });
+    const { taskUuids, otherCommits } = await commitsGained(clone.repository, tip, [known.pushed, baseCommit]);
+    const isWanted = job.how
+      ? tip === job.head
+      : otherCommits.length === 0 && taskUuids.every((uuid) => job.fixTaskUuids.includes(uuid));
+    if (isWanted) return this.#propose(pulls, base);
+    await this.#try(base, tip);
+    if (job.how) throw new Error(MOVED);
+  }
+
   async proceed(): Promise<void> {
     const { clone, job, progress } = this.run;
     const { repository } = clone;
-    const base = await this.#readBase();
-    if (job.pullRequest && job.how !== "merge") {
-      const pulls = await PullRequests.into(repository, base, progress.signal);
-      const { news, baseCommit } = await pulls.follow(job.pullRequest, job.head);
-      Object.assign(this.report, news);
-      if (news.pullRequest.state === "open") await this.#propose(pulls, { ...base, commit: baseCommit });
-      return;
-    }
+    const base = await readBase(repository, this.run.job.base);
+    if (job.pullRequest && job.how !== "merge") return this.#update(job.pullRequest, base);
 
     const tip = await this.#tipToShip(base);
     if (!tip) return;
@@ -139,7 +147,7 @@ class Shipping {
       const theirs = { ...base, commit: await pulls.remote.base(base.name) };
       // Its pull request may have been opened and merged while a killed daemon was away.
       if (await hasShipped(repository, theirs.commit, tip)) this.report.fate = "shipped";
-      else await this.#catchUp(theirs, tip).then(() => this.#propose(pulls, base));
+      else await this.#propose(pulls, base, await this.#catchUp(theirs, tip));
     }
   }
 }

@@ -80,24 +80,40 @@ export class PullRequests {
     };
   }
 
-  async #askGit(pushed: string, baseCommit: string): Promise<Sighting> {
-    const isMerged = (await this.remote.obtain(pushed)) && (await hasShipped(this.repository, baseCommit, pushed));
-    return { state: isMerged ? "merged" : "open", head: pushed, mergeCommit: baseCommit, objections: [] };
+  /** A forge deletes the branch of a request that is closed, if its user says so. */
+  async #askGit(name: string, pushed: string): Promise<Sighting> {
+    const { repository, remote } = this;
+    // In this order, since a merge deletes the branch too.
+    const [{ tip }, baseCommit] = [await remote.branch(name), await remote.base(this.base)];
+    const isMerged = (await remote.obtain(pushed)) && (await hasShipped(repository, baseCommit, pushed));
+    return {
+      state: isMerged ? "merged" : tip ? "open" : "closed",
+      head: tip ?? pushed,
+      mergeCommit: baseCommit,
+      objections: [],
+    };
   }
 
   /** What has become of one. `head` is its branch's, which may be ahead of it. */
-  async follow({ number, url, pushed }: FollowedPullRequest, head: string): Promise<Followed> {
+  async follow({ number, url, pushed }: FollowedPullRequest, name: string, head: string): Promise<Followed> {
     const { repository, remote } = this;
     // The forge comes first, since git would only say that it cannot sign in, and not that the token has expired.
-    const onForge = number === null ? undefined : await this.#askForge(number);
+    const {
+      state,
+      head: theirs,
+      mergeCommit,
+      objections,
+    } = await (number === null ? this.#askGit(name, pushed) : this.#askForge(number));
     const baseCommit = await remote.base(this.base);
-    const { state, head: theirs, mergeCommit, objections } = onForge ?? (await this.#askGit(pushed, baseCommit));
     const pullRequest = { number, url, pushed, state, objections };
     if (state !== "merged") return { news: { pullRequest }, baseCommit, theirs };
     const { commits } = repository;
     const isWhole =
-      [pushed, theirs].includes(head) ||
-      ((await remote.obtain(theirs)) && (await remote.obtain(head)) && (await commits.contains(theirs, head)));
+      pushed === head ||
+      (number !== null &&
+        (await remote.obtain(theirs)) &&
+        (await remote.obtain(head)) &&
+        (await commits.contains(theirs, head)));
     const work = await commits.find(isWhole ? head : pushed);
     if (work && mergeCommit && (await remote.obtain(mergeCommit))) await noteShipped(repository, work, mergeCommit);
     return { news: { pullRequest, fate: isWhole ? "shipped" : undefined }, baseCommit, theirs };

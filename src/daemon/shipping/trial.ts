@@ -19,13 +19,23 @@ import { remoteForPullRequests } from "./pull-requests.ts";
 
 const UUID = /^[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
 
-async function commitsGained(
+/** What `tip` has that none of the `others` has. */
+export async function commitsGained(
   { commits }: Repository,
-  base: string,
   tip: string,
+  others: string[],
 ): Promise<Pick<Trial, "taskUuids" | "otherCommits">> {
-  const format = `--format=%ae%x00%(trailers:key=${TASK_TRAILER},valueonly,separator=%x20)%x00%s`;
-  const log = await commits.git.text(["rev-list", "--no-commit-header", "--reverse", format, `${base}..${tip}`]);
+  const format = `--format=%ce%x00%(trailers:key=${TASK_TRAILER},valueonly,separator=%x20)%x00%s`;
+  const log = await commits.git.text([
+    "rev-list",
+    "--no-commit-header",
+    "--reverse",
+    "--ignore-missing",
+    format,
+    tip,
+    "--not",
+    ...others,
+  ]);
   const gained = log
     .split("\n")
     .filter(Boolean)
@@ -76,7 +86,7 @@ export async function tryMerging(
       conflicts: conflicts.slice(0, MAX_NAMED),
       checks,
       fault: await faultOf(run, checks, base, tip),
-      ...(await commitsGained(repository, base.commit, tip)),
+      ...(await commitsGained(repository, tip, [base.commit])),
       remote: remote ?? null,
       unpushed: job.pullRequest ? 0 : await countUnpushed(repository, remote, base, start),
     },

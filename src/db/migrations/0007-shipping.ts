@@ -13,6 +13,8 @@ const TABLES = `
     add "triedHead" text,
     add "triedBase" text,
     add "triedIn" text,
+    add "triedClone" text,
+    add "triedAt" timestamptz,
     add "isTrialDue" boolean not null default false,
     add trial json,
     add diff text,
@@ -27,6 +29,8 @@ const TABLES = `
     add "mendTaskUuid" uuid,
     add "setAsideHead" text,
     add "shippedHead" text,
+    add "mergedInClone" text,
+    add "mergedIntoBase" text,
     add "shippedAt" timestamptz;
   update idea_branches set "shippedHead" = head, "shippedAt" = now() where clone is null and head is not null;`;
 

@@ -1,7 +1,8 @@
+import { type RawBuilder, sql } from "kysely";
 import { effectivePermissions, PERMISSIONS } from "../../contract/permissions.ts";
 import type { Caller } from "../../core/caller.ts";
 import { prepared, type Slots } from "../../db/prepared.ts";
-import { now, secondsFromNow } from "../../db/sql.ts";
+import { exists, now, secondsFromNow, sub } from "../../db/sql.ts";
 import type { Db } from "../../db/tables.ts";
 import { builtInPasswordStands, isLocked } from "./built-in-password.ts";
 import { hashToken, randomToken } from "./secrets.ts";
@@ -12,6 +13,14 @@ export const SIGN_IN_SECONDS = 30 * 24 * 60 * 60;
 
 /** A key's last use is stamped this often at most, so that reads stay reads. */
 const LAST_USE_SECONDS = 60;
+
+/** For a query over `api_keys`. */
+const isLive = sql<boolean>`("revokedAt" is null and ("expiresAt" is null or "expiresAt" > now()))`;
+
+/** For a query over `actors`: the agent has been deleted, or has no key that works. */
+export const isLockedOut: RawBuilder<boolean> = sql`(actors."removedAt" is not null or not ${exists(
+  sub.selectFrom("api_keys").where("api_keys.agentUuid", "=", sql.ref<string>("actors.uuid")).where(isLive),
+)})`;
 
 const agentWithKey = prepared((db, { hash }: Slots<{ hash: string }>) =>
   db
@@ -25,8 +34,7 @@ const agentWithKey = prepared((db, { hash }: Slots<{ hash: string }>) =>
       eb("lastUsedAt", ">", secondsFromNow(-LAST_USE_SECONDS)).as("stamped"),
     ])
     .where("hash", "=", hash)
-    .where("revokedAt", "is", null)
-    .where((eb) => eb("expiresAt", "is", null).or("expiresAt", ">", now))
+    .where(isLive)
     .where("actors.removedAt", "is", null)
     .where("owner.removedAt", "is", null),
 );

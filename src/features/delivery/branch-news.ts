@@ -2,6 +2,7 @@ import type { Subject } from "../../contract/events.ts";
 import type { BranchNews, FollowedPullRequest, Objection } from "../../contract/shipping.ts";
 import { touch } from "../../core/events.ts";
 import type { Context } from "../../core/operation.ts";
+import { NO_ORDER } from "../../db/delivery-tables.ts";
 import { json, now } from "../../db/sql.ts";
 import { findProject } from "../projects/lookup.ts";
 import { subjectOfProject } from "../projects/projects.ts";
@@ -9,8 +10,6 @@ import { findTarget } from "../targets.ts";
 import { type IdeaBranch, updateIdeaBranch } from "./idea-branches.ts";
 
 /** What follows when a host finds that a branch, its base or its pull request has changed. */
-
-export const NO_ORDER = { orderedHow: null, orderedHead: null, orderedBy: null } as const;
 
 export function lockIdeaBranch({ db }: Context, uuid: string): Promise<IdeaBranch | undefined> {
   return db.selectFrom("idea_branches").selectAll().where("uuid", "=", uuid).forNoKeyUpdate().executeTakeFirst();
@@ -46,7 +45,7 @@ async function notePullRequest(
   const ending = {
     open: { waitingSince: hasNewObjection ? now : undefined },
     // What the branch has gained since the push is still to ship.
-    merged: { shippedHead: pushed, shippedAt: now, isTrialDue: true },
+    merged: { shippedHead: pushed, shippedAt: now, mergedInClone: null, isTrialDue: true },
     closed: { isTrialDue: true, waitingSince: now },
   }[state];
   await updateIdeaBranch(context, branch.uuid, {
@@ -56,20 +55,30 @@ async function notePullRequest(
   });
 }
 
-/** `branch` is locked, and the news is about its head. */
-export async function takeNews(context: Context, branch: IdeaBranch, { fate, pullRequest }: BranchNews): Promise<void> {
+/** `branch` is locked, and the news is about its head. It comes from a host in `clone`, about the branch `base`. */
+export async function takeNews(
+  context: Context,
+  branch: IdeaBranch,
+  { clone, base }: { clone: string | null; base: string },
+  { fate, pullRequest }: BranchNews,
+): Promise<void> {
   const { uuid, head } = branch;
   const subject = await subjectOfBranch(context, branch);
   touch(context, subject);
   if (pullRequest) await notePullRequest(context, branch, subject, pullRequest);
-  if (!fate || !head) return;
-  if (fate === "shipped" && branch.shippedHead !== head) context.emit({ type: "branch.shipped", subject, head });
+  if (!fate || !head || (fate === "undone" && branch.mergedInClone !== clone)) return;
+  if ((fate === "shipped" || fate === "merged_here") && branch.shippedHead !== head)
+    context.emit({ type: "branch.shipped", subject, head });
+  // A pull request that it has left behind must not get its later work.
+  const over = { ...NO_ORDER, pullRequest: !pullRequest && openPullRequestOf(branch) ? null : undefined };
+  const shipped = { ...over, shippedHead: head, shippedAt: now, problem: null, fixTaskUuids: [], mendTaskUuid: null };
   const changes = {
-    shipped: { shippedHead: head, shippedAt: now, problem: null, fixTaskUuids: [], mendTaskUuid: null, ...NO_ORDER },
-    discarded: { setAsideHead: head, ...NO_ORDER },
+    shipped: { ...shipped, mergedInClone: null },
+    merged_here: { ...shipped, mergedInClone: clone, mergedIntoBase: base },
+    undone: { shippedHead: null, shippedAt: null, mergedInClone: null, triedHead: null, clone },
+    discarded: { ...over, setAsideHead: head },
     base_moved: { isTrialDue: true },
-    // After a failure the host may never get as far as the tip, and would be sent to try again without end.
-    tip_moved: { triedHead: branch.problem ? branch.triedHead : null },
+    tip_moved: { triedHead: null },
   };
   await updateIdeaBranch(context, uuid, changes[fate]);
 }

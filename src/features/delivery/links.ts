@@ -5,11 +5,13 @@ import { conflict } from "../../core/errors.ts";
 import { masked, textUpTo, uuidOf } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { lockStructure } from "../../core/transaction.ts";
+import { FOR_A_NEW_BASE } from "../../db/delivery-tables.ts";
 import { later } from "../../db/sending.ts";
 import { anyOf } from "../../db/sql.ts";
 import { findProject, PROJECT_FIELDS, type Project } from "../projects/lookup.ts";
 import { subjectOfProject } from "../projects/projects.ts";
 import { branchName } from "./fields.ts";
+import { isUnshipped } from "./idea-branches.ts";
 import {
   enrolRepository,
   findRepository,
@@ -54,6 +56,8 @@ async function link(
     const submitted = db.updateTable("tasks").where((eb) => eb.and({ projectUuid: uuid, status: "to_verify" }));
     await later(db, submitted.set({ step: repository && "checking" }));
   }
+  const unshipped = db.updateTable("idea_branches").where("projectUuid", "=", uuid).where(isUnshipped);
+  await later(db, unshipped.set(FOR_A_NEW_BASE));
   await later(db, db.updateTable("projects").set({ repositoryUuid, baseBranch }).where("uuid", "=", uuid));
   const subject = subjectOfProject(project);
   context.emit({ type: "project.linked", subject, repository: repository?.name ?? null, baseBranch });

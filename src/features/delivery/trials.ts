@@ -2,8 +2,9 @@ import type { ShipJob } from "../../contract/shipping.ts";
 import { needsMending, type ShipReport } from "../../contract/trial.ts";
 import type { Context } from "../../core/operation.ts";
 import { lockStructure } from "../../core/transaction.ts";
+import { NO_ORDER } from "../../db/delivery-tables.ts";
 import { json, now, sub } from "../../db/sql.ts";
-import { lockIdeaBranch, NO_ORDER, takeNews } from "./branch-news.ts";
+import { lockIdeaBranch, takeNews } from "./branch-news.ts";
 import { addFixTask, fixForTrial } from "./fix-tasks.ts";
 import { type IdeaBranch, isBuilt, updateIdeaBranch } from "./idea-branches.ts";
 
@@ -48,19 +49,24 @@ export async function recordTrial(
   if (branch?.head !== job.head) return;
   const head = tip ?? job.head;
   const wasOrdered = job.how !== null && job.how === branch.orderedHow;
+  // An order that fails before its own trial, as for want of a token, leaves the last one as true as it was.
+  const isOutdated = Boolean(trial) || branch.triedHead !== head || (job.how === null && !news.fate);
   await updateIdeaBranch(context, uuid, {
     head,
     triedHead: head,
-    triedBase: baseCommit ?? null,
-    triedIn,
+    triedAt: now,
     isTrialDue: false,
-    // A job that got no further than this leaves the last trial, as long as that was about the same commit.
-    ...((trial || branch.triedHead !== head) && { trial: trial ? json(trial) : null, diff: diff ?? null }),
+    ...(isOutdated && {
+      triedBase: baseCommit ?? null,
+      triedIn,
+      trial: trial ? json(trial) : null,
+      diff: diff ?? null,
+    }),
     problem: problem ?? null,
     waitingSince: branch.triedHead === head && !wasOrdered ? undefined : now,
     ...(wasOrdered && NO_ORDER),
   });
-  await takeNews(context, { ...branch, head }, news);
+  await takeNews(context, { ...branch, head }, { clone: branch.triedClone, base: job.base }, news);
   if (isAtFault && !news.fate && (await mayMendUnasked(context, branch, baseCommit)))
     await addFixTask(context, branch, fixForTrial(trial, job.base));
 }

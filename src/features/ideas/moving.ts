@@ -10,8 +10,9 @@ import { touch } from "../../core/events.ts";
 import { uuidOf } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { lockStructure } from "../../core/transaction.ts";
+import { FOR_A_NEW_BASE } from "../../db/delivery-tables.ts";
 import { anyOf } from "../../db/sql.ts";
-import { findProject } from "../projects/lookup.ts";
+import { findProject, type Project } from "../projects/lookup.ts";
 import { requirePersonIfGuarded } from "../projects/policy.ts";
 import { findTarget, targetOf } from "../targets.ts";
 import { familyOf, ideaUuid, lockIdea, updateIdea } from "./lookup.ts";
@@ -73,6 +74,18 @@ async function requireNoUnfinishedTask({ db }: Context, movedTasks: string[]): P
   );
 }
 
+/** Within one repository, an idea keeps its branch. What was said or tried about another base is void. */
+async function moveBranches({ db }: Context, ideaUuids: string[], source: Project, target: Project): Promise<void> {
+  const there = db.selectFrom("idea_branches").select("subjectUuid").where("projectUuid", "=", target.uuid);
+  await db
+    .updateTable("idea_branches")
+    .set({ projectUuid: target.uuid, ...(source.baseBranch !== target.baseBranch && FOR_A_NEW_BASE) })
+    .where("projectUuid", "=", source.uuid)
+    .where("ideaUuid", "=", anyOf(ideaUuids))
+    .where("subjectUuid", "not in", there)
+    .execute();
+}
+
 export const previewIdeaMove = operation({
   route: "GET /ideas/:ideaUuid/move",
   description: "Count what would move with an idea.",
@@ -110,6 +123,7 @@ export const moveIdea = operation({
     await updateIdea(context, uuid, { parentUuid: null });
     for (const table of MOVED_TABLES)
       await db.updateTable(table).set({ projectUuid }).where("uuid", "=", anyOf(load[table])).execute();
+    if (source.repositoryUuid === target.repositoryUuid) await moveBranches(context, load.ideas, source, target);
     const everything = anyOf(Object.values(load).flat());
     const activities = await db
       .updateTable("activities")

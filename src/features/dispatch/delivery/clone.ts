@@ -19,7 +19,7 @@ import { findRepository, noteBases } from "../../delivery/repositories.ts";
 import { ring } from "../hosts/doorbell.ts";
 import { findHost, hostInput } from "../hosts/host-registry.ts";
 import type { Host } from "../jobs/job-kind.ts";
-import { isWithinReach, readSite } from "./site.ts";
+import { isWithinReach, projectOn, readSite } from "./site.ts";
 import { surveyBranches } from "./survey.ts";
 
 /** What a host says and asks about its clone, apart from any job. */
@@ -144,7 +144,7 @@ export const reportBranchNews = operation({
     // A ship job may have pushed since this host asked the forge.
     const isStale = news.pullRequest && news.pullRequest.pushed !== (branch && openPullRequestOf(branch))?.pushed;
     if (!branch || isStale) return { accepted: false };
-    await takeNews(context, branch, news);
+    await takeNews(context, branch, { clone: site.clone, base: projectOn(site, branch.projectUuid).base }, news);
     await ring(db, { companyUuid: caller.companyUuid });
     return { accepted: true };
   },

@@ -59,6 +59,20 @@ test("a task is built, checked, reviewed and merged, and only then is it done an
   expect(await world.lead.api.getIdeaUsage({ ideaUuid })).toMatchObject({ turns: 5 });
 });
 
+test("the job of an agent that has been deleted goes to another at once, without waiting out its silence", async ({
+  world,
+}) => {
+  const [gone, other] = [await world.agent("admin"), await world.agent("admin")];
+  const { ideaUuid } = await world.approvedProposal(other, { taskDrafts: [taskInput("Only")] });
+  const [first, second] = [await daemonOf(gone), await daemonOf(other)];
+  await world.lead.api.startDevelopment({ ideaUuid });
+  await second.run("build");
+  expect([(await first.take()).kind, await second.take()]).toEqual(["check", null]);
+  await world.lead.api.deleteAgent({ agentUuid: gone.uuid });
+  await sweepHosts();
+  expect((await second.take()).kind).toBe("check");
+});
+
 describe("a project's repository", () => {
   test("is linked by itself only for a company's one project. Otherwise the Inbox asks, once there is work", async ({
     world,

@@ -12,16 +12,7 @@ import type { JobKind, LockedTurn } from "../jobs/job-kind.ts";
 import { isMerging, MERGE_KEY } from "./merge-job.ts";
 import { pullRequestBody } from "./pull-request-body.ts";
 import { readShipment } from "./shipment.ts";
-import {
-  conversationOn,
-  hostsAtHome,
-  isInCharge,
-  isTrusted,
-  needsShipJob,
-  projectOn,
-  shipsFor,
-  UNWOKEN,
-} from "./site.ts";
+import { conversationOn, isInCharge, isTrusted, needsShipJob, projectOn, shipsFor, UNWOKEN } from "./site.ts";
 
 /** The job that tries a finished branch against its base and, on a person's word, ships it. It runs no model. */
 
@@ -54,7 +45,7 @@ export const shipJob: JobKind = {
       .select(topicUuid.as("topicUuid"))
       .where("projectUuid", "=", anyOf(uuidsOf(site.projects)))
       .where(needsShipJob)
-      .where(isInCharge(site, hostsAtHome.where(shipsFor(orderedBy))))
+      .where(isInCharge(site, shipsFor(orderedBy)))
       .where(sql<boolean>`not ${isMerging} and (${orderedBy} is null or ${isTrusted(orderedBy, caller)})`)
       .where(topicUuid, "is not", null)
       .orderBy(sql`${orderedBy} is null`)
@@ -63,7 +54,7 @@ export const shipJob: JobKind = {
       .executeTakeFirst();
     if (!branch) return undefined;
     const { uuid, name, head, ideaUuid } = branch;
-    if (branch.clone !== site.clone) await updateIdeaBranch(context, uuid, { clone: site.clone });
+    await updateIdeaBranch(context, uuid, { triedClone: site.clone });
     const pullRequest = openPullRequestOf(branch);
     const how = branch.orderedHead === head ? branch.orderedHow : null;
     return {
@@ -79,6 +70,7 @@ export const shipJob: JobKind = {
         how,
         body: how === "pull_request" || pullRequest ? pullRequestBody(await readShipment(context, branch)) : null,
         pullRequest,
+        fixTaskUuids: branch.fixTaskUuids,
       },
     };
   },

@@ -5,7 +5,8 @@ import { conflict, forbidden, found } from "../../../core/errors.ts";
 import { touch } from "../../../core/events.ts";
 import type { Context } from "../../../core/operation.ts";
 import { lockStructure } from "../../../core/transaction.ts";
-import { lockIdeaBranch, NO_ORDER, subjectOfBranch } from "../../delivery/branch-news.ts";
+import { NO_ORDER } from "../../../db/delivery-tables.ts";
+import { lockIdeaBranch, subjectOfBranch } from "../../delivery/branch-news.ts";
 import { addFixTask, fixForObjections, fixForTrial } from "../../delivery/fix-tasks.ts";
 import { type IdeaBranch, updateIdeaBranch } from "../../delivery/idea-branches.ts";
 import { type Delivery, readDeliveries } from "./deliveries.ts";
@@ -61,6 +62,10 @@ export async function orderShipping(
   if (waitsFor && !(despiteReview && waitsFor.startsWith("review"))) throw conflict(NOT_YET[waitsFor]);
   if (state === "shipped" || delivery.how === how || (state === "pull_request" && how === "pull_request")) return;
   if (state === "shipping") throw conflict("It is being shipped the other way. Wait for that to end.");
+  if (!branch.trial && !delivery.isSetAside)
+    throw conflict(
+      `The daemon could not try it against the base, and tries again each minute. ${branch.problem ?? ""}`.trim(),
+    );
   await requireOwnDaemon(context, branch);
   const order = { orderedHow: how, orderedHead: head, orderedBy: context.caller.uuid };
   await updateIdeaBranch(context, uuid, { ...order, setAsideHead: null, problem: null });
@@ -103,8 +108,13 @@ export async function dismiss(context: Context, uuid: string): Promise<void> {
       branch,
       objections.map(({ id }) => id),
     );
-  if (state === "shipped" || state === "pull_request") return;
+  // A pull request on a forge is closed there. Of a branch that was only pushed, no forge will tell.
+  if (state === "shipped" || (state === "pull_request" && delivery.pullRequestUrl)) return;
   if (waitsFor === "tasks") throw conflict("Some of its tasks are unfinished. Close them first.");
-  await updateIdeaBranch(context, uuid, { setAsideHead: branch.head, ...NO_ORDER });
+  await updateIdeaBranch(context, uuid, {
+    setAsideHead: branch.head,
+    pullRequest: state === "pull_request" ? null : undefined,
+    ...NO_ORDER,
+  });
   touch(context, await subjectOfBranch(context, branch));
 }

@@ -123,6 +123,51 @@ describe("a finished idea", () => {
   });
 });
 
+test("a word to ship is void once the project has another base", async ({ world }) => {
+  const { api, tried, ship } = await scene(world);
+  await tried();
+  await ship();
+  const { repositoryUuid } = await api.getProject({ projectUuid: world.projectUuid });
+  await api.linkRepository({ projectUuid: world.projectUuid, repositoryUuid, baseBranch: "release" });
+  expect((await tried()).job).toMatchObject({ base: "release", how: null });
+});
+
+test("an idea that moves within its repository takes its branch along", async ({ world }) => {
+  const { api, ideaUuid, tried, delivery } = await scene(world);
+  await tried();
+  const { repositoryUuid } = await api.getProject({ projectUuid: world.projectUuid });
+  const { uuid: projectUuid } = await api.createProject({ name: "Other" });
+  await api.linkRepository({ projectUuid, repositoryUuid });
+  await api.moveIdea({ ideaUuid, targetProjectUuid: projectUuid });
+  await api.deleteProject({ projectUuid: world.projectUuid });
+  expect(await delivery()).toMatchObject({ state: "ready" });
+});
+
+test("another clone tries a branch while its home is away, and the home ships it once it is back", async ({
+  world,
+}) => {
+  const repository = { remote: "forge/shop" };
+  const { agent, daemon, survey, ship } = await scene(world, { repository });
+  await agent.api.surveyRepository({
+    hostUuid: daemon.hostUuid,
+    shared: [(await survey(daemon, true)).unshared[0].name],
+  });
+  const far = await daemonOf(agent, {
+    kinds: JOB_KIND_NAMES,
+    machine: "far",
+    repository: { ...repository, clone: "far" },
+  });
+  await survey(far, true);
+  expect(await far.take()).toBeNull();
+  await agent.api.removeHost({ hostUuid: daemon.hostUuid });
+  await far.run("ship", ({ uuid: turnUuid }) =>
+    agent.api.reportShipment({ turnUuid, baseCommit: commitOf("base"), trial: TRIAL }),
+  );
+  expect(await daemon.take()).toBeNull();
+  await ship();
+  expect([await far.take(), (await daemon.take()).job.how]).toEqual([null, "merge"]);
+});
+
 describe("a clash with the base", () => {
   test("gets a worker once for each commit of the base, and then asks a person", async ({ world }) => {
     const { api, ideaUuid, delivery, kinds, build, tried, news } = await scene(world);

@@ -62,18 +62,22 @@ export function isWithinReach({ clone, sharing }: Site): RawBuilder<boolean> {
     or (idea_branches."isShared" and idea_branches."projectUuid" = ${anyOf(sharing)}))`;
 }
 
-/** For a query over `idea_branches`: the hosts that are online in its home. */
-export const hostsAtHome = sub
-  .selectFrom("hosts")
-  .where("hosts.status", "=", sql.lit("online"))
-  .where("hosts.clone", "=", sql.ref<string>("idea_branches.clone"));
+/** For a query over `idea_branches`: a host is online in that clone of its, and is `able`. */
+export function isAttended(
+  clone: "clone" | "triedClone",
+  able: Expression<boolean> = sql.lit(true),
+): RawBuilder<boolean> {
+  const hosts = sub.selectFrom("hosts").where("hosts.status", "=", sql.lit("online"));
+  return exists(hosts.where("hosts.clone", "=", sql.ref<string>(`idea_branches.${clone}`)).where(able));
+}
 
 /**
- * Each clone has a base of its own, so one of them deals with the base: the branch's home, or any other while none of
- * `able` is there.
+ * Each clone has a base of its own, so one of them deals with the base. That is the branch's home. While no `able` host
+ * is there it is the clone that last tried the branch, and failing that any.
  */
-export function isInCharge(site: Site, able = hostsAtHome): RawBuilder<boolean> {
-  return sql`(${isWithinReach(site)} and (idea_branches.clone = ${site.clone} or not ${exists(able)}))`;
+export function isInCharge(site: Site, able?: Expression<boolean>): RawBuilder<boolean> {
+  return sql`(${isWithinReach(site)} and (idea_branches.clone is not distinct from ${site.clone} or (not ${isAttended("clone", able)}
+    and ("triedClone" is not distinct from ${site.clone} or not ${isAttended("triedClone", able)}))))`;
 }
 
 /** Cheap signs that a project has work of each sort. Without its sign, none is looked for. */

@@ -2,19 +2,27 @@ import { sql } from "kysely";
 import { UNHEARD_SECONDS } from "../../../contract/host-protocol.ts";
 import type { Context } from "../../../core/operation.ts";
 import { HOLDER, type Overdue, type Sweep } from "../../../core/sweeping.ts";
-import { now, secondsFromNow } from "../../../db/sql.ts";
+import { now, secondsFromNow, sub } from "../../../db/sql.ts";
 import type { Db } from "../../../db/tables.ts";
+import { isLockedOut } from "../../accounts/credentials.ts";
 import { announce, ring } from "../hosts/doorbell.ts";
 import { askToStop, finishTurn, lockTurn } from "./turns.ts";
 
 const longAgo = secondsFromNow(-UNHEARD_SECONDS);
+
+/** Its host can say nothing more, so there is no need to wait out its silence. */
+async function callerIsLockedOut({ db, caller }: Context): Promise<boolean> {
+  const agent = db.selectFrom("actors").select("uuid").where("uuid", "=", caller.uuid);
+  return (await agent.where(isLockedOut).executeTakeFirst()) !== undefined;
+}
 
 async function judgeTurn(context: Context, uuid: string): Promise<void> {
   const turn = await lockTurn(context, uuid);
   if (turn.status !== "running") return;
   // A host that was told to stop a turn, and goes on reporting, counts as unheard from then on.
   const silentFor = Date.parse(turn.now) - Date.parse(turn.stopAskedAt ?? turn.heardAt);
-  if (silentFor >= UNHEARD_SECONDS * 1000) await finishTurn(context, turn, turn.reason ?? "host_lost");
+  if (silentFor >= UNHEARD_SECONDS * 1000 || (await callerIsLockedOut(context)))
+    await finishTurn(context, turn, turn.reason ?? "host_lost");
   else if (!turn.reason && turn.deadline <= turn.now) {
     await askToStop(context, turn, "time_limit");
     announce(context);
@@ -23,13 +31,22 @@ async function judgeTurn(context: Context, uuid: string): Promise<void> {
 
 async function judgeHost(context: Context, uuid: string): Promise<void> {
   const { db, caller } = context;
-  const silent = db.updateTable("hosts").set({ status: "offline" }).where("heardAt", "<=", longAgo);
+  const silent = db
+    .updateTable("hosts")
+    .set({ status: "offline" })
+    .$if(!(await callerIsLockedOut(context)), (query) => query.where("heardAt", "<=", longAgo));
   const gone = silent.where((eb) => eb.and({ uuid, status: "online" })).returning("uuid");
   if (!(await gone.executeTakeFirst())) return;
   announce(context);
   await ring(db, { agentUuid: caller.uuid });
   await ring(db, { companyUuid: caller.companyUuid });
 }
+
+const heardTurns = sub
+  .selectFrom("turns")
+  .where("hostUuid", "=", sql.ref<string>("hosts.uuid"))
+  .where("turns.status", "=", "running")
+  .where("turns.heardAt", ">", longAgo);
 
 async function findOverdue(db: Db): Promise<Overdue[]> {
   const turns = await db
@@ -42,6 +59,7 @@ async function findOverdue(db: Db): Promise<Overdue[]> {
       eb.or([
         eb(eb.fn.coalesce("stopAskedAt", "heardAt"), "<=", longAgo),
         eb("deadline", "<=", now).and("reason", "is", null),
+        isLockedOut,
       ]),
     )
     .execute();
@@ -50,18 +68,7 @@ async function findOverdue(db: Db): Promise<Overdue[]> {
     .innerJoin("actors", "actors.uuid", "hosts.agentUuid")
     .select(["hosts.uuid as overdue", ...HOLDER])
     .where("status", "=", "online")
-    .where("heardAt", "<=", longAgo)
-    .where((eb) =>
-      eb.not(
-        eb.exists(
-          eb
-            .selectFrom("turns")
-            .whereRef("hostUuid", "=", "hosts.uuid")
-            .where("turns.status", "=", "running")
-            .where("turns.heardAt", ">", longAgo),
-        ),
-      ),
-    )
+    .where((eb) => eb.or([isLockedOut, eb("heardAt", "<=", longAgo).and(eb.not(eb.exists(heardTurns)))]))
     .execute();
 
   const judgedBy =
@@ -83,5 +90,5 @@ async function grantGrace(db: Db): Promise<void> {
     .execute();
 }
 
-/** Marks silent hosts offline, ends lost turns, and stops those past their time limit. */
+/** Marks silent or locked-out hosts offline, ends lost turns, and stops those past their time limit. */
 export const turnSweep: Sweep = { name: "sweep turns", intervalMs: 5000, findOverdue, grantGrace };
