@@ -39,7 +39,7 @@ const program = new Command("chorus")
 
 program
   .command("demo")
-  .description("Watch scripted agents carry an idea to Done on a throwaway server, and make the decisions yourself.")
+  .description("Watch scripted agents build an idea in a scratch repository, and approve and ship it yourself.")
   .option("-p, --port <number>", "HTTP port (default: any free one)")
   .addOption(new Option("--beat <ms>", "the pause between two steps").argParser(Number).hideHelp())
   .action(async (flags) => (await import("./demo.ts")).demo(flags));

@@ -6,7 +6,7 @@ import { launchBrowser } from "../support/browser.ts";
 import { BUILT_IN, type ChorusOptions, onPostgres } from "../support/server-process.ts";
 import { LONG_ENOUGH, taskInput } from "../support/world.ts";
 import { git } from "../system/daemon/git.ts";
-import { createMachine, type Machine, QUICKLY, type Run } from "../system/daemon/machine.ts";
+import { createMachine, QUICKLY, type Run } from "../system/daemon/machine.ts";
 import { finish, giveVerdict } from "../system/daemon/shop.ts";
 import { started } from "../system/helpers.ts";
 import { CODE, terminalOn } from "../system/init.ts";
@@ -30,12 +30,6 @@ async function plan(run: Run, projectUuid: string) {
     taskDrafts: [taskInput("Compute the tax")],
   });
   await run.text("chorus_pm_submit_proposal", { proposalUuid });
-}
-
-/** Where the stand-in asks for its next step. A machine tells only the processes that it starts itself. */
-async function controlOf(machine: Machine): Promise<string> {
-  const NODE_OPTIONS = "--import=data:text/javascript,console.log(process.env.STAND_IN_CONTROL);process.exit()";
-  return (await machine.daemon({ key: "" }, { env: { NODE_OPTIONS } }).printed(/^http\S+(?=\n)/))[0];
 }
 
 async function submit(page: Page, fields: Record<string, string>) {
@@ -75,7 +69,7 @@ export async function goThroughFirstNight(command: ChorusOptions["command"]) {
   expect((await init.exited).code, init.output()).toBe(0);
   const [, projectPage, projectUuid] = await init.printed(/add an idea at (\S+\/projects\/(\S+))/);
 
-  const daemon = terminal.start(["daemon"], { env: { STAND_IN_CONTROL: await controlOf(machine) } });
+  const daemon = terminal.start(["daemon"], { env: { STAND_IN_CONTROL: machine.controlUrl } });
   machine.onRun = async (run) => {
     const job = run.env.CHORUS_JOB;
     await (job === "review" ? giveVerdict(run) : job === "build" ? finish(run, TAX) : plan(run, projectUuid));

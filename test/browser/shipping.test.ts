@@ -3,17 +3,14 @@ import type { Page } from "playwright-core";
 import { expect, onTestFinished } from "vitest";
 import { JOB_KIND_NAMES } from "../../src/contract/delivery.ts";
 import { agentClient, sendTo } from "../support/clients.ts";
-import { check, commitOf, daemonOf } from "../support/delivery.ts";
+import { TRIAL as CLEAN_TRIAL, check, commitOf, daemonOf } from "../support/delivery.ts";
 import { inboxOpens, planning, TASK_DRAFTS } from "./planning.ts";
 import { type App, checkScreen, gone, photograph, see, test } from "./support.ts";
 import { addTasks } from "./task-scenes.ts";
 
 const DIFF =
   "diff --git a/limit.js b/limit.js\n--- a/limit.js\n+++ b/limit.js\n@@ -1 +1 @@\n-const limit = 0;\n+const limit = 60;\n";
-const TRIAL = {
-  ...{ conflicts: [], checks: [check("lint"), check()], fault: null },
-  ...{ taskUuids: [], otherCommits: [], remote: null, unpushed: 0 },
-};
+const TRIAL = { ...CLEAN_TRIAL, checks: [check("lint"), check()], remote: null };
 const PULL_URL = "https://forge.example/shop/pulls/7";
 
 const button = (page: Page, name: string) => page.getByRole("button", { name });
@@ -233,4 +230,22 @@ test("a project's own branch is set aside in the Inbox, and mended and shipped f
   await see(button(page, "Take back"));
   await shop.obey(() => ({ fate: "shipped" }));
   await see(card.getByText("It is in main."));
+});
+
+test("an Inbox that was left open on a round under way shows the finished idea by itself", async ({
+  app,
+  page,
+  project,
+}) => {
+  const shop = await openShop(app, project.uuid);
+  await planning(app, await app.agent("Planner"), project.uuid).approved(
+    { taskDrafts: TASK_DRAFTS.slice(0, 1) },
+    "Refunds",
+  );
+  await shop.host.run("build");
+  await page.goto("/inbox");
+  await inboxOpens(page, TASK_DRAFTS[0].title);
+  await shop.work();
+  await inboxOpens(page, "Refunds");
+  await see(button(page, "Merge into main"));
 });

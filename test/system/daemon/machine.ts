@@ -91,6 +91,8 @@ export async function createMachine(url: string, files?: Record<string, string>)
     bin,
     repository,
     runs,
+    /** Where the stand-in asks for its next step. */
+    controlUrl: `http://127.0.0.1:${(control.address() as AddressInfo).port}`,
     onRun: undefined as ((run: Run) => unknown) | undefined,
 
     async nextRun(): Promise<Run> {
@@ -102,7 +104,7 @@ export async function createMachine(url: string, files?: Record<string, string>)
     /** Ends with the test. */
     daemon({ key }: { key: string }, { args = [] as string[], env = {}, cwd = repository, uid = undefined } = {}) {
       const clients = ["CLAUDE", "CODEX", "OPENCODE"].map((name) => [`CHORUS_${name}_PATH`, standIn]);
-      const own = { STAND_IN_CONTROL: `http://127.0.0.1:${(control.address() as AddressInfo).port}`, ...env };
+      const own = { STAND_IN_CONTROL: machine.controlUrl, ...env };
       const daemon = spawnChorus({
         uid,
         cwd: home,

@@ -18,7 +18,7 @@ export function InboxScreen(): ReactNode {
   const { query, items, open, openKey, show } = queue;
   const isWide = useMedia(WIDE);
 
-  const showFirst = useEffectEvent(() => show(items[0]));
+  const showFirst = useEffectEvent(() => queue.moveOn());
   const needsFirst = isWide && !openKey && items.length > 0 && !query.isStale;
   useEffect(() => {
     if (needsFirst) showFirst();

@@ -29,12 +29,16 @@ export interface Queue {
   finishIfGone(key: string): void;
 }
 
-/** The Inbox as a queue. The address says which item is open, and only the person's own acts change it. */
+/**
+ * The Inbox as a queue. The address says which item is open, and only the person's own acts change it, but for a
+ * round that it has opened for want of anything else. Once that has left, the next item that needs them takes its place.
+ */
 export function useQueue(): Queue {
   const navigate = useNavigate();
   const { itemKey: openKey } = useParams({ strict: false });
   const query = usePages("getInbox", { pageSize: 50 });
   const [finishedKey, setFinishedKey] = useState<string>();
+  const [fillerKey, setFillerKey] = useState<string>();
   const [lastSeen, setLastSeen] = useState<{ item: Item; index: number }>();
 
   const waiting = query.data?.rows.filter((item) => inboxKey(item) !== finishedKey) ?? [];
@@ -59,7 +63,9 @@ export function useQueue(): Queue {
 
   function moveOn(): Promise<void> {
     const others = [...items.slice(open ? items.indexOf(open) + 1 : 0), ...items].filter((item) => item !== open);
-    return show(others.find((item) => !stepUnderWay(item)) ?? others[0]);
+    const next = others.find((item) => !stepUnderWay(item)) ?? others[0];
+    setFillerKey(next && stepUnderWay(next) ? inboxKey(next) : undefined);
+    return show(next);
   }
 
   // A decision ends in a dialog or a request that began some renders ago, perhaps on another item or page.
@@ -84,5 +90,9 @@ export function useQueue(): Queue {
   }
 
   const hasLeft = Boolean(kept) && finishedKey !== openKey;
+  const givesWay = hasLeft && fillerKey === openKey && waiting.some((item) => !stepUnderWay(item));
+  useEffect(() => {
+    if (givesWay) latest.current?.moveOn();
+  }, [givesWay]);
   return { query, items, openKey, open, hasLeft, show, moveOn, finish, finishIfGone };
 }

@@ -14,7 +14,7 @@ export default {
     hint: "Start the daemon in a repository. From then on, assigning, answering or mentioning puts the agent to work.",
     label: "In a terminal, in the repository",
     copy: "Copy the commands",
-    key: "The first command asks for the agent's key, which Settings makes.",
+    key: "The first command is needed once. It asks for your approval here, and sets the repository up.",
   },
   agents: {
     online: "Online",

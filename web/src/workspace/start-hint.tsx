@@ -14,7 +14,7 @@ export function StartHint({ className }: { className?: string }): ReactNode {
         label={t("start.label")}
         copyLabel={t("start.copy")}
         hint={t("start.key")}
-        text={`chorus login --url ${location.origin}\nchorus daemon`}
+        text={`chorus init --url ${location.origin}\nchorus daemon`}
       />
     </div>
   );
