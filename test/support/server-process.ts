@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
-import { dirname, join, relative, resolve } from "node:path";
+import { chmodSync, copyFileSync, mkdirSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
 import { inject } from "vitest";
 import { LOGIN } from "./clients.ts";
 import { createDatabase } from "./postgres.ts";
@@ -40,13 +41,27 @@ export async function onPostgres(): Promise<{ DATABASE_URL?: string }> {
   return { DATABASE_URL: serverUrl && (await createDatabase(serverUrl)) };
 }
 
-/** Another user may not be able to enter the checkout, so the command sees it in a scratch folder, by a mount of its own. */
+/** Another user may not be able to enter the checkout, so the command sees it in a scratch folder, by mounts of its own. */
 function commandAs(uid: number): [string, ...string[]] {
   const view = scratchDir("checkout");
   const become = `/usr/bin/setpriv --reuid ${uid} --regid ${uid} --clear-groups`;
-  const script = `/bin/mount --bind "$1" "$2" && shift 2 && exec ${become} "$@"`;
-  const command = [process.execPath, join(view, relative(resolve(), distDir), "chorus.js")];
-  return ["/usr/bin/unshare", "--mount", "/bin/sh", "-c", script, "sh", resolve(), view, ...command];
+  const [dist, modules] = [join(view, "dist"), join(view, "node_modules")];
+  for (const folder of [dist, modules]) mkdirSync(folder);
+  chmodSync(view, 0o755);
+  copyFileSync("package.json", join(view, "package.json"));
+  const script = `/bin/mount --bind "$1" "$2" && /bin/mount --bind "$3" "$4" && shift 4 && exec ${become} "$@"`;
+  const mounts = [distDir, dist, resolve("node_modules"), modules];
+  return [
+    "/usr/bin/unshare",
+    "--mount",
+    "/bin/sh",
+    "-c",
+    script,
+    "sh",
+    ...mounts,
+    process.execPath,
+    join(dist, "chorus.js"),
+  ];
 }
 
 /** Starts the built command with a scratch home, a scratch data directory and any free port. */

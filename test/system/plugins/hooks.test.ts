@@ -275,7 +275,7 @@ test("a Chorus that is down or silent, or a lost key, breaks no hook", async ({ 
   const cases = [
     [at(await freePort()), "Cannot reach Chorus"],
     [at(silent.address().port), "did not answer"],
-    [{}, "Run chorus login"],
+    [{}, "Run chorus init or chorus login"],
   ];
   for (const [env, reason] of cases) {
     const [start, ...others] = await Promise.all([
