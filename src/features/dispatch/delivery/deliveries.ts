@@ -112,7 +112,7 @@ function stageOf(row: Row, review: WholeReview | null): [DeliveryState, Delivery
     [head === row.orderedHead, "shipping"],
     [head === openPullRequestOf(row)?.pushed, "pull_request"],
     [head === row.setAsideHead, "ready"],
-    [row.hasSpecsDue || head !== row.triedHead, "building", "trial"],
+    [row.hasSpecsDue || head !== row.triedHead || !(row.trial || row.problem), "building", "trial"],
     [review === "pending", "building", "review"],
     [review === "failed", "building", "review_fixes"],
   ];

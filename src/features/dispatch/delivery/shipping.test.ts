@@ -227,6 +227,19 @@ describe("a pull request", () => {
     expect([await delivery(), await kinds()]).toMatchObject([{ state: "pull_request", objections: [] }, []]);
   });
 
+  test("that is merged without its last fix leaves that to be tried before it is ready", async ({ world }) => {
+    const { api, ideaUuid, delivery, build, tried, news, openPullRequest } = await scene(world);
+    await tried();
+    const { pullRequest } = await openPullRequest();
+    await news({ pullRequest: { ...pullRequest, objections: [ASKED] } });
+    await api.fixIdea({ ideaUuid });
+    await build();
+    await tried({ trial: undefined, pullRequest: { ...pullRequest, state: "merged" } });
+    expect(await delivery()).toMatchObject({ state: "building", waitsFor: "trial" });
+    await tried();
+    expect(await delivery()).toMatchObject({ state: "ready", pullRequestUrl: null });
+  });
+
   test("that cannot be read says why, and one that is closed returns its idea to the Inbox", async ({ world }) => {
     const { delivery, kinds, tried, news, openPullRequest } = await scene(world);
     await tried();
