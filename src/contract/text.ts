@@ -39,3 +39,14 @@ export function isBlank(text: string | null | undefined): boolean {
 export function storable(text: string): string {
   return text.toWellFormed().replaceAll("\0", "\uFFFD");
 }
+
+/** In Markdown that makes it a block of code, in which no word is a link or a heading. */
+export function indented(text: string): string {
+  return text.replace(/^/gm, "    ");
+}
+
+const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
+
+export function isUuid(text: string): boolean {
+  return UUID.test(text);
+}

@@ -1,16 +1,10 @@
 import { z } from "zod";
 import { LIMITS } from "../contract/api.ts";
 import { maskSecrets } from "../contract/masking/mask.ts";
-import { codePointLength, isBlank } from "../contract/text.ts";
+import { codePointLength, isBlank, isUuid } from "../contract/text.ts";
 import type { EntityName } from "./errors.ts";
 
 /** The input schemas that operations share. Their metadata steers `readArguments` and the adapters. */
-
-const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
-
-export function isUuid(text: string): boolean {
-  return UUID.test(text);
-}
 
 /** Text over its limit is refused before any time is spent on masking it. */
 export function textUpTo(limit: number): z.ZodString {

@@ -2,7 +2,7 @@ import { messageOf } from "../client/errors.ts";
 import { holderOf, type Identity, whoAmI } from "../client/identity.ts";
 import { oneLine } from "../contract/names.ts";
 import { type Permission, PRESETS, REVIEWER_PERMISSIONS } from "../contract/permissions.ts";
-import { quoted } from "../contract/text.ts";
+import { indented, quoted } from "../contract/text.ts";
 import { differenceFromCheckout, hasChecks } from "../daemon/checks/settings.ts";
 import { BACKENDS } from "../daemon/clients/backends.ts";
 import { Remote } from "../daemon/git/remote.ts";
@@ -135,7 +135,7 @@ export function settingsWork(findings: Map<Examination, Finding[]>): boolean {
 function print(subject: string, { status, text, remedy, output }: Finding): void {
   console.log(`${status.padEnd(9)}${subject.padEnd(10)}${oneLine(text)}`);
   // A terminal would obey the control characters in it.
-  if (output) console.log(`\n${output.replace(/[^\P{Cc}\n\t]/gu, "").replace(/^/gm, "    ")}\n`);
+  if (output) console.log(`\n${indented(output.replace(/[^\P{Cc}\n\t]/gu, ""))}\n`);
   if (remedy) console.log(`${"".padEnd(19)}${remedy}`);
 }
 

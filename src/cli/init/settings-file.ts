@@ -1,4 +1,5 @@
 import { ClientError } from "../../client/errors.ts";
+import { indented } from "../../contract/text.ts";
 import type { Base } from "../../daemon/checks/settings.ts";
 import { GitError } from "../../daemon/git/git.ts";
 import type { Repository } from "../../daemon/git/repository.ts";
@@ -17,7 +18,7 @@ export async function showDraft(repository: Repository, base: Base): Promise<Dra
   }
   const { text, remarks } = await proposeSettings(repository.commits, base.commit);
   const proposal = text
-    ? `This chorus.yaml fits what is on ${base.name}:\n\n${text.trim().replace(/^/gm, "    ")}\n`
+    ? `This chorus.yaml fits what is on ${base.name}:\n\n${indented(text.trim())}\n`
     : `Nothing on ${base.name} says how to test it: no package.json, pyproject.toml, Cargo.toml, go.mod or make test.`;
   console.log(`${[proposal, ...remarks].join("\n").trim()}\n`);
   return text ? { name: "chorus.yaml", text } : undefined;

@@ -36,13 +36,11 @@ function lineageOf(path: string): string[] {
 
 /** The files that the move would overwrite, and that hold something of the person's. Git would not spare an ignored one. */
 async function editsInTheWay(
-  repository: Repository,
   git: Git,
   folder: string,
-  from: string,
-  to: string,
+  [from, to]: [string, string],
+  changes: FileChange[],
 ): Promise<string[]> {
-  const changes = await repository.commits.changes(from, to);
   const differing = (commit: string): Promise<string[]> =>
     git.list(["diff-index", "-z", "--name-only", "--cached", commit]);
   // A daemon that was killed may have brought the files along already.
@@ -96,12 +94,13 @@ export async function moveWithFiles(
   const git = await (await Git.in(folder)).asSparseAsConfigured();
   await git.attempt(["update-index", "-q", "--refresh"]);
   const checkedOut = `${shortName(ref)} is checked out in ${folder}`;
-  const filtered = await filteredFiles(git, await repository.commits.changes(from, to));
+  const changes = await repository.commits.changes(from, to);
+  const filtered = await filteredFiles(git, changes);
   if (filtered.length > 0)
     throw new GitError(
       `${checkedOut}, where a git filter that the daemon does not run applies to ${listed(filtered)}. Nothing was changed. Switch to another branch, and try again.`,
     );
-  const inTheWay = await editsInTheWay(repository, git, folder, from, to);
+  const inTheWay = await editsInTheWay(git, folder, [from, to], changes);
   if (inTheWay.length > 0)
     throw new GitError(
       `${checkedOut}, with uncommitted files that are in the way: ${listed(inTheWay)}. Nothing was changed. Commit, stash or move them, or switch to another branch, and try again.`,

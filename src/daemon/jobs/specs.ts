@@ -5,7 +5,7 @@ import { LIMITS } from "../../contract/api.ts";
 import { distinct } from "../../contract/collections.ts";
 import { type CheckResult, describeChecks, isRed, type MergeJob } from "../../contract/delivery.ts";
 import type { TurnEnd } from "../../contract/host-protocol.ts";
-import { clip } from "../../contract/text.ts";
+import { clip, indented } from "../../contract/text.ts";
 import type { Base } from "../checks/settings.ts";
 import { readable } from "../git/git.ts";
 import type { IdeaBranch } from "../git/idea-branch.ts";
@@ -93,7 +93,7 @@ async function specsArchived(run: Run<MergeJob>, tip: string, base: Base): Promi
 }
 
 function fencedOutput(red: CheckResult[]): string {
-  return describeChecks(red).replace(/^/gm, "    ");
+  return indented(describeChecks(red));
 }
 
 export async function runSpecs(

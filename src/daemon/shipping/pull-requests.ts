@@ -10,7 +10,9 @@ import { Remote, RemoteError } from "../git/remote.ts";
 import { type Repository, shortName } from "../git/repository.ts";
 import { hasShipped, noteShipped } from "../git/shipped.ts";
 
-type Sighting = Pick<PullRequest, "state" | "head" | "mergeCommit"> & Pick<FollowedPullRequest, "objections">;
+type Sighting = Pick<PullRequest, "state" | "head" | "mergeCommit"> &
+  Pick<FollowedPullRequest, "objections"> &
+  Pick<Followed, "baseCommit">;
 
 export interface Followed {
   news: BranchNews & { pullRequest: FollowedPullRequest };
@@ -76,6 +78,8 @@ export class PullRequests {
     const objections = found.state === "open" ? await forge.objections(found, signal) : [];
     return {
       ...found,
+      // After the forge, since git would only say that it cannot sign in, and not that the token has expired.
+      baseCommit: await this.remote.base(this.base),
       objections: objections.slice(0, MAX_NAMED).map((one) => ({ ...one, source: clip(one.source, LIMITS.title) })),
     };
   }
@@ -90,6 +94,7 @@ export class PullRequests {
       state: isMerged ? "merged" : tip ? "open" : "closed",
       head: tip ?? pushed,
       mergeCommit: baseCommit,
+      baseCommit,
       objections: [],
     };
   }
@@ -97,14 +102,8 @@ export class PullRequests {
   /** What has become of one. `head` is its branch's, which may be ahead of it. */
   async follow({ number, url, pushed }: FollowedPullRequest, name: string, head: string): Promise<Followed> {
     const { repository, remote } = this;
-    // The forge comes first, since git would only say that it cannot sign in, and not that the token has expired.
-    const {
-      state,
-      head: theirs,
-      mergeCommit,
-      objections,
-    } = await (number === null ? this.#askGit(name, pushed) : this.#askForge(number));
-    const baseCommit = await remote.base(this.base);
+    const sighting = await (number === null ? this.#askGit(name, pushed) : this.#askForge(number));
+    const { state, head: theirs, mergeCommit, objections, baseCommit } = sighting;
     const pullRequest = { number, url, pushed, state, objections };
     if (state !== "merged") return { news: { pullRequest }, baseCommit, theirs };
     const { commits } = repository;

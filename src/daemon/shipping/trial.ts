@@ -3,7 +3,7 @@ import { distinct } from "../../contract/collections.ts";
 import { type CheckResult, isRed } from "../../contract/delivery.ts";
 import type { ShipJob } from "../../contract/shipping.ts";
 import { MAX_NAMED } from "../../contract/shipping.ts";
-import { clip } from "../../contract/text.ts";
+import { clip, isUuid } from "../../contract/text.ts";
 import type { Trial } from "../../contract/trial.ts";
 import type { Base } from "../checks/settings.ts";
 import { OWN_EMAIL } from "../git/commits.ts";
@@ -16,8 +16,6 @@ import { redAlready } from "../jobs/mending.ts";
 import { remoteForPullRequests } from "./pull-requests.ts";
 
 /** Merges an idea branch with its base, moves neither, and runs the checks on the result. */
-
-const UUID = /^[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
 
 /** What `tip` has that none of the `others` has. */
 export async function commitsGained(
@@ -41,7 +39,7 @@ export async function commitsGained(
     .filter(Boolean)
     .map((line) => line.split("\0"));
   return {
-    taskUuids: distinct(gained.flatMap(([, uuid = ""]) => (UUID.test(uuid) ? uuid : []))),
+    taskUuids: distinct(gained.flatMap(([, uuid = ""]) => (isUuid(uuid) ? uuid : []))),
     otherCommits: gained
       .flatMap(([email, , subject = ""]) => (email === OWN_EMAIL ? [] : clip(subject, LIMITS.title)))
       .slice(0, MAX_NAMED),

@@ -3,7 +3,7 @@ import { sql } from "kysely";
 import { LIMITS } from "../../contract/api.ts";
 import { describeChecks, isRed } from "../../contract/delivery.ts";
 import type { Objection } from "../../contract/shipping.ts";
-import { clip } from "../../contract/text.ts";
+import { clip, indented } from "../../contract/text.ts";
 import type { Trial } from "../../contract/trial.ts";
 import type { Context } from "../../core/operation.ts";
 import { later } from "../../db/sending.ts";
@@ -20,16 +20,11 @@ export interface Fix {
   bringsBase: boolean;
 }
 
-/** As a block of code, so that no word of it is a mention, a link or a heading. */
-function verbatim(text: string): string {
-  return text.replace(/^/gm, "    ");
-}
-
 export function fixForTrial({ conflicts, checks }: Trial, base: string): Fix {
   const cause =
     conflicts.length > 0
-      ? `These files conflict with newer work on the base:\n\n${verbatim(conflicts.join("\n"))}`
-      : `These checks fail once the work is merged with the base:\n\n${verbatim(describeChecks(checks.filter(isRed)))}`;
+      ? `These files conflict with newer work on the base:\n\n${indented(conflicts.join("\n"))}`
+      : `These checks fail once the work is merged with the base:\n\n${indented(describeChecks(checks.filter(isRed)))}`;
   return {
     title: conflicts.length > 0 ? `Resolve the conflicts with ${base}` : `Make the checks pass together with ${base}`,
     description: `The finished work cannot ship as it is. The base has been merged into your worktree. Make the two fit together, and change nothing else.\n\n${cause}`,
@@ -41,7 +36,7 @@ export function fixForTrial({ conflicts, checks }: Trial, base: string): Fix {
 export function fixForObjections(objections: Objection[]): Fix {
   const paragraphs = objections.map(({ kind, source, text, url }) => {
     const heading = kind === "ci_failed" ? "A CI run has failed:" : "A reviewer asks for changes:";
-    return `${heading}\n\n${verbatim([source, url, text].filter(Boolean).join("\n"))}`;
+    return `${heading}\n\n${indented([source, url, text].filter(Boolean).join("\n"))}`;
   });
   return {
     title: objections.every(({ kind }) => kind === "ci_failed")

@@ -35,7 +35,8 @@ function lockRounds({ db }: Context, taskUuids: string[]) {
 
 /**
  * Makes the tasks of a batch done, all or none, after their host has moved the branch. False tells the host to move
- * it back, because one of them no longer waits or another clone has merged first. A host that died sends the same batch again, and gets the same answer.
+ * it back, because one of them no longer waits or another clone has merged first. A host that died
+ * sends the same batch again, and gets the same answer.
  */
 export async function recordLanding(
   context: Context,

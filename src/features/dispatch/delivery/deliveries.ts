@@ -169,3 +169,8 @@ export async function readDeliveries(context: Context, condition: Expression<Sql
     return { uuid, ideaUuid, projectUuid, title, waitingSince, delivery: deliveryOf(row, crew) };
   });
 }
+
+export async function deliveryOn(context: Context, branchUuid: string | undefined): Promise<Delivery> {
+  const [way] = branchUuid ? await readDeliveries(context, sql<boolean>`idea_branches.uuid = ${branchUuid}`) : [];
+  return way?.delivery ?? NO_DELIVERY;
+}

@@ -9,7 +9,7 @@ import { approvedTasksOf } from "../../ideas/building.ts";
 import { findProject } from "../../projects/lookup.ts";
 import { findTarget } from "../../targets.ts";
 import { usageOf, workOnIdea } from "../conversations/spending.ts";
-import { type Delivery, NO_DELIVERY, readDeliveries } from "./deliveries.ts";
+import { deliveryOn, NO_DELIVERY, readDeliveries } from "./deliveries.ts";
 import { dismiss, orderFix, orderShipping } from "./ship-orders.ts";
 import { NO_SHIPMENT, readShipment, taskUuidsOf } from "./shipment.ts";
 
@@ -36,11 +36,6 @@ async function requireBranch(context: Context, named: Named): Promise<string> {
   const uuid = await findBranch(context, named);
   if (uuid) return uuid;
   throw conflict("No daemon has built anything for it, so it has no branch to ship.");
-}
-
-async function deliveryOn(context: Context, uuid: string | undefined): Promise<Delivery> {
-  const [way] = uuid ? await readDeliveries(context, sql<boolean>`idea_branches.uuid = ${uuid}`) : [];
-  return way?.delivery ?? NO_DELIVERY;
 }
 
 const reading = {

@@ -9,7 +9,7 @@ import { NO_ORDER } from "../../../db/delivery-tables.ts";
 import { lockIdeaBranch, subjectOfBranch } from "../../delivery/branch-news.ts";
 import { addFixTask, fixForObjections, fixForTrial } from "../../delivery/fix-tasks.ts";
 import { type IdeaBranch, updateIdeaBranch } from "../../delivery/idea-branches.ts";
-import { type Delivery, readDeliveries } from "./deliveries.ts";
+import { type Delivery, deliveryOn } from "./deliveries.ts";
 import { shipsFor } from "./site.ts";
 
 /** What a person can say about a finished branch. */
@@ -29,8 +29,7 @@ const NOT_YET: Record<NonNullable<Delivery["waitsFor"]>, string> = {
 
 async function lockDelivery(context: Context, uuid: string): Promise<{ branch: IdeaBranch; delivery: Delivery }> {
   const branch = found(await lockIdeaBranch(context, uuid), "Idea");
-  const [way] = await readDeliveries(context, sql<boolean>`idea_branches.uuid = ${uuid}`);
-  return { branch, delivery: found(way, "Idea").delivery };
+  return { branch, delivery: await deliveryOn(context, uuid) };
 }
 
 /** Shipping writes to a person's own checkout, and uses their credentials. */
