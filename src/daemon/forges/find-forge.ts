@@ -62,7 +62,7 @@ export async function findForge(
   const site = siteOf(remoteUrl, env);
   const kind = site && (await identify(site, signal));
   if (!site || !kind) return undefined;
-  const token = await findToken(kind, site.web, env, signal);
+  const token = await findToken(kind, site, env, signal);
   const gitEnvironment = gitEnvironmentFor(site.web, token, env);
   return kind === "github" || kind === "enterprise"
     ? new GitHub(new Api(gitHubApi(site), token), gitEnvironment)

@@ -68,7 +68,9 @@ test.for([
   ["file://gitea.test/acme/shop"],
   ["codecommit::eu-west-1://acme/shop"],
 ])("the remote %s gets the token and address: %s", async ([remote, expected, CHORUS_FORGE_URL]) => {
-  expect(await firstRequest(remote, { ...TOKENS, CHORUS_FORGE_URL })).toBe(expected);
+  const host = CHORUS_FORGE_URL ? undefined : expected?.split(" ")[1].replace("//api.", "//");
+  const hosts = { GH_HOST: host, GITEA_SERVER_URL: host, FORGEJO_SERVER_URL: host };
+  expect(await firstRequest(remote, { ...TOKENS, ...hosts, CHORUS_FORGE_URL })).toBe(expected);
 });
 
 test.for([
@@ -81,7 +83,9 @@ test.for([
   ["https://enterprise.test", { GH_ENTERPRISE_TOKEN: "secret", GH_HOST: "other.test" }, "for the host in GH_HOST"],
   ["https://me:secret@gitea.test", { GITHUB_TOKEN: "secret", GITEA_TOKEN: " " }, "GITEA_TOKEN set"],
   ["https://gitea.test", { GITEA_TOKEN: "secret", GITEA_SERVER_URL: "https://other.test" }, "in GITEA_SERVER_URL"],
-  ["https://gitea.test", { GITEA_TOKEN: "secret\nsecret" }, "Copy it again"],
+  ["https://gitea.test", { GITEA_TOKEN: "secret\nsecret", GITEA_SERVER_URL: "gitea.test" }, "Copy it again"],
+  ["https://gitea.test", { GITEA_TOKEN: "secret" }, "GITEA_SERVER_URL=gitea.test"],
+  ["https://enterprise.test", { GH_ENTERPRISE_TOKEN: "secret" }, "GH_HOST=enterprise.test"],
   ["https://gitea.test", { CHORUS_FORGE_URL: "http://gitea.test" }, "clear text"],
   ["https://gitea.test", { CHORUS_FORGE_URL: "https://me:secret@gitea.test" }, "without credentials"],
   ["https://gitea.test", { CHORUS_FORGE_URL: "gitea.test:3000" }, "such as https://"],

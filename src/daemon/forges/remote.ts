@@ -13,7 +13,7 @@ export interface Site {
 export const GITHUB = "https://github.com";
 
 const GITHUB_HOSTS = /^(?:www\.|ssh\.)?github\.com$/;
-const LOOPBACK = /^(?:localhost|127(?:\.\d+){3}|\[::1\])$/;
+export const LOOPBACK = /^(?:localhost|127(?:\.\d+){3}|\[::1\])$/;
 /** As in `git@host:owner/name`. One letter before the colon is a drive. */
 const SCP_STYLE = /^(?:[^/]*@)?(\[[^\]/]+\]|[^/\\:]{2,}):(?!:)(.*)$/;
 

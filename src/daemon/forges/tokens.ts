@@ -2,6 +2,7 @@ import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import { findProgram } from "../clients/program.ts";
 import { ForgeError } from "./forge.ts";
+import { LOOPBACK, type Site } from "./remote.ts";
 
 export type ForgeKind = "github" | "enterprise" | "gitea" | "forgejo";
 
@@ -18,7 +19,7 @@ const VARIABLES: Record<ForgeKind, string[]> = {
   forgejo: ["FORGEJO_TOKEN", "GITEA_TOKEN"],
 };
 
-/** The variable which, if it is set, names the only host that a token is for. */
+/** The variable that names the only host that a token is for. */
 const HOST_VARIABLES: Record<string, string> = {
   GH_ENTERPRISE_TOKEN: "GH_HOST",
   GITHUB_ENTERPRISE_TOKEN: "GH_HOST",
@@ -34,9 +35,14 @@ export const NO_FORGE_TOKENS = Object.fromEntries(
 const GH = { title: "GitHub's command line", program: "gh", pathVariable: "CHORUS_GH_PATH" };
 const GH_TIMEOUT_MS = 10_000;
 
-function isForAnotherHost(name: string, host: string, env: NodeJS.ProcessEnv): boolean {
-  const named = env[HOST_VARIABLES[name] ?? ""]?.trim();
-  return Boolean(named) && URL.parse(named?.includes("://") ? named : `https://${named}`)?.host !== host;
+/** Any host can say that it is a Gitea, so a token for a self-hosted forge goes only where the user has said. */
+function isMeantFor(name: string, { web, source }: Site, env: NodeJS.ProcessEnv): boolean {
+  const variable = HOST_VARIABLES[name];
+  if (!variable) return true;
+  const { host, hostname } = new URL(web);
+  const named = env[variable]?.trim();
+  if (!named) return source === "setting" || LOOPBACK.test(hostname);
+  return URL.parse(named.includes("://") ? named : `https://${named}`)?.host === host;
 }
 
 /** What `gh auth login` saved for this host. `gh` is not given the variables, which it would hand out for any host. */
@@ -54,21 +60,24 @@ async function savedByGh(host: string, env: NodeJS.ProcessEnv, signal: AbortSign
 
 export async function findToken(
   kind: ForgeKind,
-  web: string,
+  site: Site,
   env: NodeJS.ProcessEnv,
   signal: AbortSignal,
 ): Promise<Token> {
-  const { host } = new URL(web);
+  const { host } = new URL(site.web);
   const hasGh = kind === "github" || kind === "enterprise";
   const given = VARIABLES[kind].filter((name) => env[name]?.trim());
-  const name = given.find((name) => !isForAnotherHost(name, host, env));
+  const name = given.find((name) => isMeantFor(name, site, env));
   const value = name ? env[name]?.trim() : hasGh && (await savedByGh(host, env, signal));
   if (!value) {
     const unused = given.map((name) => ` ${name} is for the host in ${HOST_VARIABLES[name]}.`).join("");
+    const [first = ""] = VARIABLES[kind];
+    const where =
+      HOST_VARIABLES[first] && !LOOPBACK.test(new URL(site.web).hostname)
+        ? ` and ${HOST_VARIABLES[first]}=${host}`
+        : "";
     const login = hasGh ? `, or run \`gh auth login --hostname ${host}\` on its machine` : "";
-    throw new ForgeError(
-      `The daemon has no token for ${host}.${unused} Start it with ${VARIABLES[kind][0]} set${login}.`,
-    );
+    throw new ForgeError(`The daemon has no token for ${host}.${unused} Start it with ${first} set${where}${login}.`);
   }
   const source = name ?? "`gh auth token`";
   // Node would quote such a value in its own error.
