@@ -116,6 +116,9 @@ interface Facts extends Record<`idea.${Mandate}`, On<Target, { agentUuid: string
   "task.lease_restored": On<TaskTarget, { attempt: number }>;
   "task.reservation_ended": On<TaskTarget>;
   "task.escalated": On<Target, Escalation & { explanation: string }>;
+  /** Its worker has asked a question, and stopped until it is answered. */
+  "task.asked": On<TaskTarget>;
+  "task.answered": On<TaskTarget, { askerUuid: string; answer: string }>;
   "task.resumed": On<TaskTarget, { reason: v.HumanReason | null }>;
   /** It lost its last obstacle or came back to the queue, and can be worked on. */
   "task.ready": On<TaskTarget, { isOpen: boolean } & ReadyCause>;

@@ -24,6 +24,7 @@ export type WakeAction =
   | "task_verified"
   | "task_unblocked"
   | "task_lease_lapsed"
+  | "question_answered"
   | "idea_claimed"
   | "proposal_approved"
   | "proposal_rejected"
@@ -57,6 +58,8 @@ export type Interruption =
   | "person"
   | "time_limit"
   | "token_budget"
+  | "idea_budget"
+  | "usage_limit"
   | "task_closed"
   | "not_needed"
   | "host_lost"
@@ -74,13 +77,27 @@ export function isMandate(action: WakeAction): action is Mandate {
   return action === "start_development" || action === "yolo_requested";
 }
 
-/** The three do not overlap. A daily budget counts input and output. */
+/** The three counts do not overlap. A budget in tokens counts input and output. */
 export interface Usage {
   /** Read afresh, which includes what was written to a cache. */
   inputTokens: number;
   /** Read from a cache. */
   cachedTokens: number;
   outputTokens: number;
+  /** In US dollars, and only as the client reports it. Chorus knows no prices. */
+  costUsd?: number;
+}
+
+/** The usage of several turns. */
+export interface UsageTotals extends Usage {
+  /** Beside a `costUsd`: the input and output tokens of the turns that reported no cost, if there were any. */
+  unpricedTokens?: number;
+}
+
+/** A limit on spending. With both, the first to be reached counts. */
+export interface Budget {
+  usd?: number;
+  tokens?: number;
 }
 
 /** `POST /api/hosts` */
@@ -121,6 +138,8 @@ export interface Turn {
   /** The client's session from this conversation's earlier turns in this place, and what they reported for it. */
   resume: { sessionId: string; usage: Usage } | null;
   timeLimitSeconds: number;
+  /** What is left of the tightest budget in money, for a client that can hold itself to one. */
+  budgetUsd?: number;
   /** Only for a host that has named its kinds of job. */
   job?: Job;
 }
@@ -147,6 +166,8 @@ export interface Report {
   usage?: Partial<Usage>;
   /** The client's session, as soon as it is known. */
   sessionId?: string;
+  /** That session's totals over all its turns, for the next `resume`. By default it is the sum of those turns. */
+  sessionUsage?: Usage;
 }
 
 /** A review round that the turn opened, and that has had no diff attached. */
@@ -173,13 +194,17 @@ export interface TurnChange {
   diff?: string;
 }
 
-export const OUTCOMES = ["done", "failed", "crashed", "stopped", "shutdown"] as const;
+export const OUTCOMES = ["done", "failed", "crashed", "stopped", "shutdown", "limited"] as const;
 
 /** `POST /api/turns/:turnUuid/end` */
 export interface TurnEnd {
   outcome: (typeof OUTCOMES)[number];
   /** What went wrong and what to do about it, for the owner's Inbox. */
   error?: string;
+  /** With `limited`: how long the provider has said to wait. Without it, the server backs off. */
+  retryAfterSeconds?: number;
+  /** With `stopped`: whether files changed in this turn. If so, a turn that met the time limit is continued. */
+  changedFiles?: boolean;
 }
 
 export interface EndedTurn {

@@ -73,7 +73,17 @@ export type HumanReason =
   | "approval_required"
   | "worker_gave_up"
   | "checks_weakened"
-  | "merge_returns_exhausted";
+  | "merge_returns_exhausted"
+  | "question";
+
+/** What a task's worker has asked of a person. */
+export interface Question {
+  text: string;
+  /** Answers that the worker suggests. Any other is as good. */
+  options: string[];
+  askedBy: Actor;
+  answer?: { text: string; by: Actor };
+}
 
 /** Both lists go from the laxest to the strictest. */
 export const VERIFIERS = ["any", "independent", "other_agent", "human"] as const;
@@ -174,8 +184,24 @@ export type PauseReason =
   | "person"
   | "time_limit"
   | "token_budget"
+  | "idea_budget"
   | "loop"
   | "reruns_exhausted"
   | "failed"
   | "no_verdict"
   | "code_review_failed";
+
+export const INBOX_KINDS = [
+  "answer_questions",
+  "review_proposal",
+  "question",
+  "verify_work",
+  "needs_human",
+  "agent_stopped",
+  "allow_wake",
+  "link_repository",
+  "base_broken",
+  "ready_to_ship",
+  "fix_pull_request",
+] as const;
+export type InboxKind = (typeof INBOX_KINDS)[number];

@@ -17,6 +17,7 @@ const WRITES: Record<JobScope["kind"], Record<string, (job: JobScope, input: Inp
     chorus_submit_for_verify: onItsTask,
     chorus_finish_task: onItsTask,
     chorus_release_task: onItsTask,
+    chorus_ask: onItsTask,
     chorus_add_comment: onItsSubject,
     chorus_create_tasks: (job, input) => input.projectUuid === job.projectUuid,
   },

@@ -6,7 +6,9 @@ import type { StopReason, TurnResult } from "../host/running-turn.ts";
 const STOPS: Record<StopReason, string> = {
   person: "A person interrupted it.",
   time_limit: "It reached its time limit.",
-  token_budget: "The agent has used its tokens for today.",
+  token_budget: "The agent has spent its budget for today.",
+  idea_budget: "The budget of its idea is spent.",
+  usage_limit: "Its client met a usage limit.",
   task_closed: "The task that it worked on was closed.",
   not_needed: "Its work is no longer needed.",
   host_lost: "The server had not heard from this daemon for too long.",

@@ -1,6 +1,6 @@
 import type { Generated, GeneratedAlways } from "kysely";
 import type { Job, JobKindName } from "../contract/delivery.ts";
-import type { Interruption, Mandate, OutputType, Wake } from "../contract/host-protocol.ts";
+import type { Interruption, Mandate, OutputType, Usage, Wake } from "../contract/host-protocol.ts";
 import type { PauseReason, TargetType } from "../contract/vocabulary.ts";
 import type { Json, NullableJson, Row, Tenant, Time } from "./columns.ts";
 
@@ -27,11 +27,21 @@ export interface DispatchTables {
     agentUuid: string;
     openToCompany: Generated<boolean>;
     dailyTokenBudget: number | null;
+    dailyUsdBudget: number | null;
     turnMinutes: number | null;
     firstHostAt: Time | null;
     /** On the day of `spentAt`. */
     spentTokens: Generated<number>;
+    spentUsd: Generated<number>;
     spentAt: Time | null;
+  };
+  /** What one press of Start Development or Yolo may spend, and what every agent's turns on the idea have since. */
+  idea_budgets: Tenant & {
+    ideaUuid: string;
+    usd: number | null;
+    tokens: number | null;
+    spentUsd: Generated<number>;
+    spentTokens: Generated<number>;
   };
   hosts: Row &
     Place & {
@@ -48,6 +58,10 @@ export interface DispatchTables {
       sharedBases: Generated<string[]>;
       status: Generated<"online" | "offline" | "replaced">;
       heardAt: Generated<Time>;
+      /** Until then it starts no model, because its client has met a usage limit. */
+      limitedUntil: Time | null;
+      limitDetail: string | null;
+      limitsInARow: Generated<number>;
     };
   conversations: Omit<Row, "createdAt"> &
     About & {
@@ -57,9 +71,13 @@ export interface DispatchTables {
       cutShort: Interruption | null;
       /** How many turns in a row were lost. */
       reruns: Generated<number>;
+      /** How many turns in a row went on past the time limit. */
+      continuations: Generated<number>;
       mandate: Mandate | null;
       pauseReason: PauseReason | null;
       pauseDetail: string | null;
+      /** Pauses with the same reason and cause are one item in the Inbox. Null for a pause that stands alone. */
+      pauseCause: string | null;
       pausedAt: Time | null;
       /** When its owner last stepped in. Earlier turns do not count towards a loop. */
       attendedAt: Time | null;
@@ -74,6 +92,8 @@ export interface DispatchTables {
       message: string | null;
       /** Caused by neither the agent's owner nor one of the owner's agents, and not allowed since. */
       fromOutside: boolean;
+      /** Of the turn that caused it. */
+      chainUuid: string | null;
     };
   /** Only conversations that wait for a turn. A host that takes one gets a turn, which keeps the job's kind and key. */
   jobs: Row & About & { kind: JobKindName; exclusionKey: string; notBefore: Time | null };
@@ -94,6 +114,8 @@ export interface DispatchTables {
       runsAgain: Generated<boolean>;
       /** No person instructed or resumed it. */
       automatic: boolean;
+      /** Turns that caused one another share it. Null for a turn without a model. */
+      chainUuid: string | null;
       wakes: Json<TakenWake[]>;
       prompt: string;
       job: NullableJson<Job>;
@@ -105,6 +127,11 @@ export interface DispatchTables {
       inputTokens: Generated<number>;
       cachedTokens: Generated<number>;
       outputTokens: Generated<number>;
+      /** Null unless its client has reported one. */
+      costUsd: number | null;
+      sessionUsage: NullableJson<Usage>;
+      /** If it met a usage limit: until when its host was held for that. */
+      heldUntil: Time | null;
       lastReport: Generated<number>;
       outputCount: Generated<number>;
       startedAt: Generated<Time>;

@@ -94,6 +94,8 @@ export interface Tables extends DeliveryTables, DispatchTables {
     isDefault: Generated<boolean>;
     oidcIssuer: string | null;
     oidcSubject: string | null;
+    /** Where their next morning report begins. */
+    reportSeenAt: Time | null;
   };
   agents: Tenant & {
     uuid: string;
@@ -176,6 +178,8 @@ export interface Tables extends DeliveryTables, DispatchTables {
     reviewedBy: string | null;
     reviewNote: string | null;
     reviewedAt: Time | null;
+    /** The chain of turns in which an agent last submitted it. */
+    chainUuid: string | null;
     createdBy: string;
   };
   document_drafts: Draft & { type: v.DocumentType; content: string };
@@ -236,6 +240,10 @@ export interface Tables extends DeliveryTables, DispatchTables {
       /** The agents that removed or weakened one of its criteria, and so may not work on it. */
       loweredBy: Generated<string[]>;
       needsHuman: v.HumanReason | null;
+      /** What its worker asked, and the answer once there is one. It is kept until the task is submitted. */
+      question: NullableJson<v.Question>;
+      /** The chain of turns in which an agent filed it. */
+      chainUuid: string | null;
       /** When it was last submitted or escalated. */
       waitingSince: Time | null;
       selfVerified: Generated<boolean>;

@@ -69,6 +69,7 @@ const COMPANY_COLUMN: Record<keyof Tables, "uuid" | "companyUuid" | null> = {
   repositories: "companyUuid",
   idea_branches: "companyUuid",
   wake_settings: "companyUuid",
+  idea_budgets: "companyUuid",
   hosts: "companyUuid",
   conversations: "companyUuid",
   wakes: "companyUuid",

@@ -29,6 +29,7 @@ export {
 export { moveIdea, previewIdeaMove } from "./ideas/moving.ts";
 export { getIdea, getIdeaTracker, listAvailableIdeas, listIdeas } from "./ideas/reading.ts";
 export { getInbox } from "./inbox/inbox.ts";
+export { getMorningReport, markMorningReportSeen } from "./morning/operations.ts";
 export {
   archiveNotification,
   getUnreadCount,
@@ -95,6 +96,7 @@ export { checkInToTask, checkOutOfTask, closeSession, heartbeat } from "./tasks/
 export { assignTask, assignTaskToPerson, claimTask, releaseTask } from "./tasks/claiming.ts";
 export { createTasks } from "./tasks/creating.ts";
 export { addDependency, removeDependency, updateTask } from "./tasks/editing.ts";
+export { askQuestion } from "./tasks/questions.ts";
 export { getTask, listAvailableTasks, listTasks, listUnblockedTasks } from "./tasks/reading.ts";
 export { closeTask, deleteTask } from "./tasks/removing.ts";
 export { attachChange, finishTask, reportWork, selfCheckCriteria, submitTask } from "./tasks/working.ts";

@@ -135,6 +135,8 @@ const OPERATIONS: Record<string, Record<string, object>> = {
   },
   people: {
     getInbox: {},
+    markMorningReportSeen: {},
+    getTaskUsage: task,
     listRepositories: {},
     linkRepository: { ...project, ...own("repositoryUuid") },
     resumeRepository: own("repositoryUuid"),
@@ -268,6 +270,7 @@ const OPERATIONS: Record<string, Record<string, object>> = {
   "document:admin": { deleteDocument: document },
   "task:read": {
     getTaskProgress: task,
+    getMorningReport: {},
     getProjectDelivery: project,
     listFinishedBranches: { hostUuid: $("daemonUuid"), names: [] },
     listTasks: tasksOfProject,
@@ -307,6 +310,7 @@ const OPERATIONS: Record<string, Record<string, object>> = {
     claimNextTask: { ...tasksOfProject, sessionUuid: asWorker.sessionUuid },
     claimTask: { ...asWorker, taskUuid: $("openTask") },
     releaseTask: asWorker,
+    askQuestion: { ...asWorker, question: "Which?" },
     reportWork: { ...asWorker, report: "Report" },
     selfCheckCriteria: { ...asWorker, criteria: selfChecks },
     submitTask: asWorker,

@@ -57,7 +57,8 @@ export const PROTECTED_NAMES = [
 export const NO_USAGE: Usage = { inputTokens: 0, cachedTokens: 0, outputTokens: 0 };
 
 export function totalOf(usages: Usage[]): Usage {
-  const sum = (field: keyof Usage): number => usages.reduce((total, usage) => total + usage[field], 0);
+  const sum = (field: Exclude<keyof Usage, "costUsd">): number =>
+    usages.reduce((total, usage) => total + usage[field], 0);
   return { inputTokens: sum("inputTokens"), cachedTokens: sum("cachedTokens"), outputTokens: sum("outputTokens") };
 }
 

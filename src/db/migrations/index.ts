@@ -7,6 +7,7 @@ import { jobs } from "./0005-jobs.ts";
 import { delivery } from "./0006-delivery.ts";
 import { shipping } from "./0007-shipping.ts";
 import { setupRequests } from "./0008-setup-requests.ts";
+import { night } from "./0009-night.ts";
 
 /** Applied in the order of their names. A released migration is never edited. */
 export const migrations: Record<string, Migration> = {
@@ -18,4 +19,5 @@ export const migrations: Record<string, Migration> = {
   "0006-delivery": delivery,
   "0007-shipping": shipping,
   "0008-setup-requests": setupRequests,
+  "0009-night": night,
 };

@@ -74,6 +74,8 @@ const ENTRIES: Required<Pick<Rules<Entry | undefined>, Logged["type"]>> = {
   "task.reservation_ended": () => ["reservation_ended"],
   "task.escalated": ({ reason }) => ["needs_human", { reason }],
   "task.resumed": ({ reason }) => ["resumed", { reason }],
+  "task.asked": () => undefined,
+  "task.answered": () => ["resumed", { reason: "question" }],
   "task.ready": () => undefined,
 };
 

@@ -8,7 +8,7 @@ export {
   interruptConversation,
   resumeConversation,
 } from "./conversations/owner-controls.ts";
-export { getIdeaUsage } from "./conversations/spending.ts";
+export { getIdeaUsage, getTaskUsage } from "./conversations/spending.ts";
 export { listFinishedBranches, reportBranchNews, reportLanding, surveyRepository } from "./delivery/clone.ts";
 export {
   nameBranches,

@@ -1,8 +1,15 @@
 import { type Expression, type InferResult, type RawBuilder, sql } from "kysely";
 import { z } from "zod";
+import type { Paging } from "../../contract/api.ts";
 import { withClippedTitle } from "../../contract/text.ts";
-import { type PauseReason, RESOLVED, type TargetType } from "../../contract/vocabulary.ts";
-import { operation } from "../../core/operation.ts";
+import {
+  type InboxKind,
+  type PauseReason,
+  type Question,
+  RESOLVED,
+  type TargetType,
+} from "../../contract/vocabulary.ts";
+import { type Context, operation } from "../../core/operation.ts";
 import { inWindow, mapRows, paged, pageWithTotal, type Window } from "../../core/paging.ts";
 import { prepared, type Slots } from "../../db/prepared.ts";
 import { countOf, json, literals, opaque, type Records, sub } from "../../db/sql.ts";
@@ -15,16 +22,8 @@ import { dependentsOf } from "../tasks/edge-counts.ts";
 /** These are worked out apart from the one statement that finds the others. */
 type DerivedItem = ConversationItem | ShipItem;
 
-type InboxKind =
-  | "answer_questions"
-  | "review_proposal"
-  | "verify_work"
-  | "needs_human"
-  | "link_repository"
-  | "base_broken"
-  | DerivedItem["kind"];
-
 const EXPLANATION: Partial<Record<InboxKind, string>> = {
+  question: "Its worker has asked a question. A comment on the task answers it.",
   link_repository: "It has work for your daemon. Say which repository builds it.",
   base_broken:
     "Its setup or its checks fail before any task has changed anything, so no more work starts in its repository.",
@@ -36,9 +35,10 @@ interface Source {
   kind: Expression<InboxKind>;
   unblocks: Expression<number>;
   since: Expression<string | null>;
+  question?: Expression<Question | null>;
 }
 
-function item(entityType: "idea" | "proposal" | "task" | "project", { kind, unblocks, since }: Source) {
+function item(entityType: "idea" | "proposal" | "task" | "project", { kind, unblocks, since, question }: Source) {
   const isProject = entityType === "project";
   const column = (name: string) => sql.ref<string>(`${entityType}s.${name}`);
   return [
@@ -52,6 +52,8 @@ function item(entityType: "idea" | "proposal" | "task" | "project", { kind, unbl
     sql<string | null>`null::uuid`.as("conversationUuid"),
     sql<string | null>`null::text`.as("agentName"),
     sql<PauseReason | null>`null::text`.as("reason"),
+    sql<number>`0`.as("others"),
+    sql<Question | null>`${question ?? sql`null::json`}`.as("question"),
   ] as const;
 }
 
@@ -94,7 +96,9 @@ const tasks = sub
   .selectFrom("tasks")
   .select((eb) =>
     item("task", {
-      kind: sql`case when "needsHuman" is null then 'verify_work' else 'needs_human' end`,
+      kind: sql`case when "needsHuman" is null then 'verify_work' when "needsHuman" = 'question' then 'question'
+        else 'needs_human' end`,
+      question: sql`case when "needsHuman" = 'question' then question end`,
       unblocks: countOf(dependentsOf(eb.ref("tasks.uuid")).where("other.status", "not in", RESOLVED)),
       since: eb.ref("waitingSince"),
     }),
@@ -135,9 +139,10 @@ const heldRepositories = sub
 
 /** They are few, and finding them takes a large statement that is best prepared once and kept apart. */
 function rowsOf(items: Expression<Records<DerivedItem>>): RawBuilder<InferResult<typeof tasks>[number]> {
-  return sql`(select kind, "entityType", "entityUuid", title, "projectUuid", 0, since, "conversationUuid", "agentName", reason
+  return sql`(select kind, "entityType", "entityUuid", title, "projectUuid", 0, since, "conversationUuid", "agentName", reason,
+      coalesce(others, 0), null::json
     from json_to_recordset(${items}) as own(kind text, "entityType" text, "entityUuid" uuid, title text,
-      "projectUuid" uuid, since timestamptz, "conversationUuid" uuid, "agentName" text, reason text))`;
+      "projectUuid" uuid, since timestamptz, "conversationUuid" uuid, "agentName" text, reason text, others integer))`;
 }
 
 const inboxPage = prepared(
@@ -165,6 +170,35 @@ const inboxPage = prepared(
   },
 );
 
+async function readInbox(context: Context, paging: Paging) {
+  const own = json([...(await conversationItems(context)), ...(await shipItems(context))]);
+  const progress = await progressOf(context);
+  const underWay = [...progress].flatMap(([uuid, { step, waitsBecause }]) =>
+    step && step !== "merging" && !waitsBecause ? uuid : [],
+  );
+  const values = { own, underWay, ownerUuid: context.caller.uuid };
+  const page = await pageWithTotal(paging, (window) => inboxPage.rows(context.db, { ...values, ...window }));
+  const items = mapRows(page, (row) => {
+    const { step, waitsBecause, changesNothing } =
+      (!row.conversationUuid && progress.get(row.entityUuid)) || NO_PROGRESS;
+    const explanation = row.reason
+      ? PAUSE_EXPLANATION[row.reason]
+      : waitsBecause
+        ? WAIT_EXPLANATION[waitsBecause]
+        : EXPLANATION[row.kind];
+    return { ...withClippedTitle(row), step, waitsBecause, changesNothing, explanation: explanation ?? null };
+  });
+  return { items, underWay };
+}
+
+export type InboxItem = Awaited<ReturnType<typeof readInbox>>["items"]["rows"][number];
+
+/** All that needs the calling person now: their Inbox, without the rounds that Chorus is checking or reviewing. */
+export async function waitingForCaller(context: Context): Promise<InboxItem[]> {
+  const { items, underWay } = await readInbox(context, { page: 1, pageSize: Number.MAX_SAFE_INTEGER });
+  return items.rows.filter(({ kind, entityUuid }) => kind !== "verify_work" || !underWay.includes(entityUuid));
+}
+
 export const getInbox = operation({
   route: "GET /inbox",
   description:
@@ -174,23 +208,7 @@ export const getInbox = operation({
   input: z.object(paged),
   list: "items",
   async run(context, paging) {
-    const own = json([...(await conversationItems(context)), ...(await shipItems(context))]);
-    const progress = await progressOf(context);
-    const underWay = [...progress].flatMap(([uuid, { step, waitsBecause }]) =>
-      step && step !== "merging" && !waitsBecause ? uuid : [],
-    );
-    const values = { own, underWay, ownerUuid: context.caller.uuid };
-    const page = await pageWithTotal(paging, (window) => inboxPage.rows(context.db, { ...values, ...window }));
-    const items = mapRows(page, (row) => {
-      const { step, waitsBecause, changesNothing } =
-        (!row.conversationUuid && progress.get(row.entityUuid)) || NO_PROGRESS;
-      const explanation = row.reason
-        ? PAUSE_EXPLANATION[row.reason]
-        : waitsBecause
-          ? WAIT_EXPLANATION[waitsBecause]
-          : EXPLANATION[row.kind];
-      return { ...withClippedTitle(row), step, waitsBecause, changesNothing, explanation: explanation ?? null };
-    });
+    const { items, underWay } = await readInbox(context, paging);
     return { ...items, underWay: underWay.length };
   },
 });

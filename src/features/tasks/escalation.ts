@@ -12,6 +12,7 @@ const EXPLANATION: Record<HumanReason, string> = {
   worker_gave_up: "the worker that it was assigned to has given it back",
   checks_weakened: "its change weakens the checks",
   merge_returns_exhausted: "it has come back from the merge queue five times",
+  question: "its worker has asked a question",
 };
 
 export function needsHumanRefusal(title: string, reason: HumanReason): ChorusError {

@@ -11,6 +11,7 @@ const LISTED: Record<"build" | JobScope["subject"]["type"], string[]> = {
     "chorus_finish_task",
     "chorus_report_work",
     "chorus_add_comment",
+    "chorus_ask",
     "chorus_release_task",
     "chorus_create_tasks",
     "chorus_get_task_context",
@@ -50,6 +51,7 @@ const WORDED_FOR_WORKERS: Record<string, string> = {
   chorus_finish_task:
     "Submit your worktree as the task's work. Each required criterion that has no check must be passed, with evidence.",
   chorus_report_work: "Post your progress on long work, or why you give up. The next worker reads it.",
+  chorus_ask: "Ask a person what only they can tell you, then end your turn. Their answer resumes this session.",
   chorus_add_comment: "Post a Markdown comment on your task.",
   chorus_create_tasks: "Create a follow-up task, for work that is not part of yours.",
 };

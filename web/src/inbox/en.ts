@@ -6,6 +6,7 @@ export default {
     answer_questions: "Questions",
     review_proposal: "Proposal to review",
     verify_work: "Work to verify",
+    question: "Question",
     needs_human: "Needs a person",
     agent_stopped: "Agent stopped",
     allow_wake: "Wake to allow",
@@ -17,6 +18,7 @@ export default {
   reason: {
     person: "Interrupted",
     loop: "Paused in a loop",
+    idea_budget: "Idea's budget spent",
     token_budget: "Token budget spent",
     time_limit: "Time limit reached",
     reruns_exhausted: "Turn keeps getting lost",

@@ -26,6 +26,7 @@ import { type Item, type Queue, stepUnderWay } from "./use-queue.ts";
 
 const KIND_LOOKS = {
   answer_questions: { icon: MessageCircleQuestion, tone: "blue" },
+  question: { icon: MessageCircleQuestion, tone: "blue" },
   review_proposal: { icon: ClipboardList, tone: "violet" },
   verify_work: { icon: ShieldCheck, tone: "amber" },
   needs_human: { icon: Hand, tone: "red" },

@@ -6,6 +6,7 @@ export default {
     answer_questions: "待回答的问题",
     review_proposal: "待评审的提案",
     verify_work: "待验收的工作",
+    question: "提问",
     needs_human: "需人工处理",
     agent_stopped: "智能体已停止",
     allow_wake: "待允许的唤醒",
@@ -17,6 +18,7 @@ export default {
   reason: {
     person: "已中断",
     loop: "因循环而暂停",
+    idea_budget: "想法的预算已用完",
     token_budget: "词元预算已用完",
     time_limit: "已达时限",
     reruns_exhausted: "回合反复丢失",

@@ -82,6 +82,7 @@ export const RULES = {
   getIdeaUsage: { about: "ideaUuid", follows: ["agent", "own_agents"] },
   getInbox: { follows: [...WORK, ...DELIVERY, "own_agents"], shows: ({ rows }) => rows.map((item) => item.entityUuid) },
   getMe: { shows: (me) => [me] },
+  getMorningReport: { follows: [...WORK, ...DELIVERY, "own_agents"] },
   getNotificationPreferences: {},
   getProject: { about: "projectUuid" },
   getProjectDelivery: { about: "projectUuid", follows: SHIPPING },
@@ -108,7 +109,7 @@ export const RULES = {
     shows: (task) => [peopleOf(task), task.proposalUuid],
   },
   getTaskGraph: { about: "projectUuid", follows: ["task", "proposal"] },
-  getTaskProgress: { about: "taskUuid", follows: DELIVERY },
+  getTaskProgress: { about: "taskUuid", follows: [...DELIVERY, "own_agents"] },
   getTaskHistory: {
     about: "taskUuid",
     follows: ["idea", "document"],
@@ -125,6 +126,7 @@ export const RULES = {
     ],
   },
   getTaskTotals: { about: "projectUuid", follows: ["task", "proposal"] },
+  getTaskUsage: { about: "taskUuid", follows: ["agent", "own_agents"] },
   getTurnOutput: { about: "turnUuid", follows: ["own_agents", "missed_output"] },
   getUnreadCount: { follows: ["notifications"] },
   // An entry keeps the names that it was written with.

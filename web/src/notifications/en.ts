@@ -43,6 +43,7 @@ export default {
     approval_required: "An agent created it, and new work needs approval.",
     checks_weakened: "Its change weakens the checks.",
     worker_gave_up: "Its worker gave it back.",
+    question: "Its worker has asked a question.",
     merge_returns_exhausted: "It came back from the merge queue five times.",
   },
   preferences: {

@@ -43,6 +43,7 @@ export default {
     approval_required: "此任务由智能体创建，需要人工批准。",
     checks_weakened: "它的改动削弱了检查。",
     worker_gave_up: "执行者退回了它。",
+    question: "其工作者提出了一个问题。",
     merge_returns_exhausted: "它已五次被合并队列退回。",
   },
   preferences: {

@@ -43,6 +43,7 @@ export default {
     approval_required: "An agent created this task, and in this project a person approves new work.",
     checks_weakened: "This change weakens the checks, so a person must look at it.",
     worker_gave_up: "The worker gave this task back. Its report should say why.",
+    question: "Its worker has asked a question, and waits for the answer.",
     merge_returns_exhausted: "This task came back from the merge queue five times, so agents have stopped.",
     weakenedRemedy: "Verify it, send it back, or hand it to the reviewer.",
     toReviewer: "To the reviewer",

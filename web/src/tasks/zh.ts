@@ -43,6 +43,7 @@ export default {
     approval_required: "此任务由智能体创建，而本项目的新任务需要人工批准。",
     checks_weakened: "这份改动削弱了检查，因此需要人工查看。",
     worker_gave_up: "执行者退回了此任务，原因应在它的报告中。",
+    question: "其工作者提出了一个问题，正在等待回答。",
     merge_returns_exhausted: "此任务已五次被合并队列退回，智能体已停止处理。",
     weakenedRemedy: "你可以验收、退回，或交给评审者。",
     toReviewer: "交给评审者",

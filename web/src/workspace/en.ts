@@ -55,6 +55,8 @@ export default {
     running: "Running",
     person: "Interrupted",
     time_limit: "Out of time",
+    idea_budget: "Idea's budget spent",
+    usage_limit: "Usage limit",
     token_budget: "Out of tokens",
     task_closed: "Task closed",
     host_lost: "Host lost",
@@ -69,6 +71,7 @@ export default {
     task_reopened: "{{name}} sent “{{title}}” back",
     task_verified: "{{name}} verified “{{title}}”",
     task_unblocked: "{{name}} unblocked “{{title}}”",
+    question_answered: "{{name}} answered the question on “{{title}}”",
     task_lease_lapsed: "The lease on “{{title}}” lapsed",
     idea_claimed: "{{name}} assigned the idea",
     proposal_approved: "{{name}} approved “{{title}}”",
@@ -89,6 +92,7 @@ export default {
   pause: {
     person: "You interrupted {{name}}. Nothing wakes it here until you resume.",
     loop: "{{name}} was woken again and again within an hour, and no task or proposal moved. It may be in a loop with another agent.",
+    idea_budget: "The budget that was set for this idea is spent. Resume to allow the same amount again.",
     token_budget:
       "{{name}} has spent its daily token budget. It goes on at midnight UTC, or when you raise the budget.",
     time_limit: "{{name}}'s turn ran past its time limit and was stopped. Resuming gives it a new turn.",

@@ -1,7 +1,7 @@
 import { type Expression, sql } from "kysely";
 import { jsonArrayFrom, jsonObjectFrom } from "kysely/helpers/postgres";
 import { z } from "zod";
-import type { Entity, Usage } from "../../../contract/host-protocol.ts";
+import type { Entity, UsageTotals } from "../../../contract/host-protocol.ts";
 import type { PauseReason } from "../../../contract/vocabulary.ts";
 import { findOne, found } from "../../../core/errors.ts";
 import { uuidOf } from "../../../core/fields.ts";
@@ -71,7 +71,7 @@ function described(db: Db, ownerUuid: string | Expression<string>) {
       eb.exists(turns.where("status", "=", "running").where("reason", "is not", null)).as("isStopping"),
       turns.select("kind").orderBy(sql`status = 'running'`, "desc").orderBy("number", "desc").limit(1).as("kind"),
       jsonArrayFrom(waiting).as("waiting"),
-      sql<Usage>`${turns.select(totalUsage.as("usage"))}`.as("usage"),
+      sql<UsageTotals>`${turns.select(totalUsage.as("usage"))}`.as("usage"),
       sql<number>`${turns.select(totalSeconds.as("seconds"))}`.as("seconds"),
       sql<string>`greatest(conversations."updatedAt", ${lastWokenAt})`.as("updatedAt"),
     ]);

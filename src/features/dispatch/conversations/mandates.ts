@@ -1,6 +1,6 @@
 import { type SqlBool, sql } from "kysely";
 import { z } from "zod";
-import type { Mandate } from "../../../contract/host-protocol.ts";
+import type { Budget, Mandate } from "../../../contract/host-protocol.ts";
 import { found } from "../../../core/errors.ts";
 import { type Context, type Operation, operation } from "../../../core/operation.ts";
 import { sub } from "../../../db/sql.ts";
@@ -10,7 +10,7 @@ import { withProgress } from "../../ideas/progress.ts";
 import { targetOf } from "../../targets.ts";
 import { stopsAhead } from "../delivery/waiting.ts";
 import { isOnline } from "../hosts/availability.ts";
-import { isBudgetSpent } from "../limits/usage.ts";
+import { isBudgetSpent, setIdeaBudget, tokenBudget, usdBudget } from "../limits/budgets.ts";
 import { resumeUnderNewMandate } from "./owner-controls.ts";
 import { isOpenToCompany } from "./waiting-wakes.ts";
 
@@ -21,7 +21,7 @@ interface Outlook {
 }
 
 /** A request by the agent's owner also lifts a pause. */
-async function requestWork(context: Context, agentUuid: string, ideaUuid: string): Promise<Outlook> {
+async function requestWork(context: Context, agentUuid: string, ideaUuid: string, budget?: Budget): Promise<Outlook> {
   const { db, caller } = context;
   const agent = sql.ref<string>("actors.uuid");
   const paused = sub
@@ -42,6 +42,7 @@ async function requestWork(context: Context, agentUuid: string, ideaUuid: string
 
   const isOwner = state.ownerUuid === caller.uuid;
   if (isOwner) await resumeUnderNewMandate(context, agentUuid, ideaUuid);
+  await setIdeaBudget(context, ideaUuid, budget, isOwner);
   const firstMatch: [SqlBool, Outlook["waitsFor"]][] = [
     [!isOwner && !state.open, "consent"],
     [!isOwner && state.paused, "resume"],
@@ -58,8 +59,14 @@ function nudge(action: Mandate, route: Operation["route"], description: string) 
     description,
     permission: "people",
     effect: "write",
-    input: z.object({ ideaUuid }),
-    async run(context, { ideaUuid: uuid }) {
+    input: z.object({
+      ideaUuid,
+      budget: z
+        .object({ usd: usdBudget.optional(), tokens: tokenBudget.optional() })
+        .optional()
+        .describe("The most that agents may spend on the idea from now on, in US dollars or in tokens."),
+    }),
+    async run(context, { ideaUuid: uuid, budget }) {
       const idea = found((await withProgress(context, [await lockIdea(context, uuid)]))[0], "Idea");
       const agentUuid = await assignedAgent(context, idea);
       const refused = nudgeRefusals(agentUuid !== undefined, idea)[action];
@@ -69,7 +76,7 @@ function nudge(action: Mandate, route: Operation["route"], description: string) 
       return {
         uuid,
         agentUuid,
-        ...(await requestWork(context, agent, uuid)),
+        ...(await requestWork(context, agent, uuid, budget)),
         stops: (await stopsAhead(context, idea))[action],
       };
     },

@@ -7,7 +7,8 @@ import { anyOf, sub } from "../../../db/sql.ts";
 import { actorOf } from "../../accounts/actors.ts";
 import { proposalsOn } from "../../ideas/progress.ts";
 import { findTarget } from "../../targets.ts";
-import { TOKEN_KINDS, totalSeconds, totalUsage } from "../limits/usage.ts";
+import { readIdeaBudget } from "../limits/budgets.ts";
+import { totalSeconds, totalUsage } from "../limits/usage.ts";
 
 /** The uuids of an idea, its proposals and their tasks. */
 export function workOnIdea(ideaUuid: string): RawBuilder<string[]> {
@@ -18,33 +19,42 @@ export function workOnIdea(ideaUuid: string): RawBuilder<string[]> {
 
 /** What models have spent on these entities, in all and for each agent. */
 export async function usageOf({ db }: Context, entityUuids: Expression<string[]>) {
-  const agents = await db
+  const turns = db
     .selectFrom("conversations")
     .innerJoin("turns", "turns.conversationUuid", "conversations.uuid")
-    .select((eb) => [actorOf(eb.ref("conversations.agentUuid")).as("agent"), eb.fn.countAll<number>().as("turns")])
-    .select([totalUsage.as("usage"), totalSeconds.as("seconds")])
+    .select((eb) => [eb.fn.countAll<number>().as("turns"), totalUsage.as("usage"), totalSeconds.as("seconds")])
     .where("conversations.entityUuid", "=", anyOf(entityUuids))
-    .where("turns.kind", "in", JOB_KIND_NAMES.filter(runsModel))
+    .where("turns.kind", "in", JOB_KIND_NAMES.filter(runsModel));
+  const agents = await turns
+    .select((eb) => actorOf(eb.ref("conversations.agentUuid")).as("agent"))
     .groupBy("conversations.agentUuid")
     .orderBy((eb) => eb.fn.min("conversations.seq"))
     .execute();
-  const total = { turns: 0, seconds: 0, usage: { inputTokens: 0, cachedTokens: 0, outputTokens: 0 } };
-  for (const agent of agents) {
-    total.turns += agent.turns;
-    total.seconds += agent.seconds;
-    for (const kind of TOKEN_KINDS) total.usage[kind] += agent.usage[kind];
-  }
-  return { ...total, agents };
+  return { ...(await turns.executeTakeFirstOrThrow()), agents };
 }
 
 export const getIdeaUsage = operation({
   route: "GET /ideas/:ideaUuid/usage",
-  description: "The turns, tokens and seconds that hosts have reported for an idea, in all and for each agent.",
+  description:
+    "The turns, cost, tokens and seconds that hosts have reported for an idea, in all and for each agent, and its budget.",
   permission: "people",
   effect: "read",
   input: z.object({ ideaUuid: uuidOf("Idea") }),
   async run(context, { ideaUuid }) {
     await findTarget(context, "idea", ideaUuid);
-    return usageOf(context, workOnIdea(ideaUuid));
+    const budget = (await readIdeaBudget(context, ideaUuid)) ?? null;
+    return { ...(await usageOf(context, workOnIdea(ideaUuid))), budget };
+  },
+});
+
+export const getTaskUsage = operation({
+  route: "GET /tasks/:taskUuid/usage",
+  description: "The turns, cost, tokens and seconds of a task's builds and reviews, in all and for each agent.",
+  permission: "people",
+  effect: "read",
+  input: z.object({ taskUuid: uuidOf("Task") }),
+  async run(context, { taskUuid }) {
+    await findTarget(context, "task", taskUuid);
+    return usageOf(context, sql`array[${taskUuid}::uuid]`);
   },
 });

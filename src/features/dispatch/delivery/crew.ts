@@ -6,7 +6,7 @@ import type { Context } from "../../../core/operation.ts";
 import { anyOf, sub } from "../../../db/sql.ts";
 import { isOpenToCompany } from "../conversations/waiting-wakes.ts";
 import { accepts } from "../hosts/availability.ts";
-import { isBudgetSpent } from "../limits/usage.ts";
+import { isBudgetSpent } from "../limits/budgets.ts";
 import { takesProject } from "./site.ts";
 
 /** The hosts that are online in a repository, and which of them may review what. */

@@ -1,6 +1,6 @@
 import { type Expression, type RawBuilder, sql } from "kysely";
 import type { JobKindName } from "../../../contract/delivery.ts";
-import { exists, sub } from "../../../db/sql.ts";
+import { exists, isoTime, sub } from "../../../db/sql.ts";
 import type { RowOf } from "../../../db/tables.ts";
 
 /** Whether an agent can be put to work now. */
@@ -11,6 +11,30 @@ export function onlineHostsOf(agentUuid: Expression<string>) {
 
 export function isOnline(agentUuid: Expression<string>): RawBuilder<boolean> {
   return exists(onlineHostsOf(agentUuid));
+}
+
+/** For a query over `hosts`: its client has met a usage limit, so it starts no model for now. */
+export const isLimited: RawBuilder<boolean> = sql`coalesce(hosts."limitedUntil" > now(), false)`;
+
+export interface UsageLimit {
+  until: string;
+  /** The client's own words. */
+  detail: string | null;
+}
+
+/** For a query over `hosts`. */
+export const limitOfHost: RawBuilder<UsageLimit | null> = sql`case when ${isLimited} then
+  json_build_object('until', ${isoTime(sql.ref<string>("hosts.limitedUntil"))}, 'detail', hosts."limitDetail") end`;
+
+/** Whether one of the agent's hosts could start a model. */
+export function isAvailable(agentUuid: Expression<string>): RawBuilder<boolean> {
+  return exists(onlineHostsOf(agentUuid).where(sql<boolean>`not ${isLimited}`));
+}
+
+/** When the first of the agent's hosts may start a model again. Null unless every one that is online is limited. */
+export function limitedUntil(agentUuid: Expression<string>): RawBuilder<string | null> {
+  const until = sql`case when bool_and(${isLimited}) then min(hosts."limitedUntil") end`;
+  return sql`${onlineHostsOf(agentUuid).select(until.as("until"))}`;
 }
 
 export function accepts({ kinds }: Pick<RowOf<"hosts">, "kinds">, kind: JobKindName): boolean {

@@ -44,6 +44,8 @@ const IS_HOLDERS_WORK: Partial<Record<EventType, boolean>> & Record<Extract<Even
   "task.submitted": true,
   "task.released": true,
   "task.lease_restored": true,
+  "task.asked": true,
+  "task.answered": false,
   "task.edited": false,
   "task.assigned": false,
   "task.forced": false,

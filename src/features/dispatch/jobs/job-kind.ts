@@ -10,6 +10,8 @@ export type Host = RowOf<"hosts">;
 
 export interface LockedTurn extends RowOf<"turns"> {
   agentUuid: string;
+  /** What its conversation is on. */
+  entityUuid: string;
   /** The database's clock. */
   now: string;
 }

@@ -1,6 +1,7 @@
 import { type Expression, type RawBuilder, sql } from "kysely";
 import { jsonArrayFrom } from "kysely/helpers/postgres";
 import { z } from "zod";
+import { billed } from "../../../contract/cost.ts";
 import { runsModel } from "../../../contract/delivery.ts";
 import {
   type EndedTurn,
@@ -28,7 +29,8 @@ import { taskTarget } from "../../tasks/locked-task.ts";
 import { checkIfFirstCommit } from "../../tasks/rounds.ts";
 import { changeFields, changeOf } from "../../tasks/worker-fields.ts";
 import { tellOwner } from "../hosts/doorbell.ts";
-import { billed, isBudgetSpent, TOKEN_KINDS, tokensToday } from "../limits/usage.ts";
+import { charge, ideaOverBudget, isBudgetSpent } from "../limits/budgets.ts";
+import { TOKEN_KINDS } from "../limits/usage.ts";
 import { turnAttempts } from "./fence.ts";
 import type { LockedTurn } from "./job-kind.ts";
 import { JOB_KINDS } from "./kinds.ts";
@@ -38,7 +40,13 @@ import { askToStop, finishTurn, lockTurn } from "./turns.ts";
 /** What a host says about a turn that it runs. */
 
 export const turnInput = z.object({ turnUuid: uuidOf("Turn") });
-const tokens = z.int().min(0).max(1e12).optional();
+const tokens = z.int().min(0).max(1e12);
+const usageInput = z.object({
+  inputTokens: tokens,
+  cachedTokens: tokens,
+  outputTokens: tokens,
+  costUsd: z.number().min(0).max(1e9).optional(),
+});
 
 export async function lockOwnTurn(context: Context, uuid: string): Promise<LockedTurn> {
   const turn = await lockTurn(context, uuid);
@@ -46,27 +54,22 @@ export async function lockOwnTurn(context: Context, uuid: string): Promise<Locke
   return turn;
 }
 
-const spend = prepared((db, { agentUuid, spent }: Slots<{ agentUuid: string; spent: number }>) =>
-  db
-    .updateTable("wake_settings")
-    .set({ spentTokens: sql`${tokensToday} + ${spent}`, spentAt: now })
-    .where("agentUuid", "=", agentUuid),
-);
-
 /** Totals only grow, so a report that is repeated or overtaken counts nothing twice. Returns whether they did grow. */
-async function countUsage({ db }: Context, turn: LockedTurn, usage: Partial<Usage>): Promise<boolean> {
+async function countUsage(context: Context, turn: LockedTurn, usage: Partial<Usage>): Promise<boolean> {
   const before = { ...turn };
   for (const kind of TOKEN_KINDS) turn[kind] = Math.max(turn[kind], usage[kind] ?? 0);
-  const spent = billed(turn) - billed(before);
-  if (spent > 0) await spend.later(db, { agentUuid: turn.agentUuid, spent });
-  return TOKEN_KINDS.some((kind) => turn[kind] > before[kind]);
+  if (usage.costUsd !== undefined) turn.costUsd = Math.max(turn.costUsd ?? 0, usage.costUsd);
+  const spent = { tokens: billed(turn) - billed(before), usd: (turn.costUsd ?? 0) - (before.costUsd ?? 0) };
+  if (spent.tokens > 0 || spent.usd > 0) await charge(context, { ...turn, ...spent });
+  return spent.usd > 0 || TOKEN_KINDS.some((kind) => turn[kind] > before[kind]);
 }
 
-const saveProgress = prepared((db, turn: Slots<LockedTurn>) => {
-  const { inputTokens, cachedTokens, outputTokens, outputCount, lastReport, sessionId } = turn;
+const saveProgress = prepared((db, turn: Slots<Omit<LockedTurn, "sessionUsage"> & { sessionUsage: string | null }>) => {
+  const { inputTokens, cachedTokens, outputTokens, costUsd, outputCount, lastReport, sessionId } = turn;
   return db
     .updateTable("turns")
-    .set({ inputTokens, cachedTokens, outputTokens, outputCount, lastReport, sessionId, heardAt: now })
+    .set({ inputTokens, cachedTokens, outputTokens, costUsd, outputCount, lastReport, sessionId, heardAt: now })
+    .set({ sessionUsage: sql`${turn.sessionUsage}::json` })
     .where("uuid", "=", turn.uuid);
 });
 
@@ -128,6 +131,7 @@ const readNews = prepared((db, turn: Slots<LockedTurn>) => {
   return db.selectNoFrom([
     jsonArrayFrom(unanswered).as("submissions"),
     isBudgetSpent(turn.agentUuid).as("isSpent"),
+    ideaOverBudget(opaque(turn.entityUuid, "uuid")).as("spentIdea"),
     worksOnClosedTask(turn).as("isInVain"),
   ]);
 });
@@ -152,11 +156,12 @@ export const reportTurn = operation({
       z.object({ type: z.enum(OUTPUT_TYPES), text: z.string(), tool: z.string().optional() }),
       MAX_OUTPUT_PER_REPORT,
     ).default([]),
-    usage: z.object({ inputTokens: tokens, cachedTokens: tokens, outputTokens: tokens }).default({}),
+    usage: usageInput.partial().default({}),
     // Not masked: the host needs it back as it was, and nobody else is shown it.
     sessionId: textUpTo(500).optional(),
+    sessionUsage: usageInput.optional().describe("That session's totals over all its turns, for the next resume."),
   }),
-  async run(context, { turnUuid, number, output, usage, sessionId }): Promise<ReportReply> {
+  async run(context, { turnUuid, number, output, usage, sessionId, sessionUsage }): Promise<ReportReply> {
     const { db } = context;
     const turn = await lockOwnTurn(context, turnUuid);
     const isRunning = turn.status === "running";
@@ -166,14 +171,16 @@ export const reportTurn = operation({
       await appendOutput(context, turn, output);
       turn.lastReport = number;
       turn.sessionId = sessionId || turn.sessionId;
+      turn.sessionUsage = sessionUsage ?? turn.sessionUsage;
     }
     const usedMore = await countUsage(context, turn, usage);
-    await saveProgress.later(db, turn);
+    await saveProgress.later(db, { ...turn, sessionUsage: turn.sessionUsage && JSON.stringify(turn.sessionUsage) });
     if (usedMore || (isNew && output.length > 0)) await announceOutput(context, turn);
     if (isRunning) await renewLeases.later(db, turn);
 
-    const { submissions, isSpent, isInVain } = found(await readNews.first(db, turn), "Turn");
-    const limit = turn.deadline <= turn.now ? "time_limit" : isSpent && runsModel(turn.kind) && "token_budget";
+    const { submissions, isSpent, spentIdea, isInVain } = found(await readNews.first(db, turn), "Turn");
+    const budget = isSpent ? "token_budget" : spentIdea !== null && "idea_budget";
+    const limit = turn.deadline <= turn.now ? "time_limit" : runsModel(turn.kind) && budget;
     const mayStop = isRunning && !turn.reason;
     const reason =
       mayStop && (limit || (isInVain && "task_closed") || ((await isNeedless(context, turn)) && "not_needed"));
@@ -234,7 +241,8 @@ function reasonFor(turn: LockedTurn, outcome: TurnEnd["outcome"]): Interruption 
   if (outcome === "done") return null;
   if (turn.reason) return turn.reason;
   // Unasked, a host stops a turn only at the time limit, by its own clock.
-  return outcome === "stopped" ? "time_limit" : outcome;
+  if (outcome === "stopped") return "time_limit";
+  return outcome === "limited" ? "usage_limit" : outcome;
 }
 
 export const endTurn = operation({
@@ -242,7 +250,15 @@ export const endTurn = operation({
   description: "As a host, say that a turn's process has gone, and how. A turn that is over already stays as it is.",
   permission: null,
   effect: "write",
-  input: turnInput.extend({ outcome: z.enum(OUTCOMES), error: z.string().optional() }),
+  input: turnInput.extend({
+    outcome: z.enum(OUTCOMES),
+    error: z.string().optional(),
+    retryAfterSeconds: z.number().min(0).optional().describe("With limited: how long the provider has said to wait."),
+    changedFiles: z
+      .boolean()
+      .optional()
+      .describe("With stopped: a turn that changed files goes on past the time limit."),
+  }),
   async run(context, { turnUuid, outcome, error }): Promise<EndedTurn> {
     const turn = await lockOwnTurn(context, turnUuid);
     if (turn.status !== "running") return { status: turn.status, reason: turn.reason, runsAgain: turn.runsAgain };

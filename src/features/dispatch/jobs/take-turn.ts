@@ -2,7 +2,7 @@ import { sql } from "kysely";
 import { jsonArrayFrom, jsonObjectFrom } from "kysely/helpers/postgres";
 import { z } from "zod";
 import { JOB_KEY_PREFIX, type JobKindName, runsModel } from "../../../contract/delivery.ts";
-import type { TakenTurn, Turn } from "../../../contract/host-protocol.ts";
+import type { TakenTurn, Turn, Usage } from "../../../contract/host-protocol.ts";
 import { isUuid } from "../../../contract/text.ts";
 import { found, invalid } from "../../../core/errors.ts";
 import { type Context, operation } from "../../../core/operation.ts";
@@ -17,8 +17,9 @@ import { accepts, settingsOf } from "../hosts/availability.ts";
 import { announce } from "../hosts/doorbell.ts";
 import { hearFrom, hostInput } from "../hosts/host-registry.ts";
 import { DEFAULT_TURN_MINUTES } from "../limits/agent-settings.ts";
+import { isBudgetSpent, usdLeft } from "../limits/budgets.ts";
 import { applyBudget, heldByBudget } from "../limits/pauses.ts";
-import { isBudgetSpent, totalUsage } from "../limits/usage.ts";
+import { totalUsage } from "../limits/usage.ts";
 import { giveAttemptsTo } from "./fence.ts";
 import type { Host, JobKind, TurnPlan } from "./job-kind.ts";
 import { JOB_KINDS } from "./kinds.ts";
@@ -75,11 +76,18 @@ async function startTurn(
   announce(context);
 }
 
+/** For a query over the `turns` of one session. */
+const sessionUsage = sql<Usage>`coalesce((array_agg("sessionUsage" order by number desc))[1], ${totalUsage})`;
+
+/** The same. A session that fails twice running is likely to fail for ever, as one does that has overflowed. */
+const keepsFailing = sql<boolean>`(array_agg(turns.reason order by number desc))[1:2] = array['failed', 'failed']`;
+
 async function readTurn({ db }: Context, host: Host, uuid: string): Promise<Turn | null> {
   const { client, machine, directory } = host;
-  const resume = sub
+  const lastSession = sub
     .selectFrom("turns")
-    .select((eb) => [eb.ref("sessionId").$notNull().as("sessionId"), totalUsage.as("usage")])
+    .select((eb) => [eb.ref("sessionId").$notNull().as("sessionId"), sessionUsage.as("usage")])
+    .select(keepsFailing.as("keepsFailing"))
     .where("conversationUuid", "=", sql.ref<string>("conversations.uuid"))
     .where((eb) => eb.and({ client, machine, directory }))
     .where("uuid", "!=", uuid)
@@ -93,12 +101,16 @@ async function readTurn({ db }: Context, host: Host, uuid: string): Promise<Turn
     .selectFrom("turns as taken")
     .innerJoin("conversations", "conversations.uuid", "taken.conversationUuid")
     .select(["taken.uuid", "conversationUuid", ...topicAndProject, "wakes", "prompt", "job"])
-    .select(jsonObjectFrom(resume).as("resume"))
+    .select(jsonObjectFrom(lastSession).as("session"))
+    .select(usdLeft(sql.ref("conversations.agentUuid"), sql.ref("conversations.entityUuid")).as("budgetUsd"))
     .select(sql<number>`greatest(0, ceil(date_part('epoch', deadline - now())))::int`.as("timeLimitSeconds"))
     .where("taken.uuid", "=", uuid)
     .where("status", "=", "running")
     .executeTakeFirst();
-  return turn ? { ...turn, job: turn.job ?? undefined } : null;
+  if (!turn) return null;
+  const { session, job, budgetUsd, ...rest } = turn;
+  const resume = session && !session.keepsFailing ? { sessionId: session.sessionId, usage: session.usage } : null;
+  return { ...rest, resume, job: job ?? undefined, budgetUsd: budgetUsd ?? undefined };
 }
 
 /** The only query that runs, besides the host's sign of life, when a host without a repository has no work. */

@@ -22,7 +22,7 @@ const lock = prepared((db, { uuid, callerUuid }: Slots<{ uuid: string; callerUui
     .innerJoin("conversations", "conversations.uuid", "turns.conversationUuid")
     .innerJoin("actors", "actors.uuid", "conversations.agentUuid")
     .selectAll("turns")
-    .select(["agentUuid", now.as("now")])
+    .select(["agentUuid", "entityUuid", now.as("now")])
     .where("turns.uuid", "=", uuid)
     .where((eb) => eb("actors.uuid", "=", callerUuid).or("actors.ownerUuid", "=", callerUuid))
     .forNoKeyUpdate("turns"),

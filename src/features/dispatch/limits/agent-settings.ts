@@ -7,20 +7,27 @@ import { later } from "../../../db/sending.ts";
 import { countOf, isoTime, sub } from "../../../db/sql.ts";
 import { agentChanged, requireOwnAgent } from "../../accounts/agents.ts";
 import { runnableWakes } from "../conversations/waiting-wakes.ts";
-import { isOnline, onlineHostsOf } from "../hosts/availability.ts";
+import { isOnline, limitOfHost, onlineHostsOf } from "../hosts/availability.ts";
 import { alertAgent } from "../hosts/doorbell.ts";
+import { isBudgetSpent, tokenBudget, tokensToday, usdBudget, usdToday } from "./budgets.ts";
 import { heldByBudget, UNPAUSED } from "./pauses.ts";
-import { isBudgetSpent, tokensToday } from "./usage.ts";
 
 export const DEFAULT_TURN_MINUTES = 60;
 
 function agentStates({ db, caller }: Context) {
   const agent = sql.ref<string>("actors.uuid");
   const conversations = sub.selectFrom("conversations").where("conversations.agentUuid", "=", agent);
+  const lastFinished = conversations
+    .innerJoin("turns", "turns.conversationUuid", "conversations.uuid")
+    .where("turns.status", "=", "ended")
+    .where("turns.outputTokens", ">", 0)
+    .orderBy("turns.seq", "desc")
+    .limit(1);
   const hosts = onlineHostsOf(agent)
     .select(["hosts.uuid", "client", "machine", "directory", "capacity"])
     .select((eb) => [
       isoTime(eb.ref("hosts.createdAt")).as("since"),
+      limitOfHost.as("limit"),
       countOf(eb.selectFrom("turns").whereRef("hostUuid", "=", "hosts.uuid").where("turns.status", "=", "running")).as(
         "running",
       ),
@@ -35,8 +42,12 @@ function agentStates({ db, caller }: Context) {
       countOf(conversations.where(sub.exists(runnableWakes))).as("queued"),
       sql<boolean>`coalesce("openToCompany", false)`.as("openToCompany"),
       "dailyTokenBudget",
+      "dailyUsdBudget",
       sql<number>`coalesce("turnMinutes", ${sql.lit(DEFAULT_TURN_MINUTES)})`.as("turnMinutes"),
       tokensToday.as("tokensToday"),
+      usdToday.as("usdToday"),
+      isBudgetSpent(agent).as("isBudgetSpent"),
+      sql<boolean | null>`${lastFinished.select(sql`turns."costUsd" is not null`.as("reportsCost"))}`.as("reportsCost"),
     ])
     .where("ownerUuid", "=", caller.uuid)
     .where("removedAt", "is", null);
@@ -45,7 +56,7 @@ function agentStates({ db, caller }: Context) {
 export const listAgentStates = operation({
   route: "GET /agent-states",
   description:
-    "Your agents, online ones first: their hosts, running and queued conversations, limits and tokens today.",
+    "Your agents, online ones first: their hosts, running and queued conversations, limits and spending today.",
   permission: "people",
   effect: "read",
   input: z.object({}),
@@ -72,12 +83,11 @@ export const setWakeSettings = operation({
   input: z.object({
     agentUuid: uuidOf("Agent"),
     openToCompany: z.boolean().optional().describe("Whether anyone's wake runs without your consent."),
-    dailyTokenBudget: z
-      .int()
-      .min(1)
+    dailyTokenBudget: tokenBudget.nullable().optional().describe("Input and output tokens per UTC day; null for none."),
+    dailyUsdBudget: usdBudget
       .nullable()
       .optional()
-      .describe("Input and output tokens per UTC day; null for none."),
+      .describe("US dollars per UTC day, as its client reports them; null for none."),
     turnMinutes: positiveInteger.max(1440).optional().describe("The time limit of turns that start from now on."),
   }),
   async run(context, settings) {

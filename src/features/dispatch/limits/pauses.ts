@@ -16,7 +16,8 @@ const LOOP_SECONDS = 60 * 60;
 export const PAUSE_EXPLANATION: Record<PauseReason, string> = {
   person: "You interrupted it, and more work has arrived since.",
   time_limit: "A turn reached the agent's time limit, and was stopped.",
-  token_budget: "The agent has spent its daily token budget. It goes on at midnight UTC, or when you raise the budget.",
+  token_budget: "The agent has spent its daily budget. It goes on at midnight UTC, or when you raise the budget.",
+  idea_budget: "The budget that was set for the idea is spent. Resume to allow the same amount again.",
   loop: `It took ${LOOP_TURNS} automatic turns within an hour, and no task or proposal changed status. It may be in a loop.`,
   reruns_exhausted: `A turn was lost with its host or its process, and so were its ${MAX_RERUNS} reruns.`,
   failed: "A turn failed.",

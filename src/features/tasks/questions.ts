@@ -1,0 +1,104 @@
+import { z } from "zod";
+import type { ChorusEvent } from "../../contract/events.ts";
+import { quoted } from "../../contract/text.ts";
+import type { Actor, Question } from "../../contract/vocabulary.ts";
+import { isPerson } from "../../core/caller.ts";
+import { conflict, forbidden } from "../../core/errors.ts";
+import { listOf, masked, nonBlank, note, textUpTo } from "../../core/fields.ts";
+import { type Context, operation } from "../../core/operation.ts";
+import type { Subscriber } from "../../core/transaction.ts";
+import { postComment } from "../comments/comments.ts";
+import { endAttempt, openAttemptOf } from "./attempts.ts";
+import { changeTask } from "./change.ts";
+import { escalate, needsHumanRefusal } from "./escalation.ts";
+import { workOn } from "./holder.ts";
+import { type LockedTask, taskTarget } from "./locked-task.ts";
+import { isHeld } from "./machine.ts";
+import { taskUuid } from "./reading.ts";
+import { workerFields, workerOf } from "./worker-fields.ts";
+
+/** A worker asks a person, and its task waits for the answer. */
+
+const MAX_OPTIONS = 9;
+const OPTION_LENGTH = 500;
+
+function callerAsActor({ caller: { type, uuid, name } }: Context): Actor {
+  return { type, uuid, name };
+}
+
+function raise(context: Context, task: LockedTask, asked: Pick<Question, "text" | "options">): void {
+  task.question = { ...asked, askedBy: callerAsActor(context) };
+  escalate(context, task, { reason: "question", holderUuid: context.caller.uuid });
+}
+
+export const askQuestion = operation({
+  tool: "chorus_ask",
+  route: "POST /tasks/:taskUuid/question",
+  description:
+    "Ask a person what only they can tell you about your task, then stop work on it. It stays yours, and their answer brings you back.",
+  permission: "task:write",
+  effect: "write",
+  input: z.object({
+    taskUuid,
+    question: note,
+    options: listOf(masked(nonBlank(textUpTo(OPTION_LENGTH))), MAX_OPTIONS)
+      .optional()
+      .describe(`Up to ${MAX_OPTIONS} answers to choose from.`),
+    ...workerFields,
+  }),
+  async run(context, { taskUuid: uuid, question: text, options = [], ...input }) {
+    if (isPerson(context.caller)) throw forbidden("Only an agent's worker asks in this way. Write a comment instead.");
+    const worker = await workerOf(context, input);
+    return changeTask(context, uuid, async (task) => {
+      if (!isHeld(task.status))
+        throw conflict(`${quoted(task.title)} is ${task.status}. Ask about it with chorus_add_comment.`);
+      if (task.needsHuman && task.needsHuman !== "question") throw needsHumanRefusal(task.title, task.needsHuman);
+      await workOn(context, task, worker, { report: text });
+      const content = [text, options.map((option) => `- ${option}`).join("\n")].filter(Boolean).join("\n\n");
+      await postComment(context, taskTarget(task), { content });
+      raise(context, task, { text, options });
+      endAttempt(context, task, "handed_over");
+      context.emit({ type: "task.asked", subject: taskTarget(task) });
+      return { uuid, status: task.status, needsHuman: task.needsHuman };
+    });
+  },
+});
+
+type Comment = ChorusEvent<"comment.added">;
+
+/** The worker keeps its attempt, since it may only be telling the person something and go on to submit. */
+function askByMention(context: Context, task: LockedTask, { content }: Comment): void {
+  const isWorker = openAttemptOf(task)?.agentUuid === context.caller.uuid && context.caller.job?.kind !== "review";
+  if (isWorker && !task.needsHuman) raise(context, task, { text: content, options: [] });
+}
+
+function answer(context: Context, task: LockedTask, { content }: Comment): void {
+  if (task.needsHuman !== "question" || !task.question) return;
+  task.question = { ...task.question, answer: { text: content, by: callerAsActor(context) } };
+  task.needsHuman = null;
+  const { askedBy } = task.question;
+  context.emit({ type: "task.answered", subject: taskTarget(task), askerUuid: askedBy.uuid, answer: content });
+}
+
+async function awaitsAnswer({ db }: Context, uuid: string): Promise<boolean> {
+  const task = db.selectFrom("tasks").select("uuid").where("uuid", "=", uuid).where("needsHuman", "=", "question");
+  return (await task.executeTakeFirst()) !== undefined;
+}
+
+/** On a task, a worker's comment that mentions a person is a question, and a person's next comment is the answer. */
+export const questionsInComments: Subscriber = {
+  async handle(context, events) {
+    const mentionsPerson = ({ commentUuid }: Comment): boolean =>
+      events.some(
+        (event) => event.type === "mention.added" && event.commentUuid === commentUuid && isPerson(event.mentioned),
+      );
+    for (const event of events) {
+      if (event.type !== "comment.added" || event.subject.type !== "task" || event.report?.late) continue;
+      const { uuid } = event.subject;
+      const reply = isPerson(context.caller)
+        ? (await awaitsAnswer(context, uuid)) && answer
+        : mentionsPerson(event) && askByMention;
+      if (reply) await changeTask(context, uuid, (task) => reply(context, task, event));
+    }
+  },
+};
