@@ -12,6 +12,10 @@ export default {
   },
   withClosed: "{{text}} · {{closed, number}} closed",
   hours: "{{hours, number}} h",
+  cost: {
+    tokens: "{{tokens}} tokens",
+    parts: "{{inputTokens, number}} in, {{outputTokens, number}} out, {{cachedTokens, number}} cached",
+  },
   step: { building: "Building", checking: "Checking", reviewing: "In review", merging: "Merging" },
   checkCommand: "Chorus runs this command",
   taskStatus: {

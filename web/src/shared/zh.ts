@@ -8,6 +8,10 @@ export default {
   },
   withClosed: "{{text}} · 已关闭 {{closed, number}} 个",
   hours: "{{hours, number}} 小时",
+  cost: {
+    tokens: "{{tokens}} 词元",
+    parts: "输入 {{inputTokens, number}}，输出 {{outputTokens, number}}，缓存 {{cachedTokens, number}}",
+  },
   step: { building: "构建中", checking: "检查中", reviewing: "评审中", merging: "合并中" },
   checkCommand: "Chorus 会运行此命令",
   taskStatus: {
