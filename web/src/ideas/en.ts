@@ -87,6 +87,7 @@ export default {
       host: "It is offline, and starts when its daemon runs.",
       consent: "It starts when its owner allows it.",
       budget: "It has spent today's token budget, so this waits.",
+      usage_limit: "It has met a usage limit, and starts by itself when that ends.",
       resume: "It is paused, and starts when its owner resumes it.",
     },
   },
