@@ -88,6 +88,7 @@ export default {
       consent: "It starts when its owner allows it.",
       budget: "It has spent today's token budget, so this waits.",
       usage_limit: "It has met a usage limit, and starts by itself when that ends.",
+      idea_budget: "The budget of an earlier request is spent, so this waits until the agent's owner grants more.",
       resume: "It is paused, and starts when its owner resumes it.",
     },
   },
