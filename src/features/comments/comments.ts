@@ -38,10 +38,17 @@ function agentsAwaiting(personUuid: string, targetUuid: string): RawBuilder<stri
     .where("earlier.targetUuid", "=", targetUuid)
     .orderBy("earlier.authorUuid")
     .orderBy("earlier.seq", "desc");
+  // The answer to a worker's question has a wake of its own.
+  const awaitedAsQuestion = sub
+    .selectFrom("tasks")
+    .where("tasks.uuid", "=", targetUuid)
+    .where("needsHuman", "=", "question")
+    .where(sql<boolean>`question -> 'askedBy' ->> 'uuid' = latest."authorUuid"::text`);
   const asking = sub
     .selectFrom(latest.as("latest"))
     .select(sql`latest."authorUuid"::text`.as("uuid"))
-    .where("latest.content", "ilike", `%@[%](user:${personUuid})%`);
+    .where("latest.content", "ilike", `%@[%](user:${personUuid})%`)
+    .where(sql<boolean>`not exists ${awaitedAsQuestion}`);
   return sql`array${asking}`;
 }
 

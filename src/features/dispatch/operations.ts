@@ -2,12 +2,11 @@ export { getConversation, listConversations } from "./conversations/conversation
 export { requestYolo, startDevelopment } from "./conversations/mandates.ts";
 export {
   allowWakes,
-  dismissPause,
   dismissWakes,
   instructAgent,
   interruptConversation,
-  resumeConversation,
 } from "./conversations/owner-controls.ts";
+export { dismissPause, resumeConversation } from "./conversations/pause-controls.ts";
 export { getIdeaUsage, getTaskUsage } from "./conversations/spending.ts";
 export { listFinishedBranches, reportBranchNews, reportLanding, surveyRepository } from "./delivery/clone.ts";
 export {
@@ -23,7 +22,8 @@ export * from "./delivery/ship-operations.ts";
 export { getIdeaStops, getTaskProgress } from "./delivery/waiting.ts";
 export { listDesks } from "./hosts/desks.ts";
 export { registerHost, removeHost } from "./hosts/host-registry.ts";
-export { attachTurnChange, endTurn, reportTurn } from "./jobs/reports.ts";
+export { endTurn } from "./jobs/end-turn.ts";
+export { attachTurnChange, reportTurn } from "./jobs/reports.ts";
 export { takeTurn } from "./jobs/take-turn.ts";
 export { getTurnOutput, listTurns } from "./jobs/transcript.ts";
 export { listAgentStates, listOnlineAgents, setWakeSettings } from "./limits/agent-settings.ts";

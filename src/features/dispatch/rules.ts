@@ -68,6 +68,8 @@ export const WAKES: Rules<WakeCause | false> = {
   "task.reopened": ({ subject, notice }) => wake("task_reopened", subject, [subject.assigneeUuid], notice),
   "task.lease_lapsed": ({ subject }) =>
     wake("task_lease_lapsed", subject, (ideas) => ideas.map((idea) => idea.assigneeUuid)),
+  "task.answered": ({ subject, askerUuid, answer }) =>
+    wake("question_answered", subject, [askerUuid], clip(answer, QUOTED_REPLY_LENGTH)),
   "task.verified": (event) => !event.awaitsMerge && wakeForDoneTask(event),
   "task.merged": wakeForDoneTask,
   "task.ready": ({ subject, isOpen, freedBy, lastWorkerUuid }) => {
@@ -102,6 +104,7 @@ const STILL_WANTED: [WakeAction[], Expression<SqlBool>][] = [
   [["task_assigned"], sub.or([needsTakingUp, sub.and([task.isOpen, wasCutShort])])],
   [["task_reopened"], sub.or([needsTakingUp, task.isOpen])],
   [["task_unblocked"], sub.and([sub.or([needsTakingUp, task.isOpen]), task.isUnblocked])],
+  [["question_answered"], task.awaitsAgent(sql.lit(true))],
   [["task_verified"], task.isDone],
   [["task_lease_lapsed"], sub.and([task.isOpen, ideaIsInHand])],
   [["proposal_approved"], proposal.isToBeBuilt],

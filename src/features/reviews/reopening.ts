@@ -6,6 +6,7 @@ import { assignToLastWorker } from "../tasks/claiming.ts";
 import { type LockedTask, secondsAfterNow, taskTarget } from "../tasks/locked-task.ts";
 import { taskMachine } from "../tasks/machine.ts";
 import { noticeOf, requireUnblocked } from "../tasks/moves.ts";
+import { stopWaiting } from "../tasks/questions.ts";
 import { taskUuid } from "../tasks/reading.ts";
 import { announceIfReady } from "../tasks/ready.ts";
 import { endRound, failRound } from "../tasks/rounds.ts";
@@ -83,6 +84,7 @@ export const resumeTask = operation({
       const changes = reason || task.abandonedAttempts > 0 || task.failedRounds > 0;
       if (changes) context.emit({ type: "task.resumed", subject: taskTarget(task), reason });
       if (reason === "approval_required") task.fromApproval = true;
+      if (reason === "question") stopWaiting(task);
       task.needsHuman = null;
       task.abandonedAttempts = 0;
       task.failedRounds = 0;

@@ -14,6 +14,7 @@ import { type LockedTask, taskTarget } from "./locked-task.ts";
 import { taskMachine } from "./machine.ts";
 import { returnToQueue } from "./moves.ts";
 import { readBrief } from "./present.ts";
+import { awaitAnswer } from "./questions.ts";
 import { taskUuid } from "./reading.ts";
 import { announceIfReady } from "./ready.ts";
 import { endRound } from "./rounds.ts";
@@ -97,6 +98,17 @@ async function assignTo(context: Context, uuid: string, type: Actor["type"], ass
   return readBrief(context, uuid);
 }
 
+export async function giveBack(context: Context, task: LockedTask): Promise<void> {
+  const from = task.status;
+  context.emit({ type: "task.released", subject: taskTarget(task), from });
+  returnToQueue(context, task, "released");
+  if (from === "to_verify") await endRound(context, task, "withdrawn");
+  task.releasedBy = distinct([...task.releasedBy, context.caller.uuid]);
+  // A worker that has found a dependency has abandoned nothing, and may have the task again once that is done.
+  if (context.caller.job && task.blockerCount > 0) task.abandonedAttempts = 0;
+  announceIfReady(context, [task]);
+}
+
 export const releaseTask = operation({
   tool: "chorus_release_task",
   route: "POST /tasks/:taskUuid/release",
@@ -108,12 +120,10 @@ export const releaseTask = operation({
     const worker = await workerOf(context, input);
     return changeTask(context, input.taskUuid, async (task) => {
       await admitWorker(context, task, worker);
-      const from = task.status;
-      context.emit({ type: "task.released", subject: taskTarget(task), from });
-      returnToQueue(context, task, "released");
-      if (from === "to_verify") await endRound(context, task, "withdrawn");
-      task.releasedBy = distinct([...task.releasedBy, context.caller.uuid]);
-      announceIfReady(context, [task]);
+      if (task.needsHuman === "question" && !isPerson(context.caller)) {
+        awaitAnswer(context, task);
+        context.warn("It stays yours while your question waits. The answer brings you back to it.");
+      } else await giveBack(context, task);
       return { uuid: task.uuid, status: task.status };
     });
   },

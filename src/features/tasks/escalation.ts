@@ -9,7 +9,7 @@ const EXPLANATION: Record<HumanReason, string> = {
   attempts_abandoned: "three attempts in a row lapsed or were released",
   review_rounds_exhausted: "it failed as many review rounds as the project allows",
   approval_required: "an agent created it, and in this project a person approves new work",
-  worker_gave_up: "the worker that it was assigned to has given it back",
+  worker_gave_up: "its worker has given it back",
   checks_weakened: "its change weakens the checks",
   merge_returns_exhausted: "it has come back from the merge queue five times",
   question: "its worker has asked a question",

@@ -73,6 +73,9 @@ export async function submit(context: Context, task: LockedTask, worker: Worker,
   const status = again ? task.status : taskMachine.after("submit", task);
   if (again) joinSubmission(context, task, worker);
   endAttempt(context, task, "submitted");
+  // Whoever submits it has got by without an answer.
+  if (task.needsHuman === "question") task.needsHuman = null;
+  task.question = null;
   task.status = status;
   await (again ? resubmit : openRound)(context, task, work);
   if (task.round === 1) return;

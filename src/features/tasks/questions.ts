@@ -12,9 +12,10 @@ import { endAttempt, openAttemptOf } from "./attempts.ts";
 import { changeTask } from "./change.ts";
 import { escalate, needsHumanRefusal } from "./escalation.ts";
 import { workOn } from "./holder.ts";
-import { type LockedTask, taskTarget } from "./locked-task.ts";
+import { type LockedTask, secondsAfterNow, taskTarget } from "./locked-task.ts";
 import { isHeld } from "./machine.ts";
 import { taskUuid } from "./reading.ts";
+import { announceIfReady } from "./ready.ts";
 import { workerFields, workerOf } from "./worker-fields.ts";
 
 /** A worker asks a person, and its task waits for the answer. */
@@ -29,6 +30,19 @@ function callerAsActor({ caller: { type, uuid, name } }: Context): Actor {
 function raise(context: Context, task: LockedTask, asked: Pick<Question, "text" | "options">): void {
   task.question = { ...asked, askedBy: callerAsActor(context) };
   escalate(context, task, { reason: "question", holderUuid: context.caller.uuid });
+}
+
+/** The task stays its worker's, with no lease that could lapse. */
+export function awaitAnswer(context: Context, task: LockedTask): void {
+  endAttempt(context, task, "handed_over");
+  context.emit({ type: "task.asked", subject: taskTarget(task) });
+}
+
+/** As after a reopening, an agent without a daemon then has one lease in which to come back. */
+export function stopWaiting(task: LockedTask): void {
+  task.needsHuman = null;
+  const awaitsAsker = task.assigneeUuid === task.question?.askedBy.uuid && !openAttemptOf(task);
+  if (awaitsAsker && !task.branchName) task.reservedUntil = secondsAfterNow(task, task.policy.leaseSeconds);
 }
 
 export const askQuestion = operation({
@@ -57,8 +71,7 @@ export const askQuestion = operation({
       const content = [text, options.map((option) => `- ${option}`).join("\n")].filter(Boolean).join("\n\n");
       await postComment(context, taskTarget(task), { content });
       raise(context, task, { text, options });
-      endAttempt(context, task, "handed_over");
-      context.emit({ type: "task.asked", subject: taskTarget(task) });
+      awaitAnswer(context, task);
       return { uuid, status: task.status, needsHuman: task.needsHuman };
     });
   },
@@ -75,9 +88,10 @@ function askByMention(context: Context, task: LockedTask, { content }: Comment):
 function answer(context: Context, task: LockedTask, { content }: Comment): void {
   if (task.needsHuman !== "question" || !task.question) return;
   task.question = { ...task.question, answer: { text: content, by: callerAsActor(context) } };
-  task.needsHuman = null;
   const { askedBy } = task.question;
+  stopWaiting(task);
   context.emit({ type: "task.answered", subject: taskTarget(task), askerUuid: askedBy.uuid, answer: content });
+  if (task.assigneeUuid !== askedBy.uuid) announceIfReady(context, [task]);
 }
 
 async function awaitsAnswer({ db }: Context, uuid: string): Promise<boolean> {

@@ -2,7 +2,7 @@ import type { Context } from "../../core/operation.ts";
 import { HOLDER, type Overdue, type Sweep } from "../../core/sweeping.ts";
 import { now, secondsFromNow } from "../../db/sql.ts";
 import type { Db } from "../../db/tables.ts";
-import { openAttemptOf } from "./attempts.ts";
+import { endAttempt, openAttemptOf } from "./attempts.ts";
 import { changeTask } from "./change.ts";
 import { type LockedTask, taskTarget } from "./locked-task.ts";
 import { returnToQueue } from "./moves.ts";
@@ -27,6 +27,9 @@ async function expire(context: Context, task: LockedTask): Promise<void> {
   const { caller, emit } = context;
   const deadline = task.leaseEndsAt ?? task.reservedUntil;
   if (!deadline || deadline > task.now || task.assigneeUuid !== caller.uuid) return;
+
+  // Its worker has asked and gone, as it should.
+  if (task.needsHuman === "question") return endAttempt(context, task, "handed_over");
 
   const subject = taskTarget(task);
   const attempt = openAttemptOf(task);

@@ -19,7 +19,13 @@ import { needsConsent } from "./waiting-wakes.ts";
 /** Where a host has workers, a conversation only plans and answers. What asks for building needs no turn of it. */
 
 /** A task's own state makes it a worker's job, so these say nothing new. */
-const NEWS_OF_TASKS: WakeAction[] = ["task_verified", "task_unblocked", "task_lease_lapsed", "proposal_approved"];
+const NEWS_OF_TASKS: WakeAction[] = [
+  "task_verified",
+  "task_unblocked",
+  "task_lease_lapsed",
+  "question_answered",
+  "proposal_approved",
+];
 
 /** These wait until a worker has the task, since they are what an owner allows or dismisses. */
 export const ORDERS_TO_BUILD: WakeAction[] = ["task_assigned", "task_reopened"];

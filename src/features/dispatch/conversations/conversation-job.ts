@@ -10,11 +10,12 @@ import { later } from "../../../db/sending.ts";
 import { anyOf, exists, json, now, opaque, sub } from "../../../db/sql.ts";
 import { isIdeaInHand } from "../../ideas/building.ts";
 import { entityField } from "../../targets.ts";
-import { onlineHostsOf } from "../hosts/availability.ts";
-import { turnAttempts } from "../jobs/fence.ts";
+import { isLimited, onlineHostsOf } from "../hosts/availability.ts";
+import { tasksHeldIn } from "../jobs/fence.ts";
 import type { ConversationRow, Host, JobKind, Site, TurnPlan } from "../jobs/job-kind.ts";
 import { dropJobs, isConversationOfJob, isRunning } from "../jobs/queue.ts";
-import { isAtRest, pauseIfLooping } from "../limits/pauses.ts";
+import { chainOfWakes, pauseForLoop } from "../limits/loops.ts";
+import { isAtRest, pause, pauseForIdeaBudget } from "../limits/pauses.ts";
 import { causeStands } from "../rules.ts";
 import { absorbWakes, conversationOnSite, isForWorkers } from "./beside-workers.ts";
 import { topicAndProject } from "./conversations.ts";
@@ -48,24 +49,10 @@ async function takeWakes(
   return taken.sort((a, b) => a.createdAt.localeCompare(b.createdAt) || a.seq - b.seq).map(({ seq, ...wake }) => wake);
 }
 
-function turnsOf(conversationUuid: string) {
-  return sub.selectFrom("turns").select("uuid").where("conversationUuid", "=", conversationUuid);
-}
-
 function readOccasion({ db }: Context, { uuid, agentUuid, entityUuid }: ConversationRow) {
-  const held = turnAttempts
-    .innerJoin("tasks", "tasks.uuid", "attempts.taskUuid")
+  const held = tasksHeldIn({ uuid, agentUuid })
     .select(["tasks.uuid", "tasks.title", sql<number | null>`case when outcome is null then attempt end`.as("attempt")])
-    .where("turnUuid", "in", turnsOf(uuid))
-    .where("tasks.assigneeUuid", "=", agentUuid)
-    .where("tasks.status", "in", ["assigned", "in_progress"])
-    .where((eb) => eb("outcome", "is", null).or("outcome", "=", "handed_over"))
-    .where("attempts.number", "=", (eb) =>
-      eb
-        .selectFrom("attempts as every")
-        .select(sql<number>`max(every.number)`.as("last"))
-        .whereRef("every.taskUuid", "=", "tasks.uuid"),
-    )
+    .where((eb) => eb("outcome", "is", null).or("needsHuman", "is", null))
     .orderBy("tasks.seq");
   return db
     .selectFrom("conversations")
@@ -84,7 +71,7 @@ const repositoryOfConversation = sub
   .select("projects.repositoryUuid")
   .where("projects.uuid", "=", entityField("conversations", "projectUuid"));
 
-/** A conversation's files and session are where its last turn ran, so while a host is there, it is that host's. */
+/** A conversation's files and session are where its last turn ran, so it is left to a host there that can run it. */
 function belongsElsewhere(host: Host): Expression<SqlBool> {
   return sub.exists(
     onlineHostsOf(sql.val(host.agentUuid))
@@ -99,6 +86,7 @@ function belongsElsewhere(host: Host): Expression<SqlBool> {
       .where("last.reason", "is distinct from", "failed")
       .where("last.kind", "=", "conversation")
       .where("hosts.uuid", "!=", host.uuid)
+      .where(isLimited, "=", false)
       .where((eb) => eb("hosts.repositoryUuid", "is", null).or("hosts.repositoryUuid", "=", repositoryOfConversation))
       .where(
         sql<boolean>`(hosts."projectUuids" is null or ${entityField("conversations", "projectUuid")} = any(hosts."projectUuids"))`,
@@ -172,7 +160,14 @@ function lockNextJob(
 async function start(context: Context, site: Site | undefined, locked: LockedJob): Promise<TurnPlan | undefined> {
   const { db, caller } = context;
   const { jobUuid, exclusionKey, ...conversation } = locked;
-  if (await pauseIfLooping(context, conversation)) return undefined;
+  const { entityUuid } = conversation;
+  const chainUuid = await chainOfWakes(context, conversation, wakesFor(site));
+  const obstacle =
+    (await pauseForIdeaBudget(context, entityUuid)) ?? (await pauseForLoop(context, chainUuid, entityUuid));
+  if (obstacle) {
+    await pause(context, conversation.uuid, obstacle);
+    return undefined;
+  }
   const wakes = await takeWakes(context, conversation, wakesFor(site));
   if (wakes.length === 0) return undefined;
 
@@ -188,6 +183,7 @@ async function start(context: Context, site: Site | undefined, locked: LockedJob
   return {
     conversation,
     exclusionKey,
+    chainUuid,
     job: site && (await conversationOnSite(context, site, conversation, occasion)),
     automatic: !wakes.some(({ action, actor }) => isPerson(actor) && ["instruction", "resumed"].includes(action)),
     wakes: json(wakes),

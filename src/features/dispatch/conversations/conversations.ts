@@ -14,6 +14,7 @@ import { actorOf } from "../../accounts/actors.ts";
 import { findProject } from "../../projects/lookup.ts";
 import { entityField, existingEntities } from "../../targets.ts";
 import { isOnline } from "../hosts/availability.ts";
+import { obstacleTo } from "../limits/obstacles.ts";
 import { totalSeconds, totalUsage } from "../limits/usage.ts";
 import { needsConsent, storedWakes, waitingWakes, wakeFields } from "./waiting-wakes.ts";
 import { topicOf } from "./wakes.ts";
@@ -64,6 +65,7 @@ function described(db: Db, ownerUuid: string | Expression<string>) {
     .select((eb) => [
       actorOf(eb.ref("conversations.agentUuid")).as("agent"),
       isOnline(eb.ref("conversations.agentUuid")).as("online"),
+      obstacleTo(eb.ref("conversations.agentUuid"), eb.ref("conversations.entityUuid")).as("waitsFor"),
       sql<{ reason: PauseReason; detail: string | null; since: string } | null>`case when "pauseReason" is not null then
         json_build_object('reason', "pauseReason", 'detail', "pauseDetail", 'since', ${isoTime(eb.ref("pausedAt"))}) end`.as(
         "pause",
@@ -130,7 +132,7 @@ export const listConversations = operation({
 
 export const getConversation = operation({
   route: "GET /conversations/:conversationUuid",
-  description: "A conversation of your agent: its state, the wakes that wait, and its tokens and time.",
+  description: "A conversation of your agent: its state, the wakes that wait, and its cost and time.",
   permission: "people",
   effect: "read",
   input: conversationInput,

@@ -1,11 +1,12 @@
 import { sql } from "kysely";
 import type { Entity } from "../../../contract/host-protocol.ts";
-import type { PauseReason } from "../../../contract/vocabulary.ts";
+import { type PauseReason, RESOLVED } from "../../../contract/vocabulary.ts";
 import type { Context } from "../../../core/operation.ts";
 import { prepared, type Slots } from "../../../db/prepared.ts";
-import { opaque, sub } from "../../../db/sql.ts";
+import { exists, literals, opaque, sub } from "../../../db/sql.ts";
 import { entityField } from "../../targets.ts";
 import { hasHadHost } from "../hosts/availability.ts";
+import { causeOfPause } from "../limits/pauses.ts";
 import { needsConsent, waitingWakes } from "./waiting-wakes.ts";
 
 export interface ConversationItem extends Entity {
@@ -15,6 +16,8 @@ export interface ConversationItem extends Entity {
   conversationUuid: string;
   agentName: string;
   reason: PauseReason | null;
+  /** How many more conversations the same cause has paused. */
+  others: number;
 }
 
 const askedFromOutside = sub
@@ -26,6 +29,14 @@ const waiting = waitingWakes.select([
   sql<string | null>`min(wakes."createdAt") filter (where ${needsConsent})`.as("askedAt"),
   sql<boolean | null>`bool_or(not ${needsConsent})`.as("hasWork"),
 ]);
+
+/** Somebody else has finished the task that it was paused on. A spent budget holds up more than that task. */
+const isMoot = sql<boolean>`"pauseReason" <> 'token_budget' and ${exists(
+  sub
+    .selectFrom("tasks")
+    .where("tasks.uuid", "=", sql.ref<string>("conversations.entityUuid"))
+    .where("tasks.status", "in", literals(RESOLVED)),
+)}`;
 
 const candidates = prepared((db, { ownerUuid }: Slots<{ ownerUuid: string }>) =>
   db
@@ -50,18 +61,26 @@ const candidates = prepared((db, { ownerUuid }: Slots<{ ownerUuid: string }>) =>
     .select(["conversations.uuid as conversationUuid", "entityType", "entityUuid", "agentName"])
     .select(entityField("conversations", "title").as("title"))
     .select(entityField("conversations", "projectUuid").as("projectUuid"))
-    .select(["pauseReason", "pausedAt", "askedAt", "hasWork"]),
+    .select(["pauseReason", "pausedAt", "askedAt", "hasWork", causeOfPause.as("cause"), isMoot.as("isMoot")])
+    .orderBy("pausedAt")
+    .orderBy("conversations.seq"),
 );
 
-/** What the caller's agents wait for them to decide: each pause, and each conversation with wakes to allow. */
+/**
+ * What the caller's agents wait for them to decide: each cause of a pause, under the conversation that it paused first,
+ * and each conversation with wakes to allow.
+ */
 export async function conversationItems({ db, caller }: Context): Promise<ConversationItem[]> {
-  const items: ConversationItem[] = [];
+  const pauses = new Map<string | null, ConversationItem>();
+  const consents: ConversationItem[] = [];
   for (const row of await candidates.rows(db, { ownerUuid: caller.uuid })) {
-    const { pauseReason, pausedAt, askedAt, hasWork, ...about } = row;
+    const { pauseReason, pausedAt, askedAt, hasWork, cause, isMoot, ...about } = row;
+    if (askedAt) consents.push({ ...about, kind: "allow_wake", reason: null, others: 0, since: askedAt });
     // Their own interruption is no news to them, until something waits behind it.
-    if (pausedAt && (pauseReason !== "person" || hasWork))
-      items.push({ ...about, kind: "agent_stopped", reason: pauseReason, since: pausedAt });
-    if (askedAt) items.push({ ...about, kind: "allow_wake", reason: null, since: askedAt });
+    if (!pausedAt || (!hasWork && (pauseReason === "person" || isMoot))) continue;
+    const first = pauses.get(cause);
+    if (first) first.others++;
+    else pauses.set(cause, { ...about, kind: "agent_stopped", reason: pauseReason, others: 0, since: pausedAt });
   }
-  return items;
+  return [...pauses.values(), ...consents];
 }

@@ -1,4 +1,4 @@
-import { type SqlBool, sql } from "kysely";
+import { sql } from "kysely";
 import { z } from "zod";
 import type { Budget, Mandate } from "../../../contract/host-protocol.ts";
 import { found } from "../../../core/errors.ts";
@@ -10,46 +10,40 @@ import { withProgress } from "../../ideas/progress.ts";
 import { targetOf } from "../../targets.ts";
 import { stopsAhead } from "../delivery/waiting.ts";
 import { isOnline } from "../hosts/availability.ts";
-import { isBudgetSpent, setIdeaBudget, tokenBudget, usdBudget } from "../limits/budgets.ts";
-import { resumeUnderNewMandate } from "./owner-controls.ts";
+import { setIdeaBudget, tokenBudget, usdBudget } from "../limits/budgets.ts";
+import { type Obstacle, obstacleTo } from "../limits/obstacles.ts";
+import { liftIdeaBudget } from "../limits/pauses.ts";
+import { resumeUnderNewMandate } from "./pause-controls.ts";
 import { isOpenToCompany } from "./waiting-wakes.ts";
 
 interface Outlook {
   online: boolean;
   /** What the wake waits for besides its turn in the queue. */
-  waitsFor: "consent" | "resume" | "budget" | "host" | null;
+  waitsFor: "consent" | "resume" | Obstacle | null;
 }
 
 /** A request by the agent's owner also lifts a pause. */
 async function requestWork(context: Context, agentUuid: string, ideaUuid: string, budget?: Budget): Promise<Outlook> {
   const { db, caller } = context;
-  const agent = sql.ref<string>("actors.uuid");
+  const agent = db.selectFrom("actors").where("uuid", "=", agentUuid);
+  const isOwner = (await agent.select("ownerUuid").executeTakeFirstOrThrow()).ownerUuid === caller.uuid;
+  await setIdeaBudget(context, ideaUuid, budget, isOwner);
+  if (isOwner) {
+    await liftIdeaBudget(context, ideaUuid);
+    await resumeUnderNewMandate(context, agentUuid, ideaUuid);
+  }
+
+  const uuid = sql.ref<string>("actors.uuid");
   const paused = sub
     .selectFrom("conversations")
     .where((eb) => eb.and({ agentUuid, entityUuid: ideaUuid }))
     .where("pauseReason", "!=", "token_budget");
-  const state = await db
-    .selectFrom("actors")
-    .select((eb) => [
-      "ownerUuid",
-      isOnline(agent).as("online"),
-      isOpenToCompany(agent).as("open"),
-      isBudgetSpent(agent).as("spent"),
-      eb.exists(paused).as("paused"),
-    ])
-    .where("uuid", "=", agentUuid)
+  const { online, isOpen, isPaused, obstacle } = await agent
+    .select([isOnline(uuid).as("online"), isOpenToCompany(uuid).as("isOpen"), sub.exists(paused).as("isPaused")])
+    .select(obstacleTo(uuid, sql`${ideaUuid}::uuid`).as("obstacle"))
     .executeTakeFirstOrThrow();
-
-  const isOwner = state.ownerUuid === caller.uuid;
-  if (isOwner) await resumeUnderNewMandate(context, agentUuid, ideaUuid);
-  await setIdeaBudget(context, ideaUuid, budget, isOwner);
-  const firstMatch: [SqlBool, Outlook["waitsFor"]][] = [
-    [!isOwner && !state.open, "consent"],
-    [!isOwner && state.paused, "resume"],
-    [state.spent, "budget"],
-    [!state.online, "host"],
-  ];
-  return { online: state.online, waitsFor: firstMatch.find(([applies]) => applies)?.[1] ?? null };
+  if (!isOwner && !isOpen) return { online, waitsFor: "consent" };
+  return { online, waitsFor: isPaused ? "resume" : obstacle };
 }
 
 /** A person's request to an idea's agent. It changes no status. */

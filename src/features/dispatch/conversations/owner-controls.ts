@@ -1,24 +1,22 @@
 import { sql } from "kysely";
 import { z } from "zod";
 import { LIMITS } from "../../../contract/api.ts";
-import { isMandate } from "../../../contract/host-protocol.ts";
 import { TARGET_TYPES } from "../../../contract/vocabulary.ts";
-import { conflict, findOne } from "../../../core/errors.ts";
+import { findOne } from "../../../core/errors.ts";
 import { listOf, nonBlank, textUpTo, uuidOf } from "../../../core/fields.ts";
 import { type Context, type Operation, operation } from "../../../core/operation.ts";
 import { later } from "../../../db/sending.ts";
-import { anyOf, now, sub } from "../../../db/sql.ts";
+import { anyOf, now } from "../../../db/sql.ts";
 import type { RowOf } from "../../../db/tables.ts";
 import { requireOwnAgent } from "../../accounts/agents.ts";
 import { postComment } from "../../comments/comments.ts";
 import { findTarget } from "../../targets.ts";
 import { alertAgent, ring } from "../hosts/doorbell.ts";
 import { askToStop, lockTurn } from "../jobs/turns.ts";
-import { isBudgetSpent } from "../limits/budgets.ts";
 import { attend, paused } from "../limits/pauses.ts";
 import { type Conversation, conversationInput, findConversation, readConversation } from "./conversations.ts";
-import { needsConsent, wakesOf } from "./waiting-wakes.ts";
-import { restoreWakes, storeWakes, topicOf } from "./wakes.ts";
+import { wakesOf } from "./waiting-wakes.ts";
+import { storeWakes, topicOf } from "./wakes.ts";
 
 /** What an owner does to a conversation. */
 
@@ -26,7 +24,7 @@ type Row = RowOf<"conversations">;
 
 const INSTRUCTION_LENGTH = 20_000;
 
-async function afterSteering(
+export async function afterSteering(
   context: Context,
   { uuid, agentUuid }: Pick<Row, "uuid" | "agentUuid">,
 ): Promise<Conversation> {
@@ -36,47 +34,9 @@ async function afterSteering(
   return readConversation(context, uuid);
 }
 
-async function lockConversation(context: Context, uuid: string): Promise<Row> {
+export async function lockConversation(context: Context, uuid: string): Promise<Row> {
   await context.db.selectFrom("conversations").select("uuid").where("uuid", "=", uuid).forNoKeyUpdate().execute();
   return findConversation(context, uuid);
-}
-
-async function lockPaused(context: Context, uuid: string): Promise<Row> {
-  const conversation = await lockConversation(context, uuid);
-  if (conversation.pauseReason) return conversation;
-  throw conflict("This conversation is not paused. To give it more to do, send an instruction.");
-}
-
-/** A turn that the owner has already answered for, by an instruction or by resuming it, is not brought back twice. */
-function lastTurnIfCutShort({ db }: Context, { uuid, turnCount, attendedAt }: Row) {
-  return (
-    db
-      .selectFrom("turns")
-      .select(["reason", "wakes"])
-      .where((eb) => eb.and({ conversationUuid: uuid, number: turnCount }))
-      .where("reason", "is not", null)
-      // Any other job runs again because its subject still needs it.
-      .where("kind", "=", "conversation")
-      .where(sql<boolean>`(reason <> 'person' or "stopAskedAt" >= coalesce(${attendedAt}, "stopAskedAt"))`)
-      .executeTakeFirst()
-  );
-}
-
-/** Lifts a pause and brings back what the owner interrupted, but for an earlier mandate, which the new one replaces. */
-export async function resumeUnderNewMandate(context: Context, agentUuid: string, entityUuid: string): Promise<void> {
-  const conversation = await context.db
-    .selectFrom("conversations")
-    .selectAll()
-    .where((eb) => eb.and({ agentUuid, entityUuid }))
-    .forNoKeyUpdate()
-    .executeTakeFirst();
-  if (!conversation) return;
-  const cutShort = await lastTurnIfCutShort(context, conversation);
-  if (cutShort?.reason === "person") {
-    const others = cutShort.wakes.filter(({ action }) => !isMandate(action));
-    await restoreWakes(context, conversation, others);
-  }
-  await attend(context, agentUuid, entityUuid);
 }
 
 /** A worker has no wakes, and reads an instruction among its task's comments when it is next started. */
@@ -94,7 +54,7 @@ function workerOn({ db }: Context, agentUuid: string, entityUuid: string) {
 export const instructAgent = operation({
   route: "POST /agents/:agentUuid/instructions",
   description:
-    "Tell your agent what to do about an idea, proposal, task or document. It lifts a pause, and waits for a running turn.",
+    "Tell your agent what to do about an idea, proposal, task or document. It lifts a pause, and waits for a running turn and for what waitsFor names.",
   permission: "people",
   effect: "write",
   input: z.object({
@@ -142,56 +102,9 @@ export const interruptConversation = operation({
       await askToStop(context, await lockTurn(context, conversation.runningTurnUuid), "person");
     // Another pause stays, or its item would leave the Inbox undecided.
     if (!conversation.pauseReason || conversation.pauseReason === "token_budget") {
-      const stopped = db.updateTable("conversations").set({ ...paused("person"), updatedAt: now });
+      const stopped = db.updateTable("conversations").set({ ...paused({ reason: "person" }), updatedAt: now });
       await later(db, stopped.where("uuid", "=", uuid));
     }
-    return afterSteering(context, conversation);
-  },
-});
-
-export const resumeConversation = operation({
-  route: "POST /conversations/:conversationUuid/resume",
-  description: "Let your agent's paused conversation go on where it was stopped.",
-  permission: "people",
-  effect: "write",
-  input: conversationInput,
-  async run(context, { conversationUuid: uuid }) {
-    const { db } = context;
-    const conversation = await lockPaused(context, uuid);
-    const { agentUuid, entityUuid } = conversation;
-    const budget = db.selectNoFrom(isBudgetSpent(sql.val(agentUuid)).as("isSpent"));
-    const { isSpent } = await budget.executeTakeFirstOrThrow();
-    if (isSpent)
-      throw conflict("The agent has spent its daily token budget. Raise the budget, or wait until midnight UTC.");
-
-    const cutShort = await lastTurnIfCutShort(context, conversation);
-    if (cutShort?.reason === "person") await restoreWakes(context, conversation, cutShort.wakes);
-    // A turn that was cut short has work to finish, even if the causes of its wakes have gone.
-    if (cutShort) await storeWakes(context, [{ ...conversation, action: "resumed" }]);
-    await attend(context, agentUuid, entityUuid);
-    return afterSteering(context, conversation);
-  },
-});
-
-export const dismissPause = operation({
-  route: "POST /conversations/:conversationUuid/dismiss-pause",
-  description:
-    "Give up what your agent's paused conversation was doing, and the wakes that wait. A new one starts it again.",
-  permission: "people",
-  effect: "destroy",
-  input: conversationInput,
-  async run(context, { conversationUuid: uuid }) {
-    const { db } = context;
-    const conversation = await lockPaused(context, uuid);
-    await later(db, db.deleteFrom("wakes").where(wakesOf(conversation)).where(needsConsent, "=", false));
-    await later(db, db.updateTable("conversations").set({ mandate: null }).where("uuid", "=", uuid));
-    await attend(context, conversation.agentUuid, conversation.entityUuid);
-    // A job has no wakes to drop, and would start again at once.
-    const lastTurn = sub
-      .selectFrom("turns")
-      .where((eb) => eb.and({ conversationUuid: uuid, number: conversation.turnCount }));
-    const givenUp = db.updateTable("conversations").set(paused("person")).where("uuid", "=", uuid);
-    await later(db, givenUp.where(sub.exists(lastTurn.where("kind", "!=", "conversation"))));
     return afterSteering(context, conversation);
   },
 });

@@ -3,6 +3,7 @@ import type { Context } from "../../../core/operation.ts";
 import type { Subscriber } from "../../../core/transaction.ts";
 import { prepared, type Slots } from "../../../db/prepared.ts";
 import { ideasBehind } from "../../ideas/building.ts";
+import { carryChain } from "../limits/loops.ts";
 import { type BuiltIdea, WAKES } from "../rules.ts";
 import { type NewWake, storeWakes } from "./wakes.ts";
 
@@ -30,6 +31,7 @@ function ideaFinder({ db }: Context): (proposalUuid?: string | null) => Promise<
 export const waker: Subscriber = {
   async handle(context, events) {
     const { caller } = context;
+    await carryChain(context, events);
     const ideasOf = ideaFinder(context);
     const wakes = new Map<string, NewWake>();
     for (const event of events) {

@@ -10,6 +10,7 @@ import { existingEntities } from "../../targets.ts";
 import { hasHadHost } from "../hosts/availability.ts";
 import { alertAgent } from "../hosts/doorbell.ts";
 import { enqueue, type NewJob } from "../jobs/queue.ts";
+import { chainOfCall } from "../limits/loops.ts";
 
 /** A wake is one reason for a turn. All that wait in a conversation share one job, which is queued with them. */
 
@@ -41,7 +42,7 @@ function sameCause(existing: OnConflictBuilder<Tables, "wakes">): OnConflictBuil
 }
 
 const GIVEN = ["agentUuid", "action", "entityType", "entityUuid", "message"] as const;
-const COLUMNS = [...GIVEN, "topicUuid", "actorUuid", "fromOutside"] as const;
+const COLUMNS = [...GIVEN, "topicUuid", "actorUuid", "fromOutside", "chainUuid"] as const;
 
 /** The wakes that are for agents, in order, each with its agent and its conversation. */
 const placeWakes = prepared((db, { wakes }: Slots<{ wakes: Records<NewWake & { seq: number }> }>) => {
@@ -67,6 +68,7 @@ const upsertWakes = prepared((db, { wakes }: Slots<{ wakes: Records<unknown> }>)
       uuid: eb.ref("excluded.uuid"),
       topicUuid: eb.ref("excluded.topicUuid"),
       fromOutside: eb.ref("excluded.fromOutside"),
+      chainUuid: eb.ref("excluded.chainUuid"),
       createdAt: eb.ref("excluded.createdAt"),
       message: sql`case when wakes.action in ('mentioned', 'replied')
         then right(wakes.message || E'\\n\\n' || excluded.message, ${sql.lit(MERGED_MESSAGE_LENGTH)})
@@ -83,7 +85,8 @@ export async function storeWakes(context: Context, given: NewWake[]): Promise<vo
   if (wakes.length === 0) return;
   await enqueue(db, wakes.map(conversationOf).map(jobFor));
   const ownerOfCause = caller.ownerUuid ?? caller.uuid;
-  const rows = wakes.map((wake) => ({ ...wake, actorUuid: caller.uuid, fromOutside: wake.ownerUuid !== ownerOfCause }));
+  const cause = { actorUuid: caller.uuid, chainUuid: await chainOfCall(context) };
+  const rows = wakes.map((wake) => ({ ...wake, ...cause, fromOutside: wake.ownerUuid !== ownerOfCause }));
   await upsertWakes.later(db, { wakes: json(rows) });
   const hosted = new Map(wakes.filter(({ isHosted }) => isHosted).map((wake) => [wake.agentUuid, wake.ownerUuid]));
   for (const [uuid, ownerUuid] of hosted) await alertAgent(context, { uuid, ownerUuid });

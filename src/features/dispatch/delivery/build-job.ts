@@ -1,133 +1,34 @@
-import { type Expression, type RawBuilder, type SqlBool, sql } from "kysely";
+import { sql } from "kysely";
 import { jsonArrayFrom } from "kysely/helpers/postgres";
 import { uuidsOf } from "../../../contract/collections.ts";
 import { MAX_WORKERS } from "../../../contract/delivery.ts";
 import { nameFor } from "../../../contract/names.ts";
-import { type Caller, can } from "../../../core/caller.ts";
+import { can } from "../../../core/caller.ts";
 import type { Context } from "../../../core/operation.ts";
-import { anyOf, exists, sub } from "../../../db/sql.ts";
+import { anyOf, sub } from "../../../db/sql.ts";
 import { assembleContext } from "../../context/assemble.ts";
 import { readMaterial } from "../../context/material.ts";
 import { criterionChecksOf } from "../../delivery/checks.ts";
-import { ideaBranchFor, ideaToBuildOn, lastMergeOf, updateIdeaBranch } from "../../delivery/idea-branches.ts";
+import { ideaBranchFor, lastMergeOf, updateIdeaBranch } from "../../delivery/idea-branches.ts";
 import { changeTask } from "../../tasks/change.ts";
 import { dependenciesOf } from "../../tasks/edge-counts.ts";
+import { escalate } from "../../tasks/escalation.ts";
 import { claim } from "../../tasks/holder.ts";
 import { isWorkable } from "../../tasks/machine.ts";
 import { returnToQueue, start } from "../../tasks/moves.ts";
-import { remainingPaths } from "../../tasks/remaining-path.ts";
-import { ORDERS_TO_BUILD } from "../conversations/beside-workers.ts";
-import { needsConsent } from "../conversations/waiting-wakes.ts";
-import { isOnline } from "../hosts/availability.ts";
 import type { JobKind, Site } from "../jobs/job-kind.ts";
-import { isRunning } from "../jobs/queue.ts";
-import { mandateOfIdea } from "./mandated.ts";
+import { pauseForLoop } from "../limits/loops.ts";
+import { pause, pauseForIdeaBudget } from "../limits/pauses.ts";
+import { type Candidate, tasksToBuild } from "./build-queue.ts";
+import { pausedOn, readCrew, WHERE_KEPT, worksOn } from "./crew.ts";
 import { buildPrompt } from "./prompts.ts";
-import {
-  awaitsSpecs,
-  conversationOn,
-  isEngaged,
-  isInCharge,
-  isReady,
-  isTrusted,
-  isWithinReach,
-  projectOn,
-  UNWOKEN,
-} from "./site.ts";
+import { conversationOn, isWithinReach, projectOn, UNWOKEN } from "./site.ts";
 
 /** The job in which a worker builds one task. */
 
 const CONTEXT_BYTES = 16_000;
 /** Enough for a host to keep every worktree that it could. */
 const UNFINISHED_NAMED = 4 * MAX_WORKERS;
-
-const thisTask = sql.ref<string>("tasks.uuid");
-const keyOf = (taskUuid: Expression<string>): RawBuilder<string> => sql`'build/' || ${taskUuid}`;
-
-/** Whether nobody but the owner's side has given the task to the agent since it last worked on it, or the owner agreed. */
-function hasConsent(caller: Caller): Expression<SqlBool> {
-  const lastStart = sub
-    .selectFrom("attempts")
-    .select(sql<string>`coalesce(max("startedAt"), '-infinity')`.as("at"))
-    .where("attempts.taskUuid", "=", thisTask)
-    .where("attempts.agentUuid", "=", caller.uuid);
-  const sentBackByStranger = sub
-    .selectFrom("review_rounds")
-    .where("review_rounds.taskUuid", "=", thisTask)
-    .where("review_rounds.outcome", "=", "reopened")
-    .where("review_rounds.endedAt", ">", lastStart)
-    .where(sub.not(isTrusted(sql.ref("review_rounds.endedBy"), caller)));
-  const assignedByStranger = sql<boolean>`tasks."assignedBy" is not null and tasks."assignedAt" > ${lastStart}
-    and not ${isTrusted(sql.ref("tasks.assignedBy"), caller)}`;
-  const allowed = sub
-    .selectFrom("wakes")
-    .where("wakes.agentUuid", "=", caller.uuid)
-    .where("wakes.entityUuid", "=", thisTask)
-    .where("wakes.action", "in", ORDERS_TO_BUILD)
-    .where(needsConsent, "=", false);
-  return sql`(exists ${allowed} or not (exists ${sentBackByStranger} or (${assignedByStranger})))`;
-}
-
-/** Whether the owner has asked for the task to be built by any of their agents. */
-function isWanted(caller: Caller, { projects }: Site): Expression<SqlBool> {
-  const approved = sub.selectFrom("proposals").select("proposals.uuid").where("proposals.status", "=", "approved");
-  const mandated = approved
-    .innerJoin("ideas", (join) => join.on(sql<boolean>`ideas.uuid = any(proposals."inputUuids")`))
-    .innerJoin("actors as holder", "holder.uuid", "ideas.assigneeUuid")
-    .where("proposals.projectUuid", "=", anyOf(uuidsOf(projects)))
-    .where("holder.ownerUuid", "=", caller.ownerUuid)
-    .where(mandateOfIdea, "is not", null);
-  const automatic = uuidsOf(projects.filter(({ policy }) => policy.autoBuild));
-  const isOwn = isTrusted(sql.ref("tasks.createdBy"), caller);
-  const approvedByOwner = approved.where(isTrusted(sql.ref("proposals.reviewedBy"), caller));
-  const fixes = sub.selectFrom("idea_branches").select(sql<string>`unnest("fixTaskUuids")`.as("uuid"));
-  return sql`(tasks."proposalUuid" in ${mandated} or (tasks.uuid in ${fixes} and ${isOwn}) or (tasks."projectUuid" = ${anyOf(automatic)} and (
-    (${isOwn} and (tasks."proposalUuid" is null or tasks."proposalUuid" in ${approved}))
-    or (tasks."fromApproval" and tasks."proposalUuid" in ${approvedByOwner}))))`;
-}
-
-/** A task that an agent's worker took unasked does not wait for that agent's daemon to come back. */
-const isUnattended = sql<boolean>`(tasks.status = 'open' or (tasks."branchName" is not null and tasks."assignedBy" is null
-  and exists ${sub.selectFrom("agents").where("agents.uuid", "=", sql.ref<string>("tasks.assigneeUuid"))}
-  and not ${isOnline(sql.ref("tasks.assigneeUuid"))}))`;
-
-/** Its idea branch or the base that it is to bring in is in another clone, or spec files are due that it should see. */
-function waitsForBranch(site: Site): RawBuilder<boolean> {
-  return exists(
-    sub
-      .selectFrom("idea_branches")
-      .where("idea_branches.projectUuid", "=", sql.ref<string>("tasks.projectUuid"))
-      .where("subjectUuid", "=", sql<string>`coalesce(${ideaToBuildOn(thisTask)}, tasks."projectUuid")`)
-      .where((eb) =>
-        eb.or([
-          eb.not(isWithinReach(site)),
-          eb("mendTaskUuid", "=", thisTask).and(eb.not(isInCharge(site))),
-          awaitsSpecs,
-        ]),
-      ),
-  );
-}
-
-/** Work that has come back goes first. Then the longest remaining path does, since it decides when the night ends. */
-async function candidates(context: Context, site: Site): Promise<string[]> {
-  const { db, caller } = context;
-  const ready = await db
-    .selectFrom("tasks")
-    .select(["uuid", "projectUuid", "dependentCount", "storyPoints", "releasedBy", "branchName"])
-    .where("projectUuid", "=", anyOf(uuidsOf(site.projects)))
-    .where(isReady)
-    .where(sql<boolean>`case when tasks."assigneeUuid" = ${caller.uuid} then ${hasConsent(caller)}
-      else ${isUnattended} and ${isWanted(caller, site)} end`)
-    .where(sql<boolean>`${caller.uuid} <> all("loweredBy") and not ${isRunning(keyOf(thisTask))}`)
-    .where(sql<boolean>`not ${isEngaged(caller.uuid, thisTask, "build")} and not ${waitsForBranch(site)}`)
-    .orderBy("priorityRank", "desc")
-    .orderBy("seq")
-    .execute();
-  const remaining = await remainingPaths(context, ready);
-  const rankOf = ({ releasedBy, branchName }: (typeof ready)[number]): number =>
-    releasedBy.includes(caller.uuid) ? -1 : Number(branchName !== null);
-  return uuidsOf(ready.sort((a, b) => rankOf(b) - rankOf(a) || remaining(b.uuid) - remaining(a.uuid)));
-}
 
 /** Undefined if somebody else has got to the task since it was picked. */
 function claimForWorker(context: Context, site: Site, uuid: string) {
@@ -184,11 +85,53 @@ function readSurroundings({ db }: Context, site: Site, uuid: string) {
     .executeTakeFirstOrThrow();
 }
 
+/** A task that the calling agent has given back is for its owner's other agents to try, and without any, for a person. */
+async function leaveToOthers(context: Context, site: Site, uuid: string): Promise<void> {
+  const { db, caller } = context;
+  const given = await db
+    .selectFrom("tasks")
+    .leftJoin("idea_branches", "idea_branches.uuid", "tasks.ideaBranchUuid")
+    .select(["tasks.projectUuid", "releasedBy", "loweredBy", ...WHERE_KEPT, pausedOn(sql.val(uuid)).as("pausedFor")])
+    .where("tasks.uuid", "=", uuid)
+    .executeTakeFirst();
+  if (!given) return;
+  const unfit = [...given.releasedBy, ...given.loweredBy, ...given.pausedFor];
+  const others = (await readCrew(context, [site.repositoryUuid])).filter(
+    (host) => host.ownerUuid === caller.ownerUuid && !unfit.includes(host.agentUuid) && !host.isSpent,
+  );
+  if (others.some((host) => worksOn(host, "build", given) && host.permissions.includes("task:write"))) return;
+  await changeTask(context, uuid, (task) => {
+    if (task.status === "open" && task.abandonedAttempts > 0)
+      escalate(context, task, { reason: "worker_gave_up", holderUuid: caller.uuid });
+  });
+}
+
+/** Where the calling agent must not build a task, this sees to it that somebody else does, or is told. */
+async function mayBuild(context: Context, site: Site, { uuid, chainUuid, wasGivenBack }: Candidate): Promise<boolean> {
+  if (wasGivenBack) {
+    await leaveToOthers(context, site, uuid);
+    return false;
+  }
+  const obstacle = (await pauseForIdeaBudget(context, uuid)) ?? (await pauseForLoop(context, chainUuid, uuid));
+  if (obstacle) await pause(context, (await conversationOn(context, "task", uuid)).uuid, obstacle);
+  return !obstacle;
+}
+
+async function candidates(context: Context, site: Site): Promise<Candidate[]> {
+  return site.waiting.includes("build") && can(context.caller, "task:write") ? tasksToBuild(context, site) : [];
+}
+
 export const buildJob: JobKind = {
+  async nextInLine(context, site) {
+    const next = (await candidates(context, site)).find(({ wasGivenBack }) => !wasGivenBack);
+    return next && conversationOn(context, "task", next.uuid);
+  },
+
   async take(context, _, site) {
-    if (!site?.waiting.includes("build") || !can(context.caller, "task:write")) return undefined;
-    for (const uuid of await candidates(context, site)) {
-      const claimed = await claimForWorker(context, site, uuid);
+    if (!site) return undefined;
+    for (const candidate of await candidates(context, site)) {
+      const { uuid, chainUuid } = candidate;
+      const claimed = (await mayBuild(context, site, candidate)) && (await claimForWorker(context, site, uuid));
       if (!claimed) continue;
       const { task, gaveUp, ...named } = claimed;
       const project = projectOn(site, task.projectUuid);
@@ -198,6 +141,7 @@ export const buildJob: JobKind = {
       return {
         ...UNWOKEN,
         conversation,
+        chainUuid,
         exclusionKey: `build/${uuid}`,
         taskUuids: [uuid],
         prompt: buildPrompt({ task, project, taskContext, gaveUp, cutShort: conversation.cutShort }),

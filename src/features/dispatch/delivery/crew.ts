@@ -98,7 +98,8 @@ export function pausedOn(entityUuid: Expression<string>): RawBuilder<string[]> {
   return sql`array${paused.where("conversations.entityUuid", "=", entityUuid)}`;
 }
 
-const WHERE_KEPT = [
+/** For a query over `idea_branches`. */
+export const WHERE_KEPT = [
   sql<string | null>`idea_branches.clone`.as("clone"),
   sql<boolean | null>`idea_branches."isShared"`.as("isShared"),
 ] as const;

@@ -3,15 +3,15 @@ import { uuidsOf } from "../../../contract/collections.ts";
 import type { ReviewJob } from "../../../contract/delivery.ts";
 import { can } from "../../../core/caller.ts";
 import type { Context } from "../../../core/operation.ts";
-import { later } from "../../../db/sending.ts";
 import { anyOf, countOf, sub } from "../../../db/sql.ts";
 import { assembleContext } from "../../context/assemble.ts";
 import { MAX_CONTEXT_BYTES, readMaterial } from "../../context/material.ts";
 import { ideaToBuildOn } from "../../delivery/idea-branches.ts";
 import { changeTask } from "../../tasks/change.ts";
 import { leaveToPerson } from "../../tasks/rounds.ts";
-import type { JobKind, LockedTurn, Site } from "../jobs/job-kind.ts";
-import { paused } from "../limits/pauses.ts";
+import type { JobKind, LockedTurn, Site, TurnPlan } from "../jobs/job-kind.ts";
+import { chainOfTask } from "../limits/loops.ts";
+import { pause, pauseForIdeaBudget } from "../limits/pauses.ts";
 import { ownerOf, pausedOn, REVIEWABLE_IDEA, REVIEWABLE_TASK, type Reviewable, readCrew, reviewersOf } from "./crew.ts";
 import { ideaReviewPrompt, proposalReviewPrompt, taskReviewPrompt } from "./prompts.ts";
 import {
@@ -53,13 +53,14 @@ interface Waiting extends Reviewable, Pick<ReviewJob, "round" | "commit" | "star
   uuid: string;
   title: string;
   key: string;
+  chainUuid: string;
 }
 
 async function waitingRounds(context: Context, site: Site): Promise<Waiting[]> {
   const uuid = sql.ref<string>("tasks.uuid");
   const key = keyOf(uuid, sql.ref("tasks.round"));
   const tasks = await submittedTasks(context, site, "reviewing")
-    .select([...REVIEWABLE_TASK, key.as("key")])
+    .select([...REVIEWABLE_TASK, key.as("key"), chainOfTask.as("chainUuid")])
     .where("needsHuman", "is", null)
     .where(isDue(context, uuid, key))
     .orderBy("tasks.dependentCount", "desc")
@@ -74,6 +75,7 @@ async function waitingProposals(context: Context, site: Site): Promise<Waiting[]
   const proposals = await context.db
     .selectFrom("proposals as pending")
     .select(["uuid", "title", "projectUuid", "submission as round", "createdBy", "editedBy", key.as("key")])
+    .select((eb) => eb.fn.coalesce("chainUuid", "uuid").as("chainUuid"))
     .select([ownerOf(sql.ref("pending.createdBy")).as("ownerUuid"), pausedOn(uuid).as("pausedFor")])
     .select((eb) =>
       eb
@@ -106,7 +108,7 @@ async function waitingIdeas(context: Context, site: Site): Promise<Waiting[]> {
     .selectFrom("idea_branches")
     .innerJoin("ideas", "ideas.uuid", "idea_branches.ideaUuid")
     .select(["ideas.uuid", "ideas.title", "idea_branches.projectUuid", "name as ideaBranch", "head as commit"])
-    .select([...REVIEWABLE_IDEA, key.as("key")])
+    .select([...REVIEWABLE_IDEA, key.as("key"), "ideas.uuid as chainUuid"])
     .where("idea_branches.projectUuid", "=", anyOf(uuidsOf(site.projects)))
     .where(isWithinReach(site))
     .where(needsWholeReview)
@@ -129,6 +131,26 @@ async function wasLastTry({ db }: Context, { exclusionKey, deliveredAt }: Locked
   return (await db.selectNoFrom(silent.as("count")).executeTakeFirstOrThrow()).count + 1 >= TRIES;
 }
 
+/** A review counts towards a loop and is never paused for one, since it takes another turn to ask for the next. */
+async function start(context: Context, site: Site, subject: Waiting): Promise<TurnPlan | undefined> {
+  const { type, uuid, round, commit, ideaBranch, chainUuid } = subject;
+  const conversation = await conversationOn(context, type, uuid);
+  const obstacle = await pauseForIdeaBudget(context, uuid);
+  if (obstacle) {
+    await pause(context, conversation.uuid, obstacle);
+    return undefined;
+  }
+  const { base } = projectOn(site, subject.projectUuid);
+  return {
+    ...UNWOKEN,
+    conversation,
+    chainUuid,
+    exclusionKey: subject.key,
+    prompt: await promptOf(context, subject),
+    job: { kind: "review", base, ideaBranch, subject: { type, uuid }, round, commit, start: subject.start },
+  };
+}
+
 export const reviewJob: JobKind = {
   async take(context, host, site) {
     const { caller } = context;
@@ -144,26 +166,12 @@ export const reviewJob: JobKind = {
     for (const source of sources) {
       const waiting = source ? await source(context, site) : [];
       const crew = waiting.length > 0 ? await readCrew(context, [site.repositoryUuid]) : [];
-      const subject = waiting.find((one) =>
-        uuidsOf(reviewersOf(one, projectOn(site, one.projectUuid).policy, crew)).includes(host.uuid),
-      );
-      if (!subject) continue;
-      const { type, uuid, round, commit, start, ideaBranch } = subject;
-      return {
-        ...UNWOKEN,
-        conversation: await conversationOn(context, type, uuid),
-        exclusionKey: subject.key,
-        prompt: await promptOf(context, subject),
-        job: {
-          kind: "review",
-          base: projectOn(site, subject.projectUuid).base,
-          ideaBranch,
-          subject: { type, uuid },
-          round,
-          commit,
-          start,
-        },
-      };
+      for (const subject of waiting) {
+        const { policy } = projectOn(site, subject.projectUuid);
+        const plan =
+          uuidsOf(reviewersOf(subject, policy, crew)).includes(host.uuid) && (await start(context, site, subject));
+        if (plan) return plan;
+      }
     }
     return undefined;
   },
@@ -191,8 +199,7 @@ export const reviewJob: JobKind = {
   },
 
   async end(context, { uuid, entityType }, { turn, reason }) {
-    const { db } = context;
     if (entityType !== "idea" || reason !== null || !(await wasLastTry(context, turn))) return;
-    await later(db, db.updateTable("conversations").set(paused("no_verdict")).where("uuid", "=", uuid));
+    await pause(context, uuid, { reason: "no_verdict" });
   },
 };

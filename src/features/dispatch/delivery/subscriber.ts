@@ -1,11 +1,15 @@
 import { sql } from "kysely";
 import type { ChorusEvent, EventType, Target } from "../../../contract/events.ts";
+import { isPerson } from "../../../core/caller.ts";
 import type { Context } from "../../../core/operation.ts";
 import type { Subscriber } from "../../../core/transaction.ts";
+import { later } from "../../../db/sending.ts";
 import { anyOf, sub } from "../../../db/sql.ts";
 import { ideaBranchFor, ideaToBuildOn, updateIdeaBranch } from "../../delivery/idea-branches.ts";
 import { lastConversationJob } from "../conversations/beside-workers.ts";
+import { ownConversations } from "../conversations/conversations.ts";
 import { ring } from "../hosts/doorbell.ts";
+import { UNPAUSED } from "../limits/pauses.ts";
 import { markDelivered } from "./site.ts";
 import { takeVerdict } from "./verdicts.ts";
 
@@ -25,6 +29,7 @@ const NEWS: Partial<Record<EventType, "starts" | "stops">> = {
   "proposal.closed": "stops",
   "task.ready": "starts",
   "task.resumed": "starts",
+  "task.answered": "starts",
   "task.lease_lapsed": "starts",
   "task.change_attached": "starts",
   "task.merged": "starts",
@@ -75,6 +80,19 @@ async function queueSpecs(context: Context, { uuid, projectUuid, createdBy }: Ta
   });
 }
 
+/** An owner who has given up their agent's work on a task, and assigns the task to it again, has changed their mind. */
+async function takeUpAgain(context: Context, { subject, assignee }: ChorusEvent<"task.assigned">): Promise<void> {
+  const { db, caller } = context;
+  if (!isPerson(caller)) return;
+  const givenUp = ownConversations(db, caller.uuid)
+    .select("conversations.uuid")
+    .where((eb) => eb.and({ agentUuid: assignee.uuid, entityUuid: subject.uuid, pauseReason: "person" }))
+    .where(
+      sub.exists(sub.selectFrom("tasks").where("tasks.uuid", "=", subject.uuid).where("branchName", "is not", null)),
+    );
+  await later(db, db.updateTable("conversations").set(UNPAUSED).where("uuid", "in", givenUp));
+}
+
 /** Acts on what jobs deliver, and tells the hosts that have a repository when to look for work. */
 export const foreman: Subscriber = {
   async handle(context, events) {
@@ -84,7 +102,9 @@ export const foreman: Subscriber = {
     for (const event of events) {
       if (event.type === "comment.added" && job?.kind === "review" && turnUuid)
         await takeVerdict(context, turnUuid, event);
-      if (event.type === "task.released" && job && turnUuid) await markDelivered(context, turnUuid);
+      if (["task.released", "task.asked"].includes(event.type) && job && turnUuid)
+        await markDelivered(context, turnUuid);
+      if (event.type === "task.assigned") await takeUpAgain(context, event);
       if (event.type === "proposal.approved") await queueSpecs(context, event.subject);
     }
     if (events.some(mayStartJob)) await ring(db, { companyUuid: caller.companyUuid });

@@ -66,7 +66,8 @@ async function concludeIdeaReview(
     );
   }
   context.emit({ type: "idea.review_failed", subject, notes: content });
-  if (limit > 0 && (branch?.failedReviews ?? 0) >= limit) await later(db, planner.set(paused("code_review_failed")));
+  if (limit > 0 && (branch?.failedReviews ?? 0) >= limit)
+    await later(db, planner.set(paused({ reason: "code_review_failed" })));
 }
 
 /** Refuses a second verdict with the same key. */

@@ -10,8 +10,9 @@ import { preparedFor, type Slots } from "../../../db/prepared.ts";
 import { exists, sub } from "../../../db/sql.ts";
 import type { RowOf } from "../../../db/tables.ts";
 import { proposalsOn } from "../../ideas/progress.ts";
-import { entityField, findTarget } from "../../targets.ts";
+import { entityField } from "../../targets.ts";
 import { ownerOf, REVIEWABLE_TASK, type Reviewable, readCrew, reviewersOf, worksOn } from "./crew.ts";
+import { holdOn } from "./held-task.ts";
 
 /** Where delivery waits for a person, or will. */
 
@@ -83,13 +84,18 @@ export const NO_PROGRESS: TaskProgress = { step: null, waitsBecause: null, chang
 
 export const getTaskProgress = operation({
   route: "GET /tasks/:taskUuid/progress",
-  description: "What Chorus is doing with a submitted task, or why it goes no further by itself.",
+  description: "What Chorus is doing with a task, or why it goes no further by itself: a wait, a question or a hold.",
   permission: "task:read",
   effect: "read",
   input: z.object({ taskUuid: uuidOf("Task") }),
   async run(context, { taskUuid }) {
-    await findTarget(context, "task", taskUuid);
-    return (await progressOf(context, taskUuid)).get(taskUuid) ?? NO_PROGRESS;
+    const task = context.db.selectFrom("tasks").select(["needsHuman", "question"]).where("uuid", "=", taskUuid);
+    const { needsHuman, question } = await findOne(task, "Task");
+    return {
+      ...((await progressOf(context, taskUuid)).get(taskUuid) ?? NO_PROGRESS),
+      question: needsHuman === "question" ? question : null,
+      heldBy: await holdOn(context, taskUuid),
+    };
   },
 });
 

@@ -13,7 +13,7 @@ import { findProject } from "../../projects/lookup.ts";
 import { sessionIsFresh } from "../../sessions/lookup.ts";
 import { entityField } from "../../targets.ts";
 import { topicOf } from "../conversations/wakes.ts";
-import { isOnline } from "./availability.ts";
+import { isOnline, limitedUntil } from "./availability.ts";
 
 /** Who is at work in a project, and at what. */
 
@@ -31,6 +31,8 @@ interface Desk {
   agent: Actor;
   session: SessionLabel | null;
   online: boolean;
+  /** Until when the agent starts no model, because every host of it has met a usage limit. */
+  limitedUntil: string | null;
   state: "idle" | "typing" | "looking" | "celebrate";
   tasks: { uuid: string; title: string; status: TaskStatus }[];
   /** Of its running turn. */
@@ -138,7 +140,10 @@ function readJobs({ db }: Context, projectUuid: string) {
 
 type RunningJob = Awaited<ReturnType<typeof readJobs>>[number];
 
-function deskOfJob(job: RunningJob, seats: Seat[]): Omit<Desk, "agent" | "online" | "conversationUuid"> {
+function deskOfJob(
+  job: RunningJob,
+  seats: Seat[],
+): Omit<Desk, "agent" | "online" | "limitedUntil" | "conversationUuid"> {
   const { agentUuid, entityType, entityUuid, kind, status, branch } = job;
   const title = clipTitle(job.title);
   const held = seats.filter(({ uuid }) => uuid === entityUuid);
@@ -178,13 +183,14 @@ export const listDesks = operation({
     const agents = await context.db
       .selectFrom("actors")
       .select(["type", "uuid", "name", "ownerUuid", isOnline(sql.ref("actors.uuid")).as("online"), now.as("now")])
+      .select(limitedUntil(sql.ref("actors.uuid")).as("limitedUntil"))
       .where("uuid", "=", anyOf([...seats, ...conversations, ...jobs].map(({ agentUuid }) => agentUuid)))
       .where("removedAt", "is", null)
       .orderBy("name")
       .orderBy("seq")
       .execute();
 
-    const desks = agents.flatMap(({ ownerUuid, online, now: time, ...agent }) => {
+    const desks = agents.flatMap(({ ownerUuid, online, limitedUntil, now: time, ...agent }) => {
       const isOwner = ownerUuid === context.caller.uuid;
       const running = jobs.filter(({ agentUuid }) => agentUuid === agent.uuid);
       const hasJob = (uuid: string): boolean => running.some(({ entityUuid }) => entityUuid === uuid);
@@ -214,6 +220,7 @@ export const listDesks = operation({
           agent,
           session: first?.sessionName ? { uuid: key, name: first.sessionName } : null,
           online,
+          limitedUntil,
           state: stateOf(held, isBusy),
           tasks: [...tasks.values()],
           topic: talk?.heardAt
@@ -229,6 +236,7 @@ export const listDesks = operation({
           ...deskOfJob(job, taken),
           agent,
           online,
+          limitedUntil,
           conversationUuid: isOwner ? job.conversationUuid : null,
         }),
       );

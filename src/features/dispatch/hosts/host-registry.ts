@@ -63,7 +63,7 @@ async function interruptTurnsOn(context: Context, hosts: { uuid: string }[], rea
     .execute();
   for (const { uuid } of running) {
     const turn = await lockTurn(context, uuid);
-    await finishTurn(context, turn, turn.reason ?? reason);
+    await finishTurn(context, turn, { reason: turn.reason ?? reason });
   }
   announce(context);
   // A replaced host learns of it when it answers, and another may now take what was kept for this place.

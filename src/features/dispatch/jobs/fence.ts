@@ -20,6 +20,22 @@ export const turnAttempts = sub
       .onRef("attempts.number", "=", "turn_attempts.attempt"),
   );
 
+/** The tasks that a conversation's turns have worked on last, and that its agent still has to finish. */
+export function tasksHeldIn({ uuid, agentUuid }: { uuid: string; agentUuid: string }) {
+  return turnAttempts
+    .innerJoin("tasks", "tasks.uuid", "attempts.taskUuid")
+    .where("turnUuid", "in", sub.selectFrom("turns").select("uuid").where("conversationUuid", "=", uuid))
+    .where("tasks.assigneeUuid", "=", agentUuid)
+    .where("tasks.status", "in", ["assigned", "in_progress"])
+    .where((eb) => eb("outcome", "is", null).or("outcome", "=", "handed_over"))
+    .where("attempts.number", "=", (eb) =>
+      eb
+        .selectFrom("attempts as every")
+        .select(sql<number>`max(every.number)`.as("last"))
+        .whereRef("every.taskUuid", "=", "tasks.uuid"),
+    );
+}
+
 /** Gives the calling agent's latest attempts on these tasks to a turn. */
 export function giveAttemptsTo({ db, caller }: Context, turnUuid: string, taskUuids: string[]): Promise<void> {
   const latestAttempts = db

@@ -38,7 +38,7 @@ export interface Site {
   goOn: boolean;
 }
 
-export interface TurnPlan extends Pick<Insertable<Tables["turns"]>, "automatic" | "wakes" | "prompt"> {
+export interface TurnPlan extends Pick<Insertable<Tables["turns"]>, "automatic" | "wakes" | "prompt" | "chainUuid"> {
   /** The caller's, on the job's subject. It is locked. */
   conversation: ConversationRow;
   /** Of the turns with one key, only one runs at a time in a company. */
@@ -61,6 +61,8 @@ export interface TurnEnding {
 export interface JobKind {
   /** Picks the next job that this host can run, and does what starting it takes. `site` is unset without a repository. */
   take(context: Context, host: Host, site: Site | undefined): Promise<TurnPlan | undefined>;
+  /** The calling agent's conversation, locked, for the job that it would take next if it could start a model. */
+  nextInLine?(context: Context, site: Site): Promise<ConversationRow | undefined>;
   /** Whether a running turn has lost its purpose, as when a person has decided first. */
   isNeedless?(context: Context, turn: LockedTurn): Promise<boolean>;
   /** For a turn that ends well, before its conversation is locked: deals with a result that it has failed to give. */

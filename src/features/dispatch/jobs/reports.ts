@@ -4,19 +4,13 @@ import { z } from "zod";
 import { billed } from "../../../contract/cost.ts";
 import { runsModel } from "../../../contract/delivery.ts";
 import {
-  type EndedTurn,
   HEARTBEAT_SECONDS,
-  type Interruption,
-  MAX_ERROR_TEXT,
   MAX_OUTPUT_PER_REPORT,
-  OUTCOMES,
   OUTPUT_TYPES,
   type ReportReply,
-  type TurnEnd,
   UNHEARD_SECONDS,
   type Usage,
 } from "../../../contract/host-protocol.ts";
-import { maskAndClip } from "../../../contract/masking/mask.ts";
 import { requireAgent } from "../../../core/caller.ts";
 import { conflict, found } from "../../../core/errors.ts";
 import { listOf, positiveInteger, textUpTo, uuidOf } from "../../../core/fields.ts";
@@ -35,7 +29,7 @@ import { turnAttempts } from "./fence.ts";
 import type { LockedTurn } from "./job-kind.ts";
 import { JOB_KINDS } from "./kinds.ts";
 import { announceOutput, appendOutput } from "./transcript.ts";
-import { askToStop, finishTurn, lockTurn } from "./turns.ts";
+import { askToStop, lockTurn } from "./turns.ts";
 
 /** What a host says about a turn that it runs. */
 
@@ -233,35 +227,5 @@ export const attachTurnChange = operation({
       );
       return { taskUuid, round };
     });
-  },
-});
-
-/** A turn that finished its work is done even if it had been told to stop. Otherwise that reason stands. */
-function reasonFor(turn: LockedTurn, outcome: TurnEnd["outcome"]): Interruption | null {
-  if (outcome === "done") return null;
-  if (turn.reason) return turn.reason;
-  // Unasked, a host stops a turn only at the time limit, by its own clock.
-  if (outcome === "stopped") return "time_limit";
-  return outcome === "limited" ? "usage_limit" : outcome;
-}
-
-export const endTurn = operation({
-  route: "POST /turns/:turnUuid/end",
-  description: "As a host, say that a turn's process has gone, and how. A turn that is over already stays as it is.",
-  permission: null,
-  effect: "write",
-  input: turnInput.extend({
-    outcome: z.enum(OUTCOMES),
-    error: z.string().optional(),
-    retryAfterSeconds: z.number().min(0).optional().describe("With limited: how long the provider has said to wait."),
-    changedFiles: z
-      .boolean()
-      .optional()
-      .describe("With stopped: a turn that changed files goes on past the time limit."),
-  }),
-  async run(context, { turnUuid, outcome, error }): Promise<EndedTurn> {
-    const turn = await lockOwnTurn(context, turnUuid);
-    if (turn.status !== "running") return { status: turn.status, reason: turn.reason, runsAgain: turn.runsAgain };
-    return finishTurn(context, turn, reasonFor(turn, outcome), error ? maskAndClip(error, MAX_ERROR_TEXT) : null);
   },
 });

@@ -6,6 +6,7 @@ import { now, secondsFromNow, sub } from "../../../db/sql.ts";
 import type { Db } from "../../../db/tables.ts";
 import { isLockedOut } from "../../accounts/credentials.ts";
 import { announce, ring } from "../hosts/doorbell.ts";
+import { endLimit } from "../limits/usage-limits.ts";
 import { askToStop, finishTurn, lockTurn } from "./turns.ts";
 
 const longAgo = secondsFromNow(-UNHEARD_SECONDS);
@@ -22,7 +23,7 @@ async function judgeTurn(context: Context, uuid: string): Promise<void> {
   // A host that was told to stop a turn, and goes on reporting, counts as unheard from then on.
   const silentFor = Date.parse(turn.now) - Date.parse(turn.stopAskedAt ?? turn.heardAt);
   if (silentFor >= UNHEARD_SECONDS * 1000 || (await callerIsLockedOut(context)))
-    await finishTurn(context, turn, turn.reason ?? "host_lost");
+    await finishTurn(context, turn, { reason: turn.reason ?? "host_lost" });
   else if (!turn.reason && turn.deadline <= turn.now) {
     await askToStop(context, turn, "time_limit");
     announce(context);
@@ -63,11 +64,13 @@ async function findOverdue(db: Db): Promise<Overdue[]> {
       ]),
     )
     .execute();
-  const hosts = await db
+  const online = db
     .selectFrom("hosts")
     .innerJoin("actors", "actors.uuid", "hosts.agentUuid")
     .select(["hosts.uuid as overdue", ...HOLDER])
-    .where("status", "=", "online")
+    .where("status", "=", "online");
+  const freed = await online.where("limitedUntil", "<=", now).execute();
+  const hosts = await online
     .where((eb) => eb.or([isLockedOut, eb("heardAt", "<=", longAgo).and(eb.not(eb.exists(heardTurns)))]))
     .execute();
 
@@ -77,7 +80,7 @@ async function findOverdue(db: Db): Promise<Overdue[]> {
       holder,
       judge: (context) => judge(context, overdue),
     });
-  return [...hosts.map(judgedBy(judgeHost)), ...turns.map(judgedBy(judgeTurn))];
+  return [...hosts.map(judgedBy(judgeHost)), ...turns.map(judgedBy(judgeTurn)), ...freed.map(judgedBy(endLimit))];
 }
 
 /** Each host and turn gets its full time again. */
@@ -90,5 +93,5 @@ async function grantGrace(db: Db): Promise<void> {
     .execute();
 }
 
-/** Marks silent or locked-out hosts offline, ends lost turns, and stops those past their time limit. */
+/** Marks silent or locked-out hosts offline, ends lost turns and usage limits, and stops turns past their time limit. */
 export const turnSweep: Sweep = { name: "sweep turns", intervalMs: 5000, findOverdue, grantGrace };

@@ -13,20 +13,22 @@ import { hashToken } from "../../accounts/secrets.ts";
 import { dropStaleWakes } from "../conversations/conversation-job.ts";
 import { topicAndProject } from "../conversations/conversations.ts";
 import { enterSite } from "../delivery/site.ts";
-import { accepts, settingsOf } from "../hosts/availability.ts";
+import { accepts, isLimited, settingsOf } from "../hosts/availability.ts";
 import { announce } from "../hosts/doorbell.ts";
 import { hearFrom, hostInput } from "../hosts/host-registry.ts";
 import { DEFAULT_TURN_MINUTES } from "../limits/agent-settings.ts";
 import { isBudgetSpent, usdLeft } from "../limits/budgets.ts";
-import { applyBudget, heldByBudget } from "../limits/pauses.ts";
+import { applyBudget, heldByBudget, pause } from "../limits/pauses.ts";
 import { totalUsage } from "../limits/usage.ts";
 import { giveAttemptsTo } from "./fence.ts";
-import type { Host, JobKind, TurnPlan } from "./job-kind.ts";
+import type { Host, JobKind, Site, TurnPlan } from "./job-kind.ts";
 import { JOB_KINDS } from "./kinds.ts";
 import { forgetOldOutput } from "./transcript.ts";
 
 /** Each command of a check or a merge has its own time limit. */
 const SECONDS_WITHOUT_MODEL = 24 * 60 * 60;
+
+const KINDS = Object.entries(JOB_KINDS) as [JobKindName, JobKind][];
 
 const request = hostInput.extend({
   turnUuid: z
@@ -123,9 +125,18 @@ const readState = prepared(
       eb.exists(sub.selectFrom("jobs").where("agentUuid", "=", agentUuid)).as("hasJobs"),
       eb.exists(sub.selectFrom("conversations").where(heldByBudget(agentUuid))).as("isHeld"),
       isBudgetSpent(agentUuid).as("isSpent"),
+      eb.exists(sub.selectFrom("hosts").where("uuid", "=", hostUuid).where(isLimited)).as("isLimited"),
     ]);
   },
 );
+
+/** Work that has no wake would otherwise wait for the budget with nothing in the Inbox. One pause is enough for that. */
+async function showSpentBudget(context: Context, host: Host, site: Site): Promise<void> {
+  for (const [kind, { nextInLine }] of KINDS) {
+    const conversation = accepts(host, kind) && (await nextInLine?.(context, site));
+    if (conversation) return pause(context, conversation.uuid, { reason: "token_budget" });
+  }
+}
 
 export const takeTurn = operation({
   route: "POST /hosts/:hostUuid/turns",
@@ -146,9 +157,12 @@ export const takeTurn = operation({
       await dropStaleWakes(context, site);
     }
 
-    for (const [kind, { take }] of Object.entries(JOB_KINDS) as [JobKindName, JobKind][]) {
+    if (site && state.isSpent && !state.isHeld) await showSpentBudget(context, host, site);
+
+    for (const [kind, { take }] of KINDS) {
       const alike = state.running.filter((turn) => runsModel(turn.kind) === runsModel(kind));
-      const hasRoom = alike.length < host.capacity && !(runsModel(kind) && (isFull || state.isSpent));
+      const hasRoom =
+        alike.length < host.capacity && !(runsModel(kind) && (isFull || state.isSpent || state.isLimited));
       if (!hasRoom || !accepts(host, kind) || (kind === "conversation" && !hasWakes)) continue;
       const plan = await take(context, host, site);
       if (!plan) continue;

@@ -9,7 +9,8 @@ import { endAttempt, openAttemptOf } from "../../tasks/attempts.ts";
 import { changeTask } from "../../tasks/change.ts";
 import { secondsAfterNow } from "../../tasks/locked-task.ts";
 import { announce, ring } from "../hosts/doorbell.ts";
-import { pauseAfter, paused } from "../limits/pauses.ts";
+import { paused } from "../limits/pauses.ts";
+import { type Ending, sequelOf } from "../limits/sequel.ts";
 import { turnAttempts } from "./fence.ts";
 import type { LockedTurn } from "./job-kind.ts";
 import { JOB_KINDS } from "./kinds.ts";
@@ -43,8 +44,10 @@ export async function askToStop({ db }: Context, turn: LockedTurn, reason: Inter
 /**
  * Ends the turn's open attempts, which fences off whatever is left of its process. As after a reopening, each task
  * then waits for the agent: one lease, or with a daemon until a worker is free. Returns whether there were any.
+ * A conversation that ends well keeps its tasks for its next turn, but for those that wait for an answer.
  */
 async function handOverTasks(context: Context, turn: LockedTurn, reason: Interruption | null): Promise<boolean> {
+  const keepsTasks = reason === null && turn.job === null;
   // A worker that just stops counts as one that gave up, so that it is not started again for ever.
   const gaveUp = turn.kind === "build" && reason === null && !turn.deliveredAt;
   const open = turnAttempts.where("turnUuid", "=", turn.uuid).where("outcome", "is", null);
@@ -53,42 +56,42 @@ async function handOverTasks(context: Context, turn: LockedTurn, reason: Interru
     .selectAll()
     .orderBy("taskUuid")
     .execute();
+  let leftTasks = false;
   for (const { taskUuid, attempt } of held) {
     await changeTask(context, taskUuid, (task) => {
       if (openAttemptOf(task)?.number !== attempt) return;
+      if (task.needsHuman === "question") return endAttempt(context, task, "handed_over");
+      if (keepsTasks) return;
       endAttempt(context, task, gaveUp ? "released" : "handed_over");
       if (!turn.job) task.reservedUntil = secondsAfterNow(task, task.policy.leaseSeconds);
+      leftTasks = true;
     });
   }
-  return held.length > 0;
+  return leftTasks;
 }
 
-/** Ends a running turn as its agent: with no reason, because its work is done. */
+/** Ends a running turn as its agent. */
 export async function finishTurn(
   context: Context,
   turn: LockedTurn,
-  cause: Interruption | null,
-  error: string | null = null,
+  { heldUntil, ...told }: Ending & { heldUntil?: string | null },
 ): Promise<EndedTurn> {
   const { db } = context;
-  const reason = turn.deliveredAt ? null : cause;
-  const leftTasks = (reason !== null || turn.job !== null) && (await handOverTasks(context, turn, reason));
+  const reason = turn.deliveredAt ? null : told.reason;
+  const leftTasks = await handOverTasks(context, turn, reason);
   if (reason === null) await JOB_KINDS[turn.kind].settle?.(context, turn);
   const locked = db.selectFrom("conversations").selectAll().where("uuid", "=", turn.conversationUuid).forNoKeyUpdate();
   const conversation = await locked.executeTakeFirstOrThrow();
-  const wasLost = reason === "host_lost" || reason === "crashed";
-  const reruns = reason === null ? 0 : conversation.reruns + Number(wasLost);
-  const pause = pauseAfter(reason, reruns);
-  const atRest = { ...(runsModel(turn.kind) && { runningTurnUuid: null, cutShort: reason }), reruns, updatedAt: now };
+  const { runsAgain, pause, ...counts } = await sequelOf(context, conversation, { ...told, reason });
+  const atRest = { ...(runsModel(turn.kind) && { runningTurnUuid: null, cutShort: reason }), updatedAt: now };
   const stored = db.updateTable("conversations").where("uuid", "=", conversation.uuid);
-  await later(db, stored.set({ ...atRest, ...(pause && paused(pause, error)) }));
+  await later(db, stored.set({ ...atRest, ...counts, ...(pause && paused(pause)) }));
   await JOB_KINDS[turn.kind].end?.(context, conversation, { turn, reason, leftTasks });
 
-  const runsAgain = (wasLost || reason === "shutdown" || reason === "task_closed") && !pause;
   const status = reason === null ? "ended" : "interrupted";
   // Nothing is known of a lost turn after it was last heard, so that time is not counted.
   const endedAt = reason === "host_lost" ? turn.heardAt : now;
-  const ending = { status, reason, error, runsAgain, endedAt } as const;
+  const ending = { status, reason, error: told.error, runsAgain, heldUntil, endedAt } as const;
   await later(db, db.updateTable("turns").set(ending).where("uuid", "=", turn.uuid));
   announce(context);
   await ring(db, turn.job ? { companyUuid: turn.companyUuid } : { agentUuid: turn.agentUuid });

@@ -1,24 +1,21 @@
 import { type Expression, type RawBuilder, sql } from "kysely";
-import type { Interruption } from "../../../contract/host-protocol.ts";
-import type { ActivityAction, PauseReason } from "../../../contract/vocabulary.ts";
+import type { PauseReason } from "../../../contract/vocabulary.ts";
 import type { Context } from "../../../core/operation.ts";
 import { later } from "../../../db/sending.ts";
-import { now, secondsFromNow, sub } from "../../../db/sql.ts";
-import type { RowOf } from "../../../db/tables.ts";
-import { proposalsOn } from "../../ideas/progress.ts";
+import { now, sub } from "../../../db/sql.ts";
 import { runnableWakes } from "../conversations/waiting-wakes.ts";
-import { tellOwner } from "../hosts/doorbell.ts";
+import { alertAgent, tellOwner } from "../hosts/doorbell.ts";
+import { ideaOverBudget } from "./budgets.ts";
 
-const MAX_RERUNS = 3;
-const LOOP_TURNS = 20;
-const LOOP_SECONDS = 60 * 60;
+export const MAX_RERUNS = 3;
+export const LOOP_TURNS = 20;
 
 export const PAUSE_EXPLANATION: Record<PauseReason, string> = {
   person: "You interrupted it, and more work has arrived since.",
   time_limit: "A turn reached the agent's time limit, and was stopped.",
   token_budget: "The agent has spent its daily budget. It goes on at midnight UTC, or when you raise the budget.",
   idea_budget: "The budget that was set for the idea is spent. Resume to allow the same amount again.",
-  loop: `It took ${LOOP_TURNS} automatic turns within an hour, and no task or proposal changed status. It may be in a loop.`,
+  loop: `Agents took ${LOOP_TURNS} turns, each caused by an earlier one, and finished no approved task. They may be in a loop.`,
   reruns_exhausted: `A turn was lost with its host or its process, and so were its ${MAX_RERUNS} reruns.`,
   failed: "A turn failed.",
   no_verdict:
@@ -27,16 +24,35 @@ export const PAUSE_EXPLANATION: Record<PauseReason, string> = {
     "The idea's whole change has failed its review as often as allowed. Resume to have more fixes planned.",
 };
 
-export function paused(pauseReason: PauseReason, pauseDetail: string | null = null) {
-  return { pauseReason, pauseDetail, pausedAt: now };
+export interface Pause {
+  reason: PauseReason;
+  /** The host's own words. */
+  detail?: string | null;
+  /** What it has in common with other pauses, such as the idea whose budget is spent. */
+  cause?: string | null;
 }
 
-export const UNPAUSED = { pauseReason: null, pauseDetail: null, pausedAt: null } as const;
+export function paused({ reason, detail = null, cause = null }: Pause) {
+  return { pauseReason: reason, pauseDetail: detail, pauseCause: cause, pausedAt: now };
+}
+
+export const UNPAUSED = { pauseReason: null, pauseDetail: null, pauseCause: null, pausedAt: null } as const;
+
+/** For a query over `conversations`: the same text for all that one cause has paused. */
+export const causeOfPause: RawBuilder<string | null> = sql`conversations."pauseReason" || '/' || case
+  when conversations."pauseReason" = 'token_budget' then conversations."agentUuid"::text
+  else coalesce(conversations."pauseCause", conversations.uuid::text) end`;
+
+export function pause(context: Context, conversationUuid: string, why: Pause): Promise<void> {
+  const { db } = context;
+  tellOwner(context);
+  return later(db, db.updateTable("conversations").set(paused(why)).where("uuid", "=", conversationUuid));
+}
 
 /** The owner has stepped in: the conversation goes on, and its counts of reruns and looping turns restart. */
 export function attend({ db }: Context, agentUuid: string, entityUuid: string | Expression<string>): Promise<void> {
   const conversation = db.updateTable("conversations").where((eb) => eb.and({ agentUuid, entityUuid }));
-  return later(db, conversation.set({ ...UNPAUSED, reruns: 0, attendedAt: now, updatedAt: now }));
+  return later(db, conversation.set({ ...UNPAUSED, reruns: 0, continuations: 0, attendedAt: now, updatedAt: now }));
 }
 
 /** For a query over `conversations`. */
@@ -47,19 +63,13 @@ export function heldByBudget(agentUuid: string | Expression<string>): RawBuilder
 /** For a query over `conversations`: it is neither running nor paused. */
 export const isAtRest: RawBuilder<boolean> = sql`conversations."runningTurnUuid" is null and conversations."pauseReason" is null`;
 
-/** An interruption by a person paused the conversation when it was asked for. */
-export function pauseAfter(reason: Interruption | null, reruns: number): PauseReason | undefined {
-  if (reason === "time_limit" || reason === "token_budget" || reason === "failed") return reason;
-  return reruns > MAX_RERUNS ? "reruns_exhausted" : undefined;
-}
-
 /** Pauses what a spent budget holds up, so that the Inbox says so, and lets it go on once there is budget again. */
 export async function applyBudget(context: Context, isSpent: boolean): Promise<void> {
   const { db, caller } = context;
   const conversations = db.updateTable("conversations");
   const { numUpdatedRows } = await (isSpent
     ? conversations
-        .set(paused("token_budget"))
+        .set(paused({ reason: "token_budget" }))
         .where("agentUuid", "=", caller.uuid)
         .where(isAtRest)
         .where(sub.exists(runnableWakes))
@@ -68,44 +78,23 @@ export async function applyBudget(context: Context, isSpent: boolean): Promise<v
   if (numUpdatedRows > 0n) tellOwner(context);
 }
 
-/** Being assigned is not among them: two agents could hand a task to and fro for ever. */
-const STATUS_CHANGES: ActivityAction[] = [
-  "status_changed",
-  "submitted",
-  "verified",
-  "reopened",
-  "released",
-  "lease_lapsed",
-  "closed",
-  "approved",
-  "rejected_to_draft",
-  "revoked",
-];
+/** Undefined unless the budget of the idea that this is work on is spent. */
+export async function pauseForIdeaBudget({ db }: Context, entityUuid: string): Promise<Pause | undefined> {
+  const spent = db.selectNoFrom(ideaOverBudget(sql`${entityUuid}::uuid`).as("cause"));
+  const { cause } = await spent.executeTakeFirstOrThrow();
+  return cause ? { reason: "idea_budget", cause } : undefined;
+}
 
-/** Pauses a conversation whose last twenty automatic turns fell within an hour, and moved none of its tasks or proposals. */
-export async function pauseIfLooping(context: Context, conversation: RowOf<"conversations">): Promise<boolean> {
-  const { db } = context;
-  const { uuid, entityUuid, turnCount, attendedAt } = conversation;
-  if (turnCount < LOOP_TURNS) return false;
-  const proposals = proposalsOn(sql.val(entityUuid)).select("proposals.uuid");
-  const tasks = sub
-    .selectFrom("tasks")
-    .select("tasks.uuid")
-    .where((eb) => eb("proposalUuid", "in", proposals).or("proposalUuid", "=", entityUuid));
-  const lastProgress = sub
-    .selectFrom("activities")
-    .select((eb) => eb.fn.max("createdAt").as("at"))
-    .where("targetUuid", "=", sql<string>`any(array${proposals} || array${tasks} || ${entityUuid}::uuid)`)
-    .where("targetType", "in", ["task", "proposal"])
-    .where("action", "in", STATUS_CHANGES);
-  const { count } = await db
-    .selectFrom("turns")
-    .select((eb) => eb.fn.countAll<number>().as("count"))
-    .where((eb) => eb.and({ conversationUuid: uuid, automatic: true }))
-    .where("startedAt", ">", sql<string>`greatest(${secondsFromNow(-LOOP_SECONDS)}, ${attendedAt}, ${lastProgress})`)
-    .executeTakeFirstOrThrow();
-  if (count < LOOP_TURNS) return false;
-  await later(db, db.updateTable("conversations").set(paused("loop")).where("uuid", "=", uuid));
-  tellOwner(context);
-  return true;
+/** Lets every agent go on that an idea's budget has paused. */
+export async function liftIdeaBudget(context: Context, ideaUuid: string): Promise<void> {
+  const lifted = await context.db
+    .updateTable("conversations")
+    .set(UNPAUSED)
+    .where((eb) => eb.and({ pauseReason: "idea_budget", pauseCause: ideaUuid }))
+    .returning((eb) => [
+      "agentUuid as uuid",
+      eb.selectFrom("actors").select("ownerUuid").whereRef("actors.uuid", "=", "agentUuid").as("ownerUuid"),
+    ])
+    .execute();
+  for (const agent of new Map(lifted.map((one) => [one.uuid, one])).values()) await alertAgent(context, agent);
 }

@@ -1,0 +1,117 @@
+import { type Expression, type RawBuilder, type SqlBool, sql } from "kysely";
+import { uuidsOf } from "../../../contract/collections.ts";
+import type { Caller } from "../../../core/caller.ts";
+import type { Context } from "../../../core/operation.ts";
+import { anyOf, exists, sub } from "../../../db/sql.ts";
+import { ideaToBuildOn } from "../../delivery/idea-branches.ts";
+import { remainingPaths } from "../../tasks/remaining-path.ts";
+import { ORDERS_TO_BUILD } from "../conversations/beside-workers.ts";
+import { needsConsent } from "../conversations/waiting-wakes.ts";
+import { isAvailable } from "../hosts/availability.ts";
+import type { Site } from "../jobs/job-kind.ts";
+import { isRunning } from "../jobs/queue.ts";
+import { chainOfTask } from "../limits/loops.ts";
+import { mandateOfIdea } from "./mandated.ts";
+import { awaitsSpecs, isEngaged, isInCharge, isReady, isTrusted, isWithinReach } from "./site.ts";
+
+/** Which tasks an agent's workers may build, and in which order. */
+
+const thisTask = sql.ref<string>("tasks.uuid");
+const keyOf = (taskUuid: Expression<string>): RawBuilder<string> => sql`'build/' || ${taskUuid}`;
+
+/** Whether nobody but the owner's side has given the task to the agent since it last worked on it, or the owner agreed. */
+function hasConsent(caller: Caller): Expression<SqlBool> {
+  const lastStart = sub
+    .selectFrom("attempts")
+    .select(sql<string>`coalesce(max("startedAt"), '-infinity')`.as("at"))
+    .where("attempts.taskUuid", "=", thisTask)
+    .where("attempts.agentUuid", "=", caller.uuid);
+  const sentBackByStranger = sub
+    .selectFrom("review_rounds")
+    .where("review_rounds.taskUuid", "=", thisTask)
+    .where("review_rounds.outcome", "=", "reopened")
+    .where("review_rounds.endedAt", ">", lastStart)
+    .where(sub.not(isTrusted(sql.ref("review_rounds.endedBy"), caller)));
+  const assignedByStranger = sql<boolean>`tasks."assignedBy" is not null and tasks."assignedAt" > ${lastStart}
+    and not ${isTrusted(sql.ref("tasks.assignedBy"), caller)}`;
+  const allowed = sub
+    .selectFrom("wakes")
+    .where("wakes.agentUuid", "=", caller.uuid)
+    .where("wakes.entityUuid", "=", thisTask)
+    .where("wakes.action", "in", ORDERS_TO_BUILD)
+    .where(needsConsent, "=", false);
+  return sql`(exists ${allowed} or not (exists ${sentBackByStranger} or (${assignedByStranger})))`;
+}
+
+/** Whether the owner has asked for the task to be built by any of their agents. */
+function isWanted(caller: Caller, { projects }: Site): Expression<SqlBool> {
+  const approved = sub.selectFrom("proposals").select("proposals.uuid").where("proposals.status", "=", "approved");
+  const mandated = approved
+    .innerJoin("ideas", (join) => join.on(sql<boolean>`ideas.uuid = any(proposals."inputUuids")`))
+    .innerJoin("actors as holder", "holder.uuid", "ideas.assigneeUuid")
+    .where("proposals.projectUuid", "=", anyOf(uuidsOf(projects)))
+    .where("holder.ownerUuid", "=", caller.ownerUuid)
+    .where(mandateOfIdea, "is not", null);
+  const automatic = uuidsOf(projects.filter(({ policy }) => policy.autoBuild));
+  const isOwn = isTrusted(sql.ref("tasks.createdBy"), caller);
+  const approvedByOwner = approved.where(isTrusted(sql.ref("proposals.reviewedBy"), caller));
+  const fixes = sub.selectFrom("idea_branches").select(sql<string>`unnest("fixTaskUuids")`.as("uuid"));
+  return sql`(tasks."proposalUuid" in ${mandated} or (tasks.uuid in ${fixes} and ${isOwn}) or (tasks."projectUuid" = ${anyOf(automatic)} and (
+    (${isOwn} and (tasks."proposalUuid" is null or tasks."proposalUuid" in ${approved}))
+    or (tasks."fromApproval" and tasks."proposalUuid" in ${approvedByOwner}))))`;
+}
+
+/** A task that an agent's worker took unasked does not wait for that agent's daemon to come back, or its limit to end. */
+const isUnattended = sql<boolean>`(tasks.status = 'open' or (tasks."branchName" is not null and tasks."assignedBy" is null
+  and exists ${sub.selectFrom("agents").where("agents.uuid", "=", sql.ref<string>("tasks.assigneeUuid"))}
+  and not ${isAvailable(sql.ref("tasks.assigneeUuid"))}))`;
+
+/** Its idea branch or the base that it is to bring in is in another clone, or spec files are due that it should see. */
+function waitsForBranch(site: Site): RawBuilder<boolean> {
+  return exists(
+    sub
+      .selectFrom("idea_branches")
+      .where("idea_branches.projectUuid", "=", sql.ref<string>("tasks.projectUuid"))
+      .where("subjectUuid", "=", sql<string>`coalesce(${ideaToBuildOn(thisTask)}, tasks."projectUuid")`)
+      .where((eb) =>
+        eb.or([
+          eb.not(isWithinReach(site)),
+          eb("mendTaskUuid", "=", thisTask).and(eb.not(isInCharge(site))),
+          awaitsSpecs,
+        ]),
+      ),
+  );
+}
+
+export interface Candidate {
+  uuid: string;
+  chainUuid: string;
+  /** The agent has given it back, and neither a person nor a submission has changed anything since. */
+  wasGivenBack: boolean;
+}
+
+/** Work that has come back goes first. Then the longest remaining path does, since it decides when the night ends. */
+export async function tasksToBuild(context: Context, site: Site): Promise<Candidate[]> {
+  const { db, caller } = context;
+  const ready = await db
+    .selectFrom("tasks")
+    .select(["uuid", "projectUuid", "dependentCount", "storyPoints", "branchName", chainOfTask.as("chainUuid")])
+    .select(
+      sql<boolean>`status = 'open' and "abandonedAttempts" > 0 and ${caller.uuid} = any("releasedBy")`.as(
+        "wasGivenBack",
+      ),
+    )
+    .where("projectUuid", "=", anyOf(uuidsOf(site.projects)))
+    .where(isReady)
+    .where(sql<boolean>`case when tasks."assigneeUuid" = ${caller.uuid} then ${hasConsent(caller)}
+      else ${isUnattended} and ${isWanted(caller, site)} end`)
+    .where(sql<boolean>`${caller.uuid} <> all("loweredBy") and not ${isRunning(keyOf(thisTask))}`)
+    .where(sql<boolean>`not ${isEngaged(caller.uuid, thisTask, "build")} and not ${waitsForBranch(site)}`)
+    .orderBy("priorityRank", "desc")
+    .orderBy("seq")
+    .execute();
+  const remaining = await remainingPaths(context, ready);
+  const rankOf = ({ branchName, wasGivenBack }: (typeof ready)[number]): number =>
+    Number(wasGivenBack) + Number(branchName !== null);
+  return ready.sort((a, b) => rankOf(b) - rankOf(a) || remaining(b.uuid) - remaining(a.uuid));
+}

@@ -1,0 +1,61 @@
+import { sql } from "kysely";
+import type { Context } from "../../../core/operation.ts";
+import { later } from "../../../db/sending.ts";
+import { now, sub } from "../../../db/sql.ts";
+import { isLimited } from "../hosts/availability.ts";
+import { alertAgent, announce } from "../hosts/doorbell.ts";
+
+/** A host whose client has met a usage limit starts no model until the limit is over. */
+
+const FIRST_BACKOFF_SECONDS = 30;
+const LONGEST_BACKOFF_SECONDS = 15 * 60;
+/** No provider's limit lasts longer, but for a monthly one, which a try after a week does no harm to. */
+const LONGEST_WAIT_SECONDS = 7 * 24 * 60 * 60;
+
+/** A host's lock comes before its turn's, so both writes below are made before the turn is locked. */
+function hostRunning({ db, caller }: Context, turnUuid: string) {
+  const turn = sub
+    .selectFrom("turns")
+    .select("hostUuid")
+    .where((eb) => eb.and({ uuid: turnUuid, status: "running" }))
+    .where("chainUuid", "is not", null);
+  return db.updateTable("hosts").where("agentUuid", "=", caller.uuid).where("uuid", "in", turn);
+}
+
+/**
+ * Returns until when the turn's host is held. Turns that meet one limit side by side count as one. A time that the
+ * provider names is stretched too once it has proved wrong often, so that "retry now" cannot make a busy loop.
+ */
+export async function holdHost(
+  context: Context,
+  turnUuid: string,
+  detail: string | null,
+  retryAfterSeconds: number | undefined,
+): Promise<string | null> {
+  const inARow = sql<number>`"limitsInARow" + (not ${isLimited})::int`;
+  const first = retryAfterSeconds === undefined ? FIRST_BACKOFF_SECONDS : 1;
+  const backoff = sql`least(${first} * 2 ^ least(${inARow} - 1, 20), ${sql.lit(LONGEST_BACKOFF_SECONDS)})`;
+  const wait = sql`greatest(${backoff}, ${Math.min(retryAfterSeconds ?? 0, LONGEST_WAIT_SECONDS)})`;
+  const held = await hostRunning(context, turnUuid)
+    .set({
+      limitedUntil: sql`greatest("limitedUntil", now() + make_interval(secs => ${wait}))`,
+      limitDetail: detail,
+      limitsInARow: inARow,
+    })
+    .returning("limitedUntil")
+    .executeTakeFirst();
+  return held?.limitedUntil ?? null;
+}
+
+/** A turn has got through, so the next back-off starts short again. */
+export function forgetLimits(context: Context, turnUuid: string): Promise<void> {
+  const host = hostRunning(context, turnUuid).where("limitsInARow", ">", 0).where(isLimited, "=", false);
+  return later(context.db, host.set({ limitsInARow: 0 }));
+}
+
+export async function endLimit(context: Context, uuid: string): Promise<void> {
+  const over = context.db.updateTable("hosts").where("uuid", "=", uuid).where("limitedUntil", "<=", now);
+  if (!(await over.set({ limitedUntil: null, limitDetail: null }).returning("uuid").executeTakeFirst())) return;
+  announce(context);
+  await alertAgent(context);
+}
