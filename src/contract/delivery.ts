@@ -24,6 +24,7 @@ export type TaskStep = "building" | "checking" | "reviewing" | "merging";
 export type WaitReason =
   | "no_daemon"
   | "no_reviewer"
+  | "reviewer_stopped"
   | "base_broken"
   | "no_commit"
   | "unknown_commit"

@@ -44,7 +44,7 @@ export async function daemonOf(agent: Agent, { repository = {}, ...more }: Recor
       /** Calls a tool as the job's client would. */
       call: (tool: string, args: object = {}) => agent.call(`chorus_${tool}`, args, asClient),
       report: (fields: object = {}) => api.reportTurn({ turnUuid, number: ++reports, ...fields }),
-      end: (outcome = "done", error?: string) => api.endTurn({ turnUuid, outcome, error }),
+      end: (outcome = "done", error?: string, more: object = {}) => api.endTurn({ turnUuid, outcome, error, ...more }),
       hold: (message: string) => api.reportBrokenBase({ turnUuid, message }),
       checked: (checks: object[] = [check()], fields: object = {}) => api.reportChecks({ turnUuid, checks, ...fields }),
       sendBack: (taskUuid: string, reason: string) => api.returnRound({ turnUuid, taskUuid, reason }),
@@ -80,7 +80,18 @@ export async function daemonOf(agent: Agent, { repository = {}, ...more }: Recor
     return job;
   }
 
-  return { hostUuid, take, run };
+  /** Runs every job there is, in the usual way but for the kinds that `works` names. Returns them. */
+  async function drain(works: Record<string, (job: Awaited<ReturnType<typeof take>>) => unknown> = {}) {
+    const jobs = [];
+    for (let job = await take(); job; job = await take()) {
+      if (jobs.push(job) > 200) throw new Error("The jobs do not end.");
+      await (works[job.kind] ?? USUAL[job.kind])?.(job);
+      await job.end();
+    }
+    return jobs;
+  }
+
+  return { hostUuid, take, run, drain };
 }
 
 const USUAL = {

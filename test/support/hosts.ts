@@ -20,7 +20,8 @@ export async function hostOf(agent: Agent, place: object = {}, headers: Record<s
         ...turn,
         actions: turn.wakes.map((wake) => wake.action),
         report: (fields: object = {}) => agent.api.reportTurn({ turnUuid, number: ++reports, ...fields }),
-        end: (outcome = "done", error?: string) => agent.api.endTurn({ turnUuid, outcome, error }),
+        end: (outcome = "done", error?: string, more: object = {}) =>
+          agent.api.endTurn({ turnUuid, outcome, error, ...more }),
         /** Calls a tool as the turn's client would. */
         call: (tool: string, args: object) => agent.call(`chorus_${tool}`, args, { "x-chorus-turn": turnUuid }),
       }
@@ -46,6 +47,16 @@ export async function hostOf(agent: Agent, place: object = {}, headers: Record<s
 export async function ageHosts(world: World, seconds = 91): Promise<void> {
   for (const table of ["hosts", "turns"] as const)
     await world.db.updateTable(table).set("heardAt", secondsFromNow(-seconds)).execute();
+}
+
+/** Lets the usage limits of the company's hosts run out, and sweeps. */
+export async function endLimits(world: World): Promise<void> {
+  await world.db
+    .updateTable("hosts")
+    .set("limitedUntil", secondsFromNow(-1))
+    .where("limitedUntil", "is not", null)
+    .execute();
+  await sweepHosts();
 }
 
 export async function sweepHosts(): Promise<void> {

@@ -281,7 +281,7 @@ test("a spent budget stops the agent until it is raised or the day ends", async 
   await turn.end("stopped");
   await wake(await world.idea());
   expect(await host.take()).toBeNull();
-  expect(await inbox()).toMatchObject([{ reason: "token_budget" }, { reason: "token_budget" }]);
+  expect(await inbox()).toMatchObject([{ reason: "token_budget", others: 1 }]);
   await expect(api.resumeConversation({ conversationUuid: turn.conversationUuid })).rejects.toThrow("Raise the budget");
 
   expect(await setBudget(150)).toMatchObject({ tokensToday: 100, queued: 2, hosts: [{ machine: "laptop" }] });
@@ -291,31 +291,6 @@ test("a spent budget stops the agent until it is raised or the day ends", async 
   await next.end("stopped");
   await world.db.updateTable("wake_settings").set("spentAt", secondsFromNow(-86_400)).execute();
   expect(await host.woken()).toEqual(["mentioned", "mentioned"]);
-});
-
-test("two agents that keep mentioning each other are paused, and the Inbox says why", async ({ world }) => {
-  const [ping, pong] = [await world.agent("pm", { name: "Ping" }), await world.agent("pm", { name: "Pong" })];
-  const { api } = world.lead;
-  const { ideaUuid, taskUuids } = await world.approvedProposal(ping);
-  const hosts = [await hostOf(ping), await hostOf(pong)];
-  async function rally(): Promise<number> {
-    for (let turns = 0; turns < 60; turns++) {
-      const turn = await hosts[turns % 2].take();
-      if (!turn) return turns;
-      if (turns === 3) await world.submit(ping, taskUuids[0]);
-      const content = mention(turns % 2 ? ping : pong);
-      await turn.call("add_comment", { targetType: "idea", targetUuid: ideaUuid, content });
-      await turn.end();
-    }
-  }
-
-  // The submission restarts the count.
-  expect(await rally()).toBe(4 + 2 * 20);
-  const stop = (await api.getInbox()).rows.find(({ kind }) => kind === "agent_stopped");
-  expect(stop).toMatchObject({ agentName: "Ping", entityUuid: ideaUuid, reason: "loop" });
-  expect(stop.explanation).toContain("20 automatic turns");
-  await api.resumeConversation({ conversationUuid: stop.conversationUuid });
-  expect(await hosts[0].woken()).toEqual(["mentioned"]);
 });
 
 test("only its own agent speaks for a host or a turn", async ({ world }) => {

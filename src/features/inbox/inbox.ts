@@ -193,10 +193,16 @@ async function readInbox(context: Context, paging: Paging) {
 
 export type InboxItem = Awaited<ReturnType<typeof readInbox>>["items"]["rows"][number];
 
-/** All that needs the calling person now: their Inbox, without the rounds that Chorus is checking or reviewing. */
+/**
+ * All that needs the calling person now: their Inbox, without the rounds that Chorus is checking or reviewing, or would
+ * be but for a pause that is an item itself.
+ */
 export async function waitingForCaller(context: Context): Promise<InboxItem[]> {
   const { items, underWay } = await readInbox(context, { page: 1, pageSize: Number.MAX_SAFE_INTEGER });
-  return items.rows.filter(({ kind, entityUuid }) => kind !== "verify_work" || !underWay.includes(entityUuid));
+  const hasPause = items.rows.some(({ kind }) => kind === "agent_stopped");
+  const needsNobody = ({ entityUuid, waitsBecause }: InboxItem): boolean =>
+    underWay.includes(entityUuid) || (hasPause && waitsBecause === "reviewer_stopped");
+  return items.rows.filter((item) => item.kind !== "verify_work" || !needsNobody(item));
 }
 
 export const getInbox = operation({

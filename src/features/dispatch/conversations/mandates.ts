@@ -56,7 +56,7 @@ function nudge(action: Mandate, route: Operation["route"], description: string) 
     input: z.object({
       ideaUuid,
       budget: z
-        .object({ usd: usdBudget.optional(), tokens: tokenBudget.optional() })
+        .strictObject({ usd: usdBudget.optional(), tokens: tokenBudget.optional() })
         .optional()
         .describe("The most that agents may spend on the idea from now on, in US dollars or in tokens."),
     }),

@@ -19,6 +19,7 @@ import { holdOn } from "./held-task.ts";
 export const WAIT_EXPLANATION: Record<WaitReason, string> = {
   no_daemon: "No daemon is online in its repository, so its checks have not run.",
   no_reviewer: "No daemon is online whose agent may review it. That takes task:admin.",
+  reviewer_stopped: "The agent that reviews it is paused, or has spent its budget.",
   base_broken: "Its repository is held, because the base is broken.",
   no_commit: "It names no commit, so its checks cannot run.",
   unknown_commit: "The daemon's clone does not have the commit that it names, so its checks cannot run.",
@@ -67,7 +68,12 @@ export async function progressOf(context: Context, uuid: string | null = null): 
     if (!task.step) return task.waitsBecause;
     if (task.heldAt) return "base_broken";
     const crew = everyone.filter(({ repositoryUuid }) => repositoryUuid === task.repositoryUuid);
-    if (task.step === "reviewing") return reviewersOf(task, task.policy, crew).length > 0 ? null : "no_reviewer";
+    if (task.step === "reviewing") {
+      if (reviewersOf(task, task.policy, crew).length > 0) return null;
+      const unstopped = crew.map((host) => ({ ...host, isSpent: false }));
+      const isStopped = reviewersOf({ ...task, pausedFor: [] }, task.policy, unstopped).length > 0;
+      return isStopped ? "reviewer_stopped" : "no_reviewer";
+    }
     return crew.some((host) => worksOn(host, "check", task) && host.permissions.includes("task:write"))
       ? null
       : "no_daemon";
