@@ -139,6 +139,8 @@ export interface DispatchTables {
       heardAt: Generated<Time>;
       stopAskedAt: Time | null;
       endedAt: Time | null;
+      /** When the server ended it. A lost turn's `endedAt` is earlier: when it was last heard. */
+      settledAt: Time | null;
     };
   /** An attempt belongs to the turn that last worked under it. */
   turn_attempts: Tenant & {

@@ -6,14 +6,18 @@ const TABLES = `
     add "costUsd" double precision,
     add "sessionUsage" json,
     add "heldUntil" timestamptz,
+    add "settledAt" timestamptz,
     add "chainUuid" uuid;
   create index on turns ("chainUuid") where "chainUuid" is not null;
-  create index on turns ("companyUuid", "startedAt");
+  update turns set "settledAt" = "endedAt";
+  create index on turns ("companyUuid", "settledAt");
+  create index on turns ("companyUuid", "heldUntil") where "heldUntil" is not null;
 
   alter table wake_settings
     add "dailyUsdBudget" double precision,
     add "spentUsd" double precision not null default 0;
   alter table tasks add question json, add "chainUuid" uuid;
+  create index on review_rounds ("companyUuid", "endedAt") where "mergedCommit" is not null;
   alter table proposals add "chainUuid" uuid;
   alter table conversations add continuations integer not null default 0, add "pauseCause" text;
   alter table wakes add "chainUuid" uuid;

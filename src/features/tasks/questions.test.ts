@@ -12,7 +12,7 @@ const WAYS = {
   chorus_ask: (call, taskUuid) => call("ask", { taskUuid, question: QUESTION, options: ["Card", "Credit"] }),
   "a mention": (call, taskUuid, lead) => call("add_comment", comment(taskUuid, `${mention(lead, "user")} ${QUESTION}`)),
   async "a mention and a release"(call, taskUuid, lead) {
-    await call("report_work", { taskUuid, report: `${mention(lead, "user")} ${QUESTION}` });
+    await WAYS["a mention"](call, taskUuid, lead);
     await call("release_task", { taskUuid });
   },
 };

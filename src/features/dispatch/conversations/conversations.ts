@@ -1,4 +1,4 @@
-import { type Expression, sql } from "kysely";
+import { type Expression, type RawBuilder, sql } from "kysely";
 import { jsonArrayFrom, jsonObjectFrom } from "kysely/helpers/postgres";
 import { z } from "zod";
 import type { Entity, UsageTotals } from "../../../contract/host-protocol.ts";
@@ -14,7 +14,9 @@ import { actorOf } from "../../accounts/actors.ts";
 import { findProject } from "../../projects/lookup.ts";
 import { entityField, existingEntities } from "../../targets.ts";
 import { isOnline } from "../hosts/availability.ts";
+import { budgetOfIdea, type IdeaBudget } from "../limits/budgets.ts";
 import { obstacleTo } from "../limits/obstacles.ts";
+import { causeOfPause } from "../limits/pauses.ts";
 import { totalSeconds, totalUsage } from "../limits/usage.ts";
 import { needsConsent, storedWakes, waitingWakes, wakeFields } from "./waiting-wakes.ts";
 import { topicOf } from "./wakes.ts";
@@ -53,6 +55,26 @@ export const topicAndProject = [
 const turns = sub.selectFrom("turns").where("turns.conversationUuid", "=", sql.ref<string>("conversations.uuid"));
 const lastWokenAt = storedWakes.select((eb) => eb.fn.max("wakes.createdAt").as("at"));
 
+interface ShownPause {
+  reason: PauseReason;
+  detail: string | null;
+  since: string;
+  /** How many more of the owner's conversations the same cause has paused. */
+  others: number;
+  /** Of the idea whose budget is the cause. */
+  budget: IdeaBudget | null;
+}
+
+/** For a query over `conversations`. */
+function pauseOf(db: Db, ownerUuid: string | Expression<string>): RawBuilder<ShownPause | null> {
+  const causes = ownConversations(db, ownerUuid).select(causeOfPause.as("cause")).where("pauseReason", "is not", null);
+  const spentIdea = sql<string | null>`case when "pauseReason" = 'idea_budget' then "pauseCause"::uuid end`;
+  return sql`case when "pauseReason" is not null then json_build_object(
+    'reason', "pauseReason", 'detail', "pauseDetail", 'since', ${isoTime(sql.ref<string>("pausedAt"))},
+    'others', cardinality(array_positions(array${causes}, ${causeOfPause})) - 1,
+    'budget', ${budgetOfIdea(spentIdea)}) end`;
+}
+
 function described(db: Db, ownerUuid: string | Expression<string>) {
   const waiting = waitingWakes
     .select(["wakes.uuid", ...wakeFields, needsConsent.as("needsConsent")])
@@ -66,10 +88,7 @@ function described(db: Db, ownerUuid: string | Expression<string>) {
       actorOf(eb.ref("conversations.agentUuid")).as("agent"),
       isOnline(eb.ref("conversations.agentUuid")).as("online"),
       obstacleTo(eb.ref("conversations.agentUuid"), eb.ref("conversations.entityUuid")).as("waitsFor"),
-      sql<{ reason: PauseReason; detail: string | null; since: string } | null>`case when "pauseReason" is not null then
-        json_build_object('reason', "pauseReason", 'detail', "pauseDetail", 'since', ${isoTime(eb.ref("pausedAt"))}) end`.as(
-        "pause",
-      ),
+      pauseOf(db, ownerUuid).as("pause"),
       eb.exists(turns.where("status", "=", "running").where("reason", "is not", null)).as("isStopping"),
       turns.select("kind").orderBy(sql`status = 'running'`, "desc").orderBy("number", "desc").limit(1).as("kind"),
       jsonArrayFrom(waiting).as("waiting"),

@@ -56,7 +56,8 @@ function nudge(action: Mandate, route: Operation["route"], description: string) 
     input: z.object({
       ideaUuid,
       budget: z
-        .strictObject({ usd: usdBudget.optional(), tokens: tokenBudget.optional() })
+        .object({ usd: usdBudget.optional(), tokens: tokenBudget.optional() })
+        .refine(({ usd, tokens }) => usd ?? tokens, "must have usd or tokens")
         .optional()
         .describe("The most that agents may spend on the idea from now on, in US dollars or in tokens."),
     }),

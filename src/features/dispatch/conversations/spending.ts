@@ -7,7 +7,7 @@ import { anyOf, sub } from "../../../db/sql.ts";
 import { actorOf } from "../../accounts/actors.ts";
 import { proposalsOn } from "../../ideas/progress.ts";
 import { findTarget } from "../../targets.ts";
-import { readIdeaBudget } from "../limits/budgets.ts";
+import { budgetOfIdea } from "../limits/budgets.ts";
 import { totalSeconds, totalUsage } from "../limits/usage.ts";
 
 /** The uuids of an idea, its proposals and their tasks. */
@@ -42,7 +42,9 @@ export const getIdeaUsage = operation({
   input: z.object({ ideaUuid: uuidOf("Idea") }),
   async run(context, { ideaUuid }) {
     await findTarget(context, "idea", ideaUuid);
-    const budget = (await readIdeaBudget(context, ideaUuid)) ?? null;
+    const { budget } = await context.db
+      .selectNoFrom(budgetOfIdea(sql.val(ideaUuid)).as("budget"))
+      .executeTakeFirstOrThrow();
     return { ...(await usageOf(context, workOnIdea(ideaUuid))), budget };
   },
 });

@@ -44,7 +44,7 @@ function hasConsent(caller: Caller): Expression<SqlBool> {
 }
 
 /** Whether the owner has asked for the task to be built by any of their agents. */
-function isWanted(caller: Caller, { projects }: Site): Expression<SqlBool> {
+export function isWanted(caller: Caller, { projects }: Pick<Site, "projects">): Expression<SqlBool> {
   const approved = sub.selectFrom("proposals").select("proposals.uuid").where("proposals.status", "=", "approved");
   const mandated = approved
     .innerJoin("ideas", (join) => join.on(sql<boolean>`ideas.uuid = any(proposals."inputUuids")`))

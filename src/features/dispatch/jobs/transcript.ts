@@ -1,3 +1,4 @@
+import { sql } from "kysely";
 import { z } from "zod";
 import type { OutputFrame } from "../../../contract/frames.ts";
 import { MAX_OUTPUT_TEXT, type Output } from "../../../contract/host-protocol.ts";
@@ -58,7 +59,7 @@ export async function forgetOldOutput({ db }: Context, conversationUuid: string,
 
 export const listTurns = operation({
   route: "GET /conversations/:conversationUuid/turns",
-  description: "The turns of your agent's conversation, newest first, each with its wakes, tokens and time.",
+  description: "The turns of your agent's conversation, newest first, each with its wakes, cost and time.",
   permission: "people",
   effect: "read",
   input: conversationInput.extend(paged),
@@ -81,6 +82,7 @@ export const listTurns = operation({
         "directory",
       ])
       .select([turnUsage.as("usage"), turnSeconds.as("seconds"), "startedAt", "endedAt", "outputCount"])
+      .select(["heldUntil", sql<boolean>`"runsAgain" and reason = 'time_limit'`.as("continued")])
       .where("conversationUuid", "=", conversationUuid)
       .orderBy("number", "desc");
     return mapRows(await pageOf(turns, paging), (turn) => ({

@@ -91,7 +91,7 @@ export async function finishTurn(
   const status = reason === null ? "ended" : "interrupted";
   // Nothing is known of a lost turn after it was last heard, so that time is not counted.
   const endedAt = reason === "host_lost" ? turn.heardAt : now;
-  const ending = { status, reason, error: told.error, runsAgain, heldUntil, endedAt } as const;
+  const ending = { status, reason, error: told.error, runsAgain, heldUntil, endedAt, settledAt: now } as const;
   await later(db, db.updateTable("turns").set(ending).where("uuid", "=", turn.uuid));
   announce(context);
   await ring(db, turn.job ? { companyUuid: turn.companyUuid } : { agentUuid: turn.agentUuid });

@@ -89,6 +89,8 @@ describe("the budget of one press", () => {
       expect([await daemon.take(), await other.take()]).toEqual([null, null]);
       const [stop, ...more] = await inboxOf(world);
       expect([stop.reason, more]).toEqual(["idea_budget", []]);
+      const { pause } = await api.getConversation({ conversationUuid: stop.conversationUuid });
+      expect(pause).toMatchObject({ others: stop.others, budget: { ...budget, spentUsd: 1.2 } });
       expect((await api.getIdeaUsage({ ideaUuid })).budget).toMatchObject({
         ...budget,
         spentUsd: 1.2,

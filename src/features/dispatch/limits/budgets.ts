@@ -1,4 +1,5 @@
 import { type Expression, type RawBuilder, sql } from "kysely";
+import { jsonObjectFrom } from "kysely/helpers/postgres";
 import { z } from "zod";
 import type { Budget } from "../../../contract/host-protocol.ts";
 import type { Context } from "../../../core/operation.ts";
@@ -105,10 +106,18 @@ export function renewIdeaBudget({ db }: Context, ideaUuid: string): Promise<void
   );
 }
 
-export function readIdeaBudget({ db }: Context, ideaUuid: string) {
-  return db
-    .selectFrom("idea_budgets")
-    .select(["usd", "tokens", usdSpentOnIdea.as("spentUsd"), "spentTokens"])
-    .where("ideaUuid", "=", ideaUuid)
-    .executeTakeFirst();
+export interface IdeaBudget {
+  usd: number | null;
+  tokens: number | null;
+  spentUsd: number;
+  spentTokens: number;
+}
+
+export function budgetOfIdea(ideaUuid: Expression<string | null>): RawBuilder<IdeaBudget | null> {
+  return jsonObjectFrom(
+    sub
+      .selectFrom("idea_budgets")
+      .select(["usd", "tokens", usdSpentOnIdea.as("spentUsd"), "spentTokens"])
+      .where("ideaUuid", "=", ideaUuid),
+  );
 }
