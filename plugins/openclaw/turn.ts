@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Turn, TurnEnd, Usage } from "../../src/contract/host-protocol.ts";
+import { endOf } from "../../src/host/failure.ts";
 import { backOff } from "../../src/host/retry.ts";
 import type { Progress } from "../../src/host/running-turn.ts";
 import { type AgentEvent, type Message, type PluginApi, type RunState, type TaskRun, textOf } from "./api.ts";
@@ -53,7 +54,7 @@ export class GatewayTurn implements LiveTurn {
 
       const { error = "it ran out of time", stopReason } = (first?.status === "ok" ? last : first) ?? {};
       if (stopReason === "restart") return { outcome: "crashed", error: "OpenClaw's gateway restarted." };
-      return { outcome: "failed", error: `OpenClaw's run failed: ${error}` };
+      return endOf("OpenClaw's run", { words: error });
     } finally {
       turns.delete(conversationUuid);
       await this.#endWhatIsLeft().finally(stopListening);

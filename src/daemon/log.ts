@@ -1,4 +1,5 @@
-import type { Turn } from "../contract/host-protocol.ts";
+import { billed } from "../contract/cost.ts";
+import type { Turn, Usage } from "../contract/host-protocol.ts";
 import { oneLine } from "../contract/names.ts";
 import { quoted } from "../contract/text.ts";
 import type { StopReason, TurnResult } from "../host/running-turn.ts";
@@ -19,8 +20,20 @@ const STOPS: Record<StopReason, string> = {
   out_of_reach: "The server was out of reach for too long.",
 };
 
+const DOLLARS = new Intl.NumberFormat("en", { style: "currency", currency: "USD" });
+
+function timeAt(ms: number): string {
+  return `${new Date(ms).toISOString().slice(0, 19)}Z`;
+}
+
+function spending(usage: Usage): string {
+  const tokens = `${billed(usage).toLocaleString("en")} tokens`;
+  if (!usage.costUsd) return tokens;
+  return `${tokens}, ${usage.costUsd < 0.01 ? "under $0.01" : DOLLARS.format(usage.costUsd)}`;
+}
+
 export function say(label: string, text: string): void {
-  console.log(`${new Date().toISOString().slice(0, 19)}Z  ${label.padEnd(8)}  ${oneLine(text)}`);
+  console.log(`${timeAt(Date.now())}  ${label.padEnd(8)}  ${oneLine(text)}`);
 }
 
 export function sayStart({ wakes, topic, job }: Turn): void {
@@ -33,13 +46,15 @@ export function sayStart({ wakes, topic, job }: Turn): void {
 
 export function sayOutcome(
   { topic, job }: Turn,
-  { outcome, error, stop, usage, ended }: TurnResult,
+  { outcome, error, retryAfterSeconds, stop, usage, ended }: TurnResult,
   seconds: number,
 ): void {
-  const tokens = usage ? `, ${(usage.inputTokens + usage.outputTokens).toLocaleString("en")} tokens` : "";
+  const cost = usage ? `, ${spending(usage)}` : "";
   const sentences = [
-    `${quoted(topic.title)}: ${job && job.kind !== "conversation" ? `${job.kind}, ` : ""}${Math.round(seconds)} s${tokens}.`,
+    `${quoted(topic.title)}: ${job && job.kind !== "conversation" ? `${job.kind}, ` : ""}${Math.round(seconds)} s${cost}.`,
     error ?? (stop && STOPS[stop]),
+    ended?.reason === "usage_limit" &&
+      `No model starts here ${retryAfterSeconds ? `until ${timeAt(Date.now() + retryAfterSeconds * 1000)}` : "for a while"}.`,
     ended?.runsAgain && "It will run again.",
     ended?.reason === "failed" && "Resume it from the Inbox once that is mended.",
   ];

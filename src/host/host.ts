@@ -15,7 +15,7 @@ import { Bell } from "./bell.ts";
 import { persist } from "./retry.ts";
 import { RunningTurn, type RunTurn, type TurnResult } from "./running-turn.ts";
 import { holdStream } from "./stream.ts";
-import type { Workers } from "./workers.ts";
+import { Workers } from "./workers.ts";
 
 const CALL_LIMIT_MS = 15_000;
 /** How long a shutdown waits for a server that does not answer. */
@@ -47,12 +47,13 @@ export interface HostOptions {
  * It rejects with a `Refusal`, also after ending every turn, when the key is refused or another host replaces it.
  */
 export async function runHost(options: HostOptions): Promise<void> {
-  const { connection, registration, projectUuids = [], runTurn, workers, signal, onEvent } = options;
+  const { connection, registration, projectUuids = [], runTurn, signal, onEvent } = options;
+  const { workers = new Workers(Number.POSITIVE_INFINITY) } = options;
   const [shutdown, hangUp] = [new AbortController(), new AbortController()];
   setMaxListeners(0, shutdown.signal, hangUp.signal);
   const endpoint = { ...connection, timeoutMs: CALL_LIMIT_MS, signal: hangUp.signal };
   const bell = new Bell();
-  workers?.join(bell);
+  workers.join(bell);
   const turns = new Map<string, { running: RunningTurn; over: Promise<void> }>();
   let host: RegisteredHost | undefined;
   let state: "online" | "offline" | undefined;
@@ -71,7 +72,7 @@ export async function runHost(options: HostOptions): Promise<void> {
     return rest({ ...endpoint, headers }, "POST", "/hosts", { body: registration });
   }
 
-  async function take(body: { turnUuid: string; key?: string; isFull?: boolean }): Promise<Turn | null> {
+  async function take(body: { turnUuid: string; key?: string; isFull: boolean }): Promise<Turn | null> {
     const registered = host ?? (await register());
     const isKnown = registered === host;
     host = registered;
@@ -93,12 +94,12 @@ export async function runHost(options: HostOptions): Promise<void> {
   }
 
   function start(turn: Turn, key: string | undefined): void {
-    const running = new RunningTurn(endpoint, turn, key, shutdown.signal);
+    const running = new RunningTurn(endpoint, turn, key, shutdown.signal, (is) => workers.setLimited(turn, is));
     if (shutdown.signal.aborted) running.stop("shutdown");
     onEvent?.({ type: "started", turn });
     const over = running.run(runTurn).then((result) => {
       turns.delete(turn.uuid);
-      workers?.release(turn);
+      workers.release(turn);
       onEvent?.({ type: "ended", turn, result });
       bell.ring();
     });
@@ -110,9 +111,9 @@ export async function runHost(options: HostOptions): Promise<void> {
     while (!signal.aborted) {
       const turnUuid = randomUUID();
       const key = registration.kinds && JOB_KEY_PREFIX + randomBytes(32).toString("base64url");
-      const ask = (isFull?: boolean): Promise<Turn | null> =>
-        persist(() => take({ turnUuid, key, isFull }), shutdown.signal, noteOutage);
-      const turn = await (workers ? workers.take(ask) : ask());
+      const turn = await workers.take((isFull) =>
+        persist(() => take({ turnUuid, key, isFull: isFull() }), shutdown.signal, noteOutage),
+      );
       stream ??= holdStream(endpoint, () => `/api/hosts/${host?.uuid}/events`, shutdown.signal, {
         onFrame: (frame) => (frame.type === "report" ? turns.get(frame.turnUuid)?.running.reportSoon() : bell.ring()),
         onClose: () => bell.ring(),

@@ -31,16 +31,19 @@ export type StopReason = NonNullable<ReportReply["stop"]> | "out_of_reach";
 
 /** What the code that runs a turn sees of the host. */
 export interface Progress {
-  /** Aborted, with a `StopReason`, when the client has to end. Return once it has; the outcome is then ignored. */
+  /** Aborted, with a `StopReason`, when the client has to end. Return once it has; the `outcome` is then ignored. */
   readonly signal: AbortSignal;
   /** The key for the client of a build or a review. */
   readonly key: string | undefined;
   output(entry: Output): void;
   /** This turn's totals so far. */
   usage(totals: Usage): void;
-  session(sessionId: string): void;
-  /** Says that the client has done all its work, so that a stop which comes after this leaves the turn `done`. */
-  finished(): void;
+  /** `usage` is that session's, over all its turns. */
+  session(sessionId: string, usage?: Usage): void;
+  /** Says whether the client has done all its work. If it has, a stop which comes after this leaves the turn `done`. */
+  finished(isFinished?: boolean): void;
+  /** Says whether the model's provider is turning the client away. While it is, the host starts no other model. */
+  limited(isLimited: boolean): void;
   /** Resolves once the server has all that was said. */
   flush(): Promise<void>;
   /** Calls a route under `turns/:turnUuid`, again and again while the server is out of reach. */
@@ -67,7 +70,7 @@ export class RunningTurn implements Progress {
   readonly #stopping = new AbortController();
   readonly #bell = new Bell();
   readonly #backlog: Output[] = [];
-  readonly #facts: Pick<Report, "sessionId"> & { usage?: Usage } = {};
+  readonly #facts: Pick<Report, "sessionId" | "sessionUsage"> & { usage?: Usage } = {};
   #number = 0;
   #isFinished = false;
   #reports: Promise<void> = Promise.resolve();
@@ -80,6 +83,7 @@ export class RunningTurn implements Progress {
     private readonly turn: Turn,
     readonly key: string | undefined,
     private readonly shutdown: AbortSignal,
+    readonly limited: Progress["limited"],
   ) {}
 
   get signal(): AbortSignal {
@@ -96,13 +100,14 @@ export class RunningTurn implements Progress {
     this.reportSoon();
   }
 
-  session(sessionId: string): void {
+  session(sessionId: string, usage?: Usage): void {
     this.#facts.sessionId = sessionId;
+    this.#facts.sessionUsage = usage;
     this.reportSoon();
   }
 
-  finished(): void {
-    this.#isFinished ||= !this.signal.aborted;
+  finished(isFinished = true): void {
+    if (!this.signal.aborted) this.#isFinished = isFinished;
   }
 
   reportSoon(): void {
@@ -145,6 +150,7 @@ export class RunningTurn implements Progress {
     );
     const stop: StopReason | undefined = this.#isFinished ? undefined : this.signal.reason;
     const end = this.#endAfter(stop, own);
+    if (end.outcome === "limited") this.limited(true);
     clearTimeout(timeLimit);
     running = false;
     this.#bell.ring();
@@ -159,7 +165,7 @@ export class RunningTurn implements Progress {
   #endAfter(stop: StopReason | undefined, own: TurnEnd): TurnEnd {
     if (!stop) return own;
     if (stop === "ended" && this.#refusal) return { outcome: "failed", error: this.#refusal };
-    return OUTCOME_OF_STOP[stop] ?? { outcome: "stopped" };
+    return OUTCOME_OF_STOP[stop] ?? { outcome: "stopped", changedFiles: own.changedFiles };
   }
 
   async #report(): Promise<void> {

@@ -1,12 +1,15 @@
 import type { Output, Turn, TurnEnd, Usage } from "../../contract/host-protocol.ts";
+import type { Cause } from "../../host/failure.ts";
 import type { Allow } from "../choices.ts";
 import type { FolderLock } from "../process/folder-lock.ts";
 
 /** What a client is to do in one run, and within which limits. */
 export interface ClientJob {
   prompt: string;
-  /** The session to go on with, and the tokens that it has used so far. */
+  /** The session to go on with, and what it has used so far. */
   resume: Turn["resume"];
+  /** What this run may spend, for a client that can hold itself to that. */
+  budgetUsd?: number;
   allow: Allow;
   /** A build and a review have a key of their own, and must get no other. */
   kind: "conversation" | "build" | "review";
@@ -24,12 +27,19 @@ export interface Listener {
   /** The client has opened this session. */
   session(id: string): void;
   output(entry: Output): void;
-  /** This run's totals so far. */
-  usage(totals: Usage): void;
-  /** The work is done, even if the client is stopped before it has ended by itself. */
-  finished(): void;
+  /** This run's totals so far. `sessionCostUsd` is the client's own total over all the session's runs, if it keeps one. */
+  usage(totals: Usage, sessionCostUsd?: number): void;
+  /** Whether the work is done, even if the client is stopped before it has ended by itself. */
+  finished(isFinished: boolean): void;
+  /** Whether the model's provider is turning the client away just now. */
+  limited(isLimited: boolean): void;
   /** The client goes on without Chorus's tools. */
   disconnected(): void;
+}
+
+export interface RunEnd extends TurnEnd {
+  /** Of a failure, where it is known. */
+  cause?: Cause;
 }
 
 /** How to run one client with nobody at the keyboard. */
@@ -38,7 +48,7 @@ export interface Backend {
   /** Where the client is on this machine, or an error that says how to get it. */
   locate(): string | Error;
   /** Runs the client once. Aborting `signal` ends it. Either way, this resolves only when nothing of it is left. */
-  run(job: ClientJob, listener: Listener, signal: AbortSignal): Promise<TurnEnd>;
+  run(job: ClientJob, listener: Listener, signal: AbortSignal): Promise<RunEnd>;
 }
 
 /** Files and folders, at any depth, through which a write would become a command that git or a client runs. */
@@ -57,9 +67,13 @@ export const PROTECTED_NAMES = [
 export const NO_USAGE: Usage = { inputTokens: 0, cachedTokens: 0, outputTokens: 0 };
 
 export function totalOf(usages: Usage[]): Usage {
-  const sum = (field: Exclude<keyof Usage, "costUsd">): number =>
-    usages.reduce((total, usage) => total + usage[field], 0);
-  return { inputTokens: sum("inputTokens"), cachedTokens: sum("cachedTokens"), outputTokens: sum("outputTokens") };
+  const sum = (field: keyof Usage): number => usages.reduce((total, usage) => total + (usage[field] ?? 0), 0);
+  return {
+    inputTokens: sum("inputTokens"),
+    cachedTokens: sum("cachedTokens"),
+    outputTokens: sum("outputTokens"),
+    ...(usages.some(({ costUsd }) => costUsd !== undefined) && { costUsd: sum("costUsd") }),
+  };
 }
 
 export type Content = string | { text?: string }[] | undefined;

@@ -1,42 +1,9 @@
 import { WORKERS_VARIABLE } from "../../client/connection.ts";
-import type { Usage } from "../../contract/host-protocol.ts";
 import { REVIEWER_SERVER } from "../../contract/reviewers.ts";
 import type { Allow } from "../choices.ts";
-import { type Backend, bareToolName, type Content, NO_USAGE, PROTECTED_NAMES, textOf, totalOf } from "./backend.ts";
+import { type Backend, PROTECTED_NAMES } from "./backend.ts";
+import { type Event, readClaudeCode } from "./claude-code-events.ts";
 import { jsonLinesBackend } from "./json-lines.ts";
-
-type Block =
-  | { type: "text"; text: string }
-  | { type: "tool_use"; id: string; name: string; input: unknown }
-  | { type: "tool_result"; tool_use_id: string; content: Content };
-
-interface MessageUsage {
-  input_tokens?: number;
-  cache_creation_input_tokens?: number;
-  cache_read_input_tokens?: number;
-  output_tokens?: number;
-}
-
-interface ModelUsage {
-  inputTokens?: number;
-  cacheCreationInputTokens?: number;
-  cacheReadInputTokens?: number;
-  outputTokens?: number;
-}
-
-type Event =
-  | { type: "system"; subtype: string; session_id: string; mcp_servers?: { name: string; status: string }[] }
-  | { type: "assistant"; message: { id: string; content: Block[]; usage?: MessageUsage } }
-  | { type: "user"; message: { content: string | Block[] } }
-  | {
-      type: "result";
-      subtype: string;
-      is_error: boolean;
-      result?: string;
-      errors?: string[];
-      permission_denials?: { tool_name: string }[];
-      model_usage_since_last_result?: Record<string, ModelUsage>;
-    };
 
 /** An `Edit` rule with a path covers every tool that writes files. `//` starts at the root of the file system. */
 const PROTECTION = PROTECTED_NAMES.flatMap((name) => [`Edit(//**/${name})`, `Edit(//**/${name}/**)`]);
@@ -66,28 +33,12 @@ const REVIEWERS = [
 /** A job's prompt says all that it needs, so it is spared the list of skills, and a process for each hook. */
 const WITHOUT_PLUGIN = { enabledPlugins: { "chorus@skills-dir": false } };
 
-function fromMessage(usage: MessageUsage): Usage {
-  return {
-    inputTokens: (usage.input_tokens ?? 0) + (usage.cache_creation_input_tokens ?? 0),
-    cachedTokens: usage.cache_read_input_tokens ?? 0,
-    outputTokens: usage.output_tokens ?? 0,
-  };
-}
-
-function fromModel(usage: ModelUsage): Usage {
-  return {
-    inputTokens: (usage.inputTokens ?? 0) + (usage.cacheCreationInputTokens ?? 0),
-    cachedTokens: usage.cacheReadInputTokens ?? 0,
-    outputTokens: usage.outputTokens ?? 0,
-  };
-}
-
 export const claudeCode: Backend = jsonLinesBackend<Event>({
   title: "Claude Code",
   program: "claude",
   pathVariable: "CHORUS_CLAUDE_PATH",
 
-  command({ kind, allow, mcpUrl, resume, env }) {
+  command({ kind, allow, mcpUrl, resume, budgetUsd, env }) {
     const rules = RULES[allow];
     const isJob = kind !== "conversation";
     const tools = kind === "review" ? REVIEWING : rules.tools;
@@ -107,50 +58,20 @@ export const claudeCode: Backend = jsonLinesBackend<Event>({
       denied.length > 0 ? ["--disallowedTools", ...denied] : [],
       tools ? ["--tools", tools] : [],
       resume ? ["--resume", resume.sessionId] : [],
+      // It counts this run alone, also in a resumed session.
+      budgetUsd === undefined ? [] : ["--max-budget-usd", String(budgetUsd)],
     ];
-    return { args: args.flat() };
+    return {
+      args: args.flat(),
+      // By default it abandons background subagents after ten minutes, and reports success. The time limit bounds them.
+      env: { CLAUDE_CODE_PRINT_BG_WAIT_CEILING_MS: env.CLAUDE_CODE_PRINT_BG_WAIT_CEILING_MS ?? "0" },
+      // It then prints what it has cost. After SIGTERM it prints nothing.
+      interrupts: true,
+    };
   },
 
-  talk({ prompt }, listener, stdin) {
-    stdin.end(prompt);
-    const tools = new Map<string, string>();
-    /** Messages give a running estimate. Each result replaces it with an exact figure that includes subagents. */
-    const estimates = new Map<string, Usage>();
-    let exact = NO_USAGE;
-
-    function readBlock(block: Block): void {
-      if (block.type === "text") listener.output({ type: "text", text: block.text });
-      if (block.type === "tool_use") {
-        tools.set(block.id, bareToolName(block.name));
-        listener.output({ type: "tool_call", tool: tools.get(block.id), text: JSON.stringify(block.input) });
-      }
-      if (block.type === "tool_result")
-        listener.output({ type: "tool_result", tool: tools.get(block.tool_use_id), text: textOf(block.content) });
-    }
-
-    return (event) => {
-      if (event.type === "system" && event.subtype === "init") {
-        listener.session(event.session_id);
-        const status = event.mcp_servers?.find(({ name }) => name === "chorus")?.status;
-        if (status !== "connected" && status !== "pending") listener.disconnected();
-      }
-      if (event.type === "assistant") {
-        event.message.content.forEach(readBlock);
-        if (event.message.usage) estimates.set(event.message.id, fromMessage(event.message.usage));
-        listener.usage(totalOf([exact, ...estimates.values()]));
-      }
-      if (event.type === "user" && Array.isArray(event.message.content))
-        event.message.content.filter(({ type }) => type === "tool_result").forEach(readBlock);
-      if (event.type === "result") {
-        const increment = event.model_usage_since_last_result;
-        exact = totalOf([exact, ...(increment ? Object.values(increment).map(fromModel) : estimates.values())]);
-        estimates.clear();
-        listener.usage(exact);
-        const denied = new Set(event.permission_denials?.map(({ tool_name }) => tool_name));
-        if (denied.size > 0)
-          listener.output({ type: "notice", text: `Not allowed on this machine: calls of ${[...denied].join(", ")}.` });
-        listener.concluded(event.is_error ? event.result || event.errors?.join("\n") || event.subtype : undefined);
-      }
-    };
+  talk(job, listener, stdin) {
+    stdin.end(job.prompt);
+    return readClaudeCode(job, listener);
   },
 });

@@ -1,10 +1,12 @@
 import { WORKERS_VARIABLE } from "../../client/connection.ts";
 import { REVIEWER_SERVER } from "../../contract/reviewers.ts";
 import { tomlValue } from "../../editing/toml.ts";
+import { causeOf } from "../../host/failure.ts";
 import type { Allow } from "../choices.ts";
-import { type Backend, type Content, NO_USAGE, textOf } from "./backend.ts";
+import { type Backend, type ClientJob, type Content, NO_USAGE, textOf } from "./backend.ts";
 import { otherServersOff } from "./codex-servers.ts";
-import { jsonLinesBackend } from "./json-lines.ts";
+import { readThreadUsage, type ThreadUsage } from "./codex-usage.ts";
+import { type EventListener, jsonLinesBackend, type Reader } from "./json-lines.ts";
 
 type Item = { id: string } & (
   | { type: "agent_message"; text: string }
@@ -25,7 +27,7 @@ type Item = { id: string } & (
 type Event =
   | { type: "thread.started"; thread_id: string }
   | { type: "item.started" | "item.completed"; item: Item }
-  | { type: "turn.completed"; usage: { input_tokens: number; cached_input_tokens?: number; output_tokens: number } }
+  | { type: "turn.completed"; usage: ThreadUsage }
   | { type: "turn.failed"; error: { message: string } }
   | { type: "error"; message: string };
 
@@ -53,6 +55,74 @@ function toolUseOf(item: Item): { tool: string; input: string; result: string } 
     default:
       return undefined;
   }
+}
+
+/** Codex sleeps through a Retry-After without naming it. A model that thinks is silent too, but seldom so long. */
+const LONGEST_SILENCE_MS = 5 * 60_000;
+
+export function readCodex({ resume, env }: Pick<ClientJob, "resume" | "env">, listener: EventListener): Reader<Event> {
+  const announced = new Set<string>();
+  /** Unset again once its tokens are counted. */
+  let uncountedThread: string | undefined;
+  /** Codex gives the whole thread's totals. */
+  let before = NO_USAGE;
+  let silence: NodeJS.Timeout | undefined;
+
+  function count({ input_tokens: input, cached_input_tokens: cached = 0, output_tokens: output }: ThreadUsage): void {
+    uncountedThread = undefined;
+    listener.usage({
+      inputTokens: Math.max(0, input - cached - before.inputTokens),
+      cachedTokens: Math.max(0, cached - before.cachedTokens),
+      outputTokens: Math.max(0, output - before.outputTokens),
+    });
+  }
+
+  function readItem(item: Item, isComplete: boolean): void {
+    if (item.type !== "error") listener.limited(false);
+    const use = toolUseOf(item);
+    if (use && !announced.has(item.id)) listener.output({ type: "tool_call", tool: use.tool, text: use.input });
+    announced.add(item.id);
+    if (!isComplete) return;
+    if (use) listener.output({ type: "tool_result", tool: use.tool, text: use.result });
+    if (item.type === "agent_message") listener.output({ type: "text", text: item.text });
+    if (item.type === "error") listener.output({ type: "notice", text: item.message });
+  }
+
+  /** Codex may recover from these, as from a dropped connection to the model. */
+  function readError(words: string): void {
+    listener.output({ type: "notice", text: words });
+    if (causeOf({ words }) !== "limit") return;
+    listener.limited(true);
+    silence = setTimeout(() => listener.giveUp({ words }), LONGEST_SILENCE_MS);
+  }
+
+  return {
+    event(event) {
+      clearTimeout(silence);
+      switch (event.type) {
+        case "thread.started":
+          if (event.thread_id === resume?.sessionId) before = resume.usage;
+          uncountedThread = event.thread_id;
+          return listener.session(event.thread_id);
+        case "item.started":
+        case "item.completed":
+          return readItem(event.item, event.type === "item.completed");
+        case "turn.completed":
+          count(event.usage);
+          return listener.concluded(undefined);
+        case "turn.failed":
+          return listener.concluded({ words: event.error.message });
+        case "error":
+          return readError(event.message);
+      }
+    },
+    async ended() {
+      clearTimeout(silence);
+      // Without the file, the thread's next completed turn counts these tokens.
+      const usage = uncountedThread && (await readThreadUsage(env, uncountedThread).catch(() => undefined));
+      if (usage) count(usage);
+    },
+  };
 }
 
 export const codex: Backend = jsonLinesBackend<Event>({
@@ -89,46 +159,8 @@ export const codex: Backend = jsonLinesBackend<Event>({
     return { args: resume ? ["exec", "resume", ...options, resume.sessionId, "-"] : ["exec", ...options, "-"] };
   },
 
-  talk({ prompt, resume }, listener, stdin) {
-    stdin.end(prompt);
-    const announced = new Set<string>();
-    /** Codex gives the whole thread's totals. */
-    let before = NO_USAGE;
-
-    function readItem(item: Item, isComplete: boolean): void {
-      const use = toolUseOf(item);
-      if (use && !announced.has(item.id)) listener.output({ type: "tool_call", tool: use.tool, text: use.input });
-      announced.add(item.id);
-      if (!isComplete) return;
-      if (use) listener.output({ type: "tool_result", tool: use.tool, text: use.result });
-      if (item.type === "agent_message") listener.output({ type: "text", text: item.text });
-      if (item.type === "error") listener.output({ type: "notice", text: item.message });
-    }
-
-    return (event) => {
-      switch (event.type) {
-        case "thread.started":
-          if (event.thread_id === resume?.sessionId) before = resume.usage;
-          return listener.session(event.thread_id);
-        case "item.started":
-        case "item.completed":
-          return readItem(event.item, event.type === "item.completed");
-        case "turn.completed": {
-          const { input_tokens: input, cached_input_tokens: cached = 0, output_tokens: output } = event.usage;
-          listener.usage({
-            inputTokens: Math.max(0, input - cached - before.inputTokens),
-            cachedTokens: Math.max(0, cached - before.cachedTokens),
-            outputTokens: Math.max(0, output - before.outputTokens),
-          });
-          // Only now are its tokens known, and a spent budget would stop it before it has exited.
-          return listener.finished();
-        }
-        case "turn.failed":
-          return listener.concluded(event.error.message);
-        // Codex may recover from these, as from a dropped connection to the model.
-        case "error":
-          return listener.output({ type: "notice", text: event.message });
-      }
-    };
+  talk(job, listener, stdin) {
+    stdin.end(job.prompt);
+    return readCodex(job, listener);
   },
 });

@@ -38,16 +38,18 @@ async function runAsker(onQuestion: (answer: (text: string) => void) => void, si
     talk({ prompt }, listener, stdin) {
       const send = (message: object) => stdin.write(`${JSON.stringify(message)}\n`);
       send({ prompt });
-      return ({ question, result }) => {
-        listener.output({ type: "text", text: question ?? result });
-        if (question) onQuestion((answer) => send({ answer }));
-        else listener.concluded(undefined);
+      return {
+        event({ question, result }) {
+          listener.output({ type: "text", text: question ?? result });
+          if (question) onQuestion((answer) => send({ answer }));
+          else listener.concluded(undefined);
+        },
       };
     },
   });
   const said: string[] = [];
   const job = { prompt: "edit", workplace: { cwd, lock, mark: randomUUID() }, env: {}, mask: String };
-  const end = await backend.run(job, { output: ({ text }) => said.push(text) }, signal);
+  const end = await backend.run(job, { output: ({ text }) => said.push(text), finished() {}, limited() {} }, signal);
   return { end, said };
 }
 

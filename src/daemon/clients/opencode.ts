@@ -1,9 +1,11 @@
 import { parse } from "jsonc-parser";
 import { WORKERS_VARIABLE } from "../../client/connection.ts";
 import { REVIEWER_SERVER } from "../../contract/reviewers.ts";
+import type { Failure } from "../../host/failure.ts";
 import type { Allow } from "../choices.ts";
 import { type Backend, bareToolName, NO_USAGE, PROTECTED_NAMES, totalOf } from "./backend.ts";
-import { jsonLinesBackend } from "./json-lines.ts";
+import { type EventListener, jsonLinesBackend, type Reader } from "./json-lines.ts";
+import { watchRetries } from "./opencode-retries.ts";
 
 interface Tokens {
   input: number;
@@ -12,11 +14,24 @@ interface Tokens {
   cache?: { read: number; write: number };
 }
 
-type Event = { sessionID: string } & (
+interface Step {
+  reason?: string;
+  tokens: Tokens;
+  /** 0 for a model whose price OpenCode does not know. */
+  cost?: number;
+}
+
+interface SessionError {
+  name: string;
+  data?: { message?: string; statusCode?: number; responseHeaders?: Record<string, string> };
+}
+
+type Event = { sessionID: string; timestamp: number } & (
   | { type: "text"; part: { text: string } }
   | { type: "tool_use"; part: { tool: string; state: { input: unknown; output?: string; error?: string } } }
-  | { type: "step_finish"; part: { tokens: Tokens } }
-  | { type: "error"; error: { name: string; data?: { message?: string } } }
+  | { type: "step_start" }
+  | { type: "step_finish"; part: Step }
+  | { type: "error"; error: SessionError }
 );
 
 /** In these patterns `*` also matches a slash. */
@@ -46,6 +61,57 @@ const SETTINGS: Record<Allow, { permission: object }> = {
 
 /** The tools of every MCP server have an underscore, and a subagent may have permissions of its own. */
 const REVIEWING = { "*_*": "deny", task: "deny" };
+
+function failureOf({ name, data = {} }: SessionError): Failure {
+  const after = data.responseHeaders?.["retry-after"] ?? "";
+  const retryAt = Number(after) ? Date.now() + 1000 * Number(after) : Date.parse(after);
+  const cause = name === "ContextOverflowError" ? "overflow" : undefined;
+  return { words: data.message ?? name, status: data.statusCode, retryAt: retryAt || undefined, cause };
+}
+
+export function readOpenCode(listener: EventListener): Reader<Event> {
+  let hasSession = false;
+  let lastEventAt = 0;
+  let totals = NO_USAGE;
+  let failure: Failure | undefined;
+
+  function readStep({ reason, tokens, cost }: Step): void {
+    const { input, output, reasoning = 0, cache = { read: 0, write: 0 } } = tokens;
+    const step = { inputTokens: input + cache.write, cachedTokens: cache.read, outputTokens: output + reasoning };
+    totals = totalOf([totals, { ...step, costUsd: cost || undefined }]);
+    listener.usage(totals);
+    // After an overflow it compacts the session and goes on, though it exits with 1 in the end.
+    if (failure?.cause === "overflow") failure = undefined;
+    listener.concluded(failure, reason === "stop" ? undefined : Number.POSITIVE_INFINITY);
+  }
+
+  return {
+    log: watchRetries(listener, () => lastEventAt),
+    event(event) {
+      if (!hasSession) listener.session(event.sessionID);
+      hasSession = true;
+      lastEventAt = event.timestamp;
+      switch (event.type) {
+        case "step_start":
+          listener.limited(false);
+          return listener.goesOn();
+        case "text":
+          return listener.output({ type: "text", text: event.part.text });
+        case "tool_use": {
+          const { input, output, error } = event.part.state;
+          const tool = bareToolName(event.part.tool);
+          listener.output({ type: "tool_call", tool, text: JSON.stringify(input ?? {}) });
+          return listener.output({ type: "tool_result", tool, text: output ?? error ?? "" });
+        }
+        case "step_finish":
+          return readStep(event.part);
+        case "error":
+          failure = failureOf(event.error);
+          return listener.concluded(failure, failure.cause === "overflow" ? Number.POSITIVE_INFINITY : undefined);
+      }
+    },
+  };
+}
 
 export const openCode: Backend = jsonLinesBackend<Event>({
   title: "OpenCode",
@@ -77,7 +143,7 @@ export const openCode: Backend = jsonLinesBackend<Event>({
       },
     };
     const args = [
-      ["run", "--format", "json"],
+      ["run", "--format", "json", "--print-logs", "--log-level", "INFO"],
       allow === "all" ? ["--auto"] : [],
       resume ? ["-s", resume.sessionId] : [],
     ];
@@ -90,31 +156,6 @@ export const openCode: Backend = jsonLinesBackend<Event>({
 
   talk({ prompt }, listener, stdin) {
     stdin.end(prompt);
-    let hasSession = false;
-    let totals = NO_USAGE;
-
-    return (event) => {
-      if (!hasSession) listener.session(event.sessionID);
-      hasSession = true;
-      switch (event.type) {
-        case "text":
-          return listener.output({ type: "text", text: event.part.text });
-        case "tool_use": {
-          const { input, output, error } = event.part.state;
-          const tool = bareToolName(event.part.tool);
-          listener.output({ type: "tool_call", tool, text: JSON.stringify(input ?? {}) });
-          return listener.output({ type: "tool_result", tool, text: output ?? error ?? "" });
-        }
-        case "step_finish": {
-          const { input, output, reasoning = 0, cache = { read: 0, write: 0 } } = event.part.tokens;
-          const step = { inputTokens: input + cache.write, cachedTokens: cache.read, outputTokens: output + reasoning };
-          totals = totalOf([totals, step]);
-          listener.usage(totals);
-          return listener.concluded(undefined);
-        }
-        case "error":
-          return listener.concluded(event.error.data?.message ?? event.error.name);
-      }
-    };
+    return readOpenCode(listener);
   },
 });

@@ -1,27 +1,39 @@
-import type { TurnEnd } from "../../contract/host-protocol.ts";
+import type { TurnEnd, Usage } from "../../contract/host-protocol.ts";
 import { maskSecrets } from "../../contract/masking/mask.ts";
 import type { Progress } from "../../host/running-turn.ts";
-import type { Backend, ClientJob, Listener } from "./backend.ts";
+import { type Backend, type ClientJob, type Listener, NO_USAGE, type RunEnd, totalOf } from "./backend.ts";
 import type { Relay } from "./relay.ts";
 
 /** The id may become an argument, so it must not be able to pass for an option. */
 const SESSION_ID = /^\w[\w-]*$/;
 
+const FRESH_SESSIONS = 2;
+const FRESH_START =
+  "An earlier session on this could not go on, and you have none of its history. Whatever work it did is in this folder and in Chorus, so look there first and continue from it.";
+
+/** The least that a client accepts as a budget is above 0. */
+const LEAST_BUDGET_USD = 0.0001;
+
 /**
  * Runs a client, passes on what it says with its secrets masked, and fails a run in which it did not reach Chorus
- * through `relay`. A client that cannot resume its session is run once more, without it.
+ * through `relay`. A session that cannot be resumed, or has overflowed, is replaced by a fresh one.
  */
 export async function supervise(backend: Backend, job: ClientJob, relay: Relay, progress: Progress): Promise<TurnEnd> {
   // The server masks too, but too late for an error: a backend may shorten it, and the daemon prints it.
   const mask = (text: string): string => maskSecrets(job.mask(text));
+  let spent = NO_USAGE;
   let hadSession = false;
 
-  async function run(resume: ClientJob["resume"]): Promise<TurnEnd> {
+  async function run(resume: ClientJob["resume"], prompt: string): Promise<RunEnd> {
     const disconnection = new AbortController();
+    const ofEarlierRuns = spent;
+    let session: { id: string; before: Usage } | undefined;
     const listener: Listener = {
       session(id) {
         hadSession = true;
-        progress.session(id);
+        if (id === session?.id) return;
+        session = { id, before: id === resume?.sessionId ? resume.usage : NO_USAGE };
+        progress.session(id, session.before);
       },
       output(entry) {
         if (entry.type === "text" && !entry.text.trim()) return;
@@ -29,12 +41,21 @@ export async function supervise(backend: Backend, job: ClientJob, relay: Relay, 
         // Not every client says that it has no tools. Without them, all that it goes on to spend is wasted.
         if (entry.type !== "notice" && !relay.connected && !relay.isBusy) disconnection.abort();
       },
-      usage: (totals) => progress.usage(totals),
-      finished: () => progress.finished(),
+      usage(totals, sessionCostUsd) {
+        spent = totalOf([ofEarlierRuns, totals]);
+        progress.usage(spent);
+        if (!session) return;
+        const sum = totalOf([session.before, totals]);
+        progress.session(session.id, { ...sum, costUsd: sessionCostUsd ?? sum.costUsd });
+      },
+      finished: (isFinished) => progress.finished(isFinished),
+      limited: (isLimited) => progress.limited(isLimited),
       disconnected: () => disconnection.abort(),
     };
     const signal = AbortSignal.any([progress.signal, disconnection.signal]);
-    const end = await backend.run({ ...job, resume, mask }, listener, signal);
+    const budgetUsd =
+      job.budgetUsd === undefined ? undefined : Math.max(LEAST_BUDGET_USD, job.budgetUsd - (spent.costUsd ?? 0));
+    const end = await backend.run({ ...job, prompt, resume, budgetUsd, mask }, listener, signal);
     if (disconnection.signal.aborted || (!relay.connected && (end.outcome === "done" || relay.failure))) {
       const cause = relay.failure?.message ?? "Check that its settings do not block or replace the MCP server chorus.";
       const error = `${backend.title} did not connect to Chorus over MCP. ${cause}`;
@@ -43,13 +64,29 @@ export async function supervise(backend: Backend, job: ClientJob, relay: Relay, 
     return end;
   }
 
-  const resume = job.resume && SESSION_ID.test(job.resume.sessionId) ? job.resume : null;
-  let end = await run(resume);
-  // Each client words a missing session in its own way. If the cause is another, the second run names it.
-  if (resume && end.outcome === "failed" && !hadSession && !progress.signal.aborted) {
-    progress.output({ type: "notice", text: `${backend.title} could not resume its session, and starts afresh.` });
-    end = await run(null);
+  /** Why a fresh session may do better, if it may. */
+  function faultOf({ outcome, cause }: RunEnd, wasResumed: boolean): string | undefined {
+    if (outcome !== "failed") return undefined;
+    if (cause === "overflow") return "has run out of context";
+    // Each client words a missing session in its own way. If the cause is another, the next run names it.
+    const isBroken = cause === "bad_request" || (!cause && !hadSession);
+    return wasResumed && isBroken ? "could not resume its session" : undefined;
   }
+
+  const resume = job.resume && SESSION_ID.test(job.resume.sessionId) ? job.resume : null;
+  let end = await run(resume, job.prompt);
+  for (let fresh = 0; fresh < FRESH_SESSIONS; fresh++) {
+    const fault = faultOf(end, resume !== null && fresh === 0);
+    // The reply stops the turn if that run has spent the budget.
+    if (fault) await progress.flush();
+    if (!fault || progress.signal.aborted) break;
+    progress.output({ type: "notice", text: mask(`${backend.title} ${fault}, and starts afresh. ${end.error}`) });
+    end = await run(null, `${job.prompt}\n\n${FRESH_START}`);
+  }
+
+  const { cause, error, ...rest } = end;
   if (end.outcome === "done") progress.finished();
-  return { outcome: end.outcome, error: end.error && mask(end.error) };
+  // Once it has the cost, the server stops the turn and names the budget. If that has grown since, the turn runs again.
+  if (cause === "budget") await progress.flush();
+  return { ...rest, ...(cause === "budget" && { outcome: "crashed" }), error: error && mask(error) };
 }

@@ -13,7 +13,7 @@ import { latestWork, pushWork } from "../git/task-branch.ts";
 import { listed } from "../git/unsubmittable.ts";
 import { type Owner, subjectOf } from "../git/worktree.ts";
 import type { Slot } from "../worktrees/slot.ts";
-import { placeIn, runClient } from "./client.ts";
+import { notingChanges, placeIn, runClient } from "./client.ts";
 import { findNamedCommit, ideaBranchOf, notice, type Run, remoteOf, watcherOf } from "./job.ts";
 import { brokenBase, greenTip } from "./mending.ts";
 import { WorkerTools } from "./worker-tools.ts";
@@ -162,14 +162,16 @@ export async function runBuild(run: Run<BuildJob>): Promise<TurnEnd> {
       ];
       tools = new WorkerTools(run, slot, owner, branch, AbortSignal.any([progress.signal, over.signal]));
       const { intercept } = tools;
-      return await runClient(run, {
-        kind: "build",
-        place,
-        about,
-        mayResume: isFormer,
-        intercept,
-        mask: slot.maskCopied,
-      });
+      return await notingChanges(run, slot, owner, () =>
+        runClient(run, {
+          kind: "build",
+          place,
+          about,
+          mayResume: isFormer,
+          intercept,
+          mask: slot.maskCopied,
+        }),
+      );
     } finally {
       over.abort();
       await tools?.idle();

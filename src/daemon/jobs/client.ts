@@ -8,6 +8,7 @@ import { clientEnvironment, maskerOf } from "../clients/environment.ts";
 import { type Intercept, Relay } from "../clients/relay.ts";
 import { supervise } from "../clients/supervisor.ts";
 import type { Clone } from "../clone.ts";
+import type { Owner } from "../git/worktree.ts";
 import type { FolderLock } from "../process/folder-lock.ts";
 import type { Slot } from "../worktrees/slot.ts";
 import type { Run, Seat } from "./job.ts";
@@ -41,7 +42,25 @@ export function placeIn({ repository }: Clone, { worktree, lock, mark, port }: S
   return { cwd, lock, mark, port };
 }
 
-/** Runs the agent's client once, with the turn's prompt. */
+/** Adds to the end of a client that the time limit has stopped whether it changed files in its worktree. */
+export async function notingChanges(
+  { clone, progress }: Run,
+  slot: Slot,
+  owner: Owner,
+  client: () => Promise<TurnEnd>,
+): Promise<TurnEnd> {
+  const before = await slot.worktree.head();
+  const end = await client();
+  if (progress.signal.reason !== "time_limit" || !before) return end;
+  const changedFiles = await slot.worktree.peek(owner, slot.record.furnishing).then(
+    async ({ tree }) => tree !== (await clone.repository.commits.treeOf(before)),
+    // Only its own changes make a worktree that cannot be committed.
+    () => true,
+  );
+  return { ...end, changedFiles };
+}
+
+/** Runs the agent's client, with the turn's prompt. */
 export async function runClient(
   { seat, turn, progress }: Pick<Run, "seat" | "turn" | "progress">,
   session: Session,
@@ -66,7 +85,8 @@ export async function runClient(
       CHORUS_PORT: String(place.port),
     };
     const prompt = [turn.prompt, ...about, kind !== "review" && LIMITS[allow]].filter(Boolean).join("\n\n");
-    const job = { kind, prompt, resume: mayResume ? turn.resume : null, allow, workplace: place, mcpUrl, env, mask };
+    const resume = mayResume ? turn.resume : null;
+    const job = { kind, prompt, resume, budgetUsd: turn.budgetUsd, allow, workplace: place, mcpUrl, env, mask };
     return await supervise(seat.backend, job, relay, progress);
   } finally {
     await relay.close();

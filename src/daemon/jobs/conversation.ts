@@ -4,7 +4,7 @@ import { isOneOf, TRIGGERS } from "../../contract/triggers.ts";
 import { readBase } from "../checks/settings.ts";
 import type { Intercept } from "../clients/relay.ts";
 import type { Owner } from "../git/worktree.ts";
-import { placeIn, runClient } from "./client.ts";
+import { notingChanges, placeIn, runClient } from "./client.ts";
 import { ideaBranchOf, notice, type Run } from "./job.ts";
 
 /** A planner's files are kept on refs that are no branches, since only its spec files ever go anywhere. */
@@ -61,9 +61,9 @@ export async function runConversation(run: Run<ConversationJob>): Promise<TurnEn
         "You are in a git worktree of your own. Of the files that you write here, those under openspec/ and .chorus/specs/ reach the idea's branch when your proposal is approved, and no others.",
         problem?.message,
       ];
-      return runClient(run, { kind: "conversation", place, about, mayResume: isFormer, intercept }).finally(() =>
-        slot.save(),
-      );
+      return notingChanges(run, slot, owner, () =>
+        runClient(run, { kind: "conversation", place, about, mayResume: isFormer, intercept }),
+      ).finally(() => slot.save());
     },
   );
 }

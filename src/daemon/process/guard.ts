@@ -9,6 +9,8 @@ export interface Launch {
   cwd: string;
   env: NodeJS.ProcessEnv;
   mark: string;
+  /** To end it, first interrupt it as Ctrl+C would. */
+  interrupts?: boolean;
 }
 
 export interface Exit {
@@ -35,7 +37,7 @@ function tell(message: FromGuard): Promise<unknown> {
   return new Promise((resolve) => process.send?.(message, resolve));
 }
 
-function start({ program, args, cwd, env, mark }: Launch): void {
+function start({ program, args, cwd, env, mark, interrupts }: Launch): void {
   const client = spawn(program, args, {
     cwd,
     env: { ...env, [MARK_VARIABLE]: mark },
@@ -43,7 +45,7 @@ function start({ program, args, cwd, env, mark }: Launch): void {
     detached: process.platform !== "win32",
     windowsHide: true,
   });
-  end = () => endProcessTree(mark, client.pid);
+  end = () => endProcessTree(mark, client.pid, interrupts);
   void tell({ pid: client.pid });
   client.on("error", ({ message }) => tell({ code: null, signal: null, error: message }).then(stop));
   client.on("exit", (code, signal) => tell({ code, signal }).then(stop));

@@ -8,7 +8,7 @@ import { endProcessTree } from "./process-tree.ts";
 
 const GUARD = new URL(import.meta.url.endsWith(".ts") ? "guard.ts" : "guard.js", import.meta.url);
 const PULSE_MS = 5_000;
-const STDERR_KEPT = 4_000;
+export const STDERR_KEPT = 4_000;
 /** A process that escaped the tree could hold the pipes open for ever. */
 const DRAIN_MS = 2_000;
 
@@ -20,6 +20,7 @@ export interface Ending extends Exit {
 interface GuardedProcess {
   stdin: Writable;
   stdout: Readable;
+  stderr: Readable;
   /** Resolves once none of its processes is left. */
   ended: Promise<Ending>;
 }
@@ -60,5 +61,5 @@ export function startGuarded(launch: Launch, lock: number, signal: AbortSignal):
       stdout.destroy();
       stderr.destroy();
     });
-  return { stdin, stdout, ended };
+  return { stdin, stdout, stderr, ended };
 }

@@ -5,6 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 /** Every process of a turn inherits this variable, which finds those that have left their parent and their group. */
 export const MARK_VARIABLE = "CHORUS_DAEMON_MARK";
 
+const INTERRUPT_MS = 2_000;
 const GRACE_MS = 3_000;
 const KILLING_MS = 3_000;
 const POLL_MS = 50;
@@ -80,16 +81,25 @@ function signal(pids: number[], name: NodeJS.Signals): void {
 
 /**
  * Ends a turn's processes, within 6 s: SIGTERM, so that a client can save its session, and then SIGKILL.
- * `leader` is the client, which leads a process group of its own.
+ * `leader` is the client, which leads a process group of its own. With `interrupts`, that group first gets SIGINT,
+ * and the client up to 2 s more.
  */
-export async function endProcessTree(mark: string, leader?: number): Promise<void> {
+export async function endProcessTree(mark: string, leader?: number, interrupts = false): Promise<void> {
   if (process.platform === "win32") {
     if (leader) spawnSync("taskkill", ["/pid", String(leader), "/t", "/f"], { windowsHide: true });
     return;
   }
 
-  const startedAt = performance.now();
   let living = members(mark, leader, []);
+  if (interrupts && leader && living.includes(leader)) {
+    signal([-leader], "SIGINT");
+    for (const until = performance.now() + INTERRUPT_MS; living.includes(leader) && performance.now() < until; ) {
+      await sleep(POLL_MS);
+      living = members(mark, leader, living);
+    }
+  }
+
+  const startedAt = performance.now();
   signal(living, "SIGTERM");
   while (living.length > 0 && performance.now() - startedAt < GRACE_MS + KILLING_MS) {
     if (performance.now() - startedAt > GRACE_MS) signal(living, "SIGKILL");

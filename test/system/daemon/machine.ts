@@ -55,6 +55,16 @@ function remoteControl(started: Started, first: ServerResponse) {
     say: (words: string) => ask({ step: "say", text: words }),
     /** Resolves to the process id of a runaway grandchild. */
     runAway: ({ deaf = false } = {}) => ask<number>({ step: "runAway", deaf }),
+    /** Adds to the cost that it reports, which Codex does not. Past its budget Claude Code ends, and never answers. */
+    spend: (amount: number) => ask({ step: "spend", amount }),
+    /** Ends at a usage limit that resets in so many seconds. */
+    limit: (seconds: number) => void send({ step: "limit", seconds }),
+    /** Only Claude Code's notice of that limit. Resolves to the error to end with. */
+    reject: (seconds: number) => ask<string>({ step: "reject", seconds }),
+    /** From now on every resume of its session fails with a 400, unseen by the test. */
+    spoil: () => ask({ step: "spoil" }),
+    /** Prints its result, and never exits. */
+    stay: (error?: string) => void send({ step: "end", error, stays: true }),
     end: (error?: string) => void send({ step: "end", error }),
     answered(result: unknown, next: ServerResponse) {
       waiting = next;

@@ -15,15 +15,18 @@ const after = (flag) => (args.includes(flag) ? args[args.indexOf(flag) + 1] : un
 const print = (event) => console.log(JSON.stringify(event));
 
 /** Each step costs 100 tokens read afresh, 40 from a cache and 10 written. */
-const claudeUsage = (steps) => ({
-  model: { inputTokens: 100 * steps, cacheReadInputTokens: 40 * steps, outputTokens: 10 * steps },
+const claudeUsage = (steps, costUSD) => ({
+  model: { inputTokens: 100 * steps, cacheReadInputTokens: 40 * steps, outputTokens: 10 * steps, costUSD },
 });
+
+const NO_TOKENS = { input: 0, output: 0 };
 
 const CLIENTS = {
   "-p": () => {
     const { url, headers } = JSON.parse(after("--mcp-config")).mcpServers.chorus;
     const usage = { input_tokens: 100, cache_read_input_tokens: 40, output_tokens: 1 };
     const say = (block) => print({ type: "assistant", message: { id: `msg_${steps}`, content: [block], usage } });
+    const resetsAt = (seconds) => Math.ceil(Date.now() / 1000 + seconds);
     return {
       url,
       authorization: headers.Authorization.replace(/\$\{(\w+)\}/, (_, name) => env[name]),
@@ -38,9 +41,22 @@ const CLIENTS = {
         const content = [{ type: "tool_result", tool_use_id: `use_${steps}`, content: [{ type: "text", text }] }];
         print({ type: "user", message: { content } });
       },
-      end(error) {
-        const totals = { modelUsage: claudeUsage(steps), model_usage_since_last_result: claudeUsage(steps - before) };
-        print({ type: "result", subtype: "success", is_error: Boolean(error), result: error ?? "", ...totals });
+      reject(seconds) {
+        print({ type: "rate_limit_event", rate_limit_info: { status: "rejected", resetsAt: resetsAt(seconds) } });
+        return "You've hit your 5-hour limit";
+      },
+      spent() {
+        if (usd - before.usd < Number(after("--max-budget-usd") ?? Number.POSITIVE_INFINITY)) return;
+        client.end("Reached maximum budget", "error_max_budget_usd");
+        process.exit(1);
+      },
+      end(error, subtype = "success") {
+        const totals = {
+          total_cost_usd: usd,
+          modelUsage: claudeUsage(steps, usd),
+          model_usage_since_last_result: claudeUsage(steps - before.steps, usd - before.usd),
+        };
+        print({ type: "result", subtype, is_error: Boolean(error), result: error ?? "", ...totals });
       },
     };
   },
@@ -62,6 +78,7 @@ const CLIENTS = {
         print({ type: "item.started", item });
         print({ type: "item.completed", item: { ...item, result: { content: [{ type: "text", text }] } } });
       },
+      reject: (seconds) => `Rate limit reached. Please try again in ${seconds}s.`,
       end(message) {
         const usage = { input_tokens: 140 * steps, cached_input_tokens: 40 * steps, output_tokens: 10 * steps };
         print(message ? { type: "turn.failed", error: { message } } : { type: "turn.completed", usage });
@@ -83,7 +100,12 @@ const CLIENTS = {
       start: () => print({ type: "step_start", sessionID: session, part: {} }),
       say: (text) => step("text", { text }),
       used: (tool, input, output) => step("tool_use", { tool: `chorus_${tool}`, state: { input, output } }),
-      end: (message) => message && print({ type: "error", sessionID: session, error: { data: { message } } }),
+      reject: (seconds) => `Too Many Requests. Retry after ${seconds} seconds.`,
+      spent: (cost) => print({ type: "step_finish", sessionID: session, part: { tokens: NO_TOKENS, cost } }),
+      end(message) {
+        if (message) print({ type: "error", sessionID: session, error: { data: { message } } });
+        else print({ type: "step_finish", sessionID: session, part: { reason: "stop", tokens: NO_TOKENS, cost: 0 } });
+      },
     };
   },
 };
@@ -130,7 +152,7 @@ const STEPS = {
   },
   /** Starts a grandchild that leaves its group, its session and its parent. If `deaf`, it and this ignore SIGTERM. */
   async runAway({ deaf }) {
-    if (deaf) process.on("SIGTERM", () => {});
+    if (deaf) for (const signal of ["SIGINT", "SIGTERM"]) process.removeAllListeners(signal).on(signal, () => {});
     const runaway = `${deaf ? "process.on('SIGTERM', () => {});" : ""} setTimeout(() => {}, 120000); console.log(process.pid)`;
     const options = "{ detached: true, stdio: 'inherit' }";
     const middle = `require('child_process').spawn(process.execPath, ['-e', process.argv[1]], ${options}).unref()`;
@@ -138,28 +160,46 @@ const STEPS = {
     const [[line]] = await Promise.all([once(child.stdout, "data"), once(child, "exit")]);
     return Number(line);
   },
-  end({ error }) {
-    writeFileSync(sessionFile, String(steps));
+  spend({ amount }) {
+    usd += amount;
+    save();
+    client.spent?.(amount);
+  },
+  reject: ({ seconds }) => client.reject(seconds),
+  limit: ({ seconds }) => STEPS.end({ error: client.reject(seconds) }),
+  spoil() {
+    isSpoilt = true;
+    save();
+  },
+  end({ error, stays }) {
+    save();
     client.end(error);
-    process.exit(error ? 1 : 0);
+    if (!stays) process.exit(error ? 1 : 0);
+    process.removeAllListeners("SIGINT");
+    return new Promise(() => setInterval(() => {}, 60_000));
   },
 };
+
+const save = () => writeFileSync(sessionFile, JSON.stringify({ steps, usd, isSpoilt }));
 
 const client = CLIENTS[args[0]]();
 const session = client.resume ?? randomUUID();
 const sessionFile = join(env.HOME, `session-${session}`);
-if (!client.resume) writeFileSync(sessionFile, "0");
+if (!client.resume) writeFileSync(sessionFile, JSON.stringify({ steps: 0, usd: 0 }));
 if (!existsSync(sessionFile)) {
   // As Claude Code does, it hangs up on a connection that it has begun.
   const headers = { authorization: client.authorization };
   await once(request(client.url, { method: "POST", headers }).end("{}"), "finish");
   quit(`No conversation found with session ID: ${session}`);
 }
-const before = Number(readFileSync(sessionFile, "utf8"));
-let steps = before;
+const before = JSON.parse(readFileSync(sessionFile, "utf8"));
+let { steps, usd, isSpoilt } = before;
+// Claude Code prints its result when it is interrupted.
+if (args[0] === "-p") process.on("SIGINT", () => STEPS.end({ error: "Interrupted" }));
 
 const prompt = await text(process.stdin);
 client.start(!env.STAND_IN_WITHOUT_MCP && (await connect()));
+if (isSpoilt) STEPS.end({ error: "API Error: 400 messages.3: a tool_use block has no tool_result" });
 let result = { pid, ppid, args, env, prompt, session, sessionFile, cwd: process.cwd() };
 for (;;) {
   const { step, ...input } = JSON.parse((await post(env.STAND_IN_CONTROL, {}, { pid, result })).body);

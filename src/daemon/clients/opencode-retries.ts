@@ -1,0 +1,47 @@
+import { causeOf } from "../../host/failure.ts";
+import type { EventListener } from "./json-lines.ts";
+
+/** OpenCode prints no event while it waits to repeat a refused request, however long. Only its log shows that. */
+
+/** Its own back-off is 40 s at most, so a longer wait is one that the provider has asked for. */
+const LONGEST_WAIT_MS = 45_000;
+
+function fieldsOf(line: string): Record<string, string | undefined> {
+  const fields = [...line.matchAll(/([\w.]+)=("(?:[^"\\]|\\.)*"|\S*)/g)];
+  return Object.fromEntries(
+    fields.map(([, name, value = ""]) => [name, value.startsWith('"') ? JSON.parse(value) : value]),
+  );
+}
+
+/**
+ * Returns a reader of standard error, which says whether a line was the log's. A line can be read after an event
+ * that was printed later, which `lastEventAt` tells.
+ */
+export function watchRetries(listener: EventListener, lastEventAt: () => number): (line: string) => boolean {
+  /** By session, since each subagent has its own. */
+  const waits = new Map<string | undefined, NodeJS.Timeout>();
+
+  return (line) => {
+    if (!line.startsWith("timestamp=")) return false;
+    const { timestamp = "", level, message, small, "session.id": session, "error.error": error = "" } = fieldsOf(line);
+    // The small model only writes the session's title.
+    if (small === "true") return true;
+    // `process` begins a step, and is also how one is given up.
+    if (message === "stream" || message === "process") {
+      clearTimeout(waits.get(session));
+      waits.delete(session);
+      if (message === "stream" && Date.parse(timestamp) > lastEventAt()) listener.goesOn();
+      // A subagent prints no event, so only its next step shows that it got through.
+      if (message === "process" && level === "INFO" && waits.size === 0) listener.limited(false);
+    }
+    if (message === "stream error") {
+      const words = error.replace(/^AI_\w+: /, "");
+      const cause = causeOf({ words }) ?? "limit";
+      if (cause === "limit") listener.limited(true);
+      listener.output({ type: "notice", text: `The model's provider refused a request: ${words}` });
+      clearTimeout(waits.get(session));
+      waits.set(session, setTimeout(() => listener.giveUp({ words, cause }), LONGEST_WAIT_MS).unref());
+    }
+    return true;
+  };
+}
