@@ -4,7 +4,7 @@ import { expect, onTestFinished } from "vitest";
 import { agentClient, sendTo } from "../support/clients.ts";
 import { check, daemonOf } from "../support/delivery.ts";
 import { inboxOpens, planning } from "./planning.ts";
-import { type App, checkScreen, gone, see, test } from "./support.ts";
+import { type App, checkScreen, gone, photograph, see, test } from "./support.ts";
 import { addTasks } from "./task-scenes.ts";
 
 const COMMAND = "npm test -- refunds --grep '*twice*'";
@@ -186,6 +186,41 @@ test("each running job has a desk with its task, step and branch, which opens it
   await see(pane.getByText("It becomes a comment on the task"));
   await pane.getByRole("button", { name: /^Send/ }).click();
   await see(page.getByText("Posted as a comment on the task"));
+});
+
+test("a task shows its cost and a continued turn, and says why no worker takes it", async ({ app, page, project }) => {
+  const { daemon, taskUuids } = await building(app, project.uuid, ["Refund once"]);
+  const first = await daemon.take();
+  await first.report({ usage: { inputTokens: 900, outputTokens: 100, costUsd: 0.004 } });
+  await daemon.client.api.endTurn({ turnUuid: first.uuid, outcome: "stopped", changedFiles: true });
+  const second = await daemon.take();
+
+  await page.goto(`/projects/${project.uuid}/tasks/${taskUuids[0]}`);
+  const panel = page.getByRole("dialog", { name: "Refund once" });
+  await see(panel.getByText(/^2 turns · <\$0.01 · /));
+  await page.keyboard.press("w");
+  const pane = page.getByRole("region", { name: "Conversation" });
+  await pane.getByRole("button", { name: /Turn 1.*Continued/ }).click();
+  await see(pane.getByText("the work goes on in a new turn"));
+  await pane.getByRole("button", { name: "Interrupt" }).click();
+  await see(pane.getByText("Stopping"));
+  await second.end("stopped");
+  await pane.getByRole("button", { name: "Dismiss" }).click();
+  const question = page.getByRole("dialog", { name: "Give up this work?" });
+  await see(question.getByText("goes back to the queue"));
+  await photograph(page, "workspace-dismiss");
+  await page.keyboard.press("Enter");
+  await gone(question);
+  await page.keyboard.press("Escape");
+
+  await see(panel.getByText("because Builder is paused on it"));
+  await checkScreen(page, "task-held");
+  await panel.getByRole("button", { name: "Resume" }).click();
+  await gone(panel.getByText("No worker takes this task"));
+  const third = await daemon.take();
+  await daemon.client.api.endTurn({ turnUuid: third.uuid, outcome: "limited", retryAfterSeconds: 3600 });
+  await see(panel.getByText(/Builder has a usage limit until \d\d:\d\d/));
+  await photograph(page, "task-held-limit");
 });
 
 test("the Inbox puts what needs a person before what Chorus has in hand, and red checks take a reason", async ({

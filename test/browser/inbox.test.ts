@@ -1,7 +1,8 @@
 import { afterEach, expect } from "vitest";
 import { IDEA, PROPOSAL, QUESTIONS, TASKS } from "../fixtures/sample-idea.ts";
 import { deliverNext, inboxOpens, planning, TASK_DRAFTS } from "./planning.ts";
-import { type App, checkScreen, gone, see, test } from "./support.ts";
+import { type App, checkScreen, gone, photograph, see, test } from "./support.ts";
+import { addTasks, startWork } from "./task-scenes.ts";
 import { typedIn } from "./typed-in.ts";
 
 /** The Inbox spans projects, so each test takes its own away again. */
@@ -95,6 +96,70 @@ test("a lead clears every kind of item by keyboard, the most blocking first", as
     { selectedOptionId: "account" },
     { selectedOptionId: null, customText: "Fail open for 1 minute" },
   ]);
+});
+
+test("a worker's question is answered with one key or in words, and unsent words outlast it", async ({
+  app,
+  page,
+  project,
+}) => {
+  const builder = await app.agent("Builder");
+  const titles = ["Round refunds", "Name the ledger", "Expire gift cards", "Pick a queue"];
+  const description = "Partial refunds are split over the order's lines, **to the cent**.";
+  const uuids = await addTasks(
+    app,
+    project.uuid,
+    titles.map((title) => ({ title, description })),
+  );
+  const question = "How should `splitRefund` round **half a cent**? <img src=x onerror=alert(1)>";
+  const options = ["Half to even, as the ledger does", "Always in the customer's favour <b>up</b>"];
+  for (const taskUuid of uuids) {
+    await startWork(builder, taskUuid);
+    await builder.call("chorus_ask", { taskUuid, question, options });
+  }
+  const lastComment = async (targetUuid) =>
+    (await app.api.listComments({ targetType: "task", targetUuid })).rows[0].content;
+  const box = page.getByRole("region", { name: "Question", exact: true });
+  const answer = box.getByLabel("Your answer");
+
+  await page.goto("/inbox");
+  const item = await inboxOpens(page, titles[0]);
+  await see(page.getByRole("link", { name: /Round refunds.*Worker's question · Builder/ }));
+  await see(box.locator("strong", { hasText: "half a cent" }));
+  await see(item.getByText("to the cent"));
+  expect(await box.locator("img, b").count()).toBe(0);
+  await checkScreen(page, "inbox-question");
+  await page.keyboard.press("2");
+  await inboxOpens(page, titles[1]);
+  expect(await lastComment(uuids[0])).toBe(options[1]);
+
+  await page.keyboard.press("a");
+  await page.keyboard.type("Only 1 way.");
+  await page.reload();
+  await inboxOpens(page, titles[1]);
+  expect(await answer.inputValue()).toBe("Only 1 way.");
+  await page.keyboard.press("1");
+  await inboxOpens(page, titles[2]);
+  expect(await lastComment(uuids[1])).toBe(`${options[0]}\n\nOnly 1 way.`);
+
+  await page.keyboard.press("r");
+  await inboxOpens(page, titles[3]);
+  expect(await app.api.getTask({ taskUuid: uuids[2] })).toMatchObject({ needsHuman: null, commentCount: 1 });
+
+  await page.goto(`/projects/${project.uuid}/tasks`);
+  await page
+    .getByRole("link", { name: /Pick a queue/ })
+    .getByText("Question")
+    .click();
+  await answer.fill("Keep the one we have.");
+  expect(await page.getByRole("dialog").textContent()).not.toMatch(/Resume|Needs a person/);
+  await checkScreen(page, "task-question");
+  await app.api.resumeTask({ taskUuid: uuids[3] });
+  await see(box.getByText("no longer waits for an answer"));
+  await photograph(page, "task-question-gone");
+  await answer.press("Control+Enter");
+  await gone(box);
+  expect(await lastComment(uuids[3])).toBe("Keep the one we have.");
 });
 
 test("items come and go, across a restart too, without moving the selection or losing text", async ({

@@ -2,7 +2,7 @@ import { expect, onTestFinished } from "vitest";
 import { runHost } from "../../src/host/host.ts";
 import { agentClient, sendTo, signIn } from "../support/clients.ts";
 import { hostOf } from "../support/hosts.ts";
-import { inboxOpens } from "./planning.ts";
+import { inboxOpens, planning } from "./planning.ts";
 import { type App, checkScreen, gone, type McpAgent, photograph, see, test } from "./support.ts";
 import { addTasks, finishWork, startWork } from "./task-scenes.ts";
 
@@ -117,7 +117,7 @@ test("a wake waits for the host, and its owner watches, instructs, interrupts an
   first.progress.usage({ inputTokens: 12_000, cachedTokens: 90_000, outputTokens: 345 });
   await see(pane.getByText(hostile));
   expect(await pane.getByRole("log").locator("img, strong, a").count()).toBe(0);
-  await see(pane.getByRole("article", { name: "Turn 1" }).getByText(/^12.3K tokens · \d+ s$/));
+  await see(pane.getByRole("article", { name: "Turn 1" }).getByText(/^12.3k tokens · \d+ s$/));
   await see(pane.getByText('npm test "refund*"'));
   await pane.getByText("✓ refunds.test.ts").click();
   await see(pane.locator("pre", { hasText: "All 41 passed" }));
@@ -149,11 +149,13 @@ test("a wake waits for the host, and its owner watches, instructs, interrupts an
   await see(item.getByRole("link", { name: /Partial refunds.*Paused/ }));
   await checkScreen(page, "workspace-agents");
   await pane.getByRole("button", { name: "Resume" }).click();
-  await host.nextTurn();
+  (await host.nextTurn()).progress.usage({ inputTokens: 900, cachedTokens: 0, outputTokens: 100, costUsd: 4.2 });
   await see(item.getByText("1 running"));
+  await see(pane.getByRole("article", { name: "Turn 3" }).getByText(/^\$4.20 · \d+ s$/));
+  await see(item.getByText("$4.20 today"));
 
   await page.keyboard.press("Escape");
-  await see(page.getByRole("region", { name: "Agent time and tokens" }).getByText(/^3 turns · 12.3K tokens/));
+  await see(page.getByRole("region", { name: "Cost and time" }).getByText(/^3 turns · \$4.20 \+ 12.3k tokens/));
   await host.stop();
   await see(page.getByText("Night builder is offline"));
   await checkScreen(page, "idea-usage");
@@ -166,8 +168,12 @@ test("each stop says why in the Inbox, and is decided there by keyboard", async 
   const item = page.getByRole("listitem", { name: "Thrifty" });
   await see(item.getByText("Online"));
   await item.getByRole("button", { expanded: false }).first().click();
-  await item.getByLabel("Daily token budget").fill("1000");
+  await item.getByLabel("Daily budget in tokens").fill("1k");
+  await item.getByLabel("Daily budget in dollars").fill("7,50");
+  await page.keyboard.press("Enter");
+  await see(item.getByRole("alert").getByText("such as 20 or 7.50"));
   await checkScreen(page, "agent-wakes");
+  await item.getByLabel("Daily budget in dollars").fill("$7.50");
   await page.keyboard.press("Enter");
   await see(page.getByText("Saved"));
 
@@ -184,15 +190,24 @@ test("each stop says why in the Inbox, and is decided there by keyboard", async 
   const first = await host.nextTurn();
   first.progress.output({ type: "text", text: "Reading the whole repository." });
   first.progress.usage({ inputTokens: 1500, cachedTokens: 0, outputTokens: 0 });
-  await decide("Token budget spent", "Thrifty has spent its daily token budget", "b");
-  await page.getByLabel("Daily token budget").fill("50000");
+  await decide("Daily budget spent", "Spent: $0.00 of $7.50 · 1.5k of 1k tokens", "b");
+  await see(page.getByText("Set more than the 1.5k tokens spent today"));
+  await photograph(page, "raise-budget");
+  await page.keyboard.press("Escape");
+  await page.getByLabel("Instruction").fill("Read less.");
+  await see(page.getByText("This waits until midnight UTC"));
+  expect(await page.getByText("It also resumes").count()).toBe(0);
+  await page.keyboard.press("Control+Enter");
+  await see(page.getByRole("region", { name: "Messages" }).getByText("This waits until midnight UTC"));
+  await decide("Daily budget spent", "It goes on at midnight UTC", "b");
+  await page.getByLabel("Daily budget in tokens").fill("50000");
   await page.keyboard.press("Enter");
 
   (await host.nextTurn()).end({ outcome: "failed", error: "claude was not found on the PATH." });
   await decide("Turn failed", "Thrifty's turn failed", "r");
   (await host.nextTurn()).end({ outcome: "stopped" });
   await decide("Time limit reached", "ran past its time limit", "d");
-  await see(page.getByRole("dialog", { name: "Drop what waits?" }));
+  await see(page.getByRole("dialog", { name: "Give up this work?" }));
   await page.keyboard.press("Enter");
   await gone(page.getByText("Time limit reached · Thrifty"));
 
@@ -208,12 +223,106 @@ test("each stop says why in the Inbox, and is decided there by keyboard", async 
   allowed.end({ outcome: "done" });
 
   await page.goto("/settings");
-  expect(await item.getByLabel("Daily token budget").inputValue()).toBe("50000");
+  expect(await item.getByLabel("Daily budget in tokens").inputValue()).toBe("50000");
   await item.getByLabel("Open to the company").check();
   await item.getByRole("button", { name: "Save" }).click();
   await see(page.getByText("Saved"));
   await colleague.api.addComment({ targetType: "idea", targetUuid: ideaUuid, content });
   await host.nextTurn();
+});
+
+test("one cause is one item and one Resume, and a usage limit shows where it holds and is no failure", async ({
+  app,
+  page,
+  project,
+}) => {
+  const agent = await app.agent("Hasty");
+  const client = agentClient(sendTo(app.url), agent);
+  const host = await hostOf(client, { client: "codex" });
+  for (const title of ["Coupons", "Invoices", "Receipts"]) await assignedIdea(app, project.uuid, title, agent);
+  async function failAll() {
+    for (const _ of [1, 2, 3]) await (await host.take()).end("failed", "Codex is not signed in. Run codex login.");
+  }
+  await failAll();
+
+  await page.goto("/inbox");
+  const row = page.getByRole("link", { name: /Turn failed · 3 jobs · Hasty/ });
+  await row.click();
+  await see(page.getByText("One cause stopped 3 jobs"));
+  await checkScreen(page, "inbox-one-cause");
+  await page.getByRole("button", { name: "Dismiss all 3" }).click();
+  await see(page.getByRole("dialog").getByText("None of the 3 goes on"));
+  await page.keyboard.press("Escape");
+  await page.getByRole("button", { name: "Resume all 3" }).click();
+  await gone(row);
+
+  await failAll();
+  await page.goto(`/projects/${project.uuid}/tasks?workspace=agents`);
+  const item = page.getByRole("listitem", { name: "Hasty" });
+  await item.getByRole("link", { name: /Coupons/ }).click();
+  const pane = page.getByRole("region", { name: "Conversation" });
+  await see(pane.getByText("The same cause stopped 2 other jobs"));
+  await photograph(page, "workspace-one-cause");
+  await pane.getByRole("button", { name: "Resume all 3" }).click();
+  await gone(item.getByText("Paused").first());
+
+  const { uuid: turnUuid, topic } = await host.take();
+  const error = "You've hit your usage limit. Try again later.";
+  await client.api.endTurn({ turnUuid, outcome: "limited", error, retryAfterSeconds: 3 * 3600 });
+  const goesOn = /Usage limit until \d\d:\d\d, then it goes on by itself/;
+  await see(item.getByText(goesOn));
+  await item.getByRole("link", { name: topic.title }).click();
+  await see(pane.getByText("This counts as no failure"));
+  await see(pane.getByText("This waits until the limit ends"));
+  await checkScreen(page, "workspace-limit");
+  await page.getByRole("radio", { name: "Room" }).click();
+  await see(page.getByRole("list", { name: "Desks" }).getByText(/^Usage limit until/));
+  await photograph(page, "workspace-limit-room");
+
+  await page.goto("/settings");
+  await item.getByRole("button", { expanded: false }).first().click();
+  await see(item.getByText(goesOn));
+  await item.getByText("a budget in dollars would never stop it").scrollIntoViewIfNeeded();
+  await photograph(page, "agent-wakes-no-money");
+});
+
+test("a press takes a budget, which the idea shows and which pauses the work once it is spent", async ({
+  app,
+  page,
+  project,
+}) => {
+  const agent = await app.agent("Frugal");
+  const { ideaUuid, proposalUuid } = await planning(app, agent, project.uuid).submitted();
+  await app.api.approveProposal({ proposalUuid });
+  const host = await hostOf(agentClient(sendTo(app.url), agent));
+  await host.drain();
+  await page.goto(`/projects/${project.uuid}/dashboard/${ideaUuid}`);
+  await page.getByRole("button", { name: "Start with a budget" }).click();
+  await page.keyboard.type("5");
+  await checkScreen(page, "idea-budget-dialog");
+  await page.keyboard.press("Enter");
+  const cost = page.getByRole("region", { name: "Cost and time" });
+  await see(cost.getByText("$0.00 of $5.00"));
+
+  const turn = await host.take();
+  await turn.report({ usage: { inputTokens: 300_000, outputTokens: 10_000, costUsd: 5.2 } });
+  await turn.end("stopped");
+  await cost.getByText("$5.20 of $5.00").scrollIntoViewIfNeeded();
+  await checkScreen(page, "idea-budget");
+
+  await page.getByRole("button", { name: "Start Development" }).click();
+  await see(page.getByText("This replaces the present budget ($5.20 of $5.00)"));
+  expect(await page.getByLabel("Budget in dollars").inputValue()).toBe("5");
+  await photograph(page, "idea-budget-again");
+
+  await page.goto("/inbox");
+  const row = page.getByRole("link", { name: /Idea's budget spent · Frugal/ });
+  await row.click();
+  await see(page.getByText("Spent: $5.20 of $5.00"));
+  await photograph(page, "inbox-idea-budget");
+  await page.getByRole("button", { name: "Resume" }).click();
+  await gone(row);
+  expect(await app.api.getIdeaUsage({ ideaUuid })).toMatchObject({ budget: { usd: 5, spentUsd: 0 } });
 });
 
 test("an agent that keeps crashing, or loops, stops in the Inbox and goes on when resumed", async ({

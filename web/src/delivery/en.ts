@@ -23,6 +23,12 @@ export default {
     no_verdict: "A reviewer was started twice and gave no verdict, so the decision is yours.",
     verdict_given: "It has been reviewed, and the decision is yours.",
   },
+  held: {
+    paused: "No worker takes this task, because {{name}} is paused on it. It goes on when its owner resumes it.",
+    usage_limit: "No worker takes this task now: {{name}} has a usage limit until {{time}}, then it goes on by itself.",
+    budget: "No worker takes this task, because {{name}} has spent its budget. It goes on when there is budget again.",
+    resume: "Resume",
+  },
   round: {
     guarded: "How it weakens the checks",
     changesNothing: "This round changes no file.",

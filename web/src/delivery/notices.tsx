@@ -1,9 +1,11 @@
-import { FileX, Hourglass, ShieldAlert } from "lucide-react";
+import { CirclePause, FileX, Hourglass, Play, ShieldAlert } from "lucide-react";
 import type { ReactNode } from "react";
-import { useRead } from "../api/hooks.ts";
+import { useRead, useWrite } from "../api/hooks.ts";
 import type { Round, Task } from "../tasks/types.ts";
+import { Button } from "../ui/button.tsx";
 import { Fold } from "../ui/fold.tsx";
 import { Notice } from "../ui/notice.tsx";
+import { formatClock, useIsAhead } from "../ui/time.tsx";
 import { STEP_LOOKS } from "./badges.tsx";
 import { useWords } from "./words.ts";
 
@@ -25,6 +27,33 @@ export function ProgressNotice({ task: { uuid, step }, round }: ProgressNoticePr
     );
   if (reason === undefined || !step || step === "building") return null;
   return <Notice icon={STEP_LOOKS[step].icon}>{t(`underWay.${step}`, { name: round.verifiedBy?.name ?? "" })}</Notice>;
+}
+
+/** Why no worker takes a task that is ready. */
+export function HeldNotice({ taskUuid }: { taskUuid: string }): ReactNode {
+  const t = useWords();
+  const heldBy = useRead("getTaskProgress", { taskUuid }).data?.heldBy;
+  const isAhead = useIsAhead(heldBy?.until);
+  const resume = useWrite("resumeConversation");
+  if (!heldBy || (heldBy.until && !isAhead)) return null;
+  const { cause, agentName: name, until, conversationUuid } = heldBy;
+  return (
+    <Notice tone="amber" icon={cause === "paused" ? CirclePause : Hourglass}>
+      <div className="flex items-start justify-between gap-3">
+        {t(`held.${cause}`, { name, time: until && formatClock(until) })}
+        {cause === "paused" && conversationUuid && (
+          <Button
+            size="sm"
+            icon={Play}
+            pending={resume.isPending}
+            onClick={() => resume.mutate({ conversationUuid, withOthers: false })}
+          >
+            {t("held.resume")}
+          </Button>
+        )}
+      </div>
+    </Notice>
+  );
 }
 
 /** What the daemon found in a round that its diff and its checks do not show. */

@@ -22,6 +22,12 @@ export default {
     no_verdict: "评审者启动了两次都没有给出结论，请你来决定。",
     verdict_given: "评审已完成，请你来决定。",
   },
+  held: {
+    paused: "{{name}} 在此任务上已暂停，因此没有执行者接手。它的所有者恢复后就会继续。",
+    usage_limit: "暂时没有执行者接手此任务：{{name}} 的用量受限至 {{time}}，届时会自动继续。",
+    budget: "{{name}} 的预算已用完，因此没有执行者接手此任务。有预算后就会继续。",
+    resume: "恢复",
+  },
   round: {
     guarded: "削弱检查的改动",
     changesNothing: "本轮没有改动任何文件。",

@@ -86,13 +86,25 @@ export default {
     waitsFor: {
       host: "It is offline, and starts when its daemon runs.",
       consent: "It starts when its owner allows it.",
-      budget: "It has spent today's token budget, so this waits.",
+      budget: "It has spent today's budget, so this waits.",
       usage_limit: "It has met a usage limit, and starts by itself when that ends.",
       idea_budget: "The budget of an earlier request is spent, so this waits until the agent's owner grants more.",
       resume: "It is paused, and starts when its owner resumes it.",
     },
   },
-  develop: { action: "Start Development", done: "{{name}} was asked to do the remaining tasks" },
+  budget: {
+    set: "Set a budget",
+    hint: "It counts all agents' work on this idea from now on. Once it is spent, the work pauses and the Inbox says so.",
+    replaces: "This replaces the present budget ({{use}}), and counts from zero. Empty both fields for no limit.",
+    stays: "The present budget stays ({{use}}). Only the agent's owner can change it.",
+  },
+  develop: {
+    action: "Start Development",
+    withBudget: "Start with a budget",
+    title: "Start with a budget",
+    text: "{{name}} is asked to do the remaining tasks.",
+    done: "{{name}} was asked to do the remaining tasks",
+  },
   yolo: {
     action: "Yolo",
     title: "Carry this idea through to done?",

@@ -1,15 +1,16 @@
-import { Play, Rocket, Unplug } from "lucide-react";
+import { Coins, Play, Rocket, Unplug } from "lucide-react";
 import type { ReactNode } from "react";
-import { useWrite, write } from "../api/hooks.ts";
+import { useRead, useWrite, write } from "../api/hooks.ts";
 import type { Result } from "../api/types.ts";
 import { Stops } from "../delivery/stops.tsx";
 import { refusalText } from "../language/server-text.ts";
 import { useIsOnline } from "../shared/online.tsx";
-import { Button } from "../ui/button.tsx";
-import { Notice } from "../ui/notice.tsx";
-import { confirm } from "../ui/prompts.tsx";
+import { Button, IconButton } from "../ui/button.tsx";
+import { openDialog } from "../ui/prompts.tsx";
 import { toast } from "../ui/toast.tsx";
+import { useAgentState } from "../workspace/use-agent-state.ts";
 import type { Idea } from "./idea.ts";
+import { type Nudge, NudgeDialog } from "./nudge-dialog.tsx";
 import { useWords } from "./words.ts";
 
 function reasonOf(refusal: string | undefined): string | undefined {
@@ -23,27 +24,31 @@ export function Nudges({ idea: { uuid: ideaUuid, assignee, refusals } }: { idea:
   const isOnline = useIsOnline(assignee?.type === "agent" ? assignee.uuid : undefined);
   const offline = isOnline === false && !refusals?.requestYolo && t("nudge.offline", { name });
   const develop = useWrite("startDevelopment", { onDone: (result) => announce("develop", result) });
+  const agent = useAgentState(assignee?.uuid);
+  const earlier = useRead("getIdeaUsage", { ideaUuid }).data?.budget;
+  // The owner's press without a budget would end the one that is set, which must not happen unseen.
+  const wouldEndBudget = Boolean(earlier && agent);
 
-  function announce(nudge: "develop" | "yolo", { waitsFor }: Result<"requestYolo">): void {
+  function announce(nudge: Nudge, { waitsFor }: Result<"requestYolo">): void {
     const show = waitsFor ? toast.message : toast.success;
     show(t(`${nudge}.done`, { name }), { description: waitsFor && t(`nudge.waitsFor.${waitsFor}`) });
   }
 
-  function askForYolo(): void {
-    confirm({
-      title: t("yolo.title"),
-      description: t("yolo.text", { name }),
-      action: t("yolo.action"),
-      onSubmit: () => write("requestYolo", { ideaUuid }, (result) => announce("yolo", result)),
-      children: (
-        <>
-          {offline && <Notice icon={Unplug}>{offline}</Notice>}
-          <Stops ideaUuid={ideaUuid} mandate="yolo_requested" />
-        </>
-      ),
-    });
+  function ask(nudge: Nudge): void {
+    const operation = nudge === "yolo" ? "requestYolo" : "startDevelopment";
+    openDialog(
+      <NudgeDialog
+        {...{ nudge, ideaUuid, agent, earlier, offline }}
+        agentName={name}
+        onSubmit={(budget) => write(operation, { ideaUuid, budget }, (result) => announce(nudge, result))}
+      />,
+    );
   }
 
+  const start = {
+    variant: refusals?.startDevelopment ? "secondary" : "primary",
+    disabledReason: reasonOf(refusals?.startDevelopment),
+  } as const;
   return (
     <>
       {!refusals?.startDevelopment && <Stops ideaUuid={ideaUuid} mandate="start_development" className="w-full" />}
@@ -53,18 +58,28 @@ export function Nudges({ idea: { uuid: ideaUuid, assignee, refusals } }: { idea:
           {offline}
         </p>
       )}
-      <Button icon={Rocket} disabledReason={reasonOf(refusals?.requestYolo)} onClick={askForYolo}>
+      <Button icon={Rocket} disabledReason={reasonOf(refusals?.requestYolo)} onClick={() => ask("yolo")}>
         {t("yolo.action")}
       </Button>
-      <Button
-        variant={refusals?.startDevelopment ? "secondary" : "primary"}
-        icon={Play}
-        pending={develop.isPending}
-        disabledReason={reasonOf(refusals?.startDevelopment)}
-        onClick={() => develop.mutate({ ideaUuid })}
-      >
-        {t("develop.action")}
-      </Button>
+      <span className="flex gap-px">
+        <Button
+          {...start}
+          icon={Play}
+          pending={develop.isPending}
+          onClick={() => (wouldEndBudget ? ask("develop") : develop.mutate({ ideaUuid }))}
+          className="rounded-r-none"
+        >
+          {t("develop.action")}
+        </Button>
+        <IconButton
+          {...start}
+          size="md"
+          icon={Coins}
+          label={t("develop.withBudget")}
+          onClick={() => ask("develop")}
+          className="w-8 rounded-l-none"
+        />
+      </span>
     </>
   );
 }

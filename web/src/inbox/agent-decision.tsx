@@ -21,7 +21,7 @@ export function AgentDecision({ conversationUuid, isConsent, onDecided }: AgentD
   const Decision = isConsent ? Consent : Stop;
   return (
     <Loaded query={useRead("getConversation", { conversationUuid })}>
-      {(conversation) => <Decision conversation={conversation} hasKeys onDecided={onDecided} />}
+      {(conversation) => <Decision conversation={conversation} hasKeys standsForOthers onDecided={onDecided} />}
     </Loaded>
   );
 }
@@ -36,7 +36,7 @@ function Stop(props: DecisionProps): ReactNode {
           <ActorName actor={agent} className="font-medium" />
           <Spent usage={usage} seconds={seconds} turns={turns} />
         </div>
-        <PauseNotice conversation={conversation} />
+        <PauseNotice {...props} />
       </div>
       <Transcript conversation={conversation} />
       <div className="shrink-0 border-t px-4 py-3 md:px-6">

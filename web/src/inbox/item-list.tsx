@@ -2,6 +2,7 @@ import { Link } from "@tanstack/react-router";
 import {
   AlarmClock,
   CirclePause,
+  CircleQuestionMark,
   ClipboardList,
   Cog,
   GitPullRequest,
@@ -26,7 +27,7 @@ import { type Item, type Queue, stepUnderWay } from "./use-queue.ts";
 
 const KIND_LOOKS = {
   answer_questions: { icon: MessageCircleQuestion, tone: "blue" },
-  question: { icon: MessageCircleQuestion, tone: "blue" },
+  question: { icon: CircleQuestionMark, tone: "blue" },
   review_proposal: { icon: ClipboardList, tone: "violet" },
   verify_work: { icon: ShieldCheck, tone: "amber" },
   needs_human: { icon: Hand, tone: "red" },
@@ -93,6 +94,7 @@ const ItemRow = memo(function ItemRow({
 }): ReactNode {
   const { t } = useTranslation("inbox");
   const { icon: Icon, tone } = lookOf(item);
+  const agentName = item.agentName ?? item.question?.askedBy.name;
   const row = useRef<HTMLLIElement>(null);
   useEffect(() => {
     if (isOpen) row.current?.scrollIntoView({ block: "nearest" });
@@ -122,7 +124,8 @@ const ItemRow = memo(function ItemRow({
           </span>
           <span className="truncate">
             {hasLeft ? t("leftShort") : <KindName item={item} />}
-            {item.agentName && ` · ${item.agentName}`}
+            {item.others > 0 && !hasLeft && ` · ${t("jobs", { count: item.others + 1 })}`}
+            {agentName && ` · ${agentName}`}
             {item.changesNothing && !hasLeft && ` · ${t("changesNothing")}`}
             {item.unblocks > 0 && !hasLeft && ` · ${t("unblocks", { count: item.unblocks })}`}
           </span>

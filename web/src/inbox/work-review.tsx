@@ -15,6 +15,7 @@ export function prefetchReview(taskUuid: string): void {
   queryClient.prefetchQuery(reviewCode);
   queryClient.prefetchQuery(readOptions("getTask", { taskUuid }));
   queryClient.prefetchQuery(readOptions("getTaskHistory", { taskUuid }));
+  queryClient.prefetchQuery(readOptions("getTaskProgress", { taskUuid }));
 }
 
 /** The review of a task, whose code the Inbox's other items do without. */

@@ -25,7 +25,7 @@ export function DecisionButtons({ task, disabledReason, hasKeys, onDecided }: De
   const key = (name: string): string | undefined => (hasKeys ? name : undefined);
   return (
     <>
-      {task.needsHuman && (
+      {task.needsHuman && task.needsHuman !== "question" && (
         <KeyedButton
           variant={isSubmitted ? "secondary" : "primary"}
           icon={Play}

@@ -9,6 +9,7 @@ import { EntityLink } from "../shared/links.tsx";
 import { ActorName } from "../ui/avatar.tsx";
 import { CopyButton } from "../ui/copy-button.tsx";
 import { Time } from "../ui/time.tsx";
+import { Spent } from "../workspace/usage.tsx";
 import { LeaseEnd } from "./attempts.tsx";
 import { SelfVerifiedBadge } from "./flags.tsx";
 import { Commit } from "./rounds.tsx";
@@ -28,6 +29,7 @@ export function Facts({ task, projectUuid }: { task: Task; projectUuid: string }
   const { uuid, proposalUuid, storyPoints, step, branch, ideaBranch, mergedCommit } = task;
   const isMerged = task.status === "done" && mergedCommit !== null;
   const sessions = useRead("listTaskSessions", { taskUuid: uuid }).data?.sessions ?? [];
+  const spent = useRead("getTaskUsage", { taskUuid: uuid }).data;
   const proposals = useAll("listProposals", proposalUuid ? { projectUuid } : null).data;
   return (
     <dl className="grid grid-cols-[6.5rem_1fr] gap-x-2">
@@ -79,6 +81,11 @@ export function Facts({ task, projectUuid }: { task: Task; projectUuid: string }
         <PriorityBadge priority={task.priority} />
       </Fact>
       {storyPoints !== null && <Fact name={t("fields.hours")}>{t("shared:hours", { hours: storyPoints })}</Fact>}
+      {spent && spent.turns > 0 && (
+        <Fact name={t("fields.cost")}>
+          <Spent {...spent} className="text-fg text-sm" />
+        </Fact>
+      )}
       {proposalUuid && (
         <Fact name={t("fields.proposal")}>
           <EntityLink type="proposal" uuid={proposalUuid} projectUuid={projectUuid} className="link truncate">

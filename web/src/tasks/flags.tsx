@@ -1,4 +1,4 @@
-import { Hand, ShieldAlert } from "lucide-react";
+import { CircleQuestionMark, Hand, ShieldAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import type { HumanReason } from "../../../src/contract/vocabulary.ts";
@@ -16,6 +16,12 @@ export function SelfVerifiedBadge({ of = "task" }: { of?: "task" | "idea" }): Re
 
 export function NeedsHumanBadge({ reason }: { reason: HumanReason }): ReactNode {
   const { t } = useTranslation("tasks");
+  if (reason === "question")
+    return (
+      <Badge tone="blue" icon={CircleQuestionMark} title={t("human.question")}>
+        {t("question.title")}
+      </Badge>
+    );
   return (
     <Badge tone="red" icon={Hand} title={t(`human.${reason}`)}>
       {t("human.badge")}
@@ -23,8 +29,10 @@ export function NeedsHumanBadge({ reason }: { reason: HumanReason }): ReactNode 
   );
 }
 
+/** A question has its `QuestionBox` instead. */
 export function NeedsHumanNotice({ reason }: { reason: HumanReason }): ReactNode {
   const { t } = useTranslation("tasks");
+  if (reason === "question") return null;
   return (
     <Notice tone="amber" icon={Hand}>
       <p className="font-medium">{t(`human.${reason}`)}</p>

@@ -17,6 +17,7 @@ import { AttemptsSection } from "./attempts.tsx";
 import { CriteriaSection } from "./criteria.tsx";
 import { DecisionButtons } from "./decision-buttons.tsx";
 import { NeedsHumanNotice } from "./flags.tsx";
+import { QuestionBox } from "./question.tsx";
 import { ChangeLinks, RoundDiff, RoundReport, RoundsSection } from "./rounds.tsx";
 import { NewRoundNotice, useSeenRound } from "./seen-round.tsx";
 import type { History, Round, Task } from "./types.ts";
@@ -69,12 +70,12 @@ function Review({ task, history, onDecided }: ReviewProps): ReactNode {
         </>
       }
     >
-      <Evidence task={task} history={history} round={round} />
+      <Evidence task={task} history={history} round={round} onDecided={onDecided} />
     </ReviewPanes>
   );
 }
 
-function Evidence({ task, history, round }: ReviewProps & { round?: Round }): ReactNode {
+function Evidence({ task, history, round, onDecided }: ReviewProps & { round?: Round }): ReactNode {
   const { t } = useTranslation("tasks");
   const earlier = history.rounds.filter((one) => one !== round);
   const attempts = task.needsHuman && history.attempts.length > 0 && (
@@ -83,6 +84,7 @@ function Evidence({ task, history, round }: ReviewProps & { round?: Round }): Re
   const isAbandoned = task.needsHuman === "attempts_abandoned" || task.needsHuman === "worker_gave_up";
   return (
     <div className="flex flex-col gap-5">
+      <QuestionBox taskUuid={task.uuid} hasKeys onDecided={onDecided} />
       {task.needsHuman && <NeedsHumanNotice reason={task.needsHuman} />}
       {round && <ProgressNotice task={task} round={round} />}
       {round && <RoundFindings round={round} />}
@@ -96,7 +98,9 @@ function Evidence({ task, history, round }: ReviewProps & { round?: Round }): Re
       )}
       {task.branch && <Branch name={task.branch} className="-mt-3 text-muted" />}
       <Warnings task={task} history={history} />
-      {task.description && <FoldedMarkdown height={96}>{task.description}</FoldedMarkdown>}
+      {task.description && (
+        <FoldedMarkdown height={task.needsHuman === "question" ? 240 : 96}>{task.description}</FoldedMarkdown>
+      )}
       {isAbandoned && attempts}
       {round && (
         <>

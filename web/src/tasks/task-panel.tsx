@@ -7,7 +7,7 @@ import { ActivityFeed } from "../activity/activity-list.tsx";
 import { hasCode } from "../api/client.ts";
 import { showError, useRead } from "../api/hooks.ts";
 import { ChecksSection } from "../delivery/checks.tsx";
-import { ProgressNotice, RoundFindings } from "../delivery/notices.tsx";
+import { HeldNotice, ProgressNotice, RoundFindings } from "../delivery/notices.tsx";
 import { TaskStatusIcon } from "../shared/badges.tsx";
 import { Comments } from "../shared/comments.tsx";
 import { FoldedMarkdown } from "../shared/markdown.tsx";
@@ -26,6 +26,7 @@ import { DependenciesSection } from "./dependencies.tsx";
 import { Facts } from "./facts.tsx";
 import { NeedsHumanNotice } from "./flags.tsx";
 import { closeTask, deleteTask, reopen, setStatus } from "./moves.tsx";
+import { QuestionBox } from "./question.tsx";
 import { RoundsSection, Submission } from "./rounds.tsx";
 import { NewRoundNotice, useSeenRound } from "./seen-round.tsx";
 import { editTask } from "./task-form.tsx";
@@ -128,6 +129,8 @@ function Details({ task, onOpenTask }: { task: Task } & Pick<TaskPanelProps, "on
 
   return (
     <div className="flex flex-col gap-3">
+      <QuestionBox taskUuid={task.uuid} />
+      <HeldNotice taskUuid={task.uuid} />
       {task.needsHuman && <NeedsHumanNotice reason={task.needsHuman} />}
       {latest?.outcome === null && <ProgressNotice task={task} round={latest} />}
       <Facts task={task} projectUuid={projectUuid} />

@@ -5,11 +5,11 @@ import { isComposing } from "./keyboard.tsx";
 import { cn } from "./style.ts";
 
 const CONTROL =
-  "w-full min-w-0 rounded-md border border-line-strong bg-surface px-2.5 text-fg placeholder:text-muted focus-visible:-outline-offset-1 disabled:opacity-60 max-md:text-[16px]";
+  "w-full min-w-0 rounded-md border border-line-strong bg-surface px-2.5 text-fg placeholder:text-muted focus-visible:-outline-offset-1 aria-invalid:border-red aria-invalid:outline-red disabled:opacity-60 max-md:text-[16px]";
 
 export const TEXTAREA = `${CONTROL} block max-h-[60dvh] min-h-20 py-1.5`;
 
-type FieldIds = { id?: string; "aria-describedby"?: string };
+type FieldIds = { id?: string; "aria-describedby"?: string; "aria-invalid"?: true };
 
 const FieldContext = createContext<FieldIds>({});
 
@@ -26,16 +26,18 @@ export function labelIdOf(fieldId: string): string {
 interface FieldProps {
   label: string;
   hint?: ReactNode;
+  /** What is wrong with the value. It takes the place of the hint. */
+  error?: string;
   optional?: boolean;
   className?: string;
   children: ReactNode;
 }
 
 /** Labels the one Input, Textarea, Editor or Select inside it. */
-export function Field({ label, hint, optional, className, children }: FieldProps): ReactNode {
+export function Field({ label, hint, error, optional, className, children }: FieldProps): ReactNode {
   const { t } = useTranslation();
   const id = useId();
-  const hintId = hint ? `${id}-hint` : undefined;
+  const hintId = error || hint ? `${id}-hint` : undefined;
   return (
     <div className={cn("flex min-w-0 flex-col gap-1.5", className)}>
       <div className="flex items-baseline gap-1.5">
@@ -50,10 +52,12 @@ export function Field({ label, hint, optional, className, children }: FieldProps
         </label>
         {optional && <span className="text-muted text-xs">{t("optional")}</span>}
       </div>
-      <FieldContext value={{ id, "aria-describedby": hintId }}>{children}</FieldContext>
-      {hint && (
-        <p id={hintId} className="text-muted text-xs">
-          {hint}
+      <FieldContext value={{ id, "aria-describedby": hintId, "aria-invalid": error ? true : undefined }}>
+        {children}
+      </FieldContext>
+      {hintId && (
+        <p id={hintId} role={error && "alert"} className={cn("text-xs", error ? "text-red" : "text-muted")}>
+          {error ?? hint}
         </p>
       )}
     </div>

@@ -16,6 +16,12 @@ export function formatDay(time: string | number): string {
   return formatTime(time).slice(0, 10);
 }
 
+/** "03:00" within a day either way, and otherwise with its date. */
+export function formatClock(time: string): string {
+  const isNear = Math.abs(Date.parse(time) - Date.now()) < DAY_MINUTES * MINUTE_MS;
+  return formatTime(time).slice(isNear ? -"HH:mm".length : 0);
+}
+
 /** Making a format costs far more than using one, and every row of a list shows a time. */
 const relativeFormats: Record<string, Intl.RelativeTimeFormat> = {};
 
@@ -26,6 +32,11 @@ function relativeFormat(language: string): Intl.RelativeTimeFormat {
 
 const clock = new EventTarget();
 setInterval(() => clock.dispatchEvent(new Event("tick")), MINUTE_MS / 4);
+
+/** Whether a time has yet to come. For what ends by the clock, of which no event tells. */
+export function useIsAhead(time: string | null | undefined): boolean {
+  return useAnnounced(clock, "tick", () => Date.parse(time ?? "") > Date.now());
+}
 
 /** Relative within a day either way, and otherwise the local date and time. */
 export function Time({ value, className }: { value: string; className?: string }): ReactNode {

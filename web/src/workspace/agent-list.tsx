@@ -8,12 +8,14 @@ import { Section } from "../ui/page.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { cn } from "../ui/style.ts";
 import { Time } from "../ui/time.tsx";
+import { formatSpentToday } from "./budget.tsx";
 import { Hosts } from "./hosts.tsx";
 import { WorkspaceLink } from "./link.tsx";
 import { StartHint } from "./start-hint.tsx";
 import { StateBadge } from "./state-badge.tsx";
 import type { AgentState } from "./types.ts";
-import { compact, Spent } from "./usage.tsx";
+import { Spent } from "./usage.tsx";
+import { LimitBadge, limitedUntil } from "./usage-limit.tsx";
 import { useWords } from "./words.ts";
 
 /** So many agents start with their conversations showing. */
@@ -46,9 +48,9 @@ export function AgentList({ agents }: { agents: AgentState[] }): ReactNode {
 
 function AgentItem({ agent, startsOpen }: { agent: AgentState; startsOpen: boolean }): ReactNode {
   const t = useWords();
-  const { uuid, name, hosts, running, queued, tokensToday, dailyTokenBudget: budget } = agent;
+  const { uuid, name, hosts, running, queued, isBudgetSpent } = agent;
   const [isOpen, setOpen] = useState(startsOpen);
-  const tokens = compact(tokensToday);
+  const spent = formatSpentToday(agent);
   return (
     <li aria-label={name}>
       <button
@@ -64,10 +66,10 @@ function AgentItem({ agent, startsOpen }: { agent: AgentState; startsOpen: boole
             <span className="truncate font-medium">{name}</span>
             {running > 0 && <Badge tone="blue">{t("agents.running", { count: running })}</Badge>}
             {queued > 0 && <Badge tone="violet">{t("agents.queued", { count: queued })}</Badge>}
+            <LimitBadge until={limitedUntil(agent)} />
+            {isBudgetSpent && <Badge tone="amber">{t("agents.budgetSpent")}</Badge>}
             <span className="text-muted text-xs tabular-nums max-sm:w-full sm:ml-auto">
-              {budget === null
-                ? tokensToday > 0 && t("agents.today", { tokens })
-                : t("agents.todayOf", { tokens, budget: compact(budget) })}
+              {spent && t("agents.today", { spent })}
             </span>
           </span>
           <Hosts hosts={hosts} />

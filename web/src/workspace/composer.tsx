@@ -14,7 +14,7 @@ import { useWords } from "./words.ts";
 export function Composer(props: DecisionProps): ReactNode {
   const { conversation, onDecided } = props;
   const t = useWords();
-  const { uuid, agent, entityType, entityUuid, state } = conversation;
+  const { uuid, agent, entityType, entityUuid, state, waitsFor } = conversation;
   const [text, setText, clear] = useDraft(`instruction.${uuid}`, "");
   const isBlank = text.trim() === "";
   const task = useTask(conversation);
@@ -22,11 +22,19 @@ export function Composer(props: DecisionProps): ReactNode {
     task?.branch && task.assignee?.uuid === agent.uuid && ["assigned", "in_progress"].includes(task.status);
 
   function send(): Promise<unknown> {
-    return write("instructAgent", { agentUuid: agent.uuid, entityType, entityUuid, text }, () => {
+    return write("instructAgent", { agentUuid: agent.uuid, entityType, entityUuid, text }, (sent) => {
       clear();
-      if (isForWorker) toast.success(t("conversation.commented"));
+      const description = sent.waitsFor && t(`waitsFor.${sent.waitsFor}`, { name: agent.name });
+      if (isForWorker) toast.success(t("conversation.commented"), { description });
+      else if (description) toast.message(t("conversation.waits"), { description });
       onDecided?.();
     });
+  }
+
+  function outlook(): ReactNode {
+    if (waitsFor) return t(`waitsFor.${waitsFor}`, { name: agent.name });
+    if (state === "paused") return t("conversation.resumes");
+    return state === "running" && !isForWorker && t("conversation.queues");
   }
 
   return (
@@ -38,8 +46,7 @@ export function Composer(props: DecisionProps): ReactNode {
         <>
           <span className="min-w-0 flex-1 text-muted text-xs">
             {!isBlank && isForWorker && <span className="block">{t("conversation.comments")}</span>}
-            {!isBlank && !isForWorker && state === "running" && t("conversation.queues")}
-            {!isBlank && state === "paused" && t("conversation.resumes")}
+            {!isBlank && outlook()}
           </span>
           {state === "paused" && isBlank ? (
             <PauseButtons {...props} />

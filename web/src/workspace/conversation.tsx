@@ -14,6 +14,8 @@ import { StateBadge } from "./state-badge.tsx";
 import { Transcript } from "./transcript.tsx";
 import type { Conversation } from "./types.ts";
 import { Spent } from "./usage.tsx";
+import { LimitLine, limitedUntil } from "./usage-limit.tsx";
+import { useAgentState } from "./use-agent-state.ts";
 import { useTask } from "./use-task.ts";
 import { useWords } from "./words.ts";
 
@@ -47,6 +49,7 @@ function Heading({ conversation }: { conversation: Conversation }): ReactNode {
   const t = useWords();
   const { uuid, agent, state, kind, entityType, entityUuid, projectUuid, title, usage, seconds, turns } = conversation;
   const task = useTask(conversation);
+  const until = limitedUntil(useAgentState(agent.uuid));
   const interrupt = useWrite("interruptConversation");
   return (
     <div className="shrink-0 border-b px-4 py-2">
@@ -76,6 +79,7 @@ function Heading({ conversation }: { conversation: Conversation }): ReactNode {
         <Spent usage={usage} seconds={seconds} turns={turns} isRunning={Boolean(conversation.runningTurnUuid)} />
       </div>
       {task?.branch && <Branch name={task.branch} className="mt-1 text-muted" />}
+      {until && <LimitLine until={until} />}
     </div>
   );
 }

@@ -9,12 +9,13 @@ import { Badge } from "../ui/badge.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { Scroller } from "../ui/page.tsx";
 import type { Desk } from "./types.ts";
+import { LimitLine } from "./usage-limit.tsx";
 import { useWords } from "./words.ts";
 
 /** For a worker whose output the person cannot see: what it has done to its tasks. */
 export function DeskPane({ desk, projectUuid }: { desk: Desk; projectUuid: string }): ReactNode {
   const t = useWords();
-  const { agent, session, tasks, topic, job } = desk;
+  const { agent, session, tasks, topic, job, limitedUntil } = desk;
   const subjects = tasks.map(({ uuid, title }) => ({ entityType: "task" as const, entityUuid: uuid, title }));
   return (
     <section aria-label={agent.name} className="flex min-h-0 flex-1 flex-col">
@@ -25,6 +26,7 @@ export function DeskPane({ desk, projectUuid }: { desk: Desk; projectUuid: strin
         {job && <Badge tone="blue">{t(`job.${job.kind}`)}</Badge>}
       </div>
       <Scroller data-fits-width className="flex min-h-0 flex-1 flex-col gap-5 p-4">
+        {limitedUntil && <LimitLine until={limitedUntil} />}
         <Notice icon={SquareTerminal}>{t("noOutput")}</Notice>
         {(subjects.length === 0 && topic ? [topic] : subjects).map(({ entityType, entityUuid, title }) => (
           <div key={entityUuid}>

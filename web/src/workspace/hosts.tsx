@@ -2,6 +2,7 @@ import { Folder, Server } from "lucide-react";
 import type { ReactNode } from "react";
 import { CLIENT_NAMES, CLIENTS } from "../../../src/contract/client-names.ts";
 import type { AgentState } from "./types.ts";
+import { LimitLine } from "./usage-limit.tsx";
 
 export function Place({ client, machine, directory }: Record<"client" | "machine" | "directory", string>): ReactNode {
   const known = CLIENTS.find((id) => id === client);
@@ -22,5 +23,10 @@ export function Place({ client, machine, directory }: Record<"client" | "machine
 }
 
 export function Hosts({ hosts }: Pick<AgentState, "hosts">): ReactNode {
-  return hosts.map((host) => <Place key={host.uuid} {...host} />);
+  return hosts.map((host) => (
+    <span key={host.uuid} className="block min-w-0">
+      <Place {...host} />
+      {host.limit && <LimitLine {...host.limit} />}
+    </span>
+  ));
 }

@@ -11,6 +11,7 @@ import { NOOKS } from "./art/nooks.tsx";
 import { Station } from "./art/station.tsx";
 import { WorkspaceLink } from "./link.tsx";
 import type { Desk } from "./types.ts";
+import { LimitBadge } from "./usage-limit.tsx";
 import { useWords } from "./words.ts";
 
 /** With the four nooks, rows of two, three or four all come out even. */
@@ -90,7 +91,7 @@ interface SeatProps {
 
 function Seat({ desk, projectUuid, isOnlyDesk, isChosen, beat }: SeatProps): ReactNode {
   const t = useWords();
-  const { key, agent, session, tasks, topic, job, state, conversationUuid } = desk;
+  const { key, agent, session, tasks, topic, job, state, conversationUuid, limitedUntil } = desk;
   const action = usePresence(isOnlyDesk ? agent.uuid : (tasks[0]?.uuid ?? "")).find(
     (frame) => frame.agentUuid === agent.uuid && frame.projectUuid === projectUuid,
   )?.action;
@@ -121,6 +122,9 @@ function Seat({ desk, projectUuid, isOnlyDesk, isChosen, beat }: SeatProps): Rea
             {subject && ` · ${subject}`}
           </span>
           {job?.branch && <Branch short name={job.branch} className="text-muted" />}
+          {limitedUntil && (
+            <LimitBadge until={limitedUntil} className="-mx-1 mt-0.5 h-auto min-h-5 whitespace-normal px-1" />
+          )}
         </span>
       </WorkspaceLink>
     </li>

@@ -1,4 +1,4 @@
-import { ChevronRight, Unplug } from "lucide-react";
+import { ChevronRight, Hourglass, Unplug } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { runsModel } from "../../../src/contract/delivery.ts";
 import { usePages } from "../api/hooks.ts";
@@ -8,7 +8,7 @@ import { Notice } from "../ui/notice.tsx";
 import { Scroller } from "../ui/page.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { cn } from "../ui/style.ts";
-import { Time } from "../ui/time.tsx";
+import { formatClock, Time } from "../ui/time.tsx";
 import { Place } from "./hosts.tsx";
 import { Folded, Output } from "./output.tsx";
 import type { Conversation, Turn } from "./types.ts";
@@ -16,12 +16,19 @@ import { Spent } from "./usage.tsx";
 import { WakeList } from "./wake-list.tsx";
 import { useWords } from "./words.ts";
 
-const REASON_TONES: Partial<Record<NonNullable<Turn["reason"]>, Tone>> = { person: "amber", not_needed: "gray" };
+/** Every other reason is a failure. */
+const REASON_TONES: Partial<Record<NonNullable<Turn["reason"]>, Tone>> = {
+  person: "amber",
+  token_budget: "amber",
+  idea_budget: "amber",
+  usage_limit: "gray",
+  not_needed: "gray",
+};
 
 /** Oldest first. Its reversed column keeps the end in view, unless the person has scrolled away from it. */
 export function Transcript({ conversation }: { conversation: Conversation }): ReactNode {
   const t = useWords();
-  const { uuid, agent, online, waiting } = conversation;
+  const { uuid, agent, state, waitsFor, waiting } = conversation;
   const query = usePages("listTurns", { conversationUuid: uuid, pageSize: 10 });
   const queued = waiting.filter(({ needsConsent }) => !needsConsent);
   return (
@@ -48,7 +55,11 @@ export function Transcript({ conversation }: { conversation: Conversation }): Re
           <div className="flex flex-col gap-2 px-4 py-3 @2xl:px-6">
             <h3 className="font-medium text-muted text-xs">{t("conversation.next")}</h3>
             <WakeList wakes={queued} />
-            {!online && <Notice icon={Unplug}>{t("conversation.offline", { name: agent.name })}</Notice>}
+            {waitsFor && state !== "paused" && (
+              <Notice icon={waitsFor === "host" ? Unplug : Hourglass}>
+                {t(`waitsFor.${waitsFor}`, { name: agent.name })}
+              </Notice>
+            )}
           </div>
         )}
       </div>
@@ -59,9 +70,10 @@ export function Transcript({ conversation }: { conversation: Conversation }): Re
 /** A turn that was the latest while on screen stays open. */
 function TurnItem({ turn, isLatest }: { turn: Turn; isLatest: boolean }): ReactNode {
   const t = useWords();
-  const { number, kind, status, reason, error, wakes, prompt, usage, seconds, startedAt } = turn;
+  const { number, kind, status, reason, error, wakes, prompt, usage, seconds, startedAt, heldUntil, continued } = turn;
   const [isOpen, setOpen] = useState(isLatest);
   const isRunning = status === "running";
+  const tone = continued ? "gray" : (reason && REASON_TONES[reason]) || "red";
   const title = t("turn.title", { number });
   return (
     <article aria-label={title}>
@@ -76,7 +88,7 @@ function TurnItem({ turn, isLatest }: { turn: Turn; isLatest: boolean }): ReactN
           <span className="font-semibold">{title}</span>
           {kind !== "conversation" && <span className="font-medium">{t(`turn.kind.${kind}`)}</span>}
           {isRunning && <Badge tone="blue">{t("turn.running")}</Badge>}
-          {!isRunning && reason && <Badge tone={REASON_TONES[reason] ?? "red"}>{t(`turn.${reason}`)}</Badge>}
+          {!isRunning && reason && <Badge tone={tone}>{t(continued ? "turn.continued" : `turn.${reason}`)}</Badge>}
           {!isRunning && !reason && <Time value={startedAt} className="text-muted" />}
           <Spent
             usage={runsModel(kind) ? usage : undefined}
@@ -92,14 +104,16 @@ function TurnItem({ turn, isLatest }: { turn: Turn; isLatest: boolean }): ReactN
           {runsModel(kind) ? (
             <Folded summary={t("conversation.prompt")} text={prompt}>
               <Place {...turn} />
-              <p className="text-muted text-xs">{t("usage.parts", { ...usage })}</p>
+              <p className="text-muted text-xs">{t("shared:cost.parts", { ...usage })}</p>
             </Folded>
           ) : (
             <Place {...turn} />
           )}
           <Output turnUuid={turn.uuid} isRunning={isRunning} />
-          {error && (
-            <Notice tone="red" className="whitespace-pre-wrap">
+          {(error || heldUntil || continued) && (
+            <Notice tone={tone} className="whitespace-pre-wrap">
+              {heldUntil && <p>{t("turn.held", { time: formatClock(heldUntil) })}</p>}
+              {continued && <p>{t("turn.continuedHint")}</p>}
               {error}
             </Notice>
           )}

@@ -1,12 +1,8 @@
-import i18next from "i18next";
 import { type ReactNode, useEffect, useState } from "react";
-import type { Usage } from "../../../src/contract/host-protocol.ts";
+import type { UsageTotals } from "../../../src/contract/host-protocol.ts";
+import { Cost } from "../shared/cost.tsx";
 import { cn } from "../ui/style.ts";
 import { useWords } from "./words.ts";
-
-export function compact(count: number): string {
-  return count.toLocaleString(i18next.language, { notation: "compact", maximumFractionDigits: 1 });
-}
 
 function useCountingOn(seconds: number, isRunning: boolean): number {
   const [counted, setCounted] = useState(0);
@@ -21,7 +17,7 @@ function useCountingOn(seconds: number, isRunning: boolean): number {
 
 interface SpentProps {
   /** Left out where no model ran. */
-  usage?: Usage;
+  usage?: UsageTotals;
   seconds: number;
   turns?: number;
   /** The time then counts on by itself. */
@@ -29,19 +25,17 @@ interface SpentProps {
   className?: string;
 }
 
-/** Tokens as a budget counts them, and time. */
+/** Turns, cost and time. */
 export function Spent({ usage, seconds: total, turns, isRunning = false, className }: SpentProps): ReactNode {
   const t = useWords();
   const whole = Math.round(useCountingOn(total, isRunning));
   const time = { hours: Math.floor(whole / 3600), minutes: Math.floor(whole / 60) % 60, seconds: whole % 60 };
-  const parts = [
-    turns !== undefined && t("usage.turns", { count: turns }),
-    usage && t("usage.tokens", { tokens: compact(usage.inputTokens + usage.outputTokens) }),
-    t(`usage.${time.hours ? "hours" : time.minutes ? "minutes" : "seconds"}`, time),
-  ];
   return (
-    <span title={usage && t("usage.parts", { ...usage })} className={cn("text-muted text-xs tabular-nums", className)}>
-      {parts.filter(Boolean).join(" · ")}
+    <span className={cn("text-muted text-xs tabular-nums", className)}>
+      {turns !== undefined && `${t("usage.turns", { count: turns })} · `}
+      {usage && <Cost usage={usage} />}
+      {usage && " · "}
+      {t(`usage.${time.hours ? "hours" : time.minutes ? "minutes" : "seconds"}`, time)}
     </span>
   );
 }

@@ -6,9 +6,11 @@ import { Checkbox, Field, Input } from "../ui/fields.tsx";
 import { Form, SubmitButton } from "../ui/form.tsx";
 import { toast } from "../ui/toast.tsx";
 import { useFields } from "../ui/use-fields.ts";
-import { BudgetField, budgetOf, useAgentState } from "./budget.tsx";
+import { BudgetFields, dailyBudgetOf, errorsIn, textOf } from "./budget.tsx";
+import { parseTokens, parseUsd } from "./budget-text.ts";
 import { Hosts } from "./hosts.tsx";
 import type { AgentState } from "./types.ts";
+import { useAgentState } from "./use-agent-state.ts";
 import { useWords } from "./words.ts";
 
 /** An agent's hosts and limits, under it in Settings. */
@@ -33,17 +35,19 @@ export function WakeSettings({ agentUuid }: { agentUuid: string }): ReactNode {
 function Limits({ agent }: { agent: AgentState }): ReactNode {
   const t = useWords();
   const { values, edits, bind, set, reset } = useFields({
-    budget: String(agent.dailyTokenBudget ?? ""),
+    ...textOf(dailyBudgetOf(agent)),
     minutes: String(agent.turnMinutes),
     openToCompany: agent.openToCompany,
   });
   const isEdited = Object.keys(edits).length > 0;
+  const errors = errorsIn(values);
 
   async function save(): Promise<void> {
-    const { budget, minutes, openToCompany } = edits;
+    const { usd, tokens, minutes, openToCompany } = edits;
     await write("setWakeSettings", {
       agentUuid: agent.uuid,
-      dailyTokenBudget: budget === undefined ? undefined : budgetOf(budget),
+      dailyUsdBudget: usd === undefined ? undefined : parseUsd(usd),
+      dailyTokenBudget: tokens === undefined ? undefined : parseTokens(tokens),
       turnMinutes: minutes === undefined ? undefined : Number(minutes),
       openToCompany,
     });
@@ -53,7 +57,7 @@ function Limits({ agent }: { agent: AgentState }): ReactNode {
 
   return (
     <Form
-      blocked={!isEdited}
+      blocked={errors.usd ?? errors.tokens ?? !isEdited}
       onSubmit={save}
       className="mt-3 gap-3"
       footer={
@@ -67,8 +71,8 @@ function Limits({ agent }: { agent: AgentState }): ReactNode {
         )
       }
     >
+      <BudgetFields per="day" agent={agent} values={values} errors={errors} onChange={set} />
       <div className="grid gap-3 sm:grid-cols-2">
-        <BudgetField agent={agent} {...bind("budget")} />
         <Field label={t("settings.minutes")} hint={t("settings.minutesHint")}>
           <Input required type="number" min={1} max={1440} {...bind("minutes")} />
         </Field>
