@@ -15,6 +15,7 @@ services:
       CHORUS_PUBLIC_URL: ${CHORUS_PUBLIC_URL:-}
       CHORUS_TRUST_PROXY: ${CHORUS_TRUST_PROXY:-}
       CHORUS_METRICS_TOKEN: ${CHORUS_METRICS_TOKEN:-}
+      CHORUS_WEBHOOK_ALLOW: ${CHORUS_WEBHOOK_ALLOW:-}
       LOG_LEVEL: ${LOG_LEVEL:-}
     volumes:
       - chorus-local-data:/app/data

@@ -55,6 +55,7 @@ const WHERE_TO_LOOK = {
   Conversation: "/api/conversations lists those of your agents",
   Turn: "its conversation lists it",
   Wake: "its conversation lists those that wait",
+  Webhook: "/api/webhooks lists yours",
   "API key": "Settings lists each agent's keys",
 } as const;
 

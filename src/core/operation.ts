@@ -10,10 +10,19 @@ export interface SessionLabel {
   name: string;
 }
 
+/** What an operation may need to know of how the server was started. */
+export interface ServerSettings {
+  /** Where a link to the web app starts: the public URL, or else the address in the banner. */
+  origin: string;
+  /** The host names and addresses that a webhook may reach although they are not public. */
+  webhookAllow: readonly string[];
+}
+
 export interface Context {
   /** Confined to the caller's company. For a write, it is the call's transaction. */
   db: Db;
   caller: Caller;
+  settings: ServerSettings;
   /** The worker's session that the call is made in, once the operation has found it. */
   session?: SessionLabel;
   /** Says what happened. The subscribers hear of it just before the commit. */
@@ -45,6 +54,8 @@ export interface Operation<Input extends z.ZodObject = z.ZodObject, Result exten
   list?: string;
   /** The result holds a secret, so it is never stored for retries. */
   secret?: boolean;
+  /** For a check that waits on another system, such as DNS. It runs before the transaction, so it holds nobody up. */
+  vet?(input: z.output<Input>, context: Pick<Context, "settings" | "warn">): Promise<void>;
   run(context: Context, input: z.output<Input>): Promise<Result>;
   /** Over MCP, answers with this in place of the whole result: a few words, or the fields that an agent needs. */
   brief?(result: Result): string | object;

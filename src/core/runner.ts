@@ -6,7 +6,7 @@ import { requestId as requestIdField } from "./fields.ts";
 import { requireWithinJob } from "./job-scope.ts";
 import type { Operation } from "./operation.ts";
 import { runOnce } from "./retries.ts";
-import { type Outcome, read, type Scope, write } from "./transaction.ts";
+import { DEFAULT_SETTINGS, type Outcome, read, type Scope, write } from "./transaction.ts";
 
 const retryFields = z.object({ requestId: requestIdField });
 
@@ -25,6 +25,7 @@ export async function runOperation(
   if (permission && typeof permission === "object") authorize(scope.caller, permission.for(input));
   if (scope.caller.job) requireWithinJob(scope.caller.job, operation, input);
   const { requestId } = readArguments(retryFields, givenRequestId === "" ? {} : { requestId: givenRequestId }, warn);
+  await operation.vet?.(input, { settings: scope.settings ?? DEFAULT_SETTINGS, warn });
 
   const { result, warnings } =
     operation.effect === "read"

@@ -4,7 +4,7 @@ import type { Db } from "../db/tables.ts";
 import { confineTo } from "../db/tenant.ts";
 import type { Caller } from "./caller.ts";
 import { ChorusError } from "./errors.ts";
-import type { Context } from "./operation.ts";
+import type { Context, ServerSettings } from "./operation.ts";
 
 /** Acts on a write's events, inside its transaction. If it throws, the write is rolled back. */
 export interface Subscriber {
@@ -24,7 +24,10 @@ export interface Store {
 export interface Scope extends Store {
   caller: Caller;
   projectFilter?: readonly string[];
+  settings?: ServerSettings;
 }
+
+export const DEFAULT_SETTINGS: ServerSettings = { origin: "http://localhost", webhookAllow: [] };
 
 export interface Outcome<Result> {
   result: Result;
@@ -36,12 +39,16 @@ type Body<Result> = (context: Context, warnings: string[]) => Promise<Result>;
 const TRIES = 4;
 
 /** One try of a call, with the lists that its context fills. */
-function begin({ db, caller, projectFilter }: Omit<Scope, "subscribers">, kept: Body<void>[] = []) {
+function begin(
+  { db, caller, projectFilter, settings = DEFAULT_SETTINGS }: Omit<Scope, "subscribers">,
+  kept: Body<void>[] = [],
+) {
   const warnings: string[] = [];
   const events: ChorusEvent[] = [];
   const context: Context = {
     db: confineTo(caller.companyUuid, db),
     caller,
+    settings,
     projectFilter,
     emit: (event) => void events.push(event),
     warn: (message) => void warnings.push(message),

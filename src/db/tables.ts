@@ -6,6 +6,7 @@ import type * as v from "../contract/vocabulary.ts";
 import type { Json, NullableJson, Row, Tenant, Time } from "./columns.ts";
 import type { DeliveryTables } from "./delivery-tables.ts";
 import type { DispatchTables } from "./dispatch-tables.ts";
+import type { WebhookTables } from "./webhook-tables.ts";
 
 interface EditableRow extends Row {
   updatedAt: Generated<Time>;
@@ -65,7 +66,7 @@ interface CriteriaTable extends Tenant, CriterionText {
 
 export type Criterion = Omit<Selectable<CriteriaTable>, "companyUuid" | "taskUuid">;
 
-export interface Tables extends DeliveryTables, DispatchTables {
+export interface Tables extends DeliveryTables, DispatchTables, WebhookTables {
   companies: {
     uuid: Generated<string>;
     name: string;

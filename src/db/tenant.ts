@@ -77,6 +77,9 @@ const COMPANY_COLUMN: Record<keyof Tables, "uuid" | "companyUuid" | null> = {
   turns: "companyUuid",
   turn_attempts: "companyUuid",
   turn_output: "companyUuid",
+  webhooks: "companyUuid",
+  webhook_sightings: "companyUuid",
+  webhook_deliveries: "companyUuid",
 };
 
 const TABLE_IN_RAW_SQL = new RegExp(

@@ -100,3 +100,4 @@ export { askQuestion } from "./tasks/questions.ts";
 export { getTask, listAvailableTasks, listTasks, listUnblockedTasks } from "./tasks/reading.ts";
 export { closeTask, deleteTask } from "./tasks/removing.ts";
 export { attachChange, finishTask, reportWork, selfCheckCriteria, submitTask } from "./tasks/working.ts";
+export { createWebhook, deleteWebhook, listWebhookDeliveries, listWebhooks, testWebhook } from "./webhooks/webhooks.ts";

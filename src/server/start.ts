@@ -13,6 +13,7 @@ import { turnSweep } from "../features/dispatch/jobs/sweeper.ts";
 import { startPruning } from "../features/pruning.ts";
 import { storeOf } from "../features/subscribers.ts";
 import { leaseSweep } from "../features/tasks/sweeper.ts";
+import { startCourier } from "../features/webhooks/courier.ts";
 import { StartupError } from "../startup-error.ts";
 import { createApp } from "./app.ts";
 import { banner, loginNote } from "./banner.ts";
@@ -75,21 +76,25 @@ async function serve(
   const metrics = metricsToken
     ? (await import("./http/metrics.ts")).createMetrics(database.db, metricsToken)
     : undefined;
-  const app = createApp({ database, log, publicUrl, webRoot, dataDir, superAdmin, trustProxy, metrics });
+  const settings = { origin: "", webhookAllow: config.webhookAllow };
+  const app = createApp({ database, log, publicUrl, webRoot, dataDir, superAdmin, trustProxy, metrics, settings });
   const http = await listen(getRequestListener(app.fetch), config.hostname, config.port).catch((error) => {
     // It is stored by now, and no later start can show it.
     if (defaultUser.generatedPassword) process.stderr.write(`Sign in as ${loginNote(defaultUser)}\n`);
     throw error;
   });
+  // The port may have been the system's choice.
+  const url = publicUrl?.origin ?? urlOf(http);
+  settings.origin = url;
   if (dataDir) await recordAddress(dataDir, directUrlOf(http));
   const chores = [
+    await startCourier(database, log, settings),
     startSweeper(store, log, leaseSweep),
     startSweeper(store, log, turnSweep),
     startPruning(database, log),
   ];
   if (dataDir) chores.push(startDailyBackups(database, dataDir, log));
 
-  const url = publicUrl?.origin ?? urlOf(http);
   // Standard output is the log's, and stays fit for a JSON parser.
   process.stderr.write(
     banner(config, { url, listening: hostOf(http), database: database.description, login: defaultUser, code }),

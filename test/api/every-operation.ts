@@ -68,6 +68,7 @@ export async function furnish() {
     memberUuid: (await world.person()).uuid,
     invitationUuid: (await lead.api.createInvitation({ email: "invited@example.test" })).uuid,
     keyUuid: (await lead.api.getAgent({ agentUuid: agent.uuid })).keys[0].uuid,
+    webhookUuid: (await lead.api.createWebhook(WEBHOOK)).uuid,
   };
   return { world, agent, uuids };
 }
@@ -86,6 +87,8 @@ const $ = (name: Name, outcome?: Slot["outcome"]) => new Slot(name, outcome);
 const own = (name: Name) => ({ [name]: $(name) });
 
 const LINK = { type: "docs", url: "https://example.test/", title: "Link" };
+/** Nothing sends to it: these tests run no background work. */
+export const WEBHOOK = { url: "http://127.0.0.1/hook/", format: "standard" };
 const [project, group, idea, proposal, document, task, session, agent, notification] = (
   ["project", "group", "idea", "proposal", "document", "task", "session", "agent", "notification"] as const
 ).map((noun) => own(`${noun}Uuid`));
@@ -181,6 +184,11 @@ const OPERATIONS: Record<string, Record<string, object>> = {
     listAgentSessions: agent,
     createApiKey: agent,
     revokeApiKey: own("keyUuid"),
+    createWebhook: WEBHOOK,
+    listWebhooks: {},
+    testWebhook: own("webhookUuid"),
+    listWebhookDeliveries: own("webhookUuid"),
+    deleteWebhook: own("webhookUuid"),
     startDevelopment: idea,
     requestYolo: idea,
     previewRevoke: proposal,

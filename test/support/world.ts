@@ -40,7 +40,8 @@ export function mention({ uuid, name }: Agent | Person, type: "agent" | "user" =
 /** A company of its own on this worker's database, with its admin signed in and one project. */
 export async function createWorld() {
   const database = await sharedDatabase();
-  const app = createApp({ database, log: faultLog, publicUrl: undefined, webRoot: undefined });
+  const settings = { origin: "http://localhost", webhookAllow: ["127.0.0.1"] };
+  const app = createApp({ database, log: faultLog, publicUrl: undefined, webRoot: undefined, settings });
   const send = async (path: string, init?: RequestInit) => app.request(`http://localhost${path}`, init);
   const company = await database.db
     .insertInto("companies")

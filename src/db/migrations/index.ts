@@ -8,6 +8,7 @@ import { delivery } from "./0006-delivery.ts";
 import { shipping } from "./0007-shipping.ts";
 import { setupRequests } from "./0008-setup-requests.ts";
 import { night } from "./0009-night.ts";
+import { webhooks } from "./0010-webhooks.ts";
 
 /** Applied in the order of their names. A released migration is never edited. */
 export const migrations: Record<string, Migration> = {
@@ -20,4 +21,5 @@ export const migrations: Record<string, Migration> = {
   "0007-shipping": shipping,
   "0008-setup-requests": setupRequests,
   "0009-night": night,
+  "0010-webhooks": webhooks,
 };

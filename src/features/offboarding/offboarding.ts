@@ -45,7 +45,7 @@ export const deleteAgent = operation({
 export const disableMember = operation({
   route: "POST /members/:userUuid/disable",
   description:
-    "For the company's admin. Ends the member's sessions, revokes their agents' keys, and returns the work of both to the queue. Their history stays.",
+    "For the company's admin. Ends the member's sessions, revokes their agents' keys, deletes their webhooks, and returns their and their agents' work to the queue. Their history stays.",
   permission: "people",
   effect: "destroy",
   input: z.object({ userUuid: uuidOf("User") }),
@@ -60,6 +60,7 @@ export const disableMember = operation({
 
     await context.db.updateTable("actors").set({ removedAt: now }).where("uuid", "=", uuid).execute();
     await dropInvitationsOf(context.db, member);
+    await context.db.deleteFrom("webhooks").where("userUuid", "=", uuid).execute();
     await releaseWorkOf(context, [uuid, ...(await endAccess(context, uuid))]);
     return readMember(context, uuid);
   },

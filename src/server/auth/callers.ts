@@ -71,11 +71,11 @@ export async function callerOf(c: Request, options: AppOptions): Promise<Caller>
 }
 
 /** What an operation runs against: the caller, and the projects that the request's filter headers name. */
-export async function scopeOf(c: Request, { database }: AppOptions, caller: Caller): Promise<Scope> {
+export async function scopeOf(c: Request, { database, settings }: AppOptions, caller: Caller): Promise<Scope> {
   const group = c.req.header("x-chorus-project-group")?.trim();
   const projects = c.req.header("x-chorus-project")?.trim() || undefined;
   const projectFilter = group
     ? await projectsOfGroup(confineTo(caller.companyUuid, database.db), asUuid(group))
     : projects?.split(",").map(asUuid);
-  return { ...storeOf(database), caller, projectFilter };
+  return { ...storeOf(database), caller, projectFilter, settings };
 }

@@ -6,6 +6,7 @@ import { expandPath } from "../../expand-path.ts";
 import type { Login } from "../../features/accounts/default-user.ts";
 import { isPasswordHash, type SuperAdmin } from "../../features/accounts/secrets.ts";
 import { isEmail } from "../../features/accounts/users.ts";
+import { allowedHost } from "../../features/webhooks/address-guard.ts";
 import { StartupError } from "../../startup-error.ts";
 import { DEFAULT_DATA_DIR, DEFAULT_HOSTNAME, DEFAULT_PORT } from "./defaults.ts";
 import { type Environment, flag, refuse, type Setting, toBoolean, toPort, variable } from "./settings.ts";
@@ -30,6 +31,7 @@ export interface Config {
   defaultUser: Login;
   superAdmin: SuperAdmin | undefined;
   metricsToken: string | undefined;
+  webhookAllow: string[];
   log: { level: LevelWithSilent; pretty: boolean };
 }
 
@@ -43,6 +45,7 @@ export function readConfig(flags: ServerFlags, env: Environment, isTerminal: boo
   const proxies = variable(env, "CHORUS_TRUST_PROXY");
   const email = variable(env, "DEFAULT_USER");
   const generate = variable(env, "CHORUS_GENERATE_PASSWORD");
+  const webhookAllow = variable(env, "CHORUS_WEBHOOK_ALLOW");
   const level = variable(env, "LOG_LEVEL");
   const pretty = variable(env, "LOG_PRETTY");
 
@@ -61,6 +64,7 @@ export function readConfig(flags: ServerFlags, env: Environment, isTerminal: boo
     },
     superAdmin: readSuperAdmin(env),
     metricsToken: variable(env, "CHORUS_METRICS_TOKEN")?.value,
+    webhookAllow: webhookAllow ? toHosts(webhookAllow) : [],
     log: { level: level ? toLogLevel(level) : "info", pretty: pretty ? toBoolean(pretty) : isTerminal },
   };
 }
@@ -108,6 +112,19 @@ function toOrigin({ name, value }: Setting): URL {
   const url = URL.parse(value);
   if (url && /^https?:$/.test(url.protocol) && url.href === `${url.origin}/`) return url;
   throw new StartupError(`${name} must be an origin such as https://chorus.example.com, with no path or credentials.`);
+}
+
+/** The refusal does not repeat the entry, which may be a webhook's whole URL. */
+function toHosts({ name, value }: Setting): string[] {
+  const entries = value.split(/[\s,]+/).filter(Boolean);
+  return entries.map((entry, index) => {
+    const host = allowedHost(entry);
+    if (host) return host;
+    throw new StartupError(
+      `${name} must list host names or addresses with commas, such as ntfy.lan,192.168.1.20. ` +
+        `Write entry ${index + 1} without a scheme, port, path, range or wildcard.`,
+    );
+  });
 }
 
 function readSuperAdmin(env: Environment): SuperAdmin | undefined {

@@ -17,10 +17,18 @@ test("nothing needs configuring, and blank variables count as unset", () => {
     database: { dataDir },
     publicUrl: undefined,
     trustProxy: 0,
+    webhookAllow: [],
     defaultUser: { email: undefined, password: undefined },
     log: { level: "info", pretty: false },
   });
   expect(read({ PORT: "", DATABASE_URL: " ", DB_HOST: "", DEFAULT_PASSWORD: "", CHORUS_HOSTNAME: "" })).toEqual(read());
+});
+
+test("the hosts that webhooks may reach are read in any spacing and letter case, and a URL among them is not repeated", () => {
+  const allow = (list) => read({ CHORUS_WEBHOOK_ALLOW: list }).webhookAllow;
+  expect(allow(" Ntfy.LAN. , 127.0.0.1,,[::1], FD00:0::7 ,")).toEqual(["ntfy.lan", "127.0.0.1", "::1", "fd00::7"]);
+  for (const entry of ["http://ntfy.lan/secret", "ntfy.lan:80", "10.0.0.0/8", "*.lan", "[lan]"])
+    expect(() => allow(`localhost,${entry}`)).toThrow(/^(?!.*secret)CHORUS_WEBHOOK_ALLOW must list .* entry 2 without/);
 });
 
 test("a flag beats its variable, even a bad one", () => {

@@ -1,6 +1,7 @@
 import type { Handler, Context as HonoContext, MiddlewareHandler } from "hono";
 import type { Logger } from "pino";
 import { ChorusError } from "../../core/errors.ts";
+import type { ServerSettings } from "../../core/operation.ts";
 import type { Database } from "../../db/database.ts";
 import { DatabaseBusyError, isDatabaseUnavailable } from "../../db/errors.ts";
 import { TooManyAttempts } from "../../features/accounts/throttle.ts";
@@ -25,6 +26,7 @@ export interface AppOptions {
   /** How many proxies' `X-Forwarded-For` is believed. */
   trustProxy?: number;
   metrics?: Metrics;
+  settings?: ServerSettings;
 }
 
 export interface Env {

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { check, daemonOf, TRIAL } from "../../support/delivery.ts";
 import { hostOf } from "../../support/hosts.ts";
 import { question } from "../../support/world.ts";
-import { COMMIT, type Scene } from "../every-operation.ts";
+import { COMMIT, type Scene, WEBHOOK } from "../every-operation.ts";
 
 /** Makes records in a state that lets an operation do its work, and names the scene's uuids that they stand in for. */
 type Stage = (scene: Scene) => Promise<Partial<Scene["uuids"]>>;
@@ -194,6 +194,7 @@ const STAGED: [Stage, ...string[]][] = [
   [triedBranch("project"), "getProjectShipment", "shipProject", "fixProject", "dismissProjectDelivery"],
   [spareAgent, "updateAgent", "deleteAgent", "revokeApiKey"],
   [newSession, "closeSession"],
+  [async ({ world }) => ({ webhookUuid: (await world.lead.api.createWebhook(WEBHOOK)).uuid }), "deleteWebhook"],
   [
     async (scene) => {
       const session = await newSession(scene);

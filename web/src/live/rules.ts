@@ -177,6 +177,9 @@ export const RULES = {
     follows: ["own_agents"],
     shows: ({ rows }) => rows.map(({ wakes }) => wakes.map(partsOfWake)),
   },
+  // No event tells of a delivery, so Settings asks again while it shows these.
+  listWebhookDeliveries: {},
+  listWebhooks: {},
   previewIdeaMove: { about: "ideaUuid", follows: CONTENTS },
   previewRevoke: { about: "proposalUuid", follows: CONTENTS },
   search: { about: "scopeUuid", shows: ({ results }) => results.map(({ uuid, projectUuid }) => [uuid, projectUuid]) },

@@ -19,6 +19,7 @@ import { Empty, Loaded } from "../ui/states.tsx";
 import { usePreference } from "../ui/stored-state.ts";
 import { cn } from "../ui/style.ts";
 import { Time } from "../ui/time.tsx";
+import { WebhooksSection } from "../webhooks/section.tsx";
 import { WakeSettings } from "../workspace/wake-settings.tsx";
 import { AgentDialog } from "./agent-dialog.tsx";
 import { type Agent, isAdminCell, widestPreset } from "./grants.ts";
@@ -57,6 +58,7 @@ export function SettingsScreen(): ReactNode {
         </Section>
         <SetupGuideSection />
         <MembersSection />
+        <WebhooksSection />
         <NotificationPreferences />
       </PageBody>
     </>

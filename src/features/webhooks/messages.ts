@@ -1,0 +1,60 @@
+import { inboxKey } from "../../contract/inbox-key.ts";
+import { maskAndClip } from "../../contract/masking/mask.ts";
+import type { InboxKind } from "../../contract/vocabulary.ts";
+import { withoutMentionMarkup } from "../../core/mention-syntax.ts";
+import type { InboxItem } from "../inbox/inbox.ts";
+
+/** What a webhook says of an item, whatever its format. */
+
+const QUESTION_LENGTH = 1000;
+const NAME_LENGTH = 256;
+
+export const KIND_LABEL: Record<InboxKind, string> = {
+  answer_questions: "Questions",
+  review_proposal: "Proposal to review",
+  question: "Question",
+  verify_work: "Work to verify",
+  needs_human: "Needs a person",
+  agent_stopped: "Agent stopped",
+  allow_wake: "Wake to allow",
+  link_repository: "Repository to link",
+  base_broken: "Base is broken",
+  ready_to_ship: "Ready to ship",
+  fix_pull_request: "Pull request needs work",
+};
+
+export function inboxUrl(origin: string): string {
+  return `${origin}/inbox`;
+}
+
+/** The fields that leave the server. They go to another's service, so what looks like a secret in them is masked. */
+export function presentItem(item: InboxItem, origin: string) {
+  const { kind, entityType, entityUuid, projectUuid, since, reason, explanation, others, question } = item;
+  const agentName = item.agentName ?? question?.askedBy.name;
+  return {
+    kind,
+    title: maskAndClip(item.title, NAME_LENGTH),
+    url: `${inboxUrl(origin)}/${inboxKey(item)}`,
+    entityType,
+    entityUuid,
+    projectUuid,
+    projectName: maskAndClip(item.projectName, NAME_LENGTH),
+    since,
+    agentName: agentName ? maskAndClip(agentName, NAME_LENGTH) : null,
+    reason,
+    explanation,
+    others,
+    question: question && {
+      text: maskAndClip(withoutMentionMarkup(question.text), QUESTION_LENGTH),
+      options: question.options,
+    },
+  };
+}
+
+export type SentItem = ReturnType<typeof presentItem>;
+
+export interface Message {
+  /** None in a test. */
+  items: SentItem[];
+  inboxUrl: string;
+}
