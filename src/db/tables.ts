@@ -83,6 +83,8 @@ export interface Tables extends DeliveryTables, DispatchTables, WebhookTables {
     name: string;
     ownerUuid: string | null;
     mutedNotifications: Generated<v.NotificationSwitch[]>;
+    /** The switches that they turned on. One that is in neither list has its default. */
+    chosenNotifications: Generated<v.NotificationSwitch[]>;
     removedAt: Time | null;
   };
   users: Tenant & {
@@ -179,6 +181,8 @@ export interface Tables extends DeliveryTables, DispatchTables, WebhookTables {
     reviewedBy: string | null;
     reviewNote: string | null;
     reviewedAt: Time | null;
+    /** What people are told if it comes to wait for one. */
+    dueNotice: v.NotificationKind | null;
     /** The chain of turns in which an agent last submitted it. */
     chainUuid: string | null;
     createdBy: string;
@@ -245,6 +249,8 @@ export interface Tables extends DeliveryTables, DispatchTables, WebhookTables {
       question: NullableJson<v.Question>;
       /** The chain of turns in which an agent filed it. */
       chainUuid: string | null;
+      /** What people are told if it comes to wait for one. */
+      dueNotice: v.NotificationKind | null;
       /** When it was last submitted or escalated. */
       waitingSince: Time | null;
       selfVerified: Generated<boolean>;

@@ -9,6 +9,7 @@ import { shipping } from "./0007-shipping.ts";
 import { setupRequests } from "./0008-setup-requests.ts";
 import { night } from "./0009-night.ts";
 import { webhooks } from "./0010-webhooks.ts";
+import { bell } from "./0011-bell.ts";
 
 /** Applied in the order of their names. A released migration is never edited. */
 export const migrations: Record<string, Migration> = {
@@ -22,4 +23,5 @@ export const migrations: Record<string, Migration> = {
   "0008-setup-requests": setupRequests,
   "0009-night": night,
   "0010-webhooks": webhooks,
+  "0011-bell": bell,
 };
