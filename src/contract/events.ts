@@ -127,8 +127,8 @@ interface Facts extends Record<`idea.${Mandate}`, On<Target, { agentUuid: string
   /** The agent's hosts, wakes, conversations or turns changed. */
   "agent.dispatch_changed": { agentUuid: string; ownerUuid: string | null };
   "notification.sent": { frame: NotificationEvent };
-  /** The caller's count of unread notifications changed. */
-  "notification.read": unknown;
+  /** Some of the recipient's notifications were read, archived or deleted. */
+  "notification.read": { recipientUuid: string };
 }
 
 export interface Escalation {

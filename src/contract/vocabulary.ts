@@ -158,6 +158,7 @@ export const NOTIFICATIONS = {
   task_closed: { switch: null, says: "asks you to stop work, and has closed" },
   task_lease_lapsed: { switch: null, says: "went silent, and lost the task" },
   task_needs_human: { switch: null, says: "left a decision to a person on" },
+  task_question: { switch: null, says: "has a question about" },
   proposal_submitted: { switch: "proposalSubmitted", says: "submitted the proposal" },
   proposal_approved: { switch: "proposalApproved", says: "approved the proposal" },
   proposal_rejected: { switch: "proposalRejected", says: "rejected the proposal" },
@@ -175,7 +176,11 @@ export const NOTIFICATIONS = {
   agent_checkin: { switch: null, says: "checked in for the first time as" },
 } as const;
 export type NotificationKind = keyof typeof NOTIFICATIONS;
-export type NotificationSwitch = NonNullable<(typeof NOTIFICATIONS)[NotificationKind]["switch"]>;
+
+/** Work that goes on without a person. These switches start off for people, and on for agents. */
+export const ROUTINE_SWITCHES = ["agentComments", "automaticReviews", "agentProgress", "taskStatusChanged"] as const;
+export type RoutineSwitch = (typeof ROUTINE_SWITCHES)[number];
+export type NotificationSwitch = NonNullable<(typeof NOTIFICATIONS)[NotificationKind]["switch"]> | RoutineSwitch;
 
 export type EntityType = SearchType | "agent" | "session" | "user";
 

@@ -10,6 +10,7 @@ import { isBuiltInPassword } from "../features/accounts/built-in-password.ts";
 import { type DefaultUser, ensureDefaultUser } from "../features/accounts/default-user.ts";
 import { issuePasswordCode } from "../features/accounts/password-codes.ts";
 import { turnSweep } from "../features/dispatch/jobs/sweeper.ts";
+import { lateNoticeSweep } from "../features/notifications/late-notices.ts";
 import { startPruning } from "../features/pruning.ts";
 import { storeOf } from "../features/subscribers.ts";
 import { leaseSweep } from "../features/tasks/sweeper.ts";
@@ -91,6 +92,7 @@ async function serve(
     await startCourier(database, log, settings),
     startSweeper(store, log, leaseSweep),
     startSweeper(store, log, turnSweep),
+    startSweeper(store, log, lateNoticeSweep),
     startPruning(database, log),
   ];
   if (dataDir) chores.push(startDailyBackups(database, dataDir, log));

@@ -32,6 +32,7 @@ test("of 50 agents that claim one task or one idea, one wins", async ({ world })
 test("80 parallel comments all survive, each with its activity, notification and event", async ({ world }) => {
   const agents = await Promise.all(times(4, () => world.agent()));
   const target = { targetType: "task", targetUuid: await world.task() };
+  await world.lead.api.setNotificationPreferences({ agentComments: true });
   const texts = times(80, (index) => `Comment ${index}`);
 
   await Promise.all(

@@ -1,4 +1,5 @@
 import { expect } from "vitest";
+import { taskInput } from "../support/world.ts";
 import { checkScreen, gone, photograph, see, setHidden, test } from "./support.ts";
 
 const popover = (page) => page.getByRole("dialog", { name: "Notifications" });
@@ -7,10 +8,13 @@ const toasts = (page) => page.locator("[data-sonner-toast][data-removed=false]")
 const bell = (page, unread) =>
   page.getByRole("button", { name: unread ? `Notifications, ${unread} unread` : "Notifications", exact: true });
 
-/** An idea of the person's, an agent that comments on it, and a page that listens with toasts on and nothing unread. */
+const ROUTINE = { agentComments: true, automaticReviews: true, agentProgress: true, taskStatusChanged: true };
+
+/** An idea of the person's, an agent that comments on it, and a page that hears of everything, with nothing unread. */
 async function listen({ app, page, project }, title = "Saved cards") {
   const agent = await app.agent("Planner");
   const { uuid: ideaUuid } = await app.api.createIdea({ projectUuid: project.uuid, title });
+  await app.api.setNotificationPreferences(ROUTINE);
   await app.api.readAllNotifications();
   const connected = page.waitForResponse(/\/api\/events\/notifications/);
   await page.goto("/settings");
@@ -94,6 +98,33 @@ test("a task that needs a person says why", async ({ app, page, project }) => {
   await bell(page, 1).click();
   await see(rows(page).getByText("“Migrate the vault” needs a person's decision"));
   await see(rows(page).getByText("Three attempts in a row were abandoned."));
+});
+
+test("the count and the open list follow a decision and a deletion made elsewhere", async ({ app, page, project }) => {
+  const { agent } = await listen({ app, page, project });
+  await app.api.setNotificationPreferences({ agentComments: false, agentProgress: false, taskStatusChanged: false });
+  await page.reload();
+  await page.getByRole("switch", { name: "A task changes status" }).scrollIntoViewIfNeeded();
+  await checkScreen(page, "notification-preferences");
+  const tasks = ["Store the card token", "Expire old cards"].map((title) => taskInput(title));
+  const [submitted, asked] = (await app.api.createTasks({ projectUuid: project.uuid, tasks })).tasks.map(
+    ({ uuid }) => ({ taskUuid: uuid }),
+  );
+  for (const task of [submitted, asked]) await agent.call("chorus_claim_task", task);
+  await agent.call("chorus_update_task", { ...submitted, status: "in_progress" });
+  await agent.call("chorus_submit_for_verify", submitted);
+  await agent.call("chorus_ask", { ...asked, question: "After how many months does an unused card expire?" });
+  await bell(page, 2).click();
+  await see(rows(page).getByText("Planner has a question about “Expire old cards”"));
+  await checkScreen(page, "notifications-waiting");
+
+  await app.api.reviewTask({ ...submitted, verdict: "pass", notes: "Checked." });
+  await see(popover(page).getByRole("radio", { name: "Unread 1" }));
+  await gone(rows(page).getByText("Store the card token"));
+  await app.api.deleteProject({ projectUuid: project.uuid });
+  await see(popover(page).getByText("You are up to date"));
+  await page.keyboard.press("Escape");
+  await see(bell(page, 0));
 });
 
 test("a burst of 50 is one toast, and the list loads all of them", async ({ app, page, project }) => {

@@ -75,6 +75,7 @@ test("the author, unknown targets and those of the wrong type are skipped withou
   const [author, other] = [await world.agent(), await world.agent()];
   const targetUuid = await world.idea();
   const content = [mention(author), mention({ ...other, uuid: crypto.randomUUID() }), mention(other, "user")].join(" ");
+  await world.lead.api.setNotificationPreferences({ agentComments: true });
 
   await author.call("chorus_add_comment", { targetType: "idea", targetUuid, content });
 

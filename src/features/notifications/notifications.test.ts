@@ -17,7 +17,9 @@ const SWITCH_OF = {
   mentioned: "mentioned",
 };
 const SWITCHES = [...new Set(Object.values(SWITCH_OF))];
-const switches = (isOn: (name: string) => boolean) => Object.fromEntries(SWITCHES.map((name) => [name, isOn(name)]));
+const ROUTINE = ["agentComments", "automaticReviews", "agentProgress", "taskStatusChanged"];
+const ALL = [...SWITCHES, ...ROUTINE];
+const switches = (isOn: (name: string) => boolean) => Object.fromEntries(ALL.map((name) => [name, isOn(name)]));
 
 /** Takes an idea to done, and checks after each step who heard of it. Everyone has `off` switched off. */
 async function expectNotifications(world: World, off: string[]) {
@@ -130,19 +132,25 @@ test.for([0, 1])("a switch silences its own kinds only (half %i of them)", (half
   ),
 );
 
-test("switches start on, and a change leaves the others as they are", async ({ world: { lead } }) => {
-  expect(await lead.api.getNotificationPreferences()).toEqual(switches(() => true));
-  await Promise.all(["mentioned", "ideaClaimed"].map((name) => lead.api.setNotificationPreferences({ [name]: false })));
-  expect(await lead.api.setNotificationPreferences({ ideaClaimed: true })).toEqual(
-    switches((name) => name !== "mentioned"),
-  );
+test("routine switches start off for a person only, and a change leaves the others as they are", async ({ world }) => {
+  const { api } = world.lead;
+  expect(await (await world.agent()).api.getNotificationPreferences()).toEqual(switches(() => true));
+  const atFirst = switches((name) => !ROUTINE.includes(name));
+  expect(await api.getNotificationPreferences()).toEqual(atFirst);
+  const changes = [{ mentioned: false }, { ideaClaimed: false }, { taskStatusChanged: true }];
+  await Promise.all(changes.map((change) => api.setNotificationPreferences(change)));
+  expect(await api.setNotificationPreferences({ ideaClaimed: true })).toEqual({
+    ...atFirst,
+    mentioned: false,
+    taskStatusChanged: true,
+  });
 });
 
 test("a follower who is mentioned hears once, and of the comment if mentions are off", async ({ world }) => {
   const agent = await world.agent();
   const comment = { targetType: "idea", targetUuid: await world.idea(), content: mention(world.lead, "user") };
   await agent.api.addComment(comment);
-  await world.lead.api.setNotificationPreferences({ mentioned: false });
+  await world.lead.api.setNotificationPreferences({ mentioned: false, agentComments: true });
   await agent.api.addComment(comment);
 
   expect((await world.lead.api.listNotifications()).notifications).toMatchObject([

@@ -4,10 +4,11 @@ import { uuidsOf } from "../../contract/collections.ts";
 import { findOne, invalid } from "../../core/errors.ts";
 import { positiveInteger, uuidOf } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
-import { countRows, MAX_PAGE_SIZE, pageOf } from "../../core/paging.ts";
+import { MAX_PAGE_SIZE, pageOf } from "../../core/paging.ts";
 import { anyOf, now, sub } from "../../db/sql.ts";
 import type { Db } from "../../db/tables.ts";
 import { findProject } from "../projects/lookup.ts";
+import { countUnread } from "../streams/unread-count.ts";
 
 const limit = positiveInteger.max(MAX_PAGE_SIZE);
 const offset = z.int32().min(0).default(0);
@@ -30,10 +31,6 @@ function listed(db: Db, recipientUuid: string, status: "unread" | "read" | "all"
   return status === "all" ? kept : kept.where("readAt", status === "unread" ? "is" : "is not", null);
 }
 
-export function countUnread(db: Db, recipientUuid: string): Promise<number> {
-  return countRows(listed(db, recipientUuid, "unread"));
-}
-
 /** Marks the caller's notifications read: all of them, or only those that the filter names. Returns how many. */
 async function markRead(
   { db, caller, emit }: Context,
@@ -46,7 +43,7 @@ async function markRead(
     .where("readAt", "is", null);
   if (only.uuids) unread = unread.where("uuid", "=", anyOf(only.uuids));
   const count = Number((await unread.executeTakeFirstOrThrow()).numUpdatedRows);
-  if (count > 0) emit({ type: "notification.read" });
+  if (count > 0) emit({ type: "notification.read", recipientUuid: caller.uuid });
   return count;
 }
 
@@ -143,7 +140,7 @@ export const archiveNotification = operation({
     if (notification.archivedAt) return notification;
     await markRead(context, { uuids: [uuid] });
     await context.db.updateTable("notifications").set({ archivedAt: now }).where("uuid", "=", uuid).execute();
-    context.emit({ type: "notification.read" });
+    context.emit({ type: "notification.read", recipientUuid: context.caller.uuid });
     return readOwn(context, uuid);
   },
 });

@@ -29,7 +29,7 @@ const appendEvents = prepared((db, { events, count }: Slots<{ events: Records<St
     ),
 );
 
-function actionOf(event: ChorusEvent): ChangeFrame["action"] {
+export function actionOf(event: ChorusEvent): ChangeFrame["action"] {
   if (event.type === "record.created") return "created";
   if (event.type === "record.deleted") return "deleted";
   return (event.type === "record.touched" && event.action) || "updated";
@@ -47,7 +47,7 @@ function framesOf(actorUuid: string, events: readonly ChorusEvent[]): StoredEven
         changes.set(key, { type: "change", projectUuid, entityType, entityUuid, action, actorUuid });
     } else if (event.type === "notification.sent") personal.set(event.frame.notificationUuid, event.frame);
     else if (event.type === "notification.read")
-      personal.set(event.type, { type: "count_update", recipientUuid: actorUuid });
+      personal.set(`count/${event.recipientUuid}`, { type: "count_update", recipientUuid: event.recipientUuid });
     else if (event.type === "agent.dispatch_changed" && event.ownerUuid)
       personal.set(event.agentUuid, {
         type: "agent_update",

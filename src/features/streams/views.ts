@@ -2,8 +2,8 @@ import type { ChangeFrame, EventFrame, NotificationFrame, OutputFrame, PresenceF
 import { permissionToRead } from "../../contract/permissions.ts";
 import { type Caller, can, isPerson } from "../../core/caller.ts";
 import type { Db } from "../../db/tables.ts";
-import { countUnread } from "../notifications/notifications.ts";
 import type { PositionedEvent } from "./feed.ts";
+import { countUnread } from "./unread-count.ts";
 
 /** What one stream shows of a company's events. */
 export interface View {

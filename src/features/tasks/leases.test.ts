@@ -145,6 +145,7 @@ describe("a lease", () => {
 
   test("when the lease ends the task returns to the queue with its reports and self-checks", async ({ world }) => {
     const owner = await world.person();
+    for (const { api } of [owner, world.lead]) await api.setNotificationPreferences({ agentProgress: true });
     const [agent, taskUuid] = [await world.agent("developer", { owner }), await world.task()];
     const sessionUuid = await openSession(agent);
     await begin(agent, taskUuid, sessionUuid);

@@ -191,6 +191,7 @@ describe("moves", () => {
   });
 
   test("an update logs once, and a repeat succeeds without logging", async ({ world }) => {
+    await world.lead.api.setNotificationPreferences({ taskStatusChanged: true });
     const [agent, taskUuid] = [await world.agent(), await world.task()];
     for (const _ of [1, 2]) await agent.call("chorus_claim_task", { taskUuid });
     await agent.call("chorus_update_task", { taskUuid, status: "in_progress", title: "Both" });
@@ -205,7 +206,8 @@ describe("moves", () => {
       "updated",
       "status_changed",
     ]);
-    expect(await noticesOf(world.lead, "task_status_changed")).toHaveLength(2);
+    for (const kind of ["task_status_changed", "task_submitted_for_verify"])
+      expect(await noticesOf(world.lead, kind)).toHaveLength(1);
   });
 
   test("assigning needs a target that can work, and tells it", async ({ world }) => {

@@ -8,7 +8,7 @@ import { Loaded } from "../ui/states.tsx";
 import { useToastsWanted } from "./live.ts";
 import { useWords } from "./words.ts";
 
-const GROUPS = ["plans", "tasks", "discussion"] as const;
+const GROUPS = ["plans", "tasks", "discussion", "routine"] as const;
 
 const GROUP_OF: Record<NotificationSwitch, (typeof GROUPS)[number]> = {
   ideaClaimed: "plans",
@@ -18,11 +18,14 @@ const GROUP_OF: Record<NotificationSwitch, (typeof GROUPS)[number]> = {
   proposalApproved: "plans",
   proposalRejected: "plans",
   taskAssigned: "tasks",
-  taskStatusChanged: "tasks",
   taskVerified: "tasks",
   taskReopened: "tasks",
   commentAdded: "discussion",
   mentioned: "discussion",
+  agentComments: "routine",
+  automaticReviews: "routine",
+  agentProgress: "routine",
+  taskStatusChanged: "routine",
 };
 
 const SWITCHES = Object.keys(GROUP_OF) as NotificationSwitch[];
@@ -36,7 +39,11 @@ export function NotificationPreferences(): ReactNode {
         {(saved) => (
           <div className="card mt-4 divide-y">
             {GROUPS.map((group) => (
-              <Group key={group} title={t(`preferences.groups.${group}`)}>
+              <Group
+                key={group}
+                title={t(`preferences.groups.${group}`)}
+                hint={group === "routine" ? t("preferences.routineHint") : undefined}
+              >
                 {SWITCHES.filter((name) => GROUP_OF[name] === group).map((name) => (
                   <SavingSwitch key={name} name={name} isOn={saved[name]} />
                 ))}
@@ -52,10 +59,11 @@ export function NotificationPreferences(): ReactNode {
   );
 }
 
-function Group({ title, children }: { title: string; children: ReactNode }): ReactNode {
+function Group({ title, hint, children }: { title: string; hint?: string; children: ReactNode }): ReactNode {
   return (
     <div className="px-4 py-3">
       <h3 className="mb-1 font-medium text-muted text-xs">{title}</h3>
+      {hint && <p className="mb-1 text-muted text-xs">{hint}</p>}
       <div className="grid gap-x-10 sm:grid-cols-2">{children}</div>
     </div>
   );

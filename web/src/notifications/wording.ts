@@ -1,5 +1,7 @@
 import "./words.ts";
+import "../delivery/words.ts";
 import { t } from "i18next";
+import type { WaitReason } from "../../../src/contract/delivery.ts";
 import { type HumanReason, TARGET_TYPES, type TaskStatus } from "../../../src/contract/vocabulary.ts";
 import type { Result } from "../api/types.ts";
 import { entityPath } from "../shared/links.tsx";
@@ -30,6 +32,11 @@ export function wordingOf(notification: Notification): Wording {
           detail && detail !== actor
             ? t("notifications:sentence.idea_assigned", { actor, title, holder: detail })
             : t("notifications:sentence.idea_claimed", { actor, title }),
+      };
+    case "task_submitted_for_verify":
+      return {
+        sentence: t(`notifications:sentence.${action}`, { actor, title }),
+        note: detail && t(`delivery:waits.${detail as WaitReason}`),
       };
     case "task_needs_human":
       return {
