@@ -1,0 +1,77 @@
+import { distinct, groupBy } from "../../contract/collections.ts";
+import type { Holdup, MorningReport, WaitingItem } from "../../contract/morning.ts";
+import { clip } from "../../contract/text.ts";
+import { RESOLVED } from "../../contract/vocabulary.ts";
+import type { Context } from "../../core/operation.ts";
+import { anyOf } from "../../db/sql.ts";
+import { readHoldups } from "../dispatch/history/holdups.ts";
+import { type InboxItem, waitingForCaller } from "../inbox/inbox.ts";
+import { MAX_ROWS, topOf } from "./top.ts";
+
+const QUESTION_LENGTH = 300;
+
+/** For a task of one of these projects: how many unfinished tasks depend on it, directly or through others. */
+async function counterOfTasksBehind({ db }: Context, projectUuids: string[]): Promise<(uuid: string) => number> {
+  const edges = await db
+    .selectFrom("tasks")
+    .innerJoin("task_dependencies", "task_dependencies.taskUuid", "tasks.uuid")
+    .select(["taskUuid", "dependsOnUuid"])
+    .where("projectUuid", "=", anyOf(distinct(projectUuids)))
+    .where("blockerCount", ">", 0)
+    .where("status", "not in", RESOLVED)
+    .execute();
+  const dependents = groupBy(edges, ({ dependsOnUuid }) => dependsOnUuid);
+  return (uuid) => {
+    const reached = new Set([uuid]);
+    for (const task of reached) for (const { taskUuid } of dependents.get(task) ?? []) reached.add(taskUuid);
+    return reached.size - 1;
+  };
+}
+
+/** Names each field, so that nothing which the Inbox gains reaches an agent's key unasked. */
+async function present(context: Context, items: InboxItem[]): Promise<WaitingItem[]> {
+  if (items.length === 0) return [];
+  const ofTasks = items.filter(({ entityType }) => entityType === "task");
+  const behind = await counterOfTasksBehind(
+    context,
+    ofTasks.map(({ projectUuid }) => projectUuid),
+  );
+  const escalated = await context.db
+    .selectFrom("tasks")
+    .select(["uuid", "needsHuman"])
+    .where("uuid", "=", anyOf(ofTasks.flatMap(({ kind, entityUuid }) => (kind === "needs_human" ? entityUuid : []))))
+    .execute();
+  return items.map((item) => {
+    const { kind, entityType, entityUuid, title, projectUuid, projectName, since, conversationUuid, agentName } = item;
+    const { reason, waitsBecause, explanation, others, question } = item;
+    return {
+      ...{ kind, entityType, entityUuid, title, projectUuid, projectName, since, conversationUuid, agentName },
+      ...{ reason, waitsBecause, explanation, others },
+      needsHuman: (kind === "needs_human" && escalated.find(({ uuid }) => uuid === entityUuid)?.needsHuman) || null,
+      question: question && clip(question.text, QUESTION_LENGTH),
+      tasksBehind: entityType === "task" ? behind(entityUuid) : item.unblocks,
+    };
+  });
+}
+
+/** A spent budget that has paused a conversation is an item of the Inbox already. */
+function isToldBy(items: InboxItem[], holdup: Holdup): boolean {
+  return items.some(
+    ({ reason, agentName, entityUuid }) =>
+      (holdup.cause === "budget" && reason === "token_budget" && agentName === holdup.agent.name) ||
+      (holdup.cause === "idea_budget" && reason === "idea_budget" && entityUuid === holdup.topic.ideaUuid),
+  );
+}
+
+export async function readWaiting(context: Context): Promise<Pick<MorningReport, "readyToShip" | "stuck" | "holdups">> {
+  const inbox = await waitingForCaller(context);
+  const items = inbox.filter(({ projectUuid }) => context.projectFilter?.includes(projectUuid) ?? true);
+  const toShip = items.filter(({ kind }) => kind === "ready_to_ship");
+  const stuck = items.filter(({ kind }) => kind !== "ready_to_ship");
+  const firstStuck = await present(context, stuck.slice(0, MAX_ROWS));
+  return {
+    readyToShip: { rows: await present(context, toShip.slice(0, MAX_ROWS)), total: toShip.length },
+    stuck: { rows: firstStuck.sort((a, b) => b.tasksBehind - a.tasksBehind), total: stuck.length },
+    holdups: topOf((await readHoldups(context)).filter((holdup) => !isToldBy(items, holdup))),
+  };
+}
