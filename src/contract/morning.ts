@@ -49,7 +49,7 @@ export interface WaitingItem {
   reason: PauseReason | null;
   waitsBecause: WaitReason | null;
   needsHuman: HumanReason | null;
-  question: string | null;
+  question: { text: string } | null;
   explanation: string | null;
   /** How many more conversations have paused for the same cause. */
   others: number;

@@ -11,6 +11,7 @@ import type ideas from "./ideas/en.ts";
 import inbox from "./inbox/en.ts";
 import language from "./language/en.ts";
 import type login from "./login/en.ts";
+import type morning from "./morning/en.ts";
 import type notifications from "./notifications/en.ts";
 import type onboarding from "./onboarding/en.ts";
 import type people from "./people/en.ts";
@@ -37,6 +38,7 @@ export interface OnDemand {
   graph: typeof graph;
   ideas: typeof ideas;
   login: typeof login;
+  morning: typeof morning;
   notifications: typeof notifications;
   onboarding: typeof onboarding;
   people: typeof people;

@@ -19,6 +19,16 @@ export function addClientCommands(program: Command): void {
     .option("--api-key <key>", "the agent's key (CHORUS_API_KEY, default: ask)")
     .action(async (flags) => (await import("../login.ts")).login(flags));
 
+  withConnectionOptions(
+    program
+      .command("status")
+      .description("Print the morning report: what was merged, what is stuck, what it cost and where the time went.")
+      .option("--since <when>", 'such as 12h, 7d or "2030-01-31 18:00" (default: when you last marked it as read)')
+      .option("--json", "print the report as JSON"),
+  )
+    .addHelpText("after", EXIT_CODES)
+    .action(async (flags) => (await import("../status/status.ts")).status(flags));
+
   addAgentCommands(program.command("agents").description("Manage the saved agents, and install client plugins."));
   addMcpCommands(program.command("mcp").description("Call Chorus's tools as an agent."));
 

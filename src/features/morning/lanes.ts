@@ -35,7 +35,11 @@ function activityOf({ kind, status, reason }: PastJob): Activity {
 
 function clipped<Some extends Interval>(intervals: Some[], to: Interval): Some[] {
   return intervals
-    .map((interval) => ({ ...interval, start: Math.max(interval.start, to.start), end: Math.min(interval.end, to.end) }))
+    .map((interval) => ({
+      ...interval,
+      start: Math.max(interval.start, to.start),
+      end: Math.min(interval.end, to.end),
+    }))
     .filter(({ start, end }) => start <= end && start < to.end && end > to.start);
 }
 

@@ -19,7 +19,9 @@ export async function readMerged(context: Context, period: Period): Promise<Morn
     .innerJoin("tasks", "tasks.uuid", "round.taskUuid")
     .leftJoin("idea_branches", "idea_branches.uuid", "tasks.ideaBranchUuid")
     .leftJoin("ideas as idea", "idea.uuid", "idea_branches.ideaUuid")
-    .innerJoin("projects", (join) => join.on("projects.uuid", "=", sql`coalesce(idea."projectUuid", tasks."projectUuid")`))
+    .innerJoin("projects", (join) =>
+      join.on("projects.uuid", "=", sql`coalesce(idea."projectUuid", tasks."projectUuid")`),
+    )
     .distinctOn("tasks.uuid")
     .select(TOPIC_FIELDS)
     .select(["tasks.uuid", "tasks.title as taskTitle", "tasks.projectUuid as taskProjectUuid"])
@@ -49,7 +51,9 @@ export async function readMerged(context: Context, period: Period): Promise<Morn
       withClippedTitle({ uuid, title: taskTitle, projectUuid: taskProjectUuid, commit, mergedAt }),
     );
     const tasksLeft = ideas.find(({ uuid }) => uuid === ideaUuid)?.tasksLeft ?? 0;
-    return [withClippedTitle({ ideaUuid, title, projectUuid, projectName, tasks: topOf(tasks, TASKS_NAMED), tasksLeft })];
+    return [
+      withClippedTitle({ ideaUuid, title, projectUuid, projectName, tasks: topOf(tasks, TASKS_NAMED), tasksLeft }),
+    ];
   });
   return { rows: topics, total, tasks: rounds.length };
 }

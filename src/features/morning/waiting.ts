@@ -48,7 +48,7 @@ async function present(context: Context, items: InboxItem[]): Promise<WaitingIte
       ...{ kind, entityType, entityUuid, title, projectUuid, projectName, since, conversationUuid, agentName },
       ...{ reason, waitsBecause, explanation, others },
       needsHuman: (kind === "needs_human" && escalated.find(({ uuid }) => uuid === entityUuid)?.needsHuman) || null,
-      question: question && clip(question.text, QUESTION_LENGTH),
+      question: question && { text: clip(question.text, QUESTION_LENGTH) },
       tasksBehind: entityType === "task" ? behind(entityUuid) : item.unblocks,
     };
   });

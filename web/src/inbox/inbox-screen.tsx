@@ -1,6 +1,9 @@
+import { useMatch, useNavigate } from "@tanstack/react-router";
 import { CircleCheck } from "lucide-react";
-import { type ReactNode, useEffect, useEffectEvent } from "react";
+import { lazy, type ReactNode, Suspense, useEffect, useEffectEvent } from "react";
 import { useTranslation } from "react-i18next";
+import { ReportButton, ReportRow } from "../morning/report-link.tsx";
+import { useReport } from "../morning/use-report.ts";
 import { Button } from "../ui/button.tsx";
 import { useHotkey } from "../ui/keyboard.tsx";
 import { PageBody, PageHeader } from "../ui/page.tsx";
@@ -12,14 +15,19 @@ import { ItemList } from "./item-list.tsx";
 import { OpenItem } from "./open-item.tsx";
 import { type Queue, useQueue } from "./use-queue.ts";
 
+const ReportPane = lazy(() => import("../morning/report-pane.tsx"));
+
 export function InboxScreen(): ReactNode {
   const { t } = useTranslation("inbox");
   const queue = useQueue();
   const { query, items, open, openKey, show } = queue;
   const isWide = useMedia(WIDE);
+  const navigate = useNavigate();
+  const report = useReport().data;
+  const isOnReport = useMatch({ from: "/app/inbox/report", shouldThrow: false }) !== undefined;
 
   const showFirst = useEffectEvent(() => queue.moveOn());
-  const needsFirst = isWide && !openKey && items.length > 0 && !query.isStale;
+  const needsFirst = isWide && !openKey && !isOnReport && items.length > 0 && !query.isStale;
   useEffect(() => {
     if (needsFirst) showFirst();
   }, [needsFirst]);
@@ -32,10 +40,15 @@ export function InboxScreen(): ReactNode {
   useHotkey(["j", "arrowdown"], () => step(1));
   useHotkey(["k", "arrowup"], () => step(-1));
 
-  if (items.length === 0 && !openKey) {
+  const isEmpty = items.length === 0 && !openKey;
+  // With nothing to decide, the report is all that the Inbox has to show.
+  const showsReport = isOnReport || (isEmpty && query.isSuccess && report?.hasNews);
+  if (isEmpty && !showsReport) {
     return (
       <>
-        <PageHeader title={t("title")} />
+        <PageHeader title={t("title")}>
+          <ReportButton />
+        </PageHeader>
         <PageBody>
           <Loaded query={query}>{() => <EmptyInbox />}</Loaded>
         </PageBody>
@@ -44,11 +57,28 @@ export function InboxScreen(): ReactNode {
   }
 
   return (
-    <div className="flex min-h-0 flex-1">
-      <div className={cn("flex w-full shrink-0 flex-col lg:w-72 lg:border-r 2xl:w-88", openKey && "max-lg:hidden")}>
-        <PageHeader title={t("title")} detail={<span className="text-muted tabular-nums">{query.data?.total}</span>} />
-        <ItemList queue={queue} />
-      </div>
+    <div className={cn("flex min-h-0 flex-1", isEmpty && "flex-col")}>
+      {isEmpty ? (
+        <PageHeader title={t("title")} detail={query.isSuccess && <span className="text-muted">{t("empty")}</span>} />
+      ) : (
+        <div
+          className={cn(
+            "flex w-full shrink-0 flex-col lg:w-72 lg:border-r 2xl:w-88",
+            (openKey || showsReport) && "max-lg:hidden",
+          )}
+        >
+          <PageHeader title={t("title")} detail={<span className="text-muted tabular-nums">{query.data?.total}</span>}>
+            <ReportButton />
+          </PageHeader>
+          {report?.hasNews && <ReportRow report={report} />}
+          <ItemList queue={queue} />
+        </div>
+      )}
+      {showsReport && (
+        <Suspense fallback={<Loading className="flex-1" />}>
+          <ReportPane hasBack={!isEmpty} onRead={() => isOnReport && navigate({ to: "/inbox", replace: true })} />
+        </Suspense>
+      )}
       {open && <OpenItem key={openKey} item={open} queue={queue} />}
       {openKey && !open && <NotWaiting queue={queue} />}
     </div>

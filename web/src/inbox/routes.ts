@@ -7,6 +7,7 @@ const inboxRoute = createRoute({
   component: lazyRouteComponent(() => import("./inbox-screen.tsx"), "InboxScreen"),
 });
 
+const reportRoute = createRoute({ getParentRoute: () => inboxRoute, path: "report" });
 const itemRoute = createRoute({ getParentRoute: () => inboxRoute, path: "$itemKey" });
 
-export const inboxRoutes = [inboxRoute.addChildren([itemRoute])] as const;
+export const inboxRoutes = [inboxRoute.addChildren([reportRoute, itemRoute])] as const;

@@ -70,7 +70,9 @@ export async function readCost(context: Context, period: Period) {
     byIdea: await dearestFirst
       .crossJoinLateral(about.$castTo<{ ideaUuid: string | null; projectUuid: string }>().as("about"))
       .leftJoin("ideas as idea", "idea.uuid", "about.ideaUuid")
-      .innerJoin("projects", (join) => join.on("projects.uuid", "=", sql`coalesce(idea."projectUuid", about."projectUuid")`))
+      .innerJoin("projects", (join) =>
+        join.on("projects.uuid", "=", sql`coalesce(idea."projectUuid", about."projectUuid")`),
+      )
       .select(TOPIC_FIELDS)
       .groupBy(["idea.uuid", "projects.uuid"])
       .orderBy("idea.seq")
