@@ -1,5 +1,5 @@
 import { distinct, groupBy } from "../../contract/collections.ts";
-import type { Holdup, MorningReport, WaitingItem } from "../../contract/morning.ts";
+import type { MorningReport, WaitingItem } from "../../contract/morning.ts";
 import { clip } from "../../contract/text.ts";
 import { RESOLVED } from "../../contract/vocabulary.ts";
 import type { Context } from "../../core/operation.ts";
@@ -54,15 +54,6 @@ async function present(context: Context, items: InboxItem[]): Promise<WaitingIte
   });
 }
 
-/** A spent budget that has paused a conversation is an item of the Inbox already. */
-function isToldBy(items: InboxItem[], holdup: Holdup): boolean {
-  return items.some(
-    ({ reason, agentName, entityUuid }) =>
-      (holdup.cause === "budget" && reason === "token_budget" && agentName === holdup.agent.name) ||
-      (holdup.cause === "idea_budget" && reason === "idea_budget" && entityUuid === holdup.topic.ideaUuid),
-  );
-}
-
 export async function readWaiting(context: Context): Promise<Pick<MorningReport, "readyToShip" | "stuck" | "holdups">> {
   const inbox = await waitingForCaller(context);
   const items = inbox.filter(({ projectUuid }) => context.projectFilter?.includes(projectUuid) ?? true);
@@ -72,6 +63,6 @@ export async function readWaiting(context: Context): Promise<Pick<MorningReport,
   return {
     readyToShip: { rows: await present(context, toShip.slice(0, MAX_ROWS)), total: toShip.length },
     stuck: { rows: firstStuck.sort((a, b) => b.tasksBehind - a.tasksBehind), total: stuck.length },
-    holdups: topOf((await readHoldups(context)).filter((holdup) => !isToldBy(items, holdup))),
+    holdups: topOf(await readHoldups(context)),
   };
 }

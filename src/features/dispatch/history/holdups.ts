@@ -1,6 +1,7 @@
-import { sql } from "kysely";
+import { type Expression, sql } from "kysely";
 import type { Holdup } from "../../../contract/morning.ts";
 import { withClippedTitle } from "../../../contract/text.ts";
+import type { PauseReason } from "../../../contract/vocabulary.ts";
 import type { Context } from "../../../core/operation.ts";
 import { anyOf, rowCount, sub } from "../../../db/sql.ts";
 import { actorOf } from "../../accounts/actors.ts";
@@ -8,7 +9,7 @@ import { approvedTasksOf, isUnbuilt } from "../../ideas/building.ts";
 import { entityField } from "../../targets.ts";
 import { ownConversations } from "../conversations/conversations.ts";
 import { runnableWakes } from "../conversations/waiting-wakes.ts";
-import { isWanted } from "../delivery/build-job.ts";
+import { isWanted } from "../delivery/build-queue.ts";
 import { ownerOf, readCrew, worksOn } from "../delivery/crew.ts";
 import { isReady } from "../delivery/site.ts";
 import { hasHadHost, isLimited, isOnline } from "../hosts/availability.ts";
@@ -20,6 +21,12 @@ import { passesFilter, TOPIC_FIELDS } from "./period.ts";
 const agentUuid = sql.ref<string>("agent.uuid");
 const theAgent = actorOf(agentUuid).as("agent");
 const lastHeard = sub.selectFrom("hosts").select((eb) => eb.fn.max("hosts.heardAt").as("at"));
+
+/** A budget that has paused a conversation is an item of the Inbox already. */
+function hasPausedNone(reason: PauseReason, column: "agentUuid" | "pauseCause", cause: Expression<string>) {
+  const paused = sub.selectFrom("conversations").where("pauseReason", "=", reason).where(column, "=", cause);
+  return sub.not(sub.exists(paused));
+}
 
 function ownAgents({ db, caller }: Context) {
   return db
@@ -44,6 +51,7 @@ async function spentAgents(context: Context): Promise<Holdup[]> {
   const agents = await ownAgents(context)
     .select(sql<string>`date_trunc('day', now(), 'utc') + interval '24 hours'`.as("until"))
     .where(isBudgetSpent(agentUuid))
+    .where(hasPausedNone("token_budget", "agentUuid", agentUuid))
     .execute();
   return agents.map((agent) => ({ cause: "budget", ...agent }));
 }
@@ -58,6 +66,7 @@ async function spentIdeas(context: Context): Promise<Holdup[]> {
     .where(ownerOf(sql.ref("idea.assigneeUuid")), "=", context.caller.uuid)
     .where(passesFilter(context, sql.ref("projects.uuid")))
     .where(ideaOverBudget(ideaUuid), "is not", null)
+    .where(hasPausedNone("idea_budget", "pauseCause", sql`idea.uuid::text`))
     .where(isUnbuilt(approvedTasksOf(ideaUuid)))
     .orderBy("idea.seq")
     .execute();
