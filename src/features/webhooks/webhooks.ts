@@ -107,7 +107,8 @@ export const createWebhook = operation({
 
 export const listWebhooks = operation({
   route: "GET /webhooks",
-  description: "Your webhooks, each with its last message and the origin that its links lead to. Their URLs are abridged.",
+  description:
+    "Your webhooks, each with its last message and the origin that its links lead to. Their URLs are abridged.",
   permission: "people",
   effect: "read",
   input: z.object(paged),
