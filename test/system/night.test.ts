@@ -4,13 +4,16 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { runsModel } from "../../src/contract/delivery.ts";
 import { createTeam } from "../clients/support/team.ts";
 import { bubblewrapPath, gitPath } from "../support/programs.ts";
 import { scratchDir } from "../support/scratch.ts";
 import { onPostgres, startChorus } from "../support/server-process.ts";
+import { createHome } from "./commands.ts";
 import { git, writeFiles } from "./daemon/git.ts";
 import type { Run } from "./daemon/machine.ts";
 import { contextOf, finish, giveVerdict, openShop } from "./daemon/shop.ts";
+import { startTroubledNight, TROUBLE } from "./troubled-night.ts";
 
 const SEED = Number(process.env.FUZZ_SEED ?? 1);
 const [TASKS, WIDTH, KILLS] = [60, 12, 8];
@@ -202,5 +205,96 @@ test.skipIf(!gitPath || !bubblewrapPath)(
       /The check "test"/.test(reasons),
       /Keep the tests/.test(reasons),
     ]).toEqual([true, true, true, true]);
+  },
+);
+
+const sumOf = <Row>(rows: Row[], value: (row: Row) => number) => rows.reduce((sum, row) => sum + value(row), 0);
+
+test.skipIf(!gitPath || !bubblewrapPath)(
+  "a night with a limit, a crash, a question and a loop merges all that it can, and the report agrees with the jobs",
+  { timeout: 400_000 },
+  async ({ onTestFinished }) => {
+    const server = await startChorus({ env: await onPostgres() });
+    onTestFinished(async () => void (await server.stop()));
+    const { api, shop, ideas, spent } = await startTroubledNight(server);
+    const tasks = ideas.flatMap((idea) => Object.entries<string>(idea.tasks));
+    const unbuilt = [TROUBLE.asks, ...TROUBLE.behindQuestion];
+    const complete = ideas.filter((idea) => !idea.tasks[TROUBLE.asks]).map(({ title }) => title);
+    expect(tasks).toHaveLength(40);
+
+    const named = (items) => items.map(({ kind, reason, title }) => `${reason ?? kind}: ${title}`).sort();
+    const stuck = [`loop: ${TROUBLE.loopsOn}`, `question: ${TROUBLE.asks}`];
+    const toShip = complete.map((title) => `ready_to_ship: ${title}`).sort();
+    const state = async () => {
+      const { merged, cost } = await api.getMorningReport();
+      return { merged: merged.tasks, running: cost.running.jobs, inbox: named(await shop.inbox()) };
+    };
+    await expect
+      .poll(state, { interval: 500, timeout: 360_000 })
+      .toEqual({ merged: 37, running: 0, inbox: [...stuck, ...toShip] });
+
+    const conversations = (await api.listConversations({ pageSize: 100 })).rows;
+    async function readJobs() {
+      const pages = conversations.map(({ uuid }) => api.listTurns({ conversationUuid: uuid, pageSize: 100 }));
+      return (await Promise.all(pages)).flatMap(({ rows }) => rows);
+    }
+    // The last merge or trial may still be tidying up.
+    await expect.poll(async () => (await readJobs()).filter(({ endedAt }) => !endedAt)).toEqual([]);
+    const [jobs, report] = [await readJobs(), await api.getMorningReport()];
+    const withModel = jobs.filter(({ kind }) => runsModel(kind));
+    expect(jobs.flatMap(({ reason }) => reason ?? []).sort()).toEqual(["crashed", "usage_limit"]);
+
+    expect([named(report.stuck.rows), named(report.readyToShip.rows), report.holdups.rows]).toEqual([
+      stuck,
+      toShip,
+      [],
+    ]);
+    expect(report.stuck.rows[0]).toMatchObject({ question: { text: TROUBLE.question }, tasksBehind: 2 });
+    for (const idea of ideas) {
+      const { ideaBranch } = await shop.read(Object.values<string>(idea.tasks)[0]);
+      const { tasks: merged, tasksLeft } = report.merged.rows.find(({ ideaUuid }) => ideaUuid === idea.ideaUuid);
+      const possible = Object.keys(idea.tasks).filter((title) => !unbuilt.includes(title));
+      expect(shop.log(ideaBranch).sort()).toEqual(possible.sort());
+      expect(merged.rows.map(({ title, commit }) => `${title} ${commit}`).sort()).toEqual(
+        shop.git("log", "--format=%s %H", `main..${ideaBranch}`).split("\n").sort(),
+      );
+      expect(tasksLeft).toBe(complete.includes(idea.title) ? 0 : unbuilt.length);
+    }
+
+    const { cost, timeline } = report;
+    expect(withModel).toHaveLength(shop.machine.runs.length);
+    expect(cost.jobs).toBe(withModel.length);
+    expect(cost.usage.costUsd).toBeCloseTo(spent.usd, 4);
+    for (const field of ["costUsd", "inputTokens", "cachedTokens", "outputTokens"])
+      for (const parts of [jobs, cost.byIdea.rows, cost.byAgent.rows, cost.byDay])
+        expect(
+          sumOf(parts, ({ usage }) => usage[field] ?? 0),
+          field,
+        ).toBeCloseTo(cost.usage[field], 4);
+
+    const KINDS = {
+      planning: "conversation",
+      building: "build",
+      checking: "check",
+      reviewing: "review",
+      merging: "merge ship",
+    };
+    const crashed = jobs.filter(({ reason }) => reason === "crashed");
+    const ofKinds = (kinds: string) => jobs.filter((job) => kinds.includes(job.kind) && !crashed.includes(job));
+    const byActivity = Object.entries(KINDS).map(([activity, kinds]) => [activity, ofKinds(kinds)] as const);
+    for (const [activity, own] of [...byActivity, ["lost", crashed] as const]) {
+      const milliseconds = sumOf(own, ({ startedAt, endedAt }) => Date.parse(endedAt) - Date.parse(startedAt));
+      // A job's times reach us cut to milliseconds.
+      expect(Math.abs(timeline.seconds[activity] * 1000 - milliseconds), activity).toBeLessThan(own.length + 1);
+    }
+    expect(timeline.seconds.held).toBeGreaterThan(0);
+
+    const { stdout } = await createHome({ CHORUS_URL: server.url, CHORUS_API_KEY: shop.agent.key }).chorus(["status"]);
+    expect(stdout.match(/^(Merged|Ready to ship|Stuck|Cost): \S+/gm)).toEqual([
+      "Merged: 37",
+      "Ready to ship: 3",
+      "Stuck: 2",
+      `Cost: $${spent.usd.toFixed(2)}`,
+    ]);
   },
 );
