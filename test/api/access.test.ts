@@ -93,7 +93,9 @@ test("another company's uuid, in any place, reads as not found and changes nothi
 test("where a bad uuid stops nothing, another company's is treated as one that does not exist", async () => {
   for (const { label, name, slot, given } of foreignCalls(false)) {
     // These writes use up the task that they work on.
-    const scene = ["releaseTask", "submitTask", "finishTask", "claimNextTask"].includes(name) ? await furnish() : ours;
+    const scene = ["releaseTask", "submitTask", "finishTask", "claimNextTask", "askQuestion"].includes(name)
+      ? await furnish()
+      : ours;
     const result = await scene.agent.api[name](given(scene));
     if (slot.outcome === "warned") expect(result.warnings?.join(), label).toMatch(/(Task|Session) not found/);
     if (slot.outcome === "matches nothing") expect(result.rows, label).toEqual([]);

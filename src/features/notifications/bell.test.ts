@@ -60,7 +60,7 @@ describe("under a daemon", () => {
       else if (step === "check Weakens") await turn.checked([check()], { guarded: ["It deletes a test."] });
       else if (kind === "check") await turn.checked([check("test", fails ? "failed" : "passed")]);
       else if (kind === "review" && step !== "review Unreviewed") await verdict(fails ? "FAIL" : "PASS")(turn);
-      else if (kind === "merge" && job.rounds.length > 0) await turn.land();
+      else if (kind === "merge") await (job.specs ? agent.api.reportSpecs({ turnUuid: turn.uuid }) : turn.land());
       await turn.end();
     }
     await sweep(world);

@@ -4,7 +4,7 @@ import type { NotificationKind } from "../../contract/vocabulary.ts";
 import type { Context } from "../../core/operation.ts";
 import { prepared, type Slots } from "../../db/prepared.ts";
 import { later } from "../../db/sending.ts";
-import { isLeftToReviewer } from "../dispatch/delivery/unattended-proposals.ts";
+import { isProposalLeft } from "../dispatch/delivery/left-to-agents.ts";
 import type { NoticeOn } from "./rules.ts";
 
 /**
@@ -31,7 +31,7 @@ async function putOffSubmission(context: Context, { kind, subject: { uuid } }: N
   const { db } = context;
   if (kind === "task_submitted_for_verify") return (await storeOnSubmitted.first(db, { uuid }))?.dueNotice === kind;
   if (kind !== "proposal_submitted") return false;
-  const isRoutine = await isLeftToReviewer(context, uuid);
+  const isRoutine = await isProposalLeft(context, uuid);
   await later(
     db,
     db

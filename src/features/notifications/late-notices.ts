@@ -8,7 +8,7 @@ import { HOLDER, type Overdue, type Sweep } from "../../core/sweeping.ts";
 import { read } from "../../core/transaction.ts";
 import { secondsFromNow } from "../../db/sql.ts";
 import type { Db } from "../../db/tables.ts";
-import { isLeftToReviewer } from "../dispatch/delivery/unattended-proposals.ts";
+import { isProposalLeft } from "../dispatch/delivery/left-to-agents.ts";
 import { NO_PROGRESS, progressOf, WAIT_EXPLANATION } from "../dispatch/delivery/waiting.ts";
 import type { NoticeOn } from "./rules.ts";
 import { send } from "./sending.ts";
@@ -117,7 +117,7 @@ async function stoppedProposals(db: Db): Promise<Overdue[]> {
     .execute();
   const stopped: Overdue[] = [];
   for (const { proposalUuid: uuid, submission, ...holder } of proposals) {
-    if (await readAs(db, holder, (context) => isLeftToReviewer(context, uuid))) continue;
+    if (await readAs(db, holder, (context) => isProposalLeft(context, uuid))) continue;
     async function judge(context: Context): Promise<void> {
       const unchanged = context.db
         .updateTable("proposals")

@@ -40,7 +40,7 @@ export function HeldNotice({ taskUuid }: { taskUuid: string }): ReactNode {
   return (
     <Notice tone="amber" icon={cause === "paused" ? CirclePause : Hourglass}>
       <div className="flex items-start justify-between gap-3">
-        {t(`held.${cause}`, { name, time: until && formatClock(until) })}
+        {t(`held.${cause}`, { name, time: until ? formatClock(until) : "" })}
         {cause === "paused" && conversationUuid && (
           <Button
             size="sm"

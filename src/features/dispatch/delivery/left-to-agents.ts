@@ -5,6 +5,7 @@ import { anyOf, exists, sub } from "../../../db/sql.ts";
 import { ideasBehind } from "../../ideas/building.ts";
 import { ownerOf, pausedOn, readCrew, reviewersOf } from "./crew.ts";
 import { mandateOfIdea } from "./mandated.ts";
+import { wasReviewed } from "./review-job.ts";
 
 /** What is in the Inbox, and will most likely leave it without a person, because an agent is about to decide it. */
 
@@ -50,21 +51,18 @@ function tasksLeft({ db }: Context, uuids: string[]) {
 
 /** Only under Yolo does a verdict decide a proposal. Once its review has ended and it is still pending, it is a person's. */
 async function proposalsLeft(context: Context, uuids: string[]): Promise<{ uuid: string }[]> {
-  const reviewed = sub
-    .selectFrom("turns")
-    .where("turns.kind", "=", sql.lit("review"))
-    .where("turns.exclusionKey", "=", sql<string>`'review/' || pending.uuid || '/' || pending.submission`)
-    .where("turns.deliveredAt", "is not", null);
   const proposals = await context.db
     .selectFrom("proposals as pending")
     .innerJoin("projects", "projects.uuid", "pending.projectUuid")
+    .leftJoin("repositories", "repositories.uuid", "projects.repositoryUuid")
     .select(["pending.uuid", "projectUuid", "createdBy", "editedBy", "policy", "repositoryUuid"])
     .select([ownerOf(sql.ref("pending.createdBy")).as("ownerUuid"), pausedOn(sql.ref("pending.uuid")).as("pausedFor")])
     .select(hasIdeaThat("pending.uuid", isInTurn).as("isInTurn"))
     .where("pending.uuid", "=", anyOf(uuids))
     .where(sql<boolean>`policy ->> 'approver' != 'human'`)
     .where(hasIdeaThat("pending.uuid", isUnattended))
-    .where(sub.not(sub.exists(reviewed)))
+    .where("heldAt", "is", null)
+    .where(sub.not(wasReviewed(sql.ref("pending.uuid"), sql.ref("pending.submission"))))
     .execute();
   const repositories = distinct(proposals.flatMap(({ repositoryUuid }) => repositoryUuid ?? []));
   const everyone = repositories.length > 0 ? await readCrew(context, repositories) : [];
@@ -75,6 +73,11 @@ async function proposalsLeft(context: Context, uuids: string[]): Promise<{ uuid:
     const subject = { ...proposal, type: "proposal" as const, authors: [createdBy, ...editedBy], clone: null };
     return reviewersOf(subject, policy, crew).length > 0;
   });
+}
+
+/** Whether an agent is yet to decide on this pending proposal, so that for now no person has to. */
+export async function isProposalLeft(context: Context, proposalUuid: string): Promise<boolean> {
+  return (await proposalsLeft(context, [proposalUuid])).length > 0;
 }
 
 const FINDERS = { idea: ideasLeft, proposal: proposalsLeft, task: tasksLeft };

@@ -1,4 +1,4 @@
-import { type Expression, type RawBuilder, sql } from "kysely";
+import { type Expression, type RawBuilder, type SqlBool, sql } from "kysely";
 import { uuidsOf } from "../../../contract/collections.ts";
 import type { ReviewJob } from "../../../contract/delivery.ts";
 import { can } from "../../../core/caller.ts";
@@ -37,6 +37,11 @@ function keyOf(uuid: Expression<string>, version: Expression<unknown>): RawBuild
 
 function turnsWith(key: Expression<string> | string) {
   return sub.selectFrom("turns").where("turns.kind", "=", sql.lit("review")).where("turns.exclusionKey", "=", key);
+}
+
+/** Whether a review job has given its verdict on this round, submission or commit. */
+export function wasReviewed(uuid: Expression<string>, version: Expression<unknown>): Expression<SqlBool> {
+  return sub.exists(turnsWith(keyOf(uuid, version)).where("turns.deliveredAt", "is not", null));
 }
 
 /** No host has the review now, none has given it, and none waits for a person because it could not. */
