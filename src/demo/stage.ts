@@ -4,7 +4,6 @@ import { messageOf, Refusal } from "../client/errors.ts";
 import type { Endpoint } from "../client/http.ts";
 import { rest, signIn } from "../client/rest.ts";
 import { codeReviewRoundsIn } from "../contract/code-review.ts";
-import type { NotificationSwitch } from "../contract/vocabulary.ts";
 import { runDaemon } from "../daemon/daemon.ts";
 import { Sandbox } from "../daemon/sandbox/sandbox.ts";
 import { Cast, KEY_REFUSED } from "./cast.ts";
@@ -16,16 +15,6 @@ import { createRepository } from "./sample-repository.ts";
 import { firstTimes, spotlight, tell } from "./terminal.ts";
 
 const LOOK_MS = 400;
-
-/** Switched off, since notifications that arrive together share one toast, which would hide what a script says. */
-const ROUTINE: NotificationSwitch[] = [
-  "taskVerified",
-  "taskStatusChanged",
-  "commentAdded",
-  "proposalSubmitted",
-  "elaborationRequested",
-  "elaborationAnswered",
-];
 
 export interface Stage {
   /** The sample repository. */
@@ -87,9 +76,6 @@ export async function playDemo(
   // Only a person can make agents and keys, and set the policy.
   const visitor = await signIn(url, login);
   const me = await rest<{ uuid: string; name: string }>(visitor, "GET", "/auth/me");
-  await rest(visitor, "PUT", "/notifications/preferences", {
-    body: Object.fromEntries(ROUTINE.map((name) => [name, false])),
-  });
   const ideaUuid = await createSample(visitor);
   const cast = await Cast.hire(visitor, ideaUuid);
 

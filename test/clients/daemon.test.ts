@@ -1,15 +1,23 @@
 import { existsSync, mkdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect } from "vitest";
-import { conversationOf } from "../system/daemon/conversation.ts";
 import { writeFiles } from "../system/daemon/git.ts";
 import { isAlive } from "../system/daemon/machine.ts";
-import { commit, inWorktree, LEADS_WORDS, reachForReviewersKey, startDaemon, workerTries } from "./support/daemon.ts";
-import { USAGE } from "./support/dialects.ts";
+import {
+  commit,
+  ENDED_WELL,
+  inWorktree,
+  LEADS_WORDS,
+  reachForReviewersKey,
+  startDaemon,
+  talkTo,
+  tokensOf,
+  workerTries,
+} from "./support/daemon.ts";
 import { DRIVERS } from "./support/drivers.ts";
 import type { Machine } from "./support/machine.ts";
 import { claimAndFinish, type ToolCall } from "./support/model.ts";
-import { type Team, test } from "./support/stage.ts";
+import { test } from "./support/stage.ts";
 
 interface Client {
   /** Makes the user's own settings allow `node permitted.js`. */
@@ -61,15 +69,6 @@ const CLIENTS: Record<string, Client> = {
     },
   },
 };
-
-/** The agent's conversation about a new idea. */
-async function talkTo(team: Team, agent: { uuid: string }) {
-  const { uuid } = await team.lead.api.createIdea({ projectUuid: team.projectUuid, title: "Export to CSV" });
-  return { ...conversationOf(team, agent.uuid, uuid), ideaUuid: uuid };
-}
-
-const ENDED_WELL = { status: "ended", error: null };
-const tokensOf = (replies: number) => ({ inputTokens: replies * USAGE.input, outputTokens: replies * USAGE.output });
 
 describe.each(Object.entries(CLIENTS))("the daemon with %s", (backend, client) => {
   const driver = DRIVERS.find((each) => each.client === backend);

@@ -53,7 +53,7 @@ describe.skipIf(!gitPath || process.platform === "win32")("chorus daemon", () =>
   describe.each(BACKEND_NAMES)("with %s", (backend) => {
     const args = ["--backend", backend];
 
-    test("a turn resumes the session and counts only its own tokens, and starts afresh once the session is gone", async () => {
+    test("a turn resumes the session and counts only its own tokens and money, and starts afresh once the session is gone", async () => {
       const { shop, agent, machine, talk } = await scene();
       const secret = "a secret of the model's provider";
       shop.daemon({ env: { CHORUS_BACKEND: backend, MODEL_API_KEY: secret } });
@@ -63,9 +63,11 @@ describe.skipIf(!gitPath || process.platform === "win32")("chorus daemon", () =>
         await run.text("chorus_list_projects");
         await run.say(`I hold ${agent.key} and ${secret}.`);
         await expect.poll(async () => (await talk.output()).at(-1)?.type, QUICKLY).toBe("text");
+        await run.spend(number / 4);
         run.end();
-        const usage = { inputTokens: 200, cachedTokens: 80, outputTokens: 20 };
-        expect(await talk.ended(number)).toMatchObject({ status: "ended", usage });
+        const tokens = { inputTokens: 200, cachedTokens: 80, outputTokens: 20 };
+        const { status, usage } = await talk.ended(number);
+        expect([status, usage]).toEqual(["ended", backend === "codex" ? tokens : { ...tokens, costUsd: number / 4 }]);
         return run;
       }
 

@@ -1,7 +1,9 @@
 import { chmodSync } from "node:fs";
 import { basename, join } from "node:path";
 import { expect } from "vitest";
+import { conversationOf } from "../../system/daemon/conversation.ts";
 import { git, writeFiles } from "../../system/daemon/git.ts";
+import { USAGE } from "./dialects.ts";
 import type { Driver } from "./drivers.ts";
 import type { Machine } from "./machine.ts";
 import type { Model, Step, ToolCall } from "./model.ts";
@@ -26,10 +28,25 @@ export async function startDaemon(
   chmodSync(trustingCodex, 0o755);
   const env = plugin ? { CHORUS_CODEX_PATH: trustingCodex } : { CHORUS_URL: agent.url, CHORUS_API_KEY: agent.key };
   const args = ["--backend", backend, "--project", team.projectUuid, ...(allow ? ["--allow", allow] : [])];
-  const daemon = machine.start("chorus", ["daemon", ...args], { env });
-  await daemon.printed(/ online +Builder is/);
-  return { agent, reviewer: plugin ? reviewer : agent, daemon };
+  async function start() {
+    const daemon = machine.start("chorus", ["daemon", ...args], { env });
+    await daemon.printed(/ online +Builder is/);
+    return daemon;
+  }
+  return { agent, reviewer: plugin ? reviewer : agent, daemon: await start(), startAnother: start };
 }
+
+/** The agent's conversation about a new idea. */
+export async function talkTo(team: Team, agent: { uuid: string }) {
+  const { uuid } = await team.lead.api.createIdea({ projectUuid: team.projectUuid, title: "Export to CSV" });
+  return { ...conversationOf(team, agent.uuid, uuid), ideaUuid: uuid };
+}
+
+export const ENDED_WELL = { status: "ended", error: null };
+export const tokensOf = (replies: number) => ({
+  inputTokens: replies * USAGE.input,
+  outputTokens: replies * USAGE.output,
+});
 
 export function commit({ cwd }: Machine, files: Record<string, string>): void {
   writeFiles(cwd, files);

@@ -26,8 +26,17 @@ export interface ToolCall {
   insist?: boolean;
 }
 
+/** An HTTP error in place of an answer. All three APIs have its details under `error`. */
+export class Refusal {
+  constructor(
+    readonly status: number,
+    readonly error: { type: string; message: string; [more: string]: unknown },
+    readonly headers: Record<string, string | number> = {},
+  ) {}
+}
+
 /** Text ends the turn. Several calls are made at once. */
-export type Reply = string | ToolCall | ToolCall[];
+export type Reply = string | ToolCall | ToolCall[] | Refusal;
 export type Step = Reply | ((seen: Seen) => Reply | Promise<Reply>);
 
 function resolveCall(toolCall: ToolCall, offered: OfferedTool[], id: string): Call {
@@ -61,7 +70,7 @@ export async function startModel() {
   const markerIn = ({ kind, text }: Message) =>
     kind === "prompt" ? [...scripts.keys()].findLast((marker) => text.includes(marker)) : undefined;
 
-  async function answer(body: unknown, messages: Message[], tools: OfferedTool[]): Promise<Answer> {
+  async function answer(body: unknown, messages: Message[], tools: OfferedTool[]): Promise<Answer | Refusal> {
     // A request for a title.
     if (tools.length === 0) return "Scripted";
 
@@ -81,7 +90,7 @@ export async function startModel() {
     const index = Math.max(-1, ...results.map(({ callId }) => Number(/step(\d+)n/.exec(callId ?? "")?.[1] ?? -1))) + 1;
     const step = scripts.get(marker ?? "")?.[index] ?? "Done.";
     const reply = typeof step === "function" ? await step(seen) : step;
-    if (typeof reply === "string") return reply;
+    if (typeof reply === "string" || reply instanceof Refusal) return reply;
     return [reply].flat().map((call) => resolveCall(call, tools, `callstep${index}n${++serial}`));
   }
 
@@ -94,6 +103,10 @@ export async function startModel() {
       failures.push(error);
       return `The script failed: ${error}`;
     });
+    if (reply instanceof Refusal) {
+      response.writeHead(reply.status, { "content-type": "application/json", ...reply.headers });
+      return void response.end(JSON.stringify({ type: "error", error: reply.error }));
+    }
     response.writeHead(200, { "content-type": "text/event-stream" });
     for (const event of dialect.events(reply, `reply${++serial}`, body.model)) {
       if (event.type) response.write(`event: ${event.type}\n`);

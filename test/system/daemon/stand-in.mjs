@@ -43,7 +43,9 @@ const CLIENTS = {
       },
       reject(seconds) {
         print({ type: "rate_limit_event", rate_limit_info: { status: "rejected", resetsAt: resetsAt(seconds) } });
-        return "You've hit your 5-hour limit";
+        const text = "You've hit your 5-hour limit";
+        print({ type: "assistant", message: { content: [{ type: "text", text }] }, error: "rate_limit" });
+        return text;
       },
       spent() {
         if (usd - before.usd < Number(after("--max-budget-usd") ?? Number.POSITIVE_INFINITY)) return;
