@@ -11,6 +11,8 @@ import {
   UNHEARD_SECONDS,
 } from "../src/contract/host-protocol.ts";
 import { REVIEWING_AND_DECIDING_TOOLS, REVIEWING_TOOLS } from "../src/contract/reviewers.ts";
+import { ACCOUNT_STATUSES, FAILURE_WORDS, LIMIT_STATUSES, UNIT_SECONDS } from "../src/host/failure.ts";
+import { FRESH_SESSIONS } from "../src/host/fresh-sessions.ts";
 import { writeJson, writeText } from "../src/install/files.ts";
 import { VERSION } from "../src/version.ts";
 import { writeSkills } from "./skills.ts";
@@ -48,6 +50,11 @@ async function buildHermes(folder: string, wordingFile: string): Promise<void> {
     unheardSeconds: UNHEARD_SECONDS,
     outputTextSent: MAX_OUTPUT_TEXT + CUT_MARGIN,
     errorTextSent: MAX_ERROR_TEXT + CUT_MARGIN,
+    failureWords: Object.fromEntries(Object.entries(FAILURE_WORDS).map(([name, { source }]) => [name, source])),
+    unitSeconds: UNIT_SECONDS,
+    limitStatuses: LIMIT_STATUSES,
+    accountStatuses: ACCOUNT_STATUSES,
+    freshSessions: FRESH_SESSIONS,
   });
   const source = join(ROOT, "plugins/hermes");
   for (const name of await readdir(source)) {

@@ -33,7 +33,7 @@ class ChorusAdapter(BasePlatformAdapter):
 
     def __init__(self, config: Any, conversations: Conversations) -> None:
         super().__init__(config, Platform(PLATFORM))
-        self._chorus_turns = conversations.turns
+        self._chorus_conversations = conversations
         self._chorus_host: Host | None = None
 
     async def connect(self, **_: Any) -> bool:
@@ -53,7 +53,7 @@ class ChorusAdapter(BasePlatformAdapter):
         self._mark_disconnected()
 
     async def send(self, chat_id: str, content: str, reply_to: Any = None, metadata: Any = None, **_: Any) -> Any:
-        if turn := self._chorus_turns.get(chat_id):
+        if turn := self._chorus_conversations.turn_in(chat_id):
             turn.last_words = content
             turn.say("text", content)
         else:
@@ -64,32 +64,38 @@ class ChorusAdapter(BasePlatformAdapter):
         return {"name": chat_id, "type": "dm"}
 
     async def on_processing_start(self, event: Any) -> None:
-        if turn := self._chorus_turns.get(event.source.chat_id):
+        if turn := self._chorus_conversations.turn_in(event.source.chat_id):
             turn.message_started()
 
     async def on_processing_complete(self, event: Any, outcome: Any) -> None:
-        if turn := self._chorus_turns.get(event.source.chat_id):
+        if turn := self._chorus_conversations.turn_in(event.source.chat_id):
             turn.message_ended(succeeded=outcome.value == "success")
 
     async def _tell(self, turn: Turn, text: str) -> None:
-        # A hook is told a message's sender but not its chat, so the conversation is both.
-        uuid = turn.conversation_uuid
-        source = self.build_source(chat_id=uuid, chat_name="Chorus", chat_type="dm", user_id=uuid, user_name="Chorus")
+        # A hook is told a message's sender but not its chat, so the conversation is the sender.
+        source = self.build_source(
+            chat_id=turn.chat, chat_name="Chorus", chat_type="dm", user_id=turn.conversation_uuid, user_name="Chorus"
+        )
         await self.handle_message(MessageEvent(text=text, source=source, message_id=str(uuid4())))
 
-    async def _run_turn(self, turn: Turn) -> dict[str, str]:
-        self._chorus_turns[turn.conversation_uuid] = turn
+    async def _run_turn(self, turn: Turn) -> dict[str, Any]:
+        self._chorus_conversations.turns[turn.conversation_uuid] = turn
         try:
-            if not turn.stop_reason:
-                await self._tell(turn, turn.prompt)
-            while not (turn.stop_reason or turn.is_settled()):
-                await asyncio.sleep(TICK_SECONDS)
+            await self._run_session(turn)
+            while turn.start_afresh():
+                await self._run_session(turn)
             outcome = turn.outcome()
             if turn.stop_reason:
                 await self._stop(turn)
             return outcome
         finally:
-            del self._chorus_turns[turn.conversation_uuid]
+            del self._chorus_conversations.turns[turn.conversation_uuid]
+
+    async def _run_session(self, turn: Turn) -> None:
+        if not turn.stop_reason:
+            await self._tell(turn, turn.prompt)
+        while not (turn.stop_reason or turn.is_settled()):
+            await asyncio.sleep(TICK_SECONDS)
 
     async def _stop(self, turn: Turn) -> None:
         """`/stop` ends the session's run and its children. Whatever outlives it has its tool calls refused."""

@@ -6,15 +6,17 @@ import json
 from typing import Any
 
 from .context import reminder_after, start_context
+from .failure import Failure
 from .guard import is_marked, refusal_of
 from .settings import PLATFORM, RULES
-from .turn import Conversations
+from .turn import Conversations, Turn
 
 HOOK_NAMES = (
     "pre_llm_call",
     "pre_tool_call",
     "transform_tool_result",
     "post_api_request",
+    "api_request_error",
     "on_session_end",
     "subagent_start",
     "subagent_stop",
@@ -34,6 +36,9 @@ class Hooks:
         self._children: set[str] = set()
         self._reviewers: set[str] = set()
 
+    def _turn_led_by(self, *ids: str) -> Turn | None:
+        return self._conversations.turn_of(*ids) if self._children.isdisjoint(ids) else None
+
     def pre_llm_call(
         self,
         session_id: str = "",
@@ -48,7 +53,7 @@ class Hooks:
         if platform == PLATFORM:
             self._conversations.join(sender_id, session_id, task_id)
         if turn := self._conversations.turn_of(session_id):
-            turn.agent_started(session_id)
+            turn.agent_started()
 
         context = self._contexts.get(session_id)
         if context:
@@ -95,6 +100,16 @@ class Hooks:
         turn = self._conversations.turn_of(session_id, task_id)
         if turn and isinstance(usage, dict):
             turn.count(usage)
+        if turn := self._turn_led_by(session_id, task_id):
+            turn.refusal = None
+
+    def api_request_error(
+        self, error: Any = None, status_code: int | None = None, session_id: str = "", task_id: str = "", **_: Any
+    ) -> None:
+        """Comes for each attempt, also one that Hermes goes on to repeat."""
+        if turn := self._turn_led_by(session_id, task_id):
+            words = error.get("message") if isinstance(error, dict) else error
+            turn.request_failed(Failure(str(words or status_code), status_code))
 
     def on_session_end(
         self,
@@ -105,8 +120,7 @@ class Hooks:
         failed: bool = False,
         **_: Any,
     ) -> None:
-        turn = self._conversations.turn_of(session_id, task_id)
-        if turn and not self._children & {session_id, task_id}:
+        if turn := self._turn_led_by(session_id, task_id):
             turn.agent_ended(completed and not interrupted, failed)
 
     def subagent_start(

@@ -33,7 +33,7 @@ def _delay(failures: int) -> float:
 
 
 class Host:
-    def __init__(self, directory: str, run_agent: Callable[[Turn], Coroutine[Any, Any, dict[str, str]]]) -> None:
+    def __init__(self, directory: str, run_agent: Callable[[Turn], Coroutine[Any, Any, dict[str, Any]]]) -> None:
         """`run_agent` returns the outcome once the turn is settled, or has a reason to stop and has been stopped."""
         self._client = Client()
         self._place = {"client": "hermes", "machine": socket.gethostname(), "directory": directory, "capacity": 1}
@@ -165,8 +165,8 @@ class Host:
                 number, sent_at, turn.is_report_due = number + 1, loop.time(), False
                 output = [turn.backlog.popleft() for _ in range(min(OUTPUT_PER_REPORT, len(turn.backlog)))]
                 report: dict[str, Any] = {"number": number, "output": output, "usage": dict(turn.usage)}
-                if turn.session_id:
-                    report["sessionId"] = turn.session_id
+                if turn.has_started:
+                    report["sessionId"] = turn.chat
                 reply = await self._post(f"/turns/{turn.uuid}/reports", report)
                 out_of_reach.cancel()
                 out_of_reach = loop.call_later(OUT_OF_REACH_SECONDS, turn.stop, "out_of_reach")

@@ -5,13 +5,17 @@ from __future__ import annotations
 import time
 from collections import deque
 from typing import Any
+from uuid import uuid4
 
+from .failure import Failure
 from .settings import RULES
 
 # How long the gateway may take to begin on a prompt, on a child's result, and on one that waited behind another.
 START_SECONDS = 120
 CONTINUATION_SECONDS = 30
 QUEUE_SECONDS = 1
+
+FRESH = RULES["freshSessions"]
 
 
 class Turn:
@@ -29,15 +33,25 @@ class Turn:
 
         self.backlog: deque[dict[str, str]] = deque()
         self.usage = {"inputTokens": 0, "cachedTokens": 0, "outputTokens": 0}
-        self.session_id: str | None = None
         self.is_report_due = False
         self.stop_reason: str | None = None
 
+        self._first_prompt = self.prompt
+        self._fresh_sessions = 0
+        self._enter(taken["resume"] and taken["resume"]["sessionId"])
+
+    def _enter(self, resumed_chat: str | None) -> None:
+        """Hermes keeps a session for each chat, so the chat is what Chorus is told to resume."""
+        self.chat = resumed_chat or str(uuid4())
+        self.has_started = False
         self.children: set[str] = set()
         self.is_busy = False
         self.failed = False
         self.has_answered = False
         self.last_words = ""
+        # Of the latest request to the model, unless one has got through since.
+        self.refusal: Failure | None = None
+        self._is_resumed = bool(resumed_chat)
         self._had_children = False
         self._quiet_until = 0.0
         self._expected_until = time.monotonic() + START_SECONDS
@@ -59,22 +73,28 @@ class Turn:
 
     def message_started(self) -> None:
         self.is_busy = True
+        # Until the agent's end says otherwise. After most errors none comes, yet the gateway's delivery succeeds.
+        self.failed = True
         self.has_answered = False
         self._expected_until = 0
 
-    def agent_started(self, session_id: str) -> None:
+    def agent_started(self) -> None:
         """Hermes also starts an agent of its own on a session, to review it, and that one is no part of a turn."""
         if self.is_busy:
-            self.session_id = session_id
+            self.has_started = True
             self.has_answered = False
             self._expected_until = 0
+
+    def request_failed(self, refusal: Failure) -> None:
+        self.refusal = refusal
+        self.say("notice", f"The model's provider refused a request: {refusal.words}")
 
     def agent_ended(self, completed: bool, failed: bool) -> None:
         self.failed = failed
         self.has_answered = completed and not failed and not self.stop_reason
 
     def message_ended(self, succeeded: bool) -> None:
-        self.failed |= not succeeded
+        self.failed |= not succeeded or (self.refusal is not None and not self.has_answered)
         self._quiet_until = time.monotonic() + (QUEUE_SECONDS if self._had_children else 0)
         self.is_busy = False
 
@@ -93,7 +113,24 @@ class Turn:
         """A stop that comes after the last answer, as when its tokens cross the budget, must not run the turn again."""
         return self.has_answered and not self.failed and self._expects_nothing()
 
-    def outcome(self) -> dict[str, str]:
+    def _failure(self) -> Failure:
+        return self.refusal or Failure(self.last_words or "Its log says why.")
+
+    def start_afresh(self) -> bool:
+        """Moves a settled turn to a new chat, if its session could not be resumed or has overflowed."""
+        if self.stop_reason or not self.failed or self._fresh_sessions == FRESH["most"]:
+            return False
+        failure = self._failure()
+        faults = {"overflow": FRESH["overflow"], "bad_request": self._is_resumed and FRESH["notResumed"]}
+        fault = faults.get(failure.cause() or "")
+        if fault:
+            self.say("notice", f"Hermes {fault} {failure.words}")
+            self.prompt = f"{self._first_prompt}\n\n{FRESH['briefing']}"
+            self._fresh_sessions += 1
+            self._enter(None)
+        return bool(fault)
+
+    def outcome(self) -> dict[str, Any]:
         if self.is_done():
             return {"outcome": "done"}
         if self.stop_reason == "shutdown":
@@ -102,11 +139,15 @@ class Turn:
             return {"outcome": "crashed", "error": "The host could not reach the server, and stopped the agent."}
         if self.stop_reason:
             return {"outcome": "stopped"}
-        if self.session_id and not self.failed:
+        if self.has_started and not self.failed:
             return {"outcome": "done"}
-        what = "Hermes's run failed." if self.session_id else "Hermes's gateway did not start the agent."
-        error = f"{what} {self.last_words or 'Its log says why.'}"
-        return {"outcome": "failed", "error": error[: RULES["errorTextSent"]]}
+        failure = self._failure()
+        what = "Hermes's run failed." if self.has_started else "Hermes's gateway did not start the agent."
+        error = f"{what} {failure.words}"[: RULES["errorTextSent"]]
+        if failure.cause() != "limit":
+            return {"outcome": "failed", "error": error}
+        seconds = failure.wait_seconds()
+        return {"outcome": "limited", "error": error, **({"retryAfterSeconds": seconds} if seconds else {})}
 
 
 class Conversations:
@@ -125,6 +166,9 @@ class Conversations:
 
     def turn_of(self, *ids: str) -> Turn | None:
         return self.turns.get(self.uuid_of(*ids) or "")
+
+    def turn_in(self, chat: str) -> Turn | None:
+        return next((turn for turn in self.turns.values() if turn.chat == chat), None)
 
     def is_out_of_turn(self, *ids: str) -> bool:
         """Hermes can go on by itself, as when a child ends. Outside a turn, no limit of Chorus would bind it."""

@@ -12,7 +12,8 @@ export interface ToolResult {
 export interface Message {
   role: string;
   content: string | Content[];
-  usage?: { input?: number; output?: number; cacheRead?: number; cacheWrite?: number };
+  /** The cost is 0 for a model whose price OpenClaw does not know. */
+  usage?: { input?: number; output?: number; cacheRead?: number; cacheWrite?: number; cost?: { total?: number } };
 }
 
 interface HookContext {

@@ -1,3 +1,4 @@
+import { randomBytes } from "node:crypto";
 import type { Message } from "./api.ts";
 
 export type Reminder = Promise<string | undefined>;
@@ -27,7 +28,7 @@ interface Memory {
 }
 
 const REMEMBERED_SESSIONS = 2000;
-const CONVERSATION_KEY = /^(?:agent:[^:]+:)?chorus:([\da-f-]{36})$/;
+const CONVERSATION_KEY = /^(?:agent:[^:]+:)?chorus:([\da-f-]{36})(:\w+)?$/;
 
 // OpenClaw loads a plugin several times in one process, and gives its hooks and its service to different copies.
 const slot = Symbol.for("chorus.openclaw");
@@ -53,9 +54,13 @@ export function isSubagent(key = ""): boolean {
   return key.includes(":subagent:") || sessions.get(key)?.parentKey !== undefined;
 }
 
-/** The session in which a conversation's turns run. Without an agent, OpenClaw takes its default one. */
-export function keyOfConversation(conversationUuid: string, agentId?: string): string {
-  return `${agentId ? `agent:${agentId}:` : ""}chorus:${conversationUuid}`;
+/**
+ * The key of a conversation's session: the one that had the key `resumed`, or else a new one. Without an agent, OpenClaw
+ * takes its default one.
+ */
+export function keyOfConversation(conversationUuid: string, resumed: string | undefined, agentId?: string): string {
+  const suffix = resumed ? (CONVERSATION_KEY.exec(resumed)?.[2] ?? "") : `:${randomBytes(4).toString("hex")}`;
+  return `${agentId ? `agent:${agentId}:` : ""}chorus:${conversationUuid}${suffix}`;
 }
 
 /** The conversation that this session, or the one that started it, belongs to. */

@@ -1,6 +1,8 @@
+import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Turn, TurnEnd, Usage } from "../../src/contract/host-protocol.ts";
-import { endOf } from "../../src/host/failure.ts";
+import { endOf, type RunEnd } from "../../src/host/failure.ts";
+import { withFreshSessions } from "../../src/host/fresh-sessions.ts";
 import { backOff } from "../../src/host/retry.ts";
 import type { Progress } from "../../src/host/running-turn.ts";
 import { type AgentEvent, type Message, type PluginApi, type RunState, type TaskRun, textOf } from "./api.ts";
@@ -37,13 +39,32 @@ export class GatewayTurn implements LiveTurn {
   }
 
   async run(): Promise<TurnEnd> {
+    const { prompt, resume } = this.turn;
+    const start = { title: "OpenClaw", prompt, resume };
+    const { cause: _, ...end } = await withFreshSessions(start, this.progress, (...run) => this.#runSession(...run));
+    return end;
+  }
+
+  hearMessage({ role, content, usage = {} }: Message): void {
+    if (role !== "assistant") return;
+    const text = textOf(content).trim();
+    if (text) this.progress.output({ type: "text", text });
+    this.#usage.inputTokens += (usage.input ?? 0) + (usage.cacheWrite ?? 0);
+    this.#usage.cachedTokens += usage.cacheRead ?? 0;
+    this.#usage.outputTokens += usage.output ?? 0;
+    if (usage.cost?.total) this.#usage.costUsd = (this.#usage.costUsd ?? 0) + usage.cost.total;
+    this.progress.usage({ ...this.#usage });
+  }
+
+  async #runSession(resume: Turn["resume"], prompt: string): Promise<RunEnd> {
     const { conversationUuid } = this.turn;
+    const sessionKey = keyOfConversation(conversationUuid, resume?.sessionId, this.api.pluginConfig?.agentId);
     turns.set(conversationUuid, this);
     const stopListening = this.api.runtime.events.onAgentEvent((event) => {
       if (conversationOf(event.sessionKey) === conversationUuid) this.#hearEvent(event);
     });
     try {
-      const first = await this.#firstRun();
+      const first = await this.#firstRun(sessionKey, prompt);
       const isOver = first?.status === "ok" ? await this.#laterRuns() : first !== undefined;
       const last = this.#lastEnd;
       if (!isOver || (this.signal.aborted && !last)) return { outcome: "stopped" };
@@ -58,17 +79,8 @@ export class GatewayTurn implements LiveTurn {
     } finally {
       turns.delete(conversationUuid);
       await this.#endWhatIsLeft().finally(stopListening);
+      this.#lastEnd = undefined;
     }
-  }
-
-  hearMessage({ role, content, usage = {} }: Message): void {
-    if (role !== "assistant") return;
-    const text = textOf(content).trim();
-    if (text) this.progress.output({ type: "text", text });
-    this.#usage.inputTokens += (usage.input ?? 0) + (usage.cacheWrite ?? 0);
-    this.#usage.cachedTokens += usage.cacheRead ?? 0;
-    this.#usage.outputTokens += usage.output ?? 0;
-    this.progress.usage({ ...this.#usage });
   }
 
   #hearEvent({ runId, sessionKey = "", stream, data }: AgentEvent): void {
@@ -88,10 +100,9 @@ export class GatewayTurn implements LiveTurn {
   }
 
   /** Undefined if the turn is stopped first. */
-  async #firstRun(): Promise<RunState | undefined> {
+  async #firstRun(sessionKey: string, message: string): Promise<RunState | undefined> {
     const { subagent } = this.api.runtime;
-    const { conversationUuid, prompt: message, uuid: idempotencyKey } = this.turn;
-    const sessionKey = keyOfConversation(conversationUuid, this.api.pluginConfig?.agentId);
+    const idempotencyKey = randomUUID();
     let runId: string | undefined;
     for (let failures = 0; !this.signal.aborted; ) {
       try {

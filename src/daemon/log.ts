@@ -52,7 +52,8 @@ export function sayOutcome(
   const cost = usage ? `, ${spending(usage)}` : "";
   const sentences = [
     `${quoted(topic.title)}: ${job && job.kind !== "conversation" ? `${job.kind}, ` : ""}${Math.round(seconds)} s${cost}.`,
-    error ?? (stop && STOPS[stop]),
+    // A client's own words may lack the full stop.
+    error?.replace(/(?<![.!?])$/, ".") ?? (stop && STOPS[stop]),
     ended?.reason === "usage_limit" &&
       `No model starts here ${retryAfterSeconds ? `until ${timeAt(Date.now() + retryAfterSeconds * 1000)}` : "for a while"}.`,
     ended?.runsAgain && "It will run again.",

@@ -19,6 +19,12 @@ export interface Failure {
  */
 export type Cause = "limit" | "overflow" | "bad_request" | "account" | "budget";
 
+/** How one run of a client ended. A turn can have several. */
+export interface RunEnd extends TurnEnd {
+  /** Of a failure, where it is known. */
+  cause?: Cause;
+}
+
 /** These patterns are also valid in Python, for Hermes's plugin. */
 export const FAILURE_WORDS = {
   account:
@@ -35,8 +41,8 @@ export const FAILURE_WORDS = {
 /** By the start of a unit's name. A bare number is seconds, as in the header. */
 export const UNIT_SECONDS: Record<string, number> = { ms: 0.001, mil: 0.001, "": 1, s: 1, m: 60, h: 3600, d: 86_400 };
 
-const LIMIT_STATUSES = [429, 503, 529];
-const ACCOUNT_STATUSES = [401, 402, 403];
+export const LIMIT_STATUSES = [429, 503, 529];
+export const ACCOUNT_STATUSES = [401, 402, 403];
 
 /** Codex's form, in this machine's time zone. It has a date unless that is today's. */
 const CLOCK_TIME = /try again at (?:(\w{3} \d+)\w\w(, \d{4}) )?(\d+:\d\d [AP]M)/i;
@@ -69,8 +75,9 @@ export function causeOf(failure: Failure): Cause | undefined {
 }
 
 /** `title` is the client's. */
-export function endOf(title: string, failure: Failure): TurnEnd {
-  if (causeOf(failure) !== "limit") return { outcome: "failed", error: `${title} failed: ${failure.words}` };
+export function endOf(title: string, failure: Failure): RunEnd {
+  const cause = causeOf(failure);
+  if (cause !== "limit") return { outcome: "failed", error: `${title} failed: ${failure.words}`, cause };
   const seconds = Math.ceil(((retryAtOf(failure) ?? 0) - Date.now()) / 1000);
   return {
     outcome: "limited",

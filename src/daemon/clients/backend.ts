@@ -1,5 +1,5 @@
-import type { Output, Turn, TurnEnd, Usage } from "../../contract/host-protocol.ts";
-import type { Cause } from "../../host/failure.ts";
+import type { Output, Turn, Usage } from "../../contract/host-protocol.ts";
+import type { RunEnd } from "../../host/failure.ts";
 import type { Allow } from "../choices.ts";
 import type { FolderLock } from "../process/folder-lock.ts";
 
@@ -35,11 +35,6 @@ export interface Listener {
   limited(isLimited: boolean): void;
   /** The client goes on without Chorus's tools. */
   disconnected(): void;
-}
-
-export interface RunEnd extends TurnEnd {
-  /** Of a failure, where it is known. */
-  cause?: Cause;
 }
 
 /** How to run one client with nobody at the keyboard. */

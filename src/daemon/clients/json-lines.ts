@@ -1,9 +1,9 @@
 import { createInterface } from "node:readline";
 import type { Readable, Writable } from "node:stream";
-import { causeOf, endOf, type Failure } from "../../host/failure.ts";
+import { causeOf, endOf, type Failure, type RunEnd } from "../../host/failure.ts";
 import type { Launch } from "../process/guard.ts";
 import { type Ending, STDERR_KEPT, startGuarded } from "../process/guarded-process.ts";
-import type { Backend, ClientJob, Listener, RunEnd } from "./backend.ts";
+import type { Backend, ClientJob, Listener } from "./backend.ts";
 import { findProgram, type Program } from "./program.ts";
 
 /** How long a client may stay after its result. Codex can take 5 s to exit. */
@@ -100,16 +100,15 @@ function onLines(input: Readable, read: (line: string) => void, unread: (line: s
 export function jsonLinesBackend<Event>(client: JsonLinesClient<Event>): Backend {
   const { title, pathVariable } = client;
   const locate = (): string | Error => findProgram(client, process.env);
-  const endBy = (failure: Failure): RunEnd => ({ ...endOf(title, failure), cause: causeOf(failure) });
 
   function judge(exit: Ending, { said, isFinished, wasEnforced }: Conclusion, lastWords: string): RunEnd {
     if (exit.error)
       return { outcome: "failed", error: `${title} did not start (${exit.error}). Check ${pathVariable}.` };
-    if (said?.failure) return endBy(said.failure);
+    if (said?.failure) return endOf(title, said.failure);
     if (isFinished || (said && (exit.code === 0 || wasEnforced))) return { outcome: "done" };
     if (wasKilled(exit)) return { outcome: "crashed", error: `${title} was killed (${exit.signal ?? exit.code}).` };
     // The lines before it may be about anything.
-    const last = endBy({ words: lastWords.slice(lastWords.lastIndexOf("\n") + 1) });
+    const last = endOf(title, { words: lastWords.slice(lastWords.lastIndexOf("\n") + 1) });
     if (last.outcome === "limited") return last;
     return { ...last, error: `${title} exited with code ${exit.code} before it had finished. ${lastWords}`.trim() };
   }

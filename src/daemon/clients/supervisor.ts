@@ -1,15 +1,13 @@
 import type { TurnEnd, Usage } from "../../contract/host-protocol.ts";
 import { maskSecrets } from "../../contract/masking/mask.ts";
+import type { RunEnd } from "../../host/failure.ts";
+import { withFreshSessions } from "../../host/fresh-sessions.ts";
 import type { Progress } from "../../host/running-turn.ts";
-import { type Backend, type ClientJob, type Listener, NO_USAGE, type RunEnd, totalOf } from "./backend.ts";
+import { type Backend, type ClientJob, type Listener, NO_USAGE, totalOf } from "./backend.ts";
 import type { Relay } from "./relay.ts";
 
 /** The id may become an argument, so it must not be able to pass for an option. */
 const SESSION_ID = /^\w[\w-]*$/;
-
-const FRESH_SESSIONS = 2;
-const FRESH_START =
-  "An earlier session on this could not go on, and you have none of its history. Whatever work it did is in this folder and in Chorus, so look there first and continue from it.";
 
 /** The least that a client accepts as a budget is above 0. */
 const LEAST_BUDGET_USD = 0.0001;
@@ -64,29 +62,18 @@ export async function supervise(backend: Backend, job: ClientJob, relay: Relay, 
     return end;
   }
 
-  /** Why a fresh session may do better, if it may. */
-  function faultOf({ outcome, cause }: RunEnd, wasResumed: boolean): string | undefined {
-    if (outcome !== "failed") return undefined;
-    if (cause === "overflow") return "has run out of context";
-    // Each client words a missing session in its own way. If the cause is another, the next run names it.
-    const isBroken = cause === "bad_request" || (!cause && !hadSession);
-    return wasResumed && isBroken ? "could not resume its session" : undefined;
-  }
-
-  const resume = job.resume && SESSION_ID.test(job.resume.sessionId) ? job.resume : null;
-  let end = await run(resume, job.prompt);
-  for (let fresh = 0; fresh < FRESH_SESSIONS; fresh++) {
-    const fault = faultOf(end, resume !== null && fresh === 0);
-    // The reply stops the turn if that run has spent the budget.
-    if (fault) await progress.flush();
-    if (!fault || progress.signal.aborted) break;
-    progress.output({ type: "notice", text: mask(`${backend.title} ${fault}, and starts afresh. ${end.error}`) });
-    end = await run(null, `${job.prompt}\n\n${FRESH_START}`);
-  }
-
-  const { cause, error, ...rest } = end;
+  const offered = job.resume && SESSION_ID.test(job.resume.sessionId) ? job.resume : null;
+  const { cause, ...end } = await withFreshSessions(
+    { title: backend.title, prompt: job.prompt, resume: offered },
+    progress,
+    async (resume, prompt) => {
+      const { error, cause, ...rest } = await run(resume, prompt);
+      // Each client words a missing session in its own way. If the cause is another, the next run names it.
+      return { ...rest, error: error && mask(error), cause: cause ?? (hadSession ? undefined : "bad_request") };
+    },
+  );
   if (end.outcome === "done") progress.finished();
   // Once it has the cost, the server stops the turn and names the budget. If that has grown since, the turn runs again.
   if (cause === "budget") await progress.flush();
-  return { ...rest, ...(cause === "budget" && { outcome: "crashed" }), error: error && mask(error) };
+  return cause === "budget" ? { ...end, outcome: "crashed" } : end;
 }

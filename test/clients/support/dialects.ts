@@ -28,6 +28,11 @@ export interface Dialect {
 /** What every reply claims to have cost. */
 export const USAGE = { input: 100, output: 10 };
 
+/** In dollars for a million tokens, for a client that is given a price. It is also that of Claude Sonnet 4.6. */
+export const PRICE = { input: 3, output: 15 };
+
+export const costOf = (replies: number) => (replies * (USAGE.input * PRICE.input + USAGE.output * PRICE.output)) / 1e6;
+
 function textOf(content): string {
   if (Array.isArray(content)) return content.map(textOf).join("\n");
   return typeof content === "string" ? content : (content?.text ?? content?.encrypted_content ?? "");

@@ -293,6 +293,45 @@ for (const { name, load, prefix, isMissing } of CLIENTS) {
         .toMatchObject({ pause: { reason: "failed", detail: expect.stringContaining("401 from the model") } });
     });
 
+    test("a 429 is no finished turn and no failure, and holds the gateway for as long as it says", async ({
+      world,
+    }) => {
+      const { gateway, instruct, run } = await stage(world);
+      await gateway.start();
+      const { conversationUuid, turns } = await instruct(await world.task());
+
+      await gateway.fail((await run(1)).session, "429 Too Many Requests. Try again in 1m30s.");
+
+      await expect.poll(turns).toMatchObject([{ reason: "usage_limit" }]);
+      const [{ heldUntil, endedAt }] = await turns();
+      expect((Date.parse(heldUntil) - Date.parse(endedAt)) / 1000).toBeCloseTo(90, 0);
+      expect(await world.lead.api.getConversation({ conversationUuid })).toMatchObject({ state: "pending" });
+    });
+
+    test("a session that cannot be resumed or has overflowed is replaced, and the next turn keeps the new one", async ({
+      world,
+    }) => {
+      const { gateway, instruct, run } = await stage(world);
+      const taskUuid = await world.task();
+      await gateway.start();
+      const { turns } = await instruct(taskUuid, "First");
+      await gateway.answer((await run(1)).session, "Done.");
+      await instruct(taskUuid, "Second");
+
+      await gateway.fail((await run(2)).session, "400 a tool_use block has no tool_result");
+      await gateway.fail((await run(3)).session, "Your input exceeds the context window.");
+      const fresh = await run(4);
+      await gateway.call(fresh.session, gateway.tools.others[0]);
+      await gateway.answer(fresh.session, "Done.");
+
+      expect(fresh.prompt).toMatch(/Second.*none of its history/s);
+      await expect.poll(turns).toMatchObject([{ status: "ended" }, { status: "ended" }]);
+      await instruct(taskUuid, "Third");
+      await run(5);
+      const sessions = gateway.runs.map(({ session }) => session);
+      expect(sessions.map((session) => sessions.indexOf(session))).toEqual([0, 0, 2, 3, 3]);
+    });
+
     test("a gateway that stops in mid-turn goes offline, and runs the turn again when it is back", async ({
       world,
     }) => {
@@ -342,7 +381,10 @@ test("OpenClaw: the settings choose the agent that is woken, and how many turns 
   await run(2);
 
   expect(gateway.runs.map(({ session }) => session).toSorted()).toEqual(
-    conversations.map(({ conversationUuid }) => `agent:coder:chorus:${conversationUuid}`).toSorted(),
+    conversations
+      .map(({ conversationUuid }) => conversationUuid)
+      .toSorted()
+      .map((uuid) => expect.stringContaining(`agent:coder:chorus:${uuid}:`)),
   );
 });
 
@@ -413,6 +455,25 @@ describe.skipIf(!pythonPath)("Hermes alone", () => {
 
     expect(await turns()).toMatchObject([{ status: "ended" }]);
     expect(gateway.aborted).toEqual([]);
+  });
+
+  test("a refusal is known by its status, and one that Hermes gets past by itself fails nothing", async ({ world }) => {
+    const { gateway, instruct, run } = await stageOn(hermes, world);
+    const taskUuid = await world.task();
+    const refusal = { status_code: 429, error: { type: "RateLimitError", message: "Slow down." } };
+    await gateway.start();
+    const { turns } = await instruct(taskUuid);
+    const { session } = await run(1);
+    await gateway.hook("api_request_error", session, refusal);
+    await gateway.answer(session, "Done.");
+    await instruct(taskUuid);
+    await run(2);
+
+    await gateway.hook("api_request_error", session, refusal);
+    await gateway.hook("on_session_end", session, { completed: false, failed: false });
+    await gateway.send("reply", { chat: session.replace("session-", ""), text: "Sorry." });
+
+    await expect.poll(turns).toMatchObject([{ reason: "usage_limit" }, { status: "ended" }]);
   });
 
   test("CHORUS_WAKES=false keeps the gateway from being a host", async ({ world }) => {

@@ -67,7 +67,7 @@ export async function hermes(options: GatewayOptions) {
     }
   });
 
-  async function endRun(session: string, tokens: Tokens | undefined, failed = false) {
+  async function endRun(session: string, tokens: Tokens | undefined) {
     const usage = tokens && {
       input_tokens: tokens.input,
       cache_write_tokens: tokens.cacheWrite,
@@ -75,7 +75,7 @@ export async function hermes(options: GatewayOptions) {
       output_tokens: tokens.output,
     };
     await hook("post_api_request", session, { usage });
-    await hook("on_session_end", session, { completed: !failed, failed, interrupted: false });
+    await hook("on_session_end", session, { completed: true, failed: false, interrupted: false });
   }
 
   const gateway: Gateway = {
@@ -107,9 +107,10 @@ export async function hermes(options: GatewayOptions) {
       await endRun(session, tokens);
       await send("reply", { chat: chatOf(session), text });
     },
-    async fail(session, error) {
-      await endRun(session, undefined, true);
-      await send("reply", { chat: chatOf(session), text: error });
+    /** Hermes then announces no end, and its gateway delivers an apology like any answer. */
+    async fail(session, message) {
+      await hook("api_request_error", session, { status_code: null, error: { type: "APIError", message } });
+      await send("reply", { chat: chatOf(session), text: "Sorry, the request failed." });
     },
     async handBack(child, parent, tokens) {
       await endRun(child, tokens);
