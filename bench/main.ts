@@ -1,4 +1,4 @@
-// npm run bench [-- --large] [-- --soak] [-- --engine embedded|postgres] [-- --only start,calls,growth,commands,approval,load]
+// npm run bench [-- --large] [-- --soak] [-- --engine embedded|postgres] [-- --only start,calls,growth,commands,approval,load,morning]
 import { availableParallelism, loadavg } from "node:os";
 import { parseArgs } from "node:util";
 import { createDatabase, startPostgres } from "../test/support/postgres.ts";
@@ -9,6 +9,7 @@ import { type Figure, tableOf } from "./figures.ts";
 import { startFloor } from "./floor.ts";
 import { measureLoad } from "./load.ts";
 import { withMemory } from "./memory.ts";
+import { measureMorning } from "./morning.ts";
 import { measureCommands, measureStart } from "./processes.ts";
 import { type Agent, type Server, startServer } from "./server.ts";
 
@@ -69,6 +70,7 @@ async function measureEngine(newDatabase: NewDatabase): Promise<Figure[]> {
     if (wanted("approval")) figures.push(...(await measureApproval(server)));
     if (wanted("load"))
       figures.push(...(await withMemory(server, () => measureLoad(server, backlog, options.soak ? 600 : 30))));
+    if (wanted("morning")) figures.push(...(await measureMorning(server)));
     return figures;
   } finally {
     await server.stop();

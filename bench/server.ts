@@ -20,6 +20,7 @@ export type Api = <Name extends keyof Operations>(
 export type Tool = (name: string, args?: object) => Promise<string>;
 
 export interface Agent {
+  uuid: string;
   connection: Connection;
   api: Api;
   tool: Tool;
@@ -110,7 +111,7 @@ export async function startServer({ dist, databaseUrl }: ServerOptions): Promise
     async newAgent(name, role = "developer_agent") {
       const agent = await asPerson("createAgent", { name, roles: [role] });
       const connection = { url, key: (await asPerson("createApiKey", { agentUuid: agent.uuid })).key };
-      return { connection, api: apiOf(connection), tool: toolsOf(connection) };
+      return { uuid: agent.uuid, connection, api: apiOf(connection), tool: toolsOf(connection) };
     },
     async stop() {
       await end("SIGTERM");

@@ -10,3 +10,7 @@ export function costOf(usage: UsageTotals): { usd: number | undefined; tokens: n
   const usd = usage.costUsd;
   return { usd, tokens: usd === undefined ? billed(usage) : (usage.unpricedTokens ?? 0) };
 }
+
+export function hasCost(usage: UsageTotals): boolean {
+  return Boolean(usage.costUsd) || billed(usage) > 0;
+}

@@ -102,8 +102,10 @@ export interface TimelineRow {
   agents: number;
   /** The most models that ran at once on each of its hosts, added up. */
   workers: number;
-  /** One for each worker, then those of checks and merges. In a crowded timeline several share one. */
+  /** One for each worker. In a crowded timeline several share one. */
   lanes: Span[][];
+  /** Its checks and merges, which take no worker. */
+  chores: Span[];
 }
 
 /** From the start of the period's first job to the end of its last. */

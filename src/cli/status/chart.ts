@@ -5,7 +5,7 @@ type Mark = Activity | "idle";
 
 /** Letters, so that the chart can be read without colours too. */
 const MARKS: Record<Mark, { letter: string; style: Style; name: string }> = {
-  planning: { letter: "p", style: "white", name: "planning, talking" },
+  planning: { letter: "t", style: "white", name: "talking, planning" },
   building: { letter: "B", style: "blue", name: "building" },
   checking: { letter: "c", style: "cyan", name: "checking" },
   reviewing: { letter: "r", style: "magenta", name: "reviewing" },
@@ -44,15 +44,18 @@ function legend(screen: Screen, { seconds }: Timeline): string[] {
 }
 
 export function chartLines(screen: Screen, timeline: Timeline): string[] {
-  const nameWidth = Math.min(16, Math.floor(screen.width / 5));
+  const nameWidth = Math.min(14, Math.floor(screen.width / 5));
   const columns = screen.width - nameWidth - 3;
-  const lanes = timeline.rows.flatMap(({ agent, agents, lanes }) =>
-    lanes.map((spans, index) => {
-      const name = index > 0 ? "" : (agent?.name ?? `${agents} others`);
-      const marks = Array.from({ length: columns }, (_, column) => letterOf(screen, markAt(spans, column, columns)));
-      return `  ${fit(name, nameWidth)} ${marks.join("")}`;
-    }),
-  );
+  function draw(spans: Span[], idle: string): string {
+    const marks = Array.from({ length: columns }, (_, column) => markAt(spans, column, columns));
+    return marks.map((mark) => (mark === "idle" ? idle : letterOf(screen, mark))).join("");
+  }
+  const lanes = timeline.rows.flatMap(({ agent, agents, lanes, chores }) => {
+    // Checks and merges take no worker, so between them nobody is idle.
+    const lines = [...lanes.map((spans) => draw(spans, letterOf(screen, "idle"))), draw(chores, " ").trimEnd()];
+    const name = agent?.name ?? `${agents} others`;
+    return lines.filter(Boolean).map((line, index) => `  ${fit(index > 0 ? "" : name, nameWidth)} ${line}`);
+  });
   // Without the year.
   const [from, to] = [formatTime(timeline.from).slice(5), formatTime(timeline.to).slice(5)];
   const axis = " ".repeat(nameWidth + 3) + from + to.padStart(columns - from.length);

@@ -1,3 +1,4 @@
+import { hasCost } from "../../contract/cost.ts";
 import type { Holdup, MorningReport, ReportTopic, Spent, Top, WaitingItem } from "../../contract/morning.ts";
 import type { HumanReason, InboxKind } from "../../contract/vocabulary.ts";
 import { chartLines } from "./chart.ts";
@@ -92,15 +93,16 @@ function stuck(screen: Screen, report: MorningReport): string[] {
 
 function cost(screen: Screen, { cost: { byIdea, byAgent, byDay, running } }: MorningReport): string[] {
   function table<Row extends Spent>(heading: string, top: Top<Row>, name: (row: Row) => string): string[] {
-    const rows = listed(top, (row) => [tableRow(screen, 4, name(row), formatCost(row.usage))], ROWS, 4);
-    return rows.length > 0 ? [`  ${heading}`, ...rows] : [];
+    return [`  ${heading}`, ...listed(top, (row) => [tableRow(screen, 4, name(row), formatCost(row.usage))], ROWS, 4)];
   }
-  const soFar = `Not counted yet: ${formatCost(running.usage)} in ${counted(running.jobs, "running job")}.`;
+  const days = { rows: byDay.toReversed(), total: byDay.length };
+  const soFar = hasCost(running.usage) ? `, with ${formatCost(running.usage)} so far` : "";
   return [
-    ...table("By idea", byIdea, nameOf),
-    ...table("By agent", byAgent, ({ agent }) => agent.name),
-    ...table("By day (UTC)", { rows: byDay.toReversed(), total: byDay.length }, ({ day }) => day),
-    ...(running.jobs > 0 ? wrap(screen, 2, soFar) : []),
+    ...(byIdea.total > 0 ? table("By idea", byIdea, nameOf) : []),
+    // A single agent or day would only repeat the total.
+    ...(byAgent.total > 1 ? table("By agent", byAgent, ({ agent }) => agent.name) : []),
+    ...(days.total > 1 ? table("By day (UTC)", days, ({ day }) => day) : []),
+    ...(running.jobs > 0 ? wrap(screen, 2, `Not counted yet: ${counted(running.jobs, "running job")}${soFar}.`) : []),
   ];
 }
 
@@ -108,20 +110,24 @@ export function reportLines(report: MorningReport, screen: Screen, url: string):
   const { since, readyToShip, timeline } = report;
   // A figure at the far edge of a wide terminal is hard to match with its name.
   const page = { ...screen, width: Math.min(screen.width, 100) };
+  const allStuck = report.stuck.total + report.holdups.total;
   const sections: [heading: string, lines: string[]][] = [
     [`Merged: ${counted(report.merged.tasks, "task")}`, merged(page, report)],
     [`Ready to ship: ${readyToShip.total}`, listed(readyToShip, ({ title }) => [tableRow(page, 2, title, "")])],
-    [`Stuck: ${report.stuck.total + report.holdups.total}`, stuck(page, report)],
+    [`Stuck: ${allStuck}`, stuck(page, report)],
     [`Cost: ${formatCost(report.cost.usage)} in ${counted(report.cost.jobs, "job")}`, cost(page, report)],
     ["Where the time went", timeline ? chartLines(screen, timeline) : []],
   ];
   const told = sections.filter(([, lines]) => lines.length > 0);
   if (told.length === 0) return wrap(screen, 0, `Nothing has happened since ${formatTime(since)}, and nothing waits.`);
   const headline = (text: string): string[] => wrap(screen, 0, text).map((line) => paint(screen, "bold", line));
+  const summary = `${report.merged.tasks} merged, ${readyToShip.total} to ship, ${allStuck} stuck`;
   return [
     ...headline(`Since ${formatTime(since)}`),
     ...told.flatMap(([heading, lines]) => ["", ...headline(heading), ...lines]),
     "",
+    // The top of a long report has scrolled away.
+    ...headline(`${summary}, ${formatCost(report.cost.usage)}`),
     `${url}/inbox/report`,
   ];
 }

@@ -47,7 +47,7 @@ export function formatTime(time: string | number): string {
 
 export function formatDuration(exact: number): string {
   const [seconds, minutes] = [Math.ceil(exact), Math.round(exact / 60)];
-  if (seconds < 120) return `${seconds} s`;
+  if (seconds < 60) return `${seconds} s`;
   return minutes < 60 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
 }
 

@@ -43,14 +43,18 @@ function clipped<Some extends Interval>(intervals: Some[], to: Interval): Some[]
     .filter(({ start, end }) => start <= end && start < to.end && end > to.start);
 }
 
-/** Each job goes to the first lane that is free, so there are as many lanes as jobs ever ran at once. */
-function pack(jobs: PastJob[], period: Interval): Lane[] {
+function stretchesIn(jobs: PastJob[], period: Interval): Stretch[] {
   const stretches = jobs.map((job) => {
     const { start, end, title } = job;
     return { start, end: end ?? period.end, title, activity: activityOf(job) };
   });
+  return clipped(stretches, period);
+}
+
+/** Each job goes to the first lane that is free, so there are as many lanes as jobs ever ran at once. */
+function pack(stretches: Stretch[]): Lane[] {
   const lanes: Lane[] = [];
-  for (const stretch of clipped(stretches, period)) {
+  for (const stretch of stretches) {
     const free = lanes.find((lane) => (lane.at(-1)?.end ?? 0) <= stretch.start);
     if (free) free.push(stretch);
     else lanes.push([stretch]);
@@ -58,12 +62,16 @@ function pack(jobs: PastJob[], period: Interval): Lane[] {
   return lanes;
 }
 
+/** A job may be handed out in the very moment in which another reports the limit. */
+const RACE_SECONDS = 1;
+
 /** When usage limits held a host. If it started a model sooner than it was told, a restart had lifted the hold. */
 function holdsOf(jobs: PastJob[]): Interval[] {
   const limits = jobs.flatMap(({ end, heldUntil }) => (end && heldUntil ? { start: end, end: heldUntil } : []));
   const holds: Interval[] = [];
   for (const limit of limits.sort((a, b) => a.start - b.start)) {
-    const end = Math.min(limit.end, jobs.find(({ start }) => start > limit.start)?.start ?? limit.end);
+    const next = jobs.find(({ start }) => start > limit.start + RACE_SECONDS);
+    const end = Math.min(limit.end, next?.start ?? limit.end);
     const last = holds.at(-1);
     if (last && limit.start <= last.end) last.end = Math.max(last.end, end);
     else holds.push({ start: limit.start, end });
@@ -85,14 +93,14 @@ function withHolds(lane: Lane, holds: Interval[], period: Interval): Lane {
 }
 
 /** The lanes of one agent, from its jobs in the order in which they started. Checks and merges take no worker. */
-export function lanesOf(jobs: PastJob[], period: Interval): { workers: Lane[]; chores: Lane[] } {
+export function lanesOf(jobs: PastJob[], period: Interval): { workers: Lane[]; chores: Stretch[] } {
   const withModel = jobs.filter(({ kind }) => runsModel(kind));
   const hosts = groupBy(withModel, ({ client, machine, directory }) => JSON.stringify([client, machine, directory]));
   const workers = [...hosts.values()].flatMap((own) => {
-    const [lanes, holds] = [pack(own, period), holdsOf(own)];
+    const [lanes, holds] = [pack(stretchesIn(own, period)), holdsOf(own)];
     // A host that was held all through the period has run no job in it.
     return (lanes.length > 0 ? lanes : [[]]).map((lane) => withHolds(lane, holds, period));
   });
   const chores = jobs.filter(({ kind }) => !runsModel(kind));
-  return { workers: workers.filter((lane) => lane.length > 0), chores: pack(chores, period) };
+  return { workers: workers.filter((lane) => lane.length > 0), chores: stretchesIn(chores, period) };
 }

@@ -119,7 +119,7 @@ test("the timeline has a lane for each worker, counts only the period, and ends 
   expect(timeline.seconds).toEqual(Object.fromEntries(Object.entries(hours).map(([name, n]) => [name, n * HOUR])));
   expect(timeline).toMatchObject({ from: since, rows: [{ workers: 2 }] });
   expect(
-    timeline.rows[0].lanes.map((lane) =>
+    [...timeline.rows[0].lanes, timeline.rows[0].chores].map((lane) =>
       lane.map(({ activity, start, end }) => `${activity} ${start / 24}-${end / 24}`),
     ),
   ).toEqual([

@@ -23,23 +23,23 @@ interface Crew {
   agent: Actor | null;
   agents: number;
   workers: Lane[];
-  chores: Lane[];
+  chores: Stretch[];
 }
 
 function lengthOf(stretches: Interval[]): number {
   return stretches.reduce((sum, { start, end }) => sum + end - start, 0);
 }
 
-const stretchesOf = ({ workers, chores }: Crew): Stretch[] => [...workers, ...chores].flat();
+const stretchesOf = ({ workers, chores }: Crew): Stretch[] => [...workers.flat(), ...chores];
 
 /** A slice shows the activity that took most of it. Idleness never wins, or a short job would not show at all. */
-function draw(lanes: Lane[], extent: Interval): Span[] {
+function draw(stretches: Stretch[], extent: Interval, isOneWorker: boolean): Span[] {
   const sliceAt = (time: number): number => ((time - extent.start) / (extent.end - extent.start)) * TIMELINE_SLICES;
   const slices = Array.from({ length: TIMELINE_SLICES }, () => new Map<Stretch | Activity, number>());
-  for (const stretch of lanes.flat()) {
+  for (const stretch of stretches) {
     const [from, to] = [sliceAt(stretch.start), sliceAt(stretch.end)];
-    // Jobs are told apart only in a lane that is one worker's.
-    const key = lanes.length === 1 ? stretch : stretch.activity;
+    // Only one worker's jobs never overlap, and so can be told apart.
+    const key = isOneWorker ? stretch : stretch.activity;
     for (let index = Math.floor(from); index < to; index++) {
       const slice = slices[index];
       slice?.set(key, (slice.get(key) ?? 0) + Math.min(to, index + 1) - Math.max(from, index));
@@ -67,16 +67,15 @@ function share(lanes: Lane[], room: number): Lane[][] {
 
 /** The most lanes that a row may have, if all rows together are to fit. */
 function roomInRow(crews: Crew[]): number {
-  const needs = crews.map(({ workers, chores }) => workers.length + chores.length);
+  const needs = crews.map(({ workers }) => workers.length);
   let room = MAX_LANES;
   while (needs.reduce((sum, need) => sum + Math.min(need, room), 0) > MAX_LANES) room--;
   return room;
 }
 
 function rowOf({ agent, agents, workers, chores }: Crew, room: number, extent: Interval): TimelineRow {
-  const ofChores = share(chores, Math.max(1, room - workers.length));
-  const lanes = [...share(workers, room - ofChores.length), ...ofChores];
-  return { agent, agents, workers: workers.length, lanes: lanes.map((shared) => draw(shared, extent)) };
+  const lanes = share(workers, room).map((shared) => draw(shared.flat(), extent, shared.length === 1));
+  return { agent, agents, workers: workers.length, lanes, chores: draw(chores, extent, false) };
 }
 
 function busiestFirst(crews: Crew[]): Crew[] {

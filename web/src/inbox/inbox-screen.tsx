@@ -33,6 +33,9 @@ export function InboxScreen(): ReactNode {
   }, [needsFirst]);
 
   function step(by: 1 | -1): void {
+    // The report heads the list, so it is the step above the first item.
+    if (by < 0 && (isOnReport || (open && open === items[0] && report?.hasNews)))
+      return void navigate({ to: "/inbox/report", replace: true });
     const next = open ? items[items.indexOf(open) + by] : items[0];
     if (next) show(next);
     else if (queue.hasLeft) queue.moveOn();

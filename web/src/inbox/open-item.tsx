@@ -86,7 +86,7 @@ export function OpenItem({ item, queue }: { item: Item; queue: Queue }): ReactNo
 }
 
 /** So that Space scrolls the item and Tab starts in it, unless the person has already put the focus somewhere. */
-function focusText(frame: HTMLElement): void {
+export function focusText(frame: HTMLElement): void {
   const focused = document.activeElement;
   if (focused !== document.body && !focused?.closest("[data-inbox-list]")) return;
   const regions = [...frame.querySelectorAll<HTMLElement>("[data-fits-width]")];

@@ -5,8 +5,8 @@ const STEPS = [1, 5, 10, 15, 30, ...[1, 2, 5, 10, 15, 30].map((count) => count *
   .concat([1, 2, 3, 6, 12].map((count) => count * HOUR))
   .concat([1, 2, 4].map((count) => count * DAY));
 const LONGEST_STEP = 7 * DAY;
-/** As many labels as fit on a phone. */
-const MAX_TICKS = 5;
+/** A phone has room to label every other one. */
+const MAX_TICKS = 9;
 
 export interface Tick {
   /** From 0 to 1. */

@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
-import { billed } from "../../../src/contract/cost.ts";
+import { billed, hasCost } from "../../../src/contract/cost.ts";
 import type { MorningReport, ReportCost, Spent, Top } from "../../../src/contract/morning.ts";
 import { Cost, formatCost } from "../shared/cost.tsx";
 import { ActorName } from "../ui/avatar.tsx";
@@ -29,9 +29,9 @@ function sharesOf({ byIdea, byAgent, byDay }: ReportCost, view: View, language: 
   return { rows: rows.reverse(), total: rows.length };
 }
 
-/** Money and tokens cannot be compared, so a bar shows money only if every job has reported it. */
+/** Money and tokens cannot be compared, so the bars show tokens only if no job has reported money. */
 function fractionOf({ usage: part }: Spent, { usage: whole }: Spent): number {
-  if (whole.costUsd && !whole.unpricedTokens) return (part.costUsd ?? 0) / whole.costUsd;
+  if (whole.costUsd) return (part.costUsd ?? 0) / whole.costUsd;
   return billed(part) / (billed(whole) || 1);
 }
 
@@ -45,23 +45,33 @@ export function CostTable({ report: { cost } }: { report: MorningReport }): Reac
   );
   return (
     <Section title={t("cost.title")} actions={cost.jobs > 0 && choice}>
-      <TopList key={view} top={sharesOf(cost, view, language)} className="card divide-y empty:hidden">
+      <TopList
+        key={view}
+        top={sharesOf(cost, view, language)}
+        className="card grid grid-cols-[minmax(0,1fr)_auto_auto] divide-y *:col-span-full empty:hidden"
+      >
         {(share) => (
-          <li key={share.key} className="flex h-10 flex-col justify-center gap-1 px-3">
-            <div className="flex items-center gap-3">
-              <span className="flex min-w-0 flex-1">{share.name}</span>
-              <span className="shrink-0 @max-md:hidden text-muted text-xs tabular-nums">
-                {t("cost.jobs", { count: share.jobs })}
-              </span>
-              <Cost usage={share.usage} className="min-w-12 shrink-0 text-right font-medium" />
+          <li key={share.key} className="grid h-11 grid-cols-subgrid items-center px-3">
+            <div className="flex flex-col gap-1">
+              <span className="flex">{share.name}</span>
+              <div className="h-0.75 rounded-full bg-subtle">
+                <div
+                  style={{ width: `${100 * fractionOf(share, cost)}%` }}
+                  className="h-full rounded-full bg-accent/70"
+                />
+              </div>
             </div>
-            <div style={{ width: `${100 * fractionOf(share, cost)}%` }} className="h-0.75 rounded-full bg-accent/50" />
+            <span className="pl-4 text-right text-muted text-xs tabular-nums @max-md:hidden">
+              {t("cost.jobs", { count: share.jobs })}
+            </span>
+            <Cost usage={share.usage} className="col-start-3 pl-4 text-right font-medium" />
           </li>
         )}
       </TopList>
       {cost.running.jobs > 0 && (
         <p className="mt-2 text-muted text-xs">
-          {t("cost.running", { count: cost.running.jobs, cost: formatCost(cost.running.usage) })}
+          {t("cost.running", { count: cost.running.jobs })}
+          {hasCost(cost.running.usage) && ` ${t("cost.soFar", { cost: formatCost(cost.running.usage) })}`}
         </p>
       )}
     </Section>

@@ -39,6 +39,9 @@ export function Figures({
   const { usd, tokens } = costOf(cost.usage);
   const jobs = t("cost.jobs", { count: cost.jobs });
   const allStuck = stuck.total + holdups.total;
+  const aboutStuck = stuck.total
+    ? t(holdups.total ? "stuck.inInbox" : "stuck.allInInbox", { count: stuck.total })
+    : t(holdups.total ? "stuck.heldUp" : "stuck.none");
   return (
     <dl className="grid @2xl:grid-cols-4 grid-cols-2 gap-3">
       <Figure
@@ -55,13 +58,7 @@ export function Figures({
         value={readyToShip.total}
         detail={readyToShip.total ? t("ship.waits", { count: readyToShip.total }) : t("ship.none")}
       />
-      <Figure
-        icon={CirclePause}
-        tone="red"
-        name={t("stuck.title")}
-        value={allStuck}
-        detail={allStuck ? t("stuck.inInbox", { count: stuck.total }) : t("stuck.none")}
-      />
+      <Figure icon={CirclePause} tone="red" name={t("stuck.title")} value={allStuck} detail={aboutStuck} />
       <Figure
         icon={Coins}
         tone="amber"

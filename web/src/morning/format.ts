@@ -12,7 +12,7 @@ export function formatMoment(time: string | number): string {
 
 export function formatDuration(exact: number): string {
   const [seconds, minutes] = [Math.ceil(exact), Math.round(exact / 60)];
-  if (seconds < 120) return t("morning:duration.seconds", { seconds });
+  if (seconds < 60) return t("morning:duration.seconds", { seconds });
   if (minutes < 60) return t("morning:duration.minutes", { minutes });
   return t("morning:duration.hours", { hours: Math.floor(minutes / 60), minutes: minutes % 60 });
 }

@@ -14,7 +14,7 @@ function Topic({ topic, startsOpen }: { topic: MergedTopic; startsOpen: boolean 
   const { tasks, tasksLeft } = topic;
   return (
     <li>
-      <div className="flex h-10 items-center gap-2 pl-3">
+      <div className="flex h-[43px] items-center gap-2 pl-3">
         <TopicLink topic={topic} className="font-medium" />
         {tasksLeft > 0 && <Badge>{t("merged.left", { count: tasksLeft })}</Badge>}
         <button

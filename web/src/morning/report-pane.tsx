@@ -1,9 +1,10 @@
 import { Link } from "@tanstack/react-router";
 import { ArrowLeft, Check, ChevronDown, Moon } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useEffect, useRef, useState } from "react";
 import { useTranslation } from "react-i18next";
 import type { MorningReport } from "../../../src/contract/morning.ts";
 import { useWrite } from "../api/hooks.ts";
+import { focusText } from "../inbox/open-item.tsx";
 import { Button, buttonClass } from "../ui/button.tsx";
 import { KeyedButton } from "../ui/keyed-button.tsx";
 import { Menu, MenuItem } from "../ui/menu.tsx";
@@ -93,9 +94,13 @@ export default function ReportPane({ hasBack, onRead }: ReportPaneProps): ReactN
   const markRead = useWrite("markMorningReportSeen", { onDone: () => query.refetch().then(onRead) });
   // Another period may leave out some of what is unread.
   const isUnread = report?.hasNews && !lookBack && !query.isPlaceholderData;
+  const frame = useRef<HTMLElement>(null);
+  useEffect(() => {
+    if (frame.current) focusText(frame.current);
+  }, []);
 
   return (
-    <section aria-label={t("title")} className="@container flex min-h-0 min-w-0 flex-1 flex-col">
+    <section ref={frame} aria-label={t("title")} className="@container flex min-h-0 min-w-0 flex-1 flex-col">
       <div className="flex min-h-12 shrink-0 flex-wrap items-center justify-between gap-x-2 gap-y-1 border-b px-4 py-1.5 md:px-6">
         <div className="flex min-w-0 flex-1 @max-md:basis-full items-center gap-2">
           {hasBack && (

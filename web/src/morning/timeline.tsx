@@ -29,10 +29,10 @@ const FILLS: Record<Activity | "idle", string> = {
 
 const percent = (fraction: number): string => `${100 * fraction}%`;
 
-function Lane({ spans }: { spans: Span[] }): ReactNode {
+function Lane({ spans, className }: { spans: Span[]; className: string }): ReactNode {
   const t = useWords();
   return (
-    <div className={cn("relative h-2.5 overflow-hidden rounded-xs", FILLS.idle)}>
+    <div className={cn("relative overflow-hidden rounded-xs", className)}>
       {spans.map(({ activity, start, end, title }) => (
         <div
           key={start}
@@ -45,26 +45,35 @@ function Lane({ spans }: { spans: Span[] }): ReactNode {
   );
 }
 
-const COLUMNS = "grid gap-x-3 gap-y-1 @xl:grid-cols-[9rem_1fr]";
+const COLUMNS = "grid gap-x-3 gap-y-1 @xl:grid-cols-[7.5rem_1fr]";
 
-function Row({ row: { agent, agents, workers, lanes } }: { row: TimelineRow }): ReactNode {
+/** Up to this many lanes there is room to draw each thicker. */
+const FEW_LANES = 12;
+
+function Row({
+  row: { agent, agents, workers, lanes, chores },
+  isThick,
+}: {
+  row: TimelineRow;
+  isThick: boolean;
+}): ReactNode {
   const t = useWords();
+  const isTall = lanes.length > (isThick ? 1 : 2);
   return (
     <div className={COLUMNS}>
-      <div
-        className={cn("flex min-w-0 items-center justify-between gap-x-2 self-start", lanes.length > 2 && "@xl:block")}
-      >
+      <div className={cn("flex min-w-0 items-center justify-between gap-x-2 self-start", isTall && "@xl:block")}>
         {agent ? <ActorName actor={agent} className="flex font-medium" /> : t("timeline.others", { count: agents })}
         {workers > 1 && (
-          <span className={cn("shrink-0 @xl:pl-6.5 text-muted text-xs", lanes.length <= 2 && "@xl:hidden")}>
+          <span className={cn("shrink-0 @xl:pl-6.5 text-muted text-xs", !isTall && "@xl:hidden")}>
             {t("timeline.workers", { count: workers })}
           </span>
         )}
       </div>
       <div className="flex flex-col justify-center gap-0.5">
         {lanes.map((spans, index) => (
-          <Lane key={index} spans={spans} />
+          <Lane key={index} spans={spans} className={cn(FILLS.idle, isThick ? "h-3.5" : "h-2.5")} />
         ))}
+        {chores.length > 0 && <Lane spans={chores} className="mt-px h-1.5" />}
       </div>
     </div>
   );
@@ -73,16 +82,22 @@ function Row({ row: { agent, agents, workers, lanes } }: { row: TimelineRow }): 
 function Axis({ timeline: { from, to } }: { timeline: Timeline }): ReactNode {
   const { language } = useTranslation().i18n;
   return (
-    <div className={cn(COLUMNS, "-mb-1.5")}>
+    <div className={cn(COLUMNS, "-mb-2.5")}>
       <div className="relative @xl:col-start-2 h-5.5 text-[11px] text-muted tabular-nums">
-        {ticksBetween(Date.parse(from), Date.parse(to), language).map(({ at, label }) => (
+        {ticksBetween(Date.parse(from), Date.parse(to), language).map(({ at, label }, index) => (
           <span
             key={at}
             style={{ left: percent(at) }}
             className="absolute inset-y-0 border-line-strong border-l pl-1 leading-4"
           >
             {/* The last label would run over the edge. */}
-            <span className={cn("whitespace-nowrap", at > 0.85 && "@max-xl:hidden", at > 0.92 && "hidden")}>
+            <span
+              className={cn(
+                "whitespace-nowrap",
+                (at > 0.85 || index % 2 > 0) && "@max-xl:hidden",
+                at > 0.92 && "hidden",
+              )}
+            >
               {label}
             </span>
           </span>
@@ -121,18 +136,15 @@ function Totals({ timeline: { seconds } }: { timeline: Timeline }): ReactNode {
 export const TimelineChart = memo(function TimelineChart({ timeline }: { timeline: Timeline }): ReactNode {
   const t = useWords();
   const { from, to, rows } = timeline;
+  const isThick = rows.flatMap(({ lanes }) => lanes).length <= FEW_LANES;
   const range = t("range", { from: formatMoment(from), to: formatMoment(to) });
   return (
     <Section title={t("timeline.title")} actions={<span className="text-right text-muted text-xs">{range}</span>}>
       <div className="card">
-        <div
-          role="img"
-          aria-label={t("timeline.picture")}
-          className="flex flex-col gap-2.5 overflow-hidden px-3.5 py-3"
-        >
+        <div role="img" aria-label={t("timeline.picture")} className="flex flex-col gap-3 overflow-hidden px-3.5 py-3">
           <Axis timeline={timeline} />
           {rows.map((row) => (
-            <Row key={row.agent?.uuid ?? ""} row={row} />
+            <Row key={row.agent?.uuid ?? ""} row={row} isThick={isThick} />
           ))}
         </div>
         <Totals timeline={timeline} />

@@ -4,7 +4,9 @@ import type { MorningReport } from "../../../src/contract/morning.ts";
 import { queryClient } from "../api/cache.ts";
 import { readOptions } from "../api/hooks.ts";
 
-const PACE_MS = 3000;
+const SHORTEST_REST_MS = 2000;
+/** After a read it rests this many times as long as that took, so an open page costs the server little at any size. */
+const REST_FACTOR = 20;
 /** A usage limit ends, and a running job goes on, without any event. */
 const OLDEST_MS = 60_000;
 
@@ -20,10 +22,20 @@ export function useReport(since?: string): UseQueryResult<MorningReport> {
   });
   useEffect(() => {
     const options = { ...readOptions("getMorningReport", { since }), staleTime: OLDEST_MS };
-    const readIfStale = (): unknown => document.hidden || queryClient.prefetchQuery(options);
-    const timer = setInterval(readIfStale, PACE_MS);
-    queryClient.prefetchQuery(options);
-    return () => clearInterval(timer);
+    let timer: number | undefined;
+    let isShown = true;
+    async function readIfStale(): Promise<void> {
+      const startedAt = performance.now();
+      // The first read does not wait for the tab to come forward.
+      if (!document.hidden || timer === undefined) await queryClient.prefetchQuery(options);
+      const rest = Math.max(SHORTEST_REST_MS, REST_FACTOR * (performance.now() - startedAt));
+      if (isShown) timer = window.setTimeout(readIfStale, Math.min(rest, OLDEST_MS));
+    }
+    readIfStale();
+    return () => {
+      isShown = false;
+      clearTimeout(timer);
+    };
   }, [since]);
   return query;
 }

@@ -37,7 +37,7 @@ function Line({ to, icon: Icon, tone, title, why, children }: LineProps): ReactN
         </span>
         <span className="flex min-w-0 flex-1 flex-col gap-0.5 self-center">
           <span className="line-clamp-2 font-medium">{title}</span>
-          {why && <span className="line-clamp-3">{why}</span>}
+          {why && <span className="line-clamp-4">{why}</span>}
           {children && <span className="text-muted text-xs">{children}</span>}
         </span>
         <ChevronRight className="self-center text-muted" />
@@ -48,7 +48,9 @@ function Line({ to, icon: Icon, tone, title, why, children }: LineProps): ReactN
 
 function useWhy({ question, reason, agentName, needsHuman, waitsBecause }: WaitingItem): string | null {
   const { t } = useTranslation("tasks");
-  const [ofDelivery, ofWorkspace] = [useDeliveryWords(), useWorkspaceWords()];
+  const [own, ofDelivery, ofWorkspace] = [useWords(), useDeliveryWords(), useWorkspaceWords()];
+  // The item itself has room for the whole rule.
+  if (reason === "loop") return own("stuck.loop");
   if (reason) return ofWorkspace(`pause.${reason}`, { name: agentName ?? "" });
   if (needsHuman) return t(`human.${needsHuman}`);
   return question?.text ?? (waitsBecause && ofDelivery(`waits.${waitsBecause}`));
@@ -68,7 +70,8 @@ function ItemLine({ item }: { item: WaitingItem }): ReactNode {
         </>
       )}
       {others > 0 && `${t("stuck.others", { count: others })} · `}
-      {tasksBehind > 0 && <span className="font-medium text-red">{t("stuck.behind", { count: tasksBehind })} · </span>}
+      {tasksBehind > 0 && <span className="font-medium text-red">{t("stuck.behind", { count: tasksBehind })}</span>}
+      {tasksBehind > 0 && " · "}
       {projectName}
     </Line>
   );

@@ -21,7 +21,10 @@ export default {
   stuck: {
     title: "受阻",
     none: "没有受阻的工作",
-    inInbox: "{{count, number}} 项在收件箱中",
+    inInbox: "{{count, number}} 项等你决定",
+    allInInbox: "等你决定",
+    loop: "智能体不断互相唤醒，却没有完成任何已批准的任务。",
+    heldUp: "工作无法开始",
     behind_other: "{{count, number}} 个任务在等它",
     others_other: "另有 {{count, number}} 个对话",
   },
@@ -39,7 +42,8 @@ export default {
     byIdea: "想法",
     byAgent: "智能体",
     byDay: "日期（UTC）",
-    running_other: "{{count, number}} 个作业仍在运行，目前已花费 {{cost}}，结束时才会计入。",
+    running_other: "{{count, number}} 个作业仍在运行，结束时才会计入。",
+    soFar: "目前已花费 {{cost}}。",
   },
   timeline: {
     title: "时间花在了哪里",
@@ -48,7 +52,7 @@ export default {
     others: "其他 {{count, number}} 个智能体",
   },
   activity: {
-    planning: "规划与对话",
+    planning: "对话与规划",
     building: "构建",
     checking: "检查",
     reviewing: "评审",
