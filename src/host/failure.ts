@@ -30,11 +30,11 @@ export const FAILURE_WORDS = {
   account:
     /credit balance|out of credits?|insufficient.(quota|credits?|balance|funds)|plan and billing|spend(ing)? cap|(invalid|incorrect).{0,3}api.key/i,
   overflow:
-    /prompt is too long|context.(window|length)|request.too.large|exceeds the maximum number of tokens|too large to compact/i,
+    /prompt is too long|context.(window|length|overflow)|request.too.large|exceeds the maximum number of tokens|too large to compact/i,
   limit:
     /(?<![\w:./-])(429|503|529)(?![\w/-]|[:.]\d)|rate.?limit|usage.limit|hit your .{0,30}limit|too.many.requests|overloaded|at capacity|high (demand|load)|capacity is unavailable|resource.exhausted/i,
   badRequest: /(?<![\w:./-])400(?![\w/-]|[:.]\d)|invalid_request_error|bad request/i,
-  wait: /(?:retry|try again|resets?)[ -](?:after|in):? ((?:[\d.]+ ?[a-z]*,? ?(?:and )?)+)/i,
+  wait: /(?:retry|try again|resets?)[ -](?:after|in):? ((?:\d+(?:\.\d+)? ?(?:ms|(?:milli)?sec(?:ond)?s?|min(?:ute)?s?|h(?:ou)?rs?|days?|[smhd])(?![a-z]),? ?(?:and )?)+|\d+(?!\w| [a-z]))/i,
   waitPart: /(\d+(?:\.\d+)?) ?(ms|mil|d|h|m|s|)/gi,
 };
 
