@@ -2,7 +2,7 @@ import { expect } from "vitest";
 import { agentClient, sendTo } from "../support/clients.ts";
 import { daemonOf } from "../support/delivery.ts";
 import { inboxOpens } from "./planning.ts";
-import { checkScreen, gone, see, test } from "./support.ts";
+import { checkScreen, gone, photograph, see, test } from "./support.ts";
 import { addTasks } from "./task-scenes.ts";
 
 test("the report heads the Inbox, follows the work, and stays until it is marked as read", async ({
@@ -14,6 +14,7 @@ test("the report heads the Inbox, follows the work, and stays until it is marked
   const row = page.getByRole("link", { name: /^Morning report.*merged/ });
   await page.goto("/inbox/report");
   await see(report.getByText("Nothing has happened in this period"));
+  await photograph(page, "morning-empty");
 
   const daemon = await daemonOf(agentClient(sendTo(app.url), await app.agent("Builder")));
   await app.api.updateProject({ projectUuid, policy: { autoBuild: true } });

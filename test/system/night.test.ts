@@ -3,7 +3,7 @@ import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { runsModel } from "../../src/contract/delivery.ts";
 import { createTeam } from "../clients/support/team.ts";
 import { bubblewrapPath, gitPath } from "../support/programs.ts";
@@ -233,14 +233,20 @@ test.skipIf(!gitPath || !bubblewrapPath)(
       .poll(state, { interval: 500, timeout: 360_000 })
       .toEqual({ merged: 37, running: 0, inbox: [...stuck, ...toShip] });
 
-    const conversations = (await api.listConversations({ pageSize: 100 })).rows;
     async function readJobs() {
+      const { rows: conversations } = await api.listConversations({ pageSize: 100 });
       const pages = conversations.map(({ uuid }) => api.listTurns({ conversationUuid: uuid, pageSize: 100 }));
       return (await Promise.all(pages)).flatMap(({ rows }) => rows);
     }
-    // The last merge or trial may still be tidying up.
-    await expect.poll(async () => (await readJobs()).filter(({ endedAt }) => !endedAt)).toEqual([]);
-    const [jobs, report] = [await readJobs(), await api.getMorningReport()];
+    // A last merge or trial may still run, so the report counts only if no job ran while it was read.
+    const { jobs, report } = await vi.waitFor(
+      async () => {
+        const [jobs, report, later] = [await readJobs(), await api.getMorningReport(), await readJobs()];
+        expect([jobs.filter(({ endedAt }) => !endedAt), jobs.length]).toEqual([[], later.length]);
+        return { jobs, report };
+      },
+      { timeout: 30_000 },
+    );
     const withModel = jobs.filter(({ kind }) => runsModel(kind));
     expect(jobs.flatMap(({ reason }) => reason ?? []).sort()).toEqual(["crashed", "usage_limit"]);
 

@@ -1,6 +1,6 @@
 import { CirclePause, Coins, GitMerge, type LucideIcon, Rocket } from "lucide-react";
 import type { ReactNode } from "react";
-import { costOf } from "../../../src/contract/cost.ts";
+import { costOf, hasCost } from "../../../src/contract/cost.ts";
 import type { MorningReport } from "../../../src/contract/morning.ts";
 import { formatTokens, formatUsd } from "../shared/cost.tsx";
 import { TONES, type Tone } from "../ui/badge.tsx";
@@ -37,6 +37,7 @@ export function Figures({
 }): ReactNode {
   const t = useWords();
   const { usd, tokens } = costOf(cost.usage);
+  const amount = usd === undefined ? formatTokens(tokens) : formatUsd(usd);
   const jobs = t("cost.jobs", { count: cost.jobs });
   const allStuck = stuck.total + holdups.total;
   const aboutStuck = stuck.total
@@ -63,7 +64,7 @@ export function Figures({
         icon={Coins}
         tone="amber"
         name={t("cost.title")}
-        value={usd === undefined ? formatTokens(tokens) : formatUsd(usd)}
+        value={hasCost(cost.usage) ? amount : 0}
         detail={usd !== undefined && tokens > 0 ? `+ ${formatTokens(tokens)} · ${jobs}` : jobs}
       />
     </dl>

@@ -4,9 +4,9 @@ import type { MorningReport } from "../../../src/contract/morning.ts";
 import { queryClient } from "../api/cache.ts";
 import { readOptions } from "../api/hooks.ts";
 
-const SHORTEST_REST_MS = 2000;
-/** After a read it rests this many times as long as that took, so an open page costs the server little at any size. */
-const REST_FACTOR = 20;
+const [SHORTEST_REST_MS, LONGEST_REST_MS] = [2000, 10_000];
+/** After a read it rests this many times as long as that took, so a large report is read less often. */
+const REST_FACTOR = 10;
 /** A usage limit ends, and a running job goes on, without any event. */
 const OLDEST_MS = 60_000;
 
@@ -29,7 +29,7 @@ export function useReport(since?: string): UseQueryResult<MorningReport> {
       // The first read does not wait for the tab to come forward.
       if (!document.hidden || timer === undefined) await queryClient.prefetchQuery(options);
       const rest = Math.max(SHORTEST_REST_MS, REST_FACTOR * (performance.now() - startedAt));
-      if (isShown) timer = window.setTimeout(readIfStale, Math.min(rest, OLDEST_MS));
+      if (isShown) timer = window.setTimeout(readIfStale, Math.min(rest, LONGEST_REST_MS));
     }
     readIfStale();
     return () => {
