@@ -33,7 +33,7 @@ export const FAILURE_WORDS = {
     /prompt is too long|context.(window|length|overflow)|request.too.large|exceeds the maximum number of tokens|too large to compact/i,
   limit:
     /(?<![\w:./-])(429|503|529)(?![\w/-]|[:.]\d)|rate.?limit|usage.limit|hit your .{0,30}limit|too.many.requests|overloaded|at capacity|high (demand|load)|capacity is unavailable|resource.exhausted/i,
-  badRequest: /(?<![\w:./-])400(?![\w/-]|[:.]\d)|invalid_request_error|bad request/i,
+  badRequest: /(?<![\w:./-])400(?![\w/-]|[:.]\d)|invalid_request_error|bad request|rejected the request schema/i,
   wait: /(?:retry|try again|resets?)[ -](?:after|in):? ((?:\d+(?:\.\d+)? ?(?:ms|(?:milli)?sec(?:ond)?s?|min(?:ute)?s?|h(?:ou)?rs?|days?|[smhd])(?![a-z]),? ?(?:and )?)+|\d+(?!\w| [a-z]))/i,
   waitPart: /(\d+(?:\.\d+)?) ?(ms|mil|d|h|m|s|)/gi,
 };

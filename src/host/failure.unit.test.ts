@@ -27,6 +27,7 @@ test.for([
   [{ words: "prompt is too long: 250000 tokens > 200000 maximum", status: 400 }, "overflow"],
   [{ words: "Context overflow: prompt too large for the model." }, "overflow"],
   [{ words: "API Error: 400 messages.3: a tool_use block has no tool_result" }, "bad_request"],
+  [{ words: "LLM request failed: provider rejected the request schema or tool payload." }, "bad_request"],
   [{ words: "connect ECONNREFUSED 127.0.0.1:429" }, undefined],
   [{ words: "TypeError at /opt/client/main.js:503:12, request req-529-400" }, undefined],
   [{ words: "The download failed on every retry after 3 attempts." }, undefined],

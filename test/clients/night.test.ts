@@ -5,7 +5,7 @@ import { ENDED_WELL, startDaemon, talkTo, tokensOf } from "./support/daemon.ts";
 import { costOf, PRICE } from "./support/dialects.ts";
 import { DRIVERS } from "./support/drivers.ts";
 import type { Machine } from "./support/machine.ts";
-import { Refusal } from "./support/model.ts";
+import { BAD_REQUEST, Refusal, TOO_LONG } from "./support/model.ts";
 import { test } from "./support/stage.ts";
 
 interface Client {
@@ -18,12 +18,6 @@ interface Client {
   prepare?(machine: Machine): void;
   reportsMoney?: boolean;
 }
-
-const TOO_LONG = new Refusal(400, {
-  type: "invalid_request_error",
-  code: "context_length_exceeded",
-  message: "Your input exceeds the context window of this model.",
-});
 
 const CLIENTS: Record<string, Client> = {
   "claude-code": {
@@ -76,7 +70,6 @@ const CLIENTS: Record<string, Client> = {
 };
 
 const LIST = { tool: "chorus_list_projects" };
-const BAD_REQUEST = new Refusal(400, { type: "invalid_request_error", message: "messages.3: this is not valid" });
 
 describe.each(Object.entries(CLIENTS))("a night with %s", (backend, client) => {
   const driver = DRIVERS.find((each) => each.client === backend);

@@ -1,13 +1,25 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import { USAGE } from "./support/dialects.ts";
+import { ENDED_WELL, talkTo } from "./support/daemon.ts";
+import { costOf, PRICE, USAGE } from "./support/dialects.ts";
 import type { Machine } from "./support/machine.ts";
-import { claimAndFinish, type Model, type Step, type ToolCall } from "./support/model.ts";
+import {
+  BAD_REQUEST,
+  claimAndFinish,
+  type Model,
+  Refusal,
+  type Seen,
+  type Step,
+  TOO_LONG,
+  type ToolCall,
+} from "./support/model.ts";
 import { test } from "./support/stage.ts";
 
 /** The gateway takes its time over its first run. */
 const PATIENTLY = { timeout: 300_000, interval: 500 };
+
+const MODEL = { id: "m", name: "m", cost: { ...PRICE, cacheRead: 0, cacheWrite: 0 } };
 
 /** In JSON5, as its users write it. */
 function offlineOpenClaw(machine: Machine, model: Model, more = ""): void {
@@ -18,7 +30,7 @@ function offlineOpenClaw(machine: Machine, model: Model, more = ""): void {
 {
   models: {
     providers: {
-      mock: { baseUrl: '${model.url}/v1', apiKey: 'dummy', api: 'openai-completions', models: [{ id: 'm', name: 'm' }] },
+      mock: { baseUrl: '${model.url}/v1', apiKey: 'dummy', api: 'openai-completions', models: [${JSON.stringify(MODEL)}] },
     },
   },
   agents: { defaults: { model: { primary: 'mock/m' } } },
@@ -121,4 +133,41 @@ test("the gateway is woken by a stored wake, has its work reviewed, resumes, and
   await expect.poll(async () => (await turns())[0]).toMatchObject({ status: "interrupted", reason: "person" });
   expect((await turns()).filter(({ prompt }) => prompt.includes("[build]"))).toHaveLength(1);
   await expect.poll(() => existsSync(`/proc/${readFileSync(pidFile, "utf8").trim()}`)).toBe(false);
+});
+
+test("the gateway reports money, waits out a usage limit, and replaces a session that cannot go on", async ({
+  team,
+  model,
+  machine,
+}) => {
+  const agent = await team.agent("developer", "Builder");
+  offlineOpenClaw(machine, model);
+  await machine.install("openclaw", agent);
+  const talk = await talkTo(team, agent);
+  // OpenClaw would repeat the request for three minutes if the words were those of a passing limit.
+  const limit = new Refusal(429, {
+    type: "rate_limit_error",
+    message: "Usage limit reached. Try again in 10 seconds.",
+  });
+  model.script("[limited]", [async () => ((await talk.turns()).length === 1 ? limit : "It is done.")]);
+
+  await talk.instruct("[limited] Work.");
+  const gateway = machine.start("openclaw", ["gateway", "run"]);
+  await gateway.printed(/Chorus: the turn .* is over/);
+
+  expect(await talk.ended(1), gateway.output()).toMatchObject({ reason: "usage_limit" });
+  expect(await talk.ended(2)).toMatchObject({ ...ENDED_WELL, usage: { costUsd: expect.closeTo(costOf(1), 6) } });
+  for (const [index, refusal] of [BAD_REQUEST, TOO_LONG].entries()) {
+    const marker = `[refused ${index}]`;
+    const isFresh = ({ text }: Seen) => new RegExp(`refused ${index}.*none of its history`, "s").test(text);
+    model.script(marker, [(seen) => (isFresh(seen) ? "It is done." : refusal)]);
+    await talk.instruct(`${marker} Go on.`);
+
+    expect(await talk.ended(3 + index), gateway.output()).toMatchObject(ENDED_WELL);
+    const requests = model.requestsOf(marker);
+    expect(
+      [requests[0], requests.at(-1)].map(({ text }) => text.includes("It is done.")),
+      gateway.output(),
+    ).toEqual([true, false]);
+  }
 });

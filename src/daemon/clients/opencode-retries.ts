@@ -3,7 +3,7 @@ import type { EventListener } from "./json-lines.ts";
 
 /** OpenCode prints no event while it waits to repeat a refused request, however long. Only its log shows that. */
 
-/** Its own back-off is 40 s at most, so a longer wait is one that the provider has asked for. */
+/** Allows its first few back-offs. A longer wait is left to the server, which shows it. */
 const LONGEST_WAIT_MS = 45_000;
 
 function fieldsOf(line: string): Record<string, string | undefined> {

@@ -35,6 +35,16 @@ export class Refusal {
   ) {}
 }
 
+export const BAD_REQUEST = new Refusal(400, {
+  type: "invalid_request_error",
+  message: "messages.3: this is not valid",
+});
+export const TOO_LONG = new Refusal(400, {
+  type: "invalid_request_error",
+  code: "context_length_exceeded",
+  message: "Your input exceeds the context window of this model.",
+});
+
 /** Text ends the turn. Several calls are made at once. */
 export type Reply = string | ToolCall | ToolCall[] | Refusal;
 export type Step = Reply | ((seen: Seen) => Reply | Promise<Reply>);
