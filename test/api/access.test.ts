@@ -4,7 +4,7 @@ import { PERMISSIONS } from "../../src/contract/permissions.ts";
 import { CATALOGUE } from "../../src/server/catalogue.ts";
 import { metadataOf } from "../../src/server/mcp/schemas.ts";
 import type { Agent } from "../support/clients.ts";
-import { contentsOf, furnish, mapSlots, ROWS, type Scene, type Slot, VARIANTS } from "./every-operation.ts";
+import { ALSO_NEEDS, contentsOf, furnish, mapSlots, ROWS, type Scene, type Slot, VARIANTS } from "./every-operation.ts";
 
 function slotsOf(args: object): Map<string, Slot> {
   const slots = new Map<string, Slot>();
@@ -45,8 +45,9 @@ test("an agent that holds all but the needed permission is refused, over REST an
   for (const needed of PERMISSIONS)
     lacking.set(needed, await ours.world.agent(PERMISSIONS.filter((p) => p !== needed)));
   const before = await contentsOf(ours);
+  const further = ROWS.flatMap((row) => (ALSO_NEEDS[row.name] ?? []).map((needs) => ({ ...row, needs })));
 
-  for (const { name, needs, args } of [...ROWS, ...VARIANTS].filter((row) => row.needs !== "anyone")) {
+  for (const { name, needs, args } of [...ROWS, ...VARIANTS, ...further].filter((row) => row.needs !== "anyone")) {
     const [caller, given, tool] = [lacking.get(needs), mapSlots(args, (slot) => ours.uuids[slot.name]), toolOf(name)];
     const [code, words] = needs === "people" ? ["FORBIDDEN", "Only a person"] : ["PERMISSION_DENIED", needs];
     await expect(caller.api[name](given), name).rejects.toMatchObject({ status: 403, code });
@@ -61,7 +62,8 @@ test("the needed permission alone is enough, and without a key nothing is", asyn
 
   for (const { name, needs, args } of ROWS) {
     const given = mapSlots(args, () => "no-such-uuid");
-    const outcome = await (holding.get(needs) ?? ours.world.lead).api[name](given).catch((error) => error);
+    const caller = ALSO_NEEDS[name] ? await ours.world.agent([needs, ...ALSO_NEEDS[name]]) : holding.get(needs);
+    const outcome = await (caller ?? ours.world.lead).api[name](given).catch((error) => error);
     if (slotsOf(args).size > 0) expect(outcome, name).toMatchObject({ status: 404 });
     else expect(outcome, name).not.toBeInstanceOf(Error);
     await expect(ours.agent.api[name](given, { authorization: "" }), name).rejects.toMatchObject({ status: 401 });

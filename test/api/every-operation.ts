@@ -339,6 +339,11 @@ export const ROWS = Object.entries(OPERATIONS).flatMap(([needs, rows]) =>
   Object.entries(rows).map(([name, args]) => ({ name, needs, args })),
 );
 
+/** The report names records of every kind, so its row's permission alone is not enough. */
+export const ALSO_NEEDS: Record<string, string[]> = {
+  getMorningReport: ["idea:read", "proposal:read", "document:read", "project:read"],
+};
+
 /** Where a sibling field names a uuid's kind, each other kind is tried too. */
 const KINDS = ["idea", "proposal", "task", "document"] as const;
 export const VARIANTS = [
