@@ -22,7 +22,7 @@ interface NudgeDialogProps {
   /** That of the last press. */
   earlier: BudgetUse | null | undefined;
   offline: string | false;
-  onSubmit(budget: Budget): unknown;
+  onSubmit(budget: Budget | undefined): unknown;
 }
 
 /** Yolo's confirmation, and Start Development with a budget. */
@@ -32,6 +32,7 @@ export function NudgeDialog(props: NudgeDialogProps): ReactNode {
   const { values, set } = useFields(textOf(earlier), `budget.${ideaUuid}`);
   const [wasAskedFor, setAskedFor] = useState(false);
   const errors = errorsIn(values);
+  const [usd, tokens] = [parseUsd(values.usd) ?? undefined, parseTokens(values.tokens) ?? undefined];
   const hasFields = nudge === "develop" || wasAskedFor || earlier || values.usd || values.tokens;
 
   function budgetPart(): ReactNode {
@@ -64,9 +65,7 @@ export function NudgeDialog(props: NudgeDialogProps): ReactNode {
       description={t(`${nudge}.text`, { name })}
       action={t(`${nudge}.action`)}
       disabledReason={errors.usd ?? errors.tokens}
-      onSubmit={() =>
-        onSubmit({ usd: parseUsd(values.usd) ?? undefined, tokens: parseTokens(values.tokens) ?? undefined })
-      }
+      onSubmit={() => onSubmit(usd || tokens ? { usd, tokens } : undefined)}
     >
       {offline && <Notice icon={Unplug}>{offline}</Notice>}
       <Stops ideaUuid={ideaUuid} mandate={nudge === "yolo" ? "yolo_requested" : "start_development"} />
