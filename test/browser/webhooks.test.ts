@@ -45,6 +45,7 @@ test("a webhook is added, shows its secret once, is tested and is deleted", asyn
   const { body, headers } = receiver.requests[1];
   expect(new Webhook(secret).verify(body, headers)).toMatchObject({ type: "webhook.test" });
   expect(await page.content()).not.toMatch(/whsec_|secret-part/);
+  await section.getByRole("list", { name: "Deliveries" }).scrollIntoViewIfNeeded();
   await checkScreen(page, "webhook-log");
 
   await section.getByRole("button", { name: "Delete webhook" }).click();

@@ -304,7 +304,11 @@ test("a press takes a budget, which the idea shows and which pauses the work onc
   const cost = page.getByRole("region", { name: "Cost and time" });
   await see(cost.getByText("$0.00 of $5.00"));
 
+  await see(page.getByText("No task is being worked on now."));
   const turn = await host.take();
+  const { task } = await turn.call("claim_next_task", { projectUuid: project.uuid });
+  await see(page.getByText("The tasks are being worked on."));
+  await turn.call("release_task", { taskUuid: task.uuid });
   await turn.report({ usage: { inputTokens: 300_000, outputTokens: 10_000, costUsd: 5.2 } });
   await turn.end("stopped");
   await cost.getByText("$5.20 of $5.00").scrollIntoViewIfNeeded();

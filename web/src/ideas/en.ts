@@ -62,6 +62,7 @@ export default {
       planning: "Its assignee writes the proposal next.",
       review_proposal: "A proposal waits for your review.",
       building: "The tasks are being worked on.",
+      idle: "No task is being worked on now.",
       verify_work: "Work waits for you to verify it.",
       done: "No task is left to do.",
       closed: "Every task was closed, and nothing was delivered.",

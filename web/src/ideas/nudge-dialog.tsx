@@ -1,4 +1,4 @@
-import { Coins, Unplug } from "lucide-react";
+import { Unplug, Wallet } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { Budget } from "../../../src/contract/host-protocol.ts";
 import { Stops } from "../delivery/stops.tsx";
@@ -36,16 +36,16 @@ export function NudgeDialog(props: NudgeDialogProps): ReactNode {
   const hasFields = nudge === "develop" || wasAskedFor || earlier || values.usd || values.tokens;
 
   function budgetPart(): ReactNode {
-    if (earlier && !agent) return <Notice icon={Coins}>{t("budget.stays", { use: formatBudgetUse(earlier) })}</Notice>;
+    if (earlier && !agent) return <Notice icon={Wallet}>{t("budget.stays", { use: formatBudgetUse(earlier) })}</Notice>;
     if (!hasFields)
       return (
-        <Button variant="ghost" size="sm" icon={Coins} onClick={() => setAskedFor(true)} className="-ml-2 self-start">
+        <Button variant="ghost" size="sm" icon={Wallet} onClick={() => setAskedFor(true)} className="-ml-2 self-start">
           {t("budget.set")}
         </Button>
       );
     return (
       <>
-        {earlier && <Notice icon={Coins}>{t("budget.replaces", { use: formatBudgetUse(earlier) })}</Notice>}
+        {earlier && <Notice icon={Wallet}>{t("budget.replaces", { use: formatBudgetUse(earlier) })}</Notice>}
         <BudgetFields
           per="press"
           agent={agent}

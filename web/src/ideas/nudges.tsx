@@ -1,4 +1,4 @@
-import { Coins, Play, Rocket, Unplug } from "lucide-react";
+import { Play, Rocket, Unplug, Wallet } from "lucide-react";
 import type { ReactNode } from "react";
 import { useRead, useWrite, write } from "../api/hooks.ts";
 import type { Result } from "../api/types.ts";
@@ -74,7 +74,7 @@ export function Nudges({ idea: { uuid: ideaUuid, assignee, refusals } }: { idea:
         <IconButton
           {...start}
           size="md"
-          icon={Coins}
+          icon={Wallet}
           label={t("develop.withBudget")}
           onClick={() => ask("develop")}
           className="w-8 rounded-l-none"

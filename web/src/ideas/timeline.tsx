@@ -1,5 +1,7 @@
 import { ArrowRight, Check } from "lucide-react";
 import type { ReactNode } from "react";
+import { uuidsOf } from "../../../src/contract/collections.ts";
+import { useRead } from "../api/hooks.ts";
 import { withClosed } from "../shared/with-closed.ts";
 import { Button } from "../ui/button.tsx";
 import { cn } from "../ui/style.ts";
@@ -27,12 +29,24 @@ const DOTS = {
   ahead: "border-line-strong",
 };
 
+/** Whether every unfinished task of an idea that is being built waits: for a worker, a dependency or a person. */
+function useIsIdle({ badgeHint, project, proposals, taskCount }: Idea): boolean {
+  const proposalUuids = uuidsOf(proposals.filter(({ status }) => status === "approved"));
+  const scope = badgeHint === "building" ? { projectUuid: project.uuid, proposalUuids } : null;
+  const tasks = useRead("getTaskGraph", scope).data?.tasks;
+  // Some of its tasks may lie in another project.
+  if (!scope || !tasks || tasks.length < taskCount) return false;
+  return !tasks.some(({ status, needsHuman }) => !needsHuman && (status === "in_progress" || status === "to_verify"));
+}
+
 export function Timeline({ idea }: { idea: Idea }): ReactNode {
   const t = useWords();
   const { show } = useAddress();
   const { badgeHint, taskCount: total, finishedTaskCount: done, closedTaskCount: closed } = idea;
   const isValidating = idea.elaborationStatus === "validating";
-  const tab = isValidating ? "elaboration" : DECIDING_TAB[badgeHint];
+  const isIdle = useIsIdle(idea);
+  const next = isValidating ? "validating" : isIdle ? "idle" : badgeHint;
+  const tab = isValidating ? "elaboration" : isIdle ? "tasks" : DECIDING_TAB[badgeHint];
   const reached = STAGES.indexOf(STAGE_OF[badgeHint]);
 
   function stateOf(index: number): keyof typeof DOTS {
@@ -69,7 +83,7 @@ export function Timeline({ idea }: { idea: Idea }): ReactNode {
       </ol>
       <div className="flex min-h-11 items-center gap-3 border-t px-4 py-2">
         <p className="min-w-0 flex-1">
-          {t(`overview.next.${isValidating ? "validating" : badgeHint}`)}{" "}
+          {t(`overview.next.${next}`)}{" "}
           {done < total && <span className="text-muted">{withClosed(t("progress", { done, total }), closed)}</span>}
         </p>
         {tab && (

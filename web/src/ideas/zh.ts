@@ -55,6 +55,7 @@ export default {
       planning: "接下来由负责人编写提案。",
       review_proposal: "有提案等你评审。",
       building: "任务正在执行。",
+      idle: "目前没有任务在执行。",
       verify_work: "有工作等你验收。",
       done: "所有任务都已结束。",
       closed: "所有任务都已关闭，没有交付任何成果。",

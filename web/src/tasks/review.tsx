@@ -78,7 +78,7 @@ function Review({ task, history, onDecided }: ReviewProps): ReactNode {
 function Evidence({ task, history, round, onDecided }: ReviewProps & { round?: Round }): ReactNode {
   const { t } = useTranslation("tasks");
   const earlier = history.rounds.filter((one) => one !== round);
-  const attempts = task.needsHuman && history.attempts.length > 0 && (
+  const attempts = task.needsHuman && task.needsHuman !== "question" && history.attempts.length > 0 && (
     <AttemptsSection task={task} attempts={history.attempts} />
   );
   const isAbandoned = task.needsHuman === "attempts_abandoned" || task.needsHuman === "worker_gave_up";

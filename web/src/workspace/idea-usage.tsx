@@ -1,4 +1,4 @@
-import { Coins, SquareTerminal } from "lucide-react";
+import { SquareTerminal, Wallet } from "lucide-react";
 import type { ReactNode } from "react";
 import { useAll, useRead } from "../api/hooks.ts";
 import { ActorName } from "../ui/avatar.tsx";
@@ -60,7 +60,7 @@ function BudgetRow({ budget }: { budget: BudgetUse }): ReactNode {
   return (
     <li className="flex flex-col gap-2 px-3 py-2.5">
       <span className="flex flex-wrap items-center gap-x-2">
-        <Coins className="mx-0.5 text-muted" />
+        <Wallet className="mx-0.5 text-muted" />
         {t("budget.title")}
         {share >= 1 && <Badge tone="amber">{t("budget.spent")}</Badge>}
         <span className="ml-auto text-muted text-xs tabular-nums">{formatBudgetUse(budget)}</span>

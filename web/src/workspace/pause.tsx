@@ -1,4 +1,4 @@
-import { Coins, Play, X } from "lucide-react";
+import { Play, Wallet, X } from "lucide-react";
 import type { ReactNode } from "react";
 import { useWrite, write } from "../api/hooks.ts";
 import { FormDialog } from "../ui/dialog.tsx";
@@ -66,7 +66,7 @@ export function PauseButtons({ conversation, hasKeys, standsForOthers, onDecided
       {pause?.reason === "token_budget" && agent ? (
         <KeyedButton
           variant="primary"
-          icon={Coins}
+          icon={Wallet}
           keys={key("b")}
           onPress={() => openDialog(<BudgetDialog agent={agent} onSaved={onDecided} />)}
         >
