@@ -1,5 +1,6 @@
 import { sql } from "kysely";
 import { z } from "zod";
+import { JOB_KIND_NAMES, runsModel } from "../../../contract/delivery.ts";
 import { isMandate } from "../../../contract/host-protocol.ts";
 import { conflict, forbidden } from "../../../core/errors.ts";
 import { type Context, operation } from "../../../core/operation.ts";
@@ -51,13 +52,23 @@ async function steerEach(
     await alertAgent(context, { uuid: agentUuid, ownerUuid: context.caller.uuid });
 }
 
+/** The conversation's last turn, but for the checks, merges and shipping that have gone on past its pause. */
+function lastTurnOf({ db }: Context, { uuid }: Row) {
+  const last = sub
+    .selectFrom("turns")
+    .select("uuid")
+    .where("conversationUuid", "=", uuid)
+    .where((eb) => eb("kind", "in", JOB_KIND_NAMES.filter(runsModel)).or("reason", "is not", null))
+    .orderBy("number", "desc")
+    .limit(1);
+  return db.selectFrom("turns").select(["kind", "reason", "wakes"]).where("uuid", "=", last);
+}
+
 /** A turn that the owner has already answered for, by an instruction or by resuming it, is not brought back twice. */
-function lastTurnIfCutShort({ db }: Context, { uuid, turnCount, attendedAt }: Row) {
+function lastTurnIfCutShort(context: Context, conversation: Row) {
+  const { attendedAt } = conversation;
   return (
-    db
-      .selectFrom("turns")
-      .select(["reason", "wakes"])
-      .where((eb) => eb.and({ conversationUuid: uuid, number: turnCount }))
+    lastTurnOf(context, conversation)
       .where("reason", "is not", null)
       // Any other job runs again because its subject still needs it.
       .where("kind", "=", "conversation")
@@ -149,15 +160,11 @@ async function freeTasks(context: Context, conversation: Row): Promise<void> {
 
 async function dismiss(context: Context, conversation: Row): Promise<void> {
   const { db } = context;
-  const { uuid, turnCount } = conversation;
+  const { uuid } = conversation;
   const wakes = db.deleteFrom("wakes").where(wakesOf(conversation)).where(needsConsent, "=", false);
   const dropped = await wakes.returning("uuid").execute();
   await attend(context, conversation.agentUuid, conversation.entityUuid);
-  const lastTurn = await db
-    .selectFrom("turns")
-    .select("kind")
-    .where((eb) => eb.and({ conversationUuid: uuid, number: turnCount }))
-    .executeTakeFirst();
+  const lastTurn = await lastTurnOf(context, conversation).executeTakeFirst();
   // A job has no wakes to drop, and would start again at once.
   const isJob = lastTurn
     ? lastTurn.kind !== "conversation"

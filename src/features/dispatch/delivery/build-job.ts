@@ -16,10 +16,10 @@ import { escalate } from "../../tasks/escalation.ts";
 import { claim } from "../../tasks/holder.ts";
 import { isWorkable } from "../../tasks/machine.ts";
 import { returnToQueue, start } from "../../tasks/moves.ts";
-import type { JobKind, Site } from "../jobs/job-kind.ts";
+import type { JobKind, LockedTurn, Site } from "../jobs/job-kind.ts";
 import { pauseForLoop } from "../limits/loops.ts";
 import { pause, pauseForIdeaBudget } from "../limits/pauses.ts";
-import { type Candidate, tasksToBuild } from "./build-queue.ts";
+import { type Candidate, isWanted, tasksToBuild } from "./build-queue.ts";
 import { pausedOn, readCrew, WHERE_KEPT, worksOn } from "./crew.ts";
 import { buildPrompt } from "./prompts.ts";
 import { conversationOn, isWithinReach, projectOn, UNWOKEN } from "./site.ts";
@@ -117,6 +117,25 @@ async function mayBuild(context: Context, site: Site, { uuid, chainUuid, wasGive
   return !obstacle;
 }
 
+/** A worker may leave its task behind a dependency that nobody was asked to build. Nothing else would ever say so. */
+async function showIdleDependency(context: Context, { job }: LockedTurn): Promise<void> {
+  if (job?.kind !== "build") return;
+  const { db, caller } = context;
+  const blocked = db.selectFrom("tasks").select("uuid").where("uuid", "=", job.taskUuid).where("blockerCount", ">", 0);
+  if (!(await blocked.executeTakeFirst())) return;
+  await changeTask(context, job.taskUuid, async (task) => {
+    if (!isWorkable(task.status) || task.leaseEndsAt) return;
+    const idle = db
+      .selectFrom("tasks")
+      .select("uuid")
+      .where("uuid", "in", dependenciesOf(sql.val(task.uuid)).select("other.uuid"))
+      .where("status", "=", "open")
+      .where("needsHuman", "is", null)
+      .where(isWanted(caller, { projects: [{ uuid: task.projectUuid, policy: task.policy }] }), "is not", true);
+    if (await idle.executeTakeFirst()) escalate(context, task, { reason: "worker_gave_up", holderUuid: caller.uuid });
+  });
+}
+
 async function candidates(context: Context, site: Site): Promise<Candidate[]> {
   return site.waiting.includes("build") && can(context.caller, "task:write") ? tasksToBuild(context, site) : [];
 }
@@ -157,6 +176,13 @@ export const buildJob: JobKind = {
       };
     }
     return undefined;
+  },
+
+  settle: showIdleDependency,
+
+  async end(context, _, { turn, reason, leftTasks }) {
+    // The turn's end has locked the task that it left, so this takes no lock out of order.
+    if (reason !== null && leftTasks) await showIdleDependency(context, turn);
   },
 
   /** The task has been taken from it. */

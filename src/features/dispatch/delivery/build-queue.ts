@@ -8,7 +8,7 @@ import { remainingPaths } from "../../tasks/remaining-path.ts";
 import { ORDERS_TO_BUILD } from "../conversations/beside-workers.ts";
 import { needsConsent } from "../conversations/waiting-wakes.ts";
 import { isAvailable } from "../hosts/availability.ts";
-import type { Site } from "../jobs/job-kind.ts";
+import type { LinkedProject, Site } from "../jobs/job-kind.ts";
 import { isRunning } from "../jobs/queue.ts";
 import { chainOfTask } from "../limits/loops.ts";
 import { mandateOfIdea } from "./mandated.ts";
@@ -44,7 +44,10 @@ function hasConsent(caller: Caller): Expression<SqlBool> {
 }
 
 /** Whether the owner has asked for the task to be built by any of their agents. */
-export function isWanted(caller: Caller, { projects }: Pick<Site, "projects">): Expression<SqlBool> {
+export function isWanted(
+  caller: Caller,
+  { projects }: { projects: Pick<LinkedProject, "uuid" | "policy">[] },
+): Expression<SqlBool> {
   const approved = sub.selectFrom("proposals").select("proposals.uuid").where("proposals.status", "=", "approved");
   const mandated = approved
     .innerJoin("ideas", (join) => join.on(sql<boolean>`ideas.uuid = any(proposals."inputUuids")`))

@@ -140,14 +140,27 @@ export function projectOn({ projects }: Site, uuid: string): LinkedProject {
   );
 }
 
-/** Whether the agent's conversation on an entity is paused or, for a job that runs a model, has one running. */
+/**
+ * Whether the agent's conversation on an entity is paused or has a model running. A job that runs no model waits only
+ * for a pause that it has met itself, or a round that a person verifies after a stopped review would never be merged.
+ */
 export function isEngaged(agentUuid: string, entityUuid: Expression<string>, kind: JobKindName): RawBuilder<boolean> {
+  const wasCutShort = exists(
+    sub
+      .selectFrom("turns as last")
+      .where("last.conversationUuid", "=", sql.ref<string>("conversations.uuid"))
+      .where("last.number", "=", sql.ref<number>("conversations.turnCount"))
+      .where("last.kind", "=", kind)
+      .where("last.reason", "is not", null),
+  );
   return exists(
     sub
       .selectFrom("conversations")
       .where("conversations.agentUuid", "=", agentUuid)
       .where("conversations.entityUuid", "=", entityUuid)
-      .where(runsModel(kind) ? sql<boolean>`not (${isAtRest})` : sql<boolean>`"pauseReason" is not null`),
+      .where(
+        runsModel(kind) ? sql<boolean>`not (${isAtRest})` : sql<boolean>`"pauseReason" is not null and ${wasCutShort}`,
+      ),
   );
 }
 

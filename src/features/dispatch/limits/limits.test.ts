@@ -2,7 +2,7 @@ import { describe, expect } from "vitest";
 import { daemonOf } from "../../../../test/support/delivery.ts";
 import { endLimits, hostOf } from "../../../../test/support/hosts.ts";
 import { developing, inboxOf, woken } from "../../../../test/support/night.ts";
-import { test } from "../../../../test/support/world.ts";
+import { taskInput, test } from "../../../../test/support/world.ts";
 
 /** The seconds for which the lead's only agent is still held. */
 async function heldFor(world): Promise<number | null> {
@@ -179,6 +179,31 @@ describe("a task that a worker gives back", () => {
     expect(await statuses()).toEqual(["done"]);
   });
 
+  test.for(["released", "done", "crashed"])(
+    "behind a dependency that nobody was asked to build waits for a person (%s)",
+    async (outcome, { world }) => {
+      const { daemon, agent, taskUuids, statuses } = await developing(world);
+      const [taskUuid] = taskUuids;
+      const build = await daemon.take();
+      const { tasks } = await build.call("create_tasks", {
+        projectUuid: world.projectUuid,
+        tasks: [taskInput("First")],
+      });
+      await build.call("update_task", { taskUuid, addDependsOn: [tasks[0].uuid] });
+      if (outcome === "released") await release(build);
+      await build.end(outcome === "crashed" ? outcome : "done");
+      expect([await daemon.take(), await inboxOf(world)]).toMatchObject([
+        null,
+        [{ kind: "needs_human", entityUuid: taskUuid }],
+      ]);
+
+      await world.lead.api.assignTask({ taskUuid: tasks[0].uuid, agentUuid: agent.uuid });
+      await world.lead.api.resumeTask({ taskUuid });
+      await daemon.drain();
+      expect(await statuses()).toEqual(["done"]);
+    },
+  );
+
   test("because it has found a dependency is built again once that is done", async ({ world }) => {
     const { daemon, taskUuids, statuses } = await developing(world, { tasks: 2 });
     await daemon.run("build", async (build) => {
@@ -188,5 +213,39 @@ describe("a task that a worker gives back", () => {
     const builds = (await daemon.drain()).filter(({ kind }) => kind === "build");
     expect(builds.map(({ job }) => job.taskUuid)).toEqual(taskUuids.toReversed());
     expect([await statuses(), await inboxOf(world)]).toEqual([["done", "done"], []]);
+  });
+});
+
+describe("a round that a person verifies is merged", () => {
+  async function reviewing(world, costUsd = 0) {
+    const scene = await developing(world, { press: { budget: { usd: 1 } } });
+    await scene.daemon.run("build", async ({ submit, report }) => [
+      await submit(),
+      await report({ usage: { costUsd } }),
+    ]);
+    await scene.daemon.run("check");
+    return { ...scene, review: await scene.daemon.take() };
+  }
+
+  test.for(["interrupted", "dismissed", "over its budget"])("though its review was %s", async (how, { world }) => {
+    const { api } = world.lead;
+    const { daemon, review, taskUuids, statuses } = await reviewing(world, how === "over its budget" ? 2 : 0);
+    if (how === "interrupted") await api.interruptConversation({ conversationUuid: review.conversationUuid });
+    await review?.end("failed");
+    if (how === "dismissed") await api.dismissPause({ conversationUuid: review.conversationUuid });
+    await world.verify(taskUuids[0]);
+    await daemon.drain();
+    expect([await statuses(), await inboxOf(world)]).toEqual([["done"], []]);
+  });
+
+  test("only after a Resume, once the merge itself has failed", async ({ world }) => {
+    const { daemon, review, taskUuids, statuses } = await reviewing(world);
+    await review.end("failed");
+    await world.verify(taskUuids[0]);
+    await (await daemon.take()).end("failed", "The disk is full");
+    expect([await daemon.take(), await inboxOf(world)]).toMatchObject([null, [{ reason: "failed" }]]);
+    await world.lead.api.resumeConversation({ conversationUuid: review.conversationUuid });
+    await daemon.drain();
+    expect(await statuses()).toEqual(["done"]);
   });
 });
