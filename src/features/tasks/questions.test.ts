@@ -93,6 +93,15 @@ test("a worker that mentions a person and then submits has no question, nor has 
   expect([await statuses(), await questions(world)]).toEqual([["done"], []]);
 });
 
+test("of a worker's mentions, the latest is its question", async ({ world }) => {
+  const { daemon, taskUuids } = await developing(world);
+  await daemon.run("build", async ({ call }) => {
+    await call("add_comment", comment(taskUuids[0], `${mention(world.lead, "user")} I am starting.`));
+    await WAYS["a mention"](call, taskUuids[0], world.lead);
+  });
+  expect(await questions(world)).toMatchObject([{ question: { text: expect.stringContaining(QUESTION) } }]);
+});
+
 test("a person may let the worker decide, and only a task's holder asks about it", async ({ world }) => {
   const { daemon, taskUuids } = await developing(world, { tasks: 2 });
   const [taskUuid, unclaimed] = taskUuids;

@@ -79,10 +79,13 @@ export const askQuestion = operation({
 
 type Comment = ChorusEvent<"comment.added">;
 
-/** The worker keeps its attempt, since it may only be telling the person something and go on to submit. */
+/**
+ * The worker keeps its attempt, since it may only be telling the person something and go on to submit. For the same
+ * reason its latest mention is the question.
+ */
 function askByMention(context: Context, task: LockedTask, { content }: Comment): void {
   const isWorker = openAttemptOf(task)?.agentUuid === context.caller.uuid && context.caller.job?.kind !== "review";
-  if (isWorker && !task.needsHuman) raise(context, task, { text: content, options: [] });
+  if (isWorker && (task.needsHuman ?? "question") === "question") raise(context, task, { text: content, options: [] });
 }
 
 function answer(context: Context, task: LockedTask, { content }: Comment): void {
