@@ -10,7 +10,7 @@ import { existingEntities } from "../../targets.ts";
 import { hasHadHost } from "../hosts/availability.ts";
 import { alertAgent } from "../hosts/doorbell.ts";
 import { enqueue, type NewJob } from "../jobs/queue.ts";
-import { chainOfCall } from "../limits/loops.ts";
+import { chainOfCall, chainOfWork } from "../limits/loops.ts";
 
 /** A wake is one reason for a turn. All that wait in a conversation share one job, which is queued with them. */
 
@@ -52,6 +52,7 @@ const placeWakes = prepared((db, { wakes }: Slots<{ wakes: Records<NewWake & { s
     .selectFrom(recordsOf<NewWake & { seq: number }>("wakes", wakes).as("wake"))
     .innerJoin("actors", "actors.uuid", "wake.agentUuid")
     .select([...GIVEN, "ownerUuid", topic.as("topicUuid"), hasHadHost(agent).as("isHosted")])
+    .select(chainOfWork(sql.ref("wake.action"), sql.ref("wake.entityUuid")).as("chainUuid"))
     .where("actors.type", "=", "agent")
     .where("removedAt", "is", null)
     .orderBy("wake.seq");
@@ -85,8 +86,13 @@ export async function storeWakes(context: Context, given: NewWake[]): Promise<vo
   if (wakes.length === 0) return;
   await enqueue(db, wakes.map(conversationOf).map(jobFor));
   const ownerOfCause = caller.ownerUuid ?? caller.uuid;
-  const cause = { actorUuid: caller.uuid, chainUuid: await chainOfCall(context) };
-  const rows = wakes.map((wake) => ({ ...wake, ...cause, fromOutside: wake.ownerUuid !== ownerOfCause }));
+  const chainUuid = await chainOfCall(context);
+  const rows = wakes.map((wake) => ({
+    ...wake,
+    actorUuid: caller.uuid,
+    chainUuid: wake.chainUuid ?? chainUuid,
+    fromOutside: wake.ownerUuid !== ownerOfCause,
+  }));
   await upsertWakes.later(db, { wakes: json(rows) });
   const hosted = new Map(wakes.filter(({ isHosted }) => isHosted).map((wake) => [wake.agentUuid, wake.ownerUuid]));
   for (const [uuid, ownerUuid] of hosted) await alertAgent(context, { uuid, ownerUuid });

@@ -1,7 +1,7 @@
 import { expect } from "vitest";
 import { daemonOf } from "../../../../test/support/delivery.ts";
 import { hostOf } from "../../../../test/support/hosts.ts";
-import { developing, inboxOf } from "../../../../test/support/night.ts";
+import { developing, inboxOf, woken } from "../../../../test/support/night.ts";
 import { mention, taskInput, test } from "../../../../test/support/world.ts";
 
 /** Two agents whose every turn does `play` and then mentions the other. Returns how many turns they take. */
@@ -96,4 +96,27 @@ test("many tasks side by side are no loop, whether they were approved or filed a
     if (job.kind === "conversation") await job.call("create_tasks", { projectUuid: world.projectUuid, tasks });
   }
   expect([kinds.filter((kind) => kind === "build").length, await stops(world)]).toEqual([42, []]);
+});
+
+test("nor are the tasks that one turn assigns to an agent without a daemon", async ({ world }) => {
+  const [{ host }, worker] = [await woken(world), await world.agent("developer")];
+  const [planning, workersHost] = [await host.take(), await hostOf(worker)];
+  for (let n = 0; n < 21; n++)
+    await planning.call("pm_assign_task", { taskUuid: await world.task(), agentUuid: worker.uuid });
+  await planning.end();
+  expect([(await workersHost.drain()).length, await stops(world)]).toEqual([21, []]);
+});
+
+test("agents that each file a task and assign it to the other pause all the same", async ({ world }) => {
+  const agents = [await world.agent("admin"), await world.agent("admin")];
+  const hosts = await Promise.all(agents.map((agent) => hostOf(agent)));
+  await world.lead.api.assignTask({ taskUuid: await world.task(), agentUuid: agents[0].uuid });
+  let count = 0;
+  for (let turn = await hosts[0].take(); turn && count < 30; turn = await hosts[++count % 2].take()) {
+    const { tasks } = await turn.call("create_tasks", { projectUuid: world.projectUuid, tasks: [taskInput("Yours")] });
+    await turn.call("pm_assign_task", { taskUuid: tasks[0].uuid, agentUuid: agents[(count + 1) % 2].uuid });
+    await turn.end();
+  }
+  // The task that the first turn filed, at a person's request, began the chain.
+  expect([count, await stops(world)]).toMatchObject([1 + 20, [{ reason: "loop" }]]);
 });

@@ -1,10 +1,11 @@
 import { randomUUID } from "node:crypto";
 import { type Expression, type RawBuilder, type SqlBool, sql } from "kysely";
 import type { ChorusEvent } from "../../../contract/events.ts";
+import type { WakeAction } from "../../../contract/host-protocol.ts";
 import { type Caller, isPerson } from "../../../core/caller.ts";
 import type { Context } from "../../../core/operation.ts";
 import { later } from "../../../db/sending.ts";
-import { anyOf, countOf, sub } from "../../../db/sql.ts";
+import { anyOf, countOf, literals, sub } from "../../../db/sql.ts";
 import { wakesOf } from "../conversations/waiting-wakes.ts";
 import type { ConversationRow } from "../jobs/job-kind.ts";
 import { LOOP_TURNS, type Pause } from "./pauses.ts";
@@ -38,6 +39,14 @@ export async function chainOfCall({ db, caller }: Context): Promise<string | nul
 /** For a query over `tasks`. An approved task starts a chain of its own, however many are built side by side. */
 export const chainOfTask: RawBuilder<string> = sql`case when tasks."fromApproval" then tasks.uuid
   else coalesce(tasks."chainUuid", tasks.uuid) end`;
+
+const ASKS_FOR_WORK: WakeAction[] = ["task_assigned", "task_reopened", "task_unblocked"];
+
+/** The chain of a wake that asks for work on a task, or null. One turn may hand out any number of tasks. */
+export function chainOfWork(action: Expression<string>, entityUuid: Expression<string>): RawBuilder<string | null> {
+  const task = sub.selectFrom("tasks").select(chainOfTask.as("uuid")).where("tasks.uuid", "=", entityUuid);
+  return sql`case when ${action} in ${literals(ASKS_FOR_WORK)} then ${task} end`;
+}
 
 /** The tasks that a turn files at a person's request, or to mend a review, are its plan: each starts its own chain. */
 const plansTasks = sql<boolean>`jsonb_path_exists(causing.wakes::jsonb,
