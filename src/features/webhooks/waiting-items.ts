@@ -51,11 +51,10 @@ export async function readWaitingItems(context: Context): Promise<WaitingItem[]>
   const mayBeLeft = (item: InboxItem): boolean => DECIDED_BY_AGENTS.includes(item.kind) && !item.waitsBecause;
   const left = await leftToAgents(context, items.filter(mayBeLeft));
   const occasions = await readOccasions(context, items);
-  const stopped = items.flatMap(({ kind, conversationUuid }) => (kind === "agent_stopped" && conversationUuid) || []);
-  const pauses = await pausesBehind(context, stopped);
+  const pauses = items.some(({ kind }) => kind === "agent_stopped") ? await pausesBehind(context) : undefined;
 
   function marksOf({ kind, entityUuid, conversationUuid }: InboxItem): string[] {
-    if (kind === "agent_stopped") return pauses.get(conversationUuid ?? "") ?? [];
+    if (kind === "agent_stopped") return pauses?.get(conversationUuid ?? "") ?? [];
     if (HAS_OCCASION.includes(kind)) return [`${entityUuid}/${occasions.get(entityUuid)}`];
     return [conversationUuid ?? entityUuid];
   }

@@ -3,6 +3,7 @@ import { expect, onTestFinished } from "vitest";
 import { sharedDatabase, silentLog } from "../../../test/support/database.ts";
 import { daemonOf } from "../../../test/support/delivery.ts";
 import { ageHosts, hostOf, sweepHosts } from "../../../test/support/hosts.ts";
+import { woken } from "../../../test/support/night.ts";
 import { answerWith, startReceiver } from "../../../test/support/receiver.ts";
 import { mention, question, test, type World } from "../../../test/support/world.ts";
 import { now, secondsFromNow } from "../../db/sql.ts";
@@ -128,6 +129,25 @@ test("a webhook carries only its kinds, and only its own person's agents", async
   await world.lead.api.resumeConversation({ conversationUuid });
   await (await host.take()).end("failed", "No such model.");
   expect(await own.after()).toMatchObject([stopped]);
+});
+
+test("a spent budget is told once, whichever of its pauses stands for it", async ({ world }) => {
+  const { agent, host, ideaUuids } = await woken(world, 2);
+  const hook = await hooked(world);
+  await world.lead.api.setWakeSettings({ agentUuid: agent.uuid, dailyTokenBudget: 1 });
+  const turn = await host.take();
+  await turn.report({ usage: { outputTokens: 1 } });
+  await turn.end("stopped");
+  await host.take();
+  expect(await hook.after()).toMatchObject([{ reason: "token_budget", others: 1 }]);
+  await world.lead.api.instructAgent({
+    agentUuid: agent.uuid,
+    entityType: "idea",
+    entityUuid: ideaUuids[0],
+    text: "Go",
+  });
+  await host.take();
+  expect(await hook.after()).toEqual([]);
 });
 
 test("a round in Chorus's hands is no news, until its daemon has been away for a minute", async ({ world }) => {

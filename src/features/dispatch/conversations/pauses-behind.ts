@@ -1,25 +1,20 @@
 import { sql } from "kysely";
 import { groupBy } from "../../../contract/collections.ts";
 import type { Context } from "../../../core/operation.ts";
-import { anyOf } from "../../../db/sql.ts";
+import { causeOfPause } from "../limits/pauses.ts";
+import { ownConversations } from "./conversations.ts";
 
-/** By the conversation that stands for them in the Inbox, the pauses with its cause. No later pause has the same name. */
-export async function pausesBehind(
-  { db, caller }: Context,
-  conversationUuids: string[],
-): Promise<Map<string, string[]>> {
-  if (conversationUuids.length === 0) return new Map();
-  const pauses = await db
-    .selectFrom("conversations as shown")
-    .innerJoin("conversations as alike", (join) =>
-      join.on(sql<boolean>`alike."pauseReason" = shown."pauseReason"
-        and (alike.uuid = shown.uuid or alike."pauseCause" = shown."pauseCause")`),
-    )
-    .innerJoin("actors as agent", "agent.uuid", "alike.agentUuid")
-    .select(["shown.uuid", sql<string>`alike.uuid || '/' || extract(epoch from alike."pausedAt")`.as("name")])
-    .where("shown.uuid", "=", anyOf(conversationUuids))
-    .where("agent.ownerUuid", "=", caller.uuid)
+/** For each of the caller's paused conversations, the pauses with its cause. No later pause has the same name. */
+export async function pausesBehind({ db, caller }: Context): Promise<Map<string, string[]>> {
+  const pauses = await ownConversations(db, caller.uuid)
+    .select(["conversations.uuid", causeOfPause.as("cause")])
+    .select(sql<string>`conversations.uuid || '/' || extract(epoch from "pausedAt")`.as("name"))
+    .where("pauseReason", "is not", null)
     .execute();
-  const groups = [...groupBy(pauses, ({ uuid }) => uuid)];
-  return new Map(groups.map(([uuid, alike]) => [uuid, alike.map(({ name }) => name)]));
+  return new Map(
+    [...groupBy(pauses, ({ cause }) => cause ?? "").values()].flatMap((alike) => {
+      const names = alike.map(({ name }) => name);
+      return alike.map(({ uuid }) => [uuid, names] as const);
+    }),
+  );
 }
