@@ -6,7 +6,7 @@ import { prepared, type Slots } from "../../../db/prepared.ts";
 import { exists, literals, opaque, sub } from "../../../db/sql.ts";
 import { entityField } from "../../targets.ts";
 import { hasHadHost } from "../hosts/availability.ts";
-import { causeOfPause } from "../limits/pauses.ts";
+import { causeOfPause, isAgentsFault } from "../limits/pauses.ts";
 import { needsConsent, waitingWakes } from "./waiting-wakes.ts";
 
 export interface ConversationItem extends Entity {
@@ -30,8 +30,8 @@ const waiting = waitingWakes.select([
   sql<boolean | null>`bool_or(not ${needsConsent})`.as("hasWork"),
 ]);
 
-/** Somebody else has finished the task that it was paused on. A spent budget holds up more than that task. */
-const isMoot = sql<boolean>`"pauseReason" <> 'token_budget' and ${exists(
+/** Somebody else has finished the task that it was paused on. A spent budget or a broken agent holds up more. */
+const isMoot = sql<boolean>`"pauseReason" <> 'token_budget' and not ${isAgentsFault} and ${exists(
   sub
     .selectFrom("tasks")
     .where("tasks.uuid", "=", sql.ref<string>("conversations.entityUuid"))

@@ -7,14 +7,15 @@ import { anyOf, sub } from "../../../db/sql.ts";
 import { actorOf } from "../../accounts/actors.ts";
 import { proposalsOn } from "../../ideas/progress.ts";
 import { findTarget } from "../../targets.ts";
-import { budgetOfIdea } from "../limits/budgets.ts";
+import { budgetOfIdea, followUps } from "../limits/budgets.ts";
 import { totalSeconds, totalUsage } from "../limits/usage.ts";
 
-/** The uuids of an idea, its proposals and their tasks. */
+/** The uuids of an idea, its proposals, their tasks, and the follow-up tasks that those have led to. */
 export function workOnIdea(ideaUuid: string): RawBuilder<string[]> {
   const proposals = proposalsOn(sql.val(ideaUuid)).select("proposals.uuid");
   const tasks = sub.selectFrom("tasks").select("tasks.uuid").where("proposalUuid", "in", proposals);
-  return sql`array${proposals} || array${tasks} || ${ideaUuid}::uuid`;
+  const filed = followUps.select("follower.uuid").where("follower.chainUuid", "=", anyOf(sql<string[]>`array${tasks}`));
+  return sql`array${proposals} || array${tasks} || array${filed} || ${ideaUuid}::uuid`;
 }
 
 /** What models have spent on these entities, in all and for each agent. */

@@ -141,7 +141,7 @@ async function candidates(context: Context, site: Site): Promise<Candidate[]> {
 }
 
 export const buildJob: JobKind = {
-  async nextInLine(context, site) {
+  async nextInLine(context, _, site) {
     const next = (await candidates(context, site)).find(({ wasGivenBack }) => !wasGivenBack);
     return next && conversationOn(context, "task", next.uuid);
   },

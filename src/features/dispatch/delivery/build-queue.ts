@@ -10,7 +10,9 @@ import { needsConsent } from "../conversations/waiting-wakes.ts";
 import { isAvailable } from "../hosts/availability.ts";
 import type { LinkedProject, Site } from "../jobs/job-kind.ts";
 import { isRunning } from "../jobs/queue.ts";
+import { isBudgetSpent } from "../limits/budgets.ts";
 import { chainOfTask } from "../limits/loops.ts";
+import { isAgentsFault } from "../limits/pauses.ts";
 import { mandateOfIdea } from "./mandated.ts";
 import { awaitsSpecs, isEngaged, isInCharge, isReady, isTrusted, isWithinReach } from "./site.ts";
 
@@ -64,10 +66,21 @@ export function isWanted(
     or (tasks."fromApproval" and tasks."proposalUuid" in ${approvedByOwner}))))`;
 }
 
-/** A task that an agent's worker took unasked does not wait for that agent's daemon to come back, or its limit to end. */
+const assignee = sql.ref<string>("tasks.assigneeUuid");
+
+/** An agent whose sign-in has expired fails each task at once, and so could take the whole queue in seconds. */
+const hasBrokenAssignee = exists(
+  sub
+    .selectFrom("conversations")
+    .where("conversations.agentUuid", "=", assignee)
+    .where("conversations.entityUuid", "=", thisTask)
+    .where(isAgentsFault),
+);
+
+/** A task that an agent's worker took unasked does not wait while that agent is away, limited, out of budget or broken. */
 const isUnattended = sql<boolean>`(tasks.status = 'open' or (tasks."branchName" is not null and tasks."assignedBy" is null
-  and exists ${sub.selectFrom("agents").where("agents.uuid", "=", sql.ref<string>("tasks.assigneeUuid"))}
-  and not ${isAvailable(sql.ref("tasks.assigneeUuid"))}))`;
+  and exists ${sub.selectFrom("agents").where("agents.uuid", "=", assignee)}
+  and (not ${isAvailable(assignee)} or ${isBudgetSpent(assignee)} or ${hasBrokenAssignee})))`;
 
 /** Its idea branch or the base that it is to bring in is in another clone, or spec files are due that it should see. */
 function waitsForBranch(site: Site): RawBuilder<boolean> {

@@ -9,7 +9,7 @@ import { MAX_CONTEXT_BYTES, readMaterial } from "../../context/material.ts";
 import { ideaToBuildOn } from "../../delivery/idea-branches.ts";
 import { changeTask } from "../../tasks/change.ts";
 import { leaveToPerson } from "../../tasks/rounds.ts";
-import type { JobKind, LockedTurn, Site, TurnPlan } from "../jobs/job-kind.ts";
+import type { Host, JobKind, LockedTurn, Site, TurnPlan } from "../jobs/job-kind.ts";
 import { chainOfTask } from "../limits/loops.ts";
 import { pause, pauseForIdeaBudget } from "../limits/pauses.ts";
 import { ownerOf, pausedOn, REVIEWABLE_IDEA, REVIEWABLE_TASK, type Reviewable, readCrew, reviewersOf } from "./crew.ts";
@@ -156,27 +156,36 @@ async function start(context: Context, site: Site, subject: Waiting): Promise<Tu
   };
 }
 
+/** What waits for this host's review, in order, as if its own agent had budget left. */
+async function* queueOf(context: Context, host: Host, site: Site): AsyncGenerator<Waiting> {
+  const { caller } = context;
+  const sources = [
+    can(caller, "task:admin") && site.waiting.includes("roundReview") && waitingRounds,
+    can(caller, "proposal:admin") && site.waiting.includes("proposalReview") && waitingProposals,
+    can(caller, "task:admin") && host.codeReviewRounds !== null && site.waiting.includes("ideaReview") && waitingIdeas,
+  ];
+  for (const source of sources) {
+    const waiting = source ? await source(context, site) : [];
+    const online = waiting.length > 0 ? await readCrew(context, [site.repositoryUuid]) : [];
+    const crew = online.map((member) => (member.uuid === host.uuid ? { ...member, isSpent: false } : member));
+    for (const subject of waiting) {
+      const { policy } = projectOn(site, subject.projectUuid);
+      if (uuidsOf(reviewersOf(subject, policy, crew)).includes(host.uuid)) yield subject;
+    }
+  }
+}
+
 export const reviewJob: JobKind = {
+  async nextInLine(context, host, site) {
+    for await (const { type, uuid } of queueOf(context, host, site)) return conversationOn(context, type, uuid);
+    return undefined;
+  },
+
   async take(context, host, site) {
-    const { caller } = context;
     if (!site) return undefined;
-    const sources = [
-      can(caller, "task:admin") && site.waiting.includes("roundReview") && waitingRounds,
-      can(caller, "proposal:admin") && site.waiting.includes("proposalReview") && waitingProposals,
-      can(caller, "task:admin") &&
-        host.codeReviewRounds !== null &&
-        site.waiting.includes("ideaReview") &&
-        waitingIdeas,
-    ];
-    for (const source of sources) {
-      const waiting = source ? await source(context, site) : [];
-      const crew = waiting.length > 0 ? await readCrew(context, [site.repositoryUuid]) : [];
-      for (const subject of waiting) {
-        const { policy } = projectOn(site, subject.projectUuid);
-        const plan =
-          uuidsOf(reviewersOf(subject, policy, crew)).includes(host.uuid) && (await start(context, site, subject));
-        if (plan) return plan;
-      }
+    for await (const subject of queueOf(context, host, site)) {
+      const plan = await start(context, site, subject);
+      if (plan) return plan;
     }
     return undefined;
   },

@@ -62,7 +62,7 @@ export interface JobKind {
   /** Picks the next job that this host can run, and does what starting it takes. `site` is unset without a repository. */
   take(context: Context, host: Host, site: Site | undefined): Promise<TurnPlan | undefined>;
   /** The calling agent's conversation, locked, for the job that it would take next if it could start a model. */
-  nextInLine?(context: Context, site: Site): Promise<ConversationRow | undefined>;
+  nextInLine?(context: Context, host: Host, site: Site): Promise<ConversationRow | undefined>;
   /** Whether a running turn has lost its purpose, as when a person has decided first. */
   isNeedless?(context: Context, turn: LockedTurn): Promise<boolean>;
   /** For a turn that ends well, before its conversation is locked: deals with a result that it has failed to give. */

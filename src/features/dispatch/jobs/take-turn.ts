@@ -133,7 +133,7 @@ const readState = prepared(
 /** Work that has no wake would otherwise wait for the budget with nothing in the Inbox. One pause is enough for that. */
 async function showSpentBudget(context: Context, host: Host, site: Site): Promise<void> {
   for (const [kind, { nextInLine }] of KINDS) {
-    const conversation = accepts(host, kind) && (await nextInLine?.(context, site));
+    const conversation = accepts(host, kind) && (await nextInLine?.(context, host, site));
     if (conversation) return pause(context, conversation.uuid, { reason: "token_budget" });
   }
 }

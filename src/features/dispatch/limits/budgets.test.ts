@@ -1,7 +1,7 @@
 import { describe, expect } from "vitest";
 import { daemonOf } from "../../../../test/support/delivery.ts";
 import { developing, inboxOf, woken } from "../../../../test/support/night.ts";
-import { test } from "../../../../test/support/world.ts";
+import { taskInput, test } from "../../../../test/support/world.ts";
 
 const costing = (costUsd: number) => ({ usage: { inputTokens: 100, cachedTokens: 5000, outputTokens: 10, costUsd } });
 
@@ -67,6 +67,32 @@ describe("an agent's daily budget", () => {
     await daemon.drain();
     expect(await statuses()).toEqual(["done", "done", "done"]);
   });
+
+  test("that runs out between two reviews is one as well", async ({ world }) => {
+    const { api } = world.lead;
+    const { daemon, statuses } = await developing(world, { tasks: 3, kinds: ["build", "check", "merge"] });
+    const reviewer = await world.agent("admin");
+    const other = await daemonOf(reviewer, { kinds: ["review"] });
+    await api.setWakeSettings({ agentUuid: reviewer.uuid, dailyUsdBudget: 1 });
+    await daemon.drain();
+    await other.run("review", (review) => review.report(costing(1)));
+    expect(await other.take()).toBeNull();
+    const stops = (await inboxOf(world)).filter(({ kind }) => kind === "agent_stopped");
+    expect(stops).toMatchObject([{ reason: "token_budget", agentName: reviewer.name, others: 0 }]);
+    await api.setWakeSettings({ agentUuid: reviewer.uuid, dailyUsdBudget: null });
+    for (const host of [other, daemon]) await host.drain();
+    expect(await statuses()).toEqual(["done", "done", "done"]);
+  });
+
+  test("that stops a build leaves the task to the owner's other agents", async ({ world }) => {
+    const { daemon, agent, statuses } = await developing(world);
+    await world.lead.api.setWakeSettings({ agentUuid: agent.uuid, dailyUsdBudget: 1 });
+    const build = await daemon.take();
+    await build.report(costing(1));
+    await build.end("stopped");
+    await (await daemonOf(await world.agent("admin"))).drain();
+    expect([await statuses(), await inboxOf(world)]).toMatchObject([["done"], [{ reason: "token_budget" }]]);
+  });
 });
 
 describe("the budget of one press", () => {
@@ -105,6 +131,23 @@ describe("the budget of one press", () => {
       expect((await api.getIdeaUsage({ ideaUuid })).budget).toMatchObject({ ...budget, spentUsd: 0 });
     },
   );
+
+  test("covers the follow-up tasks that workers file outside the proposal, as the idea's cost does", async ({
+    world,
+  }) => {
+    await world.setPolicy({ autoBuild: true });
+    const { daemon, ideaUuid } = await developing(world, { press: { budget: { usd: 1 } } });
+    await daemon.drain({
+      async build({ call, submit, report }) {
+        await call("create_tasks", { projectUuid: world.projectUuid, tasks: [taskInput("More")] });
+        await submit();
+        await report(costing(0.4));
+      },
+    });
+    const { usage, budget } = await world.lead.api.getIdeaUsage({ ideaUuid });
+    const stops = (await inboxOf(world)).filter(({ kind }) => kind === "agent_stopped");
+    expect([usage.costUsd, budget.spentUsd, stops]).toMatchObject([1.2, 1.2, [{ reason: "idea_budget" }]]);
+  });
 
   test("ends with the owner's next press, and not with a colleague's", async ({ world }) => {
     const { api } = world.lead;

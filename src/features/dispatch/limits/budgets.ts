@@ -33,11 +33,20 @@ export function isBudgetSpent(agentUuid: Expression<string>): RawBuilder<boolean
 
 const usdSpentOnIdea = inDollars(sql`idea_budgets."spentUsd"`);
 
+/**
+ * The tasks that turns have filed outside any proposal. An approved task's chain is named after that task, so one that
+ * carries such a chain is work on that task's idea.
+ */
+export const followUps = sub
+  .selectFrom("tasks as follower")
+  .where("follower.proposalUuid", "is", null)
+  .where("follower.chainUuid", "is not", null);
+
 /** The budgets of the ideas that an idea, proposal, task or document is work on. */
 function budgetsOver(entityUuid: Expression<string>) {
-  return sub
-    .selectFrom("idea_budgets")
-    .where((eb) => eb("ideaUuid", "=", entityUuid).or("ideaUuid", "in", ideasBehind(entityUuid).select("ideas.uuid")));
+  const origin = followUps.select("follower.chainUuid").where("follower.uuid", "=", entityUuid);
+  const ideas = ideasBehind(sql`coalesce(${origin}, ${entityUuid})`).select("ideas.uuid");
+  return sub.selectFrom("idea_budgets").where((eb) => eb("ideaUuid", "=", entityUuid).or("ideaUuid", "in", ideas));
 }
 
 /** The idea whose spent budget holds up work on an entity, or null. */

@@ -113,6 +113,20 @@ describe("a cause that stops many jobs", () => {
     expect([await statuses(), await inboxOf(world)]).toEqual([["done", "done", "done", "in_progress"], [stops[1]]]);
   });
 
+  test("keeps no task from the agents that it does not stop, and stays in the Inbox", async ({ world }) => {
+    const { daemon, statuses } = await developing(world, { tasks: 3 });
+    const broken = await daemonOf(await world.agent("developer"));
+    const first = await daemon.take();
+    for (let job = await broken.take(); job; job = await broken.take()) await job.end("failed", "Invalid API key");
+    await first.submit();
+    await first.end();
+    await daemon.drain();
+    expect([await statuses(), await inboxOf(world)]).toMatchObject([
+      ["done", "done", "done"],
+      [{ reason: "failed", others: 1 }],
+    ]);
+  });
+
   test("is given up one by one unless asked otherwise, and leaves the Inbox with its task", async ({ world }) => {
     const { jobs, statuses, taskUuids } = await failAll(world);
     const { api } = world.lead;

@@ -43,6 +43,14 @@ export const causeOfPause: RawBuilder<string | null> = sql`conversations."pauseR
   when conversations."pauseReason" = 'token_budget' then conversations."agentUuid"::text
   else coalesce(conversations."pauseCause", conversations.uuid::text) end`;
 
+/** For a query over `conversations`: its agent has failed elsewhere for the same cause, so the work is not to blame. */
+export const isAgentsFault: RawBuilder<boolean> = sql`(conversations."pauseReason" = 'failed' and exists ${sub
+  .selectFrom("conversations as alike")
+  .where("alike.agentUuid", "=", sql.ref<string>("conversations.agentUuid"))
+  .where("alike.uuid", "!=", sql.ref<string>("conversations.uuid"))
+  .where("alike.pauseReason", "=", sql.lit("failed"))
+  .where("alike.pauseCause", "=", sql.ref<string>("conversations.pauseCause"))})`;
+
 export function pause(context: Context, conversationUuid: string, why: Pause): Promise<void> {
   const { db } = context;
   tellOwner(context);
