@@ -21,6 +21,7 @@ const RUN_CHECKS = { tool: "chorus_run_checks" };
 
 const WORKERS_TOOLS = [
   "add_comment",
+  "ask",
   "create_tasks",
   "finish_task",
   "get_document",
