@@ -1,4 +1,5 @@
 import { sql } from "kysely";
+import { JOB_KIND_NAMES, runsModel } from "../../../contract/delivery.ts";
 import type { Context } from "../../../core/operation.ts";
 import { later } from "../../../db/sending.ts";
 import { now, sub } from "../../../db/sql.ts";
@@ -18,7 +19,7 @@ function hostRunning({ db, caller }: Context, turnUuid: string) {
     .selectFrom("turns")
     .select("hostUuid")
     .where((eb) => eb.and({ uuid: turnUuid, status: "running" }))
-    .where("chainUuid", "is not", null);
+    .where("kind", "in", JOB_KIND_NAMES.filter(runsModel));
   return db.updateTable("hosts").where("agentUuid", "=", caller.uuid).where("uuid", "in", turn);
 }
 
