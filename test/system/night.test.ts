@@ -248,7 +248,9 @@ test.skipIf(!gitPath || !bubblewrapPath)(
       { timeout: 30_000 },
     );
     const withModel = jobs.filter(({ kind }) => runsModel(kind));
-    expect(jobs.flatMap(({ reason }) => reason ?? []).sort()).toEqual(["crashed", "usage_limit"]);
+    // The server stops a job that it no longer needs, unless that ends first.
+    const mishaps = jobs.flatMap(({ reason }) => (reason && reason !== "not_needed" ? reason : []));
+    expect(mishaps.sort()).toEqual(["crashed", "usage_limit"]);
 
     expect([named(report.stuck.rows), named(report.readyToShip.rows), report.holdups.rows]).toEqual([
       stuck,
