@@ -216,7 +216,7 @@ test("a task shows its cost and a continued turn, and says why no worker takes i
   await see(panel.getByText("because Builder is paused on it"));
   await checkScreen(page, "task-held");
   await panel.getByRole("button", { name: "Resume" }).click();
-  await gone(panel.getByText("No worker takes this task"));
+  await gone(panel.getByText("is paused on it"));
   const third = await daemon.take();
   await daemon.client.api.endTurn({ turnUuid: third.uuid, outcome: "limited", retryAfterSeconds: 3600 });
   await see(panel.getByText(/Builder has a usage limit until \d\d:\d\d/));

@@ -24,7 +24,7 @@ export default {
     verdict_given: "It has been reviewed, and the decision is yours.",
   },
   held: {
-    paused: "No worker takes this task, because {{name}} is paused on it. It goes on when its owner resumes it.",
+    paused: "This task waits, because {{name}} is paused on it. It goes on when its owner resumes it.",
     usage_limit: "No worker takes this task now: {{name}} has a usage limit until {{time}}, then it goes on by itself.",
     budget: "No worker takes this task, because {{name}} has spent its budget. It goes on when there is budget again.",
     resume: "Resume",

@@ -18,18 +18,19 @@ interface ProgressNoticeProps {
 /** What Chorus is doing with a submitted task, or why it goes no further by itself. */
 export function ProgressNotice({ task: { uuid, step }, round }: ProgressNoticeProps): ReactNode {
   const t = useWords();
-  const reason = useRead("getTaskProgress", { taskUuid: uuid }).data?.waitsBecause;
+  const progress = useRead("getTaskProgress", { taskUuid: uuid }).data;
+  const reason = progress?.waitsBecause;
   if (reason)
     return (
       <Notice tone="amber" icon={Hourglass}>
         {t(`waits.${reason}`)}
       </Notice>
     );
-  if (reason === undefined || !step || step === "building") return null;
+  if (!progress || progress.heldBy || !step || step === "building") return null;
   return <Notice icon={STEP_LOOKS[step].icon}>{t(`underWay.${step}`, { name: round.verifiedBy?.name ?? "" })}</Notice>;
 }
 
-/** Why no worker takes a task that is ready. */
+/** Why no worker takes a task that is ready, or why its checks or its merge do not run. */
 export function HeldNotice({ taskUuid }: { taskUuid: string }): ReactNode {
   const t = useWords();
   const heldBy = useRead("getTaskProgress", { taskUuid }).data?.heldBy;

@@ -4,7 +4,7 @@ import { useTranslation } from "react-i18next";
 import { useRead } from "../api/hooks.ts";
 import { Branch } from "../delivery/badges.tsx";
 import { ChecksSection } from "../delivery/checks.tsx";
-import { ProgressNotice, RoundFindings } from "../delivery/notices.tsx";
+import { HeldNotice, ProgressNotice, RoundFindings } from "../delivery/notices.tsx";
 import { FoldedMarkdown } from "../shared/markdown.tsx";
 import { ReviewPanes } from "../shared/review-panes.tsx";
 import { Verdicts } from "../shared/verdicts.tsx";
@@ -85,6 +85,7 @@ function Evidence({ task, history, round, onDecided }: ReviewProps & { round?: R
   return (
     <div className="flex flex-col gap-5">
       <QuestionBox taskUuid={task.uuid} hasKeys onDecided={onDecided} />
+      <HeldNotice taskUuid={task.uuid} />
       {task.needsHuman && <NeedsHumanNotice reason={task.needsHuman} />}
       {round && <ProgressNotice task={task} round={round} />}
       {round && <RoundFindings round={round} />}

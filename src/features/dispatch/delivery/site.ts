@@ -144,7 +144,11 @@ export function projectOn({ projects }: Site, uuid: string): LinkedProject {
  * Whether the agent's conversation on an entity is paused or has a model running. A job that runs no model waits only
  * for a pause that it has met itself, or a round that a person verifies after a stopped review would never be merged.
  */
-export function isEngaged(agentUuid: string, entityUuid: Expression<string>, kind: JobKindName): RawBuilder<boolean> {
+export function isEngaged(
+  agentUuid: string | Expression<string>,
+  entityUuid: Expression<string>,
+  kind: JobKindName,
+): RawBuilder<boolean> {
   const wasCutShort = exists(
     sub
       .selectFrom("turns as last")

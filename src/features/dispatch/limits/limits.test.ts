@@ -248,6 +248,7 @@ describe("a round that a person verifies is merged", () => {
     await review?.end("failed");
     if (how === "dismissed") await api.dismissPause({ conversationUuid: review.conversationUuid });
     await world.verify(taskUuids[0]);
+    expect((await api.getTaskProgress({ taskUuid: taskUuids[0] })).heldBy).toBeNull();
     await daemon.drain();
     expect([await statuses(), await inboxOf(world)]).toEqual([["done"], []]);
   });
@@ -258,7 +259,14 @@ describe("a round that a person verifies is merged", () => {
     await world.verify(taskUuids[0]);
     await (await daemon.take()).end("failed", "The disk is full");
     expect([await daemon.take(), await inboxOf(world)]).toMatchObject([null, [{ reason: "failed" }]]);
-    await world.lead.api.resumeConversation({ conversationUuid: review.conversationUuid });
+    const [{ api }, { conversationUuid }] = [world.lead, review];
+    await api.dismissPause({ conversationUuid });
+    expect(await daemon.take()).toBeNull();
+    expect((await api.getTaskProgress({ taskUuid: taskUuids[0] })).heldBy).toMatchObject({
+      cause: "paused",
+      conversationUuid,
+    });
+    await api.resumeConversation({ conversationUuid });
     await daemon.drain();
     expect(await statuses()).toEqual(["done"]);
   });
