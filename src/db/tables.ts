@@ -249,6 +249,8 @@ export interface Tables extends DeliveryTables, DispatchTables, WebhookTables {
       question: NullableJson<v.Question>;
       /** The chain of turns in which an agent filed it. */
       chainUuid: string | null;
+      /** What the turn that filed it was working on. Not a foreign key, since that may be any kind of record. */
+      originUuid: string | null;
       /** What people are told if it comes to wait for one. */
       dueNotice: v.NotificationKind | null;
       /** When it was last submitted or escalated. */

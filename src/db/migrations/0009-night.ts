@@ -16,8 +16,8 @@ const TABLES = `
   alter table wake_settings
     add "dailyUsdBudget" double precision,
     add "spentUsd" double precision not null default 0;
-  alter table tasks add question json, add "chainUuid" uuid;
-  create index on tasks ("chainUuid") where "chainUuid" is not null;
+  alter table tasks add question json, add "chainUuid" uuid, add "originUuid" uuid;
+  create index on tasks ("originUuid") where "originUuid" is not null;
   create index on review_rounds ("companyUuid", "endedAt") where "mergedCommit" is not null;
   alter table proposals add "chainUuid" uuid;
   alter table conversations add continuations integer not null default 0, add "pauseCause" text;

@@ -7,15 +7,16 @@ import { anyOf, sub } from "../../../db/sql.ts";
 import { actorOf } from "../../accounts/actors.ts";
 import { proposalsOn } from "../../ideas/progress.ts";
 import { findTarget } from "../../targets.ts";
-import { budgetOfIdea, followUps } from "../limits/budgets.ts";
+import { budgetOfIdea } from "../limits/budgets.ts";
+import { followUps } from "../limits/follow-ups.ts";
 import { totalSeconds, totalUsage } from "../limits/usage.ts";
 
 /** The uuids of an idea, its proposals, their tasks, and the follow-up tasks that those have led to. */
 export function workOnIdea(ideaUuid: string): RawBuilder<string[]> {
   const proposals = proposalsOn(sql.val(ideaUuid)).select("proposals.uuid");
   const tasks = sub.selectFrom("tasks").select("tasks.uuid").where("proposalUuid", "in", proposals);
-  const filed = followUps.select("follower.uuid").where("follower.chainUuid", "=", anyOf(sql<string[]>`array${tasks}`));
-  return sql`array${proposals} || array${tasks} || array${filed} || ${ideaUuid}::uuid`;
+  const planned = sql<string[]>`array${proposals} || array${tasks} || ${ideaUuid}::uuid`;
+  return sql`${planned} || array${followUps.select("follower.uuid").where("follower.originUuid", "=", anyOf(planned))}`;
 }
 
 /** What models have spent on these entities, in all and for each agent. */

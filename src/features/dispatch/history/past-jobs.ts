@@ -4,6 +4,7 @@ import type { Context } from "../../../core/operation.ts";
 import { actorOf } from "../../accounts/actors.ts";
 import { ideaToBuildOn } from "../../delivery/idea-branches.ts";
 import { entityField } from "../../targets.ts";
+import { originOf } from "../limits/follow-ups.ts";
 import { totalUsage } from "../limits/usage.ts";
 import { isWithin, type Period, passesFilter, TOPIC_FIELDS } from "./period.ts";
 
@@ -52,8 +53,9 @@ function spending(context: Context, condition: Expression<SqlBool>) {
     .where("turns.kind", "in", JOB_KIND_NAMES.filter(runsModel));
 }
 
-const ideaOfConversation = sql<string>`case when conversations."entityType" = 'idea' then conversations."entityUuid"
-  else ${ideaToBuildOn(sql.ref("conversations.entityUuid"))} end`;
+const origin = originOf(sql.ref("conversations.entityUuid"));
+/** Where the work belongs to no idea, it is a uuid that no idea has. */
+const ideaOfConversation = sql<string>`coalesce(${ideaToBuildOn(origin)}, ${origin})`;
 
 /** A job's whole cost belongs to the period in which the server ended it. Ideas and agents come dearest first. */
 export async function readCost(context: Context, period: Period) {

@@ -1,7 +1,7 @@
 import { describe, expect } from "vitest";
 import { daemonOf } from "../../../../test/support/delivery.ts";
 import { developing, inboxOf, woken } from "../../../../test/support/night.ts";
-import { taskInput, test } from "../../../../test/support/world.ts";
+import { mention, taskInput, test } from "../../../../test/support/world.ts";
 
 const costing = (costUsd: number) => ({ usage: { inputTokens: 100, cachedTokens: 5000, outputTokens: 10, costUsd } });
 
@@ -132,22 +132,30 @@ describe("the budget of one press", () => {
     },
   );
 
-  test("covers the follow-up tasks that workers file outside the proposal, as the idea's cost does", async ({
-    world,
-  }) => {
-    await world.setPolicy({ autoBuild: true });
-    const { daemon, ideaUuid } = await developing(world, { press: { budget: { usd: 1 } } });
-    await daemon.drain({
-      async build({ call, submit, report }) {
-        await call("create_tasks", { projectUuid: world.projectUuid, tasks: [taskInput("More")] });
-        await submit();
-        await report(costing(0.4));
-      },
-    });
-    const { usage, budget } = await world.lead.api.getIdeaUsage({ ideaUuid });
-    const stops = (await inboxOf(world)).filter(({ kind }) => kind === "agent_stopped");
-    expect([usage.costUsd, budget.spentUsd, stops]).toMatchObject([1.2, 1.2, [{ reason: "idea_budget" }]]);
-  });
+  test.for(["build", "conversation"])(
+    "covers the tasks that a %s files outside the proposal, as the idea's cost does",
+    async (kind, { world }) => {
+      await world.setPolicy({ autoBuild: true });
+      const { agent, daemon, ideaUuid } = await developing(world, { press: { budget: { usd: 1 } } });
+      const file = ({ call }, count) =>
+        call("create_tasks", { projectUuid: world.projectUuid, tasks: Array(count).fill(taskInput("More")) });
+      if (kind === "conversation")
+        await world.lead.api.addComment({ targetType: "idea", targetUuid: ideaUuid, content: mention(agent) });
+      await daemon.drain({
+        conversation: (turn) => kind === "conversation" && file(turn, 5),
+        async build({ call, submit, report }) {
+          if (kind === "build") await file({ call }, 1);
+          await submit();
+          await report(costing(0.4));
+        },
+      });
+      const { usage, budget } = await world.lead.api.getIdeaUsage({ ideaUuid });
+      const stops = (await inboxOf(world)).filter(({ kind }) => kind === "agent_stopped");
+      expect([usage.costUsd, budget.spentUsd, stops]).toMatchObject([1.2, 1.2, [{ reason: "idea_budget" }]]);
+      const { byIdea } = (await world.lead.api.getMorningReport({ since: "2020-01-01T00:00:00Z" })).cost;
+      expect(byIdea.rows.map((row) => row.ideaUuid)).toEqual([ideaUuid]);
+    },
+  );
 
   test("ends with the owner's next press, and not with a colleague's", async ({ world }) => {
     const { api } = world.lead;

@@ -8,6 +8,7 @@ import { later } from "../../../db/sending.ts";
 import { exists, now, opaque, sub } from "../../../db/sql.ts";
 import { ideasBehind } from "../../ideas/building.ts";
 import { settingsOf } from "../hosts/availability.ts";
+import { originOf } from "./follow-ups.ts";
 import { inDollars } from "./usage.ts";
 
 /** What an agent may spend in a day, and what one press of Start Development or Yolo may spend on an idea. */
@@ -33,20 +34,11 @@ export function isBudgetSpent(agentUuid: Expression<string>): RawBuilder<boolean
 
 const usdSpentOnIdea = inDollars(sql`idea_budgets."spentUsd"`);
 
-/**
- * The tasks that turns have filed outside any proposal. An approved task's chain is named after that task, so one that
- * carries such a chain is work on that task's idea.
- */
-export const followUps = sub
-  .selectFrom("tasks as follower")
-  .where("follower.proposalUuid", "is", null)
-  .where("follower.chainUuid", "is not", null);
-
 /** The budgets of the ideas that an idea, proposal, task or document is work on. */
 function budgetsOver(entityUuid: Expression<string>) {
-  const origin = followUps.select("follower.chainUuid").where("follower.uuid", "=", entityUuid);
-  const ideas = ideasBehind(sql`coalesce(${origin}, ${entityUuid})`).select("ideas.uuid");
-  return sub.selectFrom("idea_budgets").where((eb) => eb("ideaUuid", "=", entityUuid).or("ideaUuid", "in", ideas));
+  const origin = originOf(entityUuid);
+  const ideas = ideasBehind(origin).select("ideas.uuid");
+  return sub.selectFrom("idea_budgets").where((eb) => eb("ideaUuid", "=", origin).or("ideaUuid", "in", ideas));
 }
 
 /** The idea whose spent budget holds up work on an entity, or null. */

@@ -8,6 +8,7 @@ import { later } from "../../../db/sending.ts";
 import { anyOf, countOf, literals, sub } from "../../../db/sql.ts";
 import { wakesOf } from "../conversations/waiting-wakes.ts";
 import type { ConversationRow } from "../jobs/job-kind.ts";
+import { originOf } from "./follow-ups.ts";
 import { LOOP_TURNS, type Pause } from "./pauses.ts";
 
 /**
@@ -60,7 +61,8 @@ export async function carryChain({ db, caller }: Context, events: readonly Choru
     event.type === "record.created" && event.subject.type === "task" ? event.subject.uuid : [],
   );
   const tasks = db.updateTable("tasks").where("uuid", "=", anyOf(filed));
-  if (filed.length > 0) await later(db, tasks.set({ chainUuid: chain.where(plansTasks, "=", false) }));
+  const originUuid = turnOf(caller).select(originOf(sql.ref("its.entityUuid")).as("uuid"));
+  if (filed.length > 0) await later(db, tasks.set({ chainUuid: chain.where(plansTasks, "=", false), originUuid }));
   for (const event of events) {
     if (event.type !== "proposal.submitted") continue;
     await later(db, db.updateTable("proposals").set({ chainUuid: chain }).where("uuid", "=", event.subject.uuid));
