@@ -340,7 +340,7 @@ describe.skipIf(!gitPath || process.platform === "win32")("chorus daemon", () =>
 
     const states = () => Promise.all(talks.map(async (talk) => (await talk.read())?.state));
     await expect.poll(states, { interval: 250, timeout: 200_000 }).toEqual(["paused", "idle"]);
-    expect(machine.runs).toHaveLength(40);
+    expect(machine.runs).toHaveLength(20);
     expect(await stopInInbox(await talks[0].read())).toMatchObject({
       reason: "loop",
       explanation: expect.stringContaining("20"),
