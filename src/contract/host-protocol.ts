@@ -108,6 +108,8 @@ export interface HostRegistration {
   directory: string;
   /** How many models it runs at once: 1 to 64, and 4 by default. */
   capacity?: number;
+  /** A random UUID. Hosts whose clients use one account give the same, and a usage limit then holds them all. */
+  accountUuid?: string;
   /** With these two, it gets jobs of these kinds, and only for the projects that are linked to the repository. */
   kinds?: JobKindName[];
   repository?: RepositoryFacts;

@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { hostname } from "node:os";
 import { dirname } from "node:path";
 import { configPath } from "../client/config.ts";
@@ -179,9 +180,11 @@ export async function runDaemon(options: DaemonOptions, signal: AbortSignal): Pr
   const over = new AbortController();
   const until = AbortSignal.any([signal, over.signal]);
   const workers = new Workers(options.workers);
+  // The reviewer runs the same client, with the same sign-in.
+  const shared = { ...place, accountUuid: randomUUID(), capacity: workers.limit, repository: facts, codeReviewRounds };
   const postFor = (kinds: readonly JobKindName[]): Omit<Post, "key"> => ({
     workers,
-    registration: { ...place, capacity: workers.limit, kinds: [...kinds], repository: facts, codeReviewRounds },
+    registration: { ...shared, kinds: [...kinds] },
     async runTurn(seat, turn, progress) {
       if (!turn.job) throw new Error("The server is older than this daemon. Upgrade it.");
       return runJob({ seat, clone, turn, job: turn.job, progress });

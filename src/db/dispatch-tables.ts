@@ -58,6 +58,8 @@ export interface DispatchTables {
       sharedBases: Generated<string[]>;
       status: Generated<"online" | "offline" | "replaced">;
       heardAt: Generated<Time>;
+      /** Shared by hosts whose clients use one account at the model's provider. */
+      accountUuid: string | null;
       /** Until then it starts no model, because its client has met a usage limit. */
       limitedUntil: Time | null;
       limitDetail: string | null;

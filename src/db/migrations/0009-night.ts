@@ -23,6 +23,7 @@ const TABLES = `
   alter table conversations add continuations integer not null default 0, add "pauseCause" text;
   alter table wakes add "chainUuid" uuid;
   alter table hosts
+    add "accountUuid" uuid,
     add "limitedUntil" timestamptz,
     add "limitDetail" text,
     add "limitsInARow" integer not null default 0;

@@ -92,11 +92,15 @@ export const registerHost = operation({
       .max(MAX_WORKERS)
       .default(DEFAULT_CAPACITY)
       .describe("Models at once; 4 by default, and 64 at most."),
+    accountUuid: z.uuid().optional().describe("Hosts that give the same one are held together by a usage limit."),
     kinds: listOf(z.enum(JOB_KIND_NAMES), JOB_KIND_NAMES.length).optional().describe("The jobs that it accepts."),
     repository: repositoryFacts.optional().describe("Where it runs them."),
     codeReviewRounds: z.int32().min(0).optional().describe("With it, the host reviews whole ideas; 0 for no limit."),
   }),
-  async run(context, { capacity, kinds, repository, codeReviewRounds, ...where }): Promise<RegisteredHost> {
+  async run(
+    context,
+    { capacity, accountUuid, kinds, repository, codeReviewRounds, ...where },
+  ): Promise<RegisteredHost> {
     requireAgent(context.caller);
     const { db, caller, projectFilter } = context;
     if (Boolean(kinds) !== Boolean(repository)) throw invalid("Give both kinds and repository, or neither.");
@@ -129,6 +133,7 @@ export const registerHost = operation({
         ...place,
         ...site,
         capacity,
+        accountUuid,
         kinds,
         codeReviewRounds,
         projectUuids: projectFilter ? [...projectFilter] : null,

@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { describe, expect } from "vitest";
 import { daemonOf } from "../../../../test/support/delivery.ts";
 import { endLimits, hostOf } from "../../../../test/support/hosts.ts";
@@ -42,6 +43,23 @@ describe("a usage limit", () => {
     await wake(ideaUuids[0]);
     await (await host.take()).end("limited");
     expect(await heldFor(world)).toEqual(about(30));
+  });
+
+  test("holds the reviewer that shares the builder's account, and no other", async ({ world }) => {
+    const accountUuid = randomUUID();
+    const { daemon } = await developing(world, { tasks: 2, accountUuid });
+    const reviewer = await daemonOf(await world.agent("admin"), { kinds: ["review"], accountUuid });
+    const [built, limited] = [await daemon.take(), await daemon.take()];
+    await built.submit();
+    await built.end();
+    await limited.end("limited", "429", { retryAfterSeconds: 600 });
+    await daemon.run("check");
+    expect(await reviewer.take()).toBeNull();
+
+    const other = await daemonOf(await world.agent("admin"), { kinds: ["review"], accountUuid: randomUUID() });
+    await (await other.take()).end("limited", "429", { retryAfterSeconds: 600 });
+    await endLimits(world);
+    expect(await reviewer.take()).toMatchObject({ kind: "review" });
   });
 
   test("lets another host take the conversation, and another agent the task, while checks and merges go on", async ({

@@ -1,4 +1,4 @@
-import { sql } from "kysely";
+import { type Expression, type SqlBool, sql } from "kysely";
 import { JOB_KIND_NAMES, runsModel } from "../../../contract/delivery.ts";
 import type { Context } from "../../../core/operation.ts";
 import { later } from "../../../db/sending.ts";
@@ -13,14 +13,25 @@ const LONGEST_BACKOFF_SECONDS = 15 * 60;
 /** No provider's limit lasts longer, but for a monthly one, which a try after a week does no harm to. */
 const LONGEST_WAIT_SECONDS = 7 * 24 * 60 * 60;
 
-/** A host's lock comes before its turn's, so both writes below are made before the turn is locked. */
-function hostRunning({ db, caller }: Context, turnUuid: string) {
+/**
+ * The turn's host, and those that share its account. A host's lock comes before its turn's, so both writes below are
+ * made before the turn is locked.
+ */
+function hostsBehind({ db, caller }: Context, turnUuid: string, condition: Expression<SqlBool> = sql`true`) {
   const turn = sub
     .selectFrom("turns")
     .select("hostUuid")
     .where((eb) => eb.and({ uuid: turnUuid, status: "running" }))
     .where("kind", "in", JOB_KIND_NAMES.filter(runsModel));
-  return db.updateTable("hosts").where("agentUuid", "=", caller.uuid).where("uuid", "in", turn);
+  const own = sub.selectFrom("hosts").where("agentUuid", "=", caller.uuid).where("uuid", "in", turn);
+  const inOrder = sub
+    .selectFrom("hosts")
+    .select("uuid")
+    .where((eb) => eb("uuid", "in", own.select("uuid")).or("accountUuid", "in", own.select("accountUuid")))
+    .where(condition)
+    .orderBy("uuid")
+    .forNoKeyUpdate();
+  return db.updateTable("hosts").where("uuid", "=", sql<string>`any(array${inOrder})`);
 }
 
 /**
@@ -37,7 +48,7 @@ export async function holdHost(
   const first = retryAfterSeconds === undefined ? FIRST_BACKOFF_SECONDS : 1;
   const backoff = sql`least(${first} * 2 ^ least(${inARow} - 1, 20), ${sql.lit(LONGEST_BACKOFF_SECONDS)})`;
   const wait = sql`greatest(${backoff}, ${Math.min(retryAfterSeconds ?? 0, LONGEST_WAIT_SECONDS)})`;
-  const held = await hostRunning(context, turnUuid)
+  const held = await hostsBehind(context, turnUuid)
     .set({
       limitedUntil: sql`greatest("limitedUntil", now() + make_interval(secs => ${wait}))`,
       limitDetail: detail,
@@ -50,8 +61,8 @@ export async function holdHost(
 
 /** A turn has got through, so the next back-off starts short again. */
 export function forgetLimits(context: Context, turnUuid: string): Promise<void> {
-  const host = hostRunning(context, turnUuid).where("limitsInARow", ">", 0).where(isLimited, "=", false);
-  return later(context.db, host.set({ limitsInARow: 0 }));
+  const hosts = hostsBehind(context, turnUuid, sql`"limitsInARow" > 0 and not ${isLimited}`);
+  return later(context.db, hosts.set({ limitsInARow: 0 }));
 }
 
 export async function endLimit(context: Context, uuid: string): Promise<void> {
