@@ -4,8 +4,8 @@ import type activity from "./activity/en.ts";
 import type admin from "./admin/en.ts";
 import type delivery from "./delivery/en.ts";
 import type documents from "./documents/en.ts";
-import editor from "./editor/en.ts";
-import exporting from "./export/en.ts";
+import type editor from "./editor/en.ts";
+import type exporting from "./export/en.ts";
 import type graph from "./graph/en.ts";
 import type ideas from "./ideas/en.ts";
 import inbox from "./inbox/en.ts";
@@ -17,6 +17,7 @@ import type onboarding from "./onboarding/en.ts";
 import type people from "./people/en.ts";
 import type projects from "./projects/en.ts";
 import type proposals from "./proposals/en.ts";
+import type question from "./question/en.ts";
 import type search from "./search/en.ts";
 import type settings from "./settings/en.ts";
 import shared from "./shared/en.ts";
@@ -27,7 +28,7 @@ import ui from "./ui/en.ts";
 import type workspace from "./workspace/en.ts";
 
 /** Each folder keeps its own strings, as the namespace of its name. */
-const en = { editor, export: exporting, inbox, language, shared, shell, tasks, ui };
+const en = { inbox, language, shared, shell, tasks, ui };
 
 /** These stay off the first page: each comes with its folder's `words.ts`. */
 export interface OnDemand {
@@ -35,6 +36,8 @@ export interface OnDemand {
   admin: typeof admin;
   delivery: typeof delivery;
   documents: typeof documents;
+  editor: typeof editor;
+  export: typeof exporting;
   graph: typeof graph;
   ideas: typeof ideas;
   login: typeof login;
@@ -44,6 +47,7 @@ export interface OnDemand {
   people: typeof people;
   projects: typeof projects;
   proposals: typeof proposals;
+  question: typeof question;
   search: typeof search;
   settings: typeof settings;
   shipping: typeof shipping;

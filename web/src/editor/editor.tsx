@@ -1,8 +1,8 @@
 import { type ReactNode, useEffect, useRef, useState } from "react";
-import { useTranslation } from "react-i18next";
 import { Textarea } from "../ui/fields.tsx";
 import { restoreLineEnds, withPlainLineEnds } from "./line-ends.ts";
 import type { FieldProps } from "./tiptap-field.tsx";
+import { useWords } from "./words.ts";
 
 export interface EditorProps extends FieldProps {
   value: string;
@@ -20,7 +20,7 @@ let loaded: Loaded | undefined;
  * it is a real textarea, which then hands over its text, focus and selection.
  */
 export function Editor({ value, onChange, entity, eager, ...props }: EditorProps): ReactNode {
-  const { t } = useTranslation("editor");
+  const t = useWords();
   const field = { placeholder: t("placeholder"), ...props };
   const standIn = useRef<HTMLTextAreaElement>(null);
   const [tiptap, setTiptap] = useState(loaded);

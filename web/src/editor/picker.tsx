@@ -3,12 +3,12 @@ import { posToDOMRect } from "@tiptap/core";
 import type { EditorView } from "@tiptap/pm/view";
 import { Popover } from "radix-ui";
 import { type ReactNode, useEffectEvent, useLayoutEffect, useMemo, useState } from "react";
-import { useTranslation } from "react-i18next";
 import type { TargetType } from "../../../src/contract/vocabulary.ts";
 import { readOptions, useMe } from "../api/hooks.ts";
 import type { Row } from "../api/types.ts";
 import { Avatar } from "../ui/avatar.tsx";
 import { isPressed } from "../ui/keyboard.tsx";
+import { useWords } from "./words.ts";
 
 const MOST_CHOICES = 8;
 
@@ -32,7 +32,7 @@ interface PickerProps {
 }
 
 function useChoices(name: string, entity?: Entity): { choices: Choice[]; note?: string } {
-  const { t } = useTranslation("editor");
+  const t = useWords();
   const me = useMe();
   const q = name.trim();
   const { data, error, isPlaceholderData } = useQuery({
@@ -51,7 +51,7 @@ function useChoices(name: string, entity?: Entity): { choices: Choice[]; note?: 
 
 /** The focus stays in the text, whose keys this list borrows while it has choices. */
 export function Picker({ id, name, entity, view, position, onActive, onPick, onDismiss }: PickerProps): ReactNode {
-  const { t } = useTranslation("editor");
+  const t = useWords();
   const { choices, note } = useChoices(name, entity);
   const [chosenUuid, setChosenUuid] = useState<string>();
   const active = choices.find(({ uuid }) => uuid === chosenUuid) ?? choices[0];
@@ -129,7 +129,7 @@ export function Picker({ id, name, entity, view, position, onActive, onPick, onD
 }
 
 function Standing({ choice: { type, email, online, activeCount } }: { choice: Choice }): ReactNode {
-  const { t } = useTranslation("editor");
+  const t = useWords();
   const facts = [t(online ? "online" : "offline"), activeCount ? t("tasks", { count: activeCount }) : undefined];
   return (
     <span className="flex min-w-0 max-w-1/2 items-center gap-1.5 text-muted text-xs">

@@ -1,11 +1,11 @@
 import { Download } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { useTranslation } from "react-i18next";
 import { ApiError } from "../api/client.ts";
 import { Button, IconButton } from "../ui/button.tsx";
 import { Menu, MenuItem } from "../ui/menu.tsx";
 import { toast } from "../ui/toast.tsx";
 import type { Format, Source } from "./save.ts";
+import { useWords } from "./words.ts";
 
 const FORMATS: Format[] = ["md", "pdf", "docx"];
 
@@ -18,7 +18,7 @@ interface ExportMenuProps {
 }
 
 export function ExportMenu({ source, iconFor, className }: ExportMenuProps): ReactNode {
-  const { t } = useTranslation("export");
+  const t = useWords();
   const [pending, setPending] = useState(false);
 
   async function run(format: Format): Promise<void> {

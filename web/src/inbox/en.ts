@@ -26,6 +26,12 @@ export default {
     no_verdict: "Review gave no verdict",
     code_review_failed: "Code review keeps failing",
   },
+  report: {
+    title: "Morning report",
+    merged: "{{count, number}} merged",
+    toShip: "{{count, number}} to ship",
+    stuck: "{{count, number}} stuck",
+  },
   underWay: "Needs nobody right now",
   jobs: "{{count, number}} jobs",
   changesNothing: "changes no file",

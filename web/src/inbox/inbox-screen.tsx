@@ -2,7 +2,7 @@ import { useMatch, useNavigate } from "@tanstack/react-router";
 import { CircleCheck } from "lucide-react";
 import { lazy, type ReactNode, Suspense, useEffect, useEffectEvent } from "react";
 import { useTranslation } from "react-i18next";
-import { ReportButton, ReportRow } from "../morning/report-link.tsx";
+import { ReportButton } from "../morning/report-button.tsx";
 import { useReport } from "../morning/use-report.ts";
 import { Button } from "../ui/button.tsx";
 import { useHotkey } from "../ui/keyboard.tsx";
@@ -10,11 +10,12 @@ import { PageBody, PageHeader } from "../ui/page.tsx";
 import { Empty, Loaded, Loading } from "../ui/states.tsx";
 import { cn } from "../ui/style.ts";
 import { useMedia, WIDE } from "../ui/use-media.ts";
-import { EmptyInbox } from "./empty-inbox.tsx";
 import { ItemList } from "./item-list.tsx";
 import { OpenItem } from "./open-item.tsx";
 import { type Queue, useQueue } from "./use-queue.ts";
 
+const EmptyInbox = lazy(async () => ({ default: (await import("./empty-inbox.tsx")).EmptyInbox }));
+const ReportRow = lazy(() => import("../morning/report-row.tsx"));
 const ReportPane = lazy(() => import("../morning/report-pane.tsx"));
 
 export function InboxScreen(): ReactNode {
@@ -53,7 +54,9 @@ export function InboxScreen(): ReactNode {
           <ReportButton />
         </PageHeader>
         <PageBody>
-          <Loaded query={query}>{() => <EmptyInbox />}</Loaded>
+          <Suspense fallback={<Loading />}>
+            <Loaded query={query}>{() => <EmptyInbox />}</Loaded>
+          </Suspense>
         </PageBody>
       </>
     );
@@ -73,7 +76,7 @@ export function InboxScreen(): ReactNode {
           <PageHeader title={t("title")} detail={<span className="text-muted tabular-nums">{query.data?.total}</span>}>
             <ReportButton />
           </PageHeader>
-          {report?.hasNews && <ReportRow report={report} />}
+          <Suspense>{report?.hasNews && <ReportRow report={report} />}</Suspense>
           <ItemList queue={queue} />
         </div>
       )}

@@ -26,6 +26,12 @@ export default {
     no_verdict: "评审没有结论",
     code_review_failed: "代码评审反复不通过",
   },
+  report: {
+    title: "晨报",
+    merged: "已合并 {{count, number}}",
+    toShip: "待交付 {{count, number}}",
+    stuck: "受阻 {{count, number}}",
+  },
   underWay: "暂时无需人工处理",
   jobs: "{{count, number}} 项工作",
   changesNothing: "未改动文件",

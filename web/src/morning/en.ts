@@ -1,5 +1,4 @@
 export default {
-  title: "Morning report",
   markRead: "Mark as read",
   since: "Since {{time}}",
   range: "{{from}} to {{to}}",
@@ -13,7 +12,6 @@ export default {
   more: "and {{count, number}} more",
   showAll: "Show {{count, number}} more",
   noIdea: "{{title}}: tasks without an idea",
-  brief: { merged: "{{count, number}} merged", toShip: "{{count, number}} to ship", stuck: "{{count, number}} stuck" },
   merged: {
     title: "Merged",
     tasks_one: "{{count}} task",

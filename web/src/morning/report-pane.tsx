@@ -100,7 +100,11 @@ export default function ReportPane({ hasBack, onRead }: ReportPaneProps): ReactN
   }, []);
 
   return (
-    <section ref={frame} aria-label={t("title")} className="@container flex min-h-0 min-w-0 flex-1 flex-col">
+    <section
+      ref={frame}
+      aria-label={ofInbox("report.title")}
+      className="@container flex min-h-0 min-w-0 flex-1 flex-col"
+    >
       <div className="flex min-h-12 shrink-0 flex-wrap items-center justify-between gap-x-2 gap-y-1 border-b px-4 py-1.5 md:px-6">
         <div className="flex min-w-0 flex-1 @max-md:basis-full items-center gap-2">
           {hasBack && (
@@ -113,7 +117,7 @@ export default function ReportPane({ hasBack, onRead }: ReportPaneProps): ReactN
               <ArrowLeft />
             </Link>
           )}
-          <h2 className="whitespace-nowrap font-semibold text-base">{t("title")}</h2>
+          <h2 className="whitespace-nowrap font-semibold text-base">{ofInbox("report.title")}</h2>
           {report && <span className="truncate text-muted">{t("since", { time: formatMoment(report.since) })}</span>}
         </div>
         <PeriodMenu value={lookBack} onChange={setLookBack} />

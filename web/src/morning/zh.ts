@@ -1,5 +1,4 @@
 export default {
-  title: "晨报",
   markRead: "标为已读",
   since: "自 {{time}} 起",
   range: "{{from}} 至 {{to}}",
@@ -9,7 +8,6 @@ export default {
   more: "另有 {{count, number}} 项",
   showAll: "再显示 {{count, number}} 项",
   noIdea: "{{title}}：不属于想法的任务",
-  brief: { merged: "已合并 {{count, number}}", toShip: "待交付 {{count, number}}", stuck: "受阻 {{count, number}}" },
   merged: {
     title: "已合并",
     tasks_other: "{{count, number}} 个任务",

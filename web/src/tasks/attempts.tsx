@@ -1,13 +1,13 @@
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import type { AttemptOutcome } from "../../../src/contract/vocabulary.ts";
-import { useRead } from "../api/hooks.ts";
 import { FoldedMarkdown } from "../shared/markdown.tsx";
 import { ActorName } from "../ui/avatar.tsx";
 import { Badge, type Tone } from "../ui/badge.tsx";
 import { Section } from "../ui/page.tsx";
 import { Time } from "../ui/time.tsx";
 import type { Attempt, Task } from "./types.ts";
+import { useLastReports } from "./use-last-reports.ts";
 
 const TONES: Record<AttemptOutcome | "open", Tone> = {
   open: "blue",
@@ -17,16 +17,6 @@ const TONES: Record<AttemptOutcome | "open", Tone> = {
   lapsed: "red",
   closed: "gray",
 };
-
-/** Each attempt's last report, by the attempt's number. Undefined while that loads, and without a task. */
-export function useLastReports(taskUuid: string | null): Map<number | null, string> | undefined {
-  const { data } = useRead(
-    "listComments",
-    taskUuid ? { targetType: "task", targetUuid: taskUuid, pageSize: 100 } : null,
-  );
-  const reports = data?.rows.filter(({ kind, attempt }) => kind !== "comment" && attempt !== null);
-  return reports && new Map(reports.reverse().map(({ attempt, content }) => [attempt, content]));
-}
 
 export function LeaseEnd({ at }: { at: string }): ReactNode {
   const { t } = useTranslation("tasks");

@@ -12,7 +12,7 @@ import { Time } from "../ui/time.tsx";
 import { Spent } from "../workspace/usage.tsx";
 import { LeaseEnd } from "./attempts.tsx";
 import { SelfVerifiedBadge } from "./flags.tsx";
-import { Commit } from "./rounds.tsx";
+import { Commit } from "./round-parts.tsx";
 import type { Task } from "./types.ts";
 
 function Fact({ name, children }: { name: string; children: ReactNode }): ReactNode {

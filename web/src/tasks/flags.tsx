@@ -19,7 +19,7 @@ export function NeedsHumanBadge({ reason }: { reason: HumanReason }): ReactNode 
   if (reason === "question")
     return (
       <Badge tone="blue" icon={CircleQuestionMark} title={t("human.question")}>
-        {t("question.title")}
+        {t("human.questionBadge")}
       </Badge>
     );
   return (

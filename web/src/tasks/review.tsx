@@ -1,5 +1,5 @@
 import { FileDiff } from "lucide-react";
-import { lazy, type ReactNode, Suspense } from "react";
+import { lazy, type ReactNode, Suspense, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { useRead } from "../api/hooks.ts";
 import { Branch } from "../delivery/badges.tsx";
@@ -13,16 +13,17 @@ import { Badge } from "../ui/badge.tsx";
 import { Section } from "../ui/page.tsx";
 import { Empty, Loaded } from "../ui/states.tsx";
 import { Time } from "../ui/time.tsx";
-import { AttemptsSection } from "./attempts.tsx";
 import { CriteriaSection } from "./criteria.tsx";
 import { DecisionButtons } from "./decision-buttons.tsx";
 import { NeedsHumanNotice } from "./flags.tsx";
-import { QuestionBox } from "./question.tsx";
-import { ChangeLinks, RoundDiff, RoundReport, RoundsSection } from "./rounds.tsx";
+import { ChangeLinks, RoundDiff, RoundReport } from "./round-parts.tsx";
 import { NewRoundNotice, useSeenRound } from "./seen-round.tsx";
 import type { History, Round, Task } from "./types.ts";
 import { Warnings } from "./warnings.tsx";
 
+const QuestionBox = lazy(async () => ({ default: (await import("../question/question-box.tsx")).QuestionBox }));
+const AttemptsSection = lazy(async () => ({ default: (await import("./attempts.tsx")).AttemptsSection }));
+const RoundsSection = lazy(async () => ({ default: (await import("./rounds.tsx")).RoundsSection }));
 const Remedies = lazy(() => import("./remedies.tsx"));
 
 export interface TaskReviewProps {
@@ -79,12 +80,17 @@ function Evidence({ task, history, round, onDecided }: ReviewProps & { round?: R
   const { t } = useTranslation("tasks");
   const earlier = history.rounds.filter((one) => one !== round);
   const attempts = task.needsHuman && task.needsHuman !== "question" && history.attempts.length > 0 && (
-    <AttemptsSection task={task} attempts={history.attempts} />
+    <Suspense>
+      <AttemptsSection task={task} attempts={history.attempts} />
+    </Suspense>
   );
+  // The box outlasts its question, since it may hold an unsent answer.
+  const [hasAsked, setAsked] = useState(false);
+  if (task.needsHuman === "question" && !hasAsked) setAsked(true);
   const isAbandoned = task.needsHuman === "attempts_abandoned" || task.needsHuman === "worker_gave_up";
   return (
     <div className="flex flex-col gap-5">
-      <QuestionBox taskUuid={task.uuid} hasKeys onDecided={onDecided} />
+      <Suspense>{hasAsked && <QuestionBox taskUuid={task.uuid} hasKeys onDecided={onDecided} />}</Suspense>
       <HeldNotice taskUuid={task.uuid} />
       {task.needsHuman && <NeedsHumanNotice reason={task.needsHuman} />}
       {round && <ProgressNotice task={task} round={round} />}
@@ -116,7 +122,9 @@ function Evidence({ task, history, round, onDecided }: ReviewProps & { round?: R
         </>
       )}
       <CriteriaSection task={task} />
-      {earlier.length > 0 && <RoundsSection title={t("review.earlier")} taskUuid={task.uuid} rounds={earlier} />}
+      <Suspense>
+        {earlier.length > 0 && <RoundsSection title={t("review.earlier")} taskUuid={task.uuid} rounds={earlier} />}
+      </Suspense>
       {!isAbandoned && attempts}
     </div>
   );

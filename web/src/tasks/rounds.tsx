@@ -1,25 +1,21 @@
-import { ChevronRight, GitCommitHorizontal, GitPullRequest } from "lucide-react";
+import { ChevronRight } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { describeChecks, isRed } from "../../../src/contract/delivery.ts";
 import type { RoundOutcome } from "../../../src/contract/vocabulary.ts";
-import { useRead } from "../api/hooks.ts";
 import { CheckList } from "../delivery/checks.tsx";
 import { RoundFindings } from "../delivery/notices.tsx";
-import { DiffView } from "../shared/diff-view.tsx";
-import { ExternalLink } from "../shared/links.tsx";
-import { FoldedMarkdown, Markdown } from "../shared/markdown.tsx";
+import { Markdown } from "../shared/markdown.tsx";
 import { Verdicts } from "../shared/verdicts.tsx";
 import { ActorName } from "../ui/avatar.tsx";
 import { Badge, type Tone } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
 import { Fold } from "../ui/fold.tsx";
 import { Section } from "../ui/page.tsx";
-import { Loaded } from "../ui/states.tsx";
 import { cn } from "../ui/style.ts";
 import { Time } from "../ui/time.tsx";
-import { useLastReports } from "./attempts.tsx";
 import { CriteriaList } from "./criteria.tsx";
+import { ChangeLinks, RoundDiff, type RoundProps, RoundReport } from "./round-parts.tsx";
 import type { Round } from "./types.ts";
 
 const TONES: Record<RoundOutcome | "open", Tone> = {
@@ -30,52 +26,6 @@ const TONES: Record<RoundOutcome | "open", Tone> = {
   superseded: "gray",
   closed: "gray",
 };
-
-const FULL_HASH = /^[0-9a-f]{40,}$/i;
-
-interface RoundProps {
-  taskUuid: string;
-  round: Round;
-}
-
-export function Commit({ commit }: { commit: string }): ReactNode {
-  const { t } = useTranslation("tasks");
-  return (
-    <span title={t("review.commit", { commit })} className="inline-flex min-w-0 items-center gap-1">
-      <GitCommitHorizontal className="text-muted" />
-      <code className="truncate text-xs">{FULL_HASH.test(commit) ? commit.slice(0, 10) : commit}</code>
-    </span>
-  );
-}
-
-export function ChangeLinks({ round: { commit, prUrl } }: { round: Round }): ReactNode {
-  const { t } = useTranslation("tasks");
-  return (
-    <>
-      {commit && <Commit commit={commit} />}
-      {prUrl && (
-        <ExternalLink href={prUrl} className="link inline-flex items-center gap-1">
-          <GitPullRequest />
-          {t("review.pullRequest")}
-        </ExternalLink>
-      )}
-    </>
-  );
-}
-
-/** A worker that submitted with no summary is quoted by its last report. */
-export function RoundReport({ taskUuid, round }: RoundProps): ReactNode {
-  const { t } = useTranslation("tasks");
-  const reports = useLastReports(round.summary ? null : taskUuid);
-  const report = round.summary || reports?.get(round.attempt);
-  if (!report) return reports && <p className="text-muted">{t("review.noReport")}</p>;
-  return <FoldedMarkdown>{report}</FoldedMarkdown>;
-}
-
-export function RoundDiff({ taskUuid, round }: RoundProps): ReactNode {
-  const query = useRead("getRoundDiff", { taskUuid, round: round.number });
-  return <Loaded query={query}>{({ diff }) => <DiffView diff={diff ?? ""} />}</Loaded>;
-}
 
 interface RoundsSectionProps {
   title: string;

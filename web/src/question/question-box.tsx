@@ -1,6 +1,5 @@
 import { CircleQuestionMark, Play, SendHorizontal } from "lucide-react";
 import { type ReactNode, useRef } from "react";
-import { useTranslation } from "react-i18next";
 import type { Question } from "../../../src/contract/vocabulary.ts";
 import { useRead, useWrite, write } from "../api/hooks.ts";
 import { Markdown } from "../shared/markdown.tsx";
@@ -13,6 +12,7 @@ import { KeyedButton } from "../ui/keyed-button.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { useDraft } from "../ui/stored-state.ts";
 import { toast } from "../ui/toast.tsx";
+import { useWords } from "./words.ts";
 
 interface QuestionBoxProps {
   taskUuid: string;
@@ -23,7 +23,7 @@ interface QuestionBoxProps {
 
 /** What a task's worker has asked, and the ways to answer. Unsent text keeps the box open if the question goes. */
 export function QuestionBox({ taskUuid, hasKeys, onDecided }: QuestionBoxProps): ReactNode {
-  const { t } = useTranslation("tasks");
+  const t = useWords();
   const progress = useRead("getTaskProgress", { taskUuid }).data;
   const question = progress?.question;
   const [text, setText, clear] = useDraft(`answer.${taskUuid}`, "");
@@ -37,7 +37,7 @@ export function QuestionBox({ taskUuid, hasKeys, onDecided }: QuestionBoxProps):
 
   function finish(): void {
     clear();
-    toast.success(question ? t("question.answered", { name: question.askedBy.name }) : t("question.commented"));
+    toast.success(question ? t("answered", { name: question.askedBy.name }) : t("commented"));
     if (question) onDecided?.();
   }
 
@@ -47,35 +47,35 @@ export function QuestionBox({ taskUuid, hasKeys, onDecided }: QuestionBoxProps):
 
   if (!progress || (!question && isBlank)) return null;
   return (
-    <section aria-label={t("question.title")} className="card flex flex-col gap-3 p-4">
+    <section aria-label={t("title")} className="card flex flex-col gap-3 p-4">
       {question ? (
         <Asked question={question} hasKeys={hasKeys} onChoose={sendOption} />
       ) : (
-        <Notice tone="blue">{t("question.gone")}</Notice>
+        <Notice tone="blue">{t("gone")}</Notice>
       )}
       <Form
-        blocked={isSending || (isBlank && t("question.blank"))}
+        blocked={isSending || (isBlank && t("blank"))}
         onSubmit={() => write("addComment", { ...target, content: text }, finish)}
         className="gap-2"
         footer={
           <>
             {!isBlank && Boolean(question?.options.length) && (
-              <span className="min-w-0 flex-1 basis-48 text-muted text-xs">{t("question.withOption")}</span>
+              <span className="min-w-0 flex-1 basis-48 text-muted text-xs">{t("withOption")}</span>
             )}
-            {!question && <Button onClick={clear}>{t("question.discard")}</Button>}
+            {!question && <Button onClick={clear}>{t("discard")}</Button>}
             {question && isBlank && (
               <KeyedButton
                 icon={Play}
                 keys={hasKeys ? "r" : undefined}
-                tooltip={t("question.leaveHint")}
+                tooltip={t("leaveHint")}
                 pending={leave.isPending}
                 onPress={() => isSending || leave.mutate({ taskUuid })}
               >
-                {t("question.leave")}
+                {t("leave")}
               </KeyedButton>
             )}
             <SubmitButton variant={isBlank ? "secondary" : "primary"} icon={SendHorizontal} keys="mod+enter">
-              {t(question ? "question.send" : "question.comment")}
+              {t(question ? "send" : "comment")}
             </SubmitButton>
           </>
         }
@@ -83,8 +83,8 @@ export function QuestionBox({ taskUuid, hasKeys, onDecided }: QuestionBoxProps):
         <div className="relative">
           <Textarea
             ref={field}
-            aria-label={t("question.answer")}
-            placeholder={t(question?.options.length ? "question.otherPlaceholder" : "question.placeholder")}
+            aria-label={t("answer")}
+            placeholder={t(question?.options.length ? "otherPlaceholder" : "placeholder")}
             value={text}
             onChange={(event) => setText(event.target.value)}
             onKeyDown={({ key, currentTarget }) => hasKeys && key === "Escape" && currentTarget.blur()}
@@ -104,17 +104,17 @@ interface AskedProps {
 }
 
 function Asked({ question: { text, options, askedBy }, hasKeys, onChoose }: AskedProps): ReactNode {
-  const { t } = useTranslation("tasks");
+  const t = useWords();
   return (
     <>
       <p className="flex items-center gap-1.5 text-muted">
         <ActorName actor={askedBy} className="font-medium text-fg" />
-        <span className="shrink-0">{t("question.asks")}</span>
+        <span className="shrink-0">{t("asks")}</span>
         <CircleQuestionMark className="ml-auto text-blue" />
       </p>
       <Markdown className="text-base">{text}</Markdown>
       {options.length > 0 && (
-        <ul aria-label={t("question.options")} className="flex flex-col gap-2">
+        <ul aria-label={t("options")} className="flex flex-col gap-2">
           {options.map((option, index) => (
             <li key={index}>
               <KeyedButton

@@ -1,43 +1,21 @@
-import { Link, useNavigate } from "@tanstack/react-router";
+import { Link } from "@tanstack/react-router";
 import { Sunrise } from "lucide-react";
 import type { ReactNode } from "react";
+import { useTranslation } from "react-i18next";
 import type { MorningReport } from "../../../src/contract/morning.ts";
 import { formatCost } from "../shared/cost.tsx";
-import { buttonClass } from "../ui/button.tsx";
-import { Kbd, useHotkey } from "../ui/keyboard.tsx";
-import { cn } from "../ui/style.ts";
-import { Tooltip } from "../ui/tooltip.tsx";
-import { useWords } from "./words.ts";
+import { Kbd } from "../ui/keyboard.tsx";
 
-const OPEN_KEY = "m";
-
-/** For the Inbox's header, so that there is a way to look back when there is no news. */
-export function ReportButton(): ReactNode {
-  const t = useWords();
-  const navigate = useNavigate();
-  useHotkey(OPEN_KEY, () => navigate({ to: "/inbox/report", replace: true }));
-  return (
-    <Tooltip content={t("title")}>
-      <Link
-        to="/inbox/report"
-        aria-label={t("title")}
-        aria-keyshortcuts={OPEN_KEY}
-        className={cn(buttonClass({ variant: "ghost", size: "sm" }), "-mr-2 w-7 px-0")}
-      >
-        <Sunrise />
-      </Link>
-    </Tooltip>
-  );
-}
+import { OPEN_KEY } from "./report-button.tsx";
 
 /** The report in a line, at the head of the Inbox's list. */
-export function ReportRow({ report }: { report: MorningReport }): ReactNode {
-  const t = useWords();
+export default function ReportRow({ report }: { report: MorningReport }): ReactNode {
+  const { t } = useTranslation("inbox");
   const { merged, readyToShip, stuck, holdups, cost } = report;
   const counts = { merged: merged.tasks, toShip: readyToShip.total, stuck: stuck.total + holdups.total };
   const figures = (["merged", "toShip", "stuck"] as const)
     .filter((name) => counts[name] > 0 || name === "merged")
-    .map((name) => t(`brief.${name}`, { count: counts[name] }));
+    .map((name) => t(`report.${name}`, { count: counts[name] }));
   return (
     <div className="shrink-0 border-b p-2">
       <Link to="/inbox/report" className="flex gap-2.5 rounded-lg p-2 hover:bg-canvas aria-[current=page]:bg-subtle">
@@ -46,7 +24,7 @@ export function ReportRow({ report }: { report: MorningReport }): ReactNode {
         </span>
         <span className="flex min-w-0 flex-1 flex-col gap-0.5 text-muted text-xs tabular-nums">
           <span className="flex items-center justify-between font-medium text-fg text-sm">
-            {t("title")}
+            {t("report.title")}
             <Kbd keys={OPEN_KEY} />
           </span>
           <span>{figures.join(" · ")}</span>

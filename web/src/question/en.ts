@@ -1,0 +1,18 @@
+export default {
+  title: "Question",
+  asks: "asks, and waits for your answer",
+  options: "Suggested answers",
+  answer: "Your answer",
+  placeholder: "Write your answer…",
+  otherPlaceholder: "Or write your own answer…",
+  withOption: "If you choose an answer above, this text is sent with it.",
+  blank: "Write an answer first.",
+  send: "Answer",
+  answered: "{{name}} has your answer",
+  leave: "Let it decide",
+  leaveHint: "The worker goes on without an answer.",
+  gone: "The question no longer waits for an answer. You can still send your text as a comment on the task.",
+  comment: "Comment",
+  commented: "Posted as a comment on the task",
+  discard: "Discard",
+} as const;

@@ -1,0 +1,18 @@
+export default {
+  title: "提问",
+  asks: "提出了问题，正在等你回答",
+  options: "建议的回答",
+  answer: "你的回答",
+  placeholder: "写下你的回答…",
+  otherPlaceholder: "或写下你自己的回答…",
+  withOption: "若选择上面的回答，这段文字会一并发送。",
+  blank: "请先输入回答。",
+  send: "回答",
+  answered: "已把回答发给 {{name}}",
+  leave: "让它自行决定",
+  leaveHint: "执行者将在没有回答的情况下继续。",
+  gone: "此问题已不再等待回答。你仍可把这段文字作为评论发到任务上。",
+  comment: "发表评论",
+  commented: "已作为评论发布到任务",
+  discard: "丢弃",
+} as const;
