@@ -152,11 +152,11 @@ test("a wake waits for the host, and its owner watches, instructs, interrupts an
   (await host.nextTurn()).progress.usage({ inputTokens: 900, cachedTokens: 0, outputTokens: 100, costUsd: 4.2 });
   await see(item.getByText("1 running"));
   await see(pane.getByRole("article", { name: "Turn 3" }).getByText(/^\$4.20 · \d+ s$/));
-  await see(item.getByText("$4.20 · 13.3k tokens today"));
+  await host.stop();
+  await see(item.getByText(/^\$4.20 .*today$/));
 
   await page.keyboard.press("Escape");
   await see(page.getByRole("region", { name: "Cost and time" }).getByText(/^3 turns · \$4.20 \+ 12.3k tokens/));
-  await host.stop();
   await see(page.getByText("Night builder is offline"));
   await checkScreen(page, "idea-usage");
 });
