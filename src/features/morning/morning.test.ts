@@ -3,7 +3,7 @@ import { describe, expect } from "vitest";
 import { daemonOf } from "../../../test/support/delivery.ts";
 import { ageHosts, endLimits, hostOf, sweepHosts } from "../../../test/support/hosts.ts";
 import { developing, woken } from "../../../test/support/night.ts";
-import { taskInput, test, type World } from "../../../test/support/world.ts";
+import { mention, taskInput, test, type World } from "../../../test/support/world.ts";
 
 const HOUR = 3600;
 const hoursAgo = (hours: number) => new Date(Date.now() - hours * HOUR * 1000).toISOString();
@@ -157,6 +157,17 @@ describe("what is stuck", () => {
       stuck: { total: 1, rows: [{ kind: "question", title: "a", question: { text: "Which rate?" }, tasksBehind: 2 }] },
       holdups: { total: 0 },
     });
+  });
+
+  test("a question that mentions a person shows their name, and not the mention's markup", async ({ world }) => {
+    const { daemon } = await developing(world);
+    const content = `${mention(world.lead, "user")} Which rate?`;
+    await daemon.run("build", ({ call, job }) =>
+      call("add_comment", { targetType: "task", targetUuid: job.taskUuid, content }),
+    );
+    expect((await reportOf(world)).stuck.rows).toMatchObject([
+      { question: { text: `@${world.lead.name} Which rate?` } },
+    ]);
   });
 
   test("a usage limit, a spent budget and a missing daemon are told, though no Inbox has them", async ({ world }) => {

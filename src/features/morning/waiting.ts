@@ -2,6 +2,7 @@ import { distinct, groupBy } from "../../contract/collections.ts";
 import type { MorningReport, WaitingItem } from "../../contract/morning.ts";
 import { clip } from "../../contract/text.ts";
 import { RESOLVED } from "../../contract/vocabulary.ts";
+import { withoutMentionMarkup } from "../../core/mention-syntax.ts";
 import type { Context } from "../../core/operation.ts";
 import { anyOf } from "../../db/sql.ts";
 import { readHoldups } from "../dispatch/history/holdups.ts";
@@ -48,7 +49,7 @@ async function present(context: Context, items: InboxItem[]): Promise<WaitingIte
       ...{ kind, entityType, entityUuid, title, projectUuid, projectName, since, conversationUuid, agentName },
       ...{ reason, waitsBecause, explanation, others },
       needsHuman: (kind === "needs_human" && escalated.find(({ uuid }) => uuid === entityUuid)?.needsHuman) || null,
-      question: question && { text: clip(question.text, QUESTION_LENGTH) },
+      question: question && { text: clip(withoutMentionMarkup(question.text), QUESTION_LENGTH) },
       tasksBehind: entityType === "task" ? behind(entityUuid) : item.unblocks,
     };
   });
