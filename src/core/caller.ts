@@ -31,6 +31,11 @@ export function isPerson(actor: Pick<Actor, "type">): boolean {
   return actor.type === "user";
 }
 
+/** The caller as a record names it, without its permissions. */
+export function asActor({ type, uuid, name }: Caller): Actor {
+  return { type, uuid, name };
+}
+
 export function can(caller: Caller, permission: Permission): boolean {
   return caller.permissions.includes(permission);
 }

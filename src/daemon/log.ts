@@ -1,4 +1,4 @@
-import { billed } from "../contract/cost.ts";
+import { billed, usdIn } from "../contract/cost.ts";
 import type { Turn, Usage } from "../contract/host-protocol.ts";
 import { oneLine } from "../contract/names.ts";
 import { quoted } from "../contract/text.ts";
@@ -20,8 +20,6 @@ const STOPS: Record<StopReason, string> = {
   out_of_reach: "The server was out of reach for too long.",
 };
 
-const DOLLARS = new Intl.NumberFormat("en", { style: "currency", currency: "USD" });
-
 function timeAt(ms: number): string {
   return `${new Date(ms).toISOString().slice(0, 19)}Z`;
 }
@@ -29,7 +27,7 @@ function timeAt(ms: number): string {
 function spending(usage: Usage): string {
   const tokens = `${billed(usage).toLocaleString("en")} tokens`;
   if (!usage.costUsd) return tokens;
-  return `${tokens}, ${usage.costUsd < 0.01 ? "under $0.01" : DOLLARS.format(usage.costUsd)}`;
+  return `${tokens}, ${usage.costUsd < 0.01 ? "under $0.01" : usdIn("en", usage.costUsd)}`;
 }
 
 export function say(label: string, text: string): void {

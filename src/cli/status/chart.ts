@@ -1,5 +1,6 @@
 import { ACTIVITIES, type Activity, type Span, TIMELINE_SLICES, type Timeline } from "../../contract/morning.ts";
-import { fit, formatDuration, formatTime, paint, type Screen, type Style } from "./text.ts";
+import { formatTime } from "../../contract/time.ts";
+import { fit, formatDuration, paint, type Screen, type Style } from "./text.ts";
 
 type Mark = Activity | "idle";
 

@@ -1,24 +1,12 @@
 import { hasCost } from "../../contract/cost.ts";
+import { INBOX_LABELS } from "../../contract/inbox-labels.ts";
 import type { Holdup, MorningReport, ReportTopic, Spent, Top, WaitingItem } from "../../contract/morning.ts";
-import type { HumanReason, InboxKind } from "../../contract/vocabulary.ts";
+import { formatTime } from "../../contract/time.ts";
+import type { HumanReason } from "../../contract/vocabulary.ts";
 import { chartLines } from "./chart.ts";
-import { counted, formatCost, formatTime, paint, type Screen, tableRow, wrap } from "./text.ts";
+import { counted, formatCost, paint, type Screen, tableRow, wrap } from "./text.ts";
 
 const [ROWS, TASKS_OF_AN_IDEA] = [10, 3];
-
-const KINDS: Record<InboxKind, string> = {
-  answer_questions: "Questions",
-  review_proposal: "Proposal to review",
-  verify_work: "Work to verify",
-  question: "Question",
-  needs_human: "Needs a person",
-  agent_stopped: "Agent stopped",
-  allow_wake: "Wake to allow",
-  link_repository: "Repository to link",
-  ready_to_ship: "Ready to ship",
-  fix_pull_request: "Pull request needs work",
-  base_broken: "Base is broken",
-};
 
 const NEEDS: Record<HumanReason, string> = {
   attempts_abandoned: "Its workers keep stopping without a result.",
@@ -61,7 +49,7 @@ function stuckItem(screen: Screen, item: WaitingItem): string[] {
   const { kind, title, agentName, question, needsHuman, explanation, others, tasksBehind } = item;
   const why = question?.text ?? (needsHuman ? NEEDS[needsHuman] : explanation);
   const alike = others > 0 && `The same has stopped ${counted(others, "more conversation")}.`;
-  const sentences = [`${KINDS[kind]}${agentName ? ` (${agentName})` : ""}${why ? ":" : "."}`, why, alike];
+  const sentences = [`${INBOX_LABELS[kind]}${agentName ? ` (${agentName})` : ""}${why ? ":" : "."}`, why, alike];
   return [
     tableRow(screen, 2, title, tasksBehind > 0 ? `${counted(tasksBehind, "task")} behind it` : ""),
     ...wrap(screen, 4, sentences.filter(Boolean).join(" ")),

@@ -1,7 +1,7 @@
 import { styleText } from "node:util";
 import measure from "fast-string-truncated-width";
 import { wrapAnsi } from "fast-wrap-ansi";
-import { costOf } from "../../contract/cost.ts";
+import { costIn, countIn } from "../../contract/cost.ts";
 import type { UsageTotals } from "../../contract/host-protocol.ts";
 import { oneLine } from "../../contract/names.ts";
 
@@ -40,11 +40,6 @@ export function counted(count: number, noun: string): string {
   return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 }
 
-/** Local time as `YYYY-MM-DD HH:mm`. */
-export function formatTime(time: string | number): string {
-  return new Date(time).toLocaleString("sv").slice(0, 16);
-}
-
 export function formatDuration(exact: number): string {
   const [seconds, minutes] = [Math.ceil(exact), Math.round(exact / 60)];
   if (seconds < 60) return `${seconds} s`;
@@ -52,9 +47,5 @@ export function formatDuration(exact: number): string {
 }
 
 export function formatCost(usage: UsageTotals): string {
-  const { usd, tokens } = costOf(usage);
-  const inTokens = `${tokens.toLocaleString("en", { notation: "compact", maximumFractionDigits: 1 }).replace("K", "k")} tokens`;
-  if (usd === undefined) return inTokens;
-  const money = usd > 0 && usd < 0.01 ? "<$0.01" : usd.toLocaleString("en", { style: "currency", currency: "USD" });
-  return tokens > 0 ? `${money} + ${inTokens}` : money;
+  return costIn("en", usage, (tokens) => `${countIn("en", tokens)} tokens`);
 }

@@ -1,6 +1,7 @@
 import { parse } from "jsonc-parser";
 import { WORKERS_VARIABLE } from "../../client/connection.ts";
 import { REVIEWER_SERVER } from "../../contract/reviewers.ts";
+import { secondsToRetry } from "../../contract/time.ts";
 import type { Failure } from "../../host/failure.ts";
 import type { Allow } from "../choices.ts";
 import { type Backend, bareToolName, NO_USAGE, PROTECTED_NAMES, totalOf } from "./backend.ts";
@@ -63,8 +64,7 @@ const SETTINGS: Record<Allow, { permission: object }> = {
 const REVIEWING = { "*_*": "deny", task: "deny" };
 
 function failureOf({ name, data = {} }: SessionError): Failure {
-  const after = data.responseHeaders?.["retry-after"] ?? "";
-  const retryAt = Number(after) ? Date.now() + 1000 * Number(after) : Date.parse(after);
+  const retryAt = Date.now() + 1000 * secondsToRetry(data.responseHeaders?.["retry-after"]);
   const cause = name === "ContextOverflowError" ? "overflow" : undefined;
   return { words: data.message ?? name, status: data.statusCode, retryAt: retryAt || undefined, cause };
 }

@@ -4,8 +4,9 @@ import type { MergedTopic, MorningReport } from "../../contract/morning.ts";
 import { withClippedTitle } from "../../contract/text.ts";
 import { RESOLVED } from "../../contract/vocabulary.ts";
 import type { Context } from "../../core/operation.ts";
+import { passesFilter } from "../../core/project-filter.ts";
 import { anyOf, countOf } from "../../db/sql.ts";
-import { isWithin, type Period, passesFilter, TOPIC_FIELDS } from "../dispatch/history/period.ts";
+import { isWithin, type Period, TOPIC_FIELDS } from "../dispatch/history/period.ts";
 import { approvedTasksOf } from "../ideas/building.ts";
 import { topOf } from "./top.ts";
 

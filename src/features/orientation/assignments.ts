@@ -1,9 +1,11 @@
+import { sql } from "kysely";
 import { groupBy } from "../../contract/collections.ts";
 import { clipTitle } from "../../contract/text.ts";
 import { RESOLVED } from "../../contract/vocabulary.ts";
 import { can, selfAndOwner } from "../../core/caller.ts";
 import type { Context } from "../../core/operation.ts";
 import { pageOf } from "../../core/paging.ts";
+import { passesFilter } from "../../core/project-filter.ts";
 import { anyOf, countOf, literals } from "../../db/sql.ts";
 import { hasEnded, withProgress } from "../ideas/progress.ts";
 
@@ -24,7 +26,7 @@ function byProject<Row extends InProject, Entry>(
 }
 
 async function unfinishedIdeas(context: Context) {
-  const { db, caller, projectFilter } = context;
+  const { db, caller } = context;
   if (!can(caller, "idea:read")) return [];
   const held = db
     .selectFrom("ideas")
@@ -32,11 +34,12 @@ async function unfinishedIdeas(context: Context) {
     .select(["ideas.uuid", "title", "parentUuid", "projectUuid", "projects.name as projectName"])
     .where("assigneeUuid", "=", anyOf(selfAndOwner(caller)))
     .orderBy("ideas.seq", "desc");
-  const ideas = await (projectFilter ? held.where("projectUuid", "=", anyOf(projectFilter)) : held).execute();
+  const ideas = await held.where(passesFilter(context, sql.ref("projectUuid"))).execute();
   return (await withProgress(context, ideas)).filter((idea) => !hasEnded(idea.derivedStatus));
 }
 
-async function unfinishedTasks({ db, caller, projectFilter }: Context, limit: number) {
+async function unfinishedTasks(context: Context, limit: number) {
+  const { db, caller } = context;
   if (!can(caller, "task:read")) return { rows: [], total: 0 };
   const held = db
     .selectFrom("tasks")
@@ -59,7 +62,7 @@ async function unfinishedTasks({ db, caller, projectFilter }: Context, limit: nu
     .where("status", "not in", literals(RESOLVED))
     .orderBy("priorityRank", "desc")
     .orderBy("tasks.seq", "desc");
-  return pageOf(projectFilter ? held.where("projectUuid", "=", anyOf(projectFilter)) : held, {
+  return pageOf(held.where(passesFilter(context, sql.ref("projectUuid"))), {
     page: 1,
     pageSize: limit,
   });

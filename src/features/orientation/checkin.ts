@@ -1,10 +1,12 @@
+import { sql } from "kysely";
 import { jsonObjectFrom } from "kysely/helpers/postgres";
 import { z } from "zod";
 import { ACTIONS, type Action, RESOURCES, type Resource } from "../../contract/permissions.ts";
 import { clip, withClippedName } from "../../contract/text.ts";
 import { type Caller, can, requireAgent } from "../../core/caller.ts";
 import { type Context, operation } from "../../core/operation.ts";
-import { anyOf, now, sub } from "../../db/sql.ts";
+import { passesFilter } from "../../core/project-filter.ts";
+import { now, sub } from "../../db/sql.ts";
 import { pullNotifications } from "../notifications/notifications.ts";
 import { readAssignments } from "./assignments.ts";
 
@@ -48,16 +50,15 @@ async function greet(context: Context) {
 }
 
 /** The projects last updated, so that a worker with no assignment learns where to claim. */
-async function recentProjects({ db, caller, projectFilter }: Context): Promise<{ uuid: string; name: string }[]> {
+async function recentProjects(context: Context): Promise<{ uuid: string; name: string }[]> {
+  const { db, caller } = context;
   if (!can(caller, "project:read")) return [];
   const projects = db
     .selectFrom("projects")
     .select(["uuid", "name"])
     .orderBy("updatedAt", "desc")
     .limit(LISTED_IN_CHECKIN);
-  return (await (projectFilter ? projects.where("uuid", "=", anyOf(projectFilter)) : projects).execute()).map(
-    withClippedName,
-  );
+  return (await projects.where(passesFilter(context, sql.ref("uuid"))).execute()).map(withClippedName);
 }
 
 export const checkin = operation({

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Target } from "../../contract/events.ts";
 import type { Verdict } from "../../contract/vocabulary.ts";
+import { asActor } from "../../core/caller.ts";
 import { conflict, forbidden, invalid } from "../../core/errors.ts";
 import { note, requestId } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
@@ -47,7 +48,6 @@ export const addComment = operation({
   effect: "write",
   input: z.object({ ...commentTarget, content: note, requestId }),
   async run(context, { targetType, targetUuid, content }) {
-    const { type, uuid, name } = context.caller;
     const target = await findTarget(context, targetType, targetUuid);
     const verdict = targetType === "document" ? null : parseVerdict(content);
     if (!verdict && context.caller.job?.kind === "review")
@@ -66,7 +66,7 @@ export const addComment = operation({
       targetType,
       targetUuid,
       content,
-      author: { type, uuid, name },
+      author: asActor(context.caller),
       verdict: verdict ?? undefined,
     };
   },

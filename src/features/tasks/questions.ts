@@ -1,8 +1,8 @@
 import { z } from "zod";
 import type { ChorusEvent } from "../../contract/events.ts";
 import { quoted } from "../../contract/text.ts";
-import type { Actor, Question } from "../../contract/vocabulary.ts";
-import { isPerson } from "../../core/caller.ts";
+import type { Question } from "../../contract/vocabulary.ts";
+import { asActor, isPerson } from "../../core/caller.ts";
 import { conflict, forbidden } from "../../core/errors.ts";
 import { listOf, masked, nonBlank, note, textUpTo } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
@@ -23,12 +23,8 @@ import { workerFields, workerOf } from "./worker-fields.ts";
 const MAX_OPTIONS = 9;
 const OPTION_LENGTH = 500;
 
-function callerAsActor({ caller: { type, uuid, name } }: Context): Actor {
-  return { type, uuid, name };
-}
-
 function raise(context: Context, task: LockedTask, asked: Pick<Question, "text" | "options">): void {
-  task.question = { ...asked, askedBy: callerAsActor(context) };
+  task.question = { ...asked, askedBy: asActor(context.caller) };
   escalate(context, task, { reason: "question", holderUuid: context.caller.uuid });
 }
 
@@ -90,7 +86,7 @@ function askByMention(context: Context, task: LockedTask, { content }: Comment):
 
 function answer(context: Context, task: LockedTask, { content }: Comment): void {
   if (task.needsHuman !== "question" || !task.question) return;
-  task.question = { ...task.question, answer: { text: content, by: callerAsActor(context) } };
+  task.question = { ...task.question, answer: { text: content, by: asActor(context.caller) } };
   const { askedBy } = task.question;
   stopWaiting(task);
   context.emit({ type: "task.answered", subject: taskTarget(task), askerUuid: askedBy.uuid, answer: content });

@@ -1,6 +1,8 @@
+import { INBOX_LABELS } from "../../contract/inbox-labels.ts";
+import { oneLine } from "../../contract/names.ts";
 import { clip } from "../../contract/text.ts";
 import type { WebhookFormat } from "../../contract/webhooks.ts";
-import { KIND_LABEL, type Message, type SentItem } from "./messages.ts";
+import type { Message, SentItem } from "./messages.ts";
 import type { Payload } from "./post.ts";
 
 /** A message as each service takes it. Users' and agents' text is never markup in any of them. */
@@ -32,20 +34,15 @@ interface Digest {
   entries: Entry[];
 }
 
-/** With no line break, and no control that reverses the text after it. */
-function oneLine(text: string, limit: number): string {
-  return clip(text.replace(/[\s\p{Cc}\u202a-\u202e\u2066-\u2069]+/gu, " ").trim(), limit);
-}
-
 function entryOf({ kind, url, title, projectName, agentName, question, explanation, others }: SentItem): Entry {
-  const where = [projectName, agentName ?? ""].map((name) => oneLine(name, 40)).filter(Boolean);
+  const where = [projectName, agentName ?? ""].map((name) => clip(oneLine(name), 40)).filter(Boolean);
   const why = question ? [question.text, question.options.join(" / ")].filter(Boolean).join(" Options: ") : explanation;
   const alike = others > 0 ? ` (and ${others} more like it)` : "";
   return {
-    label: KIND_LABEL[kind],
+    label: INBOX_LABELS[kind],
     url,
-    title: oneLine(title, 120) + alike,
-    detail: [where.join(", "), oneLine(why ?? "", 300)].filter(Boolean).join(": "),
+    title: clip(oneLine(title), 120) + alike,
+    detail: [where.join(", "), clip(oneLine(why ?? ""), 300)].filter(Boolean).join(": "),
   };
 }
 

@@ -1,6 +1,5 @@
 import { inboxKey } from "../../contract/inbox-key.ts";
 import { maskAndClip } from "../../contract/masking/mask.ts";
-import type { InboxKind } from "../../contract/vocabulary.ts";
 import { withoutMentionMarkup } from "../../core/mention-syntax.ts";
 import type { InboxItem } from "../inbox/inbox.ts";
 
@@ -8,20 +7,6 @@ import type { InboxItem } from "../inbox/inbox.ts";
 
 const QUESTION_LENGTH = 1000;
 const NAME_LENGTH = 256;
-
-export const KIND_LABEL: Record<InboxKind, string> = {
-  answer_questions: "Questions",
-  review_proposal: "Proposal to review",
-  question: "Question",
-  verify_work: "Work to verify",
-  needs_human: "Needs a person",
-  agent_stopped: "Agent stopped",
-  allow_wake: "Wake to allow",
-  link_repository: "Repository to link",
-  base_broken: "Base is broken",
-  ready_to_ship: "Ready to ship",
-  fix_pull_request: "Pull request needs work",
-};
 
 export function inboxUrl(origin: string): string {
   return `${origin}/inbox`;

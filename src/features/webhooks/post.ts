@@ -2,6 +2,7 @@ import type { LookupAddress } from "node:dns";
 import http, { type IncomingMessage } from "node:http";
 import https from "node:https";
 import type { LookupFunction } from "node:net";
+import { secondsToRetry } from "../../contract/time.ts";
 import type { WebhookProblem } from "../../contract/webhooks.ts";
 import { VERSION } from "../../version.ts";
 import { AddressRefused, resolvePermitted } from "./address-guard.ts";
@@ -46,9 +47,8 @@ function request(url: URL, { headers, body }: Payload, addresses: LookupAddress[
   });
 }
 
-/** Retry-After holds either seconds or a date. */
-function secondsAsked(retryAfter = ""): number | undefined {
-  const seconds = /^\d+(\.\d+)?$/.test(retryAfter) ? Number(retryAfter) : (Date.parse(retryAfter) - Date.now()) / 1000;
+function secondsAsked(retryAfter?: string): number | undefined {
+  const seconds = secondsToRetry(retryAfter);
   return seconds > 0 ? seconds : undefined;
 }
 

@@ -1,20 +1,10 @@
+import { INBOX_LABELS } from "../../../src/contract/inbox-labels.ts";
+
 export default {
   title: "Inbox",
   list: "Waiting for you",
   back: "Back to the Inbox",
-  kind: {
-    answer_questions: "Questions",
-    review_proposal: "Proposal to review",
-    verify_work: "Work to verify",
-    question: "Worker's question",
-    needs_human: "Needs a person",
-    agent_stopped: "Agent stopped",
-    allow_wake: "Wake to allow",
-    link_repository: "Repository to link",
-    ready_to_ship: "Ready to ship",
-    fix_pull_request: "Pull request needs work",
-    base_broken: "Base is broken",
-  },
+  kind: { ...INBOX_LABELS, question: "Worker's question" },
   reason: {
     person: "Interrupted",
     loop: "Paused in a loop",

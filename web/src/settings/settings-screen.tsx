@@ -1,5 +1,5 @@
 import { useNavigate } from "@tanstack/react-router";
-import { Bot, ChevronRight, Pencil, Plus, ShieldCheck, Trash2 } from "lucide-react";
+import { Bot, Pencil, Plus, ShieldCheck, Trash2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { PRESETS } from "../../../src/contract/permissions.ts";
 import { useAll, useMe, write } from "../api/hooks.ts";
@@ -17,8 +17,8 @@ import { PageBody, PageHeader, Section } from "../ui/page.tsx";
 import { confirm, openDialog } from "../ui/prompts.tsx";
 import { Empty, Loaded } from "../ui/states.tsx";
 import { usePreference } from "../ui/stored-state.ts";
-import { cn } from "../ui/style.ts";
 import { Time } from "../ui/time.tsx";
+import { UnfoldButton } from "../ui/unfold-button.tsx";
 import { WebhooksSection } from "../webhooks/section.tsx";
 import { WakeSettings } from "../workspace/wake-settings.tsx";
 import { AgentDialog } from "./agent-dialog.tsx";
@@ -87,13 +87,7 @@ function AgentItem({ agent }: { agent: Agent }): ReactNode {
   return (
     <li aria-label={name}>
       <div className="flex items-center gap-1 pr-2">
-        <button
-          type="button"
-          aria-expanded={isOpen}
-          onClick={() => setOpen(!isOpen)}
-          className="flex min-w-0 flex-1 items-center gap-2.5 rounded-lg py-2.5 pr-1 pl-3 text-left -outline-offset-2"
-        >
-          <ChevronRight className={cn("text-muted transition-transform", isOpen && "rotate-90")} />
+        <UnfoldButton isOpen={isOpen} onChange={setOpen}>
           <Avatar actor={{ type: "agent", name }} className="size-7" />
           <span className="flex min-w-0 flex-1 flex-wrap items-center gap-x-2">
             <span className="truncate font-medium">{name}</span>
@@ -106,7 +100,7 @@ function AgentItem({ agent }: { agent: Agent }): ReactNode {
               {t(lastActiveAt ? "agents.active" : "agents.neverActive")} {lastActiveAt && <Time value={lastActiveAt} />}
             </span>
           </span>
-        </button>
+        </UnfoldButton>
         <Menu label={t("agents.actions", { name })}>
           <MenuItem icon={Pencil} disabledReason={notMine} onSelect={() => openDialog(<AgentDialog agent={agent} />)}>
             {t("agents.edit")}

@@ -1,16 +1,11 @@
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
+import { formatTime } from "../../../src/contract/time.ts";
 import { cn } from "./style.ts";
 import { useAnnounced } from "./use-announced.ts";
 
 const MINUTE_MS = 60_000;
 const DAY_MINUTES = 24 * 60;
-
-/** Local time as `YYYY-MM-DD HH:mm`. */
-function formatTime(time: string | number): string {
-  const date = new Date(time);
-  return new Date(date.getTime() - date.getTimezoneOffset() * MINUTE_MS).toISOString().slice(0, 16).replace("T", " ");
-}
 
 export function formatDay(time: string | number): string {
   return formatTime(time).slice(0, 10);

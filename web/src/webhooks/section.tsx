@@ -1,4 +1,4 @@
-import { ChevronRight, Plus, Send, Trash2 } from "lucide-react";
+import { Plus, Send, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { queryClient } from "../api/cache.ts";
@@ -10,7 +10,7 @@ import { Notice } from "../ui/notice.tsx";
 import { Section } from "../ui/page.tsx";
 import { confirm, openDialog } from "../ui/prompts.tsx";
 import { Loaded } from "../ui/states.tsx";
-import { cn } from "../ui/style.ts";
+import { UnfoldButton } from "../ui/unfold-button.tsx";
 import { DeliveryBadge, DeliveryLog } from "./log.tsx";
 import { NewWebhookDialog } from "./new-webhook.tsx";
 
@@ -80,13 +80,7 @@ function WebhookItem({
   return (
     <li aria-label={`${name} ${url}`}>
       <div className="flex items-center gap-1 pr-2">
-        <button
-          type="button"
-          aria-expanded={isOpen}
-          onClick={() => setOpen(!isOpen)}
-          className="flex min-w-0 flex-1 items-center gap-2.5 rounded-lg py-2.5 pr-1 pl-3 text-left -outline-offset-2"
-        >
-          <ChevronRight className={cn("text-muted transition-transform", isOpen && "rotate-90")} />
+        <UnfoldButton isOpen={isOpen} onChange={setOpen}>
           <span className="min-w-0 flex-1">
             <span className="flex flex-wrap items-center gap-x-2">
               <span className="font-medium">{name}</span>
@@ -94,7 +88,7 @@ function WebhookItem({
             </span>
             <code className="block truncate text-muted text-xs">{url}</code>
           </span>
-        </button>
+        </UnfoldButton>
         <Button
           variant="ghost"
           size="sm"

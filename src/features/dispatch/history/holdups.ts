@@ -3,6 +3,7 @@ import type { Holdup } from "../../../contract/morning.ts";
 import { withClippedTitle } from "../../../contract/text.ts";
 import type { PauseReason } from "../../../contract/vocabulary.ts";
 import type { Context } from "../../../core/operation.ts";
+import { passesFilter } from "../../../core/project-filter.ts";
 import { anyOf, rowCount, sub } from "../../../db/sql.ts";
 import { actorOf } from "../../accounts/actors.ts";
 import { approvedTasksOf, isUnbuilt } from "../../ideas/building.ts";
@@ -14,7 +15,7 @@ import { ownerOf, readCrew, worksOn } from "../delivery/crew.ts";
 import { isReady } from "../delivery/site.ts";
 import { hasHadHost, isLimited, isOnline } from "../hosts/availability.ts";
 import { ideaOverBudget, isBudgetSpent } from "../limits/budgets.ts";
-import { passesFilter, TOPIC_FIELDS } from "./period.ts";
+import { TOPIC_FIELDS } from "./period.ts";
 
 /** What keeps the calling person's agents from working, though nothing in the Inbox need say so. */
 

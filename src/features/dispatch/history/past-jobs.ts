@@ -1,12 +1,13 @@
 import { type Expression, type SqlBool, sql } from "kysely";
 import { JOB_KIND_NAMES, runsModel } from "../../../contract/delivery.ts";
 import type { Context } from "../../../core/operation.ts";
+import { passesFilter } from "../../../core/project-filter.ts";
 import { actorOf } from "../../accounts/actors.ts";
 import { ideaToBuildOn } from "../../delivery/idea-branches.ts";
 import { entityField } from "../../targets.ts";
 import { originOf } from "../limits/follow-ups.ts";
 import { totalUsage } from "../limits/usage.ts";
-import { isWithin, type Period, passesFilter, TOPIC_FIELDS } from "./period.ts";
+import { isWithin, type Period, TOPIC_FIELDS } from "./period.ts";
 
 /** What the calling person's agents did in a period, those that have been removed since included. */
 

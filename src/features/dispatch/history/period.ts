@@ -1,7 +1,5 @@
 import { type Expression, type RawBuilder, sql } from "kysely";
 import type { ReportTopic } from "../../../contract/morning.ts";
-import type { Context } from "../../../core/operation.ts";
-import { anyOf } from "../../../db/sql.ts";
 
 /** From `since` up to, but not including, `until`. So what happens at one moment is in one of two adjoining periods. */
 export interface Period {
@@ -11,11 +9,6 @@ export interface Period {
 
 export function isWithin(time: Expression<string | null>, { since, until }: Period): RawBuilder<boolean> {
   return sql`(${time} >= ${since} and ${time} < ${until})`;
-}
-
-/** Whether the request's filter headers let the project through. */
-export function passesFilter({ projectFilter }: Context, projectUuid: Expression<string>): RawBuilder<boolean> {
-  return projectFilter ? sql`${projectUuid} = ${anyOf(projectFilter)}` : sql.lit(true);
 }
 
 /** For a query over `projects`, to which `ideas as idea` is joined where there is one. */
