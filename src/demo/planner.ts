@@ -21,10 +21,10 @@ const BEYOND_THE_SCRIPT: Partial<Record<WakeAction, string>> = {
   instruction: "your instruction. A real agent would follow it now.",
   mentioned: "your comment. A real agent would answer it here.",
   replied: "your comment. A real agent would answer it here.",
-  proposal_rejected: "your note, so I submit the same plan again. A real agent would rework it.",
-  proposal_revoked: "a change of plan, so I submit the same one again. A real agent would rework it.",
   proposal_closed: "another plan. To get the same one again, press Yolo on the idea.",
 };
+
+const SAME_PLAN = "your note, so I submit the same plan again. A real agent would rework it.";
 
 const ONLY_THE_SAMPLE = `this. The demo's agents can plan only "${IDEA.title}". A real agent would read it, and ask you its questions.`;
 
@@ -105,6 +105,9 @@ async function plan(session: Session, isYolo: boolean): Promise<void> {
   const proposal = idea.proposals.find(({ status }) => status !== "closed");
   if (proposal && proposal.status !== "draft") return session.say("The plan is made, so nothing is left for me.");
   const proposalUuid = proposal?.uuid ?? (await propose(session, idea, rounds));
+  // A run that something else has woken can be the first to find the plan sent back.
+  const { review } = await session.ask<Reply<"getProposal">>("chorus_get_proposal", { proposalUuid });
+  if (review) await session.admitNoScript({ targetType: "proposal", targetUuid: proposalUuid }, SAME_PLAN);
   await session.pause();
   await session.call("chorus_pm_submit_proposal", { proposalUuid });
 }
