@@ -166,6 +166,33 @@ describe.each(Object.entries(CLIENTS))("a night with %s", (backend, client) => {
     ]);
   });
 
+  test("a turn costs what its subagents used too, also one that is interrupted", async ({ team, model, machine }) => {
+    const { talk } = await begin({ team, model, machine });
+    model.script("FIRST", [...driver.subagents(["ONE", "TWO"]), "They are done."]);
+    model.script("ONE", [LIST, "It is listed."]);
+    model.script("TWO", ["Nothing to do."]);
+    model.script("SECOND", driver.subagents(["HANGS"]));
+    model.script("HANGS", [LIST, LIST, () => new Promise(() => {})]);
+    model.script("LAST", ["Nothing to do."]);
+    const asked = (...markers: string[]) => markers.flatMap((marker) => model.requestsOf(marker)).length;
+
+    await talk.instruct("FIRST");
+    await talk.ended(1);
+    await talk.instruct("SECOND");
+    await expect.poll(() => asked("HANGS")).toBe(3);
+    await talk.interrupt();
+    await talk.ended(2);
+    await talk.instruct("LAST");
+    await talk.ended(3);
+
+    expect((await talk.turns()).map(({ usage }) => usage)).toEqual([
+      usageOf(asked("FIRST") + 3),
+      // OpenCode itself has no tokens for a step that is cut short while its tool runs.
+      usageOf((backend === "opencode" ? 0 : asked("SECOND")) + 2),
+      usageOf(1),
+    ]);
+  });
+
   test.for([
     ["is refused with a 400", BAD_REQUEST],
     ["has overflowed", client.overflow],

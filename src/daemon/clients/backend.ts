@@ -27,8 +27,8 @@ export interface Listener {
   /** The client has opened this session. */
   session(id: string): void;
   output(entry: Output): void;
-  /** This run's totals so far. `sessionCostUsd` is the client's own total over all the session's runs, if it keeps one. */
-  usage(totals: Usage, sessionCostUsd?: number): void;
+  /** This run's totals so far. `ofSession` has the client's own totals over the session's runs, where it keeps any. */
+  usage(totals: Usage, ofSession?: Partial<Usage>): void;
   /** Whether the work is done, even if the client is stopped before it has ended by itself. */
   finished(isFinished: boolean): void;
   /** Whether the model's provider is turning the client away just now. */

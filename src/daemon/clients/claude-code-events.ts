@@ -125,7 +125,7 @@ class Meter {
   #costUsd: number | undefined;
   /** The sum of what its results have called new. */
   #newUsd: number | undefined;
-  #sessionUsd: number | undefined;
+  #ofSession: Pick<Usage, "costUsd"> | undefined;
 
   constructor(
     private readonly listener: EventListener,
@@ -150,14 +150,14 @@ class Meter {
       const isGuess = Object.values(modelUsage).some(({ costBasis }) => costBasis === "unknown");
       const cost = Math.max(grown, this.#newUsd ?? 0);
       this.#costUsd = isGuess || cost === 0 ? undefined : cost;
-      this.#sessionUsd = total;
+      this.#ofSession = { costUsd: total };
     }
     this.#report();
   }
 
   #report(): void {
     const tokens = totalOf([this.#exact, ...this.#estimates.values()]);
-    this.listener.usage({ ...tokens, ...(this.#costUsd && { costUsd: this.#costUsd }) }, this.#sessionUsd);
+    this.listener.usage({ ...tokens, ...(this.#costUsd && { costUsd: this.#costUsd }) }, this.#ofSession);
   }
 }
 

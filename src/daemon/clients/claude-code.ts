@@ -70,7 +70,7 @@ export const claudeCode: Backend = jsonLinesBackend<Event>({
     };
   },
 
-  talk(job, listener, stdin) {
+  talk(job, listener, { stdin }) {
     stdin.end(job.prompt);
     return readClaudeCode(job, listener);
   },

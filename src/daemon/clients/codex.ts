@@ -1,11 +1,12 @@
 import { WORKERS_VARIABLE } from "../../client/connection.ts";
+import type { Usage } from "../../contract/host-protocol.ts";
 import { REVIEWER_SERVER } from "../../contract/reviewers.ts";
 import { tomlValue } from "../../editing/toml.ts";
 import { causeOf } from "../../host/failure.ts";
 import type { Allow } from "../choices.ts";
-import { type Backend, type ClientJob, type Content, NO_USAGE, textOf } from "./backend.ts";
+import { type Backend, type ClientJob, type Content, NO_USAGE, textOf, totalOf } from "./backend.ts";
 import { otherServersOff } from "./codex-servers.ts";
-import { readThreadUsage, type ThreadUsage } from "./codex-usage.ts";
+import { readNotedUsage, type Tokens, usageOf } from "./codex-usage.ts";
 import { type EventListener, jsonLinesBackend, type Reader } from "./json-lines.ts";
 
 type Item = { id: string } & (
@@ -27,7 +28,7 @@ type Item = { id: string } & (
 type Event =
   | { type: "thread.started"; thread_id: string }
   | { type: "item.started" | "item.completed"; item: Item }
-  | { type: "turn.completed"; usage: ThreadUsage }
+  | { type: "turn.completed"; usage: Tokens }
   | { type: "turn.failed"; error: { message: string } }
   | { type: "error"; message: string };
 
@@ -62,19 +63,20 @@ const LONGEST_SILENCE_MS = 5 * 60_000;
 
 export function readCodex({ resume, env }: Pick<ClientJob, "resume" | "env">, listener: EventListener): Reader<Event> {
   const announced = new Set<string>();
-  /** Unset again once its tokens are counted. */
-  let uncountedThread: string | undefined;
-  /** Codex gives the whole thread's totals. */
+  const startedAt = Date.now();
+  let threadId: string | undefined;
+  /** Codex gives the whole thread's totals, without its subagents. */
   let before = NO_USAGE;
+  let printed: Usage | undefined;
   let silence: NodeJS.Timeout | undefined;
 
-  function count({ input_tokens: input, cached_input_tokens: cached = 0, output_tokens: output }: ThreadUsage): void {
-    uncountedThread = undefined;
-    listener.usage({
-      inputTokens: Math.max(0, input - cached - before.inputTokens),
-      cachedTokens: Math.max(0, cached - before.cachedTokens),
-      outputTokens: Math.max(0, output - before.outputTokens),
-    });
+  function count(thread: Usage, subagents = NO_USAGE): void {
+    const own = {
+      inputTokens: Math.max(0, thread.inputTokens - before.inputTokens),
+      cachedTokens: Math.max(0, thread.cachedTokens - before.cachedTokens),
+      outputTokens: Math.max(0, thread.outputTokens - before.outputTokens),
+    };
+    listener.usage(totalOf([own, subagents]), thread);
   }
 
   function readItem(item: Item, isComplete: boolean): void {
@@ -102,13 +104,14 @@ export function readCodex({ resume, env }: Pick<ClientJob, "resume" | "env">, li
       switch (event.type) {
         case "thread.started":
           if (event.thread_id === resume?.sessionId) before = resume.usage;
-          uncountedThread = event.thread_id;
+          threadId = event.thread_id;
           return listener.session(event.thread_id);
         case "item.started":
         case "item.completed":
           return readItem(event.item, event.type === "item.completed");
         case "turn.completed":
-          count(event.usage);
+          printed = usageOf(event.usage);
+          count(printed);
           return listener.concluded(undefined);
         case "turn.failed":
           return listener.concluded({ words: event.error.message });
@@ -118,9 +121,13 @@ export function readCodex({ resume, env }: Pick<ClientJob, "resume" | "env">, li
     },
     async ended() {
       clearTimeout(silence);
-      // Without the file, the thread's next completed turn counts these tokens.
-      const usage = uncountedThread && (await readThreadUsage(env, uncountedThread).catch(() => undefined));
-      if (usage) count(usage);
+      if (!threadId) return;
+      try {
+        const { thread, subagents } = await readNotedUsage(env, threadId, startedAt);
+        count(printed ?? thread ?? before, subagents);
+      } catch (error) {
+        listener.uncounted(error);
+      }
     },
   };
 }
@@ -159,7 +166,7 @@ export const codex: Backend = jsonLinesBackend<Event>({
     return { args: resume ? ["exec", "resume", ...options, resume.sessionId, "-"] : ["exec", ...options, "-"] };
   },
 
-  talk(job, listener, stdin) {
+  talk(job, listener, { stdin }) {
     stdin.end(job.prompt);
     return readCodex(job, listener);
   },

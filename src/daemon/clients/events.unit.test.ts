@@ -88,7 +88,7 @@ test("Codex is ended once it has been silent for long after a refusal, and not i
 describe("OpenCode", () => {
   test("an overflow that it compacts its way out of is no failure", () => {
     const listener = listen();
-    const { event } = readOpenCode(listener);
+    const { event } = readOpenCode({ env: {} }, listener, "");
 
     event({ type: "error", error: { name: "ContextOverflowError" } });
     expect(listener.concluded).toHaveBeenLastCalledWith(expect.objectContaining({ cause: "overflow" }), FOR_EVER);
@@ -101,7 +101,7 @@ describe("OpenCode", () => {
     const listener = listen();
     const data = { message: "Slow down.", statusCode: 429, responseHeaders: { "retry-after": "120" } };
 
-    readOpenCode(listener).event({ type: "error", error: { name: "APIError", data } });
+    readOpenCode({ env: {} }, listener, "").event({ type: "error", error: { name: "APIError", data } });
 
     expect(endOf("It", listener.concluded.mock.lastCall[0])).toMatchObject({ retryAfterSeconds: 120 });
   });

@@ -1,5 +1,6 @@
 import { createInterface } from "node:readline";
 import type { Readable, Writable } from "node:stream";
+import { messageOf } from "../../client/errors.ts";
 import { causeOf, endOf, type Failure, type RunEnd } from "../../host/failure.ts";
 import type { Launch } from "../process/guard.ts";
 import { type Ending, STDERR_KEPT, startGuarded } from "../process/guarded-process.ts";
@@ -20,6 +21,8 @@ export interface EventListener extends Omit<Listener, "finished"> {
   goesOn(): void;
   /** Ends the client now. */
   giveUp(failure: Failure): void;
+  /** The client's own record of what it has used could not be read. */
+  uncounted(error: unknown): void;
 }
 
 export interface Reader<Event> {
@@ -34,7 +37,7 @@ export interface Reader<Event> {
 export interface JsonLinesClient<Event> extends Program {
   command(job: ClientJob): Pick<Launch, "args" | "interrupts"> & { env?: NodeJS.ProcessEnv };
   /** Begins one run. `stdin` stays open, for answers too, until this ends it. */
-  talk(job: ClientJob, listener: EventListener, stdin: Writable): Reader<Event>;
+  talk(job: ClientJob, listener: EventListener, run: { stdin: Writable; program: string }): Reader<Event>;
 }
 
 /** Follows what a client says of its own end, and ends one that has no more to do. */
@@ -130,8 +133,10 @@ export function jsonLinesBackend<Event>(client: JsonLinesClient<Event>): Backend
         conclusion.reach(failure);
         conclusion.enforce();
       },
+      uncounted: (error) =>
+        listener.output({ type: "notice", text: `This job's usage may be too low: ${messageOf(error)}` }),
     };
-    const reader = client.talk(job, heard, child.stdin);
+    const reader = client.talk(job, heard, { stdin: child.stdin, program });
     onLines(
       child.stdout,
       (line) => reader.event(JSON.parse(line)),

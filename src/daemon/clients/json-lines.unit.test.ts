@@ -35,7 +35,7 @@ async function runAsker(onQuestion: (answer: (text: string) => void) => void, si
     program: "asker",
     pathVariable: "ASKER_PATH",
     command: () => ({ args: ["-e", ASKER] }),
-    talk({ prompt }, listener, stdin) {
+    talk({ prompt }, listener, { stdin }) {
       const send = (message: object) => stdin.write(`${JSON.stringify(message)}\n`);
       send({ prompt });
       return {

@@ -6,26 +6,23 @@ import type { EventListener } from "./json-lines.ts";
 /** Allows its first few back-offs. A longer wait is left to the server, which shows it. */
 const LONGEST_WAIT_MS = 45_000;
 
-function fieldsOf(line: string): Record<string, string | undefined> {
+type Fields = Record<string, string | undefined>;
+
+export function fieldsOf(line: string): Fields {
   const fields = [...line.matchAll(/([\w.]+)=("(?:[^"\\]|\\.)*"|\S*)/g)];
   return Object.fromEntries(
     fields.map(([, name, value = ""]) => [name, value.startsWith('"') ? JSON.parse(value) : value]),
   );
 }
 
-/**
- * Returns a reader of standard error, which says whether a line was the log's. A line can be read after an event
- * that was printed later, which `lastEventAt` tells.
- */
-export function watchRetries(listener: EventListener, lastEventAt: () => number): (line: string) => boolean {
+/** Returns a reader of the log. A line can be read after an event that was printed later, which `lastEventAt` tells. */
+export function watchRetries(listener: EventListener, lastEventAt: () => number): (fields: Fields) => void {
   /** By session, since each subagent has its own. */
   const waits = new Map<string | undefined, NodeJS.Timeout>();
 
-  return (line) => {
-    if (!line.startsWith("timestamp=")) return false;
-    const { timestamp = "", level, message, small, "session.id": session, "error.error": error = "" } = fieldsOf(line);
+  return ({ timestamp = "", level, message, small, "session.id": session, "error.error": error = "" }) => {
     // The small model only writes the session's title.
-    if (small === "true") return true;
+    if (small === "true") return;
     // `process` begins a step, and is also how one is given up.
     if (message === "stream" || message === "process") {
       clearTimeout(waits.get(session));
@@ -42,6 +39,5 @@ export function watchRetries(listener: EventListener, lastEventAt: () => number)
       clearTimeout(waits.get(session));
       waits.set(session, setTimeout(() => listener.giveUp({ words, cause }), LONGEST_WAIT_MS).unref());
     }
-    return true;
   };
 }

@@ -4,22 +4,13 @@ import { REVIEWER_SERVER } from "../../contract/reviewers.ts";
 import { secondsToRetry } from "../../contract/time.ts";
 import type { Failure } from "../../host/failure.ts";
 import type { Allow } from "../choices.ts";
-import { type Backend, bareToolName, NO_USAGE, PROTECTED_NAMES, totalOf } from "./backend.ts";
+import { type Backend, bareToolName, type ClientJob, NO_USAGE, PROTECTED_NAMES, totalOf } from "./backend.ts";
 import { type EventListener, jsonLinesBackend, type Reader } from "./json-lines.ts";
-import { watchRetries } from "./opencode-retries.ts";
+import { fieldsOf, watchRetries } from "./opencode-retries.ts";
+import { readSubagentUsage, type Spending, usageOf } from "./opencode-usage.ts";
 
-interface Tokens {
-  input: number;
-  output: number;
-  reasoning?: number;
-  cache?: { read: number; write: number };
-}
-
-interface Step {
+interface Step extends Spending {
   reason?: string;
-  tokens: Tokens;
-  /** 0 for a model whose price OpenCode does not know. */
-  cost?: number;
 }
 
 interface SessionError {
@@ -69,24 +60,45 @@ function failureOf({ name, data = {} }: SessionError): Failure {
   return { words: data.message ?? name, status: data.statusCode, retryAt: retryAt || undefined, cause };
 }
 
-export function readOpenCode(listener: EventListener): Reader<Event> {
+export function readOpenCode({ env }: Pick<ClientJob, "env">, listener: EventListener, program: string): Reader<Event> {
+  const startedAt = Date.now();
+  const sessions = new Set<string>();
+  const readRetries = watchRetries(listener, () => lastEventAt);
   let hasSession = false;
   let lastEventAt = 0;
-  let totals = NO_USAGE;
+  let own = NO_USAGE;
+  let ofSubagents = NO_USAGE;
+  let counting = Promise.resolve();
   let failure: Failure | undefined;
 
-  function readStep({ reason, tokens, cost }: Step): void {
-    const { input, output, reasoning = 0, cache = { read: 0, write: 0 } } = tokens;
-    const step = { inputTokens: input + cache.write, cachedTokens: cache.read, outputTokens: output + reasoning };
-    totals = totalOf([totals, { ...step, costUsd: cost || undefined }]);
-    listener.usage(totals);
+  function countSubagents(): Promise<void> {
+    counting = counting
+      .then(async () => {
+        if (sessions.size < 2) return;
+        ofSubagents = await readSubagentUsage(program, env, sessions, startedAt);
+        listener.usage(totalOf([own, ofSubagents]));
+      })
+      .catch(listener.uncounted);
+    return counting;
+  }
+
+  function readStep({ reason, ...spending }: Step): void {
+    own = totalOf([own, usageOf(spending)]);
+    listener.usage(totalOf([own, ofSubagents]));
     // After an overflow it compacts the session and goes on, though it exits with 1 in the end.
     if (failure?.cause === "overflow") failure = undefined;
     listener.concluded(failure, reason === "stop" ? undefined : Number.POSITIVE_INFINITY);
   }
 
   return {
-    log: watchRetries(listener, () => lastEventAt),
+    log(line) {
+      if (!line.startsWith("timestamp=")) return false;
+      const fields = fieldsOf(line);
+      if (fields.message === "process" && fields["session.id"]) sessions.add(fields["session.id"]);
+      readRetries(fields);
+      return true;
+    },
+    ended: countSubagents,
     event(event) {
       if (!hasSession) listener.session(event.sessionID);
       hasSession = true;
@@ -100,6 +112,7 @@ export function readOpenCode(listener: EventListener): Reader<Event> {
         case "tool_use": {
           const { input, output, error } = event.part.state;
           const tool = bareToolName(event.part.tool);
+          if (tool === "task") void countSubagents();
           listener.output({ type: "tool_call", tool, text: JSON.stringify(input ?? {}) });
           return listener.output({ type: "tool_result", tool, text: output ?? error ?? "" });
         }
@@ -154,8 +167,8 @@ export const openCode: Backend = jsonLinesBackend<Event>({
     };
   },
 
-  talk({ prompt }, listener, stdin) {
-    stdin.end(prompt);
-    return readOpenCode(listener);
+  talk(job, listener, { stdin, program }) {
+    stdin.end(job.prompt);
+    return readOpenCode(job, listener, program);
   },
 });

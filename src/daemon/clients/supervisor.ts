@@ -39,12 +39,10 @@ export async function supervise(backend: Backend, job: ClientJob, relay: Relay, 
         // Not every client says that it has no tools. Without them, all that it goes on to spend is wasted.
         if (entry.type !== "notice" && !relay.connected && !relay.isBusy) disconnection.abort();
       },
-      usage(totals, sessionCostUsd) {
+      usage(totals, ofSession) {
         spent = totalOf([ofEarlierRuns, totals]);
         progress.usage(spent);
-        if (!session) return;
-        const sum = totalOf([session.before, totals]);
-        progress.session(session.id, { ...sum, costUsd: sessionCostUsd ?? sum.costUsd });
+        if (session) progress.session(session.id, { ...totalOf([session.before, totals]), ...ofSession });
       },
       finished: (isFinished) => progress.finished(isFinished),
       limited: (isLimited) => progress.limited(isLimited),
