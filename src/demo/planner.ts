@@ -24,8 +24,6 @@ const BEYOND_THE_SCRIPT: Partial<Record<WakeAction, string>> = {
   proposal_closed: "another plan. To get the same one again, press Yolo on the idea.",
 };
 
-const SAME_PLAN = "your note, so I submit the same plan again. A real agent would rework it.";
-
 const ONLY_THE_SAMPLE = `this. The demo's agents can plan only "${IDEA.title}". A real agent would read it, and ask you its questions.`;
 
 /** After these, nobody expects the plan to move on. */
@@ -107,7 +105,11 @@ async function plan(session: Session, isYolo: boolean): Promise<void> {
   const proposalUuid = proposal?.uuid ?? (await propose(session, idea, rounds));
   // A run that something else has woken can be the first to find the plan sent back.
   const { review } = await session.ask<Reply<"getProposal">>("chorus_get_proposal", { proposalUuid });
-  if (review) await session.admitNoScript({ targetType: "proposal", targetUuid: proposalUuid }, SAME_PLAN);
+  if (review)
+    await session.admitNoScript(
+      { targetType: "proposal", targetUuid: proposalUuid },
+      `${review.reviewNote ? "your note" : "a change of plan"}, so I submit the same plan again. A real agent would rework it.`,
+    );
   await session.pause();
   await session.call("chorus_pm_submit_proposal", { proposalUuid });
 }
