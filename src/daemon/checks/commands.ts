@@ -5,7 +5,7 @@ import { storable } from "../../contract/text.ts";
 import type { Progress } from "../../host/running-turn.ts";
 import type { Allow } from "../choices.ts";
 import { withoutChorusKeys } from "../clients/environment.ts";
-import { startGuarded } from "../process/guarded-process.ts";
+import { STDERR_KEPT, startGuarded } from "../process/guarded-process.ts";
 import type { Invocation, Sandbox } from "../sandbox/sandbox.ts";
 import type { Slot } from "../worktrees/slot.ts";
 import { BrokenBase } from "./broken-base.ts";
@@ -91,7 +91,12 @@ export class Shell {
     const excerpt = new Excerpt();
     child.stdin.end();
     child.stdout.setEncoding("utf8").on("data", (text: string) => excerpt.add(text));
-    const { code, error, stderr } = await child.ended.finally(() => clearTimeout(timer));
+    let errors = "";
+    child.stderr.setEncoding("utf8").on("data", (text: string) => {
+      errors = (errors + text).slice(-STDERR_KEPT);
+    });
+    const { code, error } = await child.ended.finally(() => clearTimeout(timer));
+    const stderr = errors.trim();
     signal.throwIfAborted();
     // The command's own errors are in its output, so these are the sandbox's.
     if (error || stderr.startsWith("bwrap:"))

@@ -2,8 +2,8 @@ import { createInterface } from "node:readline";
 import type { Readable, Writable } from "node:stream";
 import { messageOf } from "../../client/errors.ts";
 import { causeOf, endOf, type Failure, type RunEnd } from "../../host/failure.ts";
-import type { Launch } from "../process/guard.ts";
-import { type Ending, STDERR_KEPT, startGuarded } from "../process/guarded-process.ts";
+import type { Exit, Launch } from "../process/guard.ts";
+import { STDERR_KEPT, startGuarded } from "../process/guarded-process.ts";
 import type { Backend, ClientJob, Listener } from "./backend.ts";
 import { findProgram, type Program } from "./program.ts";
 
@@ -86,7 +86,7 @@ class Conclusion {
 }
 
 /** A shell or a launcher passes on its child's death by signal N as the exit code 128 + N. */
-function wasKilled({ code, signal }: Ending): boolean {
+function wasKilled({ code, signal }: Exit): boolean {
   return signal !== null || (code ?? 0) > 128;
 }
 
@@ -104,7 +104,7 @@ export function jsonLinesBackend<Event>(client: JsonLinesClient<Event>): Backend
   const { title, pathVariable } = client;
   const locate = (): string | Error => findProgram(client, process.env);
 
-  function judge(exit: Ending, { said, isFinished, wasEnforced }: Conclusion, lastWords: string): RunEnd {
+  function judge(exit: Exit, { said, isFinished, wasEnforced }: Conclusion, lastWords: string): RunEnd {
     if (exit.error)
       return { outcome: "failed", error: `${title} did not start (${exit.error}). Check ${pathVariable}.` };
     if (said?.failure) return endOf(title, said.failure);

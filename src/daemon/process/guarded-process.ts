@@ -8,21 +8,17 @@ import { endProcessTree } from "./process-tree.ts";
 
 const GUARD = new URL(import.meta.url.endsWith(".ts") ? "guard.ts" : "guard.js", import.meta.url);
 const PULSE_MS = 5_000;
+/** How much of the end of a process's standard error its caller keeps. */
 export const STDERR_KEPT = 4_000;
 /** A process that escaped the tree could hold the pipes open for ever. */
 const DRAIN_MS = 2_000;
-
-export interface Ending extends Exit {
-  /** The end of what it wrote there. */
-  stderr: string;
-}
 
 interface GuardedProcess {
   stdin: Writable;
   stdout: Readable;
   stderr: Readable;
   /** Resolves once none of its processes is left. */
-  ended: Promise<Ending>;
+  ended: Promise<Exit>;
 }
 
 /** `lock` is a descriptor that stays open until the last process has ended, even if the daemon is killed. */
@@ -36,13 +32,9 @@ export function startGuarded(launch: Launch, lock: number, signal: AbortSignal):
 
   let pid: number | undefined;
   let exit: Exit | undefined;
-  let errors = "";
   guard.on("message", (message: FromGuard) => {
     if ("pid" in message) pid = message.pid;
     else exit = message;
-  });
-  stderr.setEncoding("utf8").on("data", (text: string) => {
-    errors = (errors + text).slice(-STDERR_KEPT);
   });
 
   const stop = (): void => tell("stop");
@@ -50,10 +42,10 @@ export function startGuarded(launch: Launch, lock: number, signal: AbortSignal):
   signal.addEventListener("abort", stop);
   tell(signal.aborted ? "stop" : launch);
   const ended = Promise.all([once(guard, "exit"), once(guard, "disconnect")])
-    .then(async ([[guardCode, guardSignal]]): Promise<Ending> => {
+    .then(async ([[guardCode, guardSignal]]): Promise<Exit> => {
       if (guardCode !== 0) await endProcessTree(launch.mark, pid);
       await Promise.race([Promise.all([finished(stdout), finished(stderr)]), sleep(DRAIN_MS, null, { ref: false })]);
-      return { ...(exit ?? { code: null, signal: guardSignal ?? "SIGTERM" }), stderr: errors.trim() };
+      return exit ?? { code: null, signal: guardSignal ?? "SIGTERM" };
     })
     .finally(() => {
       clearInterval(pulse);
