@@ -29,9 +29,15 @@ export function usageOf({
 }
 
 async function* recordsIn(file: string): AsyncGenerator<UsageRecord> {
-  for await (const line of createInterface({ input: createReadStream(file) })) {
-    // A line that a kill has cut short does not end so.
-    if (line.includes('"type":"token_usage_record"') && line.endsWith("}}}")) yield JSON.parse(line);
+  const input = createReadStream(file);
+  try {
+    for await (const line of createInterface({ input })) {
+      // A line that a kill has cut short does not end so.
+      if (line.includes('"type":"token_usage_record"') && line.endsWith("}}}")) yield JSON.parse(line);
+    }
+  } finally {
+    // Otherwise the rest of the file is read after the loop has been left.
+    input.destroy();
   }
 }
 

@@ -69,11 +69,16 @@ export function readOpenCode({ env }: Pick<ClientJob, "env">, listener: EventLis
   let own = NO_USAGE;
   let ofSubagents = NO_USAGE;
   let counting = Promise.resolve();
+  let isCountDue = false;
   let failure: Failure | undefined;
 
   function countSubagents(): Promise<void> {
+    // Subagents often return together, and a count that has not begun will see them all.
+    if (isCountDue) return counting;
+    isCountDue = true;
     counting = counting
       .then(async () => {
+        isCountDue = false;
         if (sessions.size < 2) return;
         ofSubagents = await readSubagentUsage(program, env, sessions, startedAt);
         listener.usage(totalOf([own, ofSubagents]));
