@@ -23,6 +23,7 @@ export default {
     instructions: "Enter opens the task. Space picks it up, the arrow keys move it, Space drops it and Escape cancels.",
     pickedUp: "Picked up “{{title}}”.",
     over: "Over {{column}}.",
+    overNothing: "Over no visible column.",
     dropped: "Dropped on {{column}}.",
     cancelled: "The move is cancelled.",
   },

@@ -23,6 +23,7 @@ export default {
     instructions: "按 Enter 打开任务。按空格键拿起，用方向键移动，再按空格键放下，按 Esc 取消。",
     pickedUp: "已拿起“{{title}}”。",
     over: "位于“{{column}}”上方。",
+    overNothing: "不在任何可见的列上。",
     dropped: "已放到“{{column}}”。",
     cancelled: "已取消移动。",
   },

@@ -11,7 +11,7 @@ import { Hours } from "../card-parts.tsx";
 import type { Card, Scope } from "../types.ts";
 import { BoardCard, CARD_CLASS, CardFace, type Dragged } from "./card.tsx";
 import { COLUMNS, COUNTED, type ColumnName, STATUSES } from "./columns.ts";
-import { announcements, columnAt, draggedBy, findColumn, useBoardSensors } from "./dragging.ts";
+import { announcements, columnAt, draggedBy, findColumn, LIFTED_CARD, useBoardSensors } from "./dragging.ts";
 import { noteDrop } from "./flight.ts";
 
 const ROW_HEIGHT = 112;
@@ -55,7 +55,7 @@ export function Board({ scope, totals, onOpen }: BoardProps): ReactNode {
           <Column key={name} name={name} scope={scope} totals={totals} away={dragged.card ?? sent} />
         ))}
       </div>
-      <DragOverlay dropAnimation={null} zIndex={40} transition="none">
+      <DragOverlay className={LIFTED_CARD} dropAnimation={null} zIndex={40} transition="none">
         {dragged.card && (
           <div aria-hidden className={cn(CARD_CLASS, "cursor-grabbing border-accent shadow-float")}>
             <CardFace card={dragged.card} />

@@ -16,6 +16,9 @@ import { t } from "i18next";
 import type { Dragged } from "./card.tsx";
 import { COLUMNS, type ColumnName } from "./columns.ts";
 
+/** The class of the card that follows the pointer. */
+export const LIFTED_CARD = "lifted-card";
+
 const STEPS: Record<string, number> = { ArrowLeft: -1, ArrowRight: 1 };
 
 export function draggedBy(active: Active): Partial<Dragged> {
@@ -26,14 +29,17 @@ export function columnAt(over: Over | null): ColumnName | undefined {
   return COLUMNS.find((column) => column === over?.id);
 }
 
-/** An arrow key moves the card by a whole column. */
-const toNextColumn: KeyboardCoordinateGetter = (event, { context: { over, droppableRects }, currentCoordinates }) => {
-  const column = columnAt(over);
+/** How far inside a column a card comes to rest when an arrow key moves it. */
+const INSET = 8;
+
+/** An arrow key moves the card by a whole column, also through one that is covered. */
+const toNextColumn: KeyboardCoordinateGetter = (event, { context: { droppableRects }, currentCoordinates }) => {
   const step = STEPS[event.code];
-  if (!column || !step) return undefined;
+  if (!step) return undefined;
   event.preventDefault();
-  const next = droppableRects.get(COLUMNS[COLUMNS.indexOf(column) + step] ?? column);
-  return next && { x: next.left + 8, y: currentCoordinates.y };
+  const rects = COLUMNS.map((column) => droppableRects.get(column));
+  const next = rects[rects.findLastIndex((rect) => rect && rect.left <= currentCoordinates.x) + step];
+  return next && { x: next.left + INSET, y: currentCoordinates.y };
 };
 
 const MOUSE = { activationConstraint: { distance: 5 } };
@@ -49,8 +55,21 @@ export function useBoardSensors(): ReturnType<typeof useSensors> {
   return useSensors(useSensor(MouseSensor, MOUSE), useSensor(TouchSensor, TOUCH), useSensor(KeyboardSensor, KEYBOARD));
 }
 
-export const findColumn: CollisionDetection = (drag) =>
-  drag.pointerCoordinates ? pointerWithin(drag) : rectIntersection(drag);
+/** Whether the person sees the column at this point, and not a panel, the sidebar or a message in front of it. */
+function showsAt(column: HTMLElement | null | undefined, x: number, y: number): boolean {
+  const front = document.elementsFromPoint(x, y).find((element) => !element.closest(`.${LIFTED_CARD}`));
+  return Boolean(front && column?.contains(front));
+}
+
+/** A card that the keys move has no pointer, so the column's heading must show. */
+export const findColumn: CollisionDetection = (drag) => {
+  const { pointerCoordinates: pointer, droppableContainers, droppableRects } = drag;
+  const [nearest] = pointer ? pointerWithin(drag) : rectIntersection(drag);
+  const rect = nearest && droppableRects.get(nearest.id);
+  if (!rect) return [];
+  const { x, y } = pointer ?? { x: rect.left + 2 * INSET, y: rect.top + 2 * INSET };
+  return showsAt(droppableContainers.find(({ id }) => id === nearest.id)?.node.current, x, y) ? [nearest] : [];
+};
 
 function announce(key: "over" | "dropped", over: Over | null): string | undefined {
   const column = columnAt(over);
@@ -59,7 +78,7 @@ function announce(key: "over" | "dropped", over: Over | null): string | undefine
 
 export const announcements: Announcements = {
   onDragStart: ({ active }) => t("tasks:board.pickedUp", { title: draggedBy(active).card?.title ?? "" }),
-  onDragOver: ({ over }) => announce("over", over),
+  onDragOver: ({ over }) => announce("over", over) ?? t("tasks:board.overNothing"),
   onDragEnd: ({ over }) => announce("dropped", over) ?? t("tasks:board.cancelled"),
   onDragCancel: () => t("tasks:board.cancelled"),
 };
