@@ -1,6 +1,6 @@
 import { Outlet } from "@tanstack/react-router";
 import { Menu, Search, WifiOff } from "lucide-react";
-import { Dialog, Tooltip } from "radix-ui";
+import { Dialog } from "radix-ui";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { hasCode } from "../api/client.ts";
@@ -22,10 +22,10 @@ import { InboxLink, Sidebar } from "./sidebar.tsx";
 
 export function Root(): ReactNode {
   return (
-    <Tooltip.Provider delayDuration={300} disableHoverableContent>
+    <>
       <Outlet />
       <Toasts />
-    </Tooltip.Provider>
+    </>
   );
 }
 

@@ -1,9 +1,14 @@
 import { Check, Ellipsis, type LucideIcon } from "lucide-react";
-import { DropdownMenu as Radix } from "radix-ui";
-import type { ReactElement, ReactNode } from "react";
+import { Slot } from "radix-ui";
+import { type KeyboardEvent, type ReactElement, type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { IconButton } from "./button.tsx";
+import type * as Parts from "./dropdown.tsx";
+import { onFirstTouch } from "./on-first-touch.ts";
 import { cn } from "./style.ts";
+import { toast } from "./toast.tsx";
+
+const library = onFirstTouch(() => import("./dropdown.tsx"));
 
 interface MenuProps {
   /** By default a "…" button, which `label` names. */
@@ -13,25 +18,46 @@ interface MenuProps {
   children: ReactNode;
 }
 
+/** Only a button until it is first opened. */
 export function Menu({ trigger, label, align = "end", children }: MenuProps): ReactNode {
   const { t } = useTranslation();
-  return (
-    <Radix.Root modal={false}>
-      <Radix.Trigger asChild>
-        {trigger ?? <IconButton icon={Ellipsis} label={label ?? t("more")} tooltip={null} />}
-      </Radix.Trigger>
-      <Radix.Portal>
-        <Radix.Content
-          align={align}
-          sideOffset={4}
-          collisionPadding={8}
-          className="z-50 max-h-(--radix-dropdown-menu-content-available-height) min-w-44 max-w-72 data-[state=open]:animate-appear overflow-y-auto rounded-lg border bg-raised p-1 shadow-float outline-none"
-        >
-          {children}
-        </Radix.Content>
-      </Radix.Portal>
-    </Radix.Root>
+  const [openedBy, setOpenedBy] = useState<"key" | "pointer">();
+  const Dropdown = library.useLoaded()?.Dropdown;
+  const button = trigger ?? <IconButton icon={Ellipsis} label={label ?? t("more")} tooltip={null} />;
+
+  function open(by: "key" | "pointer"): void {
+    setOpenedBy(by);
+    library.load().catch(() => {
+      setOpenedBy(undefined);
+      toast.error(t("unreachable"));
+    });
+  }
+
+  function openOnArrow(event: KeyboardEvent): void {
+    if (event.key !== "ArrowDown") return;
+    event.preventDefault();
+    open("key");
+  }
+
+  return openedBy && Dropdown ? (
+    <Dropdown trigger={button} align={align} isOpenedByKey={openedBy === "key"}>
+      {children}
+    </Dropdown>
+  ) : (
+    <Slot.Root
+      aria-haspopup="menu"
+      aria-expanded={false}
+      onClick={({ detail: clicks }) => open(clicks === 0 ? "key" : "pointer")}
+      onKeyDown={openOnArrow}
+    >
+      {button}
+    </Slot.Root>
   );
+}
+
+/** For what is inside a menu, and so is only rendered once the code has arrived. */
+function useRadix(): typeof Parts {
+  return library.useLoaded() as typeof Parts;
 }
 
 interface MenuItemProps {
@@ -51,6 +77,7 @@ export function MenuItem({
   onSelect,
   children,
 }: MenuItemProps): ReactNode {
+  const Radix = useRadix();
   return (
     <Radix.Item
       disabled={Boolean(disabledReason)}
@@ -72,9 +99,11 @@ export function MenuItem({
 }
 
 export function MenuLabel({ children }: { children: ReactNode }): ReactNode {
+  const Radix = useRadix();
   return <Radix.Label className="px-2 pt-1.5 pb-1 text-muted text-xs">{children}</Radix.Label>;
 }
 
 export function MenuSeparator(): ReactNode {
+  const Radix = useRadix();
   return <Radix.Separator className="-mx-1 my-1 h-px bg-line" />;
 }

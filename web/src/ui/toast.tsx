@@ -1,7 +1,7 @@
 import type { CSSProperties, ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import type * as Sonner from "sonner";
-import { useAnnounced } from "./use-announced.ts";
+import { onFirstTouch } from "./on-first-touch.ts";
 
 const TOAST_COLOURS = {
   "--normal-bg": "var(--color-raised)",
@@ -10,24 +10,13 @@ const TOAST_COLOURS = {
   fontFamily: "inherit",
 } as CSSProperties;
 
-let sonner: typeof Sonner | undefined;
-const arrival = new EventTarget();
+const sonner = onFirstTouch(() => import("sonner"));
 
-/** The library is kept off the first page. Calls take effect in the order in which they were made. */
-async function load(): Promise<typeof Sonner.toast> {
-  sonner = await import("sonner");
-  arrival.dispatchEvent(new Event("loaded"));
-  return sonner.toast;
-}
-
-// A toast may have to say that the server is gone, so the first touch fetches the library while it is there.
-for (const type of ["pointerdown", "keydown"])
-  addEventListener(type, () => load().catch(() => {}), { once: true, capture: true });
-
+/** Calls take effect in the order in which they were made. */
 function show(kind: "message" | "success" | "warning" | "error" | "loading") {
   return (message: ReactNode, options?: Sonner.ExternalToast): void =>
-    void load().then(
-      (loaded) => loaded[kind](message, options),
+    void sonner.load().then(
+      (loaded) => loaded.toast[kind](message, options),
       // The server went away first. A failed action must still be told.
       () => kind === "error" && alert(message),
     );
@@ -40,12 +29,12 @@ export const toast = {
   error: show("error"),
   loading: show("loading"),
   /** Without an id, all of them. */
-  dismiss: (id?: string): void => void load().then((loaded) => loaded.dismiss(id)),
+  dismiss: (id?: string): void => void sonner.load().then((loaded) => loaded.toast.dismiss(id)),
 };
 
 export function Toasts(): ReactNode {
   const { t } = useTranslation();
-  const Toaster = useAnnounced(arrival, "loaded", () => sonner?.Toaster);
+  const Toaster = sonner.useLoaded()?.Toaster;
   return (
     Toaster && (
       <Toaster
