@@ -45,6 +45,22 @@ export function indented(text: string): string {
   return text.replace(/^/gm, "    ");
 }
 
+function backticksAround(code: string, least: number): string {
+  return "`".repeat((code.match(/`+/g) ?? []).reduce((length, run) => Math.max(length, run.length + 1), least));
+}
+
+/** A block of code in Markdown, which nothing in `code` can end. */
+export function fenced(code: string, language = ""): string {
+  const fence = backticksAround(code, 3);
+  return `${fence}${language}\n${code}\n${fence}`;
+}
+
+/** The same within a line. */
+export function codeSpan(code: string): string {
+  const ticks = backticksAround(code, 1);
+  return ticks.length > 1 ? `${ticks} ${code} ${ticks}` : `${ticks}${code}${ticks}`;
+}
+
 const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
 
 export function isUuid(text: string): boolean {

@@ -55,14 +55,14 @@ export function maskAndClip(text: string, limit: number): string {
 }
 
 const FILE_HEADER = /^((?:diff --git |--- "?a\/|\+\+\+ "?b\/|(?:rename|copy) (?:from|to) )[^\n]*)/m;
-/** Files in which a word without quotes is a value, and never a variable. */
+/** Files in which a word without quotes is a value, and never a variable. Git may have put the name in quotes. */
 const PLAIN_FILE =
-  /(?:\.(?:ya?ml|toml|ini|cfg|cnf|conf|properties|xml|sh|md|txt|log|env)|\/(?:\.env\.(?![cm]?[jt]s)\w+|\.\w+rc|credentials|Dockerfile))\s*$/;
+  /(?:\.(?:ya?ml|toml|ini|cfg|cnf|conf|properties|xml|sh|md|txt|log|env)|\/(?:\.env\.(?![cm]?[jt]s)\w+|\.\w+rc|credentials|Dockerfile))"?\s*$/;
 /** What it takes to call, chain, assign or expand something; and an operator at each end, as between two strings. */
 const CODE = /[\s"'`\\(){}[\]<>|;,]|&\D|=[^=]|\$[A-Z_]{2}|^[-+*/%?:.^].*[-+*/%?:.^]$/;
 
 /** Files in which a string in single or double quotes ends on its own line, and runs nothing. */
-const INERT_STRINGS = /(?:\.(?:py|[cm]?[jt]sx?|json|go|java|kt|cs|toml|env)|\/\.env\.\w+)\s*$/;
+const INERT_STRINGS = /(?:\.(?:py|[cm]?[jt]sx?|json|go|java|kt|cs|toml|env)|\/\.env\.\w+)"?\s*$/;
 /** A line that only gives such a string to a name, such as Django's `SECRET_KEY`, whose characters include brackets. */
 const STRING_LINE =
   /^[ \t]*(?:(?:export|const|let|var) ){0,2}(["']?)[\w.-]+\1 ?[=:] ?(["'])(?<value>(?:(?!\*\/)[^\s"'`\\{}<>])+)\2[,;]?$/dgm;

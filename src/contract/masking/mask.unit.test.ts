@@ -226,6 +226,15 @@ describe("diffs", () => {
     expect(maskDiff(added("run.sh", line("$(reboot)")))).toBe(added("run.sh", line("$(reboot)")));
   });
 
+  test("a file whose name git has quoted is masked as any other of its kind", () => {
+    const diffOf = (name) => maskDiff(`+++ ${name}\n+password: correcthorse\n+SECRET_KEY = "a(b)c9x8y7z6w5v4"\n`);
+    for (const ending of ["yaml", "py"]) {
+      const [plain, quoted] = [`b/a.${ending}`, `"b/\\350\\256\\276.${ending}"`];
+      expect(diffOf(plain)).toContain("[masked]");
+      expect(diffOf(quoted)).toBe(diffOf(plain).replace(plain, quoted));
+    }
+  });
+
   test("a command after a secret stays", () => {
     const script =
       "DB_PASSWORD=§;reboot\nAPI_KEY=§|sh\nDB_PASSWORD= reboot\ndocker login -p § && docker run -p 80:80 app";

@@ -50,6 +50,21 @@ export function fixForObjections(objections: Objection[]): Fix {
   };
 }
 
+const REQUEST_OPENING =
+  "A person has read the whole change on this branch, and asks for these changes before it ships.\n\n";
+
+/** The longest request that a task's description holds whole. */
+export const REQUEST_LENGTH = LIMITS.text - REQUEST_OPENING.length;
+
+export function fixForRequest(request: string): Fix {
+  return {
+    title: "Make the changes asked for before shipping",
+    description: REQUEST_OPENING + request,
+    criterion: "Each point in the description is dealt with.",
+    bringsBase: false,
+  };
+}
+
 /** The caller holds the structure lock, and then the branch's. */
 export async function addFixTask(
   context: Context,

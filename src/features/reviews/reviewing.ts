@@ -6,6 +6,7 @@ import { RESOLVED, VERDICTS, type Verdict } from "../../contract/vocabulary.ts";
 import { isPerson } from "../../core/caller.ts";
 import { ChorusError, conflict, invalid, refusal } from "../../core/errors.ts";
 import { longText, positiveInteger, requestId, unlisted, uuidOf } from "../../core/fields.ts";
+import { lineComments, reviewText } from "../../core/line-comments.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { verdictsOn } from "../comments/verdicts.ts";
 import { ideaCompletedBy, lockIdeasOfTask } from "../ideas/building.ts";
@@ -184,12 +185,14 @@ export const reviewTask = operation({
     taskUuid,
     verdict: z.enum(VERDICTS),
     notes: longText.describe("What you checked; for a fail, what must change."),
+    lineComments: unlisted(lineComments),
     criteria: verifierMarks.optional(),
     round,
     requestId,
     overrideReason,
   }),
-  async run(context, { verdict, notes, ...review }) {
+  async run(context, { verdict, lineComments, ...review }) {
+    const notes = reviewText(review.notes, lineComments);
     if (verdict === "fail" && isBlank(notes))
       throw invalid("A fail needs notes. Say what must change, for the next worker.");
     const content = `${verdictLine(verdict)}\n\n${notes}`.trimEnd();

@@ -1,5 +1,5 @@
 import type { Build } from "../../contract/delivery.ts";
-import { isBlank } from "../../contract/text.ts";
+import { fenced, isBlank } from "../../contract/text.ts";
 import type { Context } from "../../core/operation.ts";
 import { postComment } from "../comments/comments.ts";
 import { changeTask } from "./change.ts";
@@ -13,12 +13,6 @@ export interface Work {
   diff?: string;
   /** Only from the daemon, which has made the commit. */
   build?: Build;
-}
-
-function fenced(code: string, language: string): string {
-  const longestRun = (code.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 2);
-  const fence = "`".repeat(longestRun + 1);
-  return `${fence}${language}\n${code}\n${fence}`;
 }
 
 function commentOf({ report, commit, prUrl, diff }: Work): string {

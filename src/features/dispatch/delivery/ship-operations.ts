@@ -2,15 +2,17 @@ import { sql } from "kysely";
 import { z } from "zod";
 import { SHIP_WAYS } from "../../../contract/shipping.ts";
 import { conflict, findOne } from "../../../core/errors.ts";
-import { uuidOf } from "../../../core/fields.ts";
+import { longText, uuidOf } from "../../../core/fields.ts";
+import { lineComments, reviewText } from "../../../core/line-comments.ts";
 import { type Context, operation } from "../../../core/operation.ts";
 import { commitId } from "../../delivery/fields.ts";
+import { REQUEST_LENGTH } from "../../delivery/fix-tasks.ts";
 import { approvedTasksOf } from "../../ideas/building.ts";
 import { findProject } from "../../projects/lookup.ts";
 import { findTarget } from "../../targets.ts";
 import { usageOf, workOnIdea } from "../conversations/spending.ts";
 import { deliveryOn, NO_DELIVERY, readDeliveries } from "./deliveries.ts";
-import { dismiss, orderFix, orderShipping } from "./ship-orders.ts";
+import { dismiss, orderChanges, orderFix, orderShipping } from "./ship-orders.ts";
 import { NO_SHIPMENT, readShipment, taskUuidsOf } from "./shipment.ts";
 
 /** An idea ships its branch, and a project the branch of its tasks that have no idea. Each route comes in both forms. */
@@ -137,25 +139,30 @@ export const shipProject = operation({
   ...shipping,
 });
 
+const request = z.object({ notes: longText.optional().describe("What must change before it ships."), lineComments });
+
 const fixing = {
   permission: "people",
   effect: "write",
-  run: async (context: Context, named: Named) => ({
-    task: await orderFix(context, await requireBranch(context, named)),
-  }),
+  async run(context: Context, input: Named & z.output<typeof request>) {
+    const uuid = await requireBranch(context, input);
+    const asked = reviewText(input.notes ?? "", input.lineComments, REQUEST_LENGTH);
+    return { task: await (asked ? orderChanges(context, uuid, asked) : orderFix(context, uuid)) };
+  },
 } as const;
 
 export const fixIdea = operation({
   route: "POST /ideas/:ideaUuid/fix",
-  description: "Make a task of what an idea's pull request asks for, or else of its conflicts or red checks.",
-  input: ofIdea,
+  description:
+    "Make a task of your notes and line comments on an idea's branch. Without them, make one of what its pull request asks for, or else of its conflicts or red checks.",
+  input: ofIdea.extend(request.shape),
   ...fixing,
 });
 
 export const fixProject = operation({
   route: "POST /projects/:projectUuid/fix",
   description: "The same, for a project's tasks that have no idea.",
-  input: ofProject,
+  input: ofProject.extend(request.shape),
   ...fixing,
 });
 

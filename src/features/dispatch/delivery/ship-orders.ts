@@ -7,7 +7,7 @@ import type { Context } from "../../../core/operation.ts";
 import { lockStructure } from "../../../core/transaction.ts";
 import { NO_ORDER } from "../../../db/delivery-tables.ts";
 import { lockIdeaBranch, subjectOfBranch } from "../../delivery/branch-news.ts";
-import { addFixTask, fixForObjections, fixForTrial } from "../../delivery/fix-tasks.ts";
+import { addFixTask, fixForObjections, fixForRequest, fixForTrial } from "../../delivery/fix-tasks.ts";
 import { type IdeaBranch, updateIdeaBranch } from "../../delivery/idea-branches.ts";
 import { type Delivery, deliveryOn } from "./deliveries.ts";
 import { shipsFor } from "./site.ts";
@@ -95,6 +95,20 @@ export async function orderFix(context: Context, uuid: string): Promise<{ uuid: 
     objections.map(({ id }) => id),
   );
   return addFixTask(context, branch, fix);
+}
+
+/** Makes a task of what the person asks for. The branch is ready again once that task is merged. */
+export async function orderChanges(
+  context: Context,
+  uuid: string,
+  request: string,
+): Promise<{ uuid: string; title: string }> {
+  await lockStructure(context);
+  const { branch, delivery } = await lockDelivery(context, uuid);
+  if (delivery.state === "shipping" || delivery.state === "shipped")
+    throw conflict("It has shipped, or is being shipped. Create a task for the changes instead.");
+  await requireOwnDaemon(context, branch);
+  return addFixTask(context, branch, fixForRequest(request));
 }
 
 /** Takes it out of the Inbox: its pull request's objections if it has some, and otherwise the branch as it stands. */

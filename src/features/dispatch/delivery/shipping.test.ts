@@ -168,6 +168,22 @@ test("another clone tries a branch while its home is away, and the home ships it
   expect([await far.take(), (await daemon.take()).job.how]).toEqual([null, "merge"]);
 });
 
+test("a person's line comments on the whole change become a task, until the branch is being shipped", async ({
+  world,
+}) => {
+  const { api, ideaUuid, kinds, build, tried, ship } = await scene(world);
+  await tried();
+  const lineComments = [{ path: "src/tax.js", line: 7, text: "Round down." }];
+  await api.fixIdea({ ideaUuid, lineComments });
+  expect(await kinds()).toEqual([]);
+  expect((await build()).prompt).toContain("`src/tax.js:7`\\n\\nRound down.");
+
+  await tried();
+  expect(await kinds()).toEqual(["ready_to_ship"]);
+  await ship();
+  await expect(api.fixIdea({ ideaUuid, notes: "One more thing." })).rejects.toThrow(/is being shipped/);
+});
+
 describe("a clash with the base", () => {
   test("gets a worker once for each commit of the base, and then asks a person", async ({ world }) => {
     const { api, ideaUuid, delivery, kinds, build, tried, news } = await scene(world);
