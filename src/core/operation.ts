@@ -52,8 +52,11 @@ export interface Operation<Input extends z.ZodObject = z.ZodObject, Result exten
   input: Input;
   /** Marks the result as a `Page`, and names the key that holds its rows over MCP. */
   list?: string;
-  /** The result holds a secret, so it is never stored for retries. */
-  secret?: boolean;
+  /**
+   * The result holds a secret, so only its `uuid` is stored for retries. A retry means that the secret never arrived:
+   * `withdraw` takes back what the first call made, and the operation runs again.
+   */
+  secret?: { withdraw(context: Context, uuid: string): Promise<unknown> };
   /** For a check that waits on another system, such as DNS. It runs before the transaction, so it holds nobody up. */
   vet?(input: z.output<Input>, context: Pick<Context, "settings" | "warn">): Promise<void>;
   run(context: Context, input: z.output<Input>): Promise<Result>;

@@ -14,6 +14,10 @@ interface Request {
   warnings: string[];
 }
 
+function uuidIn(result: object): string {
+  return (result as { uuid: string }).uuid;
+}
+
 /** Deletes every company's results that no retry can ask for any more. */
 export async function forgetOldRequests(db: Db): Promise<void> {
   await db.deleteFrom("requests").where("createdAt", "<", secondsFromNow(-REMEMBERED_SECONDS)).execute();
@@ -46,15 +50,18 @@ export async function runOnce(context: Context, { requestId, operation, input, w
     .returning("requestId")
     .executeTakeFirst();
 
-  if (taken) {
+  async function runAndRemember(): Promise<object> {
     const result = await operation.run(context, input);
+    const kept = operation.secret ? { uuid: uuidIn(result) } : result;
     await db
       .updateTable("requests")
-      .set({ outcome: json({ result, warnings }) })
+      .set({ outcome: json({ result: kept, warnings }) })
       .where((eb) => eb.and(key))
       .execute();
     return result;
   }
+
+  if (taken) return runAndRemember();
 
   const first = await db
     .selectFrom("requests")
@@ -63,6 +70,10 @@ export async function runOnce(context: Context, { requestId, operation, input, w
     .executeTakeFirstOrThrow();
   if (first.fingerprint !== fingerprint || !first.outcome) {
     throw refusal("request_id_reused", "This requestId was used for a call with other arguments. Send a new one.");
+  }
+  if (operation.secret) {
+    await operation.secret.withdraw(context, uuidIn(first.outcome.result));
+    return runAndRemember();
   }
   await operation.confirmReplay?.(context, first.outcome.result);
   warnings.push(...first.outcome.warnings);

@@ -31,9 +31,7 @@ export async function runOperation(
     operation.effect === "read"
       ? await read(scope, (context) => operation.run(context, input))
       : await write(scope, (context, warnings) =>
-          requestId && !operation.secret
-            ? runOnce(context, { requestId, operation, input, warnings })
-            : operation.run(context, input),
+          requestId ? runOnce(context, { requestId, operation, input, warnings }) : operation.run(context, input),
         );
   return { result, warnings: [...inputWarnings, ...warnings] };
 }

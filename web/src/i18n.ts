@@ -6,6 +6,7 @@ import type delivery from "./delivery/en.ts";
 import type documents from "./documents/en.ts";
 import type editor from "./editor/en.ts";
 import type exporting from "./export/en.ts";
+import type forms from "./forms/en.ts";
 import type graph from "./graph/en.ts";
 import type ideas from "./ideas/en.ts";
 import inbox from "./inbox/en.ts";
@@ -38,6 +39,7 @@ export interface OnDemand {
   documents: typeof documents;
   editor: typeof editor;
   export: typeof exporting;
+  forms: typeof forms;
   graph: typeof graph;
   ideas: typeof ideas;
   login: typeof login;

@@ -1,9 +1,10 @@
 import { sql } from "kysely";
 import { jsonArrayFrom } from "kysely/helpers/postgres";
 import { z } from "zod";
-import { distinct } from "../../contract/collections.ts";
+import { distinct, pick } from "../../contract/collections.ts";
 import { effectivePermissions, PERMISSIONS, type Permission, presetOf } from "../../contract/permissions.ts";
 import { quoted } from "../../contract/text.ts";
+import { expected, requireUnchanged } from "../../core/edit-conflicts.ts";
 import { findOne, forbidden } from "../../core/errors.ts";
 import { touch } from "../../core/events.ts";
 import { listOf, longText, textUpTo, title, uuidOf } from "../../core/fields.ts";
@@ -127,10 +128,15 @@ export const updateAgent = operation({
   input: z
     .object(agentFields)
     .partial()
-    .extend({ agentUuid: uuidOf("Agent") }),
-  async run(context, { agentUuid: uuid, name, ...settings }) {
+    .extend({ agentUuid: uuidOf("Agent"), expected }),
+  async run(context, { agentUuid: uuid, name, expected, ...settings }) {
     const { db } = context;
     await requireOwnAgent(context, uuid);
+    await db.selectFrom("agents").select("uuid").where("uuid", "=", uuid).forNoKeyUpdate().execute();
+    requireUnchanged(
+      expected,
+      pick(await readAgent(context, uuid), "name", "roles", "permissions", "persona", "systemPrompt"),
+    );
     warnOfUnknownGrants(context, settings);
     if (name) await db.updateTable("actors").set({ name }).where("uuid", "=", uuid).execute();
     await db

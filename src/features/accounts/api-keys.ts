@@ -26,7 +26,10 @@ export const createApiKey = operation({
     "Create a key for your agent. The reply is the only time that the key is shown. Refused while the server has its built-in password.",
   permission: "people",
   effect: "write",
-  secret: true,
+  secret: {
+    withdraw: ({ db }, uuid) =>
+      db.deleteFrom("api_keys").where("uuid", "=", uuid).where("lastUsedAt", "is", null).execute(),
+  },
   input: z.object({
     agentUuid: uuidOf("Agent"),
     name: title.optional(),

@@ -70,7 +70,7 @@ export const createInvitation = operation({
     "For the company's admin. A link, good once and for 24 hours, with which that email joins or resets its password. The reply is the only time that it is shown.",
   permission: "people",
   effect: "write",
-  secret: true,
+  secret: { withdraw: ({ db }, uuid) => db.deleteFrom("invitations").where("uuid", "=", uuid).execute() },
   input: z.object({ email: emailAddress }),
   async run(context, { email }) {
     requireAdmin(context);

@@ -1,6 +1,8 @@
 import { z } from "zod";
+import { pick } from "../../contract/collections.ts";
 import type { ProjectsOfClone } from "../../contract/setup.ts";
 import { quoted } from "../../contract/text.ts";
+import { expected, requireUnchanged } from "../../core/edit-conflicts.ts";
 import { conflict } from "../../core/errors.ts";
 import { masked, textUpTo, uuidOf } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
@@ -89,10 +91,12 @@ export const linkRepository = operation({
     projectUuid: uuidOf("Project"),
     repositoryUuid: uuidOf("Repository").nullable().describe("null removes the link."),
     baseBranch: branchName.optional().describe("By default the present one, or else the repository's own."),
+    expected,
   }),
-  async run(context, { projectUuid, repositoryUuid, baseBranch }) {
+  async run(context, { projectUuid, repositoryUuid, baseBranch, expected }) {
     await lockStructure(context);
     const project = await findProject(context, projectUuid);
+    requireUnchanged(expected, pick(project, "repositoryUuid", "baseBranch"));
     await link(context, project, repositoryUuid ? await findRepository(context, repositoryUuid) : null, baseBranch);
     return findProject(context, projectUuid);
   },

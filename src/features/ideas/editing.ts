@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { givenFields } from "../../contract/collections.ts";
+import { givenFields, pick } from "../../contract/collections.ts";
+import { expected, requireUnchanged } from "../../core/edit-conflicts.ts";
 import { conflict, invalid } from "../../core/errors.ts";
 import { longText, requestId, title, uuidOf } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
@@ -70,10 +71,12 @@ export const editIdea = operation({
     content: longText.optional(),
     parentUuid: ideaUuid.nullable().optional().describe("null detaches it."),
     isContainer: isContainer.optional(),
+    expected,
   }),
-  async run(context, { ideaUuid: uuid, parentUuid, ...fields }) {
+  async run(context, { ideaUuid: uuid, parentUuid, expected, ...fields }) {
     if (parentUuid) await lockStructure(context);
     const before = await lockIdea(context, uuid);
+    requireUnchanged(expected, pick(before, "title", "content", "parentUuid", "isContainer"));
     const edited = givenFields(fields);
     if (edited.length === 0 && parentUuid === undefined)
       throw invalid("Give at least one of title, content, parentUuid and isContainer.");

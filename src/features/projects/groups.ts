@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { withClippedName } from "../../contract/text.ts";
+import { expected, requireUnchanged } from "../../core/edit-conflicts.ts";
 import { findOne } from "../../core/errors.ts";
 import { touch } from "../../core/events.ts";
 import { longText, title, uuidOf } from "../../core/fields.ts";
@@ -82,8 +83,10 @@ export const updateProjectGroup = operation({
   description: "Change the given fields of a group.",
   permission: "project:write",
   effect: "write",
-  input: z.object({ groupUuid, name: title.optional(), description: longText.optional() }),
-  async run(context, { groupUuid: uuid, ...fields }) {
+  input: z.object({ groupUuid, name: title.optional(), description: longText.optional(), expected }),
+  async run(context, { groupUuid: uuid, expected, ...fields }) {
+    const stored = context.db.selectFrom("project_groups").select(["name", "description"]).where("uuid", "=", uuid);
+    requireUnchanged(expected, await findOne(stored.forNoKeyUpdate(), "Project group"));
     await context.db
       .updateTable("project_groups")
       .set({ ...fields, updatedAt: now })

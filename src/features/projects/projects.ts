@@ -1,10 +1,11 @@
 import { jsonBuildObject } from "kysely/helpers/postgres";
 import { z } from "zod";
-import { givenFields } from "../../contract/collections.ts";
+import { givenFields, pick } from "../../contract/collections.ts";
 import type { Subject } from "../../contract/events.ts";
 import { withClippedName } from "../../contract/text.ts";
 import type { Policy } from "../../contract/vocabulary.ts";
 import { isPerson } from "../../core/caller.ts";
+import { expected, requireUnchanged } from "../../core/edit-conflicts.ts";
 import { findOne, forbidden } from "../../core/errors.ts";
 import { touch } from "../../core/events.ts";
 import { longText, title, uuidOf } from "../../core/fields.ts";
@@ -83,11 +84,13 @@ export const updateProject = operation({
     name: title.optional(),
     description: longText.nullable().optional(),
     policy: policyChange.optional(),
+    expected,
   }),
-  async run(context, { projectUuid: uuid, policy: change = {}, ...fields }) {
+  async run(context, { projectUuid: uuid, policy: change = {}, expected, ...fields }) {
     const { db, caller } = context;
     await lockStructure(context);
     const before = await findProject(context, uuid);
+    requireUnchanged(expected, { ...pick(before, "name", "description"), ...before.policy });
     const changed = Object.fromEntries(Object.entries(change).filter(([, value]) => value !== undefined));
     if (givenFields(changed).length > 0) {
       if (!isPerson(caller)) throw forbidden("Only a person can set a project's policy. Ask your owner.");

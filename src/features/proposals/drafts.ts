@@ -2,8 +2,9 @@ import { randomUUID } from "node:crypto";
 import { sql, type Updateable } from "kysely";
 import { z } from "zod";
 import { LIMITS } from "../../contract/api.ts";
-import { distinct } from "../../contract/collections.ts";
+import { distinct, pick } from "../../contract/collections.ts";
 import { DOCUMENT_TYPES, TASK_KINDS } from "../../contract/vocabulary.ts";
+import { expected, requireUnchanged } from "../../core/edit-conflicts.ts";
 import { findOne, invalid } from "../../core/errors.ts";
 import { subjectOf, touch } from "../../core/events.ts";
 import { documentText, label, requestId, title, unlisted } from "../../core/fields.ts";
@@ -12,7 +13,14 @@ import { countRows } from "../../core/paging.ts";
 import { insertAll, json } from "../../db/sql.ts";
 import type { Tables } from "../../db/tables.ts";
 import { dependencyList, taskFields } from "../tasks/creating.ts";
-import { lockProposal, proposalMachine, proposalUuid, requireAuthor, saveProposal } from "./lookup.ts";
+import {
+  lockProposal,
+  type ProposalRow,
+  proposalMachine,
+  proposalUuid,
+  requireAuthor,
+  saveProposal,
+} from "./lookup.ts";
 
 export const documentDraft = z.object({
   type: z.enum(DOCUMENT_TYPES),
@@ -28,7 +36,9 @@ export const taskDraft = z.object({
 
 const draftUuid = label.meta({ entity: "Draft" });
 
-type DraftTable = "document_drafts" | "task_drafts";
+const DRAFT_SHAPES = { document_drafts: documentDraft.shape, task_drafts: taskDraft.shape };
+
+type DraftTable = keyof typeof DRAFT_SHAPES;
 type DraftKey = Record<"proposalUuid" | "draftUuid", string>;
 type DraftChange = Updateable<Tables["document_drafts"] & Tables["task_drafts"]>;
 type Keyed<Draft> = Draft & { uuid: string };
@@ -56,12 +66,13 @@ export function insertTaskDrafts(
 }
 
 /** Locks a proposal whose drafts the caller may change now. */
-export async function openForEditing(context: Context, uuid: string): Promise<void> {
+export async function openForEditing(context: Context, uuid: string): Promise<ProposalRow> {
   const proposal = await lockProposal(context, uuid);
   proposalMachine.after("edit", proposal);
   requireAuthor(context, proposal);
   await saveProposal(context, uuid, { editedBy: distinct([...proposal.editedBy, context.caller.uuid]) });
   touch(context, subjectOf("proposal", proposal));
+  return proposal;
 }
 
 async function requireRoom({ db }: Context, table: DraftTable, proposalUuid: string, limit: number): Promise<void> {
@@ -74,11 +85,27 @@ async function requireRoom({ db }: Context, table: DraftTable, proposalUuid: str
 async function updateDraft(
   context: Context,
   table: DraftTable,
-  { proposalUuid, draftUuid: uuid, ...fields }: DraftKey & DraftChange,
+  {
+    proposalUuid,
+    draftUuid: uuid,
+    expected,
+    ...fields
+  }: DraftKey & DraftChange & { expected?: Record<string, unknown> },
 ): Promise<DraftKey> {
   await openForEditing(context, proposalUuid);
-  const update = context.db.updateTable(table).set({ ...fields, uuid });
-  await findOne(update.where((eb) => eb.and({ proposalUuid, uuid })).returning("uuid"), "Draft");
+  const draft = await findOne(
+    context.db
+      .selectFrom(table)
+      .selectAll()
+      .where((eb) => eb.and({ proposalUuid, uuid })),
+    "Draft",
+  );
+  requireUnchanged(expected, pick(draft, ...(Object.keys(DRAFT_SHAPES[table]) as (keyof typeof draft)[])));
+  await context.db
+    .updateTable(table)
+    .set({ ...fields, uuid })
+    .where((eb) => eb.and({ proposalUuid, uuid }))
+    .execute();
   return { proposalUuid, draftUuid: uuid };
 }
 
@@ -114,7 +141,7 @@ export const updateDocumentDraft = operation({
   description: "Change the given fields of a document draft.",
   permission: "proposal:write",
   effect: "write",
-  input: z.object({ proposalUuid, draftUuid, ...documentDraft.partial().shape }),
+  input: z.object({ proposalUuid, draftUuid, ...documentDraft.partial().shape, expected }),
   run: (context, input) => updateDraft(context, "document_drafts", input),
 });
 
@@ -155,6 +182,7 @@ export const updateTaskDraft = operation({
     draftUuid,
     ...taskDraft.partial().shape,
     clearStoryPoints: unlisted(z.boolean().default(false).describe("Removes the estimate.")),
+    expected,
   }),
   run: (context, { acceptanceCriteriaItems: criteria, clearStoryPoints, ...input }) =>
     updateDraft(context, "task_drafts", {

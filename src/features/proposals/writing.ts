@@ -1,9 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
 import { LIMITS } from "../../contract/api.ts";
-import { distinct, firstRepeated } from "../../contract/collections.ts";
+import { distinct, firstRepeated, pick } from "../../contract/collections.ts";
 import { quoted } from "../../contract/text.ts";
 import { RESOLVED } from "../../contract/vocabulary.ts";
+import { expected, requireUnchanged } from "../../core/edit-conflicts.ts";
 import { conflict, findOne, found, invalid } from "../../core/errors.ts";
 import { subjectOf } from "../../core/events.ts";
 import { label, listOf, longText, requestId, title, uuidOf } from "../../core/fields.ts";
@@ -106,9 +107,9 @@ export const updateProposal = operation({
   description: "Change the title or description of a draft proposal.",
   permission: "proposal:write",
   effect: "write",
-  input: z.object({ proposalUuid, title: title.optional(), description: longText.optional() }),
-  async run(context, { proposalUuid: uuid, ...fields }) {
-    await openForEditing(context, uuid);
+  input: z.object({ proposalUuid, title: title.optional(), description: longText.optional(), expected }),
+  async run(context, { proposalUuid: uuid, expected, ...fields }) {
+    requireUnchanged(expected, pick(await openForEditing(context, uuid), "title", "description"));
     await indexEdited(context, "proposal", { uuid, title: fields.title, body: fields.description });
     return saveProposal(context, uuid, fields);
   },

@@ -6,6 +6,7 @@ import { isRecord } from "../../contract/collections.ts";
 import { clipTitle, storable } from "../../contract/text.ts";
 import { type Actor, REFERENCE_TYPES } from "../../contract/vocabulary.ts";
 import { readArguments } from "../../core/arguments.ts";
+import { expected, requireUnchanged } from "../../core/edit-conflicts.ts";
 import { ChorusError, findOne } from "../../core/errors.ts";
 import { touch } from "../../core/events.ts";
 import { listOf, longText, title, uuidOf, webUrl } from "../../core/fields.ts";
@@ -112,8 +113,14 @@ export const updateReference = operation({
     uuid: uuidOf("Reference"),
     ...referenceInput.partial().shape,
     notes: longText.nullable().optional().describe("null clears them."),
+    expected,
   }),
-  async run(context, { uuid, ...fields }) {
+  async run(context, { uuid, expected, ...fields }) {
+    const stored = context.db
+      .selectFrom("reference_links")
+      .select(["url", "title", "type", "notes"])
+      .where("uuid", "=", uuid);
+    requireUnchanged(expected, await findOne(stored.forNoKeyUpdate(), "Reference"));
     await context.db
       .updateTable("reference_links")
       .set({ ...fields, updatedAt: now })

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { givenFields } from "../../contract/collections.ts";
+import { expected, requireUnchanged } from "../../core/edit-conflicts.ts";
 import type { ChorusError } from "../../core/errors.ts";
 import { unlisted, uuidOf } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
@@ -22,6 +23,12 @@ import { taskUuid } from "./reading.ts";
 import { workerFields, workerOf, workStatus } from "./worker-fields.ts";
 
 type Edit = Partial<TaskText & Pick<LockedTask, "priority" | "storyPoints">>;
+
+async function editableFields(context: Context, task: LockedTask): Promise<Edit> {
+  const { title, description, priority, storyPoints } = task;
+  const acceptanceCriteriaItems = (await readCriteria(context, task.uuid)).map(textOf);
+  return { title, description, priority, storyPoints, acceptanceCriteriaItems };
+}
 
 /** Applies the given fields, and returns the text that they replaced. Sending a field as it is changes nothing. */
 async function editFields(context: Context, task: LockedTask, edit: Edit): Promise<Partial<TaskText> | undefined> {
@@ -66,6 +73,7 @@ export const updateTask = operation({
     ...workerFields,
     force: unlisted(z.boolean().default(false).describe("For people: start it although it is blocked.")),
     clearStoryPoints: unlisted(z.boolean().default(false).describe("Removes the estimate.")),
+    expected,
   }),
   async run(context, input) {
     const { taskUuid: uuid, status, title, description, priority, acceptanceCriteriaItems } = input;
@@ -78,6 +86,7 @@ export const updateTask = operation({
     const edges = editsEdges ? await editDependencies(context, uuid, { add, remove, onBadEdit }) : undefined;
 
     return changeTask(context, uuid, async (task) => {
+      if (input.expected) requireUnchanged(input.expected, await editableFields(context, task));
       const earlierDescription = task.description;
       const storyPoints = input.clearStoryPoints ? null : input.storyPoints;
       if (status) await workOn(context, task, worker);

@@ -71,7 +71,7 @@ export const createWebhook = operation({
     "Send what enters your Inbox from now on to a URL. For the format standard, the reply is the only time that the signing secret is shown. A private address is refused unless the server's CHORUS_WEBHOOK_ALLOW lists it.",
   permission: "people",
   effect: "write",
-  secret: true,
+  secret: { withdraw: ({ db }, uuid) => db.deleteFrom("webhooks").where("uuid", "=", uuid).execute() },
   input: z.object({
     url: webUrl.refine((url) => URL.canParse(url) && !/\s/.test(url), "must be a whole URL, with no space in it"),
     format: z.enum(WEBHOOK_FORMATS),

@@ -3,6 +3,7 @@ import type { ErrorCode, Method } from "../../../src/contract/api.ts";
 import { refusalText } from "../language/server-text.ts";
 import { toast } from "../ui/toast.tsx";
 import { pageOwner } from "./owner.ts";
+import { takeRequestId } from "./request-ids.ts";
 import type { Input, OperationName, Result } from "./types.ts";
 
 /** The build fills this in from the server's catalogue. */
@@ -64,6 +65,36 @@ function queryString(fields: Record<string, unknown>): string {
   return given.length > 0 ? `?${new URLSearchParams(given.map(([name, value]) => [name, String(value)]))}` : "";
 }
 
+/** After these, it is still unknown whether an earlier try of the write took effect. */
+const NO_ANSWER: ApiErrorCode[] = ["UNREACHABLE", "DATABASE_ERROR", "INTERNAL_ERROR", "UNAUTHORIZED", "ANOTHER_PERSON"];
+
+/** Sends a write so that it takes effect once, however often the person or the page tries it. */
+async function sendOnce(
+  name: OperationName,
+  input: object,
+  method: Method,
+  path: string,
+  body: object,
+): Promise<unknown> {
+  const { id: requestId, end } = takeRequestId(name, input);
+  const attempt = (): Promise<unknown> => send(method, path, { ...body, requestId });
+  try {
+    const result = await attempt().catch((error) =>
+      hasCode(error, "UNREACHABLE") ? attempt() : Promise.reject(error),
+    );
+    end(true);
+    return result;
+  } catch (error) {
+    end(!hasCode(error, ...NO_ANSWER));
+    if (hasCode(error, "UNREACHABLE")) error.message = t("unanswered");
+    // The earlier try took effect, and this one differs. An edit can follow it; a second record needs a second press.
+    if (!hasCode(error, "REQUEST_ID_REUSED")) throw error;
+    if (method !== "POST") return sendOnce(name, input, method, path, body);
+    error.message = t("arrivedAfterAll");
+    throw error;
+  }
+}
+
 /** Runs an operation, past the cache. Screens use `useRead`, `useWrite` and `write`. */
 export async function call<Name extends OperationName>(name: Name, input: Input<Name>): Promise<Result<Name>> {
   const [method, path] = ROUTES[name].split(" ") as [Method, string];
@@ -74,7 +105,8 @@ export async function call<Name extends OperationName>(name: Name, input: Input<
     return encodeURIComponent(value);
   });
   try {
-    const reply = method === "GET" ? send(method, filled + queryString(fields)) : send(method, filled, fields);
+    const reply =
+      method === "GET" ? send(method, filled + queryString(fields)) : sendOnce(name, input, method, filled, fields);
     return (await reply) as Result<Name>;
   } catch (error) {
     if (hasCode(error, "UNAUTHORIZED")) onSignedOut?.();

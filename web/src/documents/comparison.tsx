@@ -2,7 +2,7 @@ import { structuredPatch } from "diff";
 import { type ReactNode, useMemo } from "react";
 import { DiffView } from "../shared/diff-view.tsx";
 import { Notice } from "../ui/notice.tsx";
-import type { Document } from "./draft.ts";
+import type { Document } from "./document.ts";
 import { useWords } from "./words.ts";
 
 const GIVE_UP_MS = 2000;

@@ -1,7 +1,6 @@
 import { Link, useNavigate, useParams, useSearch } from "@tanstack/react-router";
 import { History, Pencil, Trash2 } from "lucide-react";
-import type { ReactNode } from "react";
-import { hasCode } from "../api/client.ts";
+import { type ReactNode, useState } from "react";
 import { useRead, write } from "../api/hooks.ts";
 import { ExportMenu } from "../export/export-menu.tsx";
 import { PresenceOutline } from "../live/presence-outline.tsx";
@@ -16,10 +15,9 @@ import { Menu, MenuItem } from "../ui/menu.tsx";
 import { PageBody, PageHeader, Section } from "../ui/page.tsx";
 import { confirm } from "../ui/prompts.tsx";
 import { Loaded } from "../ui/states.tsx";
-import { useDraft } from "../ui/stored-state.ts";
 import { Time } from "../ui/time.tsx";
-import type { Document, Draft } from "./draft.ts";
-import { Editor, OrphanedDraft } from "./editor.tsx";
+import type { Document } from "./document.ts";
+import { Editor, useDocumentEdit } from "./editor.tsx";
 import { Versions } from "./versions.tsx";
 import { useWords } from "./words.ts";
 
@@ -30,8 +28,6 @@ export function DocumentScreen(): ReactNode {
   const { projectUuid, documentUuid } = useParams({ from: ROUTE });
   const { from, to } = useSearch({ from: ROUTE });
   const query = useRead("getDocument", { documentUuid });
-  const [draft, setDraft, clearDraft] = useDraft<Draft | null>(`document.${documentUuid}`, null);
-  if (draft && hasCode(query.error, "NOT_FOUND")) return <OrphanedDraft draft={draft} />;
 
   const parent = (
     <Link to="/projects/$projectUuid/documents" params={{ projectUuid }}>
@@ -40,13 +36,8 @@ export function DocumentScreen(): ReactNode {
   );
 
   function body(document: Document): ReactNode {
-    const { title, content, version } = document;
     if (to) return <Versions document={document} from={from} to={to} parent={parent} />;
-    if (draft)
-      return <Editor document={document} draft={draft} onChange={setDraft} onEnd={clearDraft} parent={parent} />;
-    return (
-      <Reader document={document} parent={parent} onEdit={() => setDraft({ title, content, baseVersion: version })} />
-    );
+    return <ReaderOrEditor key={documentUuid} document={document} parent={parent} />;
   }
 
   return (
@@ -54,6 +45,18 @@ export function DocumentScreen(): ReactNode {
       <Loaded query={query}>{body}</Loaded>
       <PresenceOutline uuid={documentUuid} inset />
     </>
+  );
+}
+
+/** Unsaved text opens the editor. Saving it does not close the editor by itself. */
+function ReaderOrEditor(props: { document: Document; parent: ReactNode }): ReactNode {
+  const edit = useDocumentEdit(props.document);
+  const [isEditing, setEditing] = useState(false);
+  if (edit.isEdited && !isEditing) setEditing(true);
+  return isEditing ? (
+    <Editor {...props} edit={edit} onEnd={() => setEditing(false)} />
+  ) : (
+    <Reader {...props} onEdit={() => setEditing(true)} />
   );
 }
 

@@ -20,6 +20,7 @@ import { Empty, Loaded } from "../ui/states.tsx";
 import { Time } from "../ui/time.tsx";
 import { useFields } from "../ui/use-fields.ts";
 import { FilePicker } from "./file-picker.tsx";
+import type { MarkdownFile } from "./markdown-file.ts";
 import { type CreatableType, TypeSelect } from "./type-select.tsx";
 import { useWords } from "./words.ts";
 
@@ -121,8 +122,15 @@ function DocumentCard({
 function NewDocumentDialog({ projectUuid, type }: { projectUuid: string; type: CreatableType }): ReactNode {
   const t = useWords();
   const navigate = useNavigate();
-  const [file, setFile] = useState({ title: "", content: "" });
-  const { values, bind, set } = useFields({ ...file, type }, `document.${projectUuid}`);
+  const fields = useFields({ title: "", content: "", type }, `newDocument.${projectUuid}`);
+  const { values, bind, set } = fields;
+  const [fileTitle, setFileTitle] = useState("");
+
+  /** A title that the person typed stays. */
+  function take({ title, content }: MarkdownFile): void {
+    set({ content, title: values.title === fileTitle ? title : values.title });
+    setFileTitle(title);
+  }
 
   function create(): Promise<unknown> {
     return write("createDocument", { projectUuid, ...values }, ({ uuid: documentUuid }) =>
@@ -131,7 +139,7 @@ function NewDocumentDialog({ projectUuid, type }: { projectUuid: string; type: C
   }
 
   return (
-    <FormDialog title={t("new")} action={t("ui:create")} onSubmit={create}>
+    <FormDialog title={t("new")} action={t("ui:create")} draft={fields} onSubmit={create}>
       <Field label={t("fields.title")}>
         <Input required {...bind("title")} />
       </Field>
@@ -139,7 +147,7 @@ function NewDocumentDialog({ projectUuid, type }: { projectUuid: string; type: C
         <TypeSelect value={values.type} onChange={(chosen) => set({ type: chosen })} />
       </Field>
       <Field label={t("fields.file")} hint={t("fields.fileHint")} optional>
-        <FilePicker onRead={([chosen]) => setFile(chosen ?? file)} />
+        <FilePicker onRead={([chosen]) => chosen && take(chosen)} />
       </Field>
     </FormDialog>
   );

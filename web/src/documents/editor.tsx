@@ -1,52 +1,70 @@
+import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { hasCode } from "../api/client.ts";
-import { showError, useRead, useWrite } from "../api/hooks.ts";
+import { showError, write } from "../api/hooks.ts";
+import { type Edit, useEdit } from "../forms/use-edit.tsx";
 import { Markdown } from "../shared/markdown.tsx";
 import { Button } from "../ui/button.tsx";
-import { CopyButton } from "../ui/copy-button.tsx";
 import { Input, Textarea } from "../ui/fields.tsx";
+import { RestoredNotice, useDiscard } from "../ui/form.tsx";
 import { useHotkey } from "../ui/keyboard.tsx";
-import { Notice } from "../ui/notice.tsx";
 import { PageBody, PageHeader } from "../ui/page.tsx";
-import { confirm } from "../ui/prompts.tsx";
 import { Segmented } from "../ui/segmented.tsx";
-import { Loaded } from "../ui/states.tsx";
 import { toast } from "../ui/toast.tsx";
-import { Comparison } from "./comparison.tsx";
-import { type Document, type Draft, mergeDraft } from "./draft.ts";
+import type { Document } from "./document.ts";
 import { useWords } from "./words.ts";
 
-const PAGE_OF_TEXT = "max-h-none min-h-[60dvh] p-3 font-mono leading-6";
+type DocumentEdit = Edit<Pick<Document, "title" | "content">>;
+
+export function useDocumentEdit({ uuid, title, content }: Document): DocumentEdit {
+  const t = useWords();
+  return useEdit({ title, content }, `document.${uuid}`, {
+    title: { label: t("fields.title") },
+    content: { label: t("fields.content"), isProse: true },
+  });
+}
 
 interface EditorProps {
   document: Document;
-  draft: Draft;
+  edit: DocumentEdit;
   parent: ReactNode;
-  onChange(draft: Draft): void;
   onEnd(): void;
 }
 
-export function Editor({ document, draft, parent, onChange, onEnd }: EditorProps): ReactNode {
+export function Editor({ document, edit, parent, onEnd }: EditorProps): ReactNode {
   const t = useWords();
   const [mode, setMode] = useState<"write" | "preview">("write");
-  const { title, content, baseVersion } = draft;
-  const isUnchanged = title === document.title && content === document.content;
-  const update = useWrite("updateDocument", {
-    onDone: onEnd,
-    onError: (error) => (hasCode(error, "CONFLICT") ? toast.error(t("conflict.stopped")) : showError(error)),
+  const { values, edits, isEdited, conflict, bind } = edit;
+  const discard = useDiscard(edit);
+  const update = useMutation({
+    async mutationFn({ staysOpen }: { staysOpen: boolean }) {
+      const { version } = await write("updateDocument", {
+        documentUuid: document.uuid,
+        ...edits,
+        expectedVersion: document.version,
+      });
+      edit.dropSent();
+      if (staysOpen) toast.success(t("editor.saved", { version }), { id: "saved" });
+      else onEnd();
+    },
+    onError: (error) => (hasCode(error, "CONFLICT") ? toast.error(t("editor.stopped")) : showError(error)),
   });
+  const obstacle = (conflict && t("ui:draft.settleFirst")) || (values.title.trim() === "" && t("editor.untitled"));
 
-  function save(expectedVersion: number): void {
-    if (!isUnchanged && !update.isPending)
-      update.mutate({ documentUuid: document.uuid, title, content, expectedVersion });
+  function save(staysOpen: boolean): void {
+    if (update.isPending) return;
+    if (obstacle) toast.error(obstacle, { id: "saved" });
+    else if (isEdited) update.mutate({ staysOpen });
+    else if (!staysOpen) onEnd();
   }
 
   function cancel(): void {
-    if (isUnchanged) onEnd();
-    else confirm({ danger: true, title: t("editor.discardTitle"), action: t("editor.discard"), onSubmit: onEnd });
+    discard();
+    onEnd();
   }
 
-  useHotkey(["mod+enter", "mod+s"], () => save(baseVersion));
+  useHotkey("mod+s", () => save(true));
+  useHotkey("mod+enter", () => save(false));
 
   return (
     <>
@@ -57,90 +75,28 @@ export function Editor({ document, draft, parent, onChange, onEnd }: EditorProps
           onChange={setMode}
           options={(["write", "preview"] as const).map((value) => ({ value, label: t(`editor.${value}`) }))}
         />
-        <Button onClick={cancel}>{t("ui:cancel")}</Button>
+        <Button onClick={cancel}>{t(isEdited ? "ui:cancel" : "ui:close")}</Button>
         <Button
           variant="primary"
           keys="mod+enter"
           pending={update.isPending}
-          disabledReason={isUnchanged && t("editor.unchanged")}
-          onClick={() => save(baseVersion)}
+          disabledReason={!update.isPending && (obstacle || (!isEdited && t("editor.unchanged")))}
+          onClick={() => save(false)}
         >
           {t("ui:save")}
         </Button>
       </PageHeader>
       <PageBody width="narrow" className="flex flex-col gap-3">
-        {document.version > baseVersion && !update.isPending && (
-          <Conflict newest={document} draft={draft} onMerge={onChange} onOverwrite={() => save(document.version)} />
-        )}
-        <Input
-          aria-label={t("fields.title")}
-          value={title}
-          onChange={(event) => onChange({ ...draft, title: event.target.value })}
-          className="h-9 px-3 font-semibold text-base"
-        />
+        <RestoredNotice draft={edit} />
+        {!update.isPending && conflict}
+        <Input aria-label={t("fields.title")} {...bind("title")} className="h-9 px-3 font-semibold text-base" />
         <Textarea
           autoFocus
           aria-label={t("fields.content")}
-          value={content}
-          onChange={(event) => onChange({ ...draft, content: event.target.value })}
-          className={mode === "write" ? PAGE_OF_TEXT : "hidden"}
+          {...bind("content")}
+          className={mode === "write" ? "max-h-none min-h-[60dvh] p-3 font-mono leading-6" : "hidden"}
         />
-        {mode === "preview" && <Markdown className="py-3 text-base/relaxed">{content}</Markdown>}
-      </PageBody>
-    </>
-  );
-}
-
-interface ConflictProps {
-  newest: Document;
-  draft: Draft;
-  onMerge(draft: Draft): void;
-  onOverwrite(): void;
-}
-
-function Conflict({ newest, draft, onMerge, onOverwrite }: ConflictProps): ReactNode {
-  const t = useWords();
-  const base = useRead("getDocument", { documentUuid: newest.uuid, version: draft.baseVersion });
-
-  function merge(): void {
-    const merged = base.data && mergeDraft(draft, base.data, newest);
-    if (merged) onMerge(merged);
-    else toast.error(t("conflict.overlaps"));
-  }
-
-  return (
-    <section aria-label={t("conflict.theirs")} className="flex flex-col gap-3">
-      <Notice tone="amber" role="alert">
-        <p className="font-semibold">{t("conflict.title", { version: newest.version })}</p>
-        <p>{t("conflict.hint")}</p>
-        <div className="mt-2 mb-1 flex flex-wrap gap-2">
-          <Button size="sm" pending={base.isPending} onClick={merge}>
-            {t("conflict.merge")}
-          </Button>
-          <Button size="sm" onClick={onOverwrite}>
-            {t("conflict.overwrite")}
-          </Button>
-        </div>
-      </Notice>
-      <Loaded query={base}>
-        {(before) => <Comparison before={before} after={newest} label={t("conflict.theirs")} />}
-      </Loaded>
-    </section>
-  );
-}
-
-export function OrphanedDraft({ draft }: { draft: Draft }): ReactNode {
-  const t = useWords();
-  return (
-    <>
-      <PageHeader title={draft.title}>
-        <CopyButton text={draft.content} />
-      </PageHeader>
-      <PageBody width="narrow" className="flex flex-col gap-3">
-        <Notice tone="amber" role="alert">
-          {t("editor.deleted")}
-        </Notice>
-        <Textarea readOnly aria-label={t("fields.content")} value={draft.content} className={PAGE_OF_TEXT} />
+        {mode === "preview" && <Markdown className="py-3 text-base/relaxed">{values.content}</Markdown>}
       </PageBody>
     </>
   );

@@ -11,7 +11,7 @@ import { Loaded } from "../ui/states.tsx";
 import { cn } from "../ui/style.ts";
 import { Time } from "../ui/time.tsx";
 import { Comparison } from "./comparison.tsx";
-import type { Document } from "./draft.ts";
+import type { Document } from "./document.ts";
 import { useWords } from "./words.ts";
 
 interface VersionsProps {

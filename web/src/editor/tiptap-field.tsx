@@ -29,6 +29,7 @@ function typedAtCaret({ selection: { empty, $head } }: EditorState): Typed | und
 
 export interface FieldProps {
   entity?: Entity;
+  name?: string;
   placeholder?: string;
   "aria-label"?: string;
   className?: string;
@@ -48,6 +49,7 @@ export function TiptapField({
   standIn,
   onReady,
   entity,
+  name,
   placeholder,
   className,
   ...labelled
@@ -110,6 +112,7 @@ export function TiptapField({
       <div
         ref={element}
         role="textbox"
+        data-field={name}
         tabIndex={0}
         aria-multiline
         aria-autocomplete="list"

@@ -2,13 +2,13 @@ import { useNavigate } from "@tanstack/react-router";
 import { FolderInput, Pencil, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useAll, useRead, write } from "../api/hooks.ts";
-import { TitleAndDescription } from "../proposals/title-and-description.tsx";
+import { useEdit } from "../forms/use-edit.tsx";
+import { TitleAndDescription, useTitleAndDescriptionLooks } from "../proposals/title-and-description.tsx";
 import { FormDialog } from "../ui/dialog.tsx";
 import { Field, recordOptions, Select } from "../ui/fields.tsx";
 import { Menu, MenuItem } from "../ui/menu.tsx";
 import { confirm, openDialog } from "../ui/prompts.tsx";
 import { Loaded } from "../ui/states.tsx";
-import { useFields } from "../ui/use-fields.ts";
 import type { Idea } from "./idea.ts";
 import { useWords } from "./words.ts";
 
@@ -43,13 +43,19 @@ export function IdeaMenu({ idea, onDeleted }: { idea: Idea; onDeleted(): unknown
 function EditDialog({ idea }: { idea: Idea }): ReactNode {
   const t = useWords();
   const { uuid: ideaUuid, title, content } = useRead("getIdea", { ideaUuid: idea.uuid }).data ?? idea;
-  const { edits, bind } = useFields({ title, content: content ?? "" }, `idea.${ideaUuid}`);
+  const { title: titleLook, description } = useTitleAndDescriptionLooks();
+  const fields = useEdit({ title, content: content ?? "" }, `idea.${ideaUuid}`, {
+    title: titleLook,
+    content: description,
+  });
+  const { edits, expected, bind } = fields;
   return (
     <FormDialog
       wide
       title={t("edit")}
       action={t("ui:save")}
-      onSubmit={() => Object.keys(edits).length > 0 && write("editIdea", { ideaUuid, ...edits })}
+      draft={fields}
+      onSubmit={() => fields.isEdited && write("editIdea", { ideaUuid, ...edits, expected })}
     >
       <TitleAndDescription
         withMentions

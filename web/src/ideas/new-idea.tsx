@@ -27,7 +27,8 @@ export function NewIdeaButton(): ReactNode {
 function NewIdeaDialog({ projectUuid, title }: { projectUuid: string; title: string }): ReactNode {
   const t = useWords();
   const navigate = useNavigate();
-  const { values, bind } = useFields({ title, content: "" }, `idea.${projectUuid}`);
+  const fields = useFields({ title, content: "" }, `newIdea.${projectUuid}`);
+  const { values, bind } = fields;
 
   function create(): Promise<unknown> {
     return write("createIdea", { projectUuid, ...values }, ({ uuid: ideaUuid }) =>
@@ -36,7 +37,7 @@ function NewIdeaDialog({ projectUuid, title }: { projectUuid: string; title: str
   }
 
   return (
-    <FormDialog wide title={t("new")} action={t("create")} onSubmit={create}>
+    <FormDialog wide title={t("new")} action={t("create")} draft={fields} onSubmit={create}>
       <TitleAndDescription withMentions title={bind("title")} description={bind("content")} />
     </FormDialog>
   );

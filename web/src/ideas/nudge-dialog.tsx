@@ -29,7 +29,8 @@ interface NudgeDialogProps {
 export function NudgeDialog(props: NudgeDialogProps): ReactNode {
   const { nudge, ideaUuid, agentName: name, agent, earlier, offline, onSubmit } = props;
   const t = useWords();
-  const { values, set } = useFields(textOf(earlier), `budget.${ideaUuid}`);
+  const fields = useFields(textOf(earlier), `budget.${ideaUuid}`);
+  const { values, set } = fields;
   const [wasAskedFor, setAskedFor] = useState(false);
   const errors = errorsIn(values);
   const [usd, tokens] = [parseUsd(values.usd) ?? undefined, parseTokens(values.tokens) ?? undefined];
@@ -64,6 +65,7 @@ export function NudgeDialog(props: NudgeDialogProps): ReactNode {
       title={t(`${nudge}.title`)}
       description={t(`${nudge}.text`, { name })}
       action={t(`${nudge}.action`)}
+      draft={fields}
       disabledReason={errors.usd ?? errors.tokens}
       onSubmit={() => onSubmit(usd || tokens ? { usd, tokens } : undefined)}
     >

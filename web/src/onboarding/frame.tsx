@@ -4,6 +4,7 @@ import { TONES } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
 import { Form, SubmitButton } from "../ui/form.tsx";
 import { cn } from "../ui/style.ts";
+import type { FormDraft } from "../ui/use-fields.ts";
 import { STEPS, type Step } from "./steps.ts";
 import { useWords } from "./words.ts";
 
@@ -77,15 +78,17 @@ interface StepFormProps {
   /** The words on the button that submits. */
   action: string;
   disabledReason?: string | false;
+  draft?: FormDraft;
   onSubmit(): Promise<void>;
   onBack(): void;
   children: ReactNode;
 }
 
-export function StepForm({ action, disabledReason, onSubmit, onBack, children }: StepFormProps): ReactNode {
+export function StepForm({ action, disabledReason, draft, onSubmit, onBack, children }: StepFormProps): ReactNode {
   return (
     <Form
       blocked={disabledReason}
+      draft={draft}
       onSubmit={onSubmit}
       footer={
         <>

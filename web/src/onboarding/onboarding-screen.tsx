@@ -53,8 +53,11 @@ function Wizard({ agents }: { agents: Agent[] }): ReactNode {
   const step = agent || asked === "welcome" ? asked : "agent";
   const { keysOf, issue } = useKeys();
 
-  function show(change: OnboardingSearch): Promise<void> {
-    return navigate({ to: "/onboarding", search: { ...search, ...change }, replace: true });
+  /** Each step is an entry of the history. The one that is left learns what was chosen, or Back would ask for it anew. */
+  async function show({ step, ...chosen }: OnboardingSearch): Promise<void> {
+    if (Object.keys(chosen).length > 0)
+      await navigate({ to: "/onboarding", search: { ...search, ...chosen }, replace: true });
+    await navigate({ to: "/onboarding", search: { ...search, ...chosen, step } });
   }
 
   async function goOnWith(worker: Agent, chosen: Agent | undefined): Promise<void> {

@@ -30,7 +30,7 @@ interface AgentStepProps extends Omit<StepProps, "agent"> {
 
 export function AgentStep({ agent, onCreated, onBack, onNext }: AgentStepProps): ReactNode {
   const t = useWords();
-  const { fields, disabledReason, save } = useAgentForm(agent, onCreated, SETUP_GRANTS.builder);
+  const { fields, draft, disabledReason, save } = useAgentForm(agent, onCreated, SETUP_GRANTS.builder);
 
   async function submit(): Promise<void> {
     await save();
@@ -42,6 +42,7 @@ export function AgentStep({ agent, onCreated, onBack, onNext }: AgentStepProps):
       <StepForm
         action={t(agent ? "next" : "agent.create")}
         disabledReason={disabledReason}
+        draft={draft}
         onSubmit={submit}
         onBack={onBack}
       >

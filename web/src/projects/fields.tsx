@@ -1,5 +1,6 @@
 import type { ComponentProps, ReactNode } from "react";
 import { useAll } from "../api/hooks.ts";
+import type { FieldLooks } from "../forms/field-look.ts";
 import { Field, Input, recordOptions, Select, Textarea } from "../ui/fields.tsx";
 import { useWords } from "./words.ts";
 
@@ -34,4 +35,9 @@ export function GroupField(props: ComponentProps<"select">): ReactNode {
       </Select>
     </Field>
   );
+}
+
+export function useNameLooks(): FieldLooks<Record<"name" | "description", string>> {
+  const t = useWords();
+  return { name: { label: t("name") }, description: { label: t("description"), isProse: true } };
 }

@@ -1,27 +1,34 @@
 import { useNavigate } from "@tanstack/react-router";
 import { type ReactNode, useState } from "react";
-import { write } from "../api/hooks.ts";
+import { useRead, write } from "../api/hooks.ts";
 import type { Result, Row } from "../api/types.ts";
+import { useEdit } from "../forms/use-edit.tsx";
 import { FormDialog } from "../ui/dialog.tsx";
 import { Radio } from "../ui/fields.tsx";
 import { useFields } from "../ui/use-fields.ts";
-import { GroupField, NameFields } from "./fields.tsx";
+import { GroupField, NameFields, useNameLooks } from "./fields.tsx";
 import { useWords } from "./words.ts";
 
 type Group = Result<"getGroupDashboard">["group"];
 
-export function GroupDialog({ group }: { group?: Group }): ReactNode {
+export function GroupDialog({ group: opened }: { group?: Group }): ReactNode {
   const t = useWords();
-  const { values, edits, bind } = useFields(
+  const group = useRead("getGroupDashboard", opened ? { groupUuid: opened.uuid } : null).data?.group ?? opened;
+  const fields = useEdit(
     { name: group?.name ?? "", description: group?.description ?? "" },
     `group.${group?.uuid ?? "new"}`,
+    useNameLooks(),
   );
+  const { values, edits, expected, bind } = fields;
   return (
     <FormDialog
       title={t(group ? "group.edit" : "newGroup")}
       action={t(group ? "ui:save" : "ui:create")}
+      draft={fields}
       onSubmit={() =>
-        group ? write("updateProjectGroup", { groupUuid: group.uuid, ...edits }) : write("createProjectGroup", values)
+        group
+          ? write("updateProjectGroup", { groupUuid: group.uuid, ...edits, expected })
+          : write("createProjectGroup", values)
       }
     >
       <NameFields name={bind("name")} description={bind("description")} />

@@ -1,6 +1,6 @@
 import { Link, useNavigate, useSearch } from "@tanstack/react-router";
 import { FileText, X } from "lucide-react";
-import { type ReactNode, useRef } from "react";
+import type { ReactNode } from "react";
 import { refresh } from "../api/cache.ts";
 import { call } from "../api/client.ts";
 import { FilePicker } from "../documents/file-picker.tsx";
@@ -8,7 +8,7 @@ import type { MarkdownFile } from "../documents/markdown-file.ts";
 import { type CreatableType, TypeSelect } from "../documents/type-select.tsx";
 import { buttonClass, IconButton } from "../ui/button.tsx";
 import { Field, Textarea } from "../ui/fields.tsx";
-import { Form, SubmitButton } from "../ui/form.tsx";
+import { Form, SubmitButton, useDiscard } from "../ui/form.tsx";
 import { PageBody, PageHeader } from "../ui/page.tsx";
 import { useFields } from "../ui/use-fields.ts";
 import { GroupField, NameFields } from "./fields.tsx";
@@ -20,16 +20,17 @@ export function NewProjectScreen(): ReactNode {
   const t = useWords();
   const navigate = useNavigate();
   const { group = "" } = useSearch({ from: "/app/projects/new" });
-  const { values, bind, set } = useFields(
-    { name: "", description: "", group, ideas: "", uploads: [] as Upload[] },
-    "project.new",
+  const fields = useFields(
+    { name: "", description: "", group, ideas: "", uploads: [] as Upload[], createdUuid: "" },
+    "newProject",
   );
-  const createdUuid = useRef<string>(undefined);
+  const { values, bind, set } = fields;
+  const discard = useDiscard(fields);
   const { name, description, uploads } = values;
 
   /** A second try, after a refused idea or document, goes on with the project of the first. */
   async function saveProject(): Promise<string> {
-    const projectUuid = createdUuid.current;
+    const projectUuid = values.createdUuid;
     if (!projectUuid)
       return (await call("createProject", { name, description, groupUuid: values.group || undefined })).uuid;
     await call("updateProject", { projectUuid, name, description });
@@ -39,7 +40,6 @@ export function NewProjectScreen(): ReactNode {
 
   async function create(): Promise<void> {
     const projectUuid = await saveProject();
-    createdUuid.current = projectUuid;
     const ideas = values.ideas
       .split("\n")
       .map((line) => line.trim())
@@ -49,7 +49,7 @@ export function NewProjectScreen(): ReactNode {
       for (; ideas[0]; ideas.shift()) await call("createIdea", { projectUuid, title: ideas[0] });
       for (; documents[0]; documents.shift()) await call("createDocument", { projectUuid, ...documents[0] });
     } catch (error) {
-      set({ ideas: ideas.join("\n"), uploads: documents });
+      set({ ideas: ideas.join("\n"), uploads: documents, createdUuid: projectUuid });
       throw new Error(t("new.partly", { reason: (error as Error).message }));
     }
     refresh();
@@ -61,11 +61,12 @@ export function NewProjectScreen(): ReactNode {
       <PageHeader title={t("newProject")} parent={<Link to="/projects">{t("title")}</Link>} />
       <PageBody className="max-w-xl">
         <Form
+          draft={fields}
           onSubmit={create}
           className="gap-5"
           footer={
             <>
-              <Link to="/projects" className={buttonClass()}>
+              <Link to="/projects" onClick={discard} className={buttonClass()}>
                 {t("ui:cancel")}
               </Link>
               <SubmitButton>{t("new.action")}</SubmitButton>

@@ -1,10 +1,11 @@
 import type { ReactNode } from "react";
-import { APPROVERS, VERIFIERS } from "../../../src/contract/vocabulary.ts";
+import { APPROVERS, type Policy, VERIFIERS } from "../../../src/contract/vocabulary.ts";
 import { write } from "../api/hooks.ts";
 import type { Result } from "../api/types.ts";
-import { Checkbox, Field, Input, optionsOf, Select } from "../ui/fields.tsx";
+import { useEdit } from "../forms/use-edit.tsx";
+import { Checkbox, Field, optionsOf, Select } from "../ui/fields.tsx";
+import { NumberInput, numberOrNone } from "../ui/number-input.tsx";
 import { Section } from "../ui/page.tsx";
-import { useFields } from "../ui/use-fields.ts";
 import { SettingsForm } from "./settings-form.tsx";
 import { useWords } from "./words.ts";
 
@@ -12,17 +13,25 @@ const DECIDERS = { verifier: VERIFIERS, approver: APPROVERS };
 
 export function PolicyEditor({ project: { uuid, policy } }: { project: Result<"getProject"> }): ReactNode {
   const t = useWords();
-  const fields = useFields({
-    ...policy,
-    maxReviewRounds: String(policy.maxReviewRounds),
-    leaseSeconds: String(policy.leaseSeconds),
-  });
-  const { values, edits, bind, set } = fields;
-  const asNumber = (text?: string): number | undefined => (text === undefined ? undefined : Number(text));
+  const decider = (value: Policy["verifier"]): string => t(`policy.decider.${value}`);
+  const look = (key: keyof Policy): { label: string } => ({ label: t(`policy.${key}.label`) });
+  const fields = useEdit(
+    { ...policy, maxReviewRounds: String(policy.maxReviewRounds), leaseSeconds: String(policy.leaseSeconds) },
+    `policy.${uuid}`,
+    {
+      verifier: { ...look("verifier"), describe: decider },
+      approver: { ...look("approver"), describe: decider },
+      requireVerdict: look("requireVerdict"),
+      autoBuild: look("autoBuild"),
+      maxReviewRounds: look("maxReviewRounds"),
+      leaseSeconds: look("leaseSeconds"),
+    },
+  );
+  const { values, edits, expected, bind, set } = fields;
   const change = {
     ...edits,
-    maxReviewRounds: asNumber(edits.maxReviewRounds),
-    leaseSeconds: asNumber(edits.leaseSeconds),
+    maxReviewRounds: numberOrNone(edits.maxReviewRounds),
+    leaseSeconds: numberOrNone(edits.leaseSeconds),
   };
   const hints = {
     verifier: t(`policy.verifier.${values.verifier}`),
@@ -33,12 +42,13 @@ export function PolicyEditor({ project: { uuid, policy } }: { project: Result<"g
       <SettingsForm
         action={t("policy.save")}
         fields={fields}
-        onSave={() => write("updateProject", { projectUuid: uuid, policy: change })}
+        errorsUnder="policy"
+        onSave={() => write("updateProject", { projectUuid: uuid, policy: change, expected })}
       >
         <div className="grid gap-4 sm:grid-cols-2">
           {(["verifier", "approver"] as const).map((key) => (
             <Field key={key} label={t(`policy.${key}.label`)} hint={hints[key]}>
-              <Select {...bind(key)}>{optionsOf(DECIDERS[key], (decider) => t(`policy.decider.${decider}`))}</Select>
+              <Select {...bind(key)}>{optionsOf(DECIDERS[key], decider)}</Select>
             </Field>
           ))}
         </div>
@@ -58,7 +68,7 @@ export function PolicyEditor({ project: { uuid, policy } }: { project: Result<"g
         <div className="grid gap-4 sm:grid-cols-2">
           {(["maxReviewRounds", "leaseSeconds"] as const).map((key) => (
             <Field key={key} label={t(`policy.${key}.label`)} hint={t(`policy.${key}.hint`)}>
-              <Input required type="number" min={0} {...bind(key)} />
+              <NumberInput required isWhole {...bind(key)} />
             </Field>
           ))}
         </div>

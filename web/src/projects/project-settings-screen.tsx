@@ -2,14 +2,14 @@ import { useNavigate } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { useRead, write } from "../api/hooks.ts";
 import type { Result } from "../api/types.ts";
+import { useEdit } from "../forms/use-edit.tsx";
 import { useProjectUuid } from "../shell/project.ts";
 import { Button } from "../ui/button.tsx";
 import { DeleteDialog } from "../ui/delete-dialog.tsx";
 import { PageBody, PageHeader, Section } from "../ui/page.tsx";
 import { openDialog } from "../ui/prompts.tsx";
 import { Loaded } from "../ui/states.tsx";
-import { useFields } from "../ui/use-fields.ts";
-import { NameFields } from "./fields.tsx";
+import { NameFields, useNameLooks } from "./fields.tsx";
 import { PolicyEditor } from "./policy-editor.tsx";
 import { RepositoryEditor } from "./repository-editor.tsx";
 import { SettingsForm } from "./settings-form.tsx";
@@ -48,13 +48,17 @@ export function ProjectSettingsScreen(): ReactNode {
 
 function General({ project }: { project: Project }): ReactNode {
   const t = useWords();
-  const fields = useFields({ name: project.name, description: project.description ?? "" }, `project.${project.uuid}`);
+  const fields = useEdit(
+    { name: project.name, description: project.description ?? "" },
+    `project.${project.uuid}`,
+    useNameLooks(),
+  );
   return (
     <Section title={t("settings.general")}>
       <SettingsForm
         action={t("ui:save")}
         fields={fields}
-        onSave={() => write("updateProject", { projectUuid: project.uuid, ...fields.edits })}
+        onSave={() => write("updateProject", { projectUuid: project.uuid, ...fields.edits, expected: fields.expected })}
       >
         <NameFields name={fields.bind("name")} description={fields.bind("description")} />
       </SettingsForm>

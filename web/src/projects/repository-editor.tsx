@@ -1,11 +1,11 @@
 import type { ReactNode } from "react";
 import { useRead, write } from "../api/hooks.ts";
 import type { Result } from "../api/types.ts";
+import { useEdit } from "../forms/use-edit.tsx";
 import { CopyBox } from "../onboarding/copy-box.tsx";
 import { Field, Input, recordOptions, Select } from "../ui/fields.tsx";
 import { Section } from "../ui/page.tsx";
 import { Loaded } from "../ui/states.tsx";
-import { useFields } from "../ui/use-fields.ts";
 import { SettingsForm } from "./settings-form.tsx";
 import { useWords } from "./words.ts";
 
@@ -37,7 +37,17 @@ export function RepositoryEditor({ project }: { project: Project }): ReactNode {
 
 function LinkForm({ project, repositories }: { project: Project } & Result<"listRepositories">): ReactNode {
   const t = useWords();
-  const fields = useFields({ repositoryUuid: project.repositoryUuid ?? "", baseBranch: project.baseBranch ?? "" });
+  const fields = useEdit(
+    { repositoryUuid: project.repositoryUuid ?? "", baseBranch: project.baseBranch ?? "" },
+    `repository.${project.uuid}`,
+    {
+      repositoryUuid: {
+        label: t("repository.label"),
+        describe: (uuid) => repositories.find((one) => one.uuid === uuid)?.name ?? "",
+      },
+      baseBranch: { label: t("repository.base") },
+    },
+  );
   const { values, edits, bind, set, reset } = fields;
   const repositoryUuid = values.repositoryUuid || null;
 
@@ -48,7 +58,8 @@ function LinkForm({ project, repositories }: { project: Project } & Result<"list
 
   function save(): Promise<unknown> {
     const baseBranch = edits.baseBranch?.trim() || undefined;
-    return write("linkRepository", { projectUuid: project.uuid, repositoryUuid, baseBranch });
+    const expected = { repositoryUuid: project.repositoryUuid, baseBranch: project.baseBranch };
+    return write("linkRepository", { projectUuid: project.uuid, repositoryUuid, baseBranch, expected });
   }
 
   return (

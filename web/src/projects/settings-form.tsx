@@ -1,24 +1,26 @@
 import type { ReactNode } from "react";
 import { Button } from "../ui/button.tsx";
-import { Form, SubmitButton } from "../ui/form.tsx";
+import { Form, SubmitButton, useDiscard } from "../ui/form.tsx";
 import { toast } from "../ui/toast.tsx";
+import type { FormDraft } from "../ui/use-fields.ts";
 import { useWords } from "./words.ts";
 
 interface SettingsFormProps {
   action: string;
-  fields: { edits: object; reset(): void };
+  fields: FormDraft;
+  errorsUnder?: string;
   /** Writes only the edited fields, so that a colleague's change to another survives. */
   onSave(): Promise<unknown>;
   children: ReactNode;
 }
 
-export function SettingsForm({ action, fields: { edits, reset }, onSave, children }: SettingsFormProps): ReactNode {
+export function SettingsForm({ action, fields, errorsUnder, onSave, children }: SettingsFormProps): ReactNode {
   const t = useWords();
-  const isUnchanged = Object.keys(edits).length === 0;
+  const isUnchanged = !fields.isEdited;
+  const discard = useDiscard(fields);
 
   async function save(): Promise<void> {
     await onSave();
-    reset();
     toast.success(t("settings.saved"));
   }
 
@@ -26,11 +28,13 @@ export function SettingsForm({ action, fields: { edits, reset }, onSave, childre
     <Form
       className="card p-4"
       blocked={isUnchanged && t("settings.unchanged")}
+      draft={fields}
+      errorsUnder={errorsUnder}
       onSubmit={save}
       footer={
         <>
           {!isUnchanged && (
-            <Button variant="ghost" onClick={reset}>
+            <Button variant="ghost" onClick={discard}>
               {t("settings.discard")}
             </Button>
           )}

@@ -76,7 +76,8 @@ export function CloseItem(props: DecisionProps): ReactNode {
 function ApproveDialog({ proposal, onDecided }: DecisionProps): ReactNode {
   const t = useWords();
   const { uuid: proposalUuid, title, submission, verdicts, documentDrafts, taskDrafts } = proposal;
-  const { values, bind } = useFields({ reviewNote: "", overrideReason: "" }, `approval.${proposalUuid}`);
+  const fields = useFields({ reviewNote: "", overrideReason: "" }, `approval.${proposalUuid}`);
+  const { values, bind } = fields;
   const [isFailed, setFailed] = useState(verdicts.some(({ verdict }) => verdict === "fail"));
 
   async function approve(): Promise<void> {
@@ -101,6 +102,7 @@ function ApproveDialog({ proposal, onDecided }: DecisionProps): ReactNode {
         tasks: t("shared:count.tasks", { count: taskDrafts?.length ?? 0 }),
       })}
       action={t("approve.action")}
+      draft={fields}
       onSubmit={approve}
     >
       {isFailed && (
@@ -120,7 +122,8 @@ const EFFECTS = ["closedTasks", "deletedDocuments", "keptDocuments"] as const;
 export function RevokeDialog({ proposalUuid }: { proposalUuid: string }): ReactNode {
   const t = useWords();
   const preview = useRead("previewRevoke", { proposalUuid });
-  const { values, bind } = useFields({ reviewNote: "" }, `revocation.${proposalUuid}`);
+  const fields = useFields({ reviewNote: "" }, `revocation.${proposalUuid}`);
+  const { values, bind } = fields;
   return (
     <FormDialog
       title={t("revoke.title")}
@@ -128,6 +131,7 @@ export function RevokeDialog({ proposalUuid }: { proposalUuid: string }): ReactN
       action={t("revoke.action")}
       danger
       disabledReason={!preview.data && t("ui:loading")}
+      draft={fields}
       onSubmit={() => write("revokeProposal", { proposalUuid, reviewNote: values.reviewNote.trim() || undefined })}
     >
       <Loaded query={preview}>

@@ -19,10 +19,11 @@ export function NewProposalScreen(): ReactNode {
   const projectUuid = useProjectUuid();
   const { idea } = useSearch({ from: "/app/projects/$projectUuid/proposals/new" });
   const ideas = usePages("getIdeaTracker", { projectUuid, pageSize: 100 });
-  const { values, bind, set } = useFields(
+  const fields = useFields(
     { title: "", description: "", inputUuids: idea ? [idea] : [] },
-    `proposal.${projectUuid}`,
+    `newProposal.${projectUuid}`,
   );
+  const { values, bind, set } = fields;
   const { inputUuids } = values;
 
   function create(): Promise<unknown> {
@@ -40,6 +41,7 @@ export function NewProposalScreen(): ReactNode {
       <PageHeader title={t("new")} parent={<ProposalsLink />} />
       <PageBody width="narrow">
         <Form
+          draft={fields}
           onSubmit={create}
           blocked={inputUuids.length === 0 && t("create.chooseIdea")}
           footer={

@@ -1,11 +1,12 @@
-import { type ReactNode, useState } from "react";
-import type { Priority } from "../../../src/contract/vocabulary.ts";
+import type { ReactNode } from "react";
+import { TASK_KINDS, type TaskKind } from "../../../src/contract/vocabulary.ts";
 import { write } from "../api/hooks.ts";
-import { CriteriaEditor, criteriaToSend } from "../tasks/criteria-editor.tsx";
+import { useEdit } from "../forms/use-edit.tsx";
+import { CriteriaEditor } from "../tasks/criteria-editor.tsx";
 import { EffortFields } from "../tasks/effort-fields.tsx";
+import { editInputOf, newInputOf, useTaskLooks, valuesOf } from "../tasks/task-values.ts";
 import { FormDialog } from "../ui/dialog.tsx";
-import { Checkbox } from "../ui/fields.tsx";
-import { useFields } from "../ui/use-fields.ts";
+import { Checkbox, Field, optionsOf, Select } from "../ui/fields.tsx";
 import { type DraftEditorProps, type TaskDraft, useProposal } from "./proposal.ts";
 import { TitleAndDescription } from "./title-and-description.tsx";
 import { useWords } from "./words.ts";
@@ -15,45 +16,41 @@ export function TaskDraftDialog({ proposalUuid, opened }: DraftEditorProps<TaskD
   const drafts = useProposal(proposalUuid).data?.taskDrafts ?? [];
   const draft = drafts.find(({ uuid }) => uuid === opened?.uuid) ?? opened;
   const others = drafts.filter((other) => other !== draft);
-  const { values, edits, bind, set } = useFields(
+  const titleOf = (uuid: string): string | undefined => others.find((other) => other.uuid === uuid)?.title;
+  const fields = useEdit(
     {
-      title: draft?.title ?? "",
-      description: draft?.description ?? "",
-      priority: (draft ? draft.priority : "medium") as Priority | undefined,
-      hours: String(draft?.storyPoints ?? ""),
-      acceptanceCriteriaItems: draft?.acceptanceCriteriaItems ?? [{ description: "", required: true }],
+      ...valuesOf(draft),
+      kind: (draft ? (draft.kind ?? "") : "implementation") as TaskKind | "",
+      dependsOnDraftUuids: draft?.dependsOnDraftUuids ?? [],
     },
     `taskDraft.${proposalUuid}.${opened?.uuid ?? "new"}`,
+    {
+      ...useTaskLooks(),
+      kind: { label: t("fields.kind"), describe: (kind) => t(`kind.${kind}`) },
+      dependsOnDraftUuids: { label: t("fields.dependsOn"), describe: (uuid) => titleOf(uuid) ?? t("tasks.removed") },
+    },
   );
-  // Kept tick by tick, so that a dependency which someone else adds meanwhile stays.
-  const [ticks, setTicks] = useState<ReadonlyMap<string, boolean>>(new Map());
-  const stored = draft?.dependsOnDraftUuids ?? [];
-  const dependsOn = others.map(({ uuid }) => uuid).filter((uuid) => ticks.get(uuid) ?? stored.includes(uuid));
-  const hasStrayDependency = stored.some((uuid) => !others.some((other) => other.uuid === uuid));
+  const { values, edits, expected, bind, set } = fields;
+  const dependsOn = values.dependsOnDraftUuids.filter(titleOf);
 
   function save(): Promise<unknown> {
-    const dependsOnDraftUuids = ticks.size > 0 || hasStrayDependency ? dependsOn : undefined;
-    const estimate = (hours?: string): number | undefined => (hours ? Number(hours) : undefined);
     if (!draft) {
-      const { hours, ...fields } = values;
-      return write("addTaskDraft", {
-        proposalUuid,
-        ...fields,
-        acceptanceCriteriaItems: criteriaToSend(fields.acceptanceCriteriaItems),
-        storyPoints: estimate(hours),
-        dependsOnDraftUuids,
-      });
+      const kind = values.kind || undefined;
+      return write("addTaskDraft", { proposalUuid, ...newInputOf(values), kind, dependsOnDraftUuids: dependsOn });
     }
-    const { hours, ...fields } = edits;
+    const hasStrayDependency = dependsOn.length < values.dependsOnDraftUuids.length;
     return write("updateTaskDraft", {
       proposalUuid,
       draftUuid: draft.uuid,
-      ...fields,
-      acceptanceCriteriaItems: fields.acceptanceCriteriaItems && criteriaToSend(fields.acceptanceCriteriaItems),
-      storyPoints: estimate(hours),
-      clearStoryPoints: hours === "",
-      dependsOnDraftUuids,
+      ...editInputOf(edits),
+      kind: edits.kind || undefined,
+      dependsOnDraftUuids: edits.dependsOnDraftUuids || hasStrayDependency ? dependsOn : undefined,
+      expected,
     });
+  }
+
+  function tick(uuid: string, isTicked: boolean): void {
+    set({ dependsOnDraftUuids: isTicked ? [...dependsOn, uuid] : dependsOn.filter((other) => other !== uuid) });
   }
 
   return (
@@ -61,10 +58,17 @@ export function TaskDraftDialog({ proposalUuid, opened }: DraftEditorProps<TaskD
       wide
       title={t(draft ? "tasks.edit" : "tasks.add")}
       action={draft ? t("ui:save") : t("tasks.add")}
+      draft={fields}
       onSubmit={save}
     >
       <TitleAndDescription title={bind("title")} description={bind("description")} />
-      <EffortFields priority={bind("priority")} hours={bind("hours")} />
+      <EffortFields priority={bind("priority")} hours={bind("storyPoints")} />
+      <Field label={t("fields.kind")} className="sm:w-1/2 sm:pr-2">
+        <Select {...bind("kind")}>
+          {!values.kind && <option value="">{t("kind.unset")}</option>}
+          {optionsOf(TASK_KINDS, (kind) => t(`kind.${kind}`))}
+        </Select>
+      </Field>
       <CriteriaEditor
         value={values.acceptanceCriteriaItems}
         onChange={(acceptanceCriteriaItems) => set({ acceptanceCriteriaItems })}
@@ -78,7 +82,7 @@ export function TaskDraftDialog({ proposalUuid, opened }: DraftEditorProps<TaskD
                 key={uuid}
                 label={title}
                 checked={dependsOn.includes(uuid)}
-                onChange={(event) => setTicks(new Map(ticks).set(uuid, event.target.checked))}
+                onChange={(event) => tick(uuid, event.target.checked)}
               />
             ))}
           </div>

@@ -1,5 +1,6 @@
 import type { ComponentProps, ReactNode } from "react";
 import { Editor, type EditorProps } from "../editor/editor.tsx";
+import type { FieldLooks } from "../forms/field-look.ts";
 import { Field, Input, Textarea } from "../ui/fields.tsx";
 import { useWords } from "./words.ts";
 
@@ -27,4 +28,9 @@ export function TitleAndDescription({ title, description, withMentions }: TitleA
       </Field>
     </>
   );
+}
+
+export function useTitleAndDescriptionLooks(): FieldLooks<Record<"title" | "description", string>> {
+  const t = useWords();
+  return { title: { label: t("fields.title") }, description: { label: t("fields.description"), isProse: true } };
 }

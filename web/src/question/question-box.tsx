@@ -1,7 +1,8 @@
+import { useMutation } from "@tanstack/react-query";
 import { CircleQuestionMark, Play, SendHorizontal } from "lucide-react";
 import { type ReactNode, useRef } from "react";
 import type { Question } from "../../../src/contract/vocabulary.ts";
-import { useRead, useWrite, write } from "../api/hooks.ts";
+import { showError, useRead, useWrite, write } from "../api/hooks.ts";
 import { Markdown } from "../shared/markdown.tsx";
 import { ActorName } from "../ui/avatar.tsx";
 import { Button } from "../ui/button.tsx";
@@ -10,7 +11,7 @@ import { Form, SubmitButton } from "../ui/form.tsx";
 import { Kbd, useHotkey } from "../ui/keyboard.tsx";
 import { KeyedButton } from "../ui/keyed-button.tsx";
 import { Notice } from "../ui/notice.tsx";
-import { useDraft } from "../ui/stored-state.ts";
+import { useMessageDraft } from "../ui/stored-state.ts";
 import { toast } from "../ui/toast.tsx";
 import { useWords } from "./words.ts";
 
@@ -26,23 +27,24 @@ export function QuestionBox({ taskUuid, hasKeys, onDecided }: QuestionBoxProps):
   const t = useWords();
   const progress = useRead("getTaskProgress", { taskUuid }).data;
   const question = progress?.question;
-  const [text, setText, clear] = useDraft(`answer.${taskUuid}`, "");
+  const [text, setText, dropSent] = useMessageDraft(`answer.${taskUuid}`);
   const isBlank = text.trim() === "";
   const field = useRef<HTMLTextAreaElement>(null);
-  const choose = useWrite("addComment", { onDone: finish });
+  const choose = useMutation({ mutationFn: (send: () => Promise<unknown>) => send(), onError: showError });
   const leave = useWrite("resumeTask", { onDone: () => onDecided?.() });
   const isSending = choose.isPending || leave.isPending;
   const target = { targetType: "task", targetUuid: taskUuid } as const;
   useHotkey("a", () => field.current?.focus(), Boolean(hasKeys && question));
 
   function finish(): void {
-    clear();
+    dropSent();
     toast.success(question ? t("answered", { name: question.askedBy.name }) : t("commented"));
     if (question) onDecided?.();
   }
 
   function sendOption(option: string): void {
-    if (!isSending) choose.mutate({ ...target, content: isBlank ? option : `${option}\n\n${text}` });
+    const content = isBlank ? option : `${option}\n\n${text}`;
+    if (!isSending) choose.mutate(() => write("addComment", { ...target, content }, finish));
   }
 
   if (!progress || (!question && isBlank)) return null;
@@ -62,7 +64,7 @@ export function QuestionBox({ taskUuid, hasKeys, onDecided }: QuestionBoxProps):
             {!isBlank && Boolean(question?.options.length) && (
               <span className="min-w-0 flex-1 basis-48 text-muted text-xs">{t("withOption")}</span>
             )}
-            {!question && <Button onClick={clear}>{t("discard")}</Button>}
+            {!question && <Button onClick={dropSent}>{t("discard")}</Button>}
             {question && isBlank && (
               <KeyedButton
                 icon={Play}

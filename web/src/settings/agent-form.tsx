@@ -1,10 +1,11 @@
 import { type ReactNode, useState } from "react";
 import { effectivePermissions } from "../../../src/contract/permissions.ts";
 import { write } from "../api/hooks.ts";
+import { useEdit } from "../forms/use-edit.tsx";
 import { Button } from "../ui/button.tsx";
 import { Checkbox, Field, Input, Textarea } from "../ui/fields.tsx";
-import { useFields } from "../ui/use-fields.ts";
-import { type Agent, type Grants, isAdminCell } from "./grants.ts";
+import type { FormDraft } from "../ui/use-fields.ts";
+import { type Agent, type Grants, isAdminCell, widestPreset } from "./grants.ts";
 import { PermissionGrid } from "./permission-grid.tsx";
 import { useWords } from "./words.ts";
 
@@ -12,6 +13,7 @@ const PERSONAS = ["builder", "planner", "reviewer"] as const;
 
 interface AgentForm {
   fields: ReactNode;
+  draft: FormDraft;
   disabledReason: string | false;
   save(): Promise<void>;
 }
@@ -23,15 +25,25 @@ export function useAgentForm(
   initial: Grants = { roles: ["developer_agent"], permissions: [] },
 ): AgentForm {
   const t = useWords();
-  const { values, edits, bind, set } = useFields(
+  const draft = useEdit(
     {
       name: agent?.name ?? "",
       persona: agent?.persona ?? "",
       roles: agent?.roles ?? initial.roles,
       permissions: agent?.permissions ?? initial.permissions,
     },
-    `agent.${agent?.uuid ?? "new"}`,
+    `agent.${agent?.uuid ?? ["new", ...initial.roles].join(".")}`,
+    {
+      name: { label: t("agents.name") },
+      persona: { label: t("persona.label"), isProse: true },
+      roles: {
+        label: t("permissions.title"),
+        describe: (role) => t(`permissions.presets.${widestPreset([role]) ?? "custom"}.name`),
+      },
+      permissions: { label: t("permissions.title") },
+    },
   );
+  const { values, edits, expected, bind, set } = draft;
   const [isWarned, setWarned] = useState(false);
   const gainsAdmin = effectivePermissions(values.roles, values.permissions).some(
     (cell) => isAdminCell(cell) && !agent?.effectivePermissions.includes(cell),
@@ -39,7 +51,8 @@ export function useAgentForm(
 
   async function save(): Promise<void> {
     const persona = values.persona.trim() || null;
-    if (agent) await write("updateAgent", { agentUuid: agent.uuid, ...edits, ...("persona" in edits && { persona }) });
+    if (agent)
+      await write("updateAgent", { agentUuid: agent.uuid, ...edits, ...("persona" in edits && { persona }), expected });
     else await onCreated(await write("createAgent", { ...values, persona }));
   }
 
@@ -75,5 +88,5 @@ export function useAgentForm(
       </Field>
     </>
   );
-  return { fields, disabledReason: gainsAdmin && !isWarned && t("permissions.adminUnconfirmed"), save };
+  return { fields, draft, disabledReason: gainsAdmin && !isWarned && t("permissions.adminUnconfirmed"), save };
 }

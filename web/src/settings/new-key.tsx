@@ -1,4 +1,4 @@
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { queryClient } from "../api/cache.ts";
 import { hasCode } from "../api/client.ts";
 import { readOptions, showError, write } from "../api/hooks.ts";
@@ -32,8 +32,11 @@ export function NewKeyDialog({ agent }: { agent: Agent }): ReactNode {
   const t = useWords();
   const { values, bind } = useFields({ name: "", days: "" });
 
+  // The same for each try, so that a retry is the same request.
+  const [openedAt] = useState(Date.now);
+
   function create(): Promise<void> {
-    const expiresAt = values.days ? new Date(Date.now() + Number(values.days) * DAY_MS).toISOString() : undefined;
+    const expiresAt = values.days ? new Date(openedAt + Number(values.days) * DAY_MS).toISOString() : undefined;
     return createKey(agent, { name: values.name.trim() || undefined, expiresAt });
   }
 

@@ -2,15 +2,15 @@ import { BookOpen, FolderGit2, GitPullRequest, type LucideIcon, Newspaper, Penci
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { REFERENCE_TYPES, type ReferenceType } from "../../../src/contract/vocabulary.ts";
-import { write } from "../api/hooks.ts";
+import { useRead, write } from "../api/hooks.ts";
 import type { Input as InputOf, Result } from "../api/types.ts";
+import { useEdit } from "../forms/use-edit.tsx";
 import { IconButton } from "../ui/button.tsx";
 import { FormDialog } from "../ui/dialog.tsx";
 import { Field, Input, optionsOf, Select, Textarea } from "../ui/fields.tsx";
 import { Menu, MenuItem } from "../ui/menu.tsx";
 import { Section } from "../ui/page.tsx";
 import { confirm, openDialog } from "../ui/prompts.tsx";
-import { useFields } from "../ui/use-fields.ts";
 import { ExternalLink } from "./links.tsx";
 
 type Reference = Result<"addReference">;
@@ -73,24 +73,43 @@ export function References({ references, ...target }: Target & { references: Ref
   );
 }
 
-function ReferenceDialog({ target, reference }: { target: Target; reference?: Reference }): ReactNode {
+/** A reference is read with its record. */
+function useCurrent({ targetType, targetUuid }: Target, opened: Reference | undefined): Reference | undefined {
+  const reads = [
+    useRead("getIdea", targetType === "idea" ? { ideaUuid: targetUuid } : null),
+    useRead("getProposal", targetType === "proposal" ? { proposalUuid: targetUuid, section: "full" } : null),
+    useRead("getTask", targetType === "task" ? { taskUuid: targetUuid } : null),
+  ];
+  return reads.flatMap(({ data }) => data?.references ?? []).find(({ uuid }) => uuid === opened?.uuid) ?? opened;
+}
+
+function ReferenceDialog({ target, reference: opened }: { target: Target; reference?: Reference }): ReactNode {
   const { t } = useTranslation(["shared", "ui"]);
-  const { values, bind } = useFields(
+  const reference = useCurrent(target, opened);
+  const fields = useEdit(
     {
       url: reference?.url ?? "",
       title: reference?.title ?? "",
       type: reference?.type ?? "docs",
       notes: reference?.notes ?? "",
     },
-    `reference.${reference?.uuid ?? target.targetUuid}`,
+    `reference.${target.targetUuid}.${reference?.uuid ?? "new"}`,
+    {
+      url: { label: t("references.fields.url") },
+      title: { label: t("references.fields.title") },
+      type: { label: t("references.fields.type"), describe: (type) => t(`references.type.${type}`) },
+      notes: { label: t("references.fields.notes"), isProse: true },
+    },
   );
+  const { values, edits, expected, bind } = fields;
   return (
     <FormDialog
       title={t(reference ? "references.edit" : "references.add")}
       action={t("ui:save")}
+      draft={fields}
       onSubmit={() =>
         reference
-          ? write("updateReference", { uuid: reference.uuid, ...values })
+          ? write("updateReference", { uuid: reference.uuid, ...edits, expected })
           : write("addReference", { ...target, ...values })
       }
     >

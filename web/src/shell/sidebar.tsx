@@ -1,5 +1,5 @@
 import { Link, useNavigate, useParams } from "@tanstack/react-router";
-import { ChevronsUpDown, FolderKanban, Inbox, LogOut, Search, Settings, ShieldAlert } from "lucide-react";
+import { ChevronsUpDown, FolderKanban, Inbox, LogOut, PencilLine, Search, Settings, ShieldAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { send } from "../api/client.ts";
@@ -10,10 +10,13 @@ import { ProjectMark } from "../shared/project-mark.tsx";
 import { ActorName } from "../ui/avatar.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { IconButton } from "../ui/button.tsx";
+import { forgetDrafts } from "../ui/drafts.ts";
 import { Kbd } from "../ui/keyboard.tsx";
 import { Menu, MenuItem } from "../ui/menu.tsx";
 import { Notice } from "../ui/notice.tsx";
-import { forgetDrafts } from "../ui/stored-state.ts";
+import { openDialog } from "../ui/prompts.tsx";
+import { useDraftNames } from "../ui/stored-state.ts";
+import { cn } from "../ui/style.ts";
 import { Logo } from "./logo.tsx";
 import { PROJECT_PAGES } from "./project.ts";
 
@@ -54,6 +57,7 @@ export function Sidebar(): ReactNode {
         </Link>
         {projectUuid && <ProjectPages projectUuid={projectUuid} />}
       </nav>
+      <UnsentButton />
       {me.hasBuiltInPassword && (
         <Notice tone="amber" icon={ShieldAlert} className="px-2 text-xs [&>svg]:mt-0">
           <p className="font-semibold">{t("builtInPassword.title")}</p>
@@ -65,6 +69,29 @@ export function Sidebar(): ReactNode {
         <IconButton icon={LogOut} label={t("signOut")} onClick={() => signOut().catch(showError)} />
       </div>
     </div>
+  );
+}
+
+function UnsentButton(): ReactNode {
+  const { t } = useTranslation();
+  const { length } = useDraftNames();
+  async function open(): Promise<void> {
+    const { UnsentDialog } = await import("../forms/unsent.tsx");
+    openDialog(<UnsentDialog />);
+  }
+  return (
+    length > 0 && (
+      <button
+        type="button"
+        aria-haspopup="dialog"
+        onClick={() => open().catch(showError)}
+        className={cn(ITEM, "shrink-0")}
+      >
+        <PencilLine />
+        <span className="flex-1 text-left">{t("draft.unsent")}</span>
+        <Badge className="tabular-nums">{length}</Badge>
+      </button>
+    )
   );
 }
 

@@ -3,9 +3,11 @@ import { type KeyboardEvent, type ReactNode, useRef } from "react";
 import { flushSync } from "react-dom";
 import { useTranslation } from "react-i18next";
 import { Button, IconButton } from "../ui/button.tsx";
-import { Checkbox, Textarea } from "../ui/fields.tsx";
+import { Checkbox, FieldFrame, Textarea } from "../ui/fields.tsx";
 import { isPressed } from "../ui/keyboard.tsx";
 import type { CriterionText } from "./types.ts";
+
+const LIST = "acceptanceCriteriaItems";
 
 export const BLANK_CRITERION: CriterionText = { description: "", required: true };
 
@@ -32,6 +34,12 @@ export function CriteriaEditor({ value, onChange }: CriteriaEditorProps): ReactN
     fields?.[index]?.focus();
   }
 
+  /** Where a row's field stands in the write, which leaves out the blank rows. */
+  function pathOf(index: number, field: keyof CriterionText): string | undefined {
+    const isSent = criteriaToSend(value.slice(index, index + 1)).length > 0;
+    return isSent ? `${LIST}[${criteriaToSend(value.slice(0, index)).length}].${field}` : undefined;
+  }
+
   function add(index: number): void {
     changeAndFocus(value.toSpliced(index, 0, BLANK_CRITERION), index);
   }
@@ -53,16 +61,18 @@ export function CriteriaEditor({ value, onChange }: CriteriaEditorProps): ReactN
       {value.map((row, index) => (
         <div key={index} className="mb-2 flex flex-col gap-1">
           <div className="flex items-start gap-2">
-            <Textarea
-              data-description
-              rows={1}
-              aria-label={t("criteria.row", { number: index + 1 })}
-              placeholder={t("criteria.placeholder")}
-              value={row.description}
-              onChange={({ target }) => onChange(value.with(index, { ...row, description: target.value }))}
-              onKeyDown={(event) => addOnEnter(event, index)}
-              className="min-h-8 min-w-0 flex-1 resize-none py-1.25"
-            />
+            <FieldFrame name={pathOf(index, "description")} className="flex-1">
+              <Textarea
+                data-description
+                rows={1}
+                aria-label={t("criteria.row", { number: index + 1 })}
+                placeholder={t("criteria.placeholder")}
+                value={row.description}
+                onChange={({ target }) => onChange(value.with(index, { ...row, description: target.value }))}
+                onKeyDown={(event) => addOnEnter(event, index)}
+                className="min-h-8 resize-none py-1.25"
+              />
+            </FieldFrame>
             <Checkbox
               label={t("criteria.required")}
               aria-label={t("criteria.requiredRow", { number: index + 1 })}
@@ -87,24 +97,35 @@ export function CriteriaEditor({ value, onChange }: CriteriaEditorProps): ReactN
           {typeof row.check === "string" && (
             <div className="flex gap-2 pl-2">
               <Terminal className="mt-2 text-muted" />
-              <Textarea
-                data-check={index}
-                rows={1}
-                spellCheck={false}
-                autoCapitalize="off"
-                aria-label={t("criteria.check", { number: index + 1 })}
-                placeholder={t("criteria.checkPlaceholder")}
-                value={row.check}
-                onChange={({ target }) => onChange(value.with(index, { ...row, check: target.value }))}
-                className="min-h-8 min-w-0 flex-1 resize-none font-mono md:text-xs md:leading-4.5"
-              />
+              <FieldFrame name={pathOf(index, "check")} className="flex-1">
+                <Textarea
+                  data-check={index}
+                  rows={1}
+                  spellCheck={false}
+                  autoCapitalize="off"
+                  aria-label={t("criteria.check", { number: index + 1 })}
+                  placeholder={t("criteria.checkPlaceholder")}
+                  value={row.check}
+                  onChange={({ target }) => onChange(value.with(index, { ...row, check: target.value }))}
+                  className="min-h-8 resize-none font-mono md:text-xs md:leading-4.5"
+                />
+              </FieldFrame>
             </div>
           )}
         </div>
       ))}
-      <Button data-add variant="ghost" size="sm" icon={Plus} onClick={() => add(value.length)} className="-ml-2">
-        {t("criteria.add")}
-      </Button>
+      <FieldFrame name={LIST}>
+        <Button
+          data-add
+          variant="ghost"
+          size="sm"
+          icon={Plus}
+          onClick={() => add(value.length)}
+          className="-ml-2 self-start"
+        >
+          {t("criteria.add")}
+        </Button>
+      </FieldFrame>
     </fieldset>
   );
 }

@@ -1,7 +1,8 @@
 import type { ComponentProps, ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { PRIORITIES } from "../../../src/contract/vocabulary.ts";
-import { Field, Input, optionsOf, Select } from "../ui/fields.tsx";
+import { Field, optionsOf, Select } from "../ui/fields.tsx";
+import { NumberInput } from "../ui/number-input.tsx";
 
 interface EffortFieldsProps {
   /** A draft may have none yet. */
@@ -21,7 +22,7 @@ export function EffortFields({ priority, hours }: EffortFieldsProps): ReactNode 
         </Select>
       </Field>
       <Field label={t("fields.hours")} optional>
-        <Input type="number" min={0} step="any" {...hours} />
+        <NumberInput {...hours} />
       </Field>
     </div>
   );

@@ -1,89 +1,89 @@
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import type { Priority } from "../../../src/contract/vocabulary.ts";
-import { write } from "../api/hooks.ts";
+import { isSameValue } from "../../../src/contract/same-value.ts";
+import { useRead, write } from "../api/hooks.ts";
 import { Editor } from "../editor/editor.tsx";
+import { useEdit } from "../forms/use-edit.tsx";
 import { FormDialog } from "../ui/dialog.tsx";
+import { FieldError } from "../ui/field-errors.ts";
 import { Field, Input } from "../ui/fields.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { openDialog } from "../ui/prompts.tsx";
-import { useFields } from "../ui/use-fields.ts";
-import { BLANK_CRITERION, CriteriaEditor, criteriaToSend } from "./criteria-editor.tsx";
+import { type Fields, useFields } from "../ui/use-fields.ts";
+import { CriteriaEditor, criteriaToSend } from "./criteria-editor.tsx";
 import { EffortFields } from "./effort-fields.tsx";
-import type { CriterionText, Task } from "./types.ts";
-
-interface Values {
-  title: string;
-  description: string;
-  priority: Priority;
-  hours: string;
-  criteria: CriterionText[];
-}
-
-const BLANK: Values = { title: "", description: "", priority: "medium", hours: "", criteria: [BLANK_CRITERION] };
+import { editInputOf, newInputOf, type TaskValues, useTaskLooks, valuesOf } from "./task-values.ts";
+import type { Task } from "./types.ts";
 
 export function newTask(projectUuid: string, onCreated: (taskUuid: string) => void, title = ""): void {
-  function create({ hours, criteria, description, ...fields }: Values): Promise<unknown> {
-    const task = {
-      ...fields,
-      description: description || undefined,
-      storyPoints: hours ? Number(hours) : undefined,
-      acceptanceCriteriaItems: criteriaToSend(criteria),
-    };
-    return write("createTasks", { projectUuid, tasks: [task] }, ({ tasks: [made] }) => made && onCreated(made.uuid));
+  openDialog(<NewTaskDialog projectUuid={projectUuid} title={title} onCreated={onCreated} />);
+}
+
+export function editTask(task: Task): void {
+  openDialog(<EditTaskDialog opened={task} />);
+}
+
+interface NewTaskProps {
+  projectUuid: string;
+  title: string;
+  onCreated(taskUuid: string): void;
+}
+
+function NewTaskDialog({ projectUuid, title, onCreated }: NewTaskProps): ReactNode {
+  const fields = useFields({ ...valuesOf(undefined), title }, `newTask.${projectUuid}`);
+  function create(): Promise<unknown> {
+    const tasks = [newInputOf(fields.values)];
+    return write("createTasks", { projectUuid, tasks }, ({ tasks: [made] }) => made && onCreated(made.uuid));
   }
-  openDialog(<TaskDialog keptAs={`task.${projectUuid}`} base={{ ...BLANK, title }} onSave={create} />);
+  return <TaskDialog fields={fields} onSave={create} />;
 }
 
 /** Sends only what the person changed, so that marks and others' edits survive. */
-export function editTask(task: Task): void {
-  const base: Values = {
-    title: task.title,
-    description: task.description ?? "",
-    priority: task.priority,
-    hours: String(task.storyPoints ?? ""),
-    criteria: task.acceptanceCriteriaItems.map(({ description, required, check }) => ({
-      description,
-      required,
-      check,
-    })),
-  };
-  function save(_: Values, { hours, criteria, ...fields }: Partial<Values>): Promise<unknown> {
-    return write("updateTask", {
-      taskUuid: task.uuid,
-      ...fields,
-      storyPoints: hours ? Number(hours) : undefined,
-      clearStoryPoints: hours === "",
-      acceptanceCriteriaItems: criteria && criteriaToSend(criteria),
-    });
+function EditTaskDialog({ opened }: { opened: Task }): ReactNode {
+  const { t } = useTranslation("tasks");
+  const task = useRead("getTask", { taskUuid: opened.uuid }).data ?? opened;
+  const stored = valuesOf(task);
+  const fields = useEdit(stored, `task.${task.uuid}`, useTaskLooks());
+  const { edits, values, expected } = fields;
+  const replacesCriteria = !isSameValue(criteriaToSend(values.acceptanceCriteriaItems), stored.acceptanceCriteriaItems);
+
+  function save(): Promise<unknown> {
+    const given = replacesCriteria ? edits : { ...edits, acceptanceCriteriaItems: undefined };
+    return write("updateTask", { taskUuid: task.uuid, ...editInputOf(given), expected });
   }
-  openDialog(<TaskDialog keptAs={`task.${task.uuid}`} task={task} base={base} onSave={save} />);
+
+  return (
+    <TaskDialog task={task} fields={fields} onSave={save}>
+      {replacesCriteria && <Notice>{t("form.replacesMarks")}</Notice>}
+    </TaskDialog>
+  );
 }
 
 interface TaskDialogProps {
-  keptAs: string;
   task?: Task;
-  base: Values;
-  onSave(values: Values, edits: Partial<Values>): unknown;
+  fields: Fields<TaskValues>;
+  onSave(): unknown;
+  children?: ReactNode;
 }
 
-function TaskDialog({ keptAs, task, base, onSave }: TaskDialogProps): ReactNode {
+function TaskDialog({ task, fields, onSave, children }: TaskDialogProps): ReactNode {
   const { t } = useTranslation(["tasks", "ui"]);
-  const { values, edits, bind, set } = useFields(base, keptAs);
-  const isNew = !task;
-  const criteria = criteriaToSend(values.criteria);
-  const replacesCriteria = JSON.stringify(criteria) !== JSON.stringify(criteriaToSend(base.criteria));
+  const { values, edits, bind, set } = fields;
+  const areCriteriaFixed = task?.actions?.includes("reopen");
 
   function save(): unknown {
-    if (!criteria.some(({ required }) => required)) throw new Error(t("form.needsCriterion"));
-    return onSave(values, { ...edits, criteria: replacesCriteria ? criteria : undefined });
+    if (!criteriaToSend(values.acceptanceCriteriaItems).some(({ required }) => required))
+      throw new FieldError("acceptanceCriteriaItems", t("form.needsCriterion"));
+    return onSave();
   }
 
   return (
     <FormDialog
       wide
-      title={t(isNew ? "form.new" : "form.edit")}
-      action={t(isNew ? "form.create" : "ui:save")}
+      title={t(task ? "form.edit" : "form.new")}
+      action={t(task ? "ui:save" : "form.create")}
+      draft={fields}
+      errorsUnder="tasks[0]"
       onSubmit={save}
     >
       <Field label={t("fields.title")}>
@@ -92,13 +92,14 @@ function TaskDialog({ keptAs, task, base, onSave }: TaskDialogProps): ReactNode 
       <Field label={t("fields.description")} optional>
         <Editor eager entity={task && { entityType: "task", entityUuid: task.uuid }} {...bind("description")} />
       </Field>
-      <EffortFields priority={bind("priority")} hours={bind("hours")} />
-      {task?.actions?.includes("reopen") ? (
-        <Notice>{t("form.criteriaFixed")}</Notice>
-      ) : (
-        <CriteriaEditor value={values.criteria} onChange={(rows) => set({ criteria: rows })} />
+      <EffortFields priority={bind("priority")} hours={bind("storyPoints")} />
+      {(!areCriteriaFixed || edits.acceptanceCriteriaItems) && (
+        <CriteriaEditor
+          value={values.acceptanceCriteriaItems}
+          onChange={(rows) => set({ acceptanceCriteriaItems: rows })}
+        />
       )}
-      {!isNew && replacesCriteria && <Notice>{t("form.replacesMarks")}</Notice>}
+      {areCriteriaFixed ? <Notice>{t("form.criteriaFixed")}</Notice> : children}
     </FormDialog>
   );
 }

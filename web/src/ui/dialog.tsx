@@ -3,16 +3,16 @@ import { Dialog as Radix } from "radix-ui";
 import { createContext, type ReactNode, use, useRef } from "react";
 import { useTranslation } from "react-i18next";
 import { Button, buttonClass } from "./button.tsx";
-import { Form, SubmitButton } from "./form.tsx";
+import { Form, type FormProps, SubmitButton, submitOnShortcut, useDiscard } from "./form.tsx";
 import { isComposing, Kbd } from "./keyboard.tsx";
 import { useReturnFocus } from "./return-focus.ts";
 import { cn } from "./style.ts";
 
-export const CloseDialog = createContext(() => {});
+export const DialogControls = createContext({ close() {}, reopen() {} });
 
 /** Closes the dialog that `openDialog` showed around the caller. */
 export function useCloseDialog(): () => void {
-  return use(CloseDialog);
+  return use(DialogControls).close;
 }
 
 interface DialogProps {
@@ -42,6 +42,7 @@ export function Dialog({ title, description, wide, children }: DialogProps): Rea
             ref={content}
             data-modal
             {...(description ? {} : { "aria-describedby": undefined })}
+            onKeyDown={submitOnShortcut}
             onOpenAutoFocus={focusFirstField}
             onCloseAutoFocus={useReturnFocus()}
             onInteractOutside={(event) => event.preventDefault()}
@@ -71,7 +72,7 @@ export function Dialog({ title, description, wide, children }: DialogProps): Rea
   );
 }
 
-export interface FormDialogProps extends DialogProps {
+export interface FormDialogProps extends DialogProps, Pick<FormProps, "draft" | "errorsUnder"> {
   /** The label of the button that submits. */
   action: string;
   danger?: boolean;
@@ -80,27 +81,39 @@ export interface FormDialogProps extends DialogProps {
   onSubmit(): unknown;
 }
 
+/** Cancel discards the draft. Every other way out, such as Escape, keeps it. */
 export function FormDialog({
   action,
   danger,
   disabledReason,
+  draft,
+  errorsUnder,
   onSubmit,
   children,
   ...dialog
 }: FormDialogProps): ReactNode {
   const { t } = useTranslation();
-  const close = useCloseDialog();
+  const { close, reopen } = use(DialogControls);
+  const discard = useDiscard(draft, reopen);
+
+  function cancel(): void {
+    close();
+    discard();
+  }
+
   return (
     <Dialog {...dialog}>
       <Form
         blocked={disabledReason}
+        draft={draft}
+        errorsUnder={errorsUnder}
         onSubmit={async () => {
           await onSubmit();
           close();
         }}
         footer={
           <>
-            <Button onClick={close}>{t("cancel")}</Button>
+            <Button onClick={cancel}>{t("cancel")}</Button>
             <SubmitButton variant={danger ? "danger" : "primary"}>
               {action}
               <Kbd keys="mod+enter" className="-mr-1 text-current not-in-[form:has(textarea,[role=textbox])]:hidden" />

@@ -29,4 +29,24 @@ export default {
   gone: "This is not here",
   goneHint: "It was deleted or moved, or the link is wrong.",
   unreachable: "The server cannot be reached. Check that it is running, then try again.",
+  unanswered: "The server cannot be reached, or its answer was lost. Try again: nothing will be done twice.",
+  arrivedAfterAll:
+    "Your earlier try arrived after all, without what you have changed since. Look at its result before you send this too.",
+  invalid: {
+    missing: "Fill this in.",
+    email: "Enter an email address, such as name@example.com.",
+    url: "Enter a whole address, starting with https://",
+    short: "At least {{count}} characters",
+    number: "Enter a number with no unit, such as 2 or 1.5.",
+    wholeNumber: "Enter a whole number with no unit.",
+    other: "This cannot be used. Check it.",
+  },
+  draft: {
+    restored: "This is what you typed earlier and did not send.",
+    unsent: "Unsent text",
+    startOver: "Discard it",
+    discarded: "What you typed was discarded.",
+    undo: "Undo",
+    settleFirst: "Someone else has changed this. Settle that first.",
+  },
 } as const;

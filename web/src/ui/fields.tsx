@@ -1,6 +1,7 @@
 import { ChevronDown } from "lucide-react";
 import { type ComponentProps, createContext, type KeyboardEvent, type ReactNode, use, useId } from "react";
 import { useTranslation } from "react-i18next";
+import { FieldErrors } from "./field-errors.ts";
 import { isComposing } from "./keyboard.tsx";
 import { cn } from "./style.ts";
 
@@ -23,35 +24,23 @@ export function labelIdOf(fieldId: string): string {
   return `${fieldId}-label`;
 }
 
-interface FieldProps {
-  label: string;
+interface FieldFrameProps {
+  /** Its path in the operation's input, if that is not the `name` of its control. A refusal of it is shown here. */
+  name?: string;
   hint?: ReactNode;
   /** What is wrong with the value. It takes the place of the hint. */
   error?: string;
-  optional?: boolean;
   className?: string;
   children: ReactNode;
 }
 
-/** Labels the one Input, Textarea, Editor or Select inside it. */
-export function Field({ label, hint, error, optional, className, children }: FieldProps): ReactNode {
-  const { t } = useTranslation();
+/** Puts a hint or an error under the one control inside it, which names itself. */
+export function FieldFrame({ name, hint, error: ownError, className, children }: FieldFrameProps): ReactNode {
   const id = useId();
+  const error = use(FieldErrors)[id] || ownError;
   const hintId = error || hint ? `${id}-hint` : undefined;
   return (
-    <div className={cn("flex min-w-0 flex-col gap-1.5", className)}>
-      <div className="flex items-baseline gap-1.5">
-        {/* biome-ignore lint/a11y/useKeyWithClickEvents: a keyboard reaches the control itself. */}
-        <label
-          id={labelIdOf(id)}
-          htmlFor={id}
-          onClick={() => document.getElementById(id)?.focus()}
-          className="font-medium"
-        >
-          {label}
-        </label>
-        {optional && <span className="text-muted text-xs">{t("optional")}</span>}
-      </div>
+    <div data-field={name} data-field-id={id} className={cn("flex min-w-0 flex-col gap-1.5", className)}>
       <FieldContext value={{ id, "aria-describedby": hintId, "aria-invalid": error ? true : undefined }}>
         {children}
       </FieldContext>
@@ -61,6 +50,40 @@ export function Field({ label, hint, error, optional, className, children }: Fie
         </p>
       )}
     </div>
+  );
+}
+
+interface LabelProps {
+  label: string;
+  optional?: boolean;
+}
+
+function Label({ label, optional }: LabelProps): ReactNode {
+  const { t } = useTranslation();
+  const { id = "" } = useField();
+  return (
+    <div className="flex items-baseline gap-1.5">
+      {/* biome-ignore lint/a11y/useKeyWithClickEvents: a keyboard reaches the control itself. */}
+      <label
+        id={labelIdOf(id)}
+        htmlFor={id}
+        onClick={() => document.getElementById(id)?.focus()}
+        className="font-medium"
+      >
+        {label}
+      </label>
+      {optional && <span className="text-muted text-xs">{t("optional")}</span>}
+    </div>
+  );
+}
+
+/** Labels the one Input, Textarea, Editor or Select inside it. */
+export function Field({ label, optional, children, ...frame }: FieldFrameProps & LabelProps): ReactNode {
+  return (
+    <FieldFrame {...frame}>
+      <Label label={label} optional={optional} />
+      {children}
+    </FieldFrame>
   );
 }
 

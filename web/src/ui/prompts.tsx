@@ -1,8 +1,8 @@
 import { type ReactNode, useEffect, useState } from "react";
 import { useTranslation } from "react-i18next";
-import { CloseDialog, FormDialog, type FormDialogProps } from "./dialog.tsx";
+import { DialogControls, FormDialog, type FormDialogProps } from "./dialog.tsx";
 import { Field, Textarea } from "./fields.tsx";
-import { useFormState } from "./stored-state.ts";
+import { useFields } from "./use-fields.ts";
 
 let setOpen: ((change: (open: ReactNode[]) => ReactNode[]) => void) | undefined;
 let lastId = 0;
@@ -22,9 +22,9 @@ export function DialogHost(): ReactNode {
 export function openDialog(dialog: ReactNode): void {
   const close = (): void => setOpen?.((open) => open.filter((other) => other !== shown));
   const shown = (
-    <CloseDialog key={++lastId} value={close}>
+    <DialogControls key={++lastId} value={{ close, reopen: () => openDialog(dialog) }}>
       {dialog}
-    </CloseDialog>
+    </DialogControls>
   );
   setOpen?.((open) => [...open, shown]);
 }
@@ -34,8 +34,8 @@ export function confirm(question: FormDialogProps): void {
 }
 
 interface ReasonQuestion extends Omit<FormDialogProps, "onSubmit"> {
-  /** Names the question and its record, so that the text outlasts an ended sign-in. */
-  keptAs?: string;
+  /** Names the question and its record, under which the text is kept as a draft. */
+  keptAs: string;
   label?: string;
   placeholder?: string;
   optional?: boolean;
@@ -52,17 +52,12 @@ function ReasonDialog({
   ...dialog
 }: ReasonQuestion): ReactNode {
   const { t } = useTranslation();
-  const [reason, setReason] = useFormState(keptAs, "");
+  const fields = useFields({ reason: "" }, keptAs);
   return (
-    <FormDialog {...dialog} onSubmit={() => onSubmit(reason.trim())}>
+    <FormDialog {...dialog} draft={fields} onSubmit={() => onSubmit(fields.values.reason.trim())}>
       {children}
       <Field label={label ?? t("reason")} optional={optional}>
-        <Textarea
-          required={!optional}
-          placeholder={placeholder}
-          value={reason}
-          onChange={(event) => setReason(event.target.value)}
-        />
+        <Textarea required={!optional} placeholder={placeholder} {...fields.bind("reason")} />
       </Field>
     </FormDialog>
   );

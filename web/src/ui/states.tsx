@@ -1,9 +1,12 @@
 import { LoaderCircle, type LucideIcon, SearchX, TriangleAlert } from "lucide-react";
-import type { ReactNode } from "react";
+import { lazy, type ReactNode, Suspense } from "react";
 import { useTranslation } from "react-i18next";
 import { hasCode } from "../api/client.ts";
 import { Button } from "./button.tsx";
+import { useDraftNames } from "./stored-state.ts";
 import { cn } from "./style.ts";
+
+const OrphanedDrafts = lazy(async () => ({ default: (await import("../forms/unsent.tsx")).OrphanedDrafts }));
 
 /** Shows itself only after a moment, so that a quick answer causes no flicker. */
 export function Loading({ className }: { className?: string }): ReactNode {
@@ -42,9 +45,22 @@ export function Empty({ icon: Icon, title, hint, className, children }: EmptyPro
   );
 }
 
+/** For a record that does not exist. The address names it, and so do the drafts that were written about it. */
+function Gone(): ReactNode {
+  const uuids = location.href.match(/[\da-f-]{36}/g) ?? [];
+  const orphans = useDraftNames().filter((name) => uuids.slice(-1).some((uuid) => name.includes(uuid)));
+  const { t } = useTranslation();
+  return (
+    <>
+      <Empty icon={SearchX} title={t("gone")} hint={t("goneHint")} />
+      <Suspense>{orphans.length > 0 && <OrphanedDrafts names={orphans} />}</Suspense>
+    </>
+  );
+}
+
 export function ErrorState({ error, onRetry }: { error: Error; onRetry(): void }): ReactNode {
   const { t } = useTranslation();
-  if (hasCode(error, "NOT_FOUND")) return <Empty icon={SearchX} title={t("gone")} hint={t("goneHint")} />;
+  if (hasCode(error, "NOT_FOUND")) return <Gone />;
   return (
     <div role="alert">
       <Empty icon={TriangleAlert} title={t("loadFailed")} hint={error.message}>

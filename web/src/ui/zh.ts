@@ -29,4 +29,23 @@ export default {
   gone: "内容不存在",
   goneHint: "它已被删除或移动，也可能是链接有误。",
   unreachable: "无法连接服务器。请确认服务器正在运行，然后重试。",
+  unanswered: "无法连接服务器，或未收到答复。请重试，操作不会重复执行。",
+  arrivedAfterAll: "上一次提交其实已经成功，但不含你之后的修改。请先查看结果，再决定是否提交这一次。",
+  invalid: {
+    missing: "请填写此项。",
+    email: "请输入邮箱地址，例如 name@example.com。",
+    url: "请输入以 https:// 开头的完整地址。",
+    short: "至少 {{count}} 个字符",
+    number: "请输入不带单位的数字，例如 2 或 1.5。",
+    wholeNumber: "请输入不带单位的整数。",
+    other: "此内容无法使用，请检查。",
+  },
+  draft: {
+    restored: "这是你之前输入但尚未提交的内容。",
+    unsent: "未提交的内容",
+    startOver: "丢弃",
+    discarded: "已丢弃未提交的内容",
+    undo: "撤销",
+    settleFirst: "其他人已修改此内容，请先处理。",
+  },
 };

@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { write } from "../api/hooks.ts";
 import { Textarea } from "../ui/fields.tsx";
 import { Form, SubmitButton } from "../ui/form.tsx";
-import { useDraft } from "../ui/stored-state.ts";
+import { useMessageDraft } from "../ui/stored-state.ts";
 import { toast } from "../ui/toast.tsx";
 import { PauseButtons } from "./pause.tsx";
 import type { DecisionProps } from "./types.ts";
@@ -15,7 +15,7 @@ export function Composer(props: DecisionProps): ReactNode {
   const { conversation, onDecided } = props;
   const t = useWords();
   const { uuid, agent, entityType, entityUuid, state, waitsFor } = conversation;
-  const [text, setText, clear] = useDraft(`instruction.${uuid}`, "");
+  const [text, setText, dropSent] = useMessageDraft(`instruction.${entityUuid}.${uuid}`);
   const isBlank = text.trim() === "";
   const task = useTask(conversation);
   const isForWorker =
@@ -23,7 +23,7 @@ export function Composer(props: DecisionProps): ReactNode {
 
   function send(): Promise<unknown> {
     return write("instructAgent", { agentUuid: agent.uuid, entityType, entityUuid, text }, (sent) => {
-      clear();
+      dropSent();
       const description = sent.waitsFor && t(`waitsFor.${sent.waitsFor}`, { name: agent.name });
       if (isForWorker) toast.success(t("conversation.commented"), { description });
       else if (description) toast.message(t("conversation.waits"), { description });

@@ -91,7 +91,8 @@ export function PauseButtons({ conversation, hasKeys, standsForOthers, onDecided
 function BudgetDialog({ agent, onSaved }: { agent: AgentState; onSaved?(): void }): ReactNode {
   const t = useWords();
   const day = dailyBudgetOf(agent);
-  const { values, set } = useFields(textOf(day));
+  const fields = useFields(textOf(day), `dailyBudget.${agent.uuid}`);
+  const { values, set } = fields;
   const errors = errorsIn(values, day);
 
   function save(): Promise<unknown> {
@@ -104,6 +105,7 @@ function BudgetDialog({ agent, onSaved }: { agent: AgentState; onSaved?(): void 
       title={t("pause.raise")}
       action={t("pause.raiseAction")}
       disabledReason={errors.usd ?? errors.tokens}
+      draft={fields}
       onSubmit={save}
     >
       <BudgetFields per="day" agent={agent} values={values} errors={errors} onChange={set} />

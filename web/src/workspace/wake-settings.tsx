@@ -2,8 +2,9 @@ import type { ReactNode } from "react";
 import { write } from "../api/hooks.ts";
 import { Part } from "../settings/part.tsx";
 import { Button } from "../ui/button.tsx";
-import { Checkbox, Field, Input } from "../ui/fields.tsx";
-import { Form, SubmitButton } from "../ui/form.tsx";
+import { Checkbox, Field } from "../ui/fields.tsx";
+import { Form, SubmitButton, useDiscard } from "../ui/form.tsx";
+import { NumberInput, numberOrNone } from "../ui/number-input.tsx";
 import { toast } from "../ui/toast.tsx";
 import { useFields } from "../ui/use-fields.ts";
 import { BudgetFields, dailyBudgetOf, errorsIn, textOf } from "./budget.tsx";
@@ -34,36 +35,40 @@ export function WakeSettings({ agentUuid }: { agentUuid: string }): ReactNode {
 
 function Limits({ agent }: { agent: AgentState }): ReactNode {
   const t = useWords();
-  const { values, edits, bind, set, reset } = useFields({
-    ...textOf(dailyBudgetOf(agent)),
-    minutes: String(agent.turnMinutes),
-    openToCompany: agent.openToCompany,
-  });
-  const isEdited = Object.keys(edits).length > 0;
+  const fields = useFields(
+    {
+      ...textOf(dailyBudgetOf(agent)),
+      turnMinutes: String(agent.turnMinutes),
+      openToCompany: agent.openToCompany,
+    },
+    `limits.${agent.uuid}`,
+  );
+  const { values, edits, isEdited, bind, set } = fields;
+  const discard = useDiscard(fields);
   const errors = errorsIn(values);
 
   async function save(): Promise<void> {
-    const { usd, tokens, minutes, openToCompany } = edits;
+    const { usd, tokens, turnMinutes, openToCompany } = edits;
     await write("setWakeSettings", {
       agentUuid: agent.uuid,
       dailyUsdBudget: usd === undefined ? undefined : parseUsd(usd),
       dailyTokenBudget: tokens === undefined ? undefined : parseTokens(tokens),
-      turnMinutes: minutes === undefined ? undefined : Number(minutes),
+      turnMinutes: numberOrNone(turnMinutes),
       openToCompany,
     });
-    reset();
     toast.success(t("settings.saved"));
   }
 
   return (
     <Form
       blocked={errors.usd ?? errors.tokens ?? !isEdited}
+      draft={fields}
       onSubmit={save}
       className="mt-3 gap-3"
       footer={
         isEdited && (
           <>
-            <Button size="sm" onClick={reset}>
+            <Button size="sm" onClick={discard}>
               {t("ui:cancel")}
             </Button>
             <SubmitButton size="sm">{t("ui:save")}</SubmitButton>
@@ -74,7 +79,7 @@ function Limits({ agent }: { agent: AgentState }): ReactNode {
       <BudgetFields per="day" agent={agent} values={values} errors={errors} onChange={set} />
       <div className="grid gap-3 sm:grid-cols-2">
         <Field label={t("settings.minutes")} hint={t("settings.minutesHint")}>
-          <Input required type="number" min={1} max={1440} {...bind("minutes")} />
+          <NumberInput required isWhole {...bind("turnMinutes")} />
         </Field>
       </div>
       <Checkbox

@@ -1,0 +1,3 @@
+import type { Result } from "../api/types.ts";
+
+export type Document = Result<"getDocument">;

@@ -1,0 +1,25 @@
+export default {
+  conflict: {
+    title: "你编辑期间，其他人修改了此内容。",
+    hint: "你的内容仍在，但尚未保存。请选择处理方式，然后保存。",
+    field: "{{label}}：对方的修改",
+    merge: "合并",
+    keepMine: "用我的覆盖",
+    takeTheirs: "采用对方的",
+    overlapTitle: "你们修改了同一段内容。",
+    overlapHint: "两个版本现在都在正文中，位于 <<<<<<< 与 >>>>>>> 两行之间。请保留需要的内容，并删除这些标记行。",
+    mine: "我的",
+    theirs: "对方的",
+    on: "开",
+    off: "关",
+    nothing: "未设置",
+  },
+  unsent: {
+    hint: "你在此浏览器中输入但尚未提交的内容。在所在页面重新打开表单即可继续。",
+    empty: "没有未提交的内容。",
+    choicesOnly: "只有选项，没有文字。",
+    open: "前往所在页面",
+    discard: "丢弃",
+    orphaned: "你还有未提交的内容：",
+  },
+};
