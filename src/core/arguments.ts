@@ -1,7 +1,9 @@
 import { z } from "zod";
 import { isRecord } from "../contract/collections.ts";
+import type { FieldIssue, Reason } from "../contract/reasons.ts";
 import { clip, storable } from "../contract/text.ts";
-import { invalid } from "./errors.ts";
+import { FOR_PROGRAMS, invalid } from "./errors.ts";
+import type { Context } from "./operation.ts";
 
 const ISSUES_SHOWN = 10;
 
@@ -12,22 +14,28 @@ const ISSUES_SHOWN = 10;
 export function readArguments<Schema extends z.ZodType>(
   schema: Schema,
   raw: unknown,
-  warn: (message: string) => void,
+  warn: Context["warn"],
 ): z.output<Schema> {
   const unknown = new Set<string>();
-  const parsed = schema.safeParse(repair(schema, raw, "", unknown), { error: wordIssue });
+  const parsed = schema.safeParse(repair(schema, raw, "", unknown), { error: wordIssue, reportInput: true });
   const ignored = [...unknown].join(", ");
   if (parsed.success) {
-    if (ignored) warn(`Ignored unknown parameters: ${ignored}.`);
+    if (ignored) warn(FOR_PROGRAMS, `Ignored unknown parameters: ${ignored}.`);
     return parsed.data;
   }
   const issues = parsed.error.issues
     .slice(0, ISSUES_SHOWN)
-    .map(({ path, message }) => ({ field: z.core.toDotPath(path), message }));
+    .map(
+      (issue): FieldIssue => ({ field: z.core.toDotPath(issue.path), message: issue.message, reason: reasonOf(issue) }),
+    );
   const sentences = issues.map(({ field, message }) => `${field} ${message}`.trim()).join("; ");
-  throw invalid(`Invalid arguments: ${sentences}.${ignored ? ` These are not parameters: ${ignored}.` : ""}`, {
-    issues,
-  });
+  throw invalid(
+    { id: "invalid_fields" },
+    `Invalid arguments: ${sentences}.${ignored ? ` These are not parameters: ${ignored}.` : ""}`,
+    {
+      issues,
+    },
+  );
 }
 
 function repair(schema: z.core.$ZodType, value: unknown, path: string, unknown: Set<string>): unknown {
@@ -94,5 +102,24 @@ function wordIssue(issue: z.core.$ZodRawIssue): string | undefined {
       return `must be at most ${issue.maximum}${unit}`;
     default:
       return undefined;
+  }
+}
+
+function reasonOf(issue: z.core.$ZodIssue): Reason {
+  if (issue.input === undefined) return { id: "required" };
+  switch (issue.code) {
+    case "invalid_type":
+      if (issue.expected === "int") return { id: "not_a_whole_number" };
+      return { id: issue.expected === "number" ? "not_a_number" : "malformed" };
+    case "invalid_value":
+      return { id: "not_a_choice" };
+    case "too_small":
+      return { id: issue.origin === "array" ? "too_few" : "too_small", limit: Number(issue.minimum) };
+    case "too_big":
+      return { id: issue.origin === "array" ? "too_many" : "too_big", limit: Number(issue.maximum) };
+    case "custom":
+      return issue.params?.reason ?? { id: "malformed" };
+    default:
+      return { id: "malformed" };
   }
 }

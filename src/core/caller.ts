@@ -1,7 +1,7 @@
 import type { ReviewJob } from "../contract/delivery.ts";
 import type { Permission } from "../contract/permissions.ts";
 import type { Actor } from "../contract/vocabulary.ts";
-import { ChorusError, forbidden } from "./errors.ts";
+import { ChorusError, FOR_PROGRAMS, forbidden } from "./errors.ts";
 
 /** The one record that a job's key may write to. */
 export interface JobScope {
@@ -44,13 +44,14 @@ export function requirePermission(caller: Caller, permission: Permission): void 
   if (can(caller, permission)) return;
   throw new ChorusError(
     "PERMISSION_DENIED",
+    FOR_PROGRAMS,
     `Permission denied: this needs ${permission}. Ask your owner to grant it in Settings, or leave it to an agent that has it.`,
     { permission },
   );
 }
 
 export function requireAgent(caller: Caller): void {
-  if (isPerson(caller)) throw forbidden("This call is for agents. Make it with an agent's key.");
+  if (isPerson(caller)) throw forbidden(FOR_PROGRAMS, "This call is for agents. Make it with an agent's key.");
 }
 
 /** The assignees whose work counts as the caller's: itself and, for an agent, its owner. */

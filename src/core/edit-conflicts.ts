@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { isSameValue } from "../contract/same-value.ts";
-import { conflict, invalid } from "./errors.ts";
+import { conflict, FOR_PROGRAMS, invalid } from "./errors.ts";
 import { unlisted } from "./fields.ts";
 
 export const expected = unlisted(
@@ -17,12 +17,13 @@ export const expected = unlisted(
 export function requireUnchanged(given: z.output<typeof expected>, current: object): void {
   const names = Object.keys(given ?? {});
   if (!names.every((name) => Object.hasOwn(current, name)))
-    throw invalid(`expected may name only these fields: ${Object.keys(current).join(", ")}.`);
+    throw invalid(FOR_PROGRAMS, `expected may name only these fields: ${Object.keys(current).join(", ")}.`);
   const changed = Object.entries(current).filter(
     ([name, value]) => names.includes(name) && !isSameValue(given?.[name], value),
   );
   if (changed.length === 0) return;
   throw conflict(
+    { id: "changed_meanwhile" },
     `Someone has changed ${changed.map(([name]) => name).join(" and ")} since you read it. Read it again, and apply your change to that.`,
     { current: Object.fromEntries(changed) },
   );

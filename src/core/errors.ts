@@ -1,14 +1,23 @@
 import { type ErrorCode, HTTP_STATUS, type RefusalCode } from "../contract/api.ts";
+import type { EntityName, Reason, Warning } from "../contract/reasons.ts";
 
-/** A call that was refused. Its message says what is wrong and what to do next. */
+/** Stands in for the reason of a refusal or a warning that nobody can meet in the web app. */
+export const FOR_PROGRAMS = undefined;
+
+/** Whoever adds a refusal or a warning has to say which it is. */
+export type ReasonForPeople = Reason | typeof FOR_PROGRAMS;
+
+/** A call that was refused. Its message tells a model what is wrong and what to do next. People get its reason. */
 export class ChorusError extends Error {
   readonly code: ErrorCode;
+  readonly reason: ReasonForPeople;
   /** Facts for a program: `error.details` over REST. */
   readonly details: object | undefined;
 
-  constructor(code: ErrorCode, message: string, details?: object) {
+  constructor(code: ErrorCode, reason: ReasonForPeople, message: string, details?: object) {
     super(message);
     this.code = code;
+    this.reason = reason;
     this.details = details;
   }
 
@@ -17,23 +26,23 @@ export class ChorusError extends Error {
   }
 }
 
-export function refusal(code: RefusalCode, message: string, details?: object): ChorusError {
-  return new ChorusError(code.toUpperCase() as Uppercase<RefusalCode>, `${code}: ${message}`, details);
+export function refusal(code: RefusalCode, reason: ReasonForPeople, message: string, details?: object): ChorusError {
+  return new ChorusError(code.toUpperCase() as Uppercase<RefusalCode>, reason, `${code}: ${message}`, details);
 }
 
-export function conflict(message: string, details?: object): ChorusError {
-  return new ChorusError("CONFLICT", message, details);
+export function conflict(reason: ReasonForPeople, message: string, details?: object): ChorusError {
+  return new ChorusError("CONFLICT", reason, message, details);
 }
 
-export function invalid(message: string, details?: object): ChorusError {
-  return new ChorusError("VALIDATION_ERROR", message, details);
+export function invalid(reason: ReasonForPeople, message: string, details?: object): ChorusError {
+  return new ChorusError("VALIDATION_ERROR", reason, message, details);
 }
 
-export function forbidden(message: string): ChorusError {
-  return new ChorusError("FORBIDDEN", message);
+export function forbidden(reason: ReasonForPeople, message: string): ChorusError {
+  return new ChorusError("FORBIDDEN", reason, message);
 }
 
-const WHERE_TO_LOOK = {
+const WHERE_TO_LOOK: Record<EntityName, string> = {
   Project: "chorus_list_projects lists them",
   "Project group": "chorus_get_project_groups lists them",
   Repository: "/api/repositories lists those that a daemon has worked in",
@@ -57,13 +66,15 @@ const WHERE_TO_LOOK = {
   Wake: "its conversation lists those that wait",
   Webhook: "/api/webhooks lists yours",
   "API key": "Settings lists each agent's keys",
-} as const;
-
-export type EntityName = keyof typeof WHERE_TO_LOOK;
+};
 
 /** Also the answer for another company's record, which does not exist for the caller. */
 export function notFound(entity: EntityName): ChorusError {
-  return new ChorusError("NOT_FOUND", `${entity} not found. Check the uuid; ${WHERE_TO_LOOK[entity]}.`);
+  return new ChorusError(
+    "NOT_FOUND",
+    { id: "not_found", entity },
+    `${entity} not found. Check the uuid; ${WHERE_TO_LOOK[entity]}.`,
+  );
 }
 
 export function found<T>(row: T | null | undefined, entity: EntityName): T {
@@ -77,4 +88,13 @@ export async function findOne<T>(
   entity: EntityName,
 ): Promise<T> {
   return found(await query.executeTakeFirst(), entity);
+}
+
+/** How a REST reply carries its warnings. */
+export function warningFields(warnings: Warning[]): { warnings?: string[]; warningReasons?: Reason[] } {
+  if (warnings.length === 0) return {};
+  return {
+    warnings: warnings.map(({ message }) => message),
+    warningReasons: warnings.flatMap(({ reason }) => reason ?? []),
+  };
 }

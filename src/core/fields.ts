@@ -1,10 +1,16 @@
 import { z } from "zod";
 import { LIMITS } from "../contract/api.ts";
 import { maskSecrets } from "../contract/masking/mask.ts";
+import type { EntityName } from "../contract/reasons.ts";
 import { codePointLength, isBlank, isUuid } from "../contract/text.ts";
-import type { EntityName } from "./errors.ts";
+import type { ReasonForPeople } from "./errors.ts";
 
 /** The input schemas that operations share. Their metadata steers `readArguments` and the adapters. */
+
+/** The second argument of every `refine`: what a value that fails it is told, as a person and as a model. */
+export function otherwise(reason: ReasonForPeople, message: string): z.core.$ZodCustomParams {
+  return { error: message, params: { reason } };
+}
 
 /** Text over its limit is refused before any time is spent on masking it. */
 export function textUpTo(limit: number): z.ZodString {
@@ -12,14 +18,17 @@ export function textUpTo(limit: number): z.ZodString {
   return z
     .string()
     .refine(fits, {
-      error: `is longer than the limit of ${limit.toLocaleString("en")} characters; shorten it`,
+      ...otherwise(
+        { id: "too_long", limit },
+        `is longer than the limit of ${limit.toLocaleString("en")} characters; shorten it`,
+      ),
       abort: true,
     })
     .meta({ maxLength: limit });
 }
 
 export function nonBlank(schema: z.ZodString): z.ZodString {
-  return schema.refine((text) => !isBlank(text), "must not be blank");
+  return schema.refine((text) => !isBlank(text), otherwise({ id: "required" }, "must not be blank"));
 }
 
 export const title = nonBlank(textUpTo(LIMITS.title));
@@ -32,13 +41,19 @@ export function masked(schema: z.ZodString): z.ZodString {
 }
 
 export const documentText = z.string().refine((text) => Buffer.byteLength(text) <= LIMITS.documentBytes, {
-  error: "is larger than the limit of 1 MiB (1,048,576 bytes); split or shorten it",
+  ...otherwise(
+    { id: "document_too_large" },
+    "is larger than the limit of 1 MiB (1,048,576 bytes); split or shorten it",
+  ),
   abort: true,
 });
 
 export const webUrl = textUpTo(2048)
   .trim()
-  .refine((url) => /^https?:\/\/\S/i.test(url), "must start with http:// or https://");
+  .refine(
+    (url) => /^https?:\/\/\S/i.test(url),
+    otherwise({ id: "not_a_web_address" }, "must start with http:// or https://"),
+  );
 
 /** Text that is no uuid names nothing, so it is looked up as the nil uuid and is not found like any other. */
 const NO_SUCH_UUID = "00000000-0000-0000-0000-000000000000";

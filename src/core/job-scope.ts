@@ -1,5 +1,5 @@
 import type { JobScope } from "./caller.ts";
-import { forbidden } from "./errors.ts";
+import { FOR_PROGRAMS, forbidden } from "./errors.ts";
 import type { Operation } from "./operation.ts";
 
 type Input = Record<string, unknown>;
@@ -32,5 +32,5 @@ const PURPOSE: Record<JobScope["kind"], string> = {
 export function requireWithinJob(job: JobScope, { effect, tool = "chorus_" }: Operation, input: Input): void {
   if (effect === "read" || WRITES[job.kind][tool]?.(job, input)) return;
   const purpose = PURPOSE[job.kind].replace("{type}", job.subject.type).replace("{uuid}", job.subject.uuid);
-  throw forbidden(`This is the key of a ${job.kind} job. Besides reading, it can only ${purpose}.`);
+  throw forbidden(FOR_PROGRAMS, `This is the key of a ${job.kind} job. Besides reading, it can only ${purpose}.`);
 }

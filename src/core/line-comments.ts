@@ -26,6 +26,7 @@ export function reviewText(notes: string, comments: LineComment[] | undefined, l
   const text = withLineComments(notes, comments);
   if (codePointLength(text) <= limit) return text;
   throw invalid(
+    { id: "review_too_long", limit },
     `The notes and line comments come to more than ${limit.toLocaleString("en")} characters. Shorten them.`,
   );
 }

@@ -4,6 +4,7 @@ import type { ChorusEvent } from "../contract/events.ts";
 import type { Permission } from "../contract/permissions.ts";
 import type { Db } from "../db/tables.ts";
 import type { Caller } from "./caller.ts";
+import type { ReasonForPeople } from "./errors.ts";
 
 export interface SessionLabel {
   uuid: string;
@@ -30,7 +31,7 @@ export interface Context {
   /** The projects that the request's filter headers name, or undefined without them. */
   projectFilter: readonly string[] | undefined;
   /** Tells the caller of something that did not stop the call. */
-  warn(message: string): void;
+  warn(reason: ReasonForPeople, message: string): void;
   /** If the call is refused as `lease_lost`, `store` runs after the rollback in a transaction of its own. */
   keepIfLeaseLost(store: (context: Context) => Promise<void>): void;
 }

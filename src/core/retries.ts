@@ -1,7 +1,8 @@
 import { createHash } from "node:crypto";
+import type { Warning } from "../contract/reasons.ts";
 import { json, now, secondsFromNow } from "../db/sql.ts";
 import type { Db } from "../db/tables.ts";
-import { refusal } from "./errors.ts";
+import { FOR_PROGRAMS, refusal } from "./errors.ts";
 import type { Context, Operation } from "./operation.ts";
 
 const REMEMBERED_SECONDS = 24 * 60 * 60;
@@ -11,7 +12,7 @@ interface Request {
   operation: Operation;
   input: Record<string, unknown>;
   /** The call's warnings so far. A retry gets those of the first call added. */
-  warnings: string[];
+  warnings: Warning[];
 }
 
 function uuidIn(result: object): string {
@@ -69,13 +70,17 @@ export async function runOnce(context: Context, { requestId, operation, input, w
     .where((eb) => eb.and(key))
     .executeTakeFirstOrThrow();
   if (first.fingerprint !== fingerprint || !first.outcome) {
-    throw refusal("request_id_reused", "This requestId was used for a call with other arguments. Send a new one.");
+    throw refusal(
+      "request_id_reused",
+      FOR_PROGRAMS,
+      "This requestId was used for a call with other arguments. Send a new one.",
+    );
   }
   if (operation.secret) {
     await operation.secret.withdraw(context, uuidIn(first.outcome.result));
     return runAndRemember();
   }
   await operation.confirmReplay?.(context, first.outcome.result);
-  warnings.push(...first.outcome.warnings);
+  warnings.push(...first.outcome.warnings.map((stored) => (typeof stored === "string" ? { message: stored } : stored)));
   return first.outcome.result;
 }

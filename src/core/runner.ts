@@ -1,10 +1,11 @@
 import { z } from "zod";
+import type { Warning } from "../contract/reasons.ts";
 import { readArguments } from "./arguments.ts";
 import { type Caller, isPerson, requirePermission } from "./caller.ts";
-import { forbidden } from "./errors.ts";
+import { FOR_PROGRAMS, forbidden } from "./errors.ts";
 import { requestId as requestIdField } from "./fields.ts";
 import { requireWithinJob } from "./job-scope.ts";
-import type { Operation } from "./operation.ts";
+import type { Context, Operation } from "./operation.ts";
 import { runOnce } from "./retries.ts";
 import { DEFAULT_SETTINGS, type Outcome, read, type Scope, write } from "./transaction.ts";
 
@@ -17,8 +18,8 @@ export async function runOperation(
   { requestId: givenRequestId, ...given }: Record<string, unknown>,
 ): Promise<Outcome<object>> {
   const { permission } = operation;
-  const inputWarnings: string[] = [];
-  const warn = (message: string): void => void inputWarnings.push(message);
+  const inputWarnings: Warning[] = [];
+  const warn: Context["warn"] = (reason, message) => void inputWarnings.push({ reason, message });
 
   if (typeof permission === "string") authorize(scope.caller, permission);
   const input = readArguments(operation.input, given, warn);
@@ -38,5 +39,6 @@ export async function runOperation(
 
 function authorize(caller: Caller, permission: Extract<Operation["permission"], string>): void {
   if (permission !== "people") requirePermission(caller, permission);
-  else if (!isPerson(caller)) throw forbidden("Only a person can do this. Ask your owner to do it in the web app.");
+  else if (!isPerson(caller))
+    throw forbidden(FOR_PROGRAMS, "Only a person can do this. Ask your owner to do it in the web app.");
 }

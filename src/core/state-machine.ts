@@ -1,3 +1,4 @@
+import type { Reason } from "../contract/reasons.ts";
 import { quoted } from "../contract/text.ts";
 import { conflict } from "./errors.ts";
 
@@ -15,11 +16,12 @@ interface StateMachine<Status, Name> {
   openTo(status: Status): Name[];
 }
 
-/** `nextSteps` tells a refused caller what can be done in each status. */
+/** `nextSteps` tells a refused agent what can be done in each status, and `reasonOf` tells a person. */
 export function stateMachine<Status extends string, Name extends string>(
   noun: string,
   moves: Record<Name, Move<NoInfer<Status>>>,
   nextSteps: Record<Status, string>,
+  reasonOf: (title: string, status: Status) => Reason,
 ): StateMachine<Status, Name> {
   const allows = (name: Name, status: Status, byPerson: boolean): boolean =>
     moves[name].from.includes(status) || (byPerson && moves[name].peopleFrom?.includes(status) === true);
@@ -29,6 +31,7 @@ export function stateMachine<Status extends string, Name extends string>(
       if (allows(name, status, byPerson)) return moves[name].to;
       const needed = moves[name].from.join(" or ");
       throw conflict(
+        reasonOf(title, status),
         `Cannot ${name} the ${noun} ${quoted(title)}: it is ${status}, not ${needed}. ${nextSteps[status]}`,
         { status },
       );

@@ -1,4 +1,5 @@
 import type { ChorusEvent } from "../contract/events.ts";
+import type { Warning } from "../contract/reasons.ts";
 import { lostRace } from "../db/errors.ts";
 import type { Db } from "../db/tables.ts";
 import { confineTo } from "../db/tenant.ts";
@@ -31,10 +32,10 @@ export const DEFAULT_SETTINGS: ServerSettings = { origin: "http://localhost", we
 
 export interface Outcome<Result> {
   result: Result;
-  warnings: string[];
+  warnings: Warning[];
 }
 
-type Body<Result> = (context: Context, warnings: string[]) => Promise<Result>;
+type Body<Result> = (context: Context, warnings: Warning[]) => Promise<Result>;
 
 const TRIES = 4;
 
@@ -43,7 +44,7 @@ function begin(
   { db, caller, projectFilter, settings = DEFAULT_SETTINGS }: Omit<Scope, "subscribers">,
   kept: Body<void>[] = [],
 ) {
-  const warnings: string[] = [];
+  const warnings: Warning[] = [];
   const events: ChorusEvent[] = [];
   const context: Context = {
     db: confineTo(caller.companyUuid, db),
@@ -51,7 +52,7 @@ function begin(
     settings,
     projectFilter,
     emit: (event) => void events.push(event),
-    warn: (message) => void warnings.push(message),
+    warn: (reason, message) => void warnings.push({ reason, message }),
     keepIfLeaseLost: (store) => void kept.push(store),
   };
   return { context, warnings, events };

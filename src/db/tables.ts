@@ -1,6 +1,7 @@
 import type { Generated, GeneratedAlways, Kysely, Selectable } from "kysely";
 import type { Build, CheckResult, TaskStep, WaitReason } from "../contract/delivery.ts";
 import type { StoredEvent } from "../contract/frames.ts";
+import type { Warning } from "../contract/reasons.ts";
 import type { SetupRequest } from "../contract/setup.ts";
 import type * as v from "../contract/vocabulary.ts";
 import type { Json, NullableJson, Row, Tenant, Time } from "./columns.ts";
@@ -393,7 +394,8 @@ export interface Tables extends DeliveryTables, DispatchTables, WebhookTables {
     session: string;
     requestId: string;
     fingerprint: string;
-    outcome: NullableJson<{ result: object; warnings: string[] }>;
+    /** A warning that an earlier release stored is its message alone. */
+    outcome: NullableJson<{ result: object; warnings: (Warning | string)[] }>;
     createdAt: Generated<Time>;
   };
 }

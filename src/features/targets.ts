@@ -2,9 +2,10 @@ import type { RawBuilder } from "kysely";
 import { sql } from "kysely";
 import { uuidsOf } from "../contract/collections.ts";
 import type { Target } from "../contract/events.ts";
+import type { EntityName } from "../contract/reasons.ts";
 import type { TargetType } from "../contract/vocabulary.ts";
 import { TARGET_TYPES } from "../contract/vocabulary.ts";
-import { type EntityName, found, invalid } from "../core/errors.ts";
+import { found, invalid } from "../core/errors.ts";
 import { subjectOf } from "../core/events.ts";
 import type { Context } from "../core/operation.ts";
 import { anyOf, sub } from "../db/sql.ts";
@@ -42,7 +43,10 @@ export async function lockProposalIn({ db }: Context, projectUuid: string, uuid:
     .forShare()
     .executeTakeFirst();
   if (found(row, "Proposal").projectUuid !== projectUuid) {
-    throw invalid("That proposal belongs to another project. Give that project's uuid, or leave proposalUuid out.");
+    throw invalid(
+      { id: "proposal_in_other_project", field: "proposalUuid" },
+      "That proposal belongs to another project. Give that project's uuid, or leave proposalUuid out.",
+    );
   }
 }
 

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { Hono, type MiddlewareHandler } from "hono";
 import { sql } from "kysely";
 import { clip } from "../contract/text.ts";
-import { ChorusError } from "../core/errors.ts";
+import { ChorusError, FOR_PROGRAMS } from "../core/errors.ts";
 import { accountRoutes } from "./auth/account-routes.ts";
 import { backupRoutes } from "./http/backup.ts";
 import { limitBodies } from "./http/body.ts";
@@ -34,14 +34,21 @@ function logRequests({ log }: AppOptions): MiddlewareHandler<Env> {
 }
 
 function noMetrics(): never {
-  throw new ChorusError("NOT_FOUND", "Metrics are off. Set CHORUS_METRICS_TOKEN on the server to turn them on.");
+  throw new ChorusError(
+    "NOT_FOUND",
+    FOR_PROGRAMS,
+    "Metrics are off. Set CHORUS_METRICS_TOKEN on the server to turn them on.",
+  );
 }
 
 export function createApp(options: AppOptions): Hono<Env> {
   const app = new Hono<Env>();
   app.onError(errorResponse);
   app.notFound((c) =>
-    errorResponse(new ChorusError("NOT_FOUND", "There is no such route. /api/openapi.json lists them all."), c),
+    errorResponse(
+      new ChorusError("NOT_FOUND", FOR_PROGRAMS, "There is no such route. /api/openapi.json lists them all."),
+      c,
+    ),
   );
   app.use(logRequests(options));
   if (options.metrics) app.use(options.metrics.timeRequests);

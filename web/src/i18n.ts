@@ -19,6 +19,7 @@ import type people from "./people/en.ts";
 import type projects from "./projects/en.ts";
 import type proposals from "./proposals/en.ts";
 import type question from "./question/en.ts";
+import type refusals from "./refusals/en.ts";
 import type search from "./search/en.ts";
 import type settings from "./settings/en.ts";
 import shared from "./shared/en.ts";
@@ -50,6 +51,7 @@ export interface OnDemand {
   projects: typeof projects;
   proposals: typeof proposals;
   question: typeof question;
+  refusals: typeof refusals;
   search: typeof search;
   settings: typeof settings;
   shipping: typeof shipping;

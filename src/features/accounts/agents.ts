@@ -5,7 +5,7 @@ import { distinct, pick } from "../../contract/collections.ts";
 import { effectivePermissions, PERMISSIONS, type Permission, presetOf } from "../../contract/permissions.ts";
 import { quoted } from "../../contract/text.ts";
 import { expected, requireUnchanged } from "../../core/edit-conflicts.ts";
-import { findOne, forbidden } from "../../core/errors.ts";
+import { FOR_PROGRAMS, findOne, forbidden } from "../../core/errors.ts";
 import { touch } from "../../core/events.ts";
 import { listOf, longText, textUpTo, title, uuidOf } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
@@ -32,7 +32,7 @@ function warnOfUnknownGrants(
     ...permissions.filter((given) => !PERMISSIONS.some((permission) => permission === given)),
   ];
   if (unknown.length > 0)
-    warn(`These name no preset or permission, and grant nothing: ${distinct(unknown).join(", ")}.`);
+    warn(FOR_PROGRAMS, `These name no preset or permission, and grant nothing: ${distinct(unknown).join(", ")}.`);
 }
 
 const keysOfAgent = sub
@@ -77,7 +77,10 @@ export async function requireOwnAgent({ db, caller }: Context, uuid: string): Pr
     .where("removedAt", "is", null);
   const agent = await findOne(query, "Agent");
   if (agent.ownerUuid !== caller.uuid)
-    throw forbidden(`Only its owner can do this for the agent ${quoted(agent.name)}. Ask them.`);
+    throw forbidden(
+      { id: "not_agents_owner", name: agent.name },
+      `Only its owner can do this for the agent ${quoted(agent.name)}. Ask them.`,
+    );
 }
 
 export function agentChanged(context: Context, uuid: string, action?: "created" | "deleted"): void {

@@ -2,7 +2,7 @@ import { sql } from "kysely";
 import { z } from "zod";
 import type { Caller } from "../../core/caller.ts";
 import { findOne, refusal } from "../../core/errors.ts";
-import { title, uuidOf } from "../../core/fields.ts";
+import { otherwise, title, uuidOf } from "../../core/fields.ts";
 import { operation } from "../../core/operation.ts";
 import { now } from "../../db/sql.ts";
 import { agentChanged, requireOwnAgent } from "./agents.ts";
@@ -15,6 +15,7 @@ export function requireKeysAllowed(person: Caller): void {
   if (person.serverHasBuiltInPassword) {
     throw refusal(
       "built_in_password",
+      { id: "built_in_password" },
       "No key can be made while this server's first user has the built-in password, with which an agent could sign in as them. They have to change it first, in Settings.",
     );
   }
@@ -35,7 +36,7 @@ export const createApiKey = operation({
     name: title.optional(),
     expiresAt: z.iso
       .datetime({ offset: true, error: "must be an ISO 8601 time, such as 2030-01-31T12:00:00Z" })
-      .refine((time) => Date.parse(time) > Date.now(), "must lie in the future")
+      .refine((time) => Date.parse(time) > Date.now(), otherwise({ id: "not_in_future" }, "must lie in the future"))
       .optional(),
   }),
   async run(context, { agentUuid, name, expiresAt }) {

@@ -2,8 +2,8 @@ import { z } from "zod";
 import type { Paging } from "../../contract/api.ts";
 import { distinct } from "../../contract/collections.ts";
 import type { ActorType } from "../../contract/vocabulary.ts";
-import { conflict, findOne, invalid } from "../../core/errors.ts";
-import { listOf, textUpTo } from "../../core/fields.ts";
+import { conflict, findOne, invalid, warningFields } from "../../core/errors.ts";
+import { listOf, otherwise, textUpTo } from "../../core/fields.ts";
 import type { Context } from "../../core/operation.ts";
 import { pageOf } from "../../core/paging.ts";
 import type { Store } from "../../core/transaction.ts";
@@ -20,7 +20,10 @@ import { isSafeIssuer, problemWith } from "./oidc.ts";
 
 const domain = textUpTo(253)
   .overwrite((text) => text.trim().toLowerCase().replace(/^@/, ""))
-  .refine((text) => /^[\p{L}\p{N}-]+(\.[\p{L}\p{N}-]+)*$/u.test(text), "must be a domain, such as example.com");
+  .refine(
+    (text) => /^[\p{L}\p{N}-]+(\.[\p{L}\p{N}-]+)*$/u.test(text),
+    otherwise({ id: "not_a_domain" }, "must be a domain, such as example.com"),
+  );
 
 function isIssuer(text: string): boolean {
   const url = URL.parse(text);
@@ -34,7 +37,10 @@ const issuer = textUpTo(2048)
   .overwrite((text) => URL.parse(text)?.href ?? text)
   .refine(
     (text) => text === "" || isIssuer(text),
-    "must be an https:// address with no query or credentials; http:// is accepted only for localhost",
+    otherwise(
+      { id: "not_an_issuer" },
+      "must be an https:// address with no query or credentials; http:// is accepted only for localhost",
+    ),
   );
 
 export const companyFields = z
@@ -111,7 +117,10 @@ export function changeCompany<Result>(
 
 function settingsOf({ emailDomains = [], oidcIssuer, oidcClientId, oidcEnabled = false }: CompanyFields) {
   if (oidcEnabled && !(oidcIssuer && oidcClientId))
-    throw invalid("Single sign-on needs an issuer and a client ID. Give both, or switch it off.");
+    throw invalid(
+      { id: "sso_incomplete", field: oidcIssuer ? "oidcClientId" : "oidcIssuer" },
+      "Single sign-on needs an issuer and a client ID. Give both, or switch it off.",
+    );
   return {
     emailDomains: distinct(emailDomains),
     oidcIssuer: oidcIssuer || null,
@@ -125,8 +134,8 @@ async function withWarnings(db: Db, uuid: string) {
   const company = await findCompany(db, uuid);
   const { oidcEnabled, oidcIssuer, oidcClientId } = company;
   const problem = oidcEnabled && oidcIssuer && oidcClientId && (await problemWith({ oidcIssuer, oidcClientId }));
-  const warning = `Saved, but the issuer's configuration could not be read (${problem}). Check its address.`;
-  return { ...company, warnings: problem ? [warning] : undefined };
+  const message = `Saved, but the issuer's configuration could not be read (${problem}). Check its address.`;
+  return { ...company, ...warningFields(problem ? [{ reason: { id: "issuer_unreadable" }, message }] : []) };
 }
 
 export async function createCompany(db: Db, fields: CompanyFields & { name: string }) {
@@ -152,7 +161,10 @@ export async function updateCompany(store: Store, uuid: string, changes: Company
 export function deleteCompany(store: Store, uuid: string): Promise<{ uuid: string }> {
   return changeCompany(store, uuid, async ({ db }, company) => {
     if (company.isDefault)
-      throw conflict("This company holds the default user, whom every start would make again. Rename it instead.");
+      throw conflict(
+        { id: "deleting_default_company" },
+        "This company holds the default user, whom every start would make again. Rename it instead.",
+      );
     // Work names its actors without cascading from them, so it has to go first.
     await db.deleteFrom("projects").execute();
     await db.deleteFrom("companies").execute();
@@ -163,7 +175,8 @@ export function deleteCompany(store: Store, uuid: string): Promise<{ uuid: strin
 export function setAdmin(store: Store, companyUuid: string, uuid: string, isAdmin: boolean) {
   return changeCompany(store, companyUuid, async (context) => {
     const member = await readMember(context, uuid);
-    if (member.isDefault && !isAdmin) throw conflict("The default user is always an admin of their company.");
+    if (member.isDefault && !isAdmin)
+      throw conflict({ id: "demoting_default_user" }, "The default user is always an admin of their company.");
     if (member.isAdmin && !isAdmin) await dropInvitationsOf(context.db, member);
     await context.db.updateTable("users").set({ isAdmin }).where("uuid", "=", uuid).execute();
     memberChanged(context, uuid);

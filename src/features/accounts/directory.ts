@@ -45,7 +45,10 @@ export async function findAssignable(
   const row = await members(context).where("actors.uuid", "=", uuid).where("actors.type", "=", type).executeTakeFirst();
   const member = found(row, type === "user" ? "User" : "Agent");
   if (!holds(member, needed)) {
-    throw invalid(`The agent ${quoted(member.name)} lacks ${needed}. Choose another, or ask its owner to grant that.`);
+    throw invalid(
+      { id: "agent_lacks_permission", name: member.name, permission: needed },
+      `The agent ${quoted(member.name)} lacks ${needed}. Choose another, or ask its owner to grant that.`,
+    );
   }
   return { type, uuid, name: member.name };
 }

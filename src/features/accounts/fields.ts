@@ -1,5 +1,5 @@
 import { codePointLength } from "../../contract/text.ts";
-import { nonBlank, textUpTo } from "../../core/fields.ts";
+import { nonBlank, otherwise, textUpTo } from "../../core/fields.ts";
 import { MAX_PASSWORD_LENGTH, MIN_PASSWORD_LENGTH } from "./secrets.ts";
 import { isEmail, normalEmail } from "./users.ts";
 
@@ -11,9 +11,12 @@ export const displayName = nonBlank(textUpTo(MAX_NAME_LENGTH)).trim();
 export const givenEmail = textUpTo(320).overwrite(normalEmail);
 export const givenPassword = textUpTo(MAX_PASSWORD_LENGTH);
 
-export const emailAddress = givenEmail.refine(isEmail, "must be an email address, such as name@example.com");
+export const emailAddress = givenEmail.refine(
+  isEmail,
+  otherwise({ id: "not_an_email" }, "must be an email address, such as name@example.com"),
+);
 
 export const newPassword = givenPassword.refine(
   (text) => codePointLength(text) >= MIN_PASSWORD_LENGTH,
-  `must have at least ${MIN_PASSWORD_LENGTH} characters`,
+  otherwise({ id: "too_short", limit: MIN_PASSWORD_LENGTH }, `must have at least ${MIN_PASSWORD_LENGTH} characters`),
 );

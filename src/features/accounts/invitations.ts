@@ -31,7 +31,11 @@ export function invitationsIn(db: Db) {
 export async function invite({ db }: Context, invitation: { email: string; isAdmin: boolean; createdBy?: string }) {
   const { email } = invitation;
   const member = await accountsIn(db).where("email", "=", email).executeTakeFirst();
-  if (member?.disabledAt) throw conflict(`${email} is disabled. The workspace's admin has to enable them first.`);
+  if (member?.disabledAt)
+    throw conflict(
+      { id: "member_disabled", field: "email", email },
+      `${email} is disabled. The workspace's admin has to enable them first.`,
+    );
 
   await db
     .deleteFrom("invitations")
@@ -100,7 +104,11 @@ async function invitationFor(db: Db, token: string) {
     .where("expiresAt", ">", now)
     .executeTakeFirst();
   if (invitation) return invitation;
-  throw new ChorusError("NOT_FOUND", "This link was used, replaced or revoked, or it expired. Ask for a new one.");
+  throw new ChorusError(
+    "NOT_FOUND",
+    { id: "link_expired" },
+    "This link was used, replaced or revoked, or it expired. Ask for a new one.",
+  );
 }
 
 /** What the holder of a link is shown. `name` is null unless the link resets a member's password. */

@@ -23,7 +23,7 @@ export async function writeInCompany<Result>(
 }
 
 export function requireAdmin({ caller }: Context): void {
-  if (!caller.isAdmin) throw forbidden("Only the workspace's admin can do this. Ask them.");
+  if (!caller.isAdmin) throw forbidden({ id: "admin_only" }, "Only the workspace's admin can do this. Ask them.");
 }
 
 /** Also makes the member's open streams check that their session still stands. */

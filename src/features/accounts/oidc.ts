@@ -42,16 +42,24 @@ function discover({ oidcIssuer, oidcClientId }: Provider): Promise<client.Config
   });
 }
 
+/** The provider's own words, if it answered with a refusal. */
+function answerIn(error: Error): string | undefined {
+  const isAnswer = error instanceof client.AuthorizationResponseError || error instanceof client.ResponseBodyError;
+  return isAnswer ? clip(error.error_description ?? error.error, 200) : undefined;
+}
+
 /** In words alone: the library's errors also carry the provider's reply, with its tokens. */
 function reasonOf(error: Error): string {
-  if (error instanceof client.AuthorizationResponseError || error instanceof client.ResponseBodyError)
-    return `the provider answered ${clip(error.error_description ?? error.error, 200)}`;
+  const answer = answerIn(error);
+  if (answer) return `the provider answered ${answer}`;
   return (error.cause instanceof Error && error.cause.message) || error.message;
 }
 
 function refuse(error: Error): never {
+  const answer = answerIn(error);
   throw new ChorusError(
     "UNAUTHORIZED",
+    answer ? { id: "sso_denied", answer } : { id: "sso_failed" },
     `Single sign-on failed (${reasonOf(error)}). Try again, and tell your admin if it keeps failing.`,
   );
 }

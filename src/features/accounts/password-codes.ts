@@ -48,7 +48,10 @@ interface Replacement {
 }
 
 function nothingToReplace(): ChorusError {
-  return conflict("This server's password is not locked, so it takes no code. Sign in with the password.");
+  return conflict(
+    { id: "password_not_locked" },
+    "This server's password is not locked, so it takes no code. Sign in with the password.",
+  );
 }
 
 /** Returns the token of a new session. Of several racing uses, one wins. */
@@ -63,6 +66,7 @@ export async function replaceBuiltInPassword(
   const stored = store.db.selectFrom("password_codes").select("hash").where("hash", "=", hashOf(code, user));
   if (!(await stored.where("expiresAt", ">", now).executeTakeFirst())) {
     throw forbidden(
+      { id: "wrong_password_code", field: "code" },
       "The code is wrong, or more than 24 hours old. Copy it from the server's terminal, or restart Chorus there for a new one.",
     );
   }

@@ -35,6 +35,7 @@ export async function signInWithPassword(
   if (first.isLocked) {
     throw refusal(
       "password_locked",
+      { id: "password_locked" },
       "This server has agent keys, so the built-in password no longer signs anyone in. Replace it in the web app, with the code from the server's terminal, or start Chorus with DEFAULT_PASSWORD.",
     );
   }
@@ -77,9 +78,13 @@ interface PasswordChange {
 export async function changePassword(store: Store, caller: Caller, change: PasswordChange): Promise<void> {
   const stored = store.db.selectFrom("users").select(["uuid", "email", "passwordHash"]).where("uuid", "=", caller.uuid);
   const { passwordHash, ...user } = await stored.executeTakeFirstOrThrow();
-  if (!passwordHash) throw conflict("You sign in through single sign-on, and have no password here to change.");
+  if (!passwordHash)
+    throw conflict({ id: "no_password" }, "You sign in through single sign-on, and have no password here to change.");
 
-  const wrong = forbidden("The current password is wrong. If you forgot it, ask your admin for a link to reset it.");
+  const wrong = forbidden(
+    { id: "wrong_password", field: "currentPassword" },
+    "The current password is wrong. If you forgot it, ask your admin for a link to reset it.",
+  );
   const attempt = { email: user.email, password: change.currentPassword, address: change.address };
   if ((await accountsOpenedBy(store.db, attempt, [{ passwordHash }])).length === 0) throw wrong;
 

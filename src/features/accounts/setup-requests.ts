@@ -70,6 +70,7 @@ async function withWaiting<Row>(db: Db, person: Caller, query: () => Promise<Row
   if (row) return row;
   throw new ChorusError(
     "NOT_FOUND",
+    { id: "wrong_setup_code", field: "code", minutes: REQUEST_SECONDS / 60 },
     `No terminal waits with this code. A code is good once, for ${REQUEST_SECONDS / 60} minutes. Check it, or run chorus init again.`,
   );
 }

@@ -53,7 +53,11 @@ export async function ssoWorkspacesFor(db: Db, email: string): Promise<Workspace
 export async function findSsoCompany(db: Db, uuid: string): Promise<SsoCompany> {
   const company = await ssoCompanies(db).where("uuid", "=", uuid).executeTakeFirst();
   if (company) return company;
-  throw new ChorusError("NOT_FOUND", "That workspace has no single sign-on. Sign in with a password.");
+  throw new ChorusError(
+    "NOT_FOUND",
+    { id: "no_sso" },
+    "That workspace has no single sign-on. Sign in with a password.",
+  );
 }
 
 /**
@@ -75,6 +79,7 @@ export async function signInWithIdentity(
     const theirs = known?.email ?? identity.email;
     if (own && theirs && theirs !== own.email) {
       throw conflict(
+        { id: "sso_other_account", email: own.email, providerEmail: theirs },
         `You are signed in here as ${own.email}, but at the provider as ${theirs}. Switch accounts there, or sign out here.`,
       );
     }
@@ -85,7 +90,10 @@ export async function signInWithIdentity(
 }
 
 function disabledIn({ name }: SsoCompany): ChorusError {
-  return forbidden(`Your account in ${name} is disabled. Ask its admin to enable it.`);
+  return forbidden(
+    { id: "account_disabled", workspace: name },
+    `Your account in ${name} is disabled. Ask its admin to enable it.`,
+  );
 }
 
 /** An email alone never opens an existing account: its owner has to be signed in to it as well. */
@@ -96,13 +104,18 @@ async function admit(
   signedInAs: string | undefined,
 ): Promise<string> {
   const { db } = context;
-  if (!email) throw forbidden("Your identity provider has not verified your email. Verify it there, and try again.");
+  if (!email)
+    throw forbidden(
+      { id: "sso_email_unverified" },
+      "Your identity provider has not verified your email. Verify it there, and try again.",
+    );
   const link = { oidcIssuer: company.oidcIssuer, oidcSubject: subject };
 
   const member = await accountsIn(db).where("email", "=", email).executeTakeFirst();
   if (member?.disabledAt) throw disabledIn(company);
   if (member && member.uuid !== signedInAs) {
     throw conflict(
+      { id: "sso_not_connected", email, workspace: company.name },
       `${email} already has an account in ${company.name}. Sign in with its password and connect single sign-on in Settings. An admin can reset the password.`,
     );
   }
@@ -113,7 +126,10 @@ async function admit(
   }
 
   if (!company.emailDomains.includes(domainOf(email)))
-    throw forbidden(`${email} is not in a domain of ${company.name}. Use another account, or ask for an invitation.`);
+    throw forbidden(
+      { id: "sso_foreign_domain", email, workspace: company.name },
+      `${email} is not in a domain of ${company.name}. Use another account, or ask for an invitation.`,
+    );
   const invitation = await db
     .deleteFrom("invitations")
     .where("email", "=", email)

@@ -22,8 +22,9 @@ export class TooManyAttempts extends ChorusError {
   readonly retryAfterSeconds: number;
 
   constructor(seconds: number, tried: Tried) {
-    const wait = seconds > 60 ? `${Math.ceil(seconds / 60)} minutes` : "a minute";
-    super("TOO_MANY_REQUESTS", `Too many ${tried}. Try again in ${wait}.`);
+    const minutes = Math.ceil(seconds / 60);
+    const wait = minutes > 1 ? `${minutes} minutes` : "a minute";
+    super("TOO_MANY_REQUESTS", { id: "too_many_attempts", minutes }, `Too many ${tried}. Try again in ${wait}.`);
     this.retryAfterSeconds = seconds;
   }
 }
@@ -103,7 +104,11 @@ function keyOfAddress(address: string): string {
 }
 
 export function wrongLogin(): ChorusError {
-  return new ChorusError("UNAUTHORIZED", "The email or the password is wrong. Check both and try again.");
+  return new ChorusError(
+    "UNAUTHORIZED",
+    { id: "wrong_login", field: "password" },
+    "The email or the password is wrong. Check both and try again.",
+  );
 }
 
 /** Counts an attempt, and returns the seconds to wait: 0 within the limit. Further attempts do not extend the wait. */

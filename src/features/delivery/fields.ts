@@ -3,7 +3,7 @@ import { LIMITS } from "../../contract/api.ts";
 import { CHECK_STATUSES, MAX_CHECK_OUTPUT } from "../../contract/delivery.ts";
 import { FATES, MAX_NAMED, OBJECTION_KINDS, PULL_REQUEST_STATES } from "../../contract/shipping.ts";
 import { TRIAL_FAULTS } from "../../contract/trial.ts";
-import { listOf, longText, masked, nonBlank, positiveInteger, textUpTo, webUrl } from "../../core/fields.ts";
+import { listOf, longText, masked, nonBlank, otherwise, positiveInteger, textUpTo, webUrl } from "../../core/fields.ts";
 
 /** What hosts and people say about git. Each value may end up as an argument of a git command. */
 
@@ -13,7 +13,10 @@ const NOT_A_BRANCH = /^[-/.]|[\p{Cc} ~^:?*[\\]|\.\.|@\{|\/[/.]|(?:[/.]|\.lock)$/
 
 export const branchName = nonBlank(textUpTo(255))
   .trim()
-  .refine((name) => !NOT_A_BRANCH.test(name), "must be the name of a git branch, such as main");
+  .refine(
+    (name) => !NOT_A_BRANCH.test(name),
+    otherwise({ id: "not_a_branch" }, "must be the name of a git branch, such as main"),
+  );
 
 export const checkResults = listOf(
   z.object({

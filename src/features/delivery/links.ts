@@ -3,7 +3,7 @@ import { pick } from "../../contract/collections.ts";
 import type { ProjectsOfClone } from "../../contract/setup.ts";
 import { quoted } from "../../contract/text.ts";
 import { expected, requireUnchanged } from "../../core/edit-conflicts.ts";
-import { conflict } from "../../core/errors.ts";
+import { conflict, FOR_PROGRAMS } from "../../core/errors.ts";
 import { masked, textUpTo, uuidOf } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { lockStructure } from "../../core/transaction.ts";
@@ -35,6 +35,7 @@ async function requireNothingInFlight({ db }: Context, projectUuid: string): Pro
     .executeTakeFirst();
   if (!task) return;
   throw conflict(
+    { id: "repository_in_use", title: task.title },
     `The work on ${quoted(task.title)} is in the present repository, and has not been merged. Let it finish, or release or close the task, and then change the repository.`,
   );
 }
@@ -141,6 +142,7 @@ export const linkClone = operation({
     const repository = await enrolRepository(context, facts, location);
     if (project.repositoryUuid && project.repositoryUuid !== repository.uuid) {
       throw conflict(
+        FOR_PROGRAMS,
         `${quoted(project.name)} is linked to another repository. A person can remove that link in the project's settings.`,
       );
     }

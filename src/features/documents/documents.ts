@@ -53,7 +53,11 @@ export const getDocument = operation({
     if (document) return document;
     const stored = context.db.selectFrom("documents").select("version").where("uuid", "=", uuid);
     const newest = await findOne(stored, "Document");
-    throw new ChorusError("NOT_FOUND", `Document version not found. Ask for one from 1 to ${newest.version}.`);
+    throw new ChorusError(
+      "NOT_FOUND",
+      { id: "no_such_version", version: newest.version },
+      `Document version not found. Ask for one from 1 to ${newest.version}.`,
+    );
   },
 });
 
@@ -118,6 +122,7 @@ export const updateDocument = operation({
     const previous = version - 1;
     if (expectedVersion !== undefined && expectedVersion !== previous) {
       throw conflict(
+        { id: "document_changed", version: previous },
         `The document is at version ${previous}, not ${expectedVersion}. Read it again, apply your change to that text, and save with the new version.`,
         { currentVersion: previous },
       );

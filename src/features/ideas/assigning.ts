@@ -2,7 +2,7 @@ import { z } from "zod";
 import { quoted } from "../../contract/text.ts";
 import type { Actor } from "../../contract/vocabulary.ts";
 import { actsAsAssignee } from "../../core/caller.ts";
-import { refusal } from "../../core/errors.ts";
+import { FOR_PROGRAMS, refusal } from "../../core/errors.ts";
 import { uuidOf } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { nameOf } from "../accounts/actors.ts";
@@ -40,6 +40,7 @@ export const claimIdea = operation({
       const holder = await nameOf(context, idea.assigneeUuid);
       throw refusal(
         "already_claimed",
+        FOR_PROGRAMS,
         `${quoted(idea.title)} is held by ${holder}. Take another from chorus_get_available_ideas.`,
       );
     }

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { givenFields, pick } from "../../contract/collections.ts";
 import { expected, requireUnchanged } from "../../core/edit-conflicts.ts";
-import { conflict, invalid } from "../../core/errors.ts";
+import { conflict, FOR_PROGRAMS, invalid } from "../../core/errors.ts";
 import { longText, requestId, title, uuidOf } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { indexEdited, indexNew } from "../../core/search-index.ts";
@@ -18,7 +18,10 @@ const isContainer = z.boolean().describe("A container groups child ideas, and fe
 async function requireParentIn(context: Context, projectUuid: string, parentUuid: string): Promise<void> {
   const parent = await findTarget(context, "idea", parentUuid);
   if (parent.projectUuid !== projectUuid)
-    throw conflict("The parent idea is in another project. Choose one in the same project.");
+    throw conflict(
+      { id: "parent_in_other_project", field: "parentUuid" },
+      "The parent idea is in another project. Choose one in the same project.",
+    );
 }
 
 export const createIdea = operation({
@@ -79,11 +82,12 @@ export const editIdea = operation({
     requireUnchanged(expected, pick(before, "title", "content", "parentUuid", "isContainer"));
     const edited = givenFields(fields);
     if (edited.length === 0 && parentUuid === undefined)
-      throw invalid("Give at least one of title, content, parentUuid and isContainer.");
+      throw invalid(FOR_PROGRAMS, "Give at least one of title, content, parentUuid and isContainer.");
     if (parentUuid) {
       await requireParentIn(context, before.projectUuid, parentUuid);
       if ((await familyOf(context, uuid)).includes(parentUuid)) {
         throw conflict(
+          { id: "parent_cycle", field: "parentUuid" },
           "An idea cannot be its own parent or hang under its descendant: that would form a cycle. Choose another parent.",
         );
       }

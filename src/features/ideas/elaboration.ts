@@ -4,8 +4,8 @@ import { firstRepeated } from "../../contract/collections.ts";
 import { isBlank, quoted } from "../../contract/text.ts";
 import { DEPTHS, QUESTION_CATEGORIES } from "../../contract/vocabulary.ts";
 import { can, selfAndOwner } from "../../core/caller.ts";
-import { conflict, findOne, invalid, notFound } from "../../core/errors.ts";
-import { listOf, longText, nonBlank, note, textUpTo, title, uuidOf } from "../../core/fields.ts";
+import { conflict, FOR_PROGRAMS, findOne, invalid, notFound } from "../../core/errors.ts";
+import { listOf, longText, nonBlank, note, otherwise, textUpTo, title, uuidOf } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { json } from "../../db/sql.ts";
 import type { Question } from "../../db/tables.ts";
@@ -26,7 +26,7 @@ const questionInput = z.object({
   category: z.enum(QUESTION_CATEGORIES),
   options: listOf(z.object({ id, label: title, description: longText.optional() }), 5)
     .min(2)
-    .refine(hasDistinctIds, "must have distinct ids")
+    .refine(hasDistinctIds, otherwise(FOR_PROGRAMS, "must have distinct ids"))
     .describe("2 to 5. The web app adds a free-text choice."),
   required: z.boolean().default(true).describe("Default true."),
 });
@@ -94,7 +94,9 @@ export const startElaboration = operation({
   input: z.object({
     ideaUuid,
     depth: z.enum(DEPTHS),
-    questions: listOf(questionInput, MAX_QUESTIONS).min(1).refine(hasDistinctIds, "must have distinct ids"),
+    questions: listOf(questionInput, MAX_QUESTIONS)
+      .min(1)
+      .refine(hasDistinctIds, otherwise(FOR_PROGRAMS, "must have distinct ids")),
   }),
   async run(context, { ideaUuid: uuid, depth, questions: asked }) {
     const { db, caller, emit } = context;
@@ -103,7 +105,10 @@ export const startElaboration = operation({
     requireIdeaAssignee(context, idea);
     const roundNumber = (await roundsOf(context, uuid).execute()).length + 1;
     if (roundNumber > MAX_ROUNDS)
-      throw conflict(`The idea has had the limit of ${MAX_ROUNDS} rounds. Ask anything further in a comment.`);
+      throw conflict(
+        FOR_PROGRAMS,
+        `The idea has had the limit of ${MAX_ROUNDS} rounds. Ask anything further in a comment.`,
+      );
 
     const isAppended = idea.status === "elaborated";
     const questions = asked.map(
@@ -131,11 +136,13 @@ function applyAnswer(
   const question = questions.find((candidate) => candidate.questionId === questionId);
   if (!question)
     throw invalid(
+      FOR_PROGRAMS,
       `Question not found: ${quoted(questionId)}. This round has ${questions.map((known) => known.questionId).join(", ")}.`,
     );
   const optionIds = question.options.map((option) => option.id);
   if (selectedOptionId ? !optionIds.includes(selectedOptionId) : isBlank(customText)) {
     throw invalid(
+      { id: "answer_missing" },
       `The answer to ${quoted(questionId)} needs a selectedOptionId (one of ${optionIds.join(", ")}) or, without one, a customText.`,
     );
   }
@@ -164,16 +171,22 @@ export const answerElaboration = operation({
     const rounds = await roundsOf(context, uuid).execute();
     const open = rounds.filter(({ status }) => status === "pending_answers");
     if (!roundUuid && open.length > 1)
-      throw conflict(`${open.length} rounds are open. Name one as roundUuid; chorus_get_elaboration lists them.`);
+      throw conflict(
+        FOR_PROGRAMS,
+        `${open.length} rounds are open. Name one as roundUuid; chorus_get_elaboration lists them.`,
+      );
     const round = roundUuid ? rounds.find((candidate) => candidate.uuid === roundUuid) : open[0];
     if (roundUuid && !round) throw notFound("Round");
     if (round?.status !== "pending_answers")
-      throw conflict("No such round waits for answers. To change or add something, comment on the idea.");
+      throw conflict(
+        { id: "round_answered" },
+        "No such round waits for answers. To change or add something, comment on the idea.",
+      );
 
     for (const answer of answers) applyAnswer(context, round.questions, answer);
     const isComplete = round.questions.every((question) => question.answer || !question.required);
     if (!isComplete && answers.length === 0)
-      throw invalid("answers must not be empty while a required question is open.");
+      throw invalid({ id: "answer_missing" }, "answers must not be empty while a required question is open.");
     const status = isComplete ? "answered" : round.status;
     await db
       .updateTable("elaboration_rounds")
@@ -211,8 +224,15 @@ export const resolveElaboration = operation({
     const elaboration = await readElaboration(context, uuid);
     const { pendingRound } = elaboration.summary;
     if (elaboration.rounds.length === 0)
-      throw conflict("The idea has had no round of questions. Ask one, or skip the elaboration with a reason.");
-    if (pendingRound) throw conflict(`Round ${pendingRound} is not answered yet. Resolve the elaboration once it is.`);
+      throw conflict(
+        { id: "no_questions_asked" },
+        "The idea has had no round of questions. Ask one, or skip the elaboration with a reason.",
+      );
+    if (pendingRound)
+      throw conflict(
+        { id: "round_unanswered", round: pendingRound },
+        `Round ${pendingRound} is not answered yet. Resolve the elaboration once it is.`,
+      );
     await updateIdea(context, uuid, { status, elaborationStatus: "resolved" });
     await announceEnding(context, idea);
     return { ...elaboration, status: "resolved" as const };

@@ -262,7 +262,7 @@ test("Start Development and Yolo need an agent with something left to do, and ch
 
   await expect(startDevelopment(planned)).rejects.toThrow(/^no_approved_proposal/);
   expect((await world.lead.api.getIdea(planned)).refusals).toEqual({
-    startDevelopment: expect.stringMatching(/^no_approved_proposal/),
+    startDevelopment: { id: "no_approved_proposal" },
   });
   await requestYolo(planned);
   await startDevelopment({ ideaUuid });

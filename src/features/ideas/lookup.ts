@@ -1,7 +1,7 @@
 import type { Updateable } from "kysely";
 import { quoted } from "../../contract/text.ts";
 import { actsAsAssignee } from "../../core/caller.ts";
-import { ChorusError, findOne } from "../../core/errors.ts";
+import { ChorusError, FOR_PROGRAMS, findOne } from "../../core/errors.ts";
 import { uuidOf } from "../../core/fields.ts";
 import type { Context } from "../../core/operation.ts";
 import { now } from "../../db/sql.ts";
@@ -41,6 +41,7 @@ export function requireIdeaAssignee({ caller }: Context, idea: Pick<IdeaRow, "ti
     : "Claim it first with chorus_claim_idea.";
   throw new ChorusError(
     idea.assigneeUuid ? "FORBIDDEN" : "NOT_CLAIMED",
+    FOR_PROGRAMS,
     `Only the assignee of the idea ${quoted(idea.title)} can do this. ${remedy}`,
   );
 }

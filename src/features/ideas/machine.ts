@@ -14,4 +14,5 @@ export const ideaMachine = stateMachine(
     elaborating: "Its assignee asks questions, or skips that.",
     elaborated: "Its assignee writes a proposal next; to hand it to someone, assign it.",
   },
+  (title, ideaStatus) => ({ id: "idea_status", title, ideaStatus }),
 );

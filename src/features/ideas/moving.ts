@@ -5,7 +5,7 @@ import type { Target } from "../../contract/events.ts";
 import { quoted } from "../../contract/text.ts";
 import { RESOLVED } from "../../contract/vocabulary.ts";
 import { isPerson } from "../../core/caller.ts";
-import { conflict, refusal } from "../../core/errors.ts";
+import { conflict, FOR_PROGRAMS, refusal } from "../../core/errors.ts";
 import { touch } from "../../core/events.ts";
 import { uuidOf } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
@@ -51,9 +51,11 @@ async function requireNoCrossingEdge({ db }: Context, movedTasks: string[]): Pro
     .select(["edge.taskUuid", "task.title", "edge.dependsOnUuid", "dependency.title as dependsOnTitle"])
     .where(sql<boolean>`(edge."taskUuid" = ${anyOf(movedTasks)}) != (edge."dependsOnUuid" = ${anyOf(movedTasks)})`)
     .execute();
-  if (crossing.length === 0) return;
+  const [first] = crossing;
+  if (!first) return;
   const lines = crossing.map((edge) => `- ${quoted(edge.title)} depends on ${quoted(edge.dependsOnTitle)}`);
   throw conflict(
+    { id: "dependencies_cross_projects", title: first.title, dependsOn: first.dependsOnTitle, total: crossing.length },
     ["These dependencies would cross two projects. Remove them, then move the idea.", ...lines].join("\n"),
     { edges: crossing },
   );
@@ -70,6 +72,7 @@ async function requireNoUnfinishedTask({ db }: Context, movedTasks: string[]): P
   if (!unfinished) return;
   throw refusal(
     "people_only",
+    FOR_PROGRAMS,
     `In that project a worker could verify ${quoted(unfinished.title)} itself, so only a person may move it there. Ask your owner in a comment.`,
   );
 }
@@ -110,7 +113,10 @@ export const moveIdea = operation({
     const idea = await lockIdea(context, uuid);
     const [source, target] = [await findProject(context, idea.projectUuid), await findProject(context, projectUuid)];
     if (source.uuid === target.uuid)
-      throw conflict("The idea is already in that project. Name another as targetProjectUuid.");
+      throw conflict(
+        { id: "already_in_project", field: "targetProjectUuid" },
+        "The idea is already in that project. Name another as targetProjectUuid.",
+      );
     requirePersonIfGuarded(caller, source.policy, "move an idea out");
     const load = await loadOf(context, idea, true);
     // Tasks that were approved or verified under a laxer policy must not enter past this one.

@@ -152,7 +152,7 @@ export const getIdea = operation({
       reports: can(caller, "document:read") ? await reports.execute() : [],
       actions: isPerson(caller) ? ideaMachine.openTo(idea.status) : undefined,
       refusals: isPerson(caller)
-        ? { startDevelopment: nudges.start_development?.message, requestYolo: nudges.yolo_requested?.message }
+        ? { startDevelopment: nudges.start_development?.reason, requestYolo: nudges.yolo_requested?.reason }
         : undefined,
     };
   },

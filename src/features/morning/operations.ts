@@ -4,7 +4,7 @@ import { MAX_REPORT_DAYS, type MorningReport } from "../../contract/morning.ts";
 import { permissionToRead, RESOURCES } from "../../contract/permissions.ts";
 import { withClippedTitle } from "../../contract/text.ts";
 import { isPerson, requirePermission } from "../../core/caller.ts";
-import { forbidden } from "../../core/errors.ts";
+import { FOR_PROGRAMS, forbidden } from "../../core/errors.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { readCost, readPastJobs } from "../dispatch/history/past-jobs.ts";
 import type { Period } from "../dispatch/history/period.ts";
@@ -24,8 +24,9 @@ const time = z.iso.datetime({ offset: true, error: "must be an ISO 8601 time, su
 function asReader(context: Context): Context {
   const { caller } = context;
   if (isPerson(caller)) return context;
-  if (caller.job) throw forbidden("A job's key cannot read the morning report. Use the agent's own key.");
-  if (!caller.ownerUuid) throw forbidden("This agent has no owner, so it has no report to read. Use another's key.");
+  if (caller.job) throw forbidden(FOR_PROGRAMS, "A job's key cannot read the morning report. Use the agent's own key.");
+  if (!caller.ownerUuid)
+    throw forbidden(FOR_PROGRAMS, "This agent has no owner, so it has no report to read. Use another's key.");
   for (const resource of RESOURCES) requirePermission(caller, permissionToRead(resource));
   return { ...context, caller: { ...caller, type: "user", uuid: caller.ownerUuid, ownerUuid: null } };
 }

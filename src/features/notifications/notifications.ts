@@ -1,7 +1,7 @@
 import { sql } from "kysely";
 import { z } from "zod";
 import { uuidsOf } from "../../contract/collections.ts";
-import { findOne, invalid } from "../../core/errors.ts";
+import { FOR_PROGRAMS, findOne, invalid } from "../../core/errors.ts";
 import { positiveInteger, uuidOf } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { MAX_PAGE_SIZE, pageOf } from "../../core/paging.ts";
@@ -85,7 +85,7 @@ export const markNotificationsRead = operation({
   input: z.object({ notificationUuid: notificationUuid.optional(), all: z.boolean().default(false) }),
   async run(context, { notificationUuid: uuid, all }) {
     if (uuid) await readOwn(context, uuid);
-    else if (!all) throw invalid("Give notificationUuid, or set all to true.");
+    else if (!all) throw invalid(FOR_PROGRAMS, "Give notificationUuid, or set all to true.");
     await markRead(context, uuid && !all ? { uuids: [uuid] } : {});
     return { uuid };
   },

@@ -53,9 +53,13 @@ export const disableMember = operation({
     requireAdmin(context);
     await lockStructure(context);
     const member = await readMember(context, uuid);
-    if (uuid === context.caller.uuid) throw conflict("You cannot disable yourself. Ask another admin.");
+    if (uuid === context.caller.uuid)
+      throw conflict({ id: "disabling_oneself" }, "You cannot disable yourself. Ask another admin.");
     if (member.isDefault)
-      throw conflict("The default user is the operator's way in, and cannot be disabled. Reset the password instead.");
+      throw conflict(
+        { id: "disabling_default_user" },
+        "The default user is the operator's way in, and cannot be disabled. Reset the password instead.",
+      );
     if (member.disabledAt) return member;
 
     await context.db.updateTable("actors").set({ removedAt: now }).where("uuid", "=", uuid).execute();

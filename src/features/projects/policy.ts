@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { APPROVERS, type Policy, VERIFIERS } from "../../contract/vocabulary.ts";
 import { type Caller, isPerson } from "../../core/caller.ts";
-import { refusal } from "../../core/errors.ts";
+import { FOR_PROGRAMS, refusal } from "../../core/errors.ts";
 
 export const DEFAULT_POLICY: Policy = {
   verifier: "independent",
@@ -34,6 +34,7 @@ export function requirePersonIfGuarded(caller: Caller, policy: Policy, what: str
   if (isPerson(caller) || !isGuarded(policy)) return;
   throw refusal(
     "people_only",
+    FOR_PROGRAMS,
     `Under this project's review policy, only a person may ${what}. Ask your owner in a comment.`,
   );
 }

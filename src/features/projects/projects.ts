@@ -6,7 +6,7 @@ import { withClippedName } from "../../contract/text.ts";
 import type { Policy } from "../../contract/vocabulary.ts";
 import { isPerson } from "../../core/caller.ts";
 import { expected, requireUnchanged } from "../../core/edit-conflicts.ts";
-import { findOne, forbidden } from "../../core/errors.ts";
+import { FOR_PROGRAMS, findOne, forbidden } from "../../core/errors.ts";
 import { touch } from "../../core/events.ts";
 import { longText, title, uuidOf } from "../../core/fields.ts";
 import { operation } from "../../core/operation.ts";
@@ -93,7 +93,7 @@ export const updateProject = operation({
     requireUnchanged(expected, { ...pick(before, "name", "description"), ...before.policy });
     const changed = Object.fromEntries(Object.entries(change).filter(([, value]) => value !== undefined));
     if (givenFields(changed).length > 0) {
-      if (!isPerson(caller)) throw forbidden("Only a person can set a project's policy. Ask your owner.");
+      if (!isPerson(caller)) throw forbidden(FOR_PROGRAMS, "Only a person can set a project's policy. Ask your owner.");
       context.emit({ type: "project.policy_changed", subject: subjectOfProject(before), change: changed });
     }
     await indexEdited(context, "project", { uuid, title: fields.name, body: fields.description });

@@ -2,7 +2,7 @@ import { sql } from "kysely";
 import { z } from "zod";
 import type { Policy, ProposalStatus } from "../../contract/vocabulary.ts";
 import { isPerson } from "../../core/caller.ts";
-import { refusal } from "../../core/errors.ts";
+import { FOR_PROGRAMS, refusal } from "../../core/errors.ts";
 import { longText, note, positiveInteger, unlisted } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { now, sub } from "../../db/sql.ts";
@@ -41,6 +41,7 @@ export function requireSubmission(proposal: ProposalRow, read: number | undefine
   if (read === undefined || read === proposal.submission) return;
   throw refusal(
     "stale_round",
+    { id: "proposal_resubmitted" },
     "The proposal has been submitted again since you read it. Read it once more, then decide.",
   );
 }
@@ -75,12 +76,14 @@ async function requireAllowedApprover(context: Context, { approver }: Policy, pr
   if (approver === "human")
     throw refusal(
       "approver_not_allowed",
+      FOR_PROGRAMS,
       "In this project only a person approves. Post your verdict as a comment and leave it to them.",
     );
   if (![proposal.createdBy, ...proposal.editedBy].includes(caller.uuid)) return;
   if (approver === "other_agent") {
     throw refusal(
       "approver_not_allowed",
+      FOR_PROGRAMS,
       "In this project an agent that wrote or edited a proposal cannot approve it. Leave it to another agent or a person.",
     );
   }
@@ -88,6 +91,7 @@ async function requireAllowedApprover(context: Context, { approver }: Policy, pr
   if (await replacesPersonsDecision(context, proposal)) {
     throw refusal(
       "approver_not_allowed",
+      FOR_PROGRAMS,
       "This replaces a plan that a person approved or revoked, so its author cannot approve it. Leave it to a person.",
     );
   }

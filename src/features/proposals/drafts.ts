@@ -78,6 +78,7 @@ export async function openForEditing(context: Context, uuid: string): Promise<Pr
 async function requireRoom({ db }: Context, table: DraftTable, proposalUuid: string, limit: number): Promise<void> {
   if ((await countRows(db.selectFrom(table).where("proposalUuid", "=", proposalUuid))) < limit) return;
   throw invalid(
+    { id: "too_many_drafts", limit },
     `The proposal holds the limit of ${limit} ${table.replace("_", " ")}. Put further work in another proposal.`,
   );
 }

@@ -1,6 +1,6 @@
 import type { Expression, UpdateObject } from "kysely";
 import { can } from "../../core/caller.ts";
-import { findOne, forbidden } from "../../core/errors.ts";
+import { FOR_PROGRAMS, findOne, forbidden } from "../../core/errors.ts";
 import { uuidOf } from "../../core/fields.ts";
 import type { Context } from "../../core/operation.ts";
 import { stateMachine } from "../../core/state-machine.ts";
@@ -29,6 +29,7 @@ export const proposalMachine = stateMachine(
     approved: "Its tasks and documents exist now; change those, or revoke it.",
     closed: "That is final; write a new proposal instead.",
   },
+  (title, proposalStatus) => ({ id: "proposal_status", title, proposalStatus }),
 );
 
 /** Every change to a proposal or its drafts takes this lock, so parallel edits queue and of racing decisions one wins. */
@@ -43,7 +44,10 @@ export function saveProposal({ db }: Context, uuid: string, fields: UpdateObject
 
 export function requireAuthor({ caller }: Context, proposal: ProposalRow): void {
   if (proposal.createdBy === caller.uuid || can(caller, "proposal:admin")) return;
-  throw forbidden("Only the proposal's author, or someone with proposal:admin, can do this. Comment on it instead.");
+  throw forbidden(
+    FOR_PROGRAMS,
+    "Only the proposal's author, or someone with proposal:admin, can do this. Comment on it instead.",
+  );
 }
 
 export function documentDraftsOf({ db }: Context, proposalUuid: string) {

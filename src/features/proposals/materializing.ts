@@ -45,7 +45,10 @@ async function reuseDocument(
   if (title === kept.latestTitle && content === kept.latestContent) approvedVersion = kept.version;
   else if (title !== kept.title || content !== kept.content) {
     if (kept.version > approvedVersion)
-      context.warn(`${quoted(title)} now has the draft's text. The edits made to it stay in version ${kept.version}.`);
+      context.warn(
+        { id: "document_replaced", title, version: kept.version },
+        `${quoted(title)} now has the draft's text. The edits made to it stay in version ${kept.version}.`,
+      );
     approvedVersion = await saveVersion(context, kept.uuid, { title, content }, createdBy);
   }
   await context.db

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
-import { conflict } from "../../core/errors.ts";
+import { conflict, FOR_PROGRAMS } from "../../core/errors.ts";
 import { subjectOf } from "../../core/events.ts";
 import { documentText, nonBlank, textUpTo } from "../../core/fields.ts";
 import { operation } from "../../core/operation.ts";
@@ -35,6 +35,7 @@ export const createReport = operation({
       .executeTakeFirst();
     if (earlier && !force) {
       throw conflict(
+        FOR_PROGRAMS,
         `The proposal already has a report (${earlier.uuid}). Change it with chorus_pm_update_document, or set force to file another.`,
       );
     }

@@ -5,7 +5,7 @@ import { distinct, firstRepeated, pick } from "../../contract/collections.ts";
 import { quoted } from "../../contract/text.ts";
 import { RESOLVED } from "../../contract/vocabulary.ts";
 import { expected, requireUnchanged } from "../../core/edit-conflicts.ts";
-import { conflict, findOne, found, invalid } from "../../core/errors.ts";
+import { conflict, FOR_PROGRAMS, findOne, found, invalid } from "../../core/errors.ts";
 import { subjectOf } from "../../core/events.ts";
 import { label, listOf, longText, requestId, title, uuidOf } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
@@ -26,13 +26,16 @@ const ownUuid = { uuid: label.optional().describe("Any label of your own; one is
 
 function withUuids<Draft extends { uuid?: string }>(drafts: Draft[]): (Draft & { uuid: string })[] {
   const repeated = firstRepeated(drafts.flatMap((draft) => draft.uuid ?? []));
-  if (repeated) throw invalid(`Two drafts have the uuid ${quoted(repeated)}. Give each its own.`);
+  if (repeated) throw invalid(FOR_PROGRAMS, `Two drafts have the uuid ${quoted(repeated)}. Give each its own.`);
   return drafts.map((draft) => ({ ...draft, uuid: draft.uuid ?? randomUUID() }));
 }
 
 function requireInProject(projectUuid: string, input: { title: string; projectUuid: string }): void {
   if (input.projectUuid !== projectUuid)
-    throw conflict(`The input ${quoted(input.title)} is in another project. Create the proposal there.`);
+    throw conflict(
+      { id: "input_in_other_project", title: input.title },
+      `The input ${quoted(input.title)} is in another project. Create the proposal there.`,
+    );
 }
 
 async function checkInputIdeas(context: Context, projectUuid: string, uuids: string[]): Promise<void> {
@@ -46,9 +49,16 @@ async function checkInputIdeas(context: Context, projectUuid: string, uuids: str
   for (const idea of uuids.map((uuid) => found(byUuid.get(uuid), "Idea"))) {
     requireInProject(projectUuid, idea);
     if (idea.isContainer)
-      throw conflict(`${quoted(idea.title)} is a container, which feeds no proposal. Use one of its child ideas.`);
+      throw conflict(
+        { id: "idea_is_container", title: idea.title },
+        `${quoted(idea.title)} is a container, which feeds no proposal. Use one of its child ideas.`,
+      );
     requireIdeaAssignee(context, idea);
-    if (idea.uses > 0) context.warn(`The idea ${quoted(idea.title)} already feeds another proposal.`);
+    if (idea.uses > 0)
+      context.warn(
+        { id: "idea_has_proposal", title: idea.title },
+        `The idea ${quoted(idea.title)} already feeds another proposal.`,
+      );
   }
 }
 
@@ -141,9 +151,13 @@ export const submitProposal = operation({
     const { valid, issues } = await validate(context, proposal);
     if (!valid) {
       const lines = issues.map(({ level, message }) => `[${level}] ${message.replace(/\s+/g, " ")}`);
-      throw invalid(["The proposal cannot be submitted. Mend each error, then submit it again.", ...lines].join("\n"), {
-        issues,
-      });
+      throw invalid(
+        { id: "proposal_incomplete" },
+        ["The proposal cannot be submitted. Mend each error, then submit it again.", ...lines].join("\n"),
+        {
+          issues,
+        },
+      );
     }
     const submission = proposal.submission + 1;
     await saveProposal(context, uuid, { status, submission, submittedAt: now });
@@ -165,6 +179,7 @@ async function requireNoFinishedWork({ db }: Context, { uuid, status, inputUuids
     .executeTakeFirst();
   if (!idea) return;
   throw conflict(
+    { id: "proposal_has_finished_work", title: idea.title },
     `This proposal records the work that was finished on the idea ${quoted(idea.title)}. To plan that idea anew, revoke the proposal. To be rid of both, delete the idea first.`,
   );
 }

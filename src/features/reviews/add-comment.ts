@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Target } from "../../contract/events.ts";
 import type { Verdict } from "../../contract/vocabulary.ts";
 import { asActor } from "../../core/caller.ts";
-import { conflict, forbidden, invalid } from "../../core/errors.ts";
+import { conflict, FOR_PROGRAMS, forbidden, invalid } from "../../core/errors.ts";
 import { note, requestId } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { commentTarget, type PostedComment, postComment, READ_ON_TARGET } from "../comments/comments.ts";
@@ -20,7 +20,8 @@ async function postVerdict(
   content: string,
 ): Promise<PostedComment> {
   const { job } = context.caller;
-  if (job?.kind === "build") throw forbidden("A worker gives no verdict on its own task. Leave out the VERDICT line.");
+  if (job?.kind === "build")
+    throw forbidden(FOR_PROGRAMS, "A worker gives no verdict on its own task. Leave out the VERDICT line.");
   if (job && target.type === "task")
     return (await decide(context, { taskUuid: target.uuid, verdict, notes: content, content })).posted;
   if (target.type === "task")
@@ -34,8 +35,9 @@ async function postVerdict(
     .forShare()
     .executeTakeFirst();
   const round = proposal?.status === "pending" ? proposal.submission : null;
-  if (job && round !== job.round) throw conflict("This submission has been decided. End your turn.");
-  if (!round) context.warn("The proposal is not pending, so this verdict decides nothing.");
+  if (job && round !== job.round) throw conflict(FOR_PROGRAMS, "This submission has been decided. End your turn.");
+  if (!round)
+    context.warn({ id: "verdict_decides_nothing" }, "The proposal is not pending, so this verdict decides nothing.");
   return postComment(context, target, { content, verdict, round });
 }
 
@@ -51,7 +53,10 @@ export const addComment = operation({
     const target = await findTarget(context, targetType, targetUuid);
     const verdict = targetType === "document" ? null : parseVerdict(content);
     if (!verdict && context.caller.job?.kind === "review")
-      throw invalid("A review is one comment. End it with a plain line: VERDICT: PASS, PASS WITH NOTES or FAIL.");
+      throw invalid(
+        FOR_PROGRAMS,
+        "A review is one comment. End it with a plain line: VERDICT: PASS, PASS WITH NOTES or FAIL.",
+      );
     const posted = await (verdict
       ? postVerdict(context, target, verdict, content)
       : postComment(context, target, { content }));

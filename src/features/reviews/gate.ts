@@ -1,7 +1,7 @@
 import { sql } from "kysely";
 import { quoted } from "../../contract/text.ts";
 import { isPerson } from "../../core/caller.ts";
-import { conflict, refusal } from "../../core/errors.ts";
+import { conflict, FOR_PROGRAMS, refusal } from "../../core/errors.ts";
 import type { Context } from "../../core/operation.ts";
 import { later } from "../../db/sending.ts";
 import { type PostedVerdict, verdictsOn } from "../comments/verdicts.ts";
@@ -20,12 +20,14 @@ function requireAllowedAgent({ caller }: Context, task: LockedTask): void {
   if (task.policy.verifier === "human") {
     throw refusal(
       "verifier_not_allowed",
+      FOR_PROGRAMS,
       "In this project only a person verifies. Post your verdict with chorus_review_task and leave the task to them.",
     );
   }
   if (task.policy.verifier === "other_agent" && isOwnWork(task, judgeOf(caller))) {
     throw refusal(
       "verifier_not_allowed",
+      FOR_PROGRAMS,
       "In this project an agent that worked on a task cannot verify it. Leave it to another agent or a person.",
     );
   }
@@ -54,12 +56,14 @@ function requireNoPassNeeded({ caller }: Context, task: LockedTask): void {
   if (isOwnWork(task, judgeOf(caller))) {
     throw refusal(
       "verdict_required",
+      FOR_PROGRAMS,
       "You worked on this task, so it needs a pass in this round from a person or another agent with task:admin. A subagent on your key counts as you. Leave it to them; it waits in the Inbox.",
     );
   }
   if (task.policy.requireVerdict && !isPerson(caller)) {
     throw refusal(
       "verdict_required",
+      FOR_PROGRAMS,
       "This project needs a passing verdict from a reviewer in this round. Review it with chorus_review_task.",
     );
   }
@@ -85,6 +89,7 @@ async function requirePassedCriteria(
     ? "Mark them passed, or send the task back."
     : "Mark them with chorus_mark_acceptance_criteria, or reopen the task.";
   throw conflict(
+    { id: "criteria_not_passed", unmet: unmet.length, required: summary.required },
     `${quoted(task.title)} cannot be verified. Of its ${summary.required} required criteria, ${summary.requiredPassed} passed, ${summary.requiredFailed} failed, ${summary.requiredPending} pending. ${remedy}`,
     { summary, criteria: unmet.map(({ uuid, description, status }) => ({ uuid, description, status })) },
   );
@@ -101,11 +106,15 @@ async function declaresChecks({ db }: Context, { projectUuid }: LockedTask): Pro
   return linked !== undefined;
 }
 
-function whyUnchecked({ commit, checksPassed }: CurrentRound): string {
-  if (checksPassed === false) return "The checks of this round have failed.";
-  return commit
-    ? "The checks of this round have not passed yet."
-    : "This round names no commit for the checks to run on.";
+const UNCHECKED = {
+  checks_failed: "The checks of this round have failed.",
+  checks_pending: "The checks of this round have not passed yet.",
+  checks_have_no_commit: "This round names no commit for the checks to run on.",
+};
+
+function whyUnchecked({ commit, checksPassed }: CurrentRound): keyof typeof UNCHECKED {
+  if (checksPassed === false) return "checks_failed";
+  return commit ? "checks_pending" : "checks_have_no_commit";
 }
 
 /** A person gets past checks that have not passed with a reason, which is logged. Returns whether one did. */
@@ -117,13 +126,15 @@ async function passOverChecks(
 ): Promise<boolean> {
   if (round.checksPassed) return false;
   if (!round.build && round.checksPassed === null && !(await declaresChecks(context, task))) return false;
+  const why = whyUnchecked(round);
   if (!isPerson(context.caller)) {
     throw refusal(
       "checks_required",
-      `${whyUnchecked(round)} The daemon runs them on the submitted commit, and then has the task reviewed. Leave it to the daemon or a person.`,
+      FOR_PROGRAMS,
+      `${UNCHECKED[why]} The daemon runs them on the submitted commit, and then has the task reviewed. Leave it to the daemon or a person.`,
     );
   }
-  if (!reason) throw refusal("checks_required", `${whyUnchecked(round)} Give a reason to verify it anyway.`);
+  if (!reason) throw refusal("checks_required", { id: why }, `${UNCHECKED[why]} Give a reason to verify it anyway.`);
   context.emit({ type: "checks.overridden", subject: taskTarget(task), reason });
   return true;
 }
@@ -133,7 +144,11 @@ export async function verify(context: Context, task: LockedTask, overrideReason:
   const { caller, emit } = context;
   const subject = taskTarget(task);
   const done = taskMachine.after("verify", task);
-  if (task.step === "merging") throw conflict(`${quoted(task.title)} is verified already, and waits to be merged.`);
+  if (task.step === "merging")
+    throw conflict(
+      { id: "already_verified", title: task.title },
+      `${quoted(task.title)} is verified already, and waits to be merged.`,
+    );
   if (!isPerson(caller)) requireAllowedAgent(context, task);
   const submitted = task.repositoryUuid ? await currentRound(context, task) : undefined;
   const unchecked = submitted && (await passOverChecks(context, task, submitted, overrideReason));

@@ -76,7 +76,12 @@ export const getRoundDiff = operation({
       .where("taskUuid", "=", uuid)
       .where("number", "=", round)
       .executeTakeFirst();
-    if (!row) throw new ChorusError("NOT_FOUND", "Review round not found. The task's history lists its rounds.");
+    if (!row)
+      throw new ChorusError(
+        "NOT_FOUND",
+        { id: "not_found", entity: "Round" },
+        "Review round not found. The task's history lists its rounds.",
+      );
     return row;
   },
 });

@@ -4,7 +4,7 @@ import { uuidsOf } from "../../contract/collections.ts";
 import { isBlank } from "../../contract/text.ts";
 import { RESOLVED, VERDICTS, type Verdict } from "../../contract/vocabulary.ts";
 import { isPerson } from "../../core/caller.ts";
-import { ChorusError, conflict, invalid, refusal } from "../../core/errors.ts";
+import { ChorusError, conflict, FOR_PROGRAMS, invalid, refusal } from "../../core/errors.ts";
 import { longText, positiveInteger, requestId, unlisted, uuidOf } from "../../core/fields.ts";
 import { lineComments, reviewText } from "../../core/line-comments.ts";
 import { type Context, operation } from "../../core/operation.ts";
@@ -31,6 +31,7 @@ function requireCurrentRound(task: LockedTask, reviewed: number | undefined): vo
   if (reviewed === undefined || reviewed === task.round) return;
   throw refusal(
     "stale_round",
+    { id: "task_resubmitted" },
     `You reviewed round ${reviewed}, but the task is at round ${task.round}. Read it again and review that.`,
   );
 }
@@ -49,7 +50,10 @@ async function admissibleMarks(context: Context, task: LockedTask, marks: Marks)
   );
   const admitted = marks.filter(({ uuid, status }) => status === "failed" || !barred.includes(uuid));
   if (admitted.length < marks.length)
-    context.warn("You worked on this task, so a pass of yours on a criterion is not stored. A reviewer marks it.");
+    context.warn(
+      FOR_PROGRAMS,
+      "You worked on this task, so a pass of yours on a criterion is not stored. A reviewer marks it.",
+    );
   return admitted;
 }
 
@@ -143,10 +147,13 @@ interface Review {
 /** A review job has no second try, so a pass that cannot verify is kept as advice. */
 async function verifyAfterPass(context: Context, task: LockedTask, { overrideReason }: Review): Promise<void> {
   if (!isPerson(context.caller) && task.policy.verifier === "human")
-    return context.warn("Your pass is recorded. In this project a person verifies, so the task waits for one.");
+    return context.warn(
+      FOR_PROGRAMS,
+      "Your pass is recorded. In this project a person verifies, so the task waits for one.",
+    );
   await verify(context, task, overrideReason).catch((error) => {
     if (!context.caller.job || !(error instanceof ChorusError)) throw error;
-    context.warn(`Your pass is recorded, and the task waits for a person. ${error.message}`);
+    context.warn(FOR_PROGRAMS, `Your pass is recorded, and the task waits for a person. ${error.message}`);
   });
 }
 
@@ -158,7 +165,8 @@ export async function decide(context: Context, review: Review) {
   const { task, posted } = await changeTask(context, taskUuid, async (task) => {
     requireCurrentRound(task, caller.job?.round ?? review.round);
     taskMachine.after("verify", task);
-    if (caller.job && task.step !== "reviewing") throw conflict("This round has been decided. End your turn.");
+    if (caller.job && task.step !== "reviewing")
+      throw conflict(FOR_PROGRAMS, "This round has been decided. End your turn.");
     await applyMarks(context, task, criteria);
     const posted = await postTaskVerdict(context, task, verdict, content);
 
@@ -166,6 +174,7 @@ export async function decide(context: Context, review: Review) {
     else if (task.blockerCount === 0 || isPerson(caller)) await reopen(context, task, { notice: notes, force: true });
     else
       context.warn(
+        FOR_PROGRAMS,
         "Your FAIL is recorded, but the task has unresolved dependencies, so a person decides whether to reopen it.",
       );
     if (task.step === "reviewing") await leaveToPerson(context, task, "verdict_given");
@@ -194,7 +203,10 @@ export const reviewTask = operation({
   async run(context, { verdict, lineComments, ...review }) {
     const notes = reviewText(review.notes, lineComments);
     if (verdict === "fail" && isBlank(notes))
-      throw invalid("A fail needs notes. Say what must change, for the next worker.");
+      throw invalid(
+        { id: "required", field: "notes" },
+        "A fail needs notes. Say what must change, for the next worker.",
+      );
     const content = `${verdictLine(verdict)}\n\n${notes}`.trimEnd();
     return (await decide(context, { ...review, verdict, notes, content })).outcome;
   },

@@ -33,9 +33,14 @@ export function passOverFailures(
   const remedy = isPerson(caller)
     ? "Send it back, or give a reason to override the verdict."
     : `The ${subject.type} must be mended and submitted again; only a person can override the verdict.`;
-  throw refusal("verdict_failed", `${describeFailure(failure)} ${remedy}\n${clip(failure.content, 300)}`, {
-    verdictUuid: failure.uuid,
-  });
+  throw refusal(
+    "verdict_failed",
+    { id: "verdict_failed", name: failure.author.name },
+    `${describeFailure(failure)} ${remedy}\n${clip(failure.content, 300)}`,
+    {
+      verdictUuid: failure.uuid,
+    },
+  );
 }
 
 /** A verdict belongs to the task's open round. With none open it is only a comment. */
@@ -46,7 +51,11 @@ export async function postTaskVerdict(
   content: string,
 ): Promise<PostedComment> {
   const round = task.status === "to_verify" ? task.round : null;
-  if (!round) context.warn(`The task is ${task.status}, with no review round open, so this verdict decides nothing.`);
+  if (!round)
+    context.warn(
+      { id: "verdict_decides_nothing" },
+      `The task is ${task.status}, with no review round open, so this verdict decides nothing.`,
+    );
   const posted = await postComment(context, taskTarget(task), {
     content,
     verdict,

@@ -5,7 +5,7 @@ import { termsOf } from "../../contract/search-words.ts";
 import { isUuid, withClippedTitle } from "../../contract/text.ts";
 import { SEARCH_TYPES, type SearchType } from "../../contract/vocabulary.ts";
 import { can } from "../../core/caller.ts";
-import { invalid } from "../../core/errors.ts";
+import { FOR_PROGRAMS, invalid } from "../../core/errors.ts";
 import { listOf, positiveInteger, textUpTo, uuidOf } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { FIRST_FIFTY, MAX_PAGE_SIZE } from "../../core/paging.ts";
@@ -32,6 +32,7 @@ async function scopeOf(context: Context, { scope, scopeUuid }: Search): Promise<
   if (scope === "global") return { projectUuids: undefined, groupUuids: undefined };
   if (!scopeUuid)
     throw invalid(
+      FOR_PROGRAMS,
       `scopeUuid is required with the scope ${scope}. Give the ${scope}'s uuid, or search with the scope global.`,
     );
   if (scope === "group") return { projectUuids: await projectsOfGroup(context.db, scopeUuid), groupUuids: [scopeUuid] };
@@ -54,7 +55,10 @@ async function runSearch(context: Context, search: Search) {
   const text = search.query.trim();
   const terms = termsOf(text);
   if (terms.length > MAX_TERMS)
-    throw invalid(`The query has more than the limit of ${MAX_TERMS} words. Keep the rarest few.`);
+    throw invalid(
+      { id: "too_many_search_words", limit: MAX_TERMS },
+      `The query has more than the limit of ${MAX_TERMS} words. Keep the rarest few.`,
+    );
   const uuid = isUuid(text) ? text.toLowerCase() : undefined;
   const { matches, counts } = await findMatches(context, { uuid, terms }, await reachOf(context, search), search.limit);
   const count = (type: SearchType): number => counts.find(({ entityType }) => entityType === type)?.count ?? 0;

@@ -1,6 +1,6 @@
 import { sql } from "kysely";
 import { isPerson } from "../../core/caller.ts";
-import { found } from "../../core/errors.ts";
+import { FOR_PROGRAMS, found } from "../../core/errors.ts";
 import { touch } from "../../core/events.ts";
 import type { Context } from "../../core/operation.ts";
 import { preparedFor, type Slots } from "../../db/prepared.ts";
@@ -47,7 +47,10 @@ export async function sessionOfCall(context: Context, uuid: string | undefined):
   if (!uuid) return undefined;
   const session = isPerson(context.caller) ? undefined : await touchSession(context, uuid);
   if (!session)
-    context.warn("Session not found among yours, so sessionUuid was ignored. chorus_list_sessions lists yours.");
+    context.warn(
+      FOR_PROGRAMS,
+      "Session not found among yours, so sessionUuid was ignored. chorus_list_sessions lists yours.",
+    );
   context.session = session;
   return session;
 }

@@ -1,6 +1,6 @@
 import type { Actor, AttemptOutcome } from "../../contract/vocabulary.ts";
 import { isPerson } from "../../core/caller.ts";
-import { refusal } from "../../core/errors.ts";
+import { FOR_PROGRAMS, refusal } from "../../core/errors.ts";
 import type { Context } from "../../core/operation.ts";
 import type { NamedSession } from "../sessions/lookup.ts";
 import { escalate, needsHumanRefusal } from "./escalation.ts";
@@ -51,6 +51,7 @@ export function requireNotLoweredBy(task: LockedTask, agent: Actor): void {
   if (!task.loweredBy.includes(agent.uuid)) return;
   throw refusal(
     "people_only",
+    FOR_PROGRAMS,
     `${agent.name} has removed or weakened a criterion of this task, so it works on it only if a person assigns it. Leave the task to another agent.`,
   );
 }

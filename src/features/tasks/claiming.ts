@@ -2,7 +2,7 @@ import { z } from "zod";
 import { distinct } from "../../contract/collections.ts";
 import type { Actor } from "../../contract/vocabulary.ts";
 import { isPerson } from "../../core/caller.ts";
-import { refusal } from "../../core/errors.ts";
+import { FOR_PROGRAMS, refusal } from "../../core/errors.ts";
 import { uuidOf } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { findAssignable } from "../accounts/directory.ts";
@@ -32,6 +32,7 @@ export async function confirmStillHeld({ db }: Context, taskUuid: string, attemp
   if (row?.outcome === null) return;
   throw refusal(
     "lease_lost",
+    FOR_PROGRAMS,
     `Attempt ${attempt}, which this request opened, has ended. Do not work on it; claim again with a new requestId.`,
   );
 }
@@ -122,7 +123,7 @@ export const releaseTask = operation({
       await admitWorker(context, task, worker);
       if (task.needsHuman === "question" && !isPerson(context.caller)) {
         awaitAnswer(context, task);
-        context.warn("It stays yours while your question waits. The answer brings you back to it.");
+        context.warn(FOR_PROGRAMS, "It stays yours while your question waits. The answer brings you back to it.");
       } else await giveBack(context, task);
       return { uuid: task.uuid, status: task.status };
     });

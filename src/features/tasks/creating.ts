@@ -5,7 +5,7 @@ import { distinct, firstRepeated } from "../../contract/collections.ts";
 import { quoted } from "../../contract/text.ts";
 import { type HumanReason, PRIORITIES, type Priority } from "../../contract/vocabulary.ts";
 import { isPerson } from "../../core/caller.ts";
-import { invalid, notFound } from "../../core/errors.ts";
+import { FOR_PROGRAMS, invalid, notFound } from "../../core/errors.ts";
 import { touch } from "../../core/events.ts";
 import { asUuid, label, listOf, longText, requestId, title, uuidOf } from "../../core/fields.ts";
 import { reaches } from "../../core/graph.ts";
@@ -112,7 +112,10 @@ async function resolveDependencies(
   for (const task of given) {
     const dependsOn: string[] = [];
     const skip = (name: string, why: string): void =>
-      context.warn(`Skipped the dependency of ${quoted(task.title)} on ${name}. ${why}`);
+      context.warn(
+        { id: "dependency_skipped", title: task.title },
+        `Skipped the dependency of ${quoted(task.title)} on ${name}. ${why}`,
+      );
     for (const name of distinct(task.dependsOnDraftUuids ?? [])) {
       const uuid = byLabel.get(name);
       if (!uuid) skip(name, "No task in this call has that draftUuid.");
@@ -148,7 +151,7 @@ export const createTasks = operation({
   async run(context, { projectUuid, proposalUuid = null, tasks }) {
     const { caller } = context;
     const repeated = firstRepeated(tasks.flatMap((task) => task.draftUuid ?? []));
-    if (repeated) throw invalid(`Two tasks have the draftUuid ${quoted(repeated)}. Give each its own.`);
+    if (repeated) throw invalid(FOR_PROGRAMS, `Two tasks have the draftUuid ${quoted(repeated)}. Give each its own.`);
     await lockStructure(context);
     const { policy } = await findProject(context, projectUuid);
     if (proposalUuid) await lockProposalIn(context, projectUuid, proposalUuid);
@@ -158,6 +161,7 @@ export const createTasks = operation({
     const needsHuman = policy.approver === "human" && !isPerson(caller) ? "approval_required" : null;
     if (needsHuman)
       context.warn(
+        FOR_PROGRAMS,
         "In this project a person approves new work, so these tasks wait for one before anyone can claim them.",
       );
     await insertTasks(

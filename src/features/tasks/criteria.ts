@@ -5,7 +5,7 @@ import { LIMITS } from "../../contract/api.ts";
 import { isBlank } from "../../contract/text.ts";
 import type { Actor, Mark } from "../../contract/vocabulary.ts";
 import { found, notFound } from "../../core/errors.ts";
-import { listOf, longText, masked, textUpTo, uuidOf } from "../../core/fields.ts";
+import { listOf, longText, masked, otherwise, textUpTo, uuidOf } from "../../core/fields.ts";
 import type { Context } from "../../core/operation.ts";
 import { prepared, preparedFor, type Slots } from "../../db/prepared.ts";
 import { insertAll, isoTime, json, now, type Records, recordsOf, sub } from "../../db/sql.ts";
@@ -22,7 +22,10 @@ const criterionInput = z.object({
     .describe("A shell command that exits with 0 only once this is met. Chorus runs it, with no network."),
 });
 
-const NONE_REQUIRED = "needs at least one required acceptance criterion with a description";
+const NONE_REQUIRED = otherwise(
+  { id: "no_required_criterion" },
+  "needs at least one required acceptance criterion with a description",
+);
 
 /** Blank ones are dropped. The list may be empty, but not hold only optional criteria. */
 export const draftCriteriaInput = listOf(criterionInput, LIMITS.criteria)

@@ -54,12 +54,16 @@ export function describeBlockers(title: string, blockers: Blocker[]): string {
 
 export function tooManyDependencies(title: string): ChorusError {
   return invalid(
+    { id: "too_many_dependencies", title, limit: LIMITS.dependencies },
     `${quoted(title)} would have more than the limit of ${LIMITS.dependencies} dependencies. Remove some.`,
   );
 }
 
 export function otherProjectDependency(title: string): ChorusError {
-  return conflict(`${quoted(title)} is in another project, and dependencies stay within one.`);
+  return conflict(
+    { id: "dependency_in_other_project", title },
+    `${quoted(title)} is in another project, and dependencies stay within one.`,
+  );
 }
 
 interface EdgeEdit {
@@ -88,7 +92,10 @@ export async function editDependencies(
 
   const removed = distinct(remove).filter((uuid) => {
     if (current.delete(uuid)) return true;
-    onBadEdit(uuid, tasks.has(uuid) ? conflict("It is not a dependency of this task.") : notFound("Task"));
+    onBadEdit(
+      uuid,
+      tasks.has(uuid) ? conflict({ id: "not_a_dependency" }, "It is not a dependency of this task.") : notFound("Task"),
+    );
     return false;
   });
   if (rows.some(({ uuid, status }) => removed.includes(uuid) && !isResolved(status))) {
@@ -102,11 +109,18 @@ export async function editDependencies(
   const problemWith = (uuid: string): ChorusError | undefined => {
     const other = tasks.get(uuid);
     if (!other) return notFound("Task");
-    if (uuid === taskUuid) return conflict("A task cannot depend on itself.");
+    if (uuid === taskUuid) return conflict({ id: "depends_on_itself" }, "A task cannot depend on itself.");
     if (other.projectUuid !== task.projectUuid) return otherProjectDependency(other.title);
-    if (current.has(uuid)) return conflict(`This task already depends on ${quoted(other.title)}.`);
+    if (current.has(uuid))
+      return conflict(
+        { id: "already_depends", title: other.title },
+        `This task already depends on ${quoted(other.title)}.`,
+      );
     if (reaches(edges, uuid, taskUuid))
-      return conflict(`That would form a cycle: ${quoted(other.title)} already waits for this task.`);
+      return conflict(
+        { id: "dependency_cycle", title: other.title },
+        `That would form a cycle: ${quoted(other.title)} already waits for this task.`,
+      );
     return undefined;
   };
   const added = distinct(add).filter((uuid) => {

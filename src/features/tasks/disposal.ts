@@ -1,6 +1,6 @@
 import { quoted } from "../../contract/text.ts";
 import { isPerson } from "../../core/caller.ts";
-import { refusal } from "../../core/errors.ts";
+import { FOR_PROGRAMS, refusal } from "../../core/errors.ts";
 import type { Context } from "../../core/operation.ts";
 import type { RowOf } from "../../db/tables.ts";
 import { unansweredFailure } from "./standing-failures.ts";
@@ -22,6 +22,7 @@ export async function requireDisposable(
   if (!cause) return;
   throw refusal(
     "people_only",
+    FOR_PROGRAMS,
     `Only a person may ${verb} the task ${quoted(task.title)}, because ${cause}. Ask your owner in a comment.`,
   );
 }

@@ -1,7 +1,7 @@
 import { distinct, take } from "../../contract/collections.ts";
 import { quoted } from "../../contract/text.ts";
 import { can, isPerson } from "../../core/caller.ts";
-import { ChorusError, conflict, refusal } from "../../core/errors.ts";
+import { ChorusError, conflict, FOR_PROGRAMS, refusal } from "../../core/errors.ts";
 import type { Context } from "../../core/operation.ts";
 import { insertAll } from "../../db/sql.ts";
 import type { Criterion, CriterionText } from "../../db/tables.ts";
@@ -54,6 +54,7 @@ async function admitAgent(context: Context, task: LockedTask, lowered: Criterion
   if (!can(caller, "proposal:write") && !can(caller, "task:admin")) {
     throw new ChorusError(
       "PERMISSION_DENIED",
+      FOR_PROGRAMS,
       "Replacing the criteria of an approved or attempted task is for a person, or for an agent with proposal:write or task:admin that neither planned it nor works on it. Ask your owner in a comment.",
     );
   }
@@ -61,6 +62,7 @@ async function admitAgent(context: Context, task: LockedTask, lowered: Criterion
   if (isInvolved) {
     throw refusal(
       "people_only",
+      FOR_PROGRAMS,
       `You planned this task or work on it, so you may add criteria but not remove, reword or make optional ${quoted(lowered.description)}, or change its check. Send every present criterion as it is, or ask your owner in a comment.`,
     );
   }
@@ -75,7 +77,10 @@ export async function replaceCriteria(
 ): Promise<void> {
   const { db, caller } = context;
   if (taskMachine.openTo(task.status).includes("reopen"))
-    throw conflict(`The criteria of a task that is ${task.status} cannot be replaced. Have it reopened first.`);
+    throw conflict(
+      { id: "criteria_frozen", field: "acceptanceCriteriaItems", taskStatus: task.status },
+      `The criteria of a task that is ${task.status} cannot be replaced. Have it reopened first.`,
+    );
   if (!isPerson(caller) && (task.fromApproval || task.attempts.length > 0))
     await admitAgent(context, task, firstLowered(stored, merged));
 

@@ -82,7 +82,7 @@ export const updateTask = operation({
     if (editsEdges) await lockStructure(context);
     const worker = await workerOf(context, input);
     const onBadEdit = (other: string, error: ChorusError): void =>
-      context.warn(`Skipped the dependency ${other}. ${error.message}`);
+      context.warn(error.reason, `Skipped the dependency ${other}. ${error.message}`);
     const edges = editsEdges ? await editDependencies(context, uuid, { add, remove, onBadEdit }) : undefined;
 
     return changeTask(context, uuid, async (task) => {

@@ -1,7 +1,7 @@
 import type { Escalation, Target } from "../../contract/events.ts";
 import { quoted } from "../../contract/text.ts";
 import type { HumanReason } from "../../contract/vocabulary.ts";
-import { type ChorusError, refusal } from "../../core/errors.ts";
+import { type ChorusError, FOR_PROGRAMS, refusal } from "../../core/errors.ts";
 import type { Context } from "../../core/operation.ts";
 import { type LockedTask, taskTarget } from "./locked-task.ts";
 
@@ -17,7 +17,7 @@ const EXPLANATION: Record<HumanReason, string> = {
 
 export function needsHumanRefusal(title: string, reason: HumanReason): ChorusError {
   const message = `${quoted(title)} waits for a person, because ${EXPLANATION[reason]}. Leave it and take another task.`;
-  return refusal("needs_human", message, { reason });
+  return refusal("needs_human", FOR_PROGRAMS, message, { reason });
 }
 
 export function announceEscalation({ emit }: Context, subject: Target, escalation: Escalation): void {

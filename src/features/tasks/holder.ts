@@ -1,6 +1,6 @@
 import { quoted } from "../../contract/text.ts";
 import { actsAsAssignee, isPerson } from "../../core/caller.ts";
-import { ChorusError, conflict, refusal } from "../../core/errors.ts";
+import { ChorusError, conflict, FOR_PROGRAMS, refusal } from "../../core/errors.ts";
 import type { Context } from "../../core/operation.ts";
 import { nameOf } from "../accounts/actors.ts";
 import type { NamedSession } from "../sessions/lookup.ts";
@@ -31,6 +31,7 @@ export interface Worker {
 export function requireActive(session: NamedSession | undefined): void {
   if (session?.status !== "closed") return;
   throw conflict(
+    FOR_PROGRAMS,
     `The session ${quoted(session.name)} is closed. Reopen it with chorus_reopen_session, or create another.`,
   );
 }
@@ -54,6 +55,7 @@ export async function claim(
   if (isHeld(task.status) && (heldByOtherSession || !isClaimable(context, task))) {
     throw refusal(
       "already_claimed",
+      FOR_PROGRAMS,
       `${await describeHolder(context, task)} Take another task, for example with chorus_claim_next_task.`,
     );
   }
@@ -94,6 +96,7 @@ export async function admitWorker(context: Context, task: LockedTask, worker: Wo
     const kept = hasWork ? " What you sent is saved as a late comment." : "";
     throw refusal(
       "lease_lost",
+      FOR_PROGRAMS,
       `You no longer hold this task. ${await describeHolder(context, task)} Stop working on it.${kept}`,
     );
   }
@@ -117,7 +120,7 @@ export function beginWork(context: Context, task: LockedTask, worker: Worker): v
   if (tookOver || task.status === "in_progress")
     context.emit({ type: "task.claimed", subject: taskTarget(task), attempt: attempt.number });
   if (worker.attempt !== undefined)
-    context.warn(`This opened attempt ${attempt.number}. Send that number from now on.`);
+    context.warn(FOR_PROGRAMS, `This opened attempt ${attempt.number}. Send that number from now on.`);
 }
 
 /** Admits a status change, report, self-check or submission, and opens the attempt that it may begin. */
@@ -177,6 +180,7 @@ async function notAssignee(context: Context, task: LockedTask): Promise<ChorusEr
       : "To say something about it, use chorus_add_comment.";
   return new ChorusError(
     task.assigneeUuid ? "FORBIDDEN" : "NOT_CLAIMED",
+    FOR_PROGRAMS,
     `Only the assignee can do this. ${await describeHolder(context, task)} ${remedy}`,
   );
 }

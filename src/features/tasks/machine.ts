@@ -1,7 +1,7 @@
 import { quoted } from "../../contract/text.ts";
 import { RESOLVED, type TaskStatus } from "../../contract/vocabulary.ts";
 import { type Caller, isPerson } from "../../core/caller.ts";
-import { refusal } from "../../core/errors.ts";
+import { FOR_PROGRAMS, refusal } from "../../core/errors.ts";
 import { stateMachine } from "../../core/state-machine.ts";
 
 export const taskMachine = stateMachine(
@@ -24,6 +24,7 @@ export const taskMachine = stateMachine(
     done: "It is finished; a reviewer can reopen it.",
     closed: "That is final; create a new task instead.",
   },
+  (title, taskStatus) => ({ id: "task_status", title, taskStatus }),
 );
 
 export function isResolved(status: TaskStatus): boolean {
@@ -45,6 +46,7 @@ export function requireEditable(caller: Caller, { title, status }: { title: stri
   if (isPerson(caller) || isWorkable(status)) return;
   throw refusal(
     "people_only",
+    FOR_PROGRAMS,
     `${quoted(title)} is ${status}, and only a person may edit a submitted or finished task. Ask your owner in a comment.`,
   );
 }

@@ -2,7 +2,7 @@ import type { Edit } from "../../contract/events.ts";
 import { clip } from "../../contract/text.ts";
 import type { TaskStatus } from "../../contract/vocabulary.ts";
 import { isPerson } from "../../core/caller.ts";
-import { conflict, forbidden } from "../../core/errors.ts";
+import { conflict, FOR_PROGRAMS, forbidden } from "../../core/errors.ts";
 import type { Context } from "../../core/operation.ts";
 import { requirePersonIfGuarded } from "../projects/policy.ts";
 import { endAttempt, setAssignee } from "./attempts.ts";
@@ -36,10 +36,13 @@ export async function requireUnblocked(
     const remedy = mayForce
       ? "Finish them first, or force the move."
       : "Find work that is ready with chorus_get_unblocked_tasks.";
-    throw conflict(`${describeBlockers(task.title, blockers)}\n${remedy}`, { blockers });
+    throw conflict({ id: "task_blocked", title: task.title }, `${describeBlockers(task.title, blockers)}\n${remedy}`, {
+      blockers,
+    });
   }
   requirePersonIfGuarded(context.caller, task.policy, "force a move");
-  if (!mayForce) throw forbidden("Only a person can force a blocked task to start. Ask your owner in a comment.");
+  if (!mayForce)
+    throw forbidden(FOR_PROGRAMS, "Only a person can force a blocked task to start. Ask your owner in a comment.");
   context.emit({ type: "task.forced", subject: taskTarget(task), from: task.status, to: "in_progress" });
 }
 
@@ -66,6 +69,7 @@ export function joinSubmission(context: Context, task: LockedTask, worker: Worke
 export async function submit(context: Context, task: LockedTask, worker: Worker, work: Work = {}): Promise<void> {
   if (context.caller.job && !work.build) {
     throw conflict(
+      FOR_PROGRAMS,
       "Submit with chorus_finish_task on the MCP server that the daemon gave you, so that your worktree is committed with it.",
     );
   }
@@ -80,7 +84,11 @@ export async function submit(context: Context, task: LockedTask, worker: Worker,
   await (again ? resubmit : openRound)(context, task, work);
   if (task.round === 1) return;
   const failure = (await standingFailures(context, task)).findLast(({ carried }) => carried === "same_change");
-  if (failure) context.warn(`${describeFailure(failure)} If you have mended it, submit the new commit and diff.`);
+  if (failure)
+    context.warn(
+      { id: "failure_stands", name: failure.author.name },
+      `${describeFailure(failure)} If you have mended it, submit the new commit and diff.`,
+    );
 }
 
 /**

@@ -3,7 +3,7 @@ import type { ChorusEvent } from "../../contract/events.ts";
 import { quoted } from "../../contract/text.ts";
 import type { Question } from "../../contract/vocabulary.ts";
 import { asActor, isPerson } from "../../core/caller.ts";
-import { conflict, forbidden } from "../../core/errors.ts";
+import { conflict, FOR_PROGRAMS, forbidden } from "../../core/errors.ts";
 import { listOf, masked, nonBlank, note, textUpTo } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import type { Subscriber } from "../../core/transaction.ts";
@@ -57,11 +57,12 @@ export const askQuestion = operation({
     ...workerFields,
   }),
   async run(context, { taskUuid: uuid, question: text, options = [], ...input }) {
-    if (isPerson(context.caller)) throw forbidden("Only an agent's worker asks in this way. Write a comment instead.");
+    if (isPerson(context.caller))
+      throw forbidden(FOR_PROGRAMS, "Only an agent's worker asks in this way. Write a comment instead.");
     const worker = await workerOf(context, input);
     return changeTask(context, uuid, async (task) => {
       if (!isHeld(task.status))
-        throw conflict(`${quoted(task.title)} is ${task.status}. Ask about it with chorus_add_comment.`);
+        throw conflict(FOR_PROGRAMS, `${quoted(task.title)} is ${task.status}. Ask about it with chorus_add_comment.`);
       if (task.needsHuman && task.needsHuman !== "question") throw needsHumanRefusal(task.title, task.needsHuman);
       await workOn(context, task, worker, { report: text });
       const content = [text, options.map((option) => `- ${option}`).join("\n")].filter(Boolean).join("\n\n");

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { isPerson } from "../../core/caller.ts";
-import { refusal } from "../../core/errors.ts";
+import { FOR_PROGRAMS, refusal } from "../../core/errors.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { lockStructure } from "../../core/transaction.ts";
 import { requirePersonIfGuarded } from "../projects/policy.ts";
@@ -32,6 +32,7 @@ async function requireNotOwnGoal(context: Context, task: LockedTask): Promise<vo
   if (isPerson(context.caller) || !task.fromApproval || !(await plannedOrWorksOn(context, task))) return;
   throw refusal(
     "people_only",
+    FOR_PROGRAMS,
     "This task was approved, and you planned it or work on it, so only a person may delete it. If it is no longer needed, close it.",
   );
 }

@@ -1,7 +1,7 @@
 import type { WaitReason } from "../../contract/delivery.ts";
 import type { RoundOutcome } from "../../contract/vocabulary.ts";
 import { isPerson } from "../../core/caller.ts";
-import { conflict } from "../../core/errors.ts";
+import { conflict, FOR_PROGRAMS } from "../../core/errors.ts";
 import type { Context } from "../../core/operation.ts";
 import { later } from "../../db/sending.ts";
 import { insertAll, json } from "../../db/sql.ts";
@@ -86,6 +86,7 @@ export async function requireNotPassed(context: Context, task: LockedTask): Prom
   const verdicts = await verdictsOn(context, task.uuid, task.round);
   if (verdicts.length === 0 || verdicts.some(({ verdict }) => verdict === "fail")) return;
   throw conflict(
+    FOR_PROGRAMS,
     "This round has been passed as it stands. To change its evidence, submit the task again with chorus_finish_task.",
   );
 }

@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { ReportFacts } from "../../contract/events.ts";
 import { isBlank, quoted } from "../../contract/text.ts";
 import type { Policy } from "../../contract/vocabulary.ts";
-import { ChorusError, conflict, refusal } from "../../core/errors.ts";
+import { ChorusError, conflict, FOR_PROGRAMS, refusal } from "../../core/errors.ts";
 import { longText, masked, note, requestId } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { postComment } from "../comments/comments.ts";
@@ -121,6 +121,7 @@ async function requireEvidence(context: Context, task: LockedTask, { build }: Wo
   const names = unmet.map(({ uuid, description }) => `${quoted(description)} (${uuid})`).join(", ");
   throw refusal(
     "criteria_unmet",
+    FOR_PROGRAMS,
     `These required criteria need devStatus "passed" and devEvidence: ${names}. Meet them and call again, or report what stops you and release the task.`,
     { criteria: unmet.map(({ uuid, description }) => ({ uuid, description })) },
   );
@@ -184,10 +185,11 @@ export const attachChange = operation({
     return changeTask(context, input.taskUuid, async (task) => {
       await admitWorker(context, task, worker, change);
       if (task.status !== "to_verify")
-        throw conflict(`The task is ${task.status}, so it has no open review round. Submit it first.`);
+        throw conflict(FOR_PROGRAMS, `The task is ${task.status}, so it has no open review round. Submit it first.`);
       const round = await currentRound(context, task);
       if (isOtherChange(round, change)) {
         throw conflict(
+          FOR_PROGRAMS,
           "This round already holds another commit, pull request or diff. Submit the task again to have a new one reviewed.",
         );
       }

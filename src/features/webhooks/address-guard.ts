@@ -17,11 +17,14 @@ const RANGE_NAMES: Record<string, string> = {
 };
 
 export class AddressRefused extends Error {
+  readonly host: string;
+
   constructor(host: string, range: string) {
     super(
       `${host} is ${RANGE_NAMES[range] ?? "a reserved"} address, which webhooks may not reach. ` +
         `Use a public one, or have the server's operator add ${host} to CHORUS_WEBHOOK_ALLOW.`,
     );
+    this.host = host;
   }
 }
 

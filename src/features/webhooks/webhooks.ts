@@ -5,7 +5,7 @@ import { distinct } from "../../contract/collections.ts";
 import { INBOX_KINDS } from "../../contract/vocabulary.ts";
 import { WEBHOOK_FORMATS } from "../../contract/webhooks.ts";
 import { conflict, findOne, invalid } from "../../core/errors.ts";
-import { listOf, uuidOf, webUrl } from "../../core/fields.ts";
+import { listOf, otherwise, uuidOf, webUrl } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { countRows, mapRows, paged, pageOf } from "../../core/paging.ts";
 import { signal } from "../../db/sending.ts";
@@ -73,7 +73,10 @@ export const createWebhook = operation({
   effect: "write",
   secret: { withdraw: ({ db }, uuid) => db.deleteFrom("webhooks").where("uuid", "=", uuid).execute() },
   input: z.object({
-    url: webUrl.refine((url) => URL.canParse(url) && !/\s/.test(url), "must be a whole URL, with no space in it"),
+    url: webUrl.refine(
+      (url) => URL.canParse(url) && !/\s/.test(url),
+      otherwise({ id: "not_a_web_address" }, "must be a whole URL, with no space in it"),
+    ),
     format: z.enum(WEBHOOK_FORMATS),
     events: listOf(z.enum(INBOX_KINDS), 100)
       .min(1)
@@ -83,16 +86,26 @@ export const createWebhook = operation({
   async vet({ url, format }, { settings, warn }) {
     const parsed = new URL(url);
     if (format === "ntfy" && parsed.pathname === "/")
-      throw invalid("An ntfy URL ends in its topic, as https://ntfy.sh/my-topic does. Add the topic.");
+      throw invalid(
+        { id: "no_ntfy_topic", field: "url" },
+        "An ntfy URL ends in its topic, as https://ntfy.sh/my-topic does. Add the topic.",
+      );
     await resolvePermitted(parsed, settings.webhookAllow, AbortSignal.timeout(LOOKUP_MS)).catch((error) => {
-      if (error instanceof AddressRefused) throw invalid(error.message);
-      warn(`The server cannot find ${parsed.hostname} at the moment. Check the URL, and send a test.`);
+      if (error instanceof AddressRefused)
+        throw invalid({ id: "address_not_public", field: "url", host: error.host }, error.message);
+      warn(
+        { id: "host_not_found", host: parsed.hostname },
+        `The server cannot find ${parsed.hostname} at the moment. Check the URL, and send a test.`,
+      );
     });
   },
   async run(context, { url, format, events }) {
     const { db, caller } = context;
     if ((await countRows(ownWebhooks(context))) >= MAX_WEBHOOKS)
-      throw conflict(`You have ${MAX_WEBHOOKS} webhooks, which is the limit. Delete one first.`);
+      throw conflict(
+        { id: "too_many_webhooks", limit: MAX_WEBHOOKS },
+        `You have ${MAX_WEBHOOKS} webhooks, which is the limit. Delete one first.`,
+      );
     const secret = format === "standard" ? newSecret() : null;
     const webhook = await db
       .insertInto("webhooks")

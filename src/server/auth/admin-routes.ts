@@ -25,6 +25,7 @@ export const ADMIN_ROUTES = {
       if (!superAdmin) {
         throw new ChorusError(
           "UNAUTHORIZED",
+          { id: "no_super_admin" },
           "This server has no super admin. Start it with SUPER_ADMIN_EMAIL and SUPER_ADMIN_PASSWORD_HASH.",
         );
       }

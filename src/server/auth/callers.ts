@@ -1,6 +1,6 @@
 import { JOB_KEY_PREFIX } from "../../contract/delivery.ts";
 import type { Caller } from "../../core/caller.ts";
-import { ChorusError, refusal } from "../../core/errors.ts";
+import { ChorusError, FOR_PROGRAMS, refusal } from "../../core/errors.ts";
 import { asUuid } from "../../core/fields.ts";
 import type { Scope } from "../../core/transaction.ts";
 import { confineTo } from "../../db/tenant.ts";
@@ -23,6 +23,7 @@ export function requireShownPerson({ uuid, name }: Caller, shown: string | undef
   if (!shown || shown.toLowerCase() === uuid) return;
   throw refusal(
     "another_person",
+    { id: "another_person", name },
     `${name} is now signed in to this browser, and this page shows someone else, so nothing was done. Sign in again, or reload the page.`,
     { name },
   );
@@ -38,13 +39,21 @@ export async function signedInPerson(c: Request, { database }: AppOptions): Prom
 export async function personOf(c: Request, options: AppOptions): Promise<Caller> {
   const person = await signedInPerson(c, options);
   if (person) return person;
-  throw new ChorusError("UNAUTHORIZED", 'You are not signed in. Sign in, or send "Authorization: Bearer cho_...".');
+  throw new ChorusError(
+    "UNAUTHORIZED",
+    { id: "signed_out" },
+    'You are not signed in. Sign in, or send "Authorization: Bearer cho_...".',
+  );
 }
 
 export async function requireSuperAdmin(c: Request, { database, superAdmin }: AppOptions): Promise<void> {
   const token = adminCookie.read(c);
   if (superAdmin && token && (await isSuperAdminSignIn(database.db, superAdmin, token))) return;
-  throw new ChorusError("UNAUTHORIZED", "Only the super admin can do this. Sign in at /login/admin.");
+  throw new ChorusError(
+    "UNAUTHORIZED",
+    { id: "signed_out" },
+    "Only the super admin can do this. Sign in at /login/admin.",
+  );
 }
 
 export async function agentOf(c: Request, { database }: AppOptions): Promise<Caller> {
@@ -58,6 +67,7 @@ export async function agentOf(c: Request, { database }: AppOptions): Promise<Cal
   const problem = key ? "This API key is unknown, expired or revoked." : "No API key was sent.";
   throw new ChorusError(
     "UNAUTHORIZED",
+    FOR_PROGRAMS,
     `${problem} Send "Authorization: Bearer cho_..." with a key from Settings in the web app.`,
   );
 }

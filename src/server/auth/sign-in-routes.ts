@@ -155,7 +155,11 @@ export const SIGN_IN_ROUTES = {
       const { db } = options.database;
       const [uuid, state, nonce, verifier] = ssoCookie.clear(c, options)?.split(".") ?? [];
       if (!uuid || !state || !nonce || !verifier)
-        throw new ChorusError("UNAUTHORIZED", "This sign-in took too long, or began in another browser. Start again.");
+        throw new ChorusError(
+          "UNAUTHORIZED",
+          { id: "sso_expired" },
+          "This sign-in took too long, or began in another browser. Start again.",
+        );
       const company = await findSsoCompany(db, asUuid(uuid));
       const callback = new URL(redirectUri(c, options));
       callback.search = query;

@@ -1,5 +1,5 @@
 import { Hono } from "hono";
-import { forbidden } from "../../core/errors.ts";
+import { FOR_PROGRAMS, forbidden } from "../../core/errors.ts";
 import { BACKUP_ROUTE, fillRequest } from "../../db/backup/requests.ts";
 import { readJsonBody } from "./body.ts";
 import type { AppOptions, Env } from "./exchange.ts";
@@ -12,6 +12,7 @@ export function backupRoutes({ database, dataDir }: AppOptions): Hono<Env> {
       dataDir && typeof id === "string" ? await fillRequest(database.db, dataDir, id, c.req.raw.signal) : undefined;
     if (rows === undefined) {
       throw forbidden(
+        FOR_PROGRAMS,
         "A backup needs access to the server's database. Run `chorus backup FILE` where the server runs.",
       );
     }

@@ -2,7 +2,7 @@ import type { MiddlewareHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { LIMITS } from "../../contract/api.ts";
 import { isRecord } from "../../contract/collections.ts";
-import { ChorusError } from "../../core/errors.ts";
+import { ChorusError, FOR_PROGRAMS } from "../../core/errors.ts";
 import type { Env, Request } from "./exchange.ts";
 
 const countBytes = bodyLimit({
@@ -10,6 +10,7 @@ const countBytes = bodyLimit({
   onError() {
     throw new ChorusError(
       "PAYLOAD_TOO_LARGE",
+      { id: "request_too_large" },
       "The request is larger than the limit of 4 MiB. Send it in several smaller calls.",
     );
   },
@@ -26,5 +27,9 @@ export async function readJsonBody(c: Request): Promise<Record<string, unknown>>
   if ((await c.req.text()).trim() === "") return {};
   const body: unknown = await c.req.json().catch(() => undefined);
   if (isRecord(body)) return body;
-  throw new ChorusError("BAD_REQUEST", "The request's body is not a JSON object. Send the arguments as one.");
+  throw new ChorusError(
+    "BAD_REQUEST",
+    FOR_PROGRAMS,
+    "The request's body is not a JSON object. Send the arguments as one.",
+  );
 }

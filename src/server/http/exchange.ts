@@ -44,22 +44,27 @@ function refusalFor(error: unknown, log: Logger): ChorusError {
   if (error instanceof ChorusError) return error;
   if (error instanceof DatabaseBusyError || isDatabaseUnavailable(error)) {
     log.warn({ err: error }, "The database cannot take this request.");
-    return new ChorusError("DATABASE_ERROR", "The database is busy or out of reach. Try again in a moment.");
+    return new ChorusError(
+      "DATABASE_ERROR",
+      { id: "database_busy" },
+      "The database is busy or out of reach. Try again in a moment.",
+    );
   }
   log.error({ err: error }, "A request failed.");
   return new ChorusError(
     "INTERNAL_ERROR",
+    { id: "server_fault" },
     "The server met a fault. Try again; its log has the details under this reply's X-Request-Id.",
   );
 }
 
 /** Every error becomes a response here: `{error}` for MCP clients, and the envelope for all others. */
 export function errorResponse(error: unknown, c: Request): Response {
-  const { code, message, details, httpStatus } = refusalFor(error, c.var.log);
+  const { code, reason, message, details, httpStatus } = refusalFor(error, c.var.log);
   if (httpStatus === 503) c.header("Retry-After", RETRY_AFTER_SECONDS);
   if (error instanceof TooManyAttempts) c.header("Retry-After", String(error.retryAfterSeconds));
   return c.json(
-    c.req.path === MCP_PATH ? { error: message } : { success: false, error: { code, message, details } },
+    c.req.path === MCP_PATH ? { error: message } : { success: false, error: { code, message, reason, details } },
     httpStatus,
   );
 }

@@ -10,6 +10,7 @@ export function knownHostsOnly(publicUrl: URL | undefined): MiddlewareHandler<En
     if (hostname === "localhost" || hostname === publicUrl?.hostname || isIP(hostname.replace(/^\[|\]$/g, "")))
       return next();
     throw forbidden(
+      { id: "unknown_host_name" },
       "This server does not answer to that host name. Use its address, or set CHORUS_PUBLIC_URL to the name.",
     );
   };
@@ -21,6 +22,7 @@ export function requireOwnOrigin(c: Request, publicUrl: URL | undefined): void {
   if (origin === undefined || origin === publicUrl?.origin) return;
   if (origin.replace(/^https?:\/\//, "") === new URL(c.req.url).host) return;
   throw forbidden(
+    { id: "foreign_origin" },
     "Requests from another site's pages are refused. Behind a proxy, set CHORUS_PUBLIC_URL to the address that people use.",
   );
 }

@@ -3,7 +3,7 @@ import { routePath } from "hono/route";
 import { sql } from "kysely";
 import { collectDefaultMetrics, Gauge, Histogram, Registry } from "prom-client";
 import { RESOLVED } from "../../contract/vocabulary.ts";
-import { ChorusError } from "../../core/errors.ts";
+import { ChorusError, FOR_PROGRAMS } from "../../core/errors.ts";
 import { literals, rowCount } from "../../db/sql.ts";
 import type { Db } from "../../db/tables.ts";
 import { hashToken } from "../../features/accounts/secrets.ts";
@@ -60,7 +60,11 @@ export function createMetrics(db: Db, token: string): Metrics {
     async serve(c) {
       const digestOf = (header: string): Buffer => Buffer.from(hashToken(header.replace(/^bearer\s+/i, "Bearer ")));
       if (!timingSafeEqual(digestOf(c.req.header("authorization") ?? ""), digestOf(`Bearer ${token}`)))
-        throw new ChorusError("UNAUTHORIZED", 'Send "Authorization: Bearer" with the value of CHORUS_METRICS_TOKEN.');
+        throw new ChorusError(
+          "UNAUTHORIZED",
+          FOR_PROGRAMS,
+          'Send "Authorization: Bearer" with the value of CHORUS_METRICS_TOKEN.',
+        );
 
       // The rest is most wanted when the database is away.
       const counts = await countUnfinishedTasks(db).catch(() => undefined);

@@ -42,7 +42,10 @@ const COMPONENTS = {
     }),
     Failure: object({
       success: { const: false },
-      error: object({ code: text, message: text, details: { type: "object" } }, ["code", "message"]),
+      error: object(
+        { code: text, message: text, reason: object({ id: text, field: text }, ["id"]), details: { type: "object" } },
+        ["code", "message"],
+      ),
     }),
   },
 };

@@ -1,5 +1,6 @@
 import { Hono } from "hono";
 import type { Page } from "../../contract/api.ts";
+import { warningFields } from "../../core/errors.ts";
 import { type Operation, routeOf } from "../../core/operation.ts";
 import { runOperation } from "../../core/runner.ts";
 import type { Outcome } from "../../core/transaction.ts";
@@ -19,7 +20,7 @@ function queryArguments(c: Request, listFields: string[]): Record<string, unknow
 }
 
 export function envelope({ list }: Pick<Operation, "list">, { result, warnings }: Outcome<object>): object {
-  const noted = warnings.length > 0 ? { warnings } : {};
+  const noted = warningFields(warnings);
   if (!list) return { success: true, data: { ...result, ...noted } };
   const { rows, ...meta } = result as Page<unknown>;
   return { success: true, data: rows, meta: { ...meta, ...noted } };

@@ -1,6 +1,6 @@
 import { fileURLToPath } from "node:url";
 import { Hono } from "hono";
-import { ChorusError } from "../../core/errors.ts";
+import { ChorusError, FOR_PROGRAMS } from "../../core/errors.ts";
 import { readSkills, type Skill } from "../../skills/fit.ts";
 import type { Env } from "./exchange.ts";
 
@@ -29,6 +29,7 @@ export function skillRoutes(): Hono<Env> {
       const names = all().map(({ name }) => name);
       throw new ChorusError(
         "NOT_FOUND",
+        FOR_PROGRAMS,
         `Skill not found. Ask for /skill/<name>/SKILL.md, with one of: ${names.join(", ")}.`,
       );
     });

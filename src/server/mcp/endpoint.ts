@@ -4,7 +4,7 @@ import { cloneRawRequest } from "hono/request";
 import type { Logger } from "pino";
 import { RUN_CHECKS_TOOL } from "../../contract/delivery.ts";
 import { clip } from "../../contract/text.ts";
-import { ChorusError, conflict } from "../../core/errors.ts";
+import { ChorusError, conflict, FOR_PROGRAMS } from "../../core/errors.ts";
 import { runOperation } from "../../core/runner.ts";
 import type { Scope } from "../../core/transaction.ts";
 import { presenceAnnouncer } from "../../features/streams/presence.ts";
@@ -49,10 +49,15 @@ async function callTool(exchange: Exchange, name: string, args: Record<string, u
     const operation = TOOLS.get(name)?.operation;
     if (name === RUN_CHECKS_TOOL)
       throw conflict(
+        FOR_PROGRAMS,
         "The daemon runs the checks, for a worker that calls this on the MCP server which the daemon gave it.",
       );
     if (!operation)
-      throw new ChorusError("NOT_FOUND", `Tool not found: ${clip(name, 64)}. tools/list has those that you may call.`);
+      throw new ChorusError(
+        "NOT_FOUND",
+        FOR_PROGRAMS,
+        `Tool not found: ${clip(name, 64)}. tools/list has those that you may call.`,
+      );
     const text = toolText(operation, await runOperation(exchange.scope, operation, args));
     logCall("ok");
     exchange.announcePresence(exchange.scope, name, args);

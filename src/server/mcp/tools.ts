@@ -49,7 +49,8 @@ export function toolsListedFor(caller: Caller, workerOnly: boolean): Tool[] {
     .map(({ definition }) => definition);
 }
 
-export function toolText(operation: Operation, { result, warnings }: Outcome<object>): string {
+export function toolText(operation: Operation, { result, warnings: noted }: Outcome<object>): string {
+  const warnings = noted.map(({ message }) => message);
   let reply = operation.brief?.(result) ?? result;
   if (typeof reply === "string") return [reply, ...warnings.map((warning) => `Warning: ${warning}`)].join("\n");
   if (operation.list) {

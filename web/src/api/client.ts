@@ -1,6 +1,8 @@
 import { t } from "i18next";
 import type { ErrorCode, Method } from "../../../src/contract/api.ts";
-import { refusalText } from "../language/server-text.ts";
+import type { Reason } from "../../../src/contract/reasons.ts";
+import type { Refusal } from "../refusals/wording.ts";
+import { onFirstTouch } from "../ui/on-first-touch.ts";
 import { toast } from "../ui/toast.tsx";
 import { pageOwner } from "./owner.ts";
 import { takeRequestId } from "./request-ids.ts";
@@ -12,15 +14,37 @@ const ROUTES = OPERATION_ROUTES;
 
 type ApiErrorCode = ErrorCode | "UNREACHABLE";
 
+/** Its `message` is for the page's reader, in their language. */
 export class ApiError extends Error {
   readonly code: ApiErrorCode;
   readonly details: Record<string, unknown>;
+  readonly reason: Reason | undefined;
+  /** A text for under each input that is at fault, by its dot path, such as `policy.leaseSeconds`. */
+  readonly fields: Record<string, string>;
 
-  constructor(code: ApiErrorCode, message: string, details: Record<string, unknown> = {}) {
-    super(refusalText(code, message));
+  constructor(
+    { code, reason, details = {} }: Omit<Refusal, "code"> & { code: ApiErrorCode },
+    { message, fields = {} }: { message: string; fields?: Record<string, string> },
+  ) {
+    super(message);
     this.code = code;
     this.details = details;
+    this.reason = reason;
+    this.fields = fields;
   }
+}
+
+const wording = onFirstTouch(() => import("../refusals/wording.ts"));
+
+async function errorFor(refusal: Refusal): Promise<ApiError> {
+  const words = await wording.load().catch(() => undefined);
+  return new ApiError(refusal, words?.refusalText(refusal) ?? { message: t("refusedUnexplained") });
+}
+
+/** The write has taken effect, so nothing here may fail it or hold it up. */
+async function showWarning(reason: Reason): Promise<void> {
+  const words = await wording.load().catch(() => undefined);
+  toast.warning(words?.reasonText(reason) ?? t("warnedUnexplained"));
 }
 
 export function hasCode(error: unknown, ...codes: ApiErrorCode[]): error is ApiError {
@@ -30,7 +54,7 @@ export function hasCode(error: unknown, ...codes: ApiErrorCode[]): error is ApiE
 interface Envelope {
   data?: object;
   meta?: object;
-  error?: { code: ErrorCode; message: string; details?: Record<string, unknown> };
+  error?: Refusal;
 }
 
 let onSignedOut: (() => void) | undefined;
@@ -50,13 +74,13 @@ export async function send(method: Method, path: string, body?: object): Promise
   })
     .then((response) => response.json())
     .catch(() => {
-      throw new ApiError("UNREACHABLE", t("unreachable"));
+      throw new ApiError({ code: "UNREACHABLE" }, { message: t("unreachable") });
     });
   if (error?.code === "ANOTHER_PERSON") onSignedOut?.();
-  if (error) throw new ApiError(error.code, error.message, error.details);
+  if (error) throw await errorFor(error);
 
-  const result: { rows?: object; warnings?: string[] } = meta ? { rows: data, ...meta } : { ...data };
-  if (method !== "GET") for (const warning of result.warnings ?? []) toast.warning(warning);
+  const result: { rows?: object; warningReasons?: Reason[] } = meta ? { rows: data, ...meta } : { ...data };
+  if (method !== "GET") for (const reason of result.warningReasons ?? []) showWarning(reason);
   return result;
 }
 

@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { useRead, useWrite, write } from "../api/hooks.ts";
 import type { Result } from "../api/types.ts";
 import { Stops } from "../delivery/stops.tsx";
-import { refusalText } from "../language/server-text.ts";
+import { reasonText } from "../refusals/wording.ts";
 import { useIsOnline } from "../shared/online.tsx";
 import { Button, IconButton } from "../ui/button.tsx";
 import { openDialog } from "../ui/prompts.tsx";
@@ -12,10 +12,6 @@ import { useAgentState } from "../workspace/use-agent-state.ts";
 import type { Idea } from "./idea.ts";
 import { type Nudge, NudgeDialog } from "./nudge-dialog.tsx";
 import { useWords } from "./words.ts";
-
-function reasonOf(refusal: string | undefined): string | undefined {
-  return refusal && refusalText(refusal.slice(0, refusal.indexOf(":")), refusal);
-}
 
 /** The two requests that a person can make of an idea's agent. */
 export function Nudges({ idea: { uuid: ideaUuid, assignee, refusals } }: { idea: Idea }): ReactNode {
@@ -47,7 +43,7 @@ export function Nudges({ idea: { uuid: ideaUuid, assignee, refusals } }: { idea:
 
   const start = {
     variant: refusals?.startDevelopment ? "secondary" : "primary",
-    disabledReason: reasonOf(refusals?.startDevelopment),
+    disabledReason: reasonText(refusals?.startDevelopment),
   } as const;
   return (
     <>
@@ -58,7 +54,7 @@ export function Nudges({ idea: { uuid: ideaUuid, assignee, refusals } }: { idea:
           {offline}
         </p>
       )}
-      <Button icon={Rocket} disabledReason={reasonOf(refusals?.requestYolo)} onClick={() => ask("yolo")}>
+      <Button icon={Rocket} disabledReason={reasonText(refusals?.requestYolo)} onClick={() => ask("yolo")}>
         {t("yolo.action")}
       </Button>
       <span className="flex gap-px">

@@ -13,8 +13,7 @@ function flatten(strings, prefix = ""): [string, string][] {
   );
 }
 
-const { server: _, ...translated } = chinese;
-const zh = new Map(flatten(translated));
+const zh = new Map(flatten(chinese));
 // Chinese has one plural form, `_other`.
 const en = new Map(flatten(english).filter(([key]) => !key.endsWith("_one")));
 

@@ -3,7 +3,7 @@ import { CircleCheck, CircleX, Info, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { useRead } from "../api/hooks.ts";
 import type { Result } from "../api/types.ts";
-import { type Issue, issueText } from "../language/server-text.ts";
+import { type Finding, findingText } from "../refusals/wording.ts";
 import { Fold } from "../ui/fold.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { Section } from "../ui/page.tsx";
@@ -15,7 +15,7 @@ import { useWords } from "./words.ts";
 const TOPICS = ["sources", "documents", "tasks", "dependencies", "detail"] as const;
 
 /** The line of the checklist under which each of the server's findings is shown. */
-const TOPIC_OF: Record<Issue["id"], (typeof TOPICS)[number]> = {
+const TOPIC_OF: Record<Finding["id"], (typeof TOPICS)[number]> = {
   E4: "sources",
   E5: "sources",
   E1: "documents",
@@ -46,8 +46,8 @@ export function useIssues({ uuid }: Proposal): UseQueryResult<Result<"validatePr
   return useRead("validateProposal", { proposalUuid: uuid });
 }
 
-function messagesOf(issues: Issue[]): ReactNode {
-  return [...new Set(issues.map(issueText))].map((message) => <p key={message}>{message}</p>);
+function messagesOf(issues: Finding[]): ReactNode {
+  return [...new Set(issues.map(findingText))].map((message) => <p key={message}>{message}</p>);
 }
 
 export function Checklist({ proposal }: { proposal: Proposal }): ReactNode {

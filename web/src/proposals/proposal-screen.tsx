@@ -2,8 +2,8 @@ import { Link, useNavigate, useParams, useSearch } from "@tanstack/react-router"
 import { MessageSquare, Pencil, Send, SquareKanban, Trash2, Undo2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { useWrite, write } from "../api/hooks.ts";
-import { issueText } from "../language/server-text.ts";
 import { PresenceOutline } from "../live/presence-outline.tsx";
+import { findingText } from "../refusals/wording.ts";
 import { ProposalStatusBadge } from "../shared/badges.tsx";
 import { Comments } from "../shared/comments.tsx";
 import { References } from "../shared/references.tsx";
@@ -91,7 +91,7 @@ function SubmitButton({ proposal }: { proposal: Proposal }): ReactNode {
       variant="primary"
       icon={Send}
       pending={submit.isPending}
-      disabledReason={errors[0] && `${t("checks.blocked", { count: errors.length })} ${issueText(errors[0])}`}
+      disabledReason={errors[0] && `${t("checks.blocked", { count: errors.length })} ${findingText(errors[0])}`}
       onClick={() => submit.mutate({ proposalUuid: proposal.uuid })}
     >
       {t("submit.action")}

@@ -28,6 +28,9 @@ export default {
   loadFailed: "This could not be loaded",
   gone: "This is not here",
   goneHint: "It was deleted or moved, or the link is wrong.",
+  refusedUnexplained: "The server refused this, and the reason could not be loaded. Reload the page, and try again.",
+  warnedUnexplained:
+    "That is done, but with a warning that could not be loaded. Reload the page, and check the result.",
   unreachable: "The server cannot be reached. Check that it is running, then try again.",
   unanswered: "The server cannot be reached, or its answer was lost. Try again: nothing will be done twice.",
   arrivedAfterAll:

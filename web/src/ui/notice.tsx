@@ -23,7 +23,7 @@ export function Failure({ error, className }: { error: Error | null; className?:
   return (
     error && (
       <Notice tone="red" role="alert" className={className}>
-        {error.message}
+        <span className="whitespace-pre-line">{error.message}</span>
       </Notice>
     )
   );

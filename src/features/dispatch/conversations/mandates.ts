@@ -2,6 +2,7 @@ import { sql } from "kysely";
 import { z } from "zod";
 import type { Budget, Mandate } from "../../../contract/host-protocol.ts";
 import { found } from "../../../core/errors.ts";
+import { otherwise } from "../../../core/fields.ts";
 import { type Context, type Operation, operation } from "../../../core/operation.ts";
 import { sub } from "../../../db/sql.ts";
 import { assignedAgent, ideaUuid, lockIdea } from "../../ideas/lookup.ts";
@@ -57,7 +58,7 @@ function nudge(action: Mandate, route: Operation["route"], description: string) 
       ideaUuid,
       budget: z
         .object({ usd: usdBudget.optional(), tokens: tokenBudget.optional() })
-        .refine(({ usd, tokens }) => usd ?? tokens, "must have usd or tokens")
+        .refine(({ usd, tokens }) => usd ?? tokens, otherwise({ id: "no_budget" }, "must have usd or tokens"))
         .optional()
         .describe("The most that agents may spend on the idea from now on, in US dollars or in tokens."),
     }),

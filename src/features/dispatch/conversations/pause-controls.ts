@@ -26,7 +26,7 @@ const WITH_OTHERS = "Also your other conversations that the same cause has pause
 
 function requirePaused(conversation: Row): Row {
   if (conversation.pauseReason) return conversation;
-  throw conflict("This conversation is not paused. To give it more to do, send an instruction.");
+  throw conflict({ id: "not_paused" }, "This conversation is not paused. To give it more to do, send an instruction.");
 }
 
 /** The caller's conversations that are paused by the same cause as this one, which is among them. */
@@ -116,7 +116,10 @@ async function allowAsMuchAgain(context: Context, ideaUuid: string): Promise<voi
     .where("ideas.uuid", "=", ideaUuid)
     .executeTakeFirst();
   if (holder?.ownerUuid && holder.ownerUuid !== context.caller.uuid)
-    throw forbidden("The idea's budget is spent. Ask the owner of the agent that holds the idea to allow more.");
+    throw forbidden(
+      { id: "idea_budget_spent" },
+      "The idea's budget is spent. Ask the owner of the agent that holds the idea to allow more.",
+    );
   await renewIdeaBudget(context, ideaUuid);
 }
 
@@ -138,7 +141,10 @@ export const resumeConversation = operation({
     const conversation = requirePaused(await findConversation(context, uuid));
     const budget = context.db.selectNoFrom(isBudgetSpent(sql.val(conversation.agentUuid)).as("isSpent"));
     if ((await budget.executeTakeFirstOrThrow()).isSpent)
-      throw conflict("The agent has spent its daily budget. Raise the budget, or wait until midnight UTC.");
+      throw conflict(
+        { id: "daily_budget_spent" },
+        "The agent has spent its daily budget. Raise the budget, or wait until midnight UTC.",
+      );
 
     const spentIdea = conversation.pauseReason === "idea_budget" && conversation.pauseCause;
     if (spentIdea) await allowAsMuchAgain(context, spentIdea);

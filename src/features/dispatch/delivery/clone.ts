@@ -4,7 +4,7 @@ import { LIMITS } from "../../../contract/api.ts";
 import { uuidsOf } from "../../../contract/collections.ts";
 import { MAX_BRANCHES_ASKED, type Survey } from "../../../contract/delivery.ts";
 import { can } from "../../../core/caller.ts";
-import { conflict, found } from "../../../core/errors.ts";
+import { conflict, FOR_PROGRAMS, found } from "../../../core/errors.ts";
 import { asUuid, listOf, positiveInteger, textUpTo } from "../../../core/fields.ts";
 import { type Context, operation } from "../../../core/operation.ts";
 import { later } from "../../../db/sending.ts";
@@ -27,7 +27,8 @@ import { surveyBranches } from "./survey.ts";
 async function findClone(context: Context, hostUuid: string) {
   const host = await findHost(context, hostUuid);
   const { repositoryUuid, clone } = host;
-  if (!repositoryUuid || !clone) throw conflict("This call is for a host that has registered with a repository.");
+  if (!repositoryUuid || !clone)
+    throw conflict(FOR_PROGRAMS, "This call is for a host that has registered with a repository.");
   return { host, repositoryUuid, clone };
 }
 

@@ -2,7 +2,7 @@ import { sql } from "kysely";
 import { z } from "zod";
 import { LIMITS } from "../../../contract/api.ts";
 import type { Job, JobKindName } from "../../../contract/delivery.ts";
-import { conflict, refusal } from "../../../core/errors.ts";
+import { conflict, FOR_PROGRAMS, refusal } from "../../../core/errors.ts";
 import { listOf, masked, note, textUpTo, uuidOf } from "../../../core/fields.ts";
 import { type Context, operation } from "../../../core/operation.ts";
 import { later } from "../../../db/sending.ts";
@@ -28,9 +28,10 @@ type JobOf<Kind> = Extract<Job, { kind: Kind }>;
 
 async function lockJob<Kind extends JobKindName>(context: Context, turnUuid: string, kinds: Kind[]) {
   const turn = await lockOwnTurn(context, turnUuid);
-  if (!kinds.some((kind) => kind === turn.job?.kind)) throw conflict(`This call is for a ${kinds.join(" or ")} job.`);
+  if (!kinds.some((kind) => kind === turn.job?.kind))
+    throw conflict(FOR_PROGRAMS, `This call is for a ${kinds.join(" or ")} job.`);
   if (turn.status !== "running")
-    throw refusal("lease_lost", "This job is over, and another may have taken its place. Stop working.");
+    throw refusal("lease_lost", FOR_PROGRAMS, "This job is over, and another may have taken its place. Stop working.");
   return { turn, job: turn.job as JobOf<Kind> };
 }
 
@@ -85,6 +86,7 @@ export const submitBuild = operation({
       if (!isRepeat) {
         if (last?.outcome === "submitted" && task.status !== "to_verify")
           throw conflict(
+            FOR_PROGRAMS,
             `What you submitted has been judged, and the task is ${task.status}. End your turn: if more is needed, you are started again.`,
           );
         await finish(context, task, { attempt: job.attempt }, { report, ...changeOf(change), build }, criteria);
@@ -187,7 +189,7 @@ export const reportSpecs = operation({
   async run(context, { turnUuid, head, problem }) {
     const { db } = context;
     const { turn, job } = await lockJob(context, turnUuid, ["merge"]);
-    if (!job.specs) throw conflict("This job is not for spec files.");
+    if (!job.specs) throw conflict(FOR_PROGRAMS, "This job is not for spec files.");
     if (turn.deliveredAt) return {};
     const hasLanded = job.specs.action === "land" && head;
     const change = hasLanded

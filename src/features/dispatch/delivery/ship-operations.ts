@@ -37,7 +37,7 @@ async function findBranch(context: Context, named: Named): Promise<string | unde
 async function requireBranch(context: Context, named: Named): Promise<string> {
   const uuid = await findBranch(context, named);
   if (uuid) return uuid;
-  throw conflict("No daemon has built anything for it, so it has no branch to ship.");
+  throw conflict({ id: "no_branch" }, "No daemon has built anything for it, so it has no branch to ship.");
 }
 
 const reading = {

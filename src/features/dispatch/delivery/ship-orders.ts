@@ -44,6 +44,7 @@ async function requireOwnDaemon({ db, caller }: Context, { clone, isShared, proj
     .execute();
   if (hosts.length === 0 || hosts.some(({ obeys }) => obeys)) return;
   throw forbidden(
+    { id: "anothers_daemon" },
     "The daemon that has this branch is another person's. Ask them to do this, or to let everyone in the company wake its agent.",
   );
 }
@@ -57,12 +58,18 @@ export async function orderShipping(
   const { branch, delivery } = await lockDelivery(context, uuid);
   const { state, waitsFor } = delivery;
   if (branch.head && head !== branch.head)
-    throw conflict(`The branch has moved on to ${branch.head}. Look at it again, and then ship that.`);
-  if (waitsFor && !(despiteReview && waitsFor.startsWith("review"))) throw conflict(NOT_YET[waitsFor]);
+    throw conflict(
+      { id: "branch_moved" },
+      `The branch has moved on to ${branch.head}. Look at it again, and then ship that.`,
+    );
+  if (waitsFor && !(despiteReview && waitsFor.startsWith("review")))
+    throw conflict({ id: `ship_waits_for_${waitsFor}` }, NOT_YET[waitsFor]);
   if (state === "shipped" || delivery.how === how || (state === "pull_request" && how === "pull_request")) return;
-  if (state === "shipping") throw conflict("It is being shipped the other way. Wait for that to end.");
+  if (state === "shipping")
+    throw conflict({ id: "being_shipped" }, "It is being shipped the other way. Wait for that to end.");
   if (!branch.trial && !delivery.isSetAside)
     throw conflict(
+      { id: "trial_impossible" },
       `The daemon could not try it against the base, and tries again each minute. ${branch.problem ?? ""}`.trim(),
     );
   await requireOwnDaemon(context, branch);
@@ -87,7 +94,11 @@ export async function orderFix(context: Context, uuid: string): Promise<{ uuid: 
     objections.length > 0
       ? fixForObjections(objections)
       : hasFault && branch.trial && fixForTrial(branch.trial, base ?? "");
-  if (!fix) throw conflict("Nothing is to be fixed: it has no conflict, red check or unanswered request for changes.");
+  if (!fix)
+    throw conflict(
+      { id: "nothing_to_fix" },
+      "Nothing is to be fixed: it has no conflict, red check or unanswered request for changes.",
+    );
   await requireOwnDaemon(context, branch);
   await answerObjections(
     context,
@@ -106,7 +117,10 @@ export async function orderChanges(
   await lockStructure(context);
   const { branch, delivery } = await lockDelivery(context, uuid);
   if (delivery.state === "shipping" || delivery.state === "shipped")
-    throw conflict("It has shipped, or is being shipped. Create a task for the changes instead.");
+    throw conflict(
+      { id: "already_shipped" },
+      "It has shipped, or is being shipped. Create a task for the changes instead.",
+    );
   await requireOwnDaemon(context, branch);
   return addFixTask(context, branch, fixForRequest(request));
 }
@@ -123,7 +137,8 @@ export async function dismiss(context: Context, uuid: string): Promise<void> {
     );
   // A pull request on a forge is closed there. Of a branch that was only pushed, no forge will tell.
   if (state === "shipped" || (state === "pull_request" && delivery.pullRequestUrl)) return;
-  if (waitsFor === "tasks") throw conflict("Some of its tasks are unfinished. Close them first.");
+  if (waitsFor === "tasks")
+    throw conflict({ id: "ship_waits_for_tasks" }, "Some of its tasks are unfinished. Close them first.");
   await updateIdeaBranch(context, uuid, {
     setAsideHead: branch.head,
     pullRequest: state === "pull_request" ? null : undefined,

@@ -1,6 +1,6 @@
 import { sql } from "kysely";
 import type { ChorusEvent } from "../../../contract/events.ts";
-import { ChorusError, conflict } from "../../../core/errors.ts";
+import { ChorusError, conflict, FOR_PROGRAMS } from "../../../core/errors.ts";
 import type { Context } from "../../../core/operation.ts";
 import { later } from "../../../db/sending.ts";
 import { now, sub } from "../../../db/sql.ts";
@@ -34,7 +34,7 @@ async function decideOnProposal(
       : approveProposal.run(context, { proposalUuid, submission });
   await decision.catch((error) => {
     if (!(error instanceof ChorusError)) throw error;
-    context.warn(`Your verdict is recorded, and the proposal waits for a person. ${error.message}`);
+    context.warn(FOR_PROGRAMS, `Your verdict is recorded, and the proposal waits for a person. ${error.message}`);
   });
 }
 
@@ -82,7 +82,7 @@ export async function takeVerdict(context: Context, turnUuid: string, posted: Po
       eb.selectFrom("hosts").select("codeReviewRounds").whereRef("hosts.uuid", "=", "hostUuid").as("limit"),
     ])
     .executeTakeFirst();
-  if (turn?.job?.kind !== "review") throw conflict("You have given your verdict. End your turn.");
+  if (turn?.job?.kind !== "review") throw conflict(FOR_PROGRAMS, "You have given your verdict. End your turn.");
   const { subject, round, commit } = turn.job;
   if (subject.type === "proposal") await decideOnProposal(context, posted, round ?? 0);
   if (subject.type === "idea") await concludeIdeaReview(context, posted, commit, turn.limit ?? 0);

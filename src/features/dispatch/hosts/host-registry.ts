@@ -3,7 +3,7 @@ import { z } from "zod";
 import { JOB_KIND_NAMES, MAX_WORKERS, type RepositoryFacts } from "../../../contract/delivery.ts";
 import { DEFAULT_CAPACITY, type Interruption, type RegisteredHost } from "../../../contract/host-protocol.ts";
 import { requireAgent } from "../../../core/caller.ts";
-import { conflict, found, invalid } from "../../../core/errors.ts";
+import { conflict, FOR_PROGRAMS, found, invalid } from "../../../core/errors.ts";
 import { listOf, masked, nonBlank, positiveInteger, textUpTo, uuidOf } from "../../../core/fields.ts";
 import { type Context, operation } from "../../../core/operation.ts";
 import { lockStructure } from "../../../core/transaction.ts";
@@ -30,6 +30,7 @@ function unlessReplaced(row: Host | undefined): Host {
   const host = found(row, "Host");
   if (host.status !== "replaced") return host;
   throw conflict(
+    FOR_PROGRAMS,
     `Another ${host.client} host of this agent has started in ${host.directory} on ${host.machine}, and replaces this one. End its clients and exit.`,
   );
 }
@@ -103,7 +104,8 @@ export const registerHost = operation({
   ): Promise<RegisteredHost> {
     requireAgent(context.caller);
     const { db, caller, projectFilter } = context;
-    if (Boolean(kinds) !== Boolean(repository)) throw invalid("Give both kinds and repository, or neither.");
+    if (Boolean(kinds) !== Boolean(repository))
+      throw invalid(FOR_PROGRAMS, "Give both kinds and repository, or neither.");
     const place = { agentUuid: caller.uuid, ...where };
     // The registrations of one agent take turns, so that a place never has two hosts.
     await later(db, sql`select pg_advisory_xact_lock(hashtext(${caller.uuid}))`.compile(db));

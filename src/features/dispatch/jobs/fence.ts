@@ -1,7 +1,7 @@
 import { sql } from "kysely";
 import { distinct } from "../../../contract/collections.ts";
 import type { ChorusEvent, EventType } from "../../../contract/events.ts";
-import { conflict, refusal } from "../../../core/errors.ts";
+import { conflict, FOR_PROGRAMS, refusal } from "../../../core/errors.ts";
 import type { Context } from "../../../core/operation.ts";
 import type { Subscriber } from "../../../core/transaction.ts";
 import { prepared, type Slots } from "../../../db/prepared.ts";
@@ -111,10 +111,12 @@ export const fence: Subscriber = {
     if (turn.status !== "running")
       throw refusal(
         "lease_lost",
+        FOR_PROGRAMS,
         "The turn that you run in is over, and another may have taken its place. Stop working. Any report that you sent is saved as a late comment.",
       );
     if (turn.kind === "conversation" && turn.hasWorkers && work.some(isSubmission))
       throw conflict(
+        FOR_PROGRAMS,
         "Under the daemon a conversation submits no task. End your turn: a worker then builds the task that you have claimed, in a worktree of its own.",
       );
     const kept = work.filter(({ type }) => type !== "task.released");

@@ -12,7 +12,7 @@ import {
   type Usage,
 } from "../../../contract/host-protocol.ts";
 import { requireAgent } from "../../../core/caller.ts";
-import { conflict, found } from "../../../core/errors.ts";
+import { conflict, FOR_PROGRAMS, found } from "../../../core/errors.ts";
 import { listOf, positiveInteger, textUpTo, uuidOf } from "../../../core/fields.ts";
 import { type Context, operation } from "../../../core/operation.ts";
 import { prepared, type Slots } from "../../../db/prepared.ts";
@@ -208,7 +208,10 @@ export const attachTurnChange = operation({
         .where("round.number", "=", round);
       const submitted = await db.selectFrom(rounds.as("submitted")).selectAll().executeTakeFirst();
       if (!submitted)
-        throw conflict(`This turn did not submit round ${round} of that task. Its reports list those that it did.`);
+        throw conflict(
+          FOR_PROGRAMS,
+          `This turn did not submit round ${round} of that task. Its reports list those that it did.`,
+        );
 
       const missing = { commit: submitted.commit ? undefined : commit, diff: submitted.hasDiff ? undefined : diff };
       if (missing.commit ?? missing.diff) {

@@ -4,7 +4,8 @@ import { z } from "zod";
 import { JOB_KEY_PREFIX, type JobKindName, runsModel } from "../../../contract/delivery.ts";
 import type { TakenTurn, Turn, Usage } from "../../../contract/host-protocol.ts";
 import { isUuid } from "../../../contract/text.ts";
-import { found, invalid } from "../../../core/errors.ts";
+import { FOR_PROGRAMS, found, invalid } from "../../../core/errors.ts";
+import { otherwise } from "../../../core/fields.ts";
 import { type Context, operation } from "../../../core/operation.ts";
 import { prepared, type Slots } from "../../../db/prepared.ts";
 import { later } from "../../../db/sending.ts";
@@ -34,7 +35,7 @@ const request = hostInput.extend({
   turnUuid: z
     .string()
     .toLowerCase()
-    .refine(isUuid, "must be a UUID that you make up")
+    .refine(isUuid, otherwise(FOR_PROGRAMS, "must be a UUID that you make up"))
     .describe("A new random UUID. Repeating it gives the same turn."),
   key: z
     .string()
@@ -68,7 +69,8 @@ async function startTurn(
     .onConflict((existing) => existing.column("uuid").doNothing())
     .returning("uuid")
     .executeTakeFirst();
-  if (!started) throw invalid("This turnUuid has been used already. Make up a new random one for each turn.");
+  if (!started)
+    throw invalid(FOR_PROGRAMS, "This turnUuid has been used already. Make up a new random one for each turn.");
 
   const running = runsModel(kind) && { runningTurnUuid: uuid, cutShort: null };
   const counted = db.updateTable("conversations").set({ ...running, turnCount: place.number, updatedAt: now });
