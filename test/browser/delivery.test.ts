@@ -162,7 +162,7 @@ test("each running job has a desk with its task, step and branch, which opens it
   await see(page.getByRole("link", { name: /Refund once/ }).getByText("In review"));
   await checkScreen(page, "delivery-list");
 
-  await button(page, "Workspace").click();
+  await page.getByRole("link", { name: "Workspace", exact: true }).click();
   const desks = page.getByRole("list", { name: "Desks" }).getByRole("link");
   await see(desks.getByText("Reviewing · Refund once"));
   expect(await desks.count()).toBe(5);

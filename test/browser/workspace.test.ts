@@ -42,7 +42,7 @@ async function assignedIdea(app: App, projectUuid: string, title: string, agent:
 
 test("the room seats each worker, and its robot shows what the worker does", async ({ app, page, project }) => {
   await page.goto(`/projects/${project.uuid}/tasks?view=list`);
-  await page.getByRole("button", { name: "Workspace" }).click();
+  await page.getByRole("link", { name: "Workspace", exact: true }).click();
   await see(page.getByText("Nobody is at work in this project"));
   expect(await page.getByLabel("In a terminal").inputValue()).toContain("chorus daemon");
   await checkScreen(page, "workspace-empty");

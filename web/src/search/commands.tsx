@@ -4,7 +4,9 @@ import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { entityPath } from "../shared/links.tsx";
 import { ProjectMark } from "../shared/project-mark.tsx";
+import { useThemeChoices } from "../shared/theme-choices.ts";
 import { PROJECT_PAGES } from "../shell/project.ts";
+import { chooseTheme, useTheme } from "../ui/theme.ts";
 import type { Found } from "./use-results.ts";
 import { useWords } from "./words.ts";
 
@@ -67,6 +69,22 @@ export function useDestinations(projectUuid: string | undefined): Page[] {
     { path: "/settings", name: named("settings"), icon: Settings },
     { path: "/onboarding", name: t("setupGuide"), icon: Rocket },
   ];
+}
+
+/** One command for each theme but the present one. */
+export function useThemeCommands(onDone: () => void): (Command & { name: string })[] {
+  const t = useWords();
+  const present = useTheme();
+  return useThemeChoices()
+    .filter(({ value }) => value !== present)
+    .map(({ value, label, icon }) => {
+      const name = t("setTheme", { name: label });
+      function run(): void {
+        chooseTheme(value);
+        onDone();
+      }
+      return { id: `theme ${value}`, name, content: labelled(icon, name), run };
+    });
 }
 
 /** Opens the form that the project's own pages use, with the title filled in. */

@@ -24,6 +24,7 @@ export default {
   newProject: "New project",
   create: { idea: "Create an idea", task: "Create a task" },
   createTitled: { idea: "Create the idea “{{title}}”", task: "Create the task “{{title}}”" },
+  setTheme: "Theme: {{name}}",
   whichProject: "In which project?",
   keys: { move: "Move", open: "Open", close: "Close" },
 } as const;

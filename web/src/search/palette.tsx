@@ -17,6 +17,7 @@ import {
   projectLabel,
   useCreate,
   useDestinations,
+  useThemeCommands,
 } from "./commands.tsx";
 import { ResultRow } from "./result-row.tsx";
 import { type Tab, useResults } from "./use-results.ts";
@@ -73,9 +74,9 @@ function Finder({ text, onText, onGo, onCreate }: FinderProps): ReactNode {
   const projects = useAll("listProjects", {}).data ?? [];
 
   const jump = (path: string, content: ReactNode): Command => ({ id: path, content, run: () => onGo(path) });
-  const toPages = pages
-    .filter(({ name }) => !title || (tab === "all" && holds(name, title)))
-    .map(({ path, name, icon }) => jump(path, labelled(icon, name)));
+  const isOffered = ({ name }: { name: string }): boolean => !title || (tab === "all" && holds(name, title));
+  const themes = useThemeCommands(useCloseDialog()).filter(isOffered);
+  const toPages = pages.filter(isOffered).map(({ path, name, icon }) => jump(path, labelled(icon, name)));
   const toProjects = (title ? [] : projects)
     .filter(({ uuid }) => uuid !== projectUuid)
     .map(({ uuid, name }) => jump(pathOf({ entityType: "project", uuid, projectUuid: null }), projectLabel(name)));
@@ -92,6 +93,7 @@ function Finder({ text, onText, onGo, onCreate }: FinderProps): ReactNode {
     actions.unshift({ id: "widen", content: labelled(Globe, t("widen")), run: () => choose("global") });
 
   const goTo = { heading: t("goTo"), commands: toPages };
+  const theming = { heading: t("shared:theme.title"), commands: themes };
   const doing = { heading: t("actions"), commands: actions };
 
   function remark(): string | undefined {
@@ -99,7 +101,7 @@ function Finder({ text, onText, onGo, onCreate }: FinderProps): ReactNode {
     if (!title) return tab === "all" ? undefined : t("typeToSearch");
     // It speaks of the results on screen, so it does not flicker while the next ones load.
     const total = counts[tab];
-    if (total === 0 && toPages.length === 0) return t("nothing", { text: query });
+    if (total === 0 && toPages.length + themes.length === 0) return t("nothing", { text: query });
     return total && found.length > 0 && total > found.length ? t("firstOf", { shown: found.length, total }) : undefined;
   }
 
@@ -111,8 +113,9 @@ function Finder({ text, onText, onGo, onCreate }: FinderProps): ReactNode {
       placeholder={current.name ? t("placeholder.named", { name: current.name }) : t("placeholder.global")}
       isBusy={!isCurrent}
       groups={[
-        ...(title ? [goTo, { heading: t("results"), commands: results }, doing] : [doing, goTo]),
-        { heading: t("tabs.project"), commands: toProjects },
+        ...(title
+          ? [goTo, theming, { heading: t("results"), commands: results }, doing]
+          : [doing, goTo, { heading: t("tabs.project"), commands: toProjects }, theming]),
       ]}
       frame={(list) => (
         <>

@@ -24,6 +24,7 @@ export default {
   newProject: "新建项目",
   create: { idea: "创建想法", task: "创建任务" },
   createTitled: { idea: "创建想法“{{title}}”", task: "创建任务“{{title}}”" },
+  setTheme: "主题：{{name}}",
   whichProject: "在哪个项目中创建？",
   keys: { move: "选择", open: "打开", close: "关闭" },
 };

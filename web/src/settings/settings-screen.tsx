@@ -25,6 +25,7 @@ import { AgentDialog } from "./agent-dialog.tsx";
 import { type Agent, isAdminCell, widestPreset } from "./grants.ts";
 import { Keys } from "./keys.tsx";
 import { Sessions } from "./sessions.tsx";
+import { ThemeSetting } from "./theme-setting.tsx";
 import { useWords } from "./words.ts";
 
 export function SettingsScreen(): ReactNode {
@@ -41,6 +42,7 @@ export function SettingsScreen(): ReactNode {
       <PageBody width="narrow" className="flex flex-col gap-10">
         <AccountSection />
         <LanguageSetting />
+        <ThemeSetting />
         <Section title={t("agents.title")} description={t("agents.hint")} actions={newButton}>
           <Loaded query={agents}>
             {(rows) =>

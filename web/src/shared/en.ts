@@ -32,6 +32,7 @@ export default {
   verdict: { pass: "Pass", pass_with_notes: "Pass with notes", fail: "Fail" },
   documentType: { prd: "PRD", tech_design: "Tech design", adr: "ADR", spec: "Spec", guide: "Guide", report: "Report" },
   presence: { view: "is viewing this", mutate: "is changing this" },
+  theme: { title: "Theme", system: "System", light: "Light", dark: "Dark" },
   markdown: {
     image: "Image: {{name}}",
     imageHint: "Images are not loaded here. This opens {{url}}",

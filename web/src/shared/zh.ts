@@ -28,6 +28,7 @@ export default {
   verdict: { pass: "通过", pass_with_notes: "通过，有备注", fail: "不通过" },
   documentType: { prd: "PRD", tech_design: "技术设计", adr: "ADR", spec: "规格说明", guide: "指南", report: "报告" },
   presence: { view: "正在查看", mutate: "正在修改" },
+  theme: { title: "主题", system: "跟随系统", light: "浅色", dark: "深色" },
   markdown: {
     image: "图片：{{name}}",
     imageHint: "此处不加载图片。点击将打开 {{url}}",

@@ -1,5 +1,5 @@
-import { Outlet } from "@tanstack/react-router";
-import { Menu, Search, WifiOff } from "lucide-react";
+import { Outlet, useParams } from "@tanstack/react-router";
+import { Bot, Menu, Search, WifiOff } from "lucide-react";
 import { Dialog } from "radix-ui";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
@@ -10,12 +10,14 @@ import { Bell } from "../notifications/bell.tsx";
 import { useLiveNotifications } from "../notifications/live.ts";
 import { openPalette, SEARCH_KEYS } from "../search/launcher.tsx";
 import { OrderOutcomes } from "../shipping/order-outcomes.tsx";
-import { IconButton } from "../ui/button.tsx";
+import { buttonClass, IconButton } from "../ui/button.tsx";
 import { useHotkey } from "../ui/keyboard.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { DialogHost } from "../ui/prompts.tsx";
+import { cn } from "../ui/style.ts";
 import { Toasts } from "../ui/toast.tsx";
 import { WorkspaceLauncher } from "../workspace/launcher.tsx";
+import { WorkspaceLink } from "../workspace/link.tsx";
 import { NotFoundScreen } from "./fallbacks.tsx";
 import { useProjectUuid } from "./project.ts";
 import { InboxLink, Sidebar } from "./sidebar.tsx";
@@ -65,6 +67,7 @@ export function Shell(): ReactNode {
 function PhoneBar(): ReactNode {
   const { t } = useTranslation("shell");
   const { workspaceName } = useMe();
+  const { projectUuid } = useParams({ strict: false });
   const [isOpen, setOpen] = useState(false);
   return (
     <header className="flex h-11 shrink-0 items-center gap-1 border-b px-2 md:hidden">
@@ -87,6 +90,15 @@ function PhoneBar(): ReactNode {
       </Dialog.Root>
       <span className="min-w-0 flex-1 truncate font-semibold">{workspaceName}</span>
       <InboxLink />
+      {projectUuid && (
+        <WorkspaceLink
+          show={{ workspace: "room" }}
+          aria-label={t("workspace")}
+          className={cn(buttonClass({ variant: "ghost" }), "size-9 px-0")}
+        >
+          <Bot />
+        </WorkspaceLink>
+      )}
       <IconButton icon={Search} label={t("search")} tooltip={null} onClick={openPalette} className="size-9" />
       <Bell className="size-9" />
     </header>

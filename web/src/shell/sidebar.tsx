@@ -1,5 +1,15 @@
 import { Link, useNavigate, useParams } from "@tanstack/react-router";
-import { ChevronsUpDown, FolderKanban, Inbox, LogOut, PencilLine, Search, Settings, ShieldAlert } from "lucide-react";
+import {
+  Bot,
+  ChevronsUpDown,
+  FolderKanban,
+  Inbox,
+  LogOut,
+  PencilLine,
+  Search,
+  Settings,
+  ShieldAlert,
+} from "lucide-react";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { send } from "../api/client.ts";
@@ -17,6 +27,8 @@ import { Notice } from "../ui/notice.tsx";
 import { openDialog } from "../ui/prompts.tsx";
 import { useDraftNames } from "../ui/stored-state.ts";
 import { cn } from "../ui/style.ts";
+import { WORKSPACE_KEYS } from "../workspace/launcher.tsx";
+import { WorkspaceLink } from "../workspace/link.tsx";
 import { Logo } from "./logo.tsx";
 import { PROJECT_PAGES } from "./project.ts";
 
@@ -140,6 +152,15 @@ function ProjectPages({ projectUuid }: { projectUuid: string }): ReactNode {
           {t(`pages.${page}`)}
         </Link>
       ))}
+      <WorkspaceLink
+        show={{ workspace: "room" }}
+        aria-keyshortcuts={WORKSPACE_KEYS}
+        className={`${ITEM} max-md:hidden`}
+      >
+        <Bot />
+        {t("workspace")}
+        <Kbd keys={WORKSPACE_KEYS} className="ml-auto" />
+      </WorkspaceLink>
     </>
   );
 }

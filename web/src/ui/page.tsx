@@ -60,7 +60,6 @@ interface PageBodyProps {
 export function PageBody({ width = "wide", className, children }: PageBodyProps): ReactNode {
   return (
     <Scroller data-fits-width className="min-h-0 flex-1">
-      {/* The last line scrolls clear of the corner button. */}
       <div className={cn("mx-auto px-4 pt-4 pb-16 md:px-6 md:pt-6", WIDTHS[width], className)}>{children}</div>
     </Scroller>
   );

@@ -2,6 +2,7 @@ import type { CSSProperties, ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import type * as Sonner from "sonner";
 import { onFirstTouch } from "./on-first-touch.ts";
+import { useTheme } from "./theme.ts";
 
 const TOAST_COLOURS = {
   "--normal-bg": "var(--color-raised)",
@@ -34,11 +35,12 @@ export const toast = {
 
 export function Toasts(): ReactNode {
   const { t } = useTranslation();
+  const theme = useTheme();
   const Toaster = sonner.useLoaded()?.Toaster;
   return (
     Toaster && (
       <Toaster
-        theme="system"
+        theme={theme}
         position="bottom-center"
         style={TOAST_COLOURS}
         containerAriaLabel={t("messages")}

@@ -2,7 +2,7 @@ import { type ReactNode, useEffect, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { Scroller } from "../../ui/page.tsx";
 import { Loading } from "../../ui/states.tsx";
-import { useMedia } from "../../ui/use-media.ts";
+import { useIsDark } from "../../ui/theme.ts";
 
 interface Drawing {
   url: string;
@@ -21,7 +21,7 @@ export async function drawDiagram(source: string, isDark: boolean): Promise<Draw
 /** `children` shows the source. The drawing is an image, in which nothing can run, link or load. */
 export function Diagram({ source, children }: { source: string; children: ReactNode }): ReactNode {
   const { t } = useTranslation("shared");
-  const isDark = useMedia("(prefers-color-scheme: dark)");
+  const isDark = useIsDark();
   const [drawing, setDrawing] = useState<Drawing | "failed">();
 
   useEffect(() => {
