@@ -259,7 +259,7 @@ test("a decision is refused when the proposal was submitted again meanwhile", as
   await pm.call("chorus_pm_reject_proposal", { proposalUuid, reviewNote: "One more task is needed." });
   await pm.call("chorus_pm_submit_proposal", { proposalUuid });
   await page.getByRole("dialog").getByRole("button", { name: "Approve" }).click();
-  await see(page.getByRole("alert").getByText(/submitted again since you read it/));
+  await see(page.getByRole("alert").getByText(/submitted again while you were reading/));
   await page.getByRole("button", { name: "Cancel" }).click();
 
   await see(page.getByText("Submission 2"));

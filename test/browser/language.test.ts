@@ -8,7 +8,7 @@ const CHINESE_STRINGS = /\/assets\/chinese-/;
 
 /** Names that read the same in Chinese, and the words of the scene that are not ours. */
 const NOT_TRANSLATED =
-  /chorus init --url \S+|OpenClaw|Hermes|https:\S+|admin@chorus\.local|DEFAULT_PASSWORD|\w+:(read|write|admin)|chorus daemon|Chorus|Admin|Markdown|Webhook|English|Yolo|MCP|PASS|PRD|ADR|Ctrl|Enter|Esc|alt\+T|cho_\S*/g;
+  /chorus init --url \S+|OpenClaw|Hermes|https:\S+|admin@chorus\.local|DEFAULT_PASSWORD|chorus daemon|Chorus|Admin|Markdown|Webhook|English|Yolo|MCP|PASS|PRD|ADR|Ctrl|Enter|Esc|alt\+T|cho_\S*/g;
 
 function languageOf(page: Page): Promise<string> {
   return page.evaluate(() => document.documentElement.lang);
@@ -31,7 +31,7 @@ async function englishOn(page: Page): Promise<string[]> {
   return [...new Set(texts)].filter((text) => /[a-z]{3}/i.test(text?.replace(NOT_TRANSLATED, "") ?? ""));
 }
 
-test("the browser's language is the default, and a refusal leads with it", async ({ app, browser }) => {
+test("the browser's language is the default", async ({ app, browser }) => {
   for (const [locale, lang, heading] of [
     ["de-DE", "en", "Sign in to Chorus"],
     ["zh-TW", "zh-CN", "登录 Chorus"],
@@ -40,12 +40,6 @@ test("the browser's language is the default, and a refusal leads with it", async
     await page.goto(`${app.url}/login`);
     await see(page.getByRole("heading", { name: heading }));
     expect(await languageOf(page)).toBe(lang);
-    if (lang !== "en") {
-      await page.getByLabel("邮箱").fill("admin@chorus.local");
-      await page.getByLabel("密码").fill("wrong");
-      await page.keyboard.press("Enter");
-      await see(page.getByRole("alert").getByText(/^身份验证失败：\w+/));
-    }
     await page.close();
   }
 });

@@ -138,7 +138,7 @@ test("the policy editor saves what was changed, keeps a colleague's change, and 
   await app.api.updateProject({ projectUuid, policy: { maxReviewRounds: 5 } });
   await expect.poll(() => page.getByLabel("Failed reviews before").inputValue()).toBe("5");
   await page.getByRole("button", { name: "Save policy" }).click();
-  await see(page.getByRole("alert").getByText("must be at least 5"));
+  await see(page.getByRole("alert").getByText("At least 5."));
   await checkScreen(page, "project-settings");
 
   await page.getByLabel("Lease in seconds").fill("600");

@@ -186,7 +186,7 @@ test("a drop on Done submits unsubmitted work, and verifies only once the criter
 
   await dropOn(page, card(page, "To Verify", "Receipts"), "Done");
   await dropOn(page, card(page, "Done", "Receipts"), "To Do");
-  await see(page.getByText("Cannot release the task"));
+  await see(page.getByText("has the status Done. To work on it again, reopen it."));
   await see(card(page, "Done", "Receipts"));
 });
 
@@ -227,9 +227,9 @@ test("the graph adds and removes an edge, and refuses a duplicate or a cycle", a
   expect(await dependsOn()).toEqual(["Parse"]);
   await page.reload();
   await connect("Parse", "Render");
-  await see(page.getByText("already depends on"));
+  await see(page.getByText("The task already waits for"));
   await connect("Render", "Parse");
-  await see(page.getByText("That would form a cycle"));
+  await see(page.getByText("so neither could ever start"));
 
   const [from, to] = [await centre(node(page, "Parse")), await centre(node(page, "Render"))];
   await page.mouse.click((from.x + to.x) / 2, from.y);

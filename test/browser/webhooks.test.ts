@@ -25,7 +25,7 @@ test("a webhook is added, shows its secret once, is tested and is deleted", asyn
   await dialog.getByLabel("Send everything").uncheck();
   await dialog.getByLabel("Work to verify").uncheck();
   await dialog.getByLabel("URL").press("Enter");
-  await see(dialog.getByText("add 127.0.0.2 to CHORUS_WEBHOOK_ALLOW"));
+  await see(dialog.getByText("127.0.0.2 is not a public address"));
   await checkScreen(page, "webhook-new");
 
   await dialog.getByLabel("URL").fill(` ${receiver.url} `);

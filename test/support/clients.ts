@@ -6,7 +6,7 @@ export type Send = (path: string, init?: RequestInit) => Promise<Response>;
 
 /** A call that the server refused: `rejects.toThrow(/text/)` reads its words, `rejects.toMatchObject({ code })` the rest. */
 export class Refused extends Error {
-  constructor(message: string, fields: { status?: number; code?: string; details?: unknown } = {}) {
+  constructor(message: string, fields: { status?: number; code?: string; reason?: object; details?: unknown } = {}) {
     super(message);
     Object.assign(this, fields);
   }
@@ -35,7 +35,8 @@ function restApi(send: Send, credentials: Record<string, string>) {
       );
       const { success, data, meta, error } = await response.json();
       if (success) return meta ? { rows: data, ...meta } : data;
-      throw new Refused(error.message, { status: response.status, code: error.code, details: error.details });
+      const { code, reason, details } = error;
+      throw new Refused(error.message, { status: response.status, code, reason, details });
     }
     return [name, call] as const;
   });

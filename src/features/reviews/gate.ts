@@ -1,4 +1,5 @@
 import { sql } from "kysely";
+import { passEvidence } from "../../contract/evidence.ts";
 import { quoted } from "../../contract/text.ts";
 import { isPerson } from "../../core/caller.ts";
 import { conflict, FOR_PROGRAMS, refusal } from "../../core/errors.ts";
@@ -76,7 +77,7 @@ async function requirePassedCriteria(
 ): Promise<void> {
   let criteria = await readCriteria(context, task.uuid);
   if (pass) {
-    const evidence = `${verdictLine(pass.verdict)} by ${pass.author.name} (comment ${pass.uuid})`;
+    const evidence = passEvidence(verdictLine(pass.verdict), pass.author.name, pass.uuid);
     const marks = criteria.filter(isCoveredByPass).map(({ uuid }) => ({ uuid, status: "passed" as const, evidence }));
     await markCriteria(context, task.uuid, "verifier", marks, pass.author);
     criteria = criteria.map((one) => (isCoveredByPass(one) ? { ...one, status: "passed" } : one));

@@ -12,6 +12,7 @@ import {
 } from "@tanstack/react-query";
 import type { Page } from "../../../src/contract/api.ts";
 import type { ReadName } from "../live/rules.ts";
+import { errorText } from "../ui/error-text.ts";
 import { toast } from "../ui/toast.tsx";
 import { refresh } from "./cache.ts";
 import { call } from "./client.ts";
@@ -141,7 +142,7 @@ export async function write<Name extends OperationName>(
 }
 
 export function showError(error: Error): void {
-  toast.error(error.message);
+  toast.error(errorText(error));
 }
 
 interface WriteOptions<Name extends OperationName> {

@@ -13,7 +13,8 @@ export default {
   },
   waits: {
     no_daemon: "No daemon is online in its repository. It goes on when one is.",
-    no_reviewer: "No daemon is online whose agent may review it, which takes task:admin. Review it, or start one.",
+    no_reviewer:
+      "No daemon is online whose agent may review it, which takes the permission “Tasks: Admin”. Review it, or start one.",
     reviewer_stopped:
       "The agent that reviews it is paused, or has spent its budget. Let it go on, or review the task yourself.",
     base_broken: "Work in its repository is held, because the base is broken. The Inbox shows the fault.",

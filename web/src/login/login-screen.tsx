@@ -2,6 +2,7 @@ import { Link, useNavigate, useRouteContext, useSearch } from "@tanstack/react-r
 import { type MouseEvent, type ReactNode, use, useRef } from "react";
 import { hasCode } from "../api/client.ts";
 import { Button, type ButtonProps } from "../ui/button.tsx";
+import { FieldError } from "../ui/field-errors.ts";
 import { Form, FormStatus } from "../ui/form.tsx";
 import { useFields } from "../ui/use-fields.ts";
 import { post, useSignInOptions } from "./api.ts";
@@ -32,7 +33,7 @@ export function LoginScreen(): ReactNode {
   async function signInWithSso(): Promise<void> {
     const { email } = values;
     const [first, second] = (await post("findWorkspaces", { email })).workspaces;
-    if (!first) throw new Error(t("sso.none"));
+    if (!first) throw new FieldError("email", t("sso.none"));
     if (second) return navigate({ to: "/login/pick-workspace", search: { email, next } });
     await leaveForSso({ companyUuid: first.uuid, email }, next ?? "/");
   }

@@ -3,12 +3,13 @@ import { Field, Input } from "../ui/fields.tsx";
 import { useWords } from "./words.ts";
 
 interface NewPasswordProps {
+  name: string;
   value: string;
   onChange(event: { target: { value: string } }): void;
 }
 
-/** A password and its repetition. The browser holds the form back while they differ. */
-export function NewPassword({ value, onChange }: NewPasswordProps): ReactNode {
+/** A password and its repetition. The form is not sent while they differ. */
+export function NewPassword({ name, value, onChange }: NewPasswordProps): ReactNode {
   const t = useWords();
   const [again, setAgain] = useState("");
   const repetition = useRef<HTMLInputElement>(null);
@@ -16,7 +17,7 @@ export function NewPassword({ value, onChange }: NewPasswordProps): ReactNode {
   return (
     <>
       <Field label={t("newPassword.label")} hint={t("newPassword.hint")}>
-        <Input required type="password" autoComplete="new-password" value={value} onChange={onChange} />
+        <Input required type="password" autoComplete="new-password" {...{ name, value, onChange }} />
       </Field>
       <Field label={t("newPassword.again")}>
         <Input

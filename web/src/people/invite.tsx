@@ -31,7 +31,7 @@ function InviteDialog({ create, ...dialog }: Invite): ReactNode {
   const [email, setEmail] = useState("");
   return (
     <FormDialog {...dialog} action={t("link.create")} onSubmit={async () => showLink(await create(email))}>
-      <EmailField autoComplete="off" value={email} onChange={(event) => setEmail(event.target.value)} />
+      <EmailField name="email" autoComplete="off" value={email} onChange={(event) => setEmail(event.target.value)} />
     </FormDialog>
   );
 }

@@ -83,15 +83,16 @@ export default {
     save: "Save policy",
     verifier: {
       label: "Who verifies tasks",
-      any: "Any agent with task:admin may call a task done, its own work too.",
-      independent: "An agent that worked on a task needs a pass from a person, or from another agent with task:admin.",
-      other_agent: "An agent with task:admin may, unless it worked on the task.",
+      any: "Any agent with “Tasks: Admin” may call a task done, its own work too.",
+      independent:
+        "An agent that worked on a task needs a pass from a person, or from another agent with “Tasks: Admin”.",
+      other_agent: "An agent with “Tasks: Admin” may, unless it worked on the task.",
       human: "Every finished task waits in the Inbox for a person.",
     },
     approver: {
       label: "Who approves proposals",
-      any: "Any agent with proposal:admin may approve, its own proposal too.",
-      other_agent: "An agent with proposal:admin may, unless it wrote the proposal.",
+      any: "Any agent with “Proposals: Admin” may approve, its own proposal too.",
+      other_agent: "An agent with “Proposals: Admin” may, unless it wrote the proposal.",
       human: "Proposals, and tasks that agents create directly, wait for a person.",
     },
     decider: {

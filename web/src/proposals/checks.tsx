@@ -10,6 +10,7 @@ import { Section } from "../ui/page.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { cn } from "../ui/style.ts";
 import type { Proposal } from "./proposal.ts";
+import { UnfinishedElaboration } from "./unfinished-elaboration.tsx";
 import { useWords } from "./words.ts";
 
 const TOPICS = ["sources", "documents", "tasks", "dependencies", "detail"] as const;
@@ -73,6 +74,10 @@ export function Checklist({ proposal }: { proposal: Proposal }): ReactNode {
                     <Fold height={96}>
                       <div className="text-muted text-xs *:mt-1">{messagesOf(found)}</div>
                     </Fold>
+                    {found.some(({ id }) => id === "E5") &&
+                      proposal.inputs.map(({ uuid }) => (
+                        <UnfinishedElaboration key={uuid} ideaUuid={uuid} isOneOfSeveral={proposal.inputs.length > 1} />
+                      ))}
                   </div>
                 </li>
               );

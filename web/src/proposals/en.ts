@@ -83,6 +83,16 @@ export default {
       detail: "The plan is described and estimated",
     },
   },
+  elaboration: {
+    skip: "Skip elaboration",
+    open: "Open the idea",
+    skipTitle: "Skip the elaboration of “{{title}}”?",
+    skipText: "Any open questions stay unanswered, and this proposal can then be submitted.",
+    takes: "The idea is assigned to you.",
+    takesOver:
+      "You take the idea over from {{name}}, so that it writes no second proposal. You can assign it back later.",
+    reason: "I write the proposal myself.",
+  },
   submit: { action: "Submit for review", done: "Submitted for review" },
   approve: {
     action: "Approve",

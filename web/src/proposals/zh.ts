@@ -75,6 +75,15 @@ export default {
       detail: "计划有描述和估算",
     },
   },
+  elaboration: {
+    skip: "跳过需求澄清",
+    open: "打开想法",
+    skipTitle: "跳过“{{title}}”的需求澄清？",
+    skipText: "尚未回答的问题将不再回答，之后即可提交此提案。",
+    takes: "此想法将分配给你。",
+    takesOver: "你将从 {{name}} 手中接管此想法，以免它再写一份提案。之后可以再分配给它。",
+    reason: "由我自己编写提案。",
+  },
   submit: { action: "提交评审", done: "已提交评审" },
   approve: {
     action: "批准",

@@ -283,9 +283,9 @@ export default {
     E4: "The idea or document that this proposal came from is gone. Write a new proposal from another.",
     E5: "The elaboration of “{{title}}” has not ended. Finish it, or skip it.",
     "E-AC": "“{{title}}” has no acceptance criterion. Add one.",
-    "E-DEP-SELF": "“{{title}}” depends on itself. Edit it, and remove that dependency.",
+    "E-DEP-SELF": "“{{title}}” depends on itself. Edit it and save, which removes that dependency.",
     "E-DEP-UNKNOWN":
-      "“{{title}}” depends on a task that is not in this proposal. Edit it, and choose its dependencies again.",
+      "“{{title}}” depends on a task that is not in this proposal. Edit it and save, which removes that dependency.",
     "E-DEP-CYCLE": "These tasks wait for each other: {{cycle}}. Remove one dependency.",
     W1: "No document is a tech design.",
     W2: "“{{title}}” has no description.",

@@ -64,9 +64,7 @@ function Choices(props: AssignMenuProps): ReactNode {
     if (members.length === 0 && kind === "user") return null;
     return (
       <Fragment key={kind}>
-        <MenuLabel>
-          {members.length > 0 ? t(`assign.${kind}`) : t("assign.noAgents", { permission: `${type}:write` })}
-        </MenuLabel>
+        <MenuLabel>{members.length > 0 ? t(`assign.${kind}`) : t(`assign.noAgents.${type}`)}</MenuLabel>
         {members.map((actor) => (
           <MenuItem
             key={actor.uuid}

@@ -72,7 +72,10 @@ export default {
     myselfHint: "All my agents may then work on it",
     user: "People",
     agent: "Agents",
-    noAgents: "No agent holds {{permission}}. Grant it to one in Settings.",
+    noAgents: {
+      idea: "No agent has the permission “Ideas: Write”. Grant it to one in Settings.",
+      task: "No agent has the permission “Tasks: Write”. Grant it to one in Settings.",
+    },
     release: "Release",
   },
   references: {

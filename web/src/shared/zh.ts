@@ -67,7 +67,10 @@ export default {
     myselfHint: "我的所有智能体都可以处理它",
     user: "成员",
     agent: "智能体",
-    noAgents: "没有智能体拥有 {{permission}} 权限。请在设置中授予。",
+    noAgents: {
+      idea: "没有智能体拥有“想法：写入”权限。请在设置中授予。",
+      task: "没有智能体拥有“任务：写入”权限。请在设置中授予。",
+    },
     release: "释放",
   },
   references: {

@@ -3,6 +3,7 @@ import { Compass, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { Button, buttonClass } from "../ui/button.tsx";
+import { errorText } from "../ui/error-text.ts";
 import { useDocumentTitle } from "../ui/page.tsx";
 import { Empty } from "../ui/states.tsx";
 
@@ -24,7 +25,7 @@ export function CrashScreen({ error }: ErrorComponentProps): ReactNode {
     <Empty
       icon={TriangleAlert}
       title={t("crash.title")}
-      hint={error instanceof Error && error.message}
+      hint={error instanceof Error && errorText(error)}
       className="mt-[15dvh]"
     >
       <Button onClick={() => location.reload()}>{t("crash.action")}</Button>

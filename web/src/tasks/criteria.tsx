@@ -1,6 +1,7 @@
 import { Check, CircleCheck, CircleDashed, CircleX, type LucideIcon, Undo2, X } from "lucide-react";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
+import { outputIn, passerIn } from "../../../src/contract/evidence.ts";
 import type { Mark } from "../../../src/contract/vocabulary.ts";
 import { useWrite, write } from "../api/hooks.ts";
 import { CheckCommand } from "../shared/check-command.tsx";
@@ -19,9 +20,6 @@ const MARK_LOOKS: Record<Mark, { icon: LucideIcon; colour: string }> = {
   passed: { icon: CircleCheck, colour: "text-green" },
   failed: { icon: CircleX, colour: "text-red" },
 };
-
-/** The server cites a verdict by its comment's uuid, which tells a person nothing. */
-const CITED_COMMENT = / \(comment [0-9a-f-]{36}\)$/;
 
 export function MarkIcon({ mark }: { mark: Mark }): ReactNode {
   const { t } = useTranslation("tasks");
@@ -60,9 +58,9 @@ export function CriteriaList({ criteria, taskUuid }: { criteria: Criterion[]; ta
                 side="worker"
                 mark={criterion.devStatus}
                 evidence={criterion.devEvidence}
-                isOutput={Boolean(criterion.check)}
+                command={criterion.check}
               />
-              <Side side="verifier" mark={criterion.status} evidence={criterion.evidence?.replace(CITED_COMMENT, "")}>
+              <Side side="verifier" mark={criterion.status} evidence={criterion.evidence}>
                 {taskUuid && <MarkButtons taskUuid={taskUuid} criterion={criterion} />}
               </Side>
             </>
@@ -77,24 +75,28 @@ interface SideProps {
   side: "worker" | "verifier";
   mark: Mark;
   evidence?: string | null;
-  /** The evidence is what a command printed, and so no Markdown. */
-  isOutput?: boolean;
+  /** With it, the evidence is what this command printed, and so no Markdown. */
+  command?: string | null;
   children?: ReactNode;
 }
 
-function Side({ side, mark, evidence, isOutput, children }: SideProps): ReactNode {
+function Side({ side, mark, evidence, command, children }: SideProps): ReactNode {
   const { t } = useTranslation("tasks");
-  const isUnproven = side === "worker" && mark === "passed";
+  const output = command && evidence && outputIn(evidence, command).trim();
+  const passer = side === "verifier" && evidence && passerIn(evidence);
+  const isUnproven = side === "worker" && mark === "passed" && !evidence?.trim();
   return (
     <div data-side={side} className="flex items-start gap-2">
       <span className="w-12 shrink-0 text-muted text-xs leading-5">{t(`criteria.${side}`)}</span>
       <MarkIcon mark={mark} />
       <div className="min-w-0 flex-1">
-        {evidence?.trim() && isOutput ? (
+        {output ? (
           <Fold height={60}>
-            <p className="whitespace-pre-wrap font-mono text-xs leading-5">{evidence}</p>
+            <p className="whitespace-pre-wrap font-mono text-xs leading-5">{output}</p>
           </Fold>
-        ) : evidence?.trim() ? (
+        ) : passer ? (
+          t("criteria.passedBy", { name: passer })
+        ) : evidence?.trim() && !command ? (
           <FoldedMarkdown height={160}>{evidence}</FoldedMarkdown>
         ) : isUnproven ? (
           <span className="text-amber">{t("criteria.noEvidence")}</span>

@@ -88,6 +88,7 @@ export default {
     worker: "Worker",
     verifier: "Verifier",
     mark: { pending: "Not checked", passed: "Passed", failed: "Failed" },
+    passedBy: "Covered by the passing review of {{name}}",
     noEvidence: "No evidence given",
     pass: "Pass",
     fail: "Fail",

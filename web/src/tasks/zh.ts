@@ -88,6 +88,7 @@ export default {
     worker: "执行者",
     verifier: "验收者",
     mark: { pending: "未检查", passed: "已通过", failed: "未通过" },
+    passedBy: "依据 {{name}} 的评审通过",
     noEvidence: "未提供证据",
     pass: "通过",
     fail: "不通过",

@@ -31,6 +31,7 @@ export default {
   refusedUnexplained: "The server refused this, and the reason could not be loaded. Reload the page, and try again.",
   warnedUnexplained:
     "That is done, but with a warning that could not be loaded. Reload the page, and check the result.",
+  pageFault: "A part of this page did not load, or has failed. Reload the page, and try again.",
   unreachable: "The server cannot be reached. Check that it is running, then try again.",
   unanswered: "The server cannot be reached, or its answer was lost. Try again: nothing will be done twice.",
   arrivedAfterAll:

@@ -1,6 +1,7 @@
 import { Info, type LucideIcon, TriangleAlert } from "lucide-react";
 import type { ComponentProps, ReactNode } from "react";
 import { TONES, type Tone } from "./badge.tsx";
+import { errorText } from "./error-text.ts";
 import { cn } from "./style.ts";
 
 interface NoticeProps extends ComponentProps<"div"> {
@@ -23,7 +24,7 @@ export function Failure({ error, className }: { error: Error | null; className?:
   return (
     error && (
       <Notice tone="red" role="alert" className={className}>
-        <span className="whitespace-pre-line">{error.message}</span>
+        <span className="whitespace-pre-line">{errorText(error)}</span>
       </Notice>
     )
   );

@@ -30,6 +30,7 @@ export default {
   goneHint: "它已被删除或移动，也可能是链接有误。",
   refusedUnexplained: "服务器拒绝了此操作，但原因未能加载。请刷新页面后重试。",
   warnedUnexplained: "操作已完成，但有一条警告未能加载。请刷新页面并检查结果。",
+  pageFault: "页面的一部分未能加载或出了错。请刷新页面后重试。",
   unreachable: "无法连接服务器。请确认服务器正在运行，然后重试。",
   unanswered: "无法连接服务器，或未收到答复。请重试，操作不会重复执行。",
   arrivedAfterAll: "上一次提交其实已经成功，但不含你之后的修改。请先查看结果，再决定是否提交这一次。",
