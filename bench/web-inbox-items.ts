@@ -45,3 +45,16 @@ export async function addInboxItems({
     ],
   };
 }
+
+/** A task that waits to be verified, with this diff, in a project of its own. */
+export async function addLargeReview(
+  { asPerson }: Server,
+  diff: string,
+): Promise<{ projectUuid: string; taskUuid: string }> {
+  const { uuid: projectUuid } = await asPerson("createProject", { name: "Ledger" });
+  const task = { title: "Round each line", acceptanceCriteriaItems: [{ description: "A test holds it" }] };
+  const taskUuid = (await asPerson("createTasks", { projectUuid, tasks: [task] })).tasks[0]?.uuid ?? "";
+  for (const status of ["in_progress", "to_verify"] as const) await asPerson("updateTask", { taskUuid, status });
+  await asPerson("attachChange", { taskUuid, commit: "4f9c2e7", diff });
+  return { projectUuid, taskUuid };
+}

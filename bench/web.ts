@@ -3,11 +3,12 @@ import { availableParallelism, loadavg } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { gzipSync } from "node:zlib";
-import type { Page } from "playwright-core";
+import type { Page, Route } from "playwright-core";
+import { manyFiles } from "../test/fixtures/diffs.ts";
 import { launchBrowser } from "../test/support/browser.ts";
 import { loadLargeProject } from "./large-project.ts";
 import { startServer } from "./server.ts";
-import { addInboxItems } from "./web-inbox-items.ts";
+import { addInboxItems, addLargeReview } from "./web-inbox-items.ts";
 
 const OPENINGS = 5;
 const FRAMES = 180;
@@ -16,6 +17,12 @@ const USABLE_MS = 1500;
 /** Two frames at 60 Hz. */
 const SMOOTH_MS = 34;
 const SCRIPT_KB = 250;
+/** What a diff adds to that: the viewer, and the highlighter that Markdown uses too. */
+const DIFF_SCRIPT_KB = 100;
+/** Within this, a key seems to act at once. */
+const KEY_MS = 100;
+
+const REVIEW_READY = "body:has([aria-keyshortcuts=v]) .diff-line";
 
 const { values } = parseArgs({ options: { dist: { type: "string", default: "dist" }, shots: { type: "string" } } });
 const server = await startServer({ dist: values.dist });
@@ -94,21 +101,81 @@ async function measureOpening(screen: Screen, most?: number): Promise<Page> {
   }
 }
 
-async function measureScripts(screen: Screen, most?: number): Promise<void> {
-  const page = await newPage();
+/** Gives a function for the gzipped kB of the scripts that the page has loaded since it was last called. */
+function scriptMeter(page: Page): () => Promise<number> {
   const scripts: Promise<Buffer>[] = [];
   page.on("response", (response) => response.url().endsWith(".js") && scripts.push(response.body()));
+  return async () =>
+    (await Promise.all(scripts.splice(0))).reduce((sum, script) => sum + gzipSync(script).length, 0) / 1000;
+}
+
+async function measureScripts(screen: Screen, most?: number): Promise<void> {
+  const page = await newPage();
+  const loaded = scriptMeter(page);
   await open(screen, page);
-  const bytes = (await Promise.all(scripts)).reduce((sum, script) => sum + gzipSync(script).length, 0);
-  record(`${screen.name}: gzipped JavaScript`, bytes / 1000, "kB", { most });
+  record(`${screen.name}: gzipped JavaScript`, await loaded(), "kB", { most });
   await page.context().close();
 }
 
+/** The viewer loads when a diff arrives, so holding the diff back tells its scripts from the Inbox's own. */
+async function measureReviewScripts(): Promise<void> {
+  const page = await newPage();
+  const loaded = scriptMeter(page);
+  const held = new Promise<Route>((resolve) => page.route("**/rounds/*/diff", resolve, { times: 1 }));
+  await page.goto("/");
+  const request = await held;
+  await page.locator("[aria-keyshortcuts=v]").waitFor();
+  await page.waitForFunction(() => document.querySelectorAll("[data-loading]").length === 1);
+  record("Inbox: gzipped JavaScript", await loaded(), "kB", { most: SCRIPT_KB });
+  await request.continue();
+  await settled(page, ".diff .hljs-keyword");
+  record("Inbox: more for a diff in colour", await loaded(), "kB", { most: DIFF_SCRIPT_KB });
+  await page.context().close();
+}
+
+/** From each press until the next frame has been drawn, by the page's own clock. */
+async function timeKeys(page: Page, keys: string[]): Promise<number[]> {
+  const times: number[] = [];
+  for (const key of keys) {
+    const timing = await page.evaluateHandle(() => ({
+      time: new Promise<number>((resolve) =>
+        addEventListener(
+          "keydown",
+          ({ timeStamp }) => requestAnimationFrame(() => setTimeout(() => resolve(performance.now() - timeStamp))),
+          { capture: true, once: true },
+        ),
+      ),
+    }));
+    await page.keyboard.press(key);
+    times.push(await timing.evaluate(({ time }) => time));
+  }
+  return times;
+}
+
+async function measureLargeReview(): Promise<void> {
+  const name = "Review of 200 files";
+  const { projectUuid, taskUuid } = await addLargeReview(server, manyFiles(200));
+  const page = await measureOpening({ name, path: `/inbox/${taskUuid}`, ready: REVIEW_READY }, USABLE_MS);
+  await settled(page, "main [aria-busy=false]");
+  const [toFullWidth = Number.NaN] = await timeKeys(page, ["z"]);
+  record(`${name}: full width after`, toFullWidth, "ms", { most: USABLE_MS });
+  const { frames } = await scroll(page, 0.5, "[role=dialog] *");
+  record(`${name}: p95 frame`, percentile(frames, 0.95), "ms", { most: SMOOTH_MS });
+  const quick = (what: string, times: number[]): void =>
+    record(`${name}: median ${what}`, percentile(times, 0.5), "ms", { most: KEY_MS });
+  quick("next file", await timeKeys(page, Array(20).fill("]")));
+  quick("mark as viewed", await timeKeys(page, Array(20).fill("x")));
+  await page.keyboard.press("c");
+  quick("letter of a comment", await timeKeys(page, [..."Roundeachlinefirst"]));
+  await page.context().close();
+  await server.asPerson("deleteProject", { projectUuid });
+}
+
 /** Scrolls the longest list on the page from a share of its length. Gives the time until rows show there, and of each frame. */
-function scroll(page: Page, from: number): Promise<{ jump: number; frames: number[] }> {
+function scroll(page: Page, from: number, among = "main *"): Promise<{ jump: number; frames: number[] }> {
   return page.evaluate(
-    async ({ from, count, pixels }) => {
-      const [list] = [...document.querySelectorAll("main *")]
+    async ({ from, count, pixels, among }) => {
+      const [list] = [...document.querySelectorAll(among)]
         .filter((element) => element.querySelector("li") && getComputedStyle(element).overflowY === "auto")
         .sort((a, b) => b.scrollHeight - a.scrollHeight);
       if (!list) throw new Error("This page has no list that scrolls.");
@@ -129,7 +196,7 @@ function scroll(page: Page, from: number): Promise<{ jump: number; frames: numbe
       }
       return { jump, frames };
     },
-    { from, count: FRAMES, pixels: PIXELS_PER_FRAME },
+    { from, count: FRAMES, pixels: PIXELS_PER_FRAME, among },
   );
 }
 
@@ -188,13 +255,14 @@ async function measureOtherItems(): Promise<void> {
 
 try {
   await measureOtherItems();
+  await measureLargeReview();
   const { projectUuid, proposalUuid, startChanges } = await loadLargeProject(server);
   const tasks = `/projects/${projectUuid}/tasks`;
-  const inbox = { name: "Inbox", path: "/", ready: "body:has([aria-keyshortcuts=v]) [data-line]" };
+  const inbox = { name: "Inbox", path: "/", ready: REVIEW_READY };
   const board = { name: "Board", path: tasks, ready: "main li a" };
   const list = { name: "List", path: `${tasks}?view=list`, ready: "main li a" };
 
-  await measureScripts(inbox, SCRIPT_KB);
+  await measureReviewScripts();
   await measureScripts(board, SCRIPT_KB);
   for (const screen of [inbox, board, list]) {
     const page = await measureOpening(screen, USABLE_MS);

@@ -97,10 +97,10 @@ test("a save raises the version, and any two versions compare", async ({ app, pa
   });
   await see(page.getByRole("article").getByText("Five tries."));
   await page.getByRole("link", { name: "Versions" }).click();
-  const changed = () => page.locator("[data-line=removed], [data-line=added]").allTextContents();
-  await expect.poll(changed).toEqual(["-Four tries.", "+Five tries."]);
+  const changed = () => page.locator(".diff-code-delete, .diff-code-insert").allTextContents();
+  await expect.poll(changed).toEqual(["Four tries.", "Five tries."]);
   await page.getByLabel("From").selectOption("Version 1");
-  await expect.poll(changed).toEqual(["-Three tries.", "+Five tries."]);
+  await expect.poll(changed).toEqual(["Three tries.", "Five tries."]);
   await see(page.getByText("Renamed from “Payment retries” to “Dunning”"));
   await checkScreen(page, "document-versions");
 });

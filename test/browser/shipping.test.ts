@@ -102,7 +102,7 @@ test("one key ships the idea on screen and no other, and the person is told how 
   const second = await shop.idea("Refunds");
   await page.goto("/inbox");
   const item = await inboxOpens(page, "Rate limits");
-  for (const text of ["main in laptop:/repo", "+const limit = 60;", "I read all of it.", "Note the <b>limit</b>"])
+  for (const text of ["main in laptop:/repo", "const limit = 60;", "I read all of it.", "Note the <b>limit</b>"])
     await see(item.getByText(text));
   await see(item.getByRole("region", { name: "Checks on the merged result" }).getByText("2 of 2 passed"));
   await see(item.getByRole("region", { name: "Tasks" }).getByText(/Verified by.*Builder/));
@@ -129,6 +129,36 @@ test("one key ships the idea on screen and no other, and the person is told how 
   await see(page.getByRole("region", { name: "Done" }).getByRole("link", { name: /Rate limits Shipped/ }));
   await see(page.getByRole("region", { name: "Waiting for you" }).getByRole("link", { name: /Refunds Ready to ship/ }));
   await photograph(page, "ship-tracker");
+});
+
+test("comments on the whole change are not shipped past unasked, and become a task", async ({ app, page, project }) => {
+  const shop = await openShop(app, project.uuid);
+  const { ideaUuid, delivery } = await shop.idea("Rate limits");
+  await (await app.agent("Planner")).call("chorus_add_comment", {
+    targetType: "idea",
+    targetUuid: ideaUuid,
+    content: "Wait for the release.",
+  });
+  await page.goto("/inbox");
+  const item = await inboxOpens(page, "Rate limits");
+  await see(item.getByRole("region", { name: "Recent comments" }).getByText("Wait for the release."));
+  await item.locator(".diff-gutter-insert").last().click();
+  await page.keyboard.type("Read it from the settings.");
+  await page.keyboard.press("Escape");
+  await photograph(page, "ship-comments");
+  await page.keyboard.press("s");
+  await page
+    .getByRole("dialog", { name: /Ship, although/ })
+    .getByRole("button", { name: "Cancel" })
+    .click();
+  await gone(page.getByRole("dialog"));
+  expect(await delivery()).toMatchObject({ state: "ready" });
+
+  await page.keyboard.press("b");
+  await see(page.getByRole("dialog").getByText("Read it from the settings."));
+  await page.keyboard.press("Control+Enter");
+  await see(toasts(page).getByText("Make the changes asked for before shipping"));
+  expect((await shop.host.take()).prompt).toMatch(/limit\.js:1.*Read it from the settings/);
 });
 
 test("a branch that changes on screen is read again before it ships, and a pull request's objections become a task", async ({

@@ -20,6 +20,7 @@ import type projects from "./projects/en.ts";
 import type proposals from "./proposals/en.ts";
 import type question from "./question/en.ts";
 import type refusals from "./refusals/en.ts";
+import type review from "./review/en.ts";
 import type search from "./search/en.ts";
 import type settings from "./settings/en.ts";
 import shared from "./shared/en.ts";
@@ -52,6 +53,7 @@ export interface OnDemand {
   proposals: typeof proposals;
   question: typeof question;
   refusals: typeof refusals;
+  review: typeof review;
   search: typeof search;
   settings: typeof settings;
   shipping: typeof shipping;

@@ -1,6 +1,6 @@
 import { structuredPatch } from "diff";
 import { type ReactNode, useMemo } from "react";
-import { DiffView } from "../shared/diff-view.tsx";
+import { DiffView } from "../review/diff-view.tsx";
 import { Notice } from "../ui/notice.tsx";
 import type { Document } from "./document.ts";
 import { useWords } from "./words.ts";

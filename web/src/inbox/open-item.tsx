@@ -14,6 +14,7 @@ import { Notice } from "../ui/notice.tsx";
 import { Loading } from "../ui/states.tsx";
 import { cn } from "../ui/style.ts";
 import { KindName, lookOf } from "./item-list.tsx";
+import { WithRecentComments } from "./recent-comments.tsx";
 import type { Item, Queue } from "./use-queue.ts";
 import { useSeen } from "./use-seen.ts";
 import { prefetchReview, WorkReview } from "./work-review.tsx";
@@ -38,6 +39,8 @@ export function OpenItem({ item, queue }: { item: Item; queue: Queue }): ReactNo
       : entityPath(entityType, entityUuid, projectUuid);
   const next = queue.items[queue.items.indexOf(item) + 1];
   const nextTaskUuid = next?.entityType === "task" && !next.conversationUuid ? next.entityUuid : undefined;
+
+  useState(() => forgetOutdated(item.conversationUuid ?? entityUuid));
 
   useEffect(() => {
     if (nextTaskUuid) prefetchReview(nextTaskUuid);
@@ -78,9 +81,11 @@ export function OpenItem({ item, queue }: { item: Item; queue: Queue }): ReactNo
           </div>
         </Notice>
       )}
-      <Suspense fallback={<Loading />}>
-        <Decider item={item} queue={queue} />
-      </Suspense>
+      <WithRecentComments item={item}>
+        <Suspense fallback={<Loading />}>
+          <Decider item={item} queue={queue} />
+        </Suspense>
+      </WithRecentComments>
     </section>
   );
 }
@@ -114,7 +119,6 @@ function Decider({ item, queue }: { item: Item; queue: Queue }): ReactNode {
     projectUuid,
     title,
   };
-  useState(() => forgetOutdated(conversationUuid ?? uuid));
   // A task or proposal that is submitted again is new to the person. An idea's time moves with their own answers.
   const isSeen = useSeen(type === "idea" ? kind : `${kind} ${since}`);
   const onDecided = (): void => queue.finish(inboxKey(item));

@@ -3,9 +3,12 @@ import { Archive, GitMerge, GitPullRequest, Undo2, Wrench, X } from "lucide-reac
 import type { ReactNode } from "react";
 import type { ShipWay } from "../../../src/contract/shipping.ts";
 import { showError, useWrite, write } from "../api/hooks.ts";
+import { commitOf } from "../review/pending.ts";
+import { afterAsking } from "../review/unsent.tsx";
 import { Button } from "../ui/button.tsx";
 import { KeyedButton } from "../ui/keyed-button.tsx";
 import { followOrder } from "./orders.ts";
+import { RequestChangesButton } from "./request-changes.tsx";
 import { MovedNotice, type SeenHead } from "./seen-head.tsx";
 import { operationsOf, type Shipment, type Shippable } from "./shippable.ts";
 import { canShip } from "./stage.ts";
@@ -104,15 +107,17 @@ export function ShipButtons({ shipment, seen, ...props }: ShipButtonsProps): Rea
   const base = baseName(shipment);
   const despiteReview = state === "building";
   const order = useMutation({
-    async mutationFn({ how, head }: { how: ShipWay; head: string }) {
-      const { ship, named } = operationsOf(subject);
-      await write(ship, { ...named, how, head, despiteReview }, ({ hasDaemon }) => {
-        const description = hasDaemon ? undefined : t("noDaemon");
-        tell(subject, "message", t(`done.${how}`, { title: subject.title, base }), { description });
-        onDecided?.();
-      });
-      followOrder({ ...subject, how });
-    },
+    mutationFn: ({ how, head }: { how: ShipWay; head: string }) =>
+      afterAsking("ship", commitOf(subject.entityUuid, head), async ({ onSent }) => {
+        const { ship, named } = operationsOf(subject);
+        await write(ship, { ...named, how, head, despiteReview }, ({ hasDaemon }) => {
+          const description = hasDaemon ? undefined : t("noDaemon");
+          tell(subject, "message", t(`done.${how}`, { title: subject.title, base }), { description });
+          onSent();
+          onDecided?.();
+        });
+        followOrder({ ...subject, how });
+      }),
     onError: showError,
   });
   const { head } = seen;
@@ -138,6 +143,12 @@ export function ShipButtons({ shipment, seen, ...props }: ShipButtonsProps): Rea
         </p>
       )}
       {state === "ready" && !isSetAside && <SetAsideButton {...props} />}
+      <RequestChangesButton
+        subject={subject}
+        reviewed={commitOf(subject.entityUuid, head)}
+        keys={key("b")}
+        onDecided={onDecided}
+      />
       {ways
         .filter(({ how }) => how === "merge" || trial?.remote)
         .map(({ how, icon, keys, label }) => (

@@ -44,14 +44,14 @@ export default function ShippingCard({ subject, delivery, className }: CardProps
           {shipment && <Surprises shipment={shipment} />}
           <Failure error={error} />
         </div>
-        {shipment && <Details shipment={shipment} projectUuid={subject.projectUuid} />}
+        {shipment && <Details shipment={shipment} subject={subject} />}
         <div className="flex flex-wrap items-center justify-end gap-2 px-3 py-2.5 empty:hidden">{buttons()}</div>
       </div>
     </Section>
   );
 }
 
-function Details({ shipment, projectUuid }: { shipment: Shipment; projectUuid: string }): ReactNode {
+function Details({ shipment, subject }: { shipment: Shipment; subject: Shippable }): ReactNode {
   const t = useWords();
   const [isOpen, setOpen] = useState(false);
   return (
@@ -62,8 +62,8 @@ function Details({ shipment, projectUuid }: { shipment: Shipment; projectUuid: s
       </summary>
       {isOpen && (
         <div className="flex flex-col gap-4 px-3 pb-3">
-          <Evidence shipment={shipment} projectUuid={projectUuid} />
-          <Changes shipment={shipment} />
+          <Evidence shipment={shipment} projectUuid={subject.projectUuid} />
+          <Changes shipment={shipment} entityUuid={subject.entityUuid} />
         </div>
       )}
     </details>

@@ -19,8 +19,9 @@ export function ShipDecision(props: DecisionProps): ReactNode {
     <Loaded query={query}>
       {(shipment) => (
         <ReviewPanes
+          title={subject.title}
           version={shipment.head}
-          changes={<Changes shipment={shipment} />}
+          changes={<Changes shipment={shipment} entityUuid={subject.entityUuid} />}
           footer={
             stageOf(shipment) === "ready" ? (
               <ShipButtons {...props} shipment={shipment} seen={seen} hasKeys />

@@ -38,6 +38,11 @@ export default {
     objected: "Its pull request asks for more work. A fix task hands all of this to a worker.",
     shipped: "It is in {{base}}.",
   },
+  request: {
+    action: "Request changes",
+    hint: "A worker gets a task to make them on this branch. It returns to your Inbox when that task is merged.",
+    label: "What must change",
+  },
   action: {
     merge: "Merge into {{base}}",
     open: "Open pull request",

@@ -2,8 +2,9 @@ import { ChevronRight, FileDiff, ShieldAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { NotMergedBadge } from "../delivery/badges.tsx";
 import { ChecksSection } from "../delivery/checks.tsx";
+import { DiffView } from "../review/diff-view.tsx";
+import { commitOf } from "../review/pending.ts";
 import { VerdictBadge } from "../shared/badges.tsx";
-import { DiffView } from "../shared/diff-view.tsx";
 import { EntityLink } from "../shared/links.tsx";
 import { Verdicts } from "../shared/verdicts.tsx";
 import { ActorName } from "../ui/avatar.tsx";
@@ -166,13 +167,13 @@ function TaskItem({ task, projectUuid }: { task: Shipment["tasks"][number]; proj
   );
 }
 
-export function Changes({ shipment }: { shipment: Shipment }): ReactNode {
-  const { diff, trial } = shipment;
+export function Changes({ shipment, entityUuid }: { shipment: Shipment; entityUuid: string }): ReactNode {
+  const { diff, trial, head } = shipment;
   const t = useWords();
   return (
     <Section title={t("changes.title", { base: baseName(shipment) })}>
       {diff ? (
-        <DiffView diff={diff} />
+        <DiffView diff={diff} reviewed={commitOf(entityUuid, head ?? "")} takesComments />
       ) : (
         <Empty icon={FileDiff} title={t(trial ? "changes.none" : "changes.unknown")} className="py-8" />
       )}

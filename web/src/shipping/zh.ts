@@ -36,6 +36,11 @@ export default {
     objected: "拉取请求还需要修改。修复任务会把这些内容全部交给执行者。",
     shipped: "已进入 {{base}}。",
   },
+  request: {
+    action: "要求修改",
+    hint: "执行者会收到一个任务，在此分支上完成修改。该任务合并后，分支会回到你的收件箱。",
+    label: "需要修改的内容",
+  },
   action: {
     merge: "合并到 {{base}}",
     open: "创建拉取请求",

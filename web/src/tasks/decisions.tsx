@@ -4,6 +4,8 @@ import type { ReactNode } from "react";
 import { hasCode } from "../api/client.ts";
 import { write } from "../api/hooks.ts";
 import type { Result } from "../api/types.ts";
+import { type Outgoing, outgoing, roundOf } from "../review/pending.ts";
+import { afterAsking, CommentsToSend } from "../review/unsent.tsx";
 import { askReason, confirm } from "../ui/prompts.tsx";
 import { toast } from "../ui/toast.tsx";
 import { detailsOf, type UnmetCriterion, UnmetList } from "./refusals.tsx";
@@ -54,11 +56,17 @@ function announceVerified({ title }: Movable, { step, unblocked: { length: count
 }
 
 /** Passes the criteria and verifies. A FAIL, a red check or a failed mark in the way is overruled only after asking. */
-export async function passAndVerify(task: Task, onDecided?: OnDecided): Promise<void> {
+export function passAndVerify(task: Task, onDecided?: OnDecided): Promise<void> {
+  return afterAsking("verify", roundOf(task.uuid, task.round), (comments) => passWith(task, comments, onDecided));
+}
+
+async function passWith(task: Task, { lineComments, onSent }: Outgoing, onDecided?: OnDecided): Promise<void> {
+  const verdict = lineComments.length > 0 ? "pass_with_notes" : "pass";
   function pass(overruled: UnmetCriterion[], overrideReason?: string): Promise<unknown> {
     const criteria = overruled.map(({ uuid }) => ({ uuid, status: "passed" as const, evidence: overrideReason }));
-    const review = { taskUuid: task.uuid, round: task.round, verdict: "pass" as const, notes: "" };
+    const review = { taskUuid: task.uuid, round: task.round, verdict, notes: "", lineComments } as const;
     return write("reviewTask", { ...review, criteria, overrideReason }, (outcome) => {
+      onSent();
       announceVerified(task, outcome);
       onDecided?.();
     });
@@ -102,16 +110,27 @@ export async function verifyAsMarked(task: Movable, onOpen: () => void): Promise
       });
     }
   }
-  await verify();
+  const reviewed = roundOf(task.uuid, task.round);
+  if (outgoing(reviewed).lineComments.length === 0) await verify();
+  else (await import("../review/ask-first.tsx")).askAboutComments("drag", reviewed, onOpen);
 }
 
 export function sendBack({ uuid, title, round }: Movable, onDecided?: OnDecided): void {
+  const reviewed = roundOf(uuid, round);
   askReason({
     keptAs: `sendBack.${uuid}`,
     title: t("tasks:review.sendBack"),
     description: t("tasks:review.sendBackHint", { title }),
     label: t("tasks:review.sendBackLabel"),
     action: t("tasks:review.sendBack"),
-    onSubmit: (notes) => write("reviewTask", { taskUuid: uuid, round, verdict: "fail", notes }, () => onDecided?.()),
+    optional: outgoing(reviewed).lineComments.length > 0,
+    children: <CommentsToSend reviewed={reviewed} />,
+    onSubmit(notes) {
+      const { lineComments, onSent } = outgoing(reviewed);
+      return write("reviewTask", { taskUuid: uuid, round, verdict: "fail", notes, lineComments }, () => {
+        onSent();
+        onDecided?.();
+      });
+    },
   });
 }

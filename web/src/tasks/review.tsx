@@ -1,10 +1,12 @@
-import { FileDiff } from "lucide-react";
+import { ChevronRight, FileDiff } from "lucide-react";
 import { lazy, type ReactNode, Suspense, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { useRead } from "../api/hooks.ts";
 import { Branch } from "../delivery/badges.tsx";
 import { ChecksSection } from "../delivery/checks.tsx";
 import { HeldNotice, ProgressNotice, RoundFindings } from "../delivery/notices.tsx";
+import { roundOf } from "../review/pending.ts";
+import { UnsentComments } from "../review/unsent.tsx";
 import { FoldedMarkdown } from "../shared/markdown.tsx";
 import { ReviewPanes } from "../shared/review-panes.tsx";
 import { Verdicts } from "../shared/verdicts.tsx";
@@ -12,6 +14,7 @@ import { ActorName } from "../ui/avatar.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { Section } from "../ui/page.tsx";
 import { Empty, Loaded } from "../ui/states.tsx";
+import { cn } from "../ui/style.ts";
 import { Time } from "../ui/time.tsx";
 import { CriteriaSection } from "./criteria.tsx";
 import { DecisionButtons } from "./decision-buttons.tsx";
@@ -24,6 +27,7 @@ import { Warnings } from "./warnings.tsx";
 const QuestionBox = lazy(async () => ({ default: (await import("../question/question-box.tsx")).QuestionBox }));
 const AttemptsSection = lazy(async () => ({ default: (await import("./attempts.tsx")).AttemptsSection }));
 const RoundsSection = lazy(async () => ({ default: (await import("./rounds.tsx")).RoundsSection }));
+const Comments = lazy(async () => ({ default: (await import("../shared/comments.tsx")).Comments }));
 const Remedies = lazy(() => import("./remedies.tsx"));
 
 export interface TaskReviewProps {
@@ -55,6 +59,7 @@ function Review({ task, history, onDecided }: ReviewProps): ReactNode {
 
   return (
     <ReviewPanes
+      title={task.title}
       version={task.round}
       changes={round && <Changes taskUuid={task.uuid} round={round} />}
       footer={
@@ -104,6 +109,7 @@ function Evidence({ task, history, round, onDecided }: ReviewProps & { round?: R
         </p>
       )}
       {task.branch && <Branch name={task.branch} className="-mt-3 text-muted" />}
+      {!round?.hasDiff && <UnsentComments reviewed={roundOf(task.uuid, task.round)} />}
       <Warnings task={task} history={history} />
       {task.description && (
         <FoldedMarkdown height={task.needsHuman === "question" ? 240 : 96}>{task.description}</FoldedMarkdown>
@@ -126,7 +132,26 @@ function Evidence({ task, history, round, onDecided }: ReviewProps & { round?: R
         {earlier.length > 0 && <RoundsSection title={t("review.earlier")} taskUuid={task.uuid} rounds={earlier} />}
       </Suspense>
       {!isAbandoned && attempts}
+      <Discussion task={task} />
     </div>
+  );
+}
+
+/** Folded, since the Inbox shows the recent comments above the review, and the changes may come below it. */
+function Discussion({ task }: { task: Task }): ReactNode {
+  const { t } = useTranslation("shared");
+  const [isOpen, setOpen] = useState(false);
+  return (
+    <details onToggle={(event) => setOpen(event.currentTarget.open)}>
+      <summary className="flex items-center gap-2 font-semibold">
+        <ChevronRight className={cn("-ml-1 size-3.5 text-muted", isOpen && "rotate-90")} />
+        {t("comments.title")}
+        <span className="font-normal text-muted text-xs">{task.commentCount}</span>
+      </summary>
+      <div className="pt-3">
+        <Suspense>{isOpen && <Comments targetType="task" targetUuid={task.uuid} />}</Suspense>
+      </div>
+    </details>
   );
 }
 

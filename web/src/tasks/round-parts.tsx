@@ -1,8 +1,9 @@
 import { GitCommitHorizontal, GitPullRequest } from "lucide-react";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import { useRead } from "../api/hooks.ts";
-import { DiffView } from "../shared/diff-view.tsx";
+import { useMe, useRead } from "../api/hooks.ts";
+import { DiffView } from "../review/diff-view.tsx";
+import { roundOf } from "../review/pending.ts";
 import { ExternalLink } from "../shared/links.tsx";
 import { FoldedMarkdown } from "../shared/markdown.tsx";
 import { Loaded } from "../ui/states.tsx";
@@ -50,7 +51,28 @@ export function RoundReport({ taskUuid, round }: RoundProps): ReactNode {
   return <FoldedMarkdown>{report}</FoldedMarkdown>;
 }
 
+function wasJudgedBy(uuid: string, { verdicts, verifiedBy, endedBy, outcome }: Round): boolean {
+  const decidedBy = outcome === "reopened" || outcome === "verified" ? endedBy : null;
+  return [decidedBy, verifiedBy, ...verdicts.map(({ author }) => author)].some((judge) => judge?.uuid === uuid);
+}
+
 export function RoundDiff({ taskUuid, round }: RoundProps): ReactNode {
   const query = useRead("getRoundDiff", { taskUuid, round: round.number });
-  return <Loaded query={query}>{({ diff }) => <DiffView diff={diff ?? ""} />}</Loaded>;
+  const me = useMe();
+  const judged = useRead("getTaskHistory", { taskUuid }).data?.rounds.findLast(
+    (earlier) => earlier.number < round.number && wasJudgedBy(me.uuid, earlier),
+  );
+  return (
+    <Loaded query={query}>
+      {({ diff }) => (
+        <DiffView
+          key={round.number}
+          diff={diff ?? ""}
+          reviewed={roundOf(taskUuid, round.number)}
+          takesComments={round.outcome === null}
+          lastJudged={judged?.hasDiff ? judged.number : undefined}
+        />
+      )}
+    </Loaded>
+  );
 }

@@ -9,6 +9,8 @@ import { showError, useRead } from "../api/hooks.ts";
 import { ChecksSection } from "../delivery/checks.tsx";
 import { HeldNotice, ProgressNotice, RoundFindings } from "../delivery/notices.tsx";
 import { QuestionBox } from "../question/question-box.tsx";
+import { roundOf } from "../review/pending.ts";
+import { UnsentComments } from "../review/unsent.tsx";
 import { TaskStatusIcon } from "../shared/badges.tsx";
 import { Comments } from "../shared/comments.tsx";
 import { FoldedMarkdown } from "../shared/markdown.tsx";
@@ -133,6 +135,9 @@ function Details({ task, onOpenTask }: { task: Task } & Pick<TaskPanelProps, "on
       <HeldNotice taskUuid={task.uuid} />
       {task.needsHuman && <NeedsHumanNotice reason={task.needsHuman} />}
       {latest?.outcome === null && <ProgressNotice task={task} round={latest} />}
+      {history.data && !(latest?.outcome === null && latest.hasDiff) && (
+        <UnsentComments reviewed={roundOf(task.uuid, task.round)} />
+      )}
       <Facts task={task} projectUuid={projectUuid} />
       <Tabs
         label={t("panel.tabs")}
