@@ -103,15 +103,31 @@ test("repeating a claim whose attempt has ended is lease_lost", async ({ world }
   }
 });
 
-test("a refusal and a reply that holds a secret are never stored", async ({ world }) => {
+test("a refusal and a secret are never stored", async ({ world }) => {
   const [agent, taskUuid] = [await world.agent(), await world.task()];
   await expect(finish(agent, taskUuid, { requestId })).rejects.toThrow(/Claim it first/);
-  const { key } = await world.lead.api.createApiKey({ agentUuid: agent.uuid, requestId });
+  const { uuid, key } = await world.lead.api.createApiKey({ agentUuid: agent.uuid, requestId });
 
   expect(key).toMatch(/^cho_/);
-  expect(await world.db.selectFrom("requests").selectAll().execute()).toEqual([]);
+  expect(await world.db.selectFrom("requests").select("outcome").execute()).toEqual([
+    { outcome: { result: { uuid }, warnings: [] } },
+  ]);
   await begin(agent, taskUuid);
   expect((await finish(agent, taskUuid, { requestId })).status).toBe("to_verify");
+});
+
+test("a repeated request for a secret replaces the one that never arrived", async ({ world }) => {
+  const { api } = world.lead;
+  const { uuid: agentUuid } = await api.createAgent({ name: "Builder" });
+  const webhook = { url: "https://hooks.example.test/a", format: "standard", requestId: "webhook" };
+  const [lostKey, lostHook] = [await api.createApiKey({ agentUuid, requestId }), await api.createWebhook(webhook)];
+
+  const [key, hook] = [await api.createApiKey({ agentUuid, requestId }), await api.createWebhook(webhook)];
+
+  expect(key.key).not.toBe(lostKey.key);
+  expect(hook.secret).not.toBe(lostHook.secret);
+  expect((await api.getAgent({ agentUuid })).keys).toMatchObject([{ uuid: key.uuid }]);
+  expect((await api.listWebhooks()).rows).toMatchObject([{ uuid: hook.uuid }]);
 });
 
 test("a request is remembered for 24 hours, and then forgotten", async ({ world }) => {

@@ -44,6 +44,28 @@ async function becomeNew({ app, page }) {
   );
 }
 
+test("the browser's Back goes one step back in the guide, and the key stays", async ({ app, page }) => {
+  await becomeNew({ app, page });
+  await page.goto("/onboarding");
+  await createAgent(page, "Builder");
+  const key = await verifiedBy(page, "Me");
+  await press(page, "Next");
+  await atStep(page, "Install");
+  await page.getByRole("link", { name: "Projects" }).click();
+
+  await page.goBack();
+  await atStep(page, "Install");
+  await page.goBack();
+  expect(await page.getByLabel("API key").inputValue()).toBe(key);
+  await page.goBack();
+  await atStep(page, "Verifier");
+  await page.goBack();
+  expect(await page.getByLabel("Name").inputValue()).toBe("Builder");
+  await press(page, "Next");
+  await atStep(page, "Verifier");
+  expect((await app.api.listAgents()).rows).toMatchObject([{ keys: [{}] }]);
+});
+
 test("a new person is greeted after signing in, and led to an agent that really checks in", async ({ app, page }) => {
   await becomeNew({ app, page });
   await page.context().clearCookies();

@@ -55,7 +55,7 @@ test("a person writes a proposal, and the checks hold it back until it is whole"
   await page.getByLabel("Title").fill(DESIGN.title);
   await page.getByLabel("Content").fill(DESIGN.content);
   await page.keyboard.press("Escape");
-  await page.getByRole("dialog", { name: "Discard what you wrote?" }).getByRole("button", { name: "Cancel" }).click();
+  await page.getByRole("button", { name: "Add document" }).click();
   await confirm(page, "Add document");
   for (const title of ["Add the bucket", "Use the bucket"]) {
     await page.getByRole("button", { name: "Add task" }).click();
@@ -126,6 +126,7 @@ test("drafts appear live with their writer's outline, and simultaneous edits sur
     ...{ proposalUuid, draftUuid: third.id },
     ...{ description: "Cached for a second.", dependsOnDraftUuids: [first.id, second.id] },
   });
+  await page.getByRole("button", { name: "Merge" }).click();
   await see(page.getByRole("checkbox", { name: second.title, checked: true }));
   await checkScreen(page, "proposal-task-editor");
   await confirm(page, "Save");

@@ -79,7 +79,7 @@ test("a person edits a task without losing marks or others' edits, and takes it 
   await page.getByLabel("Title").fill("Send receipts");
   await page.getByLabel("Agent hours").fill("");
   await app.api.updateTask({ taskUuid, description: "As a PDF." });
-  await see(page.locator("p", { hasText: "As a PDF." }));
+  await see(page.getByRole("textbox", { name: "Description" }).getByText("As a PDF."));
   await button(page, "Save").click();
   await see(dialog(page, "Send receipts"));
   expect(await task()).toMatchObject({ description: "As a PDF.", storyPoints: null, acceptanceStatus: "passed" });

@@ -4,7 +4,7 @@ import type { TargetType } from "../../../src/contract/vocabulary.ts";
 import { write } from "../api/hooks.ts";
 import { Editor } from "../editor/editor.tsx";
 import { Form, SubmitButton } from "../ui/form.tsx";
-import { useDraft } from "../ui/stored-state.ts";
+import { useMessageDraft } from "../ui/stored-state.ts";
 
 export interface CommentTarget {
   targetType: TargetType;
@@ -13,13 +13,13 @@ export interface CommentTarget {
 
 export function Composer(target: CommentTarget): ReactNode {
   const { t } = useTranslation("shared");
-  const [content, setContent, clear] = useDraft(`comment.${target.targetUuid}`, "");
+  const [content, setContent, dropSent] = useMessageDraft(`comment.${target.targetUuid}`);
   const isBlank = content.trim() === "";
   return (
     <Form
       className="gap-2"
       blocked={isBlank && t("comments.blank")}
-      onSubmit={() => write("addComment", { ...target, content }, clear)}
+      onSubmit={() => write("addComment", { ...target, content }, dropSent)}
       footer={
         <SubmitButton variant="secondary" size="sm" keys="mod+enter">
           {t("comments.send")}
