@@ -1,6 +1,7 @@
-import { expect } from "vitest";
+import { expect, onTestFinished } from "vitest";
 import { begin, commentsOn, finish, openSession, readTask, review } from "../../test/api/harness/steps.ts";
 import { sharedDatabase } from "../../test/support/database.ts";
+import { startReceiver } from "../../test/support/receiver.ts";
 import { taskInput, test, type World } from "../../test/support/world.ts";
 import { secondsFromNow } from "../db/sql.ts";
 import { forgetOldRequests } from "./retries.ts";
@@ -119,7 +120,9 @@ test("a refusal and a secret are never stored", async ({ world }) => {
 test("a repeated request for a secret replaces the one that never arrived", async ({ world }) => {
   const { api } = world.lead;
   const { uuid: agentUuid } = await api.createAgent({ name: "Builder" });
-  const webhook = { url: "https://hooks.example.test/a", format: "standard", requestId: "webhook" };
+  const receiver = await startReceiver();
+  onTestFinished(receiver.close);
+  const webhook = { url: receiver.url, format: "standard", requestId: "webhook" };
   const [lostKey, lostHook] = [await api.createApiKey({ agentUuid, requestId }), await api.createWebhook(webhook)];
 
   const [key, hook] = [await api.createApiKey({ agentUuid, requestId }), await api.createWebhook(webhook)];

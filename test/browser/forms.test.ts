@@ -118,6 +118,10 @@ test("a dialog's text outlasts Escape, Back, a reload, its tab and a slip on Can
   await press(page, "Undo");
   await see(page.getByText("This is what you typed earlier"));
   await checkScreen(page, "draft-restored");
+  await gone(page.getByText("What you typed was discarded."));
+  await press(page, "Discard it");
+  expect(await page.getByLabel("Title").inputValue()).toBe("");
+  await page.getByText("Undo").click();
   await page.keyboard.press("Escape");
   await page.getByRole("button", { name: /^Unsent text/ }).click();
   await expect

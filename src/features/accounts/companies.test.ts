@@ -177,3 +177,11 @@ test("deleting a company leaves no row of it in any table, and no other company 
   for (const caller of [world.lead, pm]) await expect(caller.api.getMe()).rejects.toMatchObject(UNAUTHORIZED);
   await expect(root.delete(`/admin/companies/${ours}`)).rejects.toMatchObject({ status: 404 });
 });
+
+test("a repeated request for a company makes one", async () => {
+  const create = (requestId: string) => root.post("/admin/companies", { name: "Twice", requestId });
+  const [first, again, other] = [await create("one"), await create("one"), await create("two")];
+  expect(again).toEqual(first);
+  expect(other.uuid).not.toBe(first.uuid);
+  expect(await root.get(`/admin/companies/${first.uuid}`)).toMatchObject({ name: "Twice" });
+});

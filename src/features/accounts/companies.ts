@@ -1,3 +1,4 @@
+import { createHash, randomUUID } from "node:crypto";
 import { z } from "zod";
 import type { Paging } from "../../contract/api.ts";
 import { distinct } from "../../contract/collections.ts";
@@ -138,12 +139,19 @@ async function withWarnings(db: Db, uuid: string) {
   return { ...company, ...warningFields(problem ? [{ reason: { id: "issuer_unreadable" }, message }] : []) };
 }
 
-export async function createCompany(db: Db, fields: CompanyFields & { name: string }) {
-  const { uuid } = await db
+/** The super admin is in no company, and so has no stored requests. A retry is known by the uuid that its id gives. */
+function uuidFor(requestId: string): string {
+  const hash = createHash("sha256").update(requestId).digest("hex");
+  return hash.replace(/^(.{8})(.{4}).(.{3}).(.{3})(.{12}).*/, "$1-$2-8$3-8$4-$5");
+}
+
+export async function createCompany(db: Db, fields: CompanyFields & { name: string; requestId?: string }) {
+  const uuid = fields.requestId ? uuidFor(fields.requestId) : randomUUID();
+  await db
     .insertInto("companies")
-    .values({ name: fields.name, ...settingsOf(fields) })
-    .returning("uuid")
-    .executeTakeFirstOrThrow();
+    .values({ uuid, name: fields.name, ...settingsOf(fields) })
+    .onConflict((existing) => existing.column("uuid").doNothing())
+    .execute();
   return withWarnings(db, uuid);
 }
 

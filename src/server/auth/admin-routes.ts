@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { ChorusError } from "../../core/errors.ts";
-import { uuidOf } from "../../core/fields.ts";
+import { requestId, uuidOf } from "../../core/fields.ts";
 import { paged } from "../../core/paging.ts";
 import * as companies from "../../features/accounts/companies.ts";
 import { displayName, emailAddress } from "../../features/accounts/fields.ts";
@@ -71,7 +71,7 @@ export const ADMIN_ROUTES = {
     route: "POST /admin/companies",
     description: "Create a company. Its first person comes by an invitation or through single sign-on.",
     access: "super admin",
-    input: companies.companyFields.extend({ name: displayName }),
+    input: companies.companyFields.extend({ name: displayName, requestId }),
     run: (_, { database }, fields) => companies.createCompany(database.db, fields),
   }),
 

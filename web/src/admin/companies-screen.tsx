@@ -1,6 +1,7 @@
 import { Link, useNavigate } from "@tanstack/react-router";
 import { ChevronRight, Plus } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
+import { newRequestId } from "../api/request-ids.ts";
 import { ProjectMark } from "../shared/project-mark.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
@@ -83,9 +84,10 @@ function NewCompany(): ReactNode {
   const t = useWords();
   const navigate = useNavigate();
   const { fields, values } = useCompanyForm();
+  const [requestId] = useState(newRequestId);
 
   function create(): Promise<unknown> {
-    return change<"createCompany">("POST", "/companies", values, ({ uuid: companyUuid }) =>
+    return change<"createCompany">("POST", "/companies", { ...values, requestId }, ({ uuid: companyUuid }) =>
       navigate({ to: "/admin/companies/$companyUuid", params: { companyUuid } }),
     );
   }

@@ -26,6 +26,11 @@ function unanswered(): Unanswered[] {
   return all.filter(({ sentAt }) => sentAt > Date.now() - KEPT_MS);
 }
 
+/** `crypto.randomUUID` is missing over plain HTTP. */
+export function newRequestId(): string {
+  return crypto.getRandomValues(new Uint32Array(4)).join("-");
+}
+
 export interface RequestId {
   id: string;
   /** Call it once the request has ended. `isAnswered` says that the server has told whether it took effect. */
@@ -36,8 +41,7 @@ export function takeRequestId(operation: string, input: object): RequestId {
   const records = Object.entries(input).filter(([field, value]) => /uuid$/i.test(field) && value);
   const subject = [operation, ...records.map(([, uuid]) => uuid)].join(" ");
   const earlier = unanswered().find((one) => one.subject === subject && !underWay.has(one.id));
-  // `crypto.randomUUID` is missing over plain HTTP.
-  const id = earlier?.id ?? crypto.getRandomValues(new Uint32Array(4)).join("-");
+  const id = earlier?.id ?? newRequestId();
   const others = (): Unanswered[] => unanswered().filter((one) => one.id !== id);
 
   underWay.add(id);

@@ -39,11 +39,11 @@ export default function Conflict({ overtaken, onSettle }: ConflictProps): ReactN
   function keepFocus({ currentTarget, target }: { currentTarget: HTMLElement; target: EventTarget }): void {
     if (!(target as Element).closest("button")) return;
     const frame = currentTarget.closest("form, main");
-    frame?.querySelector<HTMLElement>(`textarea, [role=textbox], input`)?.focus({ preventScroll: true });
+    frame?.querySelector<HTMLElement>("textarea, [role=textbox], input")?.focus({ preventScroll: true });
   }
 
   return (
-    <Notice tone="amber" role="alert" tabIndex={-1} data-conflict onClick={keepFocus}>
+    <Notice tone="amber" role="alert" onClick={keepFocus}>
       <p className="font-semibold">{t(overtaken.length > 0 ? "conflict.title" : "conflict.overlapTitle")}</p>
       <p>{t(overtaken.length > 0 ? "conflict.hint" : "conflict.overlapHint")}</p>
       {overtaken.map((field) => (

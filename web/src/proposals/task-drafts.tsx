@@ -90,7 +90,8 @@ function DraftGraph({ proposal, drafts }: { proposal: Proposal; drafts: TaskDraf
     return ({ from, to }) => {
       const others = nodes.find(({ uuid }) => uuid === to)?.dependsOn.filter((uuid) => uuid !== from) ?? [];
       const dependsOnDraftUuids = isPresent ? [...others, from] : others;
-      return write("updateTaskDraft", { proposalUuid: proposal.uuid, draftUuid: to, dependsOnDraftUuids });
+      const expected = { dependsOnDraftUuids: drafts.find(({ uuid }) => uuid === to)?.dependsOnDraftUuids ?? [] };
+      return write("updateTaskDraft", { proposalUuid: proposal.uuid, draftUuid: to, dependsOnDraftUuids, expected });
     };
   }
 

@@ -1,6 +1,15 @@
 import { useMutation } from "@tanstack/react-query";
 import { History } from "lucide-react";
-import { createContext, type KeyboardEvent, type ReactNode, type SubmitEvent, use, useRef, useState } from "react";
+import {
+  createContext,
+  type KeyboardEvent,
+  type ReactNode,
+  type SubmitEvent,
+  use,
+  useEffect,
+  useRef,
+  useState,
+} from "react";
 import { useTranslation } from "react-i18next";
 import { Button, type ButtonProps } from "./button.tsx";
 import { checkControls, type ErrorsById, FieldErrors, fieldIdOf, placeErrors } from "./field-errors.ts";
@@ -96,7 +105,13 @@ export function Form({ onSubmit, footer, blocked, draft, errorsUnder, className,
   });
   // The form's own save changes the record too, and is no conflict.
   const conflict = !isPending && draft?.conflict;
-  if (conflict && failure) setFailure(null);
+  const conflictFrame = useRef<HTMLDivElement>(null);
+  const wasStopped = Boolean(conflict && failure);
+  useEffect(() => {
+    if (!wasStopped) return;
+    setFailure(null);
+    conflictFrame.current?.focus();
+  }, [wasStopped]);
 
   function show(atFields: ErrorsById, general: Error | null): void {
     setErrors(atFields);
@@ -111,7 +126,7 @@ export function Form({ onSubmit, footer, blocked, draft, errorsUnder, className,
     event.preventDefault();
     // React bubbles events out of a dialog into a form that rendered it.
     event.stopPropagation();
-    if (conflict) event.currentTarget.querySelector<HTMLElement>("[data-conflict]")?.focus();
+    conflictFrame.current?.focus();
     if (blocked || conflict || isRunning.current) return;
     const faults = checkControls(event.currentTarget);
     show(faults, null);
@@ -137,7 +152,11 @@ export function Form({ onSubmit, footer, blocked, draft, errorsUnder, className,
     >
       <RestoredNotice draft={draft} />
       <FieldErrors value={errors}>{children}</FieldErrors>
-      {conflict}
+      {conflict && (
+        <div ref={conflictFrame} tabIndex={-1} className="outline-none">
+          {conflict}
+        </div>
+      )}
       <Failure error={failure} />
       <FormStatus value={{ pending: isPending, disabledReason }}>
         <div className="flex flex-wrap items-center justify-end gap-2 empty:hidden">{footer}</div>

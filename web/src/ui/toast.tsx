@@ -44,7 +44,8 @@ export function Toasts(): ReactNode {
         position="bottom-center"
         style={TOAST_COLOURS}
         containerAriaLabel={t("messages")}
-        toastOptions={{ closeButtonAriaLabel: t("close") }}
+        // An open dialog turns the pointer off for the rest of the page.
+        toastOptions={{ className: "pointer-events-auto", closeButtonAriaLabel: t("close") }}
       />
     )
   );
