@@ -117,23 +117,22 @@ test("a save over someone else's is stopped with the text kept, until it is merg
   const theirs = DESIGN.replace("a failed", "a declined");
   await edit(page, mine);
   await agent.call("chorus_pm_update_document", { documentUuid, content: theirs });
-  await see(page.getByText("+Retry a declined payment."));
+  await see(page.locator("ins", { hasText: "declined" }));
   await checkScreen(page, "document-conflict");
 
-  await page.getByRole("button", { name: "Save" }).click();
-  await see(page.getByText("Not saved"));
+  await page.keyboard.press("Control+s");
+  await see(page.getByText("Settle that first"));
   expect(await stored()).toBe(theirs);
-  expect(await page.getByLabel("Content").inputValue()).toBe(mine);
-  await page.getByRole("button", { name: "Merge into my text" }).click();
+  expect(await page.getByLabel("Content", { exact: true }).inputValue()).toBe(mine);
+  await page.getByRole("button", { name: "Merge" }).click();
   await page.getByRole("button", { name: "Save" }).click();
   await see(page.getByText("Version 3"));
   expect(await stored()).toBe(theirs.replace("Three", "Four"));
 
   await edit(page, "Mine");
   await agent.call("chorus_pm_update_document", { documentUuid, content: "Theirs" });
-  await page.getByRole("button", { name: "Merge into my text" }).click();
-  await see(page.getByText("You both changed the same passage"));
-  await page.getByRole("button", { name: "Overwrite with my text" }).click();
+  await page.getByRole("button", { name: "Overwrite with mine" }).click();
+  await page.getByRole("button", { name: "Save" }).click();
   await expect.poll(stored).toBe("Mine");
 });
 
@@ -141,8 +140,7 @@ test("text being written outlives the deletion of its document", async ({ app, p
   const documentUuid = await openDocument({ app, page, project });
   await edit(page, "An hour of writing");
   await app.api.deleteDocument({ documentUuid });
-  await see(page.getByText("deleted while you were editing"));
-  expect(await page.getByLabel("Content").inputValue()).toBe("An hour of writing");
+  await see(page.getByRole("region", { name: "Unsent text" }).getByText("An hour of writing"));
 });
 
 test("comments name an agent's owner, fold when long, load on scroll, and spare the one being typed", async ({

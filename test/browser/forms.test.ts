@@ -11,6 +11,7 @@ const box = (page, name) => page.getByRole("textbox", { name, exact: true });
 const conflictOver = (page, label) => page.getByRole("group", { name: `${label}: what they changed` });
 
 async function finish(page: Page) {
+  await see(modal(page));
   await page.keyboard.press("Control+Enter");
   await gone(modal(page));
 }

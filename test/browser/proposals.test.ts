@@ -45,7 +45,7 @@ test("a person writes a proposal, and the checks hold it back until it is whole"
   await page.getByRole("button", { name: "Create proposal" }).click();
   const submit = page.getByRole("button", { name: "Submit for review" });
   await see(page.getByText("3 errors block submission.", { exact: true }));
-  expect(await submit.getAttribute("aria-description")).toMatch(/no document draft/);
+  expect(await submit.getAttribute("aria-description")).toMatch(/no document yet/);
   await checkScreen(page, "proposal-blank");
 
   await choose(page, "Edit proposal");
@@ -185,7 +185,7 @@ test("approving over a failing verdict takes a reason, and revoking previews its
   const content = "There is no load test.\n\nVERDICT: FAIL";
   await reviewer.call("chorus_add_comment", { targetType: "proposal", targetUuid: proposalUuid, content });
   await page.getByRole("dialog").getByRole("button", { name: "Approve" }).click();
-  await see(page.getByRole("alert").getByText(/A FAIL by Reviewer stands/));
+  await see(page.getByRole("alert").getByText(/Reviewer failed this in a review/));
   await page.getByLabel("Reason to override the verdict").fill("The load test is planned elsewhere.");
   await confirm(page, "Approve");
   await see(page.getByText("Start today."));

@@ -117,7 +117,7 @@ test("dependencies are added and removed in both directions, and a cycle is refu
 
   await button(page, "Add a task that waits for this").click();
   await picked("Parse").click();
-  await see(page.getByRole("alert").getByText("That would form a cycle"));
+  await see(page.getByRole("alert").getByText("so neither could ever start"));
   await picked("Emit").click();
   await button(page, "Remove the dependency with Parse").click();
   await button(page, "Remove").click();
