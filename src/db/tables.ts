@@ -37,7 +37,7 @@ export interface Question {
     selectedOptionId: string | null;
     customText: string | null;
     answeredAt: Time;
-    answeredBy: { type: v.ActorType; uuid: string };
+    answeredBy?: { type: v.ActorType; uuid: string };
   } | null;
 }
 

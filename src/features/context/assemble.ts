@@ -2,6 +2,7 @@ import { distinct, unlessEmpty } from "../../contract/collections.ts";
 import { describeChecks, describeLeftOut } from "../../contract/delivery.ts";
 import { isBlank, quoted } from "../../contract/text.ts";
 import type { AttemptOutcome, Mark, TaskStatus } from "../../contract/vocabulary.ts";
+import { isPerson } from "../../core/caller.ts";
 import type { Criterion } from "../../db/tables.ts";
 import type { Change } from "../edits/since-approval.ts";
 import { fitParts, type Omission, type Part } from "./budget.ts";
@@ -16,6 +17,12 @@ type ContextCriterion = Pick<Criterion, "uuid" | "description" | "required"> & {
   status?: Mark;
 };
 
+interface Decision {
+  question: string;
+  answer: string;
+  answeredBy?: "person" | "agent";
+}
+
 export interface TaskContext {
   task: Pick<Material, "uuid" | "title" | "status" | "description" | "attempt" | "round" | "needsHuman"> & {
     acceptanceCriteriaItems: ContextCriterion[];
@@ -28,7 +35,7 @@ export interface TaskContext {
   changes?: Change[];
   feedback: { round: number; reason: string } | null;
   /** What binds the task besides its own text: the note of its approval, and the answers to its idea's questions. */
-  decisions?: { question: string; answer: string }[];
+  decisions?: Decision[];
   /** What Chorus found in the open round, in sentences: each check's result, and what was left out or weakened. */
   findings?: string[];
   handoff: { attempt: number; outcome: AttemptOutcome | null; report: string | null }[];
@@ -143,13 +150,14 @@ function feedbackPart({ uuid, failure }: Material, callFor: CallFor): Part<TaskC
   }));
 }
 
-function decisionsOf({ approvalNote, answeredRounds }: Material): NonNullable<TaskContext["decisions"]> {
+function decisionsOf({ approvalNote, answeredRounds }: Material): Decision[] {
   const answers = answeredRounds
     .flatMap(({ questions }) => questions)
-    .flatMap(({ text, options, answer }) => {
+    .flatMap(({ text, options, answer }): Decision | [] => {
       const chosen = options.find(({ id }) => id === answer?.selectedOptionId);
       const words = joined([chosen?.label, answer?.customText]);
-      return words ? { question: text, answer: words } : [];
+      const by = answer?.answeredBy;
+      return words ? { question: text, answer: words, answeredBy: by && (isPerson(by) ? "person" : "agent") } : [];
     });
   return approvalNote?.trim() ? [{ question: "The approver's note", answer: approvalNote }, ...answers] : answers;
 }
@@ -170,9 +178,11 @@ function findingsPart(material: Material, callFor: CallFor): Part<TaskContext> {
   return part({ what: "findings or decisions", call }, (cut) => ({
     findings: unlessEmpty(cut.entries(findings).flatMap((sentence) => cut.text(sentence) ?? [])),
     decisions: unlessEmpty(
-      cut
-        .entries(decisions)
-        .map(({ question, answer }) => ({ question: cut.title(question), answer: cut.text(answer) ?? "" })),
+      cut.entries(decisions).map(({ question, answer, answeredBy }) => ({
+        question: cut.title(question),
+        answer: cut.text(answer) ?? "",
+        answeredBy,
+      })),
     ),
   }));
 }

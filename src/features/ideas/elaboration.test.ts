@@ -1,3 +1,4 @@
+import { sql } from "kysely";
 import { expect } from "vitest";
 import { question, test, type World } from "../../../test/support/world.ts";
 
@@ -21,7 +22,7 @@ const pick = (questionId: string, selectedOptionId = "a") => ({ questionId, sele
 test("a round is answered once its required questions are, and an admin then resolves the idea", async ({ world }) => {
   const { pm, ideaUuid, ask, answer, read } = await claimedIdea(world);
   const resolve = () => world.lead.api.resolveElaboration({ ideaUuid });
-  const by = { type: "agent", uuid: pm.uuid };
+  const by = { type: "agent", uuid: pm.uuid, name: pm.name };
   await expect(resolve()).rejects.toThrow("no round");
 
   const { id, ...asked } = question("one");
@@ -77,7 +78,7 @@ test("bad questions and bad answers are refused whole", async ({ world }) => {
     [[question("q"), question("q")], /distinct ids/],
     [[question("q", { text: " " })], /text must not be blank/],
     [[question("q", { category: "other" })], /category must be one of/],
-    [[question("q", { options: options(1) })], /options must be at least 2/],
+    [[question("q", { options: options(1) })], /options must have 2 to 5 items, or none/],
     [[question("q", { options: options(6) })], /limit of 5/],
   ];
   for (const [questions, words] of badQuestions) await expect(ask(questions)).rejects.toThrow(words);
@@ -97,6 +98,58 @@ test("bad questions and bad answers are refused whole", async ({ world }) => {
     await expect(answer([pick("q"), bad])).rejects.toThrow(bad.questionId);
   await expect(answer([])).rejects.toThrow("must not be empty");
   expect((await read()).summary).toMatchObject({ totalQuestions: 2, answeredQuestions: 0 });
+});
+
+test("a question with no options takes free text, and nothing else", async ({ world }) => {
+  const { pm, ideaUuid, ask, answer } = await claimedIdea(world);
+  const { options, ...open } = question("why");
+  expect((await ask([open])).questions).toMatchObject([{ options: [] }]);
+  await expect(answer([pick("why")])).rejects.toThrow("has no options");
+  await expect(answer([{ questionId: "why", customText: " " }])).rejects.toThrow("has no options");
+  expect(await answer([{ questionId: "why", customText: "For audits." }])).toMatchObject({ status: "answered" });
+
+  const overRest = await pm.api.startElaboration({ ideaUuid, depth: "minimal", questions: [{ ...open, options: [] }] });
+  expect(overRest.questions).toMatchObject([{ options: [] }]);
+});
+
+test("each answer names who gave it, and one stored without a name claims nobody", async ({ world }) => {
+  const { pm, ideaUuid, ask, answer, read } = await claimedIdea(world);
+  const answerers = async () => (await read()).rounds[0].questions.map(({ answer }) => answer.answeredBy);
+  await ask([question("one"), question("two")]);
+  await answer([pick("one")]);
+  await world.lead.api.answerElaboration({ ideaUuid, answers: [pick("two")] });
+  const lead = { type: "user", uuid: world.lead.uuid, name: expect.any(String) };
+  expect(await answerers()).toEqual([{ type: "agent", uuid: pm.uuid, name: pm.name }, lead]);
+
+  await world.db
+    .updateTable("elaboration_rounds")
+    .set({ questions: sql`(questions::jsonb #- '{0,answer,answeredBy}')::json` })
+    .where("ideaUuid", "=", ideaUuid)
+    .execute();
+  expect(await answerers()).toEqual([null, lead]);
+});
+
+test("a skip saves the answers that come with it, or does nothing if their round has ended", async ({ world }) => {
+  const { ideaUuid, ask, answer, read } = await claimedIdea(world);
+  const skip = (roundUuid: string) =>
+    world.lead.api.skipElaboration({
+      ideaUuid,
+      reason: "Clear.",
+      answered: [{ roundUuid, answers: [pick("q", "b")] }],
+    });
+  const ended = await ask();
+  await answer([pick("q")]);
+  const open = await ask([question("q"), question("r")]);
+
+  await expect(skip(ended.uuid)).rejects.toThrow("No such round waits");
+  await skip(open.uuid);
+  expect(await read()).toMatchObject({
+    status: "resolved",
+    rounds: [
+      { questions: [{ answer: { selectedOptionId: "a" } }] },
+      { questions: [{ answer: { selectedOptionId: "b", answeredBy: { type: "user" } } }, { answer: null }] },
+    ],
+  });
 });
 
 test("with several rounds open an answer names one, and the idea waits for all", async ({ world }) => {

@@ -1,13 +1,13 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
-import { firstRepeated } from "../../contract/collections.ts";
+import { distinct, firstRepeated } from "../../contract/collections.ts";
 import { isBlank, quoted } from "../../contract/text.ts";
 import { DEPTHS, QUESTION_CATEGORIES } from "../../contract/vocabulary.ts";
 import { can, selfAndOwner } from "../../core/caller.ts";
-import { conflict, FOR_PROGRAMS, findOne, invalid, notFound } from "../../core/errors.ts";
-import { listOf, longText, nonBlank, note, otherwise, textUpTo, title, uuidOf } from "../../core/fields.ts";
+import { conflict, FOR_PROGRAMS, findOne, found, invalid } from "../../core/errors.ts";
+import { listOf, longText, nonBlank, note, otherwise, textUpTo, title, unlisted, uuidOf } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
-import { json } from "../../db/sql.ts";
+import { anyOf, json } from "../../db/sql.ts";
 import type { Question } from "../../db/tables.ts";
 import { actorOf } from "../accounts/actors.ts";
 import { targetOf } from "../targets.ts";
@@ -25,9 +25,10 @@ const questionInput = z.object({
   text: note,
   category: z.enum(QUESTION_CATEGORIES),
   options: listOf(z.object({ id, label: title, description: longText.optional() }), 5)
-    .min(2)
+    .refine(({ length }) => length !== 1, otherwise(FOR_PROGRAMS, "must have 2 to 5 items, or none"))
     .refine(hasDistinctIds, otherwise(FOR_PROGRAMS, "must have distinct ids"))
-    .describe("2 to 5. The web app adds a free-text choice."),
+    .default([])
+    .describe("2 to 5, or none for free text. The web app adds a free-text choice."),
   required: z.boolean().default(true).describe("Default true."),
 });
 
@@ -36,6 +37,8 @@ const answerInput = z.object({
   selectedOptionId: textUpTo(128).trim().optional(),
   customText: longText.optional(),
 });
+
+const answerList = listOf(answerInput, 100);
 
 function roundsOf({ db }: Context, ideaUuid: string) {
   return db
@@ -53,13 +56,32 @@ function roundsOf({ db }: Context, ideaUuid: string) {
     .orderBy("roundNumber");
 }
 
+type Round = Awaited<ReturnType<ReturnType<typeof roundsOf>["execute"]>>[number];
+
+/** Names who gave each answer. Where none is on record, `answeredBy` is null. */
+async function withAnswerers({ db }: Context, rounds: Round[]) {
+  const uuids = rounds.flatMap(({ questions }) => questions.flatMap(({ answer }) => answer?.answeredBy?.uuid ?? []));
+  const named = db
+    .selectFrom("actors")
+    .select(["type", "uuid", "name"])
+    .where("uuid", "=", anyOf(distinct(uuids)));
+  const actors = uuids.length > 0 ? await named.execute() : [];
+  return rounds.map((round) => ({
+    ...round,
+    questions: round.questions.map(({ answer, ...question }) => ({
+      ...question,
+      answer: answer && { ...answer, answeredBy: actors.find(({ uuid }) => uuid === answer.answeredBy?.uuid) ?? null },
+    })),
+  }));
+}
+
 async function readElaboration(context: Context, ideaUuid: string) {
   const query = context.db
     .selectFrom("ideas")
     .select(["elaborationDepth", "elaborationStatus"])
     .where("uuid", "=", ideaUuid);
   const idea = await findOne(query, "Idea");
-  const rounds = await roundsOf(context, ideaUuid).execute();
+  const rounds = await withAnswerers(context, await roundsOf(context, ideaUuid).execute());
   const questions = rounds.flatMap((round) => round.questions);
   return {
     ideaUuid,
@@ -78,7 +100,7 @@ async function readElaboration(context: Context, ideaUuid: string) {
 export const getElaboration = operation({
   tool: "chorus_get_elaboration",
   route: "GET /ideas/:ideaUuid/elaboration",
-  description: "Read an idea's rounds of questions, with their answers.",
+  description: "Read an idea's rounds of questions, with their answers and who gave each.",
   permission: "idea:read",
   effect: "read",
   input: z.object({ ideaUuid }),
@@ -88,7 +110,7 @@ export const getElaboration = operation({
 export const startElaboration = operation({
   tool: "chorus_pm_start_elaboration",
   route: "POST /ideas/:ideaUuid/elaboration",
-  description: "Ask a round of 1 to 15 multiple-choice questions about your idea. A person answers later; do not wait.",
+  description: "Ask a round of 1 to 15 questions about your idea. A person answers later; do not wait.",
   permission: "idea:write",
   effect: "write",
   input: z.object({
@@ -140,6 +162,11 @@ function applyAnswer(
       `Question not found: ${quoted(questionId)}. This round has ${questions.map((known) => known.questionId).join(", ")}.`,
     );
   const optionIds = question.options.map((option) => option.id);
+  if (optionIds.length === 0 && (selectedOptionId || isBlank(customText)))
+    throw invalid(
+      { id: "answer_missing" },
+      `The question ${quoted(questionId)} has no options, so answer it with a customText alone.`,
+    );
   if (selectedOptionId ? !optionIds.includes(selectedOptionId) : isBlank(customText)) {
     throw invalid(
       { id: "answer_missing" },
@@ -154,6 +181,29 @@ function applyAnswer(
   };
 }
 
+function findRound(context: Context, ideaUuid: string, uuid: string): Promise<Round> {
+  return findOne(roundsOf(context, ideaUuid).where("uuid", "=", uuid), "Round");
+}
+
+function requireOpen(round: Round | undefined): Round {
+  if (round?.status === "pending_answers") return round;
+  throw conflict(
+    { id: "round_answered" },
+    "No such round waits for answers. To change or add something, comment on the idea.",
+  );
+}
+
+/** The round is answered once no required question is left. */
+async function storeAnswers(context: Context, round: Round, answers: z.output<typeof answerList>): Promise<void> {
+  for (const answer of answers) applyAnswer(context, round.questions, answer);
+  if (round.questions.every((question) => question.answer || !question.required)) round.status = "answered";
+  await context.db
+    .updateTable("elaboration_rounds")
+    .set({ questions: json(round.questions), status: round.status })
+    .where("uuid", "=", round.uuid)
+    .execute();
+}
+
 export const answerElaboration = operation({
   tool: "chorus_answer_elaboration",
   route: "POST /ideas/:ideaUuid/elaboration/answers",
@@ -163,10 +213,9 @@ export const answerElaboration = operation({
   input: z.object({
     ideaUuid,
     roundUuid: uuidOf("Round").optional().describe("Needed when several rounds are open."),
-    answers: listOf(answerInput, 100),
+    answers: answerList,
   }),
   async run(context, { ideaUuid: uuid, roundUuid, answers }) {
-    const { db, emit } = context;
     const idea = await lockIdea(context, uuid);
     const rounds = await roundsOf(context, uuid).execute();
     const open = rounds.filter(({ status }) => status === "pending_answers");
@@ -175,30 +224,18 @@ export const answerElaboration = operation({
         FOR_PROGRAMS,
         `${open.length} rounds are open. Name one as roundUuid; chorus_get_elaboration lists them.`,
       );
-    const round = roundUuid ? rounds.find((candidate) => candidate.uuid === roundUuid) : open[0];
-    if (roundUuid && !round) throw notFound("Round");
-    if (round?.status !== "pending_answers")
-      throw conflict(
-        { id: "round_answered" },
-        "No such round waits for answers. To change or add something, comment on the idea.",
-      );
+    const round = requireOpen(roundUuid ? await findRound(context, uuid, roundUuid) : open[0]);
 
-    for (const answer of answers) applyAnswer(context, round.questions, answer);
-    const isComplete = round.questions.every((question) => question.answer || !question.required);
+    await storeAnswers(context, round, answers);
+    const isComplete = round.status === "answered";
     if (!isComplete && answers.length === 0)
       throw invalid({ id: "answer_missing" }, "answers must not be empty while a required question is open.");
-    const status = isComplete ? "answered" : round.status;
-    await db
-      .updateTable("elaboration_rounds")
-      .set({ questions: json(round.questions), status })
-      .where("uuid", "=", round.uuid)
-      .execute();
     if (isComplete && open.length === 1 && idea.status === "elaborating")
       await updateIdea(context, uuid, { elaborationStatus: "validating" });
 
     const answered = { roundNumber: round.roundNumber, answerCount: answers.length, isComplete };
-    emit({ type: "idea.questions_answered", subject: targetOf("idea", idea), ...answered });
-    return { ...round, status };
+    context.emit({ type: "idea.questions_answered", subject: targetOf("idea", idea), ...answered });
+    return found((await withAnswerers(context, [round]))[0], "Round");
   },
 });
 
@@ -245,11 +282,21 @@ export const skipElaboration = operation({
   description: "End your idea's elaboration without questions, when it is already clear.",
   permission: "idea:write",
   effect: "write",
-  input: z.object({ ideaUuid, reason: note }),
-  async run(context, { ideaUuid: uuid, reason }) {
+  input: z.object({
+    ideaUuid,
+    reason: note,
+    answered: unlisted(
+      listOf(z.object({ roundUuid: uuidOf("Round"), answers: answerList }), MAX_ROUNDS)
+        .optional()
+        .describe("Answers to save in open rounds first, even if they leave required questions open."),
+    ),
+  }),
+  async run(context, { ideaUuid: uuid, reason, answered = [] }) {
     const idea = await lockIdea(context, uuid);
     const status = ideaMachine.after("skip", idea);
     if (!can(context.caller, "idea:admin")) requireIdeaAssignee(context, idea);
+    for (const { roundUuid, answers } of answered)
+      await storeAnswers(context, requireOpen(await findRound(context, uuid, roundUuid)), answers);
     await updateIdea(context, uuid, { status, elaborationStatus: "resolved", elaborationDepth: "minimal" });
     await announceEnding(context, idea, reason);
     return { ideaUuid: uuid, reason };

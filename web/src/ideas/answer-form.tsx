@@ -1,5 +1,5 @@
 import { Check, ChevronLeft, ChevronRight } from "lucide-react";
-import { type KeyboardEvent, type ReactNode, useId, useRef } from "react";
+import { type KeyboardEvent, type ReactNode, useId, useRef, useState } from "react";
 import { flushSync } from "react-dom";
 import { write } from "../api/hooks.ts";
 import { Markdown } from "../shared/markdown.tsx";
@@ -7,102 +7,114 @@ import { Badge } from "../ui/badge.tsx";
 import { IconButton } from "../ui/button.tsx";
 import { Textarea } from "../ui/fields.tsx";
 import { Form, SubmitButton } from "../ui/form.tsx";
-import { Kbd, useHotkey } from "../ui/keyboard.tsx";
-import { useDraft } from "../ui/stored-state.ts";
+import { isPressed, Kbd, useHotkey } from "../ui/keyboard.tsx";
 import { cn } from "../ui/style.ts";
+import { AnsweredBy } from "./answers.tsx";
 import type { Question, Round } from "./idea.ts";
+import { type Choice, isGiven, type Picks } from "./picks.ts";
 import { useWords } from "./words.ts";
-
-/** A null option is "Other". Its text is kept while another option is chosen, in case the person comes back. */
-interface Choice {
-  optionId: string | null;
-  text: string;
-}
-
-interface Sheet {
-  position: number;
-  /** By the question's uuid. */
-  choices: Record<string, Choice>;
-}
 
 interface AnswerFormProps {
   ideaUuid: string;
   round: Round;
+  picks: Picks;
   hasKeys: boolean;
   onAnswered?(): void;
 }
 
-function isGiven(choice: Choice | undefined): choice is Choice {
-  return Boolean(choice && (choice.optionId ?? choice.text.trim()));
-}
-
-/** One question at a time: a digit chooses and moves on, and Enter sends the round. */
-export function AnswerForm({ ideaUuid, round, hasKeys, onAnswered }: AnswerFormProps): ReactNode {
+/** One question at a time. A digit chooses and moves on. Enter sends the round once every question has been shown. */
+export function AnswerForm({ ideaUuid, round, picks, hasKeys, onAnswered }: AnswerFormProps): ReactNode {
   const t = useWords();
   const { questions } = round;
   const textId = useId();
   const group = useRef<HTMLFieldSetElement>(null);
-  const [sheet, setSheet, clearSheet] = useDraft<Sheet>(`answers.${round.uuid}`, { position: 0, choices: {} });
-  const { position, choices } = sheet;
+  const answered = questions.filter((one) => isGiven(choiceFor(one)));
+  /** The positions that have been on screen, with the present one last. */
+  const [shown, setShown] = useState(() => [
+    Math.max(
+      0,
+      questions.findIndex((one) => !isGiven(picks.of(one))),
+    ),
+  ]);
+  const position = shown.at(-1) ?? 0;
   const question = questions[position] as Question;
   const choice = choiceFor(question);
-  const answered = questions.filter((one) => isGiven(choiceFor(one)));
   const missing = questions.filter((one) => one.required && !answered.includes(one));
+  const unseen = questions.filter((one, index) => !shown.includes(index) && !isGiven(picks.of(one)));
   const isLast = position === questions.length - 1;
+  const isFreeText = question.options.length === 0;
 
-  function choiceFor({ uuid, answer }: Question): Choice | undefined {
-    return choices[uuid] ?? (answer ? { optionId: answer.selectedOptionId, text: answer.customText ?? "" } : undefined);
+  function choiceFor(one: Question): Choice | undefined {
+    const { answer } = one;
+    return picks.of(one) ?? (answer ? { optionId: answer.selectedOptionId, text: answer.customText ?? "" } : undefined);
   }
 
-  function goTo(next: number, change?: Choice): void {
-    setSheet({
-      position: questions[next] ? next : position,
-      choices: change ? { ...choices, [question.uuid]: change } : choices,
-    });
+  function goTo(next: number): void {
+    if (questions[next]) setShown([...shown.filter((earlier) => earlier !== next), next]);
+  }
+
+  function focusText(): void {
+    group.current?.querySelector("textarea")?.focus();
+  }
+
+  /** Leaves the person ready to answer: with a digit, or by typing. */
+  function turnTo(next: number): void {
+    flushSync(() => goTo(next));
+    if (questions[next]?.options.length === 0) focusText();
+    else group.current?.focus();
   }
 
   function choose(index: number): void {
     const optionId = question.options[index]?.id ?? null;
-    flushSync(() => goTo(optionId ? position + 1 : position, { optionId, text: choice?.text ?? "" }));
-    (optionId ? group.current : group.current?.querySelector("textarea"))?.focus();
+    flushSync(() => picks.set(question, { optionId, text: choice?.text ?? "" }));
+    if (optionId) turnTo(position + 1);
+    else focusText();
   }
 
-  function submitOrShowMissing(): void {
-    if (missing[0]) goTo(questions.indexOf(missing[0]));
+  function submitOrShowNext(): void {
+    const next = questions.findIndex((one) => missing.includes(one) || unseen.includes(one));
+    if (next >= 0) turnTo(next);
     else group.current?.form?.requestSubmit();
   }
 
   function leaveText(event: KeyboardEvent): void {
-    const isEnter = event.key === "Enter" && !event.shiftKey;
-    if (!isEnter && event.key !== "Escape") return;
-    event.preventDefault();
-    group.current?.focus();
-    if (isEnter && isLast) submitOrShowMissing();
-    else if (isEnter) goTo(position + 1);
+    if (isPressed(event.nativeEvent, "escape")) {
+      event.preventDefault();
+      group.current?.focus();
+    } else if (isPressed(event.nativeEvent, "enter") && !event.shiftKey) {
+      event.preventDefault();
+      if (event.repeat) return;
+      if (isLast) submitOrShowNext();
+      else turnTo(position + 1);
+    }
   }
 
   async function submit(): Promise<void> {
-    const answers = questions.flatMap(({ uuid, questionId }) => {
-      const given = choices[uuid];
-      if (!isGiven(given)) return [];
-      return { questionId, ...(given.optionId ? { selectedOptionId: given.optionId } : { customText: given.text }) };
-    });
-    await write("answerElaboration", { ideaUuid, roundUuid: round.uuid, answers });
-    clearSheet();
+    await write("answerElaboration", { ideaUuid, roundUuid: round.uuid, answers: picks.answersTo(round) }, () =>
+      picks.forget(round),
+    );
     onAnswered?.();
   }
 
-  const options = [...question.options, { id: null, label: t("elaboration.other"), description: undefined }];
+  const other = { id: null, label: t("elaboration.other"), description: undefined };
+  const options = isFreeText ? [] : [...question.options, other];
   const digits = options.map((_, index) => String(index + 1));
-  useHotkey(digits, ({ key }) => choose(digits.indexOf(key)), hasKeys);
+  // A key that is held down would run through questions faster than anyone reads.
+  useHotkey(digits, ({ key, repeat }) => repeat || choose(digits.indexOf(key)), hasKeys);
+  useHotkey("enter", ({ repeat }) => repeat || submitOrShowNext(), hasKeys);
+  useHotkey("a", focusText, hasKeys && isFreeText);
   useHotkey("arrowleft", () => goTo(position - 1), hasKeys);
   useHotkey("arrowright", () => goTo(position + 1), hasKeys);
-  useHotkey("enter", submitOrShowMissing, hasKeys);
+
+  const obstacle =
+    missing.length > 0
+      ? t("elaboration.missing", { count: missing.length })
+      : unseen.length > 0 && t("elaboration.unseen", { count: unseen.length });
 
   return (
     <Form
       onSubmit={submit}
-      blocked={missing.length > 0 && t("elaboration.missing", { count: missing.length })}
+      blocked={obstacle}
       footer={
         <>
           <div aria-hidden className="flex flex-wrap gap-1">
@@ -120,7 +132,7 @@ export function AnswerForm({ ideaUuid, round, hasKeys, onAnswered }: AnswerFormP
           <span className="flex-1 whitespace-nowrap text-muted text-xs">
             {t("elaboration.answeredCount", { answered: answered.length, total: questions.length })}
           </span>
-          <SubmitButton variant={missing.length > 0 ? "secondary" : "primary"} keys={hasKeys ? "enter" : undefined}>
+          <SubmitButton variant={obstacle ? "secondary" : "primary"} keys={hasKeys && !obstacle ? "enter" : undefined}>
             {t("elaboration.submit")}
           </SubmitButton>
         </>
@@ -175,15 +187,25 @@ export function AnswerForm({ ideaUuid, round, hasKeys, onAnswered }: AnswerFormP
             {choice?.optionId === id && <Check className="mt-0.5 text-accent" />}
           </button>
         ))}
-        {choice?.optionId === null && (
+        {(isFreeText || choice?.optionId === null) && (
           <Textarea
+            key={question.uuid}
             aria-label={t("elaboration.otherLabel")}
-            placeholder={t("elaboration.otherPlaceholder")}
-            value={choice.text}
-            onChange={(event) => goTo(position, { optionId: null, text: event.target.value })}
+            placeholder={t(isFreeText ? "elaboration.freePlaceholder" : "elaboration.otherPlaceholder")}
+            value={choice?.text ?? ""}
+            onChange={(event) => picks.set(question, { optionId: null, text: event.target.value })}
             onKeyDown={leaveText}
             className="min-h-14"
           />
+        )}
+        {isFreeText && hasKeys && (
+          <p className="flex items-center gap-1.5 text-muted text-xs max-md:hidden">
+            <Kbd keys="a" />
+            {t("elaboration.freeKeys")}
+          </p>
+        )}
+        {question.answer && !picks.of(question) && (
+          <AnsweredBy actor={question.answer.answeredBy} asker={round.createdBy} />
         )}
       </fieldset>
     </Form>

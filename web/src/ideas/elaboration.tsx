@@ -2,7 +2,6 @@ import { Check, ChevronRight, CircleCheck, MessageCircleQuestion } from "lucide-
 import type { ReactNode } from "react";
 import { useRead, useWrite, write } from "../api/hooks.ts";
 import type { Result } from "../api/types.ts";
-import { Markdown } from "../shared/markdown.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
 import { KeyedButton } from "../ui/keyed-button.tsx";
@@ -11,7 +10,9 @@ import { askReason } from "../ui/prompts.tsx";
 import { Empty, Loaded } from "../ui/states.tsx";
 import { toast } from "../ui/toast.tsx";
 import { AnswerForm } from "./answer-form.tsx";
+import { Answers, answerersOf, UnsentAnswers } from "./answers.tsx";
 import type { Idea, Round } from "./idea.ts";
+import { type Picks, usePicks } from "./picks.ts";
 import { useWords } from "./words.ts";
 
 interface ElaborationProps {
@@ -26,6 +27,7 @@ interface ElaborationProps {
 
 export function Elaboration({ idea, hasKeys = true, onAnswered, onResolved }: ElaborationProps): ReactNode {
   const t = useWords();
+  const picks = usePicks(idea.uuid);
   const isResolved = idea.elaborationStatus === "resolved";
   const isUnderWay = idea.actions?.includes("skip");
   const isSkipped = (round: Round): boolean => isResolved && round.status !== "answered" && !round.isAppended;
@@ -46,6 +48,11 @@ export function Elaboration({ idea, hasKeys = true, onAnswered, onResolved }: El
               {t("elaboration.resolved")}
             </Notice>
           )}
+          {rounds
+            .filter((round) => !awaitsAnswers(round))
+            .map((round) => (
+              <UnsentAnswers key={round.uuid} ideaUuid={idea.uuid} round={round} picks={picks} />
+            ))}
           {rounds.map((round) => (
             <RoundCard
               key={round.uuid}
@@ -59,13 +66,23 @@ export function Elaboration({ idea, hasKeys = true, onAnswered, onResolved }: El
                 <AnswerForm
                   ideaUuid={idea.uuid}
                   round={round}
+                  picks={picks}
                   hasKeys={hasKeys && round === rounds.find(awaitsAnswers)}
                   onAnswered={onAnswered}
                 />
               )}
             </RoundCard>
           ))}
-          {isUnderWay && <Ending idea={idea} summary={summary} hasKeys={hasKeys} onResolved={onResolved} />}
+          {isUnderWay && (
+            <Ending
+              idea={idea}
+              summary={summary}
+              openRounds={rounds.filter(awaitsAnswers)}
+              picks={picks}
+              hasKeys={hasKeys}
+              onResolved={onResolved}
+            />
+          )}
         </div>
       )}
     </Loaded>
@@ -94,6 +111,9 @@ function RoundCard({ round, isSkipped, isOpen, children }: RoundCardProps): Reac
         ) : (
           <Badge tone={status === "answered" ? "green" : "amber"}>{t(`elaboration.roundStatus.${status}`)}</Badge>
         )}
+        {answerersOf([round]).some(({ type }) => type === "agent") && (
+          <Badge tone="amber">{t("elaboration.byAgent")}</Badge>
+        )}
         {answered > 0 && (
           <span className="ml-auto text-muted text-xs">
             {t("elaboration.answeredCount", { answered, total: questions.length })}
@@ -105,41 +125,19 @@ function RoundCard({ round, isSkipped, isOpen, children }: RoundCardProps): Reac
   );
 }
 
-function Answers({ round }: { round: Round }): ReactNode {
-  const t = useWords();
-  return (
-    <dl className="flex flex-col gap-3">
-      {round.questions.map(({ uuid, text, options, answer }) => (
-        <div key={uuid}>
-          <dt className="text-muted">
-            <Markdown>{text}</Markdown>
-          </dt>
-          <dd className="mt-0.5 flex gap-2">
-            {answer ? (
-              <>
-                <Check className="mt-0.5 text-green" />
-                <span className="min-w-0 whitespace-pre-wrap font-medium">
-                  {[options.find(({ id }) => id === answer.selectedOptionId)?.label, answer.customText]
-                    .filter(Boolean)
-                    .join("\n")}
-                </span>
-              </>
-            ) : (
-              t("elaboration.noAnswer")
-            )}
-          </dd>
-        </div>
-      ))}
-    </dl>
-  );
+interface EndingProps extends ElaborationProps, Pick<Result<"getElaboration">, "summary"> {
+  openRounds: Round[];
+  picks: Picks;
 }
 
 function Ending({
   idea: { uuid: ideaUuid, title, assignee },
   summary: { pendingRound, totalQuestions },
+  openRounds,
+  picks,
   hasKeys,
   onResolved,
-}: ElaborationProps & Pick<Result<"getElaboration">, "summary">): ReactNode {
+}: EndingProps): ReactNode {
   const t = useWords();
   const resolve = useWrite("resolveElaboration", {
     onDone() {
@@ -152,12 +150,22 @@ function Ending({
     : totalQuestions === 0 && t("elaboration.verifyEmpty");
 
   function askToSkip(): void {
+    const answered = openRounds
+      .map((round) => ({ roundUuid: round.uuid, answers: picks.answersTo(round) }))
+      .filter(({ answers }) => answers.length > 0);
+    const count = answered.flatMap(({ answers }) => answers).length;
+
+    function onSkipped(): void {
+      for (const round of openRounds) picks.forget(round);
+      onResolved?.();
+    }
+
     askReason({
       keptAs: `skipElaboration.${ideaUuid}`,
       title: t("elaboration.skipTitle"),
-      description: t("elaboration.skipText"),
+      description: count > 0 ? t("elaboration.skipKeeps", { count }) : t("elaboration.skipText"),
       action: t("elaboration.skipAction"),
-      onSubmit: (reason) => write("skipElaboration", { ideaUuid, reason }, onResolved),
+      onSubmit: (reason) => write("skipElaboration", { ideaUuid, reason, answered }, onSkipped),
     });
   }
 

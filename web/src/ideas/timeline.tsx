@@ -6,6 +6,7 @@ import { withClosed } from "../shared/with-closed.ts";
 import { Button } from "../ui/button.tsx";
 import { cn } from "../ui/style.ts";
 import { DECIDING_TAB, useAddress } from "./address.ts";
+import { answerersOf } from "./answers.tsx";
 import type { BadgeHint, Idea } from "./idea.ts";
 import { useWords } from "./words.ts";
 
@@ -47,6 +48,8 @@ export function Timeline({ idea }: { idea: Idea }): ReactNode {
   const isIdle = useIsIdle(idea);
   const next = isValidating ? "validating" : isIdle ? "idle" : badgeHint;
   const tab = isValidating ? "elaboration" : isIdle ? "tasks" : DECIDING_TAB[badgeHint];
+  const rounds = useRead("getElaboration", { ideaUuid: idea.uuid }).data?.rounds ?? [];
+  const agents = answerersOf(rounds).filter(({ type }) => type === "agent");
   const reached = STAGES.indexOf(STAGE_OF[badgeHint]);
 
   function stateOf(index: number): keyof typeof DOTS {
@@ -93,6 +96,14 @@ export function Timeline({ idea }: { idea: Idea }): ReactNode {
           </Button>
         )}
       </div>
+      {agents.map(({ uuid, name }) => (
+        <p key={uuid} className="border-t px-4 py-2 text-muted">
+          {t("overview.agentAnswered", { name })}{" "}
+          <button type="button" onClick={() => show({ tab: "elaboration" })} className="link">
+            {t("overview.readAnswers")}
+          </button>
+        </p>
+      ))}
     </div>
   );
 }

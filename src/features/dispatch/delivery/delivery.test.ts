@@ -195,7 +195,7 @@ describe("a build", () => {
     const [context] = /^\{"task":.*$/m.exec(prompt);
     expect(JSON.parse(context).decisions).toEqual([
       { question: "The approver's note", answer: "No new dependencies." },
-      { question: "Which format?", answer: "B" },
+      { question: "Which format?", answer: "B", answeredBy: "agent" },
     ]);
     const { tools } = await agent.rpc("tools/list", {}, { authorization: `Bearer ${key}` });
     expect(tools.map(({ name }) => name)).toEqual(expect.arrayContaining(["chorus_finish_task", "chorus_run_checks"]));
