@@ -45,6 +45,7 @@ export const HTTP_STATUS = {
 export type RefusalCode =
   | "already_claimed"
   | "lease_lost"
+  | "work_under_way"
   | "needs_human"
   | "criteria_unmet"
   | "checks_required"

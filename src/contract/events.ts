@@ -126,6 +126,8 @@ interface Facts extends Record<`idea.${Mandate}`, On<Target, { agentUuid: string
   "agent.first_checkin": On<RecordRef & { title: string }>;
   /** The agent's hosts, wakes, conversations or turns changed. */
   "agent.dispatch_changed": { agentUuid: string; ownerUuid: string | null };
+  /** One or all of the agent's keys have stopped working. */
+  "agent.access_revoked": { agentUuid: string };
   "notification.sent": { frame: NotificationEvent };
   /** Some of the recipient's notifications were read, archived or deleted. */
   "notification.read": { recipientUuid: string };

@@ -71,6 +71,7 @@ export interface Reasons {
   foreign_origin: None;
 
   // Tasks and their reviews.
+  work_under_way: Titled & { name: string };
   task_status: Titled & { taskStatus: TaskStatus };
   task_blocked: Titled;
   task_resubmitted: None;

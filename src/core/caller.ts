@@ -21,6 +21,8 @@ export interface Caller extends Actor {
   isAdmin: boolean;
   /** For a person: whether the first user, in whichever company, had the built-in password as this call arrived. */
   serverHasBuiltInPassword?: boolean;
+  /** The API key that an agent calls with. */
+  keyUuid?: string;
   /** The turn that an agent says it calls from. */
   turnUuid?: string;
   /** Set when it calls with a job's own key. */

@@ -46,6 +46,8 @@ export interface DispatchTables {
   hosts: Row &
     Place & {
       agentUuid: string;
+      /** The key that it last called with. */
+      keyUuid: string | null;
       capacity: number;
       /** Null for every project. */
       projectUuids: string[] | null;

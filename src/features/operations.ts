@@ -26,9 +26,12 @@ export {
   skipElaboration,
   startElaboration,
 } from "./ideas/elaboration.ts";
-export { moveIdea, previewIdeaMove } from "./ideas/moving.ts";
-export { getIdea, getIdeaTracker, listAvailableIdeas, listIdeas } from "./ideas/reading.ts";
+export { previewIdeaMove } from "./ideas/move-preview.ts";
+export { moveIdea } from "./ideas/moving.ts";
+export { listPossibleParents } from "./ideas/parents.ts";
+export { getIdea, listAvailableIdeas, listIdeas } from "./ideas/reading.ts";
 export { getInbox } from "./inbox/inbox.ts";
+export { getIdeaTracker, listIdeaWaits } from "./inbox/tracker.ts";
 export { getMorningReport, markMorningReportSeen } from "./morning/operations.ts";
 export {
   archiveNotification,

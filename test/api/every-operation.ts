@@ -138,6 +138,7 @@ const OPERATIONS: Record<string, Record<string, object>> = {
   },
   people: {
     getInbox: {},
+    listIdeaWaits: project,
     markMorningReportSeen: {},
     getTaskUsage: task,
     listRepositories: {},
@@ -226,7 +227,8 @@ const OPERATIONS: Record<string, Record<string, object>> = {
     getIdeaTracker: project,
     getIdea: idea,
     getElaboration: idea,
-    previewIdeaMove: idea,
+    previewIdeaMove: { ...idea, targetProjectUuid: $("otherProject") },
+    listPossibleParents: { ...project, childUuid: $("ideaUuid") },
     answerElaboration: { ...idea, ...own("roundUuid"), answers: [{ questionId: "q", selectedOptionId: "a" }] },
     addComment: { ...onIdea, content: "Comment" },
     listComments: onIdea,
@@ -238,7 +240,7 @@ const OPERATIONS: Record<string, Record<string, object>> = {
     releaseIdea: idea,
     moveIdea: { ...idea, targetProjectUuid: $("otherProject") },
     startElaboration: { ...idea, depth: "minimal", questions: [question("q")] },
-    skipElaboration: { ...idea, reason: "Clear" },
+    skipElaboration: { ...idea, reason: "Clear", answered: [{ ...own("roundUuid"), answers: [] }] },
   },
   "idea:admin": {
     assignIdea: { ...idea, assigneeType: "agent", assigneeUuid: $("agentUuid") },

@@ -26,6 +26,7 @@ import type settings from "./settings/en.ts";
 import shared from "./shared/en.ts";
 import shell from "./shell/en.ts";
 import type shipping from "./shipping/en.ts";
+import type stopping from "./stopping/en.ts";
 import tasks from "./tasks/en.ts";
 import ui from "./ui/en.ts";
 import type workspace from "./workspace/en.ts";
@@ -57,6 +58,7 @@ export interface OnDemand {
   search: typeof search;
   settings: typeof settings;
   shipping: typeof shipping;
+  stopping: typeof stopping;
   workspace: typeof workspace;
 }
 

@@ -10,6 +10,7 @@ import { setupRequests } from "./0008-setup-requests.ts";
 import { night } from "./0009-night.ts";
 import { webhooks } from "./0010-webhooks.ts";
 import { bell } from "./0011-bell.ts";
+import { hostKeys } from "./0012-host-keys.ts";
 
 /** Applied in the order of their names. A released migration is never edited. */
 export const migrations: Record<string, Migration> = {
@@ -24,4 +25,5 @@ export const migrations: Record<string, Migration> = {
   "0009-night": night,
   "0010-webhooks": webhooks,
   "0011-bell": bell,
+  "0012-host-keys": hostKeys,
 };

@@ -73,6 +73,7 @@ export const revokeApiKey = operation({
       .returning(["uuid", "agentUuid", "revokedAt"]);
     const key = await findOne(revocation, "API key");
     if (!context.caller.isAdmin) await requireOwnAgent(context, key.agentUuid);
+    context.emit({ type: "agent.access_revoked", agentUuid: key.agentUuid });
     agentChanged(context, key.agentUuid);
     return key;
   },

@@ -1,4 +1,4 @@
-import { type RawBuilder, sql } from "kysely";
+import { type Expression, type RawBuilder, sql } from "kysely";
 import { effectivePermissions, PERMISSIONS } from "../../contract/permissions.ts";
 import type { Caller } from "../../core/caller.ts";
 import { prepared, type Slots } from "../../db/prepared.ts";
@@ -21,6 +21,11 @@ const isLive = sql<boolean>`("revokedAt" is null and ("expiresAt" is null or "ex
 export const isLockedOut: RawBuilder<boolean> = sql`(actors."removedAt" is not null or not ${exists(
   sub.selectFrom("api_keys").where("api_keys.agentUuid", "=", sql.ref<string>("actors.uuid")).where(isLive),
 )})`;
+
+/** Whether this key has been revoked or has expired. False for null. */
+export function isDeadKey(keyUuid: Expression<string | null>): RawBuilder<boolean> {
+  return exists(sub.selectFrom("api_keys").where("api_keys.uuid", "=", keyUuid).where(sub.not(isLive)));
+}
 
 const agentWithKey = prepared((db, { hash }: Slots<{ hash: string }>) =>
   db
@@ -45,7 +50,7 @@ export async function callerForKey(db: Db, key: string): Promise<Caller | undefi
 
   const { keyUuid, stamped, roles, permissions, ...agent } = row;
   if (!stamped) await db.updateTable("api_keys").set({ lastUsedAt: now }).where("uuid", "=", keyUuid).execute();
-  return { ...agent, type: "agent", permissions: effectivePermissions(roles, permissions), isAdmin: false };
+  return { ...agent, keyUuid, type: "agent", permissions: effectivePermissions(roles, permissions), isAdmin: false };
 }
 
 const userWithSignIn = prepared((db, { hash }: Slots<{ hash: string }>) =>

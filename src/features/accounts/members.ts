@@ -42,7 +42,10 @@ export async function endAccess(context: Context, uuid: string): Promise<string[
     .where("revokedAt", "is", null)
     .execute();
   memberChanged(context, uuid);
-  for (const agentUuid of agentUuids) agentChanged(context, agentUuid);
+  for (const agentUuid of agentUuids) {
+    context.emit({ type: "agent.access_revoked", agentUuid });
+    agentChanged(context, agentUuid);
+  }
   return agentUuids;
 }
 

@@ -228,11 +228,12 @@ test("an idea moves with all that hangs on it, unless a dependency would cross p
     [left, moved, '"Left" depends on "Moved"'],
   ]) {
     await lead.api.addDependency({ taskUuid, dependsOnUuid });
+    expect((await lead.api.previewIdeaMove({ ideaUuid })).crossingEdges).toMatchObject([{ taskUuid, dependsOnUuid }]);
     await expect(move()).rejects.toThrow(words);
     await lead.api.removeDependency({ taskUuid, dependsOnUuid });
   }
   const counts = { ideas: 2, proposals: 1, documents: 1, tasks: 2 };
-  expect(await lead.api.previewIdeaMove({ ideaUuid })).toEqual(counts);
+  expect(await lead.api.previewIdeaMove({ ideaUuid })).toMatchObject({ ...counts, crossingEdges: [] });
   const logged = async () => (await lead.api.listActivity({ projectUuid })).total;
   const before = await logged();
 
@@ -251,6 +252,53 @@ test("an idea moves with all that hangs on it, unless a dependency would cross p
   expect(await pm.api.getIdea({ ideaUuid })).toMatchObject({ parentUuid: null, descendantUuids: [child.ideaUuid] });
   expect(await world.actions(child.proposalUuid, targetProjectUuid)).toEqual(["created", "submitted", "approved"]);
   await expect(move()).rejects.toThrow("already in that project");
+});
+
+test("the preview of a move names what it cuts, takes from other ideas, and leaves elsewhere", async ({ world }) => {
+  const pm = await world.agent("pm");
+  const { api } = world.lead;
+  const [target, third] = [await api.createProject({ name: "Target" }), await api.createProject({ name: "Third" })];
+  await api.updateProject({ projectUuid: target.uuid, policy: { verifier: "human" } });
+  const parentUuid = await world.idea({ title: "Parent" });
+  const ideaUuid = await world.elaboratedIdea(pm, { parentUuid });
+  const child = await world.elaboratedIdea(pm, { title: "Child", parentUuid: ideaUuid });
+  const [stays, gone] = [await world.elaboratedIdea(pm, { title: "Stays" }), await world.elaboratedIdea(pm)];
+  const shared = await world.approvedProposal(pm, { title: "Shared", inputUuids: [child, stays] });
+  await world.approvedProposal(pm, { inputUuids: [ideaUuid, child] });
+  const away = await world.approvedProposal(pm, { title: "Away", inputUuids: [ideaUuid, gone] });
+  await api.moveIdea({ ideaUuid: gone, targetProjectUuid: third.uuid });
+  await pm.api.claimTask({ taskUuid: shared.taskUuids[0] });
+
+  const counts = { ideas: 2, proposals: 2, documents: 2, tasks: 2 };
+  expect(await api.previewIdeaMove({ ideaUuid, targetProjectUuid: target.uuid })).toEqual({
+    ...counts,
+    leavesParent: { uuid: parentUuid, title: "Parent" },
+    children: [{ uuid: child, title: "Child" }],
+    sharedProposals: [{ uuid: shared.proposalUuid, title: "Shared", stayingIdeas: [{ uuid: stays, title: "Stays" }] }],
+    proposalsElsewhere: [{ uuid: away.proposalUuid, title: "Away", project: { uuid: third.uuid, name: "Third" } }],
+    crossingEdges: [],
+    tasksUnderWay: 1,
+    inTarget: { branches: [], changesRepository: false, hasRepository: false, changedPolicy: ["verifier"] },
+  });
+  const reader = await world.agent(["idea:read"]);
+  expect(await reader.api.previewIdeaMove({ ideaUuid })).toMatchObject({ sharedProposals: [], proposalsElsewhere: [] });
+  expect((await api.moveIdea({ ideaUuid, targetProjectUuid: target.uuid })).moved).toMatchObject(counts);
+  await pm.api.reportWork({ taskUuid: shared.taskUuids[0], attempt: 1, report: "Still mine." });
+});
+
+test("the possible parents are found by their words, and none of them would form a cycle", async ({ world }) => {
+  const { lead, projectUuid } = world;
+  await world.idea({ title: "Billing, 100% of it", isContainer: true });
+  const childUuid = await world.idea({ title: "Billing by card" });
+  await world.idea({ title: "Billing by debit card", parentUuid: await world.idea({ parentUuid: childUuid }) });
+  await world.idea({ title: "Card readers" });
+  await world.idea({ title: "Billing", projectUuid: (await lead.api.createProject({ name: "Other" })).uuid });
+  const titles = async (input: object) =>
+    (await lead.api.listPossibleParents({ projectUuid, ...input })).rows.map(({ title }) => title);
+
+  expect(await titles({ childUuid })).toEqual(["Billing, 100% of it", "Card readers"]);
+  expect(await titles({ words: " CARD  billing" })).toEqual(["Billing by debit card", "Billing by card"]);
+  expect(await titles({ words: "%" })).toEqual(["Billing, 100% of it"]);
 });
 
 test("Start Development and Yolo need an agent with something left to do, and change no status", async ({ world }) => {

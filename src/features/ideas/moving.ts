@@ -1,7 +1,4 @@
-import { sql } from "kysely";
 import { z } from "zod";
-import { uuidsOf } from "../../contract/collections.ts";
-import type { Target } from "../../contract/events.ts";
 import { quoted } from "../../contract/text.ts";
 import { RESOLVED } from "../../contract/vocabulary.ts";
 import { isPerson } from "../../core/caller.ts";
@@ -14,43 +11,12 @@ import { FOR_A_NEW_BASE } from "../../db/delivery-tables.ts";
 import { anyOf } from "../../db/sql.ts";
 import { findProject, type Project } from "../projects/lookup.ts";
 import { requirePersonIfGuarded } from "../projects/policy.ts";
-import { findTarget, targetOf } from "../targets.ts";
-import { familyOf, ideaUuid, lockIdea, updateIdea } from "./lookup.ts";
+import { targetOf } from "../targets.ts";
+import { ideaUuid, lockIdea, updateIdea } from "./lookup.ts";
+import { branchFates, countsOf, crossingEdges, type Load, loadOf, MOVED_TABLES } from "./move-plan.ts";
 
-const MOVED_TABLES = ["ideas", "proposals", "documents", "tasks"] as const;
-
-type Load = Record<(typeof MOVED_TABLES)[number], string[]>;
-
-/** What moves with an idea: its descendants, their proposals in its project, and those proposals' documents and tasks. */
-async function loadOf(context: Context, idea: Pick<Target, "uuid" | "projectUuid">, lock: boolean): Promise<Load> {
-  const { db } = context;
-  const ideas = await familyOf(context, idea.uuid);
-  const proposals = uuidsOf(
-    await db
-      .selectFrom("proposals")
-      .select("uuid")
-      .where((eb) => eb.and({ projectUuid: idea.projectUuid, inputType: "idea" }))
-      .where(sql<boolean>`"inputUuids" && ${ideas}::uuid[]`)
-      .$if(lock, (query) => query.forNoKeyUpdate())
-      .execute(),
-  );
-  const linked = async (table: "documents" | "tasks"): Promise<string[]> =>
-    uuidsOf(await db.selectFrom(table).select("uuid").where("proposalUuid", "=", anyOf(proposals)).execute());
-  return { ideas, proposals, documents: await linked("documents"), tasks: await linked("tasks") };
-}
-
-function countsOf({ ideas, proposals, documents, tasks }: Load): Record<keyof Load, number> {
-  return { ideas: ideas.length, proposals: proposals.length, documents: documents.length, tasks: tasks.length };
-}
-
-async function requireNoCrossingEdge({ db }: Context, movedTasks: string[]): Promise<void> {
-  const crossing = await db
-    .selectFrom("task_dependencies as edge")
-    .innerJoin("tasks as task", "task.uuid", "edge.taskUuid")
-    .innerJoin("tasks as dependency", "dependency.uuid", "edge.dependsOnUuid")
-    .select(["edge.taskUuid", "task.title", "edge.dependsOnUuid", "dependency.title as dependsOnTitle"])
-    .where(sql<boolean>`(edge."taskUuid" = ${anyOf(movedTasks)}) != (edge."dependsOnUuid" = ${anyOf(movedTasks)})`)
-    .execute();
+async function requireNoCrossingEdge(context: Context, load: Load): Promise<void> {
+  const crossing = await crossingEdges(context, load);
   const [first] = crossing;
   if (!first) return;
   const lines = crossing.map((edge) => `- ${quoted(edge.title)} depends on ${quoted(edge.dependsOnTitle)}`);
@@ -77,27 +43,17 @@ async function requireNoUnfinishedTask({ db }: Context, movedTasks: string[]): P
   );
 }
 
-/** Within one repository, an idea keeps its branch. What was said or tried about another base is void. */
-async function moveBranches({ db }: Context, ideaUuids: string[], source: Project, target: Project): Promise<void> {
-  const there = db.selectFrom("idea_branches").select("subjectUuid").where("projectUuid", "=", target.uuid);
-  await db
-    .updateTable("idea_branches")
-    .set({ projectUuid: target.uuid, ...(source.baseBranch !== target.baseBranch && FOR_A_NEW_BASE) })
-    .where("projectUuid", "=", source.uuid)
-    .where("ideaUuid", "=", anyOf(ideaUuids))
-    .where("subjectUuid", "not in", there)
-    .execute();
+/** What was said or tried about another base is void. */
+async function moveBranches(context: Context, load: Load, source: Project, target: Project): Promise<void> {
+  for (const { uuid, fate } of await branchFates(context, load, source, target)) {
+    if (fate === "stays") continue;
+    await context.db
+      .updateTable("idea_branches")
+      .set({ projectUuid: target.uuid, ...(fate === "gets_new_base" && FOR_A_NEW_BASE) })
+      .where("uuid", "=", uuid)
+      .execute();
+  }
 }
-
-export const previewIdeaMove = operation({
-  route: "GET /ideas/:ideaUuid/move",
-  description: "Count what would move with an idea.",
-  permission: "idea:read",
-  effect: "read",
-  input: z.object({ ideaUuid }),
-  run: async (context, input) =>
-    countsOf(await loadOf(context, await findTarget(context, "idea", input.ideaUuid), false)),
-});
 
 export const moveIdea = operation({
   tool: "chorus_move_idea",
@@ -124,12 +80,12 @@ export const moveIdea = operation({
       requirePersonIfGuarded(caller, target.policy, "move an idea with tasks into that project");
     if (!isPerson(caller) && source.policy.verifier !== "any" && target.policy.verifier === "any")
       await requireNoUnfinishedTask(context, load.tasks);
-    await requireNoCrossingEdge(context, load.tasks);
+    await requireNoCrossingEdge(context, load);
 
     await updateIdea(context, uuid, { parentUuid: null });
     for (const table of MOVED_TABLES)
       await db.updateTable(table).set({ projectUuid }).where("uuid", "=", anyOf(load[table])).execute();
-    if (source.repositoryUuid === target.repositoryUuid) await moveBranches(context, load.ideas, source, target);
+    await moveBranches(context, load, source, target);
     const everything = anyOf(Object.values(load).flat());
     const activities = await db
       .updateTable("activities")

@@ -24,6 +24,8 @@ const projectUuid = uuidOf("Project");
 
 const relatives = sub.selectFrom("ideas as relative").select(["uuid", "title", "status"]);
 const parentOfIdea = relatives.where("relative.uuid", "=", sql.ref<string>("ideas.parentUuid"));
+/** For a query over `ideas`. */
+export const titleOfParent = sql<string | null>`${parentOfIdea.clearSelect().select("relative.title")}`;
 const childrenOfIdea = relatives.where("relative.parentUuid", "=", sql.ref<string>("ideas.uuid"));
 
 function reportsOn(ideaUuid: Expression<string>) {
@@ -33,7 +35,7 @@ function reportsOn(ideaUuid: Expression<string>) {
     .where("report.proposalUuid", "in", proposalsOn(ideaUuid).select("proposals.uuid"));
 }
 
-function ideaRows({ db }: Context, projectUuid: string, status?: IdeaStatus) {
+export function ideaRows({ db }: Context, projectUuid: string, status?: IdeaStatus) {
   return db
     .selectFrom("ideas")
     .select(["uuid", "title", "status", "projectUuid", "parentUuid", "createdAt", "updatedAt"])
@@ -77,24 +79,6 @@ export const listAvailableIdeas = operation({
   input: z.object({ projectUuid }),
   list: "ideas",
   run: (context, input) => pageOfIdeas(context, input.projectUuid, "open", FIRST_FIFTY),
-});
-
-export const getIdeaTracker = operation({
-  route: "GET /projects/:projectUuid/ideas/tracker",
-  description: "A project's ideas with their assignee, derived status and task progress, newest first.",
-  permission: "idea:read",
-  effect: "read",
-  input: z.object({ projectUuid, ...paged }),
-  list: "ideas",
-  async run(context, { projectUuid, ...paging }) {
-    await findProject(context, projectUuid);
-    const ideas = ideaRows(context, projectUuid).select((eb) => [
-      "isContainer",
-      actorOf(eb.ref("assigneeUuid")).as("assignee"),
-    ]);
-    const page = await pageOf(ideas, paging);
-    return { ...page, rows: (await withProgress(context, page.rows)).map(withClippedTitle) };
-  },
 });
 
 export const getIdea = operation({

@@ -1,3 +1,4 @@
+import { sql } from "kysely";
 import { z } from "zod";
 import { conflict } from "../../core/errors.ts";
 import { uuidOf } from "../../core/fields.ts";
@@ -8,12 +9,14 @@ import { agentChanged, requireOwnAgent } from "../accounts/agents.ts";
 import { endAccess, readMember } from "../accounts/members.ts";
 import { dropInvitationsOf, requireAdmin } from "../accounts/membership.ts";
 import { release } from "../ideas/lookup.ts";
+import { mayEnd, requireMayEnd } from "../tasks/work-under-way.ts";
 
 /** Returns to the queue the ideas and tasks of actors who can no longer work on them. */
-async function releaseWorkOf(context: Context, actorUuids: string[]): Promise<void> {
+async function releaseWorkOf(context: Context, actorUuids: string[], agreed: string[] | undefined): Promise<void> {
   const { db } = context;
   const ideas = db.selectFrom("ideas").selectAll().where("assigneeUuid", "=", anyOf(actorUuids));
   for (const idea of await ideas.orderBy("uuid").forNoKeyUpdate().execute()) await release(context, idea);
+  await requireMayEnd(context, sql`tasks."assigneeUuid" = ${anyOf(actorUuids)} and "leaseEndsAt" is not null`, agreed);
   // Ending their leases and reservations now leaves the rest to the sweeper.
   await db
     .updateTable("tasks")
@@ -32,11 +35,12 @@ export const deleteAgent = operation({
     "Remove your agent. Its keys stop working, its ideas and tasks return to the queue, and its history stays.",
   permission: "people",
   effect: "destroy",
-  input: z.object({ agentUuid: uuidOf("Agent") }),
-  async run(context, { agentUuid: uuid }) {
+  input: z.object({ agentUuid: uuidOf("Agent"), mayEnd }),
+  async run(context, { agentUuid: uuid, mayEnd }) {
     await requireOwnAgent(context, uuid);
     await context.db.updateTable("actors").set({ removedAt: now }).where("uuid", "=", uuid).execute();
-    await releaseWorkOf(context, [uuid]);
+    await releaseWorkOf(context, [uuid], mayEnd);
+    context.emit({ type: "agent.access_revoked", agentUuid: uuid });
     agentChanged(context, uuid, "deleted");
     return { uuid };
   },
@@ -48,8 +52,8 @@ export const disableMember = operation({
     "For the company's admin. Ends the member's sessions, revokes their agents' keys, deletes their webhooks, and returns their and their agents' work to the queue. Their history stays.",
   permission: "people",
   effect: "destroy",
-  input: z.object({ userUuid: uuidOf("User") }),
-  async run(context, { userUuid: uuid }) {
+  input: z.object({ userUuid: uuidOf("User"), mayEnd }),
+  async run(context, { userUuid: uuid, mayEnd }) {
     requireAdmin(context);
     await lockStructure(context);
     const member = await readMember(context, uuid);
@@ -65,7 +69,7 @@ export const disableMember = operation({
     await context.db.updateTable("actors").set({ removedAt: now }).where("uuid", "=", uuid).execute();
     await dropInvitationsOf(context.db, member);
     await context.db.deleteFrom("webhooks").where("userUuid", "=", uuid).execute();
-    await releaseWorkOf(context, [uuid, ...(await endAccess(context, uuid))]);
+    await releaseWorkOf(context, [uuid, ...(await endAccess(context, uuid))], mayEnd);
     return readMember(context, uuid);
   },
 });

@@ -1,12 +1,15 @@
+import { sql } from "kysely";
 import { z } from "zod";
 import { isPerson, requirePermission } from "../../core/caller.ts";
 import { touch } from "../../core/events.ts";
 import { uuidOf } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { lockStructure } from "../../core/transaction.ts";
+import { anyOf } from "../../db/sql.ts";
 import { findProject, projectsOfGroup } from "../projects/lookup.ts";
 import { requirePersonIfGuarded } from "../projects/policy.ts";
 import { DISPOSAL_FACTS, requireDisposable } from "../tasks/disposal.ts";
+import { mayEnd, requireMayEnd } from "../tasks/work-under-way.ts";
 
 async function requireDisposableTasks(context: Context, projectUuid: string): Promise<void> {
   if (isPerson(context.caller)) return;
@@ -34,9 +37,10 @@ export const deleteProject = operation({
   description: "Delete a project with all that it holds.",
   permission: "project:admin",
   effect: "destroy",
-  input: z.object({ projectUuid: uuidOf("Project") }),
-  async run(context, { projectUuid: uuid }) {
+  input: z.object({ projectUuid: uuidOf("Project"), mayEnd }),
+  async run(context, { projectUuid: uuid, mayEnd }) {
     await lockStructure(context);
+    await requireMayEnd(context, sql`tasks."projectUuid" = ${uuid}`, mayEnd);
     await removeProject(context, uuid);
     return { uuid };
   },
@@ -51,12 +55,15 @@ export const deleteProjectGroup = operation({
   input: z.object({
     groupUuid: uuidOf("Project group"),
     deleteProjects: z.boolean().default(false).describe("Deletes them with all they hold. Needs project:admin."),
+    mayEnd,
   }),
-  async run(context, { groupUuid: uuid, deleteProjects }) {
+  async run(context, { groupUuid: uuid, deleteProjects, mayEnd }) {
     const { db, caller } = context;
     if (deleteProjects) requirePermission(caller, "project:admin");
     await lockStructure(context);
-    for (const projectUuid of await projectsOfGroup(db, uuid)) {
+    const projectUuids = await projectsOfGroup(db, uuid);
+    if (deleteProjects) await requireMayEnd(context, sql`tasks."projectUuid" = ${anyOf(projectUuids)}`, mayEnd);
+    for (const projectUuid of projectUuids) {
       if (deleteProjects) await removeProject(context, projectUuid);
       else touch(context, { type: "project", uuid: projectUuid, projectUuid });
     }

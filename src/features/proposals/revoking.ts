@@ -1,3 +1,4 @@
+import { sql } from "kysely";
 import { z } from "zod";
 import { uuidsOf } from "../../contract/collections.ts";
 import { RESOLVED } from "../../contract/vocabulary.ts";
@@ -14,6 +15,7 @@ import { changeTask } from "../tasks/change.ts";
 import { recountEnds } from "../tasks/dependencies.ts";
 import { lockedTasks } from "../tasks/edge-counts.ts";
 import { close } from "../tasks/moves.ts";
+import { mayEnd, requireMayEnd } from "../tasks/work-under-way.ts";
 import { recordDecision, requireSubmission, submission } from "./deciding.ts";
 import { lockProposal, type ProposalRow, proposalMachine, proposalUuid, requireAuthor } from "./lookup.ts";
 
@@ -30,12 +32,17 @@ function unfinishedTasksOf({ db }: Context, proposalUuid: string): Promise<Effec
 }
 
 /** Closes a proposal's unfinished tasks, which tells their workers to stop, and frees the outside tasks that wait for them. */
-async function closeTasksOf(context: Context, proposal: ProposalRow, reason?: string): Promise<Effect["closedTasks"]> {
+async function closeTasksOf(
+  context: Context,
+  proposal: ProposalRow,
+  { reviewNote: reason, mayEnd }: { reviewNote?: string; mayEnd?: string[] },
+): Promise<Effect["closedTasks"]> {
   const { db, caller } = context;
   const linked = uuidsOf(await lockedTasks(context).where("proposalUuid", "=", proposal.uuid).execute());
   const unfinished = await unfinishedTasksOf(context, proposal.uuid);
   if (unfinished.length === 0) return [];
   requirePersonIfGuarded(caller, (await findProject(context, proposal.projectUuid)).policy, "close a task");
+  await requireMayEnd(context, sql`tasks."proposalUuid" = ${proposal.uuid}`, mayEnd);
 
   const outsideEdges = await db
     .deleteFrom("task_dependencies")
@@ -87,8 +94,8 @@ export const revokeProposal = operation({
     "Return an approved proposal to draft. Its unfinished tasks are closed, and its documents that nobody edited or commented on are deleted.",
   permission: "proposal:write",
   effect: "destroy",
-  input: z.object({ proposalUuid, reviewNote: longText.optional() }),
-  async run(context, { proposalUuid: uuid, reviewNote }) {
+  input: z.object({ proposalUuid, reviewNote: longText.optional(), mayEnd }),
+  async run(context, { proposalUuid: uuid, reviewNote, mayEnd }) {
     const { db, caller } = context;
     await lockStructure(context);
     const proposal = await lockProposal(context, uuid);
@@ -99,7 +106,7 @@ export const revokeProposal = operation({
 
     // With these locks and the tasks', an edit, comment or verification that races the revocation lands before it or finds its target gone.
     await db.selectFrom("documents").select("uuid").where("proposalUuid", "=", uuid).forUpdate().execute();
-    const closedTasks = await closeTasksOf(context, proposal, reviewNote);
+    const closedTasks = await closeTasksOf(context, proposal, { reviewNote, mayEnd });
     const effect = { ...(await effectOfRevoking(context, uuid)), closedTasks };
     await db
       .deleteFrom("documents")
@@ -119,13 +126,13 @@ export const closeProposal = operation({
   description: "Close a pending proposal for good, with any unfinished task that was joined to it.",
   permission: "proposal:admin",
   effect: "destroy",
-  input: z.object({ proposalUuid, reviewNote: note, submission }),
-  async run(context, { proposalUuid: uuid, reviewNote, submission }) {
+  input: z.object({ proposalUuid, reviewNote: note, submission, mayEnd }),
+  async run(context, { proposalUuid: uuid, reviewNote, submission, mayEnd }) {
     await lockStructure(context);
     const proposal = await lockProposal(context, uuid);
     const status = proposalMachine.after("close", proposal);
     requireSubmission(proposal, submission);
-    await closeTasksOf(context, proposal, reviewNote);
+    await closeTasksOf(context, proposal, { reviewNote, mayEnd });
     return recordDecision(context, proposal, "proposal.closed", { status, reviewNote });
   },
 });

@@ -18,6 +18,7 @@ import { awaitAnswer } from "./questions.ts";
 import { taskUuid } from "./reading.ts";
 import { announceIfReady } from "./ready.ts";
 import { endRound } from "./rounds.ts";
+import { mayEnd, requireMayEndTask } from "./work-under-way.ts";
 import { leaseField, sessionUuid, workerFields, workerOf } from "./worker-fields.ts";
 
 /** A retried claim gets its first answer only while the attempt that the answer names is still open. */
@@ -79,8 +80,8 @@ export const assignTask = operation({
   description: "Assign an open or assigned task to an agent that holds task:write. It then waits for that agent.",
   permission: "proposal:write",
   effect: "write",
-  input: z.object({ taskUuid, agentUuid: uuidOf("Agent") }),
-  run: (context, input) => assignTo(context, input.taskUuid, "agent", input.agentUuid),
+  input: z.object({ taskUuid, agentUuid: uuidOf("Agent"), mayEnd }),
+  run: (context, input) => assignTo(context, input, "agent", input.agentUuid),
 });
 
 export const assignTaskToPerson = operation({
@@ -88,15 +89,22 @@ export const assignTaskToPerson = operation({
   description: "Assign a task to a person, whose agents may then work on it too.",
   permission: "people",
   effect: "write",
-  input: z.object({ taskUuid, userUuid: uuidOf("User") }),
-  run: (context, input) => assignTo(context, input.taskUuid, "user", input.userUuid),
+  input: z.object({ taskUuid, userUuid: uuidOf("User"), mayEnd }),
+  run: (context, input) => assignTo(context, input, "user", input.userUuid),
 });
 
-async function assignTo(context: Context, uuid: string, type: Actor["type"], assigneeUuid: string) {
-  await changeTask(context, uuid, async (task) =>
-    assign(context, task, await findAssignable(context, type, assigneeUuid, "task:write")),
-  );
-  return readBrief(context, uuid);
+async function assignTo(
+  context: Context,
+  input: { taskUuid: string; mayEnd?: string[] },
+  type: Actor["type"],
+  assigneeUuid: string,
+) {
+  await changeTask(context, input.taskUuid, async (task) => {
+    const assignee = await findAssignable(context, type, assigneeUuid, "task:write");
+    if (task.assigneeUuid !== assignee.uuid) await requireMayEndTask(context, task.uuid, input.mayEnd);
+    assign(context, task, assignee);
+  });
+  return readBrief(context, input.taskUuid);
 }
 
 export async function giveBack(context: Context, task: LockedTask): Promise<void> {
@@ -116,11 +124,12 @@ export const releaseTask = operation({
   description: "Give your task back to the queue. Report first what you did and what stopped you.",
   permission: "task:write",
   effect: "write",
-  input: z.object({ taskUuid, ...workerFields }),
+  input: z.object({ taskUuid, ...workerFields, mayEnd }),
   async run(context, input) {
     const worker = await workerOf(context, input);
     return changeTask(context, input.taskUuid, async (task) => {
       await admitWorker(context, task, worker);
+      await requireMayEndTask(context, task.uuid, input.mayEnd);
       if (task.needsHuman === "question" && !isPerson(context.caller)) {
         awaitAnswer(context, task);
         context.warn(FOR_PROGRAMS, "It stays yours while your question waits. The answer brings you back to it.");

@@ -20,6 +20,7 @@ import { type LockedTask, taskTarget } from "./locked-task.ts";
 import { requireEditable } from "./machine.ts";
 import { setStatus } from "./moves.ts";
 import { taskUuid } from "./reading.ts";
+import { mayEnd, requireMayEndTask } from "./work-under-way.ts";
 import { workerFields, workerOf, workStatus } from "./worker-fields.ts";
 
 type Edit = Partial<TaskText & Pick<LockedTask, "priority" | "storyPoints">>;
@@ -71,6 +72,7 @@ export const updateTask = operation({
     addDependsOn: dependencyList.describe("Task uuids."),
     removeDependsOn: dependencyList.describe("Task uuids."),
     ...workerFields,
+    mayEnd,
     force: unlisted(z.boolean().default(false).describe("For people: start it although it is blocked.")),
     clearStoryPoints: unlisted(z.boolean().default(false).describe("Removes the estimate.")),
     expected,
@@ -89,6 +91,7 @@ export const updateTask = operation({
       if (input.expected) requireUnchanged(input.expected, await editableFields(context, task));
       const earlierDescription = task.description;
       const storyPoints = input.clearStoryPoints ? null : input.storyPoints;
+      if (status === "to_verify") await requireMayEndTask(context, uuid, input.mayEnd);
       if (status) await workOn(context, task, worker);
       else if (worker.attempt !== undefined) await admitWorker(context, task, worker);
       const given = { title, description, priority, storyPoints, acceptanceCriteriaItems };

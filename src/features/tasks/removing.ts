@@ -11,6 +11,7 @@ import { plannedOrWorksOn } from "./editing-criteria.ts";
 import { type LockedTask, taskTarget } from "./locked-task.ts";
 import { close } from "./moves.ts";
 import { taskUuid } from "./reading.ts";
+import { mayEnd, requireMayEndTask } from "./work-under-way.ts";
 
 export const closeTask = operation({
   tool: "chorus_admin_close_task",
@@ -18,10 +19,11 @@ export const closeTask = operation({
   description: "Close a task for good, without verifying it. Tasks that wait for it are unblocked.",
   permission: "task:admin",
   effect: "destroy",
-  input: z.object({ taskUuid }),
+  input: z.object({ taskUuid, mayEnd }),
   run: (context, input) =>
     changeTask(context, input.taskUuid, async (task) => {
       requirePersonIfGuarded(context.caller, task.policy, "close a task");
+      await requireMayEndTask(context, task.uuid, input.mayEnd);
       await close(context, task);
       return { uuid: task.uuid, status: task.status };
     }),
@@ -43,14 +45,15 @@ export const deleteTask = operation({
   description: "Delete a task with its criteria, comments and dependency edges.",
   permission: "task:admin",
   effect: "destroy",
-  input: z.object({ taskUuid }),
-  async run(context, { taskUuid: uuid }) {
+  input: z.object({ taskUuid, mayEnd }),
+  async run(context, { taskUuid: uuid, mayEnd }) {
     const { db, caller, emit } = context;
     await lockStructure(context);
     const task = await changeTask(context, uuid, async (locked) => {
       requirePersonIfGuarded(caller, locked.policy, "delete a task");
       await requireDisposable(context, locked, "delete");
       await requireNotOwnGoal(context, locked);
+      await requireMayEndTask(context, uuid, mayEnd);
       return locked;
     });
     const edges = await db

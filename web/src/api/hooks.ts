@@ -79,21 +79,23 @@ function joinPages<Item>({ pages }: { pages: Page<Item>[] }): Rows<Item> {
       return [uuid ?? ("entityUuid" in Object(row) ? inboxKey(row as InboxItem) : (version ?? row)), row];
     }),
   );
-  return { rows: [...byIdentity.values()], total: pages.at(-1)?.total ?? 0 };
+  return { total: 0, ...pages.at(-1), rows: [...byIdentity.values()] };
 }
 
-/** A list that grows a page at a time, through `<LoadMore>`. */
+type Joined<Name extends ListName> = Rows<Row<Name>> & Omit<Result<Name>, keyof Page<unknown>>;
+
+/** A list that grows a page at a time, through `<LoadMore>`. What it says besides its rows is from the last page. */
 export function usePages<Name extends ListName & ReadName>(
   name: Name,
   input: Input<Name> | null,
   { keepPrevious }: ReadOptions = {},
-): UseInfiniteQueryResult<Rows<Row<Name>>> {
+): UseInfiniteQueryResult<Joined<Name>> {
   return useInfiniteQuery({
     queryKey: readKey(name, input, "pages"),
     queryFn: input ? ({ pageParam }) => pageCall(name, input, pageParam) : skipToken,
     initialPageParam: 1,
     getNextPageParam: nextPage,
-    select: joinPages<Row<Name>>,
+    select: joinPages as (read: { pages: Page<Row<Name>>[] }) => Joined<Name>,
     placeholderData: keepPrevious ? keepPreviousData : undefined,
   });
 }

@@ -1,4 +1,5 @@
 import { useNavigate, useSearch } from "@tanstack/react-router";
+import type { InboxKind } from "../../../src/contract/vocabulary.ts";
 import type { BadgeHint } from "./idea.ts";
 
 export const IDEA_TABS = ["overview", "elaboration", "proposal", "tasks", "activity"] as const;
@@ -13,7 +14,7 @@ export interface DashboardSearch {
 }
 
 /** Where the decision is made, for an idea that waits for one. */
-export const DECIDING_TAB: Partial<Record<BadgeHint, IdeaTab>> = {
+export const DECIDING_TAB: Partial<Record<BadgeHint | InboxKind, IdeaTab>> = {
   answer_questions: "elaboration",
   review_proposal: "proposal",
   verify_work: "tasks",

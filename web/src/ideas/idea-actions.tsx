@@ -1,19 +1,29 @@
-import { useNavigate } from "@tanstack/react-router";
-import { FolderInput, Pencil, Trash2 } from "lucide-react";
-import { type ReactNode, useState } from "react";
-import { useAll, useRead, write } from "../api/hooks.ts";
+import { Boxes, FolderInput, Network, Pencil, Plus, Trash2 } from "lucide-react";
+import type { ReactNode } from "react";
+import { useRead, write } from "../api/hooks.ts";
 import { useEdit } from "../forms/use-edit.tsx";
 import { TitleAndDescription, useTitleAndDescriptionLooks } from "../proposals/title-and-description.tsx";
 import { FormDialog } from "../ui/dialog.tsx";
-import { Field, recordOptions, Select } from "../ui/fields.tsx";
 import { Menu, MenuItem } from "../ui/menu.tsx";
 import { confirm, openDialog } from "../ui/prompts.tsx";
-import { Loaded } from "../ui/states.tsx";
 import type { Idea } from "./idea.ts";
+import { MoveDialog } from "./move-dialog.tsx";
+import { newChildIdea } from "./new-idea.tsx";
+import { ParentDialog } from "./parent-dialog.tsx";
 import { useWords } from "./words.ts";
 
 export function IdeaMenu({ idea, onDeleted }: { idea: Idea; onDeleted(): unknown }): ReactNode {
   const t = useWords();
+  const conversion = idea.isContainer ? "unmake" : "make";
+
+  function askToConvert(): void {
+    confirm({
+      title: t(`container.${conversion}`),
+      description: t(`container.${conversion}Text`, { title: idea.title }),
+      action: t("ui:save"),
+      onSubmit: () => write("editIdea", { ideaUuid: idea.uuid, isContainer: !idea.isContainer }),
+    });
+  }
 
   function askToDelete(): void {
     confirm({
@@ -29,6 +39,15 @@ export function IdeaMenu({ idea, onDeleted }: { idea: Idea; onDeleted(): unknown
     <Menu>
       <MenuItem icon={Pencil} onSelect={() => openDialog(<EditDialog idea={idea} />)}>
         {t("ui:edit")}
+      </MenuItem>
+      <MenuItem icon={Plus} onSelect={() => newChildIdea(idea)}>
+        {t("addChild")}
+      </MenuItem>
+      <MenuItem icon={Network} onSelect={() => openDialog(<ParentDialog idea={idea} />)}>
+        {t("parent.change")}
+      </MenuItem>
+      <MenuItem icon={Boxes} onSelect={askToConvert}>
+        {t(`container.${conversion}`)}
       </MenuItem>
       <MenuItem icon={FolderInput} onSelect={() => openDialog(<MoveDialog idea={idea} />)}>
         {t("move.menu")}
@@ -62,49 +81,6 @@ function EditDialog({ idea }: { idea: Idea }): ReactNode {
         title={bind("title")}
         description={{ ...bind("content"), entity: { entityType: "idea", entityUuid: ideaUuid } }}
       />
-    </FormDialog>
-  );
-}
-
-const MOVED = ["ideas", "proposals", "documents", "tasks"] as const;
-
-function MoveDialog({ idea: { uuid: ideaUuid, project } }: { idea: Idea }): ReactNode {
-  const t = useWords();
-  const navigate = useNavigate();
-  const others = useAll("listProjects", {}).data?.filter(({ uuid }) => uuid !== project.uuid);
-  const preview = useRead("previewIdeaMove", { ideaUuid });
-  const [projectUuid, setProjectUuid] = useState("");
-  const hasNoOther = others?.length === 0 && t("move.noOther");
-
-  function move(): Promise<unknown> {
-    return write("moveIdea", { ideaUuid, targetProjectUuid: projectUuid }, () =>
-      navigate({ to: "/projects/$projectUuid/dashboard/$ideaUuid", params: { projectUuid, ideaUuid } }),
-    );
-  }
-
-  return (
-    <FormDialog
-      title={t("move.title")}
-      action={t("move.action")}
-      disabledReason={hasNoOther || (!projectUuid && t("move.choose"))}
-      onSubmit={move}
-    >
-      <Field label={t("move.project")} hint={hasNoOther}>
-        <Select value={projectUuid} onChange={(event) => setProjectUuid(event.target.value)}>
-          <option value="">{t("move.choose")}</option>
-          {recordOptions(others)}
-        </Select>
-      </Field>
-      <Loaded query={preview}>
-        {(counts) => (
-          <div>
-            <p className="font-medium">{t("move.preview")}</p>
-            <p className="text-muted">
-              {MOVED.map((kind) => t(`shared:count.${kind}`, { count: counts[kind] })).join(" · ")}
-            </p>
-          </div>
-        )}
-      </Loaded>
     </FormDialog>
   );
 }

@@ -1,5 +1,7 @@
 import { CircleCheck, CircleDashed, CircleDot, CircleSlash, Contrast } from "lucide-react";
 import type { ReactNode } from "react";
+import { useTranslation } from "react-i18next";
+import type { InboxKind } from "../../../src/contract/vocabulary.ts";
 import { Badge, type Tone } from "../ui/badge.tsx";
 import type { BadgeHint, Idea } from "./idea.ts";
 import { useWords } from "./words.ts";
@@ -27,6 +29,18 @@ const STATUS_LOOKS = {
 export function IdeaBadge({ hint }: { hint: BadgeHint }): ReactNode {
   const t = useWords();
   return <Badge tone={TONE_OF[hint]}>{t(`badge.${hint}`)}</Badge>;
+}
+
+/** What the idea first needs from the person or, if their Inbox holds nothing of it, its stage. */
+export function StandingBadge({ hint, waitsFor: [kind] }: { hint: BadgeHint; waitsFor: InboxKind[] }): ReactNode {
+  const t = useWords();
+  const { t: ofInbox } = useTranslation("inbox");
+  // Submitted work that is not in the Inbox is being reviewed by Chorus.
+  if (!kind) return <IdeaBadge hint={hint === "verify_work" ? "building" : hint} />;
+  if (kind === "answer_questions" && hint === "researching")
+    return <Badge tone="amber">{t("verifyElaboration")}</Badge>;
+  if (kind in TONE_OF) return <IdeaBadge hint={kind as BadgeHint} />;
+  return <Badge tone="amber">{ofInbox(`kind.${kind}`)}</Badge>;
 }
 
 export function IdeaStatusIcon({ status }: { status: Idea["derivedStatus"] }): ReactNode {

@@ -19,6 +19,7 @@ import { Nudges } from "./nudges.tsx";
 import { OverviewTab } from "./overview-tab.tsx";
 import { ProposalTab } from "./proposal-tab.tsx";
 import { TasksTab } from "./tasks-tab.tsx";
+import { useWaits } from "./waits.tsx";
 import { useWords } from "./words.ts";
 
 const TaskPanel = lazy(async () => ({ default: (await import("../tasks/task-panel.tsx")).TaskPanel }));
@@ -30,6 +31,7 @@ export function IdeaPanel({ ideaUuid }: { ideaUuid: string }): ReactNode {
   const { view, task, document, openBeside } = useAddress();
   const query = useRead("getIdea", { ideaUuid });
   const idea = hasCode(query.error, "NOT_FOUND") ? undefined : query.data;
+  const waits = useWaits(projectUuid);
   const close = (): Promise<void> =>
     navigate({ to: "/projects/$projectUuid/dashboard", params: { projectUuid }, search: { view } });
 
@@ -37,7 +39,7 @@ export function IdeaPanel({ ideaUuid }: { ideaUuid: string }): ReactNode {
     <>
       <SidePanel
         title={idea?.title ?? t("shared:entity.idea")}
-        leading={idea && <IdeaStatusIcon status={idea.derivedStatus} />}
+        leading={idea && <IdeaStatusIcon status={waits.groupOf(idea)} />}
         actions={idea && <IdeaMenu idea={idea} onDeleted={close} />}
         footer={idea && <Nudges idea={idea} />}
         presenceUuid={ideaUuid}

@@ -1,17 +1,24 @@
 import { useNavigate } from "@tanstack/react-router";
-import { Plus } from "lucide-react";
-import type { ReactNode } from "react";
+import { Network, Plus } from "lucide-react";
+import { type ReactNode, useState } from "react";
 import { write } from "../api/hooks.ts";
 import { TitleAndDescription } from "../proposals/title-and-description.tsx";
 import { useProjectUuid } from "../shell/project.ts";
 import { Button } from "../ui/button.tsx";
 import { FormDialog } from "../ui/dialog.tsx";
+import { Checkbox } from "../ui/fields.tsx";
 import { openDialog } from "../ui/prompts.tsx";
 import { useFields } from "../ui/use-fields.ts";
+import type { Idea, Relative } from "./idea.ts";
+import { ParentPicker } from "./parent-picker.tsx";
 import { useWords } from "./words.ts";
 
 export function newIdea(projectUuid: string, title = ""): void {
   openDialog(<NewIdeaDialog projectUuid={projectUuid} title={title} />);
+}
+
+export function newChildIdea({ uuid, title, project }: Idea): void {
+  openDialog(<NewIdeaDialog projectUuid={project.uuid} parent={{ uuid, title }} />);
 }
 
 export function NewIdeaButton(): ReactNode {
@@ -24,21 +31,47 @@ export function NewIdeaButton(): ReactNode {
   );
 }
 
-function NewIdeaDialog({ projectUuid, title }: { projectUuid: string; title: string }): ReactNode {
+interface NewIdeaProps {
+  projectUuid: string;
+  title?: string;
+  parent?: Relative;
+}
+
+function NewIdeaDialog({ projectUuid, title = "", parent }: NewIdeaProps): ReactNode {
   const t = useWords();
   const navigate = useNavigate();
-  const fields = useFields({ title, content: "" }, `newIdea.${projectUuid}`);
-  const { values, bind } = fields;
+  const fields = useFields(
+    { title, content: "", parent: parent ?? null, isContainer: false },
+    `newIdea.${parent?.uuid ?? projectUuid}`,
+  );
+  const { values, bind, set } = fields;
+  const [isPicking, setPicking] = useState(false);
 
   function create(): Promise<unknown> {
-    return write("createIdea", { projectUuid, ...values }, ({ uuid: ideaUuid }) =>
+    const { parent, ...idea } = values;
+    return write("createIdea", { projectUuid, ...idea, parentUuid: parent?.uuid }, ({ uuid: ideaUuid }) =>
       navigate({ to: "/projects/$projectUuid/dashboard/$ideaUuid", params: { projectUuid, ideaUuid } }),
     );
   }
 
   return (
-    <FormDialog wide title={t("new")} action={t("create")} draft={fields} onSubmit={create}>
+    <FormDialog wide title={t(parent ? "addChild" : "new")} action={t("create")} draft={fields} onSubmit={create}>
       <TitleAndDescription withMentions title={bind("title")} description={bind("content")} />
+      <Checkbox
+        label={t("container.label")}
+        hint={t("container.hint")}
+        checked={values.isContainer}
+        onChange={({ target }) => set({ isContainer: target.checked })}
+      />
+      {isPicking ? (
+        <ParentPicker projectUuid={projectUuid} value={values.parent} onChange={(next) => set({ parent: next })} />
+      ) : (
+        <Button size="sm" icon={Network} onClick={() => setPicking(true)} className="max-w-full self-start">
+          <span className="truncate">
+            {values.parent ? t("partOf", { title: values.parent.title }) : t("parent.choose")}
+          </span>
+        </Button>
+      )}
     </FormDialog>
   );
 }

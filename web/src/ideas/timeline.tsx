@@ -1,6 +1,7 @@
 import { ArrowRight, Check } from "lucide-react";
 import type { ReactNode } from "react";
 import { uuidsOf } from "../../../src/contract/collections.ts";
+import type { InboxKind } from "../../../src/contract/vocabulary.ts";
 import { useRead } from "../api/hooks.ts";
 import { withClosed } from "../shared/with-closed.ts";
 import { Button } from "../ui/button.tsx";
@@ -40,13 +41,14 @@ function useIsIdle({ badgeHint, project, proposals, taskCount }: Idea): boolean 
   return !tasks.some(({ status, needsHuman }) => !needsHuman && (status === "in_progress" || status === "to_verify"));
 }
 
-export function Timeline({ idea }: { idea: Idea }): ReactNode {
+export function Timeline({ idea, waitsFor }: { idea: Idea; waitsFor: InboxKind[] }): ReactNode {
   const t = useWords();
   const { show } = useAddress();
   const { badgeHint, taskCount: total, finishedTaskCount: done, closedTaskCount: closed } = idea;
   const isValidating = idea.elaborationStatus === "validating";
   const isIdle = useIsIdle(idea);
-  const next = isValidating ? "validating" : isIdle ? "idle" : badgeHint;
+  const stage = badgeHint === "verify_work" && !waitsFor.includes("verify_work") ? "underReview" : badgeHint;
+  const next = isValidating ? "validating" : isIdle ? "idle" : stage;
   const tab = isValidating ? "elaboration" : isIdle ? "tasks" : DECIDING_TAB[badgeHint];
   const rounds = useRead("getElaboration", { ideaUuid: idea.uuid }).data?.rounds ?? [];
   const agents = answerersOf(rounds).filter(({ type }) => type === "agent");

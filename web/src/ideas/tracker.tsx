@@ -1,63 +1,57 @@
 import { Link } from "@tanstack/react-router";
 import { Lightbulb } from "lucide-react";
 import type { ReactNode } from "react";
+import { IDEA_GROUPS } from "../../../src/contract/idea-groups.ts";
+import { isAboutShipping } from "../../../src/contract/inbox-key.ts";
 import { usePages, useRead } from "../api/hooks.ts";
 import type { Row } from "../api/types.ts";
 import { PresenceOutline } from "../live/presence-outline.tsx";
 import { withClosed } from "../shared/with-closed.ts";
 import { useProjectUuid } from "../shell/project.ts";
 import type { Delivery } from "../shipping/shippable.ts";
-import { isInInbox } from "../shipping/stage.ts";
 import { StageBadge } from "../shipping/stage-badge.tsx";
 import { SelfVerifiedBadge } from "../tasks/flags.tsx";
 import { ActorName } from "../ui/avatar.tsx";
+import { Badge } from "../ui/badge.tsx";
 import { LoadMore } from "../ui/load-more.tsx";
 import { Progress } from "../ui/progress.tsx";
 import { Empty, Loaded, Loading } from "../ui/states.tsx";
 import { Time } from "../ui/time.tsx";
 import { DECIDING_TAB } from "./address.ts";
-import { IdeaBadge, IdeaStatusIcon } from "./idea-badge.tsx";
+import { IdeaStatusIcon, StandingBadge } from "./idea-badge.tsx";
 import { useWords } from "./words.ts";
-
-const GROUPS = ["human_conduct_required", "in_progress", "todo", "done", "closed"] as const;
 
 export function Tracker(): ReactNode {
   const t = useWords();
   const projectUuid = useProjectUuid();
-  const ideas = usePages("getIdeaTracker", { projectUuid, pageSize: 100 });
+  const ideas = usePages("getIdeaTracker", { projectUuid, grouped: true, pageSize: 100 });
   const branches = useRead("listIdeaDeliveries", { projectUuid });
-  // Rows would change their group as the deliveries arrive.
+  // Rows would change their badge as the deliveries arrive.
   if (branches.isPending) return <Loading />;
   const deliveries = Map.groupBy(branches.data?.deliveries ?? [], ({ ideaUuid }) => ideaUuid);
-  const deliveryOf = (ideaUuid: string): Delivery | undefined => deliveries.get(ideaUuid)?.[0];
-
-  function groupOf({ uuid, derivedStatus }: Row<"getIdeaTracker">): (typeof GROUPS)[number] {
-    const delivery = deliveryOf(uuid);
-    return delivery && isInInbox(delivery) ? "human_conduct_required" : derivedStatus;
-  }
 
   return (
     <Loaded query={ideas}>
-      {({ rows }) => {
+      {({ rows, counts }) => {
         if (rows.length === 0) return <Empty icon={Lightbulb} title={t("empty")} hint={t("emptyHint")} />;
-        const groups = Map.groupBy(rows, groupOf);
+        const loaded = Map.groupBy(rows, ({ group }) => group);
         return (
           <div className="flex flex-col gap-5">
-            {GROUPS.filter((status) => groups.has(status)).map((status) => (
-              <section key={status} aria-label={t(`status.${status}`)}>
+            {IDEA_GROUPS.filter((group) => counts[group] > 0 || loaded.has(group)).map((group) => (
+              <section key={group} aria-label={t(`status.${group}`)}>
                 <h2 className="mb-2 flex items-center gap-2 px-1 font-semibold">
-                  <IdeaStatusIcon status={status} />
-                  {t(`status.${status}`)}
-                  <span className="font-normal text-muted tabular-nums">{groups.get(status)?.length}</span>
+                  <IdeaStatusIcon status={group} />
+                  {t(`status.${group}`)}
+                  <span className="font-normal text-muted tabular-nums">{counts[group]}</span>
                 </h2>
-                <ul className="card divide-y">
-                  {groups.get(status)?.map((idea) => (
-                    <IdeaRow key={idea.uuid} idea={idea} delivery={deliveryOf(idea.uuid)} />
+                <ul className="card divide-y empty:hidden">
+                  {loaded.get(group)?.map((idea) => (
+                    <IdeaRow key={idea.uuid} idea={idea} delivery={deliveries.get(idea.uuid)?.[0]} />
                   ))}
                 </ul>
+                {group === rows.at(-1)?.group && <LoadMore query={ideas} />}
               </section>
             ))}
-            <LoadMore query={ideas} />
           </div>
         );
       }}
@@ -67,26 +61,26 @@ export function Tracker(): ReactNode {
 
 function IdeaRow({ idea, delivery }: { idea: Row<"getIdeaTracker">; delivery?: Delivery }): ReactNode {
   const t = useWords();
-  const { uuid, projectUuid, badgeHint, assignee, childCount } = idea;
+  const { uuid, projectUuid, badgeHint, waitsFor, assignee, childCount, parentTitle } = idea;
+  const [kind] = waitsFor;
+  const showsBranch = delivery && delivery.waitsFor !== "tasks" && (!kind || isAboutShipping({ kind }));
   const { taskCount: total, finishedTaskCount: done, closedTaskCount: closed } = idea;
   return (
     <li className="first:rounded-t-lg last:rounded-b-lg">
       <Link
         to="/projects/$projectUuid/dashboard/$ideaUuid"
         params={{ projectUuid, ideaUuid: uuid }}
-        search={{ tab: DECIDING_TAB[badgeHint] }}
+        search={{ tab: kind && DECIDING_TAB[kind] }}
         activeOptions={{ includeSearch: false }}
         className="relative flex flex-wrap items-center gap-x-4 gap-y-1.5 rounded-[inherit] px-3 py-2.5 text-muted text-xs hover:bg-subtle aria-[current=page]:bg-subtle"
       >
         <span className="flex min-w-0 flex-1 basis-full items-start gap-2 md:basis-0">
           <span className="line-clamp-2 font-medium text-fg text-sm max-md:flex-1">{idea.title}</span>
-          {delivery && delivery.waitsFor !== "tasks" ? (
-            <StageBadge delivery={delivery} />
-          ) : (
-            <IdeaBadge hint={badgeHint} />
-          )}
+          {showsBranch ? <StageBadge delivery={delivery} /> : <StandingBadge hint={badgeHint} waitsFor={waitsFor} />}
         </span>
         {idea.selfVerified && <SelfVerifiedBadge of="idea" />}
+        {parentTitle && <span className="max-w-56 truncate">{t("partOf", { title: parentTitle })}</span>}
+        {idea.isContainer && <Badge>{t("container.label")}</Badge>}
         {childCount > 0 && <span>{t("childCount", { count: childCount })}</span>}
         {total > 0 && (
           <span className="flex items-center gap-2 tabular-nums">

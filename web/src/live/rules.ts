@@ -31,6 +31,8 @@ const CONTENTS: Kind[] = [...WORK, "document"];
 const DELIVERY: Kind[] = ["project", "agent"];
 /** Where a branch is on its way depends on its tasks, on the hosts that are online, and on a reviewer that was paused. */
 const SHIPPING: Kind[] = [...WORK, ...DELIVERY, "own_agents"];
+/** The Inbox holds such branches, and whatever else of the work or of the person's agents needs them. */
+const INBOX = SHIPPING;
 
 const project = ({ project }: { project: Named }): Named => project;
 const creator = ({ createdBy }: { createdBy: Named }): Named => createdBy;
@@ -62,7 +64,11 @@ export const RULES = {
   getAccount: { shows: (account) => [account] },
   getConversation: { about: "conversationUuid", follows: ["own_agents"], shows: partsOfConversation },
   getDocument: { about: "documentUuid", project, shows: ({ createdBy, proposalUuid }) => [createdBy, proposalUuid] },
-  getElaboration: { about: "ideaUuid", shows: ({ rounds }) => rounds.map(creator) },
+  getElaboration: {
+    about: "ideaUuid",
+    shows: ({ rounds }) =>
+      rounds.map((round) => [round.createdBy, round.questions.map(({ answer }) => answer?.answeredBy)]),
+  },
   getGroupDashboard: { about: "groupUuid", follows: [...CONTENTS, "project"] },
   getIdea: {
     about: "ideaUuid",
@@ -78,9 +84,9 @@ export const RULES = {
   getIdeaDelivery: { about: "ideaUuid", follows: SHIPPING },
   getIdeaShipment: { about: "ideaUuid", shows: partsOfShipment },
   getIdeaStops: { about: "ideaUuid", follows: ["proposal", ...DELIVERY] },
-  getIdeaTracker: { about: "projectUuid", follows: WORK, shows: ({ rows }) => rows.map(({ assignee }) => assignee) },
+  getIdeaTracker: { about: "projectUuid", follows: INBOX, shows: ({ rows }) => rows.map(({ assignee }) => assignee) },
   getIdeaUsage: { about: "ideaUuid", follows: ["agent", "own_agents"] },
-  getInbox: { follows: [...WORK, ...DELIVERY, "own_agents"], shows: ({ rows }) => rows.map((item) => item.entityUuid) },
+  getInbox: { follows: INBOX, shows: ({ rows }) => rows.map((item) => item.entityUuid) },
   getMe: { shows: (me) => [me] },
   getMorningReport: { follows: [...WORK, ...DELIVERY, "own_agents"] },
   getNotificationPreferences: {},
@@ -150,6 +156,7 @@ export const RULES = {
   listDocuments: { about: "projectUuid", follows: ["document", "proposal"] },
   listDocumentVersions: { about: "documentUuid", shows: ({ rows }) => rows.map(creator) },
   listIdeaDeliveries: { about: "projectUuid", follows: SHIPPING },
+  listIdeaWaits: { about: "projectUuid", follows: INBOX },
   listInvitations: { follows: ["user"] },
   listMembers: { follows: ["agent", "user"] },
   listMentionables: { about: "entityUuid", shows: ({ rows }) => rows },
@@ -158,6 +165,7 @@ export const RULES = {
     shows: ({ notifications }) => notifications.map(({ entityUuid, projectUuid }) => [entityUuid, projectUuid]),
   },
   listOnlineAgents: { follows: ["agent"] },
+  listPossibleParents: { about: "projectUuid", follows: ["idea"] },
   listProjectGroups: { follows: ["project", "project_group"] },
   listProjects: { follows: [...CONTENTS, "project"] },
   listProposals: { about: "projectUuid", follows: ["proposal"], shows: ({ rows }) => rows.map(creator) },
@@ -180,7 +188,7 @@ export const RULES = {
   // No event tells of a delivery, so Settings asks again while it shows these.
   listWebhookDeliveries: {},
   listWebhooks: {},
-  previewIdeaMove: { about: "ideaUuid", follows: CONTENTS },
+  previewIdeaMove: { about: "ideaUuid", follows: [...CONTENTS, "project"] },
   previewRevoke: { about: "proposalUuid", follows: CONTENTS },
   search: { about: "scopeUuid", shows: ({ results }) => results.map(({ uuid, projectUuid }) => [uuid, projectUuid]) },
   validateProposal: { about: "proposalUuid", follows: ["idea"] },

@@ -1,6 +1,7 @@
 import { KeyRound, UserCheck, UserPlus, UserX } from "lucide-react";
 import type { ReactNode } from "react";
 import { showError, useAll, useMe, useWrite, write } from "../api/hooks.ts";
+import { writeAskingFirst } from "../stopping/ask-first.tsx";
 import { Button } from "../ui/button.tsx";
 import { MenuItem } from "../ui/menu.tsx";
 import { Section } from "../ui/page.tsx";
@@ -66,7 +67,7 @@ function MemberActions({ member: { uuid: userUuid, name, email, ...member } }: {
       title: t("disable.title", { name }),
       description: t("disable.hint"),
       action: t("disable.action"),
-      onSubmit: () => write("disableMember", { userUuid }),
+      onSubmit: () => writeAskingFirst("disableMember", { userUuid }),
     });
   }
 

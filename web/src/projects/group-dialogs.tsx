@@ -3,6 +3,7 @@ import { type ReactNode, useState } from "react";
 import { useRead, write } from "../api/hooks.ts";
 import type { Result, Row } from "../api/types.ts";
 import { useEdit } from "../forms/use-edit.tsx";
+import { writeAskingFirst } from "../stopping/ask-first.tsx";
 import { FormDialog } from "../ui/dialog.tsx";
 import { Radio } from "../ui/fields.tsx";
 import { useFields } from "../ui/use-fields.ts";
@@ -46,7 +47,9 @@ export function DeleteGroupDialog({ group, projectCount }: { group: Group; proje
       title={t("group.deleteTitle", { name: group.name })}
       action={t("group.delete")}
       onSubmit={() =>
-        write("deleteProjectGroup", { groupUuid: group.uuid, deleteProjects }, () => navigate({ to: "/projects" }))
+        writeAskingFirst("deleteProjectGroup", { groupUuid: group.uuid, deleteProjects }, () =>
+          navigate({ to: "/projects" }),
+        )
       }
     >
       {projectCount > 0 && (

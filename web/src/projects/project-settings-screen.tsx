@@ -4,6 +4,7 @@ import { useRead, write } from "../api/hooks.ts";
 import type { Result } from "../api/types.ts";
 import { useEdit } from "../forms/use-edit.tsx";
 import { useProjectUuid } from "../shell/project.ts";
+import { writeAskingFirst } from "../stopping/ask-first.tsx";
 import { Button } from "../ui/button.tsx";
 import { DeleteDialog } from "../ui/delete-dialog.tsx";
 import { PageBody, PageHeader, Section } from "../ui/page.tsx";
@@ -81,7 +82,7 @@ function DeleteProjectDialog({ project: { uuid: projectUuid, name } }: { project
       title={t("settings.deleteTitle", { name })}
       description={contents ? t("settings.deleteContents", { contents }) : t("settings.dangerHint")}
       action={t("settings.danger")}
-      onSubmit={() => write("deleteProject", { projectUuid }, () => navigate({ to: "/projects" }))}
+      onSubmit={() => writeAskingFirst("deleteProject", { projectUuid }, () => navigate({ to: "/projects" }))}
     />
   );
 }

@@ -2,6 +2,7 @@ import { Ban, Check, Undo2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { hasCode } from "../api/client.ts";
 import { useRead, write } from "../api/hooks.ts";
+import { stayIfDeclined, writeAskingFirst } from "../stopping/ask-first.tsx";
 import { FormDialog } from "../ui/dialog.tsx";
 import { Field, Textarea } from "../ui/fields.tsx";
 import { KeyedButton } from "../ui/keyed-button.tsx";
@@ -19,11 +20,21 @@ interface DecisionProps {
   onDecided?(): void;
 }
 
-const WRITES = { reject: "rejectProposal", close: "closeProposal" } as const;
-
-function useRefusal(kind: keyof typeof WRITES, { proposal, onDecided }: DecisionProps): () => void {
+function useRefusal(kind: "reject" | "close", { proposal, onDecided }: DecisionProps): () => void {
   const t = useWords();
   const { uuid: proposalUuid, title, submission } = proposal;
+
+  function onDone(): void {
+    toast.success(t(`${kind}.done`, { title }), { id: "decided" });
+    onDecided?.();
+  }
+
+  function onSubmit(reviewNote: string): Promise<unknown> {
+    const input = { proposalUuid, submission, reviewNote };
+    if (kind === "reject") return write("rejectProposal", input, onDone);
+    return writeAskingFirst("closeProposal", input, onDone).then(stayIfDeclined);
+  }
+
   return () =>
     askReason({
       keptAs: `${kind}.${proposalUuid}`,
@@ -32,11 +43,7 @@ function useRefusal(kind: keyof typeof WRITES, { proposal, onDecided }: Decision
       action: t(`${kind}.action`),
       label: kind === "reject" ? t("reject.label") : undefined,
       danger: kind === "close",
-      onSubmit: (reviewNote) =>
-        write(WRITES[kind], { proposalUuid, submission, reviewNote }, () => {
-          toast.success(t(`${kind}.done`, { title }), { id: "decided" });
-          onDecided?.();
-        }),
+      onSubmit,
     });
 }
 
@@ -132,7 +139,11 @@ export function RevokeDialog({ proposalUuid }: { proposalUuid: string }): ReactN
       danger
       disabledReason={!preview.data && t("ui:loading")}
       draft={fields}
-      onSubmit={() => write("revokeProposal", { proposalUuid, reviewNote: values.reviewNote.trim() || undefined })}
+      onSubmit={() =>
+        writeAskingFirst("revokeProposal", { proposalUuid, reviewNote: values.reviewNote.trim() || undefined }).then(
+          stayIfDeclined,
+        )
+      }
     >
       <Loaded query={preview}>
         {(effect) => {

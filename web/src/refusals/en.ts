@@ -69,6 +69,7 @@ export default {
     dependencies_cross_projects:
       "“{{title}}” waits for “{{dependsOn}}”, and only one of them would move. Open “{{title}}” and remove that dependency first. Dependencies like this: {{total, number}}.",
     answer_missing: "A question has no answer yet. Choose an option, or write your own.",
+    work_under_way: "{{name}} is working on “{{title}}”, and this would end that.",
     round_answered: "Someone has answered these questions meanwhile. To change or add something, comment on the idea.",
     round_unanswered: "Answer the questions of round {{round}} first.",
     no_questions_asked: "No question has been asked yet. Wait for the agent's questions, or skip the elaboration.",

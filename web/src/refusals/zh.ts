@@ -62,6 +62,7 @@ export default {
     dependencies_cross_projects:
       "“{{title}}”以“{{dependsOn}}”为前置任务，而两者只有一个会被移动。请先打开“{{title}}”并移除该依赖。这样的依赖共有 {{total, number}} 条。",
     answer_missing: "还有问题没有回答。请选择一个选项，或写下你的回答。",
+    work_under_way: "{{name}} 正在执行“{{title}}”，此操作会结束该执行。",
     round_answered: "这些问题刚刚已有人回答。如需修改或补充，请在想法下发表评论。",
     round_unanswered: "请先回答第 {{round}} 轮的问题。",
     no_questions_asked: "还没有提出任何问题。请等待智能体提问，或跳过需求澄清。",

@@ -2,13 +2,14 @@ import { useNavigate } from "@tanstack/react-router";
 import { Bot, Pencil, Plus, ShieldCheck, Trash2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { PRESETS } from "../../../src/contract/permissions.ts";
-import { useAll, useMe, write } from "../api/hooks.ts";
+import { useAll, useMe } from "../api/hooks.ts";
 import { LanguageSetting } from "../language/language-setting.tsx";
 import { NotificationPreferences } from "../notifications/preferences.tsx";
 import { SetupGuideSection } from "../onboarding/setup-guide-section.tsx";
 import { AccountSection } from "../people/account.tsx";
 import { MembersSection } from "../people/members.tsx";
 import { OnlineBadge } from "../shared/online.tsx";
+import { writeAskingFirst } from "../stopping/ask-first.tsx";
 import { Avatar } from "../ui/avatar.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
@@ -82,7 +83,7 @@ function AgentItem({ agent }: { agent: Agent }): ReactNode {
       title: t("agents.deleteTitle", { name }),
       description: t("agents.deleteHint"),
       action: t("agents.delete"),
-      onSubmit: () => write("deleteAgent", { agentUuid }),
+      onSubmit: () => writeAskingFirst("deleteAgent", { agentUuid }),
     });
   }
 

@@ -16,14 +16,18 @@ interface AssignMenuProps {
   disabledReason?: string | false | null;
 }
 
-function assign({ type, uuid }: AssignMenuProps, to: Actor): Promise<unknown> {
+const loadAskFirst = () => import("../stopping/ask-first.tsx");
+
+async function assign({ type, uuid }: AssignMenuProps, to: Actor): Promise<unknown> {
   if (type === "idea") return write("assignIdea", { ideaUuid: uuid, assigneeType: to.type, assigneeUuid: to.uuid });
-  if (to.type === "agent") return write("assignTask", { taskUuid: uuid, agentUuid: to.uuid });
-  return write("assignTaskToPerson", { taskUuid: uuid, userUuid: to.uuid });
+  const { writeAskingFirst } = await loadAskFirst();
+  if (to.type === "agent") return writeAskingFirst("assignTask", { taskUuid: uuid, agentUuid: to.uuid });
+  return writeAskingFirst("assignTaskToPerson", { taskUuid: uuid, userUuid: to.uuid });
 }
 
-function release({ type, uuid }: AssignMenuProps): Promise<unknown> {
-  return type === "idea" ? write("releaseIdea", { ideaUuid: uuid }) : write("releaseTask", { taskUuid: uuid });
+async function release({ type, uuid }: AssignMenuProps): Promise<unknown> {
+  if (type === "idea") return write("releaseIdea", { ideaUuid: uuid });
+  return (await loadAskFirst()).writeAskingFirst("releaseTask", { taskUuid: uuid });
 }
 
 /** Shows the assignee, and changes it. */

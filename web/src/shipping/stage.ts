@@ -16,7 +16,3 @@ export function stageOf({ state, waitsFor, isSetAside, objections, pullRequestUr
 export function canShip(delivery: Delivery): boolean {
   return ["ready", "set_aside", "review", "review_fixes"].includes(stageOf(delivery));
 }
-
-export function isInInbox(delivery: Delivery): boolean {
-  return delivery.state === "ready" ? !delivery.isSetAside : delivery.objections.length > 0;
-}

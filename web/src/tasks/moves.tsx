@@ -1,6 +1,10 @@
 import { t } from "i18next";
 import { RESOLVED } from "../../../src/contract/vocabulary.ts";
+import { attemptKey, type WorkUnderWay } from "../../../src/contract/work-under-way.ts";
 import { write } from "../api/hooks.ts";
+import { writeAskingFirst } from "../stopping/ask-first.tsx";
+import { WorkNotice } from "../stopping/work-notice.tsx";
+import type { FormDialogProps } from "../ui/dialog.tsx";
 import { askReason, confirm } from "../ui/prompts.tsx";
 import { BlockerList, detailsOf } from "./refusals.tsx";
 import type { Movable } from "./types.ts";
@@ -24,7 +28,9 @@ async function offeringForce({ title }: Movable, move: (force: boolean) => Promi
 }
 
 export function setStatus(task: Movable, status: "in_progress" | "to_verify", onMoved?: () => void): Promise<void> {
-  return offeringForce(task, (force) => write("updateTask", { taskUuid: task.uuid, status, force }, onMoved));
+  return offeringForce(task, (force) =>
+    writeAskingFirst("updateTask", { taskUuid: task.uuid, status, force }, onMoved),
+  );
 }
 
 export function reopen(task: Movable): void {
@@ -39,35 +45,53 @@ export function reopen(task: Movable): void {
   });
 }
 
-/** Asks first when it stops an agent, which a slip of the hand should not do. */
-export async function release({ uuid, title, status, assignee }: Movable): Promise<void> {
-  const run = (): Promise<unknown> => write("releaseTask", { taskUuid: uuid });
-  if (assignee?.type !== "agent" || RESOLVED.includes(status)) await run();
+/** The dialog names the attempt that the page knows of, so that the person is asked about it only once. */
+function confirmEnding(
+  { uuid: taskUuid, title, attempt, assignee, step }: Movable,
+  name: "releaseTask" | "closeTask" | "deleteTask",
+  dialog: Omit<FormDialogProps, "onSubmit">,
+  onDone?: () => void,
+): void {
+  const attempts: WorkUnderWay[] =
+    attempt && assignee
+      ? [{ taskUuid, number: attempt.number, title, agent: assignee, isBuild: step === "building" }]
+      : [];
+  confirm({
+    ...dialog,
+    children: <WorkNotice attempts={attempts} />,
+    onSubmit: () => writeAskingFirst(name, { taskUuid, mayEnd: attempts.map(attemptKey) }, () => onDone?.()),
+  });
+}
+
+/** Asks first when it takes the task from an agent, also one that has not begun or has already submitted. */
+export async function release(task: Movable): Promise<void> {
+  const { uuid, title, status, assignee } = task;
+  if (assignee?.type !== "agent" || RESOLVED.includes(status))
+    await writeAskingFirst("releaseTask", { taskUuid: uuid });
   else
-    confirm({
+    confirmEnding(task, "releaseTask", {
       title: t("tasks:moves.releaseTitle", { name: assignee.name }),
       description: t("tasks:moves.releaseHint", { title }),
       action: t("tasks:moves.release"),
-      onSubmit: run,
     });
 }
 
-export function closeTask({ uuid, title }: Movable, onClosed?: () => void): void {
-  confirm({
+export function closeTask(task: Movable, onClosed?: () => void): void {
+  const dialog = {
     title: t("tasks:moves.closeTitle"),
-    description: t("tasks:moves.closeHint", { title }),
+    description: t("tasks:moves.closeHint", { title: task.title }),
     action: t("tasks:moves.close"),
     danger: true,
-    onSubmit: () => write("closeTask", { taskUuid: uuid }, () => onClosed?.()),
-  });
+  };
+  confirmEnding(task, "closeTask", dialog, onClosed);
 }
 
-export function deleteTask({ uuid, title }: Movable, onDeleted: () => void): void {
-  confirm({
+export function deleteTask(task: Movable, onDeleted: () => void): void {
+  const dialog = {
     title: t("tasks:moves.deleteTitle"),
-    description: t("tasks:moves.deleteHint", { title }),
+    description: t("tasks:moves.deleteHint", { title: task.title }),
     action: t("delete"),
     danger: true,
-    onSubmit: () => write("deleteTask", { taskUuid: uuid }, () => onDeleted()),
-  });
+  };
+  confirmEnding(task, "deleteTask", dialog, onDeleted);
 }

@@ -1,6 +1,6 @@
 import { X } from "lucide-react";
 import { Dialog as Radix } from "radix-ui";
-import { createContext, type ReactNode, use, useRef } from "react";
+import { createContext, type KeyboardEvent, type ReactNode, use, useRef } from "react";
 import { useTranslation } from "react-i18next";
 import { Button, buttonClass } from "./button.tsx";
 import { Form, type FormProps, SubmitButton, submitOnShortcut, useDiscard } from "./form.tsx";
@@ -20,6 +20,12 @@ interface DialogProps {
   description?: ReactNode;
   wide?: boolean;
   children?: ReactNode;
+}
+
+/** The key that opened a dialog, if it is held down, must not also press the button that has the focus. */
+function ignoreHeldKey(event: KeyboardEvent): void {
+  const presses = event.key === "Enter" || event.key === " ";
+  if (event.repeat && presses && event.target instanceof HTMLButtonElement) event.preventDefault();
 }
 
 /** Open while it is mounted. A click beside it does not close it, so that no slip loses text. */
@@ -42,6 +48,7 @@ export function Dialog({ title, description, wide, children }: DialogProps): Rea
             ref={content}
             data-modal
             {...(description ? {} : { "aria-describedby": undefined })}
+            onKeyDownCapture={ignoreHeldKey}
             onKeyDown={submitOnShortcut}
             onOpenAutoFocus={focusFirstField}
             onCloseAutoFocus={useReturnFocus()}

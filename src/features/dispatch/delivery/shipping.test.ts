@@ -137,7 +137,12 @@ test("an idea that moves within its repository takes its branch along", async ({
   await tried();
   const { repositoryUuid } = await api.getProject({ projectUuid: world.projectUuid });
   const { uuid: projectUuid } = await api.createProject({ name: "Other" });
-  await api.linkRepository({ projectUuid, repositoryUuid });
+  const inTarget = async () => (await api.previewIdeaMove({ ideaUuid, targetProjectUuid: projectUuid })).inTarget;
+  expect(await inTarget()).toMatchObject({ changesRepository: true, branches: [{ fate: "stays" }] });
+  await api.linkRepository({ projectUuid, repositoryUuid, baseBranch: "release" });
+  expect(await inTarget()).toMatchObject({ changesRepository: false, branches: [{ fate: "gets_new_base" }] });
+  await api.linkRepository({ projectUuid, repositoryUuid, baseBranch: "main" });
+  expect(await inTarget()).toMatchObject({ branches: [{ fate: "moves" }] });
   await api.moveIdea({ ideaUuid, targetProjectUuid: projectUuid });
   await api.deleteProject({ projectUuid: world.projectUuid });
   expect(await delivery()).toMatchObject({ state: "ready" });

@@ -22,8 +22,8 @@ const lockOwn = prepared((db, { uuid, agentUuid }: Slots<{ uuid: string; agentUu
   db.selectFrom("hosts").selectAll().where("uuid", "=", uuid).where("agentUuid", "=", agentUuid).forNoKeyUpdate(),
 );
 
-const markHeard = prepared((db, { uuid }: Slots<{ uuid: string }>) =>
-  db.updateTable("hosts").set({ status: "online", heardAt: now }).where("uuid", "=", uuid),
+const markHeard = prepared((db, { uuid, keyUuid }: Slots<{ uuid: string; keyUuid: string | null }>) =>
+  db.updateTable("hosts").set({ status: "online", heardAt: now, keyUuid }).where("uuid", "=", uuid),
 );
 
 function unlessReplaced(row: Host | undefined): Host {
@@ -47,7 +47,7 @@ export async function findHost({ db, caller }: Context, uuid: string): Promise<H
 export async function hearFrom(context: Context, uuid: string): Promise<Host> {
   const { db, caller } = context;
   const host = unlessReplaced(await lockOwn.first(db, { uuid, agentUuid: caller.uuid }));
-  await markHeard.later(db, host);
+  await markHeard.later(db, { uuid, keyUuid: caller.keyUuid ?? host.keyUuid });
   if (host.status === "offline") announce(context);
   return host;
 }
@@ -134,6 +134,7 @@ export const registerHost = operation({
       .values({
         ...place,
         ...site,
+        keyUuid: caller.keyUuid,
         capacity,
         accountUuid,
         kinds,

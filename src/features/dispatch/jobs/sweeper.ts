@@ -6,6 +6,7 @@ import { now, secondsFromNow, sub } from "../../../db/sql.ts";
 import type { Db } from "../../../db/tables.ts";
 import { isLockedOut } from "../../accounts/credentials.ts";
 import { announce, ring } from "../hosts/doorbell.ts";
+import { isHostLockedOut } from "../hosts/lockouts.ts";
 import { endLimit } from "../limits/usage-limits.ts";
 import { askToStop, finishTurn, lockTurn } from "./turns.ts";
 
@@ -35,7 +36,7 @@ async function judgeHost(context: Context, uuid: string): Promise<void> {
   const silent = db
     .updateTable("hosts")
     .set({ status: "offline" })
-    .$if(!(await callerIsLockedOut(context)), (query) => query.where("heardAt", "<=", longAgo));
+    .where((eb) => eb("heardAt", "<=", longAgo).or(isHostLockedOut));
   const gone = silent.where((eb) => eb.and({ uuid, status: "online" })).returning("uuid");
   if (!(await gone.executeTakeFirst())) return;
   announce(context);
@@ -71,7 +72,7 @@ async function findOverdue(db: Db): Promise<Overdue[]> {
     .where("status", "=", "online");
   const freed = await online.where("limitedUntil", "<=", now).execute();
   const hosts = await online
-    .where((eb) => eb.or([isLockedOut, eb("heardAt", "<=", longAgo).and(eb.not(eb.exists(heardTurns)))]))
+    .where((eb) => eb.or([isHostLockedOut, eb("heardAt", "<=", longAgo).and(eb.not(eb.exists(heardTurns)))]))
     .execute();
 
   const judgedBy =
