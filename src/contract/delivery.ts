@@ -1,3 +1,4 @@
+import type { LeftOutFile } from "./findings.ts";
 import type { ShipJob, WatchedBranch } from "./shipping.ts";
 
 /** The words of delivery (docs/delivery.md), and what a host with a repository is told about each job. */
@@ -93,13 +94,8 @@ export interface Build {
   start: string;
   /** Commits of the base or of other ideas that the work was built on, and that reach the idea branch with it. */
   brings: string[];
-  /** Files that were not committed, each with the reason. */
-  leftOut: { path: string; reason: string }[];
+  leftOut: LeftOutFile[];
   changesNothing: boolean;
-}
-
-export function describeLeftOut({ path, reason }: Build["leftOut"][number]): string {
-  return `${path} was left out of the commit: ${reason}.`;
 }
 
 export interface CriterionCheck {

@@ -1,4 +1,5 @@
 import type { CheckResult } from "./delivery.ts";
+import type { Obstacle } from "./findings.ts";
 import type { BranchNews } from "./shipping.ts";
 
 /** A trial's checks are red on the base too, or on a branch that has all of the base, or else only once they are merged. */
@@ -34,4 +35,6 @@ export interface ShipReport extends BranchNews {
   diff?: string;
   /** Why it could not be tried or shipped, with the remedy. */
   problem?: string;
+  /** The problem as data, where the web app has words for it. */
+  obstacle?: Obstacle;
 }

@@ -7,6 +7,7 @@ export interface JsonParameter<T> {
 }
 
 export type Json<T> = ColumnType<T, JsonParameter<T>, JsonParameter<T>>;
+export type DefaultedJson<T> = ColumnType<T, JsonParameter<T> | undefined, JsonParameter<T>>;
 export type NullableJson<T> = ColumnType<T | null, JsonParameter<T> | undefined, JsonParameter<T> | null>;
 
 /** ISO 8601 in UTC. */

@@ -1,5 +1,6 @@
 import type { Generated, GeneratedAlways } from "kysely";
 import type { Hold } from "../contract/delivery.ts";
+import type { Obstacle } from "../contract/findings.ts";
 import type { FollowedPullRequest, ShipWay } from "../contract/shipping.ts";
 import type { Trial } from "../contract/trial.ts";
 import type { NullableJson, Row, Time } from "./columns.ts";
@@ -53,6 +54,8 @@ export interface DeliveryTables {
     diff: string | null;
     /** Why it was not tried or shipped. */
     problem: string | null;
+    /** The problem as data. It counts only while there is a problem. */
+    obstacle: NullableJson<Obstacle>;
     waitingSince: Time | null;
     /** A person's word to ship. It is void once the head is another. */
     orderedHow: ShipWay | null;

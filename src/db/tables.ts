@@ -1,10 +1,11 @@
 import type { Generated, GeneratedAlways, Kysely, Selectable } from "kysely";
 import type { Build, CheckResult, TaskStep, WaitReason } from "../contract/delivery.ts";
+import type { Weakening } from "../contract/findings.ts";
 import type { StoredEvent } from "../contract/frames.ts";
 import type { Warning } from "../contract/reasons.ts";
 import type { SetupRequest } from "../contract/setup.ts";
 import type * as v from "../contract/vocabulary.ts";
-import type { Json, NullableJson, Row, Tenant, Time } from "./columns.ts";
+import type { DefaultedJson, Json, NullableJson, Row, Tenant, Time } from "./columns.ts";
 import type { DeliveryTables } from "./delivery-tables.ts";
 import type { DispatchTables } from "./dispatch-tables.ts";
 import type { WebhookTables } from "./webhook-tables.ts";
@@ -308,8 +309,8 @@ export interface Tables extends DeliveryTables, DispatchTables, WebhookTables {
     checks: NullableJson<CheckResult[]>;
     /** Null until the checks have run. */
     checksPassed: boolean | null;
-    /** How it weakens the checks, in sentences. */
-    guarded: Generated<string[]>;
+    /** How it weakens the checks. */
+    guarded: DefaultedJson<Weakening[]>;
     waitsBecause: WaitReason | null;
     /** A round that Chorus built is verified first, and ends when it is merged. */
     verifiedBy: string | null;

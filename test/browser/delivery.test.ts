@@ -99,7 +99,7 @@ test("the board and the panel follow a task through a red check and a conflict t
   expect(await cameBack.getByLabel("Output of test").textContent()).toBe(RED_OUTPUT);
   await checkScreen(page, "delivery-panel-red");
 
-  const leftOut = [{ path: ".env", reason: "It may hold secrets." }];
+  const leftOut = [{ path: ".env", reason: "secrets" }];
   await daemon.run("build", (job) => job.submit({ build: { leftOut } }));
   await daemon.run("check", (job) =>
     job.checked([check("test", "passed", { flaky: true }), criterionCheck(job, "passed", { passedAtStart: true })]),
@@ -107,7 +107,7 @@ test("the board and the panel follow a task through a red check and a conflict t
   const checks = page.getByRole("region", { name: "Checks" });
   await see(checks.getByText("Flaky"));
   await see(checks.getByText("Proves nothing"));
-  await see(page.getByText("It may hold secrets."));
+  await see(page.getByText("Such a file holds secrets."));
   await gone(checks.getByLabel("Output of test"));
   await checks.getByText("test", { exact: true }).click();
   await see(checks.getByLabel("Output of test"));
@@ -231,7 +231,9 @@ test("the Inbox puts what needs a person before what Chorus has in hand, and red
   const titles = ["Drop the old tests", "Refund once", "Tidy the ledger"];
   const { daemon, taskUuids } = await building(app, project.uuid, titles, { policy: { maxReviewRounds: 1 } });
   await daemon.run("build");
-  await daemon.run("check", (job) => job.checked([check()], { guarded: ["It deletes test/refunds.test.js."] }));
+  await daemon.run("check", (job) =>
+    job.checked([check()], { guarded: [{ kind: "tests", names: "test/refunds.test.js" }] }),
+  );
   await daemon.run("build");
   await daemon.run("check", (job) => job.checked([check("lint"), RED, criterionCheck(job, "timed_out")]));
   await daemon.run("build", (job) => job.submit({ build: { changesNothing: true }, diff: undefined }));
@@ -241,7 +243,7 @@ test("the Inbox puts what needs a person before what Chorus has in hand, and red
   await see(rows.last().getByText("Needs nobody right now"));
   await see(rows.last().getByText("Checking · changes no file"));
   const weakened = await inboxOpens(page, titles[0]);
-  await see(weakened.getByText("It deletes test/refunds.test.js."));
+  await see(weakened.getByText("It deletes or empties tests: test/refunds.test.js"));
   await checkScreen(page, "delivery-inbox-weakened");
   await button(page, "To the reviewer").click();
 

@@ -44,7 +44,7 @@ async function openShop(app: App, projectUuid: string) {
   const report = ({ uuid: turnUuid, job }, { trial = {}, ...fields }: Record<string, unknown> = {}) =>
     client.api.reportShipment({
       ...{ turnUuid, tip: job.head, baseCommit: commitOf("main"), diff: DIFF },
-      ...{ trial: { ...TRIAL, ...(trial as object) }, ...fields },
+      ...{ trial: trial && { ...TRIAL, ...(trial as object) }, ...fields },
     });
 
   /** Does every job that is due. The review of a whole change gives `verdict`, and a trial reports `found`. */
@@ -278,4 +278,28 @@ test("an Inbox that was left open on a round under way shows the finished idea b
   await shop.work();
   await inboxOpens(page, "Refunds");
   await see(button(page, "Merge into main"));
+});
+
+test("what stops a branch is said in Chinese, and a merge that would be refused is not offered", async ({
+  app,
+  page,
+  project,
+}) => {
+  const shop = await openShop(app, project.uuid);
+  await shop.idea("Rate limits");
+  await shop.idea("Refunds", { trial: null, problem: "fatal: bad object main" });
+  await page.context().addCookies([{ name: "chorus-locale", value: "zh", url: app.url }]);
+  await page.goto("/inbox");
+  await inboxOpens(page, "Rate limits");
+  await page.keyboard.press("s");
+
+  const untried = await inboxOpens(page, "Refunds");
+  await see(untried.getByText("守护进程无法继续处理此分支。它的报告如下：fatal: bad object main"));
+  expect(await button(page, "合并到 main").getAttribute("aria-description")).toContain("每分钟会重试一次");
+
+  const obstacle = { id: "files_in_the_way", branch: "main", folder: "/repo", files: "limit.js" };
+  await shop.obey(() => ({ problem: "main has uncommitted files that are in the way.", obstacle }));
+  await see(toasts(page).getByText("/repo 中有未提交的文件挡住了合并：limit.js。"));
+  expect(await page.getByText("uncommitted files").count()).toBe(0);
+  await photograph(page, "zh-ship-obstacles");
 });

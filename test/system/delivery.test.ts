@@ -176,8 +176,8 @@ describe.skipIf(!gitPath || !bubblewrapPath)("delivery", () => {
 
     await shop.until(taskUuid, { needsHuman: "checks_weakened", status: "to_verify" });
     expect((await shop.rounds(taskUuid))[1].guarded).toEqual([
-      "It deletes or empties tests: test/price.js.",
-      "It changes what the checks are: chorus.yaml.",
+      { kind: "tests", names: "test/price.js" },
+      { kind: "checks", names: "chorus.yaml" },
     ]);
     expect(await shop.inbox()).toMatchObject([{ kind: "needs_human", entityUuid: taskUuid }]);
     await expect(shop.agent.api.reviewTask({ taskUuid, verdict: "pass", notes: "" })).rejects.toMatchObject({

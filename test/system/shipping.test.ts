@@ -87,7 +87,11 @@ describe.skipIf(!gitPath || !bubblewrapPath)("shipping", () => {
     shop.git("add", "b.md");
     writeFiles(checkout, { "c.md": "unstaged\n" });
     await idea.ship();
-    await until(ideaUuid, { state: "ready", problem: expect.stringContaining("in the way: a.md, local.json, new.") });
+    await until(ideaUuid, {
+      state: "ready",
+      problem: expect.stringContaining("in the way: a.md, local.json, new."),
+      obstacle: { id: "files_in_the_way", branch: "main", files: "a.md, local.json, new" },
+    });
     expect([shop.git("rev-parse", "main"), ...Object.keys(mine).map((path) => read(checkout, path))]).toEqual([
       before,
       ...Object.values(mine),

@@ -1,6 +1,7 @@
 import { basename } from "node:path/posix";
 import { parse } from "jsonc-parser";
 import picomatch from "picomatch";
+import type { Weakening } from "../../contract/findings.ts";
 import { clip } from "../../contract/text.ts";
 import { PROTECTED_NAMES } from "../clients/backend.ts";
 import type { Commits, FileChange } from "../git/commits.ts";
@@ -80,21 +81,18 @@ export async function guardsOn(
   start: string,
   commit: string,
   { checks, protect }: Settings,
-): Promise<string[]> {
+): Promise<Weakening[]> {
   const changes = await commits.changes(start, commit);
   const paths = changes.map(({ path }) => readable(path));
   const commands = Object.values(checks);
   const programs = commands.flatMap(programsOf).filter((path) => !isTest(path));
-  const findings: [string, string[]][] = [
-    ["It deletes or empties tests", await lostTests(commits, start, commit, changes)],
-    ["It changes what the checks are", paths.filter((path) => SETTINGS_FILE.test(path) || programs.includes(path))],
-    [
-      "It changes scripts in package.json that the checks run",
-      paths.includes("package.json") ? await alteredScripts(commits, start, commit, commands) : [],
-    ],
-    ["It changes the CI configuration", paths.filter(matcherOf(CI))],
-    ["It changes an agent client's settings", paths.filter(matcherOf(PROTECTED_NAMES.map((name) => `**/${name}`)))],
-    ["It changes protected files", paths.filter(matcherOf(protect))],
+  const findings: [Weakening["kind"], string[]][] = [
+    ["tests", await lostTests(commits, start, commit, changes)],
+    ["checks", paths.filter((path) => SETTINGS_FILE.test(path) || programs.includes(path))],
+    ["scripts", paths.includes("package.json") ? await alteredScripts(commits, start, commit, commands) : []],
+    ["ci", paths.filter(matcherOf(CI))],
+    ["client_settings", paths.filter(matcherOf(PROTECTED_NAMES.map((name) => `**/${name}`)))],
+    ["protected", paths.filter(matcherOf(protect))],
   ];
-  return findings.flatMap(([what, names]) => (names.length > 0 ? clip(`${what}: ${listed(names)}.`, 4000) : []));
+  return findings.flatMap(([kind, names]) => (names.length > 0 ? { kind, names: clip(listed(names), 4000) } : []));
 }

@@ -1,6 +1,7 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import { findProgram } from "../clients/program.ts";
+import { asObstacle } from "../obstacle.ts";
 import { ForgeError } from "./forge.ts";
 import { LOOPBACK, type Site } from "./remote.ts";
 
@@ -72,12 +73,14 @@ export async function findToken(
   if (!value) {
     const unused = given.map((name) => ` ${name} is for the host in ${HOST_VARIABLES[name]}.`).join("");
     const [first = ""] = VARIABLES[kind];
-    const where =
-      HOST_VARIABLES[first] && !LOOPBACK.test(new URL(site.web).hostname)
-        ? ` and ${HOST_VARIABLES[first]}=${host}`
-        : "";
+    const needsHost = HOST_VARIABLES[first] && !LOOPBACK.test(new URL(site.web).hostname);
+    const hostSetting = needsHost ? [`${HOST_VARIABLES[first]}=${host}`] : [];
+    const where = hostSetting.map((setting) => ` and ${setting}`).join("");
     const login = hasGh ? `, or run \`gh auth login --hostname ${host}\` on its machine` : "";
-    throw new ForgeError(`The daemon has no token for ${host}.${unused} Start it with ${first} set${where}${login}.`);
+    throw asObstacle(
+      new ForgeError(`The daemon has no token for ${host}.${unused} Start it with ${first} set${where}${login}.`),
+      { id: "no_token", host, variables: [first, ...hostSetting].join(", ") },
+    );
   }
   const source = name ?? "`gh auth token`";
   // Node would quote such a value in its own error.

@@ -2,6 +2,7 @@ import { existsSync, lstatSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { messageOf } from "../../client/errors.ts";
 import { distinct } from "../../contract/collections.ts";
+import { asObstacle } from "../obstacle.ts";
 import type { FileChange } from "./commits.ts";
 import { asInput, Git, GitError, readable } from "./git.ts";
 import { type Repository, readIfThere, shortName } from "./repository.ts";
@@ -23,8 +24,11 @@ export function requireNothingHalfDone(repository: Repository, ref: string): voi
     const pending = Object.entries(HALF_DONE).find(([file]) => existsSync(join(gitDir, file)));
     const operation = isRebased ? "rebase" : says("HEAD") === `ref: ${ref}` && pending?.[1];
     if (operation)
-      throw new GitError(
-        `${shortName(ref)} is in the middle of a ${operation} in ${folder}. Finish or abort that, and try again.`,
+      throw asObstacle(
+        new GitError(
+          `${shortName(ref)} is in the middle of a ${operation} in ${folder}. Finish or abort that, and try again.`,
+        ),
+        { id: "half_done", branch: shortName(ref), folder },
       );
   }
 }
@@ -102,8 +106,11 @@ export async function moveWithFiles(
     );
   const inTheWay = await editsInTheWay(git, folder, [from, to], changes);
   if (inTheWay.length > 0)
-    throw new GitError(
-      `${checkedOut}, with uncommitted files that are in the way: ${listed(inTheWay)}. Nothing was changed. Commit, stash or move them, or switch to another branch, and try again.`,
+    throw asObstacle(
+      new GitError(
+        `${checkedOut}, with uncommitted files that are in the way: ${listed(inTheWay)}. Nothing was changed. Commit, stash or move them, or switch to another branch, and try again.`,
+      ),
+      { id: "files_in_the_way", branch: shortName(ref), folder, files: listed(inTheWay) },
     );
   await git.text(["read-tree", "-m", "-u", from, to]).catch((error) => {
     throw new GitError(`${checkedOut}, and its files could not be updated. ${messageOf(error)}`);

@@ -1,6 +1,7 @@
 import { existsSync, lstatSync, readdirSync, readlinkSync } from "node:fs";
 import { basename, join } from "node:path";
 import { distinct } from "../../contract/collections.ts";
+import type { LeftOutFile } from "../../contract/findings.ts";
 import { dependencyFolderOf } from "./dependency-folders.ts";
 import { asInput, type Git, readable } from "./git.ts";
 import type { Repository } from "./repository.ts";
@@ -10,7 +11,7 @@ import type { Repository } from "./repository.ts";
 export interface LeftOut {
   /** As `Git.list` gives it. For a dependency folder, it is the folder. */
   path: string;
-  reason: string;
+  reason: LeftOutFile["reason"];
   /** The agent wrote it, and nothing could make it again. */
   isWork: boolean;
 }
@@ -40,8 +41,8 @@ async function underRequiredFilter(
   { repository: { commits }, git, start }: Scene,
   paths: string[],
   editsAttributes: boolean,
-): Promise<Map<string, string>> {
-  if (paths.length === 0) return new Map();
+): Promise<string[]> {
+  if (paths.length === 0) return [];
   const atStart = editsAttributes
     ? await commits.withIndexOf(start, (index) => filtersOf(index, paths, ["--cached"]))
     : [];
@@ -52,7 +53,7 @@ async function underRequiredFilter(
   for (const filter of distinct(filtered.map(([, name]) => name))) {
     if (ENCRYPTING_FILTER.test(filter) || (await git.requiresFilter(filter))) required.add(filter);
   }
-  return new Map(filtered.filter(([, filter]) => required.has(filter)));
+  return filtered.flatMap(([path, filter]) => (required.has(filter) ? path : []));
 }
 
 export interface Scene {
@@ -107,7 +108,7 @@ export async function ignoredIn({ git, folder, furnishing: { copied, made } }: S
     .filter((path) => !dependencyFolderOf(path) && !TOOL_CACHE.test(path) && !isFurnished(readable(path)))
     .map((path) => {
       const isWork = !BUILD_OUTPUT.test(path) || isSmall(join(folder, readable(path)));
-      return { path, reason: "git ignores it", isWork };
+      return { path, reason: "ignored", isWork };
     });
 }
 
@@ -126,16 +127,15 @@ export async function leftOutOf(scene: Scene, changed: string[]): Promise<Map<st
     const name = readable(path);
     const dependencies = dependencyFolderOf(path);
     if (dependencies && !ordinary.has(dependencies))
-      return { path: dependencies, reason: "it is a dependency folder", isWork: false };
+      return { path: dependencies, reason: "dependencies", isWork: false };
     const stat = lstatSync(join(folder, name), { throwIfNoEntry: false });
     const isUntouched = stat !== undefined && stat.mtimeMs <= furnishing.madeAt;
-    if (furnishing.copied.includes(name)) return { path, reason: "Chorus copied it from your checkout", isWork: false };
-    if (ENV_FILE.test(path) && !ENV_TEMPLATE.test(basename(path)))
-      return { path, reason: "such a file holds secrets", isWork: true };
+    if (furnishing.copied.includes(name)) return { path, reason: "copied", isWork: false };
+    if (ENV_FILE.test(path) && !ENV_TEMPLATE.test(basename(path))) return { path, reason: "secrets", isWork: true };
     const made = isUntouched && furnishing.made.find((entry) => covers(entry, name));
-    if (made) return { path: Buffer.from(made).toString("latin1"), reason: "setup made it", isWork: false };
+    if (made) return { path: Buffer.from(made).toString("latin1"), reason: "made_by_setup", isWork: false };
     if (stat?.isSymbolicLink() && !dependencies && dependencyFolderOf(readlinkSync(join(folder, name))))
-      return { path, reason: "it links to a dependency folder", isWork: false };
+      return { path, reason: "links_to_dependencies", isWork: false };
     return undefined;
   }
 
@@ -146,15 +146,11 @@ export async function leftOutOf(scene: Scene, changed: string[]): Promise<Map<st
     }),
   );
   const others = paths.filter((path) => !leftOut.has(path));
-  for (const [path, filter] of await underRequiredFilter(
+  for (const path of await underRequiredFilter(
     scene,
     others,
     changed.some((path) => basename(path) === ".gitattributes"),
   ))
-    leftOut.set(path, {
-      path,
-      reason: `the filter ${filter} has to encrypt it, and Chorus runs no filter`,
-      isWork: true,
-    });
+    leftOut.set(path, { path, reason: "filtered", isWork: true });
   return leftOut;
 }

@@ -10,8 +10,9 @@ export class Unsubmittable extends Error {}
 
 const NAMED = 20;
 
+/** It has no words of its own, since it also stands in sentences of other languages. */
 export function listed(names: string[]): string {
-  return names.slice(0, NAMED).join(", ") + (names.length > NAMED ? ` and ${names.length - NAMED} more` : "");
+  return names.slice(0, NAMED).join(", ") + (names.length > NAMED ? `, … (+${names.length - NAMED})` : "");
 }
 
 const MARKER = /^(?:<{7}|>{7}) /m;

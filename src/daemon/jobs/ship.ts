@@ -11,13 +11,17 @@ import { shortName } from "../git/repository.ts";
 import { hasShipped, noteShipped, pastWhatShipped } from "../git/shipped.ts";
 import { listed } from "../git/unsubmittable.ts";
 import { say } from "../log.ts";
+import { asObstacle, obstacleIn } from "../obstacle.ts";
 import { PullRequests } from "../shipping/pull-requests.ts";
 import { commitsGained, tryMerging } from "../shipping/trial.ts";
 import { DONE, ideaBranchOf, notice, type Run } from "./job.ts";
 
 /** Tries a finished branch against its base and, on a person's word, merges it there or opens its pull request. */
 
-const MOVED = "The branch has gained commits since you looked at it, so it was not shipped. Look at it again.";
+function branchMoved(): Error {
+  const message = "The branch has gained commits since you looked at it, so it was not shipped. Look at it again.";
+  return asObstacle(new Error(message), { id: "branch_moved" });
+}
 
 /** One ship job. It fills in `report` as it goes, so that what it found stands beside whatever then stops it. */
 class Shipping {
@@ -60,7 +64,8 @@ class Shipping {
       Object.assign(this.report, {
         fate: "discarded",
         problem: "Its branch has been deleted or reset, so it is set aside.",
-      });
+        obstacle: { id: "branch_gone" },
+      } satisfies ShipReport);
     return undefined;
   }
 
@@ -76,9 +81,15 @@ class Shipping {
       const base = await readBase(repository, this.run.job.base);
       const { merged, trial } = await this.#try(base, tip);
       if (trial.conflicts.length > 0)
-        throw new Error(`It was not merged, because it now conflicts with ${base.name} in ${listed(trial.conflicts)}.`);
+        throw asObstacle(
+          new Error(`It was not merged, because it now conflicts with ${base.name} in ${listed(trial.conflicts)}.`),
+          { id: "conflicts", branch: base.name, files: listed(trial.conflicts) },
+        );
       if (trial.fault)
-        throw new Error(`It was not merged, because the checks fail on the result of merging it into ${base.name}.`);
+        throw asObstacle(
+          new Error(`It was not merged, because the checks fail on the result of merging it into ${base.name}.`),
+          { id: "checks_fail", branch: base.name },
+        );
       await this.#confirmOrder();
       // The checks take their time, and the person may have committed meanwhile.
       if (base.commit !== (await localBase(repository, base.name))) continue;
@@ -100,7 +111,7 @@ class Shipping {
     await this.#confirmOrder();
     const { ref, tip } = await this.#branch.open({ base, lastMerge: job.head, remote: pulls.remote });
     const { trial } = await this.#try(base, tip);
-    if (ordered && tip !== ordered) throw new Error(MOVED);
+    if (ordered && tip !== ordered) throw branchMoved();
     if (tip === job.pullRequest?.pushed) return;
     const draft = { title: job.title, body: job.body ?? "", checks: trial.checks };
     const opened = await pulls.open(job.ideaBranch, tip, draft);
@@ -126,7 +137,7 @@ class Shipping {
       : otherCommits.length === 0 && taskUuids.every((uuid) => job.fixTaskUuids.includes(uuid));
     if (isWanted) return this.#propose(pulls, base);
     await this.#try(base, tip);
-    if (job.how) throw new Error(MOVED);
+    if (job.how) throw branchMoved();
   }
 
   async proceed(): Promise<void> {
@@ -139,7 +150,7 @@ class Shipping {
     if (!tip) return;
     if (!job.how || tip !== job.head) {
       await this.#try(base, await this.#catchUp(base, tip));
-      if (job.how) throw new Error(MOVED);
+      if (job.how) throw branchMoved();
     } else if (job.how === "merge") {
       await repository.alone("ship", progress.signal, () => this.#merge(tip));
     } else {
@@ -162,6 +173,7 @@ export async function runShip(run: Run<ShipJob>): Promise<TurnEnd> {
     progress.signal.throwIfAborted();
     const problem = clip(seat.mask(messageOf(error)), LIMITS.text);
     shipping.report.problem = problem;
+    shipping.report.obstacle = obstacleIn(error);
     notice(run, problem);
     say("warning", `${quoted(job.title)}: ${problem}`);
   }

@@ -2,13 +2,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../../client/errors.ts";
 import { LIMITS } from "../../contract/api.ts";
 import { unlessEmpty } from "../../contract/collections.ts";
-import {
-  type BuildJob,
-  type CheckResult,
-  describeChecks,
-  describeLeftOut,
-  RUN_CHECKS_TOOL,
-} from "../../contract/delivery.ts";
+import { type BuildJob, type CheckResult, describeChecks, RUN_CHECKS_TOOL } from "../../contract/delivery.ts";
+import { describeLeftOut } from "../../contract/findings.ts";
 import type { Watcher } from "../checks/commands.ts";
 import { type Base, readBase } from "../checks/settings.ts";
 import { maskerOf } from "../clients/environment.ts";

@@ -90,8 +90,8 @@ export class BranchWatch {
     } catch (error) {
       this.signal.throwIfAborted();
       this.#pulls = undefined;
-      const problem = `Its pull request cannot be followed just now. ${this.seat.mask(messageOf(error))}`;
-      if (!known.problem) say("warning", problem);
+      const problem = this.seat.mask(messageOf(error));
+      if (!known.problem) say("warning", `Its pull request cannot be followed just now. ${problem}`);
       return problem;
     }
   }

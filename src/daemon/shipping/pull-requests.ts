@@ -9,6 +9,7 @@ import type { Forge, PullRequest } from "../forges/forge.ts";
 import { Remote, RemoteError } from "../git/remote.ts";
 import { type Repository, shortName } from "../git/repository.ts";
 import { hasShipped, noteShipped } from "../git/shipped.ts";
+import { asObstacle } from "../obstacle.ts";
 
 type Sighting = Pick<PullRequest, "state" | "head" | "mergeCommit"> &
   Pick<FollowedPullRequest, "objections"> &
@@ -44,8 +45,11 @@ export class PullRequests {
   static async into(repository: Repository, base: Base, signal: AbortSignal): Promise<PullRequests> {
     const name = await remoteForPullRequests(repository, base);
     if (!name)
-      throw new RemoteError(
-        `${repository.root} has no remote to push to. Add one with git remote add, or ship by a merge.`,
+      throw asObstacle(
+        new RemoteError(
+          `${repository.root} has no remote to push to. Add one with git remote add, or ship by a merge.`,
+        ),
+        { id: "no_remote", folder: repository.root },
       );
     const forge = await findForge(await new Remote(repository, name, signal).url(), process.env, signal);
     return new PullRequests(

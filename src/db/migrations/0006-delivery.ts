@@ -69,7 +69,7 @@ const TABLES = `
     add build json,
     add checks json,
     add "checksPassed" boolean,
-    add guarded text[] not null default '{}',
+    add guarded json not null default '[]',
     add "waitsBecause" text,
     add "verifiedBy" uuid references actors,
     add "verifiedAt" timestamptz,

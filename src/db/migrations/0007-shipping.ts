@@ -19,6 +19,7 @@ const TABLES = `
     add trial json,
     add diff text,
     add problem text,
+    add obstacle json,
     add "waitingSince" timestamptz,
     add "orderedHow" text,
     add "orderedHead" text,

@@ -1,5 +1,6 @@
 import { distinct, unlessEmpty } from "../../contract/collections.ts";
-import { describeChecks, describeLeftOut } from "../../contract/delivery.ts";
+import { describeChecks } from "../../contract/delivery.ts";
+import { describeLeftOut, describeWeakening } from "../../contract/findings.ts";
 import { isBlank, quoted } from "../../contract/text.ts";
 import type { AttemptOutcome, Mark, TaskStatus } from "../../contract/vocabulary.ts";
 import { isPerson } from "../../core/caller.ts";
@@ -165,7 +166,7 @@ function decisionsOf({ approvalNote, answeredRounds }: Material): Decision[] {
 function findingsOf({ findings }: Material): string[] {
   return [
     ...(findings?.build?.changesNothing ? ["This round changes no file."] : []),
-    ...(findings?.guarded ?? []),
+    ...(findings?.guarded ?? []).map(describeWeakening),
     ...(findings?.checks ?? []).map((check) => describeChecks([check])),
     ...(findings?.build?.leftOut ?? []).map(describeLeftOut),
   ];

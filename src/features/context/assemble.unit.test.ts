@@ -42,7 +42,7 @@ const materials = fc
       0,
       3,
     ).map((questions) => [{ questions }]),
-    findings: fc.option(fc.record({ guarded: listOf(text, 0, 3) })),
+    findings: fc.option(fc.record({ guarded: listOf(fc.record({ kind: fc.constant("tests"), names: text }), 0, 3) })),
     comments: listOf(fc.record({ author: title, content: text }), 1, 10),
   })
   .map((material) => ({

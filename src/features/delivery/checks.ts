@@ -2,6 +2,7 @@ import type { Expression, RawBuilder } from "kysely";
 import { jsonArrayFrom } from "kysely/helpers/postgres";
 import { uuidsOf } from "../../contract/collections.ts";
 import { type CheckResult, type CriterionCheck, describeChecks, isRed, summaryOf } from "../../contract/delivery.ts";
+import type { Weakening } from "../../contract/findings.ts";
 import { storable } from "../../contract/text.ts";
 import type { Context } from "../../core/operation.ts";
 import { later } from "../../db/sending.ts";
@@ -45,9 +46,14 @@ export async function storeChecks(
   context: Context,
   task: LockedTask,
   checks: CheckResult[],
-  guarded?: string[],
+  guarded?: Weakening[],
 ): Promise<void> {
-  const stored = { checks: json(checks), checksPassed: !checks.some(isRed), guarded, waitsBecause: null };
+  const stored = {
+    checks: json(checks),
+    checksPassed: !checks.some(isRed),
+    guarded: guarded && json(guarded),
+    waitsBecause: null,
+  };
   await later(context.db, updateRound(context, task).set(stored));
   await markCheckedCriteria(context, task, checks);
   const passed = checks.filter(({ status }) => status === "passed").length;
@@ -66,7 +72,7 @@ export async function concludeChecks(
   context: Context,
   task: LockedTask,
   checks: CheckResult[],
-  guarded: string[],
+  guarded: Weakening[],
 ): Promise<void> {
   await storeChecks(context, task, checks, guarded);
   if (checks.some(isRed)) {

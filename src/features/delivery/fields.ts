@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { LIMITS } from "../../contract/api.ts";
 import { CHECK_STATUSES, MAX_CHECK_OUTPUT } from "../../contract/delivery.ts";
+import { OBSTACLE_IDS } from "../../contract/findings.ts";
 import { FATES, MAX_NAMED, OBJECTION_KINDS, PULL_REQUEST_STATES } from "../../contract/shipping.ts";
 import { TRIAL_FAULTS } from "../../contract/trial.ts";
 import { listOf, longText, masked, nonBlank, otherwise, positiveInteger, textUpTo, webUrl } from "../../core/fields.ts";
@@ -50,6 +51,17 @@ const objection = z.object({
   source: textUpTo(LIMITS.title),
   text: masked(longText),
   url: webUrl.nullable(),
+});
+
+const parameter = masked(longText).optional();
+
+export const obstacle = z.object({
+  id: z.enum(OBSTACLE_IDS),
+  branch: parameter,
+  folder: parameter,
+  files: parameter,
+  host: parameter,
+  variables: parameter,
 });
 
 export const branchNews = {

@@ -42,7 +42,7 @@ export async function recordTrial(
   triedIn: string,
   report: ShipReport,
 ): Promise<void> {
-  const { tip, baseCommit, trial, diff, problem, ...news } = report;
+  const { tip, baseCommit, trial, diff, problem, obstacle, ...news } = report;
   const isAtFault = trial !== undefined && needsMending(trial);
   if (isAtFault) await lockStructure(context);
   const branch = await lockIdeaBranch(context, uuid);
@@ -63,6 +63,7 @@ export async function recordTrial(
       diff: diff ?? null,
     }),
     problem: problem ?? null,
+    obstacle: obstacle ? json(obstacle) : null,
     waitingSince: branch.triedHead === head && !wasOrdered ? undefined : now,
     ...(wasOrdered && NO_ORDER),
   });

@@ -57,7 +57,8 @@ describe("under a daemon", () => {
       const fails = once.delete(step);
       if (step === "build Asks") await turn.call("ask", { taskUuid, question: "Which currency?" });
       else if (kind === "build") await turn.submit();
-      else if (step === "check Weakens") await turn.checked([check()], { guarded: ["It deletes a test."] });
+      else if (step === "check Weakens")
+        await turn.checked([check()], { guarded: [{ kind: "tests", names: "a.test.js" }] });
       else if (kind === "check") await turn.checked([check("test", fails ? "failed" : "passed")]);
       else if (kind === "review" && step !== "review Unreviewed") await verdict(fails ? "FAIL" : "PASS")(turn);
       else if (kind === "merge") await (job.specs ? agent.api.reportSpecs({ turnUuid: turn.uuid }) : turn.land());

@@ -102,7 +102,7 @@ function MemberActions({ company, member }: { company: Company; member: Member }
       >
         {t(isAdmin ? "people.demote" : "people.promote")}
       </MenuItem>
-      {isAdmin && (
+      {isAdmin && !member.disabledAt && (
         <MenuItem icon={KeyRound} onSelect={() => inviteAdmin(company, email).then(showLink, showError)}>
           {t("people.reset")}
         </MenuItem>

@@ -32,6 +32,23 @@ export default {
   },
   round: {
     guarded: "How it weakens the checks",
+    weakening: {
+      tests: "It deletes or empties tests: {{names}}",
+      checks: "It changes what the checks are: {{names}}",
+      scripts: "It changes scripts in package.json that the checks run: {{names}}",
+      ci: "It changes the CI configuration: {{names}}",
+      client_settings: "It changes an agent client's settings: {{names}}",
+      protected: "It changes protected files: {{names}}",
+    },
+    leftOutBecause: {
+      ignored: "Git ignores it.",
+      dependencies: "It is a dependency folder.",
+      links_to_dependencies: "It links to a dependency folder.",
+      copied: "Chorus copied it from your checkout.",
+      secrets: "Such a file holds secrets.",
+      made_by_setup: "The setup made it.",
+      filtered: "A git filter has to encrypt it, and Chorus runs no filter.",
+    },
     changesNothing: "This round changes no file.",
     leftOut: "Left out of the commit",
     merging: "Verified, to merge",

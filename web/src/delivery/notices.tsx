@@ -66,8 +66,8 @@ export function RoundFindings({ round: { build, guarded } }: { round: Round }): 
         <Notice tone="red" icon={ShieldAlert}>
           <p className="font-medium">{t("round.guarded")}</p>
           <ul className="list-disc pl-4 text-fg">
-            {guarded.map((sentence) => (
-              <li key={sentence}>{sentence}</li>
+            {guarded.map(({ kind, names }) => (
+              <li key={kind}>{t(`round.weakening.${kind}`, { names })}</li>
             ))}
           </ul>
         </Notice>
@@ -81,7 +81,7 @@ export function RoundFindings({ round: { build, guarded } }: { round: Round }): 
               {build.leftOut.map(({ path, reason }) => (
                 <li key={path}>
                   <code className="mr-2 text-fg text-xs">{path}</code>
-                  {reason}
+                  {t(`round.leftOutBecause.${reason}`)}
                 </li>
               ))}
             </ul>

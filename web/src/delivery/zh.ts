@@ -30,6 +30,23 @@ export default {
   },
   round: {
     guarded: "削弱检查的改动",
+    weakening: {
+      tests: "删除或清空了测试：{{names}}",
+      checks: "改动了检查本身：{{names}}",
+      scripts: "改动了检查所运行的 package.json 脚本：{{names}}",
+      ci: "改动了 CI 配置：{{names}}",
+      client_settings: "改动了智能体客户端的设置：{{names}}",
+      protected: "改动了受保护的文件：{{names}}",
+    },
+    leftOutBecause: {
+      ignored: "已被 git 忽略。",
+      dependencies: "这是依赖目录。",
+      links_to_dependencies: "它链接到依赖目录。",
+      copied: "这是 Chorus 从你的工作目录复制的。",
+      secrets: "此类文件含有机密信息。",
+      made_by_setup: "由环境准备步骤生成。",
+      filtered: "它需要由 git 过滤器加密，而 Chorus 不运行过滤器。",
+    },
     changesNothing: "本轮没有改动任何文件。",
     leftOut: "未纳入提交的文件",
     merging: "已验收，待合并",

@@ -1,9 +1,9 @@
 import type { UseQueryResult } from "@tanstack/react-query";
+import i18next from "i18next";
 import { CircleCheck, CircleX, Info, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { useRead } from "../api/hooks.ts";
 import type { Result } from "../api/types.ts";
-import { type Finding, findingText } from "../refusals/wording.ts";
 import { Fold } from "../ui/fold.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { Section } from "../ui/page.tsx";
@@ -12,6 +12,8 @@ import { cn } from "../ui/style.ts";
 import type { Proposal } from "./proposal.ts";
 import { UnfinishedElaboration } from "./unfinished-elaboration.tsx";
 import { useWords } from "./words.ts";
+
+type Finding = Result<"validateProposal">["issues"][number];
 
 const TOPICS = ["sources", "documents", "tasks", "dependencies", "detail"] as const;
 
@@ -45,6 +47,10 @@ const LOOKS = {
 
 export function useIssues({ uuid }: Proposal): UseQueryResult<Result<"validateProposal">> {
   return useRead("validateProposal", { proposalUuid: uuid });
+}
+
+export function findingText({ id, field, params }: Finding): string {
+  return i18next.t(`proposals:finding.${id}`, { title: field ?? "", cycle: params?.cycle ?? "" });
 }
 
 function messagesOf(issues: Finding[]): ReactNode {

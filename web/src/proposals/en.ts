@@ -83,6 +83,27 @@ export default {
       detail: "The plan is described and estimated",
     },
   },
+  /** The findings of a proposal's checklist. */
+  finding: {
+    E1: "There is no document yet. Add one.",
+    E2: "“{{title}}” is too short to review. Write it out.",
+    E3: "There is no task yet. Add one.",
+    E4: "The idea or document that this proposal came from is gone. Write a new proposal from another.",
+    E5: "The elaboration of “{{title}}” has not ended. Finish it, or skip it.",
+    "E-AC": "“{{title}}” has no acceptance criterion. Add one.",
+    "E-DEP-SELF": "“{{title}}” depends on itself. Edit it and save, which removes that dependency.",
+    "E-DEP-UNKNOWN":
+      "“{{title}}” depends on a task that is not in this proposal. Edit it and save, which removes that dependency.",
+    "E-DEP-CYCLE": "These tasks wait for each other: {{cycle}}. Remove one dependency.",
+    W1: "No document is a tech design.",
+    W2: "“{{title}}” has no description.",
+    W4: "No task depends on another, so all may run at once.",
+    W5: "The proposal has no description.",
+    "W-IMPL": "No task is of the kind Implementation.",
+    I1: "“{{title}}” has no priority, and will get Medium.",
+    I2: "“{{title}}” has no estimate in agent hours.",
+    "I-KIND": "No task has a kind.",
+  },
   elaboration: {
     skip: "Skip elaboration",
     open: "Open the idea",

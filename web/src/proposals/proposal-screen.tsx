@@ -3,7 +3,6 @@ import { MessageSquare, Pencil, Send, SquareKanban, Trash2, Undo2 } from "lucide
 import type { ReactNode } from "react";
 import { useWrite, write } from "../api/hooks.ts";
 import { PresenceOutline } from "../live/presence-outline.tsx";
-import { findingText } from "../refusals/wording.ts";
 import { ProposalStatusBadge } from "../shared/badges.tsx";
 import { Comments } from "../shared/comments.tsx";
 import { References } from "../shared/references.tsx";
@@ -15,7 +14,7 @@ import { SidePanel } from "../ui/side-panel.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { cn } from "../ui/style.ts";
 import { toast } from "../ui/toast.tsx";
-import { Checklist, useIssues } from "./checks.tsx";
+import { Checklist, findingText, useIssues } from "./checks.tsx";
 import { CloseItem, Decision, RevokeDialog } from "./decisions.tsx";
 import { allows, type Proposal, useProposal } from "./proposal.ts";
 import { ProposalContent } from "./proposal-content.tsx";

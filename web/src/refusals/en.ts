@@ -49,7 +49,7 @@ export default {
       "The checks of this round have not passed yet. Wait for them, or give a reason to verify it anyway.",
     checks_have_no_commit:
       "This round names no commit, so its checks cannot run. Send the task back, or give a reason to verify it anyway.",
-    verdict_failed: "{{name}} failed this in a review. Send it back, or give a reason to override the verdict.",
+    verdict_failed: "{{name}} failed this in a review. To go ahead anyway, give a reason to override the verdict.",
     failure_stands: "{{name}} failed this same work earlier, and that verdict still stands.",
     verdict_decides_nothing: "Your comment is posted. Nothing here waits for a review, so its verdict decides nothing.",
     depends_on_itself: "A task cannot wait for itself. Choose another.",
@@ -261,40 +261,4 @@ export default {
   },
   atField: "{{field}}: {{text}}",
   atItem: "{{field}}, number {{number}}: {{text}}",
-  permission: {
-    name: "{{resource}}: {{action}}",
-    resource: {
-      idea: "Ideas",
-      proposal: "Proposals",
-      document: "Documents",
-      task: "Tasks",
-      project: "Projects",
-    },
-    action: {
-      read: "Read",
-      write: "Write",
-      admin: "Admin",
-    },
-  },
-  /** The findings of a proposal's checklist. */
-  finding: {
-    E1: "There is no document yet. Add one.",
-    E2: "“{{title}}” is too short to review. Write it out.",
-    E3: "There is no task yet. Add one.",
-    E4: "The idea or document that this proposal came from is gone. Write a new proposal from another.",
-    E5: "The elaboration of “{{title}}” has not ended. Finish it, or skip it.",
-    "E-AC": "“{{title}}” has no acceptance criterion. Add one.",
-    "E-DEP-SELF": "“{{title}}” depends on itself. Edit it and save, which removes that dependency.",
-    "E-DEP-UNKNOWN":
-      "“{{title}}” depends on a task that is not in this proposal. Edit it and save, which removes that dependency.",
-    "E-DEP-CYCLE": "These tasks wait for each other: {{cycle}}. Remove one dependency.",
-    W1: "No document is a tech design.",
-    W2: "“{{title}}” has no description.",
-    W4: "No task depends on another, so all may run at once.",
-    W5: "The proposal has no description.",
-    "W-IMPL": "No task is of the kind Implementation.",
-    I1: "“{{title}}” has no priority, and will get Medium.",
-    I2: "“{{title}}” has no estimate in agent hours.",
-    "I-KIND": "No task has a kind.",
-  },
 } as const;

@@ -1,8 +1,7 @@
 import i18next from "i18next";
 import { type ErrorCode, HTTP_STATUS } from "../../../src/contract/api.ts";
-import type { Action, Permission, Resource } from "../../../src/contract/permissions.ts";
 import type { FieldIssue, Reason, ReasonId, Reasons } from "../../../src/contract/reasons.ts";
-import type { Result } from "../api/types.ts";
+import { permissionName } from "../settings/permission-name.ts";
 import en from "./en.ts";
 
 /** Puts what the server says as data into the reader's language. The server's own sentences are never shown. */
@@ -21,15 +20,6 @@ const SENTENCES: {
 i18next.addResourceBundle("en", "refusals", en);
 const t = i18next.getFixedT(null, ["refusals", "shared"]);
 
-/** As the grid in Settings calls it. */
-export function permissionText(permission: Permission): string {
-  const [resource, action] = permission.split(":") as [Resource, Action];
-  return t("permission.name", {
-    resource: t(`permission.resource.${resource}`),
-    action: t(`permission.action.${action}`),
-  });
-}
-
 /** The parameters that are a program's names, as the screen calls them. */
 function screenNames(reason: Reason): Record<string, string> {
   if ("taskStatus" in reason)
@@ -40,7 +30,7 @@ function screenNames(reason: Reason): Record<string, string> {
   }
   if ("ideaStatus" in reason) return { next: t(`next.idea.${reason.ideaStatus}`) };
   if ("entity" in reason) return { entity: t(`entity.${reason.entity}`) };
-  if ("permission" in reason) return { permission: permissionText(reason.permission) };
+  if ("permission" in reason) return { permission: permissionName(reason.permission) };
   return {};
 }
 
@@ -96,10 +86,4 @@ export function refusalText({ code, reason, details }: Refusal): { message: stri
   for (const issue of issues) fields[issue.field] ??= reasonText(issue.reason) ?? message;
   const labelled = Object.entries(fields).map(([path, text]) => withLabel(path, text));
   return { message: [...new Set(labelled)].join("\n"), fields };
-}
-
-export type Finding = Result<"validateProposal">["issues"][number];
-
-export function findingText({ id, field, params }: Finding): string {
-  return t(`finding.${id}`, { replace: { title: field, ...params } });
 }

@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import { ACTIONS, effectivePermissions, type Permission, RESOURCES } from "../../../src/contract/permissions.ts";
 import { Radio } from "../ui/fields.tsx";
 import { type Grants, PRESET_NAMES, widestPreset } from "./grants.ts";
+import { permissionName } from "./permission-name.ts";
 import { useWords } from "./words.ts";
 
 export function PermissionGrid({
@@ -63,10 +64,7 @@ export function PermissionGrid({
                       <label className="flex cursor-pointer justify-center py-2">
                         <input
                           type="checkbox"
-                          aria-label={t("permissions.cell", {
-                            resource: t(`permissions.resources.${resource}`),
-                            action: t(`permissions.actions.${action}`),
-                          })}
+                          aria-label={permissionName(`${resource}:${action}`)}
                           checked={held.includes(`${resource}:${action}`)}
                           onChange={() => toggle(`${resource}:${action}`)}
                           className="size-4"

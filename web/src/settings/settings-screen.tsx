@@ -25,6 +25,7 @@ import { WakeSettings } from "../workspace/wake-settings.tsx";
 import { AgentDialog } from "./agent-dialog.tsx";
 import { type Agent, isAdminCell, widestPreset } from "./grants.ts";
 import { Keys } from "./keys.tsx";
+import { permissionName } from "./permission-name.ts";
 import { Sessions } from "./sessions.tsx";
 import { ThemeSetting } from "./theme-setting.tsx";
 import { useWords } from "./words.ts";
@@ -138,7 +139,7 @@ function RoleBadge({ agent: { roles, effectivePermissions: held } }: { agent: Ag
   const name = t(`permissions.presets.${preset ?? "custom"}.name`);
   const count = preset ? held.length - PRESETS[preset].length : 0;
   return (
-    <Badge tone={held.some(isAdminCell) ? "amber" : "gray"} title={held.join(", ")}>
+    <Badge tone={held.some(isAdminCell) ? "amber" : "gray"} title={held.map(permissionName).join("\n")}>
       {count > 0 ? t("agents.extras", { preset: name, count }) : name}
     </Badge>
   );

@@ -158,7 +158,7 @@ export function ShipButtons({ shipment, seen, ...props }: ShipButtonsProps): Rea
             icon={icon}
             keys={despiteReview ? undefined : key(keys)}
             pending={order.isPending}
-            disabledReason={seen.hasMoved && t("moved.notice")}
+            disabledReason={seen.hasMoved ? t("moved.notice") : !trial && !isSetAside && t("trial.impossible")}
             onPress={() => order.mutate({ how, head })}
             className="max-w-full"
           >

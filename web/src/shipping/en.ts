@@ -76,6 +76,7 @@ export default {
   },
   trial: {
     checks: "Checks on the merged result",
+    impossible: "The daemon could not check it together with the base. It tries again each minute.",
     none: "It has not been checked together with the base.",
     conflicts: "These files conflict with {{base}}, so no check has run",
     fault: {
@@ -83,6 +84,23 @@ export default {
       branch: "The checks fail on this branch. It cannot be merged until they pass.",
       combination: "The checks fail once this branch and {{base}} are merged. It cannot be merged until they pass.",
     },
+  },
+  /** Why a branch was not tried or shipped. */
+  obstacle: {
+    branch_moved: "The branch has gained commits since you looked at it, so it was not shipped. Look at it again.",
+    branch_gone: "Its branch has been deleted or reset, so it is set aside.",
+    conflicts: "It was not merged, because it now conflicts with {{branch}} in {{files}}.",
+    checks_fail: "It was not merged, because the checks fail on the result of merging it into {{branch}}.",
+    half_done:
+      "{{branch}} is in the middle of a rebase, a merge or the like in {{folder}}. Finish or abort that, and try again.",
+    files_in_the_way:
+      "Uncommitted files in {{folder}} are in the way: {{files}}. Nothing was changed. Commit, stash or move them, or switch from {{branch}} to another branch, and try again.",
+    no_remote: "{{folder}} has no remote to push to. Add one with git remote add, or ship by a merge.",
+    no_token: "The daemon has no token for {{host}}. Start it with this set in its environment: {{variables}}",
+    job_failed: "The daemon's job ended without a result. Its log says why. Try again.",
+    pull_request_closed: "Its pull request was closed without being merged.",
+    pull_request_unreadable: "Its pull request cannot be followed just now. The daemon reported:",
+    other: "The daemon could not go on with this branch. It reported:",
   },
   surprise: {
     weakened: "It weakens the checks",

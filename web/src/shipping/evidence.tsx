@@ -2,6 +2,7 @@ import { ChevronRight, FileDiff, ShieldAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { NotMergedBadge } from "../delivery/badges.tsx";
 import { ChecksSection } from "../delivery/checks.tsx";
+import { useWords as useDeliveryWords } from "../delivery/words.ts";
 import { DiffView } from "../review/diff-view.tsx";
 import { commitOf } from "../review/pending.ts";
 import { VerdictBadge } from "../shared/badges.tsx";
@@ -41,14 +42,20 @@ function ListNotice({ tone, title, lines }: { tone: "red" | "amber"; title: stri
 /** What a person would not expect of a finished branch, and so must see before they ship it. */
 export function Surprises({ shipment }: { shipment: Shipment }): ReactNode {
   const t = useWords();
+  const ofDelivery = useDeliveryWords();
   const { trial, brings, tasks, closedTasks } = shipment;
+  const weakenings = tasks.flatMap(({ guarded }) => guarded);
   const base = baseName(shipment);
   const titlesOf = (some: { title: string }[]): string[] => some.map(({ title }) => title);
   return (
     <>
       <ListNotice tone="red" title={t("trial.conflicts", { base })} lines={trial?.conflicts ?? []} />
       {trial?.fault && <Notice tone="red">{t(`trial.fault.${trial.fault}`, { base })}</Notice>}
-      <ListNotice tone="red" title={t("surprise.weakened")} lines={tasks.flatMap(({ guarded }) => guarded)} />
+      <ListNotice
+        tone="red"
+        title={t("surprise.weakened")}
+        lines={weakenings.map(({ kind, names }) => ofDelivery(`round.weakening.${kind}`, { names }))}
+      />
       <ListNotice
         tone="red"
         title={t("surprise.overridden")}

@@ -3,6 +3,7 @@ import { type ReactNode, useEffect, useEffectEvent } from "react";
 import { hasCode } from "../api/client.ts";
 import { inboxKey } from "../api/hooks.ts";
 import { ExternalLink, entityPath } from "../shared/links.tsx";
+import { ObstacleText } from "./obstacle.tsx";
 import { forgetOrder, type Order } from "./orders.ts";
 import { type Delivery, useDelivery } from "./shippable.ts";
 import { stageOf } from "./stage.ts";
@@ -27,7 +28,7 @@ export default function Outcome({ order }: { order: Order }): ReactNode {
   const isGone = hasCode(error, "NOT_FOUND");
 
   const announce = useEffectEvent((delivery: Delivery) => {
-    const { state, problem, pullRequestUrl, branch } = delivery;
+    const { state, obstacle, pullRequestUrl, branch } = delivery;
     const base = baseName(delivery);
     const { title, how } = order;
     const stage = stageOf(delivery);
@@ -36,16 +37,20 @@ export default function Outcome({ order }: { order: Order }): ReactNode {
         description: t(how === "merge" ? "outcome.merged" : "about.shipped", { base }),
         duration: GOOD_NEWS_MS,
       });
-    if (state === "pull_request" && how === "pull_request" && !problem)
+    if (state === "pull_request" && how === "pull_request" && !obstacle)
       return tell(order, "success", t(pullRequestUrl ? "outcome.opened" : "outcome.pushed", { title }), {
         description: pullRequestUrl ? <ExternalLink href={pullRequestUrl}>{pullRequestUrl}</ExternalLink> : branch,
         duration: UNTIL_CLOSED,
       });
-    if (stage === "set_aside" && !problem) return tell(order, "message", t("outcome.takenBack", { title }));
+    if (stage === "set_aside" && !obstacle) return tell(order, "message", t("outcome.takenBack", { title }));
     tell(order, "error", t("outcome.failed", { title }), {
       description: (
         <span className="line-clamp-6">
-          {problem ?? t(stage === "tasks" ? "outcome.needsWork" : `about.${stage}`, { base })}
+          {obstacle ? (
+            <ObstacleText obstacle={obstacle} />
+          ) : (
+            t(stage === "tasks" ? "outcome.needsWork" : `about.${stage}`, { base })
+          )}
         </span>
       ),
       action: { label: t("outcome.open"), onClick: () => router.navigate({ href: pathOf(order, delivery) }) },

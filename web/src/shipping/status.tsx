@@ -5,6 +5,7 @@ import { ExternalLink } from "../shared/links.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { Time } from "../ui/time.tsx";
 import { Objections } from "./objections.tsx";
+import { ObstacleText } from "./obstacle.tsx";
 import type { Delivery } from "./shippable.ts";
 import { type Stage, stageOf } from "./stage.ts";
 import { baseName, useWords } from "./words.ts";
@@ -57,12 +58,12 @@ export function Route({ delivery: { branch, base, head, pullRequestUrl } }: { de
 /** What holds the branch up. */
 export function Obstacles({ delivery }: { delivery: Delivery }): ReactNode {
   const t = useWords();
-  const { problem, isTrialDue, hasDaemon, objections } = delivery;
+  const { obstacle, isTrialDue, hasDaemon, objections } = delivery;
   return (
     <>
-      {problem && (
+      {obstacle && (
         <Notice tone="red">
-          <p className="whitespace-pre-wrap">{problem}</p>
+          <ObstacleText obstacle={obstacle} />
         </Notice>
       )}
       {isTrialDue && <Notice icon={RefreshCw}>{t("trialDue", { base: baseName(delivery) })}</Notice>}

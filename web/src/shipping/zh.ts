@@ -70,6 +70,7 @@ export default {
     open: "打开",
   },
   trial: {
+    impossible: "守护进程未能将它与基础分支一起检查，每分钟会重试一次。",
     checks: "合并结果的检查",
     none: "它还没有与基础分支合在一起检查过。",
     conflicts: "这些文件与 {{base}} 冲突，因此没有运行检查",
@@ -78,6 +79,21 @@ export default {
       branch: "此分支未通过检查。检查通过之前不能合并。",
       combination: "此分支与 {{base}} 合在一起后未通过检查。检查通过之前不能合并。",
     },
+  },
+  obstacle: {
+    branch_moved: "你查看之后，分支有了新的提交，因此未交付。请重新查看。",
+    branch_gone: "它的分支已被删除或重置，因此已搁置。",
+    conflicts: "未合并，因为它现在与 {{branch}} 有冲突：{{files}}。",
+    checks_fail: "未合并，因为合并到 {{branch}} 后的结果未通过检查。",
+    half_done: "{{folder}} 中的 {{branch}} 正处于变基、合并等操作的中途。请先完成或中止该操作，再重试。",
+    files_in_the_way:
+      "{{folder}} 中有未提交的文件挡住了合并：{{files}}。未做任何改动。请提交、贮藏或移走它们，或从 {{branch}} 切换到其他分支，再重试。",
+    no_remote: "{{folder}} 没有可推送的远程仓库。请用 git remote add 添加，或改用合并的方式交付。",
+    no_token: "守护进程没有 {{host}} 的访问令牌。请在启动它时设置环境变量：{{variables}}",
+    job_failed: "守护进程的作业没有得到结果就结束了，原因见其日志。请重试。",
+    pull_request_closed: "它的拉取请求未经合并就被关闭了。",
+    pull_request_unreadable: "目前无法跟踪它的拉取请求。守护进程的报告如下：",
+    other: "守护进程无法继续处理此分支。它的报告如下：",
   },
   surprise: {
     weakened: "它削弱了检查",

@@ -1,11 +1,12 @@
 import { type Expression, type SqlBool, sql } from "kysely";
 import { distinct } from "../../../contract/collections.ts";
 import { isRed } from "../../../contract/delivery.ts";
+import type { Obstacle } from "../../../contract/findings.ts";
 import type { DeliveryState, Objection, ShipWay, WholeReview } from "../../../contract/shipping.ts";
 import type { Context } from "../../../core/operation.ts";
 import { exists, sub } from "../../../db/sql.ts";
 import { openPullRequestOf, standingObjections } from "../../delivery/branch-news.ts";
-import { isBuilt } from "../../delivery/idea-branches.ts";
+import { type IdeaBranch, isBuilt } from "../../delivery/idea-branches.ts";
 import { type CrewMember, REVIEWABLE_IDEA, readCrew, reviewersOf, worksOn } from "./crew.ts";
 import { hasSpecsDue } from "./site.ts";
 
@@ -29,6 +30,8 @@ export interface Delivery {
   isTrialDue: boolean;
   /** Why it was not tried or shipped. */
   problem: string | null;
+  /** The same as data, for the web app. */
+  obstacle: Obstacle | null;
   /** What its pull request asks for, and no person has answered. */
   objections: Objection[];
   isSetAside: boolean;
@@ -49,6 +52,7 @@ export const NO_DELIVERY: Delivery = {
   hasFault: false,
   isTrialDue: false,
   problem: null,
+  obstacle: null,
   objections: [],
   isSetAside: false,
   hasDaemon: false,
@@ -83,6 +87,7 @@ function branchesWhere({ db }: Context, condition: Expression<SqlBool>) {
       "isTrialDue",
       "trial",
       "problem",
+      "obstacle",
       "orderedHow",
       "orderedHead",
     ])
@@ -141,11 +146,7 @@ function deliveryOf(row: Row, crew: CrewMember[]): Delivery {
     how: state === "shipping" ? row.orderedHow : null,
     hasFault: Boolean(trial && (trial.conflicts.length > 0 || trial.checks.some(isRed))),
     isTrialDue: isTried && isTrialDue,
-    problem: isTried
-      ? (row.problem ??
-        openPullRequestOf(row)?.problem ??
-        (wasRefused ? "Its pull request was closed without being merged." : null))
-      : null,
+    ...((isTried && problemOf(row, wasRefused)) || { problem: null, obstacle: null }),
     objections: hasShipped ? [] : standingObjections(row),
     isSetAside: state === "ready" && head === row.setAsideHead,
     hasDaemon: crew.some((host) => worksOn(host, "ship", row) && host.permissions.includes("task:write")),
@@ -173,4 +174,15 @@ export async function readDeliveries(context: Context, condition: Expression<Sql
 export async function deliveryOn(context: Context, branchUuid: string | undefined): Promise<Delivery> {
   const [way] = branchUuid ? await readDeliveries(context, sql<boolean>`idea_branches.uuid = ${branchUuid}`) : [];
   return way?.delivery ?? NO_DELIVERY;
+}
+
+function problemOf(
+  row: Pick<IdeaBranch, "problem" | "obstacle" | "pullRequest">,
+  wasRefused: boolean,
+): { problem: string; obstacle: Obstacle } | undefined {
+  if (row.problem) return { problem: row.problem, obstacle: row.obstacle ?? { id: "other", detail: row.problem } };
+  const detail = openPullRequestOf(row)?.problem;
+  if (detail) return { problem: detail, obstacle: { id: "pull_request_unreadable", detail } };
+  if (!wasRefused) return undefined;
+  return { problem: "Its pull request was closed without being merged.", obstacle: { id: "pull_request_closed" } };
 }

@@ -1,3 +1,4 @@
+import { describeWeakening } from "../../../contract/findings.ts";
 import { oneLine } from "../../../contract/names.ts";
 import { inertText } from "../../../contract/shipping.ts";
 import { clip } from "../../../contract/text.ts";
@@ -26,7 +27,7 @@ function taskLines(task: Shipment["tasks"][number]): string[] {
   const remarks = [
     ...criteria.map(({ description, status }) => `[${status === "passed" ? "x" : " "}] ${text(description)}`),
     ...verdicts.map((verdict) => `Verdict: ${verdictLine(verdict)}`),
-    ...guarded.map(text),
+    ...guarded.map(describeWeakening).map(text),
     ...(checksOverridden ? ["A person overrode its red checks."] : []),
     ...(mergedCommit ? [] : ["Chorus did not build or merge it."]),
   ];

@@ -2,13 +2,14 @@ import { sql } from "kysely";
 import { z } from "zod";
 import { LIMITS } from "../../../contract/api.ts";
 import type { Job, JobKindName } from "../../../contract/delivery.ts";
+import { LEFT_OUT_REASONS, WEAKENING_KINDS } from "../../../contract/findings.ts";
 import { conflict, FOR_PROGRAMS, refusal } from "../../../core/errors.ts";
 import { listOf, masked, note, textUpTo, uuidOf } from "../../../core/fields.ts";
 import { type Context, operation } from "../../../core/operation.ts";
 import { later } from "../../../db/sending.ts";
 import { postComment } from "../../comments/comments.ts";
 import { concludeChecks, storeChecks } from "../../delivery/checks.ts";
-import { branchName, branchNews, checkResults, commitId, trial } from "../../delivery/fields.ts";
+import { branchName, branchNews, checkResults, commitId, obstacle, trial } from "../../delivery/fields.ts";
 import { holdRepository } from "../../delivery/holds.ts";
 import { returnToWorker } from "../../delivery/merges.ts";
 import { entityField, findTarget } from "../../targets.ts";
@@ -60,7 +61,7 @@ const build = z.object({
   branch: branchName,
   start: commitId,
   brings: listOf(commitId, LIMITS.dependencies + 1),
-  leftOut: listOf(z.object({ path: masked(textUpTo(4096)), reason: textUpTo(500) }), LIMITS.uuids),
+  leftOut: listOf(z.object({ path: masked(textUpTo(4096)), reason: z.enum(LEFT_OUT_REASONS) }), LIMITS.uuids),
   changesNothing: z.boolean(),
 });
 
@@ -104,7 +105,7 @@ export const reportChecks = operation({
   effect: "write",
   input: turnInput.extend({
     checks: checkResults.default([]),
-    guarded: listOf(masked(textUpTo(4096)), LIMITS.uuids)
+    guarded: listOf(z.object({ kind: z.enum(WEAKENING_KINDS), names: masked(textUpTo(4096)) }), LIMITS.uuids)
       .default([])
       .describe("How the change weakens the checks."),
     impossible: z
@@ -220,6 +221,7 @@ export const reportShipment = operation({
     trial: trial.optional(),
     diff: changeFields.diff,
     problem: masked(note).optional(),
+    obstacle: obstacle.optional().describe("The problem as data, which the web app words."),
     ...branchNews,
   }),
   async run(context, { turnUuid, diff, ...report }) {

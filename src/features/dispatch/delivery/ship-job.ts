@@ -87,11 +87,17 @@ export const shipJob: JobKind = {
   /** A pause does not hold this job back, so one that ends without a report must not be due again. */
   async settle(context, turn) {
     if (!turn.deliveredAt)
-      await conclude(context, turn, { problem: "The daemon ended its job without a result. Try again." });
+      await conclude(context, turn, {
+        problem: "The daemon ended its job without a result. Try again.",
+        obstacle: { id: "job_failed" },
+      });
   },
 
   async end(context, _, { turn, reason }) {
     if (reason === "failed" || reason === "time_limit")
-      await conclude(context, turn, { problem: "The daemon's job failed. Its log says why." });
+      await conclude(context, turn, {
+        problem: "The daemon's job failed. Its log says why.",
+        obstacle: { id: "job_failed" },
+      });
   },
 };
