@@ -18,7 +18,7 @@ const USABLE_MS = 1500;
 const SMOOTH_MS = 34;
 const SCRIPT_KB = 250;
 /** What a diff adds to that: the viewer, and the highlighter that Markdown uses too. */
-const DIFF_SCRIPT_KB = 100;
+const DIFF_SCRIPT_KB = 110;
 /** Within this, a key seems to act at once. */
 const KEY_MS = 100;
 

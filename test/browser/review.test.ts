@@ -84,7 +84,10 @@ test("a lead reads a change by keyboard, sends lines back, and then reads only w
   await see(code.locator(".hljs-keyword").first());
   expect((await code.getByRole("cell", { name: LONG_LINE }).boundingBox()).height).toBe(20);
 
-  await press(page, "]", "x", "x", "x", "ArrowDown", "ArrowDown", "Shift+ArrowDown", "c");
+  await press(page, "t", "ArrowDown", "ArrowDown", "Enter");
+  await gone(page.getByRole("navigation", { name: "File tree" }));
+  await see(file(page, "assets/logo.png").and(page.locator(":focus")));
+  await press(page, "[", "x", "x", "x", "ArrowDown", "ArrowDown", "Shift+ArrowDown", "c");
   await page.keyboard.type("Two refunds of one order share a key.");
   expect(await commentOn(page, "src/refunds.ts:12-13").inputValue()).toBe("Two refunds of one order share a key.");
   await press(page, "Escape");
@@ -154,13 +157,15 @@ test("a line comment outlasts a new round that arrives in mid-sentence, and V ke
   ]);
 
   await inboxOpens(page, TITLE);
-  await press(page, "n", "v");
+  await press(page, "n", "c");
+  await page.keyboard.type("Never send prose.");
+  await press(page, "Escape", "v");
   await page.getByRole("button", { name: "Verify with notes" }).click();
   await see(page.getByText("Nothing waits for you"));
   const [{ verdict, content }] = (await app.api.getTaskHistory({ taskUuid })).rounds[1].verdicts;
   expect([verdict, content]).toEqual([
     "pass_with_notes",
-    expect.stringMatching(/:12-14` \(as of round 1\).*never an id\.$/s),
+    expect.stringMatching(/:12-14` \(as of round 1\).*never an id\.\n\n`the diff`\n\nNever send prose\.$/s),
   ]);
 });
 

@@ -20,6 +20,7 @@ function quoteOf(lines: Line[]): string {
 
 /** A comment names the new file, which is the one that a worker opens, unless all that changed there was removed. */
 export function anchorOf(selected: Line[]): Anchor {
+  if (selected.length === 0) return { side: "new" };
   const has = (wanted: Line["kind"]): boolean => selected.some(({ kind }) => kind === wanted);
   const side = has("removed") && !has("added") ? "old" : "new";
   const lines = onSide(selected, side);

@@ -49,7 +49,7 @@ export default {
     count_one: "{{count}} unsent line comment",
     count_other: "{{count, number}} unsent line comments",
     earlier: "written on an earlier version",
-    elsewhere: "Your comments on lines that are not shown",
+    elsewhere: "Your comments that are not on a line below",
     tooMany: "A review holds at most {{count}} line comments.",
     moved: "The diff changed while you were writing",
     movedHint: "Your comment is kept, and is sent with your decision.",

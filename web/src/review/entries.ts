@@ -5,6 +5,9 @@ import { type DiffFile, type Line, linesOf } from "./read-diff.ts";
 import type { ShownFile } from "./since.ts";
 import { markOf } from "./use-viewed.ts";
 
+/** What a comment names in place of a file, where the diff names none. */
+export const NO_FILE = "the diff";
+
 /** A file as the viewer lists it. */
 export interface Entry {
   /** Its place in the list. */
@@ -46,7 +49,7 @@ export function placeComments(
   const byEntry = new Map<number, Placed[]>();
   const elsewhere = comments.filter((comment) => {
     for (const { index, file, lines } of entries) {
-      const line = file.path === comment.path && findAnchor(comment, lines);
+      const line = (file.path ?? NO_FILE) === comment.path && findAnchor(comment, lines);
       if (!line) continue;
       byEntry.set(index, [...(byEntry.get(index) ?? []), { comment, line }]);
       return false;

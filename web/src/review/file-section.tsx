@@ -107,7 +107,7 @@ function Hunks(props: FileSectionProps & { isCrlf: boolean }): ReactNode {
   let room = wanted;
   return (
     <div
-      data-takes-comments={reviewed && file.path !== undefined ? "" : undefined}
+      data-takes-comments={reviewed ? "" : undefined}
       style={{ "--digits": digits } as CSSProperties}
       className="overflow-clip rounded-b-[inherit] border-t font-mono text-xs leading-5"
     >

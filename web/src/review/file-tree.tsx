@@ -73,11 +73,21 @@ interface FileTreeProps {
   isViewed(entry: Entry): boolean;
   comments: Map<number, Placed[]>;
   onPick(entry: Entry): void;
+  /** Makes it a drop-down, which takes the focus, and closes at Esc. */
+  onClose?(): void;
   className: string;
 }
 
 /** One stop for Tab. The arrows move within it. */
-export function FileTree({ entries, current, isViewed, comments, onPick, className }: FileTreeProps): ReactNode {
+export function FileTree({
+  entries,
+  current,
+  isViewed,
+  comments,
+  onPick,
+  onClose,
+  className,
+}: FileTreeProps): ReactNode {
   const t = useWords();
   const frame = useRef<HTMLElement>(null);
   const nodes = useMemo(
@@ -93,7 +103,13 @@ export function FileTree({ entries, current, isViewed, comments, onPick, classNa
     tree.scrollTop = Math.min(row.offsetTop, Math.max(tree.scrollTop, lowest));
   }, [current]);
 
-  function moveFocus(event: KeyboardEvent): void {
+  const isDropped = onClose !== undefined;
+  useEffect(() => {
+    if (isDropped) frame.current?.querySelector<HTMLElement>("[aria-current]")?.focus({ preventScroll: true });
+  }, [isDropped]);
+
+  function handleKey(event: KeyboardEvent): void {
+    if (event.key === "Escape") onClose?.();
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     if (!step) return;
     event.preventDefault();
@@ -130,7 +146,7 @@ export function FileTree({ entries, current, isViewed, comments, onPick, classNa
   }
 
   return (
-    <nav ref={frame} aria-label={t("tree")} onKeyDown={moveFocus} className={cn("overflow-y-auto text-xs", className)}>
+    <nav ref={frame} aria-label={t("tree")} onKeyDown={handleKey} className={cn("overflow-y-auto text-xs", className)}>
       <ul>{list(nodes)}</ul>
     </nav>
   );

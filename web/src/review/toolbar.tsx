@@ -21,6 +21,7 @@ interface ToolbarProps {
 
 export function Toolbar({ entries, viewedCount, commentCount, commands, isOn, children }: ToolbarProps): ReactNode {
   const t = useWords();
+  const fileCount = entries?.filter(({ file }) => file.path !== undefined).length ?? 0;
   const sum = (part: "added" | "removed"): number => entries?.reduce((total, entry) => total + entry[part], 0) ?? 0;
 
   function control(name: keyof Commands, icon: LucideIcon, label: string, isPressed?: boolean): ReactNode {
@@ -48,11 +49,7 @@ export function Toolbar({ entries, viewedCount, commentCount, commands, isOn, ch
     <div className="relative top-0 z-2 flex min-h-10 items-center gap-x-2 bg-surface text-xs max-md:flex-wrap md:in-data-sticks:sticky">
       {control("tree", ListTree, t("tree"), isOn.tree)}
       <div className="flex min-h-10 flex-1 items-center gap-2 whitespace-nowrap text-muted md:min-w-0 md:overflow-hidden">
-        {entries && (
-          <span className="font-medium text-fg">
-            {t("files", { count: entries.filter(({ mark }) => mark).length })}
-          </span>
-        )}
+        {fileCount > 0 && <span className="font-medium text-fg">{t("files", { count: fileCount })}</span>}
         <Counts added={sum("added")} removed={sum("removed")} />
         <CommentCount count={commentCount} />
         {viewedCount > 0 && <span>{t("viewedCount", { count: viewedCount })}</span>}

@@ -3,7 +3,7 @@ import { flushSync } from "react-dom";
 import { MAX_LINE_COMMENTS } from "../../../src/contract/line-comments.ts";
 import { toast } from "../ui/toast.tsx";
 import { anchorOf } from "./anchors.ts";
-import type { Entry } from "./entries.ts";
+import { type Entry, NO_FILE } from "./entries.ts";
 import type { FileActions } from "./file-section.tsx";
 import { fileInSight, sectionOf } from "./on-screen.ts";
 import { changePending, hasText, type Reviewed, readPending } from "./pending.ts";
@@ -79,12 +79,12 @@ export function useReading(entries: Entry[], root: HTMLElement | null, reviewed:
     return next;
   }
 
-  /** The field has the focus when this returns, so that the very next letter lands in it. */
-  function commentOn(chosen: Selection): void {
-    const { path, since } = chosen.entry.file;
-    if (!reviewed || path === undefined) return;
+  /** With no lines, it is about the whole file. Its field has the focus when this returns, ready for the next letter. */
+  function commentOn(entry: Entry | undefined, lines: Line[]): void {
+    if (!reviewed) return;
+    const { path = NO_FILE, since } = entry?.file ?? {};
     const { uuid, version } = reviewed;
-    const anchor = anchorOf(selectedIn(chosen));
+    const anchor = anchorOf(lines);
     const pending = readPending(uuid).filter(hasText);
     const existing = pending.find(
       (one) =>
@@ -118,7 +118,7 @@ export function useReading(entries: Entry[], root: HTMLElement | null, reviewed:
       setViewed,
       pick(entry, line, how) {
         const chosen = select(entry, line, how.extends);
-        if (how.comments) commentOn(chosen);
+        if (how.comments) commentOn(entry, selectedIn(chosen));
       },
     };
   });
@@ -155,10 +155,11 @@ export function useReading(entries: Entry[], root: HTMLElement | null, reviewed:
         show((views && entries.slice(entry.index + 1).find((next) => !isViewed(next))) || entry);
       }),
     toggleOpen: () => onCurrent((entry) => fold(entry, !isOpen(entry))),
-    comment: () =>
-      onCurrent((entry) => {
-        const line = picked?.entry === entry ? picked.to : firstChange(entry);
-        if (line) commentOn(select(entry, line, true));
-      }),
+    // It always opens a field. The sentence that follows would otherwise be taken for shortcuts, such as V.
+    comment() {
+      const entry = entries[fileInSight(root) ?? 0];
+      const line = entry && (picked?.entry === entry ? picked.to : firstChange(entry));
+      commentOn(entry, line ? selectedIn(select(entry, line, true)) : []);
+    },
   };
 }

@@ -7,7 +7,7 @@ import { Failure, Notice } from "../ui/notice.tsx";
 import { Section } from "../ui/page.tsx";
 import { openDialog } from "../ui/prompts.tsx";
 import { usePreference } from "../ui/stored-state.ts";
-import { type Entry, entriesOf, placeComments } from "./entries.ts";
+import { entriesOf, placeComments } from "./entries.ts";
 import { FileSection } from "./file-section.tsx";
 import { FileTree } from "./file-tree.tsx";
 import { FullWidth } from "./full-width.tsx";
@@ -82,6 +82,13 @@ export function Viewer({ diff, label, reviewed: given, takesComments, lastJudged
     setFull(toFull);
   }
 
+  function toggleTree(): void {
+    // The focus may be in the tree, and must not go with it.
+    if (showsTree) root?.focus({ preventScroll: true });
+    if (isRoomy) setPrefersTree(!prefersTree);
+    else setTreeDropped(!isTreeDropped);
+  }
+
   const commands: Commands = {
     previousFile: files.length > 0 && (() => reading.stepFile(-1)),
     nextFile: files.length > 0 && (() => reading.stepFile(1)),
@@ -93,7 +100,7 @@ export function Viewer({ diff, label, reviewed: given, takesComments, lastJudged
       setPrefersSplit(!isSplit);
       if (!isSplit && !isRoomy && !isFull) changeWidth(true);
     },
-    tree: files.length > 1 && (() => (isRoomy ? setPrefersTree(!prefersTree) : setTreeDropped(!isTreeDropped))),
+    tree: files.length > 1 && toggleTree,
     since: lastJudged !== undefined && (() => setWantsSince(!wantsSince)),
     help: reviewed && (() => openDialog(<KeysDialog commands={commands} />)),
   };
@@ -118,21 +125,14 @@ export function Viewer({ diff, label, reviewed: given, takesComments, lastJudged
     run();
   }
 
-  const pickFile = useMemo(
-    () => (entry: Entry) => {
-      setTreeDropped(false);
-      reading.actions.show(entry);
-    },
-    [reading.actions],
-  );
-
   const tree = (className: string): ReactNode => (
     <FileTree
       entries={entries}
       current={current}
       isViewed={reading.isViewed}
       comments={comments.byEntry}
-      onPick={pickFile}
+      onPick={reading.actions.show}
+      onClose={isRoomy ? undefined : toggleTree}
       className={className}
     />
   );
@@ -158,7 +158,8 @@ export function Viewer({ diff, label, reviewed: given, takesComments, lastJudged
       </Toolbar>
       <div className="flex items-start gap-3">
         {showsTree && isRoomy && tree("sticky top-10 max-h-[calc(100dvh-10rem)] w-56 shrink-0")}
-        <div className="flex min-w-0 flex-1 flex-col gap-3 pt-0.5">
+        {/* biome-ignore lint/a11y/noStaticElementInteractions: it only notices that the person has turned to a file. */}
+        <div onFocus={() => setTreeDropped(false)} className="flex min-w-0 flex-1 flex-col gap-3 pt-0.5">
           <Failure error={earlier.error} />
           {lastJudged !== undefined && earlierDiff !== undefined && (
             <Notice tone="blue" role="status">

@@ -44,7 +44,7 @@ export default {
     remove: "删除这条评论",
     count_other: "{{count, number}} 条未发送的行内评论",
     earlier: "写于较早的版本",
-    elsewhere: "你对未显示的行所写的评论",
+    elsewhere: "你的其他评论（不对应下方的行）",
     tooMany: "一次评审最多包含 {{count}} 条行内评论。",
     moved: "你写评论时，差异发生了变化",
     movedHint: "评论已保留，会随你的决定一起发送。",
