@@ -78,6 +78,36 @@ test("no drop reaches a covered column, and nothing ends an agent's attempt unas
   await see(region(page, "To Verify").getByRole("link", { name: "Receipts" }));
 });
 
+test("a revocation that is called off keeps its note, and a revoked key takes its agent offline", async ({
+  app,
+  page,
+  project,
+}) => {
+  const pm = await app.agent("Keyholder", "pm_agent");
+  const { proposalUuid } = await planning(app, pm, project.uuid).approved();
+  const { task } = await pm.call("chorus_claim_next_task", { projectUuid: project.uuid });
+  await page.goto(`/projects/${project.uuid}/proposals/${proposalUuid}`);
+  await chooseAction(page, page.getByRole("main"), "Revoke");
+  const note = page.getByRole("dialog").getByRole("textbox");
+  await see(page.getByRole("dialog").getByText(task.title));
+  await note.fill("The scope has changed.");
+  await note.press("Control+Enter");
+  await dialog(page, "Stop Keyholder's work?").getByRole("button", { name: "Cancel" }).click();
+  await see(page.getByText("Nothing was changed, and the work goes on."));
+  expect(await note.inputValue()).toBe("The scope has changed.");
+
+  // The agent keeps its first key, so only the host's own key says that it is gone.
+  const { key, uuid: keyUuid } = await app.api.createApiKey({ agentUuid: pm.uuid });
+  const headers = { authorization: `Bearer ${key}`, "content-type": "application/json" };
+  const body = JSON.stringify({ client: "claude-code", machine: "laptop", directory: "/repo" });
+  await fetch(`${app.url}/api/hosts`, { method: "POST", headers, body });
+  await page.goto(`/projects/${project.uuid}/tasks/${task.uuid}`);
+  const online = dialog(page, task.title).getByText("Online");
+  await see(online);
+  await app.api.revokeApiKey({ keyUuid });
+  await gone(online);
+});
+
 test("Enter shows every question, picks outlast a reload and a skip, and each answer says whose it is", async ({
   app,
   page,

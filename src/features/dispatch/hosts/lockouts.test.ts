@@ -38,13 +38,17 @@ test("so does deleting the agent, or disabling its owner", async ({ world }) => 
   expect(await online(world)).toEqual([]);
 });
 
-test("a host whose key has expired goes at the next sweep, although the agent has another", async ({ world }) => {
-  const { keyUuid, agent } = await withNewKey(world, await world.agent());
-  await hostOf(agent);
+test("a host whose key has expired goes at the next sweep with its turn, although the agent has another", async ({
+  world,
+}) => {
+  const { keyUuid, agent } = await withNewKey(world, await world.agent("pm"));
+  const host = await hostOf(agent);
+  await world.lead.api.assignIdea({ ideaUuid: await world.idea(), assigneeType: "agent", assigneeUuid: agent.uuid });
+  await host.take();
   await sweepHosts();
-  expect(await online(world)).toEqual([agent.uuid]);
+  expect((await world.lead.api.listAgentStates()).agents).toMatchObject([{ online: true, running: 1 }]);
 
   await world.db.updateTable("api_keys").set("expiresAt", secondsFromNow(-1)).where("uuid", "=", keyUuid).execute();
   await sweepHosts();
-  expect(await online(world)).toEqual([]);
+  expect((await world.lead.api.listAgentStates()).agents).toMatchObject([{ online: false, running: 0 }]);
 });

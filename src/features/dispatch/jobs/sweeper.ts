@@ -2,7 +2,7 @@ import { sql } from "kysely";
 import { UNHEARD_SECONDS } from "../../../contract/host-protocol.ts";
 import type { Context } from "../../../core/operation.ts";
 import { HOLDER, type Overdue, type Sweep } from "../../../core/sweeping.ts";
-import { now, secondsFromNow, sub } from "../../../db/sql.ts";
+import { exists, now, secondsFromNow, sub } from "../../../db/sql.ts";
 import type { Db } from "../../../db/tables.ts";
 import { isLockedOut } from "../../accounts/credentials.ts";
 import { announce, ring } from "../hosts/doorbell.ts";
@@ -12,10 +12,18 @@ import { askToStop, finishTurn, lockTurn } from "./turns.ts";
 
 const longAgo = secondsFromNow(-UNHEARD_SECONDS);
 
-/** Its host can say nothing more, so there is no need to wait out its silence. */
-async function callerIsLockedOut({ db, caller }: Context): Promise<boolean> {
-  const agent = db.selectFrom("actors").select("uuid").where("uuid", "=", caller.uuid);
-  return (await agent.where(isLockedOut).executeTakeFirst()) !== undefined;
+/** For a query over `turns` and their agent in `actors`: its host can say nothing more, so its silence is not waited out. */
+const isCutOff = sql<boolean>`(${isLockedOut} or ${exists(
+  sub.selectFrom("hosts").where("hosts.uuid", "=", sql.ref<string>("turns.hostUuid")).where(isHostLockedOut),
+)})`;
+
+async function turnIsCutOff({ db, caller }: Context, uuid: string): Promise<boolean> {
+  const turn = db
+    .selectFrom("turns")
+    .innerJoin("actors", (join) => join.on("actors.uuid", "=", caller.uuid))
+    .select("turns.uuid")
+    .where("turns.uuid", "=", uuid);
+  return (await turn.where(isCutOff).executeTakeFirst()) !== undefined;
 }
 
 async function judgeTurn(context: Context, uuid: string): Promise<void> {
@@ -23,7 +31,7 @@ async function judgeTurn(context: Context, uuid: string): Promise<void> {
   if (turn.status !== "running") return;
   // A host that was told to stop a turn, and goes on reporting, counts as unheard from then on.
   const silentFor = Date.parse(turn.now) - Date.parse(turn.stopAskedAt ?? turn.heardAt);
-  if (silentFor >= UNHEARD_SECONDS * 1000 || (await callerIsLockedOut(context)))
+  if (silentFor >= UNHEARD_SECONDS * 1000 || (await turnIsCutOff(context, uuid)))
     await finishTurn(context, turn, { reason: turn.reason ?? "host_lost" });
   else if (!turn.reason && turn.deadline <= turn.now) {
     await askToStop(context, turn, "time_limit");
@@ -61,7 +69,7 @@ async function findOverdue(db: Db): Promise<Overdue[]> {
       eb.or([
         eb(eb.fn.coalesce("stopAskedAt", "heardAt"), "<=", longAgo),
         eb("deadline", "<=", now).and("reason", "is", null),
-        isLockedOut,
+        isCutOff,
       ]),
     )
     .execute();
