@@ -170,8 +170,8 @@ const newSession: Stage = async ({ agent }) => ({
 
 const STAGED: [Stage, ...string[]][] = [
   [openIdea, "claimIdea", "assignIdea", "moveIdea", "deleteIdea"],
-  [heldIdea, "releaseIdea", "startElaboration", "skipElaboration"],
-  [askedIdea, "answerElaboration"],
+  [heldIdea, "releaseIdea", "startElaboration"],
+  [askedIdea, "answerElaboration", "skipElaboration"],
   [answeredIdea, "resolveElaboration"],
   [async ({ world, agent }) => ({ ideaUuid: await world.elaboratedIdea(agent) }), "createProposal"],
   [draftProposal, "removeDocumentDraft", "removeTaskDraft", "submitProposal", "deleteProposal"],

@@ -22,6 +22,13 @@ interface AnswerFormProps {
   onAnswered?(): void;
 }
 
+/** At the last text that the person was typing, or else after their last pick. */
+function whereLeftOff(questions: Question[], picks: Picks): number {
+  const choices = questions.map(picks.of);
+  const last = choices.findLastIndex(Boolean);
+  return choices[last]?.optionId === null ? last : Math.min(last + 1, questions.length - 1);
+}
+
 /** One question at a time. A digit chooses and moves on. Enter sends the round once every question has been shown. */
 export function AnswerForm({ ideaUuid, round, picks, hasKeys, onAnswered }: AnswerFormProps): ReactNode {
   const t = useWords();
@@ -30,12 +37,7 @@ export function AnswerForm({ ideaUuid, round, picks, hasKeys, onAnswered }: Answ
   const group = useRef<HTMLFieldSetElement>(null);
   const answered = questions.filter((one) => isGiven(choiceFor(one)));
   /** The positions that have been on screen, with the present one last. */
-  const [shown, setShown] = useState(() => [
-    Math.max(
-      0,
-      questions.findIndex((one) => !isGiven(picks.of(one))),
-    ),
-  ]);
+  const [shown, setShown] = useState(() => [whereLeftOff(questions, picks)]);
   const position = shown.at(-1) ?? 0;
   const question = questions[position] as Question;
   const choice = choiceFor(question);
