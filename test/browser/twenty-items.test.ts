@@ -133,7 +133,7 @@ async function leaveNight(app: App, page: Page, shopUuid: string): Promise<Map<s
       "A status page",
       [open],
       async () => {
-        await see(page.locator(":is(textarea, input):focus"));
+        await keyboard.press("a");
         await keyboard.type("Pulse");
       },
     ],
@@ -161,7 +161,7 @@ async function leaveNight(app: App, page: Page, shopUuid: string): Promise<Map<s
 
 test.for([
   ["en", "Nothing waits for you"],
-  ["zh", "没有等你处理的事项"],
+  ["zh", "没有待处理的事项"],
 ])(
   "a night's twenty items are cleared by keyboard (%s)",
   { timeout: 240_000 },
