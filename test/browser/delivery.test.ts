@@ -292,7 +292,7 @@ test("the Inbox asks which repository builds a project, and what to do about its
     if (goOn) await checkScreen(page, "delivery-inbox-hold");
     const sent = page.waitForRequest(/resume$/);
     await page.keyboard.press(key);
-    expect((await sent).postDataJSON()).toEqual({ goOn });
+    expect((await sent).postDataJSON()).toEqual({ goOn, requestId: expect.any(String) });
     await see(page.getByText("Nothing waits for you"));
   }
 });
