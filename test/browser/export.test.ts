@@ -22,6 +22,8 @@ A declined payment is **retried twice**, *never* charged ~~thrice~~, and keyed b
 
 ## 背景
 
+**注意：**先读[限制](#limits)，或回到[开头](#checkout-retries-支付重试)。[Dead](#nowhere)
+
 修复用户登录超时问题：当支付网关返回超时，系统会**自动重试**，并且*不会*重复扣款。每次重试都使用同一个幂等键（idempotency key），因此网关可以识别重复的请求。한국어, かな, café.
 
 > Retries must be safe at any hour.
@@ -46,7 +48,7 @@ ${fenced("mermaid", DIAGRAM)}
 | Case | 处理方式 | Attempts |
 |:--|:--|--:|
 | Timeout | 使用同一个幂等键重试，最多两次，然后通知值班人员 | 3 |
-| \`card_declined\` | Ask the shopper for another card, and keep the basket as it was | 1 |
+| \`card_declined\` | Ask the shopper for another card,<br>and keep the basket as it was | 1 |
 
 ${fenced("ts", '// 重试一次\nexport async function retry(order: Order) {\n\tif (order.attempts > 2) return "failed";\n\n\treturn charge(order);\n}')}
 
@@ -63,6 +65,8 @@ const PHRASES = [
   TITLE,
   "A declined payment is retried twice, never charged thrice, and keyed by orderId.",
   "修复用户登录超时问题",
+  "注意：先读限制，或回到开头。Dead",
+  "another card, and keep the basket",
   "한국어, かな, café.",
   "Retries must be safe at any hour.",
   "With its gateway code",
@@ -94,13 +98,15 @@ async function download(page, format) {
 async function downloadPdf(page) {
   const { name, bytes } = await download(page, "PDF");
   const pdf = await getDocumentProxy(new Uint8Array(bytes), { verbosity: 0 });
-  const [items, links, images] = [[], [], []];
+  const [items, links, jumps, images] = [[], [], [], []];
   for (let number = 1; number <= pdf.numPages; number++) {
     const sheet = await pdf.getPage(number);
     const { items: onSheet } = await sheet.getTextContent();
     const footer = Math.min(...onSheet.map(({ transform }) => transform[5]));
     items.push(...onSheet.filter(({ str, transform }) => str.trim() && transform[5] > footer));
-    links.push(...(await sheet.getAnnotations()).map(({ unsafeUrl }) => unsafeUrl));
+    for (const { unsafeUrl, dest } of await sheet.getAnnotations())
+      if (dest) jumps.push(dest);
+      else links.push(unsafeUrl);
     images.push(...(await extractImages(pdf, number)));
   }
   return {
@@ -108,6 +114,8 @@ async function downloadPdf(page) {
     text: squeezed(items.map(({ str }) => str).join("")),
     rightEdge: Math.max(...items.map(({ transform, width }) => transform[4] + width)),
     links: [...new Set(links)],
+    jumps: [...new Set(jumps)],
+    places: Object.keys(await pdf.getDestinations()),
     images,
     outline: await pdf.getOutline(),
   };
@@ -127,7 +135,7 @@ async function downloadWord(page) {
     name,
     html,
     text: squeezed((await mammoth.extractRawText({ buffer })).value),
-    links: [...html.matchAll(/href="([^"]*)"/g)].map(([, href]) => href.replaceAll("&amp;", "&")),
+    links: [...html.matchAll(/href="([^"#][^"]*)"/g)].map(([, href]) => href.replaceAll("&amp;", "&")),
     xml: await files["word/document.xml"].async("string"),
   };
 }
@@ -193,10 +201,19 @@ test("both files keep the structure, and a diagram is light even in the dark the
   expect(darkShare).toBeLessThan(0.05);
 
   const { html, xml, links } = await downloadWord(page);
-  expect(html).toContain("<h2>Plan</h2><ol><li>Add the queue<ul><li>Store each attempt<ul><li>With its gateway code");
+  expect(html).toContain("Plan</h2><ol><li>Add the queue<ul><li>Store each attempt<ul><li>With its gateway code");
   expect(html).toContain("<strong>retried twice</strong>, <em>never</em> charged <s>thrice</s>");
   expect(html).toContain("<thead><tr><th><p><strong>Case</strong>");
   expect(links).toEqual(pdf.links);
+  expect(html).toMatch(/<strong>注意：<\/strong>.*another card,<br \/>and keep/);
+  const jumps = [...html.matchAll(/href="#([^"]*)"/g)].map(([, name]) => name);
+  expect(jumps.map((name) => new RegExp(`id="${name}"></a>([^<]*)`).exec(html)[1].trim())).toEqual([
+    "The gateway keeps keys for a day.",
+    "Limits",
+    TITLE,
+  ]);
+  expect(pdf.jumps).toEqual(jumps);
+  expect(pdf.places).toEqual(expect.arrayContaining(jumps));
   expect(xml).toMatch(/<w:color w:val="7b3bc4"\/><\/w:rPr><w:t[^>]*>export</i);
 
   await page.getByRole("button", { name: "Export" }).click();

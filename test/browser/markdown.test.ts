@@ -49,6 +49,48 @@ test("tables, code, diagrams and mentions render, and a mention follows a rename
   await checkScreen(page, "markdown");
 });
 
+test("links lead within a document, also from a comment and from a new tab", async ({ app, page, project }) => {
+  const filler = Array.from({ length: 40 }, (_, line) => `Line ${line}`);
+  const article = await show({ app, page, project }, [
+    "[背景](#背景与目标) [second](#notes-1) [content](#Content) Noted.[^1]",
+    "**注意：**这是重点。 One<br>line",
+    "| Steps |\n|---|\n| First<br>**then<BR/>last** `<br>` <b>x</b> |",
+    ...["## Notes", "## 背景与目标", "## Notes", "## Content"].flatMap((heading) => [heading, ...filler]),
+    "[^1]: In UTC.",
+  ]);
+  const comment = ["[own](#notes) [main](#背景与目标)", ...filler, "### Notes"].join("\n\n");
+  await app.api.addComment({ targetType: "document", targetUuid: page.url().split("/").at(-1), content: comment });
+
+  await see(article.locator("strong", { hasText: "注意：" }));
+  await see(article.getByText("One<br>line"));
+  expect(await article.getByRole("cell").innerText()).toBe("First\nthen\nlast <br> <b>x</b>");
+
+  async function arrives(place) {
+    await see(place.and(page.locator(":focus")));
+    const { y } = await place.boundingBox();
+    expect(y).toBeGreaterThan(0);
+    expect(y).toBeLessThan(page.viewportSize().height);
+  }
+  const headings = article.getByRole("heading");
+  const comments = page.getByRole("list", { name: "Comments" });
+  for (const [name, place] of [
+    ["second", headings.nth(2)],
+    ["content", headings.nth(3)],
+    ["1", article.getByRole("listitem")],
+    ["Back to the text", article.getByRole("link", { name: "1", exact: true })],
+    ["main", headings.nth(1)],
+    ["own", comments.getByRole("heading")],
+  ]) {
+    await page.getByRole("link", { name, exact: true }).click();
+    await arrives(place);
+  }
+  await see(comments.getByRole("button", { name: "Show less" }));
+
+  expect(decodeURI(page.url())).toMatch(/#背景与目标$/);
+  await page.reload();
+  await arrives(headings.nth(1));
+});
+
 test("hostile Markdown stays text: nothing runs, nothing loads, and only web links are links", async ({
   app,
   page,

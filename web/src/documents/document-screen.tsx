@@ -7,6 +7,7 @@ import { PresenceOutline } from "../live/presence-outline.tsx";
 import { DocumentTypeBadge } from "../shared/badges.tsx";
 import { Comments } from "../shared/comments.tsx";
 import { EntityLink } from "../shared/links.tsx";
+import { MainText } from "../shared/markdown/inner-links.tsx";
 import { Markdown } from "../shared/markdown.tsx";
 import { ActorName } from "../ui/avatar.tsx";
 import { buttonClass } from "../ui/button.tsx";
@@ -110,13 +111,13 @@ function Reader({ document, parent, onEdit }: { document: Document; parent: Reac
             </EntityLink>
           )}
         </div>
-        <article>
+        <MainText>
           {document.content.trim() ? (
             <Markdown className="text-base/relaxed">{document.content}</Markdown>
           ) : (
             <p className="text-muted">{t("blank")}</p>
           )}
-        </article>
+        </MainText>
         <Section title={t("shared:comments.title")} className="mt-10 border-t pt-5">
           <Comments targetType="document" targetUuid={documentUuid} />
         </Section>

@@ -1,7 +1,7 @@
 import type { ContentText } from "pdfmake/interfaces";
 import type { Fonts } from "./fonts.ts";
 import { COLORS } from "./look.ts";
-import type { Span } from "./printable.ts";
+import { bookmarkName, type Span } from "./printable.ts";
 
 // pdfmake takes time quadratic in the length of a paragraph, and of a word that it has to break.
 const LONGEST_PARAGRAPH = 6000;
@@ -34,10 +34,11 @@ async function inlines(span: Span, fonts: Fonts, fontSize: number): Promise<Cont
     const style: Omit<ContentText, "text"> = { font: face };
     if (span.color) style.color = span.color;
     if (span.href) style.link = span.href;
+    if (span.goTo !== undefined) style.linkToDestination = bookmarkName(span.goTo);
     if (span.raised) style.sup = true;
     if (span.shaded) Object.assign(style, { background: COLORS.shade, fontSize: fontSize * 0.9 });
     if (span.strike) style.decoration = "lineThrough";
-    else if (span.href || isDotted) style.decoration = "underline";
+    else if (span.href || (span.goTo !== undefined && !span.raised) || isDotted) style.decoration = "underline";
     if (isDotted && !span.strike) style.decorationStyle = "dotted";
     if (isIdeographic) return { text: whole, ...style };
     return whole

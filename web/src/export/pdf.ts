@@ -16,7 +16,16 @@ import {
   TEXT_WIDTH,
 } from "./look.ts";
 import { typeset } from "./pdf-text.ts";
-import { type Block, type BlockOf, type Printable, plainText, type Span, type Written } from "./printable.ts";
+import {
+  type Block,
+  type BlockOf,
+  bookmarkName,
+  type Printable,
+  plainText,
+  type Span,
+  TITLE_BOOKMARK,
+  type Written,
+} from "./printable.ts";
 
 const GAP = 8;
 const LIST_GAP = 2.5;
@@ -80,10 +89,11 @@ class Layout {
   readonly fonts = new Fonts();
   /** The levels and ids of the bookmarks above the next heading. */
   #bookmarks: { level: number; id: string }[] = [];
-  #headings = 0;
 
-  text(spans: Span[], fontSize = SIZES.body): Promise<ContentText[]> {
-    return typeset(spans, this.fonts, fontSize);
+  async text(spans: Span[], fontSize = SIZES.body, bookmark?: number): Promise<ContentText[]> {
+    const parts = await typeset(spans, this.fonts, fontSize);
+    if (bookmark !== undefined) Object.assign(parts[0] as ContentText, { id: bookmarkName(bookmark) });
+    return parts;
   }
 
   blocks(blocks: Block[], place: Place): Promise<Content[]> {
@@ -98,7 +108,7 @@ class Layout {
   async #block(block: Block, place: Place, next?: Block): Promise<Content> {
     switch (block.kind) {
       case "paragraph":
-        return this.text(block.spans);
+        return this.text(block.spans, SIZES.body, block.bookmark);
       case "heading":
         return this.#heading(block, place, next);
       case "code":
@@ -117,13 +127,13 @@ class Layout {
   }
 
   /** It claims room below itself and gives it back, so that it never ends a page. */
-  async #heading({ level, spans }: BlockOf<"heading">, { width }: Place, next?: Block): Promise<Content> {
-    const parts = await this.text(emboldened(spans), HEADING_SIZES[level - 1]);
-    const id = `heading-${this.#headings++}`;
-    const above = this.#bookmarks.filter((bookmark) => bookmark.level < level);
+  async #heading({ level, spans, bookmark }: BlockOf<"heading">, { width }: Place, next?: Block): Promise<Content> {
+    const parts = await this.text(emboldened(spans), HEADING_SIZES[level - 1], bookmark);
+    const id = bookmarkName(bookmark);
+    const above = this.#bookmarks.filter((outer) => outer.level < level);
     this.#bookmarks = [...above, { level, id }];
     const outlineText = plainText(spans).slice(0, 200) || " ";
-    Object.assign(parts[0] as ContentText, { id, outline: true, outlineText, outlineParentId: above.at(-1)?.id });
+    Object.assign(parts[0] as ContentText, { outline: true, outlineText, outlineParentId: above.at(-1)?.id });
 
     const room = roomToStart(next, width);
     const claim: Content = { canvas: [{ type: "line", x1: 0, y1: room, x2: 0, y2: room, strokeOpacity: 0 }] };
@@ -211,7 +221,7 @@ class Layout {
 export async function writePdf({ title, subtitle, blocks }: Printable): Promise<Written> {
   const layout = new Layout();
   const content: Content = [
-    { stack: await layout.text([{ text: title, bold: true }], SIZES.title), lineHeight: 1.25 },
+    { stack: await layout.text([{ text: title, bold: true }], SIZES.title, TITLE_BOOKMARK), lineHeight: 1.25 },
     { stack: await layout.text([{ text: subtitle, color: COLORS.muted }]), margin: [0, 4, 0, GAP] },
     { stack: [rule(TEXT_WIDTH)], marginBottom: 2 * GAP },
     ...(await layout.blocks(blocks, { width: TEXT_WIDTH, listDepth: 0 })),

@@ -1,19 +1,28 @@
 import type { Element, Nodes, Root } from "hast";
 import { t } from "i18next";
 import { call } from "../api/client.ts";
-import { parseMarkdown, textOf } from "../shared/markdown/parse.ts";
+import { elementsIn, TOP, textOf } from "../shared/markdown/anchors.ts";
+import { parseMarkdown } from "../shared/markdown/parse.ts";
 import { paintDiagram } from "./diagram.ts";
 import type { Exportable } from "./front-matter.ts";
-import { type Block, type Column, type Item, type Printable, plainText, type Span } from "./printable.ts";
-import { codeLines, spansOf, visible } from "./spans.ts";
+import {
+  type Block,
+  type Column,
+  type Item,
+  type Printable,
+  plainText,
+  type Span,
+  TITLE_BOOKMARK,
+} from "./printable.ts";
+import { codeLines, type Lookups, spansOf, visible } from "./spans.ts";
 import { fitTable } from "./tables.ts";
 
 /** Lists and quotations nest no deeper on paper. Word has nine levels. */
 const DEEPEST = 8;
 const BLOCK = /^(?:p|h[1-6]|pre|blockquote|ul|ol|table|hr|section)$/;
 
-function elements({ children }: Element): Element[] {
-  return children.filter((child) => child.type === "element");
+function elements({ children }: Root | Element): Element[] {
+  return children.flatMap((child) => (child.type === "element" ? [child] : []));
 }
 
 function trimmed(spans: Span[]): Span[] {
@@ -26,10 +35,10 @@ function trimmed(spans: Span[]): Span[] {
 /** Turns the tree that the page shows into blocks. */
 class Reader {
   brokenDiagrams = 0;
-  readonly #names: Map<string, string>;
+  readonly #lookups: Lookups;
 
-  constructor(names: Map<string, string>) {
-    this.#names = names;
+  constructor(lookups: Lookups) {
+    this.#lookups = lookups;
   }
 
   /** Text outside any block, as in a tight list, makes a paragraph. */
@@ -46,7 +55,7 @@ class Reader {
   }
 
   #paragraph(nodes: Nodes[]): Block[] {
-    const spans = trimmed(spansOf(nodes, this.#names));
+    const spans = trimmed(spansOf(nodes, this.#lookups));
     return spans.length > 0 ? [{ kind: "paragraph", spans }] : [];
   }
 
@@ -69,9 +78,27 @@ class Reader {
         const blocks = await this.blocks(node, depth + 1);
         return depth < DEEPEST && blocks.length > 0 ? [{ kind: "quote", blocks }] : blocks;
       }
-      default:
-        return [{ kind: "heading", level: Number(node.tagName[1]), spans: spansOf(node.children, this.#names) }];
+      default: {
+        const spans = spansOf(node.children, this.#lookups);
+        return [{ kind: "heading", level: Number(node.tagName[1]), spans, bookmark: this.#bookmarkOf(node) as number }];
+      }
     }
+  }
+
+  #bookmarkOf({ properties }: Element): number | undefined {
+    const anchor = properties["data-anchor"];
+    return typeof anchor === "string" ? this.#lookups.bookmarks.get(anchor) : undefined;
+  }
+
+  /** A footnote is an item whose first paragraph has its bookmark. */
+  async #item(item: Element, depth: number): Promise<Block[]> {
+    const blocks = await this.blocks(item, depth);
+    const bookmark = this.#bookmarkOf(item);
+    if (bookmark === undefined) return blocks;
+    const [first, ...rest] = blocks;
+    return first?.kind === "paragraph"
+      ? [{ ...first, bookmark }, ...rest]
+      : [{ kind: "paragraph", spans: [], bookmark }, ...blocks];
   }
 
   async #code(code: Element): Promise<Block> {
@@ -88,7 +115,7 @@ class Reader {
   #table(table: Element): Block[] {
     const rows = elements(table).flatMap(elements).map(elements);
     return fitTable(
-      rows.map((row, index) => row.map((cell) => spansOf(cell.children, this.#names, index ? {} : { bold: true }))),
+      rows.map((row, index) => row.map((cell) => spansOf(cell.children, this.#lookups, index ? {} : { bold: true }))),
       (rows[0] ?? []).map(({ properties }) => (properties.align ?? "left") as Column["align"]),
     );
   }
@@ -99,7 +126,7 @@ class Reader {
       const [first] = elements(item);
       const box = first?.tagName === "p" ? elements(first)[0] : first;
       const checked = box?.tagName === "input" ? Boolean(box.properties.checked) : undefined;
-      items.push({ checked, blocks: await this.blocks(item, depth + 1) });
+      items.push({ checked, blocks: await this.#item(item, depth + 1) });
     }
     if (depth >= DEEPEST) return items.flatMap(({ blocks }) => blocks);
     return [{ kind: "list", start: list.tagName === "ol" ? Number(list.properties.start ?? 1) : undefined, items }];
@@ -116,12 +143,28 @@ function subtitle({ type, version, updatedAt }: Exportable): string {
     .join(" · ");
 }
 
+/** One for each heading and footnote. A footnote's mark in the text has none, since no file links back to it. */
+function bookmarksOf(root: Root): Map<string, number> {
+  const anchors = elementsIn(root).flatMap(({ tagName, properties }) =>
+    tagName !== "a" && "data-anchor" in properties ? [String(properties["data-anchor"])] : [],
+  );
+  return new Map([TOP, ...anchors].map((anchor, index) => [anchor, TITLE_BOOKMARK + index]));
+}
+
 export async function prepare(source: Exportable): Promise<{ printable: Printable; brokenDiagrams: number }> {
   const { actors } = await call("listActors", {});
-  const reader = new Reader(new Map(actors.map(({ uuid, name }) => [uuid, name])));
-  const blocks = await reader.blocks(parseMarkdown(source.content));
+  const root = parseMarkdown(source.content);
   const title = visible(source.title);
-  const [first] = blocks;
-  if (first?.kind === "heading" && plainText(first.spans) === title) blocks.shift();
+  const lookups = { names: new Map(actors.map(({ uuid, name }) => [uuid, name])), bookmarks: bookmarksOf(root) };
+
+  // A first heading that repeats the title is left out, and links to it lead to the title.
+  const [first] = elements(root);
+  if (first && /^h\d$/.test(first.tagName) && plainText(spansOf(first.children, lookups)) === title) {
+    root.children.splice(root.children.indexOf(first), 1);
+    lookups.bookmarks.set(String(first.properties["data-anchor"]), TITLE_BOOKMARK);
+  }
+
+  const reader = new Reader(lookups);
+  const blocks = await reader.blocks(root);
   return { printable: { title, subtitle: subtitle(source), blocks }, brokenDiagrams: reader.brokenDiagrams };
 }

@@ -5,6 +5,14 @@ export interface Printable {
   blocks: Block[];
 }
 
+/** Bookmarks are numbered from the title. */
+export const TITLE_BOOKMARK = 0;
+
+/** Word hides a bookmark whose name starts with `_`. */
+export function bookmarkName(bookmark: number): string {
+  return `_place${bookmark}`;
+}
+
 export interface Written {
   file: Blob;
   /** The characters that the file could not show. */
@@ -20,6 +28,8 @@ export interface Marks {
   shaded?: boolean;
   color?: string;
   href?: string;
+  /** The bookmark that it links to. */
+  goTo?: number;
 }
 
 /** Its text holds no control character but line feeds and tabs. */
@@ -39,8 +49,8 @@ export interface Item {
 }
 
 export type Block =
-  | { kind: "heading"; level: number; spans: Span[] }
-  | { kind: "paragraph"; spans: Span[] }
+  | { kind: "heading"; level: number; spans: Span[]; bookmark: number }
+  | { kind: "paragraph"; spans: Span[]; bookmark?: number }
   | { kind: "code"; lines: Span[][] }
   | { kind: "quote"; blocks: Block[] }
   | { kind: "list"; start?: number; items: Item[] }

@@ -1,8 +1,9 @@
 import type { Element, Nodes } from "hast";
 import { t } from "i18next";
 import { isSafeAddress } from "../shared/links.tsx";
+import { BACK_LINK, textOf } from "../shared/markdown/anchors.ts";
 import { lowlight } from "../shared/markdown/highlighted.tsx";
-import { LONGEST_HIGHLIGHTED, textOf } from "../shared/markdown/parse.ts";
+import { LONGEST_HIGHLIGHTED } from "../shared/markdown/parse.ts";
 import { COLORS, TOKEN_COLORS } from "./look.ts";
 import type { Marks, Span } from "./printable.ts";
 
@@ -31,22 +32,37 @@ function linkTo(address: unknown): Marks {
   return isSafeAddress(href) && URL.canParse(href) ? { href: new URL(href).href, color: COLORS.accent } : {};
 }
 
-/** `names` has the actors' present names, by uuid. */
-export function spansOf(nodes: Nodes[], names: Map<string, string>, marks: Marks = {}): Span[] {
+export interface Lookups {
+  /** The actors' present names, by uuid. */
+  names: Map<string, string>;
+  /** By the name of their anchor. */
+  bookmarks: Map<string, number>;
+}
+
+function linkOf({ properties }: Element, { bookmarks }: Lookups): Marks {
+  const target = properties["data-target"];
+  const goTo = typeof target === "string" ? bookmarks.get(target) : undefined;
+  return goTo === undefined ? linkTo(properties.href) : { goTo, color: COLORS.accent };
+}
+
+export function spansOf(nodes: Nodes[], lookups: Lookups, marks: Marks = {}): Span[] {
   const span = (text: string, more?: Marks): Span[] => [{ text: visible(text), ...more, ...marks }];
 
   function fromElement(node: Element): Span[] {
     const { tagName, properties, children } = node;
-    if (tagName === "input" || "data-footnote-backref" in properties) return [];
+    if (tagName === "input" || BACK_LINK in properties) return [];
     if (tagName === "br") return span("\n");
     if (tagName === "data") {
-      return span(`@${names.get(String(properties.value)) ?? textOf(node)}`, { bold: true, color: COLORS.accent });
+      return span(`@${lookups.names.get(String(properties.value)) ?? textOf(node)}`, {
+        bold: true,
+        color: COLORS.accent,
+      });
     }
     if (tagName === "img") {
       const link = linkTo(properties.src);
       return span(t("markdown.image", { ns: "shared", name: properties.alt || link.href || "" }), link);
     }
-    return spansOf(children, names, { ...marks, ...(tagName === "a" ? linkTo(properties.href) : MARKS[tagName]) });
+    return spansOf(children, lookups, { ...marks, ...(tagName === "a" ? linkOf(node, lookups) : MARKS[tagName]) });
   }
 
   return nodes.flatMap((node, index) => {

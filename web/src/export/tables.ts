@@ -22,7 +22,11 @@ function table(rows: Span[][][], aligns: Column["align"][]): Block {
   const fontSize = aligns.length > 6 ? SIZES.wideTable : SIZES.table;
   const points = (letters: number): number => letters * LETTER_WIDTH * fontSize + 2 * CELL_PADDING;
   const needs = aligns.map((align, index) => {
-    const cells = rows.map((row) => plainText(row[index] ?? []).replace(IDEOGRAPH, "x "));
+    const cells = rows.flatMap((row) =>
+      plainText(row[index] ?? [])
+        .replace(IDEOGRAPH, "x ")
+        .split("\n"),
+    );
     const words = cells.flatMap((cell) => cell.split(" "));
     const most = longest(cells, LONGEST_CELL);
     return { align, least: points(Math.max(longest(words, LONGEST_WORD), Math.min(most, 6))), most: points(most) };

@@ -1,9 +1,12 @@
 import {
+  BookmarkEnd,
+  BookmarkStart,
   Document,
   ExternalHyperlink,
   Footer,
   ImageRun,
   type INumberingOptions,
+  InternalHyperlink,
   type IParagraphOptions,
   Packer,
   PageNumber,
@@ -28,7 +31,15 @@ import {
   SIZES,
   TEXT_WIDTH,
 } from "./look.ts";
-import type { Block, BlockOf, Printable, Span, Written } from "./printable.ts";
+import {
+  type Block,
+  type BlockOf,
+  bookmarkName,
+  type Printable,
+  type Span,
+  TITLE_BOOKMARK,
+  type Written,
+} from "./printable.ts";
 import { CODE_PADDING, GAP, HAIRLINE, halfPoints, MONO, SHADE, STYLES, twips } from "./word-styles.ts";
 
 const PIXELS_PER_POINT = 4 / 3;
@@ -47,13 +58,13 @@ interface Place {
 
 /** `fontSize` is that of the paragraph's style. */
 function runs(spans: Span[], fontSize = SIZES.body): ParagraphChild[] {
-  return spans.flatMap(({ text, bold, italic, strike, raised, shaded, color, href }): ParagraphChild[] => {
+  return spans.flatMap(({ text, bold, italic, strike, raised, shaded, color, href, goTo }): ParagraphChild[] => {
     const children = text.split("\n").map(
       (line, index) =>
         new TextRun({
           children: line.split(/(\t)/).map((piece) => (piece === "\t" ? new Tab() : piece)),
           break: index > 0 ? 1 : undefined,
-          style: href && "Hyperlink",
+          style: href || (goTo !== undefined && !raised) ? "Hyperlink" : undefined,
           italics: italic,
           superScript: raised,
           ...(shaded && { font: MONO, shading: SHADE, size: halfPoints(fontSize * 0.85) }),
@@ -62,8 +73,15 @@ function runs(spans: Span[], fontSize = SIZES.body): ParagraphChild[] {
           color,
         }),
     );
+    if (goTo !== undefined) return [new InternalHyperlink({ anchor: bookmarkName(goTo), children })];
     return href ? [new ExternalHyperlink({ link: href, children })] : children;
   });
+}
+
+/** The library's own `Bookmark` gives all of them the same id. */
+function bookmarked(bookmark: number | undefined, children: ParagraphChild[]): ParagraphChild[] {
+  if (bookmark === undefined) return children;
+  return [new BookmarkStart(bookmarkName(bookmark), bookmark), ...children, new BookmarkEnd(bookmark)];
 }
 
 function placed({ indent, isQuoted }: Place): IParagraphOptions {
@@ -143,12 +161,12 @@ class Layout {
   #block(block: Block, place: Place): Part | Part[] {
     switch (block.kind) {
       case "paragraph":
-        return new Paragraph({ ...placed(place), children: runs(block.spans) });
+        return new Paragraph({ ...placed(place), children: bookmarked(block.bookmark, runs(block.spans)) });
       case "heading":
         return new Paragraph({
           ...placed(place),
           style: `Heading${block.level}`,
-          children: runs(block.spans, HEADING_SIZES[block.level - 1]),
+          children: bookmarked(block.bookmark, runs(block.spans, HEADING_SIZES[block.level - 1])),
         });
       case "code":
         return code(block, place);
@@ -207,14 +225,17 @@ class Layout {
       const box = checked === undefined ? undefined : checkbox(checked);
       const mark = isNumbered ? `${start + index}.` : (box ?? bullet(level));
       const reference = counting ?? this.#numbering(mark, undefined, hanging, place);
-      const opening = blocks[0]?.kind === "paragraph" ? blocks[0].spans : undefined;
+      const opening = blocks[0]?.kind === "paragraph" ? blocks[0] : undefined;
       const rest = opening ? blocks.slice(1) : blocks;
       const isLast = level === 0 && index === items.length - 1 && rest.length === 0;
       const first = new Paragraph({
         style: place.isQuoted ? "Quote" : "ListParagraph",
         numbering: { reference, level, custom: true },
         spacing: { after: twips(isLast ? GAP : LIST_GAP) },
-        children: runs([...(isNumbered && box ? [{ text: `${box} ` }] : []), ...(opening ?? [])]),
+        children: bookmarked(
+          opening?.bookmark,
+          runs([...(isNumbered && box ? [{ text: `${box} ` }] : []), ...(opening?.spans ?? [])]),
+        ),
       });
       return [first, ...this.blocks(rest, place)];
     });
@@ -224,7 +245,7 @@ class Layout {
 export async function writeWord({ title, subtitle, blocks }: Printable): Promise<Written> {
   const layout = new Layout();
   const children = [
-    new Paragraph({ heading: "Title", text: title }),
+    new Paragraph({ heading: "Title", children: bookmarked(TITLE_BOOKMARK, [new TextRun(title)]) }),
     new Paragraph({ style: "Subtitle", text: subtitle }),
     ...layout.blocks(blocks, { indent: 0, listDepth: 0 }),
   ];

@@ -1,5 +1,6 @@
 import { type ReactNode, useCallback, useState } from "react";
 import { useTranslation } from "react-i18next";
+import { REVEAL } from "./reveal.ts";
 
 /** Shows the first `height` pixels of long content, and the rest on request. */
 export function Fold({ height = 240, children }: { height?: number; children: ReactNode }): ReactNode {
@@ -13,7 +14,14 @@ export function Fold({ height = 240, children }: { height?: number; children: Re
       // Folding away a line or two would save less room than the button takes.
       const observer = new ResizeObserver(() => setLong(content.offsetHeight > height * 1.25));
       observer.observe(content);
-      return () => observer.disconnect();
+      function openIfRevealed({ target }: Event): void {
+        if (content.contains(target as Node) || (target as Node).contains(content)) setOpen(true);
+      }
+      addEventListener(REVEAL, openIfRevealed);
+      return () => {
+        observer.disconnect();
+        removeEventListener(REVEAL, openIfRevealed);
+      };
     },
     [height],
   );

@@ -1,22 +1,16 @@
 import type { Element, RootContent } from "hast";
 import { Image } from "lucide-react";
-import {
-  type ComponentProps,
-  createElement,
-  type ElementType,
-  lazy,
-  type ReactNode,
-  Suspense,
-  useId,
-  useMemo,
-} from "react";
+import { type ComponentProps, createElement, type ElementType, lazy, type ReactNode, Suspense, useMemo } from "react";
 import { useTranslation } from "react-i18next";
+import { pick } from "../../../../src/contract/collections.ts";
 import { useRead } from "../../api/hooks.ts";
 import { CopyButton } from "../../ui/copy-button.tsx";
 import { Scroller } from "../../ui/page.tsx";
 import { ExternalLink } from "../links.tsx";
+import { textOf } from "./anchors.ts";
 import { Diagram } from "./diagram.tsx";
-import { LONGEST_HIGHLIGHTED, parseMarkdown, textOf } from "./parse.ts";
+import { InnerLink, type InnerLinkProps } from "./inner-links.tsx";
+import { LONGEST_HIGHLIGHTED, parseMarkdown } from "./parse.ts";
 
 const Highlighted = lazy(() => import("./highlighted.tsx"));
 
@@ -29,12 +23,12 @@ function Mention({ value, node }: ComponentProps<"data"> & ExtraProps): ReactNod
   return <span className="mention">@{actor?.name ?? textOf(node)}</span>;
 }
 
-function Anchor({ href = "", id, "aria-label": label, children }: ComponentProps<"a">): ReactNode {
+function Anchor({ href = "", children, ...props }: InnerLinkProps): ReactNode {
   if (!href.startsWith("#")) return <ExternalLink href={href}>{children}</ExternalLink>;
   return (
-    <a href={href} id={id} aria-label={label} className="link">
+    <InnerLink href={href} {...pick(props, "aria-label", "data-anchor", "data-target")}>
       {children}
-    </a>
+    </InnerLink>
   );
 }
 
@@ -104,6 +98,5 @@ function render(node: RootContent, key: number): ReactNode {
 }
 
 export function Rendered({ text }: { text: string }): ReactNode {
-  const idPrefix = useId();
-  return useMemo(() => parseMarkdown(text, idPrefix).children.map(render), [text, idPrefix]);
+  return useMemo(() => parseMarkdown(text).children.map(render), [text]);
 }

@@ -1,0 +1,68 @@
+import { Lexer, Marked, type MarkedExtension, type Token } from "marked";
+import cjkFriendly from "marked-cjk-friendly";
+import footnotes, { type Options as FootnoteOptions } from "marked-footnote";
+import { MENTION } from "../contract/mention-markup.ts";
+
+const FRONT_MATTER = /^---[ \t]*\n([\s\S]*?)\n---[ \t]*(?:\n|$)/;
+const MENTION_AFTER_ITS_AT = new RegExp(`^${MENTION.source.slice(1)}`, "i");
+const BREAK_TAG = /^<br\s*\/?>$/i;
+
+function escaped(text: string): string {
+  return text.replaceAll("&", "&amp;").replaceAll("<", "&lt;");
+}
+
+function turnIntoBreaks(tokens: Token[]): void {
+  for (const token of tokens) {
+    if (token.type === "breakTag") token.type = "br";
+    else if ("tokens" in token) turnIntoBreaks(token.tokens ?? []);
+  }
+}
+
+/** A tag becomes one piece of text, so that an address inside it does not turn into a link. */
+const HTML_AS_TEXT: MarkedExtension = {
+  tokenizer: { html: () => undefined, tag: () => undefined },
+  extensions: [
+    {
+      name: "tagAsText",
+      level: "inline",
+      tokenizer(source) {
+        const [tag] = Lexer.rules.inline.gfm.tag.exec(source) ?? [];
+        return tag ? { type: BREAK_TAG.test(tag) ? "breakTag" : "text", raw: tag, text: tag } : undefined;
+      },
+    },
+    { name: "breakTag", renderer: ({ raw }) => escaped(raw) },
+  ],
+  // Markdown itself has no way to break a line in a table's cell.
+  walkTokens(token) {
+    if (token.type === "table") turnIntoBreaks([token.header, ...token.rows].flat());
+  },
+};
+
+const MENTIONS: MarkedExtension = {
+  extensions: [
+    {
+      name: "mention",
+      level: "inline",
+      // Plain text ends at a bracket, so it has taken the @ by now.
+      tokenizer(source, earlier) {
+        const before = earlier.at(-1);
+        if (before?.type !== "text" || !before.raw.endsWith("@") || this.lexer.state.inLink) return undefined;
+        const [raw, name, , uuid] = MENTION_AFTER_ITS_AT.exec(source) ?? [];
+        if (!raw) return undefined;
+        before.text = before.text.slice(0, -1);
+        return { type: "mention", raw, name, uuid };
+      },
+      renderer: ({ name, uuid }) => `<data value="${uuid.toLowerCase()}">${escaped(name)}</data>`,
+    },
+  ],
+};
+
+/**
+ * Markdown as Chorus reads it: on the page, in an export, and on the server when it looks for mentions.
+ * Raw HTML stays the text that it is, front matter is code, and a mention is a `data` element with its uuid.
+ */
+export function markdownToHtml(source: string, footnoteOptions?: FootnoteOptions): string {
+  const text = source.replace(/\r\n?/g, "\n").replace(FRONT_MATTER, "~~~~~~yaml\n$1\n~~~~~~\n");
+  const marked = new Marked(HTML_AS_TEXT, MENTIONS, cjkFriendly(), footnotes(footnoteOptions));
+  return marked.parse(text.replaceAll("\0", "\uFFFD"), { async: false });
+}
