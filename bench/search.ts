@@ -33,7 +33,7 @@ async function load({ asPerson }: Server): Promise<void> {
       return {
         title: index % 10 === 1 ? chinese(12) : english(6),
         description: english(20) + rare,
-        acceptanceCriteriaItems: [{ description: "It works" }],
+        acceptanceCriteriaItems: [{ description: english(8) + (index % RARE_EVERY === 1 ? " idempotent" : "") }],
       };
     });
     await asPerson("createTasks", { projectUuid, tasks });
@@ -60,6 +60,7 @@ try {
   await load(server);
   console.table([
     await measure(server, "a rare word", "cafe", SELECTIVE_MS),
+    await measure(server, "a rare word of a criterion", "idempotent", SELECTIVE_MS),
     await measure(server, "a prefix of an identifier's part", "servi", SELECTIVE_MS),
     await measure(server, "two Chinese characters", "登录", SELECTIVE_MS),
     await measure(server, "a Chinese phrase", "用户登录超时", SELECTIVE_MS),

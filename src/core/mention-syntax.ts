@@ -1,5 +1,8 @@
+import { createContext, Script } from "node:vm";
+import { MENTION, withoutMentionMarkup } from "../contract/mention-markup.ts";
 import { clip } from "../contract/text.ts";
 import type { ActorType } from "../contract/vocabulary.ts";
+import { markdownToHtml } from "../markdown/to-html.ts";
 
 interface Mention {
   type: ActorType;
@@ -11,47 +14,50 @@ interface Mention {
 const COUNTED_TARGETS = 10;
 const EXCERPT_LENGTH = 120;
 const EXCERPT_LEAD = 40;
-const TARGET = /^\(((?:user|agent):[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})\)/i;
+/** Some texts take the parser minutes, such as thousands of unclosed brackets, and the server would wait with it. */
+const LONGEST_PARSE_MS = 1000;
+const NUMBERED_MENTION = /<data value="[^"]*">(\d+) /g;
 
-/** The first ten distinct targets of `@[Name](user:<uuid>)` and `@[Name](agent:<uuid>)`. */
-export function parseMentions(text: string): Mention[] {
-  const { plain, places } = scan(text);
-  return [...places].map(([target, at]) => {
-    const [type, uuid] = target.split(":") as [ActorType, string];
-    return { type, uuid, excerpt: excerptAt(plain, at) };
-  });
+const timed = { script: new Script("run()"), context: createContext({}) };
+
+/** The markup that the page shows as a mention, and not as code. If the text cannot be parsed, that is all of it. */
+function shownIn(text: string): RegExpExecArray[] {
+  const written = [...text.matchAll(MENTION)];
+  if (written.length === 0) return [];
+  let count = 0;
+  const numbered = text.replace(MENTION, (markup) => `@[${count++} ${markup.slice(2)}`);
+  timed.context.run = () => markdownToHtml(numbered);
+  try {
+    const html: string = timed.script.runInContext(timed.context, { timeout: LONGEST_PARSE_MS });
+    const shown = new Set(Array.from(html.matchAll(NUMBERED_MENTION), ([, number]) => Number(number)));
+    return written.filter((_, number) => shown.has(number));
+  } catch {
+    return written;
+  }
 }
 
-/** The text with each mention shown as `@Name`. */
-export function withoutMentionMarkup(text: string): string {
-  return scan(text).plain;
+function targetOf([, , type = "", uuid = ""]: RegExpExecArray): Omit<Mention, "excerpt"> {
+  return { type: type.toLowerCase() as ActorType, uuid: uuid.toLowerCase() };
+}
+
+/** The first ten distinct targets that `text` mentions and `earlierText` did not. */
+export function parseMentions(text: string, earlierText = ""): Mention[] {
+  const shown = shownIn(text);
+  if (shown.length === 0) return [];
+  const keyOf = (markup: RegExpExecArray): string => Object.values(targetOf(markup)).join();
+  const seen = new Set(shownIn(earlierText).map(keyOf));
+  const plain = withoutMentionMarkup(text);
+  return shown
+    .filter((markup) => !seen.has(keyOf(markup)) && seen.add(keyOf(markup)))
+    .slice(0, COUNTED_TARGETS)
+    .map((markup) => ({
+      ...targetOf(markup),
+      excerpt: excerptAt(plain, withoutMentionMarkup(text.slice(0, markup.index)).length),
+    }));
 }
 
 export function openingOf(text: string): string {
   return excerptAt(withoutMentionMarkup(text), 0);
-}
-
-/** Cutting at each `]` keeps this linear, where one pattern would rescan the text for every unclosed `@[`. */
-function scan(text: string): { plain: string; places: Map<string, number> } {
-  const places = new Map<string, number>();
-  const [first = "", ...pieces] = text.split("]");
-  let plain = "";
-  let before = first;
-
-  for (const after of pieces) {
-    const opening = before.lastIndexOf("@[");
-    const [markup, target] = (opening >= 0 && TARGET.exec(after)) || [];
-    if (markup && target) {
-      const key = target.toLowerCase();
-      if (!places.has(key) && places.size < COUNTED_TARGETS) places.set(key, plain.length + opening);
-      plain += `${before.slice(0, opening)}@${before.slice(opening + 2)}`;
-      before = after.slice(markup.length);
-    } else {
-      plain += `${before}]`;
-      before = after;
-    }
-  }
-  return { plain: plain + before, places };
 }
 
 function excerptAt(text: string, at: number): string {

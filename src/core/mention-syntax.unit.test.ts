@@ -14,8 +14,26 @@ test.for([
   [to(1).slice(1), []],
   [`@[Name](team:${uuid(1)}) @[Name](user:123) @[Name] (user:${uuid(1)})`, []],
   [[0, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10].map((n) => to(n)).join(""), [0, 1, 2, 3, 4, 5, 6, 7, 8, 9]],
+  [`\`${to(1)}\` \`\`a\` ${to(2)}\`\` ${to(3)} \` ${to(4)}`, [3, 4]],
+  [`~~~\n${to(1)}\n~~~\n\n    ${to(2)}\n\n- a\n\n    ${to(3)}\n\n> \`\`\`\n> ${to(4)}\n\n${to(5)}`, [3, 5]],
+  [`---\nby: ${to(1)}\n---\n\\${to(2)} <a title="${to(3)}"> <data value="x">0 </data>`, []],
+  [`# ${to(1)}\n|a|\n|-|\n|b<br>**${to(2)}：**好[^1]|\n\n[^1]: c\n\n    ${to(3)}`, [1, 2, 3]],
+  [`https://example.com ${to(1)} mail${to(2)}${to(3)} _${to(4, "a_b")}_`, [1, 2, 3, 4]],
 ])("the targets of %j are the first ten distinct ones", ([text, targets]) => {
   expect(parseMentions(text)).toMatchObject(targets.map((n) => ({ type: "user", uuid: uuid(n) })));
+});
+
+test("an edit counts the targets that are new outside code, and quotes them there", () => {
+  const ten = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9].map((n) => to(n)).join(" ");
+  const earlier = `\`${to(10)}\` ${"and so on ".repeat(20)}${ten}`;
+  expect(parseMentions(`${earlier} Now ask ${to(10)}`, earlier)).toEqual([
+    { type: "user", uuid: uuid(10), excerpt: expect.stringMatching(/Now ask @Name$/) },
+  ]);
+});
+
+test("a text that the parser cannot finish still has its mentions", () => {
+  for (const text of [">".repeat(50_000), "*a ".repeat(300_000)])
+    expect(parseMentions(`${text} ${to(1)}`)).toMatchObject([{ uuid: uuid(1) }]);
 });
 
 test("an excerpt is storable text of up to 120 characters that shows its mention by name", () => {

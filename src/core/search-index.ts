@@ -1,19 +1,13 @@
 import { sql } from "kysely";
-import { LONGEST_TERM, toVector } from "../contract/search-words.ts";
-import { isBlank } from "../contract/text.ts";
+import { criteriaText, searchChunks } from "../contract/search-chunks.ts";
+import { toVector } from "../contract/search-words.ts";
 import type { SearchType } from "../contract/vocabulary.ts";
 import { later } from "../db/sending.ts";
 import { insertAll } from "../db/sql.ts";
 import type { RowOf } from "../db/tables.ts";
-import { withoutMentionMarkup } from "./mention-syntax.ts";
 import type { Context } from "./operation.ts";
 
-/** Whatever writes a title, a body or a comment calls one of these in its own transaction. Deletion cascades. */
-
-/** A tsvector holds at most 1 MB and 16,383 positions, so long text is indexed in chunks. */
-const CHUNK_LENGTH = 4000;
-/** Chunks overlap by the longest term, in characters of two code units, so that no match falls between two. */
-const OVERLAP = 2 * LONGEST_TERM;
+/** Whatever writes a title, a body, criteria or a comment calls one of these in its own transaction. Deletion cascades. */
 
 type Part = RowOf<"search_entries">["part"];
 
@@ -22,24 +16,14 @@ interface Searchable {
   /** Undefined leaves what is indexed as it is. */
   title?: string;
   body?: string | null;
+  criteria?: readonly { description: string }[];
 }
 
-/** Cuts at a space where there is one nearby, so that the tail of a word is not indexed as a word. */
-function chunksOf(text: string): string[] {
-  const cutNear = (at: number): number => {
-    const space = text.slice(at - OVERLAP, at).search(/\s/);
-    return space >= 0 ? at - OVERLAP + space : at - Number(/[\uDC00-\uDFFF]/.test(text.charAt(at)));
-  };
-  const chunks = [];
-  let start = 0;
-  for (; text.length - start > CHUNK_LENGTH; start = cutNear(start + CHUNK_LENGTH - 2 * OVERLAP)) {
-    chunks.push(text.slice(start, cutNear(start + CHUNK_LENGTH)));
-  }
-  return [...chunks, text.slice(start)];
-}
-
-function textsOf(source: string | null | undefined): string[] {
-  return !source || isBlank(source) ? [] : chunksOf(withoutMentionMarkup(source));
+function partsOf({ title, body, criteria }: Searchable): [Part, string[]][] {
+  const texts = { title, body, criteria: criteria && criteriaText(criteria) };
+  return (["title", "body", "criteria"] as const)
+    .filter((part) => texts[part] !== undefined)
+    .map((part) => [part, searchChunks(texts[part])]);
 }
 
 function entriesOf(targetType: SearchType, targetUuid: string, part: Part, texts: string[], firstChunk = 0) {
@@ -49,10 +33,9 @@ function entriesOf(targetType: SearchType, targetUuid: string, part: Part, texts
 }
 
 export function indexNew({ db }: Context, type: SearchType, records: readonly Searchable[]): Promise<void> {
-  const entries = records.flatMap(({ uuid, title, body }) => [
-    ...entriesOf(type, uuid, "title", textsOf(title)),
-    ...entriesOf(type, uuid, "body", textsOf(body)),
-  ]);
+  const entries = records.flatMap((record) =>
+    partsOf(record).flatMap(([part, texts]) => entriesOf(type, record.uuid, part, texts)),
+  );
   return insertAll(db, "search_entries", entries);
 }
 
@@ -61,9 +44,7 @@ export function indexNew({ db }: Context, type: SearchType, records: readonly Se
  * The caller holds a lock that keeps other edits of the record waiting.
  */
 export async function indexEdited({ db }: Context, type: SearchType, record: Searchable): Promise<void> {
-  for (const part of ["title", "body"] as const) {
-    if (record[part] === undefined) continue;
-    const texts = textsOf(record[part]);
+  for (const [part, texts] of partsOf(record)) {
     const ofPart = sql<boolean>`"targetUuid" = ${record.uuid} and part = ${part}`;
     const stored = await db.selectFrom("search_entries").select("text").where(ofPart).orderBy("chunk").execute();
     const firstStale = stored.findIndex(({ text }, chunk) => text !== texts[chunk]);
@@ -77,7 +58,12 @@ export async function indexEdited({ db }: Context, type: SearchType, record: Sea
 export function indexComment(
   { db }: Context,
   target: { type: SearchType; uuid: string },
-  content: string,
+  { uuid: commentUuid, content }: { uuid: string; content: string },
 ): Promise<void> {
-  return insertAll(db, "search_entries", entriesOf(target.type, target.uuid, "comment", textsOf(content)));
+  const entries = entriesOf(target.type, target.uuid, "comment", searchChunks(content));
+  return insertAll(
+    db,
+    "search_entries",
+    entries.map((entry) => ({ ...entry, commentUuid })),
+  );
 }

@@ -351,7 +351,8 @@ export interface Tables extends DeliveryTables, DispatchTables, WebhookTables {
     seq: GeneratedAlways<number>;
     targetType: v.SearchType;
     targetUuid: string;
-    part: "title" | "body" | "comment";
+    part: "title" | "body" | "criteria" | "comment";
+    commentUuid: string | null;
     chunk: number;
     text: string;
     /** A tsvector. */
@@ -381,6 +382,8 @@ export interface Tables extends DeliveryTables, DispatchTables, WebhookTables {
     message: string;
     /** The note, excerpt, status or reason in the message, for clients that word the rest themselves. */
     detail: string | null;
+    /** The comment that it tells of. */
+    commentUuid: string | null;
     actorType: v.ActorType;
     actorUuid: string;
     actorName: string;

@@ -100,6 +100,32 @@ test("@ offers those involved, then online agents, and the picked one is told", 
   expect(await typedIn(composer)).toBe("");
 });
 
+test("@ offers nobody in code, and a document's editor has a menu for it", async ({ app, page, project }) => {
+  const { composer } = await openComposer({ app, page, project });
+  await composer.click();
+  await tiptapArrives(page);
+  await page.keyboard.type("```\n@");
+  await page.keyboard.press("Enter");
+  expect(await composer.locator("p").allTextContents()).toEqual(["```", "@", ""]);
+  await page.keyboard.type("```\n@");
+  await see(page.getByRole("listbox"));
+
+  const document = { projectUuid: project.uuid, type: "guide", title: "On call", content: "first." };
+  const { uuid: documentUuid } = await app.api.createDocument(document);
+  const agent = await app.agent("Scribe");
+  await page.goto(`/projects/${project.uuid}/documents/${documentUuid}`);
+  await page.getByRole("button", { name: "Edit" }).click();
+  await page.keyboard.press("Control+Home");
+  await page.keyboard.type("Ask ");
+  await page.getByRole("button", { name: "Mention" }).click();
+  await page.getByRole("menuitem", { name: "Scribe" }).click();
+  await gone(page.getByRole("menu"));
+  await page.keyboard.type("about it ");
+  await page.keyboard.press("Control+Enter");
+  await see(page.getByRole("article").getByText("Ask @Scribe about it first."));
+  expect((await agent.call("chorus_get_notifications")).notifications).toMatchObject([{ action: "mentioned" }]);
+});
+
 test("Tiptap loads only for writing, and takes over the text and the caret", async ({ app, page, project }) => {
   const requested: string[] = [];
   page.on("request", (request) => requested.push(request.url()));

@@ -20,6 +20,9 @@ const { agent, reads, projectUuid, revoked, failedUuid } = JSON.parse(readFileSy
 /** A project's policy has since gained a key. */
 const asReleased = (column: string) => (column === "policy" ? sql`(policy - 'autoBuild')` : sql.id(column));
 
+/** The search index has since gained the criteria. */
+const releasedRows = (table: string) => (table === "search_entries" ? sql`where part <> 'criteria'` : sql``);
+
 /** The release wrote its backup from that data directory, so it lists every value of both. */
 async function expectEveryStoredValue(location) {
   const lines = String(gunzipSync(readFileSync(fixture("backup.jsonl.gz")))).trim();
@@ -31,7 +34,9 @@ async function expectEveryStoredValue(location) {
       await sql`set local timezone = 'UTC'`.execute(tx);
       for (const { name, columns, rows: count } of manifest.tables) {
         const values = sql.join(columns.map((column) => sql`${asReleased(column)}::text`));
-        const { rows } = await sql`select array[${values}] as row from ${sql.id(name)}`.execute(tx);
+        const { rows } = await sql`select array[${values}] as row from ${sql.id(name)} ${releasedRows(name)}`.execute(
+          tx,
+        );
         expect(sorted(rows.map(({ row }) => row)), name).toEqual(sorted(stored.splice(0, count)));
       }
     });
@@ -52,6 +57,16 @@ async function expectToWork(env) {
   const [{ api: lead, cookie }, builder] = [await signIn(url), agentClient(sendTo(url), agent).api];
   for (const [path, data] of Object.entries(reads))
     expect(await (await fetch(url + path, { headers: { cookie } })).json(), path).toMatchObject({ data });
+  const [verdict] = (await lead.listComments({ targetType: "task", targetUuid: failedUuid })).rows.filter(
+    ({ verdict }) => verdict,
+  );
+  expect((await lead.search({ q: "reversed" })).results).toMatchObject([{ commentUuid: verdict.uuid }]);
+  expect((await builder.listNotifications()).notifications).toContainEqual(
+    expect.objectContaining({ commentUuid: verdict.uuid }),
+  );
+  expect((await lead.search({ q: "rank works" })).results).toMatchObject([
+    { uuid: failedUuid, snippetFrom: "criteria" },
+  ]);
   expect((await lead.getProject({ projectUuid })).policy).toMatchObject({ verifier: "any", autoBuild: false });
   await expect(builder.reviewTask({ taskUuid: failedUuid, verdict: "pass", notes: "." })).rejects.toMatchObject({
     code: "VERDICT_FAILED",

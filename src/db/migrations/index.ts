@@ -11,6 +11,7 @@ import { night } from "./0009-night.ts";
 import { webhooks } from "./0010-webhooks.ts";
 import { bell } from "./0011-bell.ts";
 import { hostKeys } from "./0012-host-keys.ts";
+import { search } from "./0013-search.ts";
 
 /** Applied in the order of their names. A released migration is never edited. */
 export const migrations: Record<string, Migration> = {
@@ -26,4 +27,5 @@ export const migrations: Record<string, Migration> = {
   "0010-webhooks": webhooks,
   "0011-bell": bell,
   "0012-host-keys": hostKeys,
+  "0013-search": search,
 };

@@ -1,6 +1,6 @@
 import { expect } from "vitest";
 import { hostOf } from "../../../test/support/hosts.ts";
-import { mention, test } from "../../../test/support/world.ts";
+import { LONG_ENOUGH, mention, test } from "../../../test/support/world.ts";
 
 test("whoever may read a record may comment on it, and comments come back whole, newest first", async ({ world }) => {
   const made = await world.approvedProposal(await world.agent("pm"));
@@ -69,6 +69,44 @@ test("a mention works in comments, reports, ideas and tasks, and an edit tells o
   await expectTold(first, "task", taskUuid);
   await pm.call("chorus_add_comment", { targetType: "idea", targetUuid: ideaUuid, content: one });
   await expectTold(first, "idea", ideaUuid);
+});
+
+test("a mention in a document or a proposal tells its target once, and one in code tells nobody", async ({ world }) => {
+  const [pm, reader] = [await world.agent("pm"), await world.person()];
+  const { lead, projectUuid } = world;
+  const ask = `Ask ${mention(reader, "user")}`;
+  async function expectTold(...notifications: object[]) {
+    expect((await reader.api.pullNotifications()).rows).toMatchObject(notifications);
+  }
+
+  const quoted = `\`${ask}\`\n\n~~~\n${ask}\n~~~`;
+  const { uuid: documentUuid } = await pm.api.createDocument({
+    projectUuid,
+    type: "guide",
+    title: "G",
+    content: quoted,
+  });
+  await pm.api.addComment({ targetType: "document", targetUuid: documentUuid, content: quoted });
+  await expectTold();
+  await pm.api.updateDocument({ documentUuid, content: `${quoted}\n${ask}` });
+  await expectTold({ action: "mentioned", entityUuid: documentUuid, commentUuid: null });
+  await pm.api.updateDocument({ documentUuid, title: "Guide" });
+  await pm.api.updateDocument({ documentUuid, content: `${ask} today.` });
+  await expectTold();
+  const comment = await pm.api.addComment({ targetType: "document", targetUuid: documentUuid, content: ask });
+  await expectTold({ action: "mentioned", commentUuid: comment.uuid });
+
+  const documentDrafts = [{ type: "tech_design", title: "Design", content: `${LONG_ENOUGH} ${ask}` }];
+  const { proposalUuid } = await world.draftProposal(pm, { description: ask, documentDrafts });
+  await pm.api.updateProposal({ proposalUuid, description: `${ask} first.` });
+  await expectTold({ entityUuid: proposalUuid });
+  await pm.api.submitProposal({ proposalUuid });
+  await lead.api.approveProposal({ proposalUuid, reviewNote: ask });
+  const { rows } = await reader.api.pullNotifications();
+  expect(rows.map(({ action, entityType }) => `${action} ${entityType}`).sort()).toEqual([
+    "mentioned document",
+    "mentioned proposal",
+  ]);
 });
 
 test("the author, unknown targets and those of the wrong type are skipped without error", async ({ world }) => {

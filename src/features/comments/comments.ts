@@ -1,11 +1,13 @@
 import { randomUUID } from "node:crypto";
 import { type Expression, type Insertable, type RawBuilder, sql } from "kysely";
+import { jsonArrayFrom } from "kysely/helpers/postgres";
 import { z } from "zod";
 import type { ReportFacts, Target } from "../../contract/events.ts";
 import type { Permission } from "../../contract/permissions.ts";
 import { TARGET_TYPES, type TargetType } from "../../contract/vocabulary.ts";
 import { isPerson } from "../../core/caller.ts";
 import { uuidOf } from "../../core/fields.ts";
+import { parseMentions } from "../../core/mention-syntax.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { paged, pageOf } from "../../core/paging.ts";
 import { indexComment } from "../../core/search-index.ts";
@@ -28,8 +30,8 @@ export interface PostedComment {
   uuid: string;
 }
 
-/** The agents whose latest comment on a target mentions a person, and whom that person's next one therefore answers. */
-function agentsAwaiting(personUuid: string, targetUuid: string): RawBuilder<string[]> {
+/** Each agent's latest comment on a target, if it holds the markup of a mention of this person. */
+function commentsNaming(personUuid: string, targetUuid: string): RawBuilder<{ authorUuid: string; content: string }[]> {
   const latest = sub
     .selectFrom("comments as earlier")
     .innerJoin("agents", "agents.uuid", "earlier.authorUuid")
@@ -46,20 +48,26 @@ function agentsAwaiting(personUuid: string, targetUuid: string): RawBuilder<stri
     .where(sql<boolean>`question -> 'askedBy' ->> 'uuid' = latest."authorUuid"::text`);
   const asking = sub
     .selectFrom(latest.as("latest"))
-    .select(sql`latest."authorUuid"::text`.as("uuid"))
+    .select(["latest.authorUuid", "latest.content"])
     .where("latest.content", "ilike", `%@[%](user:${personUuid})%`)
     .where(sql<boolean>`not exists ${awaitedAsQuestion}`);
-  return sql`array${asking}`;
+  return jsonArrayFrom(asking);
 }
 
-/** Returns the agents that the comment answers. Only a person's can, so an agent's waits for no reply. */
+/**
+ * Returns the agents that the comment answers: those whose latest comment here mentions its author.
+ * Only a person's can answer, so an agent's waits for no reply.
+ */
 async function storeComment({ db, caller }: Context, row: Insertable<Tables["comments"]>): Promise<string[]> {
   if (!isPerson(caller)) return insertAll(db, "comments", [row]).then(() => []);
   const stored = db
     .insertInto("comments")
     .values(row)
-    .returning(agentsAwaiting(caller.uuid, row.targetUuid).as("agents"));
-  return (await stored.executeTakeFirstOrThrow()).agents;
+    .returning(commentsNaming(caller.uuid, row.targetUuid).as("naming"));
+  const { naming } = await stored.executeTakeFirstOrThrow();
+  return naming
+    .filter(({ content }) => parseMentions(content).some(({ uuid }) => uuid === caller.uuid))
+    .map(({ authorUuid }) => authorUuid);
 }
 
 export async function postComment(
@@ -78,7 +86,7 @@ export async function postComment(
     authorUuid: caller.uuid,
     byReviewJob: caller.job?.kind === "review",
   });
-  await indexComment(context, target, comment.content);
+  await indexComment(context, target, row);
 
   const mentions = await findMentions(context, comment.content);
   const answers = awaiting.filter((uuid) => !mentions.some(({ mentioned }) => mentioned.uuid === uuid));
@@ -108,7 +116,7 @@ export const listComments = operation({
   input: z.object({ ...commentTarget, ...paged }),
   list: "comments",
   async run(context, { targetType, targetUuid, ...paging }) {
-    await findTarget(context, targetType, targetUuid);
+    const { projectUuid } = await findTarget(context, targetType, targetUuid);
     const comments = context.db
       .selectFrom("comments")
       .innerJoin("actors as author", "author.uuid", "comments.authorUuid")
@@ -117,9 +125,10 @@ export const listComments = operation({
         actorOf(eb.ref("authorUuid")).as("author"),
         actorOf(eb.ref("author.ownerUuid")).as("authorOwner"),
       ])
-      .select(["comments.createdAt", "comments.updatedAt"])
+      .select(["comments.createdAt", "comments.updatedAt", sql<string>`${projectUuid}::uuid`.as("projectUuid")])
       .where("targetUuid", "=", targetUuid)
       .orderBy("comments.seq", "desc");
     return pageOf(comments, paging);
   },
+  brief: (page) => ({ ...page, rows: page.rows.map(({ projectUuid: _, ...comment }) => comment) }),
 });

@@ -22,8 +22,7 @@ export async function findMentions(
   text?: string | null,
   earlierText?: string | null,
 ): Promise<{ mentioned: Actor; excerpt: string }[]> {
-  const earlier = uuidsOf(parseMentions(earlierText ?? ""));
-  const mentions = parseMentions(text ?? "").filter(({ uuid }) => uuid !== caller.uuid && !earlier.includes(uuid));
+  const mentions = parseMentions(text ?? "", earlierText ?? "").filter(({ uuid }) => uuid !== caller.uuid);
   if (mentions.length === 0) return [];
 
   const actors = await db

@@ -126,6 +126,8 @@ test("a plain comment wakes an agent only as a person's reply to its latest, whi
   expect(await host.woken()).toEqual(["mentioned"]);
   await say(agent, "Done.");
   await say(lead, "Thanks.");
+  await say(agent, `I would write \`${mention(lead, "user")}\`.`);
+  await say(lead, `Or:\n\`\`\`\n${mention(agent)}\n\`\`\``);
   expect(await host.woken()).toEqual([]);
 });
 

@@ -8,7 +8,9 @@ import { indexEdited, indexNew } from "../../core/search-index.ts";
 import { insertAll, now } from "../../db/sql.ts";
 import type { Tables } from "../../db/tables.ts";
 import { actorOf } from "../accounts/actors.ts";
+import { announceMentions } from "../comments/mentions.ts";
 import { projectLabel } from "../projects/lookup.ts";
+import { targetOf } from "../targets.ts";
 
 interface NewDocument {
   uuid: string;
@@ -33,7 +35,11 @@ export async function insertDocuments(
   await insertAll(db, "documents", rows);
   await insertAll(db, "document_versions", texts);
   await indexNew(context, "document", searchable);
-  for (const row of rows) touch(context, subjectOf("document", row), "created");
+  for (const { content, ...document } of documents) {
+    const target = targetOf("document", { ...document, ...origin });
+    touch(context, target, "created");
+    await announceMentions(context, target, content);
+  }
 }
 
 /** Stores the given fields as a document's next version, and returns its number. */
@@ -48,7 +54,7 @@ export async function saveVersion(
     .updateTable("documents")
     .set((eb) => ({ title: fields.title, version: eb("version", "+", 1), updatedAt: now }))
     .where("uuid", "=", uuid)
-    .returning(["uuid", "title", "projectUuid", "version"]);
+    .returning(["uuid", "title", "projectUuid", "createdBy", "version"]);
   const { version, ...document } = await findOne(update, "Document");
   const previousContent = db
     .selectFrom("document_versions")
@@ -67,6 +73,10 @@ export async function saveVersion(
     .execute();
   await indexEdited(context, "document", { uuid, title: fields.title, body: fields.content });
   emit({ type: "document.updated", subject: subjectOf("document", document), version, fields: givenFields(fields) });
+  if (fields.content) {
+    const previous = await previousContent.executeTakeFirstOrThrow();
+    await announceMentions(context, targetOf("document", document), fields.content, previous.content);
+  }
   return version;
 }
 

@@ -1,8 +1,8 @@
 import { distinct, groupBy } from "../../contract/collections.ts";
+import { withoutMentionMarkup } from "../../contract/mention-markup.ts";
 import type { MorningReport, WaitingItem } from "../../contract/morning.ts";
 import { clip } from "../../contract/text.ts";
 import { RESOLVED } from "../../contract/vocabulary.ts";
-import { withoutMentionMarkup } from "../../core/mention-syntax.ts";
 import type { Context } from "../../core/operation.ts";
 import { anyOf } from "../../db/sql.ts";
 import { readHoldups } from "../dispatch/history/holdups.ts";

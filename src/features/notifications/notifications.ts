@@ -21,7 +21,7 @@ function notificationsOf(db: Db, recipientUuid: string) {
     .selectFrom("notifications")
     .select(["uuid", "projectUuid", "recipientType", "recipientUuid", "entityType", "entityUuid", "entityTitle"])
     .select(["action", "message", "detail", "actorType", "actorUuid", "actorName", "readAt", "archivedAt", "createdAt"])
-    .select(project.select("name").as("projectName"))
+    .select(["commentUuid", project.select("name").as("projectName")])
     .where("recipientUuid", "=", recipientUuid)
     .orderBy("seq", "desc");
 }

@@ -20,6 +20,8 @@ export interface Notice {
   unprompted?: boolean;
   /** A recipient gets one notice about a comment or report. A later one of another kind replaces the earlier. */
   about?: string;
+  /** The comment that the notification opens. */
+  commentUuid?: string;
   /** It needs nobody, so it goes only to those who have this switch on, as well as its kind's. */
   routine?: RoutineSwitch;
   /** The agents in its audience are skipped, since another notice tells them. */
@@ -48,14 +50,15 @@ function submitted(task: Target, actor: Caller, more?: Pick<Notice, "peopleOnly"
 
 /** Who is told of which event. A submission that Chorus reviews by itself is made routine in `due-notices.ts`. */
 export const NOTICES = {
-  "comment.added": ({ subject, commentUuid: about, content }, actor) =>
+  "comment.added": ({ subject, commentUuid, content }, actor) =>
     tell("comment_added", followers(subject), {
       detail: openingOf(content),
-      about,
+      about: commentUuid,
+      commentUuid,
       routine: ifByAgent(actor, "agentComments"),
     }),
-  "mention.added": ({ mentioned, excerpt, commentUuid }) =>
-    tell("mentioned", [mentioned.uuid], { detail: excerpt, about: commentUuid }),
+  "mention.added": ({ subject, mentioned, excerpt, commentUuid }) =>
+    tell("mentioned", [mentioned.uuid], { detail: excerpt, about: commentUuid ?? subject.uuid, commentUuid }),
   "agent.first_checkin": (_, agent) => tell("agent_checkin", [agent.ownerUuid]),
 
   "idea.assigned": ({ subject, assignee }, actor) =>
@@ -106,6 +109,10 @@ export const NOTICES = {
 /** One cause is one notification: a person who gets the first kind gets none of the others from that call and record. */
 export const COVERS: Partial<Record<NotificationKind, NotificationKind[]>> = {
   mentioned: ["task_question"],
+  proposal_approved: ["mentioned"],
+  proposal_rejected: ["mentioned"],
+  proposal_revoked: ["mentioned"],
+  proposal_closed: ["mentioned"],
   task_question: ["task_needs_human", "comment_added"],
   task_needs_human: ["task_lease_lapsed", "task_reopened", "comment_added"],
   task_submitted_for_verify: ["task_status_changed", "comment_added"],

@@ -55,6 +55,7 @@ function address(actor: Actor, notices: NoticeOn[], actors: Map<string, Recipien
         action: kind,
         message: `${actor.name} ${NOTIFICATIONS[kind].says} "${subject.title}"${wording ? `: ${wording}` : ""}`,
         detail: detail ?? null,
+        commentUuid: notice.commentUuid ?? null,
         actorType: actor.type,
         actorUuid: actor.uuid,
         actorName: actor.name,
@@ -83,6 +84,6 @@ export async function send({ db, caller, emit }: Context, notices: NoticeOn[]): 
   const involved = await withOwners.rows(db, { named: distinct(named) });
   const notifications = withoutCovered(address(caller, notices, new Map(involved.map((actor) => [actor.uuid, actor]))));
   await insertAll(db, "notifications", notifications);
-  for (const { uuid, message, detail, recipientType, actorType, actorUuid, ...shown } of notifications)
+  for (const { uuid, message, detail, commentUuid, recipientType, actorType, actorUuid, ...shown } of notifications)
     emit({ type: "notification.sent", frame: { type: "new_notification", notificationUuid: uuid, ...shown } });
 }

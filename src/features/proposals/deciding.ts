@@ -6,6 +6,7 @@ import { FOR_PROGRAMS, refusal } from "../../core/errors.ts";
 import { longText, note, positiveInteger, unlisted } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { now, sub } from "../../db/sql.ts";
+import { announceMentions } from "../comments/mentions.ts";
 import { verdictsOn } from "../comments/verdicts.ts";
 import { findProject } from "../projects/lookup.ts";
 import { overrideReason, passOverFailures } from "../reviews/verdicts.ts";
@@ -29,7 +30,9 @@ export async function recordDecision(
   const { uuid } = proposal;
   const review = { reviewedBy: context.caller.uuid, reviewNote: reviewNote ?? null, reviewedAt: now };
   await saveProposal(context, uuid, { status, ...review });
-  context.emit({ type, subject: targetOf("proposal", proposal), reviewNote });
+  const subject = targetOf("proposal", proposal);
+  context.emit({ type, subject, reviewNote });
+  await announceMentions(context, subject, reviewNote);
   return { uuid, status };
 }
 

@@ -12,6 +12,7 @@ import { type Context, operation } from "../../core/operation.ts";
 import { indexEdited, indexNew } from "../../core/search-index.ts";
 import { lockStructure } from "../../core/transaction.ts";
 import { anyOf, countOf, now } from "../../db/sql.ts";
+import { announceMentions } from "../comments/mentions.ts";
 import { requireIdeaAssignee } from "../ideas/lookup.ts";
 import { proposalsOn } from "../ideas/progress.ts";
 import { findProject } from "../projects/lookup.ts";
@@ -100,7 +101,9 @@ export const createProposal = operation({
     await indexNew(context, "proposal", [{ uuid: proposal.uuid, title, body: description }]);
     await insertDocumentDrafts(context, proposal.uuid, withUuids(documentDrafts));
     await insertTaskDrafts(context, proposal.uuid, withUuids(taskDrafts));
-    emit({ type: "record.created", subject: subjectOf("proposal", { ...proposal, projectUuid }) });
+    const subject = targetOf("proposal", { ...proposal, projectUuid, createdBy: caller.uuid });
+    emit({ type: "record.created", subject });
+    await announceMentions(context, subject, description);
     return {
       ...proposal,
       referenceErrors: await attachReferences(
@@ -119,7 +122,10 @@ export const updateProposal = operation({
   effect: "write",
   input: z.object({ proposalUuid, title: title.optional(), description: longText.optional(), expected }),
   async run(context, { proposalUuid: uuid, expected, ...fields }) {
-    requireUnchanged(expected, pick(await openForEditing(context, uuid), "title", "description"));
+    const before = await openForEditing(context, uuid);
+    requireUnchanged(expected, pick(before, "title", "description"));
+    const subject = targetOf("proposal", { ...before, title: fields.title ?? before.title });
+    await announceMentions(context, subject, fields.description, before.description);
     await indexEdited(context, "proposal", { uuid, title: fields.title, body: fields.description });
     return saveProposal(context, uuid, fields);
   },

@@ -1,5 +1,5 @@
 import { type Expression, type RawBuilder, sql } from "kysely";
-import { jsonArrayFrom } from "kysely/helpers/postgres";
+import { jsonArrayFrom, jsonBuildObject } from "kysely/helpers/postgres";
 import type { Term } from "../../contract/search-words.ts";
 import { SEARCH_TYPES, type SearchType } from "../../contract/vocabulary.ts";
 import type { Context } from "../../core/operation.ts";
@@ -21,8 +21,14 @@ interface Match {
   projectUuid: string | null;
   projectName: string | null;
   updatedAt: string;
-  /** The first chunk of its body or comments that holds a term, or else the first of its body. */
-  excerpt: { text: string; continues: boolean } | null;
+  inTitle: boolean;
+  /** The first chunk of its body, criteria or comments that holds every term, or else any, or else its body's first. */
+  excerpt: {
+    text: string;
+    continues: boolean;
+    part: "body" | "criteria" | "comment";
+    commentUuid: string | null;
+  } | null;
 }
 
 interface Matches {
@@ -105,14 +111,23 @@ function recordOfHit(type: SearchType, { projectUuids, groupUuids }: Slots<Value
     .where(sql<boolean>`(${allowed} is null or ${scopedBy} = any(${allowed}::uuid[]))`);
 }
 
-function excerptOf(uuid: Expression<string>, anyTerm: Expression<string>): RawBuilder<Match["excerpt"]> {
-  const isHit = sql<boolean>`(${holds("entry", anyTerm)}) is true`;
+function excerptOf(uuid: Expression<string>, { any, every }: Slots<Values>): RawBuilder<Match["excerpt"]> {
+  const isHit = sql<boolean>`(${holds("entry", tsquery(any))}) is true`;
   const first = sub
     .selectFrom("search_entries as entry")
-    .select(sql`json_build_object('text', entry.text, 'continues', entry.chunk > 0)`.as("excerpt"))
+    .select((eb) =>
+      jsonBuildObject({
+        text: eb.ref("entry.text"),
+        continues: sql`entry.chunk > 0`,
+        part: eb.ref("entry.part"),
+        commentUuid: eb.ref("entry.commentUuid"),
+      }).as("excerpt"),
+    )
     .where("entry.targetUuid", "=", uuid)
-    .where((eb) => eb("entry.part", "=", "body").or(eb("entry.part", "=", "comment").and(isHit)))
+    .where((eb) => eb("entry.part", "=", "body").or(eb("entry.part", "!=", "title").and(isHit)))
+    .orderBy(holds("entry", tsquery(every)), "desc")
     .orderBy(isHit, "desc")
+    .orderBy(sql`entry.part = 'comment'`)
     .orderBy("entry.part")
     .orderBy("entry.seq")
     .limit(sql.lit(1));
@@ -158,9 +173,10 @@ const matchesOf = preparedFor((db, slots: Slots<Values>, by: "uuid" | "terms") =
           .selectFrom("best")
           .leftJoin("projects", "projects.uuid", "best.projectUuid")
           .select(["entityType", "best.uuid", "title", "status", "projectUuid", "projects.name as projectName"])
+          .select("inTitle")
           .select((best) => [
             isoTime(best.ref("best.updatedAt")).as("updatedAt"),
-            excerptOf(best.ref("best.uuid"), tsquery(slots.any)).as("excerpt"),
+            excerptOf(best.ref("best.uuid"), slots).as("excerpt"),
           ])
           .orderBy("inTitle", "desc")
           .orderBy("best.updatedAt", "desc")

@@ -11,7 +11,7 @@ const FOUND = {
   "Split auth.service.ts": ["service", "auth.service", "ts split", "serv"],
   "Call parseHTTPHeader from retry_queue": ["header", "httpheader", "parseHTTP", "queue"],
   "ログイン画面のデータ（ＡＰＩ）": ["グイ", "ﾃﾞｰﾀ", "画面", "api"],
-  "It's 100% & more": ["100%", "it's", "more & 100", "more:*", "!more"],
+  "It's 100% & more": ["100%", "it's more", "more & 100", "more:*", "!more"],
 };
 
 const NOT_FOUND = [
@@ -42,6 +42,30 @@ test("every word must match by prefix, whatever its case or accents, and Chinese
     for (const query of queries) expect(await titles(world, query), query).toEqual([title]);
   }
   for (const query of [...NOT_FOUND, "甲乙丙"]) expect(await titles(world, query), query).toEqual([]);
+});
+
+test("a task is found by its present criteria", async ({ world }) => {
+  const acceptanceCriteriaItems = [{ description: "Refunds are idempotent" }, { description: "重复请求只扣款一次" }];
+  const taskUuid = await world.task({ title: "Refunds", description: "As agreed.", acceptanceCriteriaItems });
+  expect((await world.lead.api.search({ q: "idempot 扣款" })).results).toMatchObject([
+    { uuid: taskUuid, snippetFrom: "criteria", snippet: "Refunds are idempotent · 重复请求只扣款一次" },
+  ]);
+
+  await world.lead.api.updateTask({ taskUuid, acceptanceCriteriaItems: [{ description: "Refunds are logged" }] });
+  expect([await titles(world, "idempotent"), await titles(world, "logged agreed")]).toEqual([[], ["Refunds"]]);
+});
+
+test("a hit names the comment that matches best, unless the title is what matches", async ({ world }) => {
+  const { api } = world.lead;
+  const targetUuid = await world.task({ title: "Refunds", description: "Call the gateway." });
+  const say = (content: string) => api.addComment({ targetType: "task", targetUuid, content });
+  const [first, second] = [await say("Refunds hit a timeout"), await say("The gateway has a timeout of 5 s")];
+  const commentFor = async (q: string) => (await api.search({ q })).results[0].commentUuid;
+
+  expect(await commentFor("timeout")).toBe(first.uuid);
+  expect(await commentFor("gateway timeout")).toBe(second.uuid);
+  expect(await commentFor("gateway")).toBeUndefined();
+  expect(await commentFor("refunds")).toBeUndefined();
 });
 
 test("any text can be indexed and asked for", async ({ world }) => {

@@ -64,9 +64,12 @@ async function runSearch(context: Context, search: Search) {
   const count = (type: SearchType): number => counts.find(({ entityType }) => entityType === type)?.count ?? 0;
 
   return {
-    results: matches.map(({ excerpt, ...match }) => ({
+    results: matches.map(({ excerpt, inTitle, ...match }) => ({
       ...withClippedTitle(match),
       snippet: excerpt ? snippetOf(excerpt.text, terms, excerpt.continues) : "",
+      snippetFrom: excerpt && excerpt.part !== "body" ? excerpt.part : undefined,
+      // Whoever typed a title wants the record, even if a comment repeats it.
+      commentUuid: (!inTitle && excerpt?.commentUuid) || undefined,
     })),
     counts: {
       tasks: count("task"),
@@ -81,7 +84,8 @@ async function runSearch(context: Context, search: Search) {
 
 export const search = operation({
   route: "GET /search",
-  description: "Find what holds every word of the query in its title, body or comments. Title hits come first.",
+  description:
+    "Find what holds every word of the query in its title, body, criteria or comments. Title hits come first.",
   permission: null,
   effect: "read",
   input: z.object({
@@ -97,7 +101,7 @@ export const searchPage = operation({
   tool: "chorus_search",
   route: "GET /search/page",
   description:
-    "Search titles, bodies and comments; the best 50. Every word must match, by prefix. A uuid finds its record.",
+    "Search titles, bodies, criteria and comments; the best 50. Every word must match, by prefix. A uuid finds its record.",
   permission: null,
   effect: "read",
   input: z.object({ query, ...scopeFields, entityTypes: types }),

@@ -71,7 +71,7 @@ export async function insertTasks(context: Context, origin: Origin, tasks: reado
   await indexNew(
     context,
     "task",
-    tasks.map(({ uuid, title, description }) => ({ uuid, title, body: description })),
+    tasks.map(({ uuid, title, description, criteria }) => ({ uuid, title, body: description, criteria })),
   );
   await insertAll(db, "task_dependencies", edges);
   await recountEdges(context, distinct(edges.flatMap(Object.values)));

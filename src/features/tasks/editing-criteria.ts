@@ -3,6 +3,7 @@ import { quoted } from "../../contract/text.ts";
 import { can, isPerson } from "../../core/caller.ts";
 import { ChorusError, conflict, FOR_PROGRAMS, refusal } from "../../core/errors.ts";
 import type { Context } from "../../core/operation.ts";
+import { indexEdited } from "../../core/search-index.ts";
 import { insertAll } from "../../db/sql.ts";
 import type { Criterion, CriterionText } from "../../db/tables.ts";
 import { requirePersonIfGuarded } from "../projects/policy.ts";
@@ -93,4 +94,5 @@ export async function replaceCriteria(
       "criteria",
       rows.filter((row) => "uuid" in row === isKept),
     );
+  await indexEdited(context, "task", { uuid: task.uuid, criteria: merged });
 }

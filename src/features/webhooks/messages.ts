@@ -1,6 +1,6 @@
 import { inboxKey } from "../../contract/inbox-key.ts";
 import { maskAndClip } from "../../contract/masking/mask.ts";
-import { withoutMentionMarkup } from "../../core/mention-syntax.ts";
+import { withoutMentionMarkup } from "../../contract/mention-markup.ts";
 import type { InboxItem } from "../inbox/inbox.ts";
 
 /** What a webhook says of an item, whatever its format. */

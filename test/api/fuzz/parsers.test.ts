@@ -1,7 +1,8 @@
 import fc from "fast-check";
 import { expect } from "vitest";
 import { ClientError } from "../../../src/client/errors.ts";
-import { openingOf, parseMentions, withoutMentionMarkup } from "../../../src/core/mention-syntax.ts";
+import { withoutMentionMarkup } from "../../../src/contract/mention-markup.ts";
+import { openingOf, parseMentions } from "../../../src/core/mention-syntax.ts";
 import { parseVerdict } from "../../../src/features/reviews/verdict-syntax.ts";
 import { readFrontMatter, withDocumentUuid } from "../../../src/specs/front-matter.ts";
 import { test } from "../../support/world.ts";
@@ -32,33 +33,39 @@ function holdsFor(marks: string[], longest: number, check: (text: string) => voi
   expect(text && `${flooded.errorInstance}: ${JSON.stringify([text.slice(0, 300), text.slice(-300)])}`).toBeUndefined();
 }
 
-test("in any text, the mentions are those that a plain pattern finds, and their excerpts are short", PATIENT, () => {
-  const uuids = Array.from({ length: 12 }, (_, n) => `abcdef00-0000-4000-8000-${String(n).padStart(12, "0")}`);
-  const marks = [
-    "@[",
-    "@[",
-    "@",
-    "[",
-    "]",
-    "(",
-    ")",
-    "user:",
-    " ",
-    "\n",
-    "😀",
-    ...uuids.map((uuid) => `](agent:${uuid})`),
-  ];
+test(
+  "in any text, the mentions are among those that a plain pattern finds, and their excerpts are short",
+  PATIENT,
+  () => {
+    const uuids = Array.from({ length: 12 }, (_, n) => `abcdef00-0000-4000-8000-${String(n).padStart(12, "0")}`);
+    const marks = [
+      "@[",
+      "@[",
+      "@",
+      "[",
+      "]",
+      "(",
+      ")",
+      "user:",
+      " ",
+      "\n",
+      "😀",
+      "`",
+      ...uuids.map((uuid) => `](agent:${uuid})`),
+    ];
 
-  holdsFor(marks, 100_000, (text) => {
-    const found = [...text.matchAll(/@\[(?:(?!@\[)[^\]])*\]\((?:user|agent):([\da-f-]{36})\)/g)];
-    const mentions = parseMentions(text);
-    const targets = new Map(found.map(([markup, uuid]) => [markup.slice(-43), uuid]));
-    expect(mentions.map(({ uuid }) => uuid)).toEqual([...targets.values()].slice(0, 10));
-    for (const excerpt of [openingOf(text), ...mentions.map(({ excerpt }) => excerpt)])
-      expect([...excerpt].length).toBeLessThanOrEqual(120);
-    if (found.length === 0) expect(withoutMentionMarkup(text)).toBe(text);
-  });
-});
+    holdsFor(marks, 100_000, (text) => {
+      const found = [...text.matchAll(/@\[(?:(?!@\[)[^\]])*\]\((?:user|agent):([\da-f-]{36})\)/g)];
+      const mentions = parseMentions(`@[First](user:${uuids[0]})\n\n${text}`);
+      const [first, ...others] = mentions;
+      expect(first).toMatchObject({ type: "user", uuid: uuids[0] });
+      expect(found.map(([, uuid]) => uuid)).toEqual(expect.arrayContaining(others.map(({ uuid }) => uuid)));
+      for (const excerpt of [openingOf(text), ...mentions.map(({ excerpt }) => excerpt)])
+        expect([...excerpt].length).toBeLessThanOrEqual(120);
+      if (found.length === 0) expect(withoutMentionMarkup(text)).toBe(text);
+    });
+  },
+);
 
 test("no text hides a verdict that follows it outside code, or makes one when it is quoted", PATIENT, () => {
   const marks = [

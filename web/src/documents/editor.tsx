@@ -1,7 +1,8 @@
 import { useMutation } from "@tanstack/react-query";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useRef, useState } from "react";
 import { hasCode } from "../api/client.ts";
 import { showError, write } from "../api/hooks.ts";
+import { MentionMenu } from "../editor/mention-menu.tsx";
 import { type Edit, useEdit } from "../forms/use-edit.tsx";
 import { Markdown } from "../shared/markdown.tsx";
 import { Button } from "../ui/button.tsx";
@@ -35,6 +36,7 @@ export function Editor({ document, edit, parent, onEnd }: EditorProps): ReactNod
   const t = useWords();
   const [mode, setMode] = useState<"write" | "preview">("write");
   const { values, edits, isEdited, conflict, bind } = edit;
+  const content = useRef<HTMLTextAreaElement>(null);
   const discard = useDiscard(edit);
   const update = useMutation({
     async mutationFn({ staysOpen }: { staysOpen: boolean }) {
@@ -69,6 +71,9 @@ export function Editor({ document, edit, parent, onEnd }: EditorProps): ReactNod
   return (
     <>
       <PageHeader title={document.title} parent={parent}>
+        {mode === "write" && (
+          <MentionMenu entity={{ entityType: "document", entityUuid: document.uuid }} field={content} />
+        )}
         <Segmented
           label={t("editor.mode")}
           value={mode}
@@ -91,6 +96,7 @@ export function Editor({ document, edit, parent, onEnd }: EditorProps): ReactNod
         {!update.isPending && conflict}
         <Input aria-label={t("fields.title")} {...bind("title")} className="h-9 px-3 font-semibold text-base" />
         <Textarea
+          ref={content}
           autoFocus
           aria-label={t("fields.content")}
           {...bind("content")}

@@ -1,5 +1,6 @@
 export default {
   placeholder: "Markdown. Type @ to mention someone.",
+  mention: "Mention",
   picker: "People and agents",
   noMatch: "No person or agent of yours matches.",
   online: "Online",

@@ -1,8 +1,5 @@
 import type { Actor } from "../api/types.ts";
 
-/** A name stops at the next `@[`, which keeps the search linear. */
-export const MENTION = /@\[((?:(?!@\[)[^\]\n])*)\]\((?:user|agent):([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})\)/gi;
-
 /** The name is only a label, so it gives up whatever would end the mention, or the table cell around it. */
 export function mentionOf({ type, uuid, name }: Actor): string {
   const label = name

@@ -1,6 +1,6 @@
 import { Node } from "@tiptap/core";
 import { Fragment, type Node as Part, type Schema, Slice } from "@tiptap/pm/model";
-import { MENTION } from "./mention-markup.ts";
+import { MENTION } from "../../../src/contract/mention-markup.ts";
 
 /** The document is the Markdown source itself, a node for each line. Nothing is parsed, so nothing can be rewritten. */
 
@@ -30,7 +30,7 @@ export const Mention = Node.create({
 function lineOf(schema: Schema, text: string): Part {
   const parts: Part[] = [];
   let end = 0;
-  for (const { 0: markup, 1: name, 2: uuid, index } of text.matchAll(MENTION)) {
+  for (const { 0: markup, 1: name, 3: uuid, index } of text.matchAll(MENTION)) {
     if (index > end) parts.push(schema.text(text.slice(end, index)));
     parts.push(schema.node("mention", { markup, name, uuid: uuid?.toLowerCase() }));
     end = index + markup.length;

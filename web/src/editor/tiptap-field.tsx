@@ -6,6 +6,7 @@ import { flushSync } from "react-dom";
 import type { Actor } from "../api/types.ts";
 import { labelIdOf, TEXTAREA, useField } from "../ui/fields.tsx";
 import { cn } from "../ui/style.ts";
+import { isInCode } from "./highlights.ts";
 import { mentionOf, typedName } from "./mention-markup.ts";
 import { type Entity, Picker } from "./picker.tsx";
 import { sourceOf } from "./source.ts";
@@ -21,7 +22,9 @@ interface Typed {
   name: string;
 }
 
-function typedAtCaret({ selection: { empty, $head } }: EditorState): Typed | undefined {
+function typedAtCaret(state: EditorState): Typed | undefined {
+  const { empty, $head } = state.selection;
+  if (isInCode(state, $head.pos)) return undefined;
   const end = $head.parentOffset;
   const name = empty && typedName($head.parent.textBetween(Math.max(0, end - LONGEST_TYPED_NAME), end, null, "\0"));
   return typeof name === "string" ? { from: $head.pos - name.length - 1, name } : undefined;

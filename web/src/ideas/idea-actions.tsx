@@ -77,7 +77,6 @@ function EditDialog({ idea }: { idea: Idea }): ReactNode {
       onSubmit={() => fields.isEdited && write("editIdea", { ideaUuid, ...edits, expected })}
     >
       <TitleAndDescription
-        withMentions
         title={bind("title")}
         description={{ ...bind("content"), entity: { entityType: "idea", entityUuid: ideaUuid } }}
       />

@@ -56,7 +56,7 @@ function NewIdeaDialog({ projectUuid, title = "", parent }: NewIdeaProps): React
 
   return (
     <FormDialog wide title={t(parent ? "addChild" : "new")} action={t("create")} draft={fields} onSubmit={create}>
-      <TitleAndDescription withMentions title={bind("title")} description={bind("content")} />
+      <TitleAndDescription title={bind("title")} description={bind("content")} />
       <Checkbox
         label={t("container.label")}
         hint={t("container.hint")}

@@ -96,7 +96,8 @@ function Item({ notification }: { notification: Notification }): ReactNode {
   return (
     <li className="flex items-start hover:bg-subtle">
       <Link
-        to={pathOf(notification)}
+        to="."
+        href={pathOf(notification)}
         onClick={open}
         className="flex min-w-0 flex-1 gap-2.5 py-2.5 pl-3 -outline-offset-2"
       >

@@ -4,7 +4,7 @@ import { t } from "i18next";
 import type { WaitReason } from "../../../src/contract/delivery.ts";
 import { type HumanReason, TARGET_TYPES, type TaskStatus } from "../../../src/contract/vocabulary.ts";
 import type { Result } from "../api/types.ts";
-import { entityPath } from "../shared/links.tsx";
+import { commentHref } from "../shared/comment-address.ts";
 
 export type Notification = Result<"listNotifications">["notifications"][number];
 
@@ -48,8 +48,8 @@ export function wordingOf(notification: Notification): Wording {
   }
 }
 
-export function pathOf({ entityType, entityUuid, projectUuid }: Notification): string {
+export function pathOf({ entityType, entityUuid, projectUuid, commentUuid }: Notification): string {
   const type = TARGET_TYPES.find((known) => known === entityType);
   // The only other subject is an agent.
-  return type && projectUuid ? entityPath(type, entityUuid, projectUuid) : "/settings";
+  return type && projectUuid ? commentHref(type, entityUuid, projectUuid, commentUuid) : "/settings";
 }

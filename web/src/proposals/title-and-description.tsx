@@ -1,18 +1,16 @@
 import type { ComponentProps, ReactNode } from "react";
 import { Editor, type EditorProps } from "../editor/editor.tsx";
 import type { FieldLooks } from "../forms/field-look.ts";
-import { Field, Input, Textarea } from "../ui/fields.tsx";
+import { Field, Input } from "../ui/fields.tsx";
 import { useWords } from "./words.ts";
 
 interface TitleAndDescriptionProps {
   title: ComponentProps<"input">;
   description: Pick<EditorProps, "value" | "onChange" | "entity">;
-  /** For a text in which a mention notifies. */
-  withMentions?: boolean;
 }
 
 /** The two fields that an idea, a proposal and a task draft start with. */
-export function TitleAndDescription({ title, description, withMentions }: TitleAndDescriptionProps): ReactNode {
+export function TitleAndDescription({ title, description }: TitleAndDescriptionProps): ReactNode {
   const t = useWords();
   return (
     <>
@@ -20,11 +18,7 @@ export function TitleAndDescription({ title, description, withMentions }: TitleA
         <Input required {...title} />
       </Field>
       <Field label={t("fields.description")} optional>
-        {withMentions ? (
-          <Editor eager {...description} />
-        ) : (
-          <Textarea placeholder={t("fields.markdown")} {...description} />
-        )}
+        <Editor eager {...description} />
       </Field>
     </>
   );

@@ -2,6 +2,7 @@ import { useNavigate } from "@tanstack/react-router";
 import { FolderKanban, Inbox, type LucideIcon, Plus, Rocket, Settings } from "lucide-react";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
+import { commentHref } from "../shared/comment-address.ts";
 import { entityPath } from "../shared/links.tsx";
 import { ProjectMark } from "../shared/project-mark.tsx";
 import { useThemeChoices } from "../shared/theme-choices.ts";
@@ -48,10 +49,15 @@ export function projectLabel(name: string): ReactNode {
   );
 }
 
-export function pathOf({ entityType, uuid, projectUuid }: Pick<Found, "entityType" | "uuid" | "projectUuid">): string {
+export function pathOf({
+  entityType,
+  uuid,
+  projectUuid,
+  commentUuid,
+}: Pick<Found, "entityType" | "uuid" | "projectUuid"> & { commentUuid?: string }): string {
   if (entityType === "project") return `/projects/${uuid}/dashboard`;
   if (entityType === "project_group") return `/project-groups/${uuid}`;
-  return entityPath(entityType, uuid, projectUuid as string);
+  return commentHref(entityType, uuid, projectUuid as string, commentUuid);
 }
 
 export function useDestinations(projectUuid: string | undefined): Page[] {

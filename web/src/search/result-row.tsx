@@ -36,7 +36,7 @@ interface ResultRowProps {
 
 export function ResultRow({ found, query, showsProject }: ResultRowProps): ReactNode {
   const t = useWords();
-  const { entityType, title, snippet, status, projectName } = found;
+  const { entityType, title, snippet, snippetFrom, status, projectName } = found;
   const kind =
     entityType === "project" || entityType === "project_group"
       ? t(`kind.${entityType}`)
@@ -59,6 +59,7 @@ export function ResultRow({ found, query, showsProject }: ResultRowProps): React
         </span>
         {snippet && (
           <span className="line-clamp-2 text-muted text-xs">
+            {snippetFrom && <span className="font-medium">{t(`snippetFrom.${snippetFrom}`)}</span>}
             <Marked text={snippet} query={query} />
           </span>
         )}

@@ -1,23 +1,46 @@
+import { Link2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import type { Row } from "../api/types.ts";
 import { Avatar } from "../ui/avatar.tsx";
 import { Badge } from "../ui/badge.tsx";
+import { CopyButton } from "../ui/copy-button.tsx";
+import { reveal } from "../ui/reveal.ts";
+import { cn } from "../ui/style.ts";
 import { Time } from "../ui/time.tsx";
 import { VerdictBadge } from "./badges.tsx";
+import { commentHref } from "./comment-address.ts";
 import { FoldedMarkdown } from "./markdown.tsx";
 import { VerdictNotes } from "./verdicts.tsx";
 
+interface CommentProps {
+  comment: Row<"listComments">;
+  /** The address names it, so it is marked, unfolded and scrolled to. */
+  isLinked?: boolean;
+}
+
+function revealOnMount(item: HTMLElement | null): void {
+  if (item) reveal(item);
+}
+
 /** One item of a list of comments. */
-export function Comment({ comment }: { comment: Row<"listComments"> }): ReactNode {
+export function Comment({ comment, isLinked }: CommentProps): ReactNode {
   const { t } = useTranslation(["shared", "ui"]);
   const { author, authorOwner, kind, attempt, verdict, round } = comment;
   const marks = [
     attempt && t("comments.attempt", { number: attempt }),
     round && t(comment.targetType === "proposal" ? "comments.submission" : "comments.round", { number: round }),
   ];
+  const href = commentHref(comment.targetType, comment.targetUuid, comment.projectUuid, comment.uuid);
   return (
-    <li className="flex gap-2.5">
+    <li
+      ref={isLinked ? revealOnMount : undefined}
+      aria-current={isLinked ? "location" : undefined}
+      className={cn(
+        "flex gap-2.5",
+        isLinked && "-m-2 scroll-mt-4 rounded-lg bg-amber-soft/50 p-2 outline-none ring-1 ring-amber/50",
+      )}
+    >
       <Avatar actor={author} className="size-6" />
       <div className="min-w-0 flex-1">
         <div className="mb-0.5 flex min-h-6 flex-wrap items-center gap-x-2 text-muted text-xs">
@@ -33,7 +56,10 @@ export function Comment({ comment }: { comment: Row<"listComments"> }): ReactNod
           )}
           {verdict && <VerdictBadge verdict={verdict} />}
           {marks.map((mark) => mark && <span key={mark}>{mark}</span>)}
-          <Time value={comment.createdAt} className="ml-auto" />
+          <span className="ml-auto flex items-center gap-1">
+            <Time value={comment.createdAt} />
+            <CopyButton icon={Link2} label={t("comments.copyLink")} text={location.origin + href} className="size-6" />
+          </span>
         </div>
         {verdict ? <VerdictNotes content={comment.content} /> : <FoldedMarkdown>{comment.content}</FoldedMarkdown>}
       </div>

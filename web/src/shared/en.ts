@@ -57,6 +57,7 @@ export default {
     send: "Comment",
     blank: "Write something first.",
     empty: "No comments yet.",
+    copyLink: "Copy a link to this comment",
     agentOf: "Agent of {{owner}}",
     report: "Work report",
     late_report: "Late report",

@@ -52,6 +52,7 @@ export default {
     send: "发表评论",
     blank: "请先输入内容。",
     empty: "暂无评论。",
+    copyLink: "复制此评论的链接",
     agentOf: "{{owner}} 的智能体",
     report: "工作报告",
     late_report: "迟交的报告",

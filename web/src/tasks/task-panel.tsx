@@ -12,6 +12,7 @@ import { QuestionBox } from "../question/question-box.tsx";
 import { roundOf } from "../review/pending.ts";
 import { UnsentComments } from "../review/unsent.tsx";
 import { TaskStatusIcon } from "../shared/badges.tsx";
+import { useLinkedComment } from "../shared/comment-address.ts";
 import { Comments } from "../shared/comments.tsx";
 import { FoldedMarkdown } from "../shared/markdown.tsx";
 import { References } from "../shared/references.tsx";
@@ -118,11 +119,18 @@ function NextStep({ task }: { task: Task }): ReactNode {
 function Details({ task, onOpenTask }: { task: Task } & Pick<TaskPanelProps, "onOpenTask">): ReactNode {
   const { t } = useTranslation("tasks");
   const navigate = useNavigate();
-  const [tab, setTab] = useState<Tab>("overview");
+  const [chosenTab, chooseTab] = useState<Tab>("overview");
+  const linkedComment = useLinkedComment();
+  const tab = linkedComment ? "comments" : chosenTab;
   const history = useRead("getTaskHistory", { taskUuid: task.uuid });
   const projectUuid = String(task.project?.uuid);
   const latest = history.data?.rounds.at(-1);
   const submitted = history.data?.rounds.findLast(({ outcome }) => outcome === null || outcome === "verified");
+
+  function showTab(next: Tab): void {
+    chooseTab(next);
+    if (linkedComment) navigate({ to: ".", search: true, hash: "", replace: true });
+  }
 
   function open(taskUuid: string): void {
     if (onOpenTask) onOpenTask(taskUuid);
@@ -142,7 +150,7 @@ function Details({ task, onOpenTask }: { task: Task } & Pick<TaskPanelProps, "on
       <Tabs
         label={t("panel.tabs")}
         value={tab}
-        onChange={setTab}
+        onChange={showTab}
         options={[
           { value: "overview", label: t("panel.overview") },
           { value: "history", label: t("panel.history") },

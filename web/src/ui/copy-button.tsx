@@ -1,4 +1,4 @@
-import { Copy } from "lucide-react";
+import { Copy, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { IconButton } from "./button.tsx";
@@ -7,10 +7,12 @@ import { toast } from "./toast.tsx";
 export function CopyButton({
   text,
   label,
+  icon = Copy,
   className,
 }: {
   text: string;
   label?: string;
+  icon?: LucideIcon;
   className?: string;
 }): ReactNode {
   const { t } = useTranslation();
@@ -24,5 +26,5 @@ export function CopyButton({
     }
   }
 
-  return <IconButton icon={Copy} label={label ?? t("copy")} onClick={copy} className={className} />;
+  return <IconButton icon={icon} label={label ?? t("copy")} onClick={copy} className={className} />;
 }
