@@ -83,7 +83,7 @@ test("a toast shows people's text as it was written, and opens its subject", asy
   await see(toasts(page).getByText("Which provider holds the tokens?"));
   await see(bell(page, 1));
   await toasts(page).getByRole("button", { name: "Open" }).click();
-  await page.waitForURL(`/projects/${project.uuid}/dashboard/${ideaUuid}`);
+  await page.waitForURL(new RegExp(`/dashboard/${ideaUuid}\\?tab=activity#comment-`));
   await see(bell(page, 0));
 });
 

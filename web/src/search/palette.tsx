@@ -114,7 +114,7 @@ function Finder({ text, onText, onGo, onCreate }: FinderProps): ReactNode {
       isBusy={!isCurrent}
       groups={[
         ...(title
-          ? [goTo, theming, { heading: t("results"), commands: results }, doing]
+          ? [goTo, { heading: t("results"), commands: results }, theming, doing]
           : [doing, goTo, { heading: t("tabs.project"), commands: toProjects }, theming]),
       ]}
       frame={(list) => (
