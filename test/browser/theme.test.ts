@@ -23,7 +23,8 @@ test("a chosen theme overrides the system's, in every tab, and from the first pa
 
   const settings = await page.context().newPage();
   await settings.goto("/settings");
-  await settings.getByRole("radio", { name: "Dark" }).click();
+  await settings.getByRole("radio", { name: "System", checked: true }).press("ArrowLeft");
+  await settings.keyboard.press("Space");
   expect(await groundOf(settings)).toBe(DARK);
   await expect.poll(() => groundOf(page)).toBe(DARK);
   await expect.poll(() => diagram.getAttribute("src"), { timeout: 20_000 }).not.toBe(byDay);
