@@ -86,7 +86,8 @@ test("a mention in a document or a proposal tells its target once, and one in co
     title: "G",
     content: quoted,
   });
-  await pm.api.addComment({ targetType: "document", targetUuid: documentUuid, content: quoted });
+  const inCode = await pm.api.addComment({ targetType: "document", targetUuid: documentUuid, content: quoted });
+  expect(inCode.warnings).toEqual([expect.stringContaining("inside code tells nobody")]);
   await expectTold();
   await pm.api.updateDocument({ documentUuid, content: `${quoted}\n${ask}` });
   await expectTold({ action: "mentioned", entityUuid: documentUuid, commentUuid: null });
@@ -94,6 +95,7 @@ test("a mention in a document or a proposal tells its target once, and one in co
   await pm.api.updateDocument({ documentUuid, content: `${ask} today.` });
   await expectTold();
   const comment = await pm.api.addComment({ targetType: "document", targetUuid: documentUuid, content: ask });
+  expect(comment.warnings).toBeUndefined();
   await expectTold({ action: "mentioned", commentUuid: comment.uuid });
 
   const documentDrafts = [{ type: "tech_design", title: "Design", content: `${LONG_ENOUGH} ${ask}` }];

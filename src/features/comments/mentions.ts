@@ -1,6 +1,9 @@
 import { uuidsOf } from "../../contract/collections.ts";
 import type { Target } from "../../contract/events.ts";
+import { MENTION } from "../../contract/mention-markup.ts";
 import type { Actor } from "../../contract/vocabulary.ts";
+import { isPerson } from "../../core/caller.ts";
+import { FOR_PROGRAMS } from "../../core/errors.ts";
 import { parseMentions } from "../../core/mention-syntax.ts";
 import type { Context } from "../../core/operation.ts";
 import { anyOf } from "../../db/sql.ts";
@@ -14,6 +17,12 @@ export async function announceMentions(
 ): Promise<void> {
   for (const mention of await findMentions(context, text, earlierText))
     context.emit({ type: "mention.added", subject, ...mention });
+}
+
+/** A model may copy the backticks with which its instructions show a mention, and then wait for an answer. */
+export function warnOfMentionsInCode({ caller, warn }: Context, text: string): void {
+  if (isPerson(caller) || text.search(MENTION) < 0 || parseMentions(text).length > 0) return;
+  warn(FOR_PROGRAMS, "A mention inside code tells nobody. If you meant to tell someone, mention them outside code.");
 }
 
 /** The new mentions in a text of others than the caller, if they exist. */
