@@ -75,6 +75,7 @@ export interface Reasons {
   task_status: Titled & { taskStatus: TaskStatus };
   task_blocked: Titled;
   task_resubmitted: None;
+  commented_meanwhile: None;
   review_too_long: Limited;
   already_verified: Titled;
   criteria_frozen: { taskStatus: TaskStatus };

@@ -7,6 +7,7 @@ import { longText, note, positiveInteger, unlisted } from "../../core/fields.ts"
 import { type Context, operation } from "../../core/operation.ts";
 import { now, sub } from "../../db/sql.ts";
 import { announceMentions } from "../comments/mentions.ts";
+import { commentsSeen, requireCommentsSeen } from "../comments/unseen.ts";
 import { verdictsOn } from "../comments/verdicts.ts";
 import { findProject } from "../projects/lookup.ts";
 import { overrideReason, passOverFailures } from "../reviews/verdicts.ts";
@@ -111,11 +112,13 @@ export const approveProposal = operation({
     reviewNote: longText.optional(),
     overrideReason,
     submission,
+    commentsSeen,
   }),
   async run(context, { reviewNote, ...input }) {
     const proposal = await lockProposal(context, input.proposalUuid);
     const status = proposalMachine.after("approve", proposal);
     requireSubmission(proposal, input.submission);
+    await requireCommentsSeen(context, proposal.uuid, input.commentsSeen);
     await requireAllowedApprover(context, (await findProject(context, proposal.projectUuid)).policy, proposal);
     const verdicts = await verdictsOn(context, proposal.uuid, proposal.submission);
     const failures = verdicts.filter(({ verdict }) => verdict === "fail");

@@ -33,7 +33,9 @@ test("line comments are reason enough to send back, and reach the history and th
   expect((await worker.call("chorus_get_task_context", { taskUuid })).feedback).toEqual({ round: 1, reason: content });
 });
 
-test("the daemon's next prompt holds each of forty line comments", async ({ world }) => {
+test("the daemon's next prompt holds each of forty line comments, and says so if more do not fit", async ({
+  world,
+}) => {
   const { api } = world.lead;
   const agent = await world.agent("admin");
   const { ideaUuid } = await world.approvedProposal(agent, { taskDrafts: [taskInput("Tax")] });
@@ -53,4 +55,8 @@ test("the daemon's next prompt holds each of forty line comments", async ({ worl
     expect(prompt).toContain(`\`src/billing/tax.ts:${line}\``);
     expect(prompt).toContain(text);
   }
+  expect(prompt).not.toContain("did not fit");
+
+  await api.reviewTask({ taskUuid, verdict: "fail", notes: "Rounding. ".repeat(2000), lineComments });
+  expect((await daemon.run("build")).prompt).toMatch(/did not fit.*"what":"part of the feedback"/s);
 });

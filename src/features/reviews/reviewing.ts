@@ -8,6 +8,7 @@ import { ChorusError, conflict, FOR_PROGRAMS, invalid, refusal } from "../../cor
 import { longText, positiveInteger, requestId, unlisted, uuidOf } from "../../core/fields.ts";
 import { lineComments, reviewText } from "../../core/line-comments.ts";
 import { type Context, operation } from "../../core/operation.ts";
+import { commentsSeen, requireCommentsSeen } from "../comments/unseen.ts";
 import { verdictsOn } from "../comments/verdicts.ts";
 import { ideaCompletedBy, lockIdeasOfTask } from "../ideas/building.ts";
 import { changeTask } from "../tasks/change.ts";
@@ -141,6 +142,7 @@ interface Review {
   content: string;
   criteria?: Marks;
   round?: number;
+  commentsSeen?: number;
   overrideReason?: string;
 }
 
@@ -165,6 +167,7 @@ export async function decide(context: Context, review: Review) {
   const { task, posted } = await changeTask(context, taskUuid, async (task) => {
     requireCurrentRound(task, caller.job?.round ?? review.round);
     taskMachine.after("verify", task);
+    await requireCommentsSeen(context, taskUuid, review.commentsSeen);
     if (caller.job && task.step !== "reviewing")
       throw conflict(FOR_PROGRAMS, "This round has been decided. End your turn.");
     await applyMarks(context, task, criteria);
@@ -197,6 +200,7 @@ export const reviewTask = operation({
     lineComments: unlisted(lineComments),
     criteria: verifierMarks.optional(),
     round,
+    commentsSeen,
     requestId,
     overrideReason,
   }),

@@ -7,7 +7,7 @@ import type { Result, Row } from "../api/types.ts";
 import { KeyedButton } from "../ui/keyed-button.tsx";
 import { Failure } from "../ui/notice.tsx";
 import { Scroller } from "../ui/page.tsx";
-import { Unread } from "../ui/unread.ts";
+import { CommentsSeen, Unread } from "../ui/unread.ts";
 import type { Item } from "./use-queue.ts";
 
 const Comment = lazy(async () => ({ default: (await import("../shared/comment.tsx")).Comment }));
@@ -19,16 +19,20 @@ function targetOf(item: Item): { targetType: TargetType; targetUuid: string } | 
   return { targetType: entityType, targetUuid: entityUuid };
 }
 
-/** From when comments bear on the decision. A task may have begun to wait for a person long after its submission. */
-function startOf(item: Item, history: Result<"getTaskHistory"> | undefined): number {
+/**
+ * From when comments bear on the decision. On a task, that is since the person's last verdict, or else since work
+ * began: a warning often comes just before the submission, and agents may go through rounds that nobody sees.
+ */
+function startOf(item: Item, history: Result<"getTaskHistory"> | undefined, personUuid: string): number {
   if (isAboutShipping(item)) return 0;
-  const round = history?.rounds.at(-1);
-  const work = round?.outcome === null ? round.submittedAt : history?.attempts.at(-1)?.startedAt;
-  return Date.parse((item.kind !== "question" && work) || item.since);
+  if (!history || item.kind === "question") return Date.parse(item.since);
+  const { rounds, attempts } = history;
+  const judged = rounds.flatMap(({ verdicts }) => verdicts).findLast(({ author }) => author?.uuid === personUuid);
+  return Date.parse(judged?.createdAt ?? attempts[0]?.startedAt ?? rounds[0]?.submittedAt ?? item.since);
 }
 
 /**
- * Shows what others have said since the item was submitted, above it, where it cannot scroll away. A comment that
+ * Shows what others have said about the item, above it, where it cannot scroll away. A comment that
  * arrives while the item is open holds the decision until the person says that they have read it.
  */
 export function WithRecentComments({ item, children }: { item: Item; children: ReactNode }): ReactNode {
@@ -41,11 +45,12 @@ export function WithRecentComments({ item, children }: { item: Item; children: R
   const newest = Date.parse(data?.rows[0]?.createdAt ?? "") || 0;
   if (data && readUpTo === undefined) setReadUpTo(newest);
 
-  const start = startOf(item, history.data);
+  const start = startOf(item, history.data, me.uuid);
   const round = history.data?.rounds.at(-1);
-  /** Verdicts and the worker's own report have their place in the item. */
-  const isElsewhere = ({ verdict, kind, content }: Row<"listComments">): boolean =>
-    Boolean(verdict) || (kind === "report" && (round?.outcome !== null || content === round.summary));
+  /** Verdicts, and the worker's reports up to its submission, have their place in the item. */
+  const isElsewhere = ({ verdict, kind, content, createdAt }: Row<"listComments">): boolean =>
+    Boolean(verdict) ||
+    (kind === "report" && (round?.outcome !== null || createdAt < round.submittedAt || content === round.summary));
   const others = (data?.rows ?? []).filter((comment) => comment.author.uuid !== me.uuid && !isElsewhere(comment));
   const after = (time: number): Row<"listComments">[] => others.filter(({ createdAt }) => Date.parse(createdAt) > time);
   const arrived = after(readUpTo ?? newest);
@@ -83,7 +88,9 @@ export function WithRecentComments({ item, children }: { item: Item; children: R
     <>
       {!data && <Failure error={error} className="rounded-none" />}
       {notice}
-      <Unread value={arrived.length > 0 ? { reason: t("comments.readFirst"), notice } : undefined}>{children}</Unread>
+      <Unread value={arrived.length > 0 ? { reason: t("comments.readFirst"), notice } : undefined}>
+        <CommentsSeen value={target ? (data?.total ?? 0) : undefined}>{children}</CommentsSeen>
+      </Unread>
     </>
   );
 }

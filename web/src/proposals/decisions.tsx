@@ -1,5 +1,5 @@
 import { Ban, Check, Undo2 } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, use, useState } from "react";
 import { hasCode } from "../api/client.ts";
 import { useRead, write } from "../api/hooks.ts";
 import { stayIfDeclined, writeAskingFirst } from "../stopping/ask-first.tsx";
@@ -10,6 +10,7 @@ import { MenuItem } from "../ui/menu.tsx";
 import { askReason, openDialog } from "../ui/prompts.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { toast } from "../ui/toast.tsx";
+import { CommentsSeen } from "../ui/unread.ts";
 import { useFields } from "../ui/use-fields.ts";
 import { allows, type Proposal } from "./proposal.ts";
 import { useWords } from "./words.ts";
@@ -52,7 +53,8 @@ export function Decision({ hasKeys = true, ...props }: DecisionProps & { hasKeys
   const t = useWords();
   const isOpen = allows(props.proposal, "approve");
   const reject = useRefusal("reject", props);
-  const approve = (): void => openDialog(<ApproveDialog {...props} />);
+  const commentsSeen = use(CommentsSeen);
+  const approve = (): void => openDialog(<ApproveDialog {...props} commentsSeen={commentsSeen} />);
   return (
     isOpen && (
       <>
@@ -80,7 +82,7 @@ export function CloseItem(props: DecisionProps): ReactNode {
 }
 
 /** `proposal` is the submission that the person was reading; the server refuses the approval if another came since. */
-function ApproveDialog({ proposal, onDecided }: DecisionProps): ReactNode {
+function ApproveDialog({ proposal, commentsSeen, onDecided }: DecisionProps & { commentsSeen?: number }): ReactNode {
   const t = useWords();
   const { uuid: proposalUuid, title, submission, verdicts, documentDrafts, taskDrafts } = proposal;
   const fields = useFields({ reviewNote: "", overrideReason: "" }, `approval.${proposalUuid}`);
@@ -89,9 +91,10 @@ function ApproveDialog({ proposal, onDecided }: DecisionProps): ReactNode {
 
   async function approve(): Promise<void> {
     const reviewNote = values.reviewNote.trim() || undefined;
-    const overrideReason = values.overrideReason.trim() || undefined;
+    // A reason that was kept from an earlier submission must not overrule a FAIL that the person has not seen.
+    const overrideReason = (isFailed && values.overrideReason.trim()) || undefined;
     try {
-      await write("approveProposal", { proposalUuid, submission, reviewNote, overrideReason }, () => {
+      await write("approveProposal", { proposalUuid, submission, commentsSeen, reviewNote, overrideReason }, () => {
         toast.success(t("approve.done", { title }), { id: "decided" });
         onDecided?.();
       });

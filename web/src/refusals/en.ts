@@ -36,6 +36,7 @@ export default {
 
     task_status: "This cannot be done while “{{title}}” has the status {{taskStatus}}. {{next}}",
     task_blocked: "“{{title}}” waits for other tasks. Finish or close those first.",
+    commented_meanwhile: "A new comment has arrived. Go back and read it, then decide.",
     task_resubmitted: "The task was submitted again while you were reading. Read the new round, then decide.",
     review_too_long:
       "The notes and the comments on lines come to more than {{limit, number}} characters. Shorten them.",

@@ -35,6 +35,7 @@ export default {
 
     task_status: "“{{title}}”的状态是“{{taskStatus}}”，无法执行此操作。{{next}}",
     task_blocked: "“{{title}}”还有未完成的前置任务。请先完成或关闭它们。",
+    commented_meanwhile: "有一条新评论。请先返回阅读，再做决定。",
     task_resubmitted: "你查看期间，此任务又提交了一次。请先阅读新一轮，再做决定。",
     review_too_long: "说明和行内评论合计超过了 {{limit, number}} 个字符。请缩短。",
     already_verified: "“{{title}}”已通过验收，正在等待合并。",

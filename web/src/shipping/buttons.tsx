@@ -1,12 +1,13 @@
 import { useMutation } from "@tanstack/react-query";
 import { Archive, GitMerge, GitPullRequest, Undo2, Wrench, X } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, use } from "react";
 import type { ShipWay } from "../../../src/contract/shipping.ts";
 import { showError, useWrite, write } from "../api/hooks.ts";
 import { commitOf } from "../review/pending.ts";
 import { afterAsking } from "../review/unsent.tsx";
 import { Button } from "../ui/button.tsx";
 import { KeyedButton } from "../ui/keyed-button.tsx";
+import { CommentsSeen } from "../ui/unread.ts";
 import { followOrder } from "./orders.ts";
 import { RequestChangesButton } from "./request-changes.tsx";
 import { MovedNotice, type SeenHead } from "./seen-head.tsx";
@@ -106,11 +107,12 @@ export function ShipButtons({ shipment, seen, ...props }: ShipButtonsProps): Rea
   const { state, trial, hasFault, objections, pullRequestUrl, isSetAside } = shipment;
   const base = baseName(shipment);
   const despiteReview = state === "building";
+  const commentsSeen = use(CommentsSeen);
   const order = useMutation({
     mutationFn: ({ how, head }: { how: ShipWay; head: string }) =>
       afterAsking("ship", commitOf(subject.entityUuid, head), async ({ onSent }) => {
         const { ship, named } = operationsOf(subject);
-        await write(ship, { ...named, how, head, despiteReview }, ({ hasDaemon }) => {
+        await write(ship, { ...named, how, head, despiteReview, commentsSeen }, ({ hasDaemon }) => {
           const description = hasDaemon ? undefined : t("noDaemon");
           tell(subject, "message", t(`done.${how}`, { title: subject.title, base }), { description });
           onSent();

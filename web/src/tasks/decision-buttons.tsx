@@ -1,9 +1,10 @@
 import { useMutation } from "@tanstack/react-query";
 import { Check, Play, Undo2 } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, use } from "react";
 import { useTranslation } from "react-i18next";
 import { showError, useWrite } from "../api/hooks.ts";
 import { KeyedButton } from "../ui/keyed-button.tsx";
+import { CommentsSeen } from "../ui/unread.ts";
 import { canVerify } from "./can-verify.ts";
 import { passAndVerify, sendBack } from "./decisions.tsx";
 import type { Task } from "./types.ts";
@@ -20,7 +21,8 @@ interface DecisionButtonsProps {
 export function DecisionButtons({ task, disabledReason, hasKeys, onDecided }: DecisionButtonsProps): ReactNode {
   const { t } = useTranslation("tasks");
   const resume = useWrite("resumeTask", { onDone: () => onDecided?.() });
-  const verify = useMutation({ mutationFn: () => passAndVerify(task, onDecided), onError: showError });
+  const commentsSeen = use(CommentsSeen);
+  const verify = useMutation({ mutationFn: () => passAndVerify(task, commentsSeen, onDecided), onError: showError });
   const isSubmitted = task.actions?.includes("verify");
   const key = (name: string): string | undefined => (hasKeys ? name : undefined);
   return (

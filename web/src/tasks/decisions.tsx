@@ -56,16 +56,23 @@ function announceVerified({ title }: Movable, { step, unblocked: { length: count
 }
 
 /** Passes the criteria and verifies. A FAIL, a red check or a failed mark in the way is overruled only after asking. */
-export function passAndVerify(task: Task, onDecided?: OnDecided): Promise<void> {
-  return afterAsking("verify", roundOf(task.uuid, task.round), (comments) => passWith(task, comments, onDecided));
+export function passAndVerify(task: Task, commentsSeen: number | undefined, onDecided?: OnDecided): Promise<void> {
+  return afterAsking("verify", roundOf(task.uuid, task.round), (comments) =>
+    passWith(task, commentsSeen, comments, onDecided),
+  );
 }
 
-async function passWith(task: Task, { lineComments, onSent }: Outgoing, onDecided?: OnDecided): Promise<void> {
+async function passWith(
+  task: Task,
+  commentsSeen: number | undefined,
+  { lineComments, onSent }: Outgoing,
+  onDecided?: OnDecided,
+): Promise<void> {
   const verdict = lineComments.length > 0 ? "pass_with_notes" : "pass";
   function pass(overruled: UnmetCriterion[], overrideReason?: string): Promise<unknown> {
     const criteria = overruled.map(({ uuid }) => ({ uuid, status: "passed" as const, evidence: overrideReason }));
     const review = { taskUuid: task.uuid, round: task.round, verdict, notes: "", lineComments } as const;
-    return write("reviewTask", { ...review, criteria, overrideReason }, (outcome) => {
+    return write("reviewTask", { ...review, commentsSeen, criteria, overrideReason }, (outcome) => {
       onSent();
       announceVerified(task, outcome);
       onDecided?.();

@@ -31,6 +31,8 @@ export function buildPrompt({ task, project, taskContext, cutShort, gaveUp }: Bu
   const paragraphs = [
     `Build ${named("task", task.title, task.uuid)} of ${named("project", project.name, project.uuid)}. It is claimed for you, and nobody is at the terminal.`,
     taskContext.feedback && "It has been sent back: `feedback` says why. Mend that first.",
+    taskContext.omitted.some(({ what }) => /feedback|the task$/.test(what)) &&
+      "What is asked of you did not fit below. Before you begin, read the rest with the call that `omitted` names.",
     cutShort && `Your last run was cut short: ${CUT_SHORT[cutShort]}. What it did is in the worktree.`,
     task.question && describeQuestion(task.question),
     gaveUp && "The last run stopped without submitting. What it did is in the worktree.",

@@ -5,6 +5,7 @@ import { conflict, findOne } from "../../../core/errors.ts";
 import { longText, uuidOf } from "../../../core/fields.ts";
 import { lineComments, reviewText } from "../../../core/line-comments.ts";
 import { type Context, operation } from "../../../core/operation.ts";
+import { commentsSeen, requireCommentsSeen } from "../../comments/unseen.ts";
 import { commitId } from "../../delivery/fields.ts";
 import { REQUEST_LENGTH } from "../../delivery/fix-tasks.ts";
 import { approvedTasksOf } from "../../ideas/building.ts";
@@ -118,8 +119,9 @@ const order = z.object({
 const shipping = {
   permission: "people",
   effect: "write",
-  async run(context: Context, input: Named & z.output<typeof order>) {
+  async run(context: Context, input: Named & z.output<typeof order> & { commentsSeen?: number }) {
     const uuid = await requireBranch(context, input);
+    if ("ideaUuid" in input) await requireCommentsSeen(context, input.ideaUuid, input.commentsSeen);
     await orderShipping(context, uuid, input);
     return deliveryOn(context, uuid);
   },
@@ -128,7 +130,7 @@ const shipping = {
 export const shipIdea = operation({
   route: "POST /ideas/:ideaUuid/ship",
   description: "Have the daemon merge an idea's branch into the local base, or open a pull request for it.",
-  input: ofIdea.extend(order.shape),
+  input: ofIdea.extend({ ...order.shape, commentsSeen }),
   ...shipping,
 });
 

@@ -123,6 +123,17 @@ describe("a finished idea", () => {
   });
 });
 
+test("a word to ship is refused over a comment on the idea that was not read", async ({ world }) => {
+  const { api, ideaUuid, delivery, tried } = await scene(world);
+  await tried();
+  const target = { targetType: "idea", targetUuid: ideaUuid };
+  const { total } = await api.listComments(target);
+  await api.addComment({ ...target, content: "Not before Monday." });
+  const order = { ideaUuid, how: "merge", head: (await delivery()).head };
+  await expect(api.shipIdea({ ...order, commentsSeen: total })).rejects.toThrow(/not read/);
+  expect((await api.shipIdea({ ...order, commentsSeen: total + 1 })).state).toBe("shipping");
+});
+
 test("a word to ship is void once the project has another base", async ({ world }) => {
   const { api, tried, ship } = await scene(world);
   await tried();
