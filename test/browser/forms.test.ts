@@ -1,4 +1,4 @@
-import type { Page } from "playwright-core";
+import type { Page, Request } from "playwright-core";
 import { expect } from "vitest";
 import { planning, TASK_DRAFTS } from "./planning.ts";
 import { checkScreen, gone, see, test } from "./support.ts";
@@ -29,6 +29,19 @@ async function loseReplies(page: Page, path: string) {
     await route.abort();
   });
   return () => page.unroute(`**/api/${path}`);
+}
+
+/** Keeps such writes on their way until the result is called. */
+async function holdWrites(page: Page, path: string) {
+  let sendOn: () => void;
+  const released = new Promise<void>((resolve) => {
+    sendOn = resolve;
+  });
+  await page.route(`**/api/${path}`, async (route) => {
+    if (route.request().method() !== "GET") await released;
+    await route.continue();
+  });
+  return sendOn;
 }
 
 test("an edit of a task, an idea or a task draft stops at someone else's, and merges with it", async ({
@@ -118,6 +131,7 @@ test("a dialog's text outlasts Escape, Back, a reload, its tab and a slip on Can
   await press(page, "Cancel");
   await press(page, "Undo");
   await see(page.getByText("This is what you typed earlier"));
+  await see(page.getByLabel("Title").and(page.locator(":focus")));
   await checkScreen(page, "draft-restored");
   await gone(page.getByText("What you typed was discarded."));
   await press(page, "Discard it");
@@ -175,14 +189,17 @@ test("a document outlasts its tab, and Ctrl+S saves it without taking the keys a
 
   await next.goto(address);
   await next.getByLabel("Content").press("End");
+  const sendOn = await holdWrites(next, "documents/*");
   await next.keyboard.press("Control+s");
   await next.keyboard.type(" more, we");
-  await see(next.getByText("Saved as version 2"));
+  await next.keyboard.press("Control+s");
+  sendOn();
+  await see(next.getByText("Saved as version 3"));
   await next.keyboard.type(" edit");
   await next.keyboard.press("Control+Enter");
 
   await see(next.getByRole("article").getByText("Once more, we edit"));
-  expect(await app.api.getDocument({ documentUuid })).toMatchObject({ version: 3, content: "Once more, we edit" });
+  expect(await app.api.getDocument({ documentUuid })).toMatchObject({ version: 4, content: "Once more, we edit" });
 });
 
 test("a comment keeps what is typed while it is sent, and outlives its task", async ({ app, page, project }) => {
@@ -247,6 +264,26 @@ test("trying again after a lost reply does nothing twice, and reports no false f
   await mend();
   await finish(page);
   expect((await app.api.getTaskHistory({ taskUuid })).rounds).toMatchObject([{ outcome: "reopened" }]);
+});
+
+test("a form that is opened and sent again during a slow write makes one record", async ({ app, page, project }) => {
+  await page.goto(`/projects/${project.uuid}/dashboard`);
+  const sendOn = await holdWrites(page, "projects/*/ideas");
+  const sent: Request[] = [];
+  page.on(
+    "request",
+    (request) => request.method() === "POST" && request.url().endsWith("/ideas") && sent.push(request),
+  );
+  for (const count of [1, 2]) {
+    await press(page, "New idea");
+    await page.getByLabel("Title").fill("Export invoices");
+    await page.keyboard.press("Control+Enter");
+    await expect.poll(() => sent.length).toBe(count);
+    await page.keyboard.press("Escape");
+  }
+  sendOn();
+  for (const request of sent) expect((await request.response()).ok()).toBe(true);
+  expect((await app.api.listIdeas({ projectUuid: project.uuid })).rows).toHaveLength(1);
 });
 
 test("Ctrl+Enter finishes a dialog from wherever the keys are, and each fault shows at its field", async ({

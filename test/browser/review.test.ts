@@ -174,10 +174,14 @@ test("the Inbox shows comments above a decision, and one that arrives holds it u
   page,
   project,
 }) => {
-  const { worker, taskUuid } = await submitted(app, project.uuid, FIRST);
+  const worker = await app.agent("Builder", "developer_agent");
+  const [taskUuid] = await addTasks(app, project.uuid, [{ title: TITLE }]);
   const say = (targetType, targetUuid, content) =>
     worker.call("chorus_add_comment", { targetType, targetUuid, content });
+  await startWork(worker, taskUuid);
+  await worker.call("chorus_report_work", { taskUuid, report: "Halfway." });
   await say("task", taskUuid, "DO NOT VERIFY YET: the migration is missing.");
+  await finishWork(worker, taskUuid, { diff: FIRST });
   await openReview(page);
   const recent = page.getByRole("region", { name: "Recent comments" });
   await see(recent.getByText("DO NOT VERIFY YET"));
@@ -192,14 +196,33 @@ test("the Inbox shows comments above a decision, and one that arrives holds it u
   await page.getByRole("heading", { name: TITLE }).click();
   await checkScreen(page, "review-comment-arrived");
   expect((await app.api.getTask({ taskUuid })).status).toBe("to_verify");
+
+  await press(page, "n", "c");
+  await page.keyboard.type("Fine.");
+  await press(page, "Escape");
+  await page.getByRole("button", { name: "Delete this comment" }).click();
+  await page.getByRole("button", { name: "Undo" }).click();
+  await press(page, "v");
+  await see(page.getByRole("dialog").getByText("Fine."));
+  await say("task", taskUuid, "Wait for the backup.");
+  await press(page, "Control+Enter");
+  await see(page.getByRole("dialog").getByText("A new comment has arrived."));
+  await press(page, "Escape");
+  await see(recent.getByRole("alert"));
   await press(page, "n", "v");
+  await page.getByRole("button", { name: "Verify with notes" }).click();
   await see(page.getByText("Nothing waits for you"));
 
   const { proposalUuid } = await planning(app, await app.agent("Planner", "pm_agent"), project.uuid).submitted({
     title: "A plan",
   });
   await inboxOpens(page, "A plan");
+  await press(page, "a");
+  await see(page.getByRole("dialog"));
   await say("proposal", proposalUuid, "Its second task is done already.");
+  await press(page, "Control+Enter");
+  await see(page.getByRole("dialog").getByText("A new comment has arrived."));
+  await press(page, "Escape");
   await see(recent.getByText("Its second task is done already."));
   expect(await page.getByRole("button", { name: "Approve" }).getAttribute("aria-disabled")).toBe("true");
 });

@@ -54,6 +54,8 @@ test("an unsent comment is shown to its person alone, whoever uses the tab in be
   expect(await typedIn(comment)).toBe("");
   await comment.fill("Grace's own");
   await press(page, "Sign out");
+  await see(page.getByRole("dialog").getByText("Grace's own"));
+  await press(page, "Discard it and sign out");
   await page.waitForURL("/login");
 
   await enter(page, LOGIN);

@@ -16,6 +16,8 @@ interface Unanswered {
 }
 
 const underWay = new Set<string>();
+/** The page's latest write. A form that is closed and opened again while it is under way can send it once more. */
+let latest: { id: string; content: string } | undefined;
 
 function storageKey(): string {
   return `chorus.unanswered.${pageOwner()?.uuid}`;
@@ -41,7 +43,10 @@ export function takeRequestId(operation: string, input: object): RequestId {
   const records = Object.entries(input).filter(([field, value]) => /uuid$/i.test(field) && value);
   const subject = [operation, ...records.map(([, uuid]) => uuid)].join(" ");
   const earlier = unanswered().find((one) => one.subject === subject && !underWay.has(one.id));
-  const id = earlier?.id ?? newRequestId();
+  const content = JSON.stringify([operation, input]);
+  const twin = latest?.content === content && underWay.has(latest.id) ? latest : undefined;
+  const id = (twin ?? earlier)?.id ?? newRequestId();
+  latest = { id, content };
   const others = (): Unanswered[] => unanswered().filter((one) => one.id !== id);
 
   underWay.add(id);

@@ -1,5 +1,5 @@
 import { useMutation } from "@tanstack/react-query";
-import { type ReactNode, useRef, useState } from "react";
+import { type ReactNode, useEffect, useEffectEvent, useRef, useState } from "react";
 import { hasCode } from "../api/client.ts";
 import { showError, write } from "../api/hooks.ts";
 import { MentionMenu } from "../editor/mention-menu.tsx";
@@ -53,9 +53,19 @@ export function Editor({ document, edit, parent, onEnd }: EditorProps): ReactNod
   });
   const obstacle = (conflict && t("ui:draft.settleFirst")) || (values.title.trim() === "" && t("editor.untitled"));
 
+  // A save that is asked for during another follows it, or "Saved" would seem to cover what was typed in between.
+  const [waiting, setWaiting] = useState<{ staysOpen: boolean }>();
+  const saveWaiting = useEffectEvent(() => {
+    setWaiting(undefined);
+    if (waiting && update.isSuccess) save(waiting.staysOpen);
+  });
+  useEffect(() => {
+    if (!update.isPending) saveWaiting();
+  }, [update.isPending]);
+
   function save(staysOpen: boolean): void {
-    if (update.isPending) return;
-    if (obstacle) toast.error(obstacle, { id: "saved" });
+    if (update.isPending) setWaiting({ staysOpen });
+    else if (obstacle) toast.error(obstacle, { id: "saved" });
     else if (isEdited) update.mutate({ staysOpen });
     else if (!staysOpen) onEnd();
   }

@@ -15,6 +15,11 @@ export default {
     off: "Off",
     nothing: "Not set",
   },
+  signOut: {
+    title: "Sign out, although some text is unsent?",
+    hint: "Signing out discards it, so that it does not stay in this browser.",
+    action: "Discard it and sign out",
+  },
   unsent: {
     hint: "What you typed in this browser and did not send. To go on, open the form again on its page.",
     empty: "Nothing is unsent.",

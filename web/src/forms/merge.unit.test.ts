@@ -7,7 +7,7 @@ const merged = (before, mine, theirs) => mergeText({ before, mine, theirs }, { m
 test.for([
   ["other lines", "a\n\nb", "A\n\nb", "a\n\nB", "A\n\nB"],
   [
-    "other words of one line",
+    "other sentences of one line",
     "Retry a payment.",
     "Repeat a payment.",
     "Retry a payment. Log it.",
@@ -22,6 +22,8 @@ test.for([
     "重试付款，记录结果。通知用户。",
     "重新付款，记录结果。通知用户。",
   ],
+  ["an addition that one carries on", "Retry.", "Retry. Log it. Wait.", "Retry. Log it.", "Retry. Log it. Wait."],
+  ["lines that one carries on", "a", "a\nb.", "a\nb. c.\nd", "a\nb. c.\nd"],
   ["the same change", "a b", "a c", "a c", "a c"],
   ["CRLF, which a text area drops", "a\r\n\r\nb", "A\n\nb", "a\r\n\r\nB", "A\r\n\r\nB"],
 ])("changes merge: %s", ([, before, mine, theirs, value]) => {
@@ -37,6 +39,14 @@ test.for([
     value: `Limits\n<<<<<<< Yours\n${between}\n>>>>>>> Theirs\nEnd`,
     isOverlapping: true,
   });
+});
+
+test.for([
+  ["Use version 1.5 of it.", "Use version 2.5 of it.", "Use version 1.8 of it."],
+  ["Do not retry a refund.", "Do retry a refund.", "Do not retry a payment."],
+  ["超时为三十秒。", "超时为五十秒。", "超时为三十分。"],
+])("two changes to one clause never make a third: %s", ([before, mine, theirs]) => {
+  expect(merged(before, mine, theirs).value).toBe(`<<<<<<< Yours\n${mine}\n=======\n${theirs}\n>>>>>>> Theirs`);
 });
 
 test("no word that either wrote is lost", () => {
@@ -64,4 +74,9 @@ test("a list takes both people's additions and removals", () => {
     "d",
     "e",
   ]);
+});
+
+test("an item that the other reworded keeps its place", () => {
+  const lists = { before: ["a", "b", "c"], mine: ["a", "b", "C"], theirs: ["A", "A2", "b", "c"] };
+  expect(mergeList(lists).value).toEqual(["A", "A2", "b", "C"]);
 });

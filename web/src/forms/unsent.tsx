@@ -2,7 +2,7 @@ import { useRouter } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { Button } from "../ui/button.tsx";
 import { CopyButton } from "../ui/copy-button.tsx";
-import { Dialog, useCloseDialog } from "../ui/dialog.tsx";
+import { Dialog, FormDialog, useCloseDialog } from "../ui/dialog.tsx";
 import { originOf } from "../ui/drafts.ts";
 import { useDiscard } from "../ui/form.tsx";
 import { Scroller } from "../ui/page.tsx";
@@ -20,6 +20,24 @@ export function UnsentDialog(): ReactNode {
     <Dialog wide title={t("ui:draft.unsent")} description={t("unsent.hint")}>
       {names.length === 0 ? <p className="text-muted">{t("unsent.empty")}</p> : <DraftList names={names} hasLinks />}
     </Dialog>
+  );
+}
+
+/** Signing out discards every draft, so the person sees them first. */
+export function SignOutDialog({ onSignOut }: { onSignOut(): Promise<void> }): ReactNode {
+  const t = useWords();
+  const names = useDraftNames();
+  return (
+    <FormDialog
+      wide
+      danger
+      title={t("signOut.title")}
+      description={t("signOut.hint")}
+      action={t("signOut.action")}
+      onSubmit={onSignOut}
+    >
+      {names.length > 0 && <DraftList names={names} hasLinks />}
+    </FormDialog>
   );
 }
 

@@ -7,6 +7,7 @@ import { Badge } from "../ui/badge.tsx";
 import { Button, IconButton } from "../ui/button.tsx";
 import { FormDialog } from "../ui/dialog.tsx";
 import { Textarea } from "../ui/fields.tsx";
+import { useDiscard } from "../ui/form.tsx";
 import { isPressed, isTextField } from "../ui/keyboard.tsx";
 import { Section } from "../ui/page.tsx";
 import { openDialog } from "../ui/prompts.tsx";
@@ -68,6 +69,13 @@ export function CommentBox({ showsQuote, ...props }: CommentProps & { showsQuote
   const t = useWords();
   const { comment } = props;
   const field = useRef<HTMLTextAreaElement>(null);
+  const discard = useDiscard({
+    isEdited: hasText(comment),
+    reset() {
+      remove(props);
+      return () => setText(props, comment.text);
+    },
+  });
 
   // A new round can take the field away in mid-sentence. The next letters must not act as the page's shortcuts.
   useLayoutEffect(() => {
@@ -101,7 +109,8 @@ export function CommentBox({ showsQuote, ...props }: CommentProps & { showsQuote
           label={t("comment.remove")}
           onClick={() => {
             leave();
-            remove(props);
+            if (hasText(comment)) discard();
+            else remove(props);
           }}
         />
       </div>

@@ -7,6 +7,7 @@ import { Checkbox, Field, Input, Textarea } from "../ui/fields.tsx";
 import type { FormDraft } from "../ui/use-fields.ts";
 import { type Agent, type Grants, isAdminCell, widestPreset } from "./grants.ts";
 import { PermissionGrid } from "./permission-grid.tsx";
+import { permissionName } from "./permission-name.ts";
 import { useWords } from "./words.ts";
 
 const PERSONAS = ["builder", "planner", "reviewer"] as const;
@@ -40,7 +41,7 @@ export function useAgentForm(
         label: t("permissions.title"),
         describe: (role) => t(`permissions.presets.${widestPreset([role]) ?? "custom"}.name`),
       },
-      permissions: { label: t("permissions.title") },
+      permissions: { label: t("permissions.title"), describe: permissionName },
     },
   );
   const { values, edits, expected, bind, set } = draft;

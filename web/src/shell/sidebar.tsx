@@ -20,7 +20,7 @@ import { ProjectMark } from "../shared/project-mark.tsx";
 import { ActorName } from "../ui/avatar.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { IconButton } from "../ui/button.tsx";
-import { forgetDrafts } from "../ui/drafts.ts";
+import { draftNames, forgetDrafts } from "../ui/drafts.ts";
 import { Kbd } from "../ui/keyboard.tsx";
 import { Menu, MenuItem } from "../ui/menu.tsx";
 import { Notice } from "../ui/notice.tsx";
@@ -39,6 +39,12 @@ async function signOut(): Promise<void> {
   await send("POST", "/auth/logout");
   forgetDrafts();
   location.assign("/login");
+}
+
+async function signOutAskingFirst(): Promise<void> {
+  if (draftNames().length === 0) return signOut();
+  const { SignOutDialog } = await import("../forms/unsent.tsx");
+  openDialog(<SignOutDialog onSignOut={signOut} />);
 }
 
 export function Sidebar(): ReactNode {
@@ -78,7 +84,7 @@ export function Sidebar(): ReactNode {
       )}
       <div className="flex items-center justify-between gap-2 pl-1.5">
         <ActorName actor={me} className="font-medium" />
-        <IconButton icon={LogOut} label={t("signOut")} onClick={() => signOut().catch(showError)} />
+        <IconButton icon={LogOut} label={t("signOut")} onClick={() => signOutAskingFirst().catch(showError)} />
       </div>
     </div>
   );

@@ -1,6 +1,6 @@
 import { useNavigate, useParams, useSearch } from "@tanstack/react-router";
 import { Columns3, List, ListTodo, Plus, Workflow } from "lucide-react";
-import { lazy, type ReactNode, Suspense } from "react";
+import { lazy, type ReactNode, Suspense, useEffect } from "react";
 import { useTranslation } from "react-i18next";
 import { useAll, useRead, write } from "../api/hooks.ts";
 import { type Dependency, Graph } from "../graph/graph.tsx";
@@ -40,6 +40,9 @@ export function TasksScreen(): ReactNode {
       navigate({ to: "/projects/$projectUuid/tasks/$taskUuid", params: { projectUuid, taskUuid: uuid }, ...next });
     else navigate({ to: "/projects/$projectUuid/tasks", params: { projectUuid }, ...next });
   }
+
+  // Loaded ahead, since what is typed between the key and the dialog would act as shortcuts. `create` reports a failure.
+  useEffect(() => void import("./task-form.tsx").catch(() => {}), []);
 
   /** A new task has no proposal, so a filter would hide it. */
   async function create(): Promise<void> {

@@ -3,6 +3,7 @@ import { History } from "lucide-react";
 import {
   createContext,
   type KeyboardEvent,
+  type MouseEvent,
   type ReactNode,
   type SubmitEvent,
   use,
@@ -12,6 +13,7 @@ import {
 } from "react";
 import { useTranslation } from "react-i18next";
 import { Button, type ButtonProps } from "./button.tsx";
+import { errorText } from "./error-text.ts";
 import { checkControls, type ErrorsById, FieldErrors, fieldIdOf, placeErrors } from "./field-errors.ts";
 import { isPressed } from "./keyboard.tsx";
 import { Failure, Notice } from "./notice.tsx";
@@ -59,7 +61,9 @@ export function useDiscard(
   return function discard() {
     if (!draft?.isEdited) return;
     const undo = draft.reset();
-    function onClick(): void {
+    function onClick({ currentTarget }: MouseEvent<HTMLElement>): void {
+      // A toast hands the focus back when it loses it, which would take it out of a dialog that has opened by then.
+      currentTarget.blur();
       undo();
       onUndone?.();
     }
@@ -97,7 +101,7 @@ export function Form({ onSubmit, footer, blocked, draft, errorsUnder, className,
       const placed = form.current && placeErrors(form.current, error, errorsUnder);
       if (placed) show(placed.errors, placed.isWhollyPlaced ? null : error);
       // The person has closed the form meanwhile, and takes it for sent.
-      else toast.error(error.message);
+      else toast.error(errorText(error));
     },
     onSettled() {
       isRunning.current = false;
@@ -112,6 +116,11 @@ export function Form({ onSubmit, footer, blocked, draft, errorsUnder, className,
     setFailure(null);
     conflictFrame.current?.focus();
   }, [wasStopped]);
+
+  // In a long form that a key has sent, the failure may be out of sight.
+  useEffect(() => {
+    if (failure) form.current?.lastElementChild?.scrollIntoView({ block: "nearest" });
+  }, [failure]);
 
   function show(atFields: ErrorsById, general: Error | null): void {
     setErrors(atFields);

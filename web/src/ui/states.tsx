@@ -3,6 +3,7 @@ import { lazy, type ReactNode, Suspense } from "react";
 import { useTranslation } from "react-i18next";
 import { hasCode } from "../api/client.ts";
 import { Button } from "./button.tsx";
+import { errorText } from "./error-text.ts";
 import { useDraftNames } from "./stored-state.ts";
 import { cn } from "./style.ts";
 
@@ -63,7 +64,7 @@ export function ErrorState({ error, onRetry }: { error: Error; onRetry(): void }
   if (hasCode(error, "NOT_FOUND")) return <Gone />;
   return (
     <div role="alert">
-      <Empty icon={TriangleAlert} title={t("loadFailed")} hint={error.message}>
+      <Empty icon={TriangleAlert} title={t("loadFailed")} hint={errorText(error)}>
         <Button onClick={() => onRetry()}>{t("retry")}</Button>
       </Empty>
     </div>
