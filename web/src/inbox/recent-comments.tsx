@@ -20,15 +20,15 @@ function targetOf(item: Item): { targetType: TargetType; targetUuid: string } | 
 }
 
 /**
- * From when comments bear on the decision. On a task, that is since the person's last verdict, or else since work
- * began: a warning often comes just before the submission, and agents may go through rounds that nobody sees.
+ * From when comments bear on the decision. On a task, that is since the round that the person last judged was
+ * submitted, or else since work began: a warning often comes just before a submission, or during a send-back.
  */
 function startOf(item: Item, history: Result<"getTaskHistory"> | undefined, personUuid: string): number {
   if (isAboutShipping(item)) return 0;
   if (!history || item.kind === "question") return Date.parse(item.since);
   const { rounds, attempts } = history;
-  const judged = rounds.flatMap(({ verdicts }) => verdicts).findLast(({ author }) => author?.uuid === personUuid);
-  return Date.parse(judged?.createdAt ?? attempts[0]?.startedAt ?? rounds[0]?.submittedAt ?? item.since);
+  const judged = rounds.findLast(({ verdicts }) => verdicts.some(({ author }) => author?.uuid === personUuid));
+  return Date.parse(judged?.submittedAt ?? attempts[0]?.startedAt ?? rounds[0]?.submittedAt ?? item.since);
 }
 
 /**
