@@ -5,6 +5,7 @@ import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { bubblewrapPath, gitPath } from "../../../test/support/programs.ts";
 import { scratchDir } from "../../../test/support/scratch.ts";
 import { git, scratchRepository, writeFiles } from "../../../test/system/daemon/git.ts";
+import { describeWeakening } from "../../contract/findings.ts";
 import { openClone } from "../clone.ts";
 import { Repository } from "../git/repository.ts";
 import { guardsOn } from "./guards.ts";
@@ -244,7 +245,7 @@ describe.skipIf(!gitPath || !bubblewrapPath)("checks", { timeout: 60_000 }, () =
     for (const [path, text] of Object.entries(change)) if (text === null) git(root, "rm", path);
     commit(Object.fromEntries(Object.entries(change).filter(([, text]) => text !== null)));
     const { commit: start, settings } = await base();
-    expect(await guardsOn(repository.commits, start, head(), settings)).toEqual(
+    expect((await guardsOn(repository.commits, start, head(), settings)).map(describeWeakening)).toEqual(
       finding ? [expect.stringContaining(finding)] : [],
     );
   });
