@@ -16,7 +16,7 @@ const EXCERPT_LENGTH = 120;
 const EXCERPT_LEAD = 40;
 /** Some texts take the parser minutes, such as thousands of unclosed brackets, and the server would wait with it. */
 const LONGEST_PARSE_MS = 1000;
-const NUMBERED_MENTION = /<data value="[^"]*">(\d+) /g;
+const NUMBERED_MENTION = /<data value="[^"]*-(\d{12})">/g;
 
 const timed = { script: new Script("run()"), context: createContext({}) };
 
@@ -25,7 +25,8 @@ function shownIn(text: string): RegExpExecArray[] {
   const written = [...text.matchAll(MENTION)];
   if (written.length === 0) return [];
   let count = 0;
-  const numbered = text.replace(MENTION, (markup) => `@[${count++} ${markup.slice(2)}`);
+  // A number takes the place of each uuid's last 12 digits, so the text is parsed just as it is on the page.
+  const numbered = text.replace(MENTION, (markup) => `${markup.slice(0, -13)}${String(count++).padStart(12, "0")})`);
   timed.context.run = () => markdownToHtml(numbered);
   try {
     const html: string = timed.script.runInContext(timed.context, { timeout: LONGEST_PARSE_MS });

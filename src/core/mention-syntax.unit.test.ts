@@ -19,6 +19,10 @@ test.for([
   [`---\nby: ${to(1)}\n---\n\\${to(2)} <a title="${to(3)}"> <data value="x">0 </data>`, []],
   [`# ${to(1)}\n|a|\n|-|\n|b<br>**${to(2)}：**好[^1]|\n\n[^1]: c\n\n    ${to(3)}`, [1, 2, 3]],
   [`https://example.com ${to(1)} mail${to(2)}${to(3)} _${to(4, "a_b")}_`, [1, 2, 3, 4]],
+  [`见https://example.com/a，${to(1)} 和 www.example.com/${to(2, "Ann Lee")}`, [1, 2]],
+  [`---\n\n${to(1)}: which?\n\n---\n\n[Blocked]: ${to(2)}`, [1, 2]],
+  [`---\nAsk ${to(1)}\n---`, [1]],
+  [`\`${to(1)}\`[^"><data value="${uuid(0)}">]\n\n[^"><data value="${uuid(0)}">]: a ${to(2, "^b")}\n\n[^b]: c`, []],
 ])("the targets of %j are the first ten distinct ones", ([text, targets]) => {
   expect(parseMentions(text)).toMatchObject(targets.map((n) => ({ type: "user", uuid: uuid(n) })));
 });

@@ -1,9 +1,12 @@
-import { Lexer, Marked, type MarkedExtension, type Token } from "marked";
+import { Lexer, Marked, type MarkedExtension, type Token, Tokenizer } from "marked";
 import cjkFriendly from "marked-cjk-friendly";
 import footnotes, { type Options as FootnoteOptions } from "marked-footnote";
 import { MENTION } from "../contract/mention-markup.ts";
 
-const FRONT_MATTER = /^---[ \t]*\n([\s\S]*?)\n---[ \t]*(?:\n|$)/;
+/** It starts with a field, after any comments, which tells it from prose between two rules. */
+const FRONT_MATTER = /^---[ \t]*\n((?:#.*\n)*[\p{L}\p{N}_"'][^\n:@]*:[\s\S]*?)\n---[ \t]*(?:\n|$)/u;
+/** Chinese puts no space after an address, so Markdown would take the rest of the sentence for a part of it. */
+const AFTER_ADDRESS = /@\[|[，。、；！？]/;
 const MENTION_AFTER_ITS_AT = new RegExp(`^${MENTION.source.slice(1)}`, "i");
 const BREAK_TAG = /^<br\s*\/?>$/i;
 
@@ -38,7 +41,24 @@ const HTML_AS_TEXT: MarkedExtension = {
   },
 };
 
+const BARE_ADDRESSES: MarkedExtension = {
+  tokenizer: {
+    url(source) {
+      const whole = Tokenizer.prototype.url.call(this, source);
+      const end = whole?.raw.search(AFTER_ADDRESS) ?? -1;
+      return end < 0 ? whole : Tokenizer.prototype.url.call(this, source.slice(0, end));
+    },
+  },
+};
+
 const MENTIONS: MarkedExtension = {
+  tokenizer: {
+    // "[Blocked]: " and a mention would define a link, and the line would not be shown at all.
+    def(source) {
+      const definition = Tokenizer.prototype.def.call(this, source);
+      return definition?.href.startsWith("@[") ? undefined : definition;
+    },
+  },
   extensions: [
     {
       name: "mention",
@@ -63,6 +83,8 @@ const MENTIONS: MarkedExtension = {
  */
 export function markdownToHtml(source: string, footnoteOptions?: FootnoteOptions): string {
   const text = source.replace(/\r\n?/g, "\n").replace(FRONT_MATTER, "~~~~~~yaml\n$1\n~~~~~~\n");
-  const marked = new Marked(HTML_AS_TEXT, MENTIONS, cjkFriendly(), footnotes(footnoteOptions));
+  // The library's own label would put a footnote's name into the HTML unescaped.
+  const withFootnotes = footnotes({ backRefLabel: "", ...footnoteOptions });
+  const marked = new Marked(HTML_AS_TEXT, BARE_ADDRESSES, MENTIONS, cjkFriendly(), withFootnotes);
   return marked.parse(text.replaceAll("\0", "\uFFFD"), { async: false });
 }

@@ -156,3 +156,20 @@ test("mentionables are every person and the owner's agents, those involved first
   expect(picker).toHaveLength(8);
   expect(picker).toContainEqual({ type: "user", uuid: colleague.uuid, name: colleague.name, email: colleague.email });
 });
+
+test("a worker is warned when the mention in its report asks nobody", async ({ world }) => {
+  const { lead } = world;
+  const worker = await world.agent();
+  const taskUuid = await world.task();
+  await worker.api.claimTask({ taskUuid });
+  const ask = `@[Lead](user:${lead.uuid})`;
+  for (const mention of [`\`${ask}\``, ask.replace("user", "agent")]) {
+    const { warnings } = await worker.api.reportWork({ taskUuid, report: `${mention} which one?` });
+    expect(warnings).toEqual([expect.stringContaining("tells nobody")]);
+  }
+  expect(await lead.api.getTask({ taskUuid })).toMatchObject({ needsHuman: null });
+
+  const asked = await worker.api.reportWork({ taskUuid, report: `见https://example.com/a，${ask} 用哪个？` });
+  expect(asked.warnings).toBeUndefined();
+  expect(await lead.api.getTask({ taskUuid })).toMatchObject({ needsHuman: "question" });
+});

@@ -15,7 +15,7 @@ import { countOf, insertAll, sub } from "../../db/sql.ts";
 import type { Tables } from "../../db/tables.ts";
 import { actorOf } from "../accounts/actors.ts";
 import { findTarget } from "../targets.ts";
-import { findMentions } from "./mentions.ts";
+import { findMentions, warnOfIdleMentions } from "./mentions.ts";
 
 export const commentTarget = { targetType: z.enum(TARGET_TYPES), targetUuid: uuidOf("Target") };
 
@@ -89,6 +89,7 @@ export async function postComment(
   await indexComment(context, target, row);
 
   const mentions = await findMentions(context, comment.content);
+  if (mentions.length === 0) warnOfIdleMentions(context, comment.content);
   const answers = awaiting.filter((uuid) => !mentions.some(({ mentioned }) => mentioned.uuid === uuid));
   const about = { subject: target, commentUuid: posted.uuid };
   emit({

@@ -19,10 +19,17 @@ export async function announceMentions(
     context.emit({ type: "mention.added", subject, ...mention });
 }
 
-/** A model may copy the backticks with which its instructions show a mention, and then wait for an answer. */
-export function warnOfMentionsInCode({ caller, warn }: Context, text: string): void {
-  if (isPerson(caller) || text.search(MENTION) < 0 || parseMentions(text).length > 0) return;
-  warn(FOR_PROGRAMS, "A mention inside code tells nobody. If you meant to tell someone, mention them outside code.");
+/**
+ * For a comment that has told nobody. A model may copy the backticks with which its instructions show a mention, or
+ * miscopy a uuid, and then wait for an answer.
+ */
+export function warnOfIdleMentions({ caller, warn }: Context, text: string): void {
+  const namesOthers = [...text.matchAll(MENTION)].some(([, , , uuid]) => uuid?.toLowerCase() !== caller.uuid);
+  if (isPerson(caller) || !namesOthers) return;
+  warn(
+    FOR_PROGRAMS,
+    "A mention inside code tells nobody, and nor does one with a wrong type or uuid. If you meant to tell someone, mention them again in a comment.",
+  );
 }
 
 /** The new mentions in a text of others than the caller, if they exist. */

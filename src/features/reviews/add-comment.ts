@@ -6,7 +6,6 @@ import { conflict, FOR_PROGRAMS, forbidden, invalid } from "../../core/errors.ts
 import { note, requestId } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { commentTarget, type PostedComment, postComment, READ_ON_TARGET } from "../comments/comments.ts";
-import { warnOfMentionsInCode } from "../comments/mentions.ts";
 import { findTarget } from "../targets.ts";
 import { changeTask } from "../tasks/change.ts";
 import { decide } from "./reviewing.ts";
@@ -61,7 +60,6 @@ export const addComment = operation({
     const posted = await (verdict
       ? postVerdict(context, target, verdict, content)
       : postComment(context, target, { content }));
-    warnOfMentionsInCode(context, content);
     const times = await context.db
       .selectFrom("comments")
       .select(["createdAt", "updatedAt"])
