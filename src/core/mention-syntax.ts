@@ -14,7 +14,7 @@ interface Mention {
 const COUNTED_TARGETS = 10;
 const EXCERPT_LENGTH = 120;
 const EXCERPT_LEAD = 40;
-/** Some texts take the parser minutes, such as thousands of unclosed brackets, and the server would wait with it. */
+/** Some texts take the parser minutes, such as thousands of nested lists, and the server would wait with it. */
 const LONGEST_PARSE_MS = 1000;
 const NUMBERED_MENTION = /<data value="[^"]*-(\d{12})">/g;
 

@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { markdownToHtml } from "../markdown/to-html.ts";
 import { openingOf, parseMentions } from "./mention-syntax.ts";
 
 const uuid = (n: number) => `abcdef00-0000-4000-8000-${String(n).padStart(12, "0")}`;
@@ -36,8 +37,15 @@ test("an edit counts the targets that are new outside code, and quotes them ther
 });
 
 test("a text that the parser cannot finish still has its mentions", () => {
-  for (const text of [">".repeat(50_000), "*a ".repeat(300_000)])
+  for (const text of [">".repeat(50_000), "- ".repeat(300_000)])
     expect(parseMentions(`${text} ${to(1)}`)).toMatchObject([{ uuid: uuid(1) }]);
+});
+
+test("a pasted log is parsed in pieces, and loses neither text nor marks", () => {
+  const lines = Array.from({ length: 3000 }, (_, line) => `${line} foo_bar[3] **x** \`y\` <z>`);
+  const shown = lines.map((line) => markdownToHtml(line).slice("<p>".length, -"</p>\n".length));
+  expect(markdownToHtml(lines.join("\n"))).toBe(`<p>${shown.join("\n")}</p>\n`);
+  expect(markdownToHtml("好😀".repeat(20_000))).toBe(`<p>${"好😀".repeat(20_000)}</p>\n`);
 });
 
 test("an excerpt is storable text of up to 120 characters that shows its mention by name", () => {

@@ -8,6 +8,7 @@ const FRONT_MATTER = /^---[ \t]*\n((?:#.*\n)*[\p{L}\p{N}_"'][^\n:@]*:[\s\S]*?)\n
 /** Chinese puts no space after an address, so Markdown would take the rest of the sentence for a part of it. */
 const AFTER_ADDRESS = /@\[|[，。、；！？]/;
 const MENTION_AFTER_ITS_AT = new RegExp(`^${MENTION.source.slice(1)}`, "i");
+const LONGEST_PIECE = 20_000;
 const BREAK_TAG = /^<br\s*\/?>$/i;
 
 function escaped(text: string): string {
@@ -39,6 +40,34 @@ const HTML_AS_TEXT: MarkedExtension = {
   walkTokens(token) {
     if (token.type === "table") turnIntoBreaks([token.header, ...token.rows].flat());
   },
+};
+
+/** Up to `LONGEST_PIECE` characters each, ending with a line, or else with a word, where it can. */
+function piecesOf(text: string): string[] {
+  const pieces = [];
+  for (let start = 0; start < text.length; ) {
+    const most = text.slice(start, start + LONGEST_PIECE);
+    const end = most.length < LONGEST_PIECE ? 0 : most.lastIndexOf("\n") + 1 || most.lastIndexOf(" ") + 1;
+    const piece = end > 0 ? most.slice(0, end) : most;
+    pieces.push(piece);
+    start += piece.length;
+  }
+  return pieces;
+}
+
+/** The parser's time grows with the square of a paragraph's length, so a pasted log would hold a page for minutes. */
+const LONG_PARAGRAPHS: MarkedExtension = {
+  extensions: [
+    {
+      name: "longParagraph",
+      level: "inline",
+      tokenizer(source) {
+        if (source.length <= LONGEST_PIECE) return undefined;
+        const tokens = piecesOf(source).flatMap((piece) => this.lexer.inlineTokens(piece));
+        return { type: "text", raw: source, text: source, tokens };
+      },
+    },
+  ],
 };
 
 const BARE_ADDRESSES: MarkedExtension = {
@@ -85,6 +114,6 @@ export function markdownToHtml(source: string, footnoteOptions?: FootnoteOptions
   const text = source.replace(/\r\n?/g, "\n").replace(FRONT_MATTER, "~~~~~~yaml\n$1\n~~~~~~\n");
   // The library's own label would put a footnote's name into the HTML unescaped.
   const withFootnotes = footnotes({ backRefLabel: "", ...footnoteOptions });
-  const marked = new Marked(HTML_AS_TEXT, BARE_ADDRESSES, MENTIONS, cjkFriendly(), withFootnotes);
+  const marked = new Marked(HTML_AS_TEXT, BARE_ADDRESSES, MENTIONS, cjkFriendly(), withFootnotes, LONG_PARAGRAPHS);
   return marked.parse(text.replaceAll("\0", "\uFFFD"), { async: false });
 }

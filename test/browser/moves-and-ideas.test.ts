@@ -78,6 +78,33 @@ test("no drop reaches a covered column, and nothing ends an agent's attempt unas
   await see(region(page, "To Verify").getByRole("link", { name: "Receipts" }));
 });
 
+test("an edge that is let go over a toolbar does not reach the task behind it", async ({ app, page, project }) => {
+  const [schema, receipts] = await addTasks(app, project.uuid, [{ title: "Schema" }, { title: "Receipts" }]);
+  await page.goto(`/projects/${project.uuid}/tasks?view=graph`);
+  const handle = (uuid: string, end: string) => page.locator(`[data-id="${uuid}"] .react-flow__handle.${end}`);
+
+  async function drag(from: Locator, to: Locator): Promise<void> {
+    await from.hover();
+    await page.mouse.down();
+    const { x, y, width, height } = await to.boundingBox();
+    await page.mouse.move(x + width / 2, y + height / 2, { steps: 6 });
+    await page.mouse.up();
+  }
+
+  await handle(schema, "source").hover();
+  const toolbar = page.locator(".react-flow__panel", { has: page.getByRole("button", { name: "Zoom in" }) });
+  const [under, over] = [await handle(receipts, "target").boundingBox(), await toolbar.boundingBox()];
+  await toolbar.evaluate(
+    (bar, shift) => bar.style.setProperty("translate", shift),
+    `${under.x - over.x - 10}px ${under.y - over.y - 10}px`,
+  );
+  await drag(handle(schema, "source"), handle(receipts, "target"));
+  await toolbar.evaluate((bar) => bar.style.removeProperty("translate"));
+  // Had that made an edge, this one would be refused as a cycle.
+  await drag(handle(receipts, "source"), handle(schema, "target"));
+  await expect.poll(() => app.api.getTask({ taskUuid: schema })).toMatchObject({ dependsOn: [{ uuid: receipts }] });
+});
+
 test("a revocation that is called off keeps its note, and a revoked key takes its agent offline", async ({
   app,
   page,

@@ -131,6 +131,21 @@ test("a plain comment wakes an agent only as a person's reply to its latest, whi
   expect(await host.woken()).toEqual([]);
 });
 
+test("a mention in a document wakes its agent once, and one in a decision's note adds no turn", async ({ world }) => {
+  const pm = await world.agent("pm");
+  const { lead, projectUuid } = world;
+  const host = await hostOf(pm);
+  const content = `${mention(pm)} is this right?`;
+  const { uuid: documentUuid } = await lead.api.createDocument({ projectUuid, type: "guide", title: "G", content });
+  expect(await host.woken()).toEqual(["mentioned"]);
+  await lead.api.updateDocument({ documentUuid, content: `${content} Yes.` });
+  expect(await host.woken()).toEqual([]);
+
+  const { proposalUuid } = await world.pendingProposal(pm);
+  await lead.api.rejectProposal({ proposalUuid, reviewNote: content });
+  expect(await host.drain()).toHaveLength(1);
+});
+
 test("repeats of a cause merge and keep their words, and every instruction stays", async ({ world }) => {
   const agent = await world.agent();
   const { api } = world.lead;

@@ -63,3 +63,15 @@ test("a yes to one attempt is no yes to the next, and what ends none is not aske
   await expect(lead.api.closeTask({ taskUuid, mayEnd: [`${taskUuid}/1`] })).rejects.toThrow(/^work_under_way/);
   expect(await lead.api.closeTask({ taskUuid })).toMatchObject({ status: "closed" });
 });
+
+test("closing a pending proposal asks about a task that was joined to it", async ({ world }) => {
+  const { api } = world.lead;
+  const worker = await world.agent("pm");
+  const { proposalUuid } = await world.pendingProposal(worker);
+  const taskUuid = await world.task({}, { proposalUuid });
+  await worker.api.claimTask({ taskUuid });
+  const close = (mayEnd: string[]) => api.closeProposal({ proposalUuid, reviewNote: "No.", mayEnd });
+
+  await expect(close([])).rejects.toThrow(/^work_under_way/);
+  expect(await close([`${taskUuid}/1`])).toMatchObject({ status: "closed" });
+});

@@ -132,8 +132,8 @@ function Flow({
   async function connect(event: MouseEvent | TouchEvent, { fromNode, toNode }: FinalConnectionState): Promise<void> {
     const point = "changedTouches" in event ? event.changedTouches[0] : event;
     const under = point && document.elementFromPoint(point.clientX, point.clientY);
-    // A handle attracts the edge also from behind a panel.
-    if (!under?.closest(".react-flow")) return;
+    // A handle attracts the edge also from behind a panel, a toolbar or the minimap.
+    if (!under?.closest(".react-flow__renderer")) return;
     const to = under.closest<HTMLElement>(".react-flow__node")?.dataset.id ?? toNode?.id;
     if (fromNode && to && to !== fromNode.id) await onConnect?.({ from: fromNode.id, to });
   }

@@ -73,7 +73,8 @@ export default {
     revoke: "Revoke",
     revokeLabel: "Revoke {{key}}",
     revokeTitle: "Revoke the key {{key}}?",
-    revokeHint: "Whatever uses it is refused from its next request on. This cannot be undone.",
+    revokeHint:
+      "Whatever uses it is refused from its next request on. A daemon that uses it goes offline, and its workers' attempts end. This cannot be undone.",
     shown: {
       title: "Key for {{agent}}",
       done: "Done",

@@ -72,7 +72,7 @@ export default {
     revoke: "吊销",
     revokeLabel: "吊销 {{key}}",
     revokeTitle: "吊销密钥 {{key}}？",
-    revokeHint: "此后使用它的请求都会被拒绝。此操作无法撤销。",
+    revokeHint: "此后使用它的请求都会被拒绝。使用它的守护进程会离线，正在进行的执行也会结束。此操作无法撤销。",
     shown: {
       title: "{{agent}} 的密钥",
       done: "完成",

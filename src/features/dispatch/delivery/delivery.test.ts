@@ -231,6 +231,9 @@ describe("a build", () => {
     ] as const)
       await expect(call(tool, { taskUuid, ...args }), tool).rejects.toThrow("the daemon gave you");
     expect(await read()).toMatchObject({ status: "in_progress", step: "building", round: 0 });
+    await expect(world.lead.api.releaseTask({ taskUuid, mayEnd: [] })).rejects.toMatchObject({
+      details: { attempts: [{ isBuild: true }] },
+    });
     await end();
     await expect(call("get_task", { taskUuid })).rejects.toThrow();
   });
