@@ -106,7 +106,7 @@ test("hits are marked as text, in any script, and signs or too many words cause 
   await field.fill("% ' & :*");
   await see(palette(page).getByText("Nothing matches “% ' & :*”."));
   await field.fill(Array.from({ length: 33 }, (_, index) => `w${index}`).join(" "));
-  await see(palette(page).getByText("more than the limit of 32 words"));
+  await see(palette(page).getByText("Search for 32 words at most."));
 });
 
 test("a late reply replaces nothing, and a quick Enter opens the match for what was typed", async ({
