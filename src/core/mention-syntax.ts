@@ -15,25 +15,31 @@ const COUNTED_TARGETS = 10;
 const EXCERPT_LENGTH = 120;
 const EXCERPT_LEAD = 40;
 /** Some texts take the parser minutes, such as thousands of nested lists, and the server would wait with it. */
-const LONGEST_PARSE_MS = 1000;
+const PARSE_MS_FOR_EACH_CALL = 1000;
 const NUMBERED_MENTION = /<data value="[^"]*-(\d{12})">/g;
 
+const spentMs = new WeakMap<object, number>();
 const timed = { script: new Script("run()"), context: createContext({}) };
 
 /** The markup that the page shows as a mention, and not as code. If the text cannot be parsed, that is all of it. */
-function shownIn(text: string): RegExpExecArray[] {
+function shownIn(call: object, text: string): RegExpExecArray[] {
   const written = [...text.matchAll(MENTION)];
-  if (written.length === 0) return [];
+  const [spent, start] = [spentMs.get(call) ?? 0, performance.now()];
+  if (written.length === 0 || spent >= PARSE_MS_FOR_EACH_CALL) return written;
   let count = 0;
   // A number takes the place of each uuid's last 12 digits, so the text is parsed just as it is on the page.
   const numbered = text.replace(MENTION, (markup) => `${markup.slice(0, -13)}${String(count++).padStart(12, "0")})`);
   timed.context.run = () => markdownToHtml(numbered);
   try {
-    const html: string = timed.script.runInContext(timed.context, { timeout: LONGEST_PARSE_MS });
+    const html: string = timed.script.runInContext(timed.context, {
+      timeout: Math.ceil(PARSE_MS_FOR_EACH_CALL - spent),
+    });
     const shown = new Set(Array.from(html.matchAll(NUMBERED_MENTION), ([, number]) => Number(number)));
     return written.filter((_, number) => shown.has(number));
   } catch {
     return written;
+  } finally {
+    spentMs.set(call, spent + performance.now() - start);
   }
 }
 
@@ -41,12 +47,15 @@ function targetOf([, , type = "", uuid = ""]: RegExpExecArray): Omit<Mention, "e
   return { type: type.toLowerCase() as ActorType, uuid: uuid.toLowerCase() };
 }
 
-/** The first ten distinct targets that `text` mentions and `earlierText` did not. */
-export function parseMentions(text: string, earlierText = ""): Mention[] {
-  const shown = shownIn(text);
+/**
+ * The first ten distinct targets that `text` mentions and `earlierText` did not. The texts that are given with the
+ * same `call` share one allowance of time.
+ */
+export function parseMentions(call: object, text: string, earlierText = ""): Mention[] {
+  const shown = shownIn(call, text);
   if (shown.length === 0) return [];
   const keyOf = (markup: RegExpExecArray): string => Object.values(targetOf(markup)).join();
-  const seen = new Set(shownIn(earlierText).map(keyOf));
+  const seen = new Set(shownIn(call, earlierText).map(keyOf));
   const plain = withoutMentionMarkup(text);
   return shown
     .filter((markup) => !seen.has(keyOf(markup)) && seen.add(keyOf(markup)))

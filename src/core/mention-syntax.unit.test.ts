@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { markdownToHtml } from "../markdown/to-html.ts";
 import { openingOf, parseMentions } from "./mention-syntax.ts";
 
@@ -25,20 +25,30 @@ test.for([
   [`---\nAsk ${to(1)}\n---`, [1]],
   [`\`${to(1)}\`[^"><data value="${uuid(0)}">]\n\n[^"><data value="${uuid(0)}">]: a ${to(2, "^b")}\n\n[^b]: c`, []],
 ])("the targets of %j are the first ten distinct ones", ([text, targets]) => {
-  expect(parseMentions(text)).toMatchObject(targets.map((n) => ({ type: "user", uuid: uuid(n) })));
+  expect(parseMentions({}, text)).toMatchObject(targets.map((n) => ({ type: "user", uuid: uuid(n) })));
 });
 
 test("an edit counts the targets that are new outside code, and quotes them there", () => {
   const ten = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9].map((n) => to(n)).join(" ");
   const earlier = `\`${to(10)}\` ${"and so on ".repeat(20)}${ten}`;
-  expect(parseMentions(`${earlier} Now ask ${to(10)}`, earlier)).toEqual([
+  expect(parseMentions({}, `${earlier} Now ask ${to(10)}`, earlier)).toEqual([
     { type: "user", uuid: uuid(10), excerpt: expect.stringMatching(/Now ask @Name$/) },
   ]);
 });
 
 test("a text that the parser cannot finish still has its mentions", () => {
   for (const text of [">".repeat(50_000), "- ".repeat(300_000)])
-    expect(parseMentions(`${text} ${to(1)}`)).toMatchObject([{ uuid: uuid(1) }]);
+    expect(parseMentions({}, `${text} ${to(1)}`)).toMatchObject([{ uuid: uuid(1) }]);
+});
+
+test("a call that has used up its time parses no further text", () => {
+  const [call, inCode] = [{}, `\`${to(2)}\``];
+  expect(parseMentions(call, inCode)).toEqual([]);
+  const clock = vi.spyOn(performance, "now").mockReturnValueOnce(0).mockReturnValueOnce(1000);
+  parseMentions(call, to(1));
+  clock.mockRestore();
+  expect(parseMentions(call, inCode)).toMatchObject([{ uuid: uuid(2) }]);
+  expect(parseMentions({}, inCode)).toEqual([]);
 });
 
 test("a pasted log is parsed in pieces, and loses neither text nor marks", () => {
@@ -52,7 +62,7 @@ test("an excerpt is storable text of up to 120 characters that shows its mention
   const around = fc.string({ unit: fc.constantFrom("a", " ", "😀", "]", "\n"), maxLength: 300, size: "max" });
   fc.assert(
     fc.property(around, around, (before, after) => {
-      const [{ excerpt }] = parseMentions(before + to(1) + after);
+      const [{ excerpt }] = parseMentions({}, before + to(1) + after);
       expect(excerpt).toContain("@Name");
       expect(excerpt.isWellFormed() && [...excerpt].length <= 120).toBe(true);
     }),

@@ -58,7 +58,8 @@ function commentsNaming(personUuid: string, targetUuid: string): RawBuilder<{ au
  * Returns the agents that the comment answers: those whose latest comment here mentions its author.
  * Only a person's can answer, so an agent's waits for no reply.
  */
-async function storeComment({ db, caller }: Context, row: Insertable<Tables["comments"]>): Promise<string[]> {
+async function storeComment(context: Context, row: Insertable<Tables["comments"]>): Promise<string[]> {
+  const { db, caller } = context;
   if (!isPerson(caller)) return insertAll(db, "comments", [row]).then(() => []);
   const stored = db
     .insertInto("comments")
@@ -66,7 +67,7 @@ async function storeComment({ db, caller }: Context, row: Insertable<Tables["com
     .returning(commentsNaming(caller.uuid, row.targetUuid).as("naming"));
   const { naming } = await stored.executeTakeFirstOrThrow();
   return naming
-    .filter(({ content }) => parseMentions(content).some(({ uuid }) => uuid === caller.uuid))
+    .filter(({ content }) => parseMentions(context, content).some(({ uuid }) => uuid === caller.uuid))
     .map(({ authorUuid }) => authorUuid);
 }
 

@@ -34,11 +34,12 @@ export function warnOfIdleMentions({ caller, warn }: Context, text: string): voi
 
 /** The new mentions in a text of others than the caller, if they exist. */
 export async function findMentions(
-  { db, caller }: Context,
+  context: Context,
   text?: string | null,
   earlierText?: string | null,
 ): Promise<{ mentioned: Actor; excerpt: string }[]> {
-  const mentions = parseMentions(text ?? "", earlierText ?? "").filter(({ uuid }) => uuid !== caller.uuid);
+  const { db, caller } = context;
+  const mentions = parseMentions(context, text ?? "", earlierText ?? "").filter(({ uuid }) => uuid !== caller.uuid);
   if (mentions.length === 0) return [];
 
   const actors = await db
