@@ -17,7 +17,7 @@ test("a person creates, edits, assigns and deletes an idea", async ({ app, page,
   await see(panel.getByText("CSV"));
   const ideaUuid = new URL(page.url()).pathname.split("/").at(-1);
   expect(await panel.getByRole("button", { name: "Yolo" }).getAttribute("aria-description")).toMatch(
-    /^The idea's assignee is not an agent/,
+    /^Assign this idea to an agent first/,
   );
 
   await panel.getByRole("button", { name: "Assignee: Unassigned" }).click();

@@ -38,7 +38,7 @@ test("a first project is made with its ideas and documents, and a refused idea d
   await see(page.getByText("logo.png is not a Markdown file"));
   await page.getByLabel("Type of Ledger design").selectOption("Tech design");
   await page.getByRole("button", { name: "Create project" }).click();
-  await see(page.getByText(/The project exists.*limit of 500/));
+  await see(page.getByText(/The project exists.*500 characters/));
   await checkScreen(page, "project-new");
 
   await page.getByLabel("First ideas").fill("Yearly plans");
