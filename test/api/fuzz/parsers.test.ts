@@ -56,7 +56,7 @@ test(
 
     holdsFor(marks, 100_000, (text) => {
       const found = [...text.matchAll(/@\[(?:(?!@\[)[^\]])*\]\((?:user|agent):([\da-f-]{36})\)/g)];
-      const mentions = parseMentions(`@[First](user:${uuids[0]})\n\n${text}`);
+      const mentions = parseMentions({}, `@[First](user:${uuids[0]})\n\n${text}`);
       const [first, ...others] = mentions;
       expect(first).toMatchObject({ type: "user", uuid: uuids[0] });
       expect(found.map(([, uuid]) => uuid)).toEqual(expect.arrayContaining(others.map(({ uuid }) => uuid)));

@@ -60,7 +60,7 @@ test("whatever the name, a picked mention is one chip, and the server finds it",
     fc.property(fc.oneof(texts, fc.string()), (name) => {
       const markup = mentionOf({ type: "agent", uuid: UUID, name });
       expect(linesOf(schema, markup).toJSON()).toMatchObject([{ content: [{ type: "mention", attrs: { markup } }] }]);
-      expect(parseMentions(markup)).toMatchObject([{ type: "agent", uuid: UUID }]);
+      expect(parseMentions({}, markup)).toMatchObject([{ type: "agent", uuid: UUID }]);
     }),
     SEEDED,
   );
