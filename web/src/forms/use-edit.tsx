@@ -1,4 +1,5 @@
 import { lazy, type ReactNode, Suspense } from "react";
+import { pick } from "../../../src/contract/collections.ts";
 import { isSameValue } from "../../../src/contract/same-value.ts";
 import { type Fields, useFields } from "../ui/use-fields.ts";
 import type { FieldLook, FieldLooks } from "./field-look.ts";
@@ -27,7 +28,7 @@ export function useEdit<Values extends object>(
   const hasOverlap = edited.some((name) => overlaps.includes(name) && OVERLAP_MARK.test(String(edits[name])));
   return {
     ...fields,
-    expected: Object.fromEntries(edited.map((name) => [name, record[name]])) as Partial<Values>,
+    expected: pick(record, ...edited) as Partial<Values>,
     conflict: (overtaken.length > 0 || hasOverlap) && (
       <Suspense>
         <Conflict

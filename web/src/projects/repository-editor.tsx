@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { pick } from "../../../src/contract/collections.ts";
 import { useRead, write } from "../api/hooks.ts";
 import type { Result } from "../api/types.ts";
 import { useEdit } from "../forms/use-edit.tsx";
@@ -58,7 +59,7 @@ function LinkForm({ project, repositories }: { project: Project } & Result<"list
 
   function save(): Promise<unknown> {
     const baseBranch = edits.baseBranch?.trim() || undefined;
-    const expected = { repositoryUuid: project.repositoryUuid, baseBranch: project.baseBranch };
+    const expected = pick(project, "repositoryUuid", "baseBranch");
     return write("linkRepository", { projectUuid: project.uuid, repositoryUuid, baseBranch, expected });
   }
 

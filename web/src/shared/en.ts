@@ -44,12 +44,6 @@ export default {
     footnotes: "Footnotes",
     backToText: "Back to the text",
   },
-  diff: {
-    empty: "No changes.",
-    showRest_one: "Show {{count}} more line",
-    showRest_other: "Show {{count, number}} more lines",
-    untitled: "Changes",
-  },
   comments: {
     title: "Comments",
     label: "Comment",

@@ -40,11 +40,6 @@ export default {
     footnotes: "脚注",
     backToText: "返回正文",
   },
-  diff: {
-    empty: "没有变更。",
-    showRest_other: "显示其余 {{count, number}} 行",
-    untitled: "变更",
-  },
   comments: {
     title: "评论",
     label: "评论",

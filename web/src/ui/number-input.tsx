@@ -3,7 +3,7 @@ import { useTranslation } from "react-i18next";
 import { Input } from "./fields.tsx";
 
 /** NaN for anything but digits and a point. A Chinese keyboard may type them full-width. */
-export function numberIn(text: string): number {
+function numberIn(text: string): number {
   const plain = text.normalize("NFKC").trim();
   return /^(\d+\.?\d*|\.\d+)$/.test(plain) ? Number(plain) : Number.NaN;
 }

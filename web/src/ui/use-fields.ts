@@ -1,4 +1,5 @@
 import { useState } from "react";
+import { pick } from "../../../src/contract/collections.ts";
 import { changeDraft, useDraft } from "./stored-state.ts";
 
 /** What a form keeps until it is sent. */
@@ -38,11 +39,11 @@ function isIdentical(one: unknown, other: unknown): boolean {
 }
 
 /** Takes out the edits that `isSettled` accepts. */
-export function without<Values>(sheet: Sheet<Values>, isSettled: (name: keyof Values) => boolean): Sheet<Values> {
+function without<Values>(sheet: Sheet<Values>, isSettled: (name: keyof Values) => boolean): Sheet<Values> {
   const names = (Object.keys(sheet.edits) as (keyof Values)[]).filter((name) => !isSettled(name));
-  const pick = (from: Partial<Values>) =>
-    Object.fromEntries(names.map((name) => [name, from[name]])) as Partial<Values>;
-  return names.length > 0 ? { ...sheet, edits: pick(sheet.edits), before: pick(sheet.before) } : BLANK;
+  return names.length > 0
+    ? { ...sheet, edits: pick(sheet.edits, ...names), before: pick(sheet.before, ...names) }
+    : BLANK;
 }
 
 /**
