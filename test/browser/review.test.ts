@@ -181,6 +181,7 @@ test("the Inbox shows comments above a decision, and one that arrives holds it u
   await startWork(worker, taskUuid);
   await worker.call("chorus_report_work", { taskUuid, report: "Halfway." });
   await say("task", taskUuid, "DO NOT VERIFY YET: the migration is missing.");
+  for (let step = 1; step <= 21; step++) await worker.call("chorus_report_work", { taskUuid, report: `Step ${step}.` });
   await finishWork(worker, taskUuid, { diff: FIRST });
   await openReview(page);
   const recent = page.getByRole("region", { name: "Recent comments" });

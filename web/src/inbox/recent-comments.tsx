@@ -1,5 +1,5 @@
 import { MessageSquareWarning } from "lucide-react";
-import { lazy, type ReactNode, Suspense, useState } from "react";
+import { lazy, type ReactNode, Suspense, useEffect, useState } from "react";
 import { useTranslation } from "react-i18next";
 import type { TargetType } from "../../../src/contract/vocabulary.ts";
 import { isAboutShipping, useMe, usePages, useRead } from "../api/hooks.ts";
@@ -39,13 +39,20 @@ export function WithRecentComments({ item, children }: { item: Item; children: R
   const { t } = useTranslation("inbox");
   const me = useMe();
   const target = targetOf(item);
-  const { data, error } = usePages("listComments", target);
+  const { data, error, hasNextPage, isFetching, fetchNextPage } = usePages("listComments", target);
   const history = useRead("getTaskHistory", target?.targetType === "task" ? { taskUuid: target.targetUuid } : null);
   const [readUpTo, setReadUpTo] = useState<number>();
   const newest = Date.parse(data?.rows[0]?.createdAt ?? "") || 0;
   if (data && readUpTo === undefined) setReadUpTo(newest);
 
   const start = startOf(item, history.data, me.uuid);
+  // A warning may lie behind many progress reports, on a later page of the list.
+  const lacksSome = hasNextPage && Date.parse(data?.rows.at(-1)?.createdAt ?? "") > start;
+  useEffect(() => {
+    if (lacksSome && !isFetching && !error) fetchNextPage();
+  }, [lacksSome, isFetching, error, fetchNextPage]);
+  const seenCount = data && !lacksSome ? data.total : 0;
+
   const round = history.data?.rounds.at(-1);
   /** Verdicts, and the worker's reports up to its submission, have their place in the item. */
   const isElsewhere = ({ verdict, kind, content, createdAt }: Row<"listComments">): boolean =>
@@ -86,10 +93,10 @@ export function WithRecentComments({ item, children }: { item: Item; children: R
   );
   return (
     <>
-      {!data && <Failure error={error} className="rounded-none" />}
+      {(!data || lacksSome) && <Failure error={error} className="rounded-none" />}
       {notice}
       <Unread value={arrived.length > 0 ? { reason: t("comments.readFirst"), notice } : undefined}>
-        <CommentsSeen value={target ? (data?.total ?? 0) : undefined}>{children}</CommentsSeen>
+        <CommentsSeen value={target ? seenCount : undefined}>{children}</CommentsSeen>
       </Unread>
     </>
   );
