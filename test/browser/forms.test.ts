@@ -165,6 +165,9 @@ test("two tabs that write in one form keep their own text", async ({ page, proje
     await tab.getByLabel("Title").fill(title);
   }
   await finish(other);
+  const isWarned = (tab) => tab.evaluate(() => !dispatchEvent(new Event("beforeunload", { cancelable: true })));
+  await expect.poll(() => isWarned(page)).toBe(true);
+  expect(await isWarned(other)).toBe(false);
   await page.reload();
   await press(page, "New idea");
   expect(await page.getByLabel("Title").inputValue()).toBe("First");

@@ -19,7 +19,12 @@ export interface DraftOrigin {
 /** The drafts that did not fit into the browser's storage, and so would go with the tab. */
 const unstored = new Set<string>();
 
-addEventListener("beforeunload", (event) => unstored.size > 0 && event.preventDefault());
+/** Another tab that writes in the same form takes the browser's copy. */
+function isOnlyInThisTab(name: string): boolean {
+  return unstored.has(name) || loadDraft(name) !== load("localStorage", draftKey(name));
+}
+
+addEventListener("beforeunload", (event) => draftNames().some(isOnlyInThisTab) && event.preventDefault());
 
 // Another tab has sent or discarded the very text that this one holds.
 addEventListener("storage", ({ key, oldValue, newValue }) => {
