@@ -12,6 +12,7 @@ const MAY_IMPORT = {
   src: [],
   db: ["src"],
   markdown: [],
+  backlogs: ["markdown"],
   core: ["db", "markdown"],
   features: ["core", "db", "src"],
   server: ["features", "core", "db", "skills", "src"],
@@ -19,14 +20,14 @@ const MAY_IMPORT = {
   host: ["client"],
   daemon: ["host", "client", "editing", "src"],
   plugins: ["host", "client"],
-  web: ["markdown"],
+  web: ["markdown", "backlogs"],
   editing: [],
   skills: [],
   install: ["client", "editing", "src"],
-  specs: ["client", "editing"],
+  specs: ["client", "editing", "backlogs"],
   demo: ["daemon", "host", "client", "src"],
   init: ["daemon", "client", "src"],
-  cli: ["server", "db", "daemon", "demo", "init", "install", "specs", "client", "src"],
+  cli: ["server", "db", "daemon", "demo", "init", "install", "specs", "backlogs", "client", "src"],
 };
 
 /** These call the operations over HTTP, and take only their types from the server. */
