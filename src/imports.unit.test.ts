@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { posix, resolve, sep } from "node:path";
 import { expect, test } from "vitest";
 import { groupBy } from "./contract/collections.ts";
-import { findLoops } from "./core/graph.ts";
+import { findLoops } from "./contract/graph.ts";
 
 const ROOT = resolve(import.meta.dirname, "..");
 

@@ -16,6 +16,8 @@ export interface Backlog {
 export interface BacklogItem {
   /** What its source calls it, such as `TES-25`, `#22` or `3.1`. For a source without ids, its row or line. */
   id: string;
+  /** The id is a place in the file, which shifts when another item is put before it. */
+  isPosition?: boolean;
   /** Where ids start again, as with each tag of Task Master or each `tasks.md`. Links stay within a list. */
   list?: string;
   /** The 25 of `TES-25` or `#25`, which its key keeps if it can. Only for numbers that people quote. */

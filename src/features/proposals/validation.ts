@@ -1,6 +1,6 @@
+import { findLoops } from "../../contract/graph.ts";
 import { codePointLength, isBlank, quoted } from "../../contract/text.ts";
 import type { ElaborationStatus } from "../../contract/vocabulary.ts";
-import { findLoops } from "../../core/graph.ts";
 import type { Context } from "../../core/operation.ts";
 import { anyOf } from "../../db/sql.ts";
 import { type DocumentDraft, documentDraftsOf, type ProposalRow, type TaskDraft, taskDraftsOf } from "./lookup.ts";

@@ -1,6 +1,6 @@
 import { distinct, groupBy, uuidsOf } from "../../contract/collections.ts";
+import { longestPaths } from "../../contract/graph.ts";
 import { RESOLVED } from "../../contract/vocabulary.ts";
-import { longestPaths } from "../../core/graph.ts";
 import type { Context } from "../../core/operation.ts";
 import { anyOf } from "../../db/sql.ts";
 import type { RowOf } from "../../db/tables.ts";
