@@ -4,6 +4,22 @@
  */
 export const SENTENCES = {
   too_many_items: "It has {{found}} items, and one import takes at most {{limit}}. Split it into several files.",
+  unknown_status: 'Chorus does not know the status "{{status}}", so the items that have it ({{found}}) arrive open.',
+
+  // CSV
+  no_title_column:
+    'No header with a title column was found. The file starts with "{{start}}". Name the column of titles "Title".',
+  unclosed_quote:
+    "The row on line {{line}} has a cell that starts with a quotation mark and does not end with one. Add the closing mark, and double any mark inside the cell.",
+  row_too_long:
+    "The row on line {{line}} has {{found}} cells, and the header has {{expected}}. Put quotation marks around the cell that contains the separator, or add the missing column to the header.",
+  row_may_be_shifted:
+    "The row on line {{line}} has more cells than the header. The extra ones are empty, but check that its values are in the right columns.",
+  line_above_header: 'Line {{line}} is above the header, and was skipped: "{{text}}".',
+  repeated_header: "Line {{line}} is another header. The rows below it were read by its columns.",
+  row_without_title: 'The row on line {{line}} has no title, and was skipped: "{{text}}".',
+  unclear_link_column:
+    'The column "{{column}}" does not say which item blocks the other, so its links are kept in the description. To make them dependencies, name it "Blocked by" or "Blocks".',
 } as const;
 
 export interface Remark {
