@@ -55,6 +55,7 @@ export interface Reasons {
   not_a_domain: None;
   not_an_issuer: None;
   not_a_branch: None;
+  not_a_prefix: None;
   not_in_future: None;
   no_required_criterion: None;
   no_budget: None;
@@ -69,6 +70,10 @@ export interface Reasons {
   server_fault: None;
   unknown_host_name: None;
   foreign_origin: None;
+
+  // Projects.
+  prefix_taken: { name: string };
+  prefix_retired: None;
 
   // Tasks and their reviews.
   work_under_way: Titled & { name: string };

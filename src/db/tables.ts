@@ -1,4 +1,4 @@
-import type { Generated, GeneratedAlways, Kysely, Selectable } from "kysely";
+import type { ColumnType, Generated, GeneratedAlways, Kysely, Selectable } from "kysely";
 import type { Build, CheckResult, TaskStep, WaitReason } from "../contract/delivery.ts";
 import type { Weakening } from "../contract/findings.ts";
 import type { StoredEvent } from "../contract/frames.ts";
@@ -18,6 +18,11 @@ interface Assignment {
   assigneeUuid: string | null;
   assignedAt: Time | null;
   assignedBy: string | null;
+}
+
+interface Keyed {
+  /** Such as `SHOP-42`. Only a row that an import has not shown yet is stored without one. */
+  key: ColumnType<string, string | null, string>;
 }
 
 interface Draft extends Tenant {
@@ -147,8 +152,16 @@ export interface Tables extends DeliveryTables, DispatchTables, WebhookTables {
     policy: Json<v.Policy>;
     repositoryUuid: string | null;
     baseBranch: string | null;
+    prefix: string;
+    /** The highest number that a key in it has had. */
+    lastNumber: Generated<number>;
   };
+  /** Every prefix that a project has or had. When the project is deleted, its `lastNumber` is kept here. */
+  project_prefixes: Tenant & { prefix: string; projectUuid: string | null; lastNumber: Generated<number> };
+  /** The keys that a move or a new prefix has replaced. */
+  former_keys: Tenant & { key: string; ideaUuid: string | null; taskUuid: string | null };
   ideas: EditableRow &
+    Keyed &
     Assignment & {
       projectUuid: string;
       parentUuid: string | null;
@@ -219,6 +232,7 @@ export interface Tables extends DeliveryTables, DispatchTables, WebhookTables {
     createdAt: Generated<Time>;
   };
   tasks: EditableRow &
+    Keyed &
     Assignment & {
       projectUuid: string;
       proposalUuid: string | null;

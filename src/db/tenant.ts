@@ -44,6 +44,8 @@ const COMPANY_COLUMN: Record<keyof Tables, "uuid" | "companyUuid" | null> = {
   sign_in_attempts: null,
   project_groups: "companyUuid",
   projects: "companyUuid",
+  project_prefixes: "companyUuid",
+  former_keys: "companyUuid",
   ideas: "companyUuid",
   elaboration_rounds: "companyUuid",
   proposals: "companyUuid",

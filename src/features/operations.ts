@@ -32,6 +32,7 @@ export { listPossibleParents } from "./ideas/parents.ts";
 export { getIdea, listAvailableIdeas, listIdeas } from "./ideas/reading.ts";
 export { getInbox } from "./inbox/inbox.ts";
 export { getIdeaTracker, listIdeaWaits } from "./inbox/tracker.ts";
+export { listPrefixes, resolveKey } from "./keys/operations.ts";
 export { getMorningReport, markMorningReportSeen } from "./morning/operations.ts";
 export {
   archiveNotification,

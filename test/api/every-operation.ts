@@ -200,6 +200,9 @@ const OPERATIONS: Record<string, Record<string, object>> = {
   },
   "project:read": {
     listProjects: {},
+    listPrefixes: {},
+    // Anyone may call it, but the answer takes read on what the key names.
+    resolveKey: { key: "PROJ" },
     listProjectsOfClone: { clone: "clone" },
     listProjectGroups: {},
     getProject: project,

@@ -12,6 +12,7 @@ import { webhooks } from "./0010-webhooks.ts";
 import { bell } from "./0011-bell.ts";
 import { hostKeys } from "./0012-host-keys.ts";
 import { search } from "./0013-search.ts";
+import { keys } from "./0014-keys.ts";
 
 /** Applied in the order of their names. A released migration is never edited. */
 export const migrations: Record<string, Migration> = {
@@ -28,4 +29,5 @@ export const migrations: Record<string, Migration> = {
   "0011-bell": bell,
   "0012-host-keys": hostKeys,
   "0013-search": search,
+  "0014-keys": keys,
 };

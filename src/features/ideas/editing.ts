@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { givenFields, pick } from "../../contract/collections.ts";
+import { recordKey } from "../../contract/keys.ts";
 import { expected, requireUnchanged } from "../../core/edit-conflicts.ts";
 import { conflict, FOR_PROGRAMS, invalid } from "../../core/errors.ts";
 import { longText, requestId, title, uuidOf } from "../../core/fields.ts";
@@ -8,6 +9,7 @@ import { indexEdited, indexNew } from "../../core/search-index.ts";
 import { lockStructure } from "../../core/transaction.ts";
 import { announceMentions } from "../comments/mentions.ts";
 import { type IdeaText, replacedText } from "../edits/earlier-text.ts";
+import { takeNumbers } from "../keys/numbering.ts";
 import { findProject } from "../projects/lookup.ts";
 import { attachReferences, inlineReferences } from "../references/references.ts";
 import { findTarget, targetOf } from "../targets.ts";
@@ -46,10 +48,19 @@ export const createIdea = operation({
       await lockStructure(context);
       await requireParentIn(context, projectUuid, parentUuid);
     }
+    const { prefix, first } = await takeNumbers(context, projectUuid, 1);
     const idea = await db
       .insertInto("ideas")
-      .values({ projectUuid, title, content, parentUuid, isContainer, createdBy: caller.uuid })
-      .returning(["uuid", "title", "parentUuid"])
+      .values({
+        projectUuid,
+        key: recordKey(prefix, first),
+        title,
+        content,
+        parentUuid,
+        isContainer,
+        createdBy: caller.uuid,
+      })
+      .returning(["uuid", "key", "title", "parentUuid"])
       .executeTakeFirstOrThrow();
     await indexNew(context, "idea", [{ uuid: idea.uuid, title, body: content }]);
     const subject = targetOf("idea", { ...idea, projectUuid, createdBy: caller.uuid });
@@ -101,7 +112,7 @@ export const editIdea = operation({
     if (idea.parentUuid !== before.parentUuid)
       context.emit({ type: "idea.reparented", subject, from: before.parentUuid, to: idea.parentUuid });
     await announceMentions(context, subject, fields.content, before.content);
-    return { uuid, title: idea.title, parentUuid: idea.parentUuid };
+    return { uuid, key: idea.key, title: idea.title, parentUuid: idea.parentUuid };
   },
 });
 

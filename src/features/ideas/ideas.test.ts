@@ -16,7 +16,7 @@ test("an idea reads back whole, with its family", async ({ world }) => {
   const child = await world.idea({ title: "Child", parentUuid: made.uuid });
   const grandchild = await world.idea({ parentUuid: child });
 
-  expect(made).toEqual({ uuid: made.uuid, title: "Middle", parentUuid: root });
+  expect(made).toEqual({ uuid: made.uuid, key: "PROJ-2", title: "Middle", parentUuid: root });
   const idea = await pm.call("chorus_get_idea", { ideaUuid: made.uuid });
   expect(idea).toMatchObject({
     ...made,
@@ -64,7 +64,12 @@ test("a parent is in the same project, and is neither the idea nor its descendan
   for (const parentUuid of [ideaUuid, child, await world.idea({ parentUuid: child })])
     await expect(edit({ parentUuid, title: "Lost" })).rejects.toThrow("cycle");
 
-  expect(await edit({ parentUuid: parent })).toEqual({ uuid: ideaUuid, title: "Idea", parentUuid: parent });
+  expect(await edit({ parentUuid: parent })).toEqual({
+    uuid: ideaUuid,
+    key: "PROJ-1",
+    title: "Idea",
+    parentUuid: parent,
+  });
   expect(await edit({ title: "New" })).toMatchObject({ title: "New", parentUuid: parent });
   for (const parentUuid of [null, "null"]) expect(await edit({ parentUuid })).toMatchObject({ parentUuid: null });
   expect(await world.actions(ideaUuid)).toEqual(["created", "reparented", "edited", "reparented"]);
@@ -239,6 +244,7 @@ test("an idea moves with all that hangs on it, unless a dependency would cross p
 
   expect(await move()).toEqual({
     uuid: ideaUuid,
+    key: "TARGET-1",
     project: { uuid: targetProjectUuid, name: "Target" },
     moved: { ...counts, activities: before - (await logged()) },
   });

@@ -9,6 +9,7 @@ import { type Context, operation } from "../../core/operation.ts";
 import { lockStructure } from "../../core/transaction.ts";
 import { FOR_A_NEW_BASE } from "../../db/delivery-tables.ts";
 import { anyOf } from "../../db/sql.ts";
+import { renumber } from "../keys/numbering.ts";
 import { findProject, type Project } from "../projects/lookup.ts";
 import { requirePersonIfGuarded } from "../projects/policy.ts";
 import { targetOf } from "../targets.ts";
@@ -59,7 +60,7 @@ export const moveIdea = operation({
   tool: "chorus_move_idea",
   route: "POST /ideas/:ideaUuid/move",
   description:
-    "Move an idea to another project, with its descendants and their proposals, documents, tasks and activity.",
+    "Move an idea to another project, with its descendants and their proposals, documents, tasks and activity. They get new keys; the old ones still work.",
   permission: "idea:write",
   effect: "write",
   input: z.object({ ideaUuid, targetProjectUuid: uuidOf("Project") }),
@@ -85,6 +86,7 @@ export const moveIdea = operation({
     await updateIdea(context, uuid, { parentUuid: null });
     for (const table of MOVED_TABLES)
       await db.updateTable(table).set({ projectUuid }).where("uuid", "=", anyOf(load[table])).execute();
+    const keys = await renumber(context, projectUuid, load);
     await moveBranches(context, load, source, target);
     const everything = anyOf(Object.values(load).flat());
     const activities = await db
@@ -105,6 +107,7 @@ export const moveIdea = operation({
       touch(context, { type: "project", uuid: project.uuid, projectUuid: project.uuid });
     return {
       uuid,
+      key: keys.get(uuid),
       project: { uuid: target.uuid, name: target.name },
       moved: { ...countsOf(load), activities: Number(activities.numUpdatedRows) },
     };

@@ -19,7 +19,7 @@ export const listPossibleParents = operation({
   input: z.object({
     projectUuid: uuidOf("Project"),
     childUuid: ideaUuid.optional().describe("Leaves out this idea and all below it, which would form a cycle."),
-    words: textUpTo(LIMITS.title).default("").describe("Each must be in the title."),
+    words: textUpTo(LIMITS.title).default("").describe("Each must be in the key or the title."),
     ...paged,
   }),
   list: "ideas",
@@ -27,10 +27,10 @@ export const listPossibleParents = operation({
     await findProject(context, projectUuid);
     const child = childUuid && (await findTarget(context, "idea", childUuid));
     const family = child ? await familyOf(context, child.uuid) : [];
-    const inTitle = (word: string) => sql<boolean>`strpos(lower(title), lower(${word})) > 0`;
+    const inTitle = (word: string) => sql<boolean>`strpos(lower(key || ' ' || title), lower(${word})) > 0`;
     const ideas = context.db
       .selectFrom("ideas")
-      .select(["uuid", "title", "isContainer", titleOfParent.as("parentTitle")])
+      .select(["uuid", "key", "title", "isContainer", titleOfParent.as("parentTitle")])
       .where("projectUuid", "=", projectUuid)
       .where((eb) => eb.not(eb("uuid", "=", anyOf(family))))
       .where((eb) => eb.and(words.split(/\s+/).map(inTitle)))

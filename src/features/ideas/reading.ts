@@ -2,6 +2,7 @@ import { type Expression, sql } from "kysely";
 import { jsonArrayFrom, jsonObjectFrom } from "kysely/helpers/postgres";
 import { z } from "zod";
 import type { Paging } from "../../contract/api.ts";
+import { pick } from "../../contract/collections.ts";
 import { withClippedTitle } from "../../contract/text.ts";
 import { IDEA_STATUSES, type IdeaStatus } from "../../contract/vocabulary.ts";
 import { can, isPerson } from "../../core/caller.ts";
@@ -22,7 +23,7 @@ import { proposalsOn, withProgress } from "./progress.ts";
 
 const projectUuid = uuidOf("Project");
 
-const relatives = sub.selectFrom("ideas as relative").select(["uuid", "title", "status"]);
+const relatives = sub.selectFrom("ideas as relative").select(["uuid", "key", "title", "status"]);
 const parentOfIdea = relatives.where("relative.uuid", "=", sql.ref<string>("ideas.parentUuid"));
 /** For a query over `ideas`. */
 export const titleOfParent = sql<string | null>`${parentOfIdea.clearSelect().select("relative.title")}`;
@@ -38,7 +39,7 @@ function reportsOn(ideaUuid: Expression<string>) {
 export function ideaRows({ db }: Context, projectUuid: string, status?: IdeaStatus) {
   return db
     .selectFrom("ideas")
-    .select(["uuid", "title", "status", "projectUuid", "parentUuid", "createdAt", "updatedAt"])
+    .select(["uuid", "key", "title", "status", "projectUuid", "parentUuid", "createdAt", "updatedAt"])
     .select((eb) => [
       countOf(childrenOfIdea.clearSelect()).as("childCount"),
       countOf(reportsOn(eb.ref("ideas.uuid"))).as("reportCount"),
@@ -94,6 +95,7 @@ export const getIdea = operation({
       .selectFrom("ideas")
       .select([
         "uuid",
+        "key",
         "title",
         "content",
         "status",
@@ -130,7 +132,7 @@ export const getIdea = operation({
       ...idea,
       elaborationStatus: idea.elaborationStatus ?? undefined,
       elaborationDepth: idea.elaborationDepth ?? undefined,
-      children: children.map(({ uuid, title, status, derivedStatus }) => ({ uuid, title, status, derivedStatus })),
+      children: children.map((child) => pick(child, "uuid", "key", "title", "status", "derivedStatus")),
       descendantUuids: children.length > 0 ? (await familyOf(context, uuid)).filter((member) => member !== uuid) : [],
       proposals: can(caller, "proposal:read") ? idea.proposals : [],
       reports: can(caller, "document:read") ? await reports.execute() : [],

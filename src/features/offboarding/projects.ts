@@ -6,6 +6,7 @@ import { uuidOf } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { lockStructure } from "../../core/transaction.ts";
 import { anyOf } from "../../db/sql.ts";
+import { retirePrefixes } from "../keys/prefixes.ts";
 import { findProject, projectsOfGroup } from "../projects/lookup.ts";
 import { requirePersonIfGuarded } from "../projects/policy.ts";
 import { DISPOSAL_FACTS, requireDisposable } from "../tasks/disposal.ts";
@@ -28,6 +29,7 @@ async function removeProject(context: Context, uuid: string): Promise<void> {
   const { db, caller } = context;
   requirePersonIfGuarded(caller, (await findProject(context, uuid)).policy, "delete the project");
   await requireDisposableTasks(context, uuid);
+  await retirePrefixes(context, uuid);
   await db.deleteFrom("projects").where("uuid", "=", uuid).execute();
   touch(context, { type: "project", uuid, projectUuid: uuid }, "deleted");
 }

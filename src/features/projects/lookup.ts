@@ -6,11 +6,12 @@ import type { Context } from "../../core/operation.ts";
 import { sub } from "../../db/sql.ts";
 import type { Db, RowOf } from "../../db/tables.ts";
 
-export type Project = Omit<RowOf<"projects">, "seq" | "companyUuid">;
+export type Project = Omit<RowOf<"projects">, "seq" | "companyUuid" | "lastNumber">;
 
 export const PROJECT_FIELDS = [
   "uuid",
   "name",
+  "prefix",
   "description",
   "groupUuid",
   "policy",

@@ -9,7 +9,7 @@ test("projects are listed with their counts, last updated first", async ({ world
   await world.task();
   await pm.api.updateProject({ projectUuid, name: "n".repeat(300) });
 
-  expect(made).toEqual({ uuid: made.uuid, name: "Newer", groupUuid: null });
+  expect(made).toEqual({ uuid: made.uuid, name: "Newer", prefix: "NEWER", groupUuid: null });
   expect((await pm.call("chorus_list_projects")).projects).toMatchObject([
     { uuid: projectUuid, name: `${"n".repeat(253)}...`, counts: { ideas: 1, documents: 1, tasks: 2, proposals: 1 } },
     { ...made, counts: { ideas: 0, documents: 0, tasks: 0, proposals: 0 } },

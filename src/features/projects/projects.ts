@@ -14,6 +14,7 @@ import { mapRows, paged, pageOf } from "../../core/paging.ts";
 import { indexEdited, indexNew } from "../../core/search-index.ts";
 import { lockStructure } from "../../core/transaction.ts";
 import { json, now } from "../../db/sql.ts";
+import { changePrefix, choosePrefix, prefixField, reservePrefix } from "../keys/prefixes.ts";
 import { countInProject } from "./counts.ts";
 import { findProject, PROJECT_FIELDS, type Project, requireGroup } from "./lookup.ts";
 import { DEFAULT_POLICY, policyChange } from "./policy.ts";
@@ -35,7 +36,7 @@ export const listProjects = operation({
   async run({ db }, paging) {
     const projects = db
       .selectFrom("projects")
-      .select(["uuid", "name", "groupUuid", "createdAt", "updatedAt"])
+      .select(["uuid", "name", "prefix", "groupUuid", "createdAt", "updatedAt"])
       .select(jsonBuildObject(countInProject).as("counts"))
       .orderBy("updatedAt", "desc")
       .orderBy("seq", "desc");
@@ -59,15 +60,22 @@ export const createProject = operation({
   description: "Create a project.",
   permission: "project:write",
   effect: "write",
-  input: z.object({ name: title, description: longText.optional(), groupUuid: uuidOf("Project group").optional() }),
-  async run(context, fields) {
+  input: z.object({
+    name: title,
+    prefix: prefixField.optional().describe("SHOP in the key SHOP-42. Default: from the name."),
+    description: longText.optional(),
+    groupUuid: uuidOf("Project group").optional(),
+  }),
+  async run(context, { prefix, ...fields }) {
     const { db } = context;
+    await lockStructure(context);
     if (fields.groupUuid) await requireGroup(db, fields.groupUuid);
     const project = await db
       .insertInto("projects")
-      .values({ ...fields, policy: json(DEFAULT_POLICY) })
-      .returning(["uuid", "name", "groupUuid"])
+      .values({ ...fields, ...(await choosePrefix(context, fields.name, prefix)), policy: json(DEFAULT_POLICY) })
+      .returning(["uuid", "name", "prefix", "groupUuid"])
       .executeTakeFirstOrThrow();
+    await reservePrefix(context, project.uuid, project.prefix);
     await indexNew(context, "project", [{ uuid: project.uuid, title: fields.name, body: fields.description }]);
     touch(context, subjectOfProject(project), "created");
     return project;
@@ -76,26 +84,28 @@ export const createProject = operation({
 
 export const updateProject = operation({
   route: "PATCH /projects/:projectUuid",
-  description: "Change a project's name, description or, as a person, the given keys of its policy.",
+  description: "Change a project's name, prefix, description or, as a person, the given keys of its policy.",
   permission: "project:write",
   effect: "write",
   input: z.object({
     projectUuid,
     name: title.optional(),
+    prefix: prefixField.optional().describe("Its keys keep their numbers, and the old ones go on working."),
     description: longText.nullable().optional(),
     policy: policyChange.optional(),
     expected,
   }),
-  async run(context, { projectUuid: uuid, policy: change = {}, expected, ...fields }) {
+  async run(context, { projectUuid: uuid, prefix, policy: change = {}, expected, ...fields }) {
     const { db, caller } = context;
     await lockStructure(context);
     const before = await findProject(context, uuid);
-    requireUnchanged(expected, { ...pick(before, "name", "description"), ...before.policy });
+    requireUnchanged(expected, { ...pick(before, "name", "prefix", "description"), ...before.policy });
     const changed = Object.fromEntries(Object.entries(change).filter(([, value]) => value !== undefined));
     if (givenFields(changed).length > 0) {
       if (!isPerson(caller)) throw forbidden(FOR_PROGRAMS, "Only a person can set a project's policy. Ask your owner.");
       context.emit({ type: "project.policy_changed", subject: subjectOfProject(before), change: changed });
     }
+    if (prefix && prefix !== before.prefix) await changePrefix(context, uuid, prefix);
     await indexEdited(context, "project", { uuid, title: fields.name, body: fields.description });
     touch(context, subjectOfProject(before));
     return db

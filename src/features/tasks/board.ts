@@ -33,6 +33,7 @@ export const listTaskCards = operation({
     const cards = inListOrder(context.db.selectFrom("tasks").where("uuid", "in", onPage))
       .select([
         "uuid",
+        "key",
         "title",
         "status",
         "priority",
@@ -99,8 +100,8 @@ export const getTaskGraph = operation({
   async run(context, scope) {
     const { tasks } = await tasksIn(context, scope);
     const nodes = await tasks
-      .select(["uuid", "title", "status", "priority", "storyPoints", "proposalUuid", "needsHuman", "selfVerified"])
-      .select("step")
+      .select(["uuid", "key", "title", "status", "priority", "storyPoints", "proposalUuid", "needsHuman"])
+      .select(["selfVerified", "step"])
       .select((eb) =>
         eb
           .fn<string[]>("array", [

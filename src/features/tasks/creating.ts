@@ -15,6 +15,7 @@ import { lockStructure } from "../../core/transaction.ts";
 import { anyOf, insertAll } from "../../db/sql.ts";
 import type { CriterionText } from "../../db/tables.ts";
 import { announceMentions } from "../comments/mentions.ts";
+import { withNewKeys } from "../keys/numbering.ts";
 import { findProject } from "../projects/lookup.ts";
 import { attachReferences, inlineReferences } from "../references/references.ts";
 import { lockProposalIn, targetOf } from "../targets.ts";
@@ -52,11 +53,17 @@ interface Origin {
   needsHuman: HumanReason | null;
 }
 
-/** Stores tasks with their criteria and dependencies, in a few statements however many there are. */
-export async function insertTasks(context: Context, origin: Origin, tasks: readonly NewTask[]): Promise<void> {
+/** Stores tasks with their criteria and dependencies, in a few statements however many there are. Resolves to their keys, by uuid. */
+export async function insertTasks(
+  context: Context,
+  origin: Origin,
+  tasks: readonly NewTask[],
+): Promise<Map<string, string>> {
   const { db, emit } = context;
-  const rows = tasks.map(({ uuid, title, description, priority, storyPoints }) => ({
+  const keyed = await withNewKeys(context, origin.projectUuid, tasks);
+  const rows = keyed.map(({ uuid, key, title, description, priority, storyPoints }) => ({
     uuid,
+    key,
     title,
     description,
     priority: priority ?? "medium",
@@ -84,6 +91,7 @@ export async function insertTasks(context: Context, origin: Origin, tasks: reado
     if (origin.needsHuman)
       announceEscalation(context, target, { reason: origin.needsHuman, holderUuid: origin.createdBy });
   }
+  return new Map(rows.map(({ uuid, key }) => [uuid, key]));
 }
 
 const taskInput = z.object({
@@ -164,7 +172,7 @@ export const createTasks = operation({
         FOR_PROGRAMS,
         "In this project a person approves new work, so these tasks wait for one before anyone can claim them.",
       );
-    await insertTasks(
+    const keys = await insertTasks(
       context,
       { projectUuid, proposalUuid, createdBy: caller.uuid, fromApproval: false, needsHuman },
       given.map((task) => ({ ...task, criteria: task.acceptanceCriteriaItems, dependsOn: edges.get(task.uuid) ?? [] })),
@@ -176,7 +184,7 @@ export const createTasks = operation({
       referenceErrors.push(...(errors ?? []).map((error) => ({ ...error, task: task.title })));
     }
     return {
-      tasks: given.map(({ uuid, title }) => ({ uuid, title })),
+      tasks: given.map(({ uuid, title }) => ({ uuid, key: keys.get(uuid), title })),
       referenceErrors: referenceErrors.length > 0 ? referenceErrors : undefined,
     };
   },

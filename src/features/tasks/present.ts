@@ -14,6 +14,7 @@ import { isResolved } from "./machine.ts";
 
 interface TaskLink {
   uuid: string;
+  key: string;
   title: string;
   status: TaskStatus;
 }
@@ -26,7 +27,7 @@ export interface OpenAttempt {
 }
 
 export function linksTo(others: ReturnType<typeof dependenciesOf>): RawBuilder<TaskLink[]> {
-  return jsonArrayFrom(others.select(["other.uuid", "other.title", "other.status"]).orderBy("other.seq"));
+  return jsonArrayFrom(others.select(["other.uuid", "other.key", "other.title", "other.status"]).orderBy("other.seq"));
 }
 
 /** For a query over `tasks`. */
@@ -75,7 +76,7 @@ const thisTask: Expression<string> = sql.ref("tasks.uuid");
 export function tasksInFull(db: Db) {
   return db
     .selectFrom("tasks")
-    .select(["uuid", "title", "description", "status", openAttemptColumn.as("attempt"), "round", "needsHuman"])
+    .select(["uuid", "key", "title", "description", "status", openAttemptColumn.as("attempt"), "round", "needsHuman"])
     .select(criteriaOf(thisTask).as("acceptanceCriteriaItems"))
     .select([linksTo(dependenciesOf(thisTask)).as("dependsOn"), linksTo(dependentsOf(thisTask)).as("dependedBy")]);
 }

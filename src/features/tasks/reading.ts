@@ -86,7 +86,17 @@ const taskPage = preparedFor(
     const matching = tasksOfScope(db, slots, byProposal).where((eb) => eb.and(equal));
     const tasks = unblockedOnly ? unblocked(matching).where("status", "in", literals(["open", "assigned"])) : matching;
     const rows = inListOrder(tasks)
-      .select(["uuid", "title", "status", "priority", "projectUuid", "proposalUuid", "assigneeUuid", "storyPoints"])
+      .select([
+        "uuid",
+        "key",
+        "title",
+        "status",
+        "priority",
+        "projectUuid",
+        "proposalUuid",
+        "assigneeUuid",
+        "storyPoints",
+      ])
       .select((eb) => commentCountOf(eb.ref("tasks.uuid")).as("commentCount"))
       .select(["round", "needsHuman", "createdAt", "updatedAt", countOf(tasks).as("total")]);
     return inWindow(rows, slots);

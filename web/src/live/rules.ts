@@ -166,6 +166,7 @@ export const RULES = {
   },
   listOnlineAgents: { follows: ["agent"] },
   listPossibleParents: { about: "projectUuid", follows: ["idea"] },
+  listPrefixes: { follows: ["project"] },
   listProjectGroups: { follows: ["project", "project_group"] },
   listProjects: { follows: [...CONTENTS, "project"] },
   listProposals: { about: "projectUuid", follows: ["proposal"], shows: ({ rows }) => rows.map(creator) },
@@ -190,6 +191,7 @@ export const RULES = {
   listWebhooks: {},
   previewIdeaMove: { about: "ideaUuid", follows: [...CONTENTS, "project"] },
   previewRevoke: { about: "proposalUuid", follows: CONTENTS },
+  resolveKey: { project: ({ projectUuid }) => projectUuid, shows: (record) => [record] },
   search: { about: "scopeUuid", shows: ({ results }) => results.map(({ uuid, projectUuid }) => [uuid, projectUuid]) },
   validateProposal: { about: "proposalUuid", follows: ["idea"] },
 } satisfies { [Name in OperationName]?: Rule<Input<Name>, Result<Name>> };

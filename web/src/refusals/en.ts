@@ -19,6 +19,9 @@ export default {
     not_an_issuer:
       "Write an address that starts with https://, with no password and no “?” in it. Only localhost may use http://.",
     not_a_branch: "Write the name of a git branch, such as main.",
+    not_a_prefix: "Write 2 to 10 letters (A to Z) and digits, starting with a letter.",
+    prefix_taken: "The project “{{name}}” has or had this prefix. Choose another.",
+    prefix_retired: "A deleted project had this prefix, and its keys are never given again. Choose another.",
     not_in_future: "Choose a time in the future.",
     no_required_criterion: "Write at least one criterion, and mark it as required.",
     no_budget: "Give an amount in dollars or in tokens.",
@@ -241,6 +244,7 @@ export default {
     inputUuids: "Source ideas",
     leaseSeconds: "Lease in seconds",
     maxReviewRounds: "Failed reviews before a person steps in",
+    prefix: "Prefix",
     baseBranch: "Base branch",
     persona: "Persona",
     turnMinutes: "Minutes per turn",

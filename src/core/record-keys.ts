@@ -1,0 +1,41 @@
+import { sql } from "kysely";
+import { KEYED_TYPES, type KeyedType } from "../contract/keys.ts";
+import { prepared, type Slots } from "../db/prepared.ts";
+import { anyOf, sub } from "../db/sql.ts";
+import type { Db } from "../db/tables.ts";
+
+/** What a key or a prefix names. `key` is the one that it has now. */
+export interface NamedRecord {
+  type: KeyedType | "project";
+  uuid: string;
+  projectUuid: string;
+  key: string;
+}
+
+const recordsNamed = prepared((db, { names }: Slots<{ names: readonly string[] }>) => {
+  const keyed = KEYED_TYPES.flatMap((type) => {
+    const records = sub
+      .selectFrom(sub.selectFrom(`${type}s`).select(["uuid", "projectUuid", "key"]).as("record"))
+      .select([sql.lit(type).as("type"), "record.uuid", "record.projectUuid", "record.key"]);
+    return [
+      records.select("record.key as name").where("record.key", "=", anyOf(names)),
+      records
+        .innerJoin("former_keys as former", `former.${type}Uuid`, "record.uuid")
+        .select("former.key as name")
+        .where("former.key", "=", anyOf(names)),
+    ];
+  });
+  const projects = sub
+    .selectFrom("project_prefixes as held")
+    .innerJoin("projects", "projects.uuid", "held.projectUuid")
+    .select([sql.lit("project").as("type"), "uuid", "projectUuid", "projects.prefix as key", "held.prefix as name"])
+    .where("held.prefix", "=", anyOf(names));
+  const named = sql<NamedRecord & { name: string }>`(${sql.join([...keyed, projects], sql` union all `)})`;
+  return db.selectFrom(named.as("named")).selectAll();
+});
+
+/** Looks up keys and prefixes, present or former, in their stored form. One that names nothing is left out. */
+export async function findNamed(db: Db, names: readonly string[]): Promise<Map<string, NamedRecord>> {
+  const rows = names.length > 0 ? await recordsNamed.rows(db, { names }) : [];
+  return new Map(rows.map(({ name, ...record }) => [name, record]));
+}
