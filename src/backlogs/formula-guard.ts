@@ -1,0 +1,13 @@
+/**
+ * A spreadsheet runs a cell that starts with one of these characters, or their wide forms, unless an apostrophe comes
+ * first. csv-stringify's `escape_formulas` adds one too, but a reader could not tell it from a text's own.
+ */
+const FORMULA = /^'*[=+\-@\t\r＝＋－＠]/;
+
+export function withFormulaGuard(text: string): string {
+  return FORMULA.test(text) ? `'${text}` : text;
+}
+
+export function withoutFormulaGuard(cell: string): string {
+  return cell.startsWith("'") && FORMULA.test(cell) ? cell.slice(1) : cell;
+}
