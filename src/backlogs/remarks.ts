@@ -20,6 +20,24 @@ export const SENTENCES = {
   row_without_title: 'The row on line {{line}} has no title, and was skipped: "{{text}}".',
   unclear_link_column:
     'The column "{{column}}" does not say which item blocks the other, so its links are kept in the description. To make them dependencies, name it "Blocked by" or "Blocks".',
+
+  // Files and folders
+  no_backlog_in_folder:
+    "The folder holds no backlog of Beads, Task Master, Backlog.md, Spec Kit, Kiro or OpenSpec in its usual place. Choose the file itself.",
+  several_kinds: "There are backlogs of several kinds: {{kinds}}. Choose one kind, or the file or folder of one.",
+  other_kind: "{{file}} is of the kind {{found}}, not {{asked}}. Leave the kind out, or choose another file.",
+  file_empty: "{{file}} is empty. Export the backlog again.",
+  file_is_packed: "{{file}} is a workbook or an archive. Save a workbook as CSV in UTF-8, and unpack an archive.",
+  file_is_database: "{{file}} is a database. For Beads, run `bd export -o issues.jsonl` and import that file.",
+  file_not_text:
+    "{{file}} is not text in UTF-8, or in UTF-16 with a byte order mark. Save it as UTF-8 (in Excel, as “CSV UTF-8”).",
+  file_not_recognised: "{{file}} is no backlog that Chorus knows. A table needs a header with a column named Title.",
+  json_broken: "{{file}} is not valid JSON at line {{line}}. Correct that line, or export the backlog again.",
+  json_not_recognised:
+    "{{file}} is JSON, but not that of Beads, Task Master, `gh issue list` or Chorus. Export it from one of them, or as CSV with a column named Title.",
+  markdown_not_recognised:
+    "{{file}} holds no task. Write each task as a checkbox, such as “- [ ] Add the form”, or choose a Backlog.md folder.",
+  file_skipped: "{{file}} was skipped, because it holds no task of the kind {{kind}}.",
 } as const;
 
 export interface Remark {
