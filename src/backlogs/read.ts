@@ -1,10 +1,11 @@
 import { BACKLOG_KIND_NAMES, type BacklogKind } from "../contract/backlog.ts";
 import type { Backlog } from "./backlog.ts";
+import { csvReader, jiraReader, linearReader } from "./csv/readers.ts";
 import { BacklogError, remark } from "./remarks.ts";
 import { type BacklogFile, openFile, type Reader, type SourceFile } from "./source-file.ts";
 
 /** A file is of the first kind that recognises it, so the readers that take almost anything come last. */
-const READERS: Reader[] = [];
+const READERS: Reader[] = [jiraReader, linearReader, csvReader];
 
 const NOT_RECOGNISED = {
   json: "json_not_recognised",

@@ -18,6 +18,9 @@ export const SENTENCES = {
   line_above_header: 'Line {{line}} is above the header, and was skipped: "{{text}}".',
   repeated_header: "Line {{line}} is another header. The rows below it were read by its columns.",
   row_without_title: 'The row on line {{line}} has no title, and was skipped: "{{text}}".',
+  columns_left_out: "These columns hold only the tracker's own records, and were left out: {{columns}}.",
+  archived_but_open:
+    "Items that were archived before they were finished ({{found}}) arrive open. Close those that are not wanted.",
   unclear_link_column:
     'The column "{{column}}" does not say which item blocks the other, so its links are kept in the description. To make them dependencies, name it "Blocked by" or "Blocks".',
 

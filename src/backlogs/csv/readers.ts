@@ -1,0 +1,169 @@
+import { distinct } from "../../contract/collections.ts";
+import type { Backlog, BacklogComment, BacklogCriterion, BacklogItem } from "../backlog.ts";
+import { criteriaInCell } from "../criteria-cell.ts";
+import { type Remark, remark } from "../remarks.ts";
+import { criteriaIn, splitCriteria } from "../sections.ts";
+import type { Reader, SourceFile } from "../source-file.ts";
+import { fold, priorityOf, UnknownStatuses } from "../words.ts";
+import { Cells } from "./cells.ts";
+import { columnsOf, headerScore, type Writer, writerOf } from "./columns.ts";
+import { jiraToMarkdown } from "./jira-markup.ts";
+import { Links } from "./links.ts";
+import { takeStatus } from "./status.ts";
+import { excerptOf, headerOf, readTables } from "./table.ts";
+
+/** Jira, Linear and any other table are read by the same names of columns, and differ in how cells are written. */
+
+const ISO_WITH_ZONE = /^\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)? ?(?:Z|UTC|[+-]\d\d:?\d\d)$/;
+/** As JavaScript prints a date, and so Linear's older exports. */
+const WORDED_WITH_ZONE = /^\w{3} \w{3} \d\d \d{4} \d\d:\d\d:\d\d GMT[+-]\d{4}\b/;
+/** The date is in the site's own format, and the text may hold semicolons too. */
+const JIRA_COMMENT = /^(?=[^;\n]*(?:\d:\d\d|\d[/.-]\w+[/.-]\d))([^;\n]{6,40});([^;\n]{0,128});(.*)$/s;
+/** An export does not name its site, except in the address of an attachment. */
+const JIRA_ATTACHMENT = /;(https?:\/\/[^\s;]+?)\/(?:rest\/api\/\d\/attachment|secure\/attachment)\//;
+/** Besides the signs that start a formula in any spreadsheet. */
+const LINEAR_GUARD = /^'(?=[<>＜＞≤≥≠±÷×∑√∏])/;
+
+/** A date without its time zone is not a moment, so it stays a detail. */
+function momentOf(text: string): string | undefined {
+  const time = ISO_WITH_ZONE.test(text) || WORDED_WITH_ZONE.test(text) ? Date.parse(text) : Number.NaN;
+  return Number.isNaN(time) ? undefined : new Date(time).toISOString();
+}
+
+function hoursOf(text: string): number | undefined {
+  // In 1,500 and 1.500 the mark may group thousands.
+  return /^(?:\d{1,6}(?:[.,](?:\d\d?|\d{4,}))?|0[.,]\d{3})$/.test(text) ? Number(text.replace(",", ".")) : undefined;
+}
+
+function jiraComment(cell: string): BacklogComment {
+  const [, date, author, markup = cell] = JIRA_COMMENT.exec(cell) ?? [];
+  const createdAt = date && momentOf(date);
+  const text = jiraToMarkdown(markup);
+  return { author: author || undefined, createdAt, text: date && !createdAt ? `${text}\n\n(${date})` : text };
+}
+
+/** Only Chorus's own export can name a check, which is a command that a daemon runs. */
+function takeText(cells: Cells, writer: Writer): { description: string; criteria: BacklogCriterion[] } {
+  const [description = "", criteria = ""] = [cells.take("description"), cells.take("criteria")];
+  if (writer === "chorus") return { description, criteria: criteriaInCell(criteria) ?? criteriaIn(criteria) };
+  const asMarkdown = writer === "jira" ? jiraToMarkdown : (text: string) => text;
+  const split = splitCriteria(asMarkdown(description));
+  return { description: split.description, criteria: [...criteriaIn(asMarkdown(criteria)), ...split.criteria] };
+}
+
+interface Entry {
+  cells: Cells;
+  writer: Writer;
+  name: Pick<BacklogItem, "id" | "isPosition" | "number" | "title">;
+  /** Other names by which a link may lead to it. */
+  serial?: string;
+  epicName?: string;
+}
+
+function entryOf(cells: Cells, writer: Writer, index: number): Entry {
+  const key = cells.take("id");
+  const serial = key && writer !== "jira" ? cells.peek("serial") : cells.take("serial");
+  const id = key ?? serial ?? `row ${index + 1}`;
+  const digits = /^(?:[A-Za-z]\w*-|#)?(\d{1,7})$/.exec(key ?? "")?.[1];
+  const name = {
+    id,
+    isPosition: key === undefined,
+    number: Number(digits) || undefined,
+    title: cells.take("title") ?? "",
+  };
+  return { cells, writer, name, serial, epicName: cells.peek("epicName") };
+}
+
+function itemOf({ cells, writer, name }: Entry, links: Links, unknown: UnknownStatuses): BacklogItem {
+  const word = cells.peek("priority") ?? "";
+  const priority = priorityOf(word);
+  if (fold(word) === priority || fold(word) === "nopriority") cells.take("priority");
+  const item = {
+    ...name,
+    ...takeText(cells, writer),
+    ...links.take(cells),
+    status: takeStatus(cells, writer, unknown),
+    priority,
+    storyPoints: cells.takeAs("agentHours", hoursOf),
+    comments: cells.takeAll("comment").map(({ value }) => (writer === "jira" ? jiraComment(value) : { text: value })),
+    url: cells.take("url"),
+    createdAt: cells.takeAs("created", momentOf),
+  };
+  return { ...item, details: cells.details().filter(([label, value]) => !(label === "Votes" && value === "0")) };
+}
+
+function addJiraAddresses(items: readonly BacklogItem[]): void {
+  const [site, ...others] = distinct(
+    items.flatMap(({ details }) => details.flatMap(([, value]) => JIRA_ATTACHMENT.exec(value)?.[1] ?? [])),
+  );
+  if (!site || others.length > 0) return;
+  for (const item of items) if (!item.isPosition) item.url ??= `${site}/browse/${encodeURIComponent(item.id)}`;
+}
+
+function read(files: SourceFile[], kind: Exclude<Writer, "chorus">): Omit<Backlog, "kind"> {
+  const sheets = files.map(({ text }) => readTables(text, headerScore));
+  const remarks: Remark[] = sheets.flatMap((sheet) => sheet.remarks);
+  const entries: Entry[] = [];
+  const leftOut = new Set<string>();
+  const unclear = new Set<string>();
+
+  for (const { header, rows } of sheets.flatMap(({ tables }) => tables)) {
+    const columns = columnsOf(header);
+    const writer = kind === "csv" && writerOf(header) === "chorus" ? "chorus" : kind;
+    for (const { line, cells: written } of rows) {
+      const cells = new Cells(
+        writer === "linear" ? written.map((cell) => cell.replace(LINEAR_GUARD, "")) : written,
+        columns,
+      );
+      if (!cells.peek("title") && !cells.peek("description")) {
+        remarks.push(remark("row_without_title", { line, text: excerptOf(written) }));
+        continue;
+      }
+      for (const { column } of cells.takeAll("leftOut")) leftOut.add(column.name);
+      for (const { column } of cells.all("unclearLink")) unclear.add(column.name);
+      entries.push(entryOf(cells, writer, entries.length));
+    }
+  }
+
+  const links = new Links(
+    entries.map(({ name }) => [name.id, name.id]),
+    entries.map(({ name, serial }) => [serial, name.id]),
+    entries.map(({ name, epicName }) => [epicName, name.id]),
+    entries.map(({ name }) => [name.title, name.id]),
+  );
+  const unknown = new UnknownStatuses();
+  const items = entries.map((entry) => itemOf(entry, links, unknown));
+  if (kind === "jira") addJiraAddresses(items);
+  const archived = items.filter(
+    ({ status, details }) => status === "open" && details.some(([label]) => fold(label) === "archived"),
+  );
+  return {
+    items,
+    remarks: [
+      remarks,
+      unknown.remarks(),
+      [...unclear].map((column) => remark("unclear_link_column", { column })),
+      kind === "linear" && archived.length > 0 ? remark("archived_but_open", { found: archived.length }) : [],
+      leftOut.size > 0 ? remark("columns_left_out", { columns: [...leftOut].join(", ") }) : [],
+    ].flat(),
+  };
+}
+
+function trackerReader(kind: "jira" | "linear"): Reader {
+  return {
+    kind,
+    syntax: "table",
+    recognises: ({ text }) => writerOf(headerOf(text, headerScore) ?? []) === kind,
+    read: (files) => read(files, kind),
+  };
+}
+
+export const jiraReader = trackerReader("jira");
+export const linearReader = trackerReader("linear");
+
+export const csvReader: Reader = {
+  kind: "csv",
+  syntax: "table",
+  recognises: ({ text }) => headerOf(text, headerScore) !== undefined,
+  read: (files) => read(files, "csv"),
+};
