@@ -34,7 +34,11 @@ export type WaitReason =
   | "verdict_given";
 
 /** Where an unattended run would have to wait for a person. */
-export type Stop = "link_repository" | "base_broken" | "approval" | "verification";
+export type Stop =
+  "link_repository" | "no_daemon" | "budget_spent" | "base_broken" | "approval" | "verification" | "no_reviewer";
+
+/** The most tasks that one press of Start Development can name. */
+export const MAX_SELECTED = 50_000;
 
 export const CHECK_STATUSES = ["passed", "failed", "timed_out"] as const;
 /** Characters of one check's output. */

@@ -1,5 +1,5 @@
 import type { NotificationEvent } from "./frames.ts";
-import type { Mandate } from "./host-protocol.ts";
+import type { Budget, Mandate } from "./host-protocol.ts";
 import type { ShipWay } from "./shipping.ts";
 import type * as v from "./vocabulary.ts";
 
@@ -42,6 +42,12 @@ export interface ReportFacts {
   late?: true;
 }
 
+/** Stands for any number of tasks: how many, and the keys of the first hundred. */
+export interface TaskTally {
+  tasks: number;
+  keys: string[];
+}
+
 type On<About, More = unknown> = { subject: About } & More;
 type Decision = On<Target, { reviewNote: string | undefined }>;
 
@@ -62,6 +68,8 @@ interface Facts extends Record<`idea.${Mandate}`, On<Target, { agentUuid: string
   "project.policy_changed": On<Subject, { change: Partial<v.Policy> }>;
   /** `repository` is its name, or null when the link was removed. */
   "project.linked": On<Subject, { repository: string | null; baseBranch: string | null }>;
+  "project.development_started": On<Subject, TaskTally & { budget?: Budget }>;
+  "project.development_stopped": On<Subject, TaskTally>;
   /** These three are about an idea, or about a project for its tasks that have no idea. */
   "branch.ship_ordered": On<Subject, { how: ShipWay; head: string }>;
   "branch.pull_request_opened": On<Subject, { url: string }>;

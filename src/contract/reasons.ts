@@ -133,6 +133,7 @@ export interface Reasons {
   agent_lacks_permission: { name: string; permission: Permission };
   not_paused: None;
   idea_budget_spent: None;
+  nothing_to_develop: None;
   daily_budget_spent: None;
   repository_in_use: Titled;
   no_branch: None;

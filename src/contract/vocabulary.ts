@@ -137,6 +137,8 @@ export type ActivityAction =
   | "resumed"
   | "policy_changed"
   | "repository_linked"
+  | "tasks_queued"
+  | "tasks_unqueued"
   | "ship_ordered"
   | "pull_request_opened"
   | "shipped"

@@ -8,7 +8,7 @@ const STOPS: Record<StopReason, string> = {
   person: "A person interrupted it.",
   time_limit: "It reached its time limit.",
   token_budget: "The agent has spent its budget for today.",
-  idea_budget: "The budget of its idea is spent.",
+  idea_budget: "The budget of Start Development or Yolo is spent.",
   usage_limit: "Its client met a usage limit.",
   task_closed: "The task that it worked on was closed.",
   not_needed: "Its work is no longer needed.",

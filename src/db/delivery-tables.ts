@@ -3,7 +3,7 @@ import type { Hold } from "../contract/delivery.ts";
 import type { Obstacle } from "../contract/findings.ts";
 import type { FollowedPullRequest, ShipWay } from "../contract/shipping.ts";
 import type { Trial } from "../contract/trial.ts";
-import type { NullableJson, Row, Time } from "./columns.ts";
+import type { NullableJson, Row, Tenant, Time } from "./columns.ts";
 
 export interface DeliveryTables {
   repositories: Row & {
@@ -77,6 +77,14 @@ export interface DeliveryTables {
     /** Set if that was only one clone's own base. */
     mergedInClone: string | null;
     mergedIntoBase: string | null;
+  };
+  /** One press of Start Development on a selection of tasks. The agents of the person who pressed it build them. */
+  build_orders: Row & { projectUuid: string; orderedBy: string };
+  ordered_tasks: Tenant & {
+    taskUuid: string;
+    orderUuid: string;
+    /** False for a task that is there only because a selected one waits for it. */
+    isSelected: boolean;
   };
 }
 

@@ -35,9 +35,12 @@ export interface DispatchTables {
     spentUsd: Generated<number>;
     spentAt: Time | null;
   };
-  /** What one press of Start Development or Yolo may spend, and what every agent's turns on the idea have since. */
-  idea_budgets: Tenant & {
-    ideaUuid: string;
+  /** What one press of Start Development or Yolo may spend, and what every agent's turns on its work have since. */
+  budgets: Tenant & {
+    /** The press was on an idea, or on a selection of tasks. `subjectUuid` is whichever is set. */
+    ideaUuid: string | null;
+    orderUuid: string | null;
+    subjectUuid: GeneratedAlways<string>;
     usd: number | null;
     tokens: number | null;
     spentUsd: Generated<number>;

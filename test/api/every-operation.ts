@@ -93,6 +93,7 @@ const [project, group, idea, proposal, document, task, session, agent, notificat
   ["project", "group", "idea", "proposal", "document", "task", "session", "agent", "notification"] as const
 ).map((noun) => own(`${noun}Uuid`));
 const tasksOfProject = { ...project, proposalUuids: [$("proposalUuid")] };
+const selection = { ...project, taskUuids: [$("taskUuid")] };
 const asWorker = { ...task, sessionUuid: $("sessionUuid", "warned") };
 const selfChecks = [{ uuid: $("criterion"), devStatus: "passed", devEvidence: "Seen" }];
 const underReview = { taskUuid: $("submitted"), criteria: [{ uuid: $("submittedCriterion"), status: "passed" }] };
@@ -145,6 +146,11 @@ const OPERATIONS: Record<string, Record<string, object>> = {
     linkRepository: { ...project, ...own("repositoryUuid") },
     resumeRepository: own("repositoryUuid"),
     getIdeaStops: idea,
+    listSelectableTasks: tasksOfProject,
+    listTaskQueues: project,
+    previewTaskDevelopment: selection,
+    startTaskDevelopment: selection,
+    stopTaskDevelopment: selection,
     getIdeaShipment: idea,
     getProjectShipment: project,
     shipIdea: { ...idea, how: "merge", head: COMMIT },

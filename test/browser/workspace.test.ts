@@ -320,7 +320,7 @@ test("a press takes a budget, which the idea shows and which pauses the work onc
   await photograph(page, "idea-budget-again");
 
   await page.goto("/inbox");
-  const row = page.getByRole("link", { name: /Idea's budget spent · Frugal/ });
+  const row = page.getByRole("link", { name: /Run's budget spent · Frugal/ });
   await row.click();
   await see(page.getByText("Spent: $5.20 of $5.00"));
   await photograph(page, "inbox-idea-budget");

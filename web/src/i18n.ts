@@ -19,6 +19,7 @@ import type people from "./people/en.ts";
 import type projects from "./projects/en.ts";
 import type proposals from "./proposals/en.ts";
 import type question from "./question/en.ts";
+import type queue from "./queue/en.ts";
 import type refusals from "./refusals/en.ts";
 import type review from "./review/en.ts";
 import type search from "./search/en.ts";
@@ -53,6 +54,7 @@ export interface OnDemand {
   projects: typeof projects;
   proposals: typeof proposals;
   question: typeof question;
+  queue: typeof queue;
   refusals: typeof refusals;
   review: typeof review;
   search: typeof search;

@@ -51,14 +51,24 @@ export function updateIdeaBranch(
   return later(db, db.updateTable("idea_branches").set(change).where("uuid", "=", uuid));
 }
 
+const tasksOfBranch = sub.selectFrom("tasks").where("tasks.ideaBranchUuid", "=", sql.ref<string>("idea_branches.uuid"));
+
+/**
+ * A project's own branch gathers tasks that have nothing to do with each other. So one that has gone back to the queue
+ * or needs a person does not keep the others from shipping, unless it was made to mend them.
+ */
+const holdsUpShipping = sql<boolean>`(idea_branches."ideaUuid" is not null or tasks.uuid = any("fixTaskUuids")
+  or (tasks.status <> 'open' and tasks."needsHuman" is null))`;
+
 /** For a query over `idea_branches`: some of its work has been merged, and nothing more is planned or in flight. */
 export const isBuilt: Expression<SqlBool> = sub.and([
   sql<boolean>`idea_branches.head is not null`,
   sub.not(hasUnfinished(approvedTasksOf(sql.ref("idea_branches.ideaUuid")))),
-  sub.not(
-    hasUnfinished(sub.selectFrom("tasks").where("tasks.ideaBranchUuid", "=", sql.ref<string>("idea_branches.uuid"))),
-  ),
+  sub.not(hasUnfinished(tasksOfBranch.where(holdsUpShipping))),
 ]);
+
+/** The same, and no task will come back to it. */
+const isFinished = sub.and([isBuilt, sub.not(hasUnfinished(tasksOfBranch))]);
 
 /** For a query over `idea_branches`: it has merged work that the base is not known to hold. */
 export const isUnshipped: RawBuilder<boolean> = sql`(idea_branches.head is not null
@@ -78,7 +88,7 @@ export async function finishedBranches({ db }: Context, clone: string, names: st
   const ideas = await inClone
     .select("idea_branches.name")
     .where("idea_branches.name", "=", anyOf(names))
-    .where(isBuilt)
+    .where(isFinished)
     .where(isUnshipped, "=", false)
     .execute();
   const tasks = await inClone
@@ -93,7 +103,7 @@ export async function finishedBranches({ db }: Context, clone: string, names: st
 /** The base holds the work of these branches and their clone has deleted them, so any clone may take the next task. */
 export function releaseBranches({ db }: Context, clone: string, names: string[]): Promise<void> {
   const own = db.updateTable("idea_branches").where("clone", "=", clone).where("name", "=", anyOf(names));
-  return later(db, own.where(isBuilt).set({ clone: null }));
+  return later(db, own.where(isFinished).set({ clone: null }));
 }
 
 export function lastMergeOf(taskUuid: Expression<string>): RawBuilder<MergedRound | null> {

@@ -27,3 +27,6 @@ export { attachTurnChange, reportTurn } from "./jobs/reports.ts";
 export { takeTurn } from "./jobs/take-turn.ts";
 export { getTurnOutput, listTurns } from "./jobs/transcript.ts";
 export { listAgentStates, listOnlineAgents, setWakeSettings } from "./limits/agent-settings.ts";
+export { previewTaskDevelopment, startTaskDevelopment, stopTaskDevelopment } from "./orders/order-operations.ts";
+export { listTaskQueues } from "./orders/queues.ts";
+export { listSelectableTasks } from "./orders/selection.ts";

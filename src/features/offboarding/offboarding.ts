@@ -1,6 +1,7 @@
 import { sql } from "kysely";
 import { z } from "zod";
 import { conflict } from "../../core/errors.ts";
+import { touch } from "../../core/events.ts";
 import { uuidOf } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { lockStructure } from "../../core/transaction.ts";
@@ -70,6 +71,9 @@ export const disableMember = operation({
     await dropInvitationsOf(context.db, member);
     await context.db.deleteFrom("webhooks").where("userUuid", "=", uuid).execute();
     await releaseWorkOf(context, [uuid, ...(await endAccess(context, uuid))], mayEnd);
+    const orders = context.db.deleteFrom("build_orders").where("orderedBy", "=", uuid).returning("projectUuid");
+    for (const { projectUuid } of await orders.execute())
+      touch(context, { type: "project", uuid: projectUuid, projectUuid });
     return readMember(context, uuid);
   },
 });

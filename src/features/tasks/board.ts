@@ -11,6 +11,7 @@ import { actorOf } from "../accounts/actors.ts";
 import { sessionIsFresh } from "../sessions/lookup.ts";
 import { unresolvedDependenciesOf } from "./edge-counts.ts";
 import { checkCountsColumn, linksTo, notMergedColumn, openAttemptColumn } from "./present.ts";
+import { queuedByColumn } from "./queued.ts";
 import { inListOrder, taskScope, tasksIn } from "./reading.ts";
 
 /** The readings behind the board, the list and the graph. */
@@ -57,6 +58,7 @@ export const listTaskCards = operation({
           .where(sessionIsFresh);
         return [
           actorOf(eb.ref("assigneeUuid")).as("assignee"),
+          queuedByColumn.as("queuedBy"),
           openAttemptColumn.as("attempt"),
           checkCountsColumn.as("checks"),
           notMergedColumn.as("notMerged"),

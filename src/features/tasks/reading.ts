@@ -19,6 +19,7 @@ import { referencesOf } from "../references/references.ts";
 import { acceptanceOf } from "./criteria.ts";
 import { taskMachine } from "./machine.ts";
 import { mergedCommitColumn, notMergedColumn, tasksInFull } from "./present.ts";
+import { queuedByColumn } from "./queued.ts";
 
 export const taskUuid = uuidOf("Task");
 
@@ -165,6 +166,7 @@ const taskInDetail = prepared((db, { uuid }: Slots<{ uuid: string }>) =>
       referencesOf(eb.ref("tasks.uuid")).as("references"),
       actorOf(eb.ref("createdBy")).as("createdBy"),
     ])
+    .select(queuedByColumn.as("queuedBy"))
     .select(["step", "branch", mergedCommitColumn.as("mergedCommit"), notMergedColumn.as("notMerged")])
     .select((eb) =>
       eb
@@ -190,6 +192,7 @@ export const getTask = operation({
     const { status, summary } = acceptanceOf(task.acceptanceCriteriaItems);
     return {
       ...task,
+      queuedBy: task.queuedBy ?? undefined,
       acceptanceStatus: status,
       acceptanceSummary: summary,
       actions: isPerson(context.caller) ? taskMachine.openTo(task.status) : undefined,

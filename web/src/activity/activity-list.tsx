@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import { Trans } from "react-i18next";
+import type { TaskTally } from "../../../src/contract/events.ts";
 import { TARGET_TYPES, TASK_STATUSES, VERDICTS } from "../../../src/contract/vocabulary.ts";
 import { usePages } from "../api/hooks.ts";
 import type { Row } from "../api/types.ts";
@@ -60,6 +61,8 @@ export function ActivityList({ activities, about }: { activities: Activity[]; ab
   );
 }
 
+const TASKS_NAMED = 5;
+
 /** Carries text into a sentence as an element, so that <Trans> never reads it as markup. */
 function Slot({ content }: { content: ReactNode }): ReactNode {
   return <span className="font-medium text-fg">{content}</span>;
@@ -87,6 +90,10 @@ function Entry({ activity, isAbout }: { activity: Activity; isAbout: boolean }):
     if (action === "checked")
       return t("checksPassed", { passed: Number(value.passed), total: Number(value.passed) + Number(value.failed) });
     if (action === "pull_request_opened") return <ExternalLink href={value.url}>{value.url}</ExternalLink>;
+    if (action === "tasks_queued" || action === "tasks_unqueued") {
+      const { tasks: total = 0, keys } = activity.value as Partial<TaskTally>;
+      return total > TASKS_NAMED ? t("manyTasks", { total }) : keys?.join(", ");
+    }
     if (action === "merged") return value.commit?.slice(0, 10);
     if (action === "repository_linked") return `${value.repository} (${value.baseBranch})`;
     return value.assigneeName ?? value.mentionedName ?? value.from;

@@ -9,6 +9,7 @@ export default {
   today: "Today",
   yesterday: "Yesterday",
   actorInSession: "{{actor}} / {{session}}",
+  manyTasks: "{{total, number}} tasks",
   checksPassed: "{{passed}} of {{total}} passed",
   this: { idea: "this idea", proposal: "this proposal", task: "this task", document: "this document" },
   earlier: {
@@ -54,6 +55,8 @@ export default {
     checked: "<actor/> ran the checks of <target/>: <detail/>",
     checks_overridden: "<actor/> overrode the checks of <target/>",
     merged: "<actor/> merged <target/> as <detail/>",
+    tasks_queued: "<actor/> started development of <detail/>",
+    tasks_unqueued: "<actor/> took <detail/> out of the queue",
     ship_ordered: "<actor/> asked to merge <target/> into its base",
     pull_request_ordered: "<actor/> asked for a pull request for <target/>",
     pull_request_opened: "<actor/> opened a pull request for <target/>: <detail/>",

@@ -9,6 +9,7 @@ export default {
   today: "今天",
   yesterday: "昨天",
   actorInSession: "{{actor}} / {{session}}",
+  manyTasks: "{{total, number}} 个任务",
   checksPassed: "{{passed}}/{{total}} 项通过",
   this: { idea: "此想法", proposal: "此提案", task: "此任务", document: "此文档" },
   earlier: {
@@ -54,6 +55,8 @@ export default {
     checked: "<actor/> 运行了 <target/> 的检查：<detail/>",
     checks_overridden: "<actor/> 推翻了 <target/> 的检查结果",
     merged: "<actor/> 将 <target/> 合并为 <detail/>",
+    tasks_queued: "<actor/> 开始开发 <detail/>",
+    tasks_unqueued: "<actor/> 将 <detail/> 移出了队列",
     ship_ordered: "<actor/> 要求把 <target/> 合并到基础分支",
     pull_request_ordered: "<actor/> 要求为 <target/> 创建拉取请求",
     pull_request_opened: "<actor/> 为 <target/> 创建了拉取请求：<detail/>",

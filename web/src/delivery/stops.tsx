@@ -1,5 +1,6 @@
 import { Hand } from "lucide-react";
 import type { ReactNode } from "react";
+import type { Stop } from "../../../src/contract/delivery.ts";
 import type { Mandate } from "../../../src/contract/host-protocol.ts";
 import { useRead } from "../api/hooks.ts";
 import { Notice } from "../ui/notice.tsx";
@@ -12,9 +13,12 @@ interface StopsProps {
 }
 
 /** Where a run that is meant to go unattended will wait for a person. */
-export function Stops({ ideaUuid, mandate, className }: StopsProps): ReactNode {
+export function Stops({ ideaUuid, ...props }: StopsProps): ReactNode {
+  return <StopList {...props} stops={useRead("getIdeaStops", { ideaUuid }).data?.[props.mandate] ?? []} />;
+}
+
+export function StopList({ stops, mandate, className }: Omit<StopsProps, "ideaUuid"> & { stops: Stop[] }): ReactNode {
   const t = useWords();
-  const stops = useRead("getIdeaStops", { ideaUuid }).data?.[mandate] ?? [];
   return (
     stops.length > 0 && (
       <Notice tone="amber" icon={Hand} className={className}>

@@ -6,8 +6,7 @@ import { Button } from "../ui/button.tsx";
 import { FormDialog } from "../ui/dialog.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { useFields } from "../ui/use-fields.ts";
-import { BudgetFields, errorsIn, formatBudgetUse, textOf } from "../workspace/budget.tsx";
-import { parseTokens, parseUsd } from "../workspace/budget-text.ts";
+import { BudgetFields, budgetIn, errorsIn, formatBudgetUse, textOf } from "../workspace/budget.tsx";
 import type { AgentState, BudgetUse } from "../workspace/types.ts";
 import { useWords } from "./words.ts";
 
@@ -33,7 +32,6 @@ export function NudgeDialog(props: NudgeDialogProps): ReactNode {
   const { values, set } = fields;
   const [wasAskedFor, setAskedFor] = useState(false);
   const errors = errorsIn(values);
-  const [usd, tokens] = [parseUsd(values.usd) ?? undefined, parseTokens(values.tokens) ?? undefined];
   const hasFields = nudge === "develop" || wasAskedFor || earlier || values.usd || values.tokens;
 
   function budgetPart(): ReactNode {
@@ -67,7 +65,7 @@ export function NudgeDialog(props: NudgeDialogProps): ReactNode {
       action={t(`${nudge}.action`)}
       draft={fields}
       disabledReason={errors.usd ?? errors.tokens}
-      onSubmit={() => onSubmit(usd || tokens ? { usd, tokens } : undefined)}
+      onSubmit={() => onSubmit(budgetIn(values))}
     >
       {offline && <Notice icon={Unplug}>{offline}</Notice>}
       <Stops ideaUuid={ideaUuid} mandate={nudge === "yolo" ? "yolo_requested" : "start_development"} />

@@ -8,7 +8,7 @@ export default {
   reason: {
     person: "Interrupted",
     loop: "Paused in a loop",
-    idea_budget: "Idea's budget spent",
+    idea_budget: "Run's budget spent",
     token_budget: "Daily budget spent",
     time_limit: "Time limit reached",
     reruns_exhausted: "Turn keeps getting lost",

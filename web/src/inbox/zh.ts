@@ -18,7 +18,7 @@ export default {
   reason: {
     person: "已中断",
     loop: "因循环而暂停",
-    idea_budget: "想法的预算已用完",
+    idea_budget: "本次开发的预算已用完",
     token_budget: "每日预算已用完",
     time_limit: "已达时限",
     reruns_exhausted: "回合反复丢失",

@@ -112,7 +112,7 @@ export const RULES = {
     about: "taskUuid",
     follows: ["task", "session"],
     project,
-    shows: (task) => [peopleOf(task), task.proposalUuid],
+    shows: (task) => [peopleOf(task), task.queuedBy, task.proposalUuid],
   },
   getTaskGraph: { about: "projectUuid", follows: ["task", "proposal"] },
   getTaskProgress: { about: "taskUuid", follows: [...DELIVERY, "own_agents"] },
@@ -174,7 +174,12 @@ export const RULES = {
   listTaskCards: {
     about: "projectUuid",
     follows: ["task", "proposal", "session"],
-    shows: ({ rows }) => rows.map(({ assignee }) => assignee),
+    shows: ({ rows }) => rows.map(({ assignee, queuedBy }) => [assignee, queuedBy]),
+  },
+  listTaskQueues: {
+    about: "projectUuid",
+    follows: ["task", "agent"],
+    shows: ({ queues }) => queues.map(({ person }) => person),
   },
   listTaskSessions: {
     about: "taskUuid",
@@ -192,6 +197,7 @@ export const RULES = {
   previewIdeaMove: { about: "ideaUuid", follows: [...CONTENTS, "project"] },
   previewRevoke: { about: "proposalUuid", follows: CONTENTS },
   resolveKey: { project: ({ projectUuid }) => projectUuid, shows: (record) => [record] },
+  previewTaskDevelopment: { about: "projectUuid", follows: ["task", ...DELIVERY] },
   search: { about: "scopeUuid", shows: ({ results }) => results.map(({ uuid, projectUuid }) => [uuid, projectUuid]) },
   validateProposal: { about: "proposalUuid", follows: ["idea"] },
 } satisfies { [Name in OperationName]?: Rule<Input<Name>, Result<Name>> };

@@ -102,7 +102,9 @@ export default {
     agent_lacks_permission:
       "{{name}} does not have the permission “{{permission}}”. Choose another agent, or have its owner grant that in Settings.",
     not_paused: "This is no longer paused. It was resumed or dismissed meanwhile.",
-    idea_budget_spent: "The idea's budget is spent. Only the owner of the agent that holds the idea can grant more.",
+    idea_budget_spent:
+      "The budget is spent. Only the person who selected the tasks, or whose agent holds the idea, can grant more.",
+    nothing_to_develop: "Each of these tasks is finished, or is someone else's.",
     daily_budget_spent:
       "The agent has spent its daily budget. Raise the budget in Settings, or wait until midnight UTC.",
     repository_in_use:

@@ -92,7 +92,8 @@ export default {
     not_agents_owner: "只有 {{name}} 的所有者才能执行此操作。请联系对方。",
     agent_lacks_permission: "{{name}} 没有“{{permission}}”权限。请选择其他智能体，或请其所有者在设置中授予。",
     not_paused: "此对话已不在暂停状态，刚刚已被恢复或放弃。",
-    idea_budget_spent: "此想法的预算已用完。只有负责此想法的智能体的所有者才能追加。",
+    idea_budget_spent: "预算已用完。只有选择这些任务的成员，或负责此想法的智能体的所有者才能追加。",
+    nothing_to_develop: "这些任务都已结束，或由他人负责。",
     daily_budget_spent: "此智能体的每日预算已用完。请在设置中提高预算，或等到 UTC 零点。",
     repository_in_use:
       "“{{title}}”的工作还在当前代码库中，尚未合并。请等该任务完成，或将其释放或关闭，然后再更换代码库。",

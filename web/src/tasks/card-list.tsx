@@ -1,5 +1,7 @@
-import type { ReactNode } from "react";
+import { type ReactNode, use } from "react";
 import type { Input } from "../api/types.ts";
+import { SelectBox } from "../queue/select-box.tsx";
+import { SelectionContext } from "../queue/selection.ts";
 import { Scroller } from "../ui/page.tsx";
 import { ErrorState, Loading } from "../ui/states.tsx";
 import { cn } from "../ui/style.ts";
@@ -19,6 +21,18 @@ interface CardListProps {
 /** A scrolling list of any number of tasks, of which only those in view are drawn. */
 export function CardList({ filter, rowHeight, className, rowClassName, empty, children }: CardListProps): ReactNode {
   const { scroller, total, slots, error, retry } = useCardWindow(filter, rowHeight);
+  const selection = use(SelectionContext);
+
+  function row(card: Card): ReactNode {
+    if (!selection) return children(card);
+    return (
+      <div className="flex h-full">
+        <SelectBox card={card} statuses={filter.statuses} selection={selection} />
+        <div className="min-w-0 flex-1">{children(card)}</div>
+      </div>
+    );
+  }
+
   return (
     <Scroller
       ref={scroller}
@@ -42,7 +56,7 @@ export function CardList({ filter, rowHeight, className, rowClassName, empty, ch
             className={cn("absolute inset-x-0 contain-layout contain-size", rowClassName)}
           >
             {card ? (
-              children(card)
+              row(card)
             ) : (
               <div data-loading className="h-full p-1">
                 <div className="h-full rounded-md bg-subtle" />

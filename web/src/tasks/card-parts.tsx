@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { RESOLVED } from "../../../src/contract/vocabulary.ts";
 import { Branch, ChecksBadge, NotMergedBadge, StepBadge } from "../delivery/badges.tsx";
+import { QueuedBadge } from "../queue/queued.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { cn } from "../ui/style.ts";
 import { NeedsHumanBadge, SelfVerifiedBadge } from "./flags.tsx";
@@ -19,6 +20,7 @@ export function Flags({ card }: { card: Card }): ReactNode {
   return (
     <>
       {needsHuman && <NeedsHumanBadge reason={needsHuman} />}
+      {card.queuedBy && <QueuedBadge by={card.queuedBy} />}
       {step && <StepBadge step={step} />}
       {checks && <ChecksBadge {...checks} />}
       {selfVerified && <SelfVerifiedBadge />}

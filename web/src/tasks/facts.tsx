@@ -3,6 +3,7 @@ import { useTranslation } from "react-i18next";
 import { RESOLVED } from "../../../src/contract/vocabulary.ts";
 import { useAll, useRead } from "../api/hooks.ts";
 import { Branch, NotMergedBadge, StepBadge } from "../delivery/badges.tsx";
+import { QueuedBadge } from "../queue/queued.tsx";
 import { AssignMenu } from "../shared/assign-menu.tsx";
 import { PriorityBadge, TaskStatusBadge } from "../shared/badges.tsx";
 import { EntityLink } from "../shared/links.tsx";
@@ -35,6 +36,7 @@ export function Facts({ task, projectUuid }: { task: Task; projectUuid: string }
     <dl className="grid grid-cols-[6.5rem_1fr] gap-x-2">
       <Fact name={t("fields.status")}>
         <TaskStatusBadge status={task.status} />
+        {task.queuedBy && <QueuedBadge by={task.queuedBy} />}
         {step && <StepBadge step={step} />}
         {task.selfVerified && <SelfVerifiedBadge />}
         {task.notMerged && <NotMergedBadge />}

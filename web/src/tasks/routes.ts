@@ -5,14 +5,17 @@ interface TasksSearch {
   /** The board, when left out. */
   view?: "list" | "graph";
   proposal?: string;
+  /** The tasks have boxes to tick. */
+  select?: true;
 }
 
 const tasksRoute = createRoute({
   getParentRoute: () => projectRoute,
   path: "tasks",
-  validateSearch: ({ view, proposal }: Record<string, unknown>): TasksSearch => ({
+  validateSearch: ({ view, proposal, select }: Record<string, unknown>): TasksSearch => ({
     view: view === "list" || view === "graph" ? view : undefined,
     proposal: typeof proposal === "string" && proposal !== "" ? proposal : undefined,
+    select: select === true || undefined,
   }),
   component: lazyRouteComponent(() => import("./tasks-screen.tsx"), "TasksScreen"),
 });

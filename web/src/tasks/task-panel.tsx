@@ -9,6 +9,7 @@ import { showError, useRead } from "../api/hooks.ts";
 import { ChecksSection } from "../delivery/checks.tsx";
 import { HeldNotice, ProgressNotice, RoundFindings } from "../delivery/notices.tsx";
 import { QuestionBox } from "../question/question-box.tsx";
+import { QueueButton } from "../queue/queued.tsx";
 import { roundOf } from "../review/pending.ts";
 import { UnsentComments } from "../review/unsent.tsx";
 import { TaskStatusIcon } from "../shared/badges.tsx";
@@ -96,6 +97,7 @@ function NextStep({ task }: { task: Task }): ReactNode {
   return (
     <>
       <NewRoundNotice {...seen} />
+      <QueueButton task={task} />
       {(step === "start" || step === "submit") && (
         <Button
           variant={variant}

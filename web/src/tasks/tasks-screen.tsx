@@ -4,6 +4,7 @@ import { lazy, type ReactNode, Suspense, useEffect } from "react";
 import { useTranslation } from "react-i18next";
 import { useAll, useRead, write } from "../api/hooks.ts";
 import { type Dependency, Graph } from "../graph/graph.tsx";
+import { SelectButton, Selecting } from "../queue/selecting.tsx";
 import { useProjectUuid } from "../shell/project.ts";
 import { Button } from "../ui/button.tsx";
 import { recordOptions, Select } from "../ui/fields.tsx";
@@ -29,7 +30,7 @@ export function TasksScreen(): ReactNode {
   const projectUuid = useProjectUuid();
   const { taskUuid } = useParams({ strict: false });
   const search = useSearch({ from: "/app/projects/$projectUuid/tasks" });
-  const { view = "board", proposal } = search;
+  const { view = "board", proposal, select } = search;
   const navigate = useNavigate();
   const scope: Scope = { projectUuid, proposalUuids: proposal ? [proposal] : undefined };
   const { data, error, refetch } = useRead("getTaskTotals", scope);
@@ -50,6 +51,12 @@ export function TasksScreen(): ReactNode {
     newTask(projectUuid, (uuid) => show(uuid, { proposal: undefined }));
   }
 
+  const isSelecting = select === true && view !== "graph";
+
+  function toggleSelecting(): void {
+    show(taskUuid, { select: !isSelecting || undefined, ...(view === "graph" && { view: "list" }) });
+  }
+
   function content(): ReactNode {
     if (error && !data) return <ErrorState error={error} onRetry={refetch} />;
     if (data?.totals.length === 0) {
@@ -65,9 +72,12 @@ export function TasksScreen(): ReactNode {
         </Empty>
       );
     }
-    if (view === "list") return <TaskList key={proposal} scope={scope} />;
     if (view === "graph") return <TaskGraph key={proposal} scope={scope} selectedUuid={taskUuid} onOpen={show} />;
-    return <Board key={proposal} scope={scope} totals={data?.totals} onOpen={show} />;
+    return (
+      <Selecting key={`${projectUuid}/${proposal}`} scope={scope} isOn={isSelecting} onLeave={toggleSelecting}>
+        {view === "list" ? <TaskList scope={scope} /> : <Board scope={scope} totals={data?.totals} onOpen={show} />}
+      </Selecting>
+    );
   }
 
   return (
@@ -80,6 +90,7 @@ export function TasksScreen(): ReactNode {
           onChange={(next) => show(taskUuid, { view: next === "board" ? undefined : next })}
           options={VIEWS.map((option) => ({ ...option, label: t(`views.${option.value}`) }))}
         />
+        {data?.totals.length !== 0 && <SelectButton isOn={isSelecting} onToggle={toggleSelecting} />}
         <KeyedButton variant="primary" icon={Plus} keys="c" onPress={create}>
           {t("form.new")}
         </KeyedButton>

@@ -1,5 +1,6 @@
 import { t } from "i18next";
 import type { ReactNode } from "react";
+import type { Budget } from "../../../src/contract/host-protocol.ts";
 import { formatCount, formatTokens, formatUsd } from "../shared/cost.tsx";
 import { Field, Input } from "../ui/fields.tsx";
 import { parseTokens, parseUsd } from "./budget-text.ts";
@@ -15,13 +16,19 @@ export function textOf(budget: Pick<BudgetUse, "usd" | "tokens"> | null | undefi
   return { usd: String(budget?.usd ?? ""), tokens: String(budget?.tokens ?? "") };
 }
 
+/** Undefined if both fields are empty. */
+export function budgetIn(text: BudgetText): Budget | undefined {
+  const [usd, tokens] = [parseUsd(text.usd) ?? undefined, parseTokens(text.tokens) ?? undefined];
+  return usd || tokens ? { usd, tokens } : undefined;
+}
+
 export function dailyBudgetOf(agent: AgentState): BudgetUse {
   const { dailyUsdBudget: usd, dailyTokenBudget: tokens, usdToday: spentUsd, tokensToday: spentTokens } = agent;
   return { usd, tokens, spentUsd, spentTokens };
 }
 
 /** Codex never reports money. Of another client it is known once a turn has ended. */
-function reportsNoMoney({ reportsCost, hosts }: AgentState): boolean {
+export function reportsNoMoney({ reportsCost, hosts }: AgentState): boolean {
   return reportsCost === false || hosts.some(({ client }) => client === "codex");
 }
 

@@ -30,7 +30,8 @@ export default {
   waitsFor: {
     host: "{{name}} is offline. This waits until one of its hosts is running.",
     budget: "{{name}} has spent its daily budget. This waits until midnight UTC, or until you raise the budget.",
-    idea_budget: "The idea's budget is spent. This waits until you grant more, with Resume or with a new budget.",
+    idea_budget:
+      "The budget for this work is spent. This waits until you grant more, with Resume or with a new budget.",
     usage_limit: "{{name}} has met a usage limit. This waits until the limit ends, and then starts by itself.",
   },
   budget: {
@@ -78,7 +79,7 @@ export default {
     running: "Running",
     person: "Interrupted",
     time_limit: "Out of time",
-    idea_budget: "Idea's budget spent",
+    idea_budget: "Run's budget spent",
     usage_limit: "Usage limit",
     token_budget: "Daily budget spent",
     continued: "Continued",
@@ -118,7 +119,7 @@ export default {
   pause: {
     person: "You interrupted {{name}}. Nothing wakes it here until you resume.",
     loop: "Agents took 20 automatic turns, each one causing the next, since a person last acted or an approved task was done. {{name}} may be in a loop with another agent.",
-    idea_budget: "The budget that was set for this idea is spent. Resume grants as much again.",
+    idea_budget: "The budget that was set with Start Development or Yolo is spent. Resume grants as much again.",
     token_budget: "{{name}} has spent its daily budget. It goes on at midnight UTC, or when you raise the budget.",
     time_limit: "{{name}}'s turn ran past its time limit and was stopped. Resuming gives it a new turn.",
     reruns_exhausted: "{{name}}'s turn was lost each time it ran. Check its host, then resume.",

@@ -29,7 +29,7 @@ export default {
   waitsFor: {
     host: "{{name}} 不在线，要等它的宿主启动后才会运行。",
     budget: "{{name}} 今日的预算已用完，要等到 UTC 零点或你提高预算后才会运行。",
-    idea_budget: "此想法的预算已用完，要等你点击“恢复”或设置新预算后才会运行。",
+    idea_budget: "这项工作的预算已用完，要等你点击“恢复”或设置新预算后才会运行。",
     usage_limit: "{{name}} 的用量受限，限制解除后会自动运行。",
   },
   budget: {
@@ -77,7 +77,7 @@ export default {
     running: "运行中",
     person: "已中断",
     time_limit: "已超时",
-    idea_budget: "想法的预算已用完",
+    idea_budget: "本次开发的预算已用完",
     usage_limit: "用量受限",
     token_budget: "每日预算已用完",
     continued: "已续跑",
@@ -117,7 +117,7 @@ export default {
   pause: {
     person: "你中断了 {{name}}。恢复之前，它不会在此对话中被唤醒。",
     loop: "自上次有人操作或有已批准的任务完成以来，智能体已一个接一个地自动触发了 20 个回合。{{name}} 可能与另一个智能体陷入了循环。",
-    idea_budget: "为此想法设定的预算已用完。恢复后会再给同样的额度。",
+    idea_budget: "开始开发或 Yolo 时设定的预算已用完。恢复后会再给同样的额度。",
     token_budget: "{{name}} 今日的预算已用完。它会在 UTC 零点或你提高预算后继续。",
     time_limit: "{{name}} 的回合超过时限，已被停止。恢复后它会开始新的回合。",
     reruns_exhausted: "{{name}} 的回合每次运行都中途丢失。请检查它的宿主，然后恢复。",

@@ -15,7 +15,7 @@ import { tasksHeldIn } from "../jobs/fence.ts";
 import type { ConversationRow, Host, JobKind, Site, TurnPlan } from "../jobs/job-kind.ts";
 import { dropJobs, isConversationOfJob, isRunning } from "../jobs/queue.ts";
 import { chainOfWakes, pauseForLoop } from "../limits/loops.ts";
-import { isAtRest, pause, pauseForIdeaBudget } from "../limits/pauses.ts";
+import { isAtRest, pause, pauseForBudget } from "../limits/pauses.ts";
 import { causeStands } from "../rules.ts";
 import { absorbWakes, conversationOnSite, isForWorkers } from "./beside-workers.ts";
 import { topicAndProject } from "./conversations.ts";
@@ -162,8 +162,7 @@ async function start(context: Context, site: Site | undefined, locked: LockedJob
   const { jobUuid, exclusionKey, ...conversation } = locked;
   const { entityUuid } = conversation;
   const chainUuid = await chainOfWakes(context, conversation, wakesFor(site));
-  const obstacle =
-    (await pauseForIdeaBudget(context, entityUuid)) ?? (await pauseForLoop(context, chainUuid, entityUuid));
+  const obstacle = (await pauseForBudget(context, entityUuid)) ?? (await pauseForLoop(context, chainUuid, entityUuid));
   if (obstacle) {
     await pause(context, conversation.uuid, obstacle);
     return undefined;

@@ -14,7 +14,7 @@ import { actorOf } from "../../accounts/actors.ts";
 import { findProject } from "../../projects/lookup.ts";
 import { entityField, existingEntities } from "../../targets.ts";
 import { isOnline } from "../hosts/availability.ts";
-import { budgetOfIdea, type IdeaBudget } from "../limits/budgets.ts";
+import { type BudgetUse, budgetOf } from "../limits/budgets.ts";
 import { obstacleTo } from "../limits/obstacles.ts";
 import { causeOfPause } from "../limits/pauses.ts";
 import { totalSeconds, totalUsage } from "../limits/usage.ts";
@@ -61,18 +61,18 @@ interface ShownPause {
   since: string;
   /** How many more of the owner's conversations the same cause has paused. */
   others: number;
-  /** Of the idea whose budget is the cause. */
-  budget: IdeaBudget | null;
+  /** If a spent one of Start Development or Yolo is the cause. */
+  budget: BudgetUse | null;
 }
 
 /** For a query over `conversations`. */
 function pauseOf(db: Db, ownerUuid: string | Expression<string>): RawBuilder<ShownPause | null> {
   const causes = ownConversations(db, ownerUuid).select(causeOfPause.as("cause")).where("pauseReason", "is not", null);
-  const spentIdea = sql<string | null>`case when "pauseReason" = 'idea_budget' then "pauseCause"::uuid end`;
+  const spentBy = sql<string | null>`case when "pauseReason" = 'idea_budget' then "pauseCause"::uuid end`;
   return sql`case when "pauseReason" is not null then json_build_object(
     'reason', "pauseReason", 'detail', "pauseDetail", 'since', ${isoTime(sql.ref<string>("pausedAt"))},
     'others', cardinality(array_positions(array${causes}, ${causeOfPause})) - 1,
-    'budget', ${budgetOfIdea(spentIdea)}) end`;
+    'budget', ${budgetOf(spentBy)}) end`;
 }
 
 function described(db: Db, ownerUuid: string | Expression<string>) {

@@ -2,7 +2,6 @@ import { sql } from "kysely";
 import { z } from "zod";
 import type { Budget, Mandate } from "../../../contract/host-protocol.ts";
 import { found } from "../../../core/errors.ts";
-import { otherwise } from "../../../core/fields.ts";
 import { type Context, type Operation, operation } from "../../../core/operation.ts";
 import { sub } from "../../../db/sql.ts";
 import { assignedAgent, ideaUuid, lockIdea } from "../../ideas/lookup.ts";
@@ -11,9 +10,9 @@ import { withProgress } from "../../ideas/progress.ts";
 import { targetOf } from "../../targets.ts";
 import { stopsAhead } from "../delivery/waiting.ts";
 import { isOnline } from "../hosts/availability.ts";
-import { setIdeaBudget, tokenBudget, usdBudget } from "../limits/budgets.ts";
+import { budgetOfPress, setIdeaBudget } from "../limits/budgets.ts";
 import { type Obstacle, obstacleTo } from "../limits/obstacles.ts";
-import { liftIdeaBudget } from "../limits/pauses.ts";
+import { liftBudget } from "../limits/pauses.ts";
 import { resumeUnderNewMandate } from "./pause-controls.ts";
 import { isOpenToCompany } from "./waiting-wakes.ts";
 
@@ -30,7 +29,7 @@ async function requestWork(context: Context, agentUuid: string, ideaUuid: string
   const isOwner = (await agent.select("ownerUuid").executeTakeFirstOrThrow()).ownerUuid === caller.uuid;
   await setIdeaBudget(context, ideaUuid, budget, isOwner);
   if (isOwner) {
-    await liftIdeaBudget(context, ideaUuid);
+    await liftBudget(context, ideaUuid);
     await resumeUnderNewMandate(context, agentUuid, ideaUuid);
   }
 
@@ -56,11 +55,9 @@ function nudge(action: Mandate, route: Operation["route"], description: string) 
     effect: "write",
     input: z.object({
       ideaUuid,
-      budget: z
-        .object({ usd: usdBudget.optional(), tokens: tokenBudget.optional() })
-        .refine(({ usd, tokens }) => usd ?? tokens, otherwise({ id: "no_budget" }, "must have usd or tokens"))
-        .optional()
-        .describe("The most that agents may spend on the idea from now on, in US dollars or in tokens."),
+      budget: budgetOfPress.describe(
+        "The most that agents may spend on the idea from now on, in US dollars or in tokens.",
+      ),
     }),
     async run(context, { ideaUuid: uuid, budget }) {
       const idea = found((await withProgress(context, [await lockIdea(context, uuid)]))[0], "Idea");

@@ -13,8 +13,9 @@ import { isHeld } from "../../tasks/machine.ts";
 import { alertAgent } from "../hosts/doorbell.ts";
 import { tasksHeldIn } from "../jobs/fence.ts";
 import type { ConversationRow as Row } from "../jobs/job-kind.ts";
-import { isBudgetSpent, renewIdeaBudget } from "../limits/budgets.ts";
-import { attend, causeOfPause, liftIdeaBudget, paused, UNPAUSED } from "../limits/pauses.ts";
+import { isBudgetSpent, renewBudget } from "../limits/budgets.ts";
+import { attend, causeOfPause, liftBudget, paused, UNPAUSED } from "../limits/pauses.ts";
+import { giveUpOrder } from "../orders/ordered-tasks.ts";
 import { conversationInput, findConversation, ownConversations } from "./conversations.ts";
 import { afterSteering, lockConversation } from "./owner-controls.ts";
 import { needsConsent, wakesOf } from "./waiting-wakes.ts";
@@ -107,20 +108,23 @@ export async function resumeUnderNewMandate(context: Context, agentUuid: string,
   await attend(context, agentUuid, entityUuid);
 }
 
-/** A budget is the word of the person whose agent holds the idea. */
-async function allowAsMuchAgain(context: Context, ideaUuid: string): Promise<void> {
-  const holder = await context.db
+/** A budget is the word of the person whose agent holds the idea, or who gave the build order. */
+async function allowAsMuchAgain(context: Context, subjectUuid: string): Promise<void> {
+  const ofIdea = sub
     .selectFrom("ideas")
     .innerJoin("actors", "actors.uuid", "ideas.assigneeUuid")
     .select("actors.ownerUuid")
-    .where("ideas.uuid", "=", ideaUuid)
-    .executeTakeFirst();
-  if (holder?.ownerUuid && holder.ownerUuid !== context.caller.uuid)
+    .where("ideas.uuid", "=", subjectUuid);
+  const ofOrder = sub.selectFrom("build_orders").select("orderedBy").where("uuid", "=", subjectUuid);
+  const { payer } = await context.db
+    .selectNoFrom(sub.fn.coalesce(ofIdea, ofOrder).as("payer"))
+    .executeTakeFirstOrThrow();
+  if (payer && payer !== context.caller.uuid)
     throw forbidden(
       { id: "idea_budget_spent" },
-      "The idea's budget is spent. Ask the owner of the agent that holds the idea to allow more.",
+      "The budget is spent. Ask the person who selected the tasks, or whose agent holds the idea, to allow more.",
     );
-  await renewIdeaBudget(context, ideaUuid);
+  await renewBudget(context, subjectUuid);
 }
 
 async function resume(context: Context, conversation: Row): Promise<void> {
@@ -146,10 +150,10 @@ export const resumeConversation = operation({
         "The agent has spent its daily budget. Raise the budget, or wait until midnight UTC.",
       );
 
-    const spentIdea = conversation.pauseReason === "idea_budget" && conversation.pauseCause;
-    if (spentIdea) await allowAsMuchAgain(context, spentIdea);
+    const spentBudget = conversation.pauseReason === "idea_budget" && conversation.pauseCause;
+    if (spentBudget) await allowAsMuchAgain(context, spentBudget);
     await steerEach(context, uuid, withOthers, (one) => resume(context, one));
-    if (spentIdea) await liftIdeaBudget(context, spentIdea);
+    if (spentBudget) await liftBudget(context, spentBudget);
     return afterSteering(context, conversation);
   },
 });
@@ -190,6 +194,8 @@ export const dismissPause = operation({
     const conversation = requirePaused(await findConversation(context, uuid));
     // Tasks are locked before conversations.
     for (const one of await pausedAlike(context, uuid, withOthers).execute()) await freeTasks(context, one);
+    if (conversation.pauseReason === "idea_budget" && conversation.pauseCause)
+      await giveUpOrder(context, conversation.pauseCause);
     await steerEach(context, uuid, withOthers, (one) => dismiss(context, one));
     return afterSteering(context, conversation);
   },

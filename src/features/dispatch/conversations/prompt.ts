@@ -114,7 +114,7 @@ export const CUT_SHORT: Record<Interruption, string> = {
   person: "your owner interrupted it",
   time_limit: "it reached the time limit",
   token_budget: "the daily budget was spent",
-  idea_budget: "the idea's budget was spent",
+  idea_budget: "the budget for this work was spent",
   usage_limit: "the model's provider refused more requests for a while",
   task_closed: "the task that you worked on was closed, so do no more for that task",
   not_needed: "its work was no longer needed",

@@ -7,7 +7,7 @@ import { anyOf, sub } from "../../../db/sql.ts";
 import { actorOf } from "../../accounts/actors.ts";
 import { proposalsOn } from "../../ideas/progress.ts";
 import { findTarget } from "../../targets.ts";
-import { budgetOfIdea } from "../limits/budgets.ts";
+import { budgetOf } from "../limits/budgets.ts";
 import { followUps } from "../limits/follow-ups.ts";
 import { totalSeconds, totalUsage } from "../limits/usage.ts";
 
@@ -45,7 +45,7 @@ export const getIdeaUsage = operation({
   async run(context, { ideaUuid }) {
     await findTarget(context, "idea", ideaUuid);
     const { budget } = await context.db
-      .selectNoFrom(budgetOfIdea(sql.val(ideaUuid)).as("budget"))
+      .selectNoFrom(budgetOf(sql.val(ideaUuid)).as("budget"))
       .executeTakeFirstOrThrow();
     return { ...(await usageOf(context, workOnIdea(ideaUuid))), budget };
   },

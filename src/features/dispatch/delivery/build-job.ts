@@ -18,7 +18,7 @@ import { isWorkable } from "../../tasks/machine.ts";
 import { returnToQueue, start } from "../../tasks/moves.ts";
 import type { JobKind, LockedTurn, Site } from "../jobs/job-kind.ts";
 import { pauseForLoop } from "../limits/loops.ts";
-import { pause, pauseForIdeaBudget } from "../limits/pauses.ts";
+import { pause, pauseForBudget } from "../limits/pauses.ts";
 import { type Candidate, isWanted, tasksToBuild } from "./build-queue.ts";
 import { pausedOn, readCrew, WHERE_KEPT, worksOn } from "./crew.ts";
 import { buildPrompt } from "./prompts.ts";
@@ -106,14 +106,20 @@ async function leaveToOthers(context: Context, site: Site, uuid: string): Promis
   });
 }
 
-/** Where the calling agent must not build a task, this sees to it that somebody else does, or is told. */
-async function mayBuild(context: Context, site: Site, { uuid, chainUuid, wasGivenBack }: Candidate): Promise<boolean> {
+/**
+ * Where the calling agent must not build a task, this sees to it that somebody else does, or is told.
+ * `spent` gathers the budgets that it has told of.
+ */
+async function mayBuild(context: Context, site: Site, candidate: Candidate, spent: Set<unknown>): Promise<boolean> {
+  const { uuid, orderUuid, chainUuid, wasGivenBack } = candidate;
+  if (spent.has(orderUuid)) return false;
   if (wasGivenBack) {
     await leaveToOthers(context, site, uuid);
     return false;
   }
-  const obstacle = (await pauseForIdeaBudget(context, uuid)) ?? (await pauseForLoop(context, chainUuid, uuid));
+  const obstacle = (await pauseForBudget(context, uuid)) ?? (await pauseForLoop(context, chainUuid, uuid));
   if (obstacle) await pause(context, (await conversationOn(context, "task", uuid)).uuid, obstacle);
+  if (obstacle?.reason === "idea_budget") spent.add(obstacle.cause);
   return !obstacle;
 }
 
@@ -148,9 +154,10 @@ export const buildJob: JobKind = {
 
   async take(context, _, site) {
     if (!site) return undefined;
+    const spent = new Set<unknown>();
     for (const candidate of await candidates(context, site)) {
       const { uuid, chainUuid } = candidate;
-      const claimed = (await mayBuild(context, site, candidate)) && (await claimForWorker(context, site, uuid));
+      const claimed = (await mayBuild(context, site, candidate, spent)) && (await claimForWorker(context, site, uuid));
       if (!claimed) continue;
       const { task, gaveUp, ...named } = claimed;
       const project = projectOn(site, task.projectUuid);

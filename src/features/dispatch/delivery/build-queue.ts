@@ -1,9 +1,11 @@
 import { type Expression, type RawBuilder, type SqlBool, sql } from "kysely";
 import { uuidsOf } from "../../../contract/collections.ts";
+import { RESOLVED } from "../../../contract/vocabulary.ts";
 import type { Caller } from "../../../core/caller.ts";
 import type { Context } from "../../../core/operation.ts";
-import { anyOf, exists, sub } from "../../../db/sql.ts";
+import { anyOf, exists, literals, sub } from "../../../db/sql.ts";
 import { ideaToBuildOn } from "../../delivery/idea-branches.ts";
+import { orderedTasks, orderOn } from "../../tasks/queued.ts";
 import { remainingPaths } from "../../tasks/remaining-path.ts";
 import { ORDERS_TO_BUILD } from "../conversations/beside-workers.ts";
 import { needsConsent } from "../conversations/waiting-wakes.ts";
@@ -61,7 +63,9 @@ export function isWanted(
   const isOwn = isTrusted(sql.ref("tasks.createdBy"), caller);
   const approvedByOwner = approved.where(isTrusted(sql.ref("proposals.reviewedBy"), caller));
   const fixes = sub.selectFrom("idea_branches").select(sql<string>`unnest("fixTaskUuids")`.as("uuid"));
-  return sql`(tasks."proposalUuid" in ${mandated} or (tasks.uuid in ${fixes} and ${isOwn}) or (tasks."projectUuid" = ${anyOf(automatic)} and (
+  const ordered = orderedTasks.select("ordered_tasks.taskUuid").where("orderedBy", "=", caller.ownerUuid);
+  return sql`(tasks."proposalUuid" in ${mandated} or tasks.uuid in ${ordered}
+    or (tasks.uuid in ${fixes} and ${isOwn}) or (tasks."projectUuid" = ${anyOf(automatic)} and (
     (${isOwn} and (tasks."proposalUuid" is null or tasks."proposalUuid" in ${approved}))
     or (tasks."fromApproval" and tasks."proposalUuid" in ${approvedByOwner}))))`;
 }
@@ -99,8 +103,22 @@ function waitsForBranch(site: Site): RawBuilder<boolean> {
   );
 }
 
+const orderOfTask = orderOn(thisTask).select("orderUuid");
+
+/** One pause says that an order's budget is spent, however many of its tasks wait. */
+const pausedOrders = sub
+  .selectFrom("budgets")
+  .innerJoin("conversations", (join) => join.on(sql<boolean>`"pauseCause" = budgets."orderUuid"::text`))
+  .innerJoin("tasks as held", "held.uuid", "conversations.entityUuid")
+  .select("budgets.orderUuid")
+  .where("pauseReason", "=", sql.lit("idea_budget"))
+  .where("held.status", "not in", literals(RESOLVED));
+
+const isOverBudget = sql<boolean>`tasks.uuid in ${sub.selectFrom("ordered_tasks").select("taskUuid").where("orderUuid", "in", pausedOrders)}`;
+
 export interface Candidate {
   uuid: string;
+  orderUuid: string | null;
   chainUuid: string;
   /** The agent has given it back, and neither a person nor a submission has changed anything since. */
   wasGivenBack: boolean;
@@ -112,6 +130,7 @@ export async function tasksToBuild(context: Context, site: Site): Promise<Candid
   const ready = await db
     .selectFrom("tasks")
     .select(["uuid", "projectUuid", "dependentCount", "storyPoints", "branchName", chainOfTask.as("chainUuid")])
+    .select(orderOfTask.as("orderUuid"))
     .select(
       sql<boolean>`status = 'open' and "abandonedAttempts" > 0 and ${caller.uuid} = any("releasedBy")`.as(
         "wasGivenBack",
@@ -119,6 +138,7 @@ export async function tasksToBuild(context: Context, site: Site): Promise<Candid
     )
     .where("projectUuid", "=", anyOf(uuidsOf(site.projects)))
     .where(isReady)
+    .where(sub.not(isOverBudget))
     .where(sql<boolean>`case when tasks."assigneeUuid" = ${caller.uuid} then ${hasConsent(caller)}
       else ${isUnattended} and ${isWanted(caller, site)} end`)
     .where(sql<boolean>`${caller.uuid} <> all("loweredBy") and not ${isRunning(keyOf(thisTask))}`)

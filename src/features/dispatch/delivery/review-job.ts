@@ -11,7 +11,7 @@ import { changeTask } from "../../tasks/change.ts";
 import { leaveToPerson } from "../../tasks/rounds.ts";
 import type { Host, JobKind, LockedTurn, Site, TurnPlan } from "../jobs/job-kind.ts";
 import { chainOfTask } from "../limits/loops.ts";
-import { pause, pauseForIdeaBudget } from "../limits/pauses.ts";
+import { pause, pauseForBudget } from "../limits/pauses.ts";
 import { ownerOf, pausedOn, REVIEWABLE_IDEA, REVIEWABLE_TASK, type Reviewable, readCrew, reviewersOf } from "./crew.ts";
 import { ideaReviewPrompt, proposalReviewPrompt, taskReviewPrompt } from "./prompts.ts";
 import {
@@ -140,7 +140,7 @@ async function wasLastTry({ db }: Context, { exclusionKey, deliveredAt }: Locked
 async function start(context: Context, site: Site, subject: Waiting): Promise<TurnPlan | undefined> {
   const { type, uuid, round, commit, ideaBranch, chainUuid } = subject;
   const conversation = await conversationOn(context, type, uuid);
-  const obstacle = await pauseForIdeaBudget(context, uuid);
+  const obstacle = await pauseForBudget(context, uuid);
   if (obstacle) {
     await pause(context, conversation.uuid, obstacle);
     return undefined;

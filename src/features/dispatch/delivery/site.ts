@@ -126,10 +126,12 @@ export async function readSite({ db }: Context, host: Host): Promise<Site | unde
 }
 
 /** The hosts of one repository take jobs in turn, so that each sees what the one before it took. */
+export async function waitForTurnIn({ db }: Context, repositoryUuid: string | null): Promise<void> {
+  if (repositoryUuid) await later(db, sql`select pg_advisory_xact_lock(hashtext(${repositoryUuid}))`.compile(db));
+}
+
 export async function enterSite(context: Context, host: Host): Promise<Site | undefined> {
-  const { db } = context;
-  if (host.repositoryUuid)
-    await later(db, sql`select pg_advisory_xact_lock(hashtext(${host.repositoryUuid}))`.compile(db));
+  await waitForTurnIn(context, host.repositoryUuid);
   return readSite(context, host);
 }
 

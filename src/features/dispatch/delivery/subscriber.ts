@@ -10,6 +10,7 @@ import { lastConversationJob } from "../conversations/beside-workers.ts";
 import { ownConversations } from "../conversations/conversations.ts";
 import { ring } from "../hosts/doorbell.ts";
 import { UNPAUSED } from "../limits/pauses.ts";
+import { orderNewDependencies } from "../orders/ordered-tasks.ts";
 import { markDelivered } from "./site.ts";
 import { takeVerdict } from "./verdicts.ts";
 
@@ -19,6 +20,7 @@ const NEWS: Partial<Record<EventType, "starts" | "stops">> = {
   "record.deleted": "starts",
   "project.linked": "starts",
   "project.policy_changed": "starts",
+  "project.development_started": "starts",
   "branch.ship_ordered": "starts",
   "idea.start_development": "starts",
   "idea.yolo_requested": "starts",
@@ -105,6 +107,8 @@ export const foreman: Subscriber = {
       if (["task.released", "task.asked"].includes(event.type) && job && turnUuid)
         await markDelivered(context, turnUuid);
       if (event.type === "task.assigned") await takeUpAgain(context, event);
+      if (event.type === "task.edited" || event.type === "task.status_changed")
+        await orderNewDependencies(context, event);
       if (event.type === "proposal.approved") await queueSpecs(context, event.subject);
     }
     if (events.some(mayStartJob)) await ring(db, { companyUuid: caller.companyUuid });

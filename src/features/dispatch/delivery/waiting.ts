@@ -11,6 +11,7 @@ import { exists, sub } from "../../../db/sql.ts";
 import type { RowOf } from "../../../db/tables.ts";
 import { proposalsOn } from "../../ideas/progress.ts";
 import { entityField } from "../../targets.ts";
+import { orderedTasks } from "../../tasks/queued.ts";
 import { ownerOf, REVIEWABLE_TASK, type Reviewable, readCrew, reviewersOf, worksOn } from "./crew.ts";
 import { holdOn } from "./held-task.ts";
 
@@ -120,7 +121,45 @@ export function asksForRepository(ownerUuid: Expression<string>): RawBuilder<boo
     .innerJoin("wakes", "wakes.agentUuid", "hosts.agentUuid")
     .where(entityField("wakes", "projectUuid"), "=", sql.ref<string>("projects.uuid"))
     .where(sql<boolean>`'conversation' = any(hosts.kinds)`);
-  return sql`projects."repositoryUuid" is null and exists ${own} and (policy ->> 'autoBuild' = 'true' or exists ${woken})`;
+  const ordered = orderedTasks
+    .innerJoin("tasks", "tasks.uuid", "ordered_tasks.taskUuid")
+    .where("build_orders.projectUuid", "=", sql.ref<string>("projects.uuid"))
+    .where("orderedBy", "=", ownerUuid)
+    .where("tasks.status", "=", sql.lit("open"));
+  return sql`projects."repositoryUuid" is null and exists ${own}
+    and (policy ->> 'autoBuild' = 'true' or exists ${woken} or exists ${ordered})`;
+}
+
+function stopsThatHold(holds: [Stop, unknown][]): Stop[] {
+  return holds.flatMap(([stop, applies]) => (applies ? stop : []));
+}
+
+/** Where tasks that are left to the calling person's workers will have to wait for a person. */
+export async function stopsForSelection(context: Context, projectUuid: string): Promise<Stop[]> {
+  const { db, caller } = context;
+  const { policy, repositoryUuid, heldAt, hasDaemon } = await db
+    .selectFrom("projects")
+    .leftJoin("repositories", "repositories.uuid", "projects.repositoryUuid")
+    .select(["policy", "repositoryUuid", "heldAt"])
+    .select(exists(daemons.where("agent.ownerUuid", "=", caller.uuid)).as("hasDaemon"))
+    .where("projects.uuid", "=", projectUuid)
+    .executeTakeFirstOrThrow();
+  const crew = repositoryUuid ? await readCrew(context, [repositoryUuid]) : [];
+  const work = { type: "task" as const, projectUuid, clone: null, ownerUuid: caller.uuid, pausedFor: [] };
+  const builders = crew.filter(
+    (host) => host.ownerUuid === caller.uuid && host.permissions.includes("task:write") && worksOn(host, "build", work),
+  );
+  const lacksReviewer = builders.some(
+    ({ agentUuid }) => reviewersOf({ ...work, authors: [agentUuid] }, policy, crew).length === 0,
+  );
+  return stopsThatHold([
+    ["link_repository", !repositoryUuid],
+    ["no_daemon", repositoryUuid ? builders.length === 0 : !hasDaemon],
+    ["budget_spent", builders.length > 0 && builders.every(({ isSpent }) => isSpent)],
+    ["base_broken", heldAt],
+    ["verification", policy.verifier === "human"],
+    ["no_reviewer", policy.verifier !== "human" && lacksReviewer && !builders.every(({ isSpent }) => isSpent)],
+  ]);
 }
 
 /** Where an idea that is left to its agent will have to wait for a person. */
@@ -149,13 +188,12 @@ export async function stopsAhead(context: Context, idea: RowOf<"ideas">): Promis
   const approvers = reviewers("proposal")?.filter(
     ({ agentUuid }) => policy.approver === "any" || agentUuid !== assigneeUuid,
   );
-  const holds: [Stop, unknown][] = [
+  const stops = stopsThatHold([
     ["link_repository", facts.hasDaemon && !repositoryUuid],
     ["base_broken", facts.heldAt],
     ["approval", !facts.isApproved && (policy.approver === "human" || approvers?.length === 0)],
     ["verification", policy.verifier === "human" || reviewers("task")?.length === 0],
-  ];
-  const stops = holds.flatMap(([stop, applies]) => (applies ? stop : []));
+  ]);
   return { yolo_requested: stops, start_development: stops.filter((stop) => stop !== "approval") };
 }
 

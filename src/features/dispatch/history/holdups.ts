@@ -14,7 +14,7 @@ import { isWanted } from "../delivery/build-queue.ts";
 import { ownerOf, readCrew, worksOn } from "../delivery/crew.ts";
 import { isReady } from "../delivery/site.ts";
 import { hasHadHost, isLimited, isOnline } from "../hosts/availability.ts";
-import { ideaOverBudget, isBudgetSpent } from "../limits/budgets.ts";
+import { isBudgetSpent, spentBudgetOver } from "../limits/budgets.ts";
 import { TOPIC_FIELDS } from "./period.ts";
 
 /** What keeps the calling person's agents from working, though nothing in the Inbox need say so. */
@@ -60,13 +60,13 @@ async function spentAgents(context: Context): Promise<Holdup[]> {
 async function spentIdeas(context: Context): Promise<Holdup[]> {
   const ideaUuid = sql.ref<string>("idea.uuid");
   const ideas = await context.db
-    .selectFrom("idea_budgets as budget")
+    .selectFrom("budgets as budget")
     .innerJoin("ideas as idea", "idea.uuid", "budget.ideaUuid")
     .innerJoin("projects", "projects.uuid", "idea.projectUuid")
     .select(TOPIC_FIELDS)
     .where(ownerOf(sql.ref("idea.assigneeUuid")), "=", context.caller.uuid)
     .where(passesFilter(context, sql.ref("projects.uuid")))
-    .where(ideaOverBudget(ideaUuid), "is not", null)
+    .where(spentBudgetOver(ideaUuid), "is not", null)
     .where(hasPausedNone("idea_budget", "pauseCause", sql`idea.uuid::text`))
     .where(isUnbuilt(approvedTasksOf(ideaUuid)))
     .orderBy("idea.seq")

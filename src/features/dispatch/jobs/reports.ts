@@ -23,7 +23,7 @@ import { taskTarget } from "../../tasks/locked-task.ts";
 import { checkIfFirstCommit } from "../../tasks/rounds.ts";
 import { changeFields, changeOf } from "../../tasks/worker-fields.ts";
 import { tellOwner } from "../hosts/doorbell.ts";
-import { charge, ideaOverBudget, isBudgetSpent } from "../limits/budgets.ts";
+import { charge, isBudgetSpent, spentBudgetOver } from "../limits/budgets.ts";
 import { TOKEN_KINDS } from "../limits/usage.ts";
 import { turnAttempts } from "./fence.ts";
 import type { LockedTurn } from "./job-kind.ts";
@@ -125,7 +125,7 @@ const readNews = prepared((db, turn: Slots<LockedTurn>) => {
   return db.selectNoFrom([
     jsonArrayFrom(unanswered).as("submissions"),
     isBudgetSpent(turn.agentUuid).as("isSpent"),
-    ideaOverBudget(opaque(turn.entityUuid, "uuid")).as("spentIdea"),
+    spentBudgetOver(opaque(turn.entityUuid, "uuid")).as("spentBudget"),
     worksOnClosedTask(turn).as("isInVain"),
   ]);
 });
@@ -172,8 +172,8 @@ export const reportTurn = operation({
     if (usedMore || (isNew && output.length > 0)) await announceOutput(context, turn);
     if (isRunning) await renewLeases.later(db, turn);
 
-    const { submissions, isSpent, spentIdea, isInVain } = found(await readNews.first(db, turn), "Turn");
-    const budget = isSpent ? "token_budget" : spentIdea !== null && "idea_budget";
+    const { submissions, isSpent, spentBudget, isInVain } = found(await readNews.first(db, turn), "Turn");
+    const budget = isSpent ? "token_budget" : spentBudget !== null && "idea_budget";
     const limit = turn.deadline <= turn.now ? "time_limit" : runsModel(turn.kind) && budget;
     const mayStop = isRunning && !turn.reason;
     const reason =

@@ -2,19 +2,26 @@ import { type Expression, type RawBuilder, sql } from "kysely";
 import { jsonObjectFrom } from "kysely/helpers/postgres";
 import { z } from "zod";
 import type { Budget } from "../../../contract/host-protocol.ts";
+import { otherwise } from "../../../core/fields.ts";
 import type { Context } from "../../../core/operation.ts";
 import { prepared, type Slots } from "../../../db/prepared.ts";
 import { later } from "../../../db/sending.ts";
 import { exists, now, opaque, sub } from "../../../db/sql.ts";
 import { ideasBehind } from "../../ideas/building.ts";
+import { orderOn } from "../../tasks/queued.ts";
 import { settingsOf } from "../hosts/availability.ts";
 import { originOf } from "./follow-ups.ts";
 import { inDollars } from "./usage.ts";
 
-/** What an agent may spend in a day, and what one press of Start Development or Yolo may spend on an idea. */
+/** What an agent may spend in a day, and what one press of Start Development or Yolo may spend on its work. */
 
 export const tokenBudget = z.int().min(1).max(1e15);
 export const usdBudget = z.number().min(0.01).max(1e9);
+
+export const budgetOfPress = z
+  .object({ usd: usdBudget.optional(), tokens: tokenBudget.optional() })
+  .refine(({ usd, tokens }) => usd ?? tokens, otherwise({ id: "no_budget" }, "must have usd or tokens"))
+  .optional();
 
 /** A day begins at midnight UTC. */
 function today(column: "spentTokens" | "spentUsd"): RawBuilder<number> {
@@ -32,28 +39,32 @@ export function isBudgetSpent(agentUuid: Expression<string>): RawBuilder<boolean
   );
 }
 
-const usdSpentOnIdea = inDollars(sql`idea_budgets."spentUsd"`);
+const usdSpent = inDollars(sql`budgets."spentUsd"`);
 
-/** The budgets of the ideas that an idea, proposal, task or document is work on. */
+/** For a query over `budgets`. */
+export const isSpent: RawBuilder<boolean> = sql`(budgets.tokens <= budgets."spentTokens" or budgets.usd <= ${usdSpent})`;
+
+/** The budgets of the ideas that an idea, proposal, task or document is work on, and of a task's build order. */
 function budgetsOver(entityUuid: Expression<string>) {
   const origin = originOf(entityUuid);
   const ideas = ideasBehind(origin).select("ideas.uuid");
-  return sub.selectFrom("idea_budgets").where((eb) => eb("ideaUuid", "=", origin).or("ideaUuid", "in", ideas));
+  const orderOf = (taskUuid: Expression<string>) => orderOn(taskUuid).select("ordered_tasks.orderUuid");
+  const order = sql<string>`coalesce(${orderOf(entityUuid)}, ${orderOf(origin)})`;
+  return sub
+    .selectFrom("budgets")
+    .where((eb) => eb("ideaUuid", "=", origin).or("ideaUuid", "in", ideas).or("budgets.orderUuid", "=", order));
 }
 
-/** The idea whose spent budget holds up work on an entity, or null. */
-export function ideaOverBudget(entityUuid: Expression<string>): RawBuilder<string | null> {
-  const spent = budgetsOver(entityUuid).where((eb) =>
-    eb("tokens", "<=", eb.ref("spentTokens")).or("usd", "<=", usdSpentOnIdea),
-  );
-  return sql`${spent.select("ideaUuid").orderBy("ideaUuid").limit(sql.lit(1))}`;
+/** The idea or the build order whose spent budget holds up work on an entity, or null. */
+export function spentBudgetOver(entityUuid: Expression<string>): RawBuilder<string | null> {
+  return sql`${budgetsOver(entityUuid).where(isSpent).select("subjectUuid").orderBy("subjectUuid").limit(sql.lit(1))}`;
 }
 
 /** Null without a budget in money. */
 export function usdLeft(agentUuid: Expression<string>, entityUuid: Expression<string>): RawBuilder<number | null> {
   const ofAgent = settingsOf(agentUuid).select(sql`"dailyUsdBudget" - ${usdToday}`.as("usd"));
-  const ofIdeas = budgetsOver(entityUuid).select(sql`min(usd - ${usdSpentOnIdea})`.as("usd"));
-  return inDollars(sql`least(${ofAgent}, ${ofIdeas})`);
+  const ofPresses = budgetsOver(entityUuid).select(sql`min(usd - ${usdSpent})`.as("usd"));
+  return inDollars(sql`least(${ofAgent}, ${ofPresses})`);
 }
 
 interface Spending extends Required<Budget> {
@@ -68,16 +79,16 @@ const chargeAgent = prepared((db, { agentUuid, tokens, usd }: Slots<Spending>) =
     .where("agentUuid", "=", agentUuid),
 );
 
-const chargeIdeas = prepared((db, { entityUuid, tokens, usd }: Slots<Spending>) =>
+const chargePresses = prepared((db, { entityUuid, tokens, usd }: Slots<Spending>) =>
   db
-    .updateTable("idea_budgets")
+    .updateTable("budgets")
     .set({ spentTokens: sql`"spentTokens" + ${tokens}`, spentUsd: sql`"spentUsd" + ${usd}` })
-    .where("ideaUuid", "in", budgetsOver(opaque(entityUuid, "uuid")).select("ideaUuid")),
+    .where("subjectUuid", "in", budgetsOver(opaque(entityUuid, "uuid")).select("subjectUuid")),
 );
 
 export async function charge({ db }: Context, spending: Spending): Promise<void> {
   await chargeAgent.later(db, spending);
-  await chargeIdeas.later(db, spending);
+  await chargePresses.later(db, spending);
 }
 
 /**
@@ -90,9 +101,9 @@ export async function setIdeaBudget(
   { usd, tokens }: Budget = {},
   isOwner: boolean,
 ): Promise<void> {
-  if (isOwner) await later(db, db.deleteFrom("idea_budgets").where("ideaUuid", "=", ideaUuid));
+  if (isOwner) await later(db, db.deleteFrom("budgets").where("ideaUuid", "=", ideaUuid));
   if (usd === undefined && tokens === undefined) return;
-  const budget = db.insertInto("idea_budgets").values({ ideaUuid, usd, tokens });
+  const budget = db.insertInto("budgets").values({ ideaUuid, usd, tokens });
   await later(
     db,
     budget.onConflict((existing) => existing.doNothing()),
@@ -100,25 +111,25 @@ export async function setIdeaBudget(
 }
 
 /** Grants the same amount once more. */
-export function renewIdeaBudget({ db }: Context, ideaUuid: string): Promise<void> {
+export function renewBudget({ db }: Context, subjectUuid: string): Promise<void> {
   return later(
     db,
-    db.updateTable("idea_budgets").set({ spentUsd: 0, spentTokens: 0 }).where("ideaUuid", "=", ideaUuid),
+    db.updateTable("budgets").set({ spentUsd: 0, spentTokens: 0 }).where("subjectUuid", "=", subjectUuid),
   );
 }
 
-export interface IdeaBudget {
+export interface BudgetUse {
   usd: number | null;
   tokens: number | null;
   spentUsd: number;
   spentTokens: number;
 }
 
-export function budgetOfIdea(ideaUuid: Expression<string | null>): RawBuilder<IdeaBudget | null> {
+export function budgetOf(subjectUuid: Expression<string | null>): RawBuilder<BudgetUse | null> {
   return jsonObjectFrom(
     sub
-      .selectFrom("idea_budgets")
-      .select(["usd", "tokens", usdSpentOnIdea.as("spentUsd"), "spentTokens"])
-      .where("ideaUuid", "=", ideaUuid),
+      .selectFrom("budgets")
+      .select(["usd", "tokens", usdSpent.as("spentUsd"), "spentTokens"])
+      .where("subjectUuid", "=", subjectUuid),
   );
 }

@@ -5,7 +5,7 @@ import { later } from "../../../db/sending.ts";
 import { now, sub } from "../../../db/sql.ts";
 import { runnableWakes } from "../conversations/waiting-wakes.ts";
 import { alertAgent, tellOwner } from "../hosts/doorbell.ts";
-import { ideaOverBudget } from "./budgets.ts";
+import { spentBudgetOver } from "./budgets.ts";
 
 export const MAX_RERUNS = 3;
 export const LOOP_TURNS = 20;
@@ -14,7 +14,8 @@ export const PAUSE_EXPLANATION: Record<PauseReason, string> = {
   person: "You interrupted it, and more work has arrived since.",
   time_limit: "A turn reached the agent's time limit, and was stopped.",
   token_budget: "The agent has spent its daily budget. It goes on at midnight UTC, or when you raise the budget.",
-  idea_budget: "The budget that was set for the idea is spent. Resume to allow the same amount again.",
+  idea_budget:
+    "The budget that was set with Start Development or Yolo is spent. Resume to allow the same amount again.",
   loop: `Agents took ${LOOP_TURNS} turns, each caused by an earlier one, and finished no approved task. They may be in a loop.`,
   reruns_exhausted: `A turn was lost with its host or its process, and so were its ${MAX_RERUNS} reruns.`,
   failed: "A turn failed.",
@@ -86,19 +87,24 @@ export async function applyBudget(context: Context, isSpent: boolean): Promise<v
   if (numUpdatedRows > 0n) tellOwner(context);
 }
 
-/** Undefined unless the budget of the idea that this is work on is spent. */
-export async function pauseForIdeaBudget({ db }: Context, entityUuid: string): Promise<Pause | undefined> {
-  const spent = db.selectNoFrom(ideaOverBudget(sql`${entityUuid}::uuid`).as("cause"));
+/** Undefined unless the budget of the press that asked for this work is spent. */
+export async function pauseForBudget({ db }: Context, entityUuid: string): Promise<Pause | undefined> {
+  const spent = db.selectNoFrom(spentBudgetOver(sql`${entityUuid}::uuid`).as("cause"));
   const { cause } = await spent.executeTakeFirstOrThrow();
   return cause ? { reason: "idea_budget", cause } : undefined;
 }
 
-/** Lets every agent go on that an idea's budget has paused. */
-export async function liftIdeaBudget(context: Context, ideaUuid: string): Promise<void> {
+/** Lets every agent go on that the budget of an idea or of a build order has paused. */
+export function liftBudget(context: Context, subjectUuid: string): Promise<void> {
+  return liftPauses(context, sql`"pauseReason" = 'idea_budget' and "pauseCause" = ${subjectUuid}`);
+}
+
+/** `which` is for a query over `conversations`. */
+export async function liftPauses(context: Context, which: Expression<boolean>): Promise<void> {
   const lifted = await context.db
     .updateTable("conversations")
     .set(UNPAUSED)
-    .where((eb) => eb.and({ pauseReason: "idea_budget", pauseCause: ideaUuid }))
+    .where(which)
     .returning((eb) => [
       "agentUuid as uuid",
       eb.selectFrom("actors").select("ownerUuid").whereRef("actors.uuid", "=", "agentUuid").as("ownerUuid"),

@@ -1,7 +1,7 @@
 import type { Interruption, TurnEnd } from "../../../contract/host-protocol.ts";
 import type { Context } from "../../../core/operation.ts";
 import type { ConversationRow } from "../jobs/job-kind.ts";
-import { MAX_RERUNS, type Pause, pauseForIdeaBudget } from "./pauses.ts";
+import { MAX_RERUNS, type Pause, pauseForBudget } from "./pauses.ts";
 
 /** Whether a turn that has ended runs again, pauses its conversation, or neither. */
 
@@ -52,7 +52,7 @@ export async function sequelOf(
     }
     case "idea_budget": {
       // The budget may have been renewed while the turn was stopping.
-      const pause = await pauseForIdeaBudget(context, entityUuid);
+      const pause = await pauseForBudget(context, entityUuid);
       return pause ? { ...rests, pause } : goesOn;
     }
     case "token_budget":
