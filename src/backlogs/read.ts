@@ -1,11 +1,25 @@
 import { BACKLOG_KIND_NAMES, type BacklogKind } from "../contract/backlog.ts";
 import type { Backlog } from "./backlog.ts";
+import { backlogMdReader } from "./backlog-md.ts";
+import { beadsReader } from "./beads.ts";
 import { csvReader, jiraReader, linearReader } from "./csv/readers.ts";
+import { githubReader } from "./github.ts";
 import { BacklogError, remark } from "./remarks.ts";
 import { type BacklogFile, openFile, type Reader, type SourceFile } from "./source-file.ts";
+import { taskMasterReader } from "./task-master.ts";
+import { tasksMdReader } from "./tasks-md/reader.ts";
 
 /** A file is of the first kind that recognises it, so the readers that take almost anything come last. */
-const READERS: Reader[] = [jiraReader, linearReader, csvReader];
+const READERS: Reader[] = [
+  taskMasterReader,
+  beadsReader,
+  githubReader,
+  backlogMdReader,
+  tasksMdReader,
+  jiraReader,
+  linearReader,
+  csvReader,
+];
 
 const NOT_RECOGNISED = {
   json: "json_not_recognised",

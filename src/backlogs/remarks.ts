@@ -24,6 +24,30 @@ export const SENTENCES = {
   unclear_link_column:
     'The column "{{column}}" does not say which item blocks the other, so its links are kept in the description. To make them dependencies, name it "Blocked by" or "Blocks".',
 
+  // JSON and Markdown
+  unknown_priority:
+    'Chorus does not know the priority "{{priority}}", so the items that have it ({{found}}) keep it in their description.',
+  put_off:
+    'Items that are "{{status}}" ({{found}}) arrive open, so agents may take them. Close those that should wait.',
+  record_skipped: "Record {{position}} of {{file}} was skipped, because it has neither an id nor a title.",
+  not_work: "{{item}} was skipped, because it is not work to do ({{sort}}).",
+  link_does_not_block: 'Links of the type "{{type}}" ({{found}}) do not block, and are kept in the description.',
+  several_tags: "The tasks of every tag were read: {{tags}}. To leave a tag out, remove it from a copy of the file.",
+  parent_cancelled: "Unfinished subtasks of a cancelled task ({{found}}) arrive closed.",
+  number_means_task: "Subtask {{item}} depends on {{other}}, which was read as task {{other}} and not as a subtask.",
+  archived_unfinished: "Items that were archived unfinished ({{found}}) arrive closed.",
+  documents_skipped: "Documents, decisions and milestones ({{found}}) were skipped, because they are not tasks.",
+  order_is_dependency:
+    "The order of a tasks.md became dependencies: a task waits for the one before it, and tasks marked [P] run side by side.",
+  sections_skipped: "These sections of {{file}} hold no task, and were skipped (with their lines): {{sections}}.",
+  examples_skipped: "Checkboxes in code or comments of {{file}} were not made tasks. They are on lines {{lines}}.",
+  struck_out: "Tasks that are struck out ({{found}}) arrive closed.",
+  no_state: 'Issues without a state ({{found}}) arrive open. If some are closed, export them with "state" in --json.',
+  default_limit:
+    "{{file}} has exactly {{limit}} issues, which is where gh stops. If there are more, add --limit 25000.",
+  links_cut_short: "The file lists only some of the issues that are linked to {{item}}. Add the other links in Chorus.",
+  blockers_in_text: 'Lines such as "Blocked by #12" in the text of issues ({{found}}) became dependencies.',
+
   // Files and folders
   no_backlog_in_folder:
     "The folder holds no backlog of Beads, Task Master, Backlog.md, Spec Kit, Kiro or OpenSpec in its usual place. Choose the file itself.",
