@@ -211,7 +211,7 @@ test("ideas get a container and a parent among many, and a move says what it cut
   await page.getByRole("button", { name: "Create idea" }).click();
   await dialog(page, "Payouts").getByRole("link", { name: "Payments" }).click();
   await chooseAction(page, dialog(page, "Payments"), "Change parent");
-  await page.getByLabel("Find an idea by its title").fill("pay");
+  await page.getByLabel("Find an idea by its title or key").fill("pay");
   await see(page.getByText("No idea matches."));
   await page.keyboard.press("Escape");
 
@@ -221,7 +221,7 @@ test("ideas get a container and a parent among many, and a move says what it cut
   await panel.getByRole("button", { name: "Choose a parent" }).click();
   await see(page.getByText("99 more. Type to narrow them down."));
   await checkScreen(page, "idea-parent");
-  await page.getByLabel("Find an idea by its title").fill("payou");
+  await page.getByLabel("Find an idea by its title or key").fill("payou");
   await gone(page.getByRole("radio", { name: "Chore" }).first());
   await page.keyboard.press("Enter");
   await page.keyboard.press("Control+Enter");

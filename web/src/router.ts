@@ -12,7 +12,7 @@ import { projectListRoutes, projectSettingsRoute } from "./projects/routes.ts";
 import { proposalRoutes } from "./proposals/routes.ts";
 import { settingsRoute } from "./settings/routes.ts";
 import { CrashScreen, NotFoundScreen } from "./shell/fallbacks.tsx";
-import { appRoute, homeRoute, projectHomeRoute, projectRoute, rootRoute } from "./shell/routes.ts";
+import { appRoute, homeRoute, projectHomeRoute, projectRoute, rootRoute, shortAddressRoute } from "./shell/routes.ts";
 import { taskRoutes } from "./tasks/routes.ts";
 import { Loading } from "./ui/states.tsx";
 import { toast } from "./ui/toast.tsx";
@@ -22,6 +22,7 @@ const routeTree = rootRoute.addChildren([
   adminRoute,
   appRoute.addChildren([
     homeRoute,
+    shortAddressRoute,
     ...inboxRoutes,
     ...projectListRoutes,
     settingsRoute,

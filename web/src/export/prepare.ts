@@ -2,6 +2,7 @@ import type { Element, Nodes, Root } from "hast";
 import { t } from "i18next";
 import { call } from "../api/client.ts";
 import { elementsIn, TOP, textOf } from "../shared/markdown/anchors.ts";
+import { withKeyLinks } from "../shared/markdown/key-links.ts";
 import { parseMarkdown } from "../shared/markdown/parse.ts";
 import { paintDiagram } from "./diagram.ts";
 import type { Exportable } from "./front-matter.ts";
@@ -152,8 +153,8 @@ function bookmarksOf(root: Root): Map<string, number> {
 }
 
 export async function prepare(source: Exportable): Promise<{ printable: Printable; brokenDiagrams: number }> {
-  const { actors } = await call("listActors", {});
-  const root = parseMarkdown(source.content);
+  const [{ actors }, prefixes] = await Promise.all([call("listActors", {}), call("listPrefixes", {})]);
+  const root = withKeyLinks(parseMarkdown(source.content), prefixes);
   const title = visible(source.title);
   const lookups = { names: new Map(actors.map(({ uuid, name }) => [uuid, name])), bookmarks: bookmarksOf(root) };
 

@@ -1,8 +1,9 @@
 import type { TaskStatus } from "../../../src/contract/vocabulary.ts";
 
-/** A task, or a task draft, which has no status. */
+/** A task, or a task draft, which has neither a key nor a status. */
 export interface GraphNode {
   uuid: string;
+  key?: string;
   title: string;
   status?: TaskStatus;
   storyPoints?: number | null;

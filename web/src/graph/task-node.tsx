@@ -3,6 +3,7 @@ import { Hand } from "lucide-react";
 import { memo, type ReactNode } from "react";
 import { PresenceOutline } from "../live/presence-outline.tsx";
 import { TASK_LOOKS } from "../shared/badges.tsx";
+import { RecordKey } from "../shared/record-key.tsx";
 import { TONES, type Tone } from "../ui/badge.tsx";
 import { cn } from "../ui/style.ts";
 import type { GraphNode } from "./nodes.ts";
@@ -20,7 +21,7 @@ export const TaskNode = memo(function TaskNode({
   isConnectable,
 }: NodeProps<TaskFlowNode>): ReactNode {
   const t = useWords();
-  const { uuid, title, status, storyPoints, needsHuman } = task;
+  const { uuid, key, title, status, storyPoints, needsHuman } = task;
   const tone = toneOf(task);
   const Icon = status && TASK_LOOKS[status].icon;
   return (
@@ -40,10 +41,11 @@ export const TaskNode = memo(function TaskNode({
       >
         <span className="line-clamp-2 font-medium text-fg leading-[18px]">{title}</span>
         <span className="flex w-full items-center gap-1 text-xs">
+          <RecordKey value={key} className="mr-1 text-inherit" />
           {Icon && <Icon className="size-3" />}
-          {status && t(`shared:taskStatus.${status}`)}
+          <span className="truncate">{status && t(`shared:taskStatus.${status}`)}</span>
           {needsHuman && <Hand role="img" aria-label={t("needsHuman")} className="size-3 text-red" />}
-          {storyPoints != null && <span className="ml-auto">{t("shared:hours", { hours: storyPoints })}</span>}
+          {storyPoints != null && <span className="ml-auto shrink-0">{t("shared:hours", { hours: storyPoints })}</span>}
         </span>
         <PresenceOutline uuid={task.presenceKey ?? uuid} />
       </button>

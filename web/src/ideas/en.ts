@@ -35,7 +35,7 @@ export default {
     change: "Change parent",
     text: "“{{title}}” takes its child ideas along. They are not offered, because that would form a cycle.",
     none: "No parent",
-    find: "Find an idea by its title",
+    find: "Find an idea by its title or key",
     more: "{{total}} more. Type to narrow them down.",
     noMatch: "No idea matches.",
     noOther: "This project has no idea that could be its parent.",

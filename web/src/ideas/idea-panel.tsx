@@ -4,6 +4,7 @@ import { ActivityFeed } from "../activity/activity-list.tsx";
 import { hasCode } from "../api/client.ts";
 import { useRead } from "../api/hooks.ts";
 import { Comments } from "../shared/comments.tsx";
+import { CopyableKey } from "../shared/record-key.tsx";
 import { useProjectUuid } from "../shell/project.ts";
 import { Section } from "../ui/page.tsx";
 import { SidePanel } from "../ui/side-panel.tsx";
@@ -40,6 +41,7 @@ export function IdeaPanel({ ideaUuid }: { ideaUuid: string }): ReactNode {
       <SidePanel
         title={idea?.title ?? t("shared:entity.idea")}
         leading={idea && <IdeaStatusIcon status={waits.groupOf(idea)} />}
+        label={idea && <CopyableKey value={idea.key} />}
         actions={idea && <IdeaMenu idea={idea} onDeleted={close} />}
         footer={idea && <Nudges idea={idea} />}
         presenceUuid={ideaUuid}

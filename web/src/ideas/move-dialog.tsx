@@ -7,7 +7,7 @@ import { FormDialog } from "../ui/dialog.tsx";
 import { Field, recordOptions, Select } from "../ui/fields.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { Loaded } from "../ui/states.tsx";
-import type { Idea, Relative } from "./idea.ts";
+import type { Idea } from "./idea.ts";
 import { useWords } from "./words.ts";
 
 type Preview = Result<"previewIdeaMove">;
@@ -56,7 +56,7 @@ function Effects({ preview }: { preview: Preview }): ReactNode {
     preview;
   const listed = (parts: string[]): string => new Intl.ListFormat(language).format(parts);
 
-  function titlesOf(ideas: Relative[]): string {
+  function titlesOf(ideas: Pick<Idea, "title">[]): string {
     const named = ideas.slice(0, TITLES_NAMED).map(({ title }) => t("move.quoted", { title }));
     return listed(
       ideas.length > named.length ? [...named, t("move.others", { total: ideas.length - named.length })] : named,

@@ -17,8 +17,8 @@ export function newIdea(projectUuid: string, title = ""): void {
   openDialog(<NewIdeaDialog projectUuid={projectUuid} title={title} />);
 }
 
-export function newChildIdea({ uuid, title, project }: Idea): void {
-  openDialog(<NewIdeaDialog projectUuid={project.uuid} parent={{ uuid, title }} />);
+export function newChildIdea({ uuid, key, title, project }: Idea): void {
+  openDialog(<NewIdeaDialog projectUuid={project.uuid} parent={{ uuid, key, title }} />);
 }
 
 export function NewIdeaButton(): ReactNode {

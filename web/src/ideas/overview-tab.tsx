@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import { AssignMenu } from "../shared/assign-menu.tsx";
 import { EntityLink } from "../shared/links.tsx";
 import { FoldedMarkdown } from "../shared/markdown.tsx";
+import { KeyedTitle } from "../shared/record-key.tsx";
 import { References } from "../shared/references.tsx";
 import { ShippingSection } from "../shipping/section.tsx";
 import { SelfVerifiedBadge } from "../tasks/flags.tsx";
@@ -50,7 +51,7 @@ export function OverviewTab({ idea }: { idea: Idea }): ReactNode {
           {parent ? (
             <>
               <EntityLink type="idea" uuid={parent.uuid} projectUuid={project.uuid} className="link min-w-0">
-                {parent.title}
+                <KeyedTitle recordKey={parent.key} title={parent.title} />
               </EntityLink>
               <IconButton icon={Pencil} label={t("parent.change")} onClick={changeParent} />
             </>
@@ -95,7 +96,9 @@ export function OverviewTab({ idea }: { idea: Idea }): ReactNode {
                   className="flex items-center gap-2 px-3 py-2 -outline-offset-2 hover:bg-subtle"
                 >
                   <IdeaStatusIcon status={waits.groupOf(child)} />
-                  <span className="min-w-0 flex-1">{child.title}</span>
+                  <span className="min-w-0 flex-1">
+                    <KeyedTitle recordKey={child.key} title={child.title} />
+                  </span>
                   <span className="text-muted text-xs">{t(`status.${waits.groupOf(child)}`)}</span>
                 </EntityLink>
               </li>

@@ -1,6 +1,8 @@
 import { type KeyboardEvent, type ReactNode, useId, useRef, useState } from "react";
 import { LIMITS } from "../../../src/contract/api.ts";
+import { pick } from "../../../src/contract/collections.ts";
 import { useRead } from "../api/hooks.ts";
+import { KeyedTitle } from "../shared/record-key.tsx";
 import { Input, Radio } from "../ui/fields.tsx";
 import { isPressed } from "../ui/keyboard.tsx";
 import { Failure } from "../ui/notice.tsx";
@@ -42,10 +44,14 @@ export function ParentPicker({ projectUuid, childUuid, value, onChange }: Parent
       <Radio
         key={idea?.uuid}
         name={name}
-        label={<span className="line-clamp-2">{idea ? idea.title : t("parent.none")}</span>}
+        label={
+          <span className="line-clamp-2">
+            {idea ? <KeyedTitle recordKey={idea.key} title={idea.title} /> : t("parent.none")}
+          </span>
+        }
         hint={hint}
         checked={idea?.uuid === value?.uuid}
-        onChange={() => onChange(idea && { uuid: idea.uuid, title: idea.title })}
+        onChange={() => onChange(idea && pick(idea, "uuid", "key", "title"))}
         className="px-3 py-1.5 hover:bg-subtle"
       />
     );

@@ -5,6 +5,7 @@ import { useRead } from "../api/hooks.ts";
 import { StepBadge } from "../delivery/badges.tsx";
 import { GraphBox } from "../proposals/graph-box.tsx";
 import { TaskStatusBadge } from "../shared/badges.tsx";
+import { KeyedTitle } from "../shared/record-key.tsx";
 import { withClosed } from "../shared/with-closed.ts";
 import { SelfVerifiedBadge } from "../tasks/flags.tsx";
 import { Progress } from "../ui/progress.tsx";
@@ -57,9 +58,11 @@ function Tasks({ view, ...scope }: { view: View; projectUuid: string; proposalUu
           <GraphBox nodes={tasks} selectedUuid={task} onOpen={(uuid) => openBeside({ task: uuid })} />
         ) : (
           <ul className="card divide-y">
-            {tasks.map(({ uuid, title, status, step, selfVerified }) => (
+            {tasks.map(({ uuid, key, title, status, step, selfVerified }) => (
               <BesideRow key={uuid} type="task" uuid={uuid}>
-                <span className="min-w-0 flex-1">{title}</span>
+                <span className="min-w-0 flex-1">
+                  <KeyedTitle recordKey={key} title={title} />
+                </span>
                 {selfVerified && <SelfVerifiedBadge />}
                 {step ? <StepBadge step={step} /> : <TaskStatusBadge status={status} />}
               </BesideRow>

@@ -6,6 +6,7 @@ import { isAboutShipping } from "../../../src/contract/inbox-key.ts";
 import { usePages, useRead } from "../api/hooks.ts";
 import type { Row } from "../api/types.ts";
 import { PresenceOutline } from "../live/presence-outline.tsx";
+import { KeyedTitle } from "../shared/record-key.tsx";
 import { withClosed } from "../shared/with-closed.ts";
 import { useProjectUuid } from "../shell/project.ts";
 import type { Delivery } from "../shipping/shippable.ts";
@@ -75,7 +76,9 @@ function IdeaRow({ idea, delivery }: { idea: Row<"getIdeaTracker">; delivery?: D
         className="relative flex flex-wrap items-center gap-x-4 gap-y-1.5 rounded-[inherit] px-3 py-2.5 text-muted text-xs hover:bg-subtle aria-[current=page]:bg-subtle"
       >
         <span className="flex min-w-0 flex-1 basis-full items-start gap-2 md:basis-0">
-          <span className="line-clamp-2 font-medium text-fg text-sm max-md:flex-1">{idea.title}</span>
+          <span className="line-clamp-2 font-medium text-fg text-sm max-md:flex-1">
+            <KeyedTitle recordKey={idea.key} title={idea.title} />
+          </span>
           {showsBranch ? <StageBadge delivery={delivery} /> : <StandingBadge hint={badgeHint} waitsFor={waitsFor} />}
         </span>
         {idea.selfVerified && <SelfVerifiedBadge of="idea" />}

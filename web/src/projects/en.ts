@@ -6,6 +6,11 @@ export default {
   ungrouped: "Ungrouped",
   name: "Name",
   description: "Description",
+  prefix: {
+    label: "Prefix",
+    newHint: "Tasks and ideas get keys such as {{key}}. You can change the prefix later.",
+    hint: "Tasks and ideas have keys such as {{key}}. If you change the prefix, the old keys keep working.",
+  },
   empty: {
     title: "No projects yet",
     hint: "A project holds the ideas, documents and tasks of one codebase. Create one, then add an agent in Settings.",

@@ -7,15 +7,18 @@ import { useWords } from "./words.ts";
 interface NameFieldsProps {
   name: ComponentProps<"input">;
   description: ComponentProps<"textarea">;
+  /** Stands between the two. */
+  children?: ReactNode;
 }
 
-export function NameFields({ name, description }: NameFieldsProps): ReactNode {
+export function NameFields({ name, description, children }: NameFieldsProps): ReactNode {
   const t = useWords();
   return (
     <>
       <Field label={t("name")}>
         <Input required {...name} />
       </Field>
+      {children}
       <Field label={t("description")} optional>
         <Textarea {...description} />
       </Field>

@@ -12,6 +12,7 @@ import { Form, SubmitButton, useDiscard } from "../ui/form.tsx";
 import { PageBody, PageHeader } from "../ui/page.tsx";
 import { useFields } from "../ui/use-fields.ts";
 import { GroupField, NameFields } from "./fields.tsx";
+import { NewPrefixField } from "./prefix-field.tsx";
 import { useWords } from "./words.ts";
 
 type Upload = MarkdownFile & { type: CreatableType };
@@ -21,7 +22,7 @@ export function NewProjectScreen(): ReactNode {
   const navigate = useNavigate();
   const { group = "" } = useSearch({ from: "/app/projects/new" });
   const fields = useFields(
-    { name: "", description: "", group, ideas: "", uploads: [] as Upload[], createdUuid: "" },
+    { name: "", prefix: "", description: "", group, ideas: "", uploads: [] as Upload[], createdUuid: "" },
     "newProject",
   );
   const { values, bind, set } = fields;
@@ -31,9 +32,10 @@ export function NewProjectScreen(): ReactNode {
   /** A second try, after a refused idea or document, goes on with the project of the first. */
   async function saveProject(): Promise<string> {
     const projectUuid = values.createdUuid;
+    const prefix = values.prefix.trim() || undefined;
     if (!projectUuid)
-      return (await call("createProject", { name, description, groupUuid: values.group || undefined })).uuid;
-    await call("updateProject", { projectUuid, name, description });
+      return (await call("createProject", { name, prefix, description, groupUuid: values.group || undefined })).uuid;
+    await call("updateProject", { projectUuid, name, prefix, description });
     await call("moveProjectToGroup", { projectUuid, groupUuid: values.group || null });
     return projectUuid;
   }
@@ -73,7 +75,9 @@ export function NewProjectScreen(): ReactNode {
             </>
           }
         >
-          <NameFields name={{ ...bind("name"), autoFocus: true }} description={bind("description")} />
+          <NameFields name={{ ...bind("name"), autoFocus: true }} description={bind("description")}>
+            <NewPrefixField projectName={name} {...bind("prefix")} />
+          </NameFields>
           <GroupField {...bind("group")} />
           <Field label={t("new.ideas")} hint={t("new.ideasHint")} optional>
             <Textarea {...bind("ideas")} />

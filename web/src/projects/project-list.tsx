@@ -3,6 +3,7 @@ import { FolderInput, Plus, SlidersHorizontal } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Row } from "../api/types.ts";
 import { ProjectMark } from "../shared/project-mark.tsx";
+import { RecordKey } from "../shared/record-key.tsx";
 import { withClosed } from "../shared/with-closed.ts";
 import { buttonClass } from "../ui/button.tsx";
 import { Menu, MenuItem } from "../ui/menu.tsx";
@@ -76,6 +77,7 @@ function ProjectItem({ project, isCard }: { project: Project; isCard: boolean })
       >
         <ProjectMark name={name} className="size-6 rounded-md text-xs" />
         <span className="truncate">{name}</span>
+        <RecordKey value={project.prefix} />
       </Link>
       <div className={cn("relative", !isCard && "lg:order-last")}>
         <Menu label={t("actions", { name })}>

@@ -10,6 +10,8 @@ export const projectListRoutes = [
   createRoute({
     getParentRoute: () => appRoute,
     path: "projects/new",
+    // NEW may be a project's prefix.
+    caseSensitive: true,
     validateSearch: ({ group }: Record<string, unknown>): { group?: string } => ({
       group: typeof group === "string" ? group : undefined,
     }),

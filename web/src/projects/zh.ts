@@ -6,6 +6,11 @@ export default {
   ungrouped: "未分组",
   name: "名称",
   description: "描述",
+  prefix: {
+    label: "前缀",
+    newHint: "任务和想法将获得 {{key}} 这样的编号。前缀以后可以修改。",
+    hint: "任务和想法的编号形如 {{key}}。修改前缀后，旧编号仍然有效。",
+  },
   empty: {
     title: "暂无项目",
     hint: "一个项目汇集一个代码库的想法、文档和任务。先创建项目，再到设置中添加智能体。",

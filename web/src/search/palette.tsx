@@ -165,7 +165,7 @@ function ProjectChoice({ onChoose, onGo }: { onChoose(uuid: string): void; onGo(
   const [text, setText] = useState("");
   const { data: projects = [], isPending } = useAll("listProjects", {});
   const commands = projects
-    .filter(({ name }) => holds(name, text))
+    .filter(({ name, prefix }) => holds(name, text) || holds(prefix, text))
     .map(({ uuid, name }) => ({ id: uuid, content: projectLabel(name), run: () => onChoose(uuid) }));
   const newProject = { id: "new", content: labelled(Plus, t("newProject")), run: () => onGo("/projects/new") };
   return (

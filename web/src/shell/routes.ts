@@ -5,6 +5,7 @@ import { readOptions } from "../api/hooks.ts";
 import { noteOwnerPresent, ownerIsAway } from "../api/owner.ts";
 import { Greeting } from "../onboarding/greeting.tsx";
 import { workspaceSearch } from "../workspace/address.ts";
+import { followKeysInProject, followShortAddress } from "./keyed-address.ts";
 import { ProjectFrame, Root, Shell } from "./shell.tsx";
 
 export const rootRoute = createRootRoute({ component: Root });
@@ -27,10 +28,17 @@ export const homeRoute = createRoute({
   component: Greeting,
 });
 
+export const shortAddressRoute = createRoute({
+  getParentRoute: () => appRoute,
+  path: "$recordKey",
+  beforeLoad: ({ params, location }) => followShortAddress(params.recordKey, location),
+});
+
 export const projectRoute = createRoute({
   getParentRoute: () => appRoute,
   path: "projects/$projectUuid",
   validateSearch: workspaceSearch,
+  beforeLoad: ({ location }) => followKeysInProject(location),
   component: ProjectFrame,
 });
 

@@ -5,6 +5,7 @@ import { useRead, useWrite, write } from "../api/hooks.ts";
 import type { Input as InputOf } from "../api/types.ts";
 import { useWords as useGraphWords } from "../graph/words.ts";
 import { TaskStatusIcon } from "../shared/badges.tsx";
+import { RecordKey } from "../shared/record-key.tsx";
 import { IconButton } from "../ui/button.tsx";
 import { Dialog, useCloseDialog } from "../ui/dialog.tsx";
 import { Input } from "../ui/fields.tsx";
@@ -64,6 +65,7 @@ export function DependenciesSection({
           <li key={other.uuid} className="flex items-center">
             <button type="button" onClick={() => onOpen(other.uuid)} className={ROW}>
               <TaskStatusIcon status={other.status} />
+              <RecordKey value={other.key} />
               <span className="truncate">{other.title}</span>
             </button>
             <IconButton
@@ -79,6 +81,15 @@ export function DependenciesSection({
   );
 }
 
+/** A word that is a task's whole key or number puts it first, so that Enter takes SHOP-4 and not SHOP-42. */
+function matching<Named extends Pick<Task, "key" | "title">>(tasks: Named[], text: string): Named[] {
+  const words = text.toUpperCase().split(/\s+/);
+  const isNamed = ({ key }: Named): boolean => words.some((word) => key === word || key.endsWith(`-${word}`));
+  return tasks
+    .filter(({ key, title }) => words.every((word) => `${key} ${title.toUpperCase()}`.includes(word)))
+    .sort((one, other) => Number(isNamed(other)) - Number(isNamed(one)));
+}
+
 function TaskPicker(props: DependenciesProps): ReactNode {
   const { t } = useTranslation("tasks");
   const { task, direction } = props;
@@ -87,10 +98,8 @@ function TaskPicker(props: DependenciesProps): ReactNode {
   const add = useWrite("addDependency", { onDone: useCloseDialog(), onError: () => {} });
 
   const taken = new Set([task, ...task[direction]].map(({ uuid }) => uuid));
-  const words = text.toLowerCase().split(/\s+/);
-  const matches = (graph.data?.tasks ?? [])
-    .filter(({ uuid, title }) => !taken.has(uuid) && words.every((word) => title.toLowerCase().includes(word)))
-    .reverse();
+  const others = (graph.data?.tasks ?? []).filter(({ uuid }) => !taken.has(uuid)).reverse();
+  const matches = matching(others, text);
 
   function choose(uuid: string | undefined): void {
     if (uuid && !add.isPending) add.mutate(edgeTo(uuid, props));
@@ -110,10 +119,11 @@ function TaskPicker(props: DependenciesProps): ReactNode {
         <Loaded query={graph}>
           {() => (
             <ul className="empty:hidden">
-              {matches.slice(0, MATCHES_SHOWN).map(({ uuid, title, status }) => (
+              {matches.slice(0, MATCHES_SHOWN).map(({ uuid, key, title, status }) => (
                 <li key={uuid} className="flex">
                   <button type="button" onClick={() => choose(uuid)} className={ROW}>
                     <TaskStatusIcon status={status} />
+                    <RecordKey value={key} />
                     <span className="truncate">{title}</span>
                   </button>
                 </li>

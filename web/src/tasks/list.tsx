@@ -1,6 +1,7 @@
 import { memo, type ReactNode } from "react";
 import { PresenceOutline } from "../live/presence-outline.tsx";
 import { PriorityBadge, TaskStatusIcon } from "../shared/badges.tsx";
+import { RecordKey } from "../shared/record-key.tsx";
 import { ActorName } from "../ui/avatar.tsx";
 import { Time } from "../ui/time.tsx";
 import { CardList } from "./card-list.tsx";
@@ -26,6 +27,7 @@ const TaskRow = memo(function TaskRow({ card }: { card: Card }): ReactNode {
       className="relative flex h-full items-center gap-2.5 border-b px-4 text-muted text-xs -outline-offset-2 hover:bg-canvas aria-[current]:bg-accent-soft md:px-6"
     >
       <TaskStatusIcon status={card.status} />
+      <RecordKey value={card.key} className="@xl:min-w-16" />
       <span title={card.title} className="min-w-0 truncate font-medium text-fg text-sm">
         {card.title}
       </span>

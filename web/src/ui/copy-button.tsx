@@ -1,8 +1,18 @@
+import { t } from "i18next";
 import { Copy, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { IconButton } from "./button.tsx";
 import { toast } from "./toast.tsx";
+
+export async function copyText(text: string): Promise<void> {
+  try {
+    await navigator.clipboard.writeText(text);
+    toast.success(t("copied"), { id: "copy" });
+  } catch {
+    toast.error(t("copyFailed"), { id: "copy" });
+  }
+}
 
 export function CopyButton({
   text,
@@ -16,15 +26,5 @@ export function CopyButton({
   className?: string;
 }): ReactNode {
   const { t } = useTranslation();
-
-  async function copy(): Promise<void> {
-    try {
-      await navigator.clipboard.writeText(text);
-      toast.success(t("copied"), { id: "copy" });
-    } catch {
-      toast.error(t("copyFailed"), { id: "copy" });
-    }
-  }
-
-  return <IconButton icon={icon} label={label ?? t("copy")} onClick={copy} className={className} />;
+  return <IconButton icon={icon} label={label ?? t("copy")} onClick={() => copyText(text)} className={className} />;
 }

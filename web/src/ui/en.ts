@@ -8,6 +8,7 @@ export default {
   remove: "Remove",
   more: "More actions",
   copy: "Copy",
+  copyNamed: "Copy {{name}}",
   copied: "Copied",
   copyFailed: "The browser did not allow copying. Select the text and copy it by hand.",
   optional: "optional",

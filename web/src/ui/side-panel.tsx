@@ -14,6 +14,8 @@ interface SidePanelProps {
   title: string;
   /** Before the title: a status icon or badge. */
   leading?: ReactNode;
+  /** The record's key. It stands before the title, and on a phone above it. */
+  label?: ReactNode;
   actions?: ReactNode;
   footer?: ReactNode;
   /** The record whose presence outlines the panel. */
@@ -28,6 +30,7 @@ interface SidePanelProps {
 export function SidePanel({
   title,
   leading,
+  label,
   actions,
   footer,
   presenceUuid,
@@ -71,7 +74,10 @@ export function SidePanel({
         >
           <div className="flex min-h-12 shrink-0 items-center gap-2 border-b py-2 pr-3 pl-4 md:pl-5">
             {leading}
-            <Radix.Title className="line-clamp-3 min-w-0 flex-1 font-semibold text-base">{title}</Radix.Title>
+            <div className="flex min-w-0 flex-1 items-start gap-x-2 max-sm:flex-col sm:items-center">
+              {label}
+              <Radix.Title className="line-clamp-3 min-w-0 max-w-full font-semibold text-base">{title}</Radix.Title>
+            </div>
             {actions}
             <IconButton icon={X} label={t("close")} tooltip={null} onClick={onClose} />
           </div>

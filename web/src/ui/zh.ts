@@ -8,6 +8,7 @@ export default {
   remove: "移除",
   more: "更多操作",
   copy: "复制",
+  copyNamed: "复制 {{name}}",
   copied: "已复制",
   copyFailed: "浏览器不允许复制。请选中文本后手动复制。",
   optional: "可选",

@@ -1,8 +1,10 @@
+import { Link } from "@tanstack/react-router";
 import type { Element, RootContent } from "hast";
 import { Image } from "lucide-react";
 import { type ComponentProps, createElement, type ElementType, lazy, type ReactNode, Suspense, useMemo } from "react";
 import { useTranslation } from "react-i18next";
 import { pick } from "../../../../src/contract/collections.ts";
+import { mayHoldKey } from "../../../../src/markdown/keys-in-text.ts";
 import { useRead } from "../../api/hooks.ts";
 import { CopyButton } from "../../ui/copy-button.tsx";
 import { Scroller } from "../../ui/page.tsx";
@@ -10,6 +12,7 @@ import { ExternalLink } from "../links.tsx";
 import { textOf } from "./anchors.ts";
 import { Diagram } from "./diagram.tsx";
 import { InnerLink, type InnerLinkProps } from "./inner-links.tsx";
+import { withKeyLinks } from "./key-links.ts";
 import { LONGEST_HIGHLIGHTED, parseMarkdown } from "./parse.ts";
 
 const Highlighted = lazy(() => import("./highlighted.tsx"));
@@ -23,7 +26,19 @@ function Mention({ value, node }: ComponentProps<"data"> & ExtraProps): ReactNod
   return <span className="mention">@{actor?.name ?? textOf(node)}</span>;
 }
 
-function Anchor({ href = "", children, ...props }: InnerLinkProps): ReactNode {
+function Anchor({
+  href = "",
+  children,
+  "data-key": recordKey,
+  ...props
+}: InnerLinkProps & { "data-key"?: string }): ReactNode {
+  if (recordKey) {
+    return (
+      <Link to="/$recordKey" params={{ recordKey }} preload={false} className="link whitespace-nowrap">
+        {children}
+      </Link>
+    );
+  }
   if (!href.startsWith("#")) return <ExternalLink href={href}>{children}</ExternalLink>;
   return (
     <InnerLink href={href} {...pick(props, "aria-label", "data-anchor", "data-target")}>
@@ -98,5 +113,7 @@ function render(node: RootContent, key: number): ReactNode {
 }
 
 export function Rendered({ text }: { text: string }): ReactNode {
-  return useMemo(() => parseMarkdown(text).children.map(render), [text]);
+  const root = useMemo(() => parseMarkdown(text), [text]);
+  const prefixes = useRead("listPrefixes", mayHoldKey(text) ? {} : null).data;
+  return useMemo(() => (prefixes ? withKeyLinks(root, prefixes) : root).children.map(render), [root, prefixes]);
 }
