@@ -4,6 +4,7 @@ import { ClientError } from "../client/errors.ts";
 import { codeReviewRoundsIn } from "../contract/code-review.ts";
 import { MAX_WORKERS } from "../contract/delivery.ts";
 import { DEFAULT_CAPACITY } from "../contract/host-protocol.ts";
+import { parsePrefix } from "../contract/keys.ts";
 import { runDaemon } from "../daemon/daemon.ts";
 import { backendOf, keysOf, type PlaceFlags, placeOf } from "./daemon-settings.ts";
 import { stopRequest } from "./signals.ts";
@@ -14,10 +15,10 @@ interface DaemonFlags extends ConnectionFlags, PlaceFlags {
   workers?: string;
 }
 
-function projectUuid(text: string): string {
-  const uuid = z.uuid().safeParse(text.trim()).data;
-  if (!uuid) throw new ClientError(`--project takes the uuid in a project's address, not "${text}".`);
-  return uuid.toLowerCase();
+function projectNamed(text: string): string {
+  const name = parsePrefix(text) ?? z.uuid().safeParse(text.trim()).data?.toLowerCase();
+  if (!name) throw new ClientError(`--project takes a project's prefix, such as SHOP, or its uuid, not "${text}".`);
+  return name;
 }
 
 function workerCount(text: string): number {
@@ -30,10 +31,10 @@ function workerCount(text: string): number {
 export async function daemon(flags: DaemonFlags): Promise<void> {
   const { folder, allow } = placeOf(flags);
   const backend = backendOf(flags.backend, folder);
-  const projectUuids = (flags.project ?? []).map(projectUuid);
+  const projects = (flags.project ?? []).map(projectNamed);
   const workers = workerCount(flags.workers ?? (process.env.CHORUS_WORKERS || String(DEFAULT_CAPACITY)));
   const codeReviewRounds = codeReviewRoundsIn(process.env);
 
-  const options = { ...keysOf(flags, folder), backend, allow, folder, projectUuids, workers, codeReviewRounds };
+  const options = { ...keysOf(flags, folder), backend, allow, folder, projects, workers, codeReviewRounds };
   await runDaemon(options, stopRequest().signal);
 }

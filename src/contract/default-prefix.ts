@@ -2,6 +2,8 @@ import { parsePrefix } from "./keys.ts";
 
 const FALLBACK = "PROJ";
 const ARTICLES = ["THE", "A", "AN"];
+/** Text such as UTF-8 would become a link to a task, and GitHub reads GH-1 as its own issue. */
+const MISLEADING = ["UTF", "SHA", "ISO", "RFC", "CVE", "GH"];
 const LONGEST_WHOLE_WORD = 6;
 const SHORTENED_LENGTH = 4;
 
@@ -32,7 +34,7 @@ export function defaultPrefix(name: string, taken: ReadonlySet<string> = new Set
   const candidates = [
     first.length > LONGEST_WHOLE_WORD ? first.slice(0, SHORTENED_LENGTH) : first,
     ...[words.map((word) => word[0]).join(""), pinyinInitials(name)].map((all) => all.slice(0, SHORTENED_LENGTH)),
-  ].filter((candidate) => parsePrefix(candidate));
+  ].filter((candidate) => parsePrefix(candidate) && !MISLEADING.includes(candidate));
   const [stem = FALLBACK] = candidates;
   const free = [stem, ...candidates].find((candidate) => !taken.has(candidate));
   if (free) return free;

@@ -122,6 +122,8 @@ export interface RegisteredHost {
   agent: { uuid: string; name: string };
   /** True until a person has replaced the built-in password, which signs nobody in on a server with keys. */
   builtInPassword: boolean;
+  /** One for each project that `X-Chorus-Project` named, in its order. Empty without a filter. */
+  projectUuids: string[];
 }
 
 /** `GET /api/hosts/:hostUuid/events`. On any frame but "report", ask for a turn. */

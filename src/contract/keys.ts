@@ -13,6 +13,11 @@ export const RECORD_KEY_PATTERN = `${PREFIX_PATTERN}-[1-9][0-9]{0,8}`;
 export const KEYED_TYPES = ["idea", "task"] as const;
 export type KeyedType = (typeof KEYED_TYPES)[number];
 
+/** The reply to `GET /api/prefixes`. `projectUuid` is null for a project that has been deleted. */
+export interface Prefixes {
+  prefixes: { prefix: string; projectUuid: string | null }[];
+}
+
 function parser(pattern: string): (text: string) => string | undefined {
   const whole = new RegExp(`^${pattern}$`, "i");
   return (text) => whole.exec(text.trim())?.[0].toUpperCase();
@@ -24,6 +29,10 @@ export const parsePrefix = parser(PREFIX_PATTERN);
 /** The stored form of a key that is written in any letter case, or undefined for other text. */
 export const parseRecordKey = parser(RECORD_KEY_PATTERN);
 
+export function parseKeyOrPrefix(text: string): string | undefined {
+  return parseRecordKey(text) ?? parsePrefix(text);
+}
+
 export function recordKey(prefix: string, number: number): string {
   return `${prefix}-${number}`;
 }
@@ -31,4 +40,9 @@ export function recordKey(prefix: string, number: number): string {
 export function splitRecordKey(key: string): { prefix: string; number: number } {
   const [prefix = "", number] = key.split("-");
   return { prefix, number: Number(number) };
+}
+
+/** `SHOP-42: Refunds`, as in a commit's subject. What has no key keeps its title. */
+export function keyedTitle({ key, title }: { key?: string | null; title: string }): string {
+  return key ? `${key}: ${title}` : title;
 }

@@ -15,6 +15,7 @@ export interface Top<Row> {
 /** An idea or, with no `ideaUuid`, the work of a project that belongs to no idea. */
 export interface ReportTopic {
   ideaUuid: string | null;
+  ideaKey: string | null;
   title: string;
   projectUuid: string;
   projectName: string;
@@ -22,6 +23,7 @@ export interface ReportTopic {
 
 export interface MergedTask {
   uuid: string;
+  key: string;
   title: string;
   projectUuid: string;
   commit: string;
@@ -40,6 +42,8 @@ export interface WaitingItem {
   kind: InboxKind;
   entityType: TargetType | "project";
   entityUuid: string;
+  /** Of a task or an idea. */
+  entityKey: string | null;
   title: string;
   projectUuid: string;
   projectName: string;

@@ -73,7 +73,8 @@ function repair(schema: z.core.$ZodType, value: unknown, path: string, unknown: 
 }
 
 function isFreeText(schema: z.core.$ZodType): boolean {
-  return schema instanceof z.ZodString && z.globalRegistry.get(schema)?.format !== "uuid";
+  const { format, unknownKey } = z.globalRegistry.get(schema) ?? {};
+  return schema instanceof z.ZodString && format !== "uuid" && unknownKey !== "refused";
 }
 
 /** Text that is not JSON stays as it is, for the schema to judge. */

@@ -69,11 +69,11 @@ const WHERE_TO_LOOK: Record<EntityName, string> = {
 };
 
 /** Also the answer for another company's record, which does not exist for the caller. */
-export function notFound(entity: EntityName): ChorusError {
+export function notFound(entity: EntityName, cause = "Check the uuid"): ChorusError {
   return new ChorusError(
     "NOT_FOUND",
     { id: "not_found", entity },
-    `${entity} not found. Check the uuid; ${WHERE_TO_LOOK[entity]}.`,
+    `${entity} not found. ${cause}; ${WHERE_TO_LOOK[entity]}.`,
   );
 }
 

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { LIMITS } from "../contract/api.ts";
+import { parseKeyOrPrefix } from "../contract/keys.ts";
 import { maskSecrets } from "../contract/masking/mask.ts";
 import type { EntityName } from "../contract/reasons.ts";
 import { codePointLength, isBlank, isUuid } from "../contract/text.ts";
@@ -56,22 +57,34 @@ export const webUrl = textUpTo(2048)
   );
 
 /** Text that is no uuid names nothing, so it is looked up as the nil uuid and is not found like any other. */
-const NO_SUCH_UUID = "00000000-0000-0000-0000-000000000000";
+export const NO_SUCH_UUID = "00000000-0000-0000-0000-000000000000";
 
 export function asUuid(text: string): string {
   const trimmed = text.trim();
   return isUuid(trimmed) ? trimmed.toLowerCase() : NO_SUCH_UUID;
 }
 
-/** The uuid of a stored record. "Target" and "Actor" stand for a kind that a sibling field names. */
+const NAMED_BY_KEY = ["Project", "Idea", "Task", "Target"];
+
+/**
+ * The uuid of a stored record. "Target" and "Actor" stand for a kind that a sibling field names. A caller may give a
+ * key or a prefix for a record that has one: `resolveKeys` replaces it before the operation runs.
+ */
 export function uuidOf(entity: EntityName | "Target" | "Actor"): z.ZodString {
-  return z.string().overwrite(asUuid).meta({ format: "uuid", entity });
+  if (!NAMED_BY_KEY.includes(entity)) return z.string().overwrite(asUuid).meta({ format: "uuid", entity });
+  return z
+    .string()
+    .overwrite((text) => parseKeyOrPrefix(text) ?? asUuid(text))
+    .meta({ entity, unknownKey: "refused" });
 }
 
 /** An identifier that the caller may have chosen: a uuid in any letter case, or any other label. */
 export const label = nonBlank(textUpTo(128))
   .trim()
   .overwrite((text) => (isUuid(text) ? text.toLowerCase() : text));
+
+/** A task's uuid or key, for an operation that goes on without a task that it cannot find, and warns of it by name. */
+export const skippableTask = label.meta({ entity: "Task", unknownKey: "kept" });
 
 export function listOf<Item extends z.ZodType>(item: Item, limit: number): z.ZodArray<Item> {
   return z.array(item).max(limit, `has more than the limit of ${limit} items; send fewer`).meta({ maxItems: limit });

@@ -1,8 +1,10 @@
 import { sql } from "kysely";
-import { KEYED_TYPES, type KeyedType } from "../contract/keys.ts";
+import { KEYED_TYPES, type KeyedType, parseKeyOrPrefix, parsePrefix } from "../contract/keys.ts";
 import { prepared, type Slots } from "../db/prepared.ts";
 import { anyOf, sub } from "../db/sql.ts";
 import type { Db } from "../db/tables.ts";
+import { type ChorusError, notFound } from "./errors.ts";
+import { asUuid } from "./fields.ts";
 
 /** What a key or a prefix names. `key` is the one that it has now. */
 export interface NamedRecord {
@@ -38,4 +40,38 @@ const recordsNamed = prepared((db, { names }: Slots<{ names: readonly string[] }
 export async function findNamed(db: Db, names: readonly string[]): Promise<Map<string, NamedRecord>> {
   const rows = names.length > 0 ? await recordsNamed.rows(db, { names }) : [];
   return new Map(rows.map(({ name, ...record }) => [name, record]));
+}
+
+const KINDS = {
+  project: { entity: "Project", noun: "a project" },
+  idea: { entity: "Idea", noun: "an idea" },
+  task: { entity: "Task", noun: "a task" },
+} as const;
+
+/** For a key or a prefix that names nothing, or that names `instead`, which is of another kind. */
+export function nameNotFound(wanted: NamedRecord["type"], name: string, instead?: NamedRecord): ChorusError {
+  const cause = instead
+    ? `${name} is ${KINDS[instead.type].noun}`
+    : `Nothing has the ${parsePrefix(name) ? "prefix" : "key"} ${name}`;
+  return notFound(KINDS[wanted].entity, cause);
+}
+
+/**
+ * The uuids of projects that a header or a stream's address names by uuid or prefix, in the same order. One that is
+ * unknown matches nothing, so a list outlives one of its projects. A list of only unknown prefixes is refused.
+ */
+export async function projectsNamed(db: Db, texts: readonly string[]): Promise<string[]> {
+  const names = texts.map(parseKeyOrPrefix);
+  const records = await findNamed(
+    db,
+    names.filter((name) => name !== undefined),
+  );
+  const uuids = names.map((name) => {
+    const record = name ? records.get(name) : undefined;
+    return record?.type === "project" ? record.uuid : undefined;
+  });
+  const [first] = names;
+  if (first && names.every((name, index) => name && !uuids[index]))
+    throw nameNotFound("project", first, records.get(first));
+  return texts.map((text, index) => uuids[index] ?? asUuid(text));
 }

@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { distinct } from "../contract/collections.ts";
 import type { Warning } from "../contract/reasons.ts";
 import { json, now, secondsFromNow } from "../db/sql.ts";
 import type { Db } from "../db/tables.ts";
@@ -11,12 +12,24 @@ interface Request {
   requestId: string;
   operation: Operation;
   input: Record<string, unknown>;
+  /** The input before its keys were replaced with uuids. */
+  written: Record<string, unknown>;
+  run(context: Context): Promise<object>;
   /** The call's warnings so far. A retry gets those of the first call added. */
   warnings: Warning[];
 }
 
 function uuidIn(result: object): string {
   return (result as { uuid: string }).uuid;
+}
+
+/** A call is a retry if it names the same records, by key or by uuid, or if it is written the same. */
+function digestsOf({ operation, input, written }: Request): string[] {
+  return distinct([input, written]).map((fields) =>
+    createHash("sha256")
+      .update(JSON.stringify([operation.route, { ...fields, requestId: undefined }]))
+      .digest("base64url"),
+  );
 }
 
 /** Deletes every company's results that no retry can ask for any more. */
@@ -28,16 +41,16 @@ export async function forgetOldRequests(db: Db): Promise<void> {
  * Runs an operation once for each request id. The id is taken inside the call's transaction: a racing retry
  * waits on that row and then reads the result, and a refusal rolls the row back with everything else.
  */
-export async function runOnce(context: Context, { requestId, operation, input, warnings }: Request): Promise<object> {
+export async function runOnce(context: Context, request: Request): Promise<object> {
+  const { requestId, operation, input, run, warnings } = request;
   const { db, caller } = context;
   const key = {
     actorUuid: caller.uuid,
     session: typeof input.sessionUuid === "string" ? input.sessionUuid : "",
     requestId,
   };
-  const fingerprint = createHash("sha256")
-    .update(JSON.stringify([operation.route, { ...input, requestId: undefined }]))
-    .digest("base64url");
+  const digests = digestsOf(request);
+  const fingerprint = digests.join(" ");
 
   const taken = await db
     .insertInto("requests")
@@ -52,7 +65,7 @@ export async function runOnce(context: Context, { requestId, operation, input, w
     .executeTakeFirst();
 
   async function runAndRemember(): Promise<object> {
-    const result = await operation.run(context, input);
+    const result = await run(context);
     const kept = operation.secret ? { uuid: uuidIn(result) } : result;
     await db
       .updateTable("requests")
@@ -69,7 +82,7 @@ export async function runOnce(context: Context, { requestId, operation, input, w
     .select(["fingerprint", "outcome"])
     .where((eb) => eb.and(key))
     .executeTakeFirstOrThrow();
-  if (first.fingerprint !== fingerprint || !first.outcome) {
+  if (!digests.some((digest) => first.fingerprint.includes(digest)) || !first.outcome) {
     throw refusal(
       "request_id_reused",
       FOR_PROGRAMS,

@@ -5,36 +5,44 @@ import { type Caller, isPerson, requirePermission } from "./caller.ts";
 import { FOR_PROGRAMS, forbidden } from "./errors.ts";
 import { requestId as requestIdField } from "./fields.ts";
 import { requireWithinJob } from "./job-scope.ts";
+import { resolveKeys } from "./keys-in-arguments.ts";
 import type { Context, Operation } from "./operation.ts";
 import { runOnce } from "./retries.ts";
 import { DEFAULT_SETTINGS, type Outcome, read, type Scope, write } from "./transaction.ts";
 
 const retryFields = z.object({ requestId: requestIdField });
 
-/** The one way into an operation: authorize, validate, then run it as a read or in a transaction. */
+/**
+ * The one way into an operation: authorize, validate, replace keys with uuids, then run it as a read or in a
+ * transaction. The outcome has the input that the operation got.
+ */
 export async function runOperation(
   scope: Scope,
   operation: Operation,
   { requestId: givenRequestId, ...given }: Record<string, unknown>,
-): Promise<Outcome<object>> {
+): Promise<Outcome<object> & { input: Record<string, unknown> }> {
   const { permission } = operation;
   const inputWarnings: Warning[] = [];
   const warn: Context["warn"] = (reason, message) => void inputWarnings.push({ reason, message });
 
   if (typeof permission === "string") authorize(scope.caller, permission);
-  const input = readArguments(operation.input, given, warn);
-  if (permission && typeof permission === "object") authorize(scope.caller, permission.for(input));
+  const written = readArguments(operation.input, given, warn);
+  if (permission && typeof permission === "object") authorize(scope.caller, permission.for(written));
+  const { input, unknown } = await resolveKeys(scope, operation.input, written);
   if (scope.caller.job) requireWithinJob(scope.caller.job, operation, input);
   const { requestId } = readArguments(retryFields, givenRequestId === "" ? {} : { requestId: givenRequestId }, warn);
   await operation.vet?.(input, { settings: scope.settings ?? DEFAULT_SETTINGS, warn });
 
+  // Refused only now, because the retry of a deletion names what is gone, and still gets the first result.
+  const run = (context: Context): Promise<object> =>
+    unknown ? Promise.reject(unknown) : operation.run(context, input);
   const { result, warnings } =
     operation.effect === "read"
-      ? await read(scope, (context) => operation.run(context, input))
+      ? await read(scope, run)
       : await write(scope, (context, warnings) =>
-          requestId ? runOnce(context, { requestId, operation, input, warnings }) : operation.run(context, input),
+          requestId ? runOnce(context, { requestId, operation, input, written, run, warnings }) : run(context),
         );
-  return { result, warnings: [...inputWarnings, ...warnings] };
+  return { input, result, warnings: [...inputWarnings, ...warnings] };
 }
 
 function authorize(caller: Caller, permission: Extract<Operation["permission"], string>): void {

@@ -6,7 +6,8 @@ import type { Connection } from "../client/connection.ts";
 import { messageOf } from "../client/errors.ts";
 import { rest } from "../client/rest.ts";
 import { JOB_KIND_NAMES, type JobKindName, type RepositoryFacts } from "../contract/delivery.ts";
-import type { Turn, TurnEnd } from "../contract/host-protocol.ts";
+import type { RegisteredHost, Turn, TurnEnd } from "../contract/host-protocol.ts";
+import { isUuid } from "../contract/text.ts";
 import { type HostEvent, type HostOptions, runHost } from "../host/host.ts";
 import { persist } from "../host/retry.ts";
 import type { Progress } from "../host/running-turn.ts";
@@ -44,7 +45,8 @@ export interface DaemonOptions {
   /** Where worktrees and caches go, in place of `~/.chorus`. */
   chorusHome?: string;
   /** Empty for all. */
-  projectUuids: string[];
+  /** By prefix or uuid. */
+  projects: string[];
   workers: number;
   /** Undefined where ideas get no review of their whole change. */
   codeReviewRounds: number | undefined;
@@ -97,7 +99,7 @@ interface Post extends Pick<HostOptions, "registration" | "workers"> {
   key: string;
   runTurn(seat: Seat, turn: Turn, progress: Progress): Promise<TurnEnd>;
   /** Called once, when the server first answers. */
-  onOnline?(seat: Seat): void;
+  onOnline?(seat: Seat, host: RegisteredHost): void;
 }
 
 /** Runs one host, and prints what it does. */
@@ -129,7 +131,7 @@ function staff(
           "online",
           `${seat.agentName} is waiting for ${host.registration.kinds?.length === 1 ? "reviews" : "work"}.`,
         );
-        if (isFirst) onOnline?.(seat);
+        if (isFirst) onOnline?.(seat, event.host);
         break;
       }
       case "offline":
@@ -145,11 +147,10 @@ function staff(
     }
   }
 
-  const { projectUuids } = options;
   return runHost({
     ...host,
     connection,
-    projectUuids,
+    projects: options.projects,
     runTurn: (turn, progress) => runTurn(seat, turn, progress),
     signal,
     onEvent,
@@ -158,7 +159,7 @@ function staff(
 
 /** Runs jobs until `signal` is aborted. Rejects when the key is refused, or another daemon takes this one's place. */
 export async function runDaemon(options: DaemonOptions, signal: AbortSignal): Promise<void> {
-  const { connection, reviewerKey, allow, folder, projectUuids, codeReviewRounds } = options;
+  const { connection, reviewerKey, allow, folder, projects, codeReviewRounds } = options;
   const { key } = connection;
   const chorusHome = options.chorusHome ?? dirname(configPath());
   const mask = maskerOf({
@@ -198,8 +199,9 @@ export async function runDaemon(options: DaemonOptions, signal: AbortSignal): Pr
       )
     : undefined;
   let upkeep: Promise<void> | undefined;
-  const onOnline = (seat: Seat): void => {
-    upkeep = new Upkeep(seat, clone, projectUuids, until).run();
+  const onOnline = (seat: Seat, { projectUuids }: RegisteredHost): void => {
+    const wanted = projects.map((name, index) => ({ name, uuid: isUuid(name) ? name : projectUuids[index] }));
+    upkeep = new Upkeep(seat, clone, wanted, until).run();
   };
   try {
     await staff(options, mask, { ...postFor(JOB_KIND_NAMES), key, onOnline }, until);

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf, Refusal } from "../client/errors.ts";
-import { distinct, uuidsOf } from "../contract/collections.ts";
+import { distinct } from "../contract/collections.ts";
 import type { Hold, Survey } from "../contract/delivery.ts";
 import type { WatchedBranch } from "../contract/shipping.ts";
 import { quoted } from "../contract/text.ts";
@@ -34,7 +34,7 @@ export class Upkeep {
     private readonly seat: Seat,
     private readonly clone: Clone,
     /** From `--project`. */
-    private readonly wanted: string[],
+    private readonly wanted: { name: string; uuid: string | undefined }[],
     private readonly signal: AbortSignal,
   ) {}
 
@@ -98,10 +98,10 @@ export class Upkeep {
           `The branch ${name} is in another clone, where no daemon is online, so its tasks wait. Start one there. If that clone is gone, remove the project's repository in its settings, and link it again.`,
       ),
       ...this.wanted
-        .filter((uuid) => !uuidsOf(projects).includes(uuid))
+        .filter(({ uuid }) => !projects.some((project) => project.uuid === uuid))
         .map(
-          (uuid) =>
-            `--project ${uuid} names no project, or one that is linked to another repository. Change that in the project's settings.`,
+          ({ name }) =>
+            `--project ${name} names no project, or one that is linked to another repository. Change that in the project's settings.`,
         ),
     ];
     if (projects.length === 0 && this.wanted.length === 0)

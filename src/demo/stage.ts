@@ -106,7 +106,7 @@ export async function playDemo(
         allow: hasSandbox ? "edits" : "all",
         folder,
         chorusHome,
-        projectUuids: [],
+        projects: [],
         workers: 1,
         codeReviewRounds: codeReviewRoundsIn({}),
       },

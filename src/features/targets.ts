@@ -1,7 +1,8 @@
-import type { RawBuilder } from "kysely";
+import type { Expression, RawBuilder } from "kysely";
 import { sql } from "kysely";
 import { uuidsOf } from "../contract/collections.ts";
 import type { Target } from "../contract/events.ts";
+import { KEYED_TYPES } from "../contract/keys.ts";
 import type { EntityName } from "../contract/reasons.ts";
 import type { TargetType } from "../contract/vocabulary.ts";
 import { TARGET_TYPES } from "../contract/vocabulary.ts";
@@ -57,6 +58,17 @@ export function entityField(table: string, field: "title" | "projectUuid"): RawB
       .selectFrom(`${type}s`)
       .select(field)
       .where("uuid", "=", sql.ref<string>(`${table}.${type}Key`)),
+  );
+  return sql`coalesce(${sql.join(lookups)})`;
+}
+
+/** The present key of the record with this uuid, or null if it is no task or idea. */
+export function recordKeyOf(uuid: Expression<string | null>): RawBuilder<string | null> {
+  const lookups = KEYED_TYPES.map((type) =>
+    sub
+      .selectFrom(sub.selectFrom(`${type}s`).select(["uuid", "key"]).as("keyed"))
+      .select("keyed.key")
+      .where("keyed.uuid", "=", uuid),
   );
   return sql`coalesce(${sql.join(lookups)})`;
 }

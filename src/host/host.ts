@@ -32,8 +32,8 @@ export type HostEvent =
 export interface HostOptions {
   connection: Connection;
   registration: HostRegistration;
-  /** Take only these projects' turns. */
-  projectUuids?: string[];
+  /** Take only these projects' turns. Each is a prefix or a uuid. */
+  projects?: string[];
   runTurn: RunTurn;
   /** For hosts that share their capacity. */
   workers?: Workers;
@@ -47,7 +47,7 @@ export interface HostOptions {
  * It rejects with a `Refusal`, also after ending every turn, when the key is refused or another host replaces it.
  */
 export async function runHost(options: HostOptions): Promise<void> {
-  const { connection, registration, projectUuids = [], runTurn, signal, onEvent } = options;
+  const { connection, registration, projects = [], runTurn, signal, onEvent } = options;
   const { workers = new Workers(Number.POSITIVE_INFINITY) } = options;
   const [shutdown, hangUp] = [new AbortController(), new AbortController()];
   setMaxListeners(0, shutdown.signal, hangUp.signal);
@@ -68,7 +68,7 @@ export async function runHost(options: HostOptions): Promise<void> {
   }
 
   function register(): Promise<RegisteredHost> {
-    const headers = projectUuids.length > 0 ? { "x-chorus-project": projectUuids.join(",") } : endpoint.headers;
+    const headers = projects.length > 0 ? { "x-chorus-project": projects.join(",") } : endpoint.headers;
     return rest({ ...endpoint, headers }, "POST", "/hosts", { body: registration });
   }
 

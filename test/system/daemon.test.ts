@@ -120,7 +120,7 @@ describe.skipIf(!gitPath || process.platform === "win32")("chorus daemon", () =>
     [["--allow", "most"], /--allow .* chorus, edits, all/],
     [["--workers", "65"], /--workers .* from 1 to 64/],
     [["--cwd", "nowhere"], /nowhere is not a directory/],
-    [["--project", "Shop"], /--project takes the uuid/],
+    [["--project", "My shop"], /--project takes a project's prefix/],
     [["--api-key", "cho_wrong"], /key/],
   ] as const)("%j is refused with its remedy", async ([args, message]) => {
     const env = { CHORUS_URL: server.url, PATH: scratchDir("bin") };
@@ -154,12 +154,11 @@ describe.skipIf(!gitPath || process.platform === "win32")("chorus daemon", () =>
     const foreign = conversationOf(team, own.agent.uuid, other.ideaUuid);
     await foreign.instruct("Not here");
     await own.talk.instruct("Mine");
-    const daemon = own.shop.daemon({ args: ["--project", other.shop.projectUuid] });
+    const { prefix } = await team.lead.api.getProject({ projectUuid: other.shop.projectUuid });
+    const daemon = own.shop.daemon({ args: ["--project", prefix.toLowerCase()] });
 
     expect((await own.machine.nextRun()).prompt).toContain("Mine");
-    await daemon.printed(
-      new RegExp(`warning +--project ${other.shop.projectUuid} names no project, or one that is linked`),
-    );
+    await daemon.printed(new RegExp(`warning +--project ${prefix} names no project, or one that is linked`));
     expect((await foreign.read()).state).toBe("pending");
   });
 

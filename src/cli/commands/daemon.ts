@@ -26,7 +26,7 @@ export function addDaemonCommands(program: Command): void {
     .option("--cwd <path>", "the repository to work in (default: the current directory)")
     .option("--allow <level>", `${ALLOW_LEVELS.join(", ")} (CHORUS_ALLOW, default ${DEFAULT_ALLOW})`)
     .option("--workers <n>", `models at once, up to ${MAX_WORKERS} (CHORUS_WORKERS, default ${DEFAULT_CAPACITY})`)
-    .option("--project <uuid...>", "link these projects to the repository, and take only their work")
+    .option("--project <prefix or uuid...>", "link these projects to the repository, and take only their work")
     .addHelpText("after", MORE_HELP)
     .action(async (flags) => (await import("../daemon.ts")).daemon(flags));
 }

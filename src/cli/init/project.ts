@@ -3,6 +3,7 @@ import { z } from "zod";
 import type { Connection } from "../../client/connection.ts";
 import { ClientError } from "../../client/errors.ts";
 import { rest } from "../../client/rest.ts";
+import { type Prefixes, parsePrefix } from "../../contract/keys.ts";
 import { oneLine } from "../../contract/names.ts";
 import { quoted } from "../../contract/text.ts";
 import { hasChecks, readBase } from "../../daemon/checks/settings.ts";
@@ -22,7 +23,7 @@ function projectNamed(projects: ProjectOfClone[], text: string): ProjectOfClone 
   const here = named.find(({ isHere }) => isHere);
   if (here || free.length === 1) return here ?? free[0];
   if (free.length > 1)
-    throw new ClientError(`Several projects are named ${quoted(text)}. Give --project the uuid in the address of one.`);
+    throw new ClientError(`Several projects are named ${quoted(text)}. Give --project the prefix of one, in capitals.`);
   if (named[0]) {
     throw new ClientError(
       oneLine(
@@ -32,6 +33,13 @@ function projectNamed(projects: ProjectOfClone[], text: string): ProjectOfClone 
   }
   if (z.guid().safeParse(text.trim()).success) throw new ClientError(`No project has the uuid ${text}.`);
   return undefined;
+}
+
+/** Only text in capitals is a prefix here, since "Shop" may be the name for a new project. */
+async function uuidIfPrefix(text: string, projects: ProjectOfClone[], connection: Connection): Promise<string> {
+  if (parsePrefix(text) !== text || projects.some(({ name }) => name === text)) return text;
+  const { prefixes } = await rest<Prefixes>(connection, "GET", "/prefixes");
+  return prefixes.find(({ prefix }) => prefix === text)?.projectUuid ?? text;
 }
 
 /** A project's uuid, or the name for a new one. */
@@ -57,7 +65,7 @@ export async function linkProject(
   const { identity, clone } = checkout;
   const projects = await projectsSeenFrom(checkout, connection);
   const name =
-    flags.project ??
+    (flags.project && (await uuidIfPrefix(flags.project, projects, connection))) ??
     projects.find(({ isHere }) => isHere)?.uuid ??
     (flags.yes ? identity.name : await askForProject(projects, identity.name));
   const { uuid } =

@@ -1,5 +1,6 @@
 import { hasCost } from "../../contract/cost.ts";
 import { INBOX_LABELS } from "../../contract/inbox-labels.ts";
+import { keyedTitle } from "../../contract/keys.ts";
 import type { Holdup, MorningReport, ReportTopic, Spent, Top, WaitingItem } from "../../contract/morning.ts";
 import { formatTime } from "../../contract/time.ts";
 import type { HumanReason } from "../../contract/vocabulary.ts";
@@ -24,8 +25,12 @@ function listed<Row>({ rows, total }: Top<Row>, linesOf: (row: Row) => string[],
   return [...shown.flatMap(linesOf), ...more];
 }
 
-function nameOf({ ideaUuid, title }: ReportTopic): string {
-  return ideaUuid ? title : `${title}: tasks without an idea`;
+function nameOf({ ideaUuid, ideaKey, title }: ReportTopic): string {
+  return ideaUuid ? keyedTitle({ key: ideaKey, title }) : `${title}: tasks without an idea`;
+}
+
+function titleOf({ entityKey, title }: WaitingItem): string {
+  return keyedTitle({ key: entityKey, title });
 }
 
 function merged(screen: Screen, report: MorningReport): string[] {
@@ -38,7 +43,7 @@ function merged(screen: Screen, report: MorningReport): string[] {
     ),
     ...listed(
       topic.tasks,
-      ({ commit, title }) => [tableRow(screen, 4, `${commit.slice(0, 7)} ${title}`, "")],
+      (task) => [tableRow(screen, 4, `${task.commit.slice(0, 7)} ${keyedTitle(task)}`, "")],
       TASKS_OF_AN_IDEA,
       4,
     ),
@@ -46,12 +51,12 @@ function merged(screen: Screen, report: MorningReport): string[] {
 }
 
 function stuckItem(screen: Screen, item: WaitingItem): string[] {
-  const { kind, title, agentName, question, needsHuman, explanation, others, tasksBehind } = item;
+  const { kind, agentName, question, needsHuman, explanation, others, tasksBehind } = item;
   const why = question?.text ?? (needsHuman ? NEEDS[needsHuman] : explanation);
   const alike = others > 0 && `The same has stopped ${counted(others, "more conversation")}.`;
   const sentences = [`${INBOX_LABELS[kind]}${agentName ? ` (${agentName})` : ""}${why ? ":" : "."}`, why, alike];
   return [
-    tableRow(screen, 2, title, tasksBehind > 0 ? `${counted(tasksBehind, "task")} behind it` : ""),
+    tableRow(screen, 2, titleOf(item), tasksBehind > 0 ? `${counted(tasksBehind, "task")} behind it` : ""),
     ...wrap(screen, 4, sentences.filter(Boolean).join(" ")),
   ];
 }
@@ -63,7 +68,7 @@ function describe(holdup: Holdup): [name: string, why: string] {
     case "budget":
       return [holdup.agent.name, `Its daily budget is spent, until ${formatTime(holdup.until)} or until you raise it.`];
     case "idea_budget":
-      return [holdup.topic.title, "The idea's budget is spent. Start it again to go on."];
+      return [nameOf(holdup.topic), "The idea's budget is spent. Start it again to go on."];
     case "no_daemon":
       return [holdup.projectName, `No daemon is online in its repository, for ${counted(holdup.tasks, "ready task")}.`];
     case "offline":
@@ -101,7 +106,7 @@ export function reportLines(report: MorningReport, screen: Screen, url: string):
   const allStuck = report.stuck.total + report.holdups.total;
   const sections: [heading: string, lines: string[]][] = [
     [`Merged: ${counted(report.merged.tasks, "task")}`, merged(page, report)],
-    [`Ready to ship: ${readyToShip.total}`, listed(readyToShip, ({ title }) => [tableRow(page, 2, title, "")])],
+    [`Ready to ship: ${readyToShip.total}`, listed(readyToShip, (item) => [tableRow(page, 2, titleOf(item), "")])],
     [`Stuck: ${allStuck}`, stuck(page, report)],
     [`Cost: ${formatCost(report.cost.usage)} in ${counted(report.cost.jobs, "job")}`, cost(page, report)],
     ["Where the time went", timeline ? chartLines(screen, timeline) : []],

@@ -262,3 +262,29 @@ test.each(releases)("a backup made by Chorus %s opens, with its password, its ke
   }
   expect(await agentClient(send, agent).api.getMe()).toMatchObject({ uuid: agent.uuid });
 });
+
+test("what was stored before there were keys gets them in order of creation, and new work counts on", async () => {
+  const { login } = JSON.parse(readFileSync(join(FIXTURES, "0.1.0.json"), "utf8"));
+  const beforeKeys = Object.entries(migrations).filter(([name]) => name < "0014");
+  await load(readFileSync(join(FIXTURES, "0.1.0.jsonl.gz")), Object.fromEntries(beforeKeys));
+  await run(`
+    insert into projects ("companyUuid", name, policy) select "companyUuid", name, policy from projects;
+    insert into ideas ("companyUuid", "projectUuid", title, "createdBy", "createdAt")
+    select "companyUuid", "projectUuid", 'Between the tasks', "createdBy", "createdAt" - interval '1 microsecond'
+    from tasks where title = 'Show refunds'`);
+
+  await migrate(database.db, migrations, silentLog);
+
+  expect(await run("select prefix from projects order by seq")).toEqual([{ prefix: "CHEC" }, { prefix: "CHEC2" }]);
+  const app = createApp({ database, log: silentLog, publicUrl: undefined, webRoot: undefined });
+  const send = async (path, init) => app.request(`http://localhost${path}`, init);
+  const { api } = await personClient(send, login.email, login.password);
+  await api.createIdea({ projectUuid: "CHEC", title: "New" });
+  const records = await run("select key, title from ideas union select key, title from tasks order by key");
+  expect(records).toEqual(
+    ["Payments", "Refunds", "Store refunds", "Between the tasks", "Show refunds", "New"].map((title, index) => ({
+      key: `CHEC-${index + 1}`,
+      title,
+    })),
+  );
+});

@@ -71,7 +71,9 @@ export function lockIdeasOfTask({ db }: Context, taskUuid: string): Promise<void
 }
 
 const completedIdeas = prepared((db, { uuid }: Slots<{ uuid: string }>) => {
-  const ideas = ideasBehind(uuid).select(["ideas.uuid", "ideas.title"]).where("proposals.status", "=", "approved");
+  const ideas = ideasBehind(uuid)
+    .select(["ideas.uuid", "ideas.key", "ideas.title"])
+    .where("proposals.status", "=", "approved");
   return db
     .selectFrom(ideas.as("idea"))
     .selectAll()

@@ -17,6 +17,7 @@ import { type ConversationItem, conversationItems } from "../dispatch/conversati
 import { type ShipItem, shipItems } from "../dispatch/delivery/ship-items.ts";
 import { asksForRepository, NO_PROGRESS, progressOf, WAIT_EXPLANATION } from "../dispatch/delivery/waiting.ts";
 import { PAUSE_EXPLANATION } from "../dispatch/limits/pauses.ts";
+import { recordKeyOf } from "../targets.ts";
 import { dependentsOf } from "../tasks/edge-counts.ts";
 
 /** These are worked out apart from the one statement that finds the others. */
@@ -159,6 +160,7 @@ const inboxPage = prepared(
       )
       .innerJoin("projects", "projects.uuid", "item.projectUuid")
       .selectAll("item")
+      .select(recordKeyOf(sql.ref("item.entityUuid")).as("entityKey"))
       .select(["projects.name as projectName", sql<number>`count(*) over ()`.as("total")])
       .orderBy(sql`item.kind = 'verify_work' and item."entityUuid" = any(${opaque(slots.underWay, "uuid[]")}::uuid[])`)
       .orderBy("item.unblocks", "desc")

@@ -16,7 +16,8 @@ import { type InboxItem, waitingForCaller } from "./inbox.ts";
 
 /** A project's ideas as a person follows them. What waits for that person is read from their Inbox, and nowhere else. */
 
-interface Wait extends Pick<InboxItem, "kind" | "entityType" | "entityUuid" | "title" | "conversationUuid"> {
+interface Wait
+  extends Pick<InboxItem, "kind" | "entityType" | "entityUuid" | "entityKey" | "title" | "conversationUuid"> {
   ideaUuid: string;
 }
 
@@ -42,12 +43,13 @@ async function waitsIn(context: Context, projectUuid: string): Promise<Wait[]> {
     )
     .execute();
   const linksOf = groupBy(links, ({ entityUuid }) => entityUuid);
-  return items.flatMap(({ kind, entityType, entityUuid, title, conversationUuid }) =>
+  return items.flatMap(({ kind, entityType, entityUuid, entityKey, title, conversationUuid }) =>
     (linksOf.get(entityUuid) ?? []).map(({ ideaUuid }) => ({
       ideaUuid,
       kind,
       entityType,
       entityUuid,
+      entityKey,
       title,
       conversationUuid,
     })),

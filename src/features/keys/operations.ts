@@ -1,10 +1,9 @@
 import { z } from "zod";
-import { parsePrefix, parseRecordKey } from "../../contract/keys.ts";
+import { type Prefixes, parseKeyOrPrefix, parsePrefix } from "../../contract/keys.ts";
 import { requirePermission } from "../../core/caller.ts";
-import { found } from "../../core/errors.ts";
 import { label } from "../../core/fields.ts";
 import { operation } from "../../core/operation.ts";
-import { findNamed } from "../../core/record-keys.ts";
+import { findNamed, nameNotFound } from "../../core/record-keys.ts";
 
 export const resolveKey = operation({
   route: "GET /resolve/:key",
@@ -14,9 +13,9 @@ export const resolveKey = operation({
   effect: "read",
   input: z.object({ key: label }),
   async run({ db, caller }, input) {
-    const prefix = parsePrefix(input.key);
-    const name = prefix ?? parseRecordKey(input.key) ?? "";
-    const record = found((await findNamed(db, [name])).get(name), prefix ? "Project" : "Task");
+    const name = parseKeyOrPrefix(input.key) ?? input.key;
+    const record = (await findNamed(db, [name])).get(name);
+    if (!record) throw nameNotFound(parsePrefix(name) ? "project" : "task", name);
     requirePermission(caller, `${record.type}:read`);
     return record;
   },
@@ -28,7 +27,7 @@ export const listPrefixes = operation({
   permission: "project:read",
   effect: "read",
   input: z.object({}),
-  async run({ db }) {
+  async run({ db }): Promise<Prefixes> {
     const prefixes = db.selectFrom("project_prefixes").select(["prefix", "projectUuid"]).orderBy("prefix");
     return { prefixes: await prefixes.execute() };
   },

@@ -25,7 +25,7 @@ export async function readMerged(context: Context, period: Period): Promise<Morn
     )
     .distinctOn("tasks.uuid")
     .select(TOPIC_FIELDS)
-    .select(["tasks.uuid", "tasks.title as taskTitle", "tasks.projectUuid as taskProjectUuid"])
+    .select(["tasks.uuid", "tasks.key", "tasks.title as taskTitle", "tasks.projectUuid as taskProjectUuid"])
     .select(["round.mergedCommit as commit", "round.endedAt as mergedAt"])
     .where("round.mergedCommit", "is not", null)
     .where(isWithin(sql.ref("round.endedAt"), period))
@@ -47,13 +47,21 @@ export async function readMerged(context: Context, period: Period): Promise<Morn
 
   const topics = rows.flatMap((group): MergedTopic[] => {
     if (!group[0]) return [];
-    const { ideaUuid, title, projectUuid, projectName } = group[0];
-    const tasks = group.map(({ uuid, taskTitle, taskProjectUuid, commit, mergedAt }) =>
-      withClippedTitle({ uuid, title: taskTitle, projectUuid: taskProjectUuid, commit, mergedAt }),
+    const { ideaUuid, ideaKey, title, projectUuid, projectName } = group[0];
+    const tasks = group.map(({ uuid, key, taskTitle, taskProjectUuid, commit, mergedAt }) =>
+      withClippedTitle({ uuid, key, title: taskTitle, projectUuid: taskProjectUuid, commit, mergedAt }),
     );
     const tasksLeft = ideas.find(({ uuid }) => uuid === ideaUuid)?.tasksLeft ?? 0;
     return [
-      withClippedTitle({ ideaUuid, title, projectUuid, projectName, tasks: topOf(tasks, TASKS_NAMED), tasksLeft }),
+      withClippedTitle({
+        ideaUuid,
+        ideaKey,
+        title,
+        projectUuid,
+        projectName,
+        tasks: topOf(tasks, TASKS_NAMED),
+        tasksLeft,
+      }),
     ];
   });
   return { rows: topics, total, tasks: rounds.length };

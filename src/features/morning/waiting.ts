@@ -44,10 +44,10 @@ async function present(context: Context, items: InboxItem[]): Promise<WaitingIte
     .execute();
   return items.map((item) => {
     const { kind, entityType, entityUuid, title, projectUuid, projectName, since, conversationUuid, agentName } = item;
-    const { reason, waitsBecause, explanation, others, question } = item;
+    const { entityKey, reason, waitsBecause, explanation, others, question } = item;
     return {
       ...{ kind, entityType, entityUuid, title, projectUuid, projectName, since, conversationUuid, agentName },
-      ...{ reason, waitsBecause, explanation, others },
+      ...{ entityKey, reason, waitsBecause, explanation, others },
       needsHuman: (kind === "needs_human" && escalated.find(({ uuid }) => uuid === entityUuid)?.needsHuman) || null,
       question: question && { text: clip(withoutMentionMarkup(question.text), QUESTION_LENGTH) },
       tasksBehind: entityType === "task" ? behind(entityUuid) : item.unblocks,

@@ -9,6 +9,7 @@ import { anyOf, now, sub } from "../../db/sql.ts";
 import type { Db } from "../../db/tables.ts";
 import { findProject } from "../projects/lookup.ts";
 import { countUnread } from "../streams/unread-count.ts";
+import { recordKeyOf } from "../targets.ts";
 
 const limit = positiveInteger.max(MAX_PAGE_SIZE);
 const offset = z.int32().min(0).default(0);
@@ -22,6 +23,7 @@ function notificationsOf(db: Db, recipientUuid: string) {
     .select(["uuid", "projectUuid", "recipientType", "recipientUuid", "entityType", "entityUuid", "entityTitle"])
     .select(["action", "message", "detail", "actorType", "actorUuid", "actorName", "readAt", "archivedAt", "createdAt"])
     .select(["commentUuid", project.select("name").as("projectName")])
+    .select(recordKeyOf(sql.ref("notifications.entityUuid")).as("entityKey"))
     .where("recipientUuid", "=", recipientUuid)
     .orderBy("seq", "desc");
 }

@@ -31,7 +31,7 @@ async function unfinishedIdeas(context: Context) {
   const held = db
     .selectFrom("ideas")
     .innerJoin("projects", "projects.uuid", "ideas.projectUuid")
-    .select(["ideas.uuid", "title", "parentUuid", "projectUuid", "projects.name as projectName"])
+    .select(["ideas.uuid", "key", "title", "parentUuid", "projectUuid", "projects.name as projectName"])
     .where("assigneeUuid", "=", anyOf(selfAndOwner(caller)))
     .orderBy("ideas.seq", "desc");
   const ideas = await held.where(passesFilter(context, sql.ref("projectUuid"))).execute();
@@ -46,6 +46,7 @@ async function unfinishedTasks(context: Context, limit: number) {
     .innerJoin("projects", "projects.uuid", "tasks.projectUuid")
     .select([
       "tasks.uuid",
+      "key",
       "title",
       "status",
       "priority",
@@ -75,8 +76,9 @@ export async function readAssignments(context: Context, limit: number) {
   return {
     activeProjects: byProject(ideas, (own) => ({ activeIdeaCount: own.length })),
     ideaTracker: byProject(ideas.slice(0, limit), (own) => ({
-      ideas: own.map(({ uuid, title, derivedStatus, parentUuid, proposalCount, taskCount }) => ({
+      ideas: own.map(({ uuid, key, title, derivedStatus, parentUuid, proposalCount, taskCount }) => ({
         uuid,
+        key,
         title: clipTitle(title),
         status: derivedStatus,
         parentUuid,

@@ -46,7 +46,15 @@ test("the trackers hold the unfinished work of the agent and its owner, as far a
       [projectUuid]: {
         name: "Project",
         ideas: [
-          { uuid: building.ideaUuid, title: "Idea", status: "in_progress", parentUuid: null, proposals: 1, tasks: 1 },
+          {
+            uuid: building.ideaUuid,
+            key: "PROJ-1",
+            title: "Idea",
+            status: "in_progress",
+            parentUuid: null,
+            proposals: 1,
+            tasks: 1,
+          },
         ],
       },
     },
@@ -57,11 +65,12 @@ test("the trackers hold the unfinished work of the agent and its owner, as far a
           {
             ...task,
             uuid: taskUuid,
+            key: "PROJ-2",
             priority: "medium",
             proposalUuid: building.proposalUuid,
             ac: { passed: 1, total: 1 },
           },
-          { ...task, uuid: owners, priority: "low", proposalUuid: null, ac: { passed: 0, total: 1 } },
+          { ...task, uuid: owners, key: "PROJ-6", priority: "low", proposalUuid: null, ac: { passed: 0, total: 1 } },
         ],
       },
     },
@@ -118,7 +127,7 @@ test("the filter headers narrow the trackers, the group's first, and hide nothin
     [{ "X-Chorus-Project": "" }, [a, b]],
     [{ "X-Chorus-Project": a }, [a]],
     [{ "X-Chorus-Project": `${a.toUpperCase()} , ${b},` }, [a, b]],
-    [{ "X-Chorus-Project": "nonsense" }, []],
+    [{ "X-Chorus-Project": "not a name" }, []],
     [{ "X-Chorus-Project": a, "X-Chorus-Project-Group": group.uuid }, [b]],
     [{ "X-Chorus-Project-Group": empty.uuid }, []],
   ];

@@ -55,7 +55,7 @@ async function recentProjects(context: Context): Promise<{ uuid: string; name: s
   if (!can(caller, "project:read")) return [];
   const projects = db
     .selectFrom("projects")
-    .select(["uuid", "name"])
+    .select(["uuid", "name", "prefix"])
     .orderBy("updatedAt", "desc")
     .limit(LISTED_IN_CHECKIN);
   return (await projects.where(passesFilter(context, sql.ref("uuid"))).execute()).map(withClippedName);
@@ -73,15 +73,18 @@ export const checkin = operation({
     const agent = await greet(context);
     const assignments = await readAssignments(context, LISTED_IN_CHECKIN);
     const { rows, total } = await pullNotifications.run(context, RECENT_NOTIFICATIONS);
-    const recent = rows.map(({ uuid, action, entityType, entityUuid, entityTitle, actorName, createdAt }) => ({
-      uuid,
-      action,
-      entity: entityType,
-      entityUuid,
-      title: entityTitle,
-      actor: actorName,
-      at: createdAt,
-    }));
+    const recent = rows.map(
+      ({ uuid, action, entityType, entityUuid, entityKey, entityTitle, actorName, createdAt }) => ({
+        uuid,
+        action,
+        entity: entityType,
+        entityUuid,
+        key: entityKey ?? undefined,
+        title: entityTitle,
+        actor: actorName,
+        at: createdAt,
+      }),
+    );
     return {
       checkinTime: new Date().toISOString(),
       agent,

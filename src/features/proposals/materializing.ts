@@ -84,7 +84,10 @@ function comparable({ title, description, acceptanceCriteriaItems }: Partial<Tas
 }
 
 /** The proposal's approved tasks that are not closed, locked, each with its text as approved and as it is now. */
-async function standingTasks(context: Context, proposalUuid: string): Promise<{ uuid: string; texts: unknown[] }[]> {
+async function standingTasks(
+  context: Context,
+  proposalUuid: string,
+): Promise<{ uuid: string; key: string; texts: unknown[] }[]> {
   const locked = await lockedTasks(context)
     .where("proposalUuid", "=", proposalUuid)
     .where("status", "!=", "closed")
@@ -93,11 +96,15 @@ async function standingTasks(context: Context, proposalUuid: string): Promise<{ 
   if (locked.length === 0) return [];
   const tasks = await context.db
     .selectFrom("tasks")
-    .select(["uuid", taskTextColumns.text.as("text"), taskTextColumns.edited.as("edited")])
+    .select(["uuid", "key", taskTextColumns.text.as("text"), taskTextColumns.edited.as("edited")])
     .where("uuid", "=", anyOf(uuidsOf(locked)))
     .orderBy("seq")
     .execute();
-  return tasks.map(({ uuid, text, edited }) => ({ uuid, texts: [textBefore(text, edited), text].map(comparable) }));
+  return tasks.map(({ uuid, key, text, edited }) => ({
+    uuid,
+    key,
+    texts: [textBefore(text, edited), text].map(comparable),
+  }));
 }
 
 /** A task is reused only for a draft that asks for the same work, since nobody has verified any other. */
@@ -105,11 +112,11 @@ async function materializeTasks(context: Context, { uuid: proposalUuid, projectU
   const unused = await standingTasks(context, proposalUuid);
   const tasks = (await taskDraftsOf(context, proposalUuid)).map((draft) => {
     const kept = take(unused, ({ texts }) => texts.some((text) => isDeepStrictEqual(text, comparable(draft))));
-    return { ...draft, draftUuid: draft.uuid, uuid: kept?.uuid ?? randomUUID(), isNew: !kept };
+    return { ...draft, draftUuid: draft.uuid, uuid: kept?.uuid ?? randomUUID(), key: kept?.key, isNew: !kept };
   });
   const taskOfDraft = new Map(tasks.map((task) => [task.draftUuid, task.uuid]));
 
-  await insertTasks(
+  const keys = await insertTasks(
     context,
     { projectUuid, proposalUuid, createdBy, fromApproval: true, needsHuman: null },
     tasks
@@ -120,7 +127,12 @@ async function materializeTasks(context: Context, { uuid: proposalUuid, projectU
         dependsOn: distinct(task.dependsOnDraftUuids ?? []).flatMap((draftUuid) => taskOfDraft.get(draftUuid) ?? []),
       })),
   );
-  return tasks.map(({ draftUuid, uuid, title }) => ({ draftUuid, taskUuid: uuid, title }));
+  return tasks.map(({ draftUuid, uuid, key, title }) => ({
+    draftUuid,
+    taskUuid: uuid,
+    key: key ?? keys.get(uuid),
+    title,
+  }));
 }
 
 /** Turns the drafts into documents and open tasks, in the author's name. */

@@ -278,8 +278,8 @@ test("approval turns the drafts into the author's documents and open tasks, unde
     uuid: proposalUuid,
     status: "approved",
     materializedTasks: [
-      { draftUuid: "second", taskUuid: uuid, title: "Second" },
-      { draftUuid, taskUuid: uuid, title: "First" },
+      { draftUuid: "second", taskUuid: uuid, key: "PROJ-2", title: "Second" },
+      { draftUuid, taskUuid: uuid, key: "PROJ-3", title: "First" },
     ],
     materializedDocuments: [{ draftUuid: "design", documentUuid: uuid, title: "Design" }],
   });

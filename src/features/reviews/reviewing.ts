@@ -71,7 +71,7 @@ async function outcomeOf(context: Context, task: LockedTask) {
   const { uuid, status, dependentCount } = task;
   const isDone = status === "done";
   const freed = dependentsOf(sql.val(uuid))
-    .select(["other.uuid", "other.title", "other.seq"])
+    .select(["other.uuid", "other.key", "other.title", "other.seq"])
     .where("other.blockerCount", "=", 0)
     .where("other.status", "not in", RESOLVED);
   return {
@@ -80,7 +80,7 @@ async function outcomeOf(context: Context, task: LockedTask) {
     step: task.step ?? undefined,
     unblocked:
       isDone && dependentCount > 0
-        ? await context.db.selectFrom(freed.as("freed")).select(["uuid", "title"]).orderBy("seq").execute()
+        ? await context.db.selectFrom(freed.as("freed")).select(["uuid", "key", "title"]).orderBy("seq").execute()
         : [],
     ideaCompleted: isDone ? await ideaCompletedBy(context, taskTarget(task)) : undefined,
   };

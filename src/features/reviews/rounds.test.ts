@@ -231,6 +231,8 @@ test("of racing verifications, exactly one carries ideaCompleted", async ({ worl
       ),
     );
 
-    expect(results.flatMap((result) => result.ideaCompleted ?? [])).toEqual([{ uuid: ideaUuid, title: "Idea" }]);
+    expect(results.flatMap((result) => result.ideaCompleted ?? [])).toEqual([
+      { uuid: ideaUuid, key: expect.any(String), title: "Idea" },
+    ]);
   }
 });

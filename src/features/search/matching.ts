@@ -16,6 +16,8 @@ export interface Reach {
 interface Match {
   entityType: SearchType;
   uuid: string;
+  /** Of a task or an idea. */
+  key: string | null;
   title: string;
   status: string;
   projectUuid: string | null;
@@ -35,6 +37,8 @@ interface Matches {
   matches: Match[];
   counts: { entityType: SearchType; count: number }[];
 }
+
+type Lookup = "uuid" | "terms" | "both";
 
 const NONE: Matches = { matches: [], counts: [] };
 
@@ -101,12 +105,13 @@ function recordOfHit(type: SearchType, { projectUuids, groupUuids }: Slots<Value
   const isInProject = type !== "project" && type !== "project_group";
   const status = isInProject ? sql.ref<string>(type === "document" ? "type" : "status") : sql.lit<string>("active");
   const project = isInProject ? sql.ref<string | null>("projectUuid") : sql<string | null>`null::uuid`;
+  const key = type === "task" || type === "idea" ? sql.ref<string | null>("key") : sql<string | null>`null::text`;
   const allowed = opaque(type === "project_group" ? groupUuids : projectUuids, "uuid[]");
   const scopedBy = isInProject ? project : sql.ref("uuid");
   return sub
     .selectFrom(`${type}s`)
     .select(["uuid", "updatedAt", sql.ref<string>(isInProject ? "title" : "name").as("title")])
-    .select([status.as("status"), project.as("projectUuid")])
+    .select([key.as("key"), status.as("status"), project.as("projectUuid")])
     .where(sql<boolean>`hits."targetType" = ${sql.lit(type)} and uuid = hits."targetUuid"`)
     .where(sql<boolean>`(${allowed} is null or ${scopedBy} = any(${allowed}::uuid[]))`);
 }
@@ -134,7 +139,13 @@ function excerptOf(uuid: Expression<string>, { any, every }: Slots<Values>): Raw
   return sql`${first}`;
 }
 
-const matchesOf = preparedFor((db, slots: Slots<Values>, by: "uuid" | "terms") => {
+function hitsBy(by: Lookup, slots: Slots<Values>) {
+  if (by === "uuid") return hitsOnUuid(slots);
+  if (by === "terms") return hitsOnTerms(slots);
+  return hitsOnTerms(slots).where("entry.targetUuid", "!=", slots.uuid.$castTo<string>()).unionAll(hitsOnUuid(slots));
+}
+
+const matchesOf = preparedFor((db, slots: Slots<Values>, by: Lookup) => {
   // The limit keeps this a lookup for each hit, whatever the planner guesses of their number.
   const record = SEARCH_TYPES.map((type) => recordOfHit(type, slots))
     .reduce((all, next) => all.unionAll(next))
@@ -142,13 +153,14 @@ const matchesOf = preparedFor((db, slots: Slots<Values>, by: "uuid" | "terms") =
   return db
     .with(
       (cte) => cte("hits").materialized(),
-      () => (by === "uuid" ? hitsOnUuid(slots) : hitsOnTerms(slots)),
+      () => hitsBy(by, slots),
     )
     .with("records", (cte) =>
       cte
         .selectFrom("hits")
         .crossJoinLateral(record.as("record"))
         .select(["hits.targetType as entityType", "hits.inTitle"])
+        .select(sql<boolean>`record.uuid is not distinct from ${opaque(slots.uuid, "uuid")}`.as("isNamed"))
         .selectAll("record")
         .where("hits.targetType", "=", anyOf(sql<SearchType[]>`${opaque(slots.types, "text[]")}::text[]`)),
     )
@@ -156,6 +168,7 @@ const matchesOf = preparedFor((db, slots: Slots<Values>, by: "uuid" | "terms") =
       cte
         .selectFrom("records")
         .selectAll()
+        .orderBy("isNamed", "desc")
         .orderBy("inTitle", "desc")
         .orderBy("updatedAt", "desc")
         .orderBy("uuid")
@@ -172,12 +185,13 @@ const matchesOf = preparedFor((db, slots: Slots<Values>, by: "uuid" | "terms") =
         eb
           .selectFrom("best")
           .leftJoin("projects", "projects.uuid", "best.projectUuid")
-          .select(["entityType", "best.uuid", "title", "status", "projectUuid", "projects.name as projectName"])
+          .select(["entityType", "best.uuid", "key", "title", "status", "projectUuid", "projects.name as projectName"])
           .select("inTitle")
           .select((best) => [
             isoTime(best.ref("best.updatedAt")).as("updatedAt"),
             excerptOf(best.ref("best.uuid"), slots).as("excerpt"),
           ])
+          .orderBy("isNamed", "desc")
           .orderBy("inTitle", "desc")
           .orderBy("best.updatedAt", "desc")
           .orderBy("best.uuid"),
@@ -185,19 +199,22 @@ const matchesOf = preparedFor((db, slots: Slots<Values>, by: "uuid" | "terms") =
     ]);
 });
 
-/** The record with this uuid if there is one in reach, and otherwise those that hold every term. */
+/**
+ * The record with this uuid if there is one in reach, and otherwise those that hold every term. `namedUuid`, which the
+ * query names by its key or prefix, comes before those.
+ */
 export async function findMatches(
   context: Context,
-  query: { uuid: string | undefined; terms: Term[] },
+  query: { uuid: string | undefined; namedUuid: string | undefined; terms: Term[] },
   reach: Reach,
   limit: number,
 ): Promise<Matches> {
-  const { uuid, terms } = query;
+  const { uuid, namedUuid, terms } = query;
   if (terms.length === 0 || reach.types.length === 0) return NONE;
   const [rarest, ...others] = (await rarestFirst(context, terms)).map((term) => term.tsquery);
   const [every, any] = [[rarest, ...others].join("&"), [rarest, ...others].join("|")];
-  const values = { ...reach, uuid, rarest, others, every, any, limit };
+  const values = { ...reach, uuid: uuid ?? namedUuid, rarest, others, every, any, limit };
   const exact = uuid && (await matchesOf("uuid").first(context.db, values));
   if (exact && exact.matches.length > 0) return exact;
-  return (await matchesOf("terms").first(context.db, values)) ?? NONE;
+  return (await matchesOf(namedUuid ? "both" : "terms").first(context.db, values)) ?? NONE;
 }

@@ -101,13 +101,13 @@ test("all six types are found, with their counts, and the tool gives the same re
   const { results, counts } = await lead.api.search({ q: "zebra" });
   expect(results).toEqual(
     [
-      { entityType: "task", uuid: taskUuid, title: "Task", status: "open", ...inProject },
+      { entityType: "task", uuid: taskUuid, key: "PROJ-3", title: "Task", status: "open", ...inProject },
       { entityType: "document", uuid: document.uuid, title: "Document", status: "adr", ...inProject },
-      { entityType: "idea", uuid: idea.uuid, title: "Idea", status: "open", ...inProject },
+      { entityType: "idea", uuid: idea.uuid, key: "PROJ-2", title: "Idea", status: "open", ...inProject },
       { entityType: "proposal", uuid: proposalUuid, title: "Proposal", status: "draft", ...inProject },
       { entityType: "project", uuid: project.uuid, title: "Other", ...outside },
       { entityType: "project_group", uuid: group.uuid, title: "Group", ...outside },
-    ].map((row) => ({ ...row, snippet: "zebra", updatedAt: expect.stringMatching(/\.\d{3}Z$/) })),
+    ].map((row) => ({ key: null, ...row, snippet: "zebra", updatedAt: expect.stringMatching(/\.\d{3}Z$/) })),
   );
   expect(counts).toEqual({ tasks: 1, ideas: 1, proposals: 1, documents: 1, projects: 1, projectGroups: 1 });
   expect(await pm.call("chorus_search", { query: "zebra" })).toEqual({

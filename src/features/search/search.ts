@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { LIMITS } from "../../contract/api.ts";
+import { parseKeyOrPrefix } from "../../contract/keys.ts";
 import { permissionToRead } from "../../contract/permissions.ts";
 import { termsOf } from "../../contract/search-words.ts";
 import { isUuid, withClippedTitle } from "../../contract/text.ts";
@@ -9,6 +10,7 @@ import { FOR_PROGRAMS, invalid } from "../../core/errors.ts";
 import { listOf, positiveInteger, textUpTo, uuidOf } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { FIRST_FIFTY, MAX_PAGE_SIZE } from "../../core/paging.ts";
+import { findNamed } from "../../core/record-keys.ts";
 import { findProject, projectsOfGroup } from "../projects/lookup.ts";
 import { findMatches, type Reach } from "./matching.ts";
 import { snippetOf } from "./snippet.ts";
@@ -60,7 +62,10 @@ async function runSearch(context: Context, search: Search) {
       `The query has more than the limit of ${MAX_TERMS} words. Keep the rarest few.`,
     );
   const uuid = isUuid(text) ? text.toLowerCase() : undefined;
-  const { matches, counts } = await findMatches(context, { uuid, terms }, await reachOf(context, search), search.limit);
+  const name = parseKeyOrPrefix(text);
+  const namedUuid = name && (await findNamed(context.db, [name])).get(name)?.uuid;
+  const reach = await reachOf(context, search);
+  const { matches, counts } = await findMatches(context, { uuid, namedUuid, terms }, reach, search.limit);
   const count = (type: SearchType): number => counts.find(({ entityType }) => entityType === type)?.count ?? 0;
 
   return {
@@ -101,7 +106,7 @@ export const searchPage = operation({
   tool: "chorus_search",
   route: "GET /search/page",
   description:
-    "Search titles, bodies, criteria and comments; the best 50. Every word must match, by prefix. A uuid finds its record.",
+    "Search titles, bodies, criteria and comments; the best 50. Every word must match, by prefix. A key or a uuid finds its record.",
   permission: null,
   effect: "read",
   input: z.object({ query, ...scopeFields, entityTypes: types }),

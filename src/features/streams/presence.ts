@@ -1,8 +1,6 @@
 import type { Logger } from "pino";
 import type { PresenceFrame } from "../../contract/frames.ts";
-import { storable } from "../../contract/text.ts";
 import { TARGET_TYPES, type TargetType } from "../../contract/vocabulary.ts";
-import { asUuid, label } from "../../core/fields.ts";
 import type { Scope } from "../../core/transaction.ts";
 import { preparedFor, type Slots } from "../../db/prepared.ts";
 import { signal } from "../../db/sending.ts";
@@ -25,11 +23,12 @@ const projectOf = preparedFor((db, { uuid }: Slots<{ uuid: string }>, type: Targ
   db.selectFrom(`${type}s`).select("projectUuid").where("uuid", "=", uuid),
 );
 
+/** `args` are as the operation got them. */
 function targetIn(args: Record<string, unknown>): Target | undefined {
   for (const entityType of TARGET_TYPES) {
-    const named = String(args.targetType).trim().toLowerCase() === entityType ? args.targetUuid : undefined;
+    const named = args.targetType === entityType ? args.targetUuid : undefined;
     const uuid = args[`${entityType}Uuid`] ?? named;
-    if (typeof uuid === "string") return { entityType, entityUuid: asUuid(uuid) };
+    if (typeof uuid === "string") return { entityType, entityUuid: uuid };
   }
   return undefined;
 }
@@ -58,7 +57,6 @@ export function presenceAnnouncer(log: Logger): (scope: Scope, tool: string, arg
     recent.add(key);
     setTimeout(() => recent.delete(key), QUIET_MS).unref();
 
-    const draftUuid = label.safeParse(args.draftUuid).data;
     const announce = async (): Promise<void> => {
       const place = await placeOf(confineTo(caller.companyUuid, db), target);
       if (!place) return;
@@ -67,7 +65,7 @@ export function presenceAnnouncer(log: Logger): (scope: Scope, tool: string, arg
         companyUuid: caller.companyUuid,
         ...place,
         ...target,
-        subEntityUuid: draftUuid && storable(draftUuid),
+        subEntityUuid: typeof args.draftUuid === "string" ? args.draftUuid : undefined,
         agentUuid: caller.uuid,
         agentName: caller.name,
         action: VIEWING_TOOL.test(tool) ? "view" : "mutate",

@@ -8,7 +8,7 @@ import { type HumanReason, PRIORITIES, type Priority } from "../../contract/voca
 import { isPerson } from "../../core/caller.ts";
 import { FOR_PROGRAMS, invalid, notFound } from "../../core/errors.ts";
 import { touch } from "../../core/events.ts";
-import { asUuid, label, listOf, longText, requestId, title, uuidOf } from "../../core/fields.ts";
+import { asUuid, label, listOf, longText, requestId, skippableTask, title, uuidOf } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { indexNew } from "../../core/search-index.ts";
 import { lockStructure } from "../../core/transaction.ts";
@@ -33,6 +33,7 @@ export const taskFields = {
 };
 
 export const dependencyList = listOf(label, LIMITS.dependencies).optional();
+export const storedDependencyList = listOf(skippableTask, LIMITS.dependencies).optional();
 
 interface NewTask {
   uuid: string;
@@ -98,7 +99,7 @@ const taskInput = z.object({
   ...taskFields,
   draftUuid: label.optional().describe("Any label, for dependsOnDraftUuids in this call."),
   dependsOnDraftUuids: dependencyList,
-  dependsOnTaskUuids: dependencyList.describe("Existing tasks."),
+  dependsOnTaskUuids: storedDependencyList.describe("Existing tasks."),
   references: inlineReferences,
 });
 
@@ -133,7 +134,7 @@ async function resolveDependencies(
     for (const uuid of distinct(task.dependsOnTaskUuids ?? [])) {
       const other = stored.get(uuid);
       if (!other) skip(uuid, notFound("Task").message);
-      else if (other.projectUuid !== projectUuid) skip(uuid, otherProjectDependency(other.title).message);
+      else if (other.projectUuid !== projectUuid) skip(other.key, otherProjectDependency(other.title).message);
       else dependsOn.push(uuid);
     }
     if (dependsOn.length > LIMITS.dependencies) throw tooManyDependencies(task.title);

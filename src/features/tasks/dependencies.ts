@@ -69,8 +69,8 @@ export function otherProjectDependency(title: string): ChorusError {
 interface EdgeEdit {
   add: readonly string[];
   remove: readonly string[];
-  /** Gets each edit that cannot be made. The others go ahead unless it throws. */
-  onBadEdit(uuid: string, error: ChorusError): void;
+  /** Gets each edit that cannot be made, with the key of its task, or what was given for one. The others go ahead unless it throws. */
+  onBadEdit(name: string, error: ChorusError): void;
 }
 
 /** The caller holds the structure lock, under which the check for a cycle cannot be raced. */
@@ -88,12 +88,13 @@ export async function editDependencies(
   // A reviewer may find that submitted work has to wait for something more.
   if (task.status !== "to_verify" || remove.length > 0) requireEditable(caller, task);
   const edges = await edgesUpstreamOf(context, uuidsOf(rows));
+  const nameOf = (uuid: string): string => tasks.get(uuid)?.key ?? uuid;
   const current = new Set(edges.get(taskUuid));
 
   const removed = distinct(remove).filter((uuid) => {
     if (current.delete(uuid)) return true;
     onBadEdit(
-      uuid,
+      nameOf(uuid),
       tasks.has(uuid) ? conflict({ id: "not_a_dependency" }, "It is not a dependency of this task.") : notFound("Task"),
     );
     return false;
@@ -125,7 +126,7 @@ export async function editDependencies(
   };
   const added = distinct(add).filter((uuid) => {
     const problem = problemWith(uuid);
-    if (problem) onBadEdit(uuid, problem);
+    if (problem) onBadEdit(nameOf(uuid), problem);
     return !problem;
   });
   if (current.size + added.length > LIMITS.dependencies) throw tooManyDependencies(task.title);

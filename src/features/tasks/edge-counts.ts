@@ -31,7 +31,7 @@ export function unresolvedDependenciesOf(taskUuid: Expression<string>) {
 export function lockedTasks({ db }: Context) {
   return db
     .selectFrom("tasks")
-    .select(["uuid", "title", "status", "projectUuid", "blockerCount"])
+    .select(["uuid", "key", "title", "status", "projectUuid", "blockerCount"])
     .orderBy("uuid")
     .forNoKeyUpdate();
 }

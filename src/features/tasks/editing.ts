@@ -11,7 +11,7 @@ import { replacedText, type TaskText } from "../edits/earlier-text.ts";
 import { findTarget } from "../targets.ts";
 import { openAttemptOf } from "./attempts.ts";
 import { changeTask } from "./change.ts";
-import { dependencyList, taskFields } from "./creating.ts";
+import { storedDependencyList, taskFields } from "./creating.ts";
 import { readCriteria, textOf } from "./criteria.ts";
 import { editDependencies } from "./dependencies.ts";
 import { mergeCriteria, replaceCriteria } from "./editing-criteria.ts";
@@ -69,8 +69,8 @@ export const updateTask = operation({
     taskUuid,
     status: workStatus,
     ...z.object(taskFields).partial().shape,
-    addDependsOn: dependencyList.describe("Task uuids."),
-    removeDependsOn: dependencyList.describe("Task uuids."),
+    addDependsOn: storedDependencyList.describe("Task keys or uuids."),
+    removeDependsOn: storedDependencyList.describe("Task keys or uuids."),
     ...workerFields,
     mayEnd,
     force: unlisted(z.boolean().default(false).describe("For people: start it although it is blocked.")),

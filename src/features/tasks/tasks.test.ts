@@ -114,7 +114,7 @@ describe("dependencies", () => {
     );
     await agent.call("chorus_admin_close_task", { taskUuid: first });
     await expect(start()).rejects.toThrow(/Second/);
-    expect((await review(agent, second, "pass")).unblocked).toEqual([{ uuid: taskUuid, title: "Task" }]);
+    expect((await review(agent, second, "pass")).unblocked).toEqual([{ uuid: taskUuid, key: "PROJ-3", title: "Task" }]);
     expect(await start()).toMatchObject({ status: "in_progress" });
   });
 

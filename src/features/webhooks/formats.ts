@@ -1,4 +1,5 @@
 import { INBOX_LABELS } from "../../contract/inbox-labels.ts";
+import { keyedTitle } from "../../contract/keys.ts";
 import { oneLine } from "../../contract/names.ts";
 import { clip } from "../../contract/text.ts";
 import type { WebhookFormat } from "../../contract/webhooks.ts";
@@ -34,14 +35,15 @@ interface Digest {
   entries: Entry[];
 }
 
-function entryOf({ kind, url, title, projectName, agentName, question, explanation, others }: SentItem): Entry {
+function entryOf(item: SentItem): Entry {
+  const { kind, url, entityKey: key, title, projectName, agentName, question, explanation, others } = item;
   const where = [projectName, agentName ?? ""].map((name) => clip(oneLine(name), 40)).filter(Boolean);
   const why = question ? [question.text, question.options.join(" / ")].filter(Boolean).join(" Options: ") : explanation;
   const alike = others > 0 ? ` (and ${others} more like it)` : "";
   return {
     label: INBOX_LABELS[kind],
     url,
-    title: clip(oneLine(title), 120) + alike,
+    title: clip(oneLine(keyedTitle({ key, title })), 120) + alike,
     detail: [where.join(", "), clip(oneLine(why ?? ""), 300)].filter(Boolean).join(": "),
   };
 }

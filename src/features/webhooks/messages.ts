@@ -22,6 +22,7 @@ export function presentItem(item: InboxItem, origin: string) {
     url: `${inboxUrl(origin)}/${inboxKey(item)}`,
     entityType,
     entityUuid,
+    entityKey: item.entityKey,
     projectUuid,
     projectName: maskAndClip(item.projectName, NAME_LENGTH),
     since,

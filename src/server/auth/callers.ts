@@ -2,6 +2,7 @@ import { JOB_KEY_PREFIX } from "../../contract/delivery.ts";
 import type { Caller } from "../../core/caller.ts";
 import { ChorusError, FOR_PROGRAMS, refusal } from "../../core/errors.ts";
 import { asUuid } from "../../core/fields.ts";
+import { projectsNamed } from "../../core/record-keys.ts";
 import type { Scope } from "../../core/transaction.ts";
 import { confineTo } from "../../db/tenant.ts";
 import { callerForKey, callerForSignIn } from "../../features/accounts/credentials.ts";
@@ -83,9 +84,10 @@ export async function callerOf(c: Request, options: AppOptions): Promise<Caller>
 /** What an operation runs against: the caller, and the projects that the request's filter headers name. */
 export async function scopeOf(c: Request, { database, settings }: AppOptions, caller: Caller): Promise<Scope> {
   const group = c.req.header("x-chorus-project-group")?.trim();
-  const projects = c.req.header("x-chorus-project")?.trim() || undefined;
-  const projectFilter = group
-    ? await projectsOfGroup(confineTo(caller.companyUuid, database.db), asUuid(group))
-    : projects?.split(",").map(asUuid);
-  return { ...storeOf(database), caller, projectFilter, settings };
+  const projects = c.req.header("x-chorus-project")?.trim() ?? "";
+  const scope = { ...storeOf(database), caller, settings };
+  if (!group && !projects) return scope;
+  const db = confineTo(caller.companyUuid, database.db);
+  const projectFilter = await (group ? projectsOfGroup(db, asUuid(group)) : projectsNamed(db, projects.split(",")));
+  return { ...scope, projectFilter };
 }

@@ -3,7 +3,8 @@ import { Hono } from "hono";
 import { z } from "zod";
 import type { Caller } from "../../core/caller.ts";
 import { ChorusError } from "../../core/errors.ts";
-import { asUuid, uuidOf } from "../../core/fields.ts";
+import { uuidOf } from "../../core/fields.ts";
+import { projectsNamed } from "../../core/record-keys.ts";
 import { read } from "../../core/transaction.ts";
 import { confineTo } from "../../db/tenant.ts";
 import { findProject } from "../../features/projects/lookup.ts";
@@ -81,7 +82,7 @@ export function streamRoutes(options: AppOptions): Hono<Env> {
     .get("/events", async (c) => {
       const caller = await callerOf(c, options);
       const filter = c.req.query("projectUuid");
-      const projectUuid = filter ? asUuid(filter) : undefined;
+      const [projectUuid] = filter ? await projectsNamed(confineTo(caller.companyUuid, db), [filter]) : [];
       if (projectUuid) await read({ db, caller }, (context) => findProject(context, projectUuid));
       return open(c, caller, changesView(caller, projectUuid));
     })

@@ -19,6 +19,7 @@ const INSTRUCTIONS = `Chorus tracks software work from idea to verified task. Ca
 To build: chorus_claim_next_task returns a task with all its context; do the work, then chorus_finish_task with evidence for each criterion. Send the claim's attempt number with every write, and stop if told lease_lost.
 To review: chorus_get_task_context, then chorus_review_task.
 To plan: chorus_claim_idea, chorus_pm_start_elaboration, chorus_pm_create_proposal, chorus_pm_submit_proposal.
+A key such as SHOP-42 works in place of a task's or an idea's uuid, and SHOP in place of its project's.
 No tool waits for a person: ask in a comment or an elaboration round, and end your turn.
 If your prompt says that you only plan and answer, leave building and reviewing to Chorus.`;
 
@@ -58,9 +59,10 @@ async function callTool(exchange: Exchange, name: string, args: Record<string, u
         FOR_PROGRAMS,
         `Tool not found: ${clip(name, 64)}. tools/list has those that you may call.`,
       );
-    const text = toolText(operation, await runOperation(exchange.scope, operation, args));
+    const outcome = await runOperation(exchange.scope, operation, args);
+    const text = toolText(operation, outcome);
     logCall("ok");
-    exchange.announcePresence(exchange.scope, name, args);
+    exchange.announcePresence(exchange.scope, name, outcome.input);
     return { content: [{ type: "text", text }] };
   } catch (error) {
     logCall(error instanceof ChorusError ? error.code : "fault");

@@ -50,6 +50,11 @@ function shapeOf(schema: unknown, audience: Audience): PlainSchema {
   };
 }
 
+function keyHintFor({ entity, unknownKey }: Record<string, unknown>): string | undefined {
+  if (!unknownKey) return undefined;
+  return entity === "Project" ? "A uuid, or a prefix such as SHOP." : "A uuid, or a key such as SHOP-42.";
+}
+
 export function plainSchema(schema: z.core.$ZodType, audience: Audience): PlainSchema {
   const layers = layersOf(schema);
   const { description, format, maxLength, maxItems } = metadataOf(schema) as PlainSchema;
@@ -60,5 +65,7 @@ export function plainSchema(schema: z.core.$ZodType, audience: Audience): PlainS
   };
   if (audience === "tool") return plain;
   const nullable = layers.some((layer) => layer instanceof z.ZodNullable);
-  return { ...plain, type: nullable ? [String(plain.type), "null"] : plain.type, format, maxLength, maxItems };
+  const type = nullable ? [String(plain.type), "null"] : plain.type;
+  const explained = [description, keyHintFor(metadataOf(schema))].filter(Boolean).join(" ") || undefined;
+  return { ...plain, type, description: explained, format, maxLength, maxItems };
 }

@@ -22,8 +22,12 @@ function section(heading: string, lines: string[]): string[] {
   return lines.length > 0 ? [`## ${heading}\n\n${lines.join("\n")}`] : [];
 }
 
+function taskLine({ key, title }: { key: string; title: string }): string {
+  return `- ${text(key)}: ${text(title)}`;
+}
+
 function taskLines(task: Shipment["tasks"][number]): string[] {
-  const { title, verifiedBy, mergedCommit, criteria, verdicts, checksOverridden, guarded } = task;
+  const { verifiedBy, mergedCommit, criteria, verdicts, checksOverridden, guarded } = task;
   const remarks = [
     ...criteria.map(({ description, status }) => `[${status === "passed" ? "x" : " "}] ${text(description)}`),
     ...verdicts.map((verdict) => `Verdict: ${verdictLine(verdict)}`),
@@ -32,7 +36,7 @@ function taskLines(task: Shipment["tasks"][number]): string[] {
     ...(mergedCommit ? [] : ["Chorus did not build or merge it."]),
   ];
   const verified = verifiedBy ? `, verified by ${text(verifiedBy.name)}` : "";
-  return [`- Task: ${text(title)}${verified}`, ...remarks.map((remark) => `  - ${remark}`)];
+  return [taskLine(task) + verified, ...remarks.map((remark) => `  - ${remark}`)];
 }
 
 export function pullRequestBody({ tasks, closedTasks, brings, verdict }: Shipment): string {
@@ -41,11 +45,11 @@ export function pullRequestBody({ tasks, closedTasks, brings, verdict }: Shipmen
     ...section("Tasks", tasks.flatMap(taskLines)),
     ...section(
       "Closed instead",
-      closedTasks.map(({ title, isMerged }) => `- Task: ${text(title)}${isMerged ? ", whose commit is included" : ""}`),
+      closedTasks.map((task) => taskLine(task) + (task.isMerged ? ", whose commit is included" : "")),
     ),
     ...section(
       "Also brings",
-      brings.map(({ title, ideaTitle }) => `- Task: ${text(title)}${ideaTitle ? `, of ${text(ideaTitle)}` : ""}`),
+      brings.map((task) => taskLine(task) + (task.ideaTitle ? `, of ${text(task.ideaTitle)}` : "")),
     ),
   ].join("\n\n");
 }

@@ -26,7 +26,7 @@ function finishedTasks({ db }: Context, { uuid, ideaUuid, shippedHead, shippedAt
     .leftJoin("review_rounds as round", (join) =>
       join.onRef("round.taskUuid", "=", "tasks.uuid").onRef("round.number", "=", "tasks.round"),
     )
-    .select(["tasks.uuid", "title", "status", "round.mergedCommit", "round.criteria", "round.guarded"])
+    .select(["tasks.uuid", "key", "title", "status", "round.mergedCommit", "round.criteria", "round.guarded"])
     .select((eb) => actorOf(eb.fn.coalesce("round.verifiedBy", "round.endedBy")).as("verifiedBy"))
     .select(sql<boolean>`round."checksPassed" is false`.as("checksOverridden"))
     .select(
@@ -49,7 +49,7 @@ function broughtTasks({ db }: Context, { uuid, trial }: IdeaBranch) {
     .selectFrom("tasks")
     .innerJoin("idea_branches", "idea_branches.uuid", "tasks.ideaBranchUuid")
     .leftJoin("ideas", "ideas.uuid", "idea_branches.ideaUuid")
-    .select(["tasks.uuid", "tasks.title", "ideas.uuid as ideaUuid", "ideas.title as ideaTitle"])
+    .select(["tasks.uuid", "tasks.key", "tasks.title", "ideas.uuid as ideaUuid", "ideas.title as ideaTitle"])
     .where("tasks.uuid", "=", anyOf(trial?.taskUuids ?? []))
     .where("idea_branches.uuid", "!=", uuid)
     .where(isUnshipped)
@@ -77,7 +77,7 @@ export async function readShipment(context: Context, branch: IdeaBranch) {
     /** `isMerged` is for a task that was closed after its commit had reached the branch. */
     closedTasks: finished
       .filter(({ status }) => status === "closed")
-      .map((task) => ({ uuid: task.uuid, title: task.title, isMerged: isOnBranch(task) })),
+      .map((task) => ({ uuid: task.uuid, key: task.key, title: task.title, isMerged: isOnBranch(task) })),
     brings: await broughtTasks(context, branch),
     verdict: (await reviewed.executeTakeFirst())?.verdict ?? null,
   };

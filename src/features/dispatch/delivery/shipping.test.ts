@@ -234,7 +234,7 @@ describe("a pull request", () => {
     const { tried, openPullRequest } = await scene(world, { title: "Fixes #1 for @all ``` <img>" });
     await tried();
     const { body } = await openPullRequest();
-    expect(body).toContain("- Task: ```` Fixes #1 for @all ``` <img> ````, verified by ");
+    expect(body).toContain("- PROJ-2: ```` Fixes #1 for @all ``` <img> ````, verified by ");
     expect(body).toMatch(/\n {2}- \[x\] .+\n {2}- Verdict: PASS, by /);
   });
 

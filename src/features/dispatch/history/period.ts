@@ -14,6 +14,7 @@ export function isWithin(time: Expression<string | null>, { since, until }: Peri
 /** For a query over `projects`, to which `ideas as idea` is joined where there is one. */
 export const TOPIC_FIELDS = [
   sql<ReportTopic["ideaUuid"]>`idea.uuid`.as("ideaUuid"),
+  sql<ReportTopic["ideaKey"]>`idea.key`.as("ideaKey"),
   sql<string>`coalesce(idea.title, projects.name)`.as("title"),
   sql<string>`projects.uuid`.as("projectUuid"),
   sql<string>`projects.name`.as("projectName"),

@@ -146,7 +146,8 @@ export const registerHost = operation({
         eb.exists(eb.selectFrom("users").where("hasBuiltInPassword", "=", true)).as("builtInPassword"),
       ])
       .executeTakeFirstOrThrow();
-    return { uuid, agent: { uuid: caller.uuid, name: caller.name }, builtInPassword: Boolean(builtInPassword) };
+    const agent = { uuid: caller.uuid, name: caller.name };
+    return { uuid, agent, builtInPassword: Boolean(builtInPassword), projectUuids: [...(projectFilter ?? [])] };
   },
 });
 
