@@ -8,6 +8,7 @@ import { ideaToBuildOn } from "../../delivery/idea-branches.ts";
 import { orderedTasks, orderOn } from "../../tasks/queued.ts";
 import { remainingPaths } from "../../tasks/remaining-path.ts";
 import { ORDERS_TO_BUILD } from "../conversations/beside-workers.ts";
+import { ownConversations } from "../conversations/conversations.ts";
 import { needsConsent } from "../conversations/waiting-wakes.ts";
 import { isAvailable } from "../hosts/availability.ts";
 import type { LinkedProject, Site } from "../jobs/job-kind.ts";
@@ -106,15 +107,15 @@ function waitsForBranch(site: Site): RawBuilder<boolean> {
 const orderOfTask = orderOn(thisTask).select("orderUuid");
 
 /** One pause says that an order's budget is spent, however many of its tasks wait. */
-const pausedOrders = sub
-  .selectFrom("budgets")
-  .innerJoin("conversations", (join) => join.on(sql<boolean>`"pauseCause" = budgets."orderUuid"::text`))
-  .innerJoin("tasks as held", "held.uuid", "conversations.entityUuid")
-  .select("budgets.orderUuid")
-  .where("pauseReason", "=", sql.lit("idea_budget"))
-  .where("held.status", "not in", literals(RESOLVED));
-
-const isOverBudget = sql<boolean>`tasks.uuid in ${sub.selectFrom("ordered_tasks").select("taskUuid").where("orderUuid", "in", pausedOrders)}`;
+function isBehindPause({ db, caller }: Context): RawBuilder<boolean> {
+  const spent = ownConversations(db, sql.val(caller.ownerUuid).$notNull())
+    .innerJoin("tasks as held", "held.uuid", "conversations.entityUuid")
+    .select("pauseCause")
+    .where("pauseReason", "=", sql.lit("idea_budget"))
+    .where("held.status", "not in", literals(RESOLVED));
+  const behind = sub.selectFrom("ordered_tasks").select("taskUuid").where(sql`"orderUuid"::text`, "in", spent);
+  return sql`tasks.uuid in ${behind}`;
+}
 
 export interface Candidate {
   uuid: string;
@@ -124,30 +125,50 @@ export interface Candidate {
   wasGivenBack: boolean;
 }
 
+/** Of more ready tasks than this, those of the highest priority are ranked. A backlog may have thousands. */
+const RANKED = 250;
+
 /** Work that has come back goes first. Then the longest remaining path does, since it decides when the night ends. */
 export async function tasksToBuild(context: Context, site: Site): Promise<Candidate[]> {
   const { db, caller } = context;
-  const ready = await db
+  const wasGivenBack = sql<boolean>`(status = 'open' and "abandonedAttempts" > 0 and ${caller.uuid} = any("releasedBy"))`;
+  const wanted = sub
     .selectFrom("tasks")
-    .select(["uuid", "projectUuid", "dependentCount", "storyPoints", "branchName", chainOfTask.as("chainUuid")])
-    .select(orderOfTask.as("orderUuid"))
-    .select(
-      sql<boolean>`status = 'open' and "abandonedAttempts" > 0 and ${caller.uuid} = any("releasedBy")`.as(
-        "wasGivenBack",
-      ),
-    )
+    .select([
+      "uuid",
+      "projectUuid",
+      "dependentCount",
+      "storyPoints",
+      "priorityRank",
+      "seq",
+      chainOfTask.as("chainUuid"),
+    ])
+    .select([
+      wasGivenBack.as("wasGivenBack"),
+      sql<number>`${wasGivenBack}::int + ("branchName" is not null)::int`.as("rank"),
+    ])
     .where("projectUuid", "=", anyOf(uuidsOf(site.projects)))
     .where(isReady)
-    .where(sub.not(isOverBudget))
     .where(sql<boolean>`case when tasks."assigneeUuid" = ${caller.uuid} then ${hasConsent(caller)}
-      else ${isUnattended} and ${isWanted(caller, site)} end`)
-    .where(sql<boolean>`${caller.uuid} <> all("loweredBy") and not ${isRunning(keyOf(thisTask))}`)
-    .where(sql<boolean>`not ${isEngaged(caller.uuid, thisTask, "build")} and not ${waitsForBranch(site)}`)
+      else ${isWanted(caller, site)} and ${isUnattended} end`)
+    .where(sql<boolean>`${caller.uuid} <> all("loweredBy") and not ${isBehindPause(context)}`)
+    .orderBy("rank", "desc")
     .orderBy("priorityRank", "desc")
+    .orderBy("dependentCount", "desc")
     .orderBy("seq")
+    // Keeps the costly conditions below for the tasks that come first.
+    .offset(sql.lit(0));
+  const ready = await db
+    .selectFrom(wanted.as("tasks"))
+    .selectAll()
+    .select(orderOfTask.as("orderUuid"))
+    .where(sql<boolean>`not ${isRunning(keyOf(thisTask))}`)
+    .where(sql<boolean>`not ${isEngaged(caller.uuid, thisTask, "build")} and not ${waitsForBranch(site)}`)
+    .limit(sql.lit(RANKED))
     .execute();
   const remaining = await remainingPaths(context, ready);
-  const rankOf = ({ branchName, wasGivenBack }: (typeof ready)[number]): number =>
-    Number(wasGivenBack) + Number(branchName !== null);
-  return ready.sort((a, b) => rankOf(b) - rankOf(a) || remaining(b.uuid) - remaining(a.uuid));
+  return ready.sort(
+    (a, b) =>
+      b.rank - a.rank || remaining(b.uuid) - remaining(a.uuid) || b.priorityRank - a.priorityRank || a.seq - b.seq,
+  );
 }

@@ -5,17 +5,18 @@ import { conflict } from "../../../core/errors.ts";
 import { type Context, operation } from "../../../core/operation.ts";
 import { lockStructure } from "../../../core/transaction.ts";
 import { later } from "../../../db/sending.ts";
-import { anyOf, exists } from "../../../db/sql.ts";
+import { exists } from "../../../db/sql.ts";
 import { findProject } from "../../projects/lookup.ts";
 import { subjectOfProject } from "../../projects/projects.ts";
 import { orderOn } from "../../tasks/queued.ts";
+import { isAmong, tasksAlong } from "../../tasks/task-graph.ts";
 import { ownConversations } from "../conversations/conversations.ts";
 import { waitForTurnIn } from "../delivery/site.ts";
 import { stopsForSelection } from "../delivery/waiting.ts";
 import { budgetOfPress } from "../limits/budgets.ts";
 import { liftPauses } from "../limits/pauses.ts";
 import { addToOrder, announceStop, dropEmptyOrders, isFreeFor, removeFromOrders } from "./ordered-tasks.ts";
-import { isAmong, type Selection, selectedIn, selectionInput, tallyOf, tasksAlong } from "./selection.ts";
+import { type Selection, selectedIn, selectionInput, tallyOf } from "./selection.ts";
 
 /** Start Development on a selection of tasks, and its undoing. Each takes a few statements, however many tasks. */
 
@@ -68,7 +69,7 @@ async function holdQueue(context: Context, projectUuid: string) {
 }
 
 function ownConversationsOn({ db, caller }: Context, taskUuids: string[]) {
-  return ownConversations(db, caller.uuid).select("conversations.uuid").where("entityUuid", "=", anyOf(taskUuids));
+  return ownConversations(db, caller.uuid).select("conversations.uuid").where(isAmong(taskUuids, "entityUuid"));
 }
 
 export const previewTaskDevelopment = operation({
@@ -128,7 +129,7 @@ export const stopTaskDevelopment = operation({
     const project = await holdQueue(context, projectUuid);
     const stopped = await removeFromOrders(context, projectUuid, await selectedIn(context, selection));
     await dropEmptyOrders(context, projectUuid);
-    await liftPauses(context, sql`"pauseReason" = 'idea_budget' and "entityUuid" = ${anyOf(stopped)}`);
+    await liftPauses(context, sql`"pauseReason" = 'idea_budget' and ${isAmong(stopped, "entityUuid")}`);
     await announceStop(context, project, stopped);
     return { tasks: stopped.length, autoBuild: project.policy.autoBuild };
   },

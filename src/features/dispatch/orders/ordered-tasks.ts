@@ -8,9 +8,10 @@ import { later } from "../../../db/sending.ts";
 import { exists, insertRecords, json, sub } from "../../../db/sql.ts";
 import { subjectOfProject } from "../../projects/projects.ts";
 import { orderedTasks, ordererOfTask, orderOn } from "../../tasks/queued.ts";
+import { isAmong, tasksAlong } from "../../tasks/task-graph.ts";
 import { ownerOf } from "../delivery/crew.ts";
 import { originOf } from "../limits/follow-ups.ts";
-import { isAmong, tallyOf, tasksAlong } from "./selection.ts";
+import { tallyOf } from "./selection.ts";
 
 /** How tasks enter and leave a build order. */
 
