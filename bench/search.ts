@@ -1,4 +1,5 @@
 import { availableParallelism, loadavg } from "node:os";
+import { chinese, english, wordAt } from "./prose.ts";
 import { type Server, startServer } from "./server.ts";
 
 const TASKS = 100_000;
@@ -7,22 +8,6 @@ const RUNS = 21;
 const SELECTIVE_MS = 30;
 /** One task in this many holds the rare words that the selective queries ask for. */
 const RARE_EVERY = 5000;
-
-let seed = 1;
-function random(): number {
-  seed = (seed * 48_271) % 2_147_483_647;
-  return seed / 2_147_483_647;
-}
-
-/** Ranks that fall off as those of real words do: the first is in most texts, and most are in few. */
-function rankUpTo(vocabulary: number): number {
-  return Math.floor(vocabulary ** random());
-}
-
-const wordAt = (rank: number): string => `${((rank * 7919) % 46_656).toString(36).padStart(3, "a")}word`;
-const english = (words: number): string => Array.from({ length: words }, () => wordAt(rankUpTo(20_000))).join(" ");
-const chinese = (length: number): string =>
-  String.fromCodePoint(...Array.from({ length }, () => 0x4e00 + rankUpTo(3000)));
 
 async function load({ asPerson }: Server): Promise<void> {
   const { uuid: projectUuid } = await asPerson("createProject", { name: "Archive" });

@@ -4,6 +4,25 @@
  */
 export const SENTENCES = {
   too_many_items: "It has {{found}} items, and one import takes at most {{limit}}. Split it into several files.",
+  too_large: "It is {{found}} MiB, and one import takes at most {{limit}} MiB. Split it into several files.",
+  too_many_dependencies:
+    "It has {{found}} dependencies, and one import takes at most {{limit}}. Split it into several files.",
+  cycle: "These items wait for each other in a cycle: {{cycles}}. Remove one link of each cycle.",
+  finished_in_cycle:
+    "{{item}} is finished, and its link to {{other}} would close the cycle {{cycle}}. That link is only in its description.",
+  parent_in_cycle: "{{item}} does not wait for its child {{other}}, since that would close the cycle {{cycle}}.",
+  link_outside:
+    "{{item}} links to {{other}}, which is neither in the file nor in the project. That link is only in its description.",
+  link_to_itself: "{{item}} links to itself. That link is only in its description.",
+  link_from_started: "{{item}} is no longer open in Chorus, so it does not wait for {{other}}.",
+  repeated_item: "{{item}} is in the file more than once, and is imported once.",
+  repeated_id: "{{item}} has the id of an earlier item. Both are imported, and links lead to the earlier one.",
+  renamed_since: '{{item}} was imported before, and the file now calls it "{{title}}". Its task is left as it is.',
+  gone_since: "{{item}} was imported before, and has been deleted or moved since. It is not brought back.",
+  no_title: "{{item}} has no title, so it is named after its text or its id.",
+  long_title: "{{item}} has a longer title than a task can. The whole title is in its description.",
+  many_criteria: "{{item}} has more criteria than a task can. The rest are in its description.",
+  long_description: "{{item}} has a longer description than a task can. The rest is in its first comments.",
   unknown_status: 'Chorus does not know the status "{{status}}", so the items that have it ({{found}}) arrive open.',
 
   // CSV

@@ -10,6 +10,8 @@ export const LIMITS = {
   tasks: 500,
   documentDrafts: 100,
   criteria: 100,
+  check: 2000,
+  url: 2048,
   dependencies: 100,
   references: 100,
   uuids: 100,

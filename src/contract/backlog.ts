@@ -1,3 +1,5 @@
+import type { Priority, TaskStatus } from "./vocabulary.ts";
+
 /** What the readers of backlogs, the server and the web app agree on. docs/import.md describes each kind. */
 
 export const BACKLOG_KINDS = [
@@ -31,3 +33,49 @@ export type ImportedStatus = (typeof IMPORTED_STATUSES)[number];
 
 /** For one import. */
 export const IMPORT_LIMITS = { items: 25_000, dependencies: 100_000, bytes: 100 * 1024 * 1024 } as const;
+
+/** The most rows of each kind in one call. A call is a transaction, for which others on the embedded engine wait. */
+export const IMPORT_BATCH = { tasks: 250, comments: 500, dependencies: 1000 } as const;
+
+/** An item that an earlier import brought. */
+export interface KnownItem {
+  uuid: string;
+  /** Shared by the items that came from one list, in however many runs. */
+  origin: string;
+  /** As its source had them then. */
+  id: string;
+  title: string;
+  /** Null once it has been deleted, or moved to another project. */
+  status: TaskStatus | null;
+}
+
+export interface ImportedTask {
+  source: Omit<KnownItem, "uuid" | "status" | "origin"> & {
+    /** Null for the first import of a list. */
+    origin: string | null;
+    /** Tells the new lists of one import apart. */
+    list: number;
+  };
+  /** The number that its key should keep. */
+  number?: number;
+  title: string;
+  description?: string;
+  status: ImportedStatus;
+  priority?: Priority;
+  storyPoints?: number;
+  criteria: { description: string; required: boolean; check?: string }[];
+  url?: string;
+  createdAt?: string;
+}
+
+export interface ImportedComment {
+  targetUuid: string;
+  author?: string;
+  createdAt?: string;
+  content: string;
+}
+
+export interface Dependency {
+  taskUuid: string;
+  dependsOnUuid: string;
+}

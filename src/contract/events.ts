@@ -1,3 +1,4 @@
+import type { BacklogKind } from "./backlog.ts";
 import type { NotificationEvent } from "./frames.ts";
 import type { Budget, Mandate } from "./host-protocol.ts";
 import type { ShipWay } from "./shipping.ts";
@@ -68,6 +69,7 @@ interface Facts extends Record<`idea.${Mandate}`, On<Target, { agentUuid: string
   "project.policy_changed": On<Subject, { change: Partial<v.Policy> }>;
   /** `repository` is its name, or null when the link was removed. */
   "project.linked": On<Subject, { repository: string | null; baseBranch: string | null }>;
+  "project.imported": On<Subject, { kind: BacklogKind; taskCount: number }>;
   "project.development_started": On<Subject, TaskTally & { budget?: Budget }>;
   "project.development_stopped": On<Subject, TaskTally>;
   /** These three are about an idea, or about a project for its tasks that have no idea. */

@@ -29,6 +29,7 @@ export type EntityName =
   | "Turn"
   | "Wake"
   | "Webhook"
+  | "Import"
   | "API key";
 
 type None = Record<never, never>;
@@ -98,6 +99,9 @@ export interface Reasons {
   dependency_in_other_project: Titled;
   dependency_skipped: Titled;
   too_many_dependencies: Titled & Limited;
+  import_over: None;
+  import_overtaken: None;
+  import_cycle: { cycle: string };
 
   // Ideas.
   idea_status: Titled & { ideaStatus: IdeaStatus };

@@ -61,6 +61,15 @@ export function codeSpan(code: string): string {
   return ticks.length > 1 ? `${ticks} ${code} ${ticks}` : `${ticks}${code}${ticks}`;
 }
 
+/** Text that Markdown shows as it is. Web addresses are left alone, so that they stay links. */
+export function plainInMarkdown(text: string): string {
+  return text.replace(/https?:\/\/[^\s<>[\]]+|[\\`*_~[\]<>&|#]/g, (found) => (found.length > 1 ? found : `\\${found}`));
+}
+
+export function isWebUrl(text: string): boolean {
+  return /^https?:\/\/\S/i.test(text);
+}
+
 const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
 
 export function isUuid(text: string): boolean {

@@ -137,6 +137,7 @@ export type ActivityAction =
   | "resumed"
   | "policy_changed"
   | "repository_linked"
+  | "imported"
   | "tasks_queued"
   | "tasks_unqueued"
   | "ship_ordered"

@@ -65,6 +65,7 @@ const WHERE_TO_LOOK: Record<EntityName, string> = {
   Turn: "its conversation lists it",
   Wake: "its conversation lists those that wait",
   Webhook: "/api/webhooks lists yours",
+  Import: "one that was given up is deleted, so run it again",
   "API key": "Settings lists each agent's keys",
 };
 

@@ -3,7 +3,7 @@ import { LIMITS } from "../contract/api.ts";
 import { parseKeyOrPrefix } from "../contract/keys.ts";
 import { maskSecrets } from "../contract/masking/mask.ts";
 import type { EntityName } from "../contract/reasons.ts";
-import { codePointLength, isBlank, isUuid } from "../contract/text.ts";
+import { codePointLength, isBlank, isUuid, isWebUrl } from "../contract/text.ts";
 import type { ReasonForPeople } from "./errors.ts";
 
 /** The input schemas that operations share. Their metadata steers `readArguments` and the adapters. */
@@ -49,12 +49,9 @@ export const documentText = z.string().refine((text) => Buffer.byteLength(text) 
   abort: true,
 });
 
-export const webUrl = textUpTo(2048)
+export const webUrl = textUpTo(LIMITS.url)
   .trim()
-  .refine(
-    (url) => /^https?:\/\/\S/i.test(url),
-    otherwise({ id: "not_a_web_address" }, "must start with http:// or https://"),
-  );
+  .refine(isWebUrl, otherwise({ id: "not_a_web_address" }, "must start with http:// or https://"));
 
 /** Text that is no uuid names nothing, so it is looked up as the nil uuid and is not found like any other. */
 export const NO_SUCH_UUID = "00000000-0000-0000-0000-000000000000";

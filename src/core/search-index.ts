@@ -55,15 +55,12 @@ export async function indexEdited({ db }: Context, type: SearchType, record: Sea
   }
 }
 
-export function indexComment(
+export function indexComments(
   { db }: Context,
-  target: { type: SearchType; uuid: string },
-  { uuid: commentUuid, content }: { uuid: string; content: string },
+  comments: readonly { uuid: string; targetType: SearchType; targetUuid: string; content: string }[],
 ): Promise<void> {
-  const entries = entriesOf(target.type, target.uuid, "comment", searchChunks(content));
-  return insertAll(
-    db,
-    "search_entries",
-    entries.map((entry) => ({ ...entry, commentUuid })),
+  const entries = comments.flatMap(({ uuid: commentUuid, targetType, targetUuid, content }) =>
+    entriesOf(targetType, targetUuid, "comment", searchChunks(content)).map((entry) => ({ ...entry, commentUuid })),
   );
+  return insertAll(db, "search_entries", entries);
 }

@@ -8,6 +8,7 @@ import type * as v from "../contract/vocabulary.ts";
 import type { DefaultedJson, Json, NullableJson, Row, Tenant, Time } from "./columns.ts";
 import type { DeliveryTables } from "./delivery-tables.ts";
 import type { DispatchTables } from "./dispatch-tables.ts";
+import type { ImportTables } from "./import-tables.ts";
 import type { WebhookTables } from "./webhook-tables.ts";
 
 interface EditableRow extends Row {
@@ -73,7 +74,7 @@ interface CriteriaTable extends Tenant, CriterionText {
 
 export type Criterion = Omit<Selectable<CriteriaTable>, "companyUuid" | "taskUuid">;
 
-export interface Tables extends DeliveryTables, DispatchTables, WebhookTables {
+export interface Tables extends DeliveryTables, DispatchTables, ImportTables, WebhookTables {
   companies: {
     uuid: Generated<string>;
     name: string;
@@ -279,6 +280,8 @@ export interface Tables extends DeliveryTables, DispatchTables, WebhookTables {
       ideaBranchUuid: string | null;
       /** How often it has come back to its worker for a cause that was not its fault. */
       mergeReturns: Generated<number>;
+      /** What its source calls it, such as "Jira SHOP-7". If it is finished and has had no round, it arrived so. */
+      importedFrom: string | null;
       createdBy: string;
     };
   task_dependencies: Tenant & { taskUuid: string; dependsOnUuid: string };
@@ -350,6 +353,8 @@ export interface Tables extends DeliveryTables, DispatchTables, WebhookTables {
     byReviewer: Generated<boolean>;
     /** Posted by a review job, which is a fresh session even if its agent built the task. */
     byReviewJob: Generated<boolean>;
+    /** Who wrote it, by the word of the file that its author imported. */
+    importedAuthor: string | null;
   };
   reference_links: EditableRow & {
     targetType: Exclude<v.TargetType, "document">;

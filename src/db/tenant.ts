@@ -84,6 +84,8 @@ const COMPANY_COLUMN: Record<keyof Tables, "uuid" | "companyUuid" | null> = {
   webhooks: "companyUuid",
   webhook_sightings: "companyUuid",
   webhook_deliveries: "companyUuid",
+  imports: "companyUuid",
+  imported_items: "companyUuid",
 };
 
 const TABLE_IN_RAW_SQL = new RegExp(
@@ -107,6 +109,14 @@ export function confineTo(companyUuid: string, db: Db): Db {
   });
   companies.set(confined, companyUuid);
   return confined;
+}
+
+/**
+ * A handle on the same transaction for rows that no company may see yet. They are stored under `uuid`, which is no
+ * company's, until an update gives them to one.
+ */
+export function setAside(uuid: string, db: Db): Db {
+  return confineTo(uuid, db.withoutPlugins());
 }
 
 /** The company that a handle is confined to, or undefined for a bare one. */

@@ -30,6 +30,7 @@ export { previewIdeaMove } from "./ideas/move-preview.ts";
 export { moveIdea } from "./ideas/moving.ts";
 export { listPossibleParents } from "./ideas/parents.ts";
 export { getIdea, listAvailableIdeas, listIdeas } from "./ideas/reading.ts";
+export * from "./imports/operations.ts";
 export { getInbox } from "./inbox/inbox.ts";
 export { getIdeaTracker, listIdeaWaits } from "./inbox/tracker.ts";
 export { listPrefixes, resolveKey } from "./keys/operations.ts";

@@ -4,6 +4,7 @@ import { type Chore, startChore } from "../db/chore.ts";
 import type { Database } from "../db/database.ts";
 import type { Db } from "../db/tables.ts";
 import { pruneWakes, queueStrayWakes } from "./dispatch/prune.ts";
+import { clearAbandonedImports } from "./imports/imports.ts";
 import { forgetOldEvents } from "./streams/feed.ts";
 import { forgetOldDeliveries } from "./webhooks/deliveries.ts";
 
@@ -20,6 +21,7 @@ export function startPruning({ db }: Database, log: Logger): Chore {
     startChore("prune old events and request ids", MINUTE_MS, log, () => prune(db)),
     startChore("prune wakes", 60 * MINUTE_MS, log, () => pruneWakes(db)),
     startChore("prune the logs of webhooks", 60 * MINUTE_MS, log, () => forgetOldDeliveries(db)),
+    startChore("clear abandoned imports", MINUTE_MS, log, () => clearAbandonedImports(db)),
     startChore("queue stray wakes", MINUTE_MS, log, () => queueStrayWakes(db)),
   ];
   return { stop: async () => void (await Promise.all(chores.map((chore) => chore.stop()))) };

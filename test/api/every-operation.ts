@@ -69,6 +69,7 @@ export async function furnish() {
     invitationUuid: (await lead.api.createInvitation({ email: "invited@example.test" })).uuid,
     keyUuid: (await lead.api.getAgent({ agentUuid: agent.uuid })).keys[0].uuid,
     webhookUuid: (await lead.api.createWebhook(WEBHOOK)).uuid,
+    importUuid: (await api.startImport({ projectUuid, kind: "csv", importCount: 0 })).uuid,
   };
   return { world, agent, uuids };
 }
@@ -104,6 +105,12 @@ export const COMMIT = commitOf("any");
 const BUILD = { branch: "chorus/task", start: COMMIT, brings: [], leftOut: [], changesNothing: false };
 const CLONE = { name: "repo", clone: "clone", defaultBase: "main", hasChecks: true };
 const documentDraft = { type: "prd", title: "Draft", content: LONG_ENOUGH };
+const IMPORTED = {
+  title: "Item",
+  status: "open",
+  criteria: [{ description: "It works" }],
+  source: { id: "1", title: "Item", origin: null, list: 0 },
+};
 
 /** By who may call it, each operation with arguments that fill every uuid it takes. */
 const OPERATIONS: Record<string, Record<string, object>> = {
@@ -288,6 +295,7 @@ const OPERATIONS: Record<string, Record<string, object>> = {
   },
   "document:admin": { deleteDocument: document },
   "task:read": {
+    listImportedItems: { ...project, kind: "csv" },
     getTaskProgress: task,
     getMorningReport: {},
     getProjectDelivery: project,
@@ -308,6 +316,10 @@ const OPERATIONS: Record<string, Record<string, object>> = {
     listMentionables: nearTask,
   },
   "task:write": {
+    startImport: { ...project, kind: "csv", importCount: 0 },
+    addToImport: { ...own("importUuid"), tasks: [IMPORTED] },
+    finishImport: own("importUuid"),
+    abandonImport: own("importUuid"),
     nameBranches: { ...turn, branch: "chorus/task", ideaBranch: "chorus/idea" },
     submitBuild: { turnUuid: $("buildUuid"), report: "Built.", criteria: selfChecks, commit: COMMIT, build: BUILD },
     reportChecks: turn,
@@ -337,6 +349,7 @@ const OPERATIONS: Record<string, Record<string, object>> = {
     attachChange: { ...asWorker, taskUuid: $("submitted"), commit: "abcdef1" },
   },
   "task:admin": {
+    allowFinishedItems: own("importUuid"),
     markAcceptanceCriteria: underReview,
     reviewTask: { ...underReview, verdict: "pass", notes: "Good" },
     verifyTask: task,

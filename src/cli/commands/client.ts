@@ -1,4 +1,5 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
+import { BACKLOG_KINDS } from "../../contract/backlog.ts";
 import { CLIENTS } from "../../contract/client-names.ts";
 import { withConnectionOptions } from "./connection-options.ts";
 
@@ -28,6 +29,20 @@ export function addClientCommands(program: Command): void {
   )
     .addHelpText("after", EXIT_CODES)
     .action(async (flags) => (await import("../status/status.ts")).status(flags));
+
+  withConnectionOptions(
+    program
+      .command("import")
+      .description("Add a backlog's items to a project as tasks: all of them or none, and none twice.")
+      .argument("<path>", "a file, or a folder such as a repository")
+      .requiredOption("--project <project>", "its prefix or uuid")
+      .addOption(
+        new Option("--from <kind>", "the kind of backlog (default: tell by the content)").choices(BACKLOG_KINDS),
+      )
+      .option("--dry-run", "print what would be imported, and import nothing"),
+  )
+    .addHelpText("after", EXIT_CODES)
+    .action(async (path, flags) => (await import("../import/import.ts")).importBacklog(path, flags));
 
   addAgentCommands(program.command("agents").description("Manage the saved agents, and install client plugins."));
   addMcpCommands(program.command("mcp").description("Call Chorus's tools as an agent."));

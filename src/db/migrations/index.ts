@@ -13,6 +13,7 @@ import { bell } from "./0011-bell.ts";
 import { hostKeys } from "./0012-host-keys.ts";
 import { search } from "./0013-search.ts";
 import { keys } from "./0014-keys.ts";
+import { imports } from "./0015-imports.ts";
 import { buildOrders } from "./0016-build-orders.ts";
 
 /** Applied in the order of their names. A released migration is never edited. */
@@ -31,5 +32,6 @@ export const migrations: Record<string, Migration> = {
   "0012-host-keys": hostKeys,
   "0013-search": search,
   "0014-keys": keys,
+  "0015-imports": imports,
   "0016-build-orders": buildOrders,
 };

@@ -25,6 +25,7 @@ const ENTRIES: Required<Pick<Rules<Entry | undefined>, Logged["type"]>> = {
   "verdict.overridden": ({ reason, verdictUuid }) => ["verdict_overridden", { reason, verdictUuid }],
   "checks.overridden": ({ reason }) => ["checks_overridden", { reason }],
   "project.linked": ({ repository, baseBranch }) => ["repository_linked", { repository, baseBranch }],
+  "project.imported": ({ kind, taskCount }) => ["imported", { kind, taskCount }],
   "project.policy_changed": ({ change }) => ["policy_changed", change],
   "project.development_started": ({ tasks, keys, budget }) => ["tasks_queued", { tasks, keys, budget }],
   "project.development_stopped": ({ tasks, keys }) => ["tasks_unqueued", { tasks, keys }],

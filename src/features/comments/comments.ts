@@ -10,7 +10,7 @@ import { uuidOf } from "../../core/fields.ts";
 import { parseMentions } from "../../core/mention-syntax.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { paged, pageOf } from "../../core/paging.ts";
-import { indexComment } from "../../core/search-index.ts";
+import { indexComments } from "../../core/search-index.ts";
 import { countOf, insertAll, sub } from "../../db/sql.ts";
 import type { Tables } from "../../db/tables.ts";
 import { actorOf } from "../accounts/actors.ts";
@@ -79,15 +79,18 @@ export async function postComment(
 ): Promise<PostedComment> {
   const { caller, emit } = context;
   const posted = { uuid: randomUUID() };
-  const row = { ...posted, ...comment, kind: comment.kind ?? "comment", byReviewer: comment.byReviewer ?? false };
-  const awaiting = await storeComment(context, {
-    ...row,
+  const row = {
+    ...posted,
+    ...comment,
+    kind: comment.kind ?? "comment",
+    byReviewer: comment.byReviewer ?? false,
     targetType: target.type,
     targetUuid: target.uuid,
     authorUuid: caller.uuid,
     byReviewJob: caller.job?.kind === "review",
-  });
-  await indexComment(context, target, row);
+  };
+  const awaiting = await storeComment(context, row);
+  await indexComments(context, [row]);
 
   const mentions = await findMentions(context, comment.content);
   if (mentions.length === 0) warnOfIdleMentions(context, comment.content);
@@ -127,10 +130,17 @@ export const listComments = operation({
         actorOf(eb.ref("authorUuid")).as("author"),
         actorOf(eb.ref("author.ownerUuid")).as("authorOwner"),
       ])
+      .select("importedAuthor")
       .select(["comments.createdAt", "comments.updatedAt", sql<string>`${projectUuid}::uuid`.as("projectUuid")])
       .where("targetUuid", "=", targetUuid)
       .orderBy("comments.seq", "desc");
     return pageOf(comments, paging);
   },
-  brief: (page) => ({ ...page, rows: page.rows.map(({ projectUuid: _, ...comment }) => comment) }),
+  brief: (page) => ({
+    ...page,
+    rows: page.rows.map(({ projectUuid: _, importedAuthor, ...comment }) => ({
+      ...comment,
+      importedAuthor: importedAuthor ?? undefined,
+    })),
+  }),
 });

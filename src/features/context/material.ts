@@ -100,7 +100,9 @@ const discussion = sub
 const newestComments = jsonArrayFrom(
   discussion
     .innerJoin("actors as author", "author.uuid", "comments.authorUuid")
-    .select(["comments.uuid", "author.name as author", "comments.content"])
+    .select(["comments.uuid", "comments.content"])
+    // A stranger's words in a tracker must not pass for those of whoever imported them.
+    .select(sql<string>`coalesce("importedAuthor" || ' (imported)', author.name)`.as("author"))
     .orderBy("comments.seq", "desc")
     .limit(sql.lit(NEWEST_COMMENTS)),
 );

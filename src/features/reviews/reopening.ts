@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { note, unlisted } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
+import { postComment } from "../comments/comments.ts";
 import { changeTask } from "../tasks/change.ts";
 import { assignToLastWorker } from "../tasks/claiming.ts";
 import { type LockedTask, secondsAfterNow, taskTarget } from "../tasks/locked-task.ts";
@@ -22,8 +23,18 @@ interface Reopening {
 /** Fails the round, and sends the task back. */
 export async function reopen(context: Context, task: LockedTask, { force, ...why }: Reopening): Promise<void> {
   taskMachine.after("reopen", task);
+  if (task.round === 0) return reopenImported(context, task, why.reason);
   await requireUnblocked(context, task, "reopen", force);
   await sendBack(context, task, { ...why, fails: true });
+}
+
+/** A task that was imported as done has no round to keep the reason, and no assignee to go back to. */
+async function reopenImported(context: Context, task: LockedTask, reason: string | undefined): Promise<void> {
+  const subject = taskTarget(task);
+  context.emit({ type: "task.status_changed", subject, from: task.status, to: "open" });
+  if (reason) await postComment(context, subject, { content: reason });
+  task.status = "open";
+  announceIfReady(context, [task]);
 }
 
 /** Ends the round. No attempt opens: the task waits for its last assignee, an agent without a daemon for one lease. */

@@ -10,7 +10,7 @@ import { anyOf, countOf, rowCount } from "../../db/sql.ts";
 import { actorOf } from "../accounts/actors.ts";
 import { sessionIsFresh } from "../sessions/lookup.ts";
 import { unresolvedDependenciesOf } from "./edge-counts.ts";
-import { checkCountsColumn, linksTo, notMergedColumn, openAttemptColumn } from "./present.ts";
+import { checkCountsColumn, importedDoneColumn, linksTo, notMergedColumn, openAttemptColumn } from "./present.ts";
 import { queuedByColumn } from "./queued.ts";
 import { inListOrder, taskScope, tasksIn } from "./reading.ts";
 
@@ -62,6 +62,7 @@ export const listTaskCards = operation({
           openAttemptColumn.as("attempt"),
           checkCountsColumn.as("checks"),
           notMergedColumn.as("notMerged"),
+          importedDoneColumn.as("importedDone"),
           countOf(criteria).as("criteriaTotal"),
           countOf(criteria.where("criteria.status", "=", "passed")).as("criteriaPassed"),
           countOf(criteria.where("criteria.devStatus", "=", "passed")).as("criteriaSelfChecked"),

@@ -11,12 +11,10 @@ import { prepared, preparedFor, type Slots } from "../../db/prepared.ts";
 import { insertAll, isoTime, json, now, type Records, recordsOf, sub } from "../../db/sql.ts";
 import type { Criterion, CriterionText, Db } from "../../db/tables.ts";
 
-const CHECK_LENGTH = 2000;
-
 const criterionInput = z.object({
   description: longText,
   required: z.boolean().default(true).describe("Default true."),
-  check: textUpTo(CHECK_LENGTH)
+  check: textUpTo(LIMITS.check)
     .trim()
     .optional()
     .describe("A shell command that exits with 0 only once this is met. Chorus runs it, with no network."),

@@ -64,8 +64,11 @@ export const checkCountsColumn: RawBuilder<{ passed: number; total: number } | n
 /** For a query over `tasks`: the commit on the idea branch that holds its latest round. */
 export const mergedCommitColumn = latestRound.select("round.mergedCommit");
 
-/** For a query over `tasks`: it is done in a project that has a repository, and its code is on no idea branch. */
-export const notMergedColumn = sql<boolean>`(tasks.status = 'done' and ${mergedCommitColumn} is null and exists ${sub
+/** For a query over `tasks`: an import brought it as done, so nobody has verified it here. */
+export const importedDoneColumn = sql<boolean>`(tasks.status = 'done' and tasks.round = 0 and tasks."importedFrom" is not null)`;
+
+/** For a query over `tasks`: it was verified in a project that has a repository, and its code is on no idea branch. */
+export const notMergedColumn = sql<boolean>`(tasks.status = 'done' and not ${importedDoneColumn} and ${mergedCommitColumn} is null and exists ${sub
   .selectFrom("projects")
   .where("projects.uuid", "=", sql.ref<string>("tasks.projectUuid"))
   .where("projects.repositoryUuid", "is not", null)})`;

@@ -18,7 +18,7 @@ import { findProject, projectLabel } from "../projects/lookup.ts";
 import { referencesOf } from "../references/references.ts";
 import { acceptanceOf } from "./criteria.ts";
 import { taskMachine } from "./machine.ts";
-import { mergedCommitColumn, notMergedColumn, tasksInFull } from "./present.ts";
+import { importedDoneColumn, mergedCommitColumn, notMergedColumn, tasksInFull } from "./present.ts";
 import { queuedByColumn } from "./queued.ts";
 
 export const taskUuid = uuidOf("Task");
@@ -168,6 +168,7 @@ const taskInDetail = prepared((db, { uuid }: Slots<{ uuid: string }>) =>
     ])
     .select(queuedByColumn.as("queuedBy"))
     .select(["step", "branch", mergedCommitColumn.as("mergedCommit"), notMergedColumn.as("notMerged")])
+    .select(["importedFrom", importedDoneColumn.as("importedDone")])
     .select((eb) =>
       eb
         .selectFrom("idea_branches")

@@ -7,6 +7,11 @@ import { COMMIT, type Scene, WEBHOOK } from "../every-operation.ts";
 /** Makes records in a state that lets an operation do its work, and names the scene's uuids that they stand in for. */
 type Stage = (scene: Scene) => Promise<Partial<Scene["uuids"]>>;
 
+const startedImport: Stage = async ({ agent: { api } }) => {
+  const { uuid: projectUuid } = await api.createProject({ name: "Spare" });
+  return { projectUuid, importUuid: (await api.startImport({ projectUuid, kind: "csv", importCount: 0 })).uuid };
+};
+
 const openIdea: Stage = async ({ world }) => ({ ideaUuid: await world.idea() });
 
 const heldIdea: Stage = async (scene) => {
@@ -194,6 +199,7 @@ const STAGED: [Stage, ...string[]][] = [
   [triedBranch("project"), "getProjectShipment", "shipProject", "fixProject", "dismissProjectDelivery"],
   [spareAgent, "updateAgent", "deleteAgent", "revokeApiKey"],
   [newSession, "closeSession"],
+  [startedImport, "startImport", "addToImport", "allowFinishedItems", "finishImport", "abandonImport"],
   [async ({ world }) => ({ webhookUuid: (await world.lead.api.createWebhook(WEBHOOK)).uuid }), "deleteWebhook"],
   [
     async (scene) => {

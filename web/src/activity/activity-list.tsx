@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import { Trans } from "react-i18next";
+import { BACKLOG_KIND_NAMES, type BacklogKind } from "../../../src/contract/backlog.ts";
 import type { TaskTally } from "../../../src/contract/events.ts";
 import { TARGET_TYPES, TASK_STATUSES, VERDICTS } from "../../../src/contract/vocabulary.ts";
 import { usePages } from "../api/hooks.ts";
@@ -95,6 +96,11 @@ function Entry({ activity, isAbout }: { activity: Activity; isAbout: boolean }):
       return total > TASKS_NAMED ? t("manyTasks", { total }) : keys?.join(", ");
     }
     if (action === "merged") return value.commit?.slice(0, 10);
+    if (action === "imported")
+      return t("importedTasks", {
+        count: Number(value.taskCount),
+        source: BACKLOG_KIND_NAMES[value.kind as BacklogKind],
+      });
     if (action === "repository_linked") return `${value.repository} (${value.baseBranch})`;
     return value.assigneeName ?? value.mentionedName ?? value.from;
   }

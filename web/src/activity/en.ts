@@ -11,6 +11,8 @@ export default {
   actorInSession: "{{actor}} / {{session}}",
   manyTasks: "{{total, number}} tasks",
   checksPassed: "{{passed}} of {{total}} passed",
+  importedTasks_one: "{{count, number}} task from {{source}}",
+  importedTasks_other: "{{count, number}} tasks from {{source}}",
   this: { idea: "this idea", proposal: "this proposal", task: "this task", document: "this document" },
   earlier: {
     show: "Earlier text",
@@ -63,6 +65,7 @@ export default {
     shipped: "<target/> has shipped",
     repository_linked: "<actor/> linked <target/> to <detail/>",
     repository_unlinked: "<actor/> unlinked <target/> from its repository",
+    imported: "<actor/> imported <detail/> into <target/>",
     lease_lapsed: "<actor/> went silent, and its lease on <target/> lapsed",
     lease_restored: "<actor/> came back to <target/>",
     reservation_ended: "<actor/> did not take up <target/>, which returned to the queue",

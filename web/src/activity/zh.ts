@@ -11,6 +11,7 @@ export default {
   actorInSession: "{{actor}} / {{session}}",
   manyTasks: "{{total, number}} 个任务",
   checksPassed: "{{passed}}/{{total}} 项通过",
+  importedTasks_other: "来自 {{source}} 的 {{count, number}} 个任务",
   this: { idea: "此想法", proposal: "此提案", task: "此任务", document: "此文档" },
   earlier: {
     show: "修改前的内容",
@@ -63,6 +64,7 @@ export default {
     shipped: "<target/> 已交付",
     repository_linked: "<actor/> 将 <target/> 关联到了 <detail/>",
     repository_unlinked: "<actor/> 解除了 <target/> 与代码库的关联",
+    imported: "<actor/> 向 <target/> 导入了 <detail/>",
     lease_lapsed: "<actor/> 已失联，其对 <target/> 的租约已过期",
     lease_restored: "<actor/> 恢复了对 <target/> 的处理",
     reservation_ended: "<actor/> 未接手 <target/>，任务已回到队列",

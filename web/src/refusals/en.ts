@@ -65,6 +65,10 @@ export default {
       "“{{title}}” is in another project. A task can wait only for tasks of its own project.",
     dependency_skipped: "“{{title}}” was created without one of its dependencies. Open it to see what it waits for.",
     too_many_dependencies: "“{{title}}” can wait for {{limit, number}} tasks at most. Remove some.",
+    import_over: "This import has ended. Choose the file again to see what is left to import.",
+    import_overtaken: "The project changed during the import, so nothing was imported. Import the file again.",
+    import_cycle:
+      "With the project’s own dependencies, these tasks would wait for each other: {{cycle}}. Remove one link.",
 
     idea_status: "This cannot be done with “{{title}}” now. {{next}}",
     parent_in_other_project: "That idea is in another project. Choose one in this project.",
@@ -223,6 +227,7 @@ export default {
     Turn: "turn",
     Wake: "request",
     Webhook: "webhook",
+    Import: "import",
     "API key": "key",
   },
   /** The label that the screen gives an operation's field. */

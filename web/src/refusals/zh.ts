@@ -58,6 +58,9 @@ export default {
     dependency_in_other_project: "“{{title}}”在另一个项目中。前置任务必须属于同一项目。",
     dependency_skipped: "“{{title}}”已创建，但有一条依赖未能添加。请打开它查看前置任务。",
     too_many_dependencies: "“{{title}}”最多只能有 {{limit, number}} 个前置任务。请移除一些。",
+    import_over: "此次导入已结束。请重新选择文件，查看还有哪些内容未导入。",
+    import_overtaken: "导入期间项目发生了变化，因此没有导入任何内容。请重新导入该文件。",
+    import_cycle: "加上项目已有的依赖，这些任务会互相等待：{{cycle}}。请移除其中一个依赖。",
 
     idea_status: "现在无法对“{{title}}”执行此操作。{{next}}",
     parent_in_other_project: "该想法在另一个项目中。请选择本项目中的想法。",
@@ -200,6 +203,7 @@ export default {
     Turn: "回合",
     Wake: "请求",
     Webhook: "推送",
+    Import: "导入",
     "API key": "密钥",
   },
   field: {

@@ -19,6 +19,7 @@ const NEWS: Partial<Record<EventType, "starts" | "stops">> = {
   "record.created": "starts",
   "record.deleted": "starts",
   "project.linked": "starts",
+  "project.imported": "starts",
   "project.policy_changed": "starts",
   "project.development_started": "starts",
   "branch.ship_ordered": "starts",

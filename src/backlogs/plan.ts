@@ -1,0 +1,142 @@
+import { LIMITS } from "../contract/api.ts";
+import {
+  type BacklogKind,
+  IMPORT_LIMITS,
+  type ImportedStatus,
+  type ImportedTask,
+  type KnownItem,
+} from "../contract/backlog.ts";
+import { groupBy } from "../contract/collections.ts";
+import { clip } from "../contract/text.ts";
+import type { Backlog, BacklogItem } from "./backlog.ts";
+import { type End, isKnown, type Link, nameOf, planLinks } from "./plan-links.ts";
+import { comparable, findRepeats, hasSameTitle } from "./plan-repeats.ts";
+import { type FittedTask, fitTask, unbroken } from "./plan-task.ts";
+import { BacklogError, type Remark, remark } from "./remarks.ts";
+
+const MIB = 1024 * 1024;
+
+/** What a project has had imported so far. */
+export interface EarlierImports {
+  items: KnownItem[];
+  /** How many imports have finished there. The server refuses a plan that was made before the latest. */
+  count: number;
+}
+
+export interface ImportSummary extends Record<ImportedStatus, number> {
+  /** Items that an earlier run imported. They are left as they are. */
+  alreadyImported: number;
+  /** By where they come from: listed in the file, a parent's wait for a child, or a child's for what blocks its parent. */
+  dependencies: Record<Link["kind"], number>;
+  comments: number;
+  criteria: number;
+  /** Tasks that had no criterion, and get the standing one. */
+  withoutCriteria: number;
+}
+
+/** An index into `tasks`, or the uuid of a task that exists. */
+export type PlannedEnd = number | string;
+
+/** All that an import will do. A preview shows it, and `uploadImport` carries it out. */
+export interface ImportPlan {
+  kind: BacklogKind;
+  earlierCount: number;
+  tasks: (ImportedTask & Pick<FittedTask, "comments">)[];
+  dependencies: [task: PlannedEnd, dependsOn: PlannedEnd][];
+  summary: ImportSummary;
+  remarks: Remark[];
+}
+
+function titleOf({ title, description, id }: BacklogItem): string {
+  return clip(unbroken(title) || clip(unbroken(description), 80) || unbroken(id), LIMITS.title);
+}
+
+/** An item that is in its list twice counts once. Another item under the same id is kept, and links lead to the first. */
+function withoutDoubles(list: readonly BacklogItem[], remarks: Remark[]): BacklogItem[] {
+  const ids = new Set<string>();
+  const copies = new Set<string>();
+  const repeated = new Set(
+    [...groupBy(list, ({ id }) => comparable(id))].flatMap(([id, all]) => (all.length > 1 ? id : [])),
+  );
+  return list.filter((item) => {
+    const id = comparable(item.id);
+    if (!repeated.has(id)) return true;
+    const copy = JSON.stringify(item);
+    const isCopy = copies.has(copy);
+    if (ids.has(id)) remarks.push(remark(isCopy ? "repeated_item" : "repeated_id", { item: nameOf(item) }));
+    ids.add(id);
+    copies.add(copy);
+    return !isCopy;
+  });
+}
+
+/** Trackers export the newest item first, and Chorus builds the oldest first. */
+function oldestFirst(list: BacklogItem[]): BacklogItem[] {
+  const isNewestFirst = list.every(
+    ({ number }, index) => number !== undefined && number < (list[index - 1]?.number ?? Number.POSITIVE_INFINITY),
+  );
+  return isNewestFirst ? list.toReversed() : list;
+}
+
+function requireAtMost(found: number, limit: number, id: Remark["id"]): void {
+  if (found > limit) throw new BacklogError(id, { found, limit });
+}
+
+/** Call it before the files are read. */
+export function requireImportableSize(bytes: number): void {
+  requireAtMost(Math.ceil(bytes / MIB), IMPORT_LIMITS.bytes / MIB, "too_large");
+}
+
+export function planImport({ kind, items, remarks: ofReader }: Backlog, earlier: EarlierImports): ImportPlan {
+  requireAtMost(items.length, IMPORT_LIMITS.items, "too_many_items");
+  const ownTitles = new Map(
+    items.map((item) => [{ ...item, id: clip(unbroken(item.id), LIMITS.title), title: titleOf(item) }, item.title]),
+  );
+  const doubles: Remark[] = [];
+  const lists = [...groupBy(ownTitles.keys(), ({ list }) => list).values()].map((list) =>
+    oldestFirst(withoutDoubles(list, doubles)),
+  );
+  const repeats = findRepeats(kind, lists, earlier.items);
+  const { links, details, remarks: ofLinks } = planLinks(lists, repeats);
+  requireAtMost(links.length, IMPORT_LIMITS.dependencies, "too_many_dependencies");
+
+  const fresh = lists.flatMap((list, index) => {
+    const origin = repeats.neighbours.get(list)?.[0]?.origin ?? null;
+    return list
+      .filter((item) => !repeats.matches.has(item))
+      .map((item) => ({
+        item,
+        source: { id: item.id, title: item.title, origin, list: index },
+        ...fitTask(kind, item, ownTitles.get(item) ?? item.title, details.get(item) ?? []),
+      }));
+  });
+  const renamed = [...repeats.matches].flatMap(([item, known]) =>
+    hasSameTitle(item, known) ? [] : remark("renamed_since", { item: nameOf(known), title: item.title }),
+  );
+  const deleted = [...repeats.matches.values()].flatMap((known) =>
+    known.status ? [] : remark("gone_since", { item: nameOf(known) }),
+  );
+
+  const indexes = new Map<End, number>(fresh.map(({ item }, index) => [item, index]));
+  const endOf = (end: End): PlannedEnd => (isKnown(end) ? end.uuid : (indexes.get(end) ?? -1));
+  const sum = (countIn: (planned: (typeof fresh)[number]) => number | boolean): number =>
+    fresh.reduce((total, planned) => total + Number(countIn(planned)), 0);
+  const linked = (by: Link["kind"]): number => links.filter((link) => link.kind === by).length;
+  return {
+    kind,
+    earlierCount: earlier.count,
+    tasks: fresh.map(({ task, source, comments }) => ({ ...task, source, comments })),
+    dependencies: links.map(({ from, to }) => [endOf(from), endOf(to)]),
+    summary: {
+      open: sum(({ task }) => task.status === "open"),
+      done: sum(({ task }) => task.status === "done"),
+      closed: sum(({ task }) => task.status === "closed"),
+      alreadyImported: repeats.matches.size,
+      dependencies: { listed: linked("listed"), child: linked("child"), inherited: linked("inherited") },
+      comments: sum(({ comments }) => comments.length),
+      criteria: sum(({ task, hasOwnCriteria }) => task.criteria.length - Number(!hasOwnCriteria)),
+      withoutCriteria: sum(({ hasOwnCriteria }) => !hasOwnCriteria),
+    },
+    remarks: [ofReader, doubles, ofLinks, fresh.flatMap(({ remarks }) => remarks), renamed, deleted].flat(),
+  };
+}

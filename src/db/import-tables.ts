@@ -1,0 +1,30 @@
+import type { Generated } from "kysely";
+import type { BacklogKind } from "../contract/backlog.ts";
+import type { Row, Tenant, Time } from "./columns.ts";
+
+export interface ImportTables {
+  imports: Row & {
+    projectUuid: string;
+    kind: BacklogKind;
+    state: Generated<"receiving" | "finished" | "abandoned">;
+    /** How many of the project's imports had finished when its client looked for what they brought. */
+    earlierCount: number;
+    /** Someone who may verify has agreed that it brings done and closed tasks. */
+    allowsFinished: Generated<boolean>;
+    itemCount: Generated<number>;
+    dependencyCount: Generated<number>;
+    heardAt: Generated<Time>;
+    createdBy: string;
+  };
+  /** What a record was in its source, by which a later run recognises it. */
+  imported_items: Tenant & {
+    recordUuid: string;
+    importUuid: string;
+    position: number;
+    origin: string;
+    id: string;
+    title: string;
+    /** The number that its key was to keep. */
+    number: number | null;
+  };
+}

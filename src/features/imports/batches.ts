@@ -1,0 +1,197 @@
+import { randomUUID } from "node:crypto";
+import { sql } from "kysely";
+import { z } from "zod";
+import { LIMITS } from "../../contract/api.ts";
+import {
+  BACKLOG_KIND_NAMES,
+  type Dependency,
+  IMPORT_BATCH,
+  IMPORT_LIMITS,
+  IMPORTED_STATUSES,
+  type ImportedComment,
+  type ImportedTask,
+} from "../../contract/backlog.ts";
+import { distinct, uuidsOf } from "../../contract/collections.ts";
+import { clip } from "../../contract/text.ts";
+import { FOR_PROGRAMS, forbidden, invalid } from "../../core/errors.ts";
+import { asUuid, label, listOf, note, otherwise, positiveInteger, title, webUrl } from "../../core/fields.ts";
+import { type Context, operation } from "../../core/operation.ts";
+import { indexComments, indexNew } from "../../core/search-index.ts";
+import { later } from "../../db/sending.ts";
+import { insertAll, insertRecords, json } from "../../db/sql.ts";
+import { taskFields } from "../tasks/creating.ts";
+import { insertCriteria } from "../tasks/criteria.ts";
+import { recountEdges } from "../tasks/edge-counts.ts";
+import { hiddenIn, type Import, importUuid, lockImport, requireItemsOf } from "./hidden.ts";
+
+const recordUuid = z.string().overwrite(asUuid);
+
+/** A date from another machine's clock, or from none, could lie where PostgreSQL or a list's order cannot take it. */
+const pastTime = z.iso
+  .datetime({ offset: true })
+  .overwrite((time) => new Date(Math.min(Math.max(Date.parse(time), 0), Date.now())).toISOString());
+
+const { acceptanceCriteriaItems: criteria, ...fields } = taskFields;
+
+const importedTask = z.object({
+  ...fields,
+  criteria,
+  status: z.enum(IMPORTED_STATUSES),
+  source: z.object({ id: title, title, origin: label.nullable(), list: z.int32().min(0) }),
+  number: positiveInteger.optional(),
+  url: webUrl.optional(),
+  createdAt: pastTime.optional(),
+});
+
+const importedComment = z.object({
+  targetUuid: recordUuid,
+  author: title.optional(),
+  createdAt: pastTime.optional(),
+  content: note,
+});
+
+export const dependency = z
+  .object({ taskUuid: recordUuid, dependsOnUuid: recordUuid })
+  .refine(({ taskUuid, dependsOnUuid }) => taskUuid !== dependsOnUuid, otherwise(FOR_PROGRAMS, "must join two tasks"));
+
+export function endsOf(dependencies: readonly Dependency[]): string[] {
+  return distinct(dependencies.flatMap(({ taskUuid, dependsOnUuid }) => [taskUuid, dependsOnUuid]));
+}
+
+/** The caller has locked the tasks at both ends. */
+export async function insertDependencies(context: Context, dependencies: readonly Dependency[]): Promise<void> {
+  const { db } = context;
+  if (dependencies.length === 0) return;
+  const insertion = insertRecords(db, "task_dependencies", ["taskUuid", "dependsOnUuid"], sql.val(json(dependencies)));
+  await later(
+    db,
+    insertion.onConflict((repeated) => repeated.doNothing()),
+  );
+  await recountEdges(context, endsOf(dependencies));
+}
+
+async function addTasks(context: Context, into: Import, given: readonly ImportedTask[]): Promise<string[]> {
+  const { db, caller } = context;
+  if (!into.allowsFinished && given.some(({ status }) => status !== "open"))
+    throw forbidden(
+      FOR_PROGRAMS,
+      "Done and closed tasks take task:admin. Have this import allow finished items first.",
+    );
+  const tasks = given.map((task) => ({
+    ...task,
+    uuid: randomUUID(),
+    importedFrom: clip(`${BACKLOG_KIND_NAMES[into.kind]} ${task.source.id}`, LIMITS.title),
+  }));
+  const rows = tasks.map(
+    ({
+      uuid,
+      title,
+      description,
+      status,
+      priority = "medium",
+      storyPoints,
+      importedFrom,
+      createdAt = into.createdAt,
+    }) => ({
+      uuid,
+      title,
+      description,
+      status,
+      priority,
+      storyPoints,
+      importedFrom,
+      createdAt,
+      projectUuid: into.projectUuid,
+      fromApproval: false,
+      createdBy: caller.uuid,
+    }),
+  );
+  await insertAll(hiddenIn(context, into).db, "tasks", rows);
+  await insertAll(
+    db,
+    "imported_items",
+    tasks.map(({ uuid, number, source: { id, title, origin, list } }, index) => ({
+      recordUuid: uuid,
+      importUuid: into.uuid,
+      position: into.itemCount + index,
+      origin: origin ?? `${into.uuid}/${list}`,
+      id,
+      title,
+      number,
+    })),
+  );
+  await insertCriteria(context, tasks);
+  await insertAll(
+    db,
+    "reference_links",
+    tasks.flatMap(({ uuid, url, importedFrom }) =>
+      url
+        ? {
+            targetType: "task" as const,
+            targetUuid: uuid,
+            type: "issue_pr" as const,
+            url,
+            title: importedFrom,
+            createdBy: caller.uuid,
+          }
+        : [],
+    ),
+  );
+  await indexNew(
+    context,
+    "task",
+    tasks.map(({ uuid, title, description, criteria }) => ({ uuid, title, body: description, criteria })),
+  );
+  return uuidsOf(tasks);
+}
+
+/** They are text and no more: none is a verdict or an answer, and a mention in one tells nobody. */
+async function addComments(context: Context, into: Import, given: readonly ImportedComment[]): Promise<void> {
+  const rows = given.map(({ targetUuid, author, content, createdAt = into.createdAt }) => ({
+    uuid: randomUUID(),
+    targetType: "task" as const,
+    targetUuid,
+    authorUuid: context.caller.uuid,
+    importedAuthor: author ?? BACKLOG_KIND_NAMES[into.kind],
+    content,
+    createdAt,
+    updatedAt: createdAt,
+  }));
+  await insertAll(context.db, "comments", rows);
+  await indexComments(context, rows);
+}
+
+export const addToImport = operation({
+  route: "POST /imports/:importUuid/batches",
+  description: "Add a batch to your import. Nobody sees any of it until the import is finished.",
+  permission: "task:write",
+  effect: "write",
+  input: z.object({
+    importUuid,
+    tasks: listOf(importedTask, IMPORT_BATCH.tasks).default([]),
+    comments: listOf(importedComment, IMPORT_BATCH.comments).default([]).describe("On what earlier batches added."),
+    dependencies: listOf(dependency, IMPORT_BATCH.dependencies)
+      .default([])
+      .describe("Among what earlier batches added."),
+  }),
+  async run(context, { importUuid: uuid, tasks, comments, dependencies }) {
+    const { db } = context;
+    const into = await lockImport(context, uuid);
+    const counts = {
+      itemCount: into.itemCount + tasks.length,
+      dependencyCount: into.dependencyCount + dependencies.length,
+    };
+    if (counts.itemCount > IMPORT_LIMITS.items || counts.dependencyCount > IMPORT_LIMITS.dependencies)
+      throw invalid(
+        FOR_PROGRAMS,
+        `One import takes at most ${IMPORT_LIMITS.items} items and ${IMPORT_LIMITS.dependencies} dependencies. Split it.`,
+      );
+    await later(db, db.updateTable("imports").set(counts).where("uuid", "=", uuid));
+    await requireItemsOf(context, into, [...comments.map(({ targetUuid }) => targetUuid), ...endsOf(dependencies)]);
+
+    const taskUuids = await addTasks(context, into, tasks);
+    await addComments(context, into, comments);
+    await insertDependencies(hiddenIn(context, into), dependencies);
+    return { taskUuids };
+  },
+});
