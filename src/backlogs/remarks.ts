@@ -37,6 +37,7 @@ export const SENTENCES = {
   line_above_header: 'Line {{line}} is above the header, and was skipped: "{{text}}".',
   repeated_header: "Line {{line}} is another header. The rows below it were read by its columns.",
   row_without_title: 'The row on line {{line}} has no title, and was skipped: "{{text}}".',
+  row_of_totals: 'The row on line {{line}} sums up the others, and was skipped: "{{text}}".',
   columns_left_out: "These columns hold only the tracker's own records, and were left out: {{columns}}.",
   archived_but_open:
     "Items that were archived before they were finished ({{found}}) arrive open. Close those that are not wanted.",

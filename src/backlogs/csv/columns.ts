@@ -111,9 +111,8 @@ export function columnsOf(header: readonly string[]): Column[] {
   );
 }
 
-export function headerScore(cells: string[]): number {
-  const fields = new Set(cells.flatMap((cell) => FIELDS.get(fold(cell))?.field ?? []));
-  return fields.has("title") ? fields.size : 0;
+export function fieldsNamedIn(cells: readonly string[]): Set<Field> {
+  return new Set(cells.flatMap((cell) => FIELDS.get(fold(cell))?.field ?? []));
 }
 
 const JIRA_KEY_NAMES = NAMES.id.split(",").findIndex((name) => name.trim() === "key");

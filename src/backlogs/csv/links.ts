@@ -5,7 +5,8 @@ import type { Cells } from "./cells.ts";
 /** What people write in a cell that has no link. */
 const NOTHING = /^(?:[-–—]|none|n\/a|no)$/i;
 
-const comparable = (name: string): string => name.toLowerCase().replace(/^#/, "");
+/** A program that took a column of ids for numbers writes 12 as 12.0. */
+const comparable = (name: string): string => name.toLowerCase().replace(/^#|\.0$/g, "");
 
 /** A cell may name another row by its id, by Jira's serial number or epic name, or by its title. */
 export class Links {

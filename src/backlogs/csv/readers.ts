@@ -4,9 +4,9 @@ import { criteriaInCell } from "../criteria-cell.ts";
 import { type Remark, remark } from "../remarks.ts";
 import { criteriaIn, splitCriteria } from "../sections.ts";
 import type { Reader, SourceFile } from "../source-file.ts";
-import { fold, priorityOf, UnknownStatuses } from "../words.ts";
+import { dictionary, fold, priorityOf, UnknownStatuses } from "../words.ts";
 import { Cells } from "./cells.ts";
-import { columnsOf, headerScore, type Writer, writerOf } from "./columns.ts";
+import { columnsOf, type Writer, writerOf } from "./columns.ts";
 import { jiraToMarkdown } from "./jira-markup.ts";
 import { Links } from "./links.ts";
 import { takeStatus } from "./status.ts";
@@ -51,6 +51,17 @@ function takeText(cells: Cells, writer: Writer): { description: string; criteria
   return { description: split.description, criteria: [...criteriaIn(asMarkdown(criteria)), ...split.criteria] };
 }
 
+const sumWord = dictionary({
+  sum: "total, totals, grand total, subtotal, sum, Summe, Gesamt, итого, 合計, 合计, 总计, 합계",
+});
+
+/** A row with a description but no title is an item, which the plan names by its description. */
+function whyNoItem(cells: Cells): "row_without_title" | "row_of_totals" | undefined {
+  const title = cells.peek("title") ?? "";
+  if (cells.peek("description") || (title && cells.peek("id"))) return undefined;
+  return sumWord(title) ? "row_of_totals" : /^[\s`~=_*-]*$/.test(title) ? "row_without_title" : undefined;
+}
+
 interface Entry {
   cells: Cells;
   writer: Writer;
@@ -89,7 +100,7 @@ function itemOf({ cells, writer, name }: Entry, links: Links, unknown: UnknownSt
     url: cells.take("url"),
     createdAt: cells.takeAs("created", momentOf),
   };
-  return { ...item, details: cells.details().filter(([label, value]) => !(label === "Votes" && value === "0")) };
+  return { ...item, details: cells.details().filter(([label, value]) => !(fold(label) === "votes" && value === "0")) };
 }
 
 function addJiraAddresses(items: readonly BacklogItem[]): void {
@@ -101,7 +112,7 @@ function addJiraAddresses(items: readonly BacklogItem[]): void {
 }
 
 function read(files: SourceFile[], kind: Exclude<Writer, "chorus">): Omit<Backlog, "kind"> {
-  const sheets = files.map(({ text }) => readTables(text, headerScore));
+  const sheets = files.map(({ text }) => readTables(text));
   const remarks: Remark[] = sheets.flatMap((sheet) => sheet.remarks);
   const entries: Entry[] = [];
   const leftOut = new Set<string>();
@@ -115,8 +126,9 @@ function read(files: SourceFile[], kind: Exclude<Writer, "chorus">): Omit<Backlo
         writer === "linear" ? written.map((cell) => cell.replace(LINEAR_GUARD, "")) : written,
         columns,
       );
-      if (!cells.peek("title") && !cells.peek("description")) {
-        remarks.push(remark("row_without_title", { line, text: excerptOf(written) }));
+      const fault = whyNoItem(cells);
+      if (fault) {
+        remarks.push(remark(fault, { line, text: excerptOf(written) }));
         continue;
       }
       for (const { column } of cells.takeAll("leftOut")) leftOut.add(column.name);
@@ -153,7 +165,7 @@ function trackerReader(kind: "jira" | "linear"): Reader {
   return {
     kind,
     syntax: "table",
-    recognises: ({ text }) => writerOf(headerOf(text, headerScore) ?? []) === kind,
+    recognises: ({ text }) => writerOf(headerOf(text) ?? []) === kind,
     read: (files) => read(files, kind),
   };
 }
@@ -164,6 +176,6 @@ export const linearReader = trackerReader("linear");
 export const csvReader: Reader = {
   kind: "csv",
   syntax: "table",
-  recognises: ({ text }) => headerOf(text, headerScore) !== undefined,
+  recognises: ({ text }) => headerOf(text) !== undefined,
   read: (files) => read(files, "csv"),
 };

@@ -2,6 +2,7 @@
 import { CsvError, parse } from "csv-parse/browser/esm/sync";
 import { BacklogError, type Remark, remark } from "../remarks.ts";
 import { fold } from "../words.ts";
+import { fieldsNamedIn } from "./columns.ts";
 
 export interface Row {
   /** The line of the file on which it starts. */
@@ -13,9 +14,6 @@ export interface Table {
   header: string[];
   rows: Row[];
 }
-
-/** How many of a row's cells are known names of columns, or 0 if the row cannot be the header. */
-export type HeaderScore = (cells: string[]) => number;
 
 const DELIMITERS = [",", ";", "\t"];
 /** For a file of one column, in which a comma separates nothing. */
@@ -54,10 +52,19 @@ function parseRows(text: string, delimiter: string, onRow: (row: Row) => void, l
     line += raw.split("\n").length - 1;
     return null;
   };
+  // The parser would encode text by way of an array with a number for each byte.
+  const bytes = new TextEncoder().encode(text);
   try {
     const leniency = { relax_column_count: true, relax_quotes: true, ltrim: true };
     // With `raw`, the parser passes each record together with its text, which its types do not say.
-    parse(text, { delimiter, record_delimiter: "\n", to: limit, raw: true, on_record: onRecord as never, ...leniency });
+    parse(bytes, {
+      delimiter,
+      record_delimiter: "\n",
+      to: limit,
+      raw: true,
+      on_record: onRecord as never,
+      ...leniency,
+    });
   } catch (error) {
     const isUnclosed = error instanceof CsvError && error.code === "CSV_QUOTE_NOT_CLOSED";
     throw isUnclosed ? new BacklogError("unclosed_quote", { line }) : error;
@@ -75,17 +82,24 @@ function firstRows(text: string, delimiter: string): Row[] {
   return rows;
 }
 
-/** Finds the header, and with it the delimiter. A title above it may be a column's name too, such as "Summary". */
-function findHeader(text: string, delimiters: string[], scoreOf: HeaderScore) {
+/**
+ * Finds the header, and with it the delimiter. Other rows may hold a column's name too: "Summary" above the header, or
+ * "Task" below it. So it is the first row with such names, unless that has few and a later one is wider.
+ */
+function findHeader(text: string, delimiters: string[]) {
   const candidates = delimiters
-    .flatMap((delimiter) => firstRows(text, delimiter).map((row) => ({ ...row, delimiter, score: scoreOf(row.cells) })))
-    .filter(({ score }) => score > 0)
+    .flatMap((delimiter) =>
+      firstRows(text, delimiter).map((row) => ({ ...row, delimiter, fields: fieldsNamedIn(row.cells) })),
+    )
+    .filter(({ fields }) => fields.has("title") || fields.size > 1)
     .sort((one, other) => one.line - other.line);
   let [best] = candidates;
   for (const next of candidates) {
-    if (best && next.score >= best.score && filled(next.cells).length > filled(best.cells).length) best = next;
+    if (best?.fields.has("title") && best.fields.size > 2) break;
+    if (best && next.fields.size >= best.fields.size && filled(next.cells).length > filled(best.cells).length)
+      best = next;
   }
-  return best;
+  return best?.fields.has("title") ? best : undefined;
 }
 
 function prepare(text: string): { text: string; delimiters: string[] } {
@@ -93,9 +107,9 @@ function prepare(text: string): { text: string; delimiters: string[] } {
   return { text: text.replace(DELIMITER_LINE, ""), delimiters: declared ? [declared] : DELIMITERS };
 }
 
-export function headerOf(source: string, scoreOf: HeaderScore): string[] | undefined {
+export function headerOf(source: string): string[] | undefined {
   const { text, delimiters } = prepare(source);
-  return findHeader(text, delimiters, scoreOf)?.cells;
+  return findHeader(text, delimiters)?.cells;
 }
 
 /** An unquoted delimiter inside a cell moves the rest of its row to the right. */
@@ -114,14 +128,16 @@ function checkWidths({ header, rows }: Table): Remark[] {
  * Reads a CSV file as people save it, from text whose lines end in LF. There are several tables if exports were pasted one below the other, each with
  * its header, as people do when their tracker limits the rows of one export.
  */
-export function readTables(source: string, scoreOf: HeaderScore): { tables: Table[]; remarks: Remark[] } {
+export function readTables(source: string): { tables: Table[]; remarks: Remark[] } {
   const { text, delimiters } = prepare(source);
-  const header = findHeader(text, delimiters, scoreOf);
+  const header = findHeader(text, delimiters);
   if (!header) throw new BacklogError("no_title_column", { start: excerptOf(text.trimStart().split("\n", 1)) });
 
   const firstNames = header.cells.slice(0, 3).map(fold);
   const isAnotherHeader = (cells: string[]) =>
-    header.score > 1 && firstNames.every((name, index) => fold(cells[index] ?? "") === name) && scoreOf(cells) > 1;
+    header.fields.size > 1 &&
+    firstNames.every((name, index) => fold(cells[index] ?? "") === name) &&
+    fieldsNamedIn(cells).has("title");
   const tables: Table[] = [];
   const remarks: Remark[] = [];
   parseRows(text, header.cells.length > 1 ? header.delimiter : NO_DELIMITER, ({ line, cells }) => {
