@@ -29,7 +29,7 @@ export class Findings {
     if (!word) return "open";
     const sort = sortOf(word);
     if (sort !== "plain") details.push(["Status", word]);
-    if (sort === "putOff") this.count("put_off", { status: word });
+    if (sort === "putOff" && meaning === "open") this.count("put_off", { status: word });
     else if (!meaning) this.count("unknown_status", { status: word });
     return meaning ?? "open";
   }

@@ -39,8 +39,6 @@ export const SENTENCES = {
   row_without_title: 'The row on line {{line}} has no title, and was skipped: "{{text}}".',
   row_of_totals: 'The row on line {{line}} sums up the others, and was skipped: "{{text}}".',
   columns_left_out: "These columns hold only the tracker's own records, and were left out: {{columns}}.",
-  archived_but_open:
-    "Items that were archived before they were finished ({{found}}) arrive open. Close those that are not wanted.",
   unclear_link_column:
     'The column "{{column}}" does not say which item blocks the other, so its links are kept in the description. To make them dependencies, name it "Blocked by" or "Blocks".',
 

@@ -1,6 +1,5 @@
 import type { ImportedStatus } from "../contract/backlog.ts";
 import type { Priority } from "../contract/vocabulary.ts";
-import { type Remark, remark } from "./remarks.ts";
 
 /** A word without its letter case, accents, spaces and punctuation, so that `Won’t Do` equals `wont_do`. */
 export function fold(text: string): string {
@@ -77,18 +76,3 @@ export const priorityOf = dictionary<Priority>({
     baja, bajo, muy baja, más baja, la más baja, baixa, baixo, mais baixa, bassa, minima, laag, laagste, niski, najniższy,
     низкий, самый низкий, незначительный, 低, 最低, 낮음, 가장 낮음`,
 });
-
-/** Reads statuses, and remembers those that it does not know. They arrive open. */
-export class UnknownStatuses {
-  readonly #counts = new Map<string, number>();
-
-  read(word: string): ImportedStatus {
-    const status = statusOf(word);
-    if (!status && word.trim()) this.#counts.set(word, (this.#counts.get(word) ?? 0) + 1);
-    return status ?? "open";
-  }
-
-  remarks(): Remark[] {
-    return [...this.#counts].map(([status, found]) => remark("unknown_status", { status, found }));
-  }
-}

@@ -28,6 +28,7 @@ const NAMES = {
     резолюция, 解決状況, 解决结果, 解决方案, 해결책, 해결`,
   completed: "completed, done, complete, completed at, completed on, finished, closed at, closed at (UTC), 完了, 完成",
   canceled: "canceled, cancelled, canceled at, cancelled at",
+  archived: "archived, archived at",
   priority: `priority, prio, Priorität, priorité, prioridad, prioridade, priorità, prioriteit, priorytet, приоритет,
     優先度, 优先级, 優先順序, 우선 순위`,
   agentHours: "agent hours",

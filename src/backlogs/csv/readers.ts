@@ -1,10 +1,10 @@
 import { distinct } from "../../contract/collections.ts";
-import type { Backlog, BacklogComment, BacklogCriterion, BacklogItem } from "../backlog.ts";
+import type { Backlog, BacklogComment, BacklogCriterion, BacklogItem, Detail } from "../backlog.ts";
 import { criteriaInCell } from "../criteria-cell.ts";
-import { type Remark, remark } from "../remarks.ts";
+import { Findings } from "../findings.ts";
 import { criteriaIn, splitCriteria } from "../sections.ts";
 import type { Reader, SourceFile } from "../source-file.ts";
-import { dictionary, fold, priorityOf, UnknownStatuses } from "../words.ts";
+import { dictionary, fold } from "../words.ts";
 import { Cells } from "./cells.ts";
 import { columnsOf, type Writer, writerOf } from "./columns.ts";
 import { jiraToMarkdown } from "./jira-markup.ts";
@@ -85,22 +85,24 @@ function entryOf(cells: Cells, writer: Writer, index: number): Entry {
   return { cells, writer, name, serial, epicName: cells.peek("epicName") };
 }
 
-function itemOf({ cells, writer, name }: Entry, links: Links, unknown: UnknownStatuses): BacklogItem {
-  const word = cells.peek("priority") ?? "";
-  const priority = priorityOf(word);
-  if (fold(word) === priority || fold(word) === "nopriority") cells.take("priority");
+const noPriority = dictionary({ none: "no priority, none" });
+
+function itemOf({ cells, writer, name }: Entry, links: Links, findings: Findings): BacklogItem {
+  const details: Detail[] = [];
+  const priority = cells.take("priority") ?? "";
   const item = {
     ...name,
     ...takeText(cells, writer),
     ...links.take(cells),
-    status: takeStatus(cells, writer, unknown),
-    priority,
+    status: takeStatus(cells, writer, findings, details),
+    priority: noPriority(priority) ? undefined : findings.priority(priority, details),
     storyPoints: cells.takeAs("agentHours", hoursOf),
     comments: cells.takeAll("comment").map(({ value }) => (writer === "jira" ? jiraComment(value) : { text: value })),
     url: cells.take("url"),
     createdAt: cells.takeAs("created", momentOf),
   };
-  return { ...item, details: cells.details().filter(([label, value]) => !(fold(label) === "votes" && value === "0")) };
+  const others = cells.details().filter(([label, value]) => fold(label) !== "votes" || value !== "0");
+  return { ...item, details: [...details, ...others] };
 }
 
 function addJiraAddresses(items: readonly BacklogItem[]): void {
@@ -113,7 +115,7 @@ function addJiraAddresses(items: readonly BacklogItem[]): void {
 
 function read(files: SourceFile[], kind: Exclude<Writer, "chorus">): Omit<Backlog, "kind"> {
   const sheets = files.map(({ text }) => readTables(text));
-  const remarks: Remark[] = sheets.flatMap((sheet) => sheet.remarks);
+  const findings = new Findings();
   const entries: Entry[] = [];
   const leftOut = new Set<string>();
   const unclear = new Set<string>();
@@ -128,7 +130,7 @@ function read(files: SourceFile[], kind: Exclude<Writer, "chorus">): Omit<Backlo
       );
       const fault = whyNoItem(cells);
       if (fault) {
-        remarks.push(remark(fault, { line, text: excerptOf(written) }));
+        findings.add(fault, { line, text: excerptOf(written) });
         continue;
       }
       for (const { column } of cells.takeAll("leftOut")) leftOut.add(column.name);
@@ -143,22 +145,11 @@ function read(files: SourceFile[], kind: Exclude<Writer, "chorus">): Omit<Backlo
     entries.map(({ name, epicName }) => [epicName, name.id]),
     entries.map(({ name }) => [name.title, name.id]),
   );
-  const unknown = new UnknownStatuses();
-  const items = entries.map((entry) => itemOf(entry, links, unknown));
+  const items = entries.map((entry) => itemOf(entry, links, findings));
   if (kind === "jira") addJiraAddresses(items);
-  const archived = items.filter(
-    ({ status, details }) => status === "open" && details.some(([label]) => fold(label) === "archived"),
-  );
-  return {
-    items,
-    remarks: [
-      remarks,
-      unknown.remarks(),
-      [...unclear].map((column) => remark("unclear_link_column", { column })),
-      kind === "linear" && archived.length > 0 ? remark("archived_but_open", { found: archived.length }) : [],
-      leftOut.size > 0 ? remark("columns_left_out", { columns: [...leftOut].join(", ") }) : [],
-    ].flat(),
-  };
+  for (const column of unclear) findings.add("unclear_link_column", { column });
+  if (leftOut.size > 0) findings.add("columns_left_out", { columns: [...leftOut].join(", ") });
+  return { items, remarks: [...sheets.flatMap(({ remarks }) => remarks), ...findings.remarks()] };
 }
 
 function trackerReader(kind: "jira" | "linear"): Reader {

@@ -129,11 +129,11 @@ test("Linear's dates decide the status, and its short rows, links and guarded ce
   ]);
   expect(kind).toBe("linear");
   expect([each("title")[0], each("description")[0]]).toEqual(["-1 in the cart", "> Said"]);
-  expect(each("status")).toEqual(["done", "closed", "open"]);
+  expect(each("status")).toEqual(["done", "closed", "closed"]);
   expect(each("priority")).toEqual(["high", undefined, "low"]);
   expect(each("createdAt")).toEqual(["2025-04-01T10:00:00.000Z", "2025-04-01T11:00:00.000Z", undefined]);
   expect([each("parent")[2], each("dependsOn")[2]]).toEqual(["ENG-1", ["ENG-2", "OPS-9"]]);
-  expect(said).toEqual([expect.stringContaining("archived before they were finished (1)")]);
+  expect(said).toEqual([expect.stringContaining("archived unfinished (1) arrive closed")]);
 });
 
 describe("any other table", () => {
@@ -180,9 +180,9 @@ describe("any other table", () => {
     const { each, said } = read(["Title,Status,Points", "A,Parked", "B,Parked", "C,Closed", ",open,3", "Total,,3"]);
     expect(each("status")).toEqual(["open", "open", "done"]);
     expect(said).toEqual([
+      expect.stringContaining('"Parked", so the items that have it (2) arrive open'),
       expect.stringContaining('line 5 has no title, and was skipped: "open, 3"'),
       expect.stringContaining("line 6"),
-      expect.stringContaining('"Parked", so the items that have it (2) arrive open'),
     ]);
   });
 

@@ -1,5 +1,7 @@
 import type { ImportedStatus } from "../../contract/backlog.ts";
-import { fold, statusOf, type UnknownStatuses } from "../words.ts";
+import type { Detail } from "../backlog.ts";
+import type { Findings } from "../findings.ts";
+import { fold, statusOf } from "../words.ts";
 import type { Cells } from "./cells.ts";
 import type { Writer } from "./columns.ts";
 
@@ -8,7 +10,7 @@ const TICK = /^(?:yes|y|true|x|1|100 ?%|✓|✔\ufe0f?|✅|☑\ufe0f?|ja|wahr|ou
 const NO_TICK = /^(?:no|n|false|0|nein|falsch|non|faux|não|нет|否|いいえ)$/i;
 
 /** A column such as "Completed" holds a date in an export, and a tick in a sheet that a person keeps. */
-function isSet(cells: Cells, field: "completed" | "canceled"): boolean {
+function isSet(cells: Cells, field: "completed" | "canceled" | "archived"): boolean {
   const tick = cells.takeAs(field, (value) => (TICK.test(value) ? true : NO_TICK.test(value) ? false : undefined));
   const value = cells.peek(field) ?? "";
   return tick ?? (DATE.test(value) || statusOf(value) === (field === "completed" ? "done" : "closed"));
@@ -18,14 +20,19 @@ function isSet(cells: Cells, field: "completed" | "canceled"): boolean {
  * A team names its statuses freely, so the tracker's fixed columns say more: Jira's status category, and Linear's
  * dates. A resolution tells work that was finished from work that was given up.
  */
-export function takeStatus(cells: Cells, writer: Writer, unknown: UnknownStatuses): ImportedStatus {
-  const word = cells.peek("status") ?? "";
+export function takeStatus(cells: Cells, writer: Writer, findings: Findings, details: Detail[]): ImportedStatus {
+  const word = cells.take("status") ?? "";
   const named = writer === "chorus" && fold(word) === "closed" ? "closed" : statusOf(word);
   const category = cells.takeAs("category", statusOf);
   const resolution = statusOf(cells.peek("resolution") ?? "");
   const dated = isSet(cells, "canceled") ? "closed" : isSet(cells, "completed") ? "done" : undefined;
-  const stated = category ?? (writer === "linear" ? (dated ?? named) : (named ?? dated)) ?? resolution;
-  const status = named === "closed" || dated === "closed" ? "closed" : (stated ?? unknown.read(word));
-  if (fold(word) === status) cells.take("status");
-  return status === "done" && resolution === "closed" ? "closed" : status;
+
+  let status = category ?? (writer === "linear" ? (dated ?? named) : (named ?? dated)) ?? resolution;
+  if (named === "closed" || dated === "closed" || (status === "done" && resolution === "closed")) status = "closed";
+  if (isSet(cells, "archived") && (status ?? "open") === "open") {
+    findings.count("archived_unfinished");
+    status = "closed";
+  }
+  findings.status(word, details, status);
+  return status ?? "open";
 }
