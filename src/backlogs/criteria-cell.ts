@@ -1,3 +1,4 @@
+import type { ExportedCriterion } from "../contract/project-export.ts";
 import type { BacklogCriterion } from "./backlog.ts";
 
 /**
@@ -18,8 +19,8 @@ const CHECK = "$ ";
 const LOOKS_LIKE_A_MARK = /^\\*(?:\(optional\) |\$ )/;
 const ESCAPED_MARK = /^\\(?=\\*(?:\(optional\) |\$ ))/;
 
-export function criteriaCell(criteria: readonly BacklogCriterion[]): string {
-  const items = criteria.map(({ description, required = true, check }, index) => {
+export function criteriaCell(criteria: readonly ExportedCriterion[]): string {
+  const items = criteria.map(({ description, required, check }, index) => {
     const text = description.split("\n").map((line) => line.replace(LOOKS_LIKE_A_MARK, "\\$&"));
     const command = check ? check.split("\n").map((line) => CHECK + line) : [];
     return `${index + 1}. ${required ? "" : OPTIONAL}${[...text, ...command].join(`\n${INDENT}`)}`;

@@ -4,8 +4,8 @@ import { criteriaCell, criteriaInCell } from "./criteria-cell.ts";
 
 test("criteria read as a numbered list, with their marks", () => {
   const criteria = [
-    { description: "Tax is added,\nalso to gifts.", check: "npm test" },
-    { description: "It is cached.", required: false },
+    { description: "Tax is added,\nalso to gifts.", required: true, check: "npm test" },
+    { description: "It is cached.", required: false, check: null },
   ];
   expect(criteriaCell(criteria)).toBe(
     "1. Tax is added,\n   also to gifts.\n   $ npm test\n2. (optional) It is cached.",

@@ -17,6 +17,7 @@ export {
   listDocumentVersions,
   updateDocument,
 } from "./documents/documents.ts";
+export { getExportHead, getExportPage } from "./exports/operations.ts";
 export { assignIdea, claimIdea, releaseIdea } from "./ideas/assigning.ts";
 export { createIdea, deleteIdea, editIdea } from "./ideas/editing.ts";
 export {

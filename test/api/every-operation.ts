@@ -220,6 +220,7 @@ const OPERATIONS: Record<string, Record<string, object>> = {
     listProjectGroups: {},
     getProject: project,
     getProjectStats: project,
+    getExportHead: project,
     getAvailableWork: project,
     listActivity: { ...project, targetUuid: $("ideaUuid", "matches nothing") },
     getProjectGroup: group,
@@ -296,6 +297,7 @@ const OPERATIONS: Record<string, Record<string, object>> = {
   "document:admin": { deleteDocument: document },
   "task:read": {
     listImportedItems: { ...project, kind: "csv" },
+    getExportPage: { ...project, type: "task" },
     getTaskProgress: task,
     getMorningReport: {},
     getProjectDelivery: project,
@@ -376,6 +378,7 @@ export const VARIANTS = [
     return [
       { name: "addComment", needs, args: { ...target, content: "VERDICT: PASS" } },
       { name: "listComments", needs, args: target },
+      { name: "getExportPage", needs, args: { ...project, type: kind, list: "comments" } },
       { name: "searchMentionables", needs, args: { query: "", entityType: kind, entityUuid: target.targetUuid } },
       ...(kind === "document" ? [] : [{ name: "addReference", needs: "document:write", args: { ...target, ...LINK } }]),
     ];

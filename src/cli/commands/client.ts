@@ -1,6 +1,7 @@
-import { type Command, Option } from "commander";
+import type { Command } from "commander";
 import { BACKLOG_KINDS } from "../../contract/backlog.ts";
 import { CLIENTS } from "../../contract/client-names.ts";
+import { EXPORT_FORMATS } from "../../contract/project-export.ts";
 import { withConnectionOptions } from "./connection-options.ts";
 
 const EXIT_CODES =
@@ -37,12 +38,27 @@ export function addClientCommands(program: Command): void {
       .argument("<path>", "a file, or a folder such as a repository")
       .requiredOption("--project <project>", "its prefix or uuid")
       .addOption(
-        new Option("--from <kind>", "the kind of backlog (default: tell by the content)").choices(BACKLOG_KINDS),
+        program
+          .createOption("--from <kind>", "the kind of backlog (default: tell by the content)")
+          .choices(BACKLOG_KINDS),
       )
       .option("--dry-run", "print what would be imported, and import nothing"),
   )
     .addHelpText("after", EXIT_CODES)
     .action(async (path, flags) => (await import("../import/import.ts")).importBacklog(path, flags));
+
+  withConnectionOptions(
+    program
+      .command("export")
+      .description("Write a project as JSON that imports again, or its tasks as CSV.")
+      .requiredOption("--project <project>", "its prefix or uuid")
+      .addOption(
+        program.createOption("--format <format>", "default: csv for a .csv file, or else json").choices(EXPORT_FORMATS),
+      )
+      .option("-o, --output <file>", "the file to write or replace (default: standard output)"),
+  )
+    .addHelpText("after", EXIT_CODES)
+    .action(async (flags) => (await import("../export.ts")).exportCommand(flags));
 
   addAgentCommands(program.command("agents").description("Manage the saved agents, and install client plugins."));
   addMcpCommands(program.command("mcp").description("Call Chorus's tools as an agent."));

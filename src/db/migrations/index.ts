@@ -15,6 +15,7 @@ import { search } from "./0013-search.ts";
 import { keys } from "./0014-keys.ts";
 import { imports } from "./0015-imports.ts";
 import { buildOrders } from "./0016-build-orders.ts";
+import { projectExport } from "./0017-export.ts";
 
 /** Applied in the order of their names. A released migration is never edited. */
 export const migrations: Record<string, Migration> = {
@@ -34,4 +35,5 @@ export const migrations: Record<string, Migration> = {
   "0014-keys": keys,
   "0015-imports": imports,
   "0016-build-orders": buildOrders,
+  "0017-export": projectExport,
 };

@@ -9,7 +9,7 @@ import { findProject } from "../projects/lookup.ts";
 
 const PAGE = 2000;
 
-function countFinishedImports({ db }: Context, projectUuid: string): Promise<number> {
+export function countFinishedImports({ db }: Context, projectUuid: string): Promise<number> {
   return countRows(db.selectFrom("imports").where((eb) => eb.and({ projectUuid, state: "finished" })));
 }
 

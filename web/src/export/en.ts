@@ -13,4 +13,12 @@ export default {
     "The PDF's fonts lack {{count}} characters, which appear as “�”: {{characters}}. Export as Word or Markdown to keep them.",
   version: "Version {{version}}",
   draft: "Draft",
+  project: {
+    json: "Export project as JSON",
+    jsonHint: "The ideas, proposals, documents, tasks and comments. Another project can import this file.",
+    csv: "Export tasks as CSV",
+    csvHint: "A row for each task, to open in a spreadsheet.",
+    reading: "Exporting… Records read: {{count, number}}",
+    keptChanging: "Proposals were decided or imports finished while the project was being read. Try again.",
+  },
 } as const;

@@ -1,10 +1,9 @@
 import { Download } from "lucide-react";
-import { type ReactNode, useState } from "react";
-import { ApiError } from "../api/client.ts";
+import type { ReactNode } from "react";
 import { Button, IconButton } from "../ui/button.tsx";
 import { Menu, MenuItem } from "../ui/menu.tsx";
-import { toast } from "../ui/toast.tsx";
 import type { Format, Source } from "./save.ts";
+import { useExport } from "./use-export.ts";
 import { useWords } from "./words.ts";
 
 const FORMATS: Format[] = ["md", "pdf", "docx"];
@@ -19,22 +18,9 @@ interface ExportMenuProps {
 
 export function ExportMenu({ source, iconFor, className }: ExportMenuProps): ReactNode {
   const t = useWords();
-  const [pending, setPending] = useState(false);
+  const { run, pending } = useExport(async (format: Format) => (await import("./save.ts")).save(source, format));
 
-  async function run(format: Format): Promise<void> {
-    setPending(true);
-    try {
-      const { save } = await import("./save.ts");
-      await save(source, format);
-    } catch (error) {
-      if (error instanceof ApiError) toast.error(error.message);
-      else toast.error(t("failed"), { description: (error as Error).message });
-    } finally {
-      setPending(false);
-    }
-  }
-
-  const button = { icon: Download, pending, className };
+  const button = { icon: Download, pending: Boolean(pending), className };
   const trigger = iconFor ? (
     <IconButton {...button} label={t("exportNamed", { title: iconFor })} tooltip={null} />
   ) : (

@@ -1,6 +1,7 @@
 import { t } from "i18next";
 import { call } from "../api/client.ts";
 import { toast } from "../ui/toast.tsx";
+import { download } from "./download.ts";
 import { fileName } from "./file-name.ts";
 import { type Exportable, withFrontMatter } from "./front-matter.ts";
 import PdfWorker from "./pdf.worker.ts?worker";
@@ -11,13 +12,6 @@ export type Format = "md" | "pdf" | "docx";
 export type Source = { documentUuid: string } | Exportable;
 
 const MOST_LISTED = 20;
-const DOWNLOAD_START_MS = 60_000;
-
-function download(file: Blob, name: string): void {
-  const href = URL.createObjectURL(file);
-  Object.assign(document.createElement("a"), { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), DOWNLOAD_START_MS);
-}
 
 function reportGaps(name: string, brokenDiagrams: number, missing: string[]): void {
   const characters = missing.slice(0, MOST_LISTED).join(" ") + (missing.length > MOST_LISTED ? " …" : "");

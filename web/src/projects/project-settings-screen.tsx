@@ -2,6 +2,7 @@ import { useNavigate } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { useRead, write } from "../api/hooks.ts";
 import type { Result } from "../api/types.ts";
+import { ProjectExportSection } from "../export/project-export.tsx";
 import { useEdit } from "../forms/use-edit.tsx";
 import { useProjectUuid } from "../shell/project.ts";
 import { writeAskingFirst } from "../stopping/ask-first.tsx";
@@ -31,6 +32,7 @@ export function ProjectSettingsScreen(): ReactNode {
               <General project={project} />
               <RepositoryEditor project={project} />
               <PolicyEditor project={project} />
+              <ProjectExportSection />
               <Section title={t("settings.danger")}>
                 <div className="card flex flex-wrap items-center justify-between gap-3 p-4">
                   <p className="flex-1 basis-64 text-muted">{t("settings.dangerHint")}</p>
