@@ -26,7 +26,9 @@ function revealOnMount(item: HTMLElement | null): void {
 /** One item of a list of comments. */
 export function Comment({ comment, isLinked }: CommentProps): ReactNode {
   const { t } = useTranslation(["shared", "ui"]);
-  const { author, authorOwner, kind, attempt, verdict, round } = comment;
+  const { author, authorOwner, importedAuthor, kind, attempt, verdict, round } = comment;
+  const writer = importedAuthor ? { type: "user" as const, name: importedAuthor } : author;
+  const role = authorOwner ? t("comments.agentOf", { owner: authorOwner.name }) : t(`ui:${author.type}`);
   const marks = [
     attempt && t("comments.attempt", { number: attempt }),
     round && t(comment.targetType === "proposal" ? "comments.submission" : "comments.round", { number: round }),
@@ -41,12 +43,12 @@ export function Comment({ comment, isLinked }: CommentProps): ReactNode {
         isLinked && "-m-2 scroll-mt-4 rounded-lg bg-amber-soft/50 p-2 outline-none ring-1 ring-amber/50",
       )}
     >
-      <Avatar actor={author} className="size-6" />
+      <Avatar actor={writer} className="size-6" />
       <div className="min-w-0 flex-1">
         <div className="mb-0.5 flex min-h-6 flex-wrap items-center gap-x-2 text-muted text-xs">
-          <span className="max-w-full truncate font-medium text-fg text-sm">{author.name}</span>
+          <span className="max-w-full truncate font-medium text-fg text-sm">{writer.name}</span>
           <span className="max-w-full truncate">
-            {authorOwner ? t("comments.agentOf", { owner: authorOwner.name }) : t(`ui:${author.type}`)}
+            {importedAuthor ? t("comments.importedBy", { name: author.name }) : role}
           </span>
           {kind === "report" && <Badge tone="blue">{t("comments.report")}</Badge>}
           {kind === "late_report" && (

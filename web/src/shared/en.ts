@@ -53,6 +53,7 @@ export default {
     empty: "No comments yet.",
     copyLink: "Copy a link to this comment",
     agentOf: "Agent of {{owner}}",
+    importedBy: "Imported by {{name}}",
     report: "Work report",
     late_report: "Late report",
     lateHint: "Sent after this worker had lost the task.",

@@ -49,6 +49,7 @@ export default {
     empty: "暂无评论。",
     copyLink: "复制此评论的链接",
     agentOf: "{{owner}} 的智能体",
+    importedBy: "由 {{name}} 导入",
     report: "工作报告",
     late_report: "迟交的报告",
     lateHint: "发送时，该执行者已不再持有此任务。",

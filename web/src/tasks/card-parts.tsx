@@ -6,7 +6,7 @@ import { Branch, ChecksBadge, NotMergedBadge, StepBadge } from "../delivery/badg
 import { QueuedBadge } from "../queue/queued.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { cn } from "../ui/style.ts";
-import { NeedsHumanBadge, SelfVerifiedBadge } from "./flags.tsx";
+import { ImportedBadge, NeedsHumanBadge, SelfVerifiedBadge } from "./flags.tsx";
 import type { Card } from "./types.ts";
 
 /** What the board's cards and the list's rows share. */
@@ -24,6 +24,7 @@ export function Flags({ card }: { card: Card }): ReactNode {
       {step && <StepBadge step={step} />}
       {checks && <ChecksBadge {...checks} />}
       {selfVerified && <SelfVerifiedBadge />}
+      {card.importedDone && <ImportedBadge />}
       {notMerged && <NotMergedBadge />}
       {round > 1 && !isFinished && !needsHuman && <Badge>{t("round", { number: round })}</Badge>}
       {workers.length > 0 && (

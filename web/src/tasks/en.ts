@@ -32,6 +32,8 @@ export default {
     workers: "Checked in: {{names}}",
     criteria: "Criteria: {{passed}} of {{total}} passed, {{selfChecked}} self-checked",
     selfVerified: "Self-verified",
+    imported: "Imported",
+    importedHint: "It was done when it was imported. Nobody has verified it in Chorus.",
     selfVerifiedHint: {
       task: "The agent that did this work also verified it.",
       idea: "A task of this idea was verified by the agent that did it.",
@@ -63,6 +65,7 @@ export default {
     assignee: "Assignee",
     proposal: "Proposal",
     created: "Created",
+    importedFrom: "Imported from",
     workers: "Active workers",
   },
   form: {

@@ -12,7 +12,7 @@ import { CopyButton } from "../ui/copy-button.tsx";
 import { Time } from "../ui/time.tsx";
 import { Spent } from "../workspace/usage.tsx";
 import { LeaseEnd } from "./attempts.tsx";
-import { SelfVerifiedBadge } from "./flags.tsx";
+import { ImportedBadge, SelfVerifiedBadge } from "./flags.tsx";
 import { Commit } from "./round-parts.tsx";
 import type { Task } from "./types.ts";
 
@@ -39,6 +39,7 @@ export function Facts({ task, projectUuid }: { task: Task; projectUuid: string }
         {task.queuedBy && <QueuedBadge by={task.queuedBy} />}
         {step && <StepBadge step={step} />}
         {task.selfVerified && <SelfVerifiedBadge />}
+        {task.importedDone && <ImportedBadge />}
         {task.notMerged && <NotMergedBadge />}
       </Fact>
       {branch && (
@@ -93,6 +94,11 @@ export function Facts({ task, projectUuid }: { task: Task; projectUuid: string }
           <EntityLink type="proposal" uuid={proposalUuid} projectUuid={projectUuid} className="link truncate">
             {proposals?.find((proposal) => proposal.uuid === proposalUuid)?.title ?? t("shared:entity.proposal")}
           </EntityLink>
+        </Fact>
+      )}
+      {task.importedFrom && (
+        <Fact name={t("fields.importedFrom")}>
+          <span className="truncate">{task.importedFrom}</span>
         </Fact>
       )}
       <Fact name={t("fields.created")}>

@@ -1,4 +1,4 @@
-import { CircleQuestionMark, Hand, ShieldAlert } from "lucide-react";
+import { CircleQuestionMark, Hand, Import, ShieldAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import type { HumanReason } from "../../../src/contract/vocabulary.ts";
@@ -10,6 +10,16 @@ export function SelfVerifiedBadge({ of = "task" }: { of?: "task" | "idea" }): Re
   return (
     <Badge tone="amber" icon={ShieldAlert} title={t(`card.selfVerifiedHint.${of}`)}>
       {t("card.selfVerified")}
+    </Badge>
+  );
+}
+
+/** For a task that arrived as done. */
+export function ImportedBadge(): ReactNode {
+  const { t } = useTranslation("tasks");
+  return (
+    <Badge icon={Import} title={t("card.importedHint")}>
+      {t("card.imported")}
     </Badge>
   );
 }

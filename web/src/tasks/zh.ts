@@ -32,6 +32,8 @@ export default {
     workers: "已签到：{{names}}",
     criteria: "验收标准：{{passed}}/{{total}} 条通过，{{selfChecked}} 条已自检",
     selfVerified: "自行验收",
+    imported: "已导入",
+    importedHint: "导入时已是完成状态，未在 Chorus 中验收。",
     selfVerifiedHint: {
       task: "此任务由执行它的智能体自己验收。",
       idea: "此想法中有任务由执行它的智能体自己验收。",
@@ -63,6 +65,7 @@ export default {
     assignee: "负责人",
     proposal: "提案",
     created: "创建",
+    importedFrom: "导入自",
     workers: "当前执行者",
   },
   form: {
