@@ -121,6 +121,7 @@ export default {
     reopen: "Reopen",
     reopenTitle: "Reopen this task?",
     reopenHint: "“{{title}}” goes back to In Progress, and its criteria reset.",
+    reopenImportedHint: "“{{title}}” was imported as done. It goes to the queue, for anyone to claim.",
     release: "Release",
     releaseTitle: "Take this task from {{name}}?",
     releaseHint: "“{{title}}” returns to the queue for anyone to claim. Its reports stay.",

@@ -37,7 +37,9 @@ export function reopen(task: Movable): void {
   askReason({
     keptAs: `reopen.${task.uuid}`,
     title: t("tasks:moves.reopenTitle"),
-    description: t("tasks:moves.reopenHint", { title: task.title }),
+    description: t(task.importedDone ? "tasks:moves.reopenImportedHint" : "tasks:moves.reopenHint", {
+      title: task.title,
+    }),
     optional: true,
     action: t("tasks:moves.reopen"),
     onSubmit: (reason) =>

@@ -12,4 +12,6 @@ export type Attempt = History["attempts"][number];
 export type Scope = Input<"getTaskTotals">;
 
 /** What a move needs to know. `round` is the one that the person was looking at. */
-export type Movable = Pick<Card, "uuid" | "title" | "status" | "round" | "assignee" | "attempt" | "step">;
+export type Movable = Pick<Card, "uuid" | "title" | "status" | "round" | "assignee" | "attempt" | "step"> & {
+  importedDone?: boolean;
+};

@@ -121,6 +121,7 @@ export default {
     reopen: "重新打开",
     reopenTitle: "重新打开此任务？",
     reopenHint: "“{{title}}”将回到“进行中”，验收标准会被重置。",
+    reopenImportedHint: "“{{title}}”导入时已是完成状态。它将进入队列，任何人都可以认领。",
     release: "释放",
     releaseTitle: "从 {{name}} 处收回此任务？",
     releaseHint: "“{{title}}”将回到队列，任何人都可认领。已有报告会保留。",
