@@ -44,7 +44,7 @@ const OWN_KINDS: readonly BacklogKind[] = ["csv", "chorus"];
 const BATCH_CHARACTERS = 150_000;
 
 export async function fetchEarlierImports(
-  api: ImportApi,
+  api: Pick<ImportApi, "listImportedItems">,
   projectUuid: string,
   { kind, items }: Backlog,
 ): Promise<EarlierImports> {
