@@ -1,10 +1,9 @@
 import type { ImportedStatus } from "../contract/backlog.ts";
 import { groupBy } from "../contract/collections.ts";
 import type { BacklogComment, BacklogItem, Detail } from "./backlog.ts";
-import { instantOf, plainText, UnreadFields } from "./fields.ts";
+import { commentOf, plainText, UnreadFields } from "./fields.ts";
 import { Findings } from "./findings.ts";
 import { looseFrontMatter } from "./loose-front-matter.ts";
-import { paragraphs } from "./markdown-lines.ts";
 import { splitCriteria } from "./sections.ts";
 import type { Reader, SourceFile } from "./source-file.ts";
 import { statusOf } from "./words.ts";
@@ -38,8 +37,7 @@ function commentsIn(section: string): BacklogComment[] {
       .trim()
       .replace(/^---\n|\n---$/g, "")
       .trim();
-    const createdAt = instantOf(created);
-    return said ? { author, createdAt, text: paragraphs(said, createdAt || !created ? "" : `(${created})`) } : [];
+    return said ? commentOf({ author, createdAt: created, text: said }) : [];
   });
 }
 

@@ -1,5 +1,5 @@
-import type { BacklogComment, BacklogItem, Detail } from "./backlog.ts";
-import { labelOf, plainText, UnreadFields } from "./fields.ts";
+import type { BacklogItem, Detail } from "./backlog.ts";
+import { commentOf, labelOf, plainText, UnreadFields } from "./fields.ts";
 import { Findings } from "./findings.ts";
 import { paragraphs, titled } from "./markdown-lines.ts";
 import { criteriaIn, splitCriteria } from "./sections.ts";
@@ -23,12 +23,6 @@ function otherThanWork(fields: UnreadFields): string | undefined {
   return (
     ["ephemeral", "pinned"].find((key) => fields.peek(key) === true) ?? sorts.find((one) => NOT_WORK.includes(one))
   );
-}
-
-function commentOf(record: unknown): BacklogComment {
-  const fields = new UnreadFields(record);
-  const text = fields.text("text") || fields.text("body") || plainText(record);
-  return { author: fields.text("author") || undefined, createdAt: fields.instant("createdat"), text };
 }
 
 function linksOf(

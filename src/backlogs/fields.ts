@@ -1,4 +1,4 @@
-import type { Detail } from "./backlog.ts";
+import type { BacklogComment, Detail } from "./backlog.ts";
 import { isFields } from "./json.ts";
 
 /** An object that has one of these, such as a label or a user, is known by it. */
@@ -29,7 +29,8 @@ export function labelOf(name: string): string {
 
 /** A time with a zone, in UTC. Without a zone it could be any hour of a day. */
 export function instantOf(text: string): string | undefined {
-  const time = /^\d{4}-\d\d-\d\dT[\d:.]+(Z|[+-]\d\d:\d\d)$/.test(text) ? Date.parse(text) : Number.NaN;
+  const [, day, clock, zone = ""] = /^(\d{4}-\d\d-\d\d)[T ]([\d:.]+) ?(Z|[+-]\d\d:?\d\d)$/i.exec(text) ?? [];
+  const time = day ? Date.parse(`${day}T${clock}${zone.toUpperCase().replace(/(\d\d)(\d\d)/, "$1:$2")}`) : Number.NaN;
   return Number.isNaN(time) ? undefined : new Date(time).toISOString();
 }
 
@@ -89,4 +90,14 @@ export class UnreadFields {
     }
     return details;
   }
+}
+
+/** A date that is no exact time ends the text. */
+export function commentOf(record: unknown): BacklogComment {
+  if (!isFields(record)) return { text: plainText(record) };
+  const fields = new UnreadFields(record);
+  const createdAt = fields.instant("createdat");
+  const date = fields.text("createdat");
+  const text = fields.text("text") || fields.text("body");
+  return { author: nameIn(fields.take("author")) || undefined, createdAt, text: date ? `${text}\n\n(${date})` : text };
 }

@@ -1,7 +1,7 @@
 import type { ImportedStatus } from "../contract/backlog.ts";
 import { PRIORITIES, type Priority } from "../contract/vocabulary.ts";
-import type { BacklogComment, BacklogItem, Detail } from "./backlog.ts";
-import { labelOf, nameIn, plainText, UnreadFields } from "./fields.ts";
+import type { BacklogItem, Detail } from "./backlog.ts";
+import { commentOf, labelOf, nameIn, plainText, UnreadFields } from "./fields.ts";
 import { Findings } from "./findings.ts";
 import { isFields } from "./json.ts";
 import { linesOf } from "./markdown-lines.ts";
@@ -60,7 +60,7 @@ function priorityIn(labels: string[]): Priority | undefined {
   const said = labels.map((label) => {
     const words = PRIORITY_WORD.test(label)
       ? [label.replace(PRIORITY_WORD, ""), ...label.split(/[^\p{L}\d]+/u)]
-      : (label.match(/^\W*(p[0-4]\b|(urgent|critical|blocker)\W*$)/i) ?? []);
+      : [/^\W*(?:p[0-4]\b|(?:urgent|critical|blocker)\W*$)/i.exec(label)?.[0] ?? ""];
     return words.map(priorityOf).find(Boolean);
   });
   return PRIORITIES.findLast((priority) => said.includes(priority));
@@ -75,12 +75,6 @@ function statusIn(fields: UnreadFields, labels: string[], details: Detail[], fin
   const status = findings.status(fields.text("state") || (isClosed ? "closed" : ""), details);
   const isGivenUp = reason === "closed" || labels.some((label) => /^(wontfix|duplicate|invalid)$/i.test(label));
   return status === "done" && isGivenUp ? "closed" : status;
-}
-
-function commentOf(record: unknown): BacklogComment {
-  const fields = new UnreadFields(record);
-  const text = isFields(record) ? fields.text("body") : plainText(record);
-  return { author: nameIn(fields.take("author")) || undefined, createdAt: fields.instant("createdat"), text };
 }
 
 function reactionsOf(fields: UnreadFields): string {

@@ -11,17 +11,23 @@ const NOISE = ["parentid", "parenttaskid"];
 /** What Task Master calls the tasks of a file from before there were tags. */
 const FIRST_TAG = "master";
 
+const DEFAULT_DESCRIPTION = /^(Tasks (for \S+ context|live here by default)|Tag created on .*)$/;
+
 interface Tag {
   name: string;
   tasks: unknown[];
+  /** What a person wrote about it. */
+  description: string;
 }
 
 function tagsIn({ records }: SourceFile): Tag[] {
   const root = records[0]?.value;
   if (records.length !== 1 || !isFields(root)) return [];
   return [[FIRST_TAG, root] as const, ...Object.entries(root)].flatMap(([name, value]) => {
-    const tasks = new UnreadFields(value).peek("tasks");
-    return Array.isArray(tasks) ? { name, tasks } : [];
+    const fields = new UnreadFields(value);
+    const tasks = fields.take("tasks");
+    const description = new UnreadFields(fields.take("metadata")).text("description").replace(DEFAULT_DESCRIPTION, "");
+    return Array.isArray(tasks) ? { name, tasks, description } : [];
   });
 }
 
@@ -69,7 +75,7 @@ function resolveBareNumbers(items: BacklogItem[], findings: Findings): void {
   }
 }
 
-function itemsOf({ name, tasks }: Tag, file: string, findings: Findings): BacklogItem[] {
+function itemsOf({ name, tasks, description }: Tag, file: string, findings: Findings): BacklogItem[] {
   const items: BacklogItem[] = [];
   function add(records: unknown[], parent?: BacklogItem): void {
     const prefix = parent ? `${parent.id}.` : "";
@@ -82,6 +88,7 @@ function itemsOf({ name, tasks }: Tag, file: string, findings: Findings): Backlo
       const id = fields.text("id") || String(index + 1);
       const subtasks = fields.list("subtasks");
       const item = { ...itemOf(fields, id.startsWith(prefix) ? id : prefix + id, parent, findings), list: name };
+      if (description && !parent) item.details.push(["About the tag", description]);
       items.push(item);
       add(subtasks, item);
     }
@@ -101,8 +108,8 @@ export const taskMasterReader: Reader = {
       const tags = tagsIn(file).filter(({ tasks }) => tasks.length > 0);
       if (tags.length > 1)
         findings.add("several_tags", { tags: tags.map(({ name, tasks }) => `${name} (${tasks.length})`).join(", ") });
-      return tags.flatMap(({ name, tasks }) =>
-        itemsOf({ name: files.length > 1 ? `${file.path}, ${name}` : name, tasks }, file.path, findings),
+      return tags.flatMap((tag) =>
+        itemsOf(files.length > 1 ? { ...tag, name: `${file.path}, ${tag.name}` } : tag, file.path, findings),
       );
     });
     return { items, remarks: findings.remarks() };

@@ -13,6 +13,10 @@ const STATED = new RegExp(
 /** Between two groups of parallel tasks, more links than this would say little and fill the graph. */
 const MOST_LINKS_BETWEEN_GROUPS = 100;
 
+function isWithin(task: Task | undefined, other: Task): boolean {
+  return task !== undefined && (task === other || isWithin(task.parent, other));
+}
+
 /** What "(depends on T012, T014-T016)" names: tasks, or labels that the file lacks. */
 export function statedDependencies(tasks: Task[]): Map<Task, (Task | string)[]> {
   const places = new Map(tasks.map(({ label }, index) => [label, index] as const).reverse());
@@ -29,7 +33,10 @@ export function statedDependencies(tasks: Task[]): Map<Task, (Task | string)[]> 
       return [...list.toUpperCase().matchAll(RANGE)].flatMap(([, first = "", last]) => named(first, last));
     });
   };
-  return new Map(tasks.map((task) => [task, statedBy(task).filter((other) => other !== task)]));
+  // A parent waits for its subtasks anyway, so they cannot wait for it.
+  const isKin = (task: Task, other: Task | string): boolean =>
+    typeof other !== "string" && (isWithin(task, other) || isWithin(other, task));
+  return new Map(tasks.map((task) => [task, statedBy(task).filter((other) => !isKin(task, other))]));
 }
 
 /** The tasks that wait, by what the file states, for one further down. To wait for them could close a cycle. */
@@ -76,10 +83,10 @@ export function impliedDependencies(
 
   /** Returns what has to be finished for the task to be. */
   function place(task: Task, before: Task[]): Task[] {
-    if (!isOpen(task)) return chain(task.children, before);
-    waits.set(task, before);
-    chain(task.children, []);
-    return late.has(task) ? [] : [task];
+    if (isOpen(task)) waits.set(task, before);
+    const lastChildren = chain(task.children, isOpen(task) ? [] : before);
+    if (late.has(task)) return [];
+    return isOpen(task) ? [task] : lastChildren;
   }
 
   function chain(siblings: Task[], start: Task[]): Task[] {

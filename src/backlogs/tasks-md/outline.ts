@@ -138,3 +138,12 @@ export function proseOf({ prose }: Section): string {
   const text = textOf(prose.filter((line) => line.isLiteral || !/^\s*([-*_])\1{2,}\s*$/.test(line.text)));
   return text.replace(/\n{3,}/g, "\n\n");
 }
+
+/** The sections that it is under, from the outermost, and then itself. */
+export function lineage(section: Section | undefined): Section[] {
+  return section ? [...lineage(section.parent), section] : [];
+}
+
+export function isStruckOut({ title }: Task): boolean {
+  return /^~~[^~]+~~/.test(title);
+}

@@ -7,7 +7,7 @@ import { splitCriteria } from "../sections.ts";
 import type { Reader, SourceFile } from "../source-file.ts";
 import { priorityOf } from "../words.ts";
 import { impliedDependencies, statedDependencies } from "./order.ts";
-import { outlineOf, proseOf, type Section, type Task } from "./outline.ts";
+import { isStruckOut, lineage, outlineOf, proseOf, type Section, type Task } from "./outline.ts";
 
 /** Each task repeats the prose of its sections. Longer prose goes to the first task alone. */
 const MOST_REPEATED = 2000;
@@ -17,17 +17,9 @@ const UNDER_WAY = ["-", "~", "/"];
 
 const ARCHIVED_CHANGE = /(^|\/)(changes\/)?archive\/[^/]+\/[^/]+$/i;
 
-function lineage(section: Section | undefined): Section[] {
-  return section ? [...lineage(section.parent), section] : [];
-}
-
 /** Spec Kit may end a file with checkboxes about the plan itself, which have no T-number. */
 function isChecklist({ title, tasks }: Section): boolean {
   return /checklist|チェックリスト|检查清单/i.test(title) && tasks.every(({ label }) => !label);
-}
-
-function isStruckOut({ title }: Task): boolean {
-  return /^~~[^~]+~~/.test(title);
 }
 
 function statusOf(task: Task, isArchived: boolean): ImportedStatus {
