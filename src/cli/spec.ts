@@ -6,7 +6,7 @@ import { pushFolder } from "../specs/push.ts";
 /** `chorus spec push` */
 export async function push(
   path: string,
-  flags: ConnectionFlags & { proposal: string; force?: boolean },
+  flags: ConnectionFlags & { proposal: string; force?: boolean; tasks?: boolean },
 ): Promise<void> {
   const connection = resolveConnection(flags);
   const folder = await readSpecFolder(path);
@@ -18,5 +18,10 @@ export async function push(
       `chorus: the title of ${relative(".", file)} is "${title}", because "${leftOut}" is a comment. Put quotes around the title to say where it ends.`,
     );
   }
-  await pushFolder(connection, folder, { proposalUuid: flags.proposal, force: flags.force, report: console.log });
+  await pushFolder(connection, folder, {
+    proposalUuid: flags.proposal,
+    force: flags.force,
+    tasks: flags.tasks,
+    report: console.log,
+  });
 }

@@ -24,6 +24,8 @@ export interface SpecFolder {
   files: SpecFile[];
   /** Markdown files that look as if they were meant to be mirrored. */
   skipped: string[];
+  /** OpenSpec's tasks.md, whose sections become task drafts. */
+  tasks?: { path: string; slug: string };
 }
 
 const LABELS = new Map([
@@ -86,7 +88,8 @@ async function readOpenSpec(path: string, root: string, slug: string): Promise<S
     const capability = /^specs\/(.+)\/spec\.md$/.exec(id)?.[1];
     const type = capability ? "spec" : OPENSPEC_TYPES.get(id);
     if (!type) {
-      if (id.startsWith("specs/")) folder.skipped.push(join(path, name));
+      if (id === "tasks.md") folder.tasks = { path: join(path, name), slug };
+      else if (id.startsWith("specs/")) folder.skipped.push(join(path, name));
       continue;
     }
     const merged = lasting.find((candidate) => `specs/${candidate.toLowerCase()}` === id);
@@ -138,7 +141,7 @@ function read(given: string): Promise<SpecFolder> {
 /** Reads what a change's folder mirrors. Its path tells which kind it is. */
 export async function readSpecFolder(given: string): Promise<SpecFolder> {
   const folder = await read(given);
-  if (folder.files.length === 0) {
+  if (folder.files.length === 0 && !folder.tasks) {
     const names =
       folder.kind === "openspec"
         ? "proposal.md, design.md or specs/<capability>/spec.md"

@@ -17,9 +17,11 @@ export interface Entry {
   title: string;
   draft?: Pushed;
   document?: Pushed;
+  /** For a section of tasks.md: the task draft that its own was made to wait for. */
+  after?: string;
 }
 
-/** What was last pushed, by file. It lies in the folder, so it follows it into other checkouts and into the archive. */
+/** What was last pushed, by file or section. It lies in the folder, so it follows it into checkouts and the archive. */
 export type Ledger = Record<string, Entry>;
 
 const FILE = ".chorus-push.json";

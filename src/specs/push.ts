@@ -1,5 +1,5 @@
 import type { Connection } from "../client/connection.ts";
-import { ToolFailure } from "../client/errors.ts";
+import { ClientError, ToolFailure } from "../client/errors.ts";
 import { rest } from "../client/rest.ts";
 import { readText } from "../client/text-file.ts";
 import type { SpecFolder } from "./folder.ts";
@@ -7,10 +7,14 @@ import { withDocumentUuid } from "./front-matter.ts";
 import { hashOf, readLedger, writeChanged, writeLedger } from "./ledger.ts";
 import { type Mirrors, mirrorsOf, type Proposal, readProposal } from "./mirrors.ts";
 import { plan, type Step } from "./plan.ts";
+import { pushTaskDrafts } from "./task-drafts.ts";
+import { readTaskSections } from "./task-sections.ts";
 
 interface PushOptions {
   proposalUuid: string;
   force?: boolean;
+  /** Whether tasks.md gives task drafts. If it is not set, it does unless the proposal has drafts of its own. */
+  tasks?: boolean;
   /** Hears of each step once it is done, so that a push that fails halfway has said how far it came. */
   report(line: string): void;
 }
@@ -59,7 +63,7 @@ async function send(step: Step, mirrors: Mirrors): Promise<string> {
 export async function pushFolder(
   connection: Connection,
   folder: SpecFolder,
-  { proposalUuid, force = false, report }: PushOptions,
+  { proposalUuid, force = false, tasks, report }: PushOptions,
 ): Promise<void> {
   const proposal = await readProposal(connection, proposalUuid);
   const locators = locatorsIn(proposal.description ?? "");
@@ -68,6 +72,14 @@ export async function pushFolder(
       `Nothing was sent: that proposal mirrors another folder (${locators.join("; ")}). Check the folder and --proposal.`,
     );
   }
+
+  const tasksFile = folder.tasks && tasks !== false && (await readTaskSections(folder.tasks.path, folder.tasks.slug));
+  if (tasks && !tasksFile)
+    throw new ClientError(`--tasks needs an OpenSpec change with a tasks.md. ${folder.path} is none.`);
+  if (tasks && proposal.status !== "draft")
+    throw new ToolFailure(
+      `Nothing was sent: the proposal is ${proposal.status}, and --tasks needs one that is a draft.`,
+    );
 
   const ledger = await readLedger(folder.path, proposal.uuid);
   const mirrors = await mirrorsOf(connection, proposal);
@@ -90,6 +102,11 @@ export async function pushFolder(
     const note = step.action === "kept" ? ", though its file is gone" : "";
     report(`${step.action.padEnd(9)}  ${step.id}  ${mirrors.kind} ${uuid}${note}`);
   }
+
+  if (tasksFile) {
+    const saveLedger = (): Promise<void> => writeLedger(folder.path, proposal.uuid, ledger);
+    await pushTaskDrafts(tasksFile, { connection, proposal, ledger, isAskedFor: tasks === true, saveLedger, report });
+  } else if (folder.tasks) report("skipped    tasks.md  You gave --no-tasks.");
 
   if (locators.length > 0) return;
   if (proposal.status === "draft") {

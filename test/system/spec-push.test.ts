@@ -89,6 +89,76 @@ test("a change of the real OpenSpec CLI is mirrored as drafts, then as documents
   });
 });
 
+const CHANGE = "openspec/changes/add-csv";
+const TASKS = `# Tasks
+
+## 1. Spike
+- [x] 1.1 Try a library
+
+## 2. Writer
+Keep it streaming.
+- [x] 2.1 Write rows
+- [ ] 2.2 Quote cells
+  that hold commas
+
+## 3. Button
+- [ ] 3.1 Add it
+
+## 4. Manual
+- [ ] 4.1 Describe it
+`;
+
+test("the sections of tasks.md become a chain of task drafts, which follow the file until they are edited in Chorus", async ({
+  world,
+}) => {
+  const change = await scene(world, CHANGE, { taskDrafts: [] });
+  const { proposalUuid } = change;
+  const drafts = async () => (await change.pm.api.getProposal({ proposalUuid, section: "tasks" })).taskDrafts;
+  const chain = async () =>
+    (await drafts()).map(({ title, dependsOnDraftUuids = [] }, _, all) =>
+      [title, ...dependsOnDraftUuids.map((other) => all.find(({ uuid }) => uuid === other).title)].join(" after "),
+    );
+  change.write("proposal.md", PRD);
+  change.write("tasks.md", TASKS);
+  expect(await change.push()).toMatchObject({ code: 0, stdout: expect.stringContaining('"1. Spike"  is all ticked') });
+  expect(await chain()).toEqual(["2. Writer", "3. Button after 2. Writer", "4. Manual after 3. Button"]);
+  const [writer, button, manual] = await drafts();
+  expect(writer).toMatchObject({
+    description: expect.stringContaining("Keep it streaming."),
+    acceptanceCriteriaItems: [{ description: "2.1 Write rows" }, { description: "2.2 Quote cells that hold commas" }],
+  });
+
+  change.remove(".chorus-push.json");
+  expect(await change.push()).toMatchObject({ code: 0, sent: [] });
+
+  await world.lead.api.updateTaskDraft({ proposalUuid, draftUuid: writer.uuid, description: "Theirs." });
+  await world.lead.api.updateTaskDraft({ proposalUuid, draftUuid: button.uuid, priority: "high" });
+  await world.lead.api.removeTaskDraft({ proposalUuid, draftUuid: manual.uuid });
+  const revised = TASKS.replace("Write rows", "Write lines").replace("## 3.", "## 3. Route\n- [ ] Serve it\n## 5.");
+  change.write("tasks.md", revised);
+  const { stdout } = await change.push("--force");
+  expect(stdout).toMatch(/kept .*Writer.* edited in Chorus.*skipped .*Manual.* deleted in Chorus/s);
+  expect(await chain()).toEqual(["2. Writer", "5. Button after 3. Route", "3. Route after 2. Writer"]);
+  expect(await drafts()).toMatchObject([{ ...writer, description: "Theirs." }, { priority: "high" }, {}]);
+
+  change.write("tasks.md", revised.replace("## 3. Route\n- [ ] Serve it\n", "").replace("Button", "Menu"));
+  await change.push("--tasks");
+  expect(await chain()).toEqual(["2. Writer", "5. Menu after 2. Writer", "4. Manual after 5. Menu"]);
+  expect((await drafts())[1].uuid).toBe(button.uuid);
+
+  await change.approve();
+  expect(await change.push()).toMatchObject({ code: 0, sent: [], stdout: expect.stringMatching(/tasks.md.*approved/) });
+});
+
+test("a planner's own task drafts get no doubles from tasks.md, which is offered", async ({ world }) => {
+  const change = await scene(world, CHANGE, { description: "OpenSpec change slug: add-csv" });
+  change.write("tasks.md", TASKS);
+  expect(await change.push()).toMatchObject({ code: 0, sent: [], stdout: expect.stringContaining("with --tasks") });
+  expect((await change.push("--tasks")).sent).toEqual(Array(3).fill("chorus_pm_add_task_draft"));
+  change.write("tasks.md", `${TASKS}- [ ] 4.2 Link it\n`);
+  expect(await change.push("--no-tasks")).toMatchObject({ code: 0, sent: [] });
+});
+
 test("a spec-lite folder records its documents' uuids, and sends only what changed, however it is saved", async ({
   world,
 }) => {

@@ -70,7 +70,9 @@ export function addClientCommands(program: Command): void {
       .description("Send what changed in a folder to a proposal's drafts or, once it is approved, to its documents.")
       .argument("<folder>", "openspec/changes/<slug>, or .chorus/specs/<slug>/<YYYY-MM-DD>-<change-slug>")
       .requiredOption("--proposal <uuid>", "the proposal that mirrors it")
-      .option("--force", "overwrite edits that were made in Chorus"),
+      .option("--force", "overwrite edits that were made to documents in Chorus")
+      .option("--tasks", "add the sections of OpenSpec's tasks.md as task drafts, even beside the proposal's own")
+      .option("--no-tasks", "leave tasks.md out"),
   )
     .addHelpText("after", EXIT_CODES)
     .action(async (folder, flags) => (await import("../spec.ts")).push(folder, flags));
