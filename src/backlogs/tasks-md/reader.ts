@@ -17,9 +17,12 @@ const UNDER_WAY = ["-", "~", "/"];
 
 const ARCHIVED_CHANGE = /(^|\/)(changes\/)?archive\/[^/]+\/[^/]+$/i;
 
-/** Spec Kit may end a file with checkboxes about the plan itself, which have no T-number. */
+/** Beside tasks with T-numbers, Spec Kit writes checkboxes without any, which are about the plan and are no work. */
 function isChecklist({ title, tasks }: Section): boolean {
-  return /checklist|チェックリスト|检查清单/i.test(title) && tasks.every(({ label }) => !label);
+  return (
+    /checklist|criteria|definition of done|チェックリスト|完了条件|检查清单/i.test(title) &&
+    tasks.every(({ label }) => !label)
+  );
 }
 
 function statusOf(task: Task, isArchived: boolean): ImportedStatus {

@@ -118,6 +118,7 @@ test.each([
   ["so is a finished parent", "- [ ] 1. A\n- [x] 2. B\n- [ ] 2.1 C\n- [ ] 3. D", ["1", "2", "2.1 1", "3 2.1"]],
   ["a stated link outranks the order", "- [ ] 1. A (depends on 3)\n- [ ] 2. B\n- [ ] 3. C", ["1 3", "2", "3 2"]],
   ["a number in prose is no link", "- [ ] 1. It depends on 2 services\n- [ ] 2. B", ["1", "2 1"]],
+  ["criteria of the plan are no tasks", "- [ ] T1 A\n## Completion Criteria\n- [ ] All are ticked", ["T1"]],
   ["a label may come twice", "# A\n- [ ] 1. A\n# B\n- [ ] 1. B", ["1", "1 (line 4) 1"]],
   ["a fence that is never closed hides nothing", "- [ ] 1. A\n```\n- [ ] 2. B", ["1", "2 1"]],
 ])("%s", (_, text, expected) => expect(waits(text)).toEqual(expected));
