@@ -70,6 +70,7 @@ export type ErrorCode = keyof typeof HTTP_STATUS | Uppercase<RefusalCode>;
 /** In `details.blockers` of the refusal to start a task whose dependencies are unfinished. */
 export interface Blocker {
   uuid: string;
+  key: string;
   title: string;
   status: TaskStatus;
   assignee: Actor | null;

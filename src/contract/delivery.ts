@@ -147,6 +147,8 @@ export interface BuildJob extends OnIdeaBranch {
   taskUuid: string;
   attempt: number;
   branch: string;
+  /** Of the task, such as `SHOP-42`. */
+  key: string;
   title: string;
   /** The done tasks that it depends on. Unless Chorus merged one, its commit is whatever its worker named. */
   upstream: { title: string; commit: string; isMerged: boolean }[];
@@ -182,6 +184,7 @@ export interface ReviewJob extends Branches {
 
 export interface QueuedRound {
   taskUuid: string;
+  key: string;
   title: string;
   round: number;
   commit: string;

@@ -43,6 +43,8 @@ export type WakeAction =
 export interface Entity {
   entityType: TargetType;
   entityUuid: string;
+  /** Of a task or an idea, such as `SHOP-42`. */
+  entityKey?: string | null;
   title: string;
 }
 
@@ -134,7 +136,7 @@ export interface Turn {
   conversationUuid: string;
   /** What the conversation is about: an idea, or an entity that has none. */
   topic: Entity;
-  project: { uuid: string; name: string };
+  project: { uuid: string; name: string; prefix: string };
   /** What the prompt was made from, for the host's own log. */
   wakes: Wake[];
   /** Complete in itself, whether or not the session can be resumed. */

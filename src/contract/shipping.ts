@@ -45,6 +45,8 @@ export interface ShipJob {
   ideaBranch: string;
   /** What the person saw, if `how` is set. */
   head: string;
+  /** Of the idea, if the branch has one. */
+  key: string | null;
   /** Of the idea, or of the project. */
   title: string;
   /** Null for a trial alone. */

@@ -1,5 +1,6 @@
 import { billed, usdIn } from "../contract/cost.ts";
-import type { Turn, Usage } from "../contract/host-protocol.ts";
+import type { Entity, Turn, Usage } from "../contract/host-protocol.ts";
+import { keyedTitle } from "../contract/keys.ts";
 import { oneLine } from "../contract/names.ts";
 import { quoted } from "../contract/text.ts";
 import type { StopReason, TurnResult } from "../host/running-turn.ts";
@@ -34,11 +35,15 @@ export function say(label: string, text: string): void {
   console.log(`${timeAt(Date.now())}  ${label.padEnd(8)}  ${oneLine(text)}`);
 }
 
+function nameOf({ entityKey, title }: Entity): string {
+  return quoted(keyedTitle({ key: entityKey, title }));
+}
+
 export function sayStart({ wakes, topic, job }: Turn): void {
-  if (job && job.kind !== "conversation") say(job.kind, `${quoted(topic.title)} starts.`);
-  for (const { action, actor, entityUuid, title } of wakes) {
-    const where = entityUuid === topic.entityUuid ? "" : ` on ${quoted(title)}`;
-    say("wake", `${quoted(topic.title)}: ${action}${where}, by ${actor.name}`);
+  if (job && job.kind !== "conversation") say(job.kind, `${nameOf(topic)} starts.`);
+  for (const { action, actor, ...entity } of wakes) {
+    const where = entity.entityUuid === topic.entityUuid ? "" : ` on ${nameOf(entity)}`;
+    say("wake", `${nameOf(topic)}: ${action}${where}, by ${actor.name}`);
   }
 }
 
@@ -49,7 +54,7 @@ export function sayOutcome(
 ): void {
   const cost = usage ? `, ${spending(usage)}` : "";
   const sentences = [
-    `${quoted(topic.title)}: ${job && job.kind !== "conversation" ? `${job.kind}, ` : ""}${Math.round(seconds)} s${cost}.`,
+    `${nameOf(topic)}: ${job && job.kind !== "conversation" ? `${job.kind}, ` : ""}${Math.round(seconds)} s${cost}.`,
     // A client's own words may lack the full stop.
     error?.replace(/(?<![.!?])$/, ".") ?? (stop && STOPS[stop]),
     ended?.reason === "usage_limit" &&

@@ -22,7 +22,7 @@ interface Assignment {
 }
 
 interface Keyed {
-  /** Such as `SHOP-42`. Only a row that an import has not shown yet is stored without one. */
+  /** Such as `SHOP-42`. An import stores null, and must say so, until it shows the row. */
   key: ColumnType<string, string | null, string>;
 }
 

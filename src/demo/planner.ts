@@ -13,8 +13,8 @@ interface Wake {
 
 type Rounds = Reply<"getElaboration">["rounds"];
 
-/** As the prompt words a wake: `[mentioned] … the task "Title" (uuid).` */
-const WAKE = /^\[(\w+)\] .* the (idea|proposal|task|document) "(?:[^"\\]|\\.)*" \(([0-9a-f-]{36})\)\.$/gm;
+/** As the prompt words a wake: `[mentioned] … the task "Title" (SHOP-42).` */
+const WAKE = /^\[(\w+)\] .* the (idea|proposal|task|document) "(?:[^"\\]|\\.)*" \(([\w-]+)\)\.$/gm;
 
 /** The wakes that ask for something in a person's own words, each with the end of "I have no script for". */
 const BEYOND_THE_SCRIPT: Partial<Record<WakeAction, string>> = {

@@ -89,7 +89,7 @@ test("the board and the panel follow a task through a red check and a conflict t
     await job.submit();
   });
   await see(card.getByText("Checking"));
-  await see(card.getByText(/^task-refund-once/));
+  await see(card.getByText(/^task-\w+-\d+-refund-once/));
   await daemon.run("check", (job) => job.checked([check("lint"), RED, criterionCheck(job)]));
   await see(card.getByTitle("Checks: 2 of 3 passed"));
 
@@ -178,7 +178,7 @@ test("each running job has a desk with its task, step and branch, which opens it
 
   await desks
     .filter({ hasText: "Building · Send receipts" })
-    .getByText(/^task-send-receipts/)
+    .getByText(/^task-\w+-\d+-send-receipts/)
     .click();
   await builds[3].report({ output: [{ type: "text", text: "Writing the template." }] });
   await see(pane.getByText("Writing the template."));

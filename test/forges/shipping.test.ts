@@ -91,7 +91,12 @@ test("a pull request opens once across two kills, takes fixes for a review and f
   const { pullRequestUrl } = await until({ state: "pull_request", problem: null });
   const pulls = await way.pulls();
   expect(pulls).toMatchObject([
-    { html_url: pullRequestUrl, title: "Discounts", head: { ref: way.branch, sha: way.head }, base: { ref: "main" } },
+    {
+      html_url: pullRequestUrl,
+      title: expect.stringMatching(/^\w+-1: Discounts$/),
+      head: { ref: way.branch, sha: way.head },
+      base: { ref: "main" },
+    },
   ]);
   const { body } = pulls[0];
   expect(body).toContain(`- [x] ${way.task.acceptanceCriteriaItems[0].description}`);

@@ -237,9 +237,28 @@ describe.skipIf(!gitPath || process.platform === "win32")("chorus daemon", () =>
     await team.lead.api.reviewTask({ taskUuid, verdict: "pass", notes: "" });
 
     const { branch, ideaBranch } = await shop.until(taskUuid);
-    expect(branch).toMatch(/^chorus\/task-force-x-[a-z0-9-]+$/);
+    expect(branch).toMatch(/^chorus\/task-\w+-\d+-force-x-[a-z0-9-]+$/);
     expect(shop.log(ideaBranch)).toEqual([expect.stringContaining(title.slice(0, 50))]);
     expect([existsSync(proof), daemon.output().includes("\u001b")]).toEqual([false, false]);
+  });
+
+  test("a new prefix in mid-build keeps the branches, and the worker may finish by a key that it was not told", async () => {
+    const { shop, machine, taskUuid } = await sceneWithTask("Refund once");
+    const { key } = await shop.read(taskUuid);
+    shop.daemon();
+    const run = await machine.nextRun();
+    expect(run.prompt).toContain(`Build the task "Refund once" (${key})`);
+
+    await team.lead.api.updateProject({ projectUuid: shop.projectUuid, prefix: "RENAMED" });
+    const renamed = key.replace(/^\w+/, "RENAMED");
+    await finish(run, { "a.txt": "a\n" }, renamed.toLowerCase());
+    await shop.until(taskUuid, { step: "reviewing" });
+    await team.lead.api.reviewTask({ taskUuid: key, verdict: "pass", notes: "" });
+
+    const { branch, ideaBranch } = await shop.until(taskUuid);
+    expect(branch).toBe(`chorus/task-${key}-refund-once-${taskUuid.slice(-8)}`);
+    expect(shop.git("log", "--format=%s", `main..${branch}`)).toBe(`${key}: Refund once`);
+    expect(shop.git("log", "--format=%s", `main..${ideaBranch}`)).toBe(`${renamed}: Refund once`);
   });
 
   test("a running worker's lease is renewed, and an interrupt ends even the processes that resist and run away", async () => {

@@ -508,7 +508,7 @@ describe.skipIf(!gitPath || !bubblewrapPath)("delivery", () => {
     const tidying = shop.daemon();
     await tidying.printed(/ tidied .*project-/);
     await tidying.end("SIGTERM");
-    expect(git(cwd, "log", "--format=%s", await deliver("Three"))).toMatch(/^Three\nTwo\nOne\n/);
+    expect(git(cwd, "log", "--format=%s", await deliver("Three"))).toMatch(/^\S+ Three\n\S+ Two\n\S+ One\n/);
   });
 
   test("a worker that edits a manifest gets its lock file updated by running the checks", async () => {
@@ -590,7 +590,7 @@ describe.skipIf(!gitPath || !bubblewrapPath)("delivery", () => {
     const taskUuid = await shop.task("New work");
     await shop.build("New work", { "new.js": "" });
     shop.git("merge", (await shop.until(taskUuid)).ideaBranch);
-    await daemon.printed(/tidied .*task-new-work/);
+    await daemon.printed(/tidied .*task-\w+-\d+-new-work/);
     expect([read(old, "uncommitted.js"), git(old, "status", "--short", "--branch")]).toEqual([
       "precious\n",
       "## chorus/export-5e6f7a8b\n?? uncommitted.js",

@@ -81,7 +81,7 @@ describe.skipIf(!gitPath)("chorus demo", () => {
     expect(git("log", "--format=%s", "main")).toBe("List the items");
     await ship();
     expect(git("log", "--format=%s", "main").split("\n")).toEqual(
-      expect.arrayContaining(materializedTasks.map(({ title }) => title)),
+      expect.arrayContaining(materializedTasks.map(({ key, title }) => `${key}: ${title}`)),
     );
     expect(git("show", "main:src/bucket.js")).toMatch(/BURST = 20;[\s\S]*buckets\.get\(account\)/);
     expect(git("status", "--porcelain")).toBe("");

@@ -177,7 +177,7 @@ test.skipIf(!gitPath || !bubblewrapPath)(
       ),
     ).toEqual([]);
     expect(shop.git("log", "--format=%s %H", `main..${ideaBranch}`).split("\n").sort()).toEqual(
-      merged.map(({ title, mergedCommit }) => `${title} ${mergedCommit}`).sort(),
+      merged.map(({ key, title, mergedCommit }) => `${key}: ${title} ${mergedCommit}`).sort(),
     );
     expect(shop.filesOn(ideaBranch).sort()).toEqual(
       [...Object.keys(REPOSITORY), ...merged.map(({ title }) => `src/${title}`)].sort(),
@@ -263,7 +263,7 @@ test.skipIf(!gitPath || !bubblewrapPath)(
       const { tasks: merged, tasksLeft } = report.merged.rows.find(({ ideaUuid }) => ideaUuid === idea.ideaUuid);
       const possible = Object.keys(idea.tasks).filter((title) => !unbuilt.includes(title));
       expect(shop.log(ideaBranch).sort()).toEqual(possible.sort());
-      expect(merged.rows.map(({ title, commit }) => `${title} ${commit}`).sort()).toEqual(
+      expect(merged.rows.map(({ key, title, commit }) => `${key}: ${title} ${commit}`).sort()).toEqual(
         shop.git("log", "--format=%s %H", `main..${ideaBranch}`).split("\n").sort(),
       );
       expect(tasksLeft).toBe(complete.includes(idea.title) ? 0 : unbuilt.length);

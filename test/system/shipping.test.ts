@@ -8,7 +8,7 @@ import { scratchDir } from "../support/scratch.ts";
 import { onPostgres, type ServerProcess, startChorus } from "../support/server-process.ts";
 import { git, writeFiles } from "./daemon/git.ts";
 import { createMachine, QUICKLY } from "./daemon/machine.ts";
-import { finish, giveVerdict, openShop, SHOP, type Shop } from "./daemon/shop.ts";
+import { finish, giveVerdict, openShop, SHOP, type Shop, titlesIn } from "./daemon/shop.ts";
 
 let server: ServerProcess;
 let team: Team;
@@ -130,7 +130,9 @@ describe.skipIf(!gitPath || !bubblewrapPath)("shipping", () => {
     writeFiles(checkout, { "tax.js": "mine" });
     await idea.ship();
     await until(idea.ideaUuid, { state: "shipped" });
-    expect(shop.git("log", "-1", "--format=%s %P", "main")).toBe(`Merge Tax ${moved} ${idea.head}`);
+    expect(shop.git("log", "-1", "--format=%s %P", "main")).toMatch(
+      new RegExp(`^Merge \\w+-1: Tax ${moved} ${idea.head}$`),
+    );
     expect([
       shop.git("rev-parse", "HEAD"),
       shop.git("status", "--short", "--branch"),
@@ -370,7 +372,7 @@ describe.skipIf(!gitPath || !bubblewrapPath)("shipping", () => {
     await shop.build(dying, side(dying));
     await shop.build("Top", { "test/top.js": 'require("same")(require("../Left.js") + require("../Right.js"), 4);\n' });
     const { head } = await until(ideaUuid, { state: "ready" });
-    expect(git(bare, "log", "--format=%s", `main..${branch}`).split("\n")).toEqual(["Top", dying, living, "One"]);
+    expect(titlesIn(git(bare, "log", "--format=%s", `main..${branch}`))).toEqual(["Top", dying, living, "One"]);
     await api.shipIdea({ ideaUuid, how: "merge", head });
     await until(ideaUuid, { state: "shipped" });
     expect([git(clone, "rev-parse", "main"), git(bare, "rev-parse", "main")]).toEqual([head, base]);

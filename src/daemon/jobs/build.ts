@@ -2,6 +2,7 @@ import { basename } from "node:path";
 import { messageOf } from "../../client/errors.ts";
 import { type BuildJob, type CheckResult, describeChecks, RUN_CHECKS_TOOL } from "../../contract/delivery.ts";
 import type { TurnEnd } from "../../contract/host-protocol.ts";
+import { keyedTitle } from "../../contract/keys.ts";
 import { quoted } from "../../contract/text.ts";
 import { type Base, hasChecks, readBase } from "../checks/settings.ts";
 import type { IdeaBranch } from "../git/idea-branch.ts";
@@ -75,7 +76,12 @@ async function arrive(run: Run<BuildJob>, slot: Slot, base: Base, tip: string, c
   const isClean = cleans || slot.record.owner?.ref !== ref;
   const { carriers, notes } = await upstreamOf(run, tip, base);
   if (keptOn) notice(run, `Another clone has worked on this task since. This clone's earlier edits are on ${keptOn}.`);
-  const owner: Owner = { ref, title: job.title, author: seat.agentName, foundations: [tip, base.commit, ...carriers] };
+  const owner: Owner = {
+    ref,
+    title: keyedTitle(job),
+    author: seat.agentName,
+    foundations: [tip, base.commit, ...carriers],
+  };
   if (problem) {
     await slot.moveIn(owner, undefined);
     return { owner, notes: [...notes, `The worktree is as you left it. ${problem.message}`], setupFailure: undefined };
@@ -88,7 +94,7 @@ async function arrive(run: Run<BuildJob>, slot: Slot, base: Base, tip: string, c
       : [];
   const { commit, conflicts } = await commits.join(
     [own ?? tip, ...absorbed, tip, ...carriers],
-    `Merge what is new into ${subjectOf(job.title)}`,
+    `Merge what is new into ${subjectOf(owner.title)}`,
   );
   await slot.moveIn(owner, commit);
   const setupFailure = await furnisher.furnish(slot, commit, base.settings, watcherOf(run), { isClean });

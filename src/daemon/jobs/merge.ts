@@ -9,6 +9,7 @@ import {
   type QueuedRound,
 } from "../../contract/delivery.ts";
 import type { TurnEnd } from "../../contract/host-protocol.ts";
+import { keyedTitle } from "../../contract/keys.ts";
 import { clip, quoted } from "../../contract/text.ts";
 import { BrokenBase } from "../checks/broken-base.ts";
 import { type Base, readBase } from "../checks/settings.ts";
@@ -38,11 +39,11 @@ async function stack(
   let head = tip;
   const stacked: Stacked = [];
   for (const queued of rounds) {
-    const { taskUuid, round, title, author, brings } = queued;
+    const { taskUuid, round, author, brings } = queued;
     const { tree, conflicts } = await commits.merge(head, queued.commit);
     if (conflicts.length > 0) return { head, stacked, conflicts };
     const parents = distinct([head, ...(await commits.newestOf([head, ...brings]))]);
-    const message = `${subjectOf(title)}\n\n${TASK_TRAILER}: ${taskUuid}\n${ROUND_TRAILER}: ${labelOf(queued)}`;
+    const message = `${subjectOf(keyedTitle(queued))}\n\n${TASK_TRAILER}: ${taskUuid}\n${ROUND_TRAILER}: ${labelOf(queued)}`;
     head = await commits.create({ tree, parents, message, author });
     stacked.push({ taskUuid, round, commit: head });
   }
@@ -127,7 +128,7 @@ export async function runMerge(run: Run<MergeJob>): Promise<TurnEnd> {
       footing.lastMerge = head;
       notice(
         run,
-        `Merged ${batch.map(({ title }) => quoted(title)).join(", ")} into ${shortName(ref)}, which is now at ${head.slice(0, 8)}.`,
+        `Merged ${batch.map((one) => quoted(keyedTitle(one))).join(", ")} into ${shortName(ref)}, which is now at ${head.slice(0, 8)}.`,
       );
       queue.splice(0, batch.length);
     } else if (batch.length <= 1) {
@@ -135,7 +136,7 @@ export async function runMerge(run: Run<MergeJob>): Promise<TurnEnd> {
       size = queue.length;
       if (!reason) continue;
       await progress.post("returns", { taskUuid: first.taskUuid, reason: clip(reason, LIMITS.text) });
-      notice(run, `${quoted(first.title)} goes back to its worker. ${reason}`);
+      notice(run, `${quoted(keyedTitle(first))} goes back to its worker. ${reason}`);
       queue.shift();
     }
   }

@@ -1,6 +1,7 @@
 import { messageOf } from "../../client/errors.ts";
 import { LIMITS } from "../../contract/api.ts";
 import type { TurnEnd } from "../../contract/host-protocol.ts";
+import { keyedTitle } from "../../contract/keys.ts";
 import type { FollowedPullRequest, ShipJob } from "../../contract/shipping.ts";
 import { clip, quoted } from "../../contract/text.ts";
 import type { ShipReport, Trial } from "../../contract/trial.ts";
@@ -34,7 +35,7 @@ class Shipping {
 
   #tell(label: string, text: string): void {
     notice(this.run, text);
-    say(label, `${quoted(this.run.job.title)}: ${text}`);
+    say(label, `${quoted(keyedTitle(this.run.job))}: ${text}`);
   }
 
   async #try(base: Base, tip: string): Promise<{ merged: string; trial: Trial }> {
@@ -113,7 +114,7 @@ class Shipping {
     const { trial } = await this.#try(base, tip);
     if (ordered && tip !== ordered) throw branchMoved();
     if (tip === job.pullRequest?.pushed) return;
-    const draft = { title: job.title, body: job.body ?? "", checks: trial.checks };
+    const draft = { title: keyedTitle(job), body: job.body ?? "", checks: trial.checks };
     const opened = await pulls.open(job.ideaBranch, tip, draft);
     this.report.pullRequest = opened;
     this.#tell(
@@ -175,7 +176,7 @@ export async function runShip(run: Run<ShipJob>): Promise<TurnEnd> {
     shipping.report.problem = problem;
     shipping.report.obstacle = obstacleIn(error);
     notice(run, problem);
-    say("warning", `${quoted(job.title)}: ${problem}`);
+    say("warning", `${quoted(keyedTitle(job))}: ${problem}`);
   }
   await progress.post("shipment", shipping.report);
   return DONE;

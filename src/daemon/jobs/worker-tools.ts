@@ -1,9 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../../client/errors.ts";
+import { rest } from "../../client/rest.ts";
 import { LIMITS } from "../../contract/api.ts";
 import { unlessEmpty } from "../../contract/collections.ts";
 import { type BuildJob, type CheckResult, describeChecks, RUN_CHECKS_TOOL } from "../../contract/delivery.ts";
 import { describeLeftOut } from "../../contract/findings.ts";
+import { parseRecordKey } from "../../contract/keys.ts";
 import type { Watcher } from "../checks/commands.ts";
 import { type Base, readBase } from "../checks/settings.ts";
 import { maskerOf } from "../clients/environment.ts";
@@ -34,13 +36,9 @@ export class WorkerTools {
   ) {}
 
   readonly intercept: Intercept = async ({ name, arguments: args }) => {
-    const isOwnTask =
-      String(args.taskUuid ?? this.run.job.taskUuid)
-        .trim()
-        .toLowerCase() === this.run.job.taskUuid;
     try {
       if (name === RUN_CHECKS_TOOL) return await this.#runChecks();
-      if (name !== "chorus_finish_task" || !isOwnTask) return undefined;
+      if (name !== "chorus_finish_task" || !(await this.#isOwnTask(args.taskUuid))) return undefined;
       const finishing = this.#finish(args);
       this.#finishing = finishing.catch(() => {});
       return await finishing;
@@ -56,6 +54,17 @@ export class WorkerTools {
   /** Resolves once nothing that a call has started is left, after `signal` has been aborted. */
   async idle(): Promise<void> {
     await Promise.allSettled([this.#checking?.results, this.#finishing]);
+  }
+
+  /** A task has more than one key after a move or a new prefix, and only the server knows them all. */
+  async #isOwnTask(named: unknown): Promise<boolean> {
+    const { job, seat } = this.run;
+    const text = String(named ?? job.taskUuid);
+    const key = parseRecordKey(text);
+    if (!key) return text.trim().toLowerCase() === job.taskUuid;
+    if (key === job.key) return true;
+    const { uuid } = await rest<{ uuid: string }>({ ...seat.connection, timeoutMs: WAIT_MS }, "GET", `/resolve/${key}`);
+    return uuid === job.taskUuid;
   }
 
   /** The agent may have merged what has reached either branch since it started. That is not its work. */

@@ -1,6 +1,7 @@
 import { LIMITS } from "../../contract/api.ts";
 import { distinct } from "../../contract/collections.ts";
 import { type CheckResult, isRed } from "../../contract/delivery.ts";
+import { keyedTitle } from "../../contract/keys.ts";
 import type { ShipJob } from "../../contract/shipping.ts";
 import { MAX_NAMED } from "../../contract/shipping.ts";
 import { clip, isUuid } from "../../contract/text.ts";
@@ -72,7 +73,7 @@ export async function tryMerging(
   const { seat, clone, job } = run;
   const { repository, checker } = clone;
   const { commits } = repository;
-  const { commit: merged, conflicts } = await commits.join([base.commit, tip], `Merge ${subjectOf(job.title)}`);
+  const { commit: merged, conflicts } = await commits.join([base.commit, tip], `Merge ${subjectOf(keyedTitle(job))}`);
   const checks = conflicts.length > 0 ? [] : await checker.ofTask(merged, [], base.settings, watcherOf(run));
   const start = (await commits.shared(base.commit, tip)) ?? base.commit;
   const remote = await remoteForPullRequests(repository, base);

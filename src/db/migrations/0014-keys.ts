@@ -44,6 +44,10 @@ const NUMBERING = `
   update projects set "lastNumber" = counted.count
   from (select "projectUuid", count(*) from numbered group by 1) as counted where counted."projectUuid" = projects.uuid;
 
+  -- An older replica that is still running knows of no keys. Its insert fails, instead of storing a record without one.
+  alter table ideas alter key set default '', add check (key <> '');
+  alter table tasks alter key set default '', add check (key <> '');
+
   -- Partial, so that a new key does not lock its row against the foreign keys that point to it.
   create unique index on ideas (key, "companyUuid") where key is not null;
   create unique index on tasks (key, "companyUuid") where key is not null;`;

@@ -25,7 +25,7 @@ interface Decision {
 }
 
 export interface TaskContext {
-  task: Pick<Material, "uuid" | "title" | "status" | "description" | "attempt" | "round" | "needsHuman"> & {
+  task: Pick<Material, "uuid" | "key" | "title" | "status" | "description" | "attempt" | "round" | "needsHuman"> & {
     acceptanceCriteriaItems: ContextCriterion[];
     /** These three are the open round's. */
     report?: string;
@@ -40,7 +40,14 @@ export interface TaskContext {
   /** What Chorus found in the open round, in sentences: each check's result, and what was left out or weakened. */
   findings?: string[];
   handoff: { attempt: number; outcome: AttemptOutcome | null; report: string | null }[];
-  upstream: { uuid: string; title: string; status: TaskStatus; report: string | null; commit: string | null }[];
+  upstream: {
+    uuid: string;
+    key: string;
+    title: string;
+    status: TaskStatus;
+    report: string | null;
+    commit: string | null;
+  }[];
   documents: ContextDocument[];
   comments: { author: string; content: string }[];
   /** The open round's, if there is room for it. */
@@ -93,13 +100,14 @@ function part(omission: Omission, show: (cut: Cutter, limit: number) => Partial<
 }
 
 function taskPart(material: Material, callFor: CallFor): Part<TaskContext> {
-  const { uuid, title, status, description, criteria, attempt, round, needsHuman } = material;
+  const { uuid, key, title, status, description, criteria, attempt, round, needsHuman } = material;
   const submission = openRoundOf(material);
   const report = reportOf(submission);
   const call = callFor(`chorus_get_task taskUuid=${uuid}${submission ? "; chorus_get_comments for the report" : ""}`);
   return part({ what: "part of the task", call }, (cut) => ({
     task: {
       uuid,
+      key,
       title: cut.title(title),
       status,
       description: cut.text(description),
@@ -207,8 +215,9 @@ function upstreamPart(material: Material, callFor: CallFor): Part<TaskContext> {
   const upstream = material.upstream.map((task) => ({ ...task, report: reportOf(task.round) }));
   const call = callFor(`chorus_get_task taskUuid=${material.uuid}, then chorus_get_comments on each of dependsOn`);
   return part({ what: "part of upstream", call }, (cut) => ({
-    upstream: cut.entries(upstream).map(({ uuid, title, status, report, round }) => ({
+    upstream: cut.entries(upstream).map(({ uuid, key, title, status, report, round }) => ({
       uuid,
+      key,
       title: cut.title(title),
       status,
       report: cut.text(report),

@@ -109,7 +109,7 @@ const newestComments = jsonArrayFrom(
 
 const upstream = jsonArrayFrom(
   dependenciesOf(thisTask)
-    .select(["other.uuid", "other.title", "other.status", latestRound("other").as("round")])
+    .select(["other.uuid", "other.key", "other.title", "other.status", latestRound("other").as("round")])
     .orderBy("other.seq"),
 );
 
@@ -149,6 +149,7 @@ const materialOf = preparedFor((db, { uuid }: Slots<{ uuid: string }>, { withDoc
     .selectFrom("tasks")
     .select([
       "uuid",
+      "key",
       "projectUuid",
       "title",
       "status",

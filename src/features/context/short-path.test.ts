@@ -42,7 +42,7 @@ test("a worker needs two calls for a task, and a reviewer two", async ({ world }
   expect(await review(reviewer, taskUuid, "pass", { round: 1 })).toEqual({
     uuid: taskUuid,
     status: "done",
-    unblocked: [{ uuid: next, title: "Next" }],
+    unblocked: [{ uuid: next, key: "PROJ-2", title: "Next" }],
   });
 });
 

@@ -1,7 +1,7 @@
 import { type Expression, type RawBuilder, type SqlBool, sql, type UpdateObject } from "kysely";
 import { jsonObjectFrom } from "kysely/helpers/postgres";
 import type { FinishedBranch, MergedRound } from "../../contract/delivery.ts";
-import { nameFor } from "../../contract/names.ts";
+import { branchNameFor, nameFor } from "../../contract/names.ts";
 import { RESOLVED } from "../../contract/vocabulary.ts";
 import type { Context } from "../../core/operation.ts";
 import { later } from "../../db/sending.ts";
@@ -20,7 +20,7 @@ export function ideaToBuildOn(entityUuid: Expression<string>) {
 export async function ideaBranchFor({ db }: Context, entityUuid: string, projectUuid: string): Promise<IdeaBranch> {
   const idea = await db
     .selectFrom("ideas")
-    .select(["uuid", "title"])
+    .select(["uuid", "key", "title"])
     .where("uuid", "=", ideaToBuildOn(sql.val(entityUuid)))
     .executeTakeFirst();
   const stored = db
@@ -34,7 +34,7 @@ export async function ideaBranchFor({ db }: Context, entityUuid: string, project
     .select("name")
     .where("uuid", "=", projectUuid)
     .executeTakeFirstOrThrow();
-  const name = idea ? `idea-${nameFor(idea.title, idea.uuid)}` : `project-${nameFor(project.name, projectUuid)}`;
+  const name = idea ? branchNameFor("idea", idea) : `project-${nameFor(project.name, projectUuid)}`;
   const row = db.insertInto("idea_branches").values({ projectUuid, ideaUuid: idea?.uuid, name });
   await later(
     db,

@@ -152,7 +152,7 @@ test("a restarted host fences off the old one, and its rerun takes up the turn's
   await expect(old.call("report_work", { taskUuid, attempt: 1, report: "Half" })).rejects.toThrow(/lease_lost.*late/);
   await expect(old.call("claim_task", { taskUuid: other })).rejects.toThrow("lease_lost");
   const rerun = await restarted.take();
-  expect(rerun.prompt).toContain(`(${taskUuid}) ended with that turn`);
+  expect(rerun.prompt).toContain("(PROJ-2) ended with that turn");
   expect((await rerun.call("claim_next_task", { projectUuid })).task).toMatchObject({
     uuid: taskUuid,
     attempt: { number: 2 },
@@ -178,7 +178,7 @@ test("reports renew the leases of the turn's own tasks alone, and the next turn 
   await first.end();
   await wake();
   const second = await host.take();
-  expect(second.prompt).toContain(`(${own}), as attempt 1`);
+  expect(second.prompt).toContain(`(${(await world.lead.api.getTask({ taskUuid: own })).key}), as attempt 1`);
   expect(await statusAfterReport(second, own)).toBe("assigned");
   await second.end();
   expect(await statusAfterReport(second, own)).toBe("open");

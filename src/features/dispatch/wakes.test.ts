@@ -25,7 +25,7 @@ test("a wake made while no host is on runs once, whatever notifications are swit
       timeLimitSeconds: 3600,
     },
   ]);
-  expect(turns[0].prompt).toContain(`${mention(world.lead, "user")} assigned you the task "Fix it" (${taskUuid})`);
+  expect(turns[0].prompt).toContain(`${mention(world.lead, "user")} assigned you the task "Fix it" (PROJ-1)`);
   expect(await (await hostOf(agent)).drain()).toEqual([]);
 });
 

@@ -102,6 +102,7 @@ async function addTasks(context: Context, into: Import, given: readonly Imported
       importedFrom,
       createdAt,
       projectUuid: into.projectUuid,
+      key: null,
       fromApproval: false,
       createdBy: caller.uuid,
     }),

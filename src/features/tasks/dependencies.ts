@@ -25,6 +25,7 @@ export function blockersOf({ db }: Context, taskUuid: string): Promise<Blocker[]
     .selectFrom("tasks")
     .select((eb) => [
       "uuid",
+      "key",
       "title",
       "status",
       actorOf(eb.ref("assigneeUuid")).as("assignee"),
@@ -45,9 +46,9 @@ export function blockersOf({ db }: Context, taskUuid: string): Promise<Blocker[]
 }
 
 export function describeBlockers(title: string, blockers: Blocker[]): string {
-  const lines = blockers.map(({ title, status, assignee, sessionCheckin }) => {
+  const lines = blockers.map(({ key, title, status, assignee, sessionCheckin }) => {
     const session = sessionCheckin ? `, session ${quoted(sessionCheckin.sessionName)}` : "";
-    return `- ${quoted(title)}: ${status}, ${assignee ? `assigned to ${assignee.name}` : "unassigned"}${session}`;
+    return `- ${key} ${quoted(title)}: ${status}, ${assignee ? `assigned to ${assignee.name}` : "unassigned"}${session}`;
   });
   return [`${quoted(title)} is blocked until these dependencies are done or closed:`, ...lines].join("\n");
 }
@@ -129,7 +130,8 @@ export async function editDependencies(
     if (problem) onBadEdit(nameOf(uuid), problem);
     return !problem;
   });
-  if (current.size + added.length > LIMITS.dependencies) throw tooManyDependencies(task.title);
+  // An imported parent may have more, one for each child.
+  if (added.length > 0 && current.size + added.length > LIMITS.dependencies) throw tooManyDependencies(task.title);
 
   await db
     .deleteFrom("task_dependencies")

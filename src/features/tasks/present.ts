@@ -90,7 +90,9 @@ const briefOf = prepared((db, { uuid }: Slots<{ uuid: string }>) => tasksInFull(
 export async function readBrief({ db }: Context, uuid: string) {
   const task = found(await briefOf.first(db, { uuid }), "Task");
   const unfinished = (links: TaskLink[]): string =>
-    links.flatMap(({ title, status }) => (isResolved(status) ? [] : `${quoted(title)} (${status})`)).join(", ");
+    links
+      .flatMap(({ key, title, status }) => (isResolved(status) ? [] : `${key} ${quoted(title)} (${status})`))
+      .join(", ");
   const blockers = unfinished(task.dependsOn);
   const waiting = unfinished(task.dependedBy);
   const hints = [

@@ -21,10 +21,13 @@ fs.writeFileSync("node_modules/same/index.js", "module.exports = require('assert
 /** The task's context, as a worker or a reviewer has it in its prompt. */
 export const contextOf = ({ prompt }: Run) => JSON.parse(/^\{"task":.*$/m.exec(prompt)[0]);
 
+/** The lines of a git log, without the key that starts the subject of a task's commit. */
+export const titlesIn = (log: string) => log.split("\n").flatMap((line) => line.replace(/^[A-Z\d]+-\d+: /, "") || []);
+
 /** Writes the files, and says that every criterion is met, whether or not it is. */
-export function finish(run: Run, files: Record<string, string> = {}) {
+export function finish(run: Run, files: Record<string, string> = {}, taskUuid: string = contextOf(run).task.key) {
   writeFiles(run.cwd, files);
-  const { uuid: taskUuid, acceptanceCriteriaItems } = contextOf(run).task;
+  const { acceptanceCriteriaItems } = contextOf(run).task;
   const criteria = acceptanceCriteriaItems.map(({ uuid }) => ({
     uuid,
     devStatus: "passed",
@@ -115,9 +118,8 @@ export async function openShop(team: Team, files: Record<string, string> = SHOP,
       await expect.poll(() => shop.read(taskUuid), QUICKLY).toMatchObject(state);
       return shop.read(taskUuid);
     },
-    /** The subjects of what a branch has gained, oldest first. */
-    log: (branch: string) =>
-      shop.git("log", "--reverse", "--first-parent", "--format=%s", `main..${branch}`).split("\n").filter(Boolean),
+    /** The subjects of what a branch has gained, oldest first, without their keys. */
+    log: (branch: string) => titlesIn(shop.git("log", "--reverse", "--first-parent", "--format=%s", `main..${branch}`)),
     filesOn: (commit: string) => shop.git("ls-tree", "-r", "--name-only", commit).split("\n"),
     commit(written: Record<string, string>, message = "By hand") {
       writeFiles(machine.repository, written);

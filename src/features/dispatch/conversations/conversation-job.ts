@@ -51,7 +51,12 @@ async function takeWakes(
 
 function readOccasion({ db }: Context, { uuid, agentUuid, entityUuid }: ConversationRow) {
   const held = tasksHeldIn({ uuid, agentUuid })
-    .select(["tasks.uuid", "tasks.title", sql<number | null>`case when outcome is null then attempt end`.as("attempt")])
+    .select([
+      "tasks.uuid",
+      "tasks.key",
+      "tasks.title",
+      sql<number | null>`case when outcome is null then attempt end`.as("attempt"),
+    ])
     .where((eb) => eb("outcome", "is", null).or("needsHuman", "is", null))
     .orderBy("tasks.seq");
   return db

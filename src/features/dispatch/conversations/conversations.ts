@@ -12,7 +12,7 @@ import { isoTime, opaque, sub } from "../../../db/sql.ts";
 import type { Db } from "../../../db/tables.ts";
 import { actorOf } from "../../accounts/actors.ts";
 import { findProject } from "../../projects/lookup.ts";
-import { entityField, existingEntities } from "../../targets.ts";
+import { entityField, existingEntities, recordKeyOf } from "../../targets.ts";
 import { isOnline } from "../hosts/availability.ts";
 import { type BudgetUse, budgetOf } from "../limits/budgets.ts";
 import { obstacleTo } from "../limits/obstacles.ts";
@@ -41,11 +41,13 @@ export function findConversation({ db, caller }: Context, uuid: string) {
 /** For a query over `conversations`. */
 export const topicAndProject = [
   sql<Entity>`json_build_object('entityType', conversations."entityType", 'entityUuid', conversations."entityUuid",
-    'title', ${entityField("conversations", "title")})`.as("topic"),
+    'entityKey', ${recordKeyOf(sql.ref("conversations.entityUuid"))}, 'title', ${entityField("conversations", "title")})`.as(
+    "topic",
+  ),
   jsonObjectFrom(
     sub
       .selectFrom("projects")
-      .select(["uuid", "name"])
+      .select(["uuid", "name", "prefix"])
       .where("projects.uuid", "=", entityField("conversations", "projectUuid")),
   )
     .$notNull()
@@ -83,6 +85,7 @@ function described(db: Db, ownerUuid: string | Expression<string>) {
   return ownConversations(db, ownerUuid)
     .innerJoin("projects", (join) => join.on("projects.uuid", "=", entityField("conversations", "projectUuid")))
     .select(["conversations.uuid", "entityType", "entityUuid", entityField("conversations", "title").as("title")])
+    .select(recordKeyOf(sql.ref("conversations.entityUuid")).as("entityKey"))
     .select(["projects.uuid as projectUuid", "projects.name as projectName", "runningTurnUuid", "turnCount as turns"])
     .select((eb) => [
       actorOf(eb.ref("conversations.agentUuid")).as("agent"),

@@ -5,7 +5,7 @@ import { clipTitle } from "../../../contract/text.ts";
 /** The words that wake an agent, for every kind of host. */
 
 interface HeldTask {
-  uuid: string;
+  key: string;
   title: string;
   /** Null when its attempt ended with an earlier turn. */
   attempt: number | null;
@@ -131,12 +131,13 @@ function oneLine(text: string): string {
   return clipTitle(text).replace(LINE_BREAKS, " ");
 }
 
-export function named(kind: string, title: string, uuid: string): string {
-  return `the ${kind} ${JSON.stringify(oneLine(title))} (${uuid})`;
+/** `id` is what tools take for it: its key or prefix if it has one, which costs fewer tokens than its uuid. */
+export function named(kind: string, title: string, id: string): string {
+  return `the ${kind} ${JSON.stringify(oneLine(title))} (${id})`;
 }
 
-function entityName({ entityType, title, entityUuid }: Entity): string {
-  return named(entityType, title, entityUuid);
+function entityName({ entityType, title, entityUuid, entityKey }: Entity): string {
+  return named(entityType, title, entityKey ?? entityUuid);
 }
 
 function describe(wake: Wake, mandate: Mandate | null, requests: Record<Mandate, string>): string {
@@ -151,8 +152,8 @@ function describe(wake: Wake, mandate: Mandate | null, requests: Record<Mandate,
   ].join("\n");
 }
 
-function describeHeld({ uuid, title, attempt }: HeldTask): string {
-  const task = named("task", title, uuid);
+function describeHeld({ key, title, attempt }: HeldTask): string {
+  const task = named("task", title, key);
   return attempt
     ? `You still hold ${task}, as attempt ${attempt}.`
     : `Your attempt on ${task} ended with that turn. It waits for you: claim it again with chorus_claim_task, and send the new attempt number.`;
@@ -171,7 +172,7 @@ export function promptFor({
   const requests = hasWorkers ? MANDATE_BESIDE_WORKERS : MANDATE;
   const asksAgain = wakes.some(({ action }) => action === mandate);
   const paragraphs = [
-    `Chorus woke you, ${oneLine(agentName)}, about ${entityName(topic)} in ${named("project", project.name, project.uuid)}. If you do not remember it, read it first with chorus_get_${topic.entityType}.`,
+    `Chorus woke you, ${oneLine(agentName)}, about ${entityName(topic)} in ${named("project", project.name, project.prefix)}. If you do not remember it, read it first with chorus_get_${topic.entityType}.`,
     cutShort &&
       `Your last turn was cut short: ${CUT_SHORT[cutShort]}. Check what it did, in Chorus and in your directory, before you repeat anything.`,
     heldTasks.map(describeHeld).join("\n"),

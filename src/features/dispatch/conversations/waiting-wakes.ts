@@ -2,7 +2,7 @@ import { type Expression, type RawBuilder, sql } from "kysely";
 import { exists, isoTime, sub } from "../../../db/sql.ts";
 import type { RowOf } from "../../../db/tables.ts";
 import { actorOf } from "../../accounts/actors.ts";
-import { entityField } from "../../targets.ts";
+import { entityField, recordKeyOf } from "../../targets.ts";
 import { settingsOf } from "../hosts/availability.ts";
 import { causeStands } from "../rules.ts";
 
@@ -34,6 +34,7 @@ export const wakeFields = [
   "wakes.action",
   "wakes.entityType",
   "wakes.entityUuid",
+  recordKeyOf(sql.ref("wakes.entityUuid")).as("entityKey"),
   entityField("wakes", "title").as("title"),
   actorOf(sql.ref<string>("wakes.actorUuid")).as("actor"),
   "wakes.message",

@@ -2,7 +2,7 @@ import { sql } from "kysely";
 import { jsonArrayFrom } from "kysely/helpers/postgres";
 import { uuidsOf } from "../../../contract/collections.ts";
 import { MAX_WORKERS } from "../../../contract/delivery.ts";
-import { nameFor } from "../../../contract/names.ts";
+import { branchNameFor } from "../../../contract/names.ts";
 import { can } from "../../../core/caller.ts";
 import type { Context } from "../../../core/operation.ts";
 import { anyOf, sub } from "../../../db/sql.ts";
@@ -50,7 +50,7 @@ function claimForWorker(context: Context, site: Site, uuid: string) {
     if (task.status !== "in_progress") await start(context, task, {});
     task.step = "building";
     task.ideaBranchUuid = ideaBranch.uuid;
-    task.branchName ??= `task-${nameFor(task.title, uuid)}`;
+    task.branchName ??= branchNameFor("task", task);
     const { name, head, mendTaskUuid, triedBase } = ideaBranch;
     const brings = mendTaskUuid === uuid ? triedBase : null;
     return { task, attempt, gaveUp, brings, branch: task.branchName, ideaBranch: name, head };
@@ -178,6 +178,7 @@ export const buildJob: JobKind = {
           taskUuid: uuid,
           ...named,
           ...surroundings,
+          key: task.key,
           title: task.title,
         },
       };

@@ -26,6 +26,7 @@ async function takeRounds(context: Context, site: Site): Promise<TurnPlan | unde
   const waiting = await submittedTasks(context, site, "merging")
     .innerJoin("actors as author", "author.uuid", "round.submittedBy")
     .select([
+      "tasks.key",
       "tasks.ideaBranchUuid",
       "idea_branches.head",
       "author.name as author",
@@ -41,8 +42,9 @@ async function takeRounds(context: Context, site: Site): Promise<TurnPlan | unde
   if (!first) return undefined;
   const rounds = waiting
     .filter(({ ideaBranchUuid }) => ideaBranchUuid === first.ideaBranchUuid)
-    .map(({ uuid, title, round, commit, build, author, criteria, redChecks }) => ({
+    .map(({ uuid, key, title, round, commit, build, author, criteria, redChecks }) => ({
       taskUuid: uuid,
+      key,
       title,
       round,
       commit: found(commit, "Task"),

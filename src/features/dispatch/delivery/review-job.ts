@@ -57,7 +57,9 @@ function isDue({ caller }: Context, uuid: Expression<string>, key: Expression<st
 interface Waiting extends Reviewable, Pick<ReviewJob, "round" | "commit" | "start" | "ideaBranch"> {
   uuid: string;
   title: string;
-  key: string;
+  /** Of an idea. */
+  key?: string;
+  exclusionKey: string;
   chainUuid: string;
 }
 
@@ -65,7 +67,7 @@ async function waitingRounds(context: Context, site: Site): Promise<Waiting[]> {
   const uuid = sql.ref<string>("tasks.uuid");
   const key = keyOf(uuid, sql.ref("tasks.round"));
   const tasks = await submittedTasks(context, site, "reviewing")
-    .select([...REVIEWABLE_TASK, key.as("key"), chainOfTask.as("chainUuid")])
+    .select([...REVIEWABLE_TASK, key.as("exclusionKey"), chainOfTask.as("chainUuid")])
     .where("needsHuman", "is", null)
     .where(isDue(context, uuid, key))
     .orderBy("tasks.dependentCount", "desc")
@@ -79,7 +81,7 @@ async function waitingProposals(context: Context, site: Site): Promise<Waiting[]
   const key = keyOf(uuid, sql.ref("pending.submission"));
   const proposals = await context.db
     .selectFrom("proposals as pending")
-    .select(["uuid", "title", "projectUuid", "submission as round", "createdBy", "editedBy", key.as("key")])
+    .select(["uuid", "title", "projectUuid", "submission as round", "createdBy", "editedBy", key.as("exclusionKey")])
     .select((eb) => eb.fn.coalesce("chainUuid", "uuid").as("chainUuid"))
     .select([ownerOf(sql.ref("pending.createdBy")).as("ownerUuid"), pausedOn(uuid).as("pausedFor")])
     .select((eb) =>
@@ -113,7 +115,7 @@ async function waitingIdeas(context: Context, site: Site): Promise<Waiting[]> {
     .selectFrom("idea_branches")
     .innerJoin("ideas", "ideas.uuid", "idea_branches.ideaUuid")
     .select(["ideas.uuid", "ideas.title", "idea_branches.projectUuid", "name as ideaBranch", "head as commit"])
-    .select([...REVIEWABLE_IDEA, key.as("key"), "ideas.uuid as chainUuid"])
+    .select([...REVIEWABLE_IDEA, "ideas.key", key.as("exclusionKey"), "ideas.uuid as chainUuid"])
     .where("idea_branches.projectUuid", "=", anyOf(uuidsOf(site.projects)))
     .where(isWithinReach(site))
     .where(needsWholeReview)
@@ -150,7 +152,7 @@ async function start(context: Context, site: Site, subject: Waiting): Promise<Tu
     ...UNWOKEN,
     conversation,
     chainUuid,
-    exclusionKey: subject.key,
+    exclusionKey: subject.exclusionKey,
     prompt: await promptOf(context, subject),
     job: { kind: "review", base, ideaBranch, subject: { type, uuid }, round, commit, start: subject.start },
   };

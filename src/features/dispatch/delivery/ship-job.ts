@@ -8,6 +8,7 @@ import { anyOf, sub } from "../../../db/sql.ts";
 import { openPullRequestOf, subjectOfBranch } from "../../delivery/branch-news.ts";
 import { updateIdeaBranch } from "../../delivery/idea-branches.ts";
 import { recordTrial } from "../../delivery/trials.ts";
+import { recordKeyOf } from "../../targets.ts";
 import type { JobKind, LockedTurn } from "../jobs/job-kind.ts";
 import { isMerging, MERGE_KEY } from "./merge-job.ts";
 import { pullRequestBody } from "./pull-request-body.ts";
@@ -42,7 +43,7 @@ export const shipJob: JobKind = {
     const branch = await db
       .selectFrom("idea_branches")
       .selectAll()
-      .select(topicUuid.as("topicUuid"))
+      .select([topicUuid.as("topicUuid"), recordKeyOf(sql.ref("idea_branches.ideaUuid")).as("key")])
       .where("projectUuid", "=", anyOf(uuidsOf(site.projects)))
       .where(needsShipJob)
       .where(isInCharge(site, shipsFor(orderedBy)))
@@ -66,6 +67,7 @@ export const shipJob: JobKind = {
         base: projectOn(site, branch.projectUuid).base,
         ideaBranch: name,
         head,
+        key: branch.key,
         title: (await subjectOfBranch(context, branch)).title,
         how,
         body: how === "pull_request" || pullRequest ? pullRequestBody(await readShipment(context, branch)) : null,

@@ -103,7 +103,15 @@ const linkedTo = prepared((db, { repositoryUuid }: Slots<{ repositoryUuid: strin
   db
     .selectFrom("projects")
     .innerJoin("repositories", "repositories.uuid", "projects.repositoryUuid")
-    .select(["projects.uuid", "projects.name", sql<string>`"baseBranch"`.as("base"), "policy", "heldAt", "goOn"])
+    .select([
+      "projects.uuid",
+      "projects.name",
+      "prefix",
+      sql<string>`"baseBranch"`.as("base"),
+      "policy",
+      "heldAt",
+      "goOn",
+    ])
     .select(jsonBuildObject(SIGNS).as("signs"))
     .where("repositoryUuid", "=", opaque(repositoryUuid, "uuid"))
     .orderBy("projects.seq"),

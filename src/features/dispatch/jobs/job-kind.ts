@@ -19,6 +19,7 @@ export interface LockedTurn extends RowOf<"turns"> {
 export interface LinkedProject {
   uuid: string;
   name: string;
+  prefix: string;
   base: string;
   policy: Policy;
 }
