@@ -9,6 +9,7 @@ import type exporting from "./export/en.ts";
 import type forms from "./forms/en.ts";
 import type graph from "./graph/en.ts";
 import type ideas from "./ideas/en.ts";
+import type imports from "./imports/en.ts";
 import inbox from "./inbox/en.ts";
 import language from "./language/en.ts";
 import type login from "./login/en.ts";
@@ -46,6 +47,7 @@ export interface OnDemand {
   forms: typeof forms;
   graph: typeof graph;
   ideas: typeof ideas;
+  imports: typeof imports;
   login: typeof login;
   morning: typeof morning;
   notifications: typeof notifications;

@@ -4,9 +4,10 @@ export default {
   round: "Round {{number}}",
   views: { label: "View", board: "Board", list: "List", graph: "Graph" },
   filter: { label: "Proposal", all: "All proposals", clear: "Show all tasks" },
+  import: "Import a backlog",
   empty: {
     title: "No tasks yet",
-    hint: "Approving a proposal creates its tasks. For small work, add one yourself.",
+    hint: "Approving a proposal creates its tasks. You can also add one yourself, or bring those that you have in another tool.",
     action: "Add a task",
     filteredTitle: "This proposal has no tasks",
     filteredHint: "Its tasks appear here once it is approved.",

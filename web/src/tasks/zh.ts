@@ -4,9 +4,10 @@ export default {
   round: "第 {{number}} 轮",
   views: { label: "视图", board: "看板", list: "列表", graph: "依赖图" },
   filter: { label: "提案", all: "全部提案", clear: "显示全部任务" },
+  import: "导入待办列表",
   empty: {
     title: "暂无任务",
-    hint: "提案批准后会生成任务。小的工作也可以直接添加。",
+    hint: "提案批准后会生成任务。也可以直接添加任务，或从其他工具导入。",
     action: "添加任务",
     filteredTitle: "此提案没有任务",
     filteredHint: "提案批准后，任务会出现在这里。",

@@ -1,0 +1,62 @@
+import { type Remark, SENTENCES } from "../../../src/backlogs/remarks.ts";
+
+export default {
+  title: "Import a backlog",
+  intro: "Every item becomes a task. You see a preview first, and importing the same file again adds no duplicate.",
+  choose: {
+    drop: "Drop a file or a folder here",
+    file: "Choose a file",
+    folder: "Choose a folder",
+    onlyOne: "Drop one file or one folder at a time.",
+  },
+  sources: {
+    jira: "Export a search as CSV, with all fields.",
+    linear: "Export the workspace or a view as CSV.",
+    github: "Save the output of gh issue list --json.",
+    repository: "A repository",
+    repositoryHow: "Choose its folder, for Beads, Task Master, Backlog.md, Spec Kit, Kiro or OpenSpec.",
+    other: "Anything else",
+    otherHow: "A CSV file with a title column, or an export from Chorus.",
+  },
+  kind: { label: "Read as", automatic: "Recognise the kind", recognised: "{{kind}} (recognised)" },
+  unreadable: "It could not be read. If it has changed or moved since you chose it, choose it again.",
+  counts: {
+    number: "{{total, number}}",
+    open: "Open",
+    done: "Done",
+    closed: "Closed",
+    alreadyImported: "Already imported",
+    dependencies: "Dependencies",
+    comments: "Comments",
+  },
+  preview: {
+    reading: "Reading the backlog…",
+    nothing: "There is no item in it to import.",
+    nothingNew: "There is nothing new in it. The tasks that were imported before stay as they are.",
+    autoBuild: "This project builds tasks without being asked, so agents will start on the open ones.",
+    remarks: "Please note ({{total, number}})",
+    moreRemarks: "Show more like this ({{total, number}})",
+    tasks: "New tasks",
+    find: "Find a task",
+    noMatch: "No task matches.",
+    withoutCriteria_one:
+      "{{count, number}} task has no acceptance criteria, so its title and description are its goal.",
+    withoutCriteria_other:
+      "{{count, number}} tasks have no acceptance criteria, so their titles and descriptions are their goals.",
+  },
+  action_one: "Import {{count, number}} task",
+  action_other: "Import {{count, number}} tasks",
+  importing: "Importing",
+  stopped: "The import was cancelled. Nothing was imported.",
+  done: {
+    title_one: "Imported {{count, number}} task",
+    title_other: "Imported {{count, number}} tasks",
+    keys_one: "Its key is {{keys}}.",
+    keys_other: "Their keys are in the range {{keys}}.",
+    next: "No agent works on them yet. Select the tasks that you want built, and press Start Development.",
+    autoBuild: "This project builds tasks without being asked, so your agents take the open ones as they become ready.",
+    select: "Select tasks",
+    close: "Done",
+  },
+  remarks: SENTENCES as Record<Remark["id"], string>,
+};
