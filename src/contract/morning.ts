@@ -33,7 +33,7 @@ export interface MergedTask {
 export interface MergedTopic extends ReportTopic {
   /** Newest first. */
   tasks: Top<MergedTask>;
-  /** An idea's approved tasks that are not finished yet. */
+  /** An idea's approved tasks, or a project's selected ones, that are not finished yet. */
   tasksLeft: number;
 }
 

@@ -306,7 +306,7 @@ const OPERATIONS: Record<string, Record<string, object>> = {
     listAvailableTasks: tasksOfProject,
     listUnblockedTasks: tasksOfProject,
     listTaskCards: tasksOfProject,
-    getTaskGraph: tasksOfProject,
+    getTaskGraph: { ...tasksOfProject, limit: 10, nearUuid: $("taskUuid", "ignored") },
     getTaskTotals: tasksOfProject,
     getTask: task,
     getTaskContext: task,

@@ -8,6 +8,7 @@ import { passesFilter } from "../../core/project-filter.ts";
 import { anyOf, countOf } from "../../db/sql.ts";
 import { isWithin, type Period, TOPIC_FIELDS } from "../dispatch/history/period.ts";
 import { approvedTasksOf } from "../ideas/building.ts";
+import { orderedTasks } from "../tasks/queued.ts";
 import { topOf } from "./top.ts";
 
 const TASKS_NAMED = 20;
@@ -44,6 +45,16 @@ export async function readMerged(context: Context, period: Period): Promise<Morn
     .select(["idea.uuid", countOf(unfinished).as("tasksLeft")])
     .where("idea.uuid", "=", anyOf(rows.flatMap(([first]) => first?.ideaUuid ?? [])))
     .execute();
+  const queued = orderedTasks
+    .innerJoin("tasks", "tasks.uuid", "ordered_tasks.taskUuid")
+    .where("tasks.projectUuid", "=", sql.ref<string>("projects.uuid"))
+    .where("tasks.proposalUuid", "is", null)
+    .where("tasks.status", "not in", RESOLVED);
+  const projects = await db
+    .selectFrom("projects")
+    .select(["projects.uuid", countOf(queued).as("tasksLeft")])
+    .where("projects.uuid", "=", anyOf(rows.flatMap(([first]) => (first && !first.ideaUuid ? first.projectUuid : []))))
+    .execute();
 
   const topics = rows.flatMap((group): MergedTopic[] => {
     if (!group[0]) return [];
@@ -51,7 +62,7 @@ export async function readMerged(context: Context, period: Period): Promise<Morn
     const tasks = group.map(({ uuid, key, taskTitle, taskProjectUuid, commit, mergedAt }) =>
       withClippedTitle({ uuid, key, title: taskTitle, projectUuid: taskProjectUuid, commit, mergedAt }),
     );
-    const tasksLeft = ideas.find(({ uuid }) => uuid === ideaUuid)?.tasksLeft ?? 0;
+    const tasksLeft = [...ideas, ...projects].find(({ uuid }) => uuid === (ideaUuid ?? projectUuid))?.tasksLeft ?? 0;
     return [
       withClippedTitle({
         ideaUuid,

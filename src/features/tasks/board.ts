@@ -3,7 +3,7 @@ import { z } from "zod";
 import { LIMITS } from "../../contract/api.ts";
 import { withClippedTitle } from "../../contract/text.ts";
 import { TASK_STATUSES } from "../../contract/vocabulary.ts";
-import { listOf } from "../../core/fields.ts";
+import { listOf, positiveInteger, uuidOf } from "../../core/fields.ts";
 import { operation } from "../../core/operation.ts";
 import { countRows, paged } from "../../core/paging.ts";
 import { anyOf, countOf, rowCount } from "../../db/sql.ts";
@@ -13,6 +13,7 @@ import { unresolvedDependenciesOf } from "./edge-counts.ts";
 import { checkCountsColumn, importedDoneColumn, linksTo, notMergedColumn, openAttemptColumn } from "./present.ts";
 import { queuedByColumn } from "./queued.ts";
 import { inListOrder, taskScope, tasksIn } from "./reading.ts";
+import { isAmong, partOfGraph } from "./task-graph.ts";
 
 /** The readings behind the board, the list and the graph. */
 
@@ -99,10 +100,17 @@ export const getTaskGraph = operation({
   description: "Every task in the scope, oldest first, with the uuids of the tasks that it depends on.",
   permission: "task:read",
   effect: "read",
-  input: z.object(taskScope),
-  async run(context, scope) {
+  input: z.object({
+    ...taskScope,
+    limit: positiveInteger
+      .optional()
+      .describe("At most this many: those nearest to nearUuid by dependencies, or else to the most pressing tasks."),
+    nearUuid: uuidOf("Task").optional(),
+  }),
+  async run(context, { limit, nearUuid, ...scope }) {
     const { tasks } = await tasksIn(context, scope);
-    const nodes = await tasks
+    const shown = limit ? tasks.where(isAmong(await partOfGraph(context.db, tasks, limit, nearUuid))) : tasks;
+    const nodes = await shown
       .select(["uuid", "key", "title", "status", "priority", "storyPoints", "proposalUuid", "needsHuman"])
       .select(["selfVerified", "step"])
       .select((eb) =>

@@ -75,13 +75,19 @@ export const notMergedColumn = sql<boolean>`(tasks.status = 'done' and not ${imp
 
 const thisTask: Expression<string> = sql.ref("tasks.uuid");
 
+/** Nothing limits how many tasks wait for one, and in a backlog thousands may. */
+const DEPENDENTS_LISTED = 100;
+const DEPENDENTS_IN_HINT = 10;
+
 /** What every full reading of a task shares. */
 export function tasksInFull(db: Db) {
   return db
     .selectFrom("tasks")
     .select(["uuid", "key", "title", "description", "status", openAttemptColumn.as("attempt"), "round", "needsHuman"])
     .select(criteriaOf(thisTask).as("acceptanceCriteriaItems"))
-    .select([linksTo(dependenciesOf(thisTask)).as("dependsOn"), linksTo(dependentsOf(thisTask)).as("dependedBy")]);
+    .select(linksTo(dependenciesOf(thisTask)).as("dependsOn"))
+    .select(linksTo(dependentsOf(thisTask).limit(sql.lit(DEPENDENTS_LISTED))).as("dependedBy"))
+    .select(sql<number>`greatest(0, "dependentCount" - ${sql.lit(DEPENDENTS_LISTED)})`.as("moreDependedBy"));
 }
 
 const briefOf = prepared((db, { uuid }: Slots<{ uuid: string }>) => tasksInFull(db).where("uuid", "=", uuid));
@@ -89,21 +95,22 @@ const briefOf = prepared((db, { uuid }: Slots<{ uuid: string }>) => tasksInFull(
 /** What a claim or an assignment answers with. */
 export async function readBrief({ db }: Context, uuid: string) {
   const task = found(await briefOf.first(db, { uuid }), "Task");
-  const unfinished = (links: TaskLink[]): string =>
-    links
-      .flatMap(({ key, title, status }) => (isResolved(status) ? [] : `${key} ${quoted(title)} (${status})`))
-      .join(", ");
-  const blockers = unfinished(task.dependsOn);
-  const waiting = unfinished(task.dependedBy);
+  const unfinished = (links: TaskLink[]): string[] =>
+    links.flatMap(({ key, title, status }) => (isResolved(status) ? [] : `${key} ${quoted(title)} (${status})`));
+  const blockers = unfinished(task.dependsOn).join(", ");
+  const dependents = unfinished(task.dependedBy);
+  const waiting = dependents.slice(0, DEPENDENTS_IN_HINT).join(", ");
+  const others = dependents.length > DEPENDENTS_IN_HINT ? ", and more" : "";
   const hints = [
     blockers && `BLOCKED: this cannot start until these are done or closed: ${blockers}.`,
-    waiting && `These tasks wait for this one: ${waiting}.`,
+    waiting && `These tasks wait for this one: ${waiting}${others}.`,
   ];
   return {
     ...task,
     acceptanceCriteriaItems: unlessEmpty(task.acceptanceCriteriaItems),
     dependsOn: unlessEmpty(task.dependsOn),
     dependedBy: unlessEmpty(task.dependedBy),
+    moreDependedBy: task.moreDependedBy || undefined,
     _hints: unlessEmpty(hints.filter(Boolean)),
   };
 }

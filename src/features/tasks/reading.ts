@@ -193,6 +193,7 @@ export const getTask = operation({
     const { status, summary } = acceptanceOf(task.acceptanceCriteriaItems);
     return {
       ...task,
+      moreDependedBy: task.moreDependedBy || undefined,
       queuedBy: task.queuedBy ?? undefined,
       acceptanceStatus: status,
       acceptanceSummary: summary,

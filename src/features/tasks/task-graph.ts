@@ -1,7 +1,9 @@
 import { type Expression, type RawBuilder, sql } from "kysely";
+import { uuidsOf } from "../../contract/collections.ts";
 import { RESOLVED } from "../../contract/vocabulary.ts";
 import { literals, sub } from "../../db/sql.ts";
 import type { Db } from "../../db/tables.ts";
+import type { TaskQuery } from "./reading.ts";
 
 /** For a query over `tasks`. */
 export const isUnfinished: RawBuilder<boolean> = sql`tasks.status not in ${literals(RESOLVED)}`;
@@ -36,4 +38,33 @@ export function tasksAlong(db: Db, direction: keyof typeof ENDS, start: Expressi
     )
     .selectFrom("reached")
     .innerJoin("tasks", "tasks.uuid", "reached.uuid");
+}
+
+/** The uuids of up to `limit` of a query's tasks: `seeds`, then their neighbours in both directions, then theirs. */
+async function tasksNear(db: Db, scope: TaskQuery, seeds: string[], limit: number): Promise<string[]> {
+  const neighbours = Object.values(ENDS).map(([from, to]) => {
+    const edges = sub.selectFrom("task_dependencies").where(from, "=", sql.ref<string>("reached.uuid"));
+    const inScope = scope.select(sql.lit(true).as("is")).where("tasks.uuid", "=", sql.ref<string>(to));
+    return sql`array${edges.select(to).where(sql<boolean>`${inScope}`)}`;
+  });
+  const step = sql<{ uuid: string }>`select unnest(${sql.join(neighbours, sql` || `)}) from reached`;
+  const reached = db.withRecursive("reached", () => scope.select("tasks.uuid").where(isAmong(seeds)).union(step));
+  return uuidsOf(await reached.selectFrom("reached").select("uuid").limit(limit).execute());
+}
+
+const SEEDS = 20;
+
+/** If `nearUuid` is not in the scope, the part is around work that has begun, and then around work that others wait for. */
+export async function partOfGraph(db: Db, scope: TaskQuery, limit: number, nearUuid?: string): Promise<string[]> {
+  const near = nearUuid ? await tasksNear(db, scope, [nearUuid], limit) : [];
+  if (near.length > 0) return near;
+  const pressing = scope
+    .select("tasks.uuid")
+    .orderBy(isUnfinished, "desc")
+    .orderBy(sql`status = 'open'`)
+    .orderBy(sql`"blockerCount" = 0 and "dependentCount" > 0`, "desc")
+    .orderBy("priorityRank", "desc")
+    .orderBy("seq")
+    .limit(SEEDS);
+  return tasksNear(db, scope, uuidsOf(await pressing.execute()), limit);
 }

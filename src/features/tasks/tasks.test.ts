@@ -304,3 +304,21 @@ describe("criteria", () => {
     }
   });
 });
+
+test("a task that hundreds wait for is read in bounded size, and so is the graph around a task", async ({ world }) => {
+  const { projectUuid, lead } = world;
+  const [far, hub] = [await world.task(), await world.task()];
+  const tasks = Array.from({ length: 130 }, (_, index) => taskInput(`Spoke ${index}`, { dependsOnTaskUuids: [hub] }));
+  const spoke = (await lead.api.createTasks({ projectUuid, tasks })).tasks.at(-1).uuid;
+  const claimed = await (await world.agent()).api.claimTask({ taskUuid: hub });
+  for (const { dependedBy, moreDependedBy } of [claimed, await lead.api.getTask({ taskUuid: hub })])
+    expect([dependedBy.length, moreDependedBy]).toEqual([100, 30]);
+  expect(claimed._hints).toEqual([expect.stringMatching(/"Spoke 9" \(open\), and more\.$/)]);
+
+  const part = async (fields: object) =>
+    (await lead.api.getTaskGraph({ projectUuid, ...fields })).tasks.map(({ uuid }) => uuid);
+  expect(await part({ limit: 2, nearUuid: spoke })).toEqual([hub, spoke]);
+  expect(await part({ limit: 50, nearUuid: far })).toEqual([far]);
+  const pressing = await part({ limit: 50 });
+  expect([pressing.length, pressing.includes(hub)]).toEqual([50, true]);
+});

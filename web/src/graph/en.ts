@@ -13,5 +13,10 @@ export default {
   overview: "Overview of the graph",
   edge: "“{{to}}” waits for “{{from}}”",
   layoutFailed: "The graph could not be laid out. Try again, or show one proposal's tasks.",
+  part: {
+    shown: "Showing {{shown, number}} of {{total, number}} tasks. Open a task to go on from there.",
+    recentre: "Show around the open task",
+  },
+  moreDependents: "and {{total, number}} more",
   removeTitle: "Remove this dependency?",
 } as const;

@@ -12,5 +12,10 @@ export default {
   overview: "依赖图缩略图",
   edge: "“{{to}}”等待“{{from}}”",
   layoutFailed: "依赖图布局失败。请重试，或只显示一个提案的任务。",
+  part: {
+    shown: "显示 {{total, number}} 个任务中的 {{shown, number}} 个。打开一个任务即可从那里继续查看。",
+    recentre: "显示所打开任务的周边",
+  },
+  moreDependents: "另有 {{total, number}} 个",
   removeTitle: "移除此依赖？",
 };

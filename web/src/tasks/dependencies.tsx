@@ -77,6 +77,9 @@ export function DependenciesSection({
           </li>
         ))}
       </ul>
+      {direction === "dependedBy" && task.moreDependedBy && (
+        <p className="text-muted">{ofGraph("moreDependents", { total: task.moreDependedBy })}</p>
+      )}
     </Section>
   );
 }

@@ -2,8 +2,7 @@ import { useNavigate, useParams, useSearch } from "@tanstack/react-router";
 import { Columns3, List, ListTodo, Plus, Workflow } from "lucide-react";
 import { lazy, type ReactNode, Suspense, useEffect } from "react";
 import { useTranslation } from "react-i18next";
-import { useAll, useRead, write } from "../api/hooks.ts";
-import { type Dependency, Graph } from "../graph/graph.tsx";
+import { useAll, useRead } from "../api/hooks.ts";
 import { SelectButton, Selecting } from "../queue/selecting.tsx";
 import { useProjectUuid } from "../shell/project.ts";
 import { Button } from "../ui/button.tsx";
@@ -11,9 +10,10 @@ import { recordOptions, Select } from "../ui/fields.tsx";
 import { KeyedButton } from "../ui/keyed-button.tsx";
 import { PageHeader } from "../ui/page.tsx";
 import { Segmented } from "../ui/segmented.tsx";
-import { Empty, ErrorState, Loaded } from "../ui/states.tsx";
+import { Empty, ErrorState, Loading } from "../ui/states.tsx";
 import { Board } from "./board/board.tsx";
 import { TaskList } from "./list.tsx";
+import { TaskGraph } from "./task-graph.tsx";
 import { TaskLinks } from "./task-link.tsx";
 import type { Scope } from "./types.ts";
 
@@ -72,7 +72,11 @@ export function TasksScreen(): ReactNode {
         </Empty>
       );
     }
-    if (view === "graph") return <TaskGraph key={proposal} scope={scope} selectedUuid={taskUuid} onOpen={show} />;
+    if (view === "graph") {
+      if (!data) return <Loading />;
+      const total = data.totals.reduce((sum, { count }) => sum + count, 0);
+      return <TaskGraph key={proposal} scope={scope} total={total} selectedUuid={taskUuid} onOpen={show} />;
+    }
     return (
       <Selecting key={`${projectUuid}/${proposal}`} scope={scope} isOn={isSelecting} onLeave={toggleSelecting}>
         {view === "list" ? <TaskList scope={scope} /> : <Board scope={scope} totals={data?.totals} onOpen={show} />}
@@ -91,8 +95,8 @@ export function TasksScreen(): ReactNode {
           options={VIEWS.map((option) => ({ ...option, label: t(`views.${option.value}`) }))}
         />
         {data?.totals.length !== 0 && <SelectButton isOn={isSelecting} onToggle={toggleSelecting} />}
-        <KeyedButton variant="primary" icon={Plus} keys="c" onPress={create}>
-          {t("form.new")}
+        <KeyedButton variant="primary" icon={Plus} keys="c" onPress={create} className="max-sm:w-8 max-sm:px-0">
+          <span className="max-sm:sr-only">{t("form.new")}</span>
         </KeyedButton>
       </PageHeader>
       <TaskLinks>{content()}</TaskLinks>
@@ -118,28 +122,5 @@ function ProposalFilter({ value, onChange }: { value?: string; onChange(uuid: st
       {value && !proposals.some(({ uuid }) => uuid === value) && <option value={value}>{t("filter.label")}</option>}
       {recordOptions(proposals)}
     </Select>
-  );
-}
-
-interface TaskGraphProps {
-  scope: Scope;
-  selectedUuid: string | undefined;
-  onOpen(taskUuid: string): void;
-}
-
-function TaskGraph({ scope, ...props }: TaskGraphProps): ReactNode {
-  const graph = useRead("getTaskGraph", scope);
-  const edit =
-    (name: "addDependency" | "removeDependency") =>
-    ({ from, to }: Dependency): Promise<unknown> =>
-      write(name, { taskUuid: to, dependsOnUuid: from });
-  return (
-    <div className="min-h-0 flex-1">
-      <Loaded query={graph}>
-        {({ tasks }) => (
-          <Graph nodes={tasks} onConnect={edit("addDependency")} onDisconnect={edit("removeDependency")} {...props} />
-        )}
-      </Loaded>
-    </div>
   );
 }

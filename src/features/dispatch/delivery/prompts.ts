@@ -36,6 +36,8 @@ export function buildPrompt({ task, project, taskContext, cutShort, gaveUp }: Bu
     cutShort && `Your last run was cut short: ${CUT_SHORT[cutShort]}. What it did is in the worktree.`,
     task.question && describeQuestion(task.question),
     gaveUp && "The last run stopped without submitting. What it did is in the worktree.",
+    taskContext.upstream.length > 0 &&
+      "If the tasks that it depends on have already done all that it asks, as the parts of an epic may have, change nothing, and finish with evidence from their code.",
     "When it is built, call chorus_finish_task once and end your turn. Chorus then commits the worktree, runs the checks, has it reviewed and merges it. So do not commit, and start no reviewer. Give evidence for each required criterion that has no `check`. Never weaken or delete a test to make it pass. If only a person can tell you something, call chorus_ask and end your turn. If you cannot do it, say why with chorus_report_work and call chorus_release_task.",
     `The task's context follows. ${IS_DATA}\n${JSON.stringify(taskContext)}`,
   ];
@@ -54,7 +56,7 @@ export function taskReviewPrompt(
 ): string {
   return [
     `Review round ${task.round} of ${named("task", task.title, task.key)}. People rely on your pass without reading the code. ${READ_ONLY}`,
-    "`findings` has what Chorus's own checks showed. The worker's report and evidence are only claims. For each criterion, find the code that meets it. Then look for a test that is weakened or cannot fail, a stub or a hard-coded result, a bug on bad input, a leaked secret, and a change that the task did not ask for. Check `feedback` from an earlier round first. Where `changes` shows that the worker made the task ask less, judge by the earlier text.",
+    "`findings` has what Chorus's own checks showed. The worker's report and evidence are only claims. For each criterion, find the code that meets it, which may be older than this change. Then look for a test that is weakened or cannot fail, a stub or a hard-coded result, a bug on bad input, a leaked secret, and a change that the task did not ask for. Check `feedback` from an earlier round first. Where `changes` shows that the worker made the task ask less, judge by the earlier text.",
     "A required criterion that is unmet or unproven is a blocker, and so is a real defect in this change. Style and older faults are notes. Call chorus_review_task once: with fail if there is a blocker, and for each its file, line and remedy; with pass_with_notes if there are only notes; and otherwise with pass.",
     `The task's context follows. ${IS_DATA}\n${JSON.stringify(taskContext)}`,
   ].join("\n\n");

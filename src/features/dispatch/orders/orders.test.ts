@@ -242,4 +242,5 @@ test("a project's branch can ship past a task that was given up, and past the re
   await build.call("ask", { taskUuid: uuids.hard, question: "Which currency?" });
   await build.end();
   expect(await waitsFor()).toBe("trial");
+  expect((await api.getMorningReport()).merged.rows).toMatchObject([{ tasks: { total: 1 }, tasksLeft: 1 }]);
 });
