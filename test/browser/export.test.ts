@@ -188,11 +188,12 @@ for (const [place, open] of Object.entries(PLACES)) {
 
 test("both files keep the structure, and a diagram is light even in the dark theme", async ({ app, page, project }) => {
   await page.emulateMedia({ colorScheme: "dark" });
-  await openDocument({ app, page, project }, DESIGN);
+  const { key } = await app.api.createIdea({ projectUuid: project.uuid, title: "Retries" });
+  await openDocument({ app, page, project }, `${DESIGN}\nWritten for ${key}.`);
 
   const pdf = await downloadPdf(page);
   expect(pdf.outline).toMatchObject([{ title: "背景" }, { title: "Plan", items: [{ title: "Limits" }] }, {}]);
-  expect(pdf.links).toEqual(["https://example.com/runbook?a=1&b=2"]);
+  expect(pdf.links).toEqual(["https://example.com/runbook?a=1&b=2", `${app.url}/${key}`]);
   expect(pdf.text).toContain(squeezed("☑ Agree on limits ☐ Load test"));
   expect(pdf.text).toContain(squeezed("7. Numbering"));
   const [{ data }] = pdf.images;

@@ -8,7 +8,7 @@ const CHINESE_STRINGS = /\/assets\/chinese-/;
 
 /** Names that read the same in Chinese, and the words of the scene that are not ours. */
 const NOT_TRANSLATED =
-  /chorus init --url \S+|OpenClaw|Hermes|https:\S+|admin@chorus\.local|DEFAULT_PASSWORD|chorus daemon|Chorus|Admin|Markdown|Webhook|English|Yolo|MCP|PASS|PRD|ADR|Ctrl|Enter|Esc|alt\+T|cho_\S*/g;
+  /chorus init --url \S+|OpenClaw|Hermes|https:\S+|admin@chorus\.local|DEFAULT_PASSWORD|chorus daemon|Chorus|Admin|Markdown|Webhook|English|Yolo|MCP|JSON|CSV|CHEC|PASS|PRD|ADR|Ctrl|Enter|Esc|alt\+T|cho_\S*/g;
 
 function languageOf(page: Page): Promise<string> {
   return page.evaluate(() => document.documentElement.lang);

@@ -47,7 +47,7 @@ test("the bell words each event itself, and its rows open, are read and are arch
     .poll(() => rows(page).allTextContents())
     .toEqual(
       [
-        /^Builder submitted “Store the card token” for verificationjust now· Checkout service$/,
+        /^Builder submitted “Store the card token” for verificationjust now· \w+-2 Checkout service$/,
         /^Builder moved “Store the card token” to In Progressjust now/,
         /^Planner mentioned you in “Saved cards”.*may guests save a card/,
         /^Planner claimed “Saved cards”just now/,

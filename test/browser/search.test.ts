@@ -130,7 +130,7 @@ test("a late reply replaces nothing, and a quick Enter opens the match for what 
 
   const releasePlums = await holdSearch(page, "plums");
   await Promise.all([page.waitForRequest(/q=plums/), field.fill("plums")]);
-  expect(await results(page).allTextContents()).toEqual(["PearsTask"]);
+  expect(await results(page).allTextContents()).toEqual([expect.stringMatching(/ PearsTask$/)]);
   await page.keyboard.press("Enter");
   releasePlums();
   await page.waitForURL(`/projects/${project.uuid}/tasks/${plums}`);

@@ -125,7 +125,7 @@ test("a card flies to its next column as an agent works, unless motion is reduce
     const titles: string[] = [];
     new MutationObserver(() => {
       for (const copy of document.querySelectorAll("[data-flying] [title]:first-of-type"))
-        titles.push(copy.textContent);
+        titles.push(copy.getAttribute("title"));
     }).observe(document.body, { childList: true });
     return titles;
   });

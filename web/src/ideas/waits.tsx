@@ -7,6 +7,7 @@ import { inboxKey } from "../../../src/contract/inbox-key.ts";
 import type { InboxKind } from "../../../src/contract/vocabulary.ts";
 import { useRead } from "../api/hooks.ts";
 import type { Result } from "../api/types.ts";
+import { KeyedTitle } from "../shared/record-key.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { Section } from "../ui/page.tsx";
 import type { Idea } from "./idea.ts";
@@ -53,7 +54,9 @@ export function WaitingSection({ waits }: { waits: Wait[] }): ReactNode {
               className="flex items-center gap-2 px-3 py-2 -outline-offset-2 hover:bg-subtle"
             >
               <Badge tone="amber">{ofInbox(`kind.${wait.kind}`)}</Badge>
-              <span className="min-w-0 flex-1 truncate">{wait.title}</span>
+              <span className="min-w-0 flex-1 truncate">
+                <KeyedTitle recordKey={wait.entityKey} title={wait.title} />
+              </span>
               <span className="text-muted text-xs max-sm:sr-only">{t("overview.toInbox")}</span>
               <ArrowRight className="size-3.5 text-muted" />
             </Link>

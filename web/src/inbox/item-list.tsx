@@ -18,6 +18,7 @@ import { memo, type ReactNode, useEffect, useRef } from "react";
 import { useTranslation } from "react-i18next";
 import { inboxKey } from "../api/hooks.ts";
 import { PresenceOutline } from "../live/presence-outline.tsx";
+import { RecordKey } from "../shared/record-key.tsx";
 import { TONES, type Tone } from "../ui/badge.tsx";
 import { Kbd } from "../ui/keyboard.tsx";
 import { LoadMore } from "../ui/load-more.tsx";
@@ -129,8 +130,9 @@ const ItemRow = memo(function ItemRow({
             {item.changesNothing && !hasLeft && ` · ${t("changesNothing")}`}
             {item.unblocks > 0 && !hasLeft && ` · ${t("unblocks", { count: item.unblocks })}`}
           </span>
-          <span className="flex justify-between gap-2">
-            <span className="truncate">{item.projectName}</span>
+          <span className="flex gap-2">
+            <RecordKey value={item.entityKey} />
+            <span className="flex-1 truncate">{item.projectName}</span>
             <Time value={item.since} className="group-has-data-presence:invisible" />
           </span>
         </span>

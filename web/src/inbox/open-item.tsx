@@ -7,6 +7,7 @@ import { inboxKey, isAboutShipping } from "../api/hooks.ts";
 import { subjectOf } from "../live/staleness.ts";
 import { entityPath } from "../shared/links.tsx";
 import { ProjectMark } from "../shared/project-mark.tsx";
+import { CopyableKey } from "../shared/record-key.tsx";
 import type { Shippable } from "../shipping/shippable.ts";
 import { Badge } from "../ui/badge.tsx";
 import { Button, buttonClass } from "../ui/button.tsx";
@@ -60,6 +61,7 @@ export function OpenItem({ item, queue }: { item: Item; queue: Queue }): ReactNo
           </Link>
           <h2 className="line-clamp-2 font-semibold text-base">{title}</h2>
         </div>
+        {item.entityKey && <CopyableKey value={item.entityKey} />}
         <Badge {...lookOf(item)}>
           <KindName item={item} />
         </Badge>

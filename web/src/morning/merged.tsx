@@ -2,6 +2,7 @@ import { ChevronRight } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { MergedTopic, MorningReport } from "../../../src/contract/morning.ts";
 import { EntityLink } from "../shared/links.tsx";
+import { KeyedTitle } from "../shared/record-key.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { Section } from "../ui/page.tsx";
 import { cn } from "../ui/style.ts";
@@ -29,11 +30,11 @@ function Topic({ topic, startsOpen }: { topic: MergedTopic; startsOpen: boolean 
       </div>
       {isOpen && (
         <TopList top={tasks} className="pb-1.5">
-          {({ uuid, title, projectUuid, commit }) => (
+          {({ uuid, key, title, projectUuid, commit }) => (
             <li key={uuid} className="flex items-baseline gap-2.5 px-3 py-0.5">
               <code className="shrink-0 text-muted text-xs">{commit.slice(0, 7)}</code>
               <EntityLink type="task" uuid={uuid} projectUuid={projectUuid} className="truncate hover:underline">
-                {title}
+                <KeyedTitle recordKey={key} title={title} />
               </EntityLink>
             </li>
           )}

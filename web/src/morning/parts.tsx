@@ -2,6 +2,7 @@ import { Link } from "@tanstack/react-router";
 import { type ReactNode, useState } from "react";
 import type { ReportTopic, Top } from "../../../src/contract/morning.ts";
 import { entityPath } from "../shared/links.tsx";
+import { KeyedTitle } from "../shared/record-key.tsx";
 import { cn } from "../ui/style.ts";
 import { useWords } from "./words.ts";
 
@@ -48,10 +49,10 @@ export function pathOfTopic({ ideaUuid, projectUuid }: Pick<ReportTopic, "ideaUu
 
 export function TopicLink({ topic, className }: { topic: ReportTopic; className?: string }): ReactNode {
   const t = useWords();
-  const { ideaUuid, title, projectName } = topic;
+  const { ideaUuid, ideaKey, title, projectName } = topic;
   return (
     <Link to={pathOfTopic(topic)} title={projectName} className={cn("truncate hover:underline", className)}>
-      {ideaUuid ? title : t("noIdea", { title })}
+      {ideaUuid ? <KeyedTitle recordKey={ideaKey} title={title} /> : t("noIdea", { title })}
     </Link>
   );
 }

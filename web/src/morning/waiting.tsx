@@ -7,6 +7,7 @@ import { inboxKey } from "../api/hooks.ts";
 import { useWords as useDeliveryWords } from "../delivery/words.ts";
 import { KindName, lookOf } from "../inbox/item-list.tsx";
 import type { Item } from "../inbox/use-queue.ts";
+import { KeyedTitle } from "../shared/record-key.tsx";
 import { TONES, type Tone } from "../ui/badge.tsx";
 import { Section } from "../ui/page.tsx";
 import { cn } from "../ui/style.ts";
@@ -23,12 +24,13 @@ interface LineProps {
   to: string;
   icon: LucideIcon;
   tone: Tone;
+  recordKey?: string | null;
   title: string;
   why?: string | null;
   children?: ReactNode;
 }
 
-function Line({ to, icon: Icon, tone, title, why, children }: LineProps): ReactNode {
+function Line({ to, icon: Icon, tone, recordKey, title, why, children }: LineProps): ReactNode {
   return (
     <li>
       <Link to={to} className="flex gap-2.5 px-3 py-2.5 -outline-offset-2 hover:bg-subtle">
@@ -36,7 +38,9 @@ function Line({ to, icon: Icon, tone, title, why, children }: LineProps): ReactN
           <Icon />
         </span>
         <span className="flex min-w-0 flex-1 flex-col gap-0.5 self-center">
-          <span className="line-clamp-2 font-medium">{title}</span>
+          <span className="line-clamp-2 font-medium">
+            <KeyedTitle recordKey={recordKey} title={title} />
+          </span>
           {why && <span className="line-clamp-4">{why}</span>}
           {children && <span className="text-muted text-xs">{children}</span>}
         </span>
@@ -62,7 +66,13 @@ function ItemLine({ item }: { item: WaitingItem }): ReactNode {
   // The report has no round that is under way, so these fields alone decide how the Inbox names an item.
   const listed = { kind, reason } as Item;
   return (
-    <Line to={`/inbox/${keyInInbox(item)}`} {...lookOf(listed)} title={item.title} why={useWhy(item)}>
+    <Line
+      to={`/inbox/${keyInInbox(item)}`}
+      {...lookOf(listed)}
+      recordKey={item.entityKey}
+      title={item.title}
+      why={useWhy(item)}
+    >
       {kind !== "ready_to_ship" && (
         <>
           <KindName item={listed} />
@@ -91,7 +101,14 @@ function HoldupLine({ holdup }: { holdup: Holdup }): ReactNode {
     case "idea_budget": {
       const { topic } = holdup;
       return (
-        <Line to={pathOfTopic(topic)} icon={Wallet} tone="red" title={topic.title} why={t("holdup.idea_budget")} />
+        <Line
+          to={pathOfTopic(topic)}
+          icon={Wallet}
+          tone="red"
+          recordKey={topic.ideaKey}
+          title={topic.title}
+          why={t("holdup.idea_budget")}
+        />
       );
     }
     case "no_daemon": {

@@ -4,6 +4,7 @@ import { Archive, BellOff, CheckCheck } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 import { call } from "../api/client.ts";
 import { readKey, useRead } from "../api/hooks.ts";
+import { KeyedTitle } from "../shared/record-key.tsx";
 import { Avatar } from "../ui/avatar.tsx";
 import { Button, IconButton } from "../ui/button.tsx";
 import { useCloseDialog } from "../ui/dialog.tsx";
@@ -85,7 +86,7 @@ export function NotificationList(): ReactNode {
 function Item({ notification }: { notification: Notification }): ReactNode {
   const close = useCloseDialog();
   const t = useWords();
-  const { uuid: notificationUuid, actorType, actorName, projectName, createdAt, readAt } = notification;
+  const { uuid: notificationUuid, actorType, actorName, entityKey, projectName, createdAt, readAt } = notification;
   const { sentence, note } = wordingOf(notification);
 
   function open(): void {
@@ -110,7 +111,11 @@ function Item({ notification }: { notification: Notification }): ReactNode {
               <span role="img" aria-label={t("unread")} className="size-1.5 shrink-0 rounded-full bg-accent" />
             )}
             <Time value={createdAt} />
-            {projectName && <span className="truncate">· {projectName}</span>}
+            {projectName && (
+              <span className="truncate">
+                · <KeyedTitle recordKey={entityKey} title={projectName} />
+              </span>
+            )}
           </span>
         </span>
       </Link>

@@ -13,6 +13,7 @@ import { openDialog } from "../ui/prompts.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { NameFields, useNameLooks } from "./fields.tsx";
 import { PolicyEditor } from "./policy-editor.tsx";
+import { PrefixField } from "./prefix-field.tsx";
 import { RepositoryEditor } from "./repository-editor.tsx";
 import { SettingsForm } from "./settings-form.tsx";
 import { useWords } from "./words.ts";
@@ -52,9 +53,9 @@ export function ProjectSettingsScreen(): ReactNode {
 function General({ project }: { project: Project }): ReactNode {
   const t = useWords();
   const fields = useEdit(
-    { name: project.name, description: project.description ?? "" },
+    { name: project.name, prefix: project.prefix, description: project.description ?? "" },
     `project.${project.uuid}`,
-    useNameLooks(),
+    { ...useNameLooks(), prefix: { label: t("prefix.label") } },
   );
   return (
     <Section title={t("settings.general")}>
@@ -63,7 +64,9 @@ function General({ project }: { project: Project }): ReactNode {
         fields={fields}
         onSave={() => write("updateProject", { projectUuid: project.uuid, ...fields.edits, expected: fields.expected })}
       >
-        <NameFields name={fields.bind("name")} description={fields.bind("description")} />
+        <NameFields name={fields.bind("name")} description={fields.bind("description")}>
+          <PrefixField saved={project.prefix} {...fields.bind("prefix")} />
+        </NameFields>
       </SettingsForm>
     </Section>
   );

@@ -69,7 +69,7 @@ function Finder({ text, onText, onGo, onCreate }: FinderProps): ReactNode {
   const [tab, setTab] = useState<Tab>("all");
   const [isComposing, setComposing] = useState(false);
   const title = text.trim();
-  const { query, found, counts, error, isCurrent } = useResults(title, isComposing, tab, current);
+  const { query, found, elsewhere, counts, error, isCurrent } = useResults(title, isComposing, tab, current);
   const pages = useDestinations(projectUuid);
   const projects = useAll("listProjects", {}).data ?? [];
 
@@ -77,6 +77,7 @@ function Finder({ text, onText, onGo, onCreate }: FinderProps): ReactNode {
   const isOffered = ({ name }: { name: string }): boolean => !title || (tab === "all" && holds(name, title));
   const themes = useThemeCommands(useCloseDialog()).filter(isOffered);
   const toPages = pages.filter(isOffered).map(({ path, name, icon }) => jump(path, labelled(icon, name)));
+  if (elsewhere) toPages.unshift(jump(pathOf(elsewhere), <ResultRow found={elsewhere} query={query} showsProject />));
   const toProjects = (title ? [] : projects)
     .filter(({ uuid }) => uuid !== projectUuid)
     .map(({ uuid, name }) => jump(pathOf({ entityType: "project", uuid, projectUuid: null }), projectLabel(name)));

@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import type { DocumentType, ProposalStatus, TaskStatus } from "../../../src/contract/vocabulary.ts";
 import { DocumentTypeBadge, ProposalStatusBadge, TaskStatusIcon } from "../shared/badges.tsx";
 import { ProjectMark } from "../shared/project-mark.tsx";
+import { KeyedTitle } from "../shared/record-key.tsx";
 import { splitAtHits } from "./hits.ts";
 import type { Found } from "./use-results.ts";
 import { useWords } from "./words.ts";
@@ -49,7 +50,7 @@ export function ResultRow({ found, query, showsProject }: ResultRowProps): React
       <span className="min-w-0 flex-1">
         <span className="flex items-center gap-x-2 max-sm:flex-wrap">
           <span className="truncate font-medium">
-            <Marked text={title} query={query} />
+            <KeyedTitle recordKey={found.key} title={<Marked text={title} query={query} />} />
           </span>
           {entityType === "proposal" && <ProposalStatusBadge status={status as ProposalStatus} />}
           {entityType === "document" && <DocumentTypeBadge type={status as DocumentType} />}

@@ -1,5 +1,6 @@
 import { keepPreviousData, type UseQueryResult, useQuery } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
+import { parseRecordKey } from "../../../src/contract/keys.ts";
 import type { SearchType } from "../../../src/contract/vocabulary.ts";
 import { readOptions } from "../api/hooks.ts";
 import type { Input, Result } from "../api/types.ts";
@@ -14,6 +15,8 @@ interface Results {
   /** The text that `found` was searched for. */
   query: string;
   found: Found[];
+  /** The task or idea whose key the text is, if the scope or the tab has kept it out of `found`. */
+  elsewhere: Found | undefined;
   counts: Partial<Record<Tab, number>>;
   error: Error | null;
   /** False while `found` answers an earlier text, tab or scope. */
@@ -28,6 +31,18 @@ function useSearch(input: Input<"search">): UseQueryResult<Result<"search">> {
     gcTime: 0,
     placeholderData: input.q ? keepPreviousData : undefined,
   });
+}
+
+/** What a key names, in whichever project. */
+function useNamed(text: string): { named: Found | undefined; isLoading: boolean } {
+  const key = parseRecordKey(text) ?? "";
+  const resolved = useQuery({ ...readOptions("resolveKey", { key }), enabled: key !== "", gcTime: 0 });
+  const uuid = resolved.data?.uuid ?? "";
+  const { data, isLoading, isPlaceholderData } = useSearch({ q: uuid, scope: "global" });
+  return {
+    named: data?.results.find((result) => result.uuid === uuid),
+    isLoading: resolved.isLoading || isLoading || isPlaceholderData,
+  };
 }
 
 function countsByTab({ counts }: Result<"search">): Record<Tab, number> {
@@ -54,11 +69,14 @@ export function useResults(text: string, isComposing: boolean, tab: Tab, { scope
   const input = { q: query, scope, scopeUuid };
   const everything = useSearch(input);
   const { data, error, isPending, isPlaceholderData } = useSearch(tab === "all" ? input : { ...input, types: [tab] });
+  const found = data?.results.filter(({ entityType }) => tab === "all" || entityType === tab) ?? [];
+  const { named, isLoading } = useNamed(query);
   return {
     query,
-    found: data?.results.filter(({ entityType }) => tab === "all" || entityType === tab) ?? [],
+    found,
+    elsewhere: found.some(({ uuid }) => uuid === named?.uuid) ? undefined : named,
     counts: everything.data ? countsByTab(everything.data) : {},
     error,
-    isCurrent: query === text && (query === "" || !(isPending || isPlaceholderData)),
+    isCurrent: query === text && (query === "" || !(isPending || isPlaceholderData || isLoading)),
   };
 }

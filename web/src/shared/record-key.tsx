@@ -7,15 +7,12 @@ import { Tooltip } from "../ui/tooltip.tsx";
 /** A task's or an idea's key, such as SHOP-42. Other records have none, and show nothing. */
 export function RecordKey({ value, className }: { value?: string | null; className?: string }): ReactNode {
   if (!value) return null;
-  return (
-    <span className={cn("shrink-0 whitespace-nowrap font-normal text-muted text-xs tabular-nums", className)}>
-      {value}
-    </span>
-  );
+  return <span className={cn("shrink-0 whitespace-nowrap font-normal text-muted text-xs", className)}>{value}</span>;
 }
 
 /** A key and its title as one run of text, which wraps or is cut off as a whole. */
 export function KeyedTitle({ recordKey, title }: { recordKey?: string | null; title: ReactNode }): ReactNode {
+  if (!recordKey) return title;
   return (
     <>
       <RecordKey value={recordKey} className="mr-1" /> <span>{title}</span>

@@ -1,5 +1,5 @@
 import { notFound, type ParsedLocation, redirect } from "@tanstack/react-router";
-import { KEYED_TYPES, parsePrefix, parseRecordKey } from "../../../src/contract/keys.ts";
+import { KEYED_TYPES, parseKeyOrPrefix, parsePrefix, parseRecordKey } from "../../../src/contract/keys.ts";
 import { call, hasCode } from "../api/client.ts";
 import type { Result } from "../api/types.ts";
 import { entityPath } from "../shared/links.tsx";
@@ -37,7 +37,7 @@ export async function followShortAddress(key: string, address: ParsedLocation): 
 export async function followKeyInInbox(itemKey: string, address: ParsedLocation): Promise<void> {
   const start = itemKey.indexOf(".") + 1;
   const name = itemKey.slice(start);
-  if (!parseRecordKey(name) && !parsePrefix(name)) return;
+  if (!parseKeyOrPrefix(name)) return;
   replaceAddress(`/inbox/${itemKey.slice(0, start)}${(await resolve(name)).uuid}`, urlOf(address));
 }
 

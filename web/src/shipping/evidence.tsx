@@ -7,6 +7,7 @@ import { DiffView } from "../review/diff-view.tsx";
 import { commitOf } from "../review/pending.ts";
 import { VerdictBadge } from "../shared/badges.tsx";
 import { EntityLink } from "../shared/links.tsx";
+import { KeyedTitle } from "../shared/record-key.tsx";
 import { Verdicts } from "../shared/verdicts.tsx";
 import { ActorName } from "../ui/avatar.tsx";
 import { Badge } from "../ui/badge.tsx";
@@ -110,10 +111,10 @@ export function Evidence({ shipment, projectUuid }: EvidenceProps): ReactNode {
       {closedTasks.length > 0 && (
         <Section title={t("tasks.closed")}>
           <ul className="divide-y rounded-lg border">
-            {closedTasks.map(({ uuid, title }) => (
+            {closedTasks.map(({ uuid, key, title }) => (
               <li key={uuid} className="px-3 py-2">
                 <EntityLink type="task" uuid={uuid} projectUuid={projectUuid} className="hover:underline">
-                  {title}
+                  <KeyedTitle recordKey={key} title={title} />
                 </EntityLink>
               </li>
             ))}
@@ -127,14 +128,16 @@ export function Evidence({ shipment, projectUuid }: EvidenceProps): ReactNode {
 
 function TaskItem({ task, projectUuid }: { task: Shipment["tasks"][number]; projectUuid: string }): ReactNode {
   const t = useWords();
-  const { uuid, title, verifiedBy, verdicts, checksOverridden, guarded, mergedCommit, criteria } = task;
+  const { uuid, key, title, verifiedBy, verdicts, checksOverridden, guarded, mergedCommit, criteria } = task;
   return (
     <li>
       <details className="group/task">
         <summary className="flex items-start gap-2 rounded-lg px-3 py-2 -outline-offset-2">
           <ChevronRight className="mt-0.75 -ml-1 size-3.5 text-muted group-open/task:rotate-90" />
           <span className="flex min-w-0 flex-1 flex-col gap-1">
-            <span className="font-medium">{title}</span>
+            <span className="font-medium">
+              <KeyedTitle recordKey={key} title={title} />
+            </span>
             <span className="flex flex-wrap items-center gap-x-2 gap-y-1 text-muted text-xs">
               {verifiedBy && (
                 <>

@@ -3,6 +3,7 @@ import { useTranslation } from "react-i18next";
 import type { Blocker } from "../../../src/contract/api.ts";
 import { hasCode } from "../api/client.ts";
 import { TaskStatusBadge } from "../shared/badges.tsx";
+import { KeyedTitle } from "../shared/record-key.tsx";
 import { ActorName } from "../ui/avatar.tsx";
 import { MarkIcon } from "./criteria.tsx";
 import type { Criterion } from "./types.ts";
@@ -24,9 +25,11 @@ export function BlockerList({ blockers }: { blockers: Blocker[] }): ReactNode {
   const { t } = useTranslation("shared");
   return (
     <ul className="divide-y rounded-lg border">
-      {blockers.map(({ uuid, title, status, assignee, sessionCheckin }) => (
+      {blockers.map(({ uuid, key, title, status, assignee, sessionCheckin }) => (
         <li key={uuid} className="px-3 py-2">
-          <p className="font-medium">{title}</p>
+          <p className="font-medium">
+            <KeyedTitle recordKey={key} title={title} />
+          </p>
           <p className="mt-1 flex flex-wrap items-center gap-2 text-muted">
             <TaskStatusBadge status={status} />
             {assignee ? <ActorName actor={assignee} /> : t("assign.unassigned")}

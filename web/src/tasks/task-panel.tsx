@@ -16,6 +16,7 @@ import { TaskStatusIcon } from "../shared/badges.tsx";
 import { useLinkedComment } from "../shared/comment-address.ts";
 import { Comments } from "../shared/comments.tsx";
 import { FoldedMarkdown } from "../shared/markdown.tsx";
+import { CopyableKey } from "../shared/record-key.tsx";
 import { References } from "../shared/references.tsx";
 import { Verdicts } from "../shared/verdicts.tsx";
 import { Button, IconButton } from "../ui/button.tsx";
@@ -55,6 +56,7 @@ export function TaskPanel({ taskUuid, onClose, onOpenTask }: TaskPanelProps): Re
     <SidePanel
       title={task?.title ?? t("task")}
       leading={task && <TaskStatusIcon status={task.status} />}
+      label={task && <CopyableKey value={task.key} />}
       actions={task && <TaskActions task={task} onDeleted={onClose} />}
       footer={hasNextStep && <NextStep key={taskUuid} task={task} />}
       presenceUuid={taskUuid}

@@ -1,6 +1,7 @@
 import { ChevronRight } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { usePages } from "../api/hooks.ts";
+import { KeyedTitle } from "../shared/record-key.tsx";
 import { Avatar } from "../ui/avatar.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
@@ -91,14 +92,16 @@ function Conversations({ agentUuid }: { agentUuid: string }): ReactNode {
             <p className="px-2 text-muted">{t("agents.none")}</p>
           ) : (
             <ul aria-label={t("agents.conversations")}>
-              {rows.map(({ uuid, title, projectName, state, kind, usage, seconds, turns, updatedAt }) => (
+              {rows.map(({ uuid, entityKey, title, projectName, state, kind, usage, seconds, turns, updatedAt }) => (
                 <li key={uuid}>
                   <WorkspaceLink
                     replace
                     show={{ workspace: "agents", conversation: uuid }}
                     className="grid grid-cols-[minmax(0,1fr)_auto] justify-items-end gap-x-3 rounded-md px-2 py-1.5 hover:bg-subtle aria-[current=page]:bg-subtle"
                   >
-                    <span className="w-full truncate font-medium">{title}</span>
+                    <span className="w-full truncate font-medium">
+                      <KeyedTitle recordKey={entityKey} title={title} />
+                    </span>
                     <StateBadge state={state} kind={kind} />
                     <span className="w-full truncate text-muted text-xs">
                       {projectName} · <Spent usage={usage} seconds={seconds} turns={turns} />

@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import { useRead, useWrite } from "../api/hooks.ts";
 import { Branch, StepBadge } from "../delivery/badges.tsx";
 import { EntityLink } from "../shared/links.tsx";
+import { KeyedTitle } from "../shared/record-key.tsx";
 import { ActorName } from "../ui/avatar.tsx";
 import { Button } from "../ui/button.tsx";
 import { Scroller } from "../ui/page.tsx";
@@ -74,7 +75,7 @@ function Heading({ conversation }: { conversation: Conversation }): ReactNode {
       </div>
       <div className="mt-0.5 flex flex-wrap items-baseline justify-between gap-x-3">
         <EntityLink type={entityType} uuid={entityUuid} projectUuid={projectUuid} className="link truncate">
-          {title}
+          <KeyedTitle recordKey={conversation.entityKey} title={title} />
         </EntityLink>
         <Spent usage={usage} seconds={seconds} turns={turns} isRunning={Boolean(conversation.runningTurnUuid)} />
       </div>

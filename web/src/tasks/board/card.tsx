@@ -3,7 +3,7 @@ import { memo, type ReactNode, useLayoutEffect } from "react";
 import { useTranslation } from "react-i18next";
 import { PresenceOutline } from "../../live/presence-outline.tsx";
 import { PriorityBadge, TaskStatusIcon } from "../../shared/badges.tsx";
-import { RecordKey } from "../../shared/record-key.tsx";
+import { KeyedTitle } from "../../shared/record-key.tsx";
 import { ActorName } from "../../ui/avatar.tsx";
 import { cn } from "../../ui/style.ts";
 import { CriteriaCount, Flags, Hours } from "../card-parts.tsx";
@@ -26,15 +26,14 @@ export const CardFace = memo(function CardFace({ card }: { card: Card }): ReactN
       <span className="flex gap-1.5">
         <TaskStatusIcon status={card.status} className="mt-px" />
         <span title={card.title} className="line-clamp-2 font-medium text-fg text-sm leading-[18px]">
-          {card.title}
+          <KeyedTitle recordKey={card.key} title={card.title} />
         </span>
       </span>
       <span className="mt-auto mb-1.5 flex h-5 items-center gap-1 overflow-hidden">
         {card.priority === "high" && <PriorityBadge priority={card.priority} />}
         <Flags card={card} />
       </span>
-      <span className="flex h-5 items-center gap-2">
-        <RecordKey value={card.key} />
+      <span className="flex h-5 items-center gap-2.5">
         <span className="flex min-w-0 flex-1">
           {card.assignee ? <ActorName actor={card.assignee} /> : t("assign.unassigned")}
         </span>
