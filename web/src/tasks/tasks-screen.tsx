@@ -13,6 +13,7 @@ import { Segmented } from "../ui/segmented.tsx";
 import { Empty, ErrorState, Loading } from "../ui/states.tsx";
 import { Board } from "./board/board.tsx";
 import { TaskList } from "./list.tsx";
+import { ImportButton, MoreMenu } from "./more-menu.tsx";
 import { TaskGraph } from "./task-graph.tsx";
 import { TaskLinks } from "./task-link.tsx";
 import type { Scope } from "./types.ts";
@@ -69,6 +70,7 @@ export function TasksScreen(): ReactNode {
           <Button icon={Plus} onClick={create}>
             {t("empty.action")}
           </Button>
+          <ImportButton />
         </Empty>
       );
     }
@@ -98,6 +100,7 @@ export function TasksScreen(): ReactNode {
         <KeyedButton variant="primary" icon={Plus} keys="c" onPress={create} className="max-sm:w-8 max-sm:px-0">
           <span className="max-sm:sr-only">{t("form.new")}</span>
         </KeyedButton>
+        <MoreMenu />
       </PageHeader>
       <TaskLinks>{content()}</TaskLinks>
       <Suspense>
