@@ -33,6 +33,16 @@ describe.runIf(engine === "postgres")("locks are taken in one order", () => {
     await expectOrder(["ideas", ideaUuid], ["tasks", taskUuids[0]], () => world.verify(taskUuids[0]));
   });
 
+  test("a new prefix and a new dependent task both lock a task before its project's counter", async ({ world }) => {
+    const { lead, projectUuid } = world;
+    const taskUuid = await world.task();
+    const calls = [
+      () => lead.api.updateProject({ projectUuid, prefix: "SHOP" }),
+      () => world.task({ dependsOnTaskUuids: [taskUuid] }),
+    ];
+    for (const call of calls) await expectOrder(["tasks", taskUuid], ["projects", projectUuid], call);
+  });
+
   test("a worker's call and the end of its turn both lock the turn before the task", async ({ world }) => {
     const [agent, taskUuid] = [await world.agent(), await world.task()];
     await world.lead.api.assignTask({ taskUuid, agentUuid: agent.uuid });

@@ -35,7 +35,9 @@ test("status prints the report to fit the terminal, with titles as plain text, a
   expect(text).toMatchObject({ code: 0, stderr: "" });
   for (const words of [
     /^Merged: 2 tasks$/m,
-    /^ {2}Idea +2 tasks, 1 left$/m,
+    /^ {2}PROJ-1: Idea +2 tasks, 1 left$/m,
+    /^ {4}\w{7} PROJ-3: Merged/m,
+    /^ {2}PROJ-4: Asks/m,
     /^Stuck: 1$/m,
     /^Cost: \$3\.75 in 5 jobs$/m,
   ])

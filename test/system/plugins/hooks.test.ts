@@ -97,7 +97,8 @@ describe.each(CLIENTS)("$client", (client) => {
   test("a report brings a reminder whatever its reply says, unless its status was refused", async ({ team, home }) => {
     const [agent, taskUuid] = await Promise.all([team.agent(), team.task("Task")]);
     await home.install(client.client, agent);
-    const tool_input = { taskUuid, report: "Built.", status: "to_verify" };
+    const { key } = await agent.api.getTask({ taskUuid });
+    const tool_input = { taskUuid: key, report: "Built.", status: "to_verify" };
     const after = (tool_response) =>
       hooksOf(home, client)("PostToolUse", { tool_name: "mcp__chorus__chorus_report_work", tool_input, tool_response });
 
