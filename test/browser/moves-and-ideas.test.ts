@@ -217,7 +217,7 @@ test("ideas get a container and a parent among many, and a move says what it cut
 
   await waiting.getByRole("link", { name: "Refund in parts" }).click({ position: { x: 20, y: 10 } });
   const panel = dialog(page, "Refund in parts");
-  await see(panel.getByRole("link", { name: "Needs a person Rotate the keys" }));
+  await see(panel.getByRole("link", { name: /^Needs a person \w+-\d+ Rotate the keys/ }));
   await panel.getByRole("button", { name: "Choose a parent" }).click();
   await see(page.getByText("99 more. Type to narrow them down."));
   await checkScreen(page, "idea-parent");
