@@ -1,4 +1,6 @@
 import type { BacklogKind, ImportedStatus } from "../contract/backlog.ts";
+import type { Planning } from "../contract/imported-planning.ts";
+import type { Exported } from "../contract/project-export.ts";
 import type { Priority } from "../contract/vocabulary.ts";
 import type { Remark } from "./remarks.ts";
 
@@ -9,6 +11,8 @@ import type { Remark } from "./remarks.ts";
 export interface Backlog {
   kind: BacklogKind;
   items: BacklogItem[];
+  /** Only Chorus's own export has it. */
+  planning?: Planning;
   /** What the reader skipped or had to assume. */
   remarks: Remark[];
 }
@@ -42,6 +46,8 @@ export interface BacklogItem {
   url?: string;
   /** In ISO 8601, where the source leaves no doubt about it. Any other date is a detail. */
   createdAt?: string;
+  /** It comes from Chorus's own export, so its text and its place in the list are already as they should be. */
+  exported?: Pick<Exported<"task">, "key" | "proposalUuid" | "fromApproval" | "references">;
 }
 
 /** Both are plain text. */

@@ -1,7 +1,7 @@
 import type { KnownItem } from "../contract/backlog.ts";
 import { groupBy } from "../contract/collections.ts";
 import { findLoops } from "../contract/graph.ts";
-import { clip } from "../contract/text.ts";
+import { clip, isUuid } from "../contract/text.ts";
 import { RESOLVED } from "../contract/vocabulary.ts";
 import type { BacklogItem, Detail } from "./backlog.ts";
 import { comparable, type Repeats } from "./plan-repeats.ts";
@@ -39,7 +39,7 @@ function isFinished({ status }: End): boolean {
 }
 
 export function nameOf({ id, title }: Pick<End, "id" | "title">): string {
-  return `${id} "${clip(title, 60)}"`;
+  return `${isUuid(id) ? "" : `${id} `}"${clip(title, 60)}"`;
 }
 
 class Graph {

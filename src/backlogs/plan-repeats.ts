@@ -9,7 +9,7 @@ import type { BacklogItem } from "./backlog.ts";
  */
 
 /** Their ids start with a project's name or are random, so two backlogs seldom share one. */
-const WITH_UNIQUE_IDS: readonly BacklogKind[] = ["beads", "jira", "linear", "chorus"];
+const WITH_UNIQUE_IDS: readonly BacklogKind[] = ["beads", "jira", "linear"];
 
 /** So many shared ids, with not one title in common, are another backlog's after all. */
 const TOO_MANY_TO_BE_RENAMED = 3;
@@ -69,6 +69,8 @@ function pairUp(items: readonly BacklogItem[], known: readonly KnownItem[]): Mat
 }
 
 function isSameList(kind: BacklogKind, items: readonly BacklogItem[], known: readonly KnownItem[], pairs: Matches) {
+  // Its ids are uuids.
+  if (kind === "chorus") return true;
   const agreeing = [...pairs].filter(([item, candidate]) => hasSameTitle(item, candidate)).length;
   if (items.some((item) => item.isPosition))
     return agreeing > 0 && pairs.size * 2 > Math.min(items.length, known.length);

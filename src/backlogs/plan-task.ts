@@ -78,7 +78,7 @@ export function fitTask(
   };
 
   if (isBlank(title)) note("no_title");
-  else if (unbroken(title) !== item.title) note("long_title", ["Full title", title]);
+  else if (![title, unbroken(title)].includes(item.title)) note("long_title", ["Full title", title]);
 
   const { kept, rest } = fitCriteria(item.criteria);
   const texts = rest.map(({ description, check }) => (check ? `${description} (${check})` : description));
@@ -92,7 +92,7 @@ export function fitTask(
   const url = item.url && isWebUrl(item.url) && item.url.length <= LIMITS.url ? item.url : undefined;
   if (item.url && !url) details.push(["Address", item.url]);
 
-  const heading = plainInMarkdown(`From ${BACKLOG_KIND_NAMES[kind]}, ${item.id}`);
+  const heading = plainInMarkdown(`From ${BACKLOG_KIND_NAMES[kind]}, ${item.exported?.key ?? item.id}`);
   const appendix = details.length > 0 ? `---\n\n**${heading}**\n\n${listOf(details)}` : "";
   const [description, ...overflow] = inPieces(
     [item.description, appendix].filter((text) => !isBlank(text)).join("\n\n"),

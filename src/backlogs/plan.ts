@@ -7,9 +7,11 @@ import {
   type KnownItem,
 } from "../contract/backlog.ts";
 import { groupBy } from "../contract/collections.ts";
-import { clip } from "../contract/text.ts";
+import type { Planning } from "../contract/imported-planning.ts";
+import { clip, isBlank, storable } from "../contract/text.ts";
 import type { Backlog, BacklogItem } from "./backlog.ts";
 import { type End, isKnown, type Link, nameOf, planLinks } from "./plan-links.ts";
+import { type PlannedPlanning, planPlanning, recordsOf } from "./plan-planning.ts";
 import { comparable, findRepeats, hasSameTitle } from "./plan-repeats.ts";
 import { type FittedTask, fitTask, unbroken } from "./plan-task.ts";
 import { BacklogError, type Remark, remark } from "./remarks.ts";
@@ -19,11 +21,15 @@ const MIB = 1024 * 1024;
 /** What a project has had imported so far. */
 export interface EarlierImports {
   items: KnownItem[];
+  /** Its ideas, proposals and documents, for a backlog that has such. */
+  planning?: KnownItem[];
   /** How many imports have finished there. The server refuses a plan that was made before the latest. */
   count: number;
 }
 
-export interface ImportSummary extends Record<ImportedStatus, number> {
+export interface ImportSummary extends Record<ImportedStatus | keyof Planning, number> {
+  /** All new tasks, ideas, proposals and documents. */
+  fresh: number;
   /** Items that an earlier run imported. They are left as they are. */
   alreadyImported: number;
   /** By where they come from: listed in the file, a parent's wait for a child, or a child's for what blocks its parent. */
@@ -41,13 +47,15 @@ export type PlannedEnd = number | string;
 export interface ImportPlan {
   kind: BacklogKind;
   earlierCount: number;
-  tasks: (ImportedTask & Pick<FittedTask, "comments">)[];
+  tasks: (ImportedTask & Pick<FittedTask, "comments"> & Pick<BacklogItem, "exported">)[];
+  planning: PlannedPlanning;
   dependencies: [task: PlannedEnd, dependsOn: PlannedEnd][];
   summary: ImportSummary;
   remarks: Remark[];
 }
 
-function titleOf({ title, description, id }: BacklogItem): string {
+function titleOf({ title, description, id, exported }: BacklogItem): string {
+  if (exported && !isBlank(title)) return clip(storable(title), LIMITS.title);
   return clip(unbroken(title) || clip(unbroken(description), 80) || unbroken(id), LIMITS.title);
 }
 
@@ -73,7 +81,8 @@ function withoutDoubles(list: readonly BacklogItem[], remarks: Remark[]): Backlo
 /** Trackers export the newest item first, and Chorus builds the oldest first. */
 function oldestFirst(list: BacklogItem[]): BacklogItem[] {
   const isNewestFirst = list.every(
-    ({ number }, index) => number !== undefined && number < (list[index - 1]?.number ?? Number.POSITIVE_INFINITY),
+    ({ number, exported }, index) =>
+      !exported && number !== undefined && number < (list[index - 1]?.number ?? Number.POSITIVE_INFINITY),
   );
   return isNewestFirst ? list.toReversed() : list;
 }
@@ -87,8 +96,11 @@ export function requireImportableSize(bytes: number): void {
   requireAtMost(Math.ceil(bytes / MIB), IMPORT_LIMITS.bytes / MIB, "too_large");
 }
 
-export function planImport({ kind, items, remarks: ofReader }: Backlog, earlier: EarlierImports): ImportPlan {
-  requireAtMost(items.length, IMPORT_LIMITS.items, "too_many_items");
+export function planImport(backlog: Backlog, earlier: EarlierImports): ImportPlan {
+  const { kind, items, remarks: ofReader } = backlog;
+  const planning = planPlanning(backlog, earlier.planning ?? []);
+  const records = recordsOf(planning.fresh);
+  requireAtMost(items.length + records.length, IMPORT_LIMITS.items, "too_many_items");
   const ownTitles = new Map(
     items.map((item) => [{ ...item, id: clip(unbroken(item.id), LIMITS.title), title: titleOf(item) }, item.title]),
   );
@@ -106,7 +118,7 @@ export function planImport({ kind, items, remarks: ofReader }: Backlog, earlier:
       .filter((item) => !repeats.matches.has(item))
       .map((item) => ({
         item,
-        source: { id: item.id, title: item.title, origin, list: index },
+        source: { id: item.id, title: item.title, origin, list: index, name: item.exported?.key },
         ...fitTask(kind, item, ownTitles.get(item) ?? item.title, details.get(item) ?? []),
       }));
   });
@@ -125,18 +137,31 @@ export function planImport({ kind, items, remarks: ofReader }: Backlog, earlier:
   return {
     kind,
     earlierCount: earlier.count,
-    tasks: fresh.map(({ task, source, comments }) => ({ ...task, source, comments })),
+    tasks: fresh.map(({ item: { exported }, task, source, comments }) => ({ ...task, source, comments, exported })),
+    planning,
     dependencies: links.map(({ from, to }) => [endOf(from), endOf(to)]),
     summary: {
       open: sum(({ task }) => task.status === "open"),
       done: sum(({ task }) => task.status === "done"),
       closed: sum(({ task }) => task.status === "closed"),
-      alreadyImported: repeats.matches.size,
+      ideas: planning.fresh.ideas.length,
+      proposals: planning.fresh.proposals.length,
+      documents: planning.fresh.documents.length,
+      fresh: fresh.length + records.length,
+      alreadyImported: repeats.matches.size + planning.alreadyImported,
       dependencies: { listed: linked("listed"), child: linked("child"), inherited: linked("inherited") },
-      comments: sum(({ comments }) => comments.length),
+      comments: [...fresh, ...records].reduce((total, { comments }) => total + comments.length, 0),
       criteria: sum(({ task, hasOwnCriteria }) => task.criteria.length - Number(!hasOwnCriteria)),
       withoutCriteria: sum(({ hasOwnCriteria }) => !hasOwnCriteria),
     },
-    remarks: [ofReader, doubles, ofLinks, fresh.flatMap(({ remarks }) => remarks), renamed, deleted].flat(),
+    remarks: [
+      ofReader,
+      doubles,
+      ofLinks,
+      fresh.flatMap(({ remarks }) => remarks),
+      renamed,
+      deleted,
+      planning.remarks,
+    ].flat(),
   };
 }

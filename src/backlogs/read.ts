@@ -2,6 +2,7 @@ import { BACKLOG_KIND_NAMES, type BacklogKind } from "../contract/backlog.ts";
 import type { Backlog } from "./backlog.ts";
 import { backlogMdReader } from "./backlog-md.ts";
 import { beadsReader } from "./beads.ts";
+import { chorusReader } from "./chorus.ts";
 import { csvReader, jiraReader, linearReader } from "./csv/readers.ts";
 import { githubReader } from "./github.ts";
 import { BacklogError, remark } from "./remarks.ts";
@@ -11,6 +12,7 @@ import { tasksMdReader } from "./tasks-md/reader.ts";
 
 /** A file is of the first kind that recognises it, so the readers that take almost anything come last. */
 const READERS: Reader[] = [
+  chorusReader,
   taskMasterReader,
   beadsReader,
   githubReader,

@@ -66,6 +66,14 @@ export const SENTENCES = {
   links_cut_short: "The file lists only some of the issues that are linked to {{item}}. Add the other links in Chorus.",
   blockers_in_text: 'Lines such as "Blocked by #12" in the text of issues ({{found}}) became dependencies.',
 
+  // Chorus's own export
+  export_too_new: "{{file}} was exported by a newer release of Chorus. Upgrade this one to import it.",
+  export_damaged: "{{file}} is not as Chorus exported it: {{field}} is missing or wrong. Export the project again.",
+  several_exports: "There are several exports of a project. Import one at a time.",
+  proposal_was_pending: "The proposal {{item}} was waiting for approval, and arrives as a draft. Submit it again.",
+  record_outside:
+    "{{item}} links to {{other}}, which is neither in the file nor in the project. That link is left out.",
+
   // Files and folders
   no_backlog_in_folder:
     "The folder holds no backlog of Beads, Task Master, Backlog.md, Spec Kit, Kiro or OpenSpec in its usual place. Choose the file itself.",

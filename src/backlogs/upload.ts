@@ -6,11 +6,26 @@ import {
   type ImportedTask,
   type KnownItem,
 } from "../contract/backlog.ts";
+import {
+  PLANNING_TYPES,
+  type PlanningLinks,
+  type PlanningRows,
+  type WithoutNulls,
+  withoutNulls,
+} from "../contract/imported-planning.ts";
+import type { TargetType } from "../contract/vocabulary.ts";
 import type { Backlog } from "./backlog.ts";
 import type { EarlierImports, ImportPlan, PlannedEnd } from "./plan.ts";
+import { planningComments, planningLinks, planningRowCount, uploadPlanning } from "./upload-planning.ts";
 
 interface OfImport {
   importUuid: string;
+}
+
+interface Batch extends WithoutNulls<PlanningRows> {
+  tasks: ImportedTask[];
+  comments: ImportedComment[];
+  dependencies: Dependency[];
 }
 
 /** The server's operations of these names, as the command and the web app each call them. */
@@ -18,15 +33,14 @@ export interface ImportApi {
   listImportedItems(input: {
     projectUuid: string;
     kind: BacklogKind;
+    type?: TargetType;
     own?: boolean;
     after?: string;
   }): Promise<{ items: KnownItem[]; next: string | null; importCount: number }>;
   startImport(input: { projectUuid: string; kind: BacklogKind; importCount: number }): Promise<{ uuid: string }>;
   allowFinishedItems(input: OfImport): Promise<unknown>;
-  addToImport(
-    input: OfImport & { tasks?: ImportedTask[]; comments?: ImportedComment[]; dependencies?: Dependency[] },
-  ): Promise<{ taskUuids: string[] }>;
-  finishImport(input: OfImport & { dependencies: Dependency[] }): Promise<ImportResult>;
+  addToImport(input: OfImport & Partial<Batch>): Promise<{ taskUuids: string[]; planningUuids: string[] }>;
+  finishImport(input: OfImport & PlanningLinks & { dependencies: Dependency[] }): Promise<ImportResult>;
   abandonImport(input: OfImport): Promise<unknown>;
 }
 
@@ -46,20 +60,28 @@ const BATCH_CHARACTERS = 150_000;
 export async function fetchEarlierImports(
   api: Pick<ImportApi, "listImportedItems">,
   projectUuid: string,
-  { kind, items }: Backlog,
+  { kind, items, planning }: Backlog,
 ): Promise<EarlierImports> {
-  const earlier: EarlierImports = { items: [], count: Number.POSITIVE_INFINITY };
   const mayBeOwn = OWN_KINDS.includes(kind) && !items.some((item) => item.isPosition);
-  for (const own of mayBeOwn ? [false, true] : [false]) {
-    let after: string | undefined;
-    do {
-      const page = await api.listImportedItems({ projectUuid, kind, own, after });
-      earlier.items.push(...page.items);
-      earlier.count = Math.min(earlier.count, page.importCount);
-      after = page.next ?? undefined;
-    } while (after);
+  let count = Number.POSITIVE_INFINITY;
+
+  async function fetchKnown(type: TargetType): Promise<KnownItem[]> {
+    const known: KnownItem[] = [];
+    for (const own of mayBeOwn ? [false, true] : [false]) {
+      let after: string | undefined;
+      do {
+        const page = await api.listImportedItems({ projectUuid, kind, type, own, after });
+        known.push(...page.items);
+        count = Math.min(count, page.importCount);
+        after = page.next ?? undefined;
+      } while (after);
+    }
+    return known;
   }
-  return earlier;
+
+  const tasks = await fetchKnown("task");
+  const others = await Promise.all(PLANNING_TYPES.filter((type) => planning?.[`${type}s`].length).map(fetchKnown));
+  return { items: tasks, planning: others.flat(), count };
 }
 
 function* inBatches<Row>(rows: readonly Row[], most: number): Generator<Row[]> {
@@ -87,24 +109,28 @@ export interface UploadOptions {
 export async function uploadImport(
   api: ImportApi,
   projectUuid: string,
-  { kind, earlierCount, tasks, dependencies, summary }: ImportPlan,
+  { kind, earlierCount, tasks, planning, dependencies, summary }: ImportPlan,
   { onProgress, signal }: UploadOptions = {},
 ): Promise<ImportResult> {
   const { uuid: importUuid } = await api.startImport({ projectUuid, kind, importCount: earlierCount });
-  const total = tasks.length + summary.comments + dependencies.length;
+  const references = tasks.flatMap(
+    ({ exported }, index) => exported?.references.map((link) => ({ link, index })) ?? [],
+  );
+  const total =
+    planningRowCount(planning.fresh) + tasks.length + references.length + summary.comments + dependencies.length;
   let done = 0;
-  const uuids: string[] = [];
+  let uuids: string[] = [];
 
-  async function add<Part extends keyof typeof IMPORT_BATCH>(
-    part: Part,
-    rows: NonNullable<Parameters<ImportApi["addToImport"]>[0][Part]>[number][],
-  ): Promise<void> {
-    for (const batch of inBatches(rows, IMPORT_BATCH[part])) {
+  async function add<Part extends keyof Batch>(part: Part, rows: Batch[Part]): Promise<string[]> {
+    const added: string[] = [];
+    for (const batch of inBatches<object>(rows, IMPORT_BATCH[part])) {
       signal?.throwIfAborted();
-      uuids.push(...(await api.addToImport({ importUuid, [part]: batch })).taskUuids);
+      const { taskUuids, planningUuids } = await api.addToImport({ importUuid, [part]: batch });
+      added.push(...taskUuids, ...planningUuids);
       done += batch.length;
-      onProgress?.(done, total);
+      if (done < total) onProgress?.(done, total);
     }
+    return added;
   }
 
   const uuidOf = (end: PlannedEnd): string => (typeof end === "string" ? end : (uuids[end] ?? ""));
@@ -115,17 +141,33 @@ export async function uploadImport(
 
   try {
     if (summary.done + summary.closed > 0) await api.allowFinishedItems({ importUuid });
-    await add(
-      "tasks",
-      tasks.map(({ comments: _, ...task }) => task),
+    const here = await uploadPlanning(planning, (part, rows) =>
+      add<keyof PlanningRows>(part, withoutNulls<PlanningRows[keyof PlanningRows]>(rows)),
     );
+    uuids = await add(
+      "tasks",
+      tasks.map(({ comments: _, exported, ...task }) => ({
+        ...task,
+        proposalUuid: here(exported?.proposalUuid),
+        fromApproval: exported?.fromApproval,
+      })),
+    );
+    await add(
+      "references",
+      references.map(({ link, index }) => ({ ...withoutNulls(link), targetUuid: uuidOf(index) })),
+    );
+    await add("comments", planningComments(planning.fresh, here));
     await add(
       "comments",
       tasks.flatMap(({ comments }, index) => comments.map((one) => ({ ...one, targetUuid: uuidOf(index) }))),
     );
     await add("dependencies", among(true));
     signal?.throwIfAborted();
-    const result = await api.finishImport({ importUuid, dependencies: among(false) });
+    const result = await api.finishImport({
+      importUuid,
+      dependencies: among(false),
+      ...planningLinks(planning.fresh, here),
+    });
     onProgress?.(total, total);
     return result;
   } catch (error) {

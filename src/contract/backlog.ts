@@ -35,7 +35,18 @@ export type ImportedStatus = (typeof IMPORTED_STATUSES)[number];
 export const IMPORT_LIMITS = { items: 25_000, dependencies: 100_000, bytes: 100 * 1024 * 1024 } as const;
 
 /** The most rows of each kind in one call. A call is a transaction, for which others on the embedded engine wait. */
-export const IMPORT_BATCH = { tasks: 250, comments: 500, dependencies: 1000 } as const;
+export const IMPORT_BATCH = {
+  tasks: 250,
+  comments: 500,
+  dependencies: 1000,
+  references: 500,
+  ideas: 250,
+  rounds: 250,
+  proposals: 250,
+  documentDrafts: 50,
+  taskDrafts: 250,
+  documents: 25,
+} as const;
 
 /** An item that an earlier import brought. */
 export interface KnownItem {
@@ -45,7 +56,7 @@ export interface KnownItem {
   /** As its source had them then. */
   id: string;
   title: string;
-  /** Null once it has been deleted, or moved to another project. */
+  /** Null once it has been deleted, or moved to another project. Until then, a record that is no task is "open". */
   status: TaskStatus | null;
 }
 
@@ -55,6 +66,8 @@ export interface ImportedTask {
     origin: string | null;
     /** Tells the new lists of one import apart. */
     list: number;
+    /** What people called it, where the id is a uuid. */
+    name?: string;
   };
   /** The number that its key should keep. */
   number?: number;
@@ -66,6 +79,8 @@ export interface ImportedTask {
   criteria: { description: string; required: boolean; check?: string }[];
   url?: string;
   createdAt?: string;
+  proposalUuid?: string;
+  fromApproval?: boolean;
 }
 
 export interface ImportedComment {

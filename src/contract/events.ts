@@ -97,6 +97,8 @@ interface Facts extends Record<`idea.${Mandate}`, On<Target, { agentUuid: string
 
   "proposal.submitted": On<Target, { submission: number }>;
   "proposal.approved": Decision;
+  /** It arrived approved, on the importer's authority. Unlike an approval, it tells and wakes nobody. */
+  "proposal.approval_imported": On<Subject>;
   "proposal.rejected": Decision;
   "proposal.revoked": Decision;
   "proposal.closed": Decision;

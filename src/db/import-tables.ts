@@ -1,5 +1,6 @@
 import type { Generated } from "kysely";
 import type { BacklogKind } from "../contract/backlog.ts";
+import type { TargetType } from "../contract/vocabulary.ts";
 import type { Row, Tenant, Time } from "./columns.ts";
 
 export interface ImportTables {
@@ -20,6 +21,7 @@ export interface ImportTables {
   imported_items: Tenant & {
     recordUuid: string;
     importUuid: string;
+    type: TargetType;
     position: number;
     origin: string;
     id: string;

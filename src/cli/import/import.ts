@@ -44,7 +44,7 @@ async function run(path: string, { project, from, dryRun, ...flags }: Flags): Pr
   const backlog = readBacklog(await loadFiles(path), from);
   const plan = planImport(backlog, await fetchEarlierImports(importApi(connection), project, backlog));
   console.log(`${summaryLines(plan).join("\n")}\n`);
-  if (plan.tasks.length === 0) return console.log("There is nothing new to import.");
+  if (plan.summary.fresh === 0) return console.log("There is nothing new to import.");
   const verifier = await verifierFor(connection, plan);
   if (dryRun) return console.log("This was a dry run, so nothing was imported.");
 
@@ -56,9 +56,9 @@ async function run(path: string, { project, from, dryRun, ...flags }: Flags): Pr
   const { taskCount, firstKey, lastKey } = await uploading.catch((error: unknown) => {
     throw error === signal.reason ? new ToolFailure("It was stopped.") : error;
   });
-  console.log(
-    `Imported ${counted(taskCount, "task")}: ${firstKey === lastKey ? firstKey : `${firstKey} to ${lastKey}`}.`,
-  );
+  const { fresh } = plan.summary;
+  const keys = firstKey && `: ${firstKey === lastKey ? firstKey : `${firstKey} to ${lastKey}`}`;
+  console.log(`Imported ${counted(fresh, fresh === taskCount ? "task" : "item")}${keys ?? ""}.`);
 }
 
 /** `chorus import` */

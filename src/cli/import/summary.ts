@@ -17,9 +17,13 @@ function breakdown(parts: Record<string, number>): string {
 /** What an import does or would do, with every remark. A file's text cannot add a line or steer the terminal. */
 export function summaryLines({ kind, tasks, dependencies, summary, remarks }: ImportPlan): string[] {
   const { open, done, closed, alreadyImported, withoutCriteria, comments, criteria } = summary;
+  const { fresh, ideas, proposals, documents } = summary;
   const { listed, child, inherited } = summary.dependencies;
   const figures = [
     tasks.length > 0 && `${counted(tasks.length, "new task")}: ${breakdown({ open, done, closed })}`,
+    ideas > 0 && counted(ideas, "new idea"),
+    proposals > 0 && counted(proposals, "new proposal"),
+    documents > 0 && counted(documents, "new document"),
     alreadyImported > 0 && `${counted(alreadyImported, "item")} imported before, and left unchanged`,
     dependencies.length > 0 &&
       `${counted(dependencies.length, "dependency", "dependencies")}: ${breakdown({
@@ -33,7 +37,7 @@ export function summaryLines({ kind, tasks, dependencies, summary, remarks }: Im
     comments > 0 && counted(comments, "comment"),
   ];
   return [
-    `Read ${counted(tasks.length + alreadyImported, "item")} as ${BACKLOG_KIND_NAMES[kind]}.`,
+    `Read ${counted(fresh + alreadyImported, "item")} as ${BACKLOG_KIND_NAMES[kind]}.`,
     ...figures.flatMap((figure) => (figure ? `  ${figure}` : [])),
     ...(remarks.length > 0
       ? ["", "Please note:", ...remarks.map((remark) => `  - ${oneLine(sentenceOf(remark))}`)]

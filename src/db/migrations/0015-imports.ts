@@ -23,6 +23,7 @@ const TABLES = `
     "recordUuid" uuid primary key,
     "companyUuid" uuid not null,
     "importUuid" uuid not null references imports on delete cascade,
+    type text not null,
     position integer not null,
     origin text not null,
     id text not null,

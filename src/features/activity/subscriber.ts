@@ -53,6 +53,7 @@ const ENTRIES: Required<Pick<Rules<Entry | undefined>, Logged["type"]>> = {
 
   "proposal.submitted": ({ submission }) => ["submitted", { submission }],
   "proposal.approved": ({ reviewNote }) => ["approved", { reviewNote }],
+  "proposal.approval_imported": () => ["approved", { imported: true }],
   "proposal.rejected": ({ reviewNote }) => ["rejected_to_draft", { reviewNote }],
   "proposal.revoked": ({ reviewNote }) => ["revoked", { reviewNote }],
   "proposal.closed": ({ reviewNote }) => ["closed", { reviewNote }],

@@ -8,6 +8,7 @@ import type {
   ListName,
   PagedRecords,
 } from "../../contract/project-export.ts";
+import { isBlank } from "../../contract/text.ts";
 import type { TargetType } from "../../contract/vocabulary.ts";
 import { anyOf, sub } from "../../db/sql.ts";
 import type { CriterionText, Db, Question } from "../../db/tables.ts";
@@ -101,7 +102,11 @@ export const RECORDS: { [Type in TargetType]: RecordSource<PagedRecords[Type]> }
         .where("record.uuid", "=", anyOf(uuids))
         .orderBy("record.seq")
         .execute();
-      return tasks.map((task) => ({ ...task, assignee: task.assignee && withoutAddress(task.assignee) }));
+      return tasks.map((task) => ({
+        ...task,
+        description: isBlank(task.description) ? null : task.description,
+        assignee: task.assignee && withoutAddress(task.assignee),
+      }));
     },
   },
 };

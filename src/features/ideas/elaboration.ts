@@ -14,13 +14,13 @@ import { targetOf } from "../targets.ts";
 import { assignedAgent, type IdeaRow, ideaUuid, lockIdea, requireIdeaAssignee, updateIdea } from "./lookup.ts";
 import { ideaMachine } from "./machine.ts";
 
-const MAX_ROUNDS = 10;
+export const MAX_ROUNDS = 10;
 const MAX_QUESTIONS = 15;
 
 const id = nonBlank(textUpTo(128)).trim();
 const hasDistinctIds = (items: { id: string }[]): boolean => firstRepeated(items.map((item) => item.id)) === undefined;
 
-const questionInput = z.object({
+export const questionInput = z.object({
   id,
   text: note,
   category: z.enum(QUESTION_CATEGORIES),
@@ -32,11 +32,13 @@ const questionInput = z.object({
   required: z.boolean().default(true).describe("Default true."),
 });
 
-const answerInput = z.object({
-  questionId: id,
-  selectedOptionId: textUpTo(128).trim().optional(),
-  customText: longText.optional(),
-});
+export function questionList<Item extends z.ZodType<{ id: string }>>(item: Item): z.ZodArray<Item> {
+  return listOf(item, MAX_QUESTIONS).min(1).refine(hasDistinctIds, otherwise(FOR_PROGRAMS, "must have distinct ids"));
+}
+
+export const answerFields = { selectedOptionId: textUpTo(128).trim().optional(), customText: longText.optional() };
+
+const answerInput = z.object({ questionId: id, ...answerFields });
 
 const answerList = listOf(answerInput, 100);
 
@@ -116,9 +118,7 @@ export const startElaboration = operation({
   input: z.object({
     ideaUuid,
     depth: z.enum(DEPTHS),
-    questions: listOf(questionInput, MAX_QUESTIONS)
-      .min(1)
-      .refine(hasDistinctIds, otherwise(FOR_PROGRAMS, "must have distinct ids")),
+    questions: questionList(questionInput),
   }),
   async run(context, { ideaUuid: uuid, depth, questions: asked }) {
     const { db, caller, emit } = context;

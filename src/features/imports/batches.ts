@@ -13,23 +13,23 @@ import {
 } from "../../contract/backlog.ts";
 import { distinct, uuidsOf } from "../../contract/collections.ts";
 import { clip } from "../../contract/text.ts";
+import { type ProposalStatus, TARGET_TYPES, type TargetType } from "../../contract/vocabulary.ts";
 import { FOR_PROGRAMS, forbidden, invalid } from "../../core/errors.ts";
-import { asUuid, label, listOf, note, otherwise, positiveInteger, title, webUrl } from "../../core/fields.ts";
+import { label, listOf, note, otherwise, positiveInteger, title, webUrl } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { indexComments, indexNew } from "../../core/search-index.ts";
 import { later } from "../../db/sending.ts";
 import { insertAll, insertRecords, json } from "../../db/sql.ts";
+import { findProject } from "../projects/lookup.ts";
+import { referenceInput } from "../references/references.ts";
 import { taskFields } from "../tasks/creating.ts";
 import { insertCriteria } from "../tasks/criteria.ts";
 import { recountEdges } from "../tasks/edge-counts.ts";
-import { hiddenIn, type Import, importUuid, lockImport, requireItemsOf } from "./hidden.ts";
-
-const recordUuid = z.string().overwrite(asUuid);
-
-/** A date from another machine's clock, or from none, could lie where PostgreSQL or a list's order cannot take it. */
-const pastTime = z.iso
-  .datetime({ offset: true })
-  .overwrite((time) => new Date(Math.min(Math.max(Date.parse(time), 0), Date.now())).toISOString());
+import { pastTime, recordUuid } from "./fields.ts";
+import { mayImportApprovals } from "./gate.ts";
+import { addItems, hiddenIn, type Import, importUuid, lockImport, requireItemsOf } from "./hidden.ts";
+import { addPlanning, planningParts } from "./planning.ts";
+import { proposalsToJoin } from "./planning-links.ts";
 
 const { acceptanceCriteriaItems: criteria, ...fields } = taskFields;
 
@@ -37,11 +37,15 @@ const importedTask = z.object({
   ...fields,
   criteria,
   status: z.enum(IMPORTED_STATUSES),
-  source: z.object({ id: title, title, origin: label.nullable(), list: z.int32().min(0) }),
+  source: z.object({ id: title, title, origin: label.nullable(), list: z.int32().min(0), name: title.optional() }),
   number: positiveInteger.optional(),
   url: webUrl.optional(),
   createdAt: pastTime.optional(),
+  proposalUuid: recordUuid.optional(),
+  fromApproval: z.boolean().optional(),
 });
+
+const importedReference = referenceInput.extend({ targetUuid: recordUuid });
 
 const importedComment = z.object({
   targetUuid: recordUuid,
@@ -70,6 +74,17 @@ export async function insertDependencies(context: Context, dependencies: readonl
   await recountEdges(context, endsOf(dependencies));
 }
 
+/**
+ * Daemons build an approved task on the word of whoever approved its proposal, which here has to be the importer.
+ * `proposal` is the status of that proposal, if this import brings it.
+ */
+function keepsApproval(
+  { fromApproval = false, proposalUuid, status }: ImportedTask,
+  proposal?: ProposalStatus,
+): boolean {
+  return fromApproval && (!proposalUuid || proposal === "approved" || (proposal !== undefined && status !== "open"));
+}
+
 async function addTasks(context: Context, into: Import, given: readonly ImportedTask[]): Promise<string[]> {
   const { db, caller } = context;
   if (!into.allowsFinished && given.some(({ status }) => status !== "open"))
@@ -77,10 +92,15 @@ async function addTasks(context: Context, into: Import, given: readonly Imported
       FOR_PROGRAMS,
       "Done and closed tasks take task:admin. Have this import allow finished items first.",
     );
+  const proposals = await proposalsToJoin(context, into, given);
+  const mayApprove =
+    given.some(({ fromApproval }) => fromApproval) &&
+    mayImportApprovals(caller, (await findProject(context, into.projectUuid)).policy);
   const tasks = given.map((task) => ({
     ...task,
+    fromApproval: mayApprove && keepsApproval(task, proposals.get(task.proposalUuid)),
     uuid: randomUUID(),
-    importedFrom: clip(`${BACKLOG_KIND_NAMES[into.kind]} ${task.source.id}`, LIMITS.title),
+    importedFrom: clip(`${BACKLOG_KIND_NAMES[into.kind]} ${task.source.name ?? task.source.id}`, LIMITS.title),
   }));
   const rows = tasks.map(
     ({
@@ -91,6 +111,8 @@ async function addTasks(context: Context, into: Import, given: readonly Imported
       priority = "medium",
       storyPoints,
       importedFrom,
+      proposalUuid,
+      fromApproval,
       createdAt = into.createdAt,
     }) => ({
       uuid,
@@ -103,22 +125,21 @@ async function addTasks(context: Context, into: Import, given: readonly Imported
       createdAt,
       projectUuid: into.projectUuid,
       key: null,
-      fromApproval: false,
+      proposalUuid,
+      fromApproval,
       createdBy: caller.uuid,
     }),
   );
   await insertAll(hiddenIn(context, into).db, "tasks", rows);
-  await insertAll(
-    db,
-    "imported_items",
-    tasks.map(({ uuid, number, source: { id, title, origin, list } }, index) => ({
-      recordUuid: uuid,
-      importUuid: into.uuid,
-      position: into.itemCount + index,
-      origin: origin ?? `${into.uuid}/${list}`,
-      id,
-      title,
+  await addItems(
+    context,
+    into,
+    "task",
+    tasks.map(({ uuid, number, source }) => ({
+      ...source,
+      uuid,
       number,
+      origin: source.origin ?? `${into.uuid}/${source.list}`,
     })),
   );
   await insertCriteria(context, tasks);
@@ -146,11 +167,30 @@ async function addTasks(context: Context, into: Import, given: readonly Imported
   return uuidsOf(tasks);
 }
 
+function targetsOf(rows: readonly { targetUuid: string }[]): string[] {
+  return rows.map(({ targetUuid }) => targetUuid);
+}
+
+async function addReferences(
+  context: Context,
+  into: Import,
+  given: z.output<typeof importedReference>[],
+): Promise<void> {
+  const types = await requireItemsOf(context, into, targetsOf(given), ["idea", "proposal", "task"]);
+  const rows = given.map(({ targetUuid, type, url, title, notes }) => ({
+    targetType: types.get(targetUuid) as Exclude<TargetType, "document">,
+    ...{ targetUuid, type, url, title, notes },
+    createdBy: context.caller.uuid,
+  }));
+  await insertAll(context.db, "reference_links", rows);
+}
+
 /** They are text and no more: none is a verdict or an answer, and a mention in one tells nobody. */
 async function addComments(context: Context, into: Import, given: readonly ImportedComment[]): Promise<void> {
+  const types = await requireItemsOf(context, into, targetsOf(given), TARGET_TYPES);
   const rows = given.map(({ targetUuid, author, content, createdAt = into.createdAt }) => ({
     uuid: randomUUID(),
-    targetType: "task" as const,
+    targetType: types.get(targetUuid) ?? "task",
     targetUuid,
     authorUuid: context.caller.uuid,
     importedAuthor: author ?? BACKLOG_KIND_NAMES[into.kind],
@@ -164,7 +204,8 @@ async function addComments(context: Context, into: Import, given: readonly Impor
 
 export const addToImport = operation({
   route: "POST /imports/:importUuid/batches",
-  description: "Add a batch to your import. Nobody sees any of it until the import is finished.",
+  description:
+    "Add a batch to your import. Nobody sees any of it until the import is finished. Ideas, proposals and documents take their own write permissions.",
   permission: "task:write",
   effect: "write",
   input: z.object({
@@ -174,25 +215,28 @@ export const addToImport = operation({
     dependencies: listOf(dependency, IMPORT_BATCH.dependencies)
       .default([])
       .describe("Among what earlier batches added."),
+    references: listOf(importedReference, IMPORT_BATCH.references)
+      .default([])
+      .describe("On what earlier batches added."),
+    ...planningParts.shape,
   }),
-  async run(context, { importUuid: uuid, tasks, comments, dependencies }) {
+  async run(context, { importUuid: uuid, tasks, comments, dependencies, references, ...planning }) {
     const { db } = context;
     const into = await lockImport(context, uuid);
-    const counts = {
-      itemCount: into.itemCount + tasks.length,
-      dependencyCount: into.dependencyCount + dependencies.length,
-    };
+    await requireItemsOf(context, into, endsOf(dependencies), ["task"]);
+    await addComments(context, into, comments);
+    await addReferences(context, into, references);
+    await insertDependencies(hiddenIn(context, into), dependencies);
+    const planningUuids = await addPlanning(context, into, planning);
+    const taskUuids = await addTasks(context, into, tasks);
+
+    const counts = { itemCount: into.itemCount, dependencyCount: into.dependencyCount + dependencies.length };
     if (counts.itemCount > IMPORT_LIMITS.items || counts.dependencyCount > IMPORT_LIMITS.dependencies)
       throw invalid(
         FOR_PROGRAMS,
         `One import takes at most ${IMPORT_LIMITS.items} items and ${IMPORT_LIMITS.dependencies} dependencies. Split it.`,
       );
     await later(db, db.updateTable("imports").set(counts).where("uuid", "=", uuid));
-    await requireItemsOf(context, into, [...comments.map(({ targetUuid }) => targetUuid), ...endsOf(dependencies)]);
-
-    const taskUuids = await addTasks(context, into, tasks);
-    await addComments(context, into, comments);
-    await insertDependencies(hiddenIn(context, into), dependencies);
-    return { taskUuids };
+    return { taskUuids, planningUuids };
   },
 });

@@ -1,9 +1,11 @@
 import { sql } from "kysely";
 import { z } from "zod";
 import { type Dependency, IMPORT_LIMITS } from "../../contract/backlog.ts";
+import { groupBy } from "../../contract/collections.ts";
 import { findLoops } from "../../contract/graph.ts";
 import { recordKey } from "../../contract/keys.ts";
 import { quoted } from "../../contract/text.ts";
+import type { TargetType } from "../../contract/vocabulary.ts";
 import { conflict } from "../../core/errors.ts";
 import { listOf } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
@@ -16,6 +18,7 @@ import { dependency, endsOf, insertDependencies } from "./batches.ts";
 import { requireNoImportSince } from "./earlier.ts";
 import { hiddenIn, type Import, importUuid, lockImport } from "./hidden.ts";
 import { requireMayImport } from "./imports.ts";
+import { linkPlanning, planningLinks } from "./planning-links.ts";
 
 /** A higher one would leave the project with long keys for ever. */
 const HIGHEST_KEPT_NUMBER = 999_999;
@@ -23,6 +26,7 @@ const NAMED_IN_CYCLE = 12;
 
 interface Item {
   uuid: string;
+  type: TargetType;
   number: number | null;
 }
 
@@ -49,15 +53,26 @@ async function giveKeys(context: Context, projectUuid: string, items: readonly I
   return [...byNumber].sort(([a], [b]) => a - b).map(([number, uuid]) => ({ uuid, key: recordKey(prefix, number) }));
 }
 
-async function reveal(context: Context, finished: Import, keyed: readonly Keyed[]): Promise<void> {
+async function reveal(
+  context: Context,
+  finished: Import,
+  items: readonly Item[],
+  keyed: readonly Keyed[],
+): Promise<void> {
   const { db } = hiddenIn(context, finished);
   const { companyUuid } = context.caller;
-  await db
-    .updateTable("tasks")
-    .from(recordsOf<Keyed>("tasks", sql.val(json(keyed))).as("given"))
-    .set((eb) => ({ companyUuid, key: eb.ref("given.key") }))
-    .whereRef("given.uuid", "=", "tasks.uuid")
-    .execute();
+  const types = new Map(items.map(({ uuid, type }) => [uuid, type]));
+  for (const [type, rows] of groupBy(keyed, ({ uuid }) => types.get(uuid))) {
+    const table = type === "idea" ? "ideas" : "tasks";
+    await db
+      .updateTable(`${table} as record` as "tasks as record")
+      .from(recordsOf<Keyed>(table, sql.val(json(rows))).as("given"))
+      .set((eb) => ({ companyUuid, key: eb.ref("given.key") }))
+      .whereRef("given.uuid", "=", "record.uuid")
+      .execute();
+  }
+  for (const table of items.length > keyed.length ? (["proposals", "documents"] as const) : [])
+    await db.updateTable(table).set({ companyUuid }).where("projectUuid", "=", finished.projectUuid).execute();
   if (finished.dependencyCount > 0) await db.updateTable("task_dependencies").set({ companyUuid }).execute();
 }
 
@@ -118,8 +133,9 @@ export const finishImport = operation({
     dependencies: listOf(dependency, IMPORT_LIMITS.dependencies)
       .default([])
       .describe("Between a new task and one that exists, which has to be open if it is to wait."),
+    ...planningLinks,
   }),
-  async run(context, { importUuid: uuid, dependencies }) {
+  async run(context, { importUuid: uuid, dependencies, ...links }) {
     const { db } = context;
     await lockStructure(context);
     const finished = await lockImport(context, uuid);
@@ -128,20 +144,26 @@ export const finishImport = operation({
     await requireNoImportSince(context, projectUuid, finished.earlierCount);
     const items = await db
       .selectFrom("imported_items")
-      .select(["recordUuid as uuid", "number"])
+      .select(["recordUuid as uuid", "type", "number"])
       .where("importUuid", "=", uuid)
       .orderBy("position")
       .execute();
-    await lockExistingEnds(context, projectUuid, items, dependencies);
+    const tasks = items.filter(({ type }) => type === "task");
+    await linkPlanning(context, finished, project.policy, links);
+    await lockExistingEnds(context, projectUuid, tasks, dependencies);
 
-    const keyed = await giveKeys(context, projectUuid, items);
-    await reveal(context, finished, keyed);
+    const keyed = await giveKeys(
+      context,
+      projectUuid,
+      items.filter(({ type }) => type === "task" || type === "idea"),
+    );
+    await reveal(context, finished, items, keyed);
     // Open pages hear of the project, and not of each task.
     await insertDependencies({ ...context, emit: () => undefined }, dependencies);
     if (finished.dependencyCount + dependencies.length > 0) await requireNoCycle(context, projectUuid);
 
     await db.updateTable("imports").set({ state: "finished" }).where("uuid", "=", uuid).execute();
-    context.emit({ type: "project.imported", subject: subjectOfProject(project), kind, taskCount: keyed.length });
-    return { taskCount: keyed.length, firstKey: keyed[0]?.key ?? null, lastKey: keyed.at(-1)?.key ?? null };
+    context.emit({ type: "project.imported", subject: subjectOfProject(project), kind, taskCount: tasks.length });
+    return { taskCount: tasks.length, firstKey: keyed[0]?.key ?? null, lastKey: keyed.at(-1)?.key ?? null };
   },
 });

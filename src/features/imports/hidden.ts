@@ -1,17 +1,19 @@
 import { sql } from "kysely";
 import { distinct } from "../../contract/collections.ts";
+import type { TargetType } from "../../contract/vocabulary.ts";
 import { conflict, FOR_PROGRAMS, findOne, invalid } from "../../core/errors.ts";
 import { uuidOf } from "../../core/fields.ts";
 import type { Context } from "../../core/operation.ts";
-import { anyOf, now, sub } from "../../db/sql.ts";
+import { anyOf, insertAll, now, sub } from "../../db/sql.ts";
 import type { RowOf } from "../../db/tables.ts";
 import { setAside } from "../../db/tenant.ts";
 
 /**
  * An import is all or nothing, yet one transaction for all of it would stop every other call on the embedded engine.
- * So it arrives in short ones, which store its tasks and dependencies with the import's uuid in place of the company's.
- * No query of the company's can find those. Criteria, comments, references and search entries are stored as always,
- * since they are only ever reached through their task. The last call gives the company its rows.
+ * So it arrives in short ones, which store its records and dependencies with the import's uuid in place of the
+ * company's. No query of the company's can find those. What belongs to a record, such as criteria, drafts, comments and
+ * search entries, is stored as always, since it is only ever reached through that record. The last call gives the
+ * company its rows.
  */
 
 export type Import = RowOf<"imports">;
@@ -49,16 +51,51 @@ export async function lockImport(
   );
 }
 
-/** Keeps an import from writing to any record that it did not bring. */
-export async function requireItemsOf({ db }: Context, { uuid }: Import, recordUuids: readonly string[]): Promise<void> {
+interface NewItem {
+  uuid: string;
+  id: string;
+  title: string;
+  number?: number;
+  origin?: string;
+}
+
+/** Notes what each new record was in its source, and counts it in `into`. */
+export async function addItems(
+  { db }: Context,
+  into: Import,
+  type: TargetType,
+  items: readonly NewItem[],
+): Promise<void> {
+  const rows = items.map(({ uuid, id, title, number, origin = into.uuid }, index) => ({
+    recordUuid: uuid,
+    importUuid: into.uuid,
+    type,
+    position: into.itemCount + index,
+    origin,
+    id,
+    title,
+    number,
+  }));
+  into.itemCount += rows.length;
+  await insertAll(db, "imported_items", rows);
+}
+
+/** Keeps an import from writing to any record that it did not bring, or that is of another type. Gives their types. */
+export async function requireItemsOf(
+  { db }: Context,
+  { uuid }: Import,
+  recordUuids: readonly string[],
+  types: readonly TargetType[],
+): Promise<Map<string, TargetType>> {
   const named = distinct(recordUuids);
-  if (named.length === 0) return;
+  if (named.length === 0) return new Map();
   const rows = await db
     .selectFrom("imported_items")
-    .select("importUuid")
+    .select(["recordUuid", "importUuid", "type"])
     .where("recordUuid", "=", anyOf(named))
     .execute();
-  if (rows.length === named.length && rows.every((row) => row.importUuid === uuid)) return;
+  if (rows.length === named.length && rows.every((row) => row.importUuid === uuid && types.includes(row.type)))
+    return new Map(rows.map(({ recordUuid, type }) => [recordUuid, type]));
   throw invalid(
     FOR_PROGRAMS,
     "A batch may name only what this import has brought. Use the uuids that earlier batches returned.",

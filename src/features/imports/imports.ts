@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { BACKLOG_KINDS } from "../../contract/backlog.ts";
+import { TARGET_TYPES } from "../../contract/vocabulary.ts";
 import { isPerson } from "../../core/caller.ts";
 import { FOR_PROGRAMS, refusal } from "../../core/errors.ts";
 import { uuidOf } from "../../core/fields.ts";
@@ -90,7 +91,8 @@ export async function clearAbandonedImports(db: Db): Promise<void> {
       const some = itemsOf({ uuid })
         .select("recordUuid")
         .where((eb) => eb.between("position", first, first + DELETED_AT_ONCE - 1));
-      await db.deleteFrom("tasks").where("uuid", "in", some).where("companyUuid", "=", uuid).execute();
+      for (const type of TARGET_TYPES)
+        await db.deleteFrom(`${type}s`).where("uuid", "in", some).where("companyUuid", "=", uuid).execute();
     }
     await db.deleteFrom("imports").where("uuid", "=", uuid).execute();
   }

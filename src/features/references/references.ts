@@ -19,7 +19,7 @@ import { findTarget } from "../targets.ts";
 type Row = RowOf<"reference_links">;
 type Reference = Omit<Row, "seq" | "companyUuid" | "createdBy"> & { createdBy: Actor };
 
-const referenceInput = z.object({
+export const referenceInput = z.object({
   type: z.enum(REFERENCE_TYPES),
   url: webUrl.describe("http(s); never fetched."),
   title,

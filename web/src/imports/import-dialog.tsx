@@ -12,7 +12,7 @@ import { Progress } from "../ui/progress.tsx";
 import { openDialog } from "../ui/prompts.tsx";
 import type { Choice } from "./choice.ts";
 import { DropZone, useDrop } from "./drop-zone.tsx";
-import { Counts, PlannedTasks } from "./preview.tsx";
+import { Counts, PlannedTasks, PlanningCounts } from "./preview.tsx";
 import { RemarkList } from "./remark-list.tsx";
 import { usePlan } from "./use-plan.ts";
 import { type Upload, useUpload } from "./use-upload.ts";
@@ -84,9 +84,9 @@ function ImportDialog({ projectUuid }: { projectUuid: string }): ReactNode {
             {t("ui:cancel")}
           </Button>
           {error && <Button onClick={planAgain}>{t("ui:retry")}</Button>}
-          {plan && plan.tasks.length > 0 && (
+          {plan && plan.summary.fresh > 0 && (
             <Button variant="primary" pending={isRunning} onClick={() => start(plan)}>
-              {t("action", { count: plan.tasks.length })}
+              {t(plan.summary.fresh > plan.tasks.length ? "actionOnItems" : "action", { count: plan.summary.fresh })}
             </Button>
           )}
         </Footer>
@@ -144,7 +144,8 @@ function Preview({ plan, isBuiltAtOnce }: { plan: ImportPlan; isBuiltAtOnce: boo
   return (
     <>
       <Counts plan={plan} />
-      {tasks.length === 0 && (
+      <PlanningCounts plan={plan} tense="preview" />
+      {summary.fresh === 0 && (
         <Notice role="status">{t(summary.alreadyImported > 0 ? "preview.nothingNew" : "preview.nothing")}</Notice>
       )}
       {isBuiltAtOnce && summary.open > 0 && <Notice tone="amber">{t("preview.autoBuild")}</Notice>}
@@ -180,9 +181,13 @@ function Summary({ projectUuid, upload: { plan, result }, isBuiltAtOnce }: Summa
     <div className="flex flex-col gap-4">
       <Notice tone="green" icon={CircleCheck} role="status">
         <p className="font-medium">{t("done.title", { count: taskCount })}</p>
+        <PlanningCounts plan={plan} tense="done" />
         {firstKey && (
           <p>
-            {t("done.keys", { count: taskCount, keys: firstKey === lastKey ? firstKey : `${firstKey} – ${lastKey}` })}
+            {t("done.keys", {
+              count: taskCount + plan.summary.ideas,
+              keys: firstKey === lastKey ? firstKey : `${firstKey} – ${lastKey}`,
+            })}
           </p>
         )}
       </Notice>

@@ -24,13 +24,28 @@ export function Counts({ plan: { summary, dependencies } }: { plan: ImportPlan }
   );
 }
 
+/** The ideas, proposals and documents that Chorus's own export brings. */
+export function PlanningCounts({
+  plan: { summary },
+  tense,
+}: {
+  plan: ImportPlan;
+  tense: "preview" | "done";
+}): ReactNode {
+  const t = useWords();
+  const contents = (["ideas", "proposals", "documents"] as const).flatMap((kind) =>
+    summary[kind] > 0 ? t(`shared:count.${kind}`, { count: summary[kind] }) : [],
+  );
+  return contents.length > 0 && <p>{t(`${tense}.planning`, { contents })}</p>;
+}
+
 export function PlannedTasks({ tasks }: Pick<ImportPlan, "tasks">): ReactNode {
   const t = useWords();
   const scroller = useRef<HTMLDivElement>(null);
   const [words, setWords] = useState("");
   const found = useMemo(() => {
     const wanted = words.trim().toLowerCase();
-    return tasks.filter(({ source, title }) => `${source.id} ${title}`.toLowerCase().includes(wanted));
+    return tasks.filter(({ source, title }) => `${source.name ?? source.id} ${title}`.toLowerCase().includes(wanted));
   }, [tasks, words]);
   const rows = useVirtualizer({
     count: found.length,
@@ -67,7 +82,9 @@ export function PlannedTasks({ tasks }: Pick<ImportPlan, "tasks">): ReactNode {
                   className="absolute inset-x-0 flex items-center gap-2 px-3"
                 >
                   <TaskStatusIcon status={task.status} />
-                  <span className="max-w-1/3 shrink-0 truncate text-muted text-xs tabular-nums">{task.source.id}</span>
+                  <span className="max-w-1/3 shrink-0 truncate text-muted text-xs tabular-nums">
+                    {task.source.name ?? task.source.id}
+                  </span>
                   <span title={task.title} className="min-w-0 flex-1 truncate">
                     {task.title}
                   </span>

@@ -53,6 +53,12 @@ const remarks: Record<Remark["id"], string> = {
   links_cut_short: "文件只列出了与 {{item}} 链接的部分议题。请在 Chorus 中添加其余链接。",
   blockers_in_text: "议题正文中“Blocked by #12”之类的行（{{found}} 处）已转为依赖。",
 
+  export_too_new: "{{file}} 由更新版本的 Chorus 导出。请先升级本服务器再导入。",
+  export_damaged: "{{file}} 与 Chorus 导出的内容不符：{{field}} 缺失或有误。请重新导出项目。",
+  several_exports: "这里有多份项目导出。请一次只导入一份。",
+  proposal_was_pending: "提案 {{item}} 原本在等待批准，导入后为草稿。请重新提交。",
+  record_outside: "{{item}} 链接到 {{other}}，但后者既不在文件中，也不在项目中。该链接不会导入。",
+
   no_backlog_in_folder:
     "在此文件夹的常规位置没有找到 Beads、Task Master、Backlog.md、Spec Kit、Kiro 或 OpenSpec 的待办列表。请直接选择文件。",
   several_kinds: "其中有多种待办列表：{{kinds}}。请选择一种格式，或选择其中一种的文件或文件夹。",
@@ -105,6 +111,7 @@ export default {
     nothing: "其中没有可导入的条目。",
     nothingNew: "其中没有新内容。之前导入的任务保持不变。",
     autoBuild: "此项目会自动构建任务，因此智能体会开始处理其中待认领的任务。",
+    planning: "除任务外，还将导入 {{contents, list}}。",
     remarks: "请注意（{{total, number}}）",
     moreRemarks: "显示更多同类提示（{{total, number}}）",
     tasks: "新任务",
@@ -113,10 +120,12 @@ export default {
     withoutCriteria_other: "{{count, number}} 个任务没有验收标准，将以其标题和描述作为目标。",
   },
   action_other: "导入 {{count, number}} 个任务",
+  actionOnItems_other: "导入 {{count, number}} 个条目",
   importing: "正在导入",
   stopped: "导入已取消，没有导入任何内容。",
   done: {
     title_other: "已导入 {{count, number}} 个任务",
+    planning: "同时导入了 {{contents, list}}。",
     keys_other: "任务编号：{{keys}}。",
     next: "目前还没有智能体处理它们。请选择要构建的任务，然后点击“开始开发”。",
     autoBuild: "此项目会自动构建任务，待认领的任务一旦就绪，你的智能体就会开始处理。",
