@@ -5,6 +5,7 @@ export default {
   views: { label: "View", board: "Board", list: "List", graph: "Graph" },
   filter: { label: "Proposal", all: "All proposals", clear: "Show all tasks" },
   import: "Import a backlog",
+  importAndExport: "Import and export",
   empty: {
     title: "No tasks yet",
     hint: "Approving a proposal creates its tasks. You can also add one yourself, or bring those that you have in another tool.",

@@ -26,7 +26,7 @@ export function ImportButton(): ReactNode {
 export function MoreMenu(): ReactNode {
   const { t } = useTranslation("tasks");
   return (
-    <Menu>
+    <Menu label={t("importAndExport")}>
       <MenuItem icon={Upload} onSelect={useImport()}>
         {t("import")}
       </MenuItem>

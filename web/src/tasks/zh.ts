@@ -5,6 +5,7 @@ export default {
   views: { label: "视图", board: "看板", list: "列表", graph: "依赖图" },
   filter: { label: "提案", all: "全部提案", clear: "显示全部任务" },
   import: "导入待办列表",
+  importAndExport: "导入和导出",
   empty: {
     title: "暂无任务",
     hint: "提案批准后会生成任务。也可以直接添加任务，或从其他工具导入。",
