@@ -36,7 +36,7 @@ export interface ImportApi {
     type?: TargetType;
     own?: boolean;
     after?: string;
-  }): Promise<{ items: KnownItem[]; next: string | null; importCount: number }>;
+  }): Promise<{ items: KnownItem[]; next: string | null; importCount: number; autoBuild: boolean }>;
   startImport(input: { projectUuid: string; kind: BacklogKind; importCount: number }): Promise<{ uuid: string }>;
   allowFinishedItems(input: OfImport): Promise<unknown>;
   addToImport(input: OfImport & Partial<Batch>): Promise<{ taskUuids: string[]; planningUuids: string[] }>;
@@ -61,9 +61,10 @@ export async function fetchEarlierImports(
   api: Pick<ImportApi, "listImportedItems">,
   projectUuid: string,
   { kind, items, planning }: Backlog,
-): Promise<EarlierImports> {
+): Promise<EarlierImports & { autoBuild: boolean }> {
   const mayBeOwn = OWN_KINDS.includes(kind) && !items.some((item) => item.isPosition);
   let count = Number.POSITIVE_INFINITY;
+  let autoBuild = false;
 
   async function fetchKnown(type: TargetType): Promise<KnownItem[]> {
     const known: KnownItem[] = [];
@@ -73,6 +74,7 @@ export async function fetchEarlierImports(
         const page = await api.listImportedItems({ projectUuid, kind, type, own, after });
         known.push(...page.items);
         count = Math.min(count, page.importCount);
+        autoBuild = page.autoBuild;
         after = page.next ?? undefined;
       } while (after);
     }
@@ -81,7 +83,7 @@ export async function fetchEarlierImports(
 
   const tasks = await fetchKnown("task");
   const others = await Promise.all(PLANNING_TYPES.filter((type) => planning?.[`${type}s`].length).map(fetchKnown));
-  return { items: tasks, planning: others.flat(), count };
+  return { items: tasks, planning: others.flat(), count, autoBuild };
 }
 
 function* inBatches<Row>(rows: readonly Row[], most: number): Generator<Row[]> {

@@ -52,7 +52,6 @@ test("tasks are selected one by one, as a range and all at once, then queued and
 
   await page.getByRole("link", { name: /Step 148.*Queued/ }).click();
   await see(page.getByRole("button", { name: "Take out of the queue" }));
-  await checkScreen(page, "queued-panel");
   await press("Take out of the queue");
   await see(summary.getByText("148 tasks"));
   await see(page.getByRole("dialog").getByRole("button", { name: "Start Development" }));

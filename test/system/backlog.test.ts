@@ -37,10 +37,10 @@ test.skipIf(!gitPath || !bubblewrapPath)(
     await shop.daemon().printed(/ online /);
     const home = createHome({ CHORUS_URL: server.url, CHORUS_API_KEY: shop.agent.key });
 
-    async function bring(lines: string[]) {
+    async function bring(lines: string[], isBuiltAtOnce = false) {
       home.write("issues.jsonl", lines.join("\n"));
-      const { code, stderr } = await home.chorus(["import", "issues.jsonl", "--project", projectUuid]);
-      expect(code, stderr).toBe(0);
+      const { code, stdout, stderr } = await home.chorus(["import", "issues.jsonl", "--project", projectUuid]);
+      expect([code, stdout.includes("has autoBuild on")], stderr).toEqual([0, isBuiltAtOnce]);
       const { rows } = await api.listTasks({ projectUuid });
       return Object.fromEntries(rows.map(({ title, uuid }) => [title, uuid]));
     }
@@ -68,7 +68,7 @@ test.skipIf(!gitPath || !bubblewrapPath)(
     await api.updateProject({ projectUuid, policy: { autoBuild: true } });
     await shop.build("Coupons", tested("coupon", 'require("./gross.js") - 2', 10));
     await shop.until(tasks.Coupons);
-    const more = await bring([...BACKLOG, bead("s-refunds", "Refunds", { "s-gross": "blocks" })]);
+    const more = await bring([...BACKLOG, bead("s-refunds", "Refunds", { "s-gross": "blocks" })], true);
     await shop.build("Refunds", tested("refund", '-require("./gross.js")', -12));
     expect(await ship(more.Refunds)).toEqual(["Coupons", "Refunds"]);
     expect(shop.filesOn("main")).toEqual(expect.arrayContaining(["tax.js", "gross.js", "coupon.js", "refund.js"]));

@@ -42,9 +42,12 @@ async function verifierFor(
 async function run(path: string, { project, from, dryRun, ...flags }: Flags): Promise<void> {
   const connection = resolveConnection({ ...flags, folder: process.cwd() });
   const backlog = readBacklog(await loadFiles(path), from);
-  const plan = planImport(backlog, await fetchEarlierImports(importApi(connection), project, backlog));
+  const earlier = await fetchEarlierImports(importApi(connection), project, backlog);
+  const plan = planImport(backlog, earlier);
   console.log(`${summaryLines(plan).join("\n")}\n`);
   if (plan.summary.fresh === 0) return console.log("There is nothing new to import.");
+  if (earlier.autoBuild && plan.summary.open > 0)
+    console.log("This project has autoBuild on, so workers start on the open tasks as soon as they are imported.");
   const verifier = await verifierFor(connection, plan);
   if (dryRun) return console.log("This was a dry run, so nothing was imported.");
 

@@ -84,10 +84,10 @@ export const listImportedItems = operation({
   }),
   async run(context, { own, after = "", ...wanted }) {
     const { projectUuid } = wanted;
-    await findProject(context, projectUuid);
+    const { policy } = await findProject(context, projectUuid);
     // Counted first, so that an import which finishes during this read makes the count too low and never too high.
     const importCount = await countFinishedImports(context, projectUuid);
     const items = await (own ? ownRecords : importedItems)(context, { ...wanted, after: asUuid(after) });
-    return { items, next: items[PAGE - 1]?.uuid ?? null, importCount };
+    return { items, next: items[PAGE - 1]?.uuid ?? null, importCount, autoBuild: policy.autoBuild };
   },
 });

@@ -1,16 +1,22 @@
 import { type Expression, type RawBuilder, sql } from "kysely";
 import { uuidsOf } from "../../contract/collections.ts";
 import { RESOLVED } from "../../contract/vocabulary.ts";
-import { literals, sub } from "../../db/sql.ts";
+import { anyOf, literals, sub } from "../../db/sql.ts";
 import type { Db } from "../../db/tables.ts";
 import type { TaskQuery } from "./reading.ts";
 
 /** For a query over `tasks`. */
 export const isUnfinished: RawBuilder<boolean> = sql`tasks.status not in ${literals(RESOLVED)}`;
 
-/** The same. Unlike `anyOf`, it does not compare each row with each of thousands of uuids. */
+const LOOKED_UP_SINGLY = 300;
+
+/**
+ * The same. Many uuids are put in a hash table. Without `is true` the planner would make a join of that, and right
+ * after an import, when it takes the table for small, might compare each row with each uuid.
+ */
 export function isAmong(uuids: readonly string[], column = "tasks.uuid"): RawBuilder<boolean> {
-  return sql`${sql.ref(column)} in (select unnest(${uuids}::uuid[]))`;
+  if (uuids.length <= LOOKED_UP_SINGLY) return sql`${sql.ref(column)} = ${anyOf(uuids)}`;
+  return sql`(${sql.ref(column)} in (select unnest(${uuids}::uuid[]))) is true`;
 }
 
 const ENDS = { upstream: ["taskUuid", "dependsOnUuid"], downstream: ["dependsOnUuid", "taskUuid"] } as const;
@@ -32,12 +38,17 @@ export function tasksAlong(db: Db, direction: keyof typeof ENDS, start: Expressi
     .where(`edge.${from}`, "=", sql.ref<string>("reached.uuid"))
     .where(sql<boolean>`${isOpenEnd}`);
   const step = sql<{ uuid: string }>`select unnest(array${next}) from reached`;
+  const task = sub
+    .selectFrom("tasks")
+    .selectAll()
+    .where("uuid", "=", sql.ref<string>("reached.uuid"))
+    .offset(sql.lit(0));
   return db
     .withRecursive("reached", () =>
       sub.selectFrom("tasks").select("tasks.uuid").where(isUnfinished).where(start).union(step),
     )
     .selectFrom("reached")
-    .innerJoin("tasks", "tasks.uuid", "reached.uuid");
+    .innerJoinLateral(task.as("tasks"), (join) => join.onTrue());
 }
 
 /** The uuids of up to `limit` of a query's tasks: `seeds`, then their neighbours in both directions, then theirs. */

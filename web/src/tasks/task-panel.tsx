@@ -95,7 +95,7 @@ function NextStep({ task }: { task: Task }): ReactNode {
   });
   const step = (["verify", "submit", "start", "reopen"] as const).find((action) => task.actions?.includes(action));
   // A task that has a branch is submitted by its worker, with the commit.
-  const variant = task.needsHuman || task.branch ? "secondary" : "primary";
+  const variant = task.needsHuman || task.branch || task.queuedBy ? "secondary" : "primary";
   return (
     <>
       <NewRoundNotice {...seen} />
