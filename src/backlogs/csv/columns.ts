@@ -20,7 +20,7 @@ const NAMES = {
   epicName: "epic name, Epic-Name, nom de l'epic, nombre de épica, エピック名",
   description: `description, task description, card description, body, details, content, notes, Beschreibung,
     descripción, descrição, descrizione, beschrijving, omschrijving, opis, описание, 説明, 詳細, 描述, 说明, 설명`,
-  status: `status, state, current state, statut, état, estado, situação, stato, статус, состояние, ステータス, 状態, 状态,
+  status: `status, state, current state, list name, statut, état, estado, situação, stato, статус, состояние, ステータス, 状態, 状态,
     狀態, 상태`,
   category: `status category, Statuskategorie, catégorie d'état, categoría de estado, categoria do status,
     категория статуса, ステータスカテゴリ, ステータスカテゴリー, 状态类别, 상태 범주`,

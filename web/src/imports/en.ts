@@ -2,7 +2,7 @@ import { type Remark, SENTENCES } from "../../../src/backlogs/remarks.ts";
 
 export default {
   title: "Import a backlog",
-  intro: "Every item becomes a task. You see a preview first, and importing the same file again adds no duplicate.",
+  intro: "Each item becomes a task. You see a preview first, and a second import adds no duplicates.",
   choose: {
     drop: "Drop a file or a folder here",
     file: "Choose a file",
