@@ -89,11 +89,11 @@ test("a person edits a task without losing marks or others' edits, and takes it 
   await dialog(page, "Reopen this task?").getByRole("button", { name: "Reopen" }).click();
   await see(page.getByText("0 of 2 passed"));
 
-  await button(page, "More actions").click();
+  await button(page.getByRole("dialog"), "More actions").click();
   await page.getByRole("menuitem", { name: "Close task" }).click();
   await button(page, "Close task").click();
   await expect.poll(async () => (await task()).status).toBe("closed");
-  await button(page, "More actions").click();
+  await button(page.getByRole("dialog"), "More actions").click();
   await page.getByRole("menuitem", { name: "Delete" }).click();
   await button(page, "Delete").click();
   await see(page.getByText("No tasks yet"));
