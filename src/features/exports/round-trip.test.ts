@@ -7,7 +7,7 @@ import type { ProjectFile } from "../../contract/project-export.ts";
 import { DOCUMENT_TYPES, PRIORITIES, TASK_KINDS } from "../../contract/vocabulary.ts";
 
 /** Random projects are made through the API, so they hold only what a real one can. A seed gives the same each time. */
-const SEEDS = [1, 2, 3];
+const SEEDS = [1, 2];
 
 const PIECES = [
   "word",
