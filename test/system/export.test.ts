@@ -38,3 +38,16 @@ test("export prints a project or writes it to a file, and a failure leaves that 
   expect(readFileSync(join(home.path, "kept.json"), "utf8")).toBe("Yesterday's");
   expect(readdirSync(home.path).sort()).toEqual(["kept.json", "tasks.CSV"]);
 });
+
+test("import takes the file that export wrote, even if it holds no task", async ({ world }) => {
+  const { lead, projectUuid } = world;
+  await world.idea();
+  await lead.api.createDocument({ projectUuid, type: "prd", title: "Rates" });
+  const { prefix } = await lead.api.createProject({ name: "Copy" });
+  const home = createHome({ CHORUS_URL: (await served(world)).url, CHORUS_API_KEY: (await world.agent("pm")).key });
+  await home.chorus(["export", "--project", projectUuid, "-o", "shop.json"]);
+
+  const { code, stdout } = await home.chorus(["import", "shop.json", "--project", prefix]);
+  expect(code).toBe(0);
+  expect(stdout).toBe(`Read 2 items as Chorus.\n  1 new idea\n  1 new document\n\nImported 2 items: ${prefix}-1.\n`);
+});
