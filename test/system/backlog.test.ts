@@ -1,4 +1,4 @@
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFailed, onTestFinished, test } from "vitest";
 import { createTeam } from "../clients/support/team.ts";
 import { bubblewrapPath, gitPath } from "../support/programs.ts";
 import { onPostgres, startChorus } from "../support/server-process.ts";
@@ -34,7 +34,9 @@ test.skipIf(!gitPath || !bubblewrapPath)(
     const { api } = team.lead;
     const shop = await openShop(team);
     const { projectUuid } = shop;
-    await shop.daemon().printed(/ online /);
+    const daemon = shop.daemon();
+    onTestFailed(() => console.error(daemon.output()));
+    await daemon.printed(/ online /);
     const home = createHome({ CHORUS_URL: server.url, CHORUS_API_KEY: shop.agent.key });
 
     async function bring(lines: string[], isBuiltAtOnce = false) {
