@@ -1,6 +1,7 @@
 import { sql } from "kysely";
 import { describe, expect } from "vitest";
 import { engine, sharedDatabase } from "../support/database.ts";
+import { daemonOf } from "../support/delivery.ts";
 import { hostOf } from "../support/hosts.ts";
 import { test } from "../support/world.ts";
 
@@ -41,6 +42,35 @@ describe.runIf(engine === "postgres")("locks are taken in one order", () => {
       () => world.task({ dependsOnTaskUuids: [taskUuid] }),
     ];
     for (const call of calls) await expectOrder(["tasks", taskUuid], ["projects", projectUuid], call);
+  });
+
+  test("a clone that deletes a shipped branch just as its next task is taken can still merge that task", async ({
+    world,
+  }) => {
+    const { db } = await sharedDatabase();
+    const agent = await world.agent("admin");
+    const daemon = await daemonOf(agent);
+    const { hostUuid } = daemon;
+    await world.setPolicy({ autoBuild: true });
+    await world.task();
+    const [{ job }] = await daemon.drain();
+    const taskUuid = await world.task();
+
+    let calls: Promise<unknown>[];
+    await world.db.transaction().execute(async (tx) => {
+      // A write locks this last, so the build is taken and not yet committed.
+      await tx.selectFrom("event_counters").select("position").forUpdate().execute();
+      const waiting = sql`select from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock'`;
+      const waiters = async () => (await waiting.execute(db)).rows.length;
+      calls = [daemon.run("build")];
+      await expect.poll(waiters, { timeout: 30_000 }).toBe(1);
+      let hasTidied = false;
+      calls.push(agent.api.surveyRepository({ hostUuid, tidied: [job.ideaBranch] }).then(() => (hasTidied = true)));
+      await expect.poll(async () => hasTidied || (await waiters()) === 2, { timeout: 30_000 }).toBe(true);
+    });
+    await Promise.all(calls);
+    for (const kind of ["check", "review", "merge"]) await daemon.run(kind);
+    expect((await agent.api.getTask({ taskUuid })).status).toBe("done");
   });
 
   test("a worker's call and the end of its turn both lock the turn before the task", async ({ world }) => {

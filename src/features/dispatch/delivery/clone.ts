@@ -19,7 +19,7 @@ import { findRepository, noteBases } from "../../delivery/repositories.ts";
 import { ring } from "../hosts/doorbell.ts";
 import { findHost, hostInput } from "../hosts/host-registry.ts";
 import type { Host } from "../jobs/job-kind.ts";
-import { isWithinReach, projectOn, readSite } from "./site.ts";
+import { isWithinReach, projectOn, readSite, waitForTurnIn } from "./site.ts";
 import { surveyBranches } from "./survey.ts";
 
 /** What a host says and asks about its clone, apart from any job. */
@@ -77,6 +77,8 @@ export const surveyRepository = operation({
     // Until it has spoken of its bases, nobody knows whether it shares them.
     const looksAfterBranches = bases.length > 0 && can(context.caller, "task:write");
     if (looksAfterBranches) await noteSharing(context, host, bases);
+    // A branch that is released while its next task is being taken would belong to no clone, and none could merge it.
+    if (tidied.length > 0) await waitForTurnIn(context, repositoryUuid);
     await linkUnasked(context, repositoryUuid, host.projectUuids);
     const repository = await findRepository(context, repositoryUuid);
     if (can(context.caller, "task:write")) {
