@@ -4,7 +4,7 @@ import { findLoops } from "../contract/graph.ts";
 import { clip, isUuid } from "../contract/text.ts";
 import { RESOLVED } from "../contract/vocabulary.ts";
 import type { BacklogItem, Detail } from "./backlog.ts";
-import { comparable, type Repeats } from "./plan-repeats.ts";
+import { comparable, goesByPosition, type Repeats } from "./plan-repeats.ts";
 import { BacklogError, type Remark, remark } from "./remarks.ts";
 
 /** Turns the links of a backlog into dependencies that form no cycle. */
@@ -114,7 +114,7 @@ export function planLinks(lists: readonly BacklogItem[][], { matches, neighbours
   }
 
   for (const list of lists) {
-    const earlier = list.some((item) => item.isPosition) ? [] : (neighbours.get(list) ?? []);
+    const earlier = goesByPosition(list) ? [] : (neighbours.get(list) ?? []);
     const byId = new Map<string, End>(earlier.map((known) => [comparable(known.id), known]));
     for (const item of list.toReversed()) byId.set(comparable(item.id), matches.get(item) ?? item);
 

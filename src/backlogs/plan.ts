@@ -12,7 +12,7 @@ import { clip, isBlank, storable } from "../contract/text.ts";
 import type { Backlog, BacklogItem } from "./backlog.ts";
 import { type End, isKnown, type Link, nameOf, planLinks } from "./plan-links.ts";
 import { type PlannedPlanning, planPlanning, recordsOf } from "./plan-planning.ts";
-import { comparable, findRepeats, hasSameTitle } from "./plan-repeats.ts";
+import { comparable, doubtsAbout, findRepeats, hasSameTitle } from "./plan-repeats.ts";
 import { type FittedTask, fitTask, unbroken } from "./plan-task.ts";
 import { BacklogError, type Remark, remark } from "./remarks.ts";
 
@@ -20,7 +20,10 @@ const MIB = 1024 * 1024;
 
 /** What a project has had imported so far. */
 export interface EarlierImports {
+  /** From backlogs of the same kind. */
   items: KnownItem[];
+  /** Other tasks that the file may list: the project's own, or those of a table that was read as another kind. */
+  related?: KnownItem[];
   /** Its ideas, proposals and documents, for a backlog that has such. */
   planning?: KnownItem[];
   /** How many imports have finished there. The server refuses a plan that was made before the latest. */
@@ -108,7 +111,8 @@ export function planImport(backlog: Backlog, earlier: EarlierImports): ImportPla
   const lists = [...groupBy(ownTitles.keys(), ({ list }) => list).values()].map((list) =>
     oldestFirst(withoutDoubles(list, doubles)),
   );
-  const repeats = findRepeats(kind, lists, earlier.items);
+  const { items: known, related = [] } = earlier;
+  const repeats = findRepeats(kind, lists, known, related);
   const { links, details, remarks: ofLinks } = planLinks(lists, repeats);
   requireAtMost(links.length, IMPORT_LIMITS.dependencies, "too_many_dependencies");
 
@@ -161,6 +165,7 @@ export function planImport(backlog: Backlog, earlier: EarlierImports): ImportPla
       fresh.flatMap(({ remarks }) => remarks),
       renamed,
       deleted,
+      doubtsAbout(repeats, known.concat(related)),
       planning.remarks,
     ].flat(),
   };

@@ -166,7 +166,7 @@ describe("a second run", () => {
       "tasks-md",
       earlier,
     );
-    expect([newTitles(edited), remarksOf(edited)]).toEqual([["Send receipts"], ["renamed_since"]]);
+    expect([newTitles(edited), remarksOf(edited)]).toEqual([["Send receipts"], ["renamed_since", "known_by_title"]]);
   });
 
   test("takes another list with the same ids, and some of the same titles, for new", () => {
@@ -174,6 +174,44 @@ describe("a second run", () => {
     expect(newTitles(plan(byPosition(blog), "tasks-md", after(plan(byPosition(shop), "tasks-md"))))).toEqual(blog);
     const issues = ["Set up the project", "Add posts", "Add a feed", "Fix dates"];
     expect(newTitles(plan(numbered(issues), "github", after(plan(numbered(shop), "github"))))).toEqual(issues);
+  });
+
+  test("names the namesakes that it takes for new, and those of a changed list that it skips", () => {
+    const earlier = after(plan(byPosition(shop), "tasks-md"));
+    const said = (titles) => plan(byPosition(titles), "tasks-md", earlier).remarks;
+    expect(said(["Add posts", "Add a feed", "Write tests"])).toEqual([
+      { id: "namesakes", values: { found: 1, titles: '"Write tests"' } },
+    ]);
+    expect(said(["Set up the project", "Fix dates", "Write tests"])).toEqual([
+      { id: "known_by_title", values: { found: 2, titles: '"Set up the project", "Write tests"' } },
+    ]);
+    expect(said([...shop, "Deploy"])).toEqual([]);
+  });
+
+  test("knows items that had no ids at first, but not one namesake of theirs", () => {
+    const rows = shop.map((title, index) => item(`issue ${index + 1}`, title, { isPosition: true }));
+    const earlier = after(plan(rows, "github"));
+    expect(newTitles(plan(numbered([...shop, "Deploy"]), "github", earlier))).toEqual(["Deploy"]);
+    const blog = ["Add posts", "Add a feed", "Write tests"];
+    expect(newTitles(plan(numbered(blog), "github", earlier))).toEqual(blog);
+  });
+
+  test("knows a backlog under a new prefix, but not another that shares one number and title", () => {
+    const keyed = (prefix, titles) => titles.map((title, index) => item(`${prefix}-${index + 1}`, title));
+    const earlier = after(plan(keyed("WEB", shop)));
+    expect(newTitles(plan(keyed("APP", [...shop.with(1, "Add a basket"), "Deploy"]), "jira", earlier))).toEqual([
+      "Deploy",
+    ]);
+    const blog = ["Set up the project", "Add posts", "Add a feed"];
+    expect(newTitles(plan(keyed("BLOG", blog), "jira", earlier))).toEqual(blog);
+  });
+
+  test("knows an archived task of Backlog.md whose id has gone to a new one", () => {
+    const first = plan([item("TASK-1", "Cart"), item("TASK-2", "Wishlist")], "backlog-md");
+    const later = [item("TASK-1", "Cart"), item("TASK-2", "Tax"), item("TASK-2 (archived)", "Wishlist")];
+    const second = plan(later, "backlog-md", after(first));
+    expect(newTitles(second)).toEqual(["Tax"]);
+    expect(plan(later, "backlog-md", after(first, second)).tasks).toEqual([]);
   });
 
   test("of two lists that are alike, each is known as itself", () => {

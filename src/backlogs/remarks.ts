@@ -19,6 +19,10 @@ export const SENTENCES = {
   repeated_id: "{{item}} has the id of an earlier item. Both are imported, and links lead to the earlier one.",
   renamed_since: '{{item}} was imported before, and the file now calls it "{{title}}". Its task is left as it is.',
   gone_since: "{{item}} was imported before, and has been deleted or moved since. It is not brought back.",
+  known_by_title:
+    "Items with the title of one that was imported before ({{found}}) were skipped, though the rest of their list differs: {{titles}}. If they are other work, give them other titles.",
+  namesakes:
+    "Items with the title of an earlier task ({{found}}) count as new, because their id or their list differs: {{titles}}. If they are the same work, take them out of the file.",
   no_title: "{{item}} has no title, so it is named after its text or its id.",
   long_title: "{{item}} has a longer title than a task can. The whole title is in its description.",
   many_criteria: "{{item}} has more criteria than a task can. The rest are in its description.",

@@ -16,6 +16,7 @@ import {
 import type { TargetType } from "../contract/vocabulary.ts";
 import type { Backlog } from "./backlog.ts";
 import type { EarlierImports, ImportPlan, PlannedEnd } from "./plan.ts";
+import { goesByPosition } from "./plan-repeats.ts";
 import { planningComments, planningLinks, planningRowCount, uploadPlanning } from "./upload-planning.ts";
 
 interface OfImport {
@@ -54,6 +55,9 @@ export interface ImportResult {
 /** Chorus's own exports name a task by its key or uuid, so the project's tasks count as imported from them. */
 const OWN_KINDS: readonly BacklogKind[] = ["csv", "chorus"];
 
+/** A table that lost a column, or that is read with another `--from`, changes between these kinds. */
+const TABLE_KINDS: readonly BacklogKind[] = ["jira", "linear", "csv"];
+
 /** Indexing text for search takes most of a call's time. */
 const BATCH_CHARACTERS = 150_000;
 
@@ -62,28 +66,29 @@ export async function fetchEarlierImports(
   projectUuid: string,
   { kind, items, planning }: Backlog,
 ): Promise<EarlierImports & { autoBuild: boolean }> {
-  const mayBeOwn = OWN_KINDS.includes(kind) && !items.some((item) => item.isPosition);
   let count = Number.POSITIVE_INFINITY;
   let autoBuild = false;
 
-  async function fetchKnown(type: TargetType): Promise<KnownItem[]> {
+  async function fetchKnown(wanted: { kind?: BacklogKind; type?: TargetType; own?: boolean }): Promise<KnownItem[]> {
     const known: KnownItem[] = [];
-    for (const own of mayBeOwn ? [false, true] : [false]) {
-      let after: string | undefined;
-      do {
-        const page = await api.listImportedItems({ projectUuid, kind, type, own, after });
-        known.push(...page.items);
-        count = Math.min(count, page.importCount);
-        autoBuild = page.autoBuild;
-        after = page.next ?? undefined;
-      } while (after);
-    }
+    let after: string | undefined;
+    do {
+      const page = await api.listImportedItems({ projectUuid, kind, ...wanted, after });
+      known.push(...page.items);
+      count = Math.min(count, page.importCount);
+      autoBuild = page.autoBuild;
+      after = page.next ?? undefined;
+    } while (after);
     return known;
   }
 
-  const tasks = await fetchKnown("task");
-  const others = await Promise.all(PLANNING_TYPES.filter((type) => planning?.[`${type}s`].length).map(fetchKnown));
-  return { items: tasks, planning: others.flat(), count, autoBuild };
+  const otherTables = TABLE_KINDS.includes(kind) ? TABLE_KINDS.filter((other) => other !== kind) : [];
+  const own = OWN_KINDS.includes(kind) && !goesByPosition(items) ? [{ own: true }] : [];
+  const types = PLANNING_TYPES.filter((type) => planning?.[`${type}s`].length);
+  const tasks = await fetchKnown({});
+  const related = await Promise.all([...otherTables.map((other) => ({ kind: other })), ...own].map(fetchKnown));
+  const records = await Promise.all(types.flatMap((type) => [{ type }, { type, own: true }]).map(fetchKnown));
+  return { items: tasks, related: related.flat(), planning: records.flat(), count, autoBuild };
 }
 
 function* inBatches<Row>(rows: readonly Row[], most: number): Generator<Row[]> {

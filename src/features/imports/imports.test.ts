@@ -316,6 +316,32 @@ describe("a second run", () => {
     expect((await planFor(lead, elsewhere, second)).tasks).toHaveLength(6);
   });
 
+  test("knows a table that is now read as another kind", async ({ world }) => {
+    const { lead, projectUuid } = world;
+    await importAs(lead, projectUuid, backlogOf(many(2), "jira"));
+    expect(titlesOf((await importAs(lead, projectUuid, backlogOf(many(3), "csv"))).tasks)).toEqual(["Walrus 2"]);
+    expect((await planFor(lead, projectUuid, backlogOf(many(3), "jira"))).tasks).toEqual([]);
+  });
+
+  test("of the project's own CSV adds only the rows that were typed in, under a new prefix too", async ({ world }) => {
+    const { lead, projectUuid } = world;
+    const { key, title } = await lead.api.getTask({ taskUuid: await world.task() });
+    const sheet = backlogOf([item(key, title), item("row 2", "Typed", { isPosition: true, dependsOn: [key] })], "csv");
+    const { tasks, dependencies } = await importAs(lead, projectUuid, sheet);
+    expect([titlesOf(tasks), dependencies.length]).toEqual([["Typed"], 1]);
+    await lead.api.updateProject({ projectUuid, prefix: "STORE" });
+    expect((await planFor(lead, projectUuid, sheet)).tasks).toEqual([]);
+  });
+
+  test("takes no new row for the task that was given the same key in Chorus", async ({ world }) => {
+    const { lead, projectUuid } = world;
+    await lead.api.updateProject({ projectUuid, prefix: "WEB" });
+    const rows = ["Cart", "Tax", "Receipts"].map((title, index) => item(`WEB-${index + 1}`, title));
+    await importAs(lead, projectUuid, backlogOf(rows.slice(0, 2), "csv"));
+    expect(await lead.api.getTask({ taskUuid: await world.task() })).toMatchObject({ key: "WEB-3" });
+    expect(titlesOf((await planFor(lead, projectUuid, backlogOf(rows, "csv"))).tasks)).toEqual(["Receipts"]);
+  });
+
   test("is refused if its links close a cycle with one that was made in Chorus", async ({ world }) => {
     const { lead, projectUuid } = world;
     const first = [item("A-1", "One"), item("A-2", "Two")];

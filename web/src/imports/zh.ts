@@ -14,6 +14,10 @@ const remarks: Record<Remark["id"], string> = {
   repeated_id: "{{item}} 的编号与前面的条目相同。两者都会导入，链接指向前面的那个。",
   renamed_since: "{{item}} 之前已导入，文件中现在的标题是“{{title}}”。其任务保持不变。",
   gone_since: "{{item}} 之前已导入，后来被删除或移走了。不会再次导入。",
+  known_by_title:
+    "与之前导入的条目同名的条目（{{found}} 个）已跳过，但所在列表的其余部分并不相同：{{titles}}。如果它们是别的工作，请改用其他标题。",
+  namesakes:
+    "与已有任务同名的条目（{{found}} 个）因编号或所在列表不同，被视为新条目：{{titles}}。如果它们是同一项工作，请将其从文件中删除。",
   no_title: "{{item}} 没有标题，因此以其正文或编号命名。",
   long_title: "{{item}} 的标题超出了任务的长度上限。完整标题保留在描述中。",
   many_criteria: "{{item}} 的验收标准超出了任务的数量上限。其余的保留在描述中。",
