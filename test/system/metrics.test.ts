@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { backlogOf, item, planFor } from "../support/backlogs.ts";
 import { agentClient, sendTo, signIn } from "../support/clients.ts";
 import { onPostgres } from "../support/server-process.ts";
 import { createWorld, taskInput } from "../support/world.ts";
@@ -10,6 +11,9 @@ test("metrics go to the token's bearer alone, and no label holds what a caller c
   const { api, cookie } = await signIn(url);
   const { uuid: projectUuid } = await api.createProject({ name: "Project" });
   await api.createTasks({ projectUuid, tasks: [taskInput("One"), taskInput("Two")] });
+  const { uuid: importUuid } = await api.startImport({ projectUuid, kind: "csv", importCount: 0 });
+  const { tasks } = await planFor({ api }, projectUuid, backlogOf([item("1", "Not there yet")]));
+  await api.addToImport({ importUuid, tasks: tasks.map(({ comments: _, ...task }) => task) });
   const { uuid } = await api.createAgent({ name: "Builder", roles: ["developer"] });
   const agent = agentClient(send, { uuid, name: "Builder", key: (await api.createApiKey({ agentUuid: uuid })).key });
   await agent.call("chorus_claim_next_task", { projectUuid });

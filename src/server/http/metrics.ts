@@ -12,12 +12,14 @@ import { EventStream } from "./sse.ts";
 
 const buckets = [0.002, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10];
 
+/** A task without a key belongs to an import that has not finished. */
 function countUnfinishedTasks(db: Db): Promise<{ state: string; count: number }[]> {
   return db
     .selectFrom("tasks")
     .select([sql<string>`case when "needsHuman" is null then status else 'needs_human' end`.as("state")])
     .select(rowCount.as("count"))
     .where("status", "not in", literals(RESOLVED))
+    .where("key", "is not", null)
     .groupBy("state")
     .execute();
 }
