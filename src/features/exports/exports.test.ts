@@ -215,7 +215,7 @@ test("an approval between two pages starts the export again, but not for ever", 
 
 test("the CSV has a row for each task, in which no cell is a formula", async ({ world }) => {
   const { lead, projectUuid } = world;
-  const formulas = ["=1+1", "+1", "-1", "@SUM(A1)", "\t=1", "\r=1", "＝1", "'=1"];
+  const formulas = ["=1+1", "+1", "-1", "@SUM(A1)", "\t=1", "\r=1", "＝1", "'=1", " =1", "\n=1"];
   const { taskUuids } = await world.approvedProposal(await world.agent("pm"), {
     taskDrafts: formulas.map((title) => taskInput(title, { description: title })),
   });
@@ -234,7 +234,7 @@ test("the CSV has a row for each task, in which no cell is a formula", async ({ 
     formulas.map((cell) => ({ Title: `'${cell}`, Description: `'${cell}`, Idea: `${prefix}-1 Idea` })),
   );
   expect(rows.at(-1)).toEqual({
-    Key: `${prefix}-10`,
+    Key: `${prefix}-12`,
     Title: '导出, "all"',
     Status: "open",
     Priority: "medium",
