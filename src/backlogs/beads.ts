@@ -5,7 +5,7 @@ import { paragraphs, titled } from "./markdown-lines.ts";
 import { criteriaIn, splitCriteria } from "./sections.ts";
 import type { Reader } from "./source-file.ts";
 
-const NOISE = `type contenthash sourcerepo compactionlevel compactedat compactedatcommit originalsize dependencycount
+const NOISE = `contenthash sourcerepo compactionlevel compactedat compactedatcommit originalsize dependencycount
   dependentcount commentcount closedbysession leaseexpiresat heartbeatat leasegrantednode revision`.split(/\s+/);
 
 /** Beads also stores its agents' mail and state as issues. */
@@ -50,6 +50,8 @@ function linksOf(
 function itemOf(fields: UnreadFields, position: number, findings: Findings): BacklogItem {
   const details: Detail[] = [];
   const id = fields.text("id");
+  // `bd export` marks each line with its sort of record.
+  if (fields.peek("type") === "issue") fields.take("type");
   const word = fields.text("status");
   const status = findings.status(word, details, word === "hooked" ? "open" : undefined);
   const priority = findings.priority(fields.text("priority").replace(/^[0-4]$/, "P$&"), details);
@@ -89,7 +91,8 @@ export const beadsReader: Reader = {
   recognises: ({ records }) =>
     records.some(({ value }) => {
       const fields = new UnreadFields(value);
-      const hasId = /^\S+-[a-z\d.]+$/i.test(plainText(fields.peek("id")));
+      // GitHub's node ids start with I_, and may hold a hyphen too.
+      const hasId = /^(?!I_)\S+-[a-z\d.]+$/i.test(plainText(fields.peek("id")));
       return hasId && fields.has("title") && !fields.has("number", "state", "body", "url");
     }),
   read(files) {

@@ -74,3 +74,19 @@ test("a closed issue is done unless its reason gives it up, and what is no work 
     "record_skipped issues.jsonl 9",
   ]);
 });
+
+test("a date that stands for never, and a type that is not Beads' own mark, are kept as they are written", () => {
+  const [early, late] = ["0001-01-01T00:00:00Z", "9999-12-31T23:59:59-12:00"];
+  const { items } = read(
+    issue("shop-1", { _type: "issue", created_at: early }),
+    issue("shop-2", { type: "bug", created_at: late }),
+  );
+  expect(items.map(({ createdAt, details }) => [createdAt, Object.fromEntries(details)])).toEqual([
+    [undefined, { "Created at": early }],
+    [undefined, { Type: "bug", "Created at": late }],
+  ]);
+});
+
+test("an issue of GitHub whose node id has a hyphen is none of Beads", () => {
+  expect(read({ id: "I_kwDOAb-cD5", title: "Cart" }).kind).toBe("github");
+});

@@ -27,11 +27,19 @@ export function labelOf(name: string): string {
   return words.charAt(0).toUpperCase() + words.slice(1);
 }
 
-/** A time with a zone, in UTC. Without a zone it could be any hour of a day. */
+const ISO_WITH_ZONE = /^(\d{4}-\d\d-\d\d)[T ]([\d:.]+) ?(?:Z|UTC|([+-]\d\d):?(\d\d))$/i;
+/** As JavaScript prints a date, and so Linear's older exports. */
+const WORDED_WITH_ZONE = /^\w{3} \w{3} \d\d \d{4} \d\d:\d\d:\d\d GMT[+-]\d{4}\b/;
+
+/**
+ * A time with a zone, in UTC. Without a zone it could be any hour of a day. Programs write the years 1 and 9999 for
+ * "never".
+ */
 export function instantOf(text: string): string | undefined {
-  const [, day, clock, zone = ""] = /^(\d{4}-\d\d-\d\d)[T ]([\d:.]+) ?(Z|[+-]\d\d:?\d\d)$/i.exec(text) ?? [];
-  const time = day ? Date.parse(`${day}T${clock}${zone.toUpperCase().replace(/(\d\d)(\d\d)/, "$1:$2")}`) : Number.NaN;
-  return Number.isNaN(time) ? undefined : new Date(time).toISOString();
+  const [, day, clock, hours = "+00", minutes = "00"] = ISO_WITH_ZONE.exec(text) ?? [];
+  if (!day && !WORDED_WITH_ZONE.test(text)) return undefined;
+  const time = new Date(day ? `${day}T${clock}${hours}:${minutes}` : text);
+  return time.getTime() >= 0 && time.getUTCFullYear() < 9999 ? time.toISOString() : undefined;
 }
 
 function keyOf(name: string): string {

@@ -28,7 +28,8 @@ export class Findings {
   status(word: string, details: Detail[], meaning = statusOf(word)): ImportedStatus {
     if (!word) return "open";
     const sort = sortOf(word);
-    if (sort !== "plain") details.push(["Status", word]);
+    const isOverruled = (statusOf(word) === "open") !== (meaning === "open");
+    if (sort !== "plain" || isOverruled) details.push(["Status", word]);
     if (sort === "putOff" && meaning === "open") this.count("put_off", { status: word });
     else if (!meaning) this.count("unknown_status", { status: word });
     return meaning ?? "open";

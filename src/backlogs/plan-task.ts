@@ -1,5 +1,11 @@
 import { LIMITS } from "../contract/api.ts";
-import { BACKLOG_KIND_NAMES, type BacklogKind, type ImportedComment, type ImportedTask } from "../contract/backlog.ts";
+import {
+  BACKLOG_KIND_NAMES,
+  type BacklogKind,
+  HIGHEST_KEPT_NUMBER,
+  type ImportedComment,
+  type ImportedTask,
+} from "../contract/backlog.ts";
 import { clip, isBlank, isWebUrl, plainInMarkdown, storable } from "../contract/text.ts";
 import type { BacklogCriterion, BacklogItem, Detail } from "./backlog.ts";
 import { nameOf } from "./plan-links.ts";
@@ -107,10 +113,10 @@ export function fitTask(
       .filter((content) => !isBlank(content))
       .map((content) => ({ author: clip(unbroken(author ?? ""), LIMITS.title) || undefined, createdAt, content })),
   );
-  const { number, status, priority, storyPoints, createdAt } = item;
+  const { number = 0, status, priority, storyPoints, createdAt } = item;
   return {
     task: {
-      number,
+      number: Number.isInteger(number) && number >= 1 && number <= HIGHEST_KEPT_NUMBER ? number : undefined,
       title: item.title,
       description: description || undefined,
       status,

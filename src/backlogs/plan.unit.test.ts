@@ -140,6 +140,12 @@ describe("limits", () => {
     expect(remarksOf(planned)).toEqual(["repeated_item", "repeated_id", "no_title", "no_title"]);
   });
 
+  test("a number that no key can have is not sent", () => {
+    const numbers = [0, -1, 1.5, 1_735_689_600_000, 7];
+    const { tasks } = plan(numbers.map((number) => item(`${number}`, "Item", { number })));
+    expect(tasks.map(({ number }) => number)).toEqual([undefined, undefined, undefined, undefined, 7]);
+  });
+
   test("an export that lists the newest first is turned round", () => {
     expect(
       newTitles(

@@ -88,6 +88,8 @@ export const SENTENCES = {
   file_is_database: "{{file}} is a database. For Beads, run `bd export -o issues.jsonl` and import that file.",
   file_not_text:
     "{{file}} is not text in UTF-8, or in UTF-16 with a byte order mark. Save it as UTF-8 (in Excel, as “CSV UTF-8”).",
+  file_has_nul:
+    "{{file}} has a NUL character on line {{line}}. If the file is UTF-16, save it as UTF-8. Otherwise remove that character.",
   file_not_recognised: "{{file}} is no backlog that Chorus knows. A table needs a header with a column named Title.",
   json_broken: "{{file}} is not valid JSON at line {{line}}. Correct that line, or export the backlog again.",
   json_not_recognised:

@@ -40,13 +40,15 @@ export function decodeText({ path, bytes }: BacklogFile): string {
   const start = String.fromCharCode(...bytes.subarray(0, 16));
   const signature = SIGNATURES.find(([first]) => start.startsWith(first));
   if (signature) throw new BacklogError(signature[1], { file: path });
+  let text: string;
   try {
-    const text = new TextDecoder(getBOMEncoding(bytes) ?? "utf-8", { fatal: true }).decode(bytes);
-    if (!text.includes("\0")) return text.replace(/\r\n?/g, "\n");
+    text = new TextDecoder(getBOMEncoding(bytes) ?? "utf-8", { fatal: true }).decode(bytes).replace(/\r\n?/g, "\n");
   } catch (error) {
-    if (!(error instanceof TypeError)) throw error;
+    throw error instanceof TypeError ? new BacklogError("file_not_text", { file: path }) : error;
   }
-  throw new BacklogError("file_not_text", { file: path });
+  const nul = text.indexOf("\0");
+  if (nul >= 0) throw new BacklogError("file_has_nul", { file: path, line: text.slice(0, nul).split("\n").length });
+  return text;
 }
 
 /** The name counts only where the text could be either, as with a table whose cells hold checkboxes. */

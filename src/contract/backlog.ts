@@ -34,6 +34,9 @@ export type ImportedStatus = (typeof IMPORTED_STATUSES)[number];
 /** For one import. */
 export const IMPORT_LIMITS = { items: 25_000, dependencies: 100_000, bytes: 100 * 1024 * 1024 } as const;
 
+/** An item's key keeps its number up to this. A higher one would leave the project with long keys for ever. */
+export const HIGHEST_KEPT_NUMBER = 999_999;
+
 /** The most rows of each kind in one call. A call is a transaction, for which others on the embedded engine wait. */
 export const IMPORT_BATCH = {
   tasks: 250,

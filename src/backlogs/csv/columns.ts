@@ -26,6 +26,7 @@ const NAMES = {
     категория статуса, ステータスカテゴリ, ステータスカテゴリー, 状态类别, 상태 범주`,
   resolution: `resolution, state reason, Lösung, resolución, resolução, risoluzione, oplossing, rozwiązanie, решение,
     резолюция, 解決状況, 解决结果, 解决方案, 해결책, 해결`,
+  started: "started",
   completed: "completed, done, complete, completed at, completed on, finished, closed at, closed at (UTC), 完了, 完成",
   canceled: "canceled, cancelled, canceled at, cancelled at",
   archived: "archived, archived at",

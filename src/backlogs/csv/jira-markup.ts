@@ -17,7 +17,7 @@ const INLINE = new RegExp(
     /(?:\{\*\}|(?<![A-Za-z\d*])\*)(?<bold>[^\s*./](?:[^*]{0,1000}?[^\s*/])??)(?:\{\*\}|\*(?![A-Za-z\d*]))/,
     /(?<=^|\s)-(?<struck>[^\s-](?:[^-]{0,500}[^\s-])?)-(?=$|[\s.,;:!?])/,
     // Markdown would take these for emphasis, a link's definition or a footnote, and not show them.
-    /(?<plain>\*|_(?=_)|(?<=_)_|^\[(?=[^\]]{0,200}\]:))/,
+    /(?<plain>\*|_(?=_)|(?<=_)_|(?<!~)~(?=[^\s~]{1,100}~(?!~))|^\[(?=[^\]]{0,200}\]:))/,
   ]
     .map(({ source }) => source)
     .join("|"),

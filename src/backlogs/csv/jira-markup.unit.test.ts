@@ -13,6 +13,7 @@ test.each([
     "Run {code:java}\n* a ``` *b*{code} now",
     '<p>Run</p><pre><code class="language-java">* a ``` *b*\n</code></pre><p>now</p>',
   ],
+  ["CO~2~ in ~/data", "<p>CO~2~ in ~/data</p>"],
   ["{noformat}h1. never closed", "<pre><code>h1. never closed\n</code></pre>"],
   ["Call {{a*b*c}}, {{{}\\-x{}}}", "<p>Call <code>a*b*c</code>, <code>-x</code></p>"],
   [

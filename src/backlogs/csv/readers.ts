@@ -1,6 +1,7 @@
 import { distinct } from "../../contract/collections.ts";
 import type { Backlog, BacklogComment, BacklogCriterion, BacklogItem, Detail } from "../backlog.ts";
 import { criteriaInCell } from "../criteria-cell.ts";
+import { instantOf } from "../fields.ts";
 import { Findings } from "../findings.ts";
 import { criteriaIn, splitCriteria } from "../sections.ts";
 import type { Reader, SourceFile } from "../source-file.ts";
@@ -14,21 +15,12 @@ import { excerptOf, headerOf, readTables } from "./table.ts";
 
 /** Jira, Linear and any other table are read by the same names of columns, and differ in how cells are written. */
 
-const ISO_WITH_ZONE = /^\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)? ?(?:Z|UTC|[+-]\d\d:?\d\d)$/;
-/** As JavaScript prints a date, and so Linear's older exports. */
-const WORDED_WITH_ZONE = /^\w{3} \w{3} \d\d \d{4} \d\d:\d\d:\d\d GMT[+-]\d{4}\b/;
 /** The date is in the site's own format, and the text may hold semicolons too. */
 const JIRA_COMMENT = /^(?=[^;\n]*(?:\d:\d\d|\d[/.-]\w+[/.-]\d))([^;\n]{6,40});([^;\n]{0,128});(.*)$/s;
 /** An export does not name its site, except in the address of an attachment. */
 const JIRA_ATTACHMENT = /;(https?:\/\/[^\s;]+?)\/(?:rest\/api\/\d\/attachment|secure\/attachment)\//;
 /** Besides the signs that start a formula in any spreadsheet. */
 const LINEAR_GUARD = /^'(?=[<>＜＞≤≥≠±÷×∑√∏])/;
-
-/** A date without its time zone is not a moment, so it stays a detail. */
-function momentOf(text: string): string | undefined {
-  const time = ISO_WITH_ZONE.test(text) || WORDED_WITH_ZONE.test(text) ? Date.parse(text) : Number.NaN;
-  return Number.isNaN(time) ? undefined : new Date(time).toISOString();
-}
 
 function hoursOf(text: string): number | undefined {
   // In 1,500 and 1.500 the mark may group thousands.
@@ -37,7 +29,7 @@ function hoursOf(text: string): number | undefined {
 
 function jiraComment(cell: string): BacklogComment {
   const [, date, author, markup = cell] = JIRA_COMMENT.exec(cell) ?? [];
-  const createdAt = date && momentOf(date);
+  const createdAt = date && instantOf(date);
   const text = jiraToMarkdown(markup);
   return { author: author || undefined, createdAt, text: date && !createdAt ? `${text}\n\n(${date})` : text };
 }
@@ -99,7 +91,7 @@ function itemOf({ cells, writer, name }: Entry, links: Links, findings: Findings
     storyPoints: cells.takeAs("agentHours", hoursOf),
     comments: cells.takeAll("comment").map(({ value }) => (writer === "jira" ? jiraComment(value) : { text: value })),
     url: cells.take("url"),
-    createdAt: cells.takeAs("created", momentOf),
+    createdAt: cells.takeAs("created", instantOf),
   };
   const others = cells.details().filter(([label, value]) => fold(label) !== "votes" || value !== "0");
   return { ...item, details: [...details, ...others] };

@@ -73,6 +73,7 @@ describe("Jira", () => {
     ["Done", "", "Duplicate", "closed"],
     ["Cancelled", "Done", "Done", "closed"],
     ["Resolved", "In Progress", "", "open"],
+    ["Rejected", "In Progress", "", "open"],
     ["Reopened", "", "Won't Fix", "open"],
     ["Live", "", "Fixed", "done"],
     ["Sign-off", "", "Unresolved", "open"],
@@ -134,6 +135,21 @@ test("Linear's dates decide the status, and its short rows, links and guarded ce
   expect(each("createdAt")).toEqual(["2025-04-01T10:00:00.000Z", "2025-04-01T11:00:00.000Z", undefined]);
   expect([each("parent")[2], each("dependsOn")[2]]).toEqual(["ENG-1", ["ENG-2", "OPS-9"]]);
   expect(said).toEqual([expect.stringContaining("archived unfinished (1) arrive closed")]);
+});
+
+test("an issue that Linear has started and not ended is open, whatever its team calls that", () => {
+  const statuses = ["Merged", "Rejected", "Ready for QA", "Done"];
+  const { each, said } = read([
+    "ID,Team,Title,Status,Started,Completed,Canceled",
+    ...statuses.map((status, index) => `ENG-${index},Shop,Cart,${status},2025-04-01T11:00:00.000Z`),
+  ]);
+  expect([each("status"), said]).toEqual([["open", "open", "open", "done"], []]);
+});
+
+test("a status that another column overrules is kept in the description", () => {
+  expect(read(["Title,Status,Status Category", "Cart,Done,In Progress"]).items).toMatchObject([
+    { status: "open", details: [["Status", "Done"]] },
+  ]);
 });
 
 describe("any other table", () => {

@@ -8,6 +8,7 @@ import type { Writer } from "./columns.ts";
 const DATE = /(?<![\d.,])(?:19|20)\d\d\b|\d[/.-]\w+[/.-]\d/;
 const TICK = /^(?:yes|y|true|x|1|100 ?%|✓|✔\ufe0f?|✅|☑\ufe0f?|ja|wahr|oui|vrai|s[ií]m?|да|是|はい)$/i;
 const NO_TICK = /^(?:no|n|false|0|nein|falsch|non|faux|não|нет|否|いいえ)$/i;
+const LINEAR_ENDS = ["done", "canceled", "duplicate"];
 
 /** A column such as "Completed" holds a date in an export, and a tick in a sheet that a person keeps. */
 function isSet(cells: Cells, field: "completed" | "canceled" | "archived"): boolean {
@@ -27,8 +28,14 @@ export function takeStatus(cells: Cells, writer: Writer, findings: Findings, det
   const resolution = statusOf(cells.peek("resolution") ?? "");
   const dated = isSet(cells, "canceled") ? "closed" : isSet(cells, "completed") ? "done" : undefined;
 
+  // A team may count "Merged" or "Rejected" as under way. A plain "Done" without a date was typed into the sheet.
+  const isUnderWay =
+    category === "open" ||
+    (writer === "linear" && !dated && cells.peek("started") && !LINEAR_ENDS.includes(fold(word)));
   let status = category ?? (writer === "linear" ? (dated ?? named) : (named ?? dated)) ?? resolution;
-  if (named === "closed" || dated === "closed" || (status === "done" && resolution === "closed")) status = "closed";
+  if (isUnderWay) status = "open";
+  else if (named === "closed" || dated === "closed" || (status === "done" && resolution === "closed"))
+    status = "closed";
   if (isSet(cells, "archived") && (status ?? "open") === "open") {
     findings.count("archived_unfinished");
     status = "closed";

@@ -1,6 +1,6 @@
 import { sql } from "kysely";
 import { z } from "zod";
-import { type Dependency, IMPORT_LIMITS } from "../../contract/backlog.ts";
+import { type Dependency, HIGHEST_KEPT_NUMBER, IMPORT_LIMITS } from "../../contract/backlog.ts";
 import { groupBy } from "../../contract/collections.ts";
 import { findLoops } from "../../contract/graph.ts";
 import { recordKey } from "../../contract/keys.ts";
@@ -20,8 +20,6 @@ import { hiddenIn, type Import, importUuid, lockImport } from "./hidden.ts";
 import { requireMayImport } from "./imports.ts";
 import { linkPlanning, planningLinks } from "./planning-links.ts";
 
-/** A higher one would leave the project with long keys for ever. */
-const HIGHEST_KEPT_NUMBER = 999_999;
 const NAMED_IN_CYCLE = 12;
 
 interface Item {

@@ -97,6 +97,11 @@ describe("what arrives", () => {
     expect((await lead.api.getTask({ taskUuid: await world.task() })).key).toBe("SHOP-44");
   });
 
+  test("a date that is none is refused by its name", async ({ world }) => {
+    const backlog = backlogOf([item("A-1", "Cart", { createdAt: "yesterday" })]);
+    await expect(importAs(world.lead, world.projectUuid, backlog)).rejects.toThrow(/tasks\[0\]\.createdAt/);
+  });
+
   test("nobody is woken or told, a comment decides nothing, and the audit trail gets one line", async ({ world }) => {
     const { lead, projectUuid } = world;
     const [importer, other] = [await world.agent("admin"), await world.agent()];

@@ -72,6 +72,7 @@ const remarks: Record<Remark["id"], string> = {
   file_is_database: "{{file}} 是数据库。对于 Beads，请运行 `bd export -o issues.jsonl`，再导入该文件。",
   file_not_text:
     "{{file}} 不是 UTF-8 文本，也不是带字节顺序标记的 UTF-16 文本。请另存为 UTF-8（在 Excel 中选择“CSV UTF-8”）。",
+  file_has_nul: "{{file}} 的第 {{line}} 行有 NUL 字符。如果文件是 UTF-16 编码，请另存为 UTF-8；否则请删除该字符。",
   file_not_recognised: "{{file}} 不是 Chorus 认识的待办列表。表格的表头中需要有名为“标题”或“Title”的列。",
   json_broken: "{{file}} 的第 {{line}} 行不是有效的 JSON。请修正该行，或重新导出待办列表。",
   json_not_recognised:
