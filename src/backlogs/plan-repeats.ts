@@ -1,13 +1,13 @@
-import type { BacklogKind, KnownItem } from "../contract/backlog.ts";
+import { type BacklogKind, type KnownItem, LIST_NAME_LENGTH } from "../contract/backlog.ts";
 import { distinct, groupBy } from "../contract/collections.ts";
-import { quoted } from "../contract/text.ts";
+import { clip, quoted, storable } from "../contract/text.ts";
 import type { BacklogItem } from "./backlog.ts";
 import { type Remark, remark } from "./remarks.ts";
 
 /**
  * Tells which items an earlier run has imported. An id alone cannot, since every `tasks.md` has a "1.1" and every
  * repository a "#3". Nor can a file's name, which is nearly always the same. So a list counts as one that was imported
- * before when the two mostly agree.
+ * before when the two mostly agree, unless the name of its folder or repository says more.
  */
 
 /** Their ids start with a project's name or are random, so two backlogs seldom share one. */
@@ -101,6 +101,25 @@ function isSameList(hasUniqueIds: boolean, items: readonly BacklogItem[], known:
   return agreeing > 0 && agreeing * 2 >= pairs.size;
 }
 
+export function nameOfList([first]: readonly BacklogItem[]): string | undefined {
+  return first?.list && clip(comparable(storable(first.list)), LIST_NAME_LENGTH);
+}
+
+/** What the names of two lists settle, if both have one. */
+function isSameByName(
+  kind: BacklogKind,
+  items: readonly BacklogItem[],
+  known: readonly KnownItem[],
+  pairs: Matches,
+): boolean | undefined {
+  const [now, then] = [nameOfList(items), known[0]?.origin.split("/").slice(2).join("/")];
+  if (!now || !then) return undefined;
+  if (kind === "github" && now === then) return true;
+  // Specs share their boilerplate, so another folder must hold a copy. OpenSpec's archive puts a date before the name.
+  const isCopy = pairs.size === known.length;
+  return kind === "tasks-md" && !now.endsWith(then) && !isCopy ? false : undefined;
+}
+
 export interface Repeats {
   matches: Matches;
   /** For each list, the earlier items of the same backlog, to which its links may lead. */
@@ -134,7 +153,9 @@ export function findRepeats(
     return candidates.flatMap((list) => {
       const pairs = pairUp(list, earlier);
       const likeness = pairs.size / (list.length + earlier.length);
-      const isSame = hasUuids || isSameList(WITH_UNIQUE_IDS.includes(kind), list, earlier, pairs);
+      const isSame =
+        hasUuids ||
+        (isSameByName(kind, list, earlier, pairs) ?? isSameList(WITH_UNIQUE_IDS.includes(kind), list, earlier, pairs));
       return isSame ? { list, earlier, pairs, likeness } : [];
     });
   });

@@ -12,7 +12,7 @@ import { clip, isBlank, storable } from "../contract/text.ts";
 import type { Backlog, BacklogItem } from "./backlog.ts";
 import { type End, isKnown, type Link, nameOf, planLinks } from "./plan-links.ts";
 import { type PlannedPlanning, planPlanning, recordsOf } from "./plan-planning.ts";
-import { comparable, doubtsAbout, findRepeats, hasSameTitle } from "./plan-repeats.ts";
+import { comparable, doubtsAbout, findRepeats, hasSameTitle, nameOfList } from "./plan-repeats.ts";
 import { type FittedTask, fitTask, unbroken } from "./plan-task.ts";
 import { BacklogError, type Remark, remark } from "./remarks.ts";
 
@@ -122,7 +122,14 @@ export function planImport(backlog: Backlog, earlier: EarlierImports): ImportPla
       .filter((item) => !repeats.matches.has(item))
       .map((item) => ({
         item,
-        source: { id: item.id, title: item.title, origin, list: index, name: item.exported?.key },
+        source: {
+          id: item.id,
+          title: item.title,
+          origin,
+          list: index,
+          listName: nameOfList(list),
+          name: item.exported?.key,
+        },
         ...fitTask(kind, item, ownTitles.get(item) ?? item.title, details.get(item) ?? []),
       }));
   });

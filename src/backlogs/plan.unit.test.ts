@@ -14,12 +14,12 @@ const newTitles = ({ tasks }) => tasks.map(({ title }) => title);
 /** What the server remembers once these plans have been carried out. */
 function after(...plans) {
   const items = plans.flatMap(({ tasks }, run) =>
-    tasks.map(({ status, source: { id, title, origin, list } }) => ({
+    tasks.map(({ status, source: { id, title, origin, list, listName = "" } }) => ({
       uuid: `task ${id}`,
       id,
       title,
       status,
-      origin: origin ?? `${run}/${list}`,
+      origin: origin ?? `${run}/${list}/${listName}`,
     })),
   );
   return { items, count: plans.length };
@@ -218,6 +218,22 @@ describe("a second run", () => {
     const second = plan(later, "backlog-md", after(first));
     expect(newTitles(second)).toEqual(["Tax"]);
     expect(plan(later, "backlog-md", after(first, second)).tasks).toEqual([]);
+  });
+
+  test("tells two specs apart by their folders, and follows one that is archived or copied", () => {
+    const earlier = after(plan(byPosition(shop, "add-cart"), "tasks-md"));
+    const edited = shop.with(1, "Send receipts");
+    const newIn = (folder, titles) => newTitles(plan(byPosition(titles, folder), "tasks-md", earlier));
+    expect(newIn("add-receipts", edited)).toEqual(edited);
+    expect(newIn("2026-01-05-add-cart", edited)).toEqual(["Send receipts"]);
+    expect(newIn("Downloads", [...shop, "Deploy"])).toEqual(["Deploy"]);
+  });
+
+  test("knows a repository's issues by its name, whatever they are called now", () => {
+    const issue = (id, title, dependsOn = []) => item(id, title, { list: "team/shop", dependsOn });
+    const earlier = after(plan([issue("#1", "Cart"), issue("#2", "Tax")], "github"));
+    const second = plan([issue("#2", "Add VAT"), issue("#3", "Receipts", ["#1"])], "github", earlier);
+    expect([newTitles(second), waitsOf(second)]).toEqual([["Receipts"], ["#3>task #1"]]);
   });
 
   test("of two lists that are alike, each is known as itself", () => {

@@ -37,6 +37,9 @@ export const IMPORT_LIMITS = { items: 25_000, dependencies: 100_000, bytes: 100 
 /** An item's key keeps its number up to this. A higher one would leave the project with long keys for ever. */
 export const HIGHEST_KEPT_NUMBER = 999_999;
 
+/** With it, an origin is still a label. */
+export const LIST_NAME_LENGTH = 80;
+
 /** The most rows of each kind in one call. A call is a transaction, for which others on the embedded engine wait. */
 export const IMPORT_BATCH = {
   tasks: 250,
@@ -69,6 +72,8 @@ export interface ImportedTask {
     origin: string | null;
     /** Tells the new lists of one import apart. */
     list: number;
+    /** Its folder, tag or repository. A new origin is `<import>/<list>/<listName>`. */
+    listName?: string;
     /** What people called it, where the id is a uuid. */
     name?: string;
   };

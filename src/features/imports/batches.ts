@@ -10,12 +10,13 @@ import {
   IMPORTED_STATUSES,
   type ImportedComment,
   type ImportedTask,
+  LIST_NAME_LENGTH,
 } from "../../contract/backlog.ts";
 import { distinct, uuidsOf } from "../../contract/collections.ts";
 import { clip } from "../../contract/text.ts";
 import { type ProposalStatus, TARGET_TYPES, type TargetType } from "../../contract/vocabulary.ts";
 import { FOR_PROGRAMS, forbidden, invalid } from "../../core/errors.ts";
-import { label, listOf, note, otherwise, positiveInteger, title, webUrl } from "../../core/fields.ts";
+import { label, listOf, note, otherwise, positiveInteger, textUpTo, title, webUrl } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { indexComments, indexNew } from "../../core/search-index.ts";
 import { later } from "../../db/sending.ts";
@@ -37,7 +38,14 @@ const importedTask = z.object({
   ...fields,
   criteria,
   status: z.enum(IMPORTED_STATUSES),
-  source: z.object({ id: title, title, origin: label.nullable(), list: z.int32().min(0), name: title.optional() }),
+  source: z.object({
+    id: title,
+    title,
+    origin: label.nullable(),
+    list: z.int32().min(0),
+    listName: textUpTo(LIST_NAME_LENGTH).optional(),
+    name: title.optional(),
+  }),
   number: positiveInteger.optional(),
   url: webUrl.optional(),
   createdAt: pastTime.optional(),
@@ -139,7 +147,7 @@ async function addTasks(context: Context, into: Import, given: readonly Imported
       ...source,
       uuid,
       number,
-      origin: source.origin ?? `${into.uuid}/${source.list}`,
+      origin: source.origin ?? [into.uuid, source.list, source.listName].join("/"),
     })),
   );
   await insertCriteria(context, tasks);

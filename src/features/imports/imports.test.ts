@@ -321,6 +321,13 @@ describe("a second run", () => {
     expect((await planFor(lead, elsewhere, second)).tasks).toHaveLength(6);
   });
 
+  test("links to an issue that came from the same repository", async ({ world }) => {
+    const { lead, projectUuid } = world;
+    const issues = (id, dependsOn) => backlogOf([item(id, id, { list: "team/shop", dependsOn })], "github");
+    await importAs(lead, projectUuid, issues("#1", []));
+    expect((await importAs(lead, projectUuid, issues("#2", ["#1"]))).dependencies).toHaveLength(1);
+  });
+
   test("knows a table that is now read as another kind", async ({ world }) => {
     const { lead, projectUuid } = world;
     await importAs(lead, projectUuid, backlogOf(many(2), "jira"));
