@@ -6,7 +6,7 @@ import {
   type ImportedComment,
   type ImportedTask,
 } from "../contract/backlog.ts";
-import { clip, isBlank, isWebUrl, plainInMarkdown, storable } from "../contract/text.ts";
+import { clip, codeSpan, isBlank, isWebUrl, plainInMarkdown, storable } from "../contract/text.ts";
 import type { BacklogCriterion, BacklogItem, Detail } from "./backlog.ts";
 import { nameOf } from "./plan-links.ts";
 import { type Remark, remark } from "./remarks.ts";
@@ -62,11 +62,14 @@ function fitCriteria(given: readonly BacklogCriterion[]): { kept: BacklogCriteri
     : { kept: criteria.slice(0, firstOver), rest: criteria.slice(firstOver) };
 }
 
-function listOf(details: readonly Detail[]): string {
-  const lines = details.map(
-    ([name, value]) => `- ${plainInMarkdown(unbroken(name))}: ${plainInMarkdown(value.trim())}`,
-  );
-  return lines.map((line) => line.replace(/\s*\n\s*/g, "\n  ")).join("\n");
+function lineOf([name, value]: Detail, written = plainInMarkdown): string {
+  return `- ${plainInMarkdown(unbroken(name))}: ${written(value.trim())}`.replace(/\s*\n\s*/g, "\n  ");
+}
+
+/** The source's ids are code, or one that looks like a key would link to whichever task has that key here. */
+function appendixOf(kind: BacklogKind, id: string, details: readonly Detail[], links: readonly Detail[]): string {
+  const lines = [...links.map((link) => lineOf(link, codeSpan)), ...details.map((detail) => lineOf(detail))];
+  return lines.length > 0 ? `**From ${BACKLOG_KIND_NAMES[kind]}, ${codeSpan(id)}**\n\n${lines.join("\n")}` : "";
 }
 
 /** `title` is the item's own, before it was cut to fit. */
@@ -77,7 +80,7 @@ export function fitTask(
   linkDetails: readonly Detail[],
 ): FittedTask {
   const remarks: Remark[] = [];
-  const details = [...item.details, ...linkDetails];
+  const details = [...item.details];
   const note = (id: Remark["id"], ...more: Detail[]): void => {
     remarks.push(remark(id, { item: nameOf(item) }));
     details.push(...more);
@@ -98,10 +101,9 @@ export function fitTask(
   const url = item.url && isWebUrl(item.url) && item.url.length <= LIMITS.url ? item.url : undefined;
   if (item.url && !url) details.push(["Address", item.url]);
 
-  const heading = plainInMarkdown(`From ${BACKLOG_KIND_NAMES[kind]}, ${item.exported?.key ?? item.id}`);
-  const appendix = details.length > 0 ? `---\n\n**${heading}**\n\n${listOf(details)}` : "";
+  const appendix = appendixOf(kind, item.exported?.key ?? item.id, details, linkDetails);
   const [description, ...overflow] = inPieces(
-    [item.description, appendix].filter((text) => !isBlank(text)).join("\n\n"),
+    [item.description, appendix].filter((text) => !isBlank(text)).join("\n\n---\n\n"),
   );
   if (overflow.length > 0) note("long_description");
 

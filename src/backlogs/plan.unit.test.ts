@@ -73,7 +73,7 @@ describe("links", () => {
   ])("a cycle %s loses one link, which is reported and kept as text", (_, fields, waits, why) => {
     const planned = plan(fields.map((own, index) => item(`${index + 1}`, "Item", own)));
     expect([waitsOf(planned), remarksOf(planned)]).toEqual([waits, [why]]);
-    expect(planned.tasks.filter(({ description }) => /- (Parent|Depends on): 1/.test(description))).toHaveLength(1);
+    expect(planned.tasks.filter(({ description }) => /- (Parent|Depends on): `1`/.test(description))).toHaveLength(1);
   });
 
   test("whatever the links, a plan has no cycle, and has every listed link of an open item", () => {
@@ -138,6 +138,11 @@ describe("limits", () => {
     ]);
     expect(newTitles(planned)).toEqual(["Only text", "2", "Two lines", "Namesake"]);
     expect(remarksOf(planned)).toEqual(["repeated_item", "repeated_id", "no_title", "no_title"]);
+  });
+
+  test("an item without text has its details alone, under no rule", () => {
+    const [task] = plan([item("A-1", "Cart", { details: [["Team", "Shop"]] })]).tasks;
+    expect(task.description).toBe("**From Jira, `A-1`**\n\n- Team: Shop");
   });
 
   test("a number that no key can have is not sent", () => {

@@ -210,7 +210,7 @@ test.for(SEEDS)(
         ({ uuid, title, description, criteria, status, priority, storyPoints, dependsOn, createdAt }) => ({
           ...{ number: numberOf(uuid), title, criteria, status, priority, storyPoints, createdAt },
           // The assignee and the idea end it.
-          description: description?.replace(/(\n\n)?---\n\n\*\*From CSV.*/s, "") || null,
+          description: description?.replace(/(\n\n---\n\n)?\*\*From CSV.*/s, "") || null,
           dependsOn: dependsOn.map(numberOf),
         }),
       );

@@ -74,7 +74,7 @@ describe("what arrives", () => {
       references: [{ url: "https://tracker.example/OLD-40", title: "Jira OLD-40" }],
     });
     expect(Pay.description).toBe(
-      "Take **cards**.\n\n---\n\n**From Jira, OLD-40**\n\n- Labels: \\*urgent\\* \\[x\\](y)\n- Depends on: ELSE-9\n- Criteria that were ticked: 1",
+      "Take **cards**.\n\n---\n\n**From Jira, `OLD-40`**\n\n- Depends on: `ELSE-9`\n- Labels: \\*urgent\\* \\[x\\](y)\n- Criteria that were ticked: 1",
     );
     expect(Cart).toMatchObject({
       key: "SHOP-43",
