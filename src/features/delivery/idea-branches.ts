@@ -5,7 +5,7 @@ import { branchNameFor, nameFor } from "../../contract/names.ts";
 import { RESOLVED } from "../../contract/vocabulary.ts";
 import type { Context } from "../../core/operation.ts";
 import { later } from "../../db/sending.ts";
-import { anyOf, sub } from "../../db/sql.ts";
+import { anyOf, insertAll, sub } from "../../db/sql.ts";
 import type { RowOf, Tables } from "../../db/tables.ts";
 import { approvedTasksOf, hasUnfinished, ideasBehind } from "../ideas/building.ts";
 
@@ -34,13 +34,37 @@ export async function ideaBranchFor({ db }: Context, entityUuid: string, project
     .select("name")
     .where("uuid", "=", projectUuid)
     .executeTakeFirstOrThrow();
-  const name = idea ? branchNameFor("idea", idea) : `project-${nameFor(project.name, projectUuid)}`;
+  const newName = idea ? branchNameFor("idea", idea) : `project-${nameFor(project.name, projectUuid)}`;
+  // An idea that has moved has a new key, and its work may be on a branch that is named after the old one.
+  const earlier = sub
+    .selectFrom("idea_branches as earlier")
+    .select("earlier.name")
+    .where("earlier.ideaUuid", "=", idea?.uuid ?? null);
+  const name = sql<string>`coalesce(${earlier.limit(1)}, ${newName})`;
   const row = db.insertInto("idea_branches").values({ projectUuid, ideaUuid: idea?.uuid, name });
   await later(
     db,
     row.onConflict((existing) => existing.doNothing()),
   );
   return stored.executeTakeFirstOrThrow();
+}
+
+/**
+ * Forgets all that is known of a project's branches, but for the names of those that have not shipped. If the same
+ * repository is linked again, their work is found there, whatever the key or the title has become.
+ */
+export async function forgetBranches({ db }: Context, projectUuid: string): Promise<void> {
+  const forgotten = await db
+    .deleteFrom("idea_branches")
+    .where("projectUuid", "=", projectUuid)
+    .returning(["ideaUuid", "name", "head", "shippedHead"])
+    .execute();
+  const unshipped = forgotten.filter(({ head, shippedHead }) => !head || head !== shippedHead);
+  await insertAll(
+    db,
+    "idea_branches",
+    unshipped.map(({ ideaUuid, name }) => ({ projectUuid, ideaUuid, name })),
+  );
 }
 
 export function updateIdeaBranch(

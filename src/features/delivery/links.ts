@@ -13,7 +13,7 @@ import { anyOf } from "../../db/sql.ts";
 import { findProject, PROJECT_FIELDS, type Project } from "../projects/lookup.ts";
 import { subjectOfProject } from "../projects/projects.ts";
 import { branchName } from "./fields.ts";
-import { isUnshipped } from "./idea-branches.ts";
+import { forgetBranches, isUnshipped } from "./idea-branches.ts";
 import {
   enrolRepository,
   findRepository,
@@ -55,7 +55,7 @@ async function link(
   if (!isOther && baseBranch === project.baseBranch) return;
   if (isOther) {
     await requireNothingInFlight(context, uuid);
-    await later(db, db.deleteFrom("idea_branches").where("projectUuid", "=", uuid));
+    await forgetBranches(context, uuid);
     const submitted = db.updateTable("tasks").where((eb) => eb.and({ projectUuid: uuid, status: "to_verify" }));
     await later(db, submitted.set({ step: repository && "checking" }));
   }

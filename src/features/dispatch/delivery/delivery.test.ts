@@ -100,6 +100,33 @@ describe("a project's repository", () => {
     );
   });
 
+  test("finds its branches again after a new link, whatever the keys and names have become", async ({ world }) => {
+    const { api } = world.lead;
+    const { projectUuid } = world;
+    const { agent, daemon } = await scene(world);
+    const { ideaUuid, proposalUuid } = await world.approvedProposal(agent);
+    await api.startDevelopment({ ideaUuid });
+    const { repositoryUuid } = await api.getProject({ projectUuid });
+    const built = async () => (await daemon.drain()).flatMap(({ job }) => (job.kind === "build" ? job.ideaBranch : []));
+    async function buildMore(where: object): Promise<string[]> {
+      const { tasks } = await api.createTasks({ projectUuid, tasks: [taskInput("More")], ...where });
+      await api.assignTask({ taskUuid: tasks[0].uuid, agentUuid: agent.uuid });
+      return built();
+    }
+    const [ofIdea, ofProject] = (await built()).sort();
+    expect(ofIdea).toMatch(/^idea-PROJ-2-/);
+
+    await api.updateProject({ projectUuid, name: "Store", prefix: "STORE" });
+    await api.linkRepository({ projectUuid, repositoryUuid: null });
+    await api.linkRepository({ projectUuid, repositoryUuid });
+    expect([await buildMore({ proposalUuid }), await buildMore({})]).toEqual([[ofIdea], [ofProject]]);
+
+    await api.createProject({ name: "Depot" });
+    await api.moveIdea({ ideaUuid, targetProjectUuid: "DEPOT" });
+    await api.linkRepository({ projectUuid: "DEPOT", repositoryUuid });
+    expect(await buildMore({ projectUuid: "DEPOT", proposalUuid })).toEqual([ofIdea]);
+  });
+
   test("is the same for two clones of one remote, but an idea's jobs stay with the clone that has its branch", async ({
     world,
   }) => {
