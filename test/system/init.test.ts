@@ -68,7 +68,7 @@ needsSandbox(
     const other = { cwd: scratchRepository() };
     expect(await run(["init"], { ...other, code: 2 })).toContain("Give --project, or --yes");
     expect(await run(["init", "--project", "shop"], { ...other, code: 2 })).toContain("built in another repository");
-    expect(await run(["init", "--project", "PROJ"], other)).toContain("main has no chorus.yaml");
+    expect(await run(["init", "--project", "proj"], other)).toContain("main has no chorus.yaml");
 
     expect(await names("listProjects")).toEqual(["Project", "Shop"]);
     expect(await names("listAgents")).toEqual([expect.stringMatching(/^Builder/), expect.stringMatching(/^Reviewer/)]);

@@ -26,7 +26,7 @@ export function addSetupCommands(program: Command): void {
     .description("Set this repository up for chorus daemon: the agents, the project and chorus.yaml.")
     .option("--url <url>", "the Chorus server (CHORUS_URL, default: the saved agent's, or ask)")
     .option("--agent <name or uuid>", "the saved agent to use, if there are several (CHORUS_AGENT_PROFILE)")
-    .option("--project <name, prefix or uuid>", "the project to link, which is created if none has that name")
+    .option("--project <name, prefix or uuid>", "the project to link, which is created if none has that name or prefix")
     .option("--client <client>", `${BACKEND_NAMES.join(", ")} (default: the one that is installed)`)
     .option("-y, --yes", "ask nothing: take each default, and commit chorus.yaml if it passes")
     .option("--no-commit", "leave chorus.yaml in the checkout")

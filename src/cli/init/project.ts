@@ -35,11 +35,13 @@ function projectNamed(projects: ProjectOfClone[], text: string): ProjectOfClone 
   return undefined;
 }
 
-/** Only text in capitals is a prefix here, since "Shop" may be the name for a new project. */
+/** A project's name comes before a prefix. Text in capitals must equal the name, so `SHOP` can pick one of two "Shop"s. */
 async function uuidIfPrefix(text: string, projects: ProjectOfClone[], connection: Connection): Promise<string> {
-  if (parsePrefix(text) !== text || projects.some(({ name }) => name === text)) return text;
+  const wanted = parsePrefix(text);
+  const isName = projects.some((project) => (wanted === text ? project.name === text : isNamed(project, text)));
+  if (!wanted || isName) return text;
   const { prefixes } = await rest<Prefixes>(connection, "GET", "/prefixes");
-  return prefixes.find(({ prefix }) => prefix === text)?.projectUuid ?? text;
+  return prefixes.find(({ prefix }) => prefix === wanted)?.projectUuid ?? text;
 }
 
 /** A project's uuid, or the name for a new one. */
