@@ -30,8 +30,7 @@ type Mapper = (value: unknown, replace: (use: Use) => string | undefined, kind?:
 
 function typesOf({ entity }: KeyField, kind: unknown): Use["types"] {
   const type = entity === "Target" ? kind : entity.toLowerCase();
-  if (type === undefined) return [...KEYED_TYPES];
-  return [...KEYED_TYPES, "project" as const].filter((known) => known === type);
+  return (["project", ...KEYED_TYPES] as const).filter((known) => type === undefined || known === type);
 }
 
 /** `targetType` says what `targetUuid` is, `inputType` what `inputUuids` are, and `scope` what `scopeUuid` is. */

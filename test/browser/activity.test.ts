@@ -29,11 +29,11 @@ test("activity reads as sentences, newest first, with the session, and titles st
       ),
     )
     .toEqual([
-      `Admin reopened ${title} Quotes are still escaped twice.`,
-      `Builder / worker-1 submitted ${title} for review`,
-      `Builder / worker-1 moved ${title} to In Progress`,
-      `Builder / worker-1 claimed ${title}`,
-      `Admin created ${title}`,
+      `Admin reopened CHEC-1 ${title} Quotes are still escaped twice.`,
+      `Builder / worker-1 submitted CHEC-1 ${title} for review`,
+      `Builder / worker-1 moved CHEC-1 ${title} to In Progress`,
+      `Builder / worker-1 claimed CHEC-1 ${title}`,
+      `Admin created CHEC-1 ${title}`,
     ]);
   await checkScreen(page, "activity");
 

@@ -103,7 +103,7 @@ test("a group totals its projects, is renamed, and when deleted keeps or deletes
   for (const { uuid } of tasks.slice(2)) await app.api.closeTask({ taskUuid: uuid });
   await app.api.createIdea({ projectUuid: kept, title: "Rate limits" });
   await expect.poll(() => page.getByRole("definition").allTextContents()).toEqual(["1", "4", "25%", "2", "1", "0"]);
-  await see(page.getByText("Admin created Rate limits"));
+  await see(page.getByText(/Admin created \w+-5 Rate limits/));
   await checkScreen(page, "group");
 
   await choose("Edit group");

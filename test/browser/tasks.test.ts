@@ -90,7 +90,7 @@ test("the three views show the state of each task, and share a filter that survi
   await see(card(page, "Done", "Add the refunds table").getByText("Self-verified"));
   await see(card(page, "To Do", "Rotate the sandbox keys").getByText("Needs a person"));
   await see(card(page, "In Progress", "Build the refund endpoint").getByText("api-worker"));
-  await see(card(page, "To Do", "Email the customer").getByTitle("Waits for Build the refund endpoint"));
+  await see(card(page, "To Do", "Email the customer").getByTitle(/^Waits for \w+-\d+: Build the refund endpoint$/));
   await expect.poll(() => column(page, "To Do").locator("header").textContent()).toBe("To Do34 h");
   await checkScreen(page, "tasks-board");
 

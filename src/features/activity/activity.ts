@@ -1,3 +1,4 @@
+import { sql } from "kysely";
 import { z } from "zod";
 import { type Caller, can } from "../../core/caller.ts";
 import { unlisted, uuidOf } from "../../core/fields.ts";
@@ -5,11 +6,13 @@ import { type Context, operation } from "../../core/operation.ts";
 import { mapRows, paged, pageOf } from "../../core/paging.ts";
 import type { RowOf } from "../../db/tables.ts";
 import { findProject } from "../projects/lookup.ts";
+import { recordKeyOf } from "../targets.ts";
 
 export function newestActivities({ db }: Context) {
   return db
     .selectFrom("activities")
     .select(["uuid", "projectUuid", "targetType", "targetUuid", "targetTitle", "actorType", "actorUuid", "actorName"])
+    .select(recordKeyOf(sql.ref("activities.targetUuid")).as("targetKey"))
     .select(["action", "value", "sessionUuid", "sessionName", "createdAt"])
     .orderBy("seq", "desc");
 }

@@ -213,3 +213,12 @@ describe.runIf(engine === "postgres")("in a race", () => {
     expect(made.map(({ prefix }) => prefix).sort()).toEqual(["SHOP", "SHOP2", "SHOP3"]);
   });
 });
+
+test("the activity has each record's present key, and is narrowed by a key or a prefix", async ({ world }) => {
+  const { api } = world.lead;
+  await world.task();
+  await api.updateProject({ projectUuid: world.projectUuid, prefix: "SHOP" });
+  const about = async (targetUuid: string) => (await api.listActivity({ projectUuid: "SHOP", targetUuid })).rows;
+  expect(await about("PROJ-1")).toMatchObject([{ targetType: "task", targetKey: "SHOP-1" }]);
+  expect(await about("SHOP")).toEqual(await about(world.projectUuid));
+});

@@ -7,6 +7,7 @@ import { usePages } from "../api/hooks.ts";
 import type { Row } from "../api/types.ts";
 import { VerdictBadge } from "../shared/badges.tsx";
 import { EntityLink, ExternalLink } from "../shared/links.tsx";
+import { KeyedTitle } from "../shared/record-key.tsx";
 import { Avatar } from "../ui/avatar.tsx";
 import { LoadMore } from "../ui/load-more.tsx";
 import { Loaded } from "../ui/states.tsx";
@@ -110,7 +111,7 @@ function Entry({ activity, isAbout }: { activity: Activity; isAbout: boolean }):
     if (isAbout) return <span className="font-normal text-muted">{t(`this.${type}`)}</span>;
     return (
       <EntityLink type={type} uuid={activity.targetUuid} projectUuid={activity.projectUuid} className="hover:underline">
-        {targetTitle}
+        <KeyedTitle recordKey={activity.targetKey} title={targetTitle} />
       </EntityLink>
     );
   }

@@ -1,6 +1,7 @@
 import { ListChecks, Lock, Radio } from "lucide-react";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
+import { keyedTitle } from "../../../src/contract/keys.ts";
 import { RESOLVED } from "../../../src/contract/vocabulary.ts";
 import { Branch, ChecksBadge, NotMergedBadge, StepBadge } from "../delivery/badges.tsx";
 import { QueuedBadge } from "../queue/queued.tsx";
@@ -16,7 +17,7 @@ export function Flags({ card }: { card: Card }): ReactNode {
   const { status, needsHuman, selfVerified, workers, blockers, round, step, checks, branch, notMerged } = card;
   const isFinished = RESOLVED.includes(status);
   const names = workers.map(({ name }) => name).join(", ");
-  const titles = blockers.map(({ title }) => title).join(", ");
+  const titles = blockers.map(keyedTitle).join(", ");
   return (
     <>
       {needsHuman && <NeedsHumanBadge reason={needsHuman} />}
@@ -35,7 +36,7 @@ export function Flags({ card }: { card: Card }): ReactNode {
       {blockers.length > 0 && !isFinished && (
         <Badge icon={Lock} title={t("card.waitsFor", { titles })} className="min-w-0 shrink font-normal">
           {blockers.length > 1 && <span className="font-medium">{blockers.length}</span>}
-          <span className="truncate">{titles}</span>
+          <span className="truncate">{blockers.length > 1 ? blockers.map(({ key }) => key).join(", ") : titles}</span>
         </Badge>
       )}
       {branch && !isFinished && <Branch short name={branch} className="ml-0.5 flex-1 basis-0 overflow-hidden" />}

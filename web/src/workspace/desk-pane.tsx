@@ -4,6 +4,7 @@ import { ActivityFeed } from "../activity/activity-list.tsx";
 import { Branch } from "../delivery/badges.tsx";
 import { EntityLink } from "../shared/links.tsx";
 import { OnlineBadge } from "../shared/online.tsx";
+import { KeyedTitle } from "../shared/record-key.tsx";
 import { ActorName } from "../ui/avatar.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { Notice } from "../ui/notice.tsx";
@@ -16,7 +17,12 @@ import { useWords } from "./words.ts";
 export function DeskPane({ desk, projectUuid }: { desk: Desk; projectUuid: string }): ReactNode {
   const t = useWords();
   const { agent, session, tasks, topic, job, limitedUntil } = desk;
-  const subjects = tasks.map(({ uuid, title }) => ({ entityType: "task" as const, entityUuid: uuid, title }));
+  const subjects = tasks.map(({ uuid, key, title }) => ({
+    entityType: "task" as const,
+    entityUuid: uuid,
+    entityKey: key,
+    title,
+  }));
   return (
     <section aria-label={agent.name} className="flex min-h-0 flex-1 flex-col">
       <div className="flex h-12 shrink-0 items-center gap-2 border-b px-4">
@@ -28,11 +34,11 @@ export function DeskPane({ desk, projectUuid }: { desk: Desk; projectUuid: strin
       <Scroller data-fits-width className="flex min-h-0 flex-1 flex-col gap-5 p-4">
         {limitedUntil && <LimitLine until={limitedUntil} />}
         <Notice icon={SquareTerminal}>{t("noOutput")}</Notice>
-        {(subjects.length === 0 && topic ? [topic] : subjects).map(({ entityType, entityUuid, title }) => (
+        {(subjects.length === 0 && topic ? [topic] : subjects).map(({ entityType, entityUuid, entityKey, title }) => (
           <div key={entityUuid}>
             <h3 className="mb-2 font-semibold">
               <EntityLink type={entityType} uuid={entityUuid} projectUuid={projectUuid} className="link">
-                {title}
+                <KeyedTitle recordKey={entityKey} title={title} />
               </EntityLink>
             </h3>
             {job?.branch && <Branch name={job.branch} className="mb-2 text-muted" />}

@@ -1,9 +1,9 @@
 import { sql } from "kysely";
 import { z } from "zod";
-import { groupBy } from "../../../contract/collections.ts";
+import { groupBy, pick } from "../../../contract/collections.ts";
 import type { JobKindName } from "../../../contract/delivery.ts";
 import type { Entity } from "../../../contract/host-protocol.ts";
-import { clipTitle } from "../../../contract/text.ts";
+import { clipTitle, withClippedTitle } from "../../../contract/text.ts";
 import type { Actor, TaskStatus } from "../../../contract/vocabulary.ts";
 import { uuidOf } from "../../../core/fields.ts";
 import type { SessionLabel } from "../../../core/operation.ts";
@@ -11,7 +11,7 @@ import { type Context, operation } from "../../../core/operation.ts";
 import { anyOf, now, secondsFromNow, sub } from "../../../db/sql.ts";
 import { findProject } from "../../projects/lookup.ts";
 import { sessionIsFresh } from "../../sessions/lookup.ts";
-import { entityField } from "../../targets.ts";
+import { entityField, recordKeyOf } from "../../targets.ts";
 import { topicOf } from "../conversations/wakes.ts";
 import { isOnline, limitedUntil } from "./availability.ts";
 
@@ -34,7 +34,7 @@ interface Desk {
   /** Until when the agent starts no model, because every host of it has met a usage limit. */
   limitedUntil: string | null;
   state: "idle" | "typing" | "looking" | "celebrate";
-  tasks: { uuid: string; title: string; status: TaskStatus }[];
+  tasks: { uuid: string; key: string; title: string; status: TaskStatus }[];
   /** Of its running turn. */
   topic: Entity | null;
   /** For the desk of one running job. Only a task has a branch. */
@@ -43,6 +43,8 @@ interface Desk {
   conversationUuid: string | null;
   lastActiveAt: string | null;
 }
+
+const entityKey = recordKeyOf(sql.ref("conversations.entityUuid")).as("entityKey");
 
 type Role = "works" | "watches" | "submitted";
 
@@ -78,7 +80,7 @@ function readSeats({ db }: Context, projectUuid: string) {
     .selectFrom(checkedIn.unionAll(alone).unionAll(justSubmitted).as("seat"))
     .innerJoin("tasks as task", "task.uuid", "seat.taskUuid")
     .leftJoin("sessions", "sessions.uuid", "seat.sessionUuid")
-    .select(["seat.agentUuid", "seat.sessionUuid", "seat.role", "task.uuid", "task.title", "task.status"])
+    .select(["seat.agentUuid", "seat.sessionUuid", "seat.role", "task.uuid", "task.key", "task.title", "task.status"])
     .select((eb) => [
       "sessions.name as sessionName",
       topicOf(eb.ref("task.uuid"), eb.ref("seat.agentUuid")).as("topicUuid"),
@@ -105,7 +107,7 @@ function readConversations({ db }: Context, projectUuid: string, topicUuids: str
     .selectFrom("conversations")
     .leftJoin("turns", "turns.uuid", "conversations.runningTurnUuid")
     .select(["conversations.uuid", "agentUuid", "entityType", "entityUuid", "turns.heardAt"])
-    .select(entityField("conversations", "title").as("title"))
+    .select([entityKey, entityField("conversations", "title").as("title")])
     .where("turnCount", ">", 0)
     .where((eb) =>
       eb.or([
@@ -128,7 +130,7 @@ function readJobs({ db }: Context, projectUuid: string) {
     .leftJoin("tasks as task", "task.uuid", "conversations.entityUuid")
     .distinctOn("conversations.seq")
     .select(["conversationUuid", "agentUuid", "entityType", "entityUuid", "turns.kind", "turns.heardAt"])
-    .select(["task.status", "task.branch", entityField("conversations", "title").as("title")])
+    .select(["task.status", "task.branch", entityKey, entityField("conversations", "title").as("title")])
     .where("turns.status", "=", sql.lit("running"))
     .where("turns.kind", "!=", "conversation")
     .where(entityField("conversations", "projectUuid"), "=", projectUuid)
@@ -144,15 +146,15 @@ function deskOfJob(
   job: RunningJob,
   seats: Seat[],
 ): Omit<Desk, "agent" | "online" | "limitedUntil" | "conversationUuid"> {
-  const { agentUuid, entityType, entityUuid, kind, status, branch } = job;
+  const { agentUuid, entityType, entityUuid, entityKey, kind, status, branch } = job;
   const title = clipTitle(job.title);
   const held = seats.filter(({ uuid }) => uuid === entityUuid);
   return {
     key: `${agentUuid}.${entityUuid}`,
     session: null,
     state: stateOf(kind === "build" ? held : [], true),
-    tasks: status ? [{ uuid: entityUuid, title, status }] : [],
-    topic: { entityType, entityUuid, title },
+    tasks: status && entityKey ? [{ uuid: entityUuid, key: entityKey, title, status }] : [],
+    topic: { entityType, entityUuid, entityKey, title },
     job: { kind, branch },
     lastActiveAt: job.heardAt,
   };
@@ -214,7 +216,9 @@ export const listDesks = operation({
           : taskless;
         const lastActiveAt = talk?.heardAt ?? first?.lastActiveAt ?? null;
         const isBusy = lastActiveAt !== null && Date.parse(time) - Date.parse(lastActiveAt) < BUSY_SECONDS * 1000;
-        const tasks = new Map(held.map(({ uuid, title, status }) => [uuid, { uuid, title: clipTitle(title), status }]));
+        const tasks = new Map(
+          held.map((seat) => [seat.uuid, withClippedTitle(pick(seat, "uuid", "key", "title", "status"))]),
+        );
         return {
           key,
           agent,
@@ -223,9 +227,7 @@ export const listDesks = operation({
           limitedUntil,
           state: stateOf(held, isBusy),
           tasks: [...tasks.values()],
-          topic: talk?.heardAt
-            ? { entityType: talk.entityType, entityUuid: talk.entityUuid, title: clipTitle(talk.title) }
-            : null,
+          topic: talk?.heardAt ? withClippedTitle(pick(talk, "entityType", "entityUuid", "entityKey", "title")) : null,
           job: null,
           conversationUuid: isOwner ? ((talk ?? talks[0])?.uuid ?? null) : null,
           lastActiveAt,
