@@ -22,6 +22,10 @@ export default {
     dependencies_other: "That includes {{count, number}} tasks that your selection waits for:",
     needPerson_one: "One task needs a person first, and what depends on it waits too:",
     needPerson_other: "{{count, number}} tasks need a person first, and what depends on them waits too:",
+    ofAbsentAgents_one:
+      "One task is assigned to an agent of yours that has no daemon in this repository. Release it to let the others build it:",
+    ofAbsentAgents_other:
+      "{{count, number}} tasks are assigned to agents of yours that have no daemon in this repository. Release them to let the others build them:",
     ofOthers_one: "One task is left out, because a person or someone else's agents have it. What depends on it waits:",
     ofOthers_other:
       "{{count, number}} tasks are left out, because a person or someone else's agents have them. What depends on them waits:",

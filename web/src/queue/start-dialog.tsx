@@ -1,4 +1,4 @@
-import { Hand, Link2, type LucideIcon, UserRound, Wallet } from "lucide-react";
+import { Hand, Link2, type LucideIcon, Unplug, UserRound, Wallet } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useRead, write } from "../api/hooks.ts";
 import type { Result } from "../api/types.ts";
@@ -19,6 +19,7 @@ type Outlook = Result<"previewTaskDevelopment">;
 const GROUPS = [
   { name: "dependencies", icon: Link2, tone: "gray" },
   { name: "needPerson", icon: Hand, tone: "amber" },
+  { name: "ofAbsentAgents", icon: Unplug, tone: "amber" },
   { name: "ofOthers", icon: UserRound, tone: "amber" },
 ] as const satisfies { name: keyof Outlook; icon: LucideIcon; tone: Tone }[];
 

@@ -19,6 +19,8 @@ export default {
     checking: "Chorus 仍在查看所选任务。",
     dependencies_other: "其中包括所选任务依赖的 {{count, number}} 个任务：",
     needPerson_other: "有 {{count, number}} 个任务需要先由人工处理，依赖它们的任务也会等待：",
+    ofAbsentAgents_other:
+      "有 {{count, number}} 个任务已分配给你的智能体，但它在此代码库中没有守护进程。释放这些任务后，其他智能体才能构建：",
     ofOthers_other: "有 {{count, number}} 个任务由成员或他人的智能体负责，因此不包括在内。依赖它们的任务会等待：",
     more: "另有 {{total, number}} 个",
     budgeted_other: "其中 {{count, number}} 个任务已有此前设定的预算。本次操作会替换该预算；若不设预算，则会取消它。",

@@ -37,8 +37,11 @@ function hasConsent(caller: Caller): Expression<SqlBool> {
     .where("review_rounds.outcome", "=", "reopened")
     .where("review_rounds.endedAt", ">", lastStart)
     .where(sub.not(isTrusted(sql.ref("review_rounds.endedBy"), caller)));
+  const orderedSince = orderOn(thisTask)
+    .where("orderedBy", "=", caller.ownerUuid)
+    .where("build_orders.createdAt", ">=", sql.ref<string>("tasks.assignedAt"));
   const assignedByStranger = sql<boolean>`tasks."assignedBy" is not null and tasks."assignedAt" > ${lastStart}
-    and not ${isTrusted(sql.ref("tasks.assignedBy"), caller)}`;
+    and not ${isTrusted(sql.ref("tasks.assignedBy"), caller)} and not ${exists(orderedSince)}`;
   const allowed = sub
     .selectFrom("wakes")
     .where("wakes.agentUuid", "=", caller.uuid)
@@ -82,8 +85,11 @@ const hasBrokenAssignee = exists(
     .where(isAgentsFault),
 );
 
+/** For a query over `tasks`: a worker took it from the queue, and nobody assigned it. */
+export const wasTakenUnasked: RawBuilder<boolean> = sql`(tasks."branchName" is not null and tasks."assignedBy" is null)`;
+
 /** A task that an agent's worker took unasked does not wait while that agent is away, limited, out of budget or broken. */
-const isUnattended = sql<boolean>`(tasks.status = 'open' or (tasks."branchName" is not null and tasks."assignedBy" is null
+const isUnattended = sql<boolean>`(tasks.status = 'open' or (${wasTakenUnasked}
   and exists ${sub.selectFrom("agents").where("agents.uuid", "=", assignee)}
   and (not ${isAvailable(assignee)} or ${isBudgetSpent(assignee)} or ${hasBrokenAssignee})))`;
 

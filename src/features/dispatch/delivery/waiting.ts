@@ -123,7 +123,7 @@ export function asksForRepository(ownerUuid: Expression<string>): RawBuilder<boo
     .where(sql<boolean>`'conversation' = any(hosts.kinds)`);
   const ordered = orderedTasks
     .innerJoin("tasks", "tasks.uuid", "ordered_tasks.taskUuid")
-    .where("build_orders.projectUuid", "=", sql.ref<string>("projects.uuid"))
+    .where("tasks.projectUuid", "=", sql.ref<string>("projects.uuid"))
     .where("orderedBy", "=", ownerUuid)
     .where("tasks.status", "=", sql.lit("open"));
   return sql`projects."repositoryUuid" is null and exists ${own}
@@ -134,8 +134,11 @@ function stopsThatHold(holds: [Stop, unknown][]): Stop[] {
   return holds.flatMap(([stop, applies]) => (applies ? stop : []));
 }
 
-/** Where tasks that are left to the calling person's workers will have to wait for a person. */
-export async function stopsForSelection(context: Context, projectUuid: string): Promise<Stop[]> {
+/** Which of the calling person's agents build in a project, and where tasks that are left to them will wait for a person. */
+export async function prospectsIn(
+  context: Context,
+  projectUuid: string,
+): Promise<{ builderUuids: string[]; stops: Stop[] }> {
   const { db, caller } = context;
   const { policy, repositoryUuid, heldAt, hasDaemon } = await db
     .selectFrom("projects")
@@ -149,17 +152,19 @@ export async function stopsForSelection(context: Context, projectUuid: string): 
   const builders = crew.filter(
     (host) => host.ownerUuid === caller.uuid && host.permissions.includes("task:write") && worksOn(host, "build", work),
   );
+  const areSpent = builders.length > 0 && builders.every(({ isSpent }) => isSpent);
   const lacksReviewer = builders.some(
     ({ agentUuid }) => reviewersOf({ ...work, authors: [agentUuid] }, policy, crew).length === 0,
   );
-  return stopsThatHold([
+  const stops = stopsThatHold([
     ["link_repository", !repositoryUuid],
     ["no_daemon", repositoryUuid ? builders.length === 0 : !hasDaemon],
-    ["budget_spent", builders.length > 0 && builders.every(({ isSpent }) => isSpent)],
+    ["budget_spent", areSpent],
     ["base_broken", heldAt],
     ["verification", policy.verifier === "human"],
-    ["no_reviewer", policy.verifier !== "human" && lacksReviewer && !builders.every(({ isSpent }) => isSpent)],
+    ["no_reviewer", policy.verifier !== "human" && lacksReviewer && !areSpent],
   ]);
+  return { builderUuids: builders.map(({ agentUuid }) => agentUuid), stops };
 }
 
 /** Where an idea that is left to its agent will have to wait for a person. */

@@ -11,8 +11,9 @@ import { subjectOfProject } from "../../projects/projects.ts";
 import { orderOn } from "../../tasks/queued.ts";
 import { isAmong, tasksAlong } from "../../tasks/task-graph.ts";
 import { ownConversations } from "../conversations/conversations.ts";
+import { wasTakenUnasked } from "../delivery/build-queue.ts";
 import { waitForTurnIn } from "../delivery/site.ts";
-import { stopsForSelection } from "../delivery/waiting.ts";
+import { prospectsIn } from "../delivery/waiting.ts";
 import { budgetOfPress } from "../limits/budgets.ts";
 import { liftPauses } from "../limits/pauses.ts";
 import { addToOrder, announceStop, dropEmptyOrders, isFreeFor, removeFromOrders } from "./ordered-tasks.ts";
@@ -26,11 +27,16 @@ const hasBudget = exists(
   orderOn(sql.ref("tasks.uuid")).innerJoin("budgets", "budgets.orderUuid", "ordered_tasks.orderUuid"),
 );
 
+/** The assignee of a task that is still to be built, unless another agent's worker may take it over. */
+const keptFor = sql<
+  string | null
+>`case when tasks.status <> 'to_verify' and not ${wasTakenUnasked} then "assigneeUuid" end`;
+
 /** The selection's unfinished tasks, with all that they wait for. */
 async function tasksToOrder(context: Context, selection: Selection) {
   const selected = await selectedIn(context, selection);
   const tasks = await tasksAlong(context.db, "upstream", isAmong(selected))
-    .select(["tasks.uuid", "key", "title", "needsHuman", hasBudget.as("hasBudget")])
+    .select(["tasks.uuid", "key", "title", "needsHuman", hasBudget.as("hasBudget"), keptFor.as("keptFor")])
     .select(sql<boolean>`${isFreeFor(context.caller.uuid)}`.as("isFree"))
     .orderBy("seq")
     .execute();
@@ -47,16 +53,20 @@ function firstOf(tasks: TaskToOrder[]) {
 
 async function outlookFor(context: Context, projectUuid: string, tasks: TaskToOrder[]) {
   const free = tasks.filter(({ isFree }) => isFree);
+  const { builderUuids, stops } = await prospectsIn(context, projectUuid);
+  const isStranded = ({ keptFor }: TaskToOrder): boolean => keptFor !== null && !builderUuids.includes(keptFor);
   return {
     /** All that go to the caller's workers, with `dependencies` and `needPerson`. */
     tasks: free.length,
     dependencies: firstOf(free.filter(({ isSelected }) => !isSelected)),
     needPerson: firstOf(free.filter(({ needsHuman }) => needsHuman)),
+    /** Assigned to an agent of the caller's that has no daemon here. With no daemon at all, `stops` says that instead. */
+    ofAbsentAgents: firstOf(builderUuids.length > 0 ? free.filter(isStranded) : []),
     /** They are left as they are, and what depends on them waits. */
     ofOthers: firstOf(tasks.filter(({ isFree }) => !isFree)),
     /** How many leave the budget of an earlier press. */
     budgeted: free.filter(({ hasBudget }) => hasBudget).length,
-    stops: await stopsForSelection(context, projectUuid),
+    stops,
   };
 }
 

@@ -103,6 +103,19 @@ describe("the preview", () => {
     expect(await queued()).toEqual(["top", "unapproved"]);
   });
 
+  test("names a task that is assigned to an agent without a daemon, which no worker would take", async ({ world }) => {
+    const { api, uuids, select } = await backlog(world, { stranded: [], assigned: [], open: [] });
+    const [absent, present] = [await world.agent("admin"), await world.agent("admin")];
+    await api.assignTask({ taskUuid: uuids.stranded, agentUuid: absent.uuid });
+    await api.assignTask({ taskUuid: uuids.assigned, agentUuid: present.uuid });
+    const daemon = await daemonOf(present);
+    const outlook = await api.startTaskDevelopment(select("stranded", "assigned", "open"));
+    expect([titles(outlook.ofAbsentAgents), builds(await daemon.drain())]).toEqual([
+      ["stranded"],
+      ["assigned", "open"],
+    ]);
+  });
+
   test("says where the work would wait, and the Inbox asks for a missing repository", async ({ world }) => {
     const { projectUuid } = world;
     const { api, select, inbox } = await backlog(world, { only: [] });
@@ -141,6 +154,32 @@ test("stopping a task also stops what waits for it and what was added only for i
   await build.submit();
   await build.end();
   expect(builds(await daemon.drain())).toEqual(["shared", "b"]);
+});
+
+test("a press is consent to a colleague's earlier assignment, but not to a later one", async ({ world }) => {
+  const { api, uuids, select, inbox } = await backlog(world, { earlier: [], later: [] });
+  const [colleague, agent] = [await world.person(), await world.agent("admin")];
+  const daemon = await daemonOf(agent);
+  await colleague.api.assignTask({ taskUuid: uuids.earlier, agentUuid: agent.uuid });
+  await api.startTaskDevelopment(select("earlier", "later"));
+  await colleague.api.assignTask({ taskUuid: uuids.later, agentUuid: agent.uuid });
+  expect(builds(await daemon.drain())).toEqual(["earlier"]);
+  expect((await inbox()).filter(({ kind }) => kind === "allow_wake")).toMatchObject([{ title: "later" }]);
+});
+
+test("a queued task that moves with its idea is in the other project's queue, with its budget", async ({ world }) => {
+  const { api } = world.lead;
+  const { ideaUuid, taskUuids } = await world.approvedProposal(await world.agent("admin"));
+  await api.createProject({ name: "Other" });
+  const queues = async (projectUuid: string) => (await api.listTaskQueues({ projectUuid })).queues;
+  await api.startTaskDevelopment({ projectUuid: world.projectUuid, taskUuids, budget: { usd: 3 } });
+  await api.moveIdea({ ideaUuid, targetProjectUuid: "OTHER" });
+  expect([await queues(world.projectUuid), await queues("OTHER")]).toMatchObject([
+    [],
+    [{ tasks: 1, budgets: [{ usd: 3 }] }],
+  ]);
+  await api.stopTaskDevelopment({ projectUuid: "OTHER", taskUuids });
+  expect(await queues("OTHER")).toEqual([]);
 });
 
 describe("the budget of a selection", () => {
