@@ -8,6 +8,7 @@ import {
 } from "../contract/backlog.ts";
 import { groupBy } from "../contract/collections.ts";
 import type { Planning } from "../contract/imported-planning.ts";
+import { parseRecordKey, splitRecordKey } from "../contract/keys.ts";
 import { clip, isBlank, storable } from "../contract/text.ts";
 import type { Backlog, BacklogItem } from "./backlog.ts";
 import { type End, isKnown, type Link, nameOf, planLinks } from "./plan-links.ts";
@@ -17,6 +18,12 @@ import { type FittedTask, fitTask, unbroken } from "./plan-task.ts";
 import { BacklogError, type Remark, remark } from "./remarks.ts";
 
 const MIB = 1024 * 1024;
+
+/** How far a project's keys have got. */
+export interface Numbering {
+  prefix: string;
+  lastNumber: number;
+}
 
 /** What a project has had imported so far. */
 export interface EarlierImports {
@@ -28,6 +35,7 @@ export interface EarlierImports {
   planning?: KnownItem[];
   /** How many imports have finished there. The server refuses a plan that was made before the latest. */
   count: number;
+  numbering?: Numbering;
 }
 
 export interface ImportSummary extends Record<ImportedStatus | keyof Planning, number> {
@@ -88,6 +96,17 @@ function oldestFirst(list: BacklogItem[]): BacklogItem[] {
       !exported && number !== undefined && number < (list[index - 1]?.number ?? Number.POSITIVE_INFINITY),
   );
   return isNewestFirst ? list.toReversed() : list;
+}
+
+/** The source's `SHOP-2` cannot keep its key where the project has given that, so texts that name it now mislead. */
+function takenKeys(items: readonly BacklogItem[], numbering: Numbering | undefined): Remark[] {
+  const taken = items.flatMap(({ id, exported }) => {
+    const key = parseRecordKey(exported?.key ?? id);
+    if (!key || !numbering) return [];
+    const { prefix, number } = splitRecordKey(key);
+    return prefix === numbering.prefix && number <= numbering.lastNumber ? key : [];
+  });
+  return taken[0] ? [remark("keys_taken", { found: taken.length, key: taken[0] })] : [];
 }
 
 function requireAtMost(found: number, limit: number, id: Remark["id"]): void {
@@ -170,6 +189,10 @@ export function planImport(backlog: Backlog, earlier: EarlierImports): ImportPla
       doubles,
       ofLinks,
       fresh.flatMap(({ remarks }) => remarks),
+      takenKeys(
+        fresh.map(({ item }) => item),
+        earlier.numbering,
+      ),
       renamed,
       deleted,
       doubtsAbout(repeats, known.concat(related)),

@@ -23,6 +23,8 @@ export const SENTENCES = {
     "Items with the title of one that was imported before ({{found}}) were skipped, though the rest of their list differs: {{titles}}. If they are other work, give them other titles.",
   namesakes:
     "Items with the title of an earlier task ({{found}}) count as new, because their id or their list differs: {{titles}}. If they are the same work, take them out of the file.",
+  keys_taken:
+    "Items whose key this project has already used or passed ({{found}}) get a new one. So {{key}} in a text will not lead to its item, and may lead to another task or idea.",
   no_title: "{{item}} has no title, so it is named after its text or its id.",
   long_title: "{{item}} has a longer title than a task can. The whole title is in its description.",
   many_criteria: "{{item}} has more criteria than a task can. The rest are in its description.",

@@ -15,7 +15,7 @@ import {
 } from "../contract/imported-planning.ts";
 import type { TargetType } from "../contract/vocabulary.ts";
 import type { Backlog } from "./backlog.ts";
-import type { EarlierImports, ImportPlan, PlannedEnd } from "./plan.ts";
+import type { EarlierImports, ImportPlan, Numbering, PlannedEnd } from "./plan.ts";
 import { goesByPosition } from "./plan-repeats.ts";
 import { planningComments, planningLinks, planningRowCount, uploadPlanning } from "./upload-planning.ts";
 
@@ -37,7 +37,13 @@ export interface ImportApi {
     type?: TargetType;
     own?: boolean;
     after?: string;
-  }): Promise<{ items: KnownItem[]; next: string | null; importCount: number; autoBuild: boolean }>;
+  }): Promise<{
+    items: KnownItem[];
+    next: string | null;
+    importCount: number;
+    autoBuild: boolean;
+    numbering: Numbering;
+  }>;
   startImport(input: { projectUuid: string; kind: BacklogKind; importCount: number }): Promise<{ uuid: string }>;
   allowFinishedItems(input: OfImport): Promise<unknown>;
   addToImport(input: OfImport & Partial<Batch>): Promise<{ taskUuids: string[]; planningUuids: string[] }>;
@@ -68,6 +74,7 @@ export async function fetchEarlierImports(
 ): Promise<EarlierImports & { autoBuild: boolean }> {
   let count = Number.POSITIVE_INFINITY;
   let autoBuild = false;
+  let numbering: Numbering | undefined;
 
   async function fetchKnown(wanted: { kind?: BacklogKind; type?: TargetType; own?: boolean }): Promise<KnownItem[]> {
     const known: KnownItem[] = [];
@@ -76,7 +83,7 @@ export async function fetchEarlierImports(
       const page = await api.listImportedItems({ projectUuid, kind, ...wanted, after });
       known.push(...page.items);
       count = Math.min(count, page.importCount);
-      autoBuild = page.autoBuild;
+      ({ autoBuild, numbering } = page);
       after = page.next ?? undefined;
     } while (after);
     return known;
@@ -88,7 +95,7 @@ export async function fetchEarlierImports(
   const tasks = await fetchKnown({});
   const related = await Promise.all([...otherTables.map((other) => ({ kind: other })), ...own].map(fetchKnown));
   const records = await Promise.all(types.flatMap((type) => [{ type }, { type, own: true }]).map(fetchKnown));
-  return { items: tasks, related: related.flat(), planning: records.flat(), count, autoBuild };
+  return { items: tasks, related: related.flat(), planning: records.flat(), count, autoBuild, numbering };
 }
 
 function* inBatches<Row>(rows: readonly Row[], most: number): Generator<Row[]> {

@@ -3,11 +3,10 @@ import { z } from "zod";
 import { BACKLOG_KINDS, type BacklogKind, type KnownItem } from "../../contract/backlog.ts";
 import { permissionToRead } from "../../contract/permissions.ts";
 import { TARGET_TYPES, type TargetType, type TaskStatus } from "../../contract/vocabulary.ts";
-import { conflict } from "../../core/errors.ts";
+import { conflict, findOne } from "../../core/errors.ts";
 import { asUuid, uuidOf } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { countRows } from "../../core/paging.ts";
-import { findProject } from "../projects/lookup.ts";
 
 const PAGE = 2000;
 
@@ -84,10 +83,14 @@ export const listImportedItems = operation({
   }),
   async run(context, { own, after = "", ...wanted }) {
     const { projectUuid } = wanted;
-    const { policy } = await findProject(context, projectUuid);
+    const project = context.db
+      .selectFrom("projects")
+      .select(["policy", "prefix", "lastNumber"])
+      .where("uuid", "=", projectUuid);
+    const { policy, ...numbering } = await findOne(project, "Project");
     // Counted first, so that an import which finishes during this read makes the count too low and never too high.
     const importCount = await countFinishedImports(context, projectUuid);
     const items = await (own ? ownRecords : importedItems)(context, { ...wanted, after: asUuid(after) });
-    return { items, next: items[PAGE - 1]?.uuid ?? null, importCount, autoBuild: policy.autoBuild };
+    return { items, next: items[PAGE - 1]?.uuid ?? null, importCount, autoBuild: policy.autoBuild, numbering };
   },
 });

@@ -1,4 +1,5 @@
 import { describe, expect } from "vitest";
+import { backlogOf, importAs, item, planFor } from "../../../test/support/backlogs.ts";
 import { engine } from "../../../test/support/database.ts";
 import { daemonOf } from "../../../test/support/delivery.ts";
 import { createWorld, taskInput, test, type World } from "../../../test/support/world.ts";
@@ -221,4 +222,13 @@ test("the activity has each record's present key, and is narrowed by a key or a 
   const about = async (targetUuid: string) => (await api.listActivity({ projectUuid: "SHOP", targetUuid })).rows;
   expect(await about("PROJ-1")).toMatchObject([{ targetType: "task", targetKey: "SHOP-1" }]);
   expect(await about("SHOP")).toEqual(await about(world.projectUuid));
+});
+
+test("an import warns once of its source's keys that name other records here", async ({ world }) => {
+  const { lead, projectUuid } = world;
+  await world.task();
+  const backlog = backlogOf([item("PROJ-1", "Taken"), item("PROJ-7", "Free"), item("WEB-1", "Other prefix")]);
+  const { remarks } = await importAs(lead, projectUuid, backlog);
+  expect(remarks).toEqual([{ id: "keys_taken", values: { found: 1, key: "PROJ-1" } }]);
+  expect((await planFor(lead, projectUuid, backlog)).remarks).toEqual([]);
 });
