@@ -192,6 +192,14 @@ describe("any other table", () => {
     ).toBe("done,done,done,open,open,open");
   });
 
+  test("a tick that the status contradicts is kept", () => {
+    const { each } = read(["Task,Status,Done", "A,To do,x", "B,Done,x", "C,To do,FALSE"]);
+    expect([each("status"), each("details")]).toEqual([
+      ["open", "done", "open"],
+      [[["Done", "x"]], [], []],
+    ]);
+  });
+
   test("unknown statuses and skipped rows are named", () => {
     const { each, said } = read(["Title,Status,Points", "A,Parked", "B,Parked", "C,Closed", ",open,3", "Total,,3"]);
     expect(each("status")).toEqual(["open", "open", "done"]);

@@ -8,13 +8,15 @@ import type { Writer } from "./columns.ts";
 const DATE = /(?<![\d.,])(?:19|20)\d\d\b|\d[/.-]\w+[/.-]\d/;
 const TICK = /^(?:yes|y|true|x|1|100 ?%|✓|✔\ufe0f?|✅|☑\ufe0f?|ja|wahr|oui|vrai|s[ií]m?|да|是|はい)$/i;
 const NO_TICK = /^(?:no|n|false|0|nein|falsch|non|faux|não|нет|否|いいえ)$/i;
+const DONE_TICKS = ["completed"] as const;
+const CLOSED_TICKS = ["canceled", "archived"] as const;
 const LINEAR_ENDS = ["done", "canceled", "duplicate"];
 
 /** A column such as "Completed" holds a date in an export, and a tick in a sheet that a person keeps. */
 function isSet(cells: Cells, field: "completed" | "canceled" | "archived"): boolean {
-  const tick = cells.takeAs(field, (value) => (TICK.test(value) ? true : NO_TICK.test(value) ? false : undefined));
   const value = cells.peek(field) ?? "";
-  return tick ?? (DATE.test(value) || statusOf(value) === (field === "completed" ? "done" : "closed"));
+  if (NO_TICK.test(value)) cells.take(field);
+  return TICK.test(value) || DATE.test(value) || statusOf(value) === (field === "completed" ? "done" : "closed");
 }
 
 /**
@@ -40,6 +42,9 @@ export function takeStatus(cells: Cells, writer: Writer, findings: Findings, det
     findings.count("archived_unfinished");
     status = "closed";
   }
+  // A tick that the status contradicts stays a detail.
+  for (const field of status === "done" ? DONE_TICKS : status === "closed" ? CLOSED_TICKS : [])
+    if (TICK.test(cells.peek(field) ?? "")) cells.take(field);
   findings.status(word, details, status);
   return status ?? "open";
 }
