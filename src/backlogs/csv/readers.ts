@@ -3,6 +3,7 @@ import type { Backlog, BacklogComment, BacklogCriterion, BacklogItem, Detail } f
 import { criteriaInCell } from "../criteria-cell.ts";
 import { instantOf } from "../fields.ts";
 import { Findings } from "../findings.ts";
+import { withoutInnerGuards } from "../formula-guard.ts";
 import { criteriaIn, splitCriteria } from "../sections.ts";
 import type { Reader, SourceFile } from "../source-file.ts";
 import { dictionary, fold } from "../words.ts";
@@ -105,6 +106,12 @@ function addJiraAddresses(items: readonly BacklogItem[]): void {
   for (const item of items) if (!item.isPosition) item.url ??= `${site}/browse/${encodeURIComponent(item.id)}`;
 }
 
+/** `Cells` takes off the leading apostrophe that any writer may add. */
+function withoutGuardsOf(writer: Writer, cell: string): string {
+  if (writer === "chorus") return withoutInnerGuards(cell);
+  return writer === "linear" ? cell.replace(LINEAR_GUARD, "") : cell;
+}
+
 function read(files: SourceFile[], kind: Exclude<Writer, "chorus">): Omit<Backlog, "kind"> {
   const sheets = files.map(({ text }) => readTables(text));
   const findings = new Findings();
@@ -117,7 +124,7 @@ function read(files: SourceFile[], kind: Exclude<Writer, "chorus">): Omit<Backlo
     const writer = kind === "csv" && writerOf(header) === "chorus" ? "chorus" : kind;
     for (const { line, cells: written } of rows) {
       const cells = new Cells(
-        writer === "linear" ? written.map((cell) => cell.replace(LINEAR_GUARD, "")) : written,
+        written.map((cell) => withoutGuardsOf(writer, cell)),
         columns,
       );
       const fault = whyNoItem(cells);

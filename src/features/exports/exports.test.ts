@@ -2,6 +2,7 @@ import { parse } from "csv-parse/sync";
 import { expect } from "vitest";
 import { exported, exportedText } from "../../../test/support/exports.ts";
 import { LONG_ENOUGH, mention, question, taskInput, test, type World } from "../../../test/support/world.ts";
+import { readBacklog } from "../../backlogs/read.ts";
 import { PERMISSIONS } from "../../contract/permissions.ts";
 import { PAGE_LIMITS } from "./pages.ts";
 
@@ -231,7 +232,9 @@ test("the CSV has a row for each task, in which no cell is a formula", async ({ 
   expect(text).toMatch(/^\uFEFFKey,Title,.*,Created\r\n/);
   const rows = parse(text, { bom: true, columns: true });
   expect(rows.slice(0, -1)).toMatchObject(
-    formulas.map((cell) => ({ Title: `'${cell}`, Description: `'${cell}`, Idea: `${prefix}-1 Idea` })),
+    formulas
+      .map((cell) => `'${cell.replace(/^[\r\n]/, "$&'")}`)
+      .map((cell) => ({ Title: cell, Description: cell, Idea: `${prefix}-1 Idea` })),
   );
   expect(rows.at(-1)).toEqual({
     Key: `${prefix}-12`,
@@ -246,4 +249,18 @@ test("the CSV has a row for each task, in which no cell is a formula", async ({ 
     "Acceptance criteria": "1. It works",
     Created: expect.stringMatching(/Z$/),
   });
+});
+
+test("no cell is a formula either where a spreadsheet splits at semicolons, and the text comes back", async ({
+  world,
+}) => {
+  const { lead, projectUuid } = world;
+  const title = `Tax;=1+1; @SUM(A1);"-2;'=3`;
+  const description = "Steps:\n- Plain\n- HYPERLINK(A1)\n=4\n+cmd|x\nEnd";
+  await world.task({ title, description });
+
+  const text = await exportedText(lead.api, projectUuid, "csv");
+  expect(text.split(/[;\r\n]/).filter((cell) => /^[\s"]*[=+\-@]/.test(cell))).toEqual(["- Plain"]);
+  const { items } = readBacklog([{ path: "tasks.csv", bytes: new TextEncoder().encode(text) }]);
+  expect(items).toMatchObject([{ title, description }]);
 });
