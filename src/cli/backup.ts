@@ -12,7 +12,8 @@ import { reasonOf } from "../db/errors.ts";
 import { appliedMigrations } from "../db/migrate.ts";
 import { readDatabaseLocation, type ServerFlags } from "../server/config/config.ts";
 import { StartupError } from "../startup-error.ts";
-import { count, log, progress, STANDARD_STREAM, say } from "./backup-output.ts";
+import { log, STANDARD_STREAM } from "./backup-output.ts";
+import { count, progress, say } from "./progress.ts";
 import { stopRequest } from "./signals.ts";
 
 /** `chorus backup FILE` */

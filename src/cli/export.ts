@@ -4,7 +4,7 @@ import { pipeline } from "node:stream/promises";
 import { exportProject, ProjectKeptChanging } from "../backlogs/export.ts";
 import type { ExportApi } from "../backlogs/export-pages.ts";
 import { type ConnectionFlags, resolveConnection } from "../client/connection.ts";
-import { ClientError, messageOf, Refusal, ToolFailure } from "../client/errors.ts";
+import { ClientError, isRefusedByChorus, messageOf, ToolFailure } from "../client/errors.ts";
 import type { Endpoint } from "../client/http.ts";
 import { rest } from "../client/rest.ts";
 import type { ExportFormat } from "../contract/project-export.ts";
@@ -45,9 +45,7 @@ export async function exportCommand({ project, output, format, ...flags }: Expor
   const api = exportApi(resolveConnection(flags));
   const chosen = format ?? (/\.csv$/i.test(file ?? "") ? "csv" : "json");
   const { project: found, pieces } = await exportProject(api, project, chosen).catch((error) => {
-    const isRefused =
-      error instanceof ProjectKeptChanging ||
-      (error instanceof Refusal && [403, 404].includes(error.status) && !error.code.startsWith("HTTP_"));
+    const isRefused = error instanceof ProjectKeptChanging || isRefusedByChorus(error);
     throw isRefused ? new ToolFailure(error.message) : error;
   });
 

@@ -8,7 +8,8 @@ import { refuseNewer } from "../db/migrate.ts";
 import { migrations } from "../db/migrations/index.ts";
 import { readDatabaseLocation, type ServerFlags } from "../server/config/config.ts";
 import { StartupError } from "../startup-error.ts";
-import { log, progress, STANDARD_STREAM, say } from "./backup-output.ts";
+import { log, STANDARD_STREAM } from "./backup-output.ts";
+import { progress, say } from "./progress.ts";
 
 /** `chorus restore FILE`. However it is ended, the transaction leaves the database full or empty. */
 export async function restore(file: string, flags: ServerFlags): Promise<void> {

@@ -17,6 +17,11 @@ export class Refusal extends ClientError {
   }
 }
 
+/** Chorus understood the call and said no. A bad key, a fault, and an answer from some other server are not that. */
+export function isRefusedByChorus(error: unknown): error is Refusal {
+  return error instanceof Refusal && [403, 404, 409, 422].includes(error.status) && !error.code.startsWith("HTTP_");
+}
+
 /** A tool answered with a failure. The message is the server's own, and says what to do next. */
 export class ToolFailure extends ClientError {}
 

@@ -6,7 +6,7 @@
 export const PREFIX_LENGTH = { min: 2, max: 10 } as const;
 
 /** Sources for regular expressions. They match the stored form, which is in upper case. */
-export const PREFIX_PATTERN = `[A-Z][A-Z0-9]{${PREFIX_LENGTH.min - 1},${PREFIX_LENGTH.max - 1}}`;
+const PREFIX_PATTERN = `[A-Z][A-Z0-9]{${PREFIX_LENGTH.min - 1},${PREFIX_LENGTH.max - 1}}`;
 export const RECORD_KEY_PATTERN = `${PREFIX_PATTERN}-[1-9][0-9]{0,8}`;
 
 /** The kinds of record that have a key. They share their project's numbers. */

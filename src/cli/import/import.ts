@@ -4,11 +4,11 @@ import { BacklogError } from "../../backlogs/remarks.ts";
 import { fetchEarlierImports, uploadImport } from "../../backlogs/upload.ts";
 import type { SavedAgent } from "../../client/config.ts";
 import { type Connection, type ConnectionFlags, resolveConnection } from "../../client/connection.ts";
-import { Refusal, ToolFailure } from "../../client/errors.ts";
+import { isRefusedByChorus, ToolFailure } from "../../client/errors.ts";
 import { whoAmI } from "../../client/identity.ts";
 import type { BacklogKind } from "../../contract/backlog.ts";
 import { oneLine } from "../../contract/names.ts";
-import { count, progress, say } from "../backup-output.ts";
+import { count, progress, say } from "../progress.ts";
 import { stopRequest } from "../signals.ts";
 import { importApi } from "./api.ts";
 import { loadFiles } from "./files.ts";
@@ -67,8 +67,7 @@ async function run(path: string, { project, from, dryRun, ...flags }: Flags): Pr
 /** `chorus import` */
 export function importBacklog(path: string, flags: Flags): Promise<void> {
   return run(path, flags).catch((error: unknown) => {
-    const isServersNo = error instanceof Refusal && [403, 404, 409, 422].includes(error.status);
-    if (!(isServersNo || error instanceof BacklogError || error instanceof ToolFailure)) throw error;
+    if (!(isRefusedByChorus(error) || error instanceof BacklogError || error instanceof ToolFailure)) throw error;
     throw new ToolFailure(`chorus: nothing was imported. ${oneLine(error.message)}`);
   });
 }

@@ -2,7 +2,7 @@ import type { ImportPlan } from "../../backlogs/plan.ts";
 import { sentenceOf } from "../../backlogs/remarks.ts";
 import { BACKLOG_KIND_NAMES } from "../../contract/backlog.ts";
 import { oneLine } from "../../contract/names.ts";
-import { count } from "../backup-output.ts";
+import { count } from "../progress.ts";
 
 export function counted(amount: number, one: string, several = `${one}s`): string {
   return `${count(amount)} ${amount === 1 ? one : several}`;

@@ -1,5 +1,5 @@
 import { type ConnectionFlags, resolveConnection } from "../../client/connection.ts";
-import { ClientError, Refusal, ToolFailure } from "../../client/errors.ts";
+import { ClientError, isRefusedByChorus, ToolFailure } from "../../client/errors.ts";
 import { rest } from "../../client/rest.ts";
 import type { MorningReport } from "../../contract/morning.ts";
 import { reportLines } from "./sections.ts";
@@ -33,7 +33,7 @@ export async function status(flags: ConnectionFlags & { since?: string; json?: b
   const query = { since: flags.since === undefined ? undefined : parseSince(flags.since) };
   const connection = resolveConnection({ ...flags, folder: process.cwd() });
   const report = await rest<MorningReport>(connection, "GET", "/morning-report", { query }).catch((error: unknown) => {
-    throw error instanceof Refusal && error.status === 403 ? new ToolFailure(error.message) : error;
+    throw isRefusedByChorus(error) ? new ToolFailure(error.message) : error;
   });
   if (flags.json) return console.log(escapeControls(JSON.stringify(report)));
   const { columns, isTTY } = process.stdout;
