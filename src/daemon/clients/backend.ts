@@ -10,6 +10,8 @@ export interface ClientJob {
   resume: Turn["resume"];
   /** What this run may spend, for a client that can hold itself to that. */
   budgetUsd?: number;
+  /** By the client's name for it. Without it, the client's own settings choose. */
+  model?: string;
   allow: Allow;
   /** A build and a review have a key of their own, and must get no other. */
   kind: "conversation" | "build" | "review";

@@ -38,7 +38,7 @@ export const claudeCode: Backend = jsonLinesBackend<Event>({
   program: "claude",
   pathVariable: "CHORUS_CLAUDE_PATH",
 
-  command({ kind, allow, mcpUrl, resume, budgetUsd, env }) {
+  command({ kind, allow, mcpUrl, resume, budgetUsd, model, env }) {
     const rules = RULES[allow];
     const isJob = kind !== "conversation";
     const tools = kind === "review" ? REVIEWING : rules.tools;
@@ -57,6 +57,7 @@ export const claudeCode: Backend = jsonLinesBackend<Event>({
       ["--allowedTools", "mcp__chorus__*", "Skill", ...allowed],
       denied.length > 0 ? ["--disallowedTools", ...denied] : [],
       tools ? ["--tools", tools] : [],
+      model ? ["--model", model] : [],
       resume ? ["--resume", resume.sessionId] : [],
       // It counts this run alone, also in a resumed session.
       budgetUsd === undefined ? [] : ["--max-budget-usd", String(budgetUsd)],

@@ -138,10 +138,11 @@ export const codex: Backend = jsonLinesBackend<Event>({
   pathVariable: "CHORUS_CODEX_PATH",
 
   command(job) {
-    const { kind, allow, mcpUrl, resume, env } = job;
+    const { kind, allow, mcpUrl, resume, model, env } = job;
     const settings = {
       ...SETTINGS[allow],
       approval_policy: "never",
+      ...(model && { model }),
       // Apps and plugins bring servers too. The whole table comes first, or it would replace the keys below.
       ...(kind === "review" && {
         mcp_servers: otherServersOff(job),

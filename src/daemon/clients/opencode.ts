@@ -136,7 +136,7 @@ export const openCode: Backend = jsonLinesBackend<Event>({
   program: "opencode",
   pathVariable: "CHORUS_OPENCODE_PATH",
 
-  command({ kind, allow, mcpUrl, resume, env }) {
+  command({ kind, allow, mcpUrl, resume, model, env }) {
     const inherited = parse(env.OPENCODE_CONFIG_CONTENT ?? "") ?? {};
     const headers = { Authorization: "Bearer {env:CHORUS_API_KEY}" };
     const { permission, ...settings } = SETTINGS[allow];
@@ -163,6 +163,7 @@ export const openCode: Backend = jsonLinesBackend<Event>({
     const args = [
       ["run", "--format", "json", "--print-logs", "--log-level", "INFO"],
       allow === "all" ? ["--auto"] : [],
+      model ? ["--model", model] : [],
       resume ? ["-s", resume.sessionId] : [],
     ];
     return {
