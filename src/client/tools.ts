@@ -1,3 +1,4 @@
+import { REPLY_BYTES_HEADER, WHOLE_REPLIES } from "../contract/replies.ts";
 import type { Connection } from "./connection.ts";
 import { Refusal, ToolFailure } from "./errors.ts";
 import { exchange, notChorus } from "./http.ts";
@@ -26,6 +27,7 @@ async function ask<Result>(
       accept: "application/json, text/event-stream",
       "mcp-protocol-version": REVISION,
       "mcp-method": method,
+      [REPLY_BYTES_HEADER]: WHOLE_REPLIES,
       ...(params.name && { "mcp-name": params.name }),
     },
     body: { jsonrpc: "2.0", id: 1, method, params: { ...params, _meta } },
@@ -35,7 +37,7 @@ async function ask<Result>(
   throw error?.message ? new Refusal(error.message, 200) : notChorus(connection.url);
 }
 
-/** Calls an MCP tool and returns its text. */
+/** Calls an MCP tool and returns its whole text, however long. */
 export async function callTool(connection: Connection, name: string, args: object = {}): Promise<string> {
   const { content, isError } = await ask<{ content: { text: string }[]; isError?: boolean }>(connection, "tools/call", {
     name,
