@@ -99,7 +99,7 @@ export {
 } from "./sessions/sessions.ts";
 export { getTaskGraph, getTaskTotals, listTaskCards } from "./tasks/board.ts";
 export { checkInToTask, checkOutOfTask, closeSession, heartbeat } from "./tasks/checkins.ts";
-export { assignTask, assignTaskToPerson, claimTask, releaseTask } from "./tasks/claiming.ts";
+export { assignTask, assignTaskToPerson, claimTask, releaseTask, renewTaskLease } from "./tasks/claiming.ts";
 export { createTasks } from "./tasks/creating.ts";
 export { addDependency, removeDependency, updateTask } from "./tasks/editing.ts";
 export { askQuestion } from "./tasks/questions.ts";

@@ -343,6 +343,7 @@ const OPERATIONS: Record<string, Record<string, object>> = {
     claimNextTask: { ...tasksOfProject, sessionUuid: asWorker.sessionUuid },
     claimTask: { ...asWorker, taskUuid: $("openTask") },
     releaseTask: asWorker,
+    renewTaskLease: asWorker,
     askQuestion: { ...asWorker, question: "Which?" },
     reportWork: { ...asWorker, report: "Report" },
     selfCheckCriteria: { ...asWorker, criteria: selfChecks },

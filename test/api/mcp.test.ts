@@ -202,3 +202,17 @@ test.for([
     expect((await world.lead.api.listIdeas({ projectUuid: world.projectUuid })).total).toBe(0);
   },
 );
+
+test("a client may ask for refusals as text, which then say so in their first words", async ({ world }) => {
+  const [agent, taskUuid] = [await world.agent(), await world.task()];
+  const call = (name: string, headers = {}) => agent.rpc("tools/call", { name, arguments: { taskUuid } }, headers);
+  const asText = { "X-Chorus-Refusals": "text" };
+
+  const { content, isError } = await call("chorus_release_task");
+
+  expect(isError).toBe(true);
+  expect(await call("chorus_release_task", asText)).toEqual({
+    content: [{ type: "text", text: `Chorus refused this call. ${content[0].text}` }],
+  });
+  expect(await call("chorus_get_task", asText)).toEqual(await call("chorus_get_task"));
+});

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { distinct } from "../../contract/collections.ts";
+import type { RenewedLease } from "../../contract/leases.ts";
 import type { Actor } from "../../contract/vocabulary.ts";
 import { isPerson } from "../../core/caller.ts";
 import { FOR_PROGRAMS, refusal } from "../../core/errors.ts";
@@ -9,7 +10,7 @@ import { findAssignable } from "../accounts/directory.ts";
 import { sessionOfCall } from "../sessions/lookup.ts";
 import { endAttempt, requireNotLoweredBy, setAssignee } from "./attempts.ts";
 import { changeTask } from "./change.ts";
-import { admitWorker, claim } from "./holder.ts";
+import { admitWorker, claim, keepLease } from "./holder.ts";
 import { type LockedTask, taskTarget } from "./locked-task.ts";
 import { taskMachine } from "./machine.ts";
 import { returnToQueue } from "./moves.ts";
@@ -72,6 +73,22 @@ export const claimTask = operation({
     return readBrief(context, input.taskUuid);
   },
   confirmReplay: (context, { uuid, attempt }) => confirmStillHeld(context, uuid, attempt?.number),
+});
+
+export const renewTaskLease = operation({
+  route: "POST /tasks/:taskUuid/lease",
+  description:
+    "Restart the lease of a task that you hold, and change nothing else. For a program that knows that its worker is alive.",
+  permission: "task:write",
+  effect: "write",
+  input: z.object({ taskUuid, ...workerFields }),
+  async run(context, input): Promise<RenewedLease> {
+    const worker = await workerOf(context, input);
+    const { number, leaseSeconds } = await changeTask(context, input.taskUuid, (task) =>
+      keepLease(context, task, worker),
+    );
+    return { attempt: number, leaseSeconds };
+  },
 });
 
 export const assignTask = operation({

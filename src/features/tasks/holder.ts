@@ -108,7 +108,21 @@ export async function admitWorker(context: Context, task: LockedTask, worker: Wo
     return;
   }
   if (open.sessionUuid === null || replacesSession(open, worker.session)) bindSession(task, open, worker.session);
-  if (worker.attempt !== undefined || worker.session || !holdingSession(open)) renewLease(task, open);
+  if (keepsAlive(worker, open)) renewLease(task, open);
+}
+
+/** Where a session holds the attempt, a call for the agent as a whole is no sign that this worker is alive. */
+function keepsAlive(worker: Worker, open: Attempt): boolean {
+  return worker.attempt !== undefined || worker.session !== undefined || !holdingSession(open);
+}
+
+/** Renews a lease that a write by this worker would renew. Unlike a write, it never opens or restores an attempt. */
+export async function keepLease(context: Context, task: LockedTask, worker: Worker): Promise<Attempt> {
+  const own = attemptSpokenFor(task, context.caller.uuid, worker);
+  if (own?.outcome !== null || namesOtherSession(own, worker) || !keepsAlive(worker, own))
+    throw refusal("lease_lost", FOR_PROGRAMS, `You have no lease to renew. ${await describeHolder(context, task)}`);
+  renewLease(task, own);
+  return own;
 }
 
 /** For a write that was admitted: a task that waited for its assignee gets an attempt with that agent's first write. */

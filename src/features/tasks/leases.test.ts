@@ -143,6 +143,26 @@ describe("a lease", () => {
     expect(await secondsLeft(world, taskUuid)).toBeLessThan(0);
   });
 
+  test("a renewal restarts the holder's open lease, and gives nobody else one", async ({ world }) => {
+    const { agent, taskUuid, sessionUuid } = await held(world);
+    const history = await world.actions(taskUuid);
+    for (const worker of [{ sessionUuid }, { attempt: 1 }]) {
+      await world.ageLease(taskUuid);
+      expect(await agent.api.renewTaskLease({ taskUuid, ...worker })).toEqual({ attempt: 1, leaseSeconds: 3600 });
+      expect(await secondsLeft(world, taskUuid)).toBeCloseTo(3600, -2);
+    }
+    expect(await world.actions(taskUuid)).toEqual(history);
+
+    await world.ageLease(taskUuid);
+    const refuse = ({ api }, worker: object) =>
+      expect(api.renewTaskLease({ taskUuid, ...worker })).rejects.toMatchObject({ code: "LEASE_LOST" });
+    for (const worker of [{}, { attempt: 2 }, { sessionUuid: await openSession(agent) }]) await refuse(agent, worker);
+    for (const other of [await world.agent(), world.lead]) await refuse(other, { attempt: 1 });
+    await world.sweep();
+    await refuse(agent, { attempt: 1 });
+    expect(await readTask(world, taskUuid)).toMatchObject({ status: "open", attempt: null });
+  });
+
   test("when the lease ends the task returns to the queue with its reports and self-checks", async ({ world }) => {
     const owner = await world.person();
     for (const { api } of [owner, world.lead]) await api.setNotificationPreferences({ agentProgress: true });

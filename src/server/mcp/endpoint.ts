@@ -3,6 +3,7 @@ import { Hono } from "hono";
 import { cloneRawRequest } from "hono/request";
 import type { Logger } from "pino";
 import { RUN_CHECKS_TOOL } from "../../contract/delivery.ts";
+import { REFUSALS_AS_TEXT } from "../../contract/refusals-as-text.ts";
 import { clip } from "../../contract/text.ts";
 import { ChorusError, conflict, FOR_PROGRAMS } from "../../core/errors.ts";
 import { runOperation } from "../../core/runner.ts";
@@ -33,9 +34,15 @@ interface Exchange {
   log: Logger;
   metrics: Metrics | undefined;
   workerOnly: boolean;
+  refusalsAsText: boolean;
   announcePresence: ReturnType<typeof presenceAnnouncer>;
   /** Set when a call met a fault, which is answered as an HTTP error and not as a tool result. */
   fault?: unknown;
+}
+
+function refusalFor({ refusalsAsText }: Exchange, { message }: ChorusError): CallToolResult {
+  if (refusalsAsText) return { content: [{ type: "text", text: REFUSALS_AS_TEXT.prefix + message }] };
+  return { content: [{ type: "text", text: message }], isError: true };
 }
 
 async function callTool(exchange: Exchange, name: string, args: Record<string, unknown>): Promise<CallToolResult> {
@@ -66,7 +73,7 @@ async function callTool(exchange: Exchange, name: string, args: Record<string, u
     return { content: [{ type: "text", text }] };
   } catch (error) {
     logCall(error instanceof ChorusError ? error.code : "fault");
-    if (error instanceof ChorusError) return { content: [{ type: "text", text: error.message }], isError: true };
+    if (error instanceof ChorusError) return refusalFor(exchange, error);
     exchange.fault = error;
     throw error;
   }
@@ -103,6 +110,7 @@ export function mcpRoutes(options: AppOptions): Hono<Env> {
         metrics: options.metrics,
         announcePresence,
         workerOnly: (c.req.header("x-chorus-tools") ?? c.req.query("tools"))?.trim().toLowerCase() === "worker",
+        refusalsAsText: c.req.header(REFUSALS_AS_TEXT.header)?.trim().toLowerCase() === REFUSALS_AS_TEXT.value,
       };
       const authInfo = { token: "", clientId: caller.uuid, scopes: [], extra: { exchange } };
       // Left to read the body, the SDK copies the request and its stream. So it gets that job only to word a refusal.

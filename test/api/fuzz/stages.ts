@@ -185,7 +185,7 @@ const STAGED: [Stage, ...string[]][] = [
   [approvedProposal, "createTasks"],
   [openTask, "assignTask", "assignTaskToPerson", "claimTask", "checkInToTask", "closeTask", "deleteTask"],
   [startedTask, "updateTask", "addDependency", "removeDependency", "checkOutOfTask", "releaseTask"],
-  [startedTask, "reportWork", "selfCheckCriteria", "submitTask", "finishTask"],
+  [startedTask, "reportWork", "selfCheckCriteria", "submitTask", "finishTask", "renewTaskLease"],
   [submittedTask, "attachChange", "markAcceptanceCriteria", "reopenTask"],
   [passedTask, "reviewTask", "verifyTask", "unmarkCriterion"],
   [runningTurn, "removeHost", "reportTurn", "endTurn", "interruptConversation", "allowWakes", "dismissWakes"],
