@@ -6,8 +6,11 @@ import type { ShipJob, WatchedBranch } from "./shipping.ts";
 export const JOB_KIND_NAMES = ["conversation", "build", "check", "review", "merge", "ship"] as const;
 export type JobKindName = (typeof JOB_KIND_NAMES)[number];
 
-export function runsModel(kind: JobKindName): boolean {
-  return kind !== "check" && kind !== "merge" && kind !== "ship";
+export const MODEL_KINDS = ["conversation", "build", "review"] as const;
+export type ModelKind = (typeof MODEL_KINDS)[number];
+
+export function runsModel(kind: JobKindName): kind is ModelKind {
+  return MODEL_KINDS.some((each) => each === kind);
 }
 
 export const MAX_WORKERS = 64;

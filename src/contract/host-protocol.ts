@@ -1,6 +1,6 @@
 /** What passes between a host and the server (docs/hosts.md). */
 
-import type { Job, JobKindName, RepositoryFacts } from "./delivery.ts";
+import type { Job, JobKindName, ModelKind, RepositoryFacts } from "./delivery.ts";
 import type { Actor, TargetType } from "./vocabulary.ts";
 
 /** On the client's MCP calls, this names the turn that they are made in. */
@@ -11,6 +11,7 @@ export const HEARTBEAT_SECONDS = 20;
 /** A host or a turn that is not heard of for this long is lost. */
 export const UNHEARD_SECONDS = 90;
 export const DEFAULT_CAPACITY = 4;
+export const MAX_MODEL_NAME = 200;
 export const MAX_OUTPUT_PER_REPORT = 200;
 /** The server keeps this many characters of one entry, and of a turn's error. */
 export const MAX_OUTPUT_TEXT = 8000;
@@ -106,12 +107,16 @@ export interface Budget {
 export interface HostRegistration {
   /** Such as claude-code, codex, opencode, openclaw or hermes. */
   client: string;
+  /** If the host chooses one for its client. */
+  model?: string;
   machine: string;
   directory: string;
   /** How many models it runs at once: 1 to 64, and 4 by default. */
   capacity?: number;
   /** A random UUID. Hosts whose clients use one account give the same, and a usage limit then holds them all. */
   accountUuid?: string;
+  /** It will skip jobs of these kinds, except while another host is held by a usage limit. */
+  standsInFor?: ModelKind[];
   /** With these two, it gets jobs of these kinds, and only for the projects that are linked to the repository. */
   kinds?: JobKindName[];
   repository?: RepositoryFacts;
@@ -153,6 +158,8 @@ export interface Turn {
 /** `POST /api/hosts/:hostUuid/turns {turnUuid}` */
 export interface TakenTurn {
   turn: Turn | null;
+  /** Only while a usage limit holds this host: for how much longer. */
+  heldSeconds?: number;
 }
 
 /** A whole message, never a fragment of one. "notice" and "error" are the host's or the client's own words. */

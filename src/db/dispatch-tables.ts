@@ -11,6 +11,8 @@ export interface TakenWake extends Wake {
 
 interface Place {
   client: string;
+  /** Null where the client's own settings choose it. */
+  model: string | null;
   machine: string;
   directory: string;
 }
@@ -59,6 +61,8 @@ export interface DispatchTables {
       repositoryUuid: string | null;
       clone: string | null;
       codeReviewRounds: number | null;
+      /** It takes jobs of these kinds only while another host is held by a usage limit. */
+      standsInFor: Generated<JobKindName[]>;
       /** The bases whose `chorus.yaml` names a remote there. */
       sharedBases: Generated<string[]>;
       status: Generated<"online" | "offline" | "replaced">;

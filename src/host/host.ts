@@ -3,7 +3,7 @@ import { setMaxListeners } from "node:events";
 import type { Connection } from "../client/connection.ts";
 import { Refusal } from "../client/errors.ts";
 import { rest } from "../client/rest.ts";
-import { JOB_KEY_PREFIX } from "../contract/delivery.ts";
+import { JOB_KEY_PREFIX, MODEL_KINDS, type ModelKind } from "../contract/delivery.ts";
 import {
   HEARTBEAT_SECONDS,
   type HostRegistration,
@@ -12,6 +12,7 @@ import {
   type Turn,
 } from "../contract/host-protocol.ts";
 import { Bell } from "./bell.ts";
+import { Hold } from "./hold.ts";
 import { persist } from "./retry.ts";
 import { RunningTurn, type RunTurn, type TurnResult } from "./running-turn.ts";
 import { holdStream } from "./stream.ts";
@@ -31,12 +32,16 @@ export type HostEvent =
 
 export interface HostOptions {
   connection: Connection;
-  registration: HostRegistration;
+  registration: Omit<HostRegistration, "standsInFor">;
   /** Take only these projects' turns. Each is a prefix or a uuid. */
   projects?: string[];
   runTurn: RunTurn;
   /** For hosts that share their capacity. */
   workers?: Workers;
+  /** Is kept up to date, for the hosts that stand in for this one. They share its `workers`. */
+  hold?: Hold;
+  /** It takes a job of such a kind only while all these other hosts are held. */
+  standsInFor?: Partial<Record<ModelKind, Hold[]>>;
   /** Abort it to shut down. Running turns are stopped, and run again when a host is back. */
   signal: AbortSignal;
   onEvent?(event: HostEvent): void;
@@ -47,8 +52,10 @@ export interface HostOptions {
  * It rejects with a `Refusal`, also after ending every turn, when the key is refused or another host replaces it.
  */
 export async function runHost(options: HostOptions): Promise<void> {
-  const { connection, registration, projects = [], runTurn, signal, onEvent } = options;
-  const { workers = new Workers(Number.POSITIVE_INFINITY) } = options;
+  const { connection, projects = [], runTurn, signal, onEvent } = options;
+  const { workers = new Workers(Number.POSITIVE_INFINITY), hold = new Hold(), standsInFor = {} } = options;
+  const registration = { ...options.registration, standsInFor: MODEL_KINDS.filter((kind) => standsInFor[kind]) };
+  const { accountUuid } = registration;
   const [shutdown, hangUp] = [new AbortController(), new AbortController()];
   setMaxListeners(0, shutdown.signal, hangUp.signal);
   const endpoint = { ...connection, timeoutMs: CALL_LIMIT_MS, signal: hangUp.signal };
@@ -72,19 +79,25 @@ export async function runHost(options: HostOptions): Promise<void> {
     return rest({ ...endpoint, headers }, "POST", "/hosts", { body: registration });
   }
 
-  async function take(body: { turnUuid: string; key?: string; isFull: boolean }): Promise<Turn | null> {
+  function isSkipped(kind: ModelKind): boolean {
+    return !workers.hasRoomFor(accountUuid) || (standsInFor[kind] ?? []).some(({ isOn }) => !isOn);
+  }
+
+  async function take(request: { turnUuid: string; key?: string }): Promise<Turn | null> {
     const registered = host ?? (await register());
     const isKnown = registered === host;
     host = registered;
     try {
-      const { turn } = await rest<TakenTurn>(endpoint, "POST", `/hosts/${host.uuid}/turns`, { body });
+      const body = { ...request, skips: MODEL_KINDS.filter(isSkipped) };
+      const { turn, heldSeconds } = await rest<TakenTurn>(endpoint, "POST", `/hosts/${host.uuid}/turns`, { body });
+      if (hold.lasts(heldSeconds)) workers.ring();
       if (state !== "online" || !isKnown) onEvent?.({ type: "online", host });
       state = "online";
       return turn;
     } catch (error) {
       if (!isKnown || !(error instanceof Refusal) || error.code !== "NOT_FOUND") throw error;
       host = undefined;
-      return take(body);
+      return take(request);
     }
   }
 
@@ -94,7 +107,9 @@ export async function runHost(options: HostOptions): Promise<void> {
   }
 
   function start(turn: Turn, key: string | undefined): void {
-    const running = new RunningTurn(endpoint, turn, key, shutdown.signal, (is) => workers.setLimited(turn, is));
+    const running = new RunningTurn(endpoint, turn, key, shutdown.signal, (is) =>
+      workers.setLimited(turn, accountUuid, is),
+    );
     if (shutdown.signal.aborted) running.stop("shutdown");
     onEvent?.({ type: "started", turn });
     const over = running.run(runTurn).then((result) => {
@@ -111,9 +126,7 @@ export async function runHost(options: HostOptions): Promise<void> {
     while (!signal.aborted) {
       const turnUuid = randomUUID();
       const key = registration.kinds && JOB_KEY_PREFIX + randomBytes(32).toString("base64url");
-      const turn = await workers.take((isFull) =>
-        persist(() => take({ turnUuid, key, isFull: isFull() }), shutdown.signal, noteOutage),
-      );
+      const turn = await workers.take(() => persist(() => take({ turnUuid, key }), shutdown.signal, noteOutage));
       stream ??= holdStream(endpoint, () => `/api/hosts/${host?.uuid}/events`, shutdown.signal, {
         onFrame: (frame) => (frame.type === "report" ? turns.get(frame.turnUuid)?.running.reportSoon() : bell.ring()),
         onClose: () => bell.ring(),

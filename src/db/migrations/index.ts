@@ -16,6 +16,7 @@ import { keys } from "./0014-keys.ts";
 import { imports } from "./0015-imports.ts";
 import { buildOrders } from "./0016-build-orders.ts";
 import { projectExport } from "./0017-export.ts";
+import { models } from "./0018-models.ts";
 
 /** Applied in the order of their names. A released migration is never edited. */
 export const migrations: Record<string, Migration> = {
@@ -36,4 +37,5 @@ export const migrations: Record<string, Migration> = {
   "0015-imports": imports,
   "0016-build-orders": buildOrders,
   "0017-export": projectExport,
+  "0018-models": models,
 };

@@ -95,7 +95,9 @@ function withHolds(lane: Lane, holds: Interval[], period: Interval): Lane {
 /** The lanes of one agent, from its jobs in the order in which they started. Checks and merges take no worker. */
 export function lanesOf(jobs: PastJob[], period: Interval): { workers: Lane[]; chores: Stretch[] } {
   const withModel = jobs.filter(({ kind }) => runsModel(kind));
-  const hosts = groupBy(withModel, ({ client, machine, directory }) => JSON.stringify([client, machine, directory]));
+  const hosts = groupBy(withModel, ({ client, model, machine, directory }) =>
+    JSON.stringify([client, model, machine, directory]),
+  );
   const workers = [...hosts.values()].flatMap((own) => {
     const [lanes, holds] = [pack(stretchesIn(own, period)), holdsOf(own)];
     // A host that was held all through the period has run no job in it.

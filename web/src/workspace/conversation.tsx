@@ -50,7 +50,7 @@ function Heading({ conversation }: { conversation: Conversation }): ReactNode {
   const t = useWords();
   const { uuid, agent, state, kind, entityType, entityUuid, projectUuid, title, usage, seconds, turns } = conversation;
   const task = useTask(conversation);
-  const until = limitedUntil(useAgentState(agent.uuid));
+  const until = limitedUntil(useAgentState(agent.uuid), kind);
   const interrupt = useWrite("interruptConversation");
   return (
     <div className="shrink-0 border-b px-4 py-2">

@@ -26,6 +26,10 @@ export default {
     today: "{{spent}} today",
     budgetSpent: "Budget spent",
   },
+  duty: {
+    first: { conversation: "Plans", build: "Builds", review: "Reviews" },
+    standIn: { conversation: "Stands in for planning", build: "Stands in for builds", review: "Stands in for reviews" },
+  },
   limit: { until: "Usage limit until {{time}}", goesOn: "Usage limit until {{time}}, then it goes on by itself." },
   waitsFor: {
     host: "{{name}} is offline. This waits until one of its hosts is running.",

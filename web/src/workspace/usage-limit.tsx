@@ -1,13 +1,15 @@
 import { Hourglass } from "lucide-react";
 import type { ReactNode } from "react";
+import type { JobKindName } from "../../../src/contract/delivery.ts";
 import { Badge } from "../ui/badge.tsx";
 import { formatClock, useIsAhead } from "../ui/time.tsx";
 import type { AgentState } from "./types.ts";
 import { useWords } from "./words.ts";
 
-/** When the first of an agent's hosts may start a model again. Undefined if one may now. */
-export function limitedUntil(agent: AgentState | undefined): string | undefined {
-  const ends = agent?.hosts.map(({ limit }) => limit?.until) ?? [];
+/** When the first of an agent's hosts, or of those that take such a job, may start a model again. Undefined if one may now. */
+export function limitedUntil(agent: AgentState | undefined, kind?: JobKindName | null): string | undefined {
+  const hosts = agent?.hosts.filter(({ kinds }) => !kind || !kinds || kinds.includes(kind)) ?? [];
+  const ends = hosts.map(({ limit }) => limit?.until);
   return ends.includes(undefined) ? undefined : ends.sort()[0];
 }
 

@@ -25,6 +25,10 @@ export default {
     today: "今日 {{spent}}",
     budgetSpent: "预算已用完",
   },
+  duty: {
+    first: { conversation: "负责规划", build: "负责构建", review: "负责评审" },
+    standIn: { conversation: "规划替补", build: "构建替补", review: "评审替补" },
+  },
   limit: { until: "用量受限至 {{time}}", goesOn: "用量受限至 {{time}}，届时会自动继续。" },
   waitsFor: {
     host: "{{name}} 不在线，要等它的宿主启动后才会运行。",

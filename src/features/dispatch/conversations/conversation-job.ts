@@ -10,7 +10,7 @@ import { later } from "../../../db/sending.ts";
 import { anyOf, exists, json, now, opaque, sub } from "../../../db/sql.ts";
 import { isIdeaInHand } from "../../ideas/building.ts";
 import { entityField } from "../../targets.ts";
-import { isLimited, onlineHostsOf } from "../hosts/availability.ts";
+import { does, isLimited, onlineHostsOf } from "../hosts/availability.ts";
 import { tasksHeldIn } from "../jobs/fence.ts";
 import type { ConversationRow, Host, JobKind, Site, TurnPlan } from "../jobs/job-kind.ts";
 import { dropJobs, isConversationOfJob, isRunning } from "../jobs/queue.ts";
@@ -76,7 +76,10 @@ const repositoryOfConversation = sub
   .select("projects.repositoryUuid")
   .where("projects.uuid", "=", entityField("conversations", "projectUuid"));
 
-/** A conversation's files and session are where its last turn ran, so it is left to a host there that can run it. */
+/**
+ * A conversation's files and session are where its last turn ran, so it is left to a host there that can run it.
+ * Nothing is left to a stand-in, which may be skipping conversations again.
+ */
 function belongsElsewhere(host: Host): Expression<SqlBool> {
   return sub.exists(
     onlineHostsOf(sql.val(host.agentUuid))
@@ -91,7 +94,7 @@ function belongsElsewhere(host: Host): Expression<SqlBool> {
       .where("last.reason", "is distinct from", "failed")
       .where("last.kind", "=", "conversation")
       .where("hosts.uuid", "!=", host.uuid)
-      .where(isLimited, "=", false)
+      .where(sql<boolean>`${does("conversation")} and 'conversation' <> all(hosts."standsInFor") and not ${isLimited}`)
       .where((eb) => eb("hosts.repositoryUuid", "is", null).or("hosts.repositoryUuid", "=", repositoryOfConversation))
       .where(
         sql<boolean>`(hosts."projectUuids" is null or ${entityField("conversations", "projectUuid")} = any(hosts."projectUuids"))`,

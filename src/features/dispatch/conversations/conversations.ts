@@ -1,6 +1,7 @@
 import { type Expression, type RawBuilder, sql } from "kysely";
 import { jsonArrayFrom, jsonObjectFrom } from "kysely/helpers/postgres";
 import { z } from "zod";
+import { type JobKindName, MODEL_KINDS } from "../../../contract/delivery.ts";
 import type { Entity, UsageTotals } from "../../../contract/host-protocol.ts";
 import type { PauseReason } from "../../../contract/vocabulary.ts";
 import { findOne, found } from "../../../core/errors.ts";
@@ -8,7 +9,7 @@ import { uuidOf } from "../../../core/fields.ts";
 import { type Context, operation } from "../../../core/operation.ts";
 import { mapRows, paged, pageOf } from "../../../core/paging.ts";
 import { prepared, type Slots } from "../../../db/prepared.ts";
-import { isoTime, opaque, sub } from "../../../db/sql.ts";
+import { isoTime, literals, opaque, sub } from "../../../db/sql.ts";
 import type { Db } from "../../../db/tables.ts";
 import { actorOf } from "../../accounts/actors.ts";
 import { findProject } from "../../projects/lookup.ts";
@@ -55,6 +56,13 @@ export const topicAndProject = [
 ] as const;
 
 const turns = sub.selectFrom("turns").where("turns.conversationUuid", "=", sql.ref<string>("conversations.uuid"));
+const lastWithModel = turns
+  .select("kind")
+  .where("kind", "in", literals(MODEL_KINDS))
+  .orderBy("number", "desc")
+  .limit(1);
+/** Of the conversation's next turn. */
+const likelyKind = sql<JobKindName>`coalesce(${lastWithModel}, 'conversation')`;
 const lastWokenAt = storedWakes.select((eb) => eb.fn.max("wakes.createdAt").as("at"));
 
 interface ShownPause {
@@ -90,7 +98,7 @@ function described(db: Db, ownerUuid: string | Expression<string>) {
     .select((eb) => [
       actorOf(eb.ref("conversations.agentUuid")).as("agent"),
       isOnline(eb.ref("conversations.agentUuid")).as("online"),
-      obstacleTo(eb.ref("conversations.agentUuid"), eb.ref("conversations.entityUuid")).as("waitsFor"),
+      obstacleTo(eb.ref("conversations.agentUuid"), eb.ref("conversations.entityUuid"), likelyKind).as("waitsFor"),
       pauseOf(db, ownerUuid).as("pause"),
       eb.exists(turns.where("status", "=", "running").where("reason", "is not", null)).as("isStopping"),
       turns.select("kind").orderBy(sql`status = 'running'`, "desc").orderBy("number", "desc").limit(1).as("kind"),

@@ -23,7 +23,13 @@ interface Outlook {
 }
 
 /** A request by the agent's owner also lifts a pause. */
-async function requestWork(context: Context, agentUuid: string, ideaUuid: string, budget?: Budget): Promise<Outlook> {
+async function requestWork(
+  context: Context,
+  mandate: Mandate,
+  agentUuid: string,
+  ideaUuid: string,
+  budget?: Budget,
+): Promise<Outlook> {
   const { db, caller } = context;
   const agent = db.selectFrom("actors").where("uuid", "=", agentUuid);
   const isOwner = (await agent.select("ownerUuid").executeTakeFirstOrThrow()).ownerUuid === caller.uuid;
@@ -40,7 +46,11 @@ async function requestWork(context: Context, agentUuid: string, ideaUuid: string
     .where("pauseReason", "!=", "token_budget");
   const { online, isOpen, isPaused, obstacle } = await agent
     .select([isOnline(uuid).as("online"), isOpenToCompany(uuid).as("isOpen"), sub.exists(paused).as("isPaused")])
-    .select(obstacleTo(uuid, sql`${ideaUuid}::uuid`).as("obstacle"))
+    .select(
+      obstacleTo(uuid, sql`${ideaUuid}::uuid`, mandate === "start_development" ? "build" : "conversation").as(
+        "obstacle",
+      ),
+    )
     .executeTakeFirstOrThrow();
   if (!isOwner && !isOpen) return { online, waitsFor: "consent" };
   return { online, waitsFor: isPaused ? "resume" : obstacle };
@@ -69,7 +79,7 @@ function nudge(action: Mandate, route: Operation["route"], description: string) 
       return {
         uuid,
         agentUuid,
-        ...(await requestWork(context, agent, uuid, budget)),
+        ...(await requestWork(context, action, agent, uuid, budget)),
         stops: (await stopsAhead(context, idea))[action],
       };
     },

@@ -1,6 +1,6 @@
 import { sql } from "kysely";
 import { z } from "zod";
-import { JOB_KIND_NAMES, runsModel } from "../../../contract/delivery.ts";
+import { MODEL_KINDS } from "../../../contract/delivery.ts";
 import { isMandate } from "../../../contract/host-protocol.ts";
 import { conflict, forbidden } from "../../../core/errors.ts";
 import { type Context, operation } from "../../../core/operation.ts";
@@ -59,7 +59,7 @@ function lastTurnOf({ db }: Context, { uuid }: Row) {
     .selectFrom("turns")
     .select("uuid")
     .where("conversationUuid", "=", uuid)
-    .where((eb) => eb("kind", "in", JOB_KIND_NAMES.filter(runsModel)).or("reason", "is not", null))
+    .where((eb) => eb("kind", "in", MODEL_KINDS).or("reason", "is not", null))
     .orderBy("number", "desc")
     .limit(1);
   return db.selectFrom("turns").select(["kind", "reason", "wakes"]).where("uuid", "=", last);

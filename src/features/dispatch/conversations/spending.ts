@@ -1,6 +1,6 @@
 import { type Expression, type RawBuilder, sql } from "kysely";
 import { z } from "zod";
-import { JOB_KIND_NAMES, runsModel } from "../../../contract/delivery.ts";
+import { MODEL_KINDS } from "../../../contract/delivery.ts";
 import { uuidOf } from "../../../core/fields.ts";
 import { type Context, operation } from "../../../core/operation.ts";
 import { anyOf, sub } from "../../../db/sql.ts";
@@ -26,7 +26,7 @@ export async function usageOf({ db }: Context, entityUuids: Expression<string[]>
     .innerJoin("turns", "turns.conversationUuid", "conversations.uuid")
     .select((eb) => [eb.fn.countAll<number>().as("turns"), totalUsage.as("usage"), totalSeconds.as("seconds")])
     .where("conversations.entityUuid", "=", anyOf(entityUuids))
-    .where("turns.kind", "in", JOB_KIND_NAMES.filter(runsModel));
+    .where("turns.kind", "in", MODEL_KINDS);
   const agents = await turns
     .select((eb) => actorOf(eb.ref("conversations.agentUuid")).as("agent"))
     .groupBy("conversations.agentUuid")

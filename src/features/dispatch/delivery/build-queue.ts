@@ -91,7 +91,7 @@ export const wasTakenUnasked: RawBuilder<boolean> = sql`(tasks."branchName" is n
 /** A task that an agent's worker took unasked does not wait while that agent is away, limited, out of budget or broken. */
 const isUnattended = sql<boolean>`(tasks.status = 'open' or (${wasTakenUnasked}
   and exists ${sub.selectFrom("agents").where("agents.uuid", "=", assignee)}
-  and (not ${isAvailable(assignee)} or ${isBudgetSpent(assignee)} or ${hasBrokenAssignee})))`;
+  and (not ${isAvailable(assignee, "build")} or ${isBudgetSpent(assignee)} or ${hasBrokenAssignee})))`;
 
 /** Its idea branch or the base that it is to bring in is in another clone, or spec files are due that it should see. */
 function waitsForBranch(site: Site): RawBuilder<boolean> {

@@ -177,7 +177,7 @@ describe("a build", () => {
     ];
     await world.lead.api.startDevelopment({ ideaUuid });
 
-    expect([await stranger.take(), await own[0].take({ isFull: true })]).toEqual([null, null]);
+    expect([await stranger.take(), await own[0].take({ skips: ["build"] })]).toEqual([null, null]);
     const jobs = await Promise.all([...own, ...own, ...own].map(({ take }) => take()));
     expect(jobs.flatMap((job) => job?.topic.title ?? []).sort()).toEqual(["A", "B", "C", "D"]);
   });

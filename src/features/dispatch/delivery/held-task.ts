@@ -35,7 +35,10 @@ export async function holdOn({ db, caller }: Context, taskUuid: string): Promise
         .on((eb) => eb("paused.entityUuid", "=", task).or("paused.entityUuid", "=", topic)),
     )
     .select(["agent.name as agentName", "agent.ownerUuid", "paused.uuid as pausedUuid"])
-    .select([sql<boolean>`${isReady} and ${isBudgetSpent(agent)}`.as("isSpent"), limitedUntil(agent).as("until")])
+    .select([
+      sql<boolean>`${isReady} and ${isBudgetSpent(agent)}`.as("isSpent"),
+      limitedUntil(agent, "build").as("until"),
+    ])
     .where("tasks.uuid", "=", taskUuid)
     .where((eb) => eb.or([lacksWorker, hasStoppedJob]))
     .orderBy(sql`agent."ownerUuid" = ${caller.uuid}`, "desc")

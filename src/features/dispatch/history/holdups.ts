@@ -1,4 +1,5 @@
 import { type Expression, sql } from "kysely";
+import { type JobKindName, MODEL_KINDS } from "../../../contract/delivery.ts";
 import type { Holdup } from "../../../contract/morning.ts";
 import { withClippedTitle } from "../../../contract/text.ts";
 import type { PauseReason } from "../../../contract/vocabulary.ts";
@@ -13,7 +14,7 @@ import { runnableWakes } from "../conversations/waiting-wakes.ts";
 import { isWanted } from "../delivery/build-queue.ts";
 import { ownerOf, readCrew, worksOn } from "../delivery/crew.ts";
 import { isReady } from "../delivery/site.ts";
-import { hasHadHost, isLimited, isOnline } from "../hosts/availability.ts";
+import { does, hasHadHost, isLimited, isOnline } from "../hosts/availability.ts";
 import { isBudgetSpent, spentBudgetOver } from "../limits/budgets.ts";
 import { TOPIC_FIELDS } from "./period.ts";
 
@@ -38,14 +39,21 @@ function ownAgents({ db, caller }: Context) {
     .orderBy("agent.name");
 }
 
-async function limitedHosts(context: Context): Promise<Holdup[]> {
-  const hosts = await ownAgents(context)
-    .innerJoin("hosts", "hosts.agentUuid", "agent.uuid")
-    .select(["hosts.machine", sql<string>`hosts."limitedUntil"`.as("until")])
+/** The machines on which some kind of work waits, because every host that does it there has met a usage limit. */
+async function limitedMachines(context: Context): Promise<Holdup[]> {
+  const heldWork = sub
+    .selectFrom(["hosts", sql<{ kind: JobKindName }>`(select unnest(${[...MODEL_KINDS]}::text[]) as kind)`.as("work")])
+    .select(["hosts.agentUuid", "hosts.machine", sql<string>`min(hosts."limitedUntil")`.as("until")])
     .where("hosts.status", "=", "online")
-    .where(isLimited)
+    .where(does(sql.ref("work.kind")))
+    .groupBy(["hosts.agentUuid", "hosts.machine", "hosts.directory", "work.kind"])
+    .having(sql<boolean>`bool_and(${isLimited})`);
+  const machines = await ownAgents(context)
+    .innerJoin(heldWork.as("held"), "held.agentUuid", "agent.uuid")
+    .select(["held.machine", sql<string>`max(held.until)`.as("until")])
+    .groupBy(["agent.uuid", "held.machine"])
     .execute();
-  return hosts.map((host) => ({ cause: "usage_limit", ...host }));
+  return machines.map((machine) => ({ cause: "usage_limit", ...machine }));
 }
 
 async function spentAgents(context: Context): Promise<Holdup[]> {
@@ -135,7 +143,7 @@ async function offlineAgents(context: Context): Promise<Holdup[]> {
 /** Those that need a person come before those that end by themselves. */
 export async function readHoldups(context: Context): Promise<Holdup[]> {
   const holdups: Holdup[] = [];
-  for (const read of [unattendedProjects, spentIdeas, offlineAgents, spentAgents, limitedHosts])
+  for (const read of [unattendedProjects, spentIdeas, offlineAgents, spentAgents, limitedMachines])
     holdups.push(...(await read(context)));
   return holdups;
 }

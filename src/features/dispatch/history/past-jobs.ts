@@ -1,5 +1,5 @@
 import { type Expression, type SqlBool, sql } from "kysely";
-import { JOB_KIND_NAMES, runsModel } from "../../../contract/delivery.ts";
+import { MODEL_KINDS } from "../../../contract/delivery.ts";
 import type { Context } from "../../../core/operation.ts";
 import { passesFilter } from "../../../core/project-filter.ts";
 import { actorOf } from "../../accounts/actors.ts";
@@ -33,7 +33,7 @@ export function readPastJobs(context: Context, period: Period) {
   const touches = sql<boolean>`(${settledAt} is null or ${settledAt} >= ${since} or turns."heldUntil" > ${since})`;
   return ownTurns(context, touches)
     .select(["agent.uuid as agentUuid", "agent.name as agentName", "turns.kind", "turns.reason", "turns.status"])
-    .select(["turns.client", "turns.machine", "turns.directory"])
+    .select(["turns.client", "turns.model", "turns.machine", "turns.directory"])
     .select([
       sql<string>`left(${entityField("conversations", "title")}, 256)`.as("title"),
       sql<boolean>`coalesce(${isWithin(settledAt, period)}, false)`.as("endedInPeriod"),
@@ -51,7 +51,7 @@ export type PastJob = Awaited<ReturnType<typeof readPastJobs>>[number];
 function spending(context: Context, condition: Expression<SqlBool>) {
   return ownTurns(context, condition)
     .select((eb) => [eb.fn.countAll<number>().as("jobs"), totalUsage.as("usage")])
-    .where("turns.kind", "in", JOB_KIND_NAMES.filter(runsModel));
+    .where("turns.kind", "in", MODEL_KINDS);
 }
 
 const origin = originOf(sql.ref("conversations.entityUuid"));

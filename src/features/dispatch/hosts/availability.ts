@@ -1,5 +1,5 @@
 import { type Expression, type RawBuilder, sql } from "kysely";
-import type { JobKindName } from "../../../contract/delivery.ts";
+import type { JobKindName, ModelKind } from "../../../contract/delivery.ts";
 import { exists, isoTime, sub } from "../../../db/sql.ts";
 import type { RowOf } from "../../../db/tables.ts";
 
@@ -26,15 +26,27 @@ export interface UsageLimit {
 export const limitOfHost: RawBuilder<UsageLimit | null> = sql`case when ${isLimited} then
   json_build_object('until', ${isoTime(sql.ref<string>("hosts.limitedUntil"))}, 'detail', hosts."limitDetail") end`;
 
-/** Whether one of the agent's hosts could start a model. */
-export function isAvailable(agentUuid: Expression<string>): RawBuilder<boolean> {
-  return exists(onlineHostsOf(agentUuid).where(sql<boolean>`not ${isLimited}`));
+/** For a query over `hosts`. One that has named no kinds does all its work in conversations. */
+export function does(kind: ModelKind | Expression<JobKindName>): RawBuilder<boolean> {
+  return sql`(hosts.kinds is null or ${kind} = any(hosts.kinds))`;
 }
 
-/** When the first of the agent's hosts may start a model again. Null unless every one that is online is limited. */
-export function limitedUntil(agentUuid: Expression<string>): RawBuilder<string | null> {
+/** Whether one of the agent's hosts could start a model for that kind of work. */
+export function isAvailable(agentUuid: Expression<string>, kind: ModelKind): RawBuilder<boolean> {
+  return exists(onlineHostsOf(agentUuid).where(sql<boolean>`${does(kind)} and not ${isLimited}`));
+}
+
+/**
+ * When the first of the agent's hosts may start a model again, of all that are online or of those that do one kind of
+ * work. Null unless each of them is limited.
+ */
+export function limitedUntil(
+  agentUuid: Expression<string>,
+  kind?: ModelKind | Expression<JobKindName>,
+): RawBuilder<string | null> {
   const until = sql`case when bool_and(${isLimited}) then min(hosts."limitedUntil") end`;
-  return sql`${onlineHostsOf(agentUuid).select(until.as("until"))}`;
+  const hosts = kind ? onlineHostsOf(agentUuid).where(does(kind)) : onlineHostsOf(agentUuid);
+  return sql`${hosts.select(until.as("until"))}`;
 }
 
 export function accepts({ kinds }: Pick<RowOf<"hosts">, "kinds">, kind: JobKindName): boolean {

@@ -1,7 +1,12 @@
 import { sql } from "kysely";
 import { z } from "zod";
-import { JOB_KIND_NAMES, MAX_WORKERS, type RepositoryFacts } from "../../../contract/delivery.ts";
-import { DEFAULT_CAPACITY, type Interruption, type RegisteredHost } from "../../../contract/host-protocol.ts";
+import { JOB_KIND_NAMES, MAX_WORKERS, MODEL_KINDS, type RepositoryFacts } from "../../../contract/delivery.ts";
+import {
+  DEFAULT_CAPACITY,
+  type Interruption,
+  MAX_MODEL_NAME,
+  type RegisteredHost,
+} from "../../../contract/host-protocol.ts";
 import { requireAgent } from "../../../core/caller.ts";
 import { conflict, FOR_PROGRAMS, found, invalid } from "../../../core/errors.ts";
 import { listOf, masked, nonBlank, positiveInteger, textUpTo, uuidOf } from "../../../core/fields.ts";
@@ -82,11 +87,14 @@ async function settleIn(context: Context, facts: RepositoryFacts, location: stri
 export const registerHost = operation({
   route: "POST /hosts",
   description:
-    "As an agent, announce a host that will run your turns. It replaces any host with the same client, machine and directory.",
+    "As an agent, announce a host that will run your turns. It replaces any host with the same client, model, machine and directory.",
   permission: null,
   effect: "write",
   input: z.object({
     client: masked(nonBlank(textUpTo(64))),
+    model: masked(nonBlank(textUpTo(MAX_MODEL_NAME)))
+      .optional()
+      .describe("If the host chooses one for its client."),
     machine: masked(nonBlank(textUpTo(255))),
     directory: masked(textUpTo(4096)),
     capacity: positiveInteger
@@ -95,12 +103,15 @@ export const registerHost = operation({
       .describe("Models at once; 4 by default, and 64 at most."),
     accountUuid: z.uuid().optional().describe("Hosts that give the same one are held together by a usage limit."),
     kinds: listOf(z.enum(JOB_KIND_NAMES), JOB_KIND_NAMES.length).optional().describe("The jobs that it accepts."),
+    standsInFor: listOf(z.enum(MODEL_KINDS), MODEL_KINDS.length)
+      .optional()
+      .describe("The jobs that it skips, except while another host is held by a usage limit."),
     repository: repositoryFacts.optional().describe("Where it runs them."),
     codeReviewRounds: z.int32().min(0).optional().describe("With it, the host reviews whole ideas; 0 for no limit."),
   }),
   async run(
     context,
-    { capacity, accountUuid, kinds, repository, codeReviewRounds, ...where },
+    { capacity, accountUuid, kinds, standsInFor, repository, codeReviewRounds, model = null, ...where },
   ): Promise<RegisteredHost> {
     requireAgent(context.caller);
     const { db, caller, projectFilter } = context;
@@ -113,6 +124,7 @@ export const registerHost = operation({
       .updateTable("hosts")
       .set({ status: "replaced" })
       .where((eb) => eb.and(place))
+      .where("model", "is not distinct from", model)
       .where("status", "!=", "replaced")
       .returning("uuid")
       .execute();
@@ -137,7 +149,9 @@ export const registerHost = operation({
         keyUuid: caller.keyUuid,
         capacity,
         accountUuid,
+        model,
         kinds,
+        standsInFor,
         codeReviewRounds,
         projectUuids: projectFilter ? [...projectFilter] : null,
       })

@@ -1,11 +1,11 @@
 import { sql } from "kysely";
 import { jsonArrayFrom, jsonObjectFrom } from "kysely/helpers/postgres";
 import { z } from "zod";
-import { JOB_KEY_PREFIX, type JobKindName, runsModel } from "../../../contract/delivery.ts";
+import { JOB_KEY_PREFIX, JOB_KIND_NAMES, type JobKindName, runsModel } from "../../../contract/delivery.ts";
 import type { TakenTurn, Turn, Usage } from "../../../contract/host-protocol.ts";
 import { isUuid } from "../../../contract/text.ts";
 import { FOR_PROGRAMS, found, invalid } from "../../../core/errors.ts";
-import { otherwise } from "../../../core/fields.ts";
+import { listOf, otherwise } from "../../../core/fields.ts";
 import { type Context, operation } from "../../../core/operation.ts";
 import { prepared, type Slots } from "../../../db/prepared.ts";
 import { later } from "../../../db/sending.ts";
@@ -29,6 +29,9 @@ import { forgetOldOutput } from "./transcript.ts";
 /** Each command of a check or a merge has its own time limit. */
 const SECONDS_WITHOUT_MODEL = 24 * 60 * 60;
 
+const MISSED_TURNS =
+  "Another session has worked on this since your last turn, so what you remember of it, in Chorus and in the files, may be out of date. Look again before you go on.";
+
 const KINDS = Object.entries(JOB_KINDS) as [JobKindName, JobKind][];
 
 const request = hostInput.extend({
@@ -42,7 +45,9 @@ const request = hostInput.extend({
     .regex(new RegExp(`^${JOB_KEY_PREFIX}[\\w-]{43}$`), `must be ${JOB_KEY_PREFIX} and 32 random bytes in base64url`)
     .optional()
     .describe("A new random key, for the client of a build or a review."),
-  isFull: z.boolean().default(false).describe("It has no room for another model just now."),
+  skips: listOf(z.enum(JOB_KIND_NAMES), JOB_KIND_NAMES.length)
+    .default([])
+    .describe("The kinds of job that it does not want just now."),
 });
 
 type Request = z.output<typeof request>;
@@ -56,8 +61,15 @@ async function startTurn(
 ): Promise<void> {
   const { db } = context;
   const { conversation, taskUuids, job, ...turn } = plan;
-  const { client, machine, directory } = host;
-  const place = { conversationUuid: conversation.uuid, number: conversation.turnCount + 1, client, machine, directory };
+  const { client, model, machine, directory } = host;
+  const place = {
+    conversationUuid: conversation.uuid,
+    number: conversation.turnCount + 1,
+    client,
+    model,
+    machine,
+    directory,
+  };
   const minutes = settingsOf(sql.val(host.agentUuid)).select("turnMinutes");
   const deadline = runsModel(kind)
     ? sql<string>`now() + make_interval(mins => coalesce(${minutes}, ${DEFAULT_TURN_MINUTES}))`
@@ -91,7 +103,7 @@ async function readTurn({ db }: Context, host: Host, uuid: string): Promise<Turn
   const lastSession = sub
     .selectFrom("turns")
     .select((eb) => [eb.ref("sessionId").$notNull().as("sessionId"), sessionUsage.as("usage")])
-    .select(keepsFailing.as("keepsFailing"))
+    .select([keepsFailing.as("keepsFailing"), sql<number>`max(number)`.as("lastTurn")])
     .where("conversationUuid", "=", sql.ref<string>("conversations.uuid"))
     .where((eb) => eb.and({ client, machine, directory }))
     .where("uuid", "!=", uuid)
@@ -101,20 +113,27 @@ async function readTurn({ db }: Context, host: Host, uuid: string): Promise<Turn
     .groupBy("sessionId")
     .orderBy((eb) => eb.fn.max("number"), "desc")
     .limit(1);
+  const lastWork = sub
+    .selectFrom("turns")
+    .select(sql<number | null>`max(number)`.as("number"))
+    .where("conversationUuid", "=", sql.ref<string>("conversations.uuid"))
+    .where("uuid", "!=", uuid)
+    .where(sql<boolean>`turns.kind = taken.kind and "sessionId" is not null`);
   const turn = await db
     .selectFrom("turns as taken")
     .innerJoin("conversations", "conversations.uuid", "taken.conversationUuid")
     .select(["taken.uuid", "conversationUuid", ...topicAndProject, "wakes", "prompt", "job"])
-    .select(jsonObjectFrom(lastSession).as("session"))
+    .select([jsonObjectFrom(lastSession).as("session"), lastWork.as("lastWork")])
     .select(usdLeft(sql.ref("conversations.agentUuid"), sql.ref("conversations.entityUuid")).as("budgetUsd"))
     .select(sql<number>`greatest(0, ceil(date_part('epoch', deadline - now())))::int`.as("timeLimitSeconds"))
     .where("taken.uuid", "=", uuid)
     .where("status", "=", "running")
     .executeTakeFirst();
   if (!turn) return null;
-  const { session, job, budgetUsd, ...rest } = turn;
+  const { session, lastWork: lastTurn, job, budgetUsd, ...rest } = turn;
   const resume = session && !session.keepsFailing ? { sessionId: session.sessionId, usage: session.usage } : null;
-  return { ...rest, resume, job: job ?? undefined, budgetUsd: budgetUsd ?? undefined };
+  const prompt = resume && session?.lastTurn !== lastTurn ? `${rest.prompt}\n\n${MISSED_TURNS}` : rest.prompt;
+  return { ...rest, prompt, resume, job: job ?? undefined, budgetUsd: budgetUsd ?? undefined };
 }
 
 /** The only query that runs, besides the host's sign of life, when a host without a repository has no work. */
@@ -127,7 +146,12 @@ const readState = prepared(
       eb.exists(sub.selectFrom("jobs").where("agentUuid", "=", agentUuid)).as("hasJobs"),
       eb.exists(sub.selectFrom("conversations").where(heldByBudget(agentUuid))).as("isHeld"),
       isBudgetSpent(agentUuid).as("isSpent"),
-      eb.exists(sub.selectFrom("hosts").where("uuid", "=", hostUuid).where(isLimited)).as("isLimited"),
+      sub
+        .selectFrom("hosts")
+        .select(sql<number>`ceil(date_part('epoch', "limitedUntil" - now()))::int`.as("seconds"))
+        .where("uuid", "=", hostUuid)
+        .where(isLimited)
+        .as("heldSeconds"),
     ]);
   },
 );
@@ -148,10 +172,11 @@ export const takeTurn = operation({
   input: request,
   async run(context, input): Promise<TakenTurn> {
     const { db, caller } = context;
-    const { hostUuid, turnUuid, isFull } = input;
+    const { hostUuid, turnUuid, skips } = input;
     const host = await hearFrom(context, hostUuid);
     const state = found(await readState.first(db, { hostUuid, turnUuid, agentUuid: caller.uuid }), "Host");
-    if (state.isRepeat) return { turn: await readTurn(context, host, turnUuid) };
+    const heldSeconds = state.heldSeconds ?? undefined;
+    if (state.isRepeat) return { turn: await readTurn(context, host, turnUuid), heldSeconds };
     const site = await enterSite(context, host);
     const hasWakes = state.hasJobs || state.isHeld;
     if (hasWakes) {
@@ -163,14 +188,13 @@ export const takeTurn = operation({
 
     for (const [kind, { take }] of KINDS) {
       const alike = state.running.filter((turn) => runsModel(turn.kind) === runsModel(kind));
-      const hasRoom =
-        alike.length < host.capacity && !(runsModel(kind) && (isFull || state.isSpent || state.isLimited));
-      if (!hasRoom || !accepts(host, kind) || (kind === "conversation" && !hasWakes)) continue;
+      const hasRoom = alike.length < host.capacity && !(runsModel(kind) && (state.isSpent || heldSeconds));
+      if (!hasRoom || !accepts(host, kind) || skips.includes(kind) || (kind === "conversation" && !hasWakes)) continue;
       const plan = await take(context, host, site);
       if (!plan) continue;
       await startTurn(context, host, kind, plan, input);
-      return { turn: await readTurn(context, host, turnUuid) };
+      return { turn: await readTurn(context, host, turnUuid), heldSeconds };
     }
-    return { turn: null };
+    return { turn: null, heldSeconds };
   },
 });

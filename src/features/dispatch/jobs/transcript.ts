@@ -78,6 +78,7 @@ export const listTurns = operation({
         "wakes",
         "prompt",
         "client",
+        "model",
         "machine",
         "directory",
       ])

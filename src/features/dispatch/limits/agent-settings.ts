@@ -24,7 +24,7 @@ function agentStates({ db, caller }: Context) {
     .orderBy("turns.seq", "desc")
     .limit(1);
   const hosts = onlineHostsOf(agent)
-    .select(["hosts.uuid", "client", "machine", "directory", "capacity"])
+    .select(["hosts.uuid", "client", "model", "machine", "directory", "capacity", "kinds", "standsInFor"])
     .select((eb) => [
       isoTime(eb.ref("hosts.createdAt")).as("since"),
       limitOfHost.as("limit"),

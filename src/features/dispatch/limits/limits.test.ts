@@ -62,6 +62,59 @@ describe("a usage limit", () => {
     expect(await reviewer.take()).toMatchObject({ kind: "review" });
   });
 
+  test("holds one model of a client, and nothing waits or shows as held while a stand-in can work", async ({
+    world,
+  }) => {
+    const { daemon, agent, taskUuids } = await developing(world, { tasks: 1, model: "large" });
+    const standIn = await daemonOf(agent, { model: "small", kinds: ["build"], standsInFor: ["build"] });
+    await daemonOf(agent, { client: "codex", kinds: ["review"] });
+    const heldBy = async () => (await world.lead.api.getTaskProgress({ taskUuid: taskUuids[0] })).heldBy?.cause;
+    const first = await daemon.take();
+    await first.report({ sessionId: "s1" });
+    await first.end("limited", "429", { retryAfterSeconds: 600 });
+    const asked = await agent.api.takeTurn({ hostUuid: daemon.hostUuid, turnUuid: randomUUID() });
+    expect([asked, await heldBy()]).toEqual([{ turn: null, heldSeconds: about(600) }, undefined]);
+
+    expect(await standIn.take({ skips: ["build"] })).toBeNull();
+    const second = await standIn.take();
+    expect(second.resume.sessionId).toBe("s1");
+    await second.end("limited", "429", { retryAfterSeconds: 900 });
+    // The host that only reviews is free, and is of no use to this task.
+    expect(await heldBy()).toBe("usage_limit");
+    const { rows: turns } = await world.lead.api.listTurns({ conversationUuid: first.conversationUuid });
+    expect(turns.map(({ model }) => model)).toEqual(["small", "large"]);
+  });
+
+  test("gives a conversation back to the first choice, whose session is told that it has missed turns", async ({
+    world,
+  }) => {
+    const { daemon, agent, ideaUuid } = await developing(world, { tasks: 1 });
+    const standIn = await daemonOf(agent, { client: "codex", kinds: ["conversation"], standsInFor: ["conversation"] });
+    const instruct = () =>
+      world.lead.api.instructAgent({ agentUuid: agent.uuid, entityType: "idea", entityUuid: ideaUuid, text: "Hi" });
+    async function talk(host, sessionId: string, outcome = "done") {
+      const turn = await host.take({ skips: ["build"] });
+      await turn.report({ sessionId });
+      await turn.end(outcome);
+      return [turn.resume?.sessionId, turn.prompt.includes("Another session has worked on this")];
+    }
+    const holdups = async () => (await world.lead.api.getMorningReport({})).holdups.rows;
+
+    await instruct();
+    await talk(daemon, "first", "limited");
+    expect(await talk(standIn, "second")).toEqual([undefined, false]);
+    // Builds have no stand-in.
+    expect(await holdups()).toMatchObject([{ cause: "usage_limit", machine: "laptop" }]);
+    await daemonOf(agent, { client: "opencode", kinds: ["build", "review"], standsInFor: ["build", "review"] });
+    expect(await holdups()).toEqual([]);
+
+    await endLimits(world);
+    await instruct();
+    expect(await talk(daemon, "first")).toEqual(["first", true]);
+    await instruct();
+    expect(await talk(daemon, "first")).toEqual(["first", false]);
+  });
+
   test("lets another host take the conversation, and another agent the task, while checks and merges go on", async ({
     world,
   }) => {

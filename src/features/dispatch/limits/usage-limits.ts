@@ -1,5 +1,5 @@
 import { type Expression, type SqlBool, sql } from "kysely";
-import { JOB_KIND_NAMES, runsModel } from "../../../contract/delivery.ts";
+import { MODEL_KINDS } from "../../../contract/delivery.ts";
 import type { Context } from "../../../core/operation.ts";
 import { later } from "../../../db/sending.ts";
 import { now, sub } from "../../../db/sql.ts";
@@ -22,7 +22,7 @@ function hostsBehind({ db, caller }: Context, turnUuid: string, condition: Expre
     .selectFrom("turns")
     .select("hostUuid")
     .where((eb) => eb.and({ uuid: turnUuid, status: "running" }))
-    .where("kind", "in", JOB_KIND_NAMES.filter(runsModel));
+    .where("kind", "in", MODEL_KINDS);
   const own = sub.selectFrom("hosts").where("agentUuid", "=", caller.uuid).where("uuid", "in", turn);
   const inOrder = sub
     .selectFrom("hosts")
