@@ -32,6 +32,7 @@ async function buildServer(outDir: string): Promise<void> {
       chorus: "src/cli/main.ts",
       worker: "src/db/embedded/worker.ts",
       guard: "src/daemon/process/guard.ts",
+      "mcp-bridge": "src/daemon/clients/acp/mcp-bridge.ts",
     },
     outdir: outDir,
     // All in one folder: modules find the worker, the template and the web app beside themselves.

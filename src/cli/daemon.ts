@@ -6,11 +6,10 @@ import { MAX_WORKERS } from "../contract/delivery.ts";
 import { DEFAULT_CAPACITY } from "../contract/host-protocol.ts";
 import { parsePrefix } from "../contract/keys.ts";
 import { runDaemon } from "../daemon/daemon.ts";
-import { backendOf, keysOf, type PlaceFlags, placeOf } from "./daemon-settings.ts";
+import { type BackendFlags, backendOf, keysOf, type PlaceFlags, placeOf } from "./daemon-settings.ts";
 import { stopRequest } from "./signals.ts";
 
-interface DaemonFlags extends ConnectionFlags, PlaceFlags {
-  backend?: string;
+interface DaemonFlags extends ConnectionFlags, PlaceFlags, BackendFlags {
   project?: string[];
   workers?: string;
 }
@@ -30,7 +29,7 @@ function workerCount(text: string): number {
 /** `chorus daemon`: runs turns until SIGINT or SIGTERM. */
 export async function daemon(flags: DaemonFlags): Promise<void> {
   const { folder, allow } = placeOf(flags);
-  const backend = backendOf(flags.backend, folder);
+  const backend = backendOf(flags, folder);
   const projects = (flags.project ?? []).map(projectNamed);
   const workers = workerCount(flags.workers ?? (process.env.CHORUS_WORKERS || String(DEFAULT_CAPACITY)));
   const codeReviewRounds = codeReviewRoundsIn(process.env);

@@ -6,10 +6,9 @@ import { readBase } from "../daemon/checks/settings.ts";
 import { CHECKS } from "../init/checks.ts";
 import { EXAMINATIONS, examine } from "../init/examinations.ts";
 import { type Checkout, type Keys, projectsSeenFrom, type Site, withCheckout } from "../init/site.ts";
-import { backendOf, keysOf, type PlaceFlags, placeOf } from "./daemon-settings.ts";
+import { type BackendFlags, backendOf, keysOf, type PlaceFlags, placeOf } from "./daemon-settings.ts";
 
-interface DoctorFlags extends ConnectionFlags, PlaceFlags {
-  backend?: string;
+interface DoctorFlags extends ConnectionFlags, PlaceFlags, BackendFlags {
   checks: boolean;
 }
 
@@ -34,7 +33,7 @@ async function survey(checkout: Checkout, flags: DoctorFlags, folder: string): P
   const linked = projects instanceof Error ? [] : distinct(projects.flatMap(({ baseBranch }) => baseBranch ?? []));
   const names = linked.length > 0 ? linked : [checkout.identity.defaultBase];
   const bases = await Promise.all(names.map((name) => orError(() => readBase(checkout.clone.repository, name))));
-  return { ...checkout, backend: backendOf(flags.backend, folder), keys, projects, bases };
+  return { ...checkout, backend: backendOf(flags, folder), keys, projects, bases };
 }
 
 /** `chorus doctor` */

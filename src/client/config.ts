@@ -24,6 +24,8 @@ export interface SavedClone {
   folder: string;
   agentUuid: string;
   client: string;
+  /** What starts the client `acp`. */
+  acpCommand?: string;
 }
 
 export interface Config {

@@ -16,8 +16,8 @@ import { StartupError } from "../startup-error.ts";
 import { VERSION } from "../version.ts";
 import { BrokenBase } from "./checks/broken-base.ts";
 import { hasChecks, readBase } from "./checks/settings.ts";
-import type { Allow, BackendName } from "./choices.ts";
-import { backendFor, type NamedBackend } from "./clients/backends.ts";
+import type { Allow } from "./choices.ts";
+import type { NamedBackend } from "./clients/backends.ts";
 import { maskerOf } from "./clients/environment.ts";
 import { type Clone, openClone } from "./clone.ts";
 import { Remote } from "./git/remote.ts";
@@ -38,7 +38,7 @@ export interface DaemonOptions {
   connection: Connection;
   /** The key of a second agent, which only reviews. */
   reviewerKey: string | undefined;
-  backend: BackendName | NamedBackend;
+  backend: NamedBackend;
   allow: Allow;
   /** A real, absolute path. */
   folder: string;
@@ -56,7 +56,7 @@ async function introduce(
   { connection, backend, allow, folder, workers }: DaemonOptions,
   clone: Clone | undefined,
 ): Promise<void> {
-  const location = backendFor(backend).locate();
+  const location = backend.locate();
   const sandbox = await clone?.sandbox.locate();
   const work = clone
     ? `up to ${workers} models at once, in worktrees under ${clone.folder}`
@@ -65,12 +65,13 @@ async function introduce(
 Chorus daemon ${VERSION}
 
   Server     ${connection.url}
-  Client     ${backendFor(backend).title} (${location instanceof Error ? "not found" : location})
+  Client     ${backend.title} (${location instanceof Error ? "not found" : location})
   Directory  ${folder}
   Works      ${work}
   Allows     ${allow}: ${ALLOWED[allow]}
 `);
   if (location instanceof Error) say("warning", `${location.message} Until then every turn fails.`);
+  for (const caveat of backend.caveats?.(allow) ?? []) say("warning", caveat);
   if (sandbox instanceof Error)
     say(
       "warning",
@@ -114,7 +115,7 @@ function staff(
   let hostUuid = "";
   const seat: Seat = {
     connection,
-    backend: backendFor(options.backend),
+    backend: options.backend,
     allow: options.allow,
     agentName: "",
     mask,
@@ -167,7 +168,7 @@ export async function runDaemon(options: DaemonOptions, signal: AbortSignal): Pr
     CHORUS_API_KEY: key,
     CHORUS_REVIEWER_API_KEY: reviewerKey ?? process.env.CHORUS_REVIEWER_API_KEY,
   });
-  const place = { client: backendFor(options.backend).name, machine: hostname(), directory: folder };
+  const place = { client: options.backend.name, machine: hostname(), directory: folder };
   const repository = await Repository.holding(folder);
   if (!repository) {
     await introduce(options, undefined);

@@ -4,7 +4,6 @@ import { oneLine } from "../contract/names.ts";
 import { type Permission, PRESETS, REVIEWER_PERMISSIONS } from "../contract/permissions.ts";
 import { indented, quoted } from "../contract/text.ts";
 import { differenceFromCheckout, hasChecks } from "../daemon/checks/settings.ts";
-import { BACKENDS } from "../daemon/clients/backends.ts";
 import { Remote } from "../daemon/git/remote.ts";
 import { CHECKS } from "./checks.ts";
 import { draftInCheckout } from "./draft.ts";
@@ -71,10 +70,11 @@ const PROJECT: Examination = {
 
 const CLIENT: Examination = {
   subject: "Client",
-  async examine({ backend }) {
-    const location = BACKENDS[backend].locate();
+  async examine({ backend, allow }) {
+    const location = backend.locate();
     if (location instanceof Error) return [fault(location.message, "To use another client, run chorus init --client.")];
-    return [ok(`${BACKENDS[backend].title}, at ${location}.`)];
+    const caveats = backend.caveats?.(allow) ?? [];
+    return [ok(`${backend.title}, at ${location}.`), ...caveats.map((caveat) => warning(caveat))];
   },
 };
 

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { BACKEND_NAMES } from "../../src/daemon/choices.ts";
+import { NATIVE_BACKEND_NAMES } from "../../src/daemon/choices.ts";
 import { evidenceFor } from "../api/harness/steps.ts";
 import { createTeam, type Team } from "../clients/support/team.ts";
 import { gitPath } from "../support/programs.ts";
@@ -50,7 +50,7 @@ describe.skipIf(!gitPath || process.platform === "win32")("chorus daemon", () =>
   });
   afterAll(() => server.stop());
 
-  describe.each(BACKEND_NAMES)("with %s", (backend) => {
+  describe.each(NATIVE_BACKEND_NAMES)("with %s", (backend) => {
     const args = ["--backend", backend];
 
     test("a turn resumes the session and counts only its own tokens and money, and starts afresh once the session is gone", async () => {

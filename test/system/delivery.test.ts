@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { delimiter, dirname, join, resolve } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { BACKEND_NAMES } from "../../src/daemon/choices.ts";
+import { NATIVE_BACKEND_NAMES } from "../../src/daemon/choices.ts";
 import { createTeam, type Team } from "../clients/support/team.ts";
 import { bubblewrapPath, gitPath } from "../support/programs.ts";
 import { scratchDir } from "../support/scratch.ts";
@@ -97,7 +97,7 @@ describe.skipIf(!gitPath || !bubblewrapPath)("delivery", () => {
     expect(shop.log(done[0].ideaBranch).sort()).toEqual(titles.toSorted());
   });
 
-  test.for(BACKEND_NAMES)(
+  test.for(NATIVE_BACKEND_NAMES)(
     "in %s, a false claim goes back to the same session with the output, and costs no reviewer",
     async (backend) => {
       const shop = await openShop(team);

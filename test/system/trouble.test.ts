@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import pg from "pg";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { BACKEND_NAMES } from "../../src/daemon/choices.ts";
+import { NATIVE_BACKEND_NAMES } from "../../src/daemon/choices.ts";
 import { createTeam, type Team } from "../clients/support/team.ts";
 import { gitPath, postgresBin } from "../support/programs.ts";
 import { onPostgres, type ServerProcess, startChorus } from "../support/server-process.ts";
@@ -88,7 +88,7 @@ describe.skipIf(!gitPath || !postgresBin || process.platform === "win32")("a dae
   });
 
   test("with every client, a 429 that says when to retry is waited out, and the session goes on", async () => {
-    const waits = BACKEND_NAMES.map(async (backend) => {
+    const waits = NATIVE_BACKEND_NAMES.map(async (backend) => {
       const { shop, agent, talk } = await scene();
       const conversation = await talk("Go");
       shop.daemon({ args: ["--backend", backend] });

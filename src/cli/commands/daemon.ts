@@ -11,7 +11,8 @@ What --allow lets a prompt do:
   all     run any command as you
 
 Environment:
-  CHORUS_CLAUDE_PATH, CHORUS_CODEX_PATH, CHORUS_OPENCODE_PATH
+  CHORUS_CLAUDE_PATH, CHORUS_CODEX_PATH, CHORUS_OPENCODE_PATH, CHORUS_GEMINI_PATH,
+  CHORUS_COPILOT_PATH, CHORUS_CURSOR_PATH, CHORUS_GOOSE_PATH, CHORUS_QWEN_PATH, CHORUS_KIRO_PATH
           the client's binary (default: found on PATH)
   CHORUS_REVIEWER_API_KEY
           the key of a second agent that reviews (default: the saved reviewer)`;
@@ -23,6 +24,7 @@ export function addDaemonCommands(program: Command): void {
       "--backend <client>",
       `${BACKEND_NAMES.join(", ")} (CHORUS_BACKEND, default: what chorus init found, or ${DEFAULT_BACKEND})`,
     )
+    .option("--acp-command <command>", "what starts the client of --backend acp (CHORUS_ACP_COMMAND)")
     .option("--cwd <path>", "the repository to work in (default: the current directory)")
     .option("--allow <level>", `${ALLOW_LEVELS.join(", ")} (CHORUS_ALLOW, default ${DEFAULT_ALLOW})`)
     .option("--workers <n>", `models at once, up to ${MAX_WORKERS} (CHORUS_WORKERS, default ${DEFAULT_CAPACITY})`)

@@ -28,6 +28,7 @@ export function addSetupCommands(program: Command): void {
     .option("--agent <name or uuid>", "the saved agent to use, if there are several (CHORUS_AGENT_PROFILE)")
     .option("--project <name, prefix or uuid>", "the project to link, which is created if none has that name or prefix")
     .option("--client <client>", `${BACKEND_NAMES.join(", ")} (default: the one that is installed)`)
+    .option("--acp-command <command>", "what starts the client of --client acp (CHORUS_ACP_COMMAND)")
     .option("-y, --yes", "ask nothing: take each default, and commit chorus.yaml if it passes")
     .option("--no-commit", "leave chorus.yaml in the checkout")
     .option("--no-browser", "only print the address of the approval page")
@@ -39,6 +40,7 @@ export function addSetupCommands(program: Command): void {
   withPlaceOptions(withConnectionOptions(program.command("doctor")))
     .description("Check all that chorus daemon needs in this repository, and say how to mend what is wrong.")
     .option("--backend <client>", "as for the daemon (CHORUS_BACKEND, default: what chorus init found)")
+    .option("--acp-command <command>", "as for the daemon (CHORUS_ACP_COMMAND)")
     .option("--no-checks", "do not run the setup and the checks of chorus.yaml")
     .addHelpText("after", EXIT_CODES)
     .action(async (flags) => (await import("../doctor.ts")).doctor(flags));

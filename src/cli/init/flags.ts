@@ -5,6 +5,7 @@ export interface InitFlags extends PlaceFlags {
   agent?: string;
   project?: string;
   client?: string;
+  acpCommand?: string;
   yes?: boolean;
   commit: boolean;
   browser: boolean;

@@ -2,33 +2,37 @@ import { readConfig, savedCloneOf } from "../../client/config.ts";
 import { saveClone } from "../../client/save.ts";
 import { readBase } from "../../daemon/checks/settings.ts";
 import { BACKEND_NAMES, type BackendName, DEFAULT_ALLOW, DEFAULT_BACKEND } from "../../daemon/choices.ts";
-import { BACKENDS } from "../../daemon/clients/backends.ts";
+import { backendNamed } from "../../daemon/clients/backends.ts";
 import { baseWithDraft } from "../../init/draft.ts";
 import { examine, settingsWork } from "../../init/examinations.ts";
 import { type Checkout, withCheckout } from "../../init/site.ts";
 import { ask } from "../ask.ts";
-import { choose, placeOf } from "../daemon-settings.ts";
+import { acpCommandOf, choose, placeOf } from "../daemon-settings.ts";
 import type { InitFlags } from "./flags.ts";
 import { linkProject } from "./project.ts";
 import { settleDraft, showDraft } from "./settings-file.ts";
 import { signIn } from "./sign-in.ts";
 
 /** With no client installed it is the usual one, which the examination then misses. */
-async function chooseClient({ client, yes }: InitFlags, root: string): Promise<BackendName> {
-  const given = client ?? (process.env.CHORUS_BACKEND || undefined);
+async function chooseClient({ client, acpCommand, yes }: InitFlags, root: string): Promise<BackendName> {
+  const given = client ?? (acpCommand === undefined ? process.env.CHORUS_BACKEND || undefined : "acp");
   if (given !== undefined) return choose("--client (CHORUS_BACKEND)", given, BACKEND_NAMES);
-  const installed = BACKEND_NAMES.filter((name) => !(BACKENDS[name].locate() instanceof Error));
-  const former = installed.find((name) => name === savedCloneOf(readConfig(), root)?.client);
+  const saved = savedCloneOf(readConfig(), root)?.client;
+  if (saved === "acp") return saved;
+  const installed = BACKEND_NAMES.filter((name) => name !== "acp" && !(backendNamed(name).locate() instanceof Error));
+  const former = installed.find((name) => name === saved);
   if (former || yes || installed.length <= 1) return former ?? installed[0] ?? DEFAULT_BACKEND;
-  const choices = installed.map((value) => ({ value, name: BACKENDS[value].title }));
+  const choices = installed.map((value) => ({ value, name: backendNamed(value).title }));
   return ask("Give --client, or --yes.", ({ select }) => select({ message: "Client", choices }));
 }
 
 async function setUp(flags: InitFlags, checkout: Checkout): Promise<void> {
   const { repository } = checkout.clone;
-  const backend = await chooseClient(flags, repository.root);
+  const client = await chooseClient(flags, repository.root);
+  const acpCommand = acpCommandOf(flags, repository.root);
+  const backend = backendNamed(client, acpCommand);
   const { uuid: agentUuid, url, key, reviewer } = await signIn(flags, checkout);
-  await saveClone({ folder: repository.root, agentUuid, client: backend });
+  await saveClone({ folder: repository.root, agentUuid, client, acpCommand });
   const keys = { connection: { url, key }, reviewerKey: reviewer?.key };
   const project = await linkProject(flags, checkout, keys.connection);
   console.log();

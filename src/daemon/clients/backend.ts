@@ -44,6 +44,8 @@ export interface Backend {
   title: string;
   /** Where the client is on this machine, or an error that says how to get it. */
   locate(): string | Error;
+  /** What the owner should know before leaving it alone at this level, such as a limit that may not hold. */
+  caveats?(allow: Allow): string[];
   /** Runs the client once. Aborting `signal` ends it. Either way, this resolves only when nothing of it is left. */
   run(job: ClientJob, listener: Listener, signal: AbortSignal): Promise<RunEnd>;
 }
@@ -59,6 +61,12 @@ export const PROTECTED_NAMES = [
   ".opencode",
   "opencode.json",
   "opencode.jsonc",
+  ".gemini",
+  ".qwen",
+  ".copilot",
+  ".cursor",
+  ".goose",
+  ".kiro",
 ];
 
 export const NO_USAGE: Usage = { inputTokens: 0, cachedTokens: 0, outputTokens: 0 };

@@ -1,5 +1,6 @@
 import { createInterface } from "node:readline";
 import type { Readable, Writable } from "node:stream";
+import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../../client/errors.ts";
 import { causeOf, endOf, type Failure, type RunEnd } from "../../host/failure.ts";
 import type { Exit, Launch } from "../process/guard.ts";
@@ -9,6 +10,8 @@ import { findProgram, type Program } from "./program.ts";
 
 /** How long a client may stay after its result. Codex can take 5 s to exit. */
 const GRACE_MS = 10_000;
+/** How long a client that was asked to stop has to do so, before the guard ends it. */
+const CANCEL_MS = 3_000;
 const LAST_WORDS = 1000;
 
 export interface EventListener extends Omit<Listener, "finished"> {
@@ -29,12 +32,16 @@ export interface Reader<Event> {
   event(event: Event): void;
   /** Gets each line of standard error, and returns true for one that is not meant for people. */
   log?(line: string): boolean;
+  /** Asks the client to stop, for one that takes such a request, and resolves once it has. */
+  cancel?(): Promise<void>;
   /** Called once nothing of the client is left. */
   ended?(): Promise<void>;
 }
 
 /** A client that is a program, and prints one event in JSON on each line. */
 export interface JsonLinesClient<Event> extends Program {
+  /** For a client that is not found by its name and its variable. */
+  locate?(): string | Error;
   command(job: ClientJob): Pick<Launch, "args" | "interrupts"> & { env?: NodeJS.ProcessEnv };
   /** Begins one run. `stdin` stays open, for answers too, until this ends it. */
   talk(job: ClientJob, listener: EventListener, run: { stdin: Writable; program: string }): Reader<Event>;
@@ -102,7 +109,7 @@ function onLines(input: Readable, read: (line: string) => void, unread: (line: s
 
 export function jsonLinesBackend<Event>(client: JsonLinesClient<Event>): Backend {
   const { title, pathVariable } = client;
-  const locate = (): string | Error => findProgram(client, process.env);
+  const locate = (): string | Error => client.locate?.() ?? findProgram(client, process.env);
 
   function judge(exit: Exit, { said, isFinished, wasEnforced }: Conclusion, lastWords: string): RunEnd {
     if (exit.error)
@@ -123,7 +130,9 @@ export function jsonLinesBackend<Event>(client: JsonLinesClient<Event>): Backend
     const { cwd, lock, mark } = job.workplace;
     const conclusion = new Conclusion(listener, signal);
     const launch = { ...command, program, cwd, mark, env: { ...job.env, ...env } };
-    const child = startGuarded(launch, lock, conclusion.signal);
+    const ending = new AbortController();
+    if (signal.aborted) ending.abort();
+    const child = startGuarded(launch, lock, ending.signal);
 
     const heard: EventListener = {
       ...listener,
@@ -137,6 +146,10 @@ export function jsonLinesBackend<Event>(client: JsonLinesClient<Event>): Backend
         listener.output({ type: "notice", text: `This job's usage may be too low: ${messageOf(error)}` }),
     };
     const reader = client.talk(job, heard, { stdin: child.stdin, program });
+    conclusion.signal.addEventListener("abort", async () => {
+      if (reader.cancel) await Promise.race([reader.cancel(), sleep(CANCEL_MS, null, { ref: false })]);
+      ending.abort();
+    });
     onLines(
       child.stdout,
       (line) => reader.event(JSON.parse(line)),

@@ -9,7 +9,7 @@ export interface Program {
   pathVariable: string;
 }
 
-function isProgram(path: string): boolean {
+export function isProgram(path: string): boolean {
   try {
     accessSync(path, constants.X_OK);
     return statSync(path).isFile();
@@ -18,7 +18,14 @@ function isProgram(path: string): boolean {
   }
 }
 
-/** The client's absolute path. A relative entry of PATH is skipped: in a worktree it could find the agent's own file. */
+/** A relative entry of PATH is skipped: in a worktree it could find the agent's own file. */
+export function findOnPath(program: string, env: NodeJS.ProcessEnv): string | undefined {
+  const names = process.platform === "win32" ? [`${program}.exe`, `${program}.cmd`] : [program];
+  const folders = (env.PATH ?? "").split(delimiter).filter(isAbsolute);
+  return folders.flatMap((folder) => names.map((name) => join(folder, name))).find(isProgram);
+}
+
+/** The client's absolute path. */
 export function findProgram({ title, program, pathVariable }: Program, env: NodeJS.ProcessEnv): string | Error {
   const given = env[pathVariable]?.trim();
   if (given) {
@@ -27,10 +34,8 @@ export function findProgram({ title, program, pathVariable }: Program, env: Node
       ? path
       : new Error(`${pathVariable} is ${path}, which is not a program. Point it at ${title}.`);
   }
-  const names = process.platform === "win32" ? [`${program}.exe`, `${program}.cmd`] : [program];
-  const folders = (env.PATH ?? "").split(delimiter).filter(isAbsolute);
   return (
-    folders.flatMap((folder) => names.map((name) => join(folder, name))).find(isProgram) ??
+    findOnPath(program, env) ??
     new Error(
       `${title} was not found: there is no ${program} on the daemon's PATH. Install it, or set ${pathVariable}.`,
     )

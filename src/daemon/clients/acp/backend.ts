@@ -1,0 +1,32 @@
+import { mkdtemp, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import type { Backend } from "../backend.ts";
+import { jsonLinesBackend } from "../json-lines.ts";
+import { findProgram } from "../program.ts";
+import type { AcpAgent } from "./agent.ts";
+
+export function acpBackend(agent: AcpAgent): Backend {
+  const locate = (): string | Error => agent.locate?.() ?? findProgram(agent, process.env);
+  return {
+    title: agent.title,
+    locate,
+    caveats: agent.caveats,
+    async run(job, listener, signal) {
+      // The protocol's SDK takes a while to load, and most commands never need it.
+      const { talk } = await import("./talk.ts");
+      const folder = await mkdtemp(join(tmpdir(), "chorus-acp-"));
+      try {
+        for (const [name, text] of Object.entries(agent.files?.(job) ?? {})) await writeFile(join(folder, name), text);
+        return await jsonLinesBackend({
+          ...agent,
+          locate,
+          command: () => agent.command(job, folder),
+          talk: (_job, heard, process) => talk(agent, job, heard, process),
+        }).run(job, listener, signal);
+      } finally {
+        await rm(folder, { recursive: true, force: true });
+      }
+    },
+  };
+}

@@ -1,0 +1,57 @@
+import type { ToolCallUpdate } from "@agentclientprotocol/sdk/unstable";
+import { isRecord } from "../../../contract/collections.ts";
+import { REVIEWER_SERVER } from "../../../contract/reviewers.ts";
+
+/** What an agent's account of a tool call says. The protocol has no field for an MCP tool's server. */
+
+/** All that has been said of one call. */
+export type ToolCall = ToolCallUpdate;
+
+/** A server's name and its tool's, as the agents join them. */
+const QUALIFIED_NAME = new RegExp(`^(?:mcp_{1,2}|@)?(chorus|${REVIEWER_SERVER})(?:_{1,2}|[-/.]|: )(chorus_[a-z_]+)$`);
+
+/** The arguments in which agents name a file or a folder. */
+const PATH_ARGUMENT = /(path|paths|file_?name|dir|directory|source|destination)$/i;
+
+function at(value: unknown, ...keys: string[]): string | undefined {
+  const found = keys.reduce((inner, key) => (isRecord(inner) ? inner[key] : undefined), value);
+  return typeof found === "string" ? found : undefined;
+}
+
+/** The tool's name in a field that the agent fills from its own register of tools, never from the model's words. */
+function registeredName({ name, _meta }: ToolCall): string | undefined {
+  const [server, tool] = ["server_name", "tool_name"].map((key) => at(_meta, "gemini-cli", "mcp", key));
+  if (server) return `${server}/${tool}`;
+  return name ?? at(_meta, "toolName") ?? at(_meta, "goose", "toolCall", "toolName");
+}
+
+/**
+ * Which of Chorus's servers and tools a call is for, if any. A model can word a command so that its title is a tool's
+ * name. So the title counts only where the agent names no tool, and nothing marks the call as one of the agent's own.
+ */
+export function chorusToolOf(call: ToolCall): { server: string; tool: string } | undefined {
+  const isPlain = (call.kind ?? "other") === "other" && !at(call.rawInput, "command") && !call.locations?.length;
+  const name = registeredName(call) ?? (isPlain ? call.title : undefined);
+  const [, server, tool] = QUALIFIED_NAME.exec(name ?? "") ?? [];
+  return server && tool && call.kind !== "execute" ? { server, tool } : undefined;
+}
+
+/** Every file and folder that the call names anywhere. */
+export function pathsOf({ locations, content, rawInput }: ToolCall): string[] {
+  const named = Object.entries(isRecord(rawInput) ? rawInput : {}).filter(([name]) => PATH_ARGUMENT.test(name));
+  return [
+    ...(locations ?? []).map(({ path }) => path),
+    ...(content ?? []).flatMap((part) => (part.type === "diff" ? part.path : [])),
+    ...named.flatMap(([, value]) => value),
+  ].filter((path): path is string => typeof path === "string" && path !== "");
+}
+
+export function isWrite({ kind }: ToolCall): boolean {
+  return kind === "edit" || kind === "delete" || kind === "move";
+}
+
+/** What the job's output calls the tool. */
+export function labelOf(call: ToolCall): string {
+  const isOneWord = /^[\w./-]+$/.test(call.title ?? "") && (call.kind ?? "other") === "other";
+  return chorusToolOf(call)?.tool ?? registeredName(call) ?? (isOneWord ? call.title : call.kind) ?? "tool";
+}

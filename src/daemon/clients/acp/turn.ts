@@ -1,0 +1,153 @@
+import { setImmediate as nextTick } from "node:timers/promises";
+import type {
+  ClientContext,
+  RequestPermissionRequest,
+  RequestPermissionResponse,
+  SessionNotification,
+  StopReason,
+} from "@agentclientprotocol/sdk/unstable";
+import type { Failure } from "../../../host/failure.ts";
+import type { ClientJob } from "../backend.ts";
+import type { EventListener } from "../json-lines.ts";
+import type { AcpAgent } from "./agent.ts";
+import { failureOfStop } from "./ends.ts";
+import { refusalOf, writesInFolder } from "./permissions.ts";
+import { Spending } from "./spending.ts";
+import { isWrite, labelOf, type ToolCall } from "./tool-calls.ts";
+import { Transcript } from "./transcript.ts";
+
+/** Many agents end their turn at a refusal, and Gemini CLI ends it as usual when the model's reply is blocked. */
+const GO_ON =
+  "Your turn ended without a reply. If a tool call was refused, that stands: go on without it. If the work is done or cannot be done, say so.";
+const MOST_REMINDERS = 5;
+
+/** One turn of an open session: its prompt, what the agent says and asks meanwhile, and how it ends. */
+export class AcpTurn {
+  readonly #transcript: Transcript;
+  readonly #spending: Spending;
+  readonly #startedAt = Date.now();
+  /** The ids of the calls under way that the agent has asked for. */
+  readonly #asked = new Set<string>();
+  readonly #warnedOf = new Set<ToolCall["kind"]>();
+  #answer: Promise<unknown> | undefined;
+  #wasRefused = false;
+  #isCancelled = false;
+
+  constructor(
+    private readonly agent: AcpAgent,
+    private readonly job: ClientJob,
+    private readonly listener: EventListener,
+    private readonly session: { peer: ClientContext; sessionId: string; program: string },
+  ) {
+    this.#transcript = new Transcript(listener.output);
+    this.#spending = new Spending(listener, job.resume?.usage.costUsd ?? 0);
+  }
+
+  /** Resolves to why the turn failed, if it did. */
+  async run(): Promise<Failure | undefined> {
+    for (let reminders = 0; ; reminders++) {
+      const reason = await this.#prompt(reminders === 0 ? this.job.prompt : GO_ON);
+      const { last } = this.#transcript;
+      const endedAtRefusal = this.#wasRefused && last === "call";
+      if (reason !== "end_turn" && !(reason === "cancelled" && endedAtRefusal)) return failureOfStop(reason);
+      if (last === "message") return undefined;
+      if (this.#isCancelled || reminders === MOST_REMINDERS || (reminders > 0 && last === "nothing"))
+        return { words: endedAtRefusal ? "It gave up at a refused request." : "It ended its turn without a reply." };
+      this.#transcript.notice(`${this.agent.title} stopped without a reply, and is asked to go on.`);
+    }
+  }
+
+  hear({ sessionId, update }: SessionNotification): void {
+    if (sessionId !== this.session.sessionId) return;
+    switch (update.sessionUpdate) {
+      case "agent_message_chunk":
+        this.listener.limited(false);
+        this.#transcript.addChunk(update);
+        break;
+      case "tool_call":
+        this.listener.limited(false);
+        this.#inspect(this.#transcript.beginCall(update));
+        break;
+      case "tool_call_update":
+        this.#inspect(this.#transcript.updateCall(update));
+        break;
+      case "usage_update":
+        this.#spending.update(update, this.agent.reportsEachRequest ?? false);
+        break;
+      case "notice":
+        this.#transcript.notice([update.title, update.description].filter(Boolean).join(": "));
+        break;
+    }
+  }
+
+  /** Never chooses "always", which an agent may save in its user's settings. */
+  answer({ toolCall, options }: RequestPermissionRequest): RequestPermissionResponse {
+    if (this.#isCancelled) return { outcome: { outcome: "cancelled" } };
+    const call = this.#transcript.updateCall(toolCall, true);
+    const once = options.find(({ kind }) => kind === "allow_once");
+    const refusal = refusalOf(call, this.job) ?? (once ? undefined : "it cannot be allowed just once");
+    this.#wasRefused = refusal !== undefined;
+    if (refusal) this.#transcript.notice(`Refused ${labelOf(call)}: ${refusal}.`);
+    else this.#asked.add(call.toolCallId);
+    const option = refusal ? options.find(({ kind }) => kind === "reject_once") : once;
+    return { outcome: option ? { outcome: "selected", optionId: option.optionId } : { outcome: "cancelled" } };
+  }
+
+  /** Resolves once the agent has stopped, and so has saved its session and said what it has used. */
+  async cancel(): Promise<void> {
+    this.#isCancelled = true;
+    if (!this.#answer) return;
+    const { peer, sessionId } = this.session;
+    await Promise.allSettled([peer.notify("session/cancel", { sessionId }), this.#answer]);
+  }
+
+  /** Says what is left to say once the agent has gone. */
+  async close(): Promise<void> {
+    this.#transcript.flush();
+    const { agent, job, session } = this;
+    await agent
+      .readUsage?.({ ...session, env: job.env, startedAt: this.#startedAt })
+      .then((totals) => this.#spending.replace(totals), this.listener.uncounted);
+    const { hasTokens, hasCost } = this.#spending;
+    const missing = [!hasTokens && "tokens", !hasCost && (!hasTokens || job.budgetUsd !== undefined) && "money"];
+    const units = missing.filter(Boolean).join(" or ");
+    if (units)
+      this.#transcript.notice(
+        `${agent.title} reported no ${units} for this job, so a budget in ${units} cannot count it or stop it.`,
+      );
+  }
+
+  async #prompt(text: string): Promise<StopReason> {
+    const { peer, sessionId } = this.session;
+    this.#transcript.last = "nothing";
+    const answer = peer.request("session/prompt", { sessionId, prompt: [{ type: "text", text }] });
+    this.#answer = answer;
+    try {
+      const { stopReason, usage } = await answer;
+      // The SDK may hand over an answer before the updates that preceded it.
+      await nextTick();
+      if (usage) this.#spending.addPrompt(usage);
+      return stopReason;
+    } finally {
+      this.#answer = undefined;
+      this.#transcript.flush();
+    }
+  }
+
+  /** The daemon cannot prevent what an agent does unasked, but it can tell. */
+  #inspect(call: ToolCall): void {
+    if (call.status !== "completed" && call.status !== "failed") return;
+    if (this.#asked.delete(call.toolCallId) || call.status === "failed") return;
+    const { job, agent } = this;
+    if (job.kind === "review" && writesInFolder(call, job.workplace.cwd)) {
+      this.listener.giveUp({
+        words: "It changed a file in a review without asking. Set it to ask, or review with another client.",
+      });
+      return;
+    }
+    const isGuarded = isWrite(call) || call.kind === "execute" || call.kind === "fetch";
+    if (!isGuarded || this.#warnedOf.has(call.kind) || !refusalOf(call, job)) return;
+    this.#warnedOf.add(call.kind);
+    this.#transcript.notice(`${agent.title} did not ask for this, and the level ${job.allow} would have refused it.`);
+  }
+}
