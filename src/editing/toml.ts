@@ -2,7 +2,7 @@ import { parseDocument, type TomlDocument } from "@decimalturn/toml-patch";
 import { isRecord } from "../contract/collections.ts";
 import { editInBrackets, type Item, type Notation, onOneLine, startsWith, type Value } from "./brackets.ts";
 import type { Edit, Format, Path } from "./edits.ts";
-import { indentAt, lineStart, linesAtEnd, linesBelow, removal, type Span, type Splice } from "./splices.ts";
+import { indentAt, insertion, lineStart, linesAtEnd, linesBelow, removal, type Span, type Splice } from "./splices.ts";
 
 type Block = TomlDocument["cst"][number];
 type KeyValue = Extract<Block, { equals: number }>;
@@ -72,6 +72,13 @@ function removeLast(text: string, sections: Section[], path: Path): Splice[] {
   return [];
 }
 
+/** It goes above the first heading, and above the comments that lead into that heading. */
+function firstRowAtTop(text: string, heading: Span | undefined, row: string): Splice {
+  if (!heading) return linesAtEnd(text, row);
+  const throughLastBlankLine = /^(?:.*\n)?[ \t]*\r?\n/s.exec(text.slice(0, heading.start))?.[0] ?? "";
+  return insertion(throughLastBlankLine.length, `${row}\n\n`);
+}
+
 /** A row goes beside the others of its table. A table that has no place yet gets a heading at the end. */
 function addRow(text: string, sections: Section[], [path, value]: Edit): Splice {
   const [only, ...others] = isRecord(value) ? Object.entries(value) : [];
@@ -84,6 +91,7 @@ function addRow(text: string, sections: Section[], [path, value]: Edit): Splice 
     const above = section.rows.findLast((each) => startsWith(each.path, table)) ?? heading;
     if (above) return linesBelow(text, above.end, indentAt(text, above.start) + row(section.path));
   }
+  if (table.length === 0) return firstRowAtTop(text, sections[1]?.heading, row(table));
   return linesAtEnd(text, `${text.trim() ? "\n" : ""}[${dotted(table)}]\n${row(table)}`);
 }
 
@@ -98,7 +106,6 @@ function read(text: string): { settings: unknown; blocks: Block[] } {
   }
 }
 
-/** It can set keys inside tables, but none at the top. */
 export const toml: Format = (text) => {
   const { settings, blocks } = read(text);
   return {

@@ -15,9 +15,9 @@ export interface Failure {
 
 /**
  * Waiting mends a `limit`. A fresh session mends an `overflow`, and may mend a `bad_request`. Only a person mends the
- * `account`. The `budget` is the one that the client was given.
+ * `account`. The `budget` is the one that the client was given. A run that was `cut_short` can go on in another turn.
  */
-export type Cause = "limit" | "overflow" | "bad_request" | "account" | "budget";
+export type Cause = "limit" | "overflow" | "bad_request" | "account" | "budget" | "cut_short";
 
 /** How one run of a client ended. A turn can have several. */
 export interface RunEnd extends TurnEnd {
@@ -77,6 +77,7 @@ export function causeOf(failure: Failure): Cause | undefined {
 /** `title` is the client's. */
 export function endOf(title: string, failure: Failure): RunEnd {
   const cause = causeOf(failure);
+  if (cause === "cut_short") return { outcome: "crashed", error: `${title} stopped midway: ${failure.words}` };
   if (cause !== "limit") return { outcome: "failed", error: `${title} failed: ${failure.words}`, cause };
   const seconds = Math.ceil(((retryAtOf(failure) ?? 0) - Date.now()) / 1000);
   return {

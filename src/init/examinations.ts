@@ -1,9 +1,11 @@
+import { hindrancesIn } from "../client/codex-config.ts";
 import { messageOf } from "../client/errors.ts";
 import { holderOf, type Identity, whoAmI } from "../client/identity.ts";
 import { oneLine } from "../contract/names.ts";
 import { type Permission, PRESETS, REVIEWER_PERMISSIONS } from "../contract/permissions.ts";
 import { indented, quoted } from "../contract/text.ts";
 import { differenceFromCheckout, hasChecks } from "../daemon/checks/settings.ts";
+import { readUsersConfig } from "../daemon/clients/codex-settings.ts";
 import { Remote } from "../daemon/git/remote.ts";
 import { CHECKS } from "./checks.ts";
 import { draftInCheckout } from "./draft.ts";
@@ -68,13 +70,23 @@ const PROJECT: Examination = {
   },
 };
 
+/** Whichever client the daemon runs, since Codex may be run by hand. */
+function codexFindings(): Finding[] {
+  try {
+    const { path, config } = readUsersConfig(process.env);
+    return hindrancesIn(path, config).map(({ text, remedy }) => warning(text, remedy));
+  } catch (error) {
+    return [warning(messageOf(error))];
+  }
+}
+
 const CLIENT: Examination = {
   subject: "Client",
   async examine({ backend, allow }) {
     const location = backend.locate();
     if (location instanceof Error) return [fault(location.message, "To use another client, run chorus init --client.")];
     const caveats = backend.caveats?.(allow) ?? [];
-    return [ok(`${backend.title}, at ${location}.`), ...caveats.map((caveat) => warning(caveat))];
+    return [ok(`${backend.title}, at ${location}.`), ...caveats.map((caveat) => warning(caveat)), ...codexFindings()];
   },
 };
 

@@ -1,6 +1,6 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { type CodexConfig, codexHome } from "../client/codex-config.ts";
+import { type CodexConfig, codexHome, hindrancesIn, WHOLE_REPLY_TOKENS } from "../client/codex-config.ts";
 import { WORKERS_VARIABLE } from "../client/connection.ts";
 import { type Reviewer, readReviewers } from "../client/plugin-folder.ts";
 import { REVIEWER_SERVER, REVIEWER_SHELL_RULE, REVIEWING_AND_DECIDING_TOOLS } from "../contract/reviewers.ts";
@@ -92,6 +92,7 @@ export const install: Installer = async (setup) => {
         ]
       : NO_REVIEWER;
     return [
+      [["tool_output_token_limit"], saved.tool_output_token_limit ?? WHOLE_REPLY_TOKENS],
       ...pointAt("chorus", agent.url, helper, saved),
       [["mcp_servers", "chorus", "http_headers_helper_env_vars"], HELPER_VARIABLES],
       ...reviewers,
@@ -106,10 +107,13 @@ export const install: Installer = async (setup) => {
   });
   for (const each of readReviewers(bundle))
     await writeText(join(root, "agents", `${each.name}.toml`), reviewerFile(each));
+  const hindrances = hindrancesIn(config.file, toml(config.text.replace(/^\uFEFF/, "")).settings as CodexConfig);
   return {
     paths: [plugin, join(root, "agents"), ...edited],
     notes: [
-      "Chorus's tools are allowed without asking.",
+      ...(hindrances.length > 0
+        ? hindrances.map(({ text, remedy }) => `${text} ${remedy}`)
+        : ["Chorus's tools are allowed without asking."]),
       "Restart Codex, type /hooks and trust Chorus's hooks. Until you do, Codex skips them without a word.",
       ...(reviewer ? ["The reviewers get their key only once those hooks are trusted."] : []),
     ],

@@ -356,6 +356,17 @@ test.each([
   expect(after).not.toContain("cho_old");
 });
 
+test.each([
+  ["", "LIMIT\n"],
+  ["# About a\n[a]\n", "LIMIT\n\n# About a\n[a]\n"],
+  ["#:schema x\n\n# About a\n[a]\n", "#:schema x\n\nLIMIT\n\n# About a\n[a]\n"],
+  ['model = "m"\n\n[a]\n', 'model = "m"\nLIMIT\n\n[a]\n'],
+  ["tool_output_token_limit = 5 # Mine\n", "tool_output_token_limit = 5 # Mine\n"],
+])("Codex's limit on a tool's result goes above the tables of %j, unless it is there", async (before, after) => {
+  const [top] = (await installerOf("codex")(before)).split("\n[mcp_servers.chorus]");
+  expect(top).toBe(after.replace("LIMIT", "tool_output_token_limit = 10000"));
+});
+
 test("in .env only our values change", async () => {
   const env = (server: string, key: string, second: string) =>
     `DIR='C:\\dir\\'\r\nCHORUS_URL=${server} # mine\n${second}export CHORUS_API_KEY = '${key}'\r\nCHORUS_WAKES=no`;

@@ -81,6 +81,15 @@ export function totalOf(usages: Usage[]): Usage {
   };
 }
 
+/** The tokens that a session's totals have gained since `before`. */
+export function growthOf(totals: Usage, before: Usage): Usage {
+  return {
+    inputTokens: Math.max(0, totals.inputTokens - before.inputTokens),
+    cachedTokens: Math.max(0, totals.cachedTokens - before.cachedTokens),
+    outputTokens: Math.max(0, totals.outputTokens - before.outputTokens),
+  };
+}
+
 export type Content = string | { text?: string }[] | undefined;
 
 export function textOf(content: Content): string {

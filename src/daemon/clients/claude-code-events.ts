@@ -1,6 +1,6 @@
 import type { Usage } from "../../contract/host-protocol.ts";
 import { type Cause, causeOf, type Failure } from "../../host/failure.ts";
-import { bareToolName, type ClientJob, type Content, NO_USAGE, textOf, totalOf } from "./backend.ts";
+import { bareToolName, type ClientJob, type Content, growthOf, NO_USAGE, textOf, totalOf } from "./backend.ts";
 import type { EventListener, Reader } from "./json-lines.ts";
 
 /** What Claude Code prints. The full types are in `sdk.d.ts` of `@anthropic-ai/claude-agent-sdk`. */
@@ -39,6 +39,7 @@ interface Result {
   /** Over all the session's runs. */
   total_cost_usd?: number;
   modelUsage?: Record<string, ModelUsage>;
+  /** Not in the public types, so a release may drop it. */
   model_usage_since_last_result?: Record<string, ModelUsage>;
 }
 
@@ -92,6 +93,12 @@ const CAUSES: Record<string, Cause | undefined> = {
   authentication_failed: "account",
 };
 
+/** By `terminal_reason`. Claude Code reports success for these, although the model had more to do. */
+const STOPPED_MIDWAY: Record<string, string | undefined> = {
+  hook_stopped: "A hook in its settings stopped it before it had finished.",
+  tool_deferred: "A hook in its settings put off a tool call, so it stopped before it had finished.",
+};
+
 function fromMessage(usage: MessageUsage): Usage {
   return {
     inputTokens: (usage.input_tokens ?? 0) + (usage.cache_creation_input_tokens ?? 0),
@@ -129,8 +136,8 @@ class Meter {
 
   constructor(
     private readonly listener: EventListener,
-    /** What the session had cost before this run. */
-    private readonly earlierUsd: number | undefined,
+    /** What the session had used before this run. */
+    private readonly earlier: Usage,
   ) {}
 
   estimate(id: string, usage: MessageUsage): void {
@@ -140,19 +147,30 @@ class Meter {
 
   settle({ total_cost_usd: total, modelUsage = {}, model_usage_since_last_result: increment }: Result): void {
     const models = Object.values(increment ?? {});
-    this.#exact = totalOf([this.#exact, ...(models.length > 0 ? models.map(fromModel) : this.#estimates.values())]);
+    if (models.length > 0) this.#exact = totalOf([this.#exact, ...models.map(fromModel)]);
+    else if (this.#estimates.size > 0) this.#exact = this.#deduce(totalOf(Object.values(modelUsage).map(fromModel)));
     this.#estimates.clear();
     for (const { costUSD } of models) if (costUSD !== undefined) this.#newUsd = (this.#newUsd ?? 0) + costUSD;
     // The result of a crash has a total of 0.
     if (total) {
+      const earlierUsd = this.earlier.costUsd;
       // The difference includes what a run spent that never printed its result. But a kill can set the total back.
-      const grown = this.earlierUsd === undefined ? (this.#newUsd ?? total) : total - this.earlierUsd;
+      const grown = earlierUsd === undefined ? (this.#newUsd ?? total) : total - earlierUsd;
       const isGuess = Object.values(modelUsage).some(({ costBasis }) => costBasis === "unknown");
       const cost = Math.max(grown, this.#newUsd ?? 0);
       this.#costUsd = isGuess || cost === 0 ? undefined : cost;
       this.#ofSession = { costUsd: total };
     }
     this.#report();
+  }
+
+  /** This run's share of the session's totals. Where those are missing, or a kill has set them back, the estimate. */
+  #deduce(ofSession: Usage): Usage {
+    const estimate = totalOf([this.#exact, ...this.#estimates.values()]);
+    const share = growthOf(ofSession, this.earlier);
+    if (share.inputTokens + share.cachedTokens >= estimate.inputTokens + estimate.cachedTokens) return share;
+    this.listener.uncounted("Claude Code gave no exact count, so its tokens are an estimate.");
+    return estimate;
   }
 
   #report(): void {
@@ -163,7 +181,7 @@ class Meter {
 
 export function readClaudeCode({ resume }: Pick<ClientJob, "resume">, listener: EventListener): Reader<Event> {
   const tools = new Map<string, string>();
-  const meter = new Meter(listener, resume?.usage.costUsd);
+  const meter = new Meter(listener, resume?.usage ?? NO_USAGE);
   let rejection: RateLimit | undefined;
   let apiError = "";
   let background: BackgroundTask[] = [];
@@ -217,9 +235,10 @@ export function readClaudeCode({ resume }: Pick<ClientJob, "resume">, listener: 
     const denied = new Set(result.permission_denials?.map(({ tool_name }) => tool_name));
     if (denied.size > 0)
       listener.output({ type: "notice", text: `Not allowed on this machine: calls of ${[...denied].join(", ")}.` });
-    isResting = !result.is_error;
-    if (isResting) listener.concluded(undefined, patienceFor(background));
-    else listener.concluded(failureOf(result));
+    const midway = STOPPED_MIDWAY[result.terminal_reason ?? ""];
+    const failure = result.is_error ? failureOf(result) : midway ? { words: midway } : undefined;
+    isResting = !failure;
+    listener.concluded(failure, isResting ? patienceFor(background) : undefined);
   }
 
   return {

@@ -33,6 +33,12 @@ const REVIEWERS = [
 /** A job's prompt says all that it needs, so it is spared the list of skills, and a process for each hook. */
 const WITHOUT_PLUGIN = { enabledPlugins: { "chorus@skills-dir": false } };
 
+/**
+ * By default it abandons background subagents after ten minutes, and reports success. The time limit bounds them.
+ * This is a setting, because the user's settings would win over a variable.
+ */
+const WAITING_FOR_SUBAGENTS = { env: { CLAUDE_CODE_PRINT_BG_WAIT_CEILING_MS: "0" } };
+
 export const claudeCode: Backend = jsonLinesBackend<Event>({
   title: "Claude Code",
   program: "claude",
@@ -52,7 +58,7 @@ export const claudeCode: Backend = jsonLinesBackend<Event>({
       ["-p", "--output-format", "stream-json", "--verbose"],
       ["--mcp-config", JSON.stringify({ mcpServers: { chorus } })],
       kind === "review" ? ["--strict-mcp-config"] : [],
-      isJob ? ["--settings", JSON.stringify(WITHOUT_PLUGIN)] : [],
+      ["--settings", JSON.stringify({ ...WAITING_FOR_SUBAGENTS, ...(isJob && WITHOUT_PLUGIN) })],
       ["--permission-mode", "dontAsk"],
       ["--allowedTools", "mcp__chorus__*", "Skill", ...allowed],
       denied.length > 0 ? ["--disallowedTools", ...denied] : [],
@@ -62,13 +68,8 @@ export const claudeCode: Backend = jsonLinesBackend<Event>({
       // It counts this run alone, also in a resumed session.
       budgetUsd === undefined ? [] : ["--max-budget-usd", String(budgetUsd)],
     ];
-    return {
-      args: args.flat(),
-      // By default it abandons background subagents after ten minutes, and reports success. The time limit bounds them.
-      env: { CLAUDE_CODE_PRINT_BG_WAIT_CEILING_MS: env.CLAUDE_CODE_PRINT_BG_WAIT_CEILING_MS ?? "0" },
-      // It then prints what it has cost. After SIGTERM it prints nothing.
-      interrupts: true,
-    };
+    // After an interrupt it prints what it has cost. After SIGTERM it prints nothing.
+    return { args: args.flat(), interrupts: true };
   },
 
   talk(job, listener, { stdin }) {

@@ -4,8 +4,8 @@ import { REVIEWER_SERVER } from "../../contract/reviewers.ts";
 import { tomlValue } from "../../editing/toml.ts";
 import { causeOf } from "../../host/failure.ts";
 import type { Allow } from "../choices.ts";
-import { type Backend, type ClientJob, type Content, NO_USAGE, textOf, totalOf } from "./backend.ts";
-import { otherServersOff } from "./codex-servers.ts";
+import { type Backend, type ClientJob, type Content, growthOf, NO_USAGE, textOf, totalOf } from "./backend.ts";
+import { otherServersOff, outputLimitFor } from "./codex-settings.ts";
 import { readNotedUsage, type Tokens, usageOf } from "./codex-usage.ts";
 import { type EventListener, jsonLinesBackend, type Reader } from "./json-lines.ts";
 
@@ -61,6 +61,9 @@ function toolUseOf(item: Item): { tool: string; input: string; result: string } 
 /** Codex sleeps through a Retry-After without naming it. A model that thinks is silent too, but seldom so long. */
 const LONGEST_SILENCE_MS = 5 * 60_000;
 
+/** The model's reply has reached its limit of output tokens. */
+const CUT_OFF = /^Incomplete response.*max_output_tokens/;
+
 export function readCodex({ resume, env }: Pick<ClientJob, "resume" | "env">, listener: EventListener): Reader<Event> {
   const announced = new Set<string>();
   const startedAt = Date.now();
@@ -68,19 +71,18 @@ export function readCodex({ resume, env }: Pick<ClientJob, "resume" | "env">, li
   /** Codex gives the whole thread's totals, without its subagents. */
   let before = NO_USAGE;
   let printed: Usage | undefined;
+  let hasAnswered = false;
   let silence: NodeJS.Timeout | undefined;
 
   function count(thread: Usage, subagents = NO_USAGE): void {
-    const own = {
-      inputTokens: Math.max(0, thread.inputTokens - before.inputTokens),
-      cachedTokens: Math.max(0, thread.cachedTokens - before.cachedTokens),
-      outputTokens: Math.max(0, thread.outputTokens - before.outputTokens),
-    };
-    listener.usage(totalOf([own, subagents]), thread);
+    listener.usage(totalOf([growthOf(thread, before), subagents]), thread);
   }
 
   function readItem(item: Item, isComplete: boolean): void {
-    if (item.type !== "error") listener.limited(false);
+    if (item.type !== "error") {
+      hasAnswered = true;
+      listener.limited(false);
+    }
     const use = toolUseOf(item);
     if (use && !announced.has(item.id)) listener.output({ type: "tool_call", tool: use.tool, text: use.input });
     announced.add(item.id);
@@ -113,8 +115,10 @@ export function readCodex({ resume, env }: Pick<ClientJob, "resume" | "env">, li
           printed = usageOf(event.usage);
           count(printed);
           return listener.concluded(undefined);
-        case "turn.failed":
-          return listener.concluded({ words: event.error.message });
+        case "turn.failed": {
+          const words = event.error.message;
+          return listener.concluded({ words, ...(CUT_OFF.test(words) && { cause: "cut_short" }) });
+        }
         case "error":
           return readError(event.message);
       }
@@ -125,6 +129,7 @@ export function readCodex({ resume, env }: Pick<ClientJob, "resume" | "env">, li
       try {
         const { thread, subagents } = await readNotedUsage(env, threadId, startedAt);
         count(printed ?? thread ?? before, subagents);
+        if (hasAnswered && !printed && !thread) listener.uncounted("Codex's session files do not have its tokens.");
       } catch (error) {
         listener.uncounted(error);
       }
@@ -142,6 +147,7 @@ export const codex: Backend = jsonLinesBackend<Event>({
     const settings = {
       ...SETTINGS[allow],
       approval_policy: "never",
+      tool_output_token_limit: outputLimitFor(env),
       ...(model && { model }),
       // Apps and plugins bring servers too. The whole table comes first, or it would replace the keys below.
       ...(kind === "review" && {

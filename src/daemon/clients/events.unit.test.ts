@@ -1,4 +1,7 @@
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
+import { scratchDir } from "../../../test/support/scratch.ts";
 import { endOf } from "../../host/failure.ts";
 import { NO_USAGE } from "./backend.ts";
 import { readClaudeCode } from "./claude-code-events.ts";
@@ -14,7 +17,7 @@ beforeEach(() => void vi.useFakeTimers({ now: NOW }));
 afterEach(() => void vi.useRealTimers());
 
 function listen() {
-  const names = ["session", "output", "usage", "limited", "disconnected", "concluded", "goesOn", "giveUp"];
+  const names = "session output usage limited disconnected concluded goesOn giveUp uncounted".split(" ");
   return Object.fromEntries(names.map((name) => [name, vi.fn()]));
 }
 
@@ -44,6 +47,13 @@ describe("Claude Code", () => {
     ["no money where the price is a guess", [costs(1, 1, "unknown")], undefined, undefined],
   ] as const)("a run costs %s", ([, events, earlier, cost]) => {
     expect(read([...events], earlier).usage.mock.lastCall[0].costUsd).toBe(cost);
+  });
+
+  test("with no count of tokens in its result, the estimate stands and the output says so", () => {
+    const message = { id: "1", content: [], usage: { input_tokens: 7 } };
+    const { usage, uncounted } = read([{ type: "assistant", message }, result()]);
+    expect(usage.mock.lastCall[0]).toMatchObject({ inputTokens: 7 });
+    expect(uncounted).toHaveBeenCalledWith(expect.stringContaining("estimate"));
   });
 
   test("an error after a rejection is that limit, whatever its words", () => {
@@ -85,6 +95,19 @@ test("Codex is ended once it has been silent for long after a refusal, and not i
   expect(listener.giveUp).toHaveBeenCalledWith({ words: message });
 });
 
+test("Codex's failed turn is not counted as free without a word when its session files have no tokens", async () => {
+  const [listener, CODEX_HOME] = [listen(), scratchDir("codex")];
+  mkdirSync(join(CODEX_HOME, "sessions"));
+  const { event, ended } = readCodex({ resume: null, env: { CODEX_HOME } }, listener);
+
+  event({ type: "thread.started", thread_id: "1" });
+  event({ type: "item.completed", item: { id: "1", type: "agent_message", text: "Here." } });
+  event({ type: "turn.failed", error: { message: "It broke." } });
+  await ended();
+
+  expect(listener.uncounted).toHaveBeenCalledWith(expect.stringContaining("do not have its tokens"));
+});
+
 describe("OpenCode", () => {
   test("an overflow that it compacts its way out of is no failure", () => {
     const listener = listen();
@@ -93,8 +116,17 @@ describe("OpenCode", () => {
     event({ type: "error", error: { name: "ContextOverflowError" } });
     expect(listener.concluded).toHaveBeenLastCalledWith(expect.objectContaining({ cause: "overflow" }), FOR_EVER);
     event({ type: "step_finish", part: { reason: "stop", tokens: { input: 1, output: 1 }, cost: 0 } });
-    expect(listener.concluded).toHaveBeenLastCalledWith(undefined, undefined);
+    expect(listener.concluded).toHaveBeenLastCalledWith(undefined);
     expect(listener.usage.mock.lastCall[0]).not.toHaveProperty("costUsd");
+  });
+
+  test("a step that ends in a tool call concludes nothing", () => {
+    const listener = listen();
+    const part = { reason: "tool-calls", tokens: { input: 1, output: 1 } };
+
+    readOpenCode({ env: {} }, listener, "").event({ type: "step_finish", part });
+
+    expect([listener.goesOn.mock.calls.length, listener.concluded.mock.calls]).toEqual([1, []]);
   });
 
   test("an error's Retry-After header is the wait", () => {

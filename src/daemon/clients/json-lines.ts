@@ -20,7 +20,7 @@ export interface EventListener extends Omit<Listener, "finished"> {
    * ended after a grace. Where more work may follow, `patienceMs` replaces the grace, and can be infinite.
    */
   concluded(failure: Failure | undefined, patienceMs?: number): void;
-  /** The client is at work, whatever it has concluded before. */
+  /** The client is at work. Even if it has concluded well before, it is not done until it does so again. */
   goesOn(): void;
   /** Ends the client now. */
   giveUp(failure: Failure): void;
@@ -77,7 +77,9 @@ class Conclusion {
   }
 
   postpone(): void {
-    if (!this.signal.aborted) this.#finish(false);
+    if (this.signal.aborted) return;
+    if (!this.said?.failure) this.said = undefined;
+    this.#finish(false);
   }
 
   enforce(): void {

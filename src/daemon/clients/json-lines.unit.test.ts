@@ -15,6 +15,7 @@ const ASKER = `
     say({ question: "May I " + prompt + "?" });
     const { answer } = await hear();
     say({ result: "I was told " + answer + "." });
+    if (answer === "go on") say({ step: "I go on." });
     process.exit();
   })();
 `;
@@ -30,7 +31,7 @@ async function runAsker(onQuestion: (answer: (text: string) => void) => void, si
     closeSync(lock);
   });
 
-  const backend = jsonLinesBackend<{ question?: string; result?: string }>({
+  const backend = jsonLinesBackend<{ question?: string; result?: string; step?: string }>({
     title: "Asker",
     program: "asker",
     pathVariable: "ASKER_PATH",
@@ -39,7 +40,8 @@ async function runAsker(onQuestion: (answer: (text: string) => void) => void, si
       const send = (message: object) => stdin.write(`${JSON.stringify(message)}\n`);
       send({ prompt });
       return {
-        event({ question, result }) {
+        event({ question, result, step }) {
+          if (step) return listener.goesOn();
           listener.output({ type: "text", text: question ?? result });
           if (question) onQuestion((answer) => send({ answer }));
           else listener.concluded(undefined);
@@ -62,4 +64,9 @@ test("the signal ends a client that is waiting for an answer", { timeout: 60_000
   const stopping = new AbortController();
   const run = await runAsker(() => stopping.abort(), stopping.signal);
   expect(run).toEqual({ end: { outcome: "crashed", error: "Asker was killed (SIGTERM)." }, said: ["May I edit?"] });
+});
+
+test("a client that goes on after its result, and then exits with 0, is not done", { timeout: 60_000 }, async () => {
+  const { end } = await runAsker((answer) => answer("go on"), new AbortController().signal);
+  expect(end).toMatchObject({ outcome: "failed", error: "Asker exited with code 0 before it had finished." });
 });

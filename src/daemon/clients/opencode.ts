@@ -54,6 +54,15 @@ const SETTINGS: Record<Allow, { permission: object }> = {
 /** The tools of every MCP server have an underscore, and a subagent may have permissions of its own. */
 const REVIEWING = { "*_*": "deny", task: "deny" };
 
+/** After these, OpenCode asks the model again. After any other, it does so only if the reply also called a tool. */
+const GOING_ON = ["tool-calls", "unknown"];
+
+/** OpenCode exits with 0 and no error after a reply that was cut off. */
+function cutShortBy(reason: string): Failure {
+  const why = reason === "length" ? "reached its limit of output tokens" : `was broken off (${reason})`;
+  return { words: `The model's reply ${why}.`, cause: "cut_short" };
+}
+
 function failureOf({ name, data = {} }: SessionError): Failure {
   const retryAt = Date.now() + 1000 * secondsToRetry(data.responseHeaders?.["retry-after"]);
   const cause = name === "ContextOverflowError" ? "overflow" : undefined;
@@ -87,12 +96,14 @@ export function readOpenCode({ env }: Pick<ClientJob, "env">, listener: EventLis
     return counting;
   }
 
-  function readStep({ reason, ...spending }: Step): void {
+  function readStep({ reason = "unknown", ...spending }: Step): void {
     own = totalOf([own, usageOf(spending)]);
     listener.usage(totalOf([own, ofSubagents]));
     // After an overflow it compacts the session and goes on, though it exits with 1 in the end.
     if (failure?.cause === "overflow") failure = undefined;
-    listener.concluded(failure, reason === "stop" ? undefined : Number.POSITIVE_INFINITY);
+    if (reason === "stop") listener.concluded(failure);
+    else if (GOING_ON.includes(reason)) listener.goesOn();
+    else listener.concluded(failure ?? cutShortBy(reason), Number.POSITIVE_INFINITY);
   }
 
   return {
@@ -157,6 +168,8 @@ export const openCode: Backend = jsonLinesBackend<Event>({
         ...(kind === "review" && REVIEWING),
         // The last rule that matches wins, and one that the user also has keeps its place. Theirs would be `chorus_*`.
         "chorus_chorus_*": "allow",
+        // It asks about three equal calls in one reply, and a refusal fails the run, whatever `experimental` says.
+        "doom_loop*": "allow",
         [`${REVIEWER_SERVER}_*`]: hasWorkers ? "deny" : "allow",
       },
     };

@@ -22,7 +22,8 @@ export type Answer = string | Call[];
 
 export interface Dialect {
   read(body): { messages: Message[]; tools: OfferedTool[] };
-  events(answer: Answer, id: string, model: string): (object | string)[];
+  /** With `isCutOff`, the reply has reached the model's limit of output tokens. */
+  events(answer: Answer, id: string, model: string, isCutOff?: boolean): (object | string)[];
 }
 
 /** What every reply claims to have cost. */
@@ -51,7 +52,7 @@ const messages: Dialect = {
         ),
     ),
   }),
-  events(answer, id, model) {
+  events(answer, id, model, isCutOff) {
     const blocks =
       typeof answer === "string"
         ? [
@@ -74,7 +75,7 @@ const messages: Dialect = {
       ]),
       {
         type: "message_delta",
-        delta: { stop_reason: typeof answer === "string" ? "end_turn" : "tool_use" },
+        delta: { stop_reason: isCutOff ? "max_tokens" : typeof answer === "string" ? "end_turn" : "tool_use" },
         usage: { output_tokens: USAGE.output },
       },
       { type: "message_stop" },
@@ -97,7 +98,7 @@ const responses: Dialect = {
           },
     ),
   }),
-  events(answer, id) {
+  events(answer, id, _, isCutOff) {
     const items =
       typeof answer === "string"
         ? [{ type: "message", id: `msg_${id}`, role: "assistant", content: [{ type: "output_text", text: answer }] }]
@@ -110,7 +111,9 @@ const responses: Dialect = {
     return [
       { type: "response.created", response: { id } },
       ...items.map((item) => ({ type: "response.output_item.done", item })),
-      { type: "response.completed", response: { id, usage } },
+      isCutOff
+        ? { type: "response.incomplete", response: { id, usage, incomplete_details: { reason: "max_output_tokens" } } }
+        : { type: "response.completed", response: { id, usage } },
     ];
   },
 };
@@ -124,7 +127,7 @@ const chatCompletions: Dialect = {
       callId: tool_call_id,
     })),
   }),
-  events(answer, id, model) {
+  events(answer, id, model, isCutOff) {
     const isText = typeof answer === "string";
     const delta = isText
       ? { content: answer }
@@ -141,7 +144,7 @@ const chatCompletions: Dialect = {
       { ...chunk, choices: [{ index: 0, delta: { role: "assistant", ...delta } }] },
       {
         ...chunk,
-        choices: [{ index: 0, delta: {}, finish_reason: isText ? "stop" : "tool_calls" }],
+        choices: [{ index: 0, delta: {}, finish_reason: isCutOff ? "length" : isText ? "stop" : "tool_calls" }],
         usage: {
           prompt_tokens: USAGE.input,
           completion_tokens: USAGE.output,

@@ -45,6 +45,9 @@ export const TOO_LONG = new Refusal(400, {
   message: "Your input exceeds the context window of this model.",
 });
 
+/** A text that ends at the model's limit of output tokens. */
+export const CUT_OFF = "And the next thing to do is";
+
 /** Text ends the turn. Several calls are made at once. */
 export type Reply = string | ToolCall | ToolCall[] | Refusal;
 export type Step = Reply | ((seen: Seen) => Reply | Promise<Reply>);
@@ -118,7 +121,7 @@ export async function startModel() {
       return void response.end(JSON.stringify({ type: "error", error: reply.error }));
     }
     response.writeHead(200, { "content-type": "text/event-stream" });
-    for (const event of dialect.events(reply, `reply${++serial}`, body.model)) {
+    for (const event of dialect.events(reply, `reply${++serial}`, body.model, reply === CUT_OFF)) {
       if (event.type) response.write(`event: ${event.type}\n`);
       response.write(`data: ${typeof event === "string" ? event : JSON.stringify(event)}\n\n`);
     }

@@ -1,31 +1,44 @@
 import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
-import { type CodexConfig, codexHome } from "../../client/codex-config.ts";
+import { type CodexConfig, codexHome, WHOLE_REPLY_TOKENS } from "../../client/codex-config.ts";
 import { messageOf } from "../../client/errors.ts";
 import { toml } from "../../editing/toml.ts";
 import type { ClientJob } from "./backend.ts";
 
-/** Codex's sandbox does not confine MCP servers, and it can turn one off only by its name. */
+/** What the daemon has to read of the user's settings before it starts Codex. */
 
 function foldersAbove(folder: string): string[] {
   return dirname(folder) === folder ? [folder] : [...foldersAbove(dirname(folder)), folder];
 }
 
 function readConfig(path: string): CodexConfig {
+  if (!existsSync(path)) return {};
   try {
     return toml(new TextDecoder().decode(readFileSync(path))).settings as CodexConfig;
   } catch (error) {
-    throw new Error(`A review has to know the MCP servers in ${path}, but ${messageOf(error)}. Mend that file.`);
+    throw new Error(`Chorus has to read Codex's settings in ${path}, but ${messageOf(error)}. Mend that file.`);
   }
 }
 
-/** Each configured server but Chorus's, turned off. Codex refuses an entry that has no way to reach its server. */
+export function readUsersConfig(env: NodeJS.ProcessEnv): { path: string; config: CodexConfig } {
+  const path = join(codexHome({ env, home: homedir() }), "config.toml");
+  return { path, config: readConfig(path) };
+}
+
+/** The user's own limit on a tool's result, unless it would cut one of Chorus's replies. */
+export function outputLimitFor(env: NodeJS.ProcessEnv): number {
+  return Math.max(WHOLE_REPLY_TOKENS, readUsersConfig(env).config.tool_output_token_limit ?? 0);
+}
+
+/**
+ * Each configured server but Chorus's, turned off. Codex's sandbox does not confine MCP servers, and it can turn one
+ * off only by its name. It refuses an entry that has no way to reach its server.
+ */
 export function otherServersOff({ env, workplace, mcpUrl }: ClientJob): Record<string, object> {
   const ofProject = foldersAbove(workplace.cwd).map((folder) => join(folder, ".codex"));
   const servers = [...ofProject, "/etc/codex", codexHome({ env, home: homedir() })]
     .map((folder) => join(folder, "config.toml"))
-    .filter(existsSync)
     .map(readConfig)
     .flatMap(({ mcp_servers }) => Object.entries(mcp_servers ?? {}))
     .filter(([name]) => name !== "chorus");

@@ -1,0 +1,154 @@
+import { chmodSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
+import { describe, expect } from "vitest";
+import { commit, ENDED_WELL, inWorktree, startDaemon, talkTo, tokensOf } from "./support/daemon.ts";
+import { DRIVERS } from "./support/drivers.ts";
+import { CUT_OFF, Refusal, TOO_LONG } from "./support/model.ts";
+import { test } from "./support/stage.ts";
+
+// A turn is done if the client did all its work, and only then, whatever its exit code says.
+
+const LIST = { tool: "chorus_list_projects" };
+const driverOf = (backend: string) => DRIVERS.find(({ client }) => client === backend);
+
+async function begin(backend: string, { team, model, machine }, { prepare = () => {}, allow = "edits" } = {}) {
+  driverOf(backend).offline(machine, model);
+  prepare();
+  const { agent } = await startDaemon(team, machine, backend, { allow });
+  return { ...(await talkTo(team, agent)), agent };
+}
+
+describe("OpenCode", () => {
+  const { readFile } = driverOf("opencode");
+  /** OpenCode takes three equal calls in one reply for a loop. */
+  const thrice = (call: object) => Array(3).fill(call);
+
+  test("at --allow all it reads a .env, repeats a call, compacts an overflow, and is done", async ({
+    team,
+    model,
+    machine,
+  }) => {
+    commit(machine, { ".env": "MODE=made-up\n" });
+    const talk = await begin("opencode", { team, model, machine }, { allow: "all" });
+    model.script("WAKE", [() => readFile(inWorktree(machine, "plan", ".env")), thrice(LIST), TOO_LONG]);
+    model.script("Continue if you have next steps", [LIST, "It is done."]);
+
+    await talk.instruct("WAKE");
+
+    expect(await talk.ended(1)).toMatchObject(ENDED_WELL);
+    const { results } = model.requestsOf("WAKE").at(-1);
+    expect(results).toEqual([expect.stringContaining("made-up"), ...thrice(expect.stringContaining("projects"))]);
+    const said = (await talk.output()).map(({ text }) => text).join("\n");
+    expect(said).toContain("It is done.");
+    expect(said).not.toContain("starts afresh");
+  });
+
+  test("a worker and a reviewer go on after a refused .env and a repeated call", async ({ team, model, machine }) => {
+    commit(machine, { ".env": "MODE=made-up\n" });
+    const { agent } = await begin("opencode", { team, model, machine });
+    const taskUuid = await team.task("Read it");
+    const [{ uuid }] = (await team.lead.api.getTask({ taskUuid })).acceptanceCriteriaItems;
+    const stumble = (pool: "work" | "review") => [
+      () => readFile(inWorktree(machine, pool, ".env")),
+      thrice({ tool: "chorus_get_task_context", args: { taskUuid } }),
+    ];
+    const criteria = [{ uuid, devStatus: "passed", devEvidence: "It does." }];
+    const scripts = {
+      "It is claimed for you": [
+        ...stumble("work"),
+        { tool: "chorus_finish_task", args: { taskUuid, report: "Read.", criteria } },
+      ],
+      "People rely on your pass": [
+        ...stumble("review"),
+        { tool: "chorus_review_task", args: { taskUuid, verdict: "pass", notes: "It does." } },
+      ],
+    };
+    for (const [marker, steps] of Object.entries(scripts)) model.script(marker, steps);
+
+    await team.lead.api.assignTask({ taskUuid, agentUuid: agent.uuid });
+
+    await expect.poll(() => team.verdictsOn(taskUuid), { timeout: 120_000 }).toHaveLength(1);
+    for (const marker of Object.keys(scripts)) {
+      const requests = model.requestsOf(marker);
+      // In one run each.
+      expect(requests.slice(0, 3).map(({ results }) => results.length)).toEqual([0, 1, 4]);
+      expect(requests[1].results[0]).toContain("permission");
+    }
+  });
+});
+
+describe("Claude Code", () => {
+  test("it waits for a subagent in the background, past the ceiling in the user's settings", async ({
+    team,
+    model,
+    machine,
+  }) => {
+    const talk = await begin("claude-code", { team, model, machine });
+    machine.write(".claude/settings.json", { env: { CLAUDE_CODE_PRINT_BG_WAIT_CEILING_MS: "100" } });
+    const args = { description: "Work", prompt: "CHILD", subagent_type: "general-purpose", run_in_background: true };
+    model.script("WAKE", [{ tool: "Agent", args }]);
+    model.script("CHILD", [() => new Promise(() => {})]);
+    // By itself it gives up on a subagent that never answers, and calls that a success.
+    const alone = await machine.run("claude", ["-p", "--output-format", "json"], { input: "WAKE" });
+    expect(JSON.parse(alone)).toMatchObject({ is_error: false, terminal_reason: "completed" });
+
+    model.script("CHILD", [() => delay(3000, "The child's finding.")]);
+    await talk.instruct("WAKE");
+
+    expect(await talk.ended(1)).toMatchObject(ENDED_WELL);
+    expect(model.requestsOf("WAKE").at(-1).text).toContain("The child's finding.");
+  });
+
+  test("a run that a hook stops midway fails", async ({ team, model, machine }) => {
+    const talk = await begin("claude-code", { team, model, machine });
+    const hooks = [{ type: "command", command: `echo '{"continue": false}'` }];
+    machine.write(".claude/settings.json", { hooks: { PostToolUse: [{ hooks }] } });
+    model.script("WAKE", [LIST]);
+
+    await talk.instruct("WAKE");
+
+    expect(await talk.ended(1)).toMatchObject({ reason: "failed", error: expect.stringContaining("A hook") });
+  });
+
+  test("the user's retry watchdog does not sit out a long limit unseen", async ({ team, model, machine }) => {
+    machine.env.CLAUDE_CODE_RETRY_WATCHDOG = "1";
+    const talk = await begin("claude-code", { team, model, machine });
+    const error = { type: "rate_limit_error", message: "Slow down." };
+    model.script("WAKE", [new Refusal(429, error, { "retry-after": 3600 })]);
+
+    await talk.instruct("WAKE");
+
+    const { reason, heldUntil } = await talk.ended(1);
+    expect([reason, Math.round((Date.parse(heldUntil) - Date.now()) / 3_600_000)]).toEqual(["usage_limit", 1]);
+  });
+
+  test("its tokens are exact without the field that its public types leave out", async ({ team, model, machine }) => {
+    machine.write("later-claude", '#!/bin/sh\nclaude "$@" | sed -u s/model_usage_since_last_result/renamed/\n');
+    machine.env.CHORUS_CLAUDE_PATH = join(machine.home, "later-claude");
+    chmodSync(machine.env.CHORUS_CLAUDE_PATH, 0o755);
+    const talk = await begin("claude-code", { team, model, machine });
+    model.script("WAKE", [LIST]);
+
+    for (const turn of [1, 2]) {
+      await talk.instruct("WAKE");
+      expect(await talk.ended(turn)).toMatchObject({ ...ENDED_WELL, usage: tokensOf(2) });
+    }
+  });
+});
+
+test.for(["claude-code", "codex", "opencode"])(
+  "with %s, a reply that is cut off does not end the work",
+  async (backend, { team, model, machine }) => {
+    const talk = await begin(backend, { team, model, machine });
+    model.script("WAKE", [() => (model.requests.length === 1 ? CUT_OFF : "It is done.")]);
+
+    await talk.instruct("WAKE");
+
+    // Claude Code asks again by itself. With the others, the turn runs again.
+    const cutShort = { reason: "crashed", error: expect.stringMatching(/stopped midway.*output.tokens/) };
+    const turns = backend === "claude-code" ? [ENDED_WELL] : [cutShort, ENDED_WELL];
+    for (const [index, turn] of turns.entries()) expect(await talk.ended(index + 1)).toMatchObject(turn);
+    expect(await talk.output()).toContainEqual(expect.objectContaining({ type: "text", text: "It is done." }));
+  },
+);
