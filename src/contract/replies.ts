@@ -31,3 +31,21 @@ export function describeCall(tool: string, args: Record<string, string | number 
   );
   return [tool, ...written].join(" ");
 }
+
+const ARGUMENT = / (\w+)=([\w.%-]+|"(?:[^"\\]|\\.)*")/g;
+const CALL = new RegExp(`^(chorus_\\w+)((?:${ARGUMENT.source})*)$`);
+
+/** The reverse of `describeCall`, with every value as text. Undefined for what is not one exact call. */
+export function parseCall(call: string): { tool: string; args: Record<string, string> } | undefined {
+  const [, tool, written = ""] = CALL.exec(call) ?? [];
+  if (!tool) return undefined;
+  const unquoted = (value = ""): string => (value.startsWith('"') ? JSON.parse(value) : value);
+  try {
+    return {
+      tool,
+      args: Object.fromEntries([...written.matchAll(ARGUMENT)].map(([, name, value]) => [name, unquoted(value)])),
+    };
+  } catch {
+    return undefined;
+  }
+}

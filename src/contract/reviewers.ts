@@ -6,6 +6,7 @@ export const REVIEWING_TOOLS = [
   "chorus_add_comment",
   "chorus_get_activity",
   "chorus_get_comments",
+  "chorus_get_diff",
   "chorus_get_document",
   "chorus_get_documents",
   "chorus_get_elaboration",
@@ -16,6 +17,7 @@ export const REVIEWING_TOOLS = [
   "chorus_get_task",
   "chorus_get_task_context",
   "chorus_list_tasks",
+  "chorus_read_more",
   "chorus_search",
 ];
 

@@ -6,6 +6,14 @@ export function codePointLength(text: string): number {
   return length;
 }
 
+/** What follows the first `offset` code points. */
+export function textFrom(text: string, offset: number): string {
+  let index = 0;
+  for (let skipped = 0; skipped < offset && index < text.length; skipped++)
+    index += (text.codePointAt(index) ?? 0) > 0xffff ? 2 : 1;
+  return text.slice(index);
+}
+
 /** At most `limit` code points. A clipped value ends in "...", within the limit. */
 export function clip(text: string, limit: number): string {
   if (text.length <= limit) return text;

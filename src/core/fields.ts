@@ -89,6 +89,9 @@ export function listOf<Item extends z.ZodType>(item: Item, limit: number): z.Zod
 
 export const positiveInteger = z.int32().min(1);
 
+/** Where a read by part starts, in code points. */
+export const textOffset = z.int32().min(0).optional().describe("Characters to skip.");
+
 /** Accepted everywhere and documented for REST, but left out of the tool's schema, where it would only cost tokens. */
 export function unlisted<Schema extends z.ZodType>(schema: Schema): Schema {
   return schema.meta({ unlisted: true });

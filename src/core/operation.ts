@@ -2,6 +2,7 @@ import type { z } from "zod";
 import type { Method } from "../contract/api.ts";
 import type { ChorusEvent } from "../contract/events.ts";
 import type { Permission } from "../contract/permissions.ts";
+import type { Cut } from "../contract/shortening.ts";
 import type { Db } from "../db/tables.ts";
 import type { Caller } from "./caller.ts";
 import type { ReasonForPeople } from "./errors.ts";
@@ -30,6 +31,8 @@ export interface Context {
   emit(event: ChorusEvent): void;
   /** The projects that the request's filter headers name, or undefined without them. */
   projectFilter: readonly string[] | undefined;
+  /** How large the reply may be: Infinity, except over MCP. The adapter enforces it; an operation may load less by it. */
+  replyBytes: number;
   /** Tells the caller of something that did not stop the call. */
   warn(reason: ReasonForPeople, message: string): void;
   /** If the call is refused as `lease_lost`, `store` runs after the rollback in a transaction of its own. */
@@ -63,6 +66,11 @@ export interface Operation<Input extends z.ZodObject = z.ZodObject, Result exten
   run(context: Context, input: z.output<Input>): Promise<Result>;
   /** Over MCP, answers with this in place of the whole result: a few words, or the fields that an agent needs. */
   brief?(result: Result): string | object;
+  /**
+   * For a read that can start anywhere in one field of its result, and then says where in `offset`. `readOn` gives the
+   * call for a cut in that field. Other cuts need nothing here: they are read from a kept copy of the reply.
+   */
+  byPart?: { field: string; readOn(result: Result, cut: Cut): string };
   /** Runs when a retry is about to get the first call's result, and throws if that no longer holds. */
   confirmReplay?(context: Context, result: Result): Promise<void>;
 }

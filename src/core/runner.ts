@@ -9,8 +9,10 @@ import { resolveKeys } from "./keys-in-arguments.ts";
 import type { Context, Operation } from "./operation.ts";
 import { runOnce } from "./retries.ts";
 import { DEFAULT_SETTINGS, type Outcome, read, type Scope, write } from "./transaction.ts";
+import { requireReadWhole } from "./unread-parts.ts";
 
-const retryFields = z.object({ requestId: requestIdField });
+/** The runner's own fields, which no operation sees. */
+const runnerFields = z.object({ requestId: requestIdField, replaceUnread: z.boolean().default(false) });
 
 /**
  * The one way into an operation: authorize, validate, replace keys with uuids, then run it as a read or in a
@@ -19,7 +21,7 @@ const retryFields = z.object({ requestId: requestIdField });
 export async function runOperation(
   scope: Scope,
   operation: Operation,
-  { requestId: givenRequestId, ...given }: Record<string, unknown>,
+  { requestId: givenRequestId, replaceUnread: givenConsent, ...given }: Record<string, unknown>,
 ): Promise<Outcome<object> & { input: Record<string, unknown> }> {
   const { permission } = operation;
   const inputWarnings: Warning[] = [];
@@ -30,12 +32,18 @@ export async function runOperation(
   if (permission && typeof permission === "object") authorize(scope.caller, permission.for(written));
   const { input, unknown } = await resolveKeys(scope, operation.input, written);
   if (scope.caller.job) requireWithinJob(scope.caller.job, operation, input);
-  const { requestId } = readArguments(retryFields, givenRequestId === "" ? {} : { requestId: givenRequestId }, warn);
+  const own = { requestId: givenRequestId === "" ? undefined : givenRequestId, replaceUnread: givenConsent };
+  const { requestId, replaceUnread } = readArguments(runnerFields, own, warn);
   await operation.vet?.(input, { settings: scope.settings ?? DEFAULT_SETTINGS, warn });
 
-  // Refused only now, because the retry of a deletion names what is gone, and still gets the first result.
-  const run = (context: Context): Promise<object> =>
-    unknown ? Promise.reject(unknown) : operation.run(context, input);
+  async function run(context: Context): Promise<object> {
+    // Refused only now, because the retry of a deletion names what is gone, and still gets the first result.
+    if (unknown) throw unknown;
+    const result = await operation.run(context, input);
+    // Last, so that it holds up no other lock, and a write that is refused anyway says why.
+    await requireReadWhole(context, operation, input, replaceUnread);
+    return result;
+  }
   const { result, warnings } =
     operation.effect === "read"
       ? await read(scope, run)

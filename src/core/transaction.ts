@@ -26,6 +26,7 @@ export interface Scope extends Store {
   caller: Caller;
   projectFilter?: readonly string[];
   settings?: ServerSettings;
+  replyBytes?: number;
 }
 
 export const DEFAULT_SETTINGS: ServerSettings = { origin: "http://localhost", webhookAllow: [] };
@@ -41,7 +42,7 @@ const TRIES = 4;
 
 /** One try of a call, with the lists that its context fills. */
 function begin(
-  { db, caller, projectFilter, settings = DEFAULT_SETTINGS }: Omit<Scope, "subscribers">,
+  { db, caller, projectFilter, settings = DEFAULT_SETTINGS, replyBytes = Infinity }: Omit<Scope, "subscribers">,
   kept: Body<void>[] = [],
 ) {
   const warnings: Warning[] = [];
@@ -51,6 +52,7 @@ function begin(
     caller,
     settings,
     projectFilter,
+    replyBytes,
     emit: (event) => void events.push(event),
     warn: (reason, message) => void warnings.push({ reason, message }),
     keepIfLeaseLost: (store) => void kept.push(store),

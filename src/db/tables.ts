@@ -421,6 +421,10 @@ export interface Tables extends DeliveryTables, DispatchTables, ImportTables, We
     outcome: NullableJson<{ result: object; warnings: (Warning | string)[] }>;
     createdAt: Generated<Time>;
   };
+  /** The whole of each MCP reply that was shortened, for the agent that got it. */
+  kept_replies: Tenant & { actorUuid: string; id: string; json: string; createdAt: Generated<Time> };
+  /** The calls that an agent has yet to make, to have seen all of a field. `record` is a uuid or a draft's label. */
+  unread_parts: Tenant & { actorUuid: string; record: string; field: string; call: string; createdAt: Generated<Time> };
 }
 
 export type Db = Kysely<Tables>;

@@ -68,6 +68,8 @@ const COMPANY_COLUMN: Record<keyof Tables, "uuid" | "companyUuid" | null> = {
   event_counters: "companyUuid",
   events: "companyUuid",
   requests: "companyUuid",
+  kept_replies: "companyUuid",
+  unread_parts: "companyUuid",
   repositories: "companyUuid",
   idea_branches: "companyUuid",
   wake_settings: "companyUuid",

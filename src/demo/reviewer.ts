@@ -17,7 +17,9 @@ function abstain(session: Session): void {
 }
 
 async function reviewTask(session: Session, taskUuid: string): Promise<void> {
-  const { task, findings = [] } = await session.ask<Reply<"getTaskContext">>("chorus_get_task_context", { taskUuid });
+  const { task, findings = [] } = await session.ask<Required<Reply<"getTaskContext">>>("chorus_get_task_context", {
+    taskUuid,
+  });
   if (!sampleTitled(task.title)) return abstain(session);
   await session.pause(2);
   const notes = [`${SCRIPTED} the diff and the criteria. What Chorus found:`, ...findings].join("\n\n");

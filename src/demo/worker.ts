@@ -7,7 +7,7 @@ import { tell } from "./terminal.ts";
 
 /** The script of a build. It edits its worktree, and leaves the commit, the checks and the merge to the daemon. */
 
-type Context = Reply<"getTaskContext">;
+type Context = Required<Reply<"getTaskContext">>;
 
 /** The first side is the worker's own, and the second is what has been merged meanwhile. */
 const CONFLICT = /^<{7} .*?^={7}\n(.*?)^>{7} [^\n]*\n/gms;

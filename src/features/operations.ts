@@ -83,6 +83,7 @@ export {
   validateProposal,
 } from "./proposals/writing.ts";
 export { addReference, removeReference, updateReference } from "./references/references.ts";
+export { readMore } from "./replies/kept-replies.ts";
 export { addComment } from "./reviews/add-comment.ts";
 export { getRoundDiff, getTaskHistory } from "./reviews/history.ts";
 export { reopenTask, resumeTask } from "./reviews/reopening.ts";

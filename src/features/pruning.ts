@@ -5,6 +5,7 @@ import type { Database } from "../db/database.ts";
 import type { Db } from "../db/tables.ts";
 import { pruneWakes, queueStrayWakes } from "./dispatch/prune.ts";
 import { clearAbandonedImports } from "./imports/imports.ts";
+import { forgetOldReplies } from "./replies/kept-replies.ts";
 import { forgetOldEvents } from "./streams/feed.ts";
 import { forgetOldDeliveries } from "./webhooks/deliveries.ts";
 
@@ -13,12 +14,13 @@ const MINUTE_MS = 60_000;
 /** Deletes what nobody can ask for any more, in every company. Activity is the record, and stays. */
 export async function prune(db: Db): Promise<void> {
   await forgetOldRequests(db);
+  await forgetOldReplies(db);
   await forgetOldEvents(db);
 }
 
 export function startPruning({ db }: Database, log: Logger): Chore {
   const chores = [
-    startChore("prune old events and request ids", MINUTE_MS, log, () => prune(db)),
+    startChore("prune old events, replies and request ids", MINUTE_MS, log, () => prune(db)),
     startChore("prune wakes", 60 * MINUTE_MS, log, () => pruneWakes(db)),
     startChore("prune the logs of webhooks", 60 * MINUTE_MS, log, () => forgetOldDeliveries(db)),
     startChore("clear abandoned imports", MINUTE_MS, log, () => clearAbandonedImports(db)),

@@ -1,5 +1,6 @@
-import { createHash } from "node:crypto";
+import { createHash, randomUUID } from "node:crypto";
 import { sql, type TableMetadata } from "kysely";
+import { keepReply } from "../../src/features/replies/kept-replies.ts";
 import { sharedDatabase } from "../support/database.ts";
 import { commitOf, daemonOf } from "../support/delivery.ts";
 import { hostOf } from "../support/hosts.ts";
@@ -36,7 +37,11 @@ export async function furnish() {
   await lead.api.assignTask({ taskUuid: built.uuid, agentUuid: agent.uuid });
   const build = await daemon.take();
 
+  const replyId = randomUUID();
+  for (const { uuid } of [agent, lead]) await keepReply(world.db, uuid, replyId, '"A long reply"');
+
   const uuids = {
+    keptReply: `${replyId}.2`,
     daemonUuid: daemon.hostUuid,
     buildUuid: build.uuid,
     repositoryUuid: (await lead.api.listRepositories()).repositories[0].uuid,
@@ -125,6 +130,7 @@ const OPERATIONS: Record<string, Record<string, object>> = {
     search: { q: "task", scope: "project", scopeUuid: $("projectUuid") },
     searchPage: { query: "task", scope: "group", scopeUuid: $("groupUuid") },
     checkin: {},
+    readMore: { from: $("keptReply") },
     getMyAssignments: {},
     getNotificationPreferences: {},
     setNotificationPreferences: {},

@@ -45,7 +45,8 @@ test("every tool has a name, a schema and annotations that all clients accept", 
     expect(inputSchema.type).toBe("object");
     expectPlain(inputSchema, name);
     expect(annotations, name).toEqual({
-      readOnlyHint: /_(get|list|search)(_|$)|validate_proposal/.test(name) && name !== "chorus_get_notifications",
+      readOnlyHint:
+        /_(get|list|search)(_|$)|validate_proposal|read_more/.test(name) && name !== "chorus_get_notifications",
       destructiveHint: /_(delete|remove|revoke|admin_close)_/.test(name),
       openWorldHint: false,
     });

@@ -17,6 +17,7 @@ import { imports } from "./0015-imports.ts";
 import { buildOrders } from "./0016-build-orders.ts";
 import { projectExport } from "./0017-export.ts";
 import { models } from "./0018-models.ts";
+import { replies } from "./0019-replies.ts";
 
 /** Applied in the order of their names. A released migration is never edited. */
 export const migrations: Record<string, Migration> = {
@@ -38,4 +39,5 @@ export const migrations: Record<string, Migration> = {
   "0016-build-orders": buildOrders,
   "0017-export": projectExport,
   "0018-models": models,
+  "0019-replies": replies,
 };

@@ -4,12 +4,14 @@ import { jsonArrayFrom } from "kysely/helpers/postgres";
 import { z } from "zod";
 import type { ReportFacts, Target } from "../../contract/events.ts";
 import type { Permission } from "../../contract/permissions.ts";
+import { describeCall } from "../../contract/replies.ts";
 import { TARGET_TYPES, type TargetType } from "../../contract/vocabulary.ts";
 import { isPerson } from "../../core/caller.ts";
 import { uuidOf } from "../../core/fields.ts";
 import { parseMentions } from "../../core/mention-syntax.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { paged, pageOf } from "../../core/paging.ts";
+import { rowsThatFit } from "../../core/reply-room.ts";
 import { indexComments } from "../../core/search-index.ts";
 import { countOf, insertAll, sub } from "../../db/sql.ts";
 import type { Tables } from "../../db/tables.ts";
@@ -118,9 +120,13 @@ export const listComments = operation({
   description: "Read the comments and work reports on an idea, proposal, task or document, newest first.",
   permission: READ_ON_TARGET,
   effect: "read",
-  input: z.object({ ...commentTarget, ...paged }),
+  input: z.object({
+    ...commentTarget,
+    ...paged,
+    skip: z.int32().min(0).optional().describe("Rows of this page to skip."),
+  }),
   list: "comments",
-  async run(context, { targetType, targetUuid, ...paging }) {
+  async run(context, { targetType, targetUuid, skip = 0, page, pageSize }) {
     const { projectUuid } = await findTarget(context, targetType, targetUuid);
     const comments = context.db
       .selectFrom("comments")
@@ -134,7 +140,21 @@ export const listComments = operation({
       .select(["comments.createdAt", "comments.updatedAt", sql<string>`${projectUuid}::uuid`.as("projectUuid")])
       .where("targetUuid", "=", targetUuid)
       .orderBy("comments.seq", "desc");
-    return pageOf(comments, paging);
+    const [offset, wanted] = [(page - 1) * pageSize + skip, Math.max(0, pageSize - skip)];
+    const sizes = comments
+      .clearSelect()
+      .select(sql<number>`octet_length(content)`.as("bytes"))
+      .limit(wanted)
+      .offset(offset);
+    const listed = context.replyBytes === Infinity ? [] : await sizes.execute();
+    const shown = Math.max(1, rowsThatFit(context, listed));
+    const left = listed.length - shown;
+    const call = describeCall("chorus_get_comments", { targetType, targetUuid, page, pageSize, skip: skip + shown });
+    return {
+      ...(await pageOf(comments, { page, pageSize: left > 0 ? shown : wanted }, offset)),
+      pageSize,
+      ...(left > 0 && { omitted: [{ what: `${left} more comments of this page`, call }] }),
+    };
   },
   brief: (page) => ({
     ...page,

@@ -1,14 +1,15 @@
 import { distinct, unlessEmpty } from "../../contract/collections.ts";
 import { describeChecks } from "../../contract/delivery.ts";
 import { describeLeftOut, describeWeakening } from "../../contract/findings.ts";
+import type { Omission } from "../../contract/replies.ts";
 import { isBlank, quoted } from "../../contract/text.ts";
 import type { AttemptOutcome, Mark, TaskStatus } from "../../contract/vocabulary.ts";
 import { isPerson } from "../../core/caller.ts";
 import type { Criterion } from "../../db/tables.ts";
 import type { Change } from "../edits/since-approval.ts";
-import { fitParts, type Omission, type Part } from "./budget.ts";
+import { fitParts, type Part } from "./budget.ts";
 import { Cutter } from "./cutter.ts";
-import { type ContextDocument, documentsPart } from "./documents.ts";
+import { type ContextDocument, documentsPart, omissionOf } from "./documents.ts";
 import { MAX_CONTEXT_BYTES, type Material } from "./material.ts";
 
 type ContextCriterion = Pick<Criterion, "uuid" | "description" | "required"> & {
@@ -83,8 +84,16 @@ function openRoundOf({ status, submission }: Material): Material["submission"] {
   return status === "to_verify" ? submission : null;
 }
 
+export const CONTEXT_PARTS = ["task", "changes", "feedback", "findings", "upstream", "documents"] as const;
+
+type PartName = (typeof CONTEXT_PARTS)[number];
+
 /** The call to name for what a part leaves out: `otherCall`, unless a larger context would show more of it. */
 type CallFor = (otherCall: string) => string;
+
+function partCall(taskUuid: string, name: PartName): string {
+  return `chorus_get_task_context taskUuid=${taskUuid} part=${name}`;
+}
 
 function commentsCall(taskUuid: string): string {
   return `chorus_get_comments targetType=task targetUuid=${taskUuid}`;
@@ -103,7 +112,7 @@ function taskPart(material: Material, callFor: CallFor): Part<TaskContext> {
   const { uuid, key, title, status, description, criteria, attempt, round, needsHuman } = material;
   const submission = openRoundOf(material);
   const report = reportOf(submission);
-  const call = callFor(`chorus_get_task taskUuid=${uuid}${submission ? "; chorus_get_comments for the report" : ""}`);
+  const call = callFor(partCall(uuid, "task"));
   return part({ what: "part of the task", call }, (cut) => ({
     task: {
       uuid,
@@ -133,15 +142,15 @@ function taskPart(material: Material, callFor: CallFor): Part<TaskContext> {
 /** Whole or not at all: a part of a diff reads as the whole change. */
 function diffPart(material: Material, callFor: CallFor): Part<TaskContext> {
   const { uuid, round, shortDiff } = material;
-  const route = `GET /api/tasks/${uuid}/rounds/${round}/diff`;
-  return part({ what: "the diff", call: shortDiff ? callFor(route) : route }, (cut) => {
+  const call = `chorus_get_diff taskUuid=${uuid} round=${round}`;
+  return part({ what: "the diff", call: shortDiff ? callFor(call) : call }, (cut) => {
     cut.hasCut = Boolean(openRoundOf(material)?.hasDiff) && !shortDiff;
     return { diff: cut.wholeOrNone(shortDiff) ?? undefined };
   });
 }
 
 function changesPart({ uuid, changes }: Material, callFor: CallFor): Part<TaskContext> {
-  const call = callFor(`GET /api/tasks/${uuid}/history`);
+  const call = callFor(partCall(uuid, "changes"));
   return part({ what: "changes since the approval", call }, (cut) => {
     const shown = cut.entries(changes).map((change) => ({
       ...change,
@@ -154,7 +163,7 @@ function changesPart({ uuid, changes }: Material, callFor: CallFor): Part<TaskCo
 
 function feedbackPart({ uuid, failure }: Material, callFor: CallFor): Part<TaskContext> {
   const reason = failure && reasonOf(failure);
-  return part({ what: "part of the feedback", call: callFor(commentsCall(uuid)) }, (cut) => ({
+  return part({ what: "part of the feedback", call: callFor(partCall(uuid, "feedback")) }, (cut) => ({
     feedback: failure && { round: failure.number, reason: cut.text(reason) ?? "" },
   }));
 }
@@ -183,7 +192,7 @@ function findingsOf({ findings }: Material): string[] {
 /** The two share a part, since naming what each has left out would not fit the smallest context. */
 function findingsPart(material: Material, callFor: CallFor): Part<TaskContext> {
   const [findings, decisions] = [findingsOf(material), decisionsOf(material)];
-  const call = callFor(`GET /api/tasks/${material.uuid}/history; chorus_get_elaboration`);
+  const call = callFor(partCall(material.uuid, "findings"));
   return part({ what: "findings or decisions", call }, (cut) => ({
     findings: unlessEmpty(cut.entries(findings).flatMap((sentence) => cut.text(sentence) ?? [])),
     decisions: unlessEmpty(
@@ -213,7 +222,7 @@ function handoffPart(material: Material, callFor: CallFor): Part<TaskContext> {
 
 function upstreamPart(material: Material, callFor: CallFor): Part<TaskContext> {
   const upstream = material.upstream.map((task) => ({ ...task, report: reportOf(task.round) }));
-  const call = callFor(`chorus_get_task taskUuid=${material.uuid}, then chorus_get_comments on each of dependsOn`);
+  const call = callFor(partCall(material.uuid, "upstream"));
   return part({ what: "part of upstream", call }, (cut) => ({
     upstream: cut.entries(upstream).map(({ uuid, key, title, status, report, round }) => ({
       uuid,
@@ -244,23 +253,30 @@ function commentsPart({ uuid, comments, commentCount, failure }: Material, callF
   });
 }
 
-const PARTS = [
-  taskPart,
-  changesPart,
-  feedbackPart,
-  findingsPart,
-  handoffPart,
-  upstreamPart,
-  documentsPart,
-  commentsPart,
-  diffPart,
-];
+/** By importance. */
+const PARTS = {
+  task: taskPart,
+  changes: changesPart,
+  feedback: feedbackPart,
+  findings: findingsPart,
+  handoff: handoffPart,
+  upstream: upstreamPart,
+  documents: documentsPart,
+  comments: commentsPart,
+  diff: diffPart,
+};
+
+/** One part of the context with nothing cut, except that documents are only named. */
+export function wholePart(material: Material, name: PartName): Partial<TaskContext> {
+  if (name === "documents") return { omitted: material.documents.map(omissionOf) };
+  return PARTS[name](material, (call) => call)(Infinity).fields;
+}
 
 /** Fits what a worker or reviewer needs into `maxBytes` of JSON, by importance. The criteria always go in. */
 export function assembleContext(material: Material, maxBytes: number): TaskContext {
-  // This one call serves every part, and is in a worker's short tool list, which the others are not.
+  // This one call serves every part.
   const widest = `chorus_get_task_context taskUuid=${material.uuid} maxBytes=${MAX_CONTEXT_BYTES}`;
   const callFor: CallFor = (otherCall) => (maxBytes < MAX_CONTEXT_BYTES ? widest : otherCall);
-  const parts = PARTS.map((partOf) => partOf(material, callFor));
+  const parts = Object.values(PARTS).map((partOf) => partOf(material, callFor));
   return fitParts<TaskContext>(parts, maxBytes);
 }

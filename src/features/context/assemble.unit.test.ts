@@ -127,7 +127,7 @@ test("a part that cannot fit anyway leaves room for those after it, and takes wh
   expect(bytesOf(context)).toBe(8000);
 });
 
-test("what is cut is read with a worker's own tools, until the largest context has been asked for", () => {
+test("what is cut is read with a worker's own tools, and by part once the largest context has been asked for", () => {
   const material = materialOf(Object.fromEntries(Object.keys(NAMED).map((part) => [part, 40_000])));
   material.documents = [1, 2, 3, 4, 5].map(() => ({ ...material.documents[0], uuid: randomUUID() }));
   const calls = (maxBytes) => assembleContext(material, maxBytes).omitted.map(({ call }) => call);
@@ -140,5 +140,5 @@ test("what is cut is read with a worker's own tools, until the largest context h
 
   expect(toolsOf(8000)).toEqual(new Set(["chorus_get_task_context", "chorus_get_document"]));
   for (const { uuid } of material.documents) expect(calls(8000).join()).toContain(uuid);
-  expect(toolsOf(30_000)).toEqual(new Set(["chorus_get_task", "chorus_get_comments", "chorus_get_document"]));
+  expect(toolsOf(30_000)).toEqual(new Set(["chorus_get_task_context", "chorus_get_comments", "chorus_get_document"]));
 });

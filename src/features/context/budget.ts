@@ -1,8 +1,4 @@
-export interface Omission {
-  what: string;
-  /** The call that reads it. */
-  call: string;
-}
+import type { Omission } from "../../contract/replies.ts";
 
 /** Some fields of a value, and what they leave out. */
 interface Piece<Value> {

@@ -1,6 +1,7 @@
 import { uuidsOf } from "../../contract/collections.ts";
+import type { Omission } from "../../contract/replies.ts";
 import { clip } from "../../contract/text.ts";
-import type { Omission, Part } from "./budget.ts";
+import type { Part } from "./budget.ts";
 import type { Material } from "./material.ts";
 import { rankSections, splitSections } from "./sections.ts";
 
@@ -59,25 +60,26 @@ function select(documents: ContextDocument[], [best, ...others]: Excerpt[], limi
   });
 }
 
-/** Many documents are named by their uuids where there is room for that, since a worker's tools cannot list them. */
-function omissionsOf(missing: ContextDocument[], projectUuid: string, limit: number): Omission[] {
+export function omissionOf({ uuid, type }: ContextDocument): Omission {
+  return { what: `${type} document`, call: `chorus_get_document documentUuid=${uuid}` };
+}
+
+/** Many documents are named by their uuids where there is room for that, which saves a call. */
+function omissionsOf(missing: ContextDocument[], taskUuid: string, limit: number): Omission[] {
   if (missing.length > DOCUMENTS_NAMED) {
     const uuids = uuidsOf(missing).join(", ");
     const call =
       uuids.length <= Math.max(limit, SHORT_LIST_LENGTH)
         ? `chorus_get_document with each documentUuid: ${uuids}`
-        : `chorus_get_documents projectUuid=${projectUuid}, then chorus_get_document`;
+        : `chorus_get_task_context taskUuid=${taskUuid} part=documents`;
     return [{ what: `${missing.length} documents`, call }];
   }
-  return missing.map(({ uuid, type }) => ({
-    what: `${type} document`,
-    call: `chorus_get_document documentUuid=${uuid}`,
-  }));
+  return missing.map(omissionOf);
 }
 
 /** The proposal's documents, whole if they fit, else the sections that best match the task. */
 export function documentsPart(material: Material): Part<{ documents: ContextDocument[] }> {
-  const { documents, projectUuid } = material;
+  const { documents, uuid } = material;
   const length = documents.reduce((sum, document) => sum + lengthOf(document), 0);
   let ranked: Excerpt[] | undefined;
 
@@ -86,6 +88,6 @@ export function documentsPart(material: Material): Part<{ documents: ContextDocu
     ranked ??= matchingSections(material);
     const shown = select(documents, ranked, limit);
     const missing = documents.filter((document) => !shown.includes(document));
-    return { fields: { documents: shown }, omitted: omissionsOf(missing, projectUuid, limit) };
+    return { fields: { documents: shown }, omitted: omissionsOf(missing, uuid, limit) };
   };
 }

@@ -10,7 +10,7 @@ import { setStatus } from "../tasks/moves.ts";
 import { lockNextTask, type NoTask, whyNoTask } from "../tasks/next.ts";
 import { requireScope, taskScope, tasksIn, taskUuid } from "../tasks/reading.ts";
 import { leaseField, sessionUuid } from "../tasks/worker-fields.ts";
-import { assembleContext, type TaskContext } from "./assemble.ts";
+import { assembleContext, CONTEXT_PARTS, type TaskContext, wholePart } from "./assemble.ts";
 import { MAX_CONTEXT_BYTES, readMaterial } from "./material.ts";
 
 const maxBytes = z.int().min(2000).max(MAX_CONTEXT_BYTES).default(8000).describe("2000 to 30000; default 8000.");
@@ -21,9 +21,11 @@ export const getTaskContext = operation({
   description: "Read all that working on or reviewing a task takes: criteria, feedback, upstream reports, documents.",
   permission: "task:read",
   effect: "read",
-  input: z.object({ taskUuid, maxBytes }),
-  run: async (context, input) =>
-    assembleContext(await readMaterial(context, input.taskUuid, { withChanges: true }), input.maxBytes),
+  input: z.object({ taskUuid, maxBytes, part: z.enum(CONTEXT_PARTS).optional().describe("Only this, whole.") }),
+  async run(context, { taskUuid: uuid, maxBytes, part }): Promise<Partial<TaskContext>> {
+    const material = await readMaterial(context, uuid, { withChanges: true });
+    return part ? wholePart(material, part) : assembleContext(material, maxBytes);
+  },
 });
 
 export const claimNextTask = operation({

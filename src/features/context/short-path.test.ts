@@ -107,7 +107,7 @@ test("with nothing to claim, the reason says what the project waits for", async 
   expect(await reason()).toBe("all_done");
 });
 
-test("the worker tool list holds eight tools in at most 6,000 bytes, and grants nothing", async ({ world }) => {
+test("the worker tool list holds nine tools in at most 6,000 bytes, and grants nothing", async ({ world }) => {
   const list = (agent) => agent.rpc("tools/list", {}, { "x-chorus-tools": "worker" });
   const { tools } = await list(await world.agent("admin"));
 
@@ -116,9 +116,11 @@ test("the worker tool list holds eight tools in at most 6,000 bytes, and grants 
       .map(({ name }) => name.replace("chorus_", ""))
       .sort()
       .join(" "),
-  ).toBe("add_comment checkin claim_next_task finish_task get_document get_task_context release_task report_work");
+  ).toBe(
+    "add_comment checkin claim_next_task finish_task get_document get_task_context read_more release_task report_work",
+  );
   expect(Buffer.byteLength(JSON.stringify({ tools }))).toBeLessThanOrEqual(6000);
-  expect((await list(await world.agent(["task:read"]))).tools).toHaveLength(4);
+  expect((await list(await world.agent(["task:read"]))).tools).toHaveLength(5);
 });
 
 function designDocument() {

@@ -1,10 +1,11 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
-import { withClippedTitle } from "../../contract/text.ts";
+import { describeCall } from "../../contract/replies.ts";
+import { textFrom, withClippedTitle } from "../../contract/text.ts";
 import { DOCUMENT_TYPES } from "../../contract/vocabulary.ts";
 import { ChorusError, conflict, findOne } from "../../core/errors.ts";
 import { subjectOf } from "../../core/events.ts";
-import { documentText, positiveInteger, requestId, title, unlisted, uuidOf } from "../../core/fields.ts";
+import { documentText, positiveInteger, requestId, textOffset, title, unlisted, uuidOf } from "../../core/fields.ts";
 import { operation } from "../../core/operation.ts";
 import { mapRows, paged, pageOf } from "../../core/paging.ts";
 import { actorOf } from "../accounts/actors.ts";
@@ -44,13 +45,17 @@ export const listDocuments = operation({
 export const getDocument = operation({
   tool: "chorus_get_document",
   route: "GET /documents/:documentUuid",
-  description: "Read a whole document.",
+  description: "Read a document. A long one comes in parts.",
   permission: "document:read",
   effect: "read",
-  input: z.object({ documentUuid, version: positiveInteger.optional().describe("Default: the newest.") }),
-  async run(context, { documentUuid: uuid, version }) {
+  input: z.object({
+    documentUuid,
+    version: positiveInteger.optional().describe("Default: the newest."),
+    offset: textOffset,
+  }),
+  async run(context, { documentUuid: uuid, version, offset }) {
     const document = await documentsAt(context, version).where("uuid", "=", uuid).executeTakeFirst();
-    if (document) return document;
+    if (document) return { ...document, content: textFrom(document.content, offset ?? 0), offset };
     const stored = context.db.selectFrom("documents").select("version").where("uuid", "=", uuid);
     const newest = await findOne(stored, "Document");
     throw new ChorusError(
@@ -58,6 +63,11 @@ export const getDocument = operation({
       { id: "no_such_version", version: newest.version },
       `Document version not found. Ask for one from 1 to ${newest.version}.`,
     );
+  },
+  byPart: {
+    field: "content",
+    readOn: ({ uuid, version, offset = 0 }, cut) =>
+      describeCall("chorus_get_document", { documentUuid: uuid, version, offset: offset + cut.offset }),
   },
 });
 

@@ -2,15 +2,17 @@ import { type Expression, sql } from "kysely";
 import { jsonArrayFrom, jsonObjectFrom } from "kysely/helpers/postgres";
 import { z } from "zod";
 import type { Paging } from "../../contract/api.ts";
-import { pick } from "../../contract/collections.ts";
-import { withClippedTitle } from "../../contract/text.ts";
+import { pick, unlessEmpty, uuidsOf } from "../../contract/collections.ts";
+import { describeCall } from "../../contract/replies.ts";
+import { quoted, withClippedTitle } from "../../contract/text.ts";
 import { IDEA_STATUSES, type IdeaStatus } from "../../contract/vocabulary.ts";
 import { can, isPerson } from "../../core/caller.ts";
 import { found } from "../../core/errors.ts";
 import { uuidOf } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { FIRST_FIFTY, paged, pageOf } from "../../core/paging.ts";
-import { countOf, sub } from "../../db/sql.ts";
+import { rowsThatFit } from "../../core/reply-room.ts";
+import { anyOf, countOf, sub } from "../../db/sql.ts";
 import { actorOf, assigneeOf } from "../accounts/actors.ts";
 import { commentCountOf } from "../comments/comments.ts";
 import { documentsAt } from "../documents/store.ts";
@@ -34,6 +36,26 @@ function reportsOn(ideaUuid: Expression<string>) {
     .selectFrom("documents as report")
     .where("report.type", "=", "report")
     .where("report.proposalUuid", "in", proposalsOn(ideaUuid).select("proposals.uuid"));
+}
+
+/** The newest reports that the reply has room for. Each of the others is named. */
+async function readReports(context: Context, ideaUuid: string) {
+  if (!can(context.caller, "document:read")) return { reports: [], omitted: undefined };
+  const all = documentsAt(context)
+    .where("uuid", "in", reportsOn(sql.val(ideaUuid)).select("report.uuid"))
+    .orderBy("seq", "desc");
+  if (context.replyBytes === Infinity) return { reports: await all.execute(), omitted: undefined };
+  const listed = await all
+    .clearSelect()
+    .select(["uuid", "text.title", sql<number>`octet_length(text.content)`.as("bytes")])
+    .execute();
+  const shown = listed.slice(0, rowsThatFit(context, listed));
+  const omitted = listed.slice(shown.length).map(({ uuid, title }) => ({
+    what: `the report ${quoted(title)}`,
+    call: describeCall("chorus_get_document", { documentUuid: uuid }),
+  }));
+  const reports = shown.length > 0 ? await all.where("uuid", "=", anyOf(uuidsOf(shown))).execute() : [];
+  return { reports, omitted: unlessEmpty(omitted) };
 }
 
 export function ideaRows({ db }: Context, projectUuid: string, status?: IdeaStatus) {
@@ -124,9 +146,7 @@ export const getIdea = operation({
     const idea = found((await withProgress(context, row ? [row] : []))[0], "Idea");
     const children = await withProgress(context, idea.children);
     const nudges = nudgeRefusals(idea.assignee?.type === "agent", idea);
-    const reports = documentsAt(context)
-      .where("uuid", "in", reportsOn(sql.val(uuid)).select("report.uuid"))
-      .orderBy("seq", "desc");
+    const { reports, omitted } = await readReports(context, uuid);
 
     return {
       ...idea,
@@ -135,11 +155,12 @@ export const getIdea = operation({
       children: children.map((child) => pick(child, "uuid", "key", "title", "status", "derivedStatus")),
       descendantUuids: children.length > 0 ? (await familyOf(context, uuid)).filter((member) => member !== uuid) : [],
       proposals: can(caller, "proposal:read") ? idea.proposals : [],
-      reports: can(caller, "document:read") ? await reports.execute() : [],
+      reports,
       actions: isPerson(caller) ? ideaMachine.openTo(idea.status) : undefined,
       refusals: isPerson(caller)
         ? { startDevelopment: nudges.start_development?.reason, requestYolo: nudges.yolo_requested?.reason }
         : undefined,
+      omitted,
     };
   },
 });

@@ -1,4 +1,4 @@
-import type { Expression, UpdateObject } from "kysely";
+import { type Expression, sql, type UpdateObject } from "kysely";
 import { can } from "../../core/caller.ts";
 import { FOR_PROGRAMS, findOne, forbidden } from "../../core/errors.ts";
 import { uuidOf } from "../../core/fields.ts";
@@ -50,20 +50,27 @@ export function requireAuthor({ caller }: Context, proposal: ProposalRow): void 
   );
 }
 
-export function documentDraftsOf({ db }: Context, proposalUuid: string) {
+function labels(uuids: string[] = []): Expression<string> {
+  return sql`any(${uuids}::text[])`;
+}
+
+/** All of a proposal's, or `only` those with these uuids. */
+export function documentDraftsOf({ db }: Context, proposalUuid: string, only?: string[]) {
   return db
     .selectFrom("document_drafts")
     .select(["uuid", "type", "title", "content"])
     .where("proposalUuid", "=", proposalUuid)
+    .$if(only !== undefined, (query) => query.where("uuid", "=", labels(only)))
     .orderBy("seq")
     .execute();
 }
 
-export async function taskDraftsOf({ db }: Context, proposalUuid: string) {
+export async function taskDraftsOf({ db }: Context, proposalUuid: string, only?: string[]) {
   const drafts = await db
     .selectFrom("task_drafts")
     .selectAll()
     .where("proposalUuid", "=", proposalUuid)
+    .$if(only !== undefined, (query) => query.where("uuid", "=", labels(only)))
     .orderBy("seq")
     .execute();
   return drafts.map((draft) => ({

@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { codePointLength, withClippedTitle } from "../../contract/text.ts";
+import { pick } from "../../contract/collections.ts";
+import { withClippedTitle } from "../../contract/text.ts";
 import { PROPOSAL_STATUSES } from "../../contract/vocabulary.ts";
 import { can, isPerson } from "../../core/caller.ts";
 import { findOne } from "../../core/errors.ts";
@@ -12,15 +13,8 @@ import { commentCountOf } from "../comments/comments.ts";
 import { verdictsOn } from "../comments/verdicts.ts";
 import { findProject, projectLabel } from "../projects/lookup.ts";
 import { referencesOf } from "../references/references.ts";
-import {
-  type DocumentDraft,
-  documentDraftsOf,
-  type ProposalRow,
-  proposalMachine,
-  proposalUuid,
-  type TaskDraft,
-  taskDraftsOf,
-} from "./lookup.ts";
+import { type ProposalRow, proposalMachine, proposalUuid } from "./lookup.ts";
+import { readSection, sectionFields } from "./sections.ts";
 
 export const listProposals = operation({
   tool: "chorus_get_proposals",
@@ -49,32 +43,6 @@ export const listProposals = operation({
   },
 });
 
-function draftIndex(documents: DocumentDraft[], tasks: TaskDraft[]) {
-  return {
-    documentDraftCount: documents.length,
-    taskDraftCount: tasks.length,
-    documentDraftIndex: documents.map(({ content, ...draft }) => ({
-      ...draft,
-      contentLength: codePointLength(content),
-    })),
-    taskDraftIndex: tasks.map(({ description, acceptanceCriteriaItems, ...draft }) => ({
-      ...draft,
-      acceptanceCriteriaCount: acceptanceCriteriaItems.length,
-    })),
-  };
-}
-
-const section = z.enum(["basic", "documents", "tasks", "full"]);
-
-type Sections = Partial<ReturnType<typeof draftIndex> & { documentDrafts: DocumentDraft[]; taskDrafts: TaskDraft[] }>;
-
-async function readSection(context: Context, uuid: string, asked: z.output<typeof section>): Promise<Sections> {
-  const documents = asked === "tasks" ? undefined : await documentDraftsOf(context, uuid);
-  const tasks = asked === "documents" ? undefined : await taskDraftsOf(context, uuid);
-  if (asked === "basic") return draftIndex(documents ?? [], tasks ?? []);
-  return { documentDrafts: documents, taskDrafts: tasks };
-}
-
 async function inputsOf(
   { db, caller }: Context,
   { inputType, inputUuids }: Pick<ProposalRow, "inputType" | "inputUuids">,
@@ -94,8 +62,8 @@ export const getProposal = operation({
   description: "Read a proposal. The default section, basic, only indexes the drafts; the others hold them whole.",
   permission: "proposal:read",
   effect: "read",
-  input: z.object({ proposalUuid, section: section.default("basic") }),
-  async run(context, { proposalUuid: uuid, section }) {
+  input: z.object({ proposalUuid, ...sectionFields }),
+  async run(context, { proposalUuid: uuid, ...selection }) {
     const query = context.db
       .selectFrom("proposals")
       .select([
@@ -125,8 +93,13 @@ export const getProposal = operation({
       inputs: await inputsOf(context, proposal),
       verdicts: await verdictsOn(context, uuid, proposal.submission),
       actions: isPerson(context.caller) ? proposalMachine.openTo(proposal.status) : undefined,
-      section,
-      ...(await readSection(context, uuid, section)),
+      ...selection,
+      ...(await readSection(context, uuid, selection)),
     };
   },
+  // Whoever asks for certain drafts has the rest. `updatedAt` shows an edit between two parts.
+  brief: (proposal) =>
+    (proposal.draftUuid ?? proposal.fromDraftUuid)
+      ? pick(proposal, "uuid", "status", "submission", "updatedAt", "documentDrafts", "taskDrafts", "omitted")
+      : proposal,
 });

@@ -1,7 +1,9 @@
 import { sql } from "kysely";
 import { z } from "zod";
+import { describeCall } from "../../contract/replies.ts";
+import { textFrom } from "../../contract/text.ts";
 import { ChorusError, findOne } from "../../core/errors.ts";
-import { positiveInteger } from "../../core/fields.ts";
+import { positiveInteger, textOffset } from "../../core/fields.ts";
 import { operation } from "../../core/operation.ts";
 import { actorOf } from "../accounts/actors.ts";
 import { verdictsOn } from "../comments/verdicts.ts";
@@ -63,25 +65,37 @@ export const getTaskHistory = operation({
 });
 
 export const getRoundDiff = operation({
+  tool: "chorus_get_diff",
   route: "GET /tasks/:taskUuid/rounds/:round/diff",
-  description: "The diff that was submitted in a review round, or null.",
+  description: "Read the diff that a task was submitted with, or null. A long one comes in parts.",
   permission: "task:read",
   effect: "read",
-  input: z.object({ taskUuid, round: positiveInteger }),
-  async run(context, { taskUuid: uuid, round }) {
+  input: z.object({
+    taskUuid,
+    round: positiveInteger.optional().describe("Default: the latest."),
+    offset: textOffset,
+  }),
+  async run(context, { taskUuid: uuid, round, offset }) {
     await findTarget(context, "task", uuid);
     const row = await context.db
       .selectFrom("review_rounds")
-      .select(["commit", "diff"])
-      .where("taskUuid", "=", uuid)
-      .where("number", "=", round)
+      .select(["taskUuid", "number as round", "commit", "diff"])
+      .where((eb) => eb.and({ taskUuid: uuid, number: round }))
+      .orderBy("number", "desc")
+      .limit(1)
       .executeTakeFirst();
     if (!row)
       throw new ChorusError(
         "NOT_FOUND",
         { id: "not_found", entity: "Round" },
-        "Review round not found. The task's history lists its rounds.",
+        "Review round not found. A task's `round` says how many it has had.",
       );
-    return row;
+    return { ...row, offset, diff: row.diff && textFrom(row.diff, offset ?? 0) };
+  },
+  // A round's diff never changes, so the parts of one round fit together.
+  byPart: {
+    field: "diff",
+    readOn: ({ taskUuid, round, offset = 0 }, cut) =>
+      describeCall("chorus_get_diff", { taskUuid, round, offset: offset + cut.offset }),
   },
 });

@@ -1,9 +1,10 @@
 import { type Expression, type RawBuilder, sql } from "kysely";
 import { jsonArrayFrom, jsonObjectFrom } from "kysely/helpers/postgres";
 import { unlessEmpty } from "../../contract/collections.ts";
+import { describeCall, type Omission } from "../../contract/replies.ts";
 import { quoted } from "../../contract/text.ts";
 import type { TaskStatus } from "../../contract/vocabulary.ts";
-import { found } from "../../core/errors.ts";
+import { findOne, found } from "../../core/errors.ts";
 import type { Context } from "../../core/operation.ts";
 import { prepared, type Slots } from "../../db/prepared.ts";
 import { isoTime, sub } from "../../db/sql.ts";
@@ -90,6 +91,23 @@ export function tasksInFull(db: Db) {
     .select(sql<number>`greatest(0, "dependentCount" - ${sql.lit(DEPENDENTS_LISTED)})`.as("moreDependedBy"));
 }
 
+/** Names the dependents that follow those which were listed from `offset` on. */
+export function omittedDependents(taskUuid: string, more: number, offset = 0): Omission[] | undefined {
+  if (more === 0) return undefined;
+  const call = describeCall("chorus_get_task", { taskUuid, dependentsOffset: offset + DEPENDENTS_LISTED });
+  return [{ what: `${more} more tasks of dependedBy`, call }];
+}
+
+export async function readDependents({ db }: Context, uuid: string, offset: number) {
+  const query = db
+    .selectFrom("tasks")
+    .select(linksTo(dependentsOf(thisTask).limit(DEPENDENTS_LISTED).offset(offset)).as("dependedBy"))
+    .select("dependentCount")
+    .where("uuid", "=", uuid);
+  const { dependedBy, dependentCount } = await findOne(query, "Task");
+  return { dependedBy, moreDependedBy: Math.max(0, dependentCount - offset - DEPENDENTS_LISTED) };
+}
+
 const briefOf = prepared((db, { uuid }: Slots<{ uuid: string }>) => tasksInFull(db).where("uuid", "=", uuid));
 
 /** What a claim or an assignment answers with. */
@@ -112,5 +130,6 @@ export async function readBrief({ db }: Context, uuid: string) {
     dependedBy: unlessEmpty(task.dependedBy),
     moreDependedBy: task.moreDependedBy || undefined,
     _hints: unlessEmpty(hints.filter(Boolean)),
+    omitted: omittedDependents(uuid, task.moreDependedBy),
   };
 }

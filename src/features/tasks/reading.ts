@@ -1,7 +1,7 @@
 import { sql } from "kysely";
 import { z } from "zod";
 import { LIMITS, type Paging } from "../../contract/api.ts";
-import { distinct } from "../../contract/collections.ts";
+import { distinct, pick } from "../../contract/collections.ts";
 import { withClippedTitle } from "../../contract/text.ts";
 import { PRIORITIES, type Priority, TASK_STATUSES, type TaskStatus } from "../../contract/vocabulary.ts";
 import { isPerson } from "../../core/caller.ts";
@@ -18,7 +18,14 @@ import { findProject, projectLabel } from "../projects/lookup.ts";
 import { referencesOf } from "../references/references.ts";
 import { acceptanceOf } from "./criteria.ts";
 import { taskMachine } from "./machine.ts";
-import { importedDoneColumn, mergedCommitColumn, notMergedColumn, tasksInFull } from "./present.ts";
+import {
+  importedDoneColumn,
+  mergedCommitColumn,
+  notMergedColumn,
+  omittedDependents,
+  readDependents,
+  tasksInFull,
+} from "./present.ts";
 import { queuedByColumn } from "./queued.ts";
 
 export const taskUuid = uuidOf("Task");
@@ -187,9 +194,13 @@ export const getTask = operation({
     "Read a task with its criteria, dependencies and holder. To work on it, chorus_get_task_context gives more.",
   permission: "task:read",
   effect: "read",
-  input: z.object({ taskUuid }),
-  async run(context, input) {
-    const task = found(await taskInDetail.first(context.db, { uuid: input.taskUuid }), "Task");
+  input: z.object({
+    taskUuid,
+    dependentsOffset: z.int32().min(0).optional().describe("Read only dependedBy, after this many."),
+  }),
+  async run(context, { taskUuid: uuid, dependentsOffset }) {
+    const task = found(await taskInDetail.first(context.db, { uuid }), "Task");
+    if (dependentsOffset) Object.assign(task, await readDependents(context, uuid, dependentsOffset));
     const { status, summary } = acceptanceOf(task.acceptanceCriteriaItems);
     return {
       ...task,
@@ -198,6 +209,12 @@ export const getTask = operation({
       acceptanceStatus: status,
       acceptanceSummary: summary,
       actions: isPerson(context.caller) ? taskMachine.openTo(task.status) : undefined,
+      dependentsOffset,
+      omitted: omittedDependents(uuid, task.moreDependedBy, dependentsOffset),
     };
   },
+  brief: (task) =>
+    task.dependentsOffset === undefined
+      ? task
+      : pick(task, "uuid", "key", "dependentsOffset", "dependedBy", "moreDependedBy", "omitted"),
 });

@@ -73,7 +73,7 @@ function describe(operationId: string, operation: Described, isRetriable = true)
   const parameter = ([name, schema]: [string, PlainSchema]): object => ({
     name,
     in: placeOf(name),
-    required: required.includes(name),
+    required: placeOf(name) === "path" || required.includes(name),
     schema,
   });
   const requiredInBody = required.filter((name) => placeOf(name) === "body");

@@ -1,9 +1,10 @@
-import { type CallToolResult, createMcpHandler, Server } from "@modelcontextprotocol/server";
+import { type CallToolResult, createMcpHandler, Server, type Tool } from "@modelcontextprotocol/server";
 import { Hono } from "hono";
 import { cloneRawRequest } from "hono/request";
 import type { Logger } from "pino";
 import { RUN_CHECKS_TOOL } from "../../contract/delivery.ts";
 import { REFUSALS_AS_TEXT } from "../../contract/refusals-as-text.ts";
+import { LEAST_REPLY_BYTES, parseReplyBytes, REPLY_BYTES_HEADER, WHOLE_REPLIES } from "../../contract/replies.ts";
 import { clip } from "../../contract/text.ts";
 import { ChorusError, conflict, FOR_PROGRAMS } from "../../core/errors.ts";
 import { runOperation } from "../../core/runner.ts";
@@ -14,17 +15,22 @@ import { agentOf, scopeOf } from "../auth/callers.ts";
 import { type AppOptions, type Env, MCP_PATH, type Metrics } from "../http/exchange.ts";
 import { requireOwnOrigin } from "../http/guards.ts";
 import { toolsListedForJob } from "./job-tools.ts";
-import { TOOLS, toolsListedFor, toolText } from "./tools.ts";
+import { type Answer, fitReply } from "./long-replies.ts";
+import { type Call, callNamerFor, carriedBy, withNextPage } from "./named-calls.ts";
+import { TOOLS, toolReply, toolsListedFor } from "./tools.ts";
 
 const INSTRUCTIONS = `Chorus tracks software work from idea to verified task. Call chorus_checkin first.
 To build: chorus_claim_next_task returns a task with all its context; do the work, then chorus_finish_task with evidence for each criterion. Send the claim's attempt number with every write, and stop if told lease_lost.
 To review: chorus_get_task_context, then chorus_review_task.
 To plan: chorus_claim_idea, chorus_pm_start_elaboration, chorus_pm_create_proposal, chorus_pm_submit_proposal.
 A key such as SHOP-42 works in place of a task's or an idea's uuid, and SHOP in place of its project's.
+A long reply comes in parts: its omitted list names the calls that read the rest. Read a text to its end before you replace it.
 No tool waits for a person: ask in a comment or an elaboration round, and end your turn.
 If your prompt says that you only plan and answer, leave building and reviewing to Chorus.`;
 
 const JOB_INSTRUCTIONS = "Chorus has started you for one job. Your prompt says which tool ends it.";
+
+const BAD_LIMIT = `${REPLY_BYTES_HEADER} and replyBytes take "${WHOLE_REPLIES}", or a number of bytes from ${LEAST_REPLY_BYTES} up.`;
 
 const ALLOW = { Allow: "POST, OPTIONS" };
 
@@ -40,12 +46,33 @@ interface Exchange {
   fault?: unknown;
 }
 
-function refusalFor({ refusalsAsText }: Exchange, { message }: ChorusError): CallToolResult {
-  if (refusalsAsText) return { content: [{ type: "text", text: REFUSALS_AS_TEXT.prefix + message }] };
-  return { content: [{ type: "text", text: message }], isError: true };
+function toolsOf({ scope: { caller }, workerOnly }: Exchange): Tool[] {
+  return caller.job ? toolsListedForJob(caller.job) : toolsListedFor(caller, workerOnly);
 }
 
-async function callTool(exchange: Exchange, name: string, args: Record<string, unknown>): Promise<CallToolResult> {
+async function contentOf(exchange: Exchange, answer: Answer): Promise<CallToolResult["content"]> {
+  const { text, remember } = fitReply(
+    exchange.scope,
+    answer,
+    callNamerFor(() => toolsOf(exchange)),
+  );
+  await remember().catch((error) => {
+    // A write is committed by now, and an error would have the model repeat it.
+    if (answer.operation?.effect === "read") throw error;
+    exchange.log.error({ err: error }, "Could not keep the rest of a long reply");
+  });
+  return [{ type: "text", text }];
+}
+
+async function refusalFor(exchange: Exchange, { message }: ChorusError): Promise<CallToolResult> {
+  if (exchange.refusalsAsText)
+    return { content: await contentOf(exchange, { reply: REFUSALS_AS_TEXT.prefix + message }) };
+  return { content: await contentOf(exchange, { reply: message }), isError: true };
+}
+
+async function callTool(exchange: Exchange, call: Call): Promise<CallToolResult> {
+  const carried = carriedBy(call);
+  const { tool: name, args } = carried ?? call;
   const startedAt = performance.now();
   const logCall = (outcome: string): void => {
     const ms = performance.now() - startedAt;
@@ -67,10 +94,11 @@ async function callTool(exchange: Exchange, name: string, args: Record<string, u
         `Tool not found: ${clip(name, 64)}. tools/list has those that you may call.`,
       );
     const outcome = await runOperation(exchange.scope, operation, args);
-    const text = toolText(operation, outcome);
+    const reply = toolReply(operation, outcome);
+    const content = await contentOf(exchange, { operation, reply: carried ? withNextPage(reply, carried) : reply });
     logCall("ok");
     exchange.announcePresence(exchange.scope, name, outcome.input);
-    return { content: [{ type: "text", text }] };
+    return { content };
   } catch (error) {
     logCall(error instanceof ChorusError ? error.code : "fault");
     if (error instanceof ChorusError) return refusalFor(exchange, error);
@@ -85,10 +113,10 @@ function serverFor(exchange: Exchange): Server {
     { name: "chorus", version: VERSION },
     { capabilities: { tools: {} }, instructions: caller.job ? JOB_INSTRUCTIONS : INSTRUCTIONS },
   );
-  server.setRequestHandler("tools/list", () => ({
-    tools: caller.job ? toolsListedForJob(caller.job) : toolsListedFor(caller, exchange.workerOnly),
-  }));
-  server.setRequestHandler("tools/call", ({ params }) => callTool(exchange, params.name, params.arguments ?? {}));
+  server.setRequestHandler("tools/list", () => ({ tools: toolsOf(exchange) }));
+  server.setRequestHandler("tools/call", ({ params }) =>
+    callTool(exchange, { tool: params.name, args: params.arguments ?? {} }),
+  );
   return server;
 }
 
@@ -104,8 +132,10 @@ export function mcpRoutes(options: AppOptions): Hono<Env> {
     .post(MCP_PATH, async (c) => {
       requireOwnOrigin(c, options.publicUrl);
       const caller = await agentOf(c, options);
+      const replyBytes = parseReplyBytes(c.req.header(REPLY_BYTES_HEADER) ?? c.req.query("replyBytes"));
+      if (!replyBytes) throw new ChorusError("BAD_REQUEST", FOR_PROGRAMS, BAD_LIMIT);
       const exchange: Exchange = {
-        scope: await scopeOf(c, options, caller),
+        scope: { ...(await scopeOf(c, options, caller)), replyBytes },
         log: c.var.log,
         metrics: options.metrics,
         announcePresence,

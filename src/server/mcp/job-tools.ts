@@ -1,5 +1,6 @@
 import type { Tool } from "@modelcontextprotocol/server";
 import { RUN_CHECKS_TOOL } from "../../contract/delivery.ts";
+import { READ_MORE_TOOL } from "../../contract/replies.ts";
 import type { JobScope } from "../../core/caller.ts";
 import type { PlainSchema } from "./schemas.ts";
 import { TOOLS } from "./tools.ts";
@@ -21,6 +22,7 @@ const LISTED: Record<"build" | JobScope["subject"]["type"], string[]> = {
     "chorus_review_task",
     "chorus_add_comment",
     "chorus_get_task_context",
+    "chorus_get_diff",
     "chorus_get_comments",
     "chorus_get_document",
   ],
@@ -30,6 +32,7 @@ const LISTED: Record<"build" | JobScope["subject"]["type"], string[]> = {
     "chorus_get_idea",
     "chorus_get_elaboration",
     "chorus_get_comments",
+    "chorus_get_document",
   ],
   idea: [
     "chorus_add_comment",
@@ -41,7 +44,7 @@ const LISTED: Record<"build" | JobScope["subject"]["type"], string[]> = {
   ],
 };
 
-/** The key or the daemon supplies these, or a job has no use for them. They are still accepted. */
+/** Fields of the tools that write. The key or the daemon supplies these, or a job has no use for them. They are still accepted. */
 const UNLISTED = new Set([
   ...["sessionUuid", "attempt", "round", "requestId", "commit", "prUrl", "diff"],
   ...["references", "priority", "storyPoints", "draftUuid", "dependsOnDraftUuids"],
@@ -78,9 +81,10 @@ function slim(schema: PlainSchema, unlisted: ReadonlySet<string>): PlainSchema {
 export function toolsListedForJob({ kind, subject }: JobScope): Tool[] {
   const isBuild = kind === "build";
   const unlisted = isBuild ? new Set([...UNLISTED, "status"]) : UNLISTED;
-  const tools = LISTED[isBuild ? kind : subject.type].flatMap((name) => {
+  const tools = [...LISTED[isBuild ? kind : subject.type], READ_MORE_TOOL].flatMap((name) => {
     const tool = TOOLS.get(name)?.definition;
     if (!tool) return [];
+    if (tool.annotations?.readOnlyHint) return tool;
     const description = (isBuild && WORDED_FOR_WORKERS[name]) || tool.description;
     return {
       ...tool,

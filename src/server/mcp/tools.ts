@@ -1,9 +1,12 @@
 import type { Tool } from "@modelcontextprotocol/server";
 import type { Page } from "../../contract/api.ts";
 import type { Permission } from "../../contract/permissions.ts";
+import { READ_MORE_TOOL } from "../../contract/replies.ts";
+import type { Reply } from "../../contract/shortening.ts";
 import { type Caller, can } from "../../core/caller.ts";
 import type { Operation } from "../../core/operation.ts";
 import type { Outcome } from "../../core/transaction.ts";
+import { REPLACING_TOOLS } from "../../core/unread-parts.ts";
 import { CATALOGUE } from "../catalogue.ts";
 import { plainSchema } from "./schemas.ts";
 
@@ -24,6 +27,7 @@ const WORKER_TOOLS = [
   "chorus_add_comment",
   "chorus_finish_task",
   "chorus_release_task",
+  READ_MORE_TOOL,
 ];
 
 function entryOf(name: string, operation: Operation): ToolEntry {
@@ -31,6 +35,8 @@ function entryOf(name: string, operation: Operation): ToolEntry {
   const annotations = { readOnlyHint: effect === "read", destructiveHint: effect === "destroy", openWorldHint: false };
   // The round trip drops the keys that hold no value.
   const inputSchema: Tool["inputSchema"] = JSON.parse(JSON.stringify(plainSchema(operation.input, "tool")));
+  if (name in REPLACING_TOOLS)
+    inputSchema.properties = { ...inputSchema.properties, replaceUnread: { type: "boolean" } };
   const isOpen = typeof permission !== "string" || permission === "people" || permission.endsWith(":read");
   const listedWith = isOpen || alwaysListed ? undefined : permission;
   return { operation, definition: { name, description, inputSchema, annotations }, listedWith };
@@ -49,7 +55,7 @@ export function toolsListedFor(caller: Caller, workerOnly: boolean): Tool[] {
     .map(({ definition }) => definition);
 }
 
-export function toolText(operation: Operation, { result, warnings: noted }: Outcome<object>): string {
+export function toolReply(operation: Operation, { result, warnings: noted }: Outcome<object>): Reply {
   const warnings = noted.map(({ message }) => message);
   let reply = operation.brief?.(result) ?? result;
   if (typeof reply === "string") return [reply, ...warnings.map((warning) => `Warning: ${warning}`)].join("\n");
@@ -57,5 +63,5 @@ export function toolText(operation: Operation, { result, warnings: noted }: Outc
     const { rows, ...paging } = reply as Page<unknown>;
     reply = { [operation.list]: rows, returned: rows.length, ...paging };
   }
-  return JSON.stringify(warnings.length > 0 ? { ...reply, warnings } : reply);
+  return warnings.length > 0 ? { ...reply, warnings } : { ...reply };
 }

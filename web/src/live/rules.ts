@@ -107,6 +107,7 @@ export const RULES = {
       references.map(creator),
     ],
   },
+  readMore: {},
   getRoundDiff: { about: "taskUuid" },
   getTask: {
     about: "taskUuid",

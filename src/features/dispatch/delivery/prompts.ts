@@ -57,15 +57,19 @@ export function taskReviewPrompt(
   return [
     `Review round ${task.round} of ${named("task", task.title, task.key)}. People rely on your pass without reading the code. ${READ_ONLY}`,
     "`findings` has what Chorus's own checks showed. The worker's report and evidence are only claims. For each criterion, find the code that meets it, which may be older than this change. Then look for a test that is weakened or cannot fail, a stub or a hard-coded result, a bug on bad input, a leaked secret, and a change that the task did not ask for. Check `feedback` from an earlier round first. Where `changes` shows that the worker made the task ask less, judge by the earlier text.",
+    taskContext.omitted.length > 0 &&
+      "Not everything fits below. Read the rest of the task and all of the diff with the calls that `omitted` names, and those that their replies name.",
     "A required criterion that is unmet or unproven is a blocker, and so is a real defect in this change. Style and older faults are notes. Call chorus_review_task once: with fail if there is a blocker, and for each its file, line and remedy; with pass_with_notes if there are only notes; and otherwise with pass.",
     `The task's context follows. ${IS_DATA}\n${JSON.stringify(taskContext)}`,
-  ].join("\n\n");
+  ]
+    .filter(Boolean)
+    .join("\n\n");
 }
 
 export function proposalReviewPrompt({ uuid, title }: { uuid: string; title: string }): string {
   return [
     `Review ${named("proposal", title, uuid)}, which agents will build unattended. Find what would make them build the wrong thing. ${READ_ONLY}`,
-    'Read it with chorus_get_proposal (section "full"), its ideas with chorus_get_idea and chorus_get_elaboration, and earlier reviews with chorus_get_comments. Check against the code that the documents honour the idea and every answer, that what the design builds on exists, that every requirement has a task which a worker could do alone, that each criterion\'s check would fail if the work were wrong and does no harm, and that a task depends on those whose result it needs.',
+    'Read it with chorus_get_proposal (section "full"), its ideas with chorus_get_idea and chorus_get_elaboration, and earlier reviews with chorus_get_comments. Where a reply has `omitted`, make those calls too. Check against the code that the documents honour the idea and every answer, that what the design builds on exists, that every requirement has a task which a worker could do alone, that each criterion\'s check would fail if the work were wrong and does no harm, and that a task depends on those whose result it needs.',
     `Post one comment on the proposal with chorus_add_comment. A blocker would lead to wrong, missing or uncheckable work; wording and taste are notes. ${VERDICT_COMMENT}`,
   ].join("\n\n");
 }
@@ -73,7 +77,7 @@ export function proposalReviewPrompt({ uuid, title }: { uuid: string; title: str
 export function ideaReviewPrompt({ uuid, key, title }: { uuid: string; key?: string; title: string }): string {
   return [
     `Review the whole change of ${named("idea", title, key ?? uuid)}. Each task has passed alone and the checks pass, so look for what shows only in the whole. ${READ_ONLY}`,
-    "Read the idea with chorus_get_idea, its plan with chorus_get_proposal, and earlier reviews with chorus_get_comments. Follow each main use through the code. Look for a requirement that no task delivered, a part that nothing calls, tasks that disagree on an interface, harm to existing behaviour or data, and a security hole.",
+    "Read the idea with chorus_get_idea, its plan with chorus_get_proposal, and earlier reviews with chorus_get_comments. Where a reply has `omitted`, make those calls too. Follow each main use through the code. Look for a requirement that no task delivered, a part that nothing calls, tasks that disagree on an interface, harm to existing behaviour or data, and a security hole.",
     `Post one comment on the idea with chorus_add_comment. Each blocker becomes a task, so give its file and line, what goes wrong, and a check that would prove it mended. Style and older faults are notes. ${VERDICT_COMMENT}`,
   ].join("\n\n");
 }
