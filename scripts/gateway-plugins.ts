@@ -15,22 +15,16 @@ import { ACCOUNT_STATUSES, FAILURE_WORDS, LIMIT_STATUSES, UNIT_SECONDS } from ".
 import { FRESH_SESSIONS } from "../src/host/fresh-sessions.ts";
 import { writeJson, writeText } from "../src/install/files.ts";
 import { VERSION } from "../src/version.ts";
+import { bundlePluginScript } from "./plugin-script.ts";
 import { writeSkills } from "./skills.ts";
 
 const ROOT = resolve(import.meta.dirname, "..");
 const ABOUT = { version: VERSION, description: "Plan, build and verify software in Chorus." };
 
 async function buildOpenClaw(folder: string): Promise<void> {
-  const esbuild = await import("esbuild");
-  await esbuild.build({
-    absWorkingDir: ROOT,
-    entryPoints: ["plugins/openclaw/plugin.ts"],
-    outfile: join(folder, "index.js"),
-    bundle: true,
-    external: ["openclaw"],
-    platform: "node",
+  await bundlePluginScript("plugins/openclaw/plugin.ts", join(folder, "index.js"), {
     format: "esm",
-    target: "node20.19",
+    external: ["openclaw"],
   });
   const extensions = ["./index.js"];
   await writeJson(join(folder, "package.json"), { name: "chorus", ...ABOUT, type: "module", openclaw: { extensions } });

@@ -1,4 +1,4 @@
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { CHORUS_TOOLS } from "../plugins/shared/hook-events.ts";
 import { PROSE_TRIGGER } from "../plugins/shared/reminders.ts";
 import { WORDING } from "../plugins/shared/wording.ts";
@@ -8,6 +8,7 @@ import { TRIGGERS } from "../src/contract/triggers.ts";
 import { writeJson } from "../src/install/files.ts";
 import { hookTable } from "../src/install/hook-table.ts";
 import { VERSION } from "../src/version.ts";
+import { bundlePluginScript } from "./plugin-script.ts";
 import { skillsFor, writeSkills } from "./skills.ts";
 
 const MANIFEST = { name: "chorus", version: VERSION, description: "Plan, build and verify software in Chorus." };
@@ -42,18 +43,9 @@ export async function buildPlugins(outDir: string): Promise<void> {
   };
   await writeJson(join(outDir, "plugins/wording.json"), wording);
 
-  const esbuild = await import("esbuild");
   for (const { client, entry, script, format, files } of PLUGINS) {
     const folder = join(outDir, "plugins", client);
-    await esbuild.build({
-      absWorkingDir: resolve(import.meta.dirname, ".."),
-      entryPoints: [entry],
-      outfile: join(folder, script),
-      bundle: true,
-      platform: "node",
-      format,
-      target: "node20.19",
-    });
+    await bundlePluginScript(entry, join(folder, script), { format });
     await writeSkills(client, join(folder, "skills"));
     const reviewers = skillsFor(client).reviewers.map(({ name, description, body }) => ({ name, description, body }));
     for (const [path, content] of Object.entries({ ...files, [REVIEWERS_FILE]: reviewers })) {

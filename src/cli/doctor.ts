@@ -5,7 +5,9 @@ import { distinct } from "../contract/collections.ts";
 import { readBase } from "../daemon/checks/settings.ts";
 import { CHECKS } from "../init/checks.ts";
 import { EXAMINATIONS, examine } from "../init/examinations.ts";
+import { PROXY } from "../init/proxy.ts";
 import { type Checkout, type Keys, projectsSeenFrom, type Site, withCheckout } from "../init/site.ts";
+import { hasProxy } from "../network/proxy.ts";
 import { type BackendFlags, backendOf, keysOf, type PlaceFlags, placeOf } from "./daemon-settings.ts";
 
 interface DoctorFlags extends ConnectionFlags, PlaceFlags, BackendFlags {
@@ -40,6 +42,7 @@ async function survey(checkout: Checkout, flags: DoctorFlags, folder: string): P
 export async function doctor(flags: DoctorFlags): Promise<void> {
   const place = placeOf(flags);
   const examinations = EXAMINATIONS.filter((examination) => flags.checks || examination !== CHECKS);
+  if (hasProxy(process.env)) examinations.unshift(PROXY);
   await withCheckout(place, async (checkout) => {
     await examine(await survey(checkout, flags, place.folder), examinations);
   });

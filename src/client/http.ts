@@ -1,5 +1,8 @@
 import type { IncomingHttpHeaders, IncomingMessage } from "node:http";
-import { Refusal, Unreachable } from "./errors.ts";
+import { NetworkError } from "../network/errors.ts";
+import { throughProxy } from "../network/proxy.ts";
+import { send } from "../network/send.ts";
+import { ClientError, Refusal, Unreachable } from "./errors.ts";
 
 const DEFAULT_TIMEOUT_MS = 30_000;
 
@@ -38,21 +41,15 @@ export async function open(endpoint: Endpoint, path: string, message: Message = 
   const { url, key, cookie, signal } = endpoint;
   const body = message.body === undefined ? undefined : JSON.stringify(message.body);
   const headers = {
-    connection: "close",
     ...(key && { authorization: `Bearer ${key}` }),
     ...(cookie && { cookie }),
     ...(body && { "content-type": "application/json", "content-length": Buffer.byteLength(body) }),
     ...endpoint.headers,
     ...message.headers,
   };
-  // Not fetch, and not an import, which on newer Node loads fetch's library too: that doubles the time of a hook.
-  const { request } = process.getBuiltinModule(
-    url.startsWith("https:") ? "node:https" : "node:http",
-  ) as typeof import("node:http");
-  const response = await new Promise<IncomingMessage>((resolve, reject) => {
-    request(`${new URL(url).origin}${path}`, { method: message.method, headers, signal }, resolve)
-      .on("error", (error) => reject(unreachable(endpoint, error)))
-      .end(body);
+  const target = new URL(`${new URL(url).origin}${path}`);
+  const response = await send(target, { method: message.method, headers, body, signal }).catch((error) => {
+    throw unreachable(endpoint, error);
   });
   if ((response.statusCode ?? 0) >= 300) throw refusal(url, response, await readJson(endpoint, response));
   return response;
@@ -65,7 +62,8 @@ export async function exchange(endpoint: Endpoint, path: string, message: Messag
   const limit = new AbortController();
   const abort = (): void => limit.abort(signal?.reason);
   const timer = setTimeout(
-    () => limit.abort(new Unreachable(`Chorus at ${url} did not answer within ${timeoutMs / 1000} s.`)),
+    () =>
+      limit.abort(new Unreachable(`Chorus at ${url} did not answer within ${timeoutMs / 1000} s${throughProxy(url)}.`)),
     timeoutMs,
   );
   signal?.addEventListener("abort", abort);
@@ -91,7 +89,7 @@ async function readJson(endpoint: Endpoint, response: IncomingMessage): Promise<
   try {
     for await (const chunk of response.setEncoding("utf8")) text += chunk;
   } catch (error) {
-    throw unreachable(endpoint, error as Error);
+    throw unreachable(endpoint, error);
   }
   try {
     return JSON.parse(text);
@@ -100,12 +98,11 @@ async function readJson(endpoint: Endpoint, response: IncomingMessage): Promise<
   }
 }
 
-function unreachable({ url, signal }: Endpoint, cause: NodeJS.ErrnoException): unknown {
+function unreachable({ url, signal }: Endpoint, error: unknown): unknown {
   if (signal?.aborted) return signal.reason;
-  return new Unreachable(
-    `Cannot reach Chorus at ${url} (${cause.code ?? cause.message}). Check the URL, and that the server is running.`,
-    { cause },
-  );
+  const cause = NetworkError.from(error);
+  const message = cause.explain(`Chorus at ${url}`, "Check the URL, and that the server is running.");
+  return cause.trouble === "miswritten" ? new ClientError(message) : new Unreachable(message, { cause });
 }
 
 interface Failure {

@@ -17,7 +17,7 @@ function remedyFor(result: CheckResult, { name, settings }: Base): string {
   if (exitCode === COMMAND_NOT_FOUND)
     return "A program is missing. Install it on this machine's PATH, or have setup in chorus.yaml install it.";
   if (isFailedSetup(result) && NO_NETWORK.test(output))
-    return "Setup could not reach a server. Check this machine's network. The sandbox hides your home folder, so name a proxy or a mirror in the environment, as with HTTPS_PROXY, GOPROXY or PIP_INDEX_URL.";
+    return "Setup could not reach a server. Check this machine's network. The sandbox hides your home folder, so name a proxy or a mirror in the environment, as with HTTPS_PROXY, GOPROXY or PIP_INDEX_URL. One whose address holds a password is kept out of the sandbox: list a settings file that names it, such as .npmrc, under copy.";
   if (isFailedSetup(result))
     return `Mend setup in chorus.yaml, or the manifests on ${name}. The sandbox hides your home folder, so a private registry needs its settings under copy.`;
   if (!settings.network && NO_NETWORK.test(output))

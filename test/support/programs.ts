@@ -50,6 +50,8 @@ export const bubblewrapPath = onPath("bwrap").find(existsSync);
 
 export const gitCryptPath = onPath("git-crypt").find(existsSync);
 
+export const opensslPath = onPath("openssl").find(existsSync);
+
 export const gitPath = onPath("git").find(existsSync);
 
 /** One line for each program that is missing: what goes untested, and what to install. */
@@ -62,5 +64,6 @@ export const missingPrograms = [
     "Docker Compose: the check of the compose files (apt install docker-compose, brew install docker-compose)",
   !bubblewrapPath && "bubblewrap, on Linux: the tests of checks and of the merge queue (apt install bubblewrap)",
   !gitCryptPath && "git-crypt: the test that its files are never committed as plaintext (apt install git-crypt)",
+  !opensslPath && "OpenSSL: the tests through a proxy, which need a certificate (apt install openssl)",
   !gitPath && "Git: the test of installing from a repository (apt install git, brew install git)",
 ].filter((line) => line !== false);

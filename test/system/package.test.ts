@@ -3,7 +3,7 @@ import { cpSync, existsSync, readFileSync, rmSync, symlinkSync, writeFileSync } 
 import { basename, delimiter, dirname, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
-import { describe, expect, test } from "vitest";
+import { describe, expect, inject, test } from "vitest";
 import { goThroughFirstNight } from "../browser/first-night.ts";
 import { signIn } from "../support/clients.ts";
 import { bubblewrapPath, chromiumPath, gitPath } from "../support/programs.ts";
@@ -18,7 +18,8 @@ const INSTALL_TIMEOUT_MS = 600_000;
 async function run(cwd: string, program: string, ...args: string[]): Promise<string> {
   const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith("GIT_")));
   const npm = { npm_config_prefer_offline: "true", npm_config_audit: "false", npm_config_fund: "false" };
-  return (await promisify(execFile)(program, args, { cwd, env: { ...env, ...npm } })).stdout;
+  return (await promisify(execFile)(program, args, { cwd, env: { ...env, ...inject("proxyVariables"), ...npm } }))
+    .stdout;
 }
 
 /**

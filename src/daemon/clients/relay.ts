@@ -1,7 +1,6 @@
 import { createHash, timingSafeEqual } from "node:crypto";
 import { once } from "node:events";
 import http, { type IncomingMessage, type OutgoingHttpHeaders, type ServerResponse } from "node:http";
-import https from "node:https";
 import type { AddressInfo } from "node:net";
 import { buffer } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
@@ -10,6 +9,8 @@ import { messageOf } from "../../client/errors.ts";
 import { isRecord } from "../../contract/collections.ts";
 import { TURN_HEADER } from "../../contract/host-protocol.ts";
 import { backOff } from "../../host/retry.ts";
+import { NetworkError } from "../../network/errors.ts";
+import { send } from "../../network/send.ts";
 
 const MCP_PATH = "/api/mcp";
 /** A call waits this long for a server that is restarting. Clients give up on a call after a minute. */
@@ -117,7 +118,7 @@ export class Relay {
     return pipeline(answer, response);
   }
 
-  /** Each call has a connection of its own. Only a refused one is tried again: the server cannot have run the call. */
+  /** A call is tried again only if the server or the proxy took no connection, so that it cannot have run. */
   async #forward(request: IncomingMessage, body: Buffer, signal: AbortSignal): Promise<IncomingMessage> {
     const { url } = this.connection;
     const headers: OutgoingHttpHeaders = {
@@ -127,12 +128,7 @@ export class Relay {
     const deadline = performance.now() + WAIT_MS;
     for (let failures = 0; ; failures++) {
       try {
-        const answer = await new Promise<IncomingMessage>((resolve, reject) => {
-          (url.startsWith("https:") ? https : http)
-            .request(`${url}${MCP_PATH}`, { method: request.method, headers, signal, agent: false }, resolve)
-            .on("error", reject)
-            .end(body);
-        });
+        const answer = await send(new URL(MCP_PATH, url), { method: request.method, headers, body, signal });
         const status = answer.statusCode ?? 502;
         if (status >= 300 && request.method === "POST")
           this.failure = { message: `It answered ${status}.`, passing: status >= 500 };
@@ -141,9 +137,9 @@ export class Relay {
       } catch (error) {
         // The client hung up, which says nothing about the server.
         signal.throwIfAborted();
-        const { code, message } = error as NodeJS.ErrnoException;
-        this.failure = { message: `Chorus is out of reach (${code ?? message}).`, passing: true };
-        if (code !== "ECONNREFUSED" || performance.now() > deadline) throw new Error(this.failure.message);
+        if (!(error instanceof NetworkError)) throw error;
+        this.failure = { message: error.explain("Chorus", "Try again in a moment."), passing: true };
+        if (error.trouble !== "down" || performance.now() > deadline) throw new Error(this.failure.message);
         await backOff(Math.min(failures, 3), signal);
       }
     }

@@ -7,6 +7,7 @@ import { exchange, type Reply } from "./http.ts";
 import { GITHUB, type Site, siteOf } from "./remote.ts";
 import { type ForgeKind, findToken, gitEnvironmentFor } from "./tokens.ts";
 
+const MAX_PROBE_REDIRECTS = 10;
 const PROBE_TIMEOUT_MS = 10_000;
 
 const giteaVersion = z.object({ version: z.string() });
@@ -23,12 +24,20 @@ const PROBES: Record<string, (reply: Reply) => ForgeKind | undefined> = {
   "/api/v3/meta": ({ headers }) => (headers.has("x-github-enterprise-version") ? "enterprise" : undefined),
 };
 
+/** It carries no token, so it may follow a redirect anywhere. */
+async function probe(url: string, signal: AbortSignal, redirectsLeft = MAX_PROBE_REDIRECTS): Promise<Reply> {
+  const reply = await exchange(url, { timeoutMs: PROBE_TIMEOUT_MS }, signal);
+  const location = reply.status >= 300 && reply.status < 400 && reply.headers.get("location");
+  const next = location && URL.parse(location, url);
+  return next && /^https?:$/.test(next.protocol) && redirectsLeft ? probe(next.href, signal, redirectsLeft - 1) : reply;
+}
+
 async function identify({ web, source }: Site, signal: AbortSignal): Promise<ForgeKind | undefined> {
   if (isGitHubCloud(web)) return web === GITHUB ? "github" : "enterprise";
   for (const [path, kindOf] of Object.entries(PROBES)) {
     let reply: Reply;
     try {
-      reply = await exchange(web + path, { redirect: "follow", timeoutMs: PROBE_TIMEOUT_MS }, signal);
+      reply = await probe(web + path, signal);
     } catch (error) {
       if (source === "ssh" && error instanceof ForgeError) return undefined;
       throw error;

@@ -29,11 +29,11 @@ function pretendHosts(): string[] {
     const kind = new URL(url).hostname.split(".")[0];
     if (kind === "down") throw new TypeError("fetch failed", { cause: { code: "ECONNREFUSED" } });
     const version = url.endsWith("/api/v1/version") && { gitea: "1.25.5", forgejo: "13.0.0+gitea-1.22.0" }[kind];
-    const response = Response.json(version ? { version } : {}, {
+    if (url.includes("gitea.moved")) return Response.redirect(url.replace("gitea.moved", "gitea.test"), 301);
+    return Response.json(version ? { version } : {}, {
       status: version ? 200 : kind === "busy" ? 503 : 404,
       headers: kind === "enterprise" ? { "x-github-enterprise-version": "3.19.0" } : {},
     });
-    return Object.defineProperty(response, "url", { value: url.replace("gitea.moved", "gitea.test") });
   });
   return signedIn;
 }

@@ -1,3 +1,6 @@
+import { NetworkError } from "../../network/errors.ts";
+import { fetchOnce } from "../../network/fetch.ts";
+import { throughProxy } from "../../network/proxy.ts";
 import { VERSION } from "../../version.ts";
 import { ForgeError } from "./forge.ts";
 
@@ -13,12 +16,12 @@ export interface Reply {
   json: unknown;
 }
 
-interface Message extends Pick<RequestInit, "method" | "body" | "redirect"> {
+interface Message extends Pick<RequestInit, "method" | "body"> {
   headers?: Record<string, string>;
   timeoutMs?: number;
 }
 
-async function readJson({ body, url }: Response): Promise<unknown> {
+async function readJson({ body }: Response, url: string): Promise<unknown> {
   const chunks: Uint8Array[] = [];
   let size = 0;
   for await (const chunk of body ?? []) {
@@ -34,7 +37,7 @@ async function readJson({ body, url }: Response): Promise<unknown> {
   }
 }
 
-/** One whole exchange, bounded in time and size. Aborting rejects with the signal's reason. */
+/** One whole exchange, bounded in time and size, which follows no redirect. Aborting rejects with the signal's reason. */
 export async function exchange(url: string, message: Message, signal: AbortSignal): Promise<Reply> {
   const { timeoutMs = TIMEOUT_MS, headers, ...rest } = message;
   const { host } = new URL(url);
@@ -44,21 +47,19 @@ export async function exchange(url: string, message: Message, signal: AbortSigna
   const timer = setTimeout(abort, timeoutMs);
   signal.addEventListener("abort", abort);
   try {
-    const response = await fetch(url, {
-      redirect: "manual",
+    const response = await fetchOnce(url, {
       ...rest,
       headers: { accept: "application/json", "user-agent": `chorus/${VERSION}`, ...headers },
       signal: limit.signal,
     });
-    return { url: response.url, status: response.status, headers: response.headers, json: await readJson(response) };
+    return { url, status: response.status, headers: response.headers, json: await readJson(response, url) };
   } catch (error) {
     signal.throwIfAborted();
     if (error instanceof ForgeError) throw error;
-    const cause = (error as { cause?: NodeJS.ErrnoException }).cause;
-    const why = limit.signal.aborted ? `no answer in ${timeoutMs / 1000} s` : (cause?.code ?? cause?.message);
-    throw new ForgeError(
-      `Cannot reach ${host} (${why}). Check that it is up, and that the daemon's machine reaches it.`,
-    );
+    const cause = limit.signal.aborted
+      ? new NetworkError(`no answer in ${timeoutMs / 1000} s${throughProxy(url)}`, "other")
+      : NetworkError.from(error);
+    throw new ForgeError(cause.explain(host, "Check that it is up, and that the daemon's machine reaches it."));
   } finally {
     clearTimeout(timer);
     signal.removeEventListener("abort", abort);

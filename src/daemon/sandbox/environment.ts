@@ -4,7 +4,10 @@ import { join } from "node:path";
 const INHERITED =
   /^(?:PATH|LANG|LANGUAGE|LC_\w+|TZ|USER|LOGNAME|(?:JAVA|ANDROID|DOTNET)_(?:HOME|ROOT)|GO(?:ROOT|PROXY|FLAGS|SUMDB|PRIVATE|TOOLCHAIN)|(?:PYENV|RBENV)_VERSION|RUSTUP_TOOLCHAIN|CC|CXX|(?:https?|all|no)_proxy|SSL_CERT_(?:FILE|DIR)|NODE_EXTRA_CA_CERTS|(?:REQUESTS|CURL)_CA_BUNDLE|GIT_SSL_CAINFO|PIP_(?:CERT|INDEX_URL)|UV_(?:DEFAULT_INDEX|INDEX_URL)|npm_config_registry|COREPACK_NPM_REGISTRY)$/i;
 
-const HAS_CREDENTIALS = /\/\/[^/]*@/;
+/** A proxy's address may lack the scheme. In other values, such as a path, an @ alone is harmless. */
+function hasCredentials(name: string, value: string): boolean {
+  return /_proxy$/i.test(name) ? value.includes("@") : /\/\/[^/]*@/.test(value);
+}
 
 /** Where each package manager keeps what it has downloaded, below Chorus's own cache. */
 const CACHES = {
@@ -23,7 +26,7 @@ const CACHES = {
 
 export function sandboxEnvironment(own: NodeJS.ProcessEnv, cache: string): NodeJS.ProcessEnv {
   const inherited = Object.entries(own).filter(
-    ([name, value = ""]) => INHERITED.test(name) && !HAS_CREDENTIALS.test(value),
+    ([name, value = ""]) => INHERITED.test(name) && !hasCredentials(name, value),
   );
   const caches = Object.entries(CACHES).map(([name, folder]) => [name, join(cache, folder)]);
   return Object.fromEntries([...inherited, ...caches]);

@@ -1,6 +1,7 @@
 import * as client from "openid-client";
 import { clip, storable } from "../../contract/text.ts";
 import { ChorusError } from "../../core/errors.ts";
+import { fetchOnce } from "../../network/fetch.ts";
 import { MAX_NAME_LENGTH } from "./fields.ts";
 import { isEmail, normalEmail } from "./users.ts";
 
@@ -37,6 +38,7 @@ function discover({ oidcIssuer, oidcClientId }: Provider): Promise<client.Config
   const isLocal = issuer.protocol === "http:" && isSafeIssuer(issuer);
   return client.discovery(issuer, oidcClientId, undefined, client.None(), {
     timeout: TIMEOUT_SECONDS,
+    [client.customFetch]: fetchOnce,
     // Without the first, the library would trust the connection in place of the ID token's signature.
     execute: [client.enableNonRepudiationChecks, ...(isLocal ? [client.allowInsecureRequests] : [])],
   });
