@@ -42,13 +42,21 @@ function restRoute(operation: Pick<Operation, "route">): string {
   return `\`${method} /api${path}\``;
 }
 
+const EFFECTS: Record<Operation["effect"], string> = {
+  read: "only reads",
+  write: "only adds",
+  overwrite: "may overwrite",
+  destroy: "deletes or closes for good",
+};
+
 function toolSection(operation: Operation): string {
   const rows = parameterRows(plainSchema(operation.input, "tool"));
+  const effect = `${EFFECTS[operation.effect]}${operation.idempotent ? ", and is idempotent" : ""}`;
   const page = operation.list ? ` Returns a page of \`${operation.list}\`.` : "";
   return [
     `### ${operation.tool}`,
     cell(operation.description),
-    `Access: ${accessOf(operation)}. REST: ${restRoute(operation)}.${page}`,
+    `Access: ${accessOf(operation)}. REST: ${restRoute(operation)}. It ${effect}.${page}`,
     ...(rows.length > 0 ? [table(["Parameter", "Type", "Default", "Notes"], rows)] : []),
   ].join("\n\n");
 }

@@ -51,8 +51,16 @@ export interface Operation<Input extends z.ZodObject = z.ZodObject, Result exten
   permission: Permission | "people" | null | { for(input: z.output<Input>): Permission };
   /** Lists the tool even for agents that lack its permission, as every tool is that only needs to read. */
   alwaysListed?: boolean;
-  /** A read runs outside a transaction, and nobody hears of its events. "destroy" is a write that cannot be undone. */
-  effect: "read" | "write" | "destroy";
+  /**
+   * The most that a call can do, from which a tool's MCP annotations derive.
+   * - "read" runs outside a transaction, and nobody hears of its events.
+   * - "write" only adds: a record, a claim, or a next step that loses nothing.
+   * - "overwrite" may replace or clear what somebody wrote, marked, decided or holds.
+   * - "destroy" deletes or closes for good.
+   */
+  effect: "read" | "write" | "overwrite" | "destroy";
+  /** The same call again, with no `requestId`, stores nothing at all: not a time, a version or a line of activity. */
+  idempotent?: true;
   input: Input;
   /** Marks the result as a `Page`, and names the key that holds its rows over MCP. */
   list?: string;

@@ -22,20 +22,28 @@ function signature({ type, enum: values, items, properties, required = [], defau
 
 test("the tools that agents rely on keep their names, permissions and parameters", async () => {
   const lines = [...TOOLS.values()].map(({ definition: { name, inputSchema, annotations }, listedWith }) => {
-    const effect = annotations.readOnlyHint ? "reads" : annotations.destructiveHint ? "destroys" : "writes";
+    const { readOnlyHint, destructiveHint, idempotentHint } = annotations;
+    const effect = `${readOnlyHint ? "reads" : destructiveHint ? "destructive" : "adds"}${idempotentHint ? ", idempotent" : ""}`;
     return `${name} (${listedWith ?? "always listed"}, ${effect}) ${signature(inputSchema)}\n`;
   });
   await expect(lines.sort().join("")).toMatchFileSnapshot("tool-surface.txt");
 });
 
+const READS = /_(get(?!_notifications)|list|search)(_|$)|validate_proposal|read_more/;
+const ONLY_ADDS =
+  /_(create|add|claim|checkin|ask|heartbeat)(_|$)|notification|reopen_session|submit_proposal|(start|validate)_elaboration/;
+
 test("every tool has a name, a schema and annotations that all clients accept", async ({ world }) => {
   const { tools } = await (await world.agent("admin")).rpc("tools/list");
-  function expectPlain(schema, label: string) {
-    const { type, items, properties = {}, enum: _, description, default: __, required, ...other } = schema;
+  function expectPlain(schema, label: string, aboutTool: string) {
+    const { type, items, properties = {}, enum: _, description, default: fallback, required, ...other } = schema;
     expect(other, label).toEqual({});
+    // Codex strips the keyword. Nothing, no, and the first page go without saying.
+    if (!["", "false", "0", "1"].includes(`${fallback ?? ""}`))
+      expect(`${description} ${aboutTool}`, label).toMatch(new RegExp(`default[^.]* ${fallback}|unless .* false`, "i"));
     expect(["object", "array", "string", "number", "boolean"], label).toContain(type);
-    if (type === "array") expectPlain(items, `${label}[]`);
-    for (const [name, field] of Object.entries(properties)) expectPlain(field, `${label}.${name}`);
+    if (type === "array") expectPlain(items, `${label}[]`, aboutTool);
+    for (const [name, field] of Object.entries(properties)) expectPlain(field, `${label}.${name}`, aboutTool);
   }
 
   expect(tools).toHaveLength(TOOLS.size);
@@ -43,11 +51,10 @@ test("every tool has a name, a schema and annotations that all clients accept", 
     expect(name).toMatch(/^[a-z0-9_]{1,37}$/);
     expect(description.length, name).toBeLessThan(400);
     expect(inputSchema.type).toBe("object");
-    expectPlain(inputSchema, name);
-    expect(annotations, name).toEqual({
-      readOnlyHint:
-        /_(get|list|search)(_|$)|validate_proposal|read_more/.test(name) && name !== "chorus_get_notifications",
-      destructiveHint: /_(delete|remove|revoke|admin_close)_/.test(name),
+    expectPlain(inputSchema, name, description);
+    expect(annotations, name).toMatchObject({
+      readOnlyHint: READS.test(name),
+      destructiveHint: !READS.test(name) && !ONLY_ADDS.test(name),
       openWorldHint: false,
     });
     for (const named of JSON.stringify([description, inputSchema]).match(/chorus_\w+/g) ?? [])

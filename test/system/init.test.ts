@@ -124,6 +124,18 @@ needsSandbox("doctor names each fault with its remedy, and init mends a revoked 
   await decided(true);
   expect(await run(["doctor"])).not.toMatch(/fault|warning|skipped/);
 
+  const CODEX_HOME = scratchDir("codex");
+  const entries = [
+    '[mcp_servers.chorus]\ndefault_tools_approval_mode = "approve"\ntools.chorus_ask.approval_mode = "prompt"',
+    '[mcp_servers.chorus-reviewer]\nurl = "x"\n[mcp_servers.other]\nurl = "x"',
+  ];
+  writeFiles(CODEX_HOME, { "config.toml": entries.join("\n") });
+  expect((await run(["doctor", "--no-checks"], { env: { CODEX_HOME } })).match(/warning +Client.*\n.*/g)).toEqual([
+    expect.stringMatching(/asks before.*approval_mode = "approve" under \[mcp_servers.chorus.tools.chorus_ask]/s),
+    expect.stringMatching(/asks before.*"approve" under \[mcp_servers.chorus-reviewer] in .*config.toml/s),
+    expect.stringMatching(/may cut.*tool_output_token_limit = 10000/s),
+  ]);
+
   const [{ reviewer }] = saved().agents;
   const { api } = world.lead;
   await api.revokeApiKey({ keyUuid: (await api.getAgent({ agentUuid: reviewer.uuid })).keys[0].uuid });

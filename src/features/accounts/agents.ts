@@ -127,7 +127,7 @@ export const updateAgent = operation({
   route: "PATCH /agents/:agentUuid",
   description: "Change the given fields of your agent. Its keys stay valid, and its next request has the new rights.",
   permission: "people",
-  effect: "write",
+  effect: "overwrite",
   input: z
     .object(agentFields)
     .partial()

@@ -87,7 +87,7 @@ export const linkRepository = operation({
   route: "PUT /projects/:projectUuid/repository",
   description: "Say which repository builds a project, and which branch its work starts from.",
   permission: "people",
-  effect: "write",
+  effect: "overwrite",
   input: z.object({
     projectUuid: uuidOf("Project"),
     repositoryUuid: uuidOf("Repository").nullable().describe("null removes the link."),

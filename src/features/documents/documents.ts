@@ -120,7 +120,7 @@ export const updateDocument = operation({
   route: "PATCH /documents/:documentUuid",
   description: "Replace a document's title or content, as a new version. Every version is kept.",
   permission: "document:write",
-  effect: "write",
+  effect: "overwrite",
   input: z.object({
     documentUuid,
     title: title.optional(),
@@ -147,6 +147,7 @@ export const deleteDocument = operation({
   description: "Delete a document with all its versions and comments.",
   permission: "document:admin",
   effect: "destroy",
+  idempotent: true,
   input: z.object({ documentUuid }),
   async run({ db, emit }, { documentUuid: uuid }) {
     const deletion = db.deleteFrom("documents").where("uuid", "=", uuid).returning(["uuid", "title", "projectUuid"]);

@@ -32,6 +32,7 @@ export const claimIdea = operation({
     "Take an idea that nobody holds. Then ask your questions with chorus_pm_start_elaboration, or skip that.",
   permission: "idea:write",
   effect: "write",
+  idempotent: true,
   input: ideaInput,
   async run(context, { ideaUuid: uuid }) {
     const idea = await lockIdea(context, uuid);
@@ -53,7 +54,8 @@ export const assignIdea = operation({
   route: "POST /ideas/:ideaUuid/assign",
   description: "Hand an idea, at any stage, to a person or to an agent that holds idea:write.",
   permission: "idea:admin",
-  effect: "write",
+  effect: "overwrite",
+  idempotent: true,
   input: ideaInput.extend({ assigneeType: z.enum(["agent", "user"]), assigneeUuid: uuidOf("Actor") }),
   async run(context, { ideaUuid: uuid, assigneeType: type, assigneeUuid }) {
     const before = await lockIdea(context, uuid);
@@ -67,7 +69,8 @@ export const releaseIdea = operation({
   route: "POST /ideas/:ideaUuid/release",
   description: "Give your idea back. Its rounds of questions stay.",
   permission: "idea:write",
-  effect: "write",
+  effect: "overwrite",
+  idempotent: true,
   input: ideaInput,
   async run(context, { ideaUuid: uuid }) {
     const idea = await lockIdea(context, uuid);

@@ -78,7 +78,7 @@ export const editIdea = operation({
   route: "PATCH /ideas/:ideaUuid",
   description: "Change the given fields of an idea, in any status.",
   permission: "idea:write",
-  effect: "write",
+  effect: "overwrite",
   input: z.object({
     ideaUuid,
     title: title.optional(),
@@ -122,6 +122,7 @@ export const deleteIdea = operation({
   description: "Delete an idea with its elaboration and comments. Its children become top-level; its proposals stay.",
   permission: "idea:admin",
   effect: "destroy",
+  idempotent: true,
   input: z.object({ ideaUuid }),
   async run(context, { ideaUuid: uuid }) {
     await lockStructure(context);

@@ -209,7 +209,7 @@ export const answerElaboration = operation({
   route: "POST /ideas/:ideaUuid/elaboration/answers",
   description: "Answer questions of an open round, each with an option, with text, or with an option and a note.",
   permission: "idea:read",
-  effect: "write",
+  effect: "overwrite",
   input: z.object({
     ideaUuid,
     roundUuid: uuidOf("Round").optional().describe("Needed when several rounds are open."),
@@ -281,7 +281,8 @@ export const skipElaboration = operation({
   route: "POST /ideas/:ideaUuid/elaboration/skip",
   description: "End your idea's elaboration without questions, when it is already clear.",
   permission: "idea:write",
-  effect: "write",
+  effect: "overwrite",
+  idempotent: true,
   input: z.object({
     ideaUuid,
     reason: note,

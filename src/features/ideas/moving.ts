@@ -62,7 +62,8 @@ export const moveIdea = operation({
   description:
     "Move an idea to another project, with its descendants and their proposals, documents, tasks and activity. They get new keys; the old ones still work.",
   permission: "idea:write",
-  effect: "write",
+  effect: "overwrite",
+  idempotent: true,
   input: z.object({ ideaUuid, targetProjectUuid: uuidOf("Project") }),
   async run(context, { ideaUuid: uuid, targetProjectUuid: projectUuid }) {
     const { db, caller, emit } = context;

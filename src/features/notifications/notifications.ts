@@ -84,6 +84,7 @@ export const markNotificationsRead = operation({
   description: "Mark one notification read, or all of them.",
   permission: null,
   effect: "write",
+  idempotent: true,
   input: z.object({ notificationUuid: notificationUuid.optional(), all: z.boolean().default(false) }),
   async run(context, { notificationUuid: uuid, all }) {
     if (uuid) await readOwn(context, uuid);

@@ -40,7 +40,7 @@ export const setNotificationPreferences = operation({
   route: "PUT /notifications/preferences",
   description: "Change the given switches. The reply has all of them.",
   permission: null,
-  effect: "write",
+  effect: "overwrite",
   input: z.object(forEachSwitch(() => z.boolean().optional())),
   async run(context, changes) {
     const before = await choicesOf(context).forNoKeyUpdate().executeTakeFirstOrThrow();

@@ -54,6 +54,7 @@ export const deleteProjectGroup = operation({
   description: "Delete a group. Its projects become ungrouped, unless deleteProjects is set.",
   permission: "project:write",
   effect: "destroy",
+  idempotent: true,
   input: z.object({
     groupUuid: uuidOf("Project group"),
     deleteProjects: z.boolean().default(false).describe("Deletes them with all they hold. Needs project:admin."),

@@ -82,7 +82,7 @@ export const updateProjectGroup = operation({
   route: "PATCH /project-groups/:groupUuid",
   description: "Change the given fields of a group.",
   permission: "project:write",
-  effect: "write",
+  effect: "overwrite",
   input: z.object({ groupUuid, name: title.optional(), description: longText.optional(), expected }),
   async run(context, { groupUuid: uuid, expected, ...fields }) {
     const stored = context.db.selectFrom("project_groups").select(["name", "description"]).where("uuid", "=", uuid);

@@ -86,7 +86,7 @@ export const updateProject = operation({
   route: "PATCH /projects/:projectUuid",
   description: "Change a project's name, prefix, description or, as a person, the given keys of its policy.",
   permission: "project:write",
-  effect: "write",
+  effect: "overwrite",
   input: z.object({
     projectUuid,
     name: title.optional(),
@@ -122,7 +122,7 @@ export const moveProjectToGroup = operation({
   route: "PUT /projects/:projectUuid/group",
   description: "Move a project into a group, or out of its group.",
   permission: "project:write",
-  effect: "write",
+  effect: "overwrite",
   input: z.object({ projectUuid, groupUuid: uuidOf("Project group").nullable().describe("null ungroups it.") }),
   async run(context, { projectUuid: uuid, groupUuid }) {
     const { db } = context;

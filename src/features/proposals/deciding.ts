@@ -106,7 +106,8 @@ export const approveProposal = operation({
   route: "POST /proposals/:proposalUuid/approve",
   description: "Approve a pending proposal. Its drafts become documents and open tasks, all or nothing.",
   permission: "proposal:admin",
-  effect: "write",
+  effect: "overwrite",
+  idempotent: true,
   input: z.object({
     proposalUuid,
     reviewNote: longText.optional(),
@@ -136,7 +137,8 @@ export const rejectProposal = operation({
   route: "POST /proposals/:proposalUuid/reject",
   description: "Return a pending proposal to draft, saying what must change. Another's needs proposal:admin.",
   permission: "proposal:write",
-  effect: "write",
+  effect: "overwrite",
+  idempotent: true,
   input: z.object({ proposalUuid, reviewNote: note, submission }),
   async run(context, { proposalUuid: uuid, reviewNote, submission }) {
     const proposal = await lockProposal(context, uuid);

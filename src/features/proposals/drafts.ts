@@ -141,7 +141,7 @@ export const updateDocumentDraft = operation({
   route: "PATCH /proposals/:proposalUuid/document-drafts/:draftUuid",
   description: "Change the given fields of a document draft.",
   permission: "proposal:write",
-  effect: "write",
+  effect: "overwrite",
   input: z.object({ proposalUuid, draftUuid, ...documentDraft.partial().shape, expected }),
   run: (context, input) => updateDraft(context, "document_drafts", input),
 });
@@ -177,7 +177,7 @@ export const updateTaskDraft = operation({
   route: "PATCH /proposals/:proposalUuid/task-drafts/:draftUuid",
   description: "Change the given fields of a task draft. An array replaces the old one.",
   permission: "proposal:write",
-  effect: "write",
+  effect: "overwrite",
   input: z.object({
     proposalUuid,
     draftUuid,

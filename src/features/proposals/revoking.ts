@@ -94,6 +94,7 @@ export const revokeProposal = operation({
     "Return an approved proposal to draft. Its unfinished tasks are closed, and its documents that nobody edited or commented on are deleted.",
   permission: "proposal:write",
   effect: "destroy",
+  idempotent: true,
   input: z.object({ proposalUuid, reviewNote: longText.optional(), mayEnd }),
   async run(context, { proposalUuid: uuid, reviewNote, mayEnd }) {
     const { db, caller } = context;
@@ -126,6 +127,7 @@ export const closeProposal = operation({
   description: "Close a pending proposal for good, with any unfinished task that was joined to it.",
   permission: "proposal:admin",
   effect: "destroy",
+  idempotent: true,
   input: z.object({ proposalUuid, reviewNote: note, submission, mayEnd }),
   async run(context, { proposalUuid: uuid, reviewNote, submission, mayEnd }) {
     await lockStructure(context);

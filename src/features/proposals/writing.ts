@@ -119,7 +119,7 @@ export const updateProposal = operation({
   route: "PATCH /proposals/:proposalUuid",
   description: "Change the title or description of a draft proposal.",
   permission: "proposal:write",
-  effect: "write",
+  effect: "overwrite",
   input: z.object({ proposalUuid, title: title.optional(), description: longText.optional(), expected }),
   async run(context, { proposalUuid: uuid, expected, ...fields }) {
     const before = await openForEditing(context, uuid);
@@ -150,6 +150,7 @@ export const submitProposal = operation({
   description: "Submit a draft proposal for review, which freezes its drafts. A refusal lists all that is wrong.",
   permission: "proposal:write",
   effect: "write",
+  idempotent: true,
   input: z.object({ proposalUuid }),
   async run(context, { proposalUuid: uuid }) {
     const proposal = await lockProposal(context, uuid);

@@ -108,7 +108,7 @@ export const updateReference = operation({
   route: "PATCH /references/:uuid",
   description: "Change the given fields of a reference.",
   permission: "document:write",
-  effect: "write",
+  effect: "overwrite",
   input: z.object({
     uuid: uuidOf("Reference"),
     ...referenceInput.partial().shape,
@@ -138,6 +138,7 @@ export const removeReference = operation({
   description: "Delete a reference.",
   permission: "document:write",
   effect: "destroy",
+  idempotent: true,
   input: z.object({ uuid: uuidOf("Reference") }),
   async run(context, { uuid }) {
     const { targetType, targetUuid } = await readReference(context, uuid);

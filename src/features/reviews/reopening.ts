@@ -70,7 +70,7 @@ export const reopenTask = operation({
   description:
     "Send a submitted or done task back to in_progress; its criteria reset. To say why, use chorus_review_task.",
   permission: "task:admin",
-  effect: "write",
+  effect: "overwrite",
   input: z.object({
     taskUuid,
     force: z.boolean().optional().describe("Even if its dependencies are unresolved."),

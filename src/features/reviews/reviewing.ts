@@ -91,7 +91,8 @@ export const markAcceptanceCriteria = operation({
   route: "POST /tasks/:taskUuid/marks",
   description: "As the verifier, mark some of a task's criteria passed or failed. A new submission clears these marks.",
   permission: "task:admin",
-  effect: "write",
+  effect: "overwrite",
+  idempotent: true,
   input: z.object({ taskUuid, criteria: verifierMarks }),
   run: (context, { taskUuid: uuid, criteria }) =>
     changeTask(context, uuid, async (task) => {
@@ -104,7 +105,7 @@ export const unmarkCriterion = operation({
   route: "DELETE /tasks/:taskUuid/marks/:criterionUuid",
   description: "Undo the verifier's mark on a criterion.",
   permission: "people",
-  effect: "write",
+  effect: "overwrite",
   input: z.object({ taskUuid, criterionUuid: uuidOf("Criterion") }),
   run: (context, { taskUuid: uuid, criterionUuid }) =>
     changeTask(context, uuid, async (task) => {
@@ -120,7 +121,8 @@ export const verifyTask = operation({
   description:
     "Make a submitted task done. Its required criteria must be marked passed, or a reviewer's PASS must stand.",
   permission: "task:admin",
-  effect: "write",
+  effect: "overwrite",
+  idempotent: true,
   input: z.object({ taskUuid, overrideReason, round: unlisted(round) }),
   async run(context, input) {
     await lockIdeasOfTask(context, input.taskUuid);
@@ -192,7 +194,7 @@ export const reviewTask = operation({
   description:
     "Decide on a submitted task, after reading it with chorus_get_task_context. A pass verifies it, and passes each criterion that is required or that the worker passed; a fail reopens it.",
   permission: "task:admin",
-  effect: "write",
+  effect: "overwrite",
   input: z.object({
     taskUuid,
     verdict: z.enum(VERDICTS),

@@ -20,7 +20,7 @@ const MAX_TERMS = 32;
 const query = textUpTo(LIMITS.title);
 const types = listOf(z.enum(SEARCH_TYPES), LIMITS.uuids).optional().describe("Default: all.");
 const scopeFields = {
-  scope: z.enum(["global", "group", "project"]).default("global"),
+  scope: z.enum(["global", "group", "project"]).default("global").describe("Default global."),
   scopeUuid: uuidOf("Target").optional().describe("The group or project; needed unless the scope is global."),
 };
 

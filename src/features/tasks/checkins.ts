@@ -65,7 +65,7 @@ export const checkOutOfTask = operation({
   route: "DELETE /sessions/:sessionUuid/checkins/:taskUuid",
   description: "Check a session out of a task. You keep the task, and another of your sessions may check in.",
   permission: null,
-  effect: "write",
+  effect: "overwrite",
   input: sessionInput.extend({ taskUuid }),
   async run(context, { sessionUuid, taskUuid }) {
     await useSession(context, sessionUuid);
@@ -102,7 +102,7 @@ export const closeSession = operation({
   route: "POST /sessions/:sessionUuid/close",
   description: "Close a session and check it out everywhere. Its tasks keep their status and assignee.",
   permission: null,
-  effect: "write",
+  effect: "overwrite",
   input: sessionInput,
   async run(context, { sessionUuid }) {
     await useSession(context, sessionUuid);

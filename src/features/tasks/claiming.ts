@@ -96,7 +96,8 @@ export const assignTask = operation({
   route: "POST /tasks/:taskUuid/assign",
   description: "Assign an open or assigned task to an agent that holds task:write. It then waits for that agent.",
   permission: "proposal:write",
-  effect: "write",
+  effect: "overwrite",
+  idempotent: true,
   input: z.object({ taskUuid, agentUuid: uuidOf("Agent"), mayEnd }),
   run: (context, input) => assignTo(context, input, "agent", input.agentUuid),
 });
@@ -105,7 +106,7 @@ export const assignTaskToPerson = operation({
   route: "POST /tasks/:taskUuid/assign-person",
   description: "Assign a task to a person, whose agents may then work on it too.",
   permission: "people",
-  effect: "write",
+  effect: "overwrite",
   input: z.object({ taskUuid, userUuid: uuidOf("User"), mayEnd }),
   run: (context, input) => assignTo(context, input, "user", input.userUuid),
 });
@@ -140,7 +141,7 @@ export const releaseTask = operation({
   route: "POST /tasks/:taskUuid/release",
   description: "Give your task back to the queue. Report first what you did and what stopped you.",
   permission: "task:write",
-  effect: "write",
+  effect: "overwrite",
   input: z.object({ taskUuid, ...workerFields, mayEnd }),
   async run(context, input) {
     const worker = await workerOf(context, input);

@@ -64,7 +64,7 @@ export const updateTask = operation({
     "Change a task's given fields and dependencies or, as its assignee, its status. Criteria are given as the whole list: to add one, repeat the others. Only people edit a submitted or finished task. A bad dependency edit is skipped with a warning.",
   permission: "task:write",
   alwaysListed: true,
-  effect: "write",
+  effect: "overwrite",
   input: z.object({
     taskUuid,
     status: workStatus,
@@ -140,7 +140,7 @@ export const removeDependency = operation({
   route: "DELETE /tasks/:taskUuid/dependencies/:dependsOnUuid",
   description: "Stop a task from waiting for another.",
   permission: "task:write",
-  effect: "write",
+  effect: "overwrite",
   input: edgeInput,
   run: (context, input) => editOneEdge(context, input.taskUuid, { add: [], remove: [input.dependsOnUuid] }),
 });

@@ -19,6 +19,7 @@ export const closeTask = operation({
   description: "Close a task for good, without verifying it. Tasks that wait for it are unblocked.",
   permission: "task:admin",
   effect: "destroy",
+  idempotent: true,
   input: z.object({ taskUuid, mayEnd }),
   run: (context, input) =>
     changeTask(context, input.taskUuid, async (task) => {
@@ -45,6 +46,7 @@ export const deleteTask = operation({
   description: "Delete a task with its criteria, comments and dependency edges.",
   permission: "task:admin",
   effect: "destroy",
+  idempotent: true,
   input: z.object({ taskUuid, mayEnd }),
   async run(context, { taskUuid: uuid, mayEnd }) {
     const { db, caller, emit } = context;

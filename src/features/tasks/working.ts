@@ -45,7 +45,7 @@ export const reportWork = operation({
   route: "POST /tasks/:taskUuid/reports",
   description: "Post progress on your task, which also renews its lease. If you die, the next worker reads this.",
   permission: "task:write",
-  effect: "write",
+  effect: "overwrite",
   input: z.object({ taskUuid, report: masked(note), status: workStatus, ...workerFields, requestId }),
   async run(context, { report, status, ...input }) {
     const worker = await workerOf(context, input);
@@ -66,7 +66,7 @@ export const selfCheckCriteria = operation({
   description:
     "Record your own check of some of your task's criteria, with evidence. A verifier marks them separately.",
   permission: "task:write",
-  effect: "write",
+  effect: "overwrite",
   input: z.object({ taskUuid, criteria: selfChecks, ...workerFields }),
   async run(context, { criteria, ...input }) {
     const worker = await workerOf(context, input);
@@ -86,7 +86,7 @@ export const submitTask = operation({
   description:
     "Submit your task in progress for verification. chorus_finish_task does this with the report and self-check.",
   permission: "task:write",
-  effect: "write",
+  effect: "overwrite",
   input: z.object({ taskUuid, summary: masked(longText).optional(), ...workerFields }),
   async run(context, { summary, ...input }) {
     const worker = await workerOf(context, input);
@@ -153,7 +153,7 @@ export const finishTask = operation({
   description:
     "Report, self-check and submit your task in one call. Each required criterion must be passed, with evidence.",
   permission: "task:write",
-  effect: "write",
+  effect: "overwrite",
   input: z.object({
     taskUuid,
     report: masked(note).describe("Files, commits and tests."),

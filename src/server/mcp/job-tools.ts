@@ -3,7 +3,7 @@ import { RUN_CHECKS_TOOL } from "../../contract/delivery.ts";
 import { READ_MORE_TOOL } from "../../contract/replies.ts";
 import type { JobScope } from "../../core/caller.ts";
 import type { PlainSchema } from "./schemas.ts";
-import { TOOLS } from "./tools.ts";
+import { annotationsOf, TOOLS } from "./tools.ts";
 
 /** What a job's key lists. A client reads this before every task, so it has no tool or field that a job can do without. */
 
@@ -65,7 +65,8 @@ const RUN_CHECKS: Tool = {
   description:
     "Run the repository's checks and your criteria's checks on your worktree as it is now. If they are still running, call again.",
   inputSchema: { type: "object", properties: {} },
-  annotations: { readOnlyHint: true, destructiveHint: false, openWorldHint: false },
+  // It may install packages, and rewrite a lock file.
+  annotations: { ...annotationsOf({ effect: "overwrite" }), openWorldHint: true },
 };
 
 function slim(schema: PlainSchema, unlisted: ReadonlySet<string>): PlainSchema {
@@ -86,8 +87,11 @@ export function toolsListedForJob({ kind, subject }: JobScope): Tool[] {
     if (!tool) return [];
     if (tool.annotations?.readOnlyHint) return tool;
     const description = (isBuild && WORDED_FOR_WORKERS[name]) || tool.description;
+    // This key's comment is a verdict, which decides the task as chorus_review_task does.
+    const decides = !isBuild && subject.type === "task";
     return {
       ...tool,
+      ...(decides && { annotations: annotationsOf({ effect: "overwrite" }) }),
       description,
       inputSchema: slim(tool.inputSchema as PlainSchema, unlisted) as Tool["inputSchema"],
     };

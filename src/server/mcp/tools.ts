@@ -30,9 +30,19 @@ const WORKER_TOOLS = [
   READ_MORE_TOOL,
 ];
 
+/** MCP calls every tool destructive that does more than add. It takes a missing `idempotentHint` as false. */
+export function annotationsOf({ effect, idempotent }: Pick<Operation, "effect" | "idempotent">): Tool["annotations"] {
+  return {
+    readOnlyHint: effect === "read",
+    destructiveHint: effect === "overwrite" || effect === "destroy",
+    ...(idempotent && { idempotentHint: true }),
+    openWorldHint: false,
+  };
+}
+
 function entryOf(name: string, operation: Operation): ToolEntry {
-  const { description, effect, permission, alwaysListed } = operation;
-  const annotations = { readOnlyHint: effect === "read", destructiveHint: effect === "destroy", openWorldHint: false };
+  const { description, permission, alwaysListed } = operation;
+  const annotations = annotationsOf(operation);
   // The round trip drops the keys that hold no value.
   const inputSchema: Tool["inputSchema"] = JSON.parse(JSON.stringify(plainSchema(operation.input, "tool")));
   if (name in REPLACING_TOOLS)

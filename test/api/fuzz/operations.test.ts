@@ -49,9 +49,15 @@ async function readBack(scene: Scene, written: Args): Promise<void> {
   await refusalOf(scene.world.send, requestFor(scene, row, argsOf(row, scene)));
 }
 
+async function expectRepeatToStoreNothing(scene: Scene, request: Request): Promise<void> {
+  const contents = await contentsOf(scene);
+  await refusalOf(scene.world.send, request);
+  expect(await contentsOf(scene), `Marked idempotent: ${labelOf(request)}`).toBe(contents);
+}
+
 /** Resolves to how far each call got. */
 async function fuzz(row: Row): Promise<string[]> {
-  const { input, effect } = OPERATIONS.get(row.name);
+  const { input, effect, idempotent } = OPERATIONS.get(row.name);
   const schema = schemaOf(effect === "read" ? input : input.extend({ requestId }));
   const outcomes: string[] = [];
   let scene: Scene | undefined;
@@ -74,6 +80,7 @@ async function fuzz(row: Row): Promise<string[]> {
     // A worker that has lost its task is refused, and its report is kept on purpose.
     if (refusal && !/lease_lost/.test(refusal)) expect(await contentsOf(scene), labelOf(request)).toBe(contents);
     else {
+      if (idempotent) await expectRepeatToStoreNothing(scene, request);
       await readBack(scene, args);
       [scene, contents] = [undefined, undefined];
     }

@@ -82,6 +82,8 @@ describe.each(CLIENTS)("$client", (client) => {
     const { additionalContext } = await fire("SessionStart", { source: "startup" });
     expect(additionalContext).toContain(`"uuid":"${agent.uuid}"`);
     expect(additionalContext).toMatch(/chorus:develop.*Spec mode: spec-lite.*Code review: on, at most 3 rounds/s);
+    // A client may hide a tool until the model looks for it by name.
+    expect(additionalContext).toMatch(/chorus_claim_next_task.*chorus_finish_task/);
 
     const taskUuid = await team.task("Task");
     const finished = {

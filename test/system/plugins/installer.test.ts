@@ -112,7 +112,7 @@ test("files are found where a variable moved them, and stay links with their mod
   expect(lstatSync(join(home.path, "b/config.toml")).isSymbolicLink()).toBe(true);
   expect(statSync(join(home.path, "dotfiles/config.toml")).mode & 0o777).toBe(0o640);
   expect(home.read("dotfiles/config.toml")).toMatch(
-    /^\[mcp_servers\.files\]\ncommand = "serve"\n\n\[mcp_servers\.chorus\]\nurl/,
+    /^tool_output_token_limit = \d+\n\n\[mcp_servers\.files\]\ncommand = "serve"\n\n\[mcp_servers\.chorus\]\nurl/,
   );
 });
 

@@ -226,6 +226,7 @@ describe("a build", () => {
     ]);
     const { tools } = await agent.rpc("tools/list", {}, { authorization: `Bearer ${key}` });
     expect(tools.map(({ name }) => name)).toEqual(expect.arrayContaining(["chorus_finish_task", "chorus_run_checks"]));
+    expect(tools.find(({ name }) => name === "chorus_run_checks").annotations).toMatchObject({ readOnlyHint: false });
     // The daemon adds a few sentences about the worktree.
     expect(JSON.stringify(tools).length + prompt.length - context.length).toBeLessThan(5600);
   });

@@ -79,7 +79,7 @@ export const setWakeSettings = operation({
   route: "PATCH /agents/:agentUuid/wake-settings",
   description: "Change who may wake your agent, and the limits on its turns.",
   permission: "people",
-  effect: "write",
+  effect: "overwrite",
   input: z.object({
     agentUuid: uuidOf("Agent"),
     openToCompany: z.boolean().optional().describe("Whether anyone's wake runs without your consent."),
