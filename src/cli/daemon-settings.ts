@@ -3,8 +3,7 @@ import { resolve } from "node:path";
 import { readConfig, savedCloneOf } from "../client/config.ts";
 import { type ConnectionFlags, parseKey, resolveConnection } from "../client/connection.ts";
 import { ClientError } from "../client/errors.ts";
-import { ALLOW_LEVELS, type Allow, BACKEND_NAMES, DEFAULT_ALLOW, DEFAULT_BACKEND } from "../daemon/choices.ts";
-import { backendNamed, type NamedBackend } from "../daemon/clients/backends.ts";
+import { ALLOW_LEVELS, type Allow, DEFAULT_ALLOW } from "../daemon/choices.ts";
 import type { Keys } from "../init/site.ts";
 
 /** What `chorus daemon` works with, and so what `init` sets up and `doctor` examines. */
@@ -12,11 +11,6 @@ import type { Keys } from "../init/site.ts";
 export interface PlaceFlags {
   allow?: string;
   cwd?: string;
-}
-
-export interface BackendFlags {
-  backend?: string;
-  acpCommand?: string;
 }
 
 export function choose<Choice extends string>(setting: string, text: string, choices: readonly Choice[]): Choice {
@@ -36,16 +30,8 @@ export function placeOf(flags: PlaceFlags): { folder: string; allow: Allow } {
   return { allow: choose("--allow (CHORUS_ALLOW)", allow, ALLOW_LEVELS), folder: realFolder(flags.cwd ?? ".") };
 }
 
-export function acpCommandOf({ acpCommand }: Pick<BackendFlags, "acpCommand">, folder: string): string | undefined {
+export function acpCommandOf({ acpCommand }: { acpCommand?: string }, folder: string): string | undefined {
   return acpCommand ?? (process.env.CHORUS_ACP_COMMAND || savedCloneOf(readConfig(), folder)?.acpCommand);
-}
-
-export function backendOf(flags: BackendFlags, folder: string): NamedBackend {
-  const name =
-    flags.backend ??
-    (flags.acpCommand === undefined ? undefined : "acp") ??
-    (process.env.CHORUS_BACKEND || savedCloneOf(readConfig(), folder)?.client || DEFAULT_BACKEND);
-  return backendNamed(choose("--backend (CHORUS_BACKEND)", name, BACKEND_NAMES), acpCommandOf(flags, folder));
 }
 
 export function keysOf(flags: ConnectionFlags, folder: string): Keys {

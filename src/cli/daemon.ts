@@ -6,10 +6,11 @@ import { MAX_WORKERS } from "../contract/delivery.ts";
 import { DEFAULT_CAPACITY } from "../contract/host-protocol.ts";
 import { parsePrefix } from "../contract/keys.ts";
 import { runDaemon } from "../daemon/daemon.ts";
-import { type BackendFlags, backendOf, keysOf, type PlaceFlags, placeOf } from "./daemon-settings.ts";
+import { keysOf, type PlaceFlags, placeOf } from "./daemon-settings.ts";
+import { type LineupFlags, readLineup } from "./lineup.ts";
 import { stopRequest } from "./signals.ts";
 
-interface DaemonFlags extends ConnectionFlags, PlaceFlags, BackendFlags {
+interface DaemonFlags extends ConnectionFlags, PlaceFlags, LineupFlags {
   project?: string[];
   workers?: string;
 }
@@ -29,11 +30,11 @@ function workerCount(text: string): number {
 /** `chorus daemon`: runs turns until SIGINT or SIGTERM. */
 export async function daemon(flags: DaemonFlags): Promise<void> {
   const { folder, allow } = placeOf(flags);
-  const backend = backendOf(flags, folder);
+  const lineup = readLineup(flags, folder);
   const projects = (flags.project ?? []).map(projectNamed);
   const workers = workerCount(flags.workers ?? (process.env.CHORUS_WORKERS || String(DEFAULT_CAPACITY)));
   const codeReviewRounds = codeReviewRoundsIn(process.env);
 
-  const options = { ...keysOf(flags, folder), backend, allow, folder, projects, workers, codeReviewRounds };
+  const options = { ...keysOf(flags, folder), lineup, allow, folder, projects, workers, codeReviewRounds };
   await runDaemon(options, stopRequest().signal);
 }

@@ -8,9 +8,10 @@ import { EXAMINATIONS, examine } from "../init/examinations.ts";
 import { PROXY } from "../init/proxy.ts";
 import { type Checkout, type Keys, projectsSeenFrom, type Site, withCheckout } from "../init/site.ts";
 import { hasProxy } from "../network/proxy.ts";
-import { type BackendFlags, backendOf, keysOf, type PlaceFlags, placeOf } from "./daemon-settings.ts";
+import { keysOf, type PlaceFlags, placeOf } from "./daemon-settings.ts";
+import { type LineupFlags, readLineup } from "./lineup.ts";
 
-interface DoctorFlags extends ConnectionFlags, PlaceFlags, BackendFlags {
+interface DoctorFlags extends ConnectionFlags, PlaceFlags, LineupFlags {
   checks: boolean;
 }
 
@@ -35,7 +36,7 @@ async function survey(checkout: Checkout, flags: DoctorFlags, folder: string): P
   const linked = projects instanceof Error ? [] : distinct(projects.flatMap(({ baseBranch }) => baseBranch ?? []));
   const names = linked.length > 0 ? linked : [checkout.identity.defaultBase];
   const bases = await Promise.all(names.map((name) => orError(() => readBase(checkout.clone.repository, name))));
-  return { ...checkout, backend: backendOf(flags, folder), keys, projects, bases };
+  return { ...checkout, lineup: readLineup(flags, folder), keys, projects, bases };
 }
 
 /** `chorus doctor` */

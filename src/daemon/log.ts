@@ -1,4 +1,5 @@
 import { billed, usdIn } from "../contract/cost.ts";
+import { runsModel } from "../contract/delivery.ts";
 import type { Entity, Turn, Usage } from "../contract/host-protocol.ts";
 import { keyedTitle } from "../contract/keys.ts";
 import { oneLine } from "../contract/names.ts";
@@ -39,11 +40,13 @@ function nameOf({ entityKey, title }: Entity): string {
   return quoted(keyedTitle({ key: entityKey, title }));
 }
 
-export function sayStart({ wakes, topic, job }: Turn): void {
-  if (job && job.kind !== "conversation") say(job.kind, `${nameOf(topic)} starts.`);
+/** `client` is the one that takes the turn, where the daemon has several. */
+export function sayStart({ wakes, topic, job }: Turn, client: string | undefined): void {
+  const using = client && runsModel(job?.kind ?? "conversation") ? `, in ${client}` : "";
+  if (job && job.kind !== "conversation") say(job.kind, `${nameOf(topic)} starts${using}.`);
   for (const { action, actor, ...entity } of wakes) {
     const where = entity.entityUuid === topic.entityUuid ? "" : ` on ${nameOf(entity)}`;
-    say("wake", `${nameOf(topic)}: ${action}${where}, by ${actor.name}`);
+    say("wake", `${nameOf(topic)}: ${action}${where}, by ${actor.name}${using}`);
   }
 }
 
@@ -51,6 +54,7 @@ export function sayOutcome(
   { topic, job }: Turn,
   { outcome, error, retryAfterSeconds, stop, usage, ended }: TurnResult,
   seconds: number,
+  client: string | undefined,
 ): void {
   const cost = usage ? `, ${spending(usage)}` : "";
   const sentences = [
@@ -58,7 +62,7 @@ export function sayOutcome(
     // A client's own words may lack the full stop.
     error?.replace(/(?<![.!?])$/, ".") ?? (stop && STOPS[stop]),
     ended?.reason === "usage_limit" &&
-      `No model starts here ${retryAfterSeconds ? `until ${timeAt(Date.now() + retryAfterSeconds * 1000)}` : "for a while"}.`,
+      `${client ? `${client} starts nothing` : "No model starts here"} ${retryAfterSeconds ? `until ${timeAt(Date.now() + retryAfterSeconds * 1000)}` : "for a while"}.`,
     ended?.runsAgain && "It will run again.",
     ended?.reason === "failed" && "Resume it from the Inbox once that is mended.",
   ];

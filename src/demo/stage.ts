@@ -5,6 +5,7 @@ import type { Endpoint } from "../client/http.ts";
 import { rest, signIn } from "../client/rest.ts";
 import { codeReviewRoundsIn } from "../contract/code-review.ts";
 import { runDaemon } from "../daemon/daemon.ts";
+import { lineupOf } from "../daemon/lineup.ts";
 import { Sandbox } from "../daemon/sandbox/sandbox.ts";
 import { Cast, KEY_REFUSED } from "./cast.ts";
 import { scriptedModel } from "./model.ts";
@@ -100,7 +101,7 @@ export async function playDemo(
       {
         connection: { url, key: agent.key },
         reviewerKey: undefined,
-        backend,
+        lineup: lineupOf(backend),
         // The scripts run no command, so "all" only lets the sample's own tests run where there is no sandbox.
         // A criterion's check, which a visitor can type, runs in the sandbox or not at all, whatever is allowed.
         allow: hasSandbox ? "edits" : "all",

@@ -7,6 +7,7 @@ import { indented, quoted } from "../contract/text.ts";
 import { differenceFromCheckout, hasChecks } from "../daemon/checks/settings.ts";
 import { readUsersConfig } from "../daemon/clients/codex-settings.ts";
 import { Remote } from "../daemon/git/remote.ts";
+import { backendsIn, caveatsOf } from "../daemon/lineup.ts";
 import { CHECKS } from "./checks.ts";
 import { draftInCheckout } from "./draft.ts";
 import { type Examination, type Finding, fault, isFault, ok, warning } from "./finding.ts";
@@ -82,11 +83,14 @@ function codexFindings(): Finding[] {
 
 const CLIENT: Examination = {
   subject: "Client",
-  async examine({ backend, allow }) {
-    const location = backend.locate();
-    if (location instanceof Error) return [fault(location.message, "To use another client, run chorus init --client.")];
-    const caveats = backend.caveats?.(allow) ?? [];
-    return [ok(`${backend.title}, at ${location}.`), ...caveats.map((caveat) => warning(caveat)), ...codexFindings()];
+  async examine({ lineup, allow }) {
+    const findings = backendsIn(lineup).flatMap((backend) => {
+      const location = backend.locate();
+      if (location instanceof Error) return fault(location.message, "To use another client, run chorus init --client.");
+      const caveats = caveatsOf(lineup, backend, allow);
+      return [ok(`${backend.title}, at ${location}.`), ...caveats.map((caveat) => warning(caveat))];
+    });
+    return [...findings, ...codexFindings()];
   },
 };
 

@@ -6,10 +6,10 @@ import type { RepositoryFacts } from "../contract/delivery.ts";
 import type { ProjectsOfClone } from "../contract/setup.ts";
 import type { Base } from "../daemon/checks/settings.ts";
 import type { Allow } from "../daemon/choices.ts";
-import type { Backend } from "../daemon/clients/backend.ts";
 import { maskerOf } from "../daemon/clients/environment.ts";
 import { type Clone, openClone } from "../daemon/clone.ts";
 import { Repository } from "../daemon/git/repository.ts";
+import type { Lineup } from "../daemon/lineup.ts";
 import { StartupError } from "../startup-error.ts";
 
 export type ProjectOfClone = ProjectsOfClone["projects"][number];
@@ -30,7 +30,7 @@ export interface Keys {
 
 /** All that a daemon would work with here. An error stands for what could not be had. */
 export interface Site extends Checkout {
-  backend: Backend;
+  lineup: Lineup;
   keys: Keys | Error;
   /** Those that are linked to this repository. */
   projects: ProjectOfClone[] | Error;

@@ -117,6 +117,9 @@ describe.skipIf(!gitPath || process.platform === "win32")("chorus daemon", () =>
 
   test.for([
     [["--backend", "vim"], /--backend .* claude-code, codex, opencode/],
+    [["--build-with", "claude-code:opus,sonnet"], /client in --build-with .* claude-code, codex.*not "sonnet"/],
+    [["--review-with", "codex:"], /--review-with .* needs a model's name/],
+    [["--plan-with", "codex:--yolo"], /--plan-with .* needs a model's name/],
     [["--allow", "most"], /--allow .* chorus, edits, all/],
     [["--workers", "65"], /--workers .* from 1 to 64/],
     [["--cwd", "nowhere"], /nowhere is not a directory/],

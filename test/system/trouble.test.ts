@@ -8,7 +8,7 @@ import { gitPath, postgresBin } from "../support/programs.ts";
 import { onPostgres, type ServerProcess, startChorus } from "../support/server-process.ts";
 import { conversationOf } from "./daemon/conversation.ts";
 import { writeFiles } from "./daemon/git.ts";
-import { isAlive, QUICKLY } from "./daemon/machine.ts";
+import { isAlive, QUICKLY, type Run } from "./daemon/machine.ts";
 import { finish, openShop, type Shop } from "./daemon/shop.ts";
 
 // What the daemon gets past with nobody there. night.test.ts has a whole night of it.
@@ -104,6 +104,81 @@ describe.skipIf(!gitPath || !postgresBin || process.platform === "win32")("a dae
       expect(await stops(shop)).toEqual([]);
     });
     await Promise.all(waits);
+  });
+
+  test("each kind of job has its client and model, and a stand-in works only while the first is at its limit", async () => {
+    const { shop, agent, machine, talk, task } = await scene();
+    const reviewer = await team.agent("admin", "reviewer");
+    const ranIn = ({ args }: Run) => args.filter((arg) => /^(-p|exec|run)$|large|small|careful/.test(arg)).join(" ");
+    const { taskUuid, work } = await task("Begun");
+    const daemon = shop.daemon({
+      args: ["--build-with", "Claude-Code:large, opencode:own/small:8b", "--review-with", "codex:careful"],
+      env: { CHORUS_REVIEWER_API_KEY: reviewer.key, CHORUS_PLAN_WITH: "opencode:own/small:8b" },
+    });
+    const first = await shop.next("Begun");
+    writeFiles(first.cwd, { "half.txt": "half\n" });
+    await talk("Meanwhile");
+    const planner = await shop.next();
+    planner.end();
+    first.limit(3500);
+
+    const standIn = await shop.next("Begun");
+    expect(readFileSync(join(standIn.cwd, "half.txt"), "utf8")).toBe("half\n");
+    await finish(standIn, { "rest.txt": "rest\n" });
+    standIn.end();
+    await shop.until(taskUuid);
+    await passReset(agent);
+    const hosts = async () =>
+      (await team.lead.api.listAgentStates({})).agents.find(({ uuid }) => uuid === agent.uuid).hosts;
+    // The daemon knows of so early a reset once the held host has asked again.
+    const [{ now }] = (await database.query("select now()::text")).rows;
+    const heard = `select from hosts where "agentUuid" = $1 and model = 'large' and "heardAt" > $2`;
+    await expect.poll(async () => (await database.query(heard, [agent.uuid, now])).rowCount).toBe(1);
+    await task("Afterwards");
+    const last = await shop.next("Afterwards");
+
+    const review = machine.runs.find(({ env }) => env.CHORUS_JOB === "review");
+    expect([first, planner, standIn, review, last].map(ranIn)).toEqual([
+      "-p large",
+      "run own/small:8b",
+      "run own/small:8b",
+      'exec model="careful"',
+      "-p large",
+    ]);
+    expect([await work.ended(1), await work.ended(2)]).toMatchObject([
+      { client: "claude-code", model: "large", reason: "usage_limit" },
+      { client: "opencode", model: "own/small:8b", status: "ended" },
+    ]);
+    expect(await hosts()).toMatchObject([
+      { client: "opencode", standsInFor: ["build"] },
+      { client: "claude-code", kinds: ["build"], standsInFor: [] },
+    ]);
+    expect(daemon.output()).toContain("Builds     Claude Code with large; at its limit, OpenCode with own/small:8b");
+    expect(await stops(shop)).toEqual([]);
+  });
+
+  test("a stand-in that is missing or signed out is passed over, and the work waits for the reset", async () => {
+    const { shop, agent, talk } = await scene();
+    const conversation = await talk("Go");
+    shop.daemon({ args: ["--backend", "claude-code,codex,opencode"], env: { CHORUS_CODEX_PATH: "/nowhere" } });
+    const first = await shop.next();
+    first.limit(3500);
+    (await shop.next()).end("Invalid API key");
+    expect([await conversation.ended(2), await conversation.ended(3)]).toMatchObject([
+      { client: "codex", reason: "usage_limit", error: expect.stringMatching(/cannot stand in.*CHORUS_CODEX_PATH/) },
+      { client: "opencode", reason: "usage_limit", error: expect.stringMatching(/cannot stand in.*Invalid API key/) },
+    ]);
+
+    await database.query(`update hosts set "limitedUntil" = now() where "agentUuid" = $1 and client = 'claude-code'`, [
+      agent.uuid,
+    ]);
+    const again = await shop.next();
+    again.end();
+    expect([again.session, (await conversation.ended(4)).status, await stops(shop)]).toEqual([
+      first.session,
+      "ended",
+      [],
+    ]);
   });
 
   test("a session whose every resume gives a 400, or that overflows, is replaced in the same worktree", async () => {

@@ -1,8 +1,9 @@
 import type { Command } from "commander";
 import { MAX_WORKERS } from "../../contract/delivery.ts";
 import { DEFAULT_CAPACITY } from "../../contract/host-protocol.ts";
-import { ALLOW_LEVELS, BACKEND_NAMES, DEFAULT_ALLOW, DEFAULT_BACKEND } from "../../daemon/choices.ts";
+import { ALLOW_LEVELS, DEFAULT_ALLOW } from "../../daemon/choices.ts";
 import { withConnectionOptions } from "./connection-options.ts";
+import { withLineupOptions } from "./lineup-options.ts";
 
 const MORE_HELP = `
 What --allow lets a prompt do:
@@ -18,13 +19,8 @@ Environment:
           the key of a second agent that reviews (default: the saved reviewer)`;
 
 export function addDaemonCommands(program: Command): void {
-  withConnectionOptions(program.command("daemon"))
+  withLineupOptions(withConnectionOptions(program.command("daemon")))
     .description("Run an agent in this repository whenever Chorus has work for it.")
-    .option(
-      "--backend <client>",
-      `${BACKEND_NAMES.join(", ")} (CHORUS_BACKEND, default: what chorus init found, or ${DEFAULT_BACKEND})`,
-    )
-    .option("--acp-command <command>", "what starts the client of --backend acp (CHORUS_ACP_COMMAND)")
     .option("--cwd <path>", "the repository to work in (default: the current directory)")
     .option("--allow <level>", `${ALLOW_LEVELS.join(", ")} (CHORUS_ALLOW, default ${DEFAULT_ALLOW})`)
     .option("--workers <n>", `models at once, up to ${MAX_WORKERS} (CHORUS_WORKERS, default ${DEFAULT_CAPACITY})`)

@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { ALLOW_LEVELS, BACKEND_NAMES, DEFAULT_ALLOW } from "../../daemon/choices.ts";
 import { withConnectionOptions } from "./connection-options.ts";
+import { withLineupOptions } from "./lineup-options.ts";
 
 const EXIT_CODES = "\nExits with 1 if it finds a fault.";
 
@@ -37,10 +38,8 @@ export function addSetupCommands(program: Command): void {
     .addHelpText("after", INIT_HELP)
     .action(async (flags) => (await import("../init/init.ts")).init(flags));
 
-  withPlaceOptions(withConnectionOptions(program.command("doctor")))
+  withPlaceOptions(withLineupOptions(withConnectionOptions(program.command("doctor"))))
     .description("Check all that chorus daemon needs in this repository, and say how to mend what is wrong.")
-    .option("--backend <client>", "as for the daemon (CHORUS_BACKEND, default: what chorus init found)")
-    .option("--acp-command <command>", "as for the daemon (CHORUS_ACP_COMMAND)")
     .option("--no-checks", "do not run the setup and the checks of chorus.yaml")
     .addHelpText("after", EXIT_CODES)
     .action(async (flags) => (await import("../doctor.ts")).doctor(flags));

@@ -3,6 +3,7 @@ import { saveClone } from "../../client/save.ts";
 import { readBase } from "../../daemon/checks/settings.ts";
 import { BACKEND_NAMES, type BackendName, DEFAULT_ALLOW, DEFAULT_BACKEND } from "../../daemon/choices.ts";
 import { backendNamed } from "../../daemon/clients/backends.ts";
+import { lineupOf } from "../../daemon/lineup.ts";
 import { baseWithDraft } from "../../init/draft.ts";
 import { examine, settingsWork } from "../../init/examinations.ts";
 import { type Checkout, withCheckout } from "../../init/site.ts";
@@ -15,7 +16,9 @@ import { signIn } from "./sign-in.ts";
 
 /** With no client installed it is the usual one, which the examination then misses. */
 async function chooseClient({ client, acpCommand, yes }: InitFlags, root: string): Promise<BackendName> {
-  const given = client ?? (acpCommand === undefined ? process.env.CHORUS_BACKEND || undefined : "acp");
+  // The variable may go on to name a model and stand-ins, which the daemon reads for itself.
+  const inEnvironment = process.env.CHORUS_BACKEND?.split(/[:,]/)[0] || undefined;
+  const given = client ?? (acpCommand === undefined ? inEnvironment : "acp");
   if (given !== undefined) return choose("--client (CHORUS_BACKEND)", given, BACKEND_NAMES);
   const saved = savedCloneOf(readConfig(), root)?.client;
   if (saved === "acp") return saved;
@@ -30,7 +33,7 @@ async function setUp(flags: InitFlags, checkout: Checkout): Promise<void> {
   const { repository } = checkout.clone;
   const client = await chooseClient(flags, repository.root);
   const acpCommand = acpCommandOf(flags, repository.root);
-  const backend = backendNamed(client, acpCommand);
+  const lineup = lineupOf(backendNamed(client, acpCommand));
   const { uuid: agentUuid, url, key, reviewer } = await signIn(flags, checkout);
   await saveClone({ folder: repository.root, agentUuid, client, acpCommand });
   const keys = { connection: { url, key }, reviewerKey: reviewer?.key };
@@ -44,7 +47,7 @@ async function setUp(flags: InitFlags, checkout: Checkout): Promise<void> {
     committed instanceof Error || !draft
       ? committed
       : await baseWithDraft(repository, committed, draft).catch((error: Error) => error);
-  const findings = await examine({ ...checkout, backend, keys, projects: [project], bases: [base] });
+  const findings = await examine({ ...checkout, lineup, keys, projects: [project], bases: [base] });
   console.log();
 
   const hasPassed = settingsWork(findings);

@@ -12,15 +12,26 @@ const SESSION_ID = /^\w[\w-]*$/;
 /** The least that a client accepts as a budget is above 0. */
 const LEAST_BUDGET_USD = 0.0001;
 
+interface SupervisedEnd extends TurnEnd {
+  /** Whether the model got as far as calling a tool. */
+  hasBegun: boolean;
+}
+
 /**
  * Runs a client, passes on what it says with its secrets masked, and fails a run in which it did not reach Chorus
  * through `relay`. A session that cannot be resumed, or has overflowed, is replaced by a fresh one.
  */
-export async function supervise(backend: Backend, job: ClientJob, relay: Relay, progress: Progress): Promise<TurnEnd> {
+export async function supervise(
+  backend: Backend,
+  job: ClientJob,
+  relay: Relay,
+  progress: Progress,
+): Promise<SupervisedEnd> {
   // The server masks too, but too late for an error: a backend may shorten it, and the daemon prints it.
   const mask = (text: string): string => maskSecrets(job.mask(text));
   let spent = NO_USAGE;
   let hadSession = false;
+  let hasBegun = false;
 
   async function run(resume: ClientJob["resume"], prompt: string): Promise<RunEnd> {
     const disconnection = new AbortController();
@@ -35,6 +46,7 @@ export async function supervise(backend: Backend, job: ClientJob, relay: Relay, 
       },
       output(entry) {
         if (entry.type === "text" && !entry.text.trim()) return;
+        hasBegun ||= entry.type === "tool_call";
         progress.output({ ...entry, text: job.mask(entry.text) });
         // Not every client says that it has no tools. Without them, all that it goes on to spend is wasted.
         if (entry.type !== "notice" && !relay.connected && !relay.isBusy) disconnection.abort();
@@ -73,5 +85,5 @@ export async function supervise(backend: Backend, job: ClientJob, relay: Relay, 
   if (end.outcome === "done") progress.finished();
   // Once it has the cost, the server stops the turn and names the budget. If that has grown since, the turn runs again.
   if (cause === "budget") await progress.flush();
-  return cause === "budget" ? { ...end, outcome: "crashed" } : end;
+  return { ...end, hasBegun, ...(cause === "budget" && { outcome: "crashed" }) };
 }

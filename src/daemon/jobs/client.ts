@@ -1,6 +1,7 @@
 import { mkdirSync } from "node:fs";
 import { resolve } from "node:path";
 import { RELAY_VARIABLE, WORKERS_VARIABLE } from "../../client/connection.ts";
+import type { JobKindName } from "../../contract/delivery.ts";
 import type { TurnEnd } from "../../contract/host-protocol.ts";
 import type { Allow } from "../choices.ts";
 import type { ClientJob } from "../clients/backend.ts";
@@ -30,9 +31,21 @@ const LIMITS: Record<Allow, string> = {
   all: "",
 };
 
-export function requireClient({ backend }: Seat): void {
-  const location = backend.locate();
-  if (location instanceof Error) throw location;
+const STAND_IN_RETRY_SECONDS = 60 * 60;
+
+/**
+ * How a job ends whose client could not begin. A stand-in is seldom used, so its sign-in may have expired unseen.
+ * If it failed each job, a night would end that could have gone on after the first choice's reset. So it is held instead.
+ */
+function unusable(seat: Seat, kind: JobKindName, error: string | undefined): TurnEnd {
+  if (!seat.standsInFor(kind)) return { outcome: "failed", error };
+  return { outcome: "limited", error: `It cannot stand in. ${error}`, retryAfterSeconds: STAND_IN_RETRY_SECONDS };
+}
+
+/** Undefined if the client is on this machine. */
+export function endWithoutClient(seat: Seat, kind: JobKindName): TurnEnd | undefined {
+  const location = seat.backend.locate();
+  return location instanceof Error ? unusable(seat, kind, location.message) : undefined;
 }
 
 /** Where a client works in a worktree: in the same folder below the top as the daemon was started in. */
@@ -87,7 +100,8 @@ export async function runClient(
     const prompt = [turn.prompt, ...about, kind !== "review" && LIMITS[allow]].filter(Boolean).join("\n\n");
     const resume = mayResume ? turn.resume : null;
     const job = { kind, prompt, resume, budgetUsd: turn.budgetUsd, allow, workplace: place, mcpUrl, env, mask };
-    return await supervise(seat.backend, job, relay, progress);
+    const { hasBegun, ...end } = await supervise(seat.backend, { ...job, model: seat.model }, relay, progress);
+    return end.outcome === "failed" && !hasBegun ? unusable(seat, kind, end.error) : end;
   } finally {
     await relay.close();
   }

@@ -4,7 +4,7 @@ import type { TurnEnd } from "../../contract/host-protocol.ts";
 import { lockFile } from "../../file-lock.ts";
 import { digest, takeOver } from "../process/folder-lock.ts";
 import { reservePorts } from "../worktrees/ports.ts";
-import { requireClient, runClient } from "./client.ts";
+import { endWithoutClient, runClient } from "./client.ts";
 import { notice, type Run } from "./job.ts";
 
 /** Outside a repository there are only conversations, which run in the folder itself, one at a time. */
@@ -13,7 +13,8 @@ export async function runInPlace(
   cwd: string,
   chorusHome: string,
 ): Promise<TurnEnd> {
-  requireClient(run.seat);
+  const missing = endWithoutClient(run.seat, "conversation");
+  if (missing) return missing;
   const locks = join(chorusHome, "daemon");
   mkdirSync(locks, { recursive: true, mode: 0o700 });
   const path = join(locks, `${digest(cwd)}.lock`);

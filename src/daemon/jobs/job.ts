@@ -1,5 +1,5 @@
 import type { Connection } from "../../client/connection.ts";
-import type { Job } from "../../contract/delivery.ts";
+import type { Job, JobKindName } from "../../contract/delivery.ts";
 import type { Turn, TurnEnd } from "../../contract/host-protocol.ts";
 import type { Progress } from "../../host/running-turn.ts";
 import type { Watcher } from "../checks/commands.ts";
@@ -10,10 +10,13 @@ import type { Clone } from "../clone.ts";
 import { type Announce, IdeaBranch } from "../git/idea-branch.ts";
 import { Remote } from "../git/remote.ts";
 
-/** One of the daemon's hosts: its agent's, or its reviewer's. */
+/** One of the daemon's hosts: one of its agent's, or of its reviewer's. */
 export interface Seat {
   connection: Connection;
   backend: Backend;
+  model: string | undefined;
+  /** Whether it takes such jobs only while another host is at a usage limit. */
+  standsInFor(kind: JobKindName): boolean;
   allow: Allow;
   agentName: string;
   /** Hides the secrets that the daemon knows, also those that a client was not given: it may find them in a file. */

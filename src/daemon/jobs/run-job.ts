@@ -6,7 +6,7 @@ import { BrokenBase } from "../checks/broken-base.ts";
 import { say } from "../log.ts";
 import { runBuild } from "./build.ts";
 import { runCheck } from "./check.ts";
-import { requireClient } from "./client.ts";
+import { endWithoutClient } from "./client.ts";
 import { runConversation } from "./conversation.ts";
 import { DONE, notice, type Run } from "./job.ts";
 import { runMerge } from "./merge.ts";
@@ -33,7 +33,8 @@ function runKind({ job, ...rest }: Run): Promise<TurnEnd> {
 /** A broken base fails no job. It holds the repository, and the job runs again when that is over. */
 export async function runJob(run: Run): Promise<TurnEnd> {
   // First, so that no worktree is made for a client that is not there.
-  if (runsModel(run.job.kind)) requireClient(run.seat);
+  const missing = runsModel(run.job.kind) && endWithoutClient(run.seat, run.job.kind);
+  if (missing) return missing;
   try {
     return await runKind(run);
   } catch (error) {
