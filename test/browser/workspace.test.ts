@@ -1,6 +1,7 @@
 import { expect, onTestFinished } from "vitest";
 import { runHost } from "../../src/host/host.ts";
 import { agentClient, sendTo, signIn } from "../support/clients.ts";
+import { daemonOf } from "../support/delivery.ts";
 import { hostOf } from "../support/hosts.ts";
 import { inboxOpens, planning } from "./planning.ts";
 import { type App, checkScreen, gone, type McpAgent, photograph, see, test } from "./support.ts";
@@ -284,6 +285,18 @@ test("one cause is one item and one Resume, and a usage limit shows where it hol
   await see(item.getByText(goesOn));
   await item.getByText("a budget in dollars would never stop it").scrollIntoViewIfNeeded();
   await photograph(page, "agent-wakes-no-money");
+
+  await daemonOf(client, {
+    client: "claude-code",
+    model: "sonnet",
+    kinds: ["conversation", "build"],
+    standsInFor: ["conversation"],
+  });
+  await page.goto(`/projects/${project.uuid}/tasks?workspace=agents`);
+  await see(item.getByText("Claude Code · sonnet · laptop"));
+  await see(item.getByText("Stands in for planning · Builds"));
+  await gone(item.getByText(/^Usage limit until \d\d:\d\d$/));
+  await photograph(page, "workspace-stand-in");
 });
 
 test("a press takes a budget, which the idea shows and which pauses the work once it is spent", async ({
