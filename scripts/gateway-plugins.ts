@@ -10,6 +10,9 @@ import {
   MAX_OUTPUT_TEXT,
   UNHEARD_SECONDS,
 } from "../src/contract/host-protocol.ts";
+import { RENEWALS_PER_LEASE, WORKING_TOOLS } from "../src/contract/leases.ts";
+import { REFUSALS_AS_TEXT } from "../src/contract/refusals-as-text.ts";
+import { REPLY_BYTES_HEADER, WHOLE_REPLIES } from "../src/contract/replies.ts";
 import { REVIEWING_AND_DECIDING_TOOLS, REVIEWING_TOOLS } from "../src/contract/reviewers.ts";
 import { ACCOUNT_STATUSES, FAILURE_WORDS, LIMIT_STATUSES, UNIT_SECONDS } from "../src/host/failure.ts";
 import { FRESH_SESSIONS } from "../src/host/fresh-sessions.ts";
@@ -40,6 +43,10 @@ async function buildHermes(folder: string, wordingFile: string): Promise<void> {
     reviewerMarker: REVIEWER_MARKER.source,
     reviewingTools: REVIEWING_TOOLS,
     reviewingAndDecidingTools: REVIEWING_AND_DECIDING_TOOLS,
+    workingTools: WORKING_TOOLS,
+    renewalsPerLease: RENEWALS_PER_LEASE,
+    refusalPrefix: REFUSALS_AS_TEXT.prefix,
+    wholeReplies: { [REPLY_BYTES_HEADER]: WHOLE_REPLIES },
     heartbeatSeconds: HEARTBEAT_SECONDS,
     unheardSeconds: UNHEARD_SECONDS,
     outputTextSent: MAX_OUTPUT_TEXT + CUT_MARGIN,

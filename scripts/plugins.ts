@@ -1,6 +1,5 @@
 import { join } from "node:path";
 import { CHORUS_TOOLS } from "../plugins/shared/hook-events.ts";
-import { PROSE_TRIGGER } from "../plugins/shared/reminders.ts";
 import { WORDING } from "../plugins/shared/wording.ts";
 import { REVIEWERS_FILE } from "../src/client/plugin-folder.ts";
 import { codeReviewRoundsIn } from "../src/contract/code-review.ts";
@@ -38,7 +37,6 @@ export async function buildPlugins(outDir: string): Promise<void> {
   const wording = {
     ...WORDING,
     triggers: TRIGGERS,
-    proseTrigger: PROSE_TRIGGER,
     defaultReviewRounds: codeReviewRoundsIn({}),
   };
   await writeJson(join(outDir, "plugins/wording.json"), wording);

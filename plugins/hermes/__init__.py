@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
-from .hooks import HOOK_NAMES, Hooks
+from .hooks import HOOK_NAMES, MIDDLEWARE_KINDS, Hooks
 from .settings import PLATFORM, WAKES_VARIABLE, wakes_are_on
 from .turn import Conversations
 
@@ -15,6 +15,8 @@ def register(ctx: Any) -> None:
     hooks = Hooks(conversations)
     for name in HOOK_NAMES:
         ctx.register_hook(name, getattr(hooks, name))
+    for kind in MIDDLEWARE_KINDS:
+        ctx.register_middleware(kind, hooks.around_call)
     for skill in sorted(Path(__file__).parent.glob("skills/*/SKILL.md")):
         ctx.register_skill(skill.parent.name, skill)
 

@@ -17,7 +17,7 @@ try:
 except ImportError:
     from gateway.platforms.base import MessageEvent
 
-from .client import ChorusError
+from .errors import ChorusError
 from .host import TICK_SECONDS, Host
 from .settings import PLATFORM, variable
 from .turn import Conversations, Turn

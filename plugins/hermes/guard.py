@@ -35,11 +35,14 @@ def _misplaced_marker(args: dict[str, Any]) -> str | None:
     return None
 
 
-def refusal_of(tool_name: str, args: dict[str, Any], by_reviewer: bool) -> str | None:
+def refusal_of(tool_name: str, args: dict[str, Any], by_reviewer: bool, in_turn: bool) -> str | None:
     """Why a call is refused, if it is. A reviewer's tools are an allow-list, so an unknown one is barred."""
     chorus_tool = CHORUS_TOOL.fullmatch(tool_name)
     on_reviewer_server = bool(chorus_tool and chorus_tool[1])
     if not by_reviewer:
+        # It would wait an hour for an answer in the chat.
+        if in_turn and tool_name == "clarify":
+            return RULES["nobodyAnswers"]
         if on_reviewer_server:
             return RULES["reviewersOnly"]
         return _misplaced_marker(args) if tool_name == "delegate_task" else None

@@ -12,7 +12,8 @@ from threading import Thread
 from typing import Any, Callable, Coroutine
 from uuid import uuid4
 
-from .client import ChorusError, Client
+from .client import Client
+from .errors import ChorusError
 from .settings import RULES
 from .turn import Turn
 

@@ -7,6 +7,7 @@ provides_hooks:
   - pre_tool_call
   - transform_tool_result
   - post_api_request
+  - post_auxiliary_call
   - api_request_error
   - on_session_end
   - subagent_start

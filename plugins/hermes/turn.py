@@ -51,6 +51,7 @@ class Turn:
         self.last_words = ""
         # Of the latest request to the model, unless one has got through since.
         self.refusal: Failure | None = None
+        self._early_end: str | None = None
         self._is_resumed = bool(resumed_chat)
         self._had_children = False
         self._quiet_until = 0.0
@@ -76,6 +77,7 @@ class Turn:
         # Until the agent's end says otherwise. After most errors none comes, yet the gateway's delivery succeeds.
         self.failed = True
         self.has_answered = False
+        self._early_end = None
         self._expected_until = 0
 
     def agent_started(self) -> None:
@@ -89,9 +91,12 @@ class Turn:
         self.refusal = refusal
         self.say("notice", f"The model's provider refused a request: {refusal.words}")
 
-    def agent_ended(self, completed: bool, failed: bool) -> None:
-        self.failed = failed
-        self.has_answered = completed and not failed and not self.stop_reason
+    def agent_ended(self, completed: bool, failed: bool, reason: str) -> None:
+        """An agent that runs out of iterations has neither completed nor failed, and its last words are its own."""
+        if self.is_busy:
+            self.failed = failed or not completed
+            self.has_answered = not self.failed and not self.stop_reason
+            self._early_end = None if completed or failed else reason or "no reason given"
 
     def message_ended(self, succeeded: bool) -> None:
         self.failed |= not succeeded or (self.refusal is not None and not self.has_answered)
@@ -114,7 +119,8 @@ class Turn:
         return self.has_answered and not self.failed and self._expects_nothing()
 
     def _failure(self) -> Failure:
-        return self.refusal or Failure(self.last_words or "Its log says why.")
+        early_end = self._early_end and f"The agent stopped before it had finished: {self._early_end}."
+        return self.refusal or Failure(early_end or self.last_words or "Its log says why.")
 
     def start_afresh(self) -> bool:
         """Moves a settled turn to a new chat, if its session could not be resumed or has overflowed."""

@@ -9,6 +9,8 @@ export const REVIEWER_MARKER = /\[chorus-reviewer:(task|proposal|code)\]/i;
 export const GUARD_WORDING = {
   useReviewerServer: `A reviewer has a key of its own. Call this tool on the server named ${REVIEWER_SERVER}.`,
   turnIsOver: "Chorus has ended this turn, so stop here. To go on, resume or instruct the conversation in Chorus.",
+  nobodyAnswers:
+    "Chorus started this turn, so nobody is here to answer. Ask about your task with chorus_ask, or about anything else in a Chorus comment, and then end your turn.",
 };
 
 const READING_TOOLS = ["read", "ls", "tool_search", "tool_describe"];
@@ -17,11 +19,18 @@ const RELAYING_TOOLS = ["tool_call", "tool_search_code", "wait"];
 
 const CHORUS_TOOL = new RegExp(`^(chorus|${REVIEWER_SERVER})__(chorus_\\w+)$`);
 
+/** Each would wait 15 minutes for a person. */
+function asksPerson({ toolName, params }: ToolCall): boolean {
+  return toolName === "ask_user" || (toolName === "secrets" && params.action === "request");
+}
+
 /** Why a call is refused, if it is. A reviewer's tools are an allow-list, so a tool that we never heard of is barred. */
 export function refusalOf(
-  { toolName, toolKind }: ToolCall,
-  { isReviewer, hasReviewerKey }: { isReviewer: boolean; hasReviewerKey: boolean },
+  call: ToolCall,
+  { isReviewer, hasReviewerKey, isInTurn }: Record<"isReviewer" | "hasReviewerKey" | "isInTurn", boolean>,
 ): string | undefined {
+  if (isInTurn && asksPerson(call)) return GUARD_WORDING.nobodyAnswers;
+  const { toolName, toolKind } = call;
   const [, server, tool = ""] = CHORUS_TOOL.exec(toolName) ?? [];
   if (!isReviewer) return server === REVIEWER_SERVER ? WORDING.reviewersOnly : undefined;
 

@@ -6,7 +6,8 @@ import { startContext } from "../shared/start.ts";
 import { type FinishedToolCall, type PluginApi, textOf } from "./api.ts";
 import { connectionOf } from "./connection.ts";
 import { GUARD_WORDING, REVIEWER_MARKER, refusalOf } from "./guard.ts";
-import { conversationOf, isSubagent, type Reminder, sessionOf, turnOf } from "./memory.ts";
+import { renewLeases } from "./leases.ts";
+import { isOutOfTurn, isSubagent, type Reminder, sessionOf, turnOf } from "./memory.ts";
 
 /** OpenClaw keeps no injected text, so each run gets the same text again, in the system prompt where it is cached. */
 function injectContext(api: PluginApi, settings: Settings): void {
@@ -60,11 +61,6 @@ function appendReminders(api: PluginApi, settings: Settings): void {
   );
 }
 
-/** OpenClaw can start a run by itself, as when a subagent ends. Outside a turn, no limit of Chorus would bind it. */
-function isOutOfTurn(sessionKey: string | undefined): boolean {
-  return conversationOf(sessionKey) !== undefined && turnOf(sessionKey)?.signal.aborted !== false;
-}
-
 function guard(api: PluginApi): void {
   api.on("subagent_spawned", ({ childSessionKey }, { requesterSessionKey }) => {
     if (childSessionKey !== requesterSessionKey) sessionOf(childSessionKey).parentKey = requesterSessionKey;
@@ -86,7 +82,7 @@ function guard(api: PluginApi): void {
     const hasReviewerKey = api.config.mcp?.servers?.[REVIEWER_SERVER] !== undefined;
     const blockReason = isOutOfTurn(sessionKey)
       ? GUARD_WORDING.turnIsOver
-      : refusalOf(call, { isReviewer, hasReviewerKey });
+      : refusalOf(call, { isReviewer, hasReviewerKey, isInTurn: turnOf(sessionKey) !== undefined });
     return blockReason ? { block: true, blockReason } : undefined;
   });
 }
@@ -96,5 +92,6 @@ export function registerHooks(api: PluginApi): void {
   injectContext(api, settings);
   appendReminders(api, settings);
   guard(api);
+  renewLeases(api);
   api.on("before_message_write", ({ message }, { sessionKey }) => void turnOf(sessionKey)?.hearMessage(message));
 }

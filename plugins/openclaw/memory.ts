@@ -10,6 +10,10 @@ export interface Session {
   isReviewer?: boolean;
   /** The start context, once a check-in has succeeded. */
   context?: { sessionId: string | undefined; text: string };
+  /** Whether its latest run is a heartbeat or a scheduled job that has worked on no task. */
+  isOnErrand?: boolean;
+  /** What renews the lease of each task that it works on, by the task's uuid or key. */
+  renewals: Map<string, object>;
   /** Reminders for the next tool result that the model sees. */
   due: Reminder[];
   /** Tool calls whose reminder has been dealt with. */
@@ -40,7 +44,7 @@ export { turns };
 
 /** A gateway runs for months, so the session that has been quiet for longest makes room. */
 export function sessionOf(key = ""): Session {
-  const session = sessions.get(key) ?? { due: [], reminded: new Set() };
+  const session = sessions.get(key) ?? { renewals: new Map(), due: [], reminded: new Set() };
   sessions.delete(key);
   sessions.set(key, session);
   for (const oldest of sessions.keys()) {
@@ -52,6 +56,11 @@ export function sessionOf(key = ""): Session {
 
 export function isSubagent(key = ""): boolean {
   return key.includes(":subagent:") || sessions.get(key)?.parentKey !== undefined;
+}
+
+/** The sessions of the subagents that this one started. */
+export function childrenOf(key: string): string[] {
+  return [...sessions].filter(([, { parentKey }]) => parentKey === key).map(([childKey]) => childKey);
 }
 
 /**
@@ -71,4 +80,9 @@ export function conversationOf(key: string | undefined): string | undefined {
 
 export function turnOf(key: string | undefined): LiveTurn | undefined {
   return turns.get(conversationOf(key) ?? "");
+}
+
+/** OpenClaw can start a run by itself, as when a subagent ends. Outside a turn, no limit of Chorus would bind it. */
+export function isOutOfTurn(key: string | undefined): boolean {
+  return conversationOf(key) !== undefined && turnOf(key)?.signal.aborted !== false;
 }

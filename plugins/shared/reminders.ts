@@ -6,7 +6,7 @@ import { describeCodeReview, type Settings } from "./settings.ts";
 import { fill, WORDING } from "./wording.ts";
 
 /** Its reply is prose for the model, and is no error when the status is refused. So Chorus is asked for the task. */
-export const PROSE_TRIGGER = "chorus_report_work";
+const PROSE_TRIGGER = "chorus_report_work";
 
 interface ToolUse {
   /** With or without the client's prefix. */

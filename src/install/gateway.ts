@@ -1,6 +1,7 @@
 import { chmod } from "node:fs/promises";
+import { REPLY_BYTES_HEADER } from "../contract/replies.ts";
 import { REVIEWER_SERVER, REVIEWING_AND_DECIDING_TOOLS } from "../contract/reviewers.ts";
-import type { Edit, Format } from "../editing/edits.ts";
+import type { Edit, Format, Path } from "../editing/edits.ts";
 import { editEnv, type Variables } from "../editing/env.ts";
 import { expandPath } from "../expand-path.ts";
 import { planSettings, planText, save, writeText } from "./files.ts";
@@ -12,7 +13,12 @@ const REVIEWER_KEY_VARIABLE = "CHORUS_REVIEWER_API_KEY";
 /** The mode of `.env`, which holds the keys. */
 const OWNER_ONLY = 0o600;
 
-export type McpEntries = Record<string, { headers?: object } | null>;
+export interface McpEntry {
+  headers?: object;
+  codex?: { defaultToolsApprovalMode?: string; default_tools_approval_mode?: string };
+}
+
+export type McpEntries = Record<string, McpEntry | null>;
 
 type GatewayFiles = Record<"plugin" | "config" | "variables", string>;
 
@@ -20,8 +26,17 @@ type GatewayFiles = Record<"plugin" | "config" | "variables", string>;
 interface Gateway<Config> {
   filesOf(machine: Machine): GatewayFiles;
   format: Format;
-  /** Where its MCP entries are, what else each needs, and under which key one lists its tools. */
-  mcp: { path: string[]; entriesIn(saved: Config): McpEntries | undefined; extras?: object; toolFilter: string };
+  mcp: {
+    /** Where its MCP entries are. */
+    path: string[];
+    entriesIn(saved: Config): McpEntries | undefined;
+    /** What else an entry needs, with paths from the entry. */
+    extras(saved: McpEntry): Edit[];
+    /** The largest reply that it shows to a model uncut. A limit that the user has set stays. */
+    replyBytes: number;
+    /** The key under which an entry lists its tools. */
+    toolFilter: string;
+  };
   /** What to put in `.env`, if more than the keys. */
   variables?(setup: Setup, keys: Variables): Variables;
   /** The edits that switch the plugin on, and what the user then has to know. */
@@ -33,14 +48,19 @@ export function gatewayModule<Config>({ filesOf, format, mcp, variables, enable 
 
   /** Keeps what else the user set on the entry, but no other way to reach the server or to sign in. */
   function pointAt(saved: Config, name: string, url: string, variable: string): Edit[] {
-    const set = (value: unknown, ...keys: string[]): Edit => [[...mcp.path, name, ...keys], value];
-    const otherKeys = authorizationIn(mcp.entriesIn(saved)?.[name]?.headers).filter((key) => key !== "Authorization");
+    const set = (value: unknown, ...keys: Path): Edit => [[...mcp.path, name, ...keys], value];
+    const entry = mcp.entriesIn(saved)?.[name] ?? {};
+    const otherKeys = authorizationIn(entry.headers).filter((key) => key !== "Authorization");
+    const hasLimit = Object.keys(entry.headers ?? {}).some(
+      (key) => key.toLowerCase() === REPLY_BYTES_HEADER.toLowerCase(),
+    );
     return [
       set(`${url}/api/mcp`, "url"),
       set(`Bearer \${${variable}}`, "headers", "Authorization"),
       ...otherKeys.map((key) => set(undefined, "headers", key)),
       ...["command", "args", "auth"].map((key) => set(undefined, key)),
-      ...Object.entries(mcp.extras ?? {}).map(([key, value]) => set(value, key)),
+      ...(hasLimit ? [] : [set(String(mcp.replyBytes), "headers", REPLY_BYTES_HEADER)]),
+      ...mcp.extras(entry).map(([keys, value]) => set(value, ...keys)),
       ...(name === REVIEWER_SERVER ? [set(REVIEWING_AND_DECIDING_TOOLS, mcp.toolFilter, "include")] : []),
     ];
   }

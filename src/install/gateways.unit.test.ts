@@ -2,10 +2,10 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSy
 import { dirname, join } from "node:path";
 import { parseEnv } from "node:util";
 import { evaluate, parse as parseJson } from "@humanwhocodes/momoa";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { parse } from "yaml";
 import { scratchDir } from "../../test/support/scratch.ts";
-import { install as installHermes } from "./hermes.ts";
+import { install as installHermes, pluginFolder } from "./hermes.ts";
 import { install as installOpenClaw } from "./openclaw.ts";
 
 const agent = { url: "http://localhost:8637", key: "cho_first", uuid: "a", name: "Builder" };
@@ -18,6 +18,12 @@ const OPENCLAW = {
   folder: ".openclaw",
   moved: "OPENCLAW_STATE_DIR",
   file: "openclaw.json",
+  entry: {
+    ...ENTRY,
+    headers: { ...ENTRY.headers, "X-Chorus-Reply-Bytes": "10000" },
+    transport: "streamable-http",
+    codex: { defaultToolsApprovalMode: "approve" },
+  },
   plugin: "chorus-plugin",
   parse: (text: string) => evaluate(parseJson(text, { mode: "json5" }).body),
   servers: (settings) => settings.mcp.servers,
@@ -48,6 +54,7 @@ const HERMES = {
   folder: ".hermes",
   moved: "HERMES_HOME",
   file: "config.yaml",
+  entry: { ...ENTRY, headers: { ...ENTRY.headers, "X-Chorus-Reply-Bytes": "36000", "X-Chorus-Refusals": "text" } },
   plugin: "plugins/chorus",
   parse: (text: string) => parse(text, { version: "1.1" }),
   servers: (settings) => settings.mcp_servers,
@@ -155,8 +162,19 @@ describe.each([OPENCLAW, HERMES])("$name", (client) => {
     const machine = machineFor(client, { [client.file]: client.handWritten });
     await machine.install();
 
-    const { transport, ...entry } = client.servers(machine.settings()).chorus;
-    expect(entry).toEqual({ ...ENTRY, headers: { ...ENTRY.headers, "X-Chorus-Project": "p" } });
+    expect(client.servers(machine.settings()).chorus).toEqual({
+      ...client.entry,
+      headers: { ...client.entry.headers, "X-Chorus-Project": "p" },
+    });
+  });
+
+  test("a size of replies that the user has set stays", async () => {
+    const machine = machineFor(client, {
+      [client.file]: client.handWritten.replace(/'?X-Chorus-Project'?: '?p'?/, `"x-chorus-reply-bytes": "15000"`),
+    });
+    await machine.install();
+
+    expect(machine.read().match(/reply-bytes.*?\d+/gi)).toEqual(['reply-bytes": "15000']);
   });
 
   test("the reviewers' key gets a server with their tools alone, and both go when it does", async () => {
@@ -219,7 +237,7 @@ test.each([
   const machine = machineFor(HERMES, { "config.yaml": text });
   await machine.install();
 
-  expect(machine.settings()).toEqual({ ...parse(text), mcp_servers: { chorus: ENTRY }, plugins });
+  expect(machine.settings()).toEqual({ ...parse(text), mcp_servers: { chorus: HERMES.entry }, plugins });
   expect(machine.read().match(/#.*/g)).toEqual(text.match(/#.*/g));
 });
 
@@ -228,4 +246,23 @@ test("Hermes may be woken unless the user has said otherwise", async () => {
   await Promise.all([fresh.install(), declined.install()]);
 
   expect([fresh, declined].map(({ read }) => parseEnv(read(".env")).CHORUS_WAKES)).toEqual(["true", "false"]);
+});
+
+test("OpenClaw goes on asking before Chorus's tools if the user has told it to", async () => {
+  const saved = "{mcp: {servers: {chorus: {codex: {defaultToolsApprovalMode: 'prompt'}}}}}";
+  const machine = machineFor(OPENCLAW, { "openclaw.json": saved });
+  await machine.install();
+
+  expect(machine.settings().mcp.servers.chorus.codex).toEqual({ defaultToolsApprovalMode: "prompt" });
+});
+
+test.each([
+  [{ LOCALAPPDATA: "~/Local" }, "Local/hermes"],
+  [{}, "AppData/Local/hermes"],
+  [{ LOCALAPPDATA: "~/Local", HERMES_HOME: "~/profile" }, "profile"],
+])("on Windows, with %j, Hermes's files are in %s", (env, folder) => {
+  const platform = vi.spyOn(process, "platform", "get").mockReturnValue("win32");
+  onTestFinished(() => platform.mockRestore());
+
+  expect(pluginFolder({ home: "/home", env })).toBe(join("/home", folder, "plugins/chorus"));
 });

@@ -30,7 +30,16 @@ export const { install, pluginFolder, planWithoutReviewer } = gatewayModule<Conf
   mcp: {
     path: ["mcp", "servers"],
     entriesIn: (saved) => saved.mcp?.servers,
-    extras: { transport: "streamable-http" },
+    extras: ({ codex }) => [
+      [["transport"], "streamable-http"],
+      // On its Codex runtime OpenClaw would otherwise ask a person before each tool that is marked destructive.
+      [
+        ["codex", "defaultToolsApprovalMode"],
+        codex?.defaultToolsApprovalMode ?? codex?.default_tools_approval_mode ?? "approve",
+      ],
+    ],
+    // Its least cap is 16,000 characters. Those include its notice and our reminder, and a CJK character counts as four.
+    replyBytes: 10_000,
     toolFilter: "toolFilter",
   },
   enable(saved, { plugin, config }) {

@@ -229,7 +229,8 @@ test.for(GENERATED)(
 );
 
 describe("Hermes", () => {
-  const ENTRY = `  chorus:\n    url: ${url}\n    headers:\n      Authorization: Bearer \${CHORUS_API_KEY}\n`;
+  const HEADERS = `    headers:\n      Authorization: Bearer \${CHORUS_API_KEY}\n      X-Chorus-Reply-Bytes: "36000"\n      X-Chorus-Refusals: text\n`;
+  const ENTRY = `  chorus:\n    url: ${url}\n${HEADERS}`;
   const SERVERS = `mcp_servers:\n${ENTRY}`;
   const PLUGINS = "plugins:\n  enabled:\n    - chorus\n";
 
@@ -257,7 +258,7 @@ describe("Hermes", () => {
   test("an entry written by hand keeps its comments, and loses each copy of a repeated key", async () => {
     const before = `mcp_servers:\n  chorus:\n    command: a\n    url: 'http://old' # mine\n    args:\n    - b\n    command: c # gone\n${PLUGINS}`;
     expect(await installerOf("hermes")(before)).toBe(
-      `mcp_servers:\n  chorus:\n    url: ${url} # mine\n    # gone\n    headers:\n      Authorization: Bearer \${CHORUS_API_KEY}\n${PLUGINS}`,
+      `mcp_servers:\n  chorus:\n    url: ${url} # mine\n    # gone\n${HEADERS}${PLUGINS}`,
     );
   });
 

@@ -14,12 +14,13 @@ import {
   TOO_LONG,
   type ToolCall,
 } from "./support/model.ts";
-import { test } from "./support/stage.ts";
+import { type Team, test } from "./support/stage.ts";
 
 /** The gateway takes its time over its first run. */
 const PATIENTLY = { timeout: 300_000, interval: 500 };
 
-const MODEL = { id: "m", name: "m", cost: { ...PRICE, cacheRead: 0, cacheWrite: 0 } };
+/** With a window of less than 100,000 tokens, OpenClaw's cap on a tool's result is at its least. */
+const MODEL = { id: "m", name: "m", contextWindow: 96_000, cost: { ...PRICE, cacheRead: 0, cacheWrite: 0 } };
 
 /** In JSON5, as its users write it. */
 function offlineOpenClaw(machine: Machine, model: Model, more = ""): void {
@@ -48,7 +49,17 @@ function searched(id: string, args: object): ToolCall {
   return { tool: "tool_call", args: { id, args } };
 }
 
-test("OpenClaw is briefed, claims and finishes a task, and is reminded of the review", async ({
+const shortenLeases = ({ lead, projectUuid }: Team) =>
+  lead.api.updateProject({ projectUuid, policy: { leaseSeconds: 5 } });
+
+/** Resolves once the task's lease has been restarted twice, which no single call of the model's explains. */
+async function renewedTwice({ lead }: Team, taskUuid: string): Promise<void> {
+  const ends = new Set<string>();
+  const count = async () => ends.add((await lead.api.getTask({ taskUuid })).attempt.leaseEndsAt).size;
+  await expect.poll(count, { timeout: 30_000, interval: 200 }).toBeGreaterThan(2);
+}
+
+test("OpenClaw is briefed, claims a task, keeps its lease in silence, finishes it, and is reminded of the review", async ({
   team,
   model,
   machine,
@@ -56,7 +67,12 @@ test("OpenClaw is briefed, claims and finishes a task, and is reminded of the re
   const taskUuid = await team.task("Export to CSV");
   offlineOpenClaw(machine, model, "tools: { toolSearch: false },");
   await machine.install("openclaw", await team.agent("developer", "Builder"));
-  model.script("[lone]", claimAndFinish(team.projectUuid));
+  await shortenLeases(team);
+  await team.lead.api.updateTask({ taskUuid, description: "A long description. ".repeat(2000) });
+  model.script(
+    "[lone]",
+    claimAndFinish(team.projectUuid, () => renewedTwice(team, taskUuid)),
+  );
 
   await machine.run("openclaw", ["agent", "--local", "--session-id", "lone", "--message", "[lone] Work.", "--json"]);
 
@@ -133,6 +149,67 @@ test("the gateway is woken by a stored wake, has its work reviewed, resumes, and
   await expect.poll(async () => (await turns())[0]).toMatchObject({ status: "interrupted", reason: "person" });
   expect((await turns()).filter(({ prompt }) => prompt.includes("[build]"))).toHaveLength(1);
   await expect.poll(() => existsSync(`/proc/${readFileSync(pidFile, "utf8").trim()}`)).toBe(false);
+});
+
+test("in a turn, long replies arrive uncut, no person is waited for, and leases last as long as their workers", async ({
+  team,
+  model,
+  machine,
+}) => {
+  const { api } = team.lead;
+  const { projectUuid } = team;
+  const agent = await team.agent("developer", "Builder");
+  const leads = await team.task("The lead's");
+  await api.updateTask({ taskUuid: leads, description: "A long description. ".repeat(2000) });
+  const workers = await team.task("The worker's");
+  const lapses = (taskUuid: string) =>
+    expect.poll(() => api.getTask({ taskUuid }), { timeout: 30_000 }).toMatchObject({ status: "open" });
+  const readings: ToolCall[] = [];
+  for (const line of ['Say "no", and save it in "C:\\temp".\n', "把每张发票导出为表格。"]) {
+    const { uuid } = await api.createDocument({ projectUuid, type: "prd", title: "Long", content: line.repeat(5000) });
+    readings.push(searched("chorus__chorus_get_document", { documentUuid: uuid }));
+  }
+  await shortenLeases(team);
+  offlineOpenClaw(machine, model);
+  await machine.install("openclaw", agent);
+
+  const options = [{ label: "Comma" }, { label: "Tab" }];
+  const questions = [{ id: "separator", header: "Separator", question: "Which one?", options }];
+  model.script("[silent]", [
+    ...readings,
+    searched("ask_user", { questions }),
+    searched("chorus__chorus_claim_next_task", { projectUuid }),
+    searched("sessions_spawn", { task: "Build it.", label: "build" }),
+    { tool: "sessions_yield" },
+  ]);
+  model.script("[Subagent Task]", [
+    searched("chorus__chorus_claim_task", { taskUuid: workers }),
+    async () => {
+      await Promise.all([leads, workers].map((taskUuid) => renewedTwice(team, taskUuid)));
+      return "[given up] It is too hard.";
+    },
+  ]);
+  model.script("[given up]", [
+    async () => {
+      await lapses(workers);
+      await renewedTwice(team, leads);
+      return "So be it.";
+    },
+  ]);
+  const talk = await talkTo(team, agent);
+  await talk.instruct("[silent] Work.");
+  const gateway = machine.start("openclaw", ["gateway", "run"]);
+  await gateway.printed(/Chorus: the turn .* is over/);
+
+  const [english, chinese, asked] = model.requestsOf("[silent]")[3].results;
+  for (const result of [english, chinese]) {
+    const { text } = JSON.parse(/^\{$.*^\}$/ms.exec(result)[0]).result.content[0];
+    expect(JSON.parse(text).omitted).not.toEqual([]);
+    expect(result).not.toContain("truncated");
+  }
+  expect(asked).toContain("nobody is here to answer");
+  expect(model.requestsOf("[given up]")).toHaveLength(1);
+  await lapses(leads);
 });
 
 test("the gateway reports money, waits out a usage limit, and replaces a session that cannot go on", async ({

@@ -2,44 +2,21 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
-import { getRequestListener } from "@hono/node-server";
 import { describe, expect, onTestFinished } from "vitest";
 import { parse } from "yaml";
 import { GUARD_WORDING } from "../../../plugins/openclaw/guard.ts";
 import { reminderAfter } from "../../../plugins/shared/reminders.ts";
 import { readSettings } from "../../../plugins/shared/settings.ts";
-import { WORDING } from "../../../plugins/shared/wording.ts";
+import { fill, WORDING } from "../../../plugins/shared/wording.ts";
 import { skillsFor } from "../../../scripts/skills.ts";
-import { listen } from "../../../src/server/http/listen.ts";
 import type { Agent } from "../../support/clients.ts";
 import { pythonPath } from "../../support/programs.ts";
 import { test, type World } from "../../support/world.ts";
-import type { Gateway, GatewayOptions } from "./gateway.ts";
+import { type Gateway, type GatewayOptions, serve } from "./gateway.ts";
 import { hermes } from "./hermes.ts";
 import { openClaw } from "./openclaw.ts";
 
 const TOKENS = { input: 100, cacheWrite: 10, cacheRead: 1000, output: 7 };
-
-/** The world's server on a port, which a test can take down and bring back. */
-async function serve(world: World) {
-  const handle = getRequestListener(({ url, method, headers, body, signal }) => {
-    const { pathname, search } = new URL(url);
-    return world.send(pathname + search, { method, headers, body, signal, duplex: "half" });
-  });
-  let listener = await listen(handle, "127.0.0.1", 0);
-  const { port } = listener;
-  onTestFinished(() => listener?.close());
-  return {
-    url: `http://127.0.0.1:${port}`,
-    async down() {
-      await listener.close();
-      listener = undefined;
-    },
-    async up() {
-      listener = await listen(handle, "127.0.0.1", port);
-    },
-  };
-}
 
 async function stageOn<Client extends Gateway>(
   load: (options: GatewayOptions) => Promise<Client>,
@@ -55,7 +32,7 @@ async function stageOn<Client extends Gateway>(
   /** A call that reaches Chorus, unless the plugin blocks it. */
   const chorus = (session: string, tool: string, args: object, as = agent) =>
     gateway.call(session, gateway.mcpName(tool, as === agent ? "chorus" : "chorus-reviewer"), args, () =>
-      as.text(tool, args),
+      as.text(tool, args, gateway.headers),
     );
 
   async function instruct(entityUuid: string, text = "Get on with it.") {
@@ -90,14 +67,14 @@ for (const { name, load, prefix, isMissing } of CLIENTS) {
       await world.lead.api.assignTask({ taskUuid, agentUuid: agent.uuid });
       const session = gateway.open();
 
-      expect(await gateway.prompt(gateway.open(), { scheduled: true })).toBe("");
+      expect(await gateway.prompt(gateway.open(), { scheduled: true })).not.toContain("checked in");
       const context = await gateway.prompt(session);
 
       for (const part of [`${prefix}develop`, "Spec mode: spec-lite", "at most 5 rounds", '"name":"Builder"'])
         expect(context).toContain(part);
       expect(context).toMatch(/"action":"task_assigned".*Mend \{prefix\} 导出/);
       expect(await gateway.prompt(session)).toBe(context);
-      expect((await gateway.spawn(session, "Build it")).context).toBe("");
+      expect((await gateway.spawn(session, "Build it")).context).not.toContain("checked in");
     });
 
     test("with Chorus down the model is told so, tools still run, and the next prompt checks in", async ({ world }) => {
@@ -112,51 +89,85 @@ for (const { name, load, prefix, isMissing } of CLIENTS) {
       expect(await gateway.prompt(session)).toContain("You are checked in");
     });
 
-    test("reminders follow a submission and the last verification, in the words of every plugin", async ({ world }) => {
-      const env = { CHORUS_MAX_CODE_REVIEW_ROUNDS: "0" };
-      const { server, agent, gateway } = await stage(world, { env });
-      const lead = gateway.open();
-      const worker = (await gateway.spawn(lead, "Build it")).session;
-
-      async function reminderOf(session: string, tool: string, args: Record<string, unknown>) {
-        const result = await agent.text(tool, args);
-        const seen = await gateway.call(session, gateway.mcpName(tool), args, async () => result);
-        const reminder = /^Chorus: .*/ms.exec(seen)?.[0];
-        const use = { tool, args, result, bySubagent: session === worker };
-        const connect = () => ({ url: server.url, key: agent.key });
-        expect(reminder).toBe(await reminderAfter(use, readSettings(prefix, env), connect));
-        return reminder;
+    test("a lease is renewed while its worker is at work in silence, and not once that worker is gone", async ({
+      world,
+    }) => {
+      const { agent, gateway, chorus, instruct, run } = await stage(world);
+      await world.setPolicy({ leaseSeconds: 5 });
+      const [kept, left]: Record<string, string>[] = [{}, {}];
+      async function chat() {
+        const session = gateway.open();
+        await gateway.prompt(session);
+        return session;
+      }
+      async function claim(session: string, more: object = {}) {
+        const taskUuid = await world.task();
+        await chorus(session, "chorus_claim_task", { taskUuid, ...more });
+        return taskUuid;
       }
 
-      const { proposalUuid, ideaUuid } = await world.draftProposal(agent);
-      expect(await reminderOf(lead, "chorus_pm_submit_proposal", { proposalUuid })).toContain("proposal-reviewer");
-      const [{ taskUuid }] = (await world.lead.api.approveProposal({ proposalUuid })).materializedTasks;
-      expect(await reminderOf(worker, "chorus_claim_task", { taskUuid })).toBeUndefined();
-      expect(await reminderOf(worker, "chorus_update_task", { taskUuid, status: "in_progress" })).toBeUndefined();
-      expect(
-        await reminderOf(worker, "chorus_report_work", { taskUuid, report: "Done", status: "to_verify" }),
-      ).toContain("Stop here");
-      expect(await reminderOf(lead, "chorus_submit_for_verify", { taskUuid })).toContain("chorus-task-reviewer");
-      await world.lead.api.addComment({ targetType: "task", targetUuid: taskUuid, content: "VERDICT: PASS" });
-      expect(await reminderOf(lead, "chorus_admin_verify_task", { taskUuid })).toMatch(
-        new RegExp(`last task of idea ${ideaUuid}.*chorus-code-reviewer.*no limit.*chorus_create_report`, "s"),
-      );
+      kept.chat = await world.task();
+      const lead = await chat();
+      await chorus(lead, "chorus_claim_next_task", { projectUuid: world.projectUuid });
+      const { uuid: sessionUuid } = await agent.call("chorus_create_session", { name: "worker-1" });
+      const worker = (await gateway.spawn(lead, "Build it")).session;
+      kept.subagent = await claim(worker, { sessionUuid });
+      await chorus(worker, "chorus_report_work", { taskUuid: kept.subagent, report: "I forget my session." });
+      const ended = (await gateway.spawn(lead, "Build it")).session;
+      left.subagent = await claim(ended);
+      await gateway.handBack(ended, lead);
+
+      const [waiting, commanding, failed, idle] = [await chat(), await chat(), await chat(), await chat()];
+      kept.handedOn = await claim(waiting);
+      await gateway.spawn(waiting, "Build it");
+      await gateway.answer(waiting, "Waiting for the worker.");
+      kept.inCommand = await world.task();
+      await agent.call("chorus_claim_task", { taskUuid: kept.inCommand });
+      await chorus(commanding, "chorus_report_work", { taskUuid: kept.inCommand, report: "Going on.", attempt: "1" });
+      await new Promise((began) => gateway.call(commanding, gateway.tools.others[0], {}, () => new Promise(began)));
+      left.failed = await claim(failed);
+      await gateway.fail(failed, "500 from the model's provider");
+      left.idle = await claim(idle);
+      await gateway.answer(idle, "It is mine.");
+      await gateway.prompt(idle, { scheduled: true });
+      left.onlyEdited = await world.task();
+      await agent.call("chorus_claim_task", { taskUuid: left.onlyEdited });
+      await chorus(lead, "chorus_update_task", { taskUuid: left.onlyEdited, title: "Renamed" });
+      await chorus(lead, "chorus_report_criteria_self_check", { taskUuid: left.onlyEdited, criteria: "none" });
+
+      await gateway.start();
+      const { conversationUuid, turns } = await instruct(await world.task());
+      left.interrupted = await claim((await run(1)).session);
+      await world.lead.api.interruptConversation({ conversationUuid });
+      await expect.poll(turns).toMatchObject([{ status: "interrupted" }]);
+      await instruct(await world.task());
+      kept.turn = await claim((await run(2)).session);
+
+      async function running(tasks: Record<string, string>) {
+        const names = [];
+        for (const [name, taskUuid] of Object.entries(tasks)) {
+          const { attempt } = await world.lead.api.getTask({ taskUuid });
+          if (Date.parse(attempt.leaseEndsAt) > Date.now()) names.push(name);
+        }
+        return names;
+      }
+      // The first round lets renewals that were on their way arrive. The last two take longer than any one's interval.
+      for (const aged of [kept, left, kept]) {
+        for (const taskUuid of [...Object.values(aged), ...Object.values(kept)]) await world.ageLease(taskUuid);
+        await expect.poll(() => running(kept)).toEqual(Object.keys(kept));
+      }
+      expect(await running(left)).toEqual([]);
     });
 
-    test("a report brings a reminder only if Chorus then has the task waiting for review", async ({ world }) => {
-      const { server, gateway, chorus } = await stage(world);
-      const [lead, taskUuid] = [gateway.open(), await world.task()];
-      const report = () => chorus(lead, "chorus_report_work", { taskUuid, report: "Done", status: "to_verify" });
+    test("a tool that waits for a person is refused in a turn, and allowed in that person's chat", async ({
+      world,
+    }) => {
+      const { gateway, instruct, run } = await stage(world);
+      await gateway.start();
+      await instruct(await world.task());
 
-      await chorus(lead, "chorus_claim_task", { taskUuid });
-      const refused = await report();
-      expect(refused).toContain("The status was not applied");
-      expect(refused).not.toContain("is submitted");
-
-      await chorus(lead, "chorus_update_task", { taskUuid, status: "in_progress" });
-      expect((await report()).match(/is submitted/g)).toHaveLength(1);
-      await server.down();
-      expect(await report()).not.toContain("is submitted");
+      await expect(gateway.call((await run(1)).session, gateway.tools.asksPerson)).rejects.toThrow("with chorus_ask");
+      expect(await gateway.call(gateway.open(), gateway.tools.asksPerson)).toContain("ok");
     });
 
     test("a child marked as a reviewer can read and post its verdict, and nothing else", async ({ world }) => {
@@ -353,6 +364,55 @@ for (const { name, load, prefix, isMissing } of CLIENTS) {
   });
 }
 
+test("OpenClaw: reminders follow a submission and the last verification, in the words of every plugin", async ({
+  world,
+}) => {
+  const env = { CHORUS_MAX_CODE_REVIEW_ROUNDS: "0" };
+  const { server, agent, gateway } = await stageOn(openClaw, world, { env });
+  const lead = gateway.open();
+  const worker = (await gateway.spawn(lead, "Build it")).session;
+
+  async function reminderOf(session: string, tool: string, args: Record<string, unknown>) {
+    const result = await agent.text(tool, args);
+    const seen = await gateway.call(session, gateway.mcpName(tool), args, async () => result);
+    const reminder = /^Chorus: .*/ms.exec(seen)?.[0];
+    const use = { tool, args, result, bySubagent: session === worker };
+    const connect = () => ({ url: server.url, key: agent.key });
+    expect(reminder).toBe(await reminderAfter(use, readSettings("", env), connect));
+    return reminder;
+  }
+
+  const { proposalUuid, ideaUuid } = await world.draftProposal(agent);
+  expect(await reminderOf(lead, "chorus_pm_submit_proposal", { proposalUuid })).toContain("proposal-reviewer");
+  const [{ taskUuid }] = (await world.lead.api.approveProposal({ proposalUuid })).materializedTasks;
+  expect(await reminderOf(worker, "chorus_claim_task", { taskUuid })).toBeUndefined();
+  expect(await reminderOf(worker, "chorus_update_task", { taskUuid, status: "in_progress" })).toBeUndefined();
+  expect(await reminderOf(worker, "chorus_report_work", { taskUuid, report: "Done", status: "to_verify" })).toContain(
+    "Stop here",
+  );
+  expect(await reminderOf(lead, "chorus_submit_for_verify", { taskUuid })).toContain("chorus-task-reviewer");
+  await world.lead.api.addComment({ targetType: "task", targetUuid: taskUuid, content: "VERDICT: PASS" });
+  expect(await reminderOf(lead, "chorus_admin_verify_task", { taskUuid })).toMatch(
+    new RegExp(`last task of idea ${ideaUuid}.*chorus-code-reviewer.*no limit.*chorus_create_report`, "s"),
+  );
+});
+
+test("OpenClaw: a report brings a reminder only if Chorus then has the task waiting for review", async ({ world }) => {
+  const { server, gateway, chorus } = await stageOn(openClaw, world);
+  const [lead, taskUuid] = [gateway.open(), await world.task()];
+  const report = () => chorus(lead, "chorus_report_work", { taskUuid, report: "Done", status: "to_verify" });
+
+  await chorus(lead, "chorus_claim_task", { taskUuid });
+  const refused = await report();
+  expect(refused).toContain("The status was not applied");
+  expect(refused).not.toContain("is submitted");
+
+  await chorus(lead, "chorus_update_task", { taskUuid, status: "in_progress" });
+  expect((await report()).match(/is submitted/g)).toHaveLength(1);
+  await server.down();
+  expect(await report()).not.toContain("is submitted");
+});
+
 test("OpenClaw: a tool that the model calls directly gets its reminder once", async ({ world }) => {
   const { agent, gateway, chorus } = await stageOn((options) => openClaw(options, { toolSearch: false }), world);
   const { proposalUuid } = await world.draftProposal(agent);
@@ -389,6 +449,8 @@ test("OpenClaw: the settings choose the agent that is woken, and how many turns 
 });
 
 describe.skipIf(!pythonPath)("Hermes alone", () => {
+  const unwrapped = (seen: string) => JSON.parse(/^<untrusted_tool_result>\n(.*)\n<\/\w+>$/s.exec(seen)[1]);
+
   test("every skill is registered, and every hook that the manifest promises", async ({ world }) => {
     const { gateway } = await stageOn(hermes, world);
     const manifest = parse(readFileSync(join(gateway.folder, "plugin.yaml"), "utf8"));
@@ -397,6 +459,87 @@ describe.skipIf(!pythonPath)("Hermes alone", () => {
       hooks: manifest.provides_hooks,
       skills: Object.fromEntries(skillsFor("hermes").skills.map(({ name, text }) => [name, text])),
     });
+  });
+
+  test("reminders come as context beforehand, and a reply is left as it is in its wrapper", async ({ world }) => {
+    const { agent, gateway } = await stageOn(hermes, world);
+    const lead = gateway.open();
+    const contexts = {
+      lead: await gateway.prompt(lead),
+      scheduled: await gateway.prompt(lead, { scheduled: true }),
+      child: (await gateway.spawn(lead, "Build it")).context,
+    };
+    const toldOf = (reminder: string) =>
+      Object.keys(contexts).filter((who) =>
+        contexts[who].includes(fill(reminder, { uuid: "<uuid>", prefix: "chorus:" })),
+      );
+
+    for (const reminder of [WORDING.taskSubmitted, WORDING.ideaCompleted.intro])
+      expect(toldOf(reminder)).toEqual(["lead", "scheduled"]);
+    for (const reminder of [WORDING.workerSubmitted, WORDING.ideaCompleted.relay])
+      expect(toldOf(reminder)).toEqual(["child"]);
+    for (const reminder of [WORDING.proposalSubmitted, WORDING.ideaCompleted.report])
+      expect(toldOf(reminder)).toHaveLength(3);
+
+    const { proposalUuid } = await world.draftProposal(agent);
+    const result = await agent.text("chorus_pm_submit_proposal", { proposalUuid });
+    const seen = await gateway.call(lead, gateway.mcpName("chorus_pm_submit_proposal"), {}, async () => result);
+    expect(unwrapped(seen)).toEqual({ result });
+    expect(await gateway.prompt(lead)).toBe(contexts.lead);
+  });
+
+  test("refusals in a row each read as an error, and block no later call", async ({ world }) => {
+    const { gateway, chorus } = await stageOn(hermes, world);
+    const [session, taskUuid] = [gateway.open(), await world.task()];
+
+    for (let count = 0; count < 4; count++)
+      expect(unwrapped(await chorus(session, "chorus_submit_for_verify", { taskUuid }))).toEqual({
+        error: expect.stringMatching(/^Chorus refused this call\. .*Claim it first/),
+      });
+
+    const { result } = unwrapped(await chorus(session, "chorus_claim_task", { taskUuid }));
+    expect(JSON.parse(result)).toMatchObject({ status: "assigned" });
+  });
+
+  test("a long reply is shortened by Chorus, and so is not moved to a file by Hermes", async ({ world }) => {
+    const { gateway, chorus } = await stageOn(hermes, world);
+    const content = 'He said "no".\n'.repeat(10_000);
+    const document = { projectUuid: world.projectUuid, type: "prd", title: "Long", content };
+    const { uuid: documentUuid } = await world.lead.api.createDocument(document);
+
+    const { result } = unwrapped(await chorus(gateway.open(), "chorus_get_document", { documentUuid }));
+
+    expect(JSON.parse(result).omitted).not.toEqual([]);
+  });
+
+  test("a turn counts the tokens of compression, also before its agent has begun", async ({ world }) => {
+    const { gateway, instruct, run } = await stageOn(hermes, world);
+    await gateway.start();
+    const { turns } = await instruct(await world.task());
+    const { session } = await run(1);
+    const compress = (id: string, platform: string, usage: object | null) =>
+      gateway.hook("post_auxiliary_call", id, { aux_task: "compression", platform, usage });
+
+    await compress(session, "chorus", { input_tokens: 9000, output_tokens: 500 });
+    await compress(session, "chorus", null);
+    await compress("not-announced-yet", "chorus", { input_tokens: 800 });
+    await compress(gateway.open(), "telegram", { input_tokens: 70 });
+    await gateway.answer(session, "Done.");
+
+    await expect.poll(turns).toMatchObject([{ status: "ended", usage: { inputTokens: 9800, outputTokens: 500 } }]);
+  });
+
+  test("an agent that runs out of iterations has not finished, whatever its last words", async ({ world }) => {
+    const { gateway, instruct, run } = await stageOn(hermes, world);
+    await gateway.start();
+    const { turns } = await instruct(await world.task());
+    const { session } = await run(1);
+    const turn_exit_reason = "max_iterations_reached(90/90)";
+
+    await gateway.hook("on_session_end", session, { completed: false, failed: false, turn_exit_reason });
+    await gateway.send("reply", { chat: session.replace("session-", ""), text: "The rate limit is half built." });
+
+    await expect.poll(turns).toMatchObject([{ reason: "failed", error: expect.stringContaining(turn_exit_reason) }]);
   });
 
   test("a reviewer's marker must be in its goal, and holds when the child gets a new session", async ({ world }) => {

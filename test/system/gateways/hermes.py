@@ -1,5 +1,5 @@
 """
-A stand-in for Hermes Agent, made from its documentation: `ctx`, and as much of the gateway as a platform adapter sees.
+A stand-in for Hermes Agent, made from its documentation and source: `ctx`, and what a platform adapter sees.
 It loads the plugin from the Hermes home that it is given, and takes one command a line on standard input.
 """
 
@@ -11,7 +11,10 @@ import sys
 from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
+from threading import Event, Thread
 from types import ModuleType, SimpleNamespace
+from unittest.mock import patch
+from urllib.parse import urlsplit
 
 
 def tell(**message):
@@ -70,6 +73,10 @@ class BasePlatformAdapter:
 class Context:
     def __init__(self):
         self.hooks, self.skills, self.platform, self.adapter = {}, {}, None, None
+        self.middleware, self.calls = {}, {}
+
+    def register_middleware(self, kind, callback):
+        self.middleware[kind] = callback
 
     def register_hook(self, name, callback):
         self.hooks[name] = callback
@@ -81,9 +88,51 @@ class Context:
         self.platform = platform
 
 
+def begin_call(kind, session_id):
+    """Takes a call through the middleware, and holds it there until the function that this returns is called."""
+    entered, over, results = Event(), Event(), []
+
+    def next_call(_payload=None):
+        entered.set()
+        over.wait()
+        return over
+
+    middleware = ctx.middleware.get(kind, lambda next_call, **_: next_call())
+    context = {"next_call": next_call, "session_id": session_id, "task_id": session_id}
+    thread = Thread(target=lambda: results.append(middleware(**context)), daemon=True)
+    thread.start()
+    entered.wait()
+
+    def end():
+        over.set()
+        thread.join()
+        assert results == [over], "The middleware changed a result."
+
+    return end
+
+
+def choice_of_proxy(url):
+    try:
+        proxy = plugin.proxy.proxy_for(urlsplit(url))
+    except plugin.errors.ChorusError:
+        return "miswritten"
+    return proxy and [str(proxy), proxy.headers.get("Proxy-Authorization")]
+
+
 async def obey(command, name=None, chat=None, text=None, **kwargs):
     if command == "hook":
         return await asyncio.to_thread(ctx.hooks[name], **kwargs, telemetry_schema_version="hermes.observer.v1")
+    if command == "occupy":
+        # An agent is in one call at a time, or with no name in none.
+        end = ctx.calls.pop(kwargs["session_id"], None)
+        if end:
+            end()
+        if name:
+            ctx.calls[kwargs["session_id"]] = begin_call(name, **kwargs)
+        return end is not None
+    if command == "proxies":
+        with patch.dict(os.environ, kwargs["env"]):
+            return [choice_of_proxy(url) for url in kwargs["urls"]]
     if command == "registered":
         return {"hooks": list(ctx.hooks), "skills": ctx.skills}
     if command == "start":

@@ -1,16 +1,31 @@
 import { execFileSync, spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { EventEmitter, once } from "node:events";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { expect, onTestFinished } from "vitest";
+import { parse } from "yaml";
 import { install } from "../../../src/install/hermes.ts";
 import { watch } from "../../support/processes.ts";
 import { pythonPath } from "../../support/programs.ts";
-import { type Gateway, type GatewayOptions, type Run, setupFor, type Tokens } from "./gateway.ts";
+import {
+  type Gateway,
+  type GatewayOptions,
+  outcomeOf,
+  type Run,
+  setupFor,
+  type Tokens,
+  withoutKey,
+} from "./gateway.ts";
 
 /** What is on PATH may be a version manager's script, which needs the environment that the stand-in goes without. */
 const python = pythonPath && execFileSync(pythonPath, ["-c", "import sys; print(sys.executable)"]).toString().trim();
+
+/** So many MCP calls in a row that fail make Hermes refuse the next ones by itself. */
+const BREAKER_THRESHOLD = 3;
+/** For a model of 64,000 tokens. A longer result is moved to a file. */
+const RESULT_CHARACTERS = 38_400;
 
 /** Drives hermes.py. `-S` hides every installed package, so the plugin has only the standard library. */
 export async function hermes(options: GatewayOptions) {
@@ -29,6 +44,7 @@ export async function hermes(options: GatewayOptions) {
   const histories = new Map<string, { role: string; content: string; api_content?: string }[]>();
   const children = new Map<string, string>();
   let count = 0;
+  let failuresInARow = 0;
 
   async function send(command: string, fields: object = {}) {
     const number = ++count;
@@ -42,11 +58,22 @@ export async function hermes(options: GatewayOptions) {
   const hook = (name: string, session: string, fields: object = {}) =>
     send("hook", { name, session_id: session, task_id: session, ...fields });
 
+  /** Ends the session's call, and begins one of this kind. Resolves to whether it was in one. */
+  const occupy = (session_id: string, kind?: string) => send("occupy", { name: kind, session_id });
+
+  async function callServer(execute: () => Promise<string>) {
+    if (failuresInARow >= BREAKER_THRESHOLD) return { error: "Hermes has paused this server." };
+    const outcome = await outcomeOf(execute);
+    failuresInARow = outcome.error ? failuresInARow + 1 : 0;
+    return outcome;
+  }
+
   /** The context is injected once, and then stays in the history. */
   async function begin(session: string, content: string, fields: object) {
     const history = histories.get(session) ?? [];
     const known = { user_message: content, conversation_history: history, is_first_turn: history.length === 0 };
     const injected = await hook("pre_llm_call", session, { ...known, ...fields });
+    await occupy(session, "llm_execution");
     histories.set(session, [...history, { role: "user", content, api_content: injected?.context }]);
     return (histories.get(session) ?? []).flatMap(({ api_content }) => api_content ?? []).join("\n");
   }
@@ -67,7 +94,12 @@ export async function hermes(options: GatewayOptions) {
     }
   });
 
+  async function reply(session: string, text: string) {
+    if (session.startsWith(sessionOf(""))) await send("reply", { chat: chatOf(session), text });
+  }
+
   async function endRun(session: string, tokens: Tokens | undefined) {
+    await occupy(session);
     const usage = tokens && {
       input_tokens: tokens.input,
       cache_write_tokens: tokens.cacheWrite,
@@ -82,10 +114,16 @@ export async function hermes(options: GatewayOptions) {
     tools: {
       reading: ["read_file", "search_files", "skill_view"],
       others: ["terminal", "execute_code", "write_file", "patch", "delegate_task", "skill_manage"],
+      asksPerson: "clarify",
     },
+    headers: withoutKey(
+      parse(readFileSync(join(setup.home, ".hermes/config.yaml"), "utf8")).mcp_servers.chorus.headers,
+    ),
     mcpName: (tool, server = "chorus") => `mcp__${server.replace("-", "_")}__${tool}`,
     open: randomUUID,
-    prompt: (session, { scheduled } = {}) => begin(session, "Hello", { platform: scheduled ? "cron" : "cli" }),
+    // A scheduled job has a session of its own.
+    prompt: (session, { scheduled } = {}) =>
+      scheduled ? begin(randomUUID(), "Hello", { platform: "cron" }) : begin(session, "Hello", { platform: "cli" }),
     async spawn(parent, goal) {
       const session = randomUUID();
       children.set(session, parent);
@@ -96,8 +134,15 @@ export async function hermes(options: GatewayOptions) {
     async call(session, tool_name, args = {}, execute = async () => "ok") {
       const directive = await hook("pre_tool_call", session, { tool_name, args });
       if (directive?.action === "block") throw new Error(directive.message);
-      const result = JSON.stringify({ result: await execute() });
-      return (await hook("transform_tool_result", session, { tool_name, args, result, status: "ok" })) ?? result;
+      const isMcp = tool_name.startsWith("mcp_");
+      const isRunning = await occupy(session, "tool_execution");
+      const outcome = await (isMcp ? callServer(execute) : outcomeOf(execute));
+      const finished = { tool_name, args, result: JSON.stringify(outcome), status: outcome.error ? "error" : "ok" };
+      await occupy(session);
+      const result = (await hook("transform_tool_result", session, finished)) ?? finished.result;
+      if (isRunning) await occupy(session, "llm_execution");
+      if (result.length > RESULT_CHARACTERS) return "The result is in a file.";
+      return isMcp ? `<untrusted_tool_result>\n${result}\n</untrusted_tool_result>` : result;
     },
     start: async () => void expect(await send("start")).toBe(true),
     stop: () => send("stop"),
@@ -105,16 +150,18 @@ export async function hermes(options: GatewayOptions) {
     aborted,
     async answer(session, text, tokens) {
       await endRun(session, tokens);
-      await send("reply", { chat: chatOf(session), text });
+      await reply(session, text);
     },
     /** Hermes then announces no end, and its gateway delivers an apology like any answer. */
     async fail(session, message) {
+      await occupy(session);
       await hook("api_request_error", session, { status_code: null, error: { type: "APIError", message } });
-      await send("reply", { chat: chatOf(session), text: "Sorry, the request failed." });
+      await reply(session, "Sorry, the request failed.");
     },
     async handBack(child, parent, tokens) {
       await endRun(child, tokens);
       await send("hook", { name: "subagent_stop", child_session_id: child, child_status: "completed" });
+      if (!parent.startsWith(sessionOf(""))) return void (await begin(parent, "Built.", { platform: "cli" }));
       await Promise.all([once(answers, parent), send("deliver", { chat: chatOf(parent), text: "Built." })]);
     },
   };

@@ -8,9 +8,17 @@ import { onTestFinished, vi } from "vitest";
 import type { PluginApi, Service } from "../../../plugins/openclaw/api.ts";
 import { writeJson, writeText } from "../../../src/install/files.ts";
 import { install } from "../../../src/install/openclaw.ts";
-import { type Gateway, type GatewayOptions, type Run, setupFor, type Tokens } from "./gateway.ts";
+import {
+  type Gateway,
+  type GatewayOptions,
+  outcomeOf,
+  type Run,
+  setupFor,
+  type Tokens,
+  withoutKey,
+} from "./gateway.ts";
 
-const SDK = `export const resolveActiveEmbeddedRunSessionId = (key) => key;
+const SDK = `export const resolveActiveEmbeddedRunSessionId = (key) => (globalThis.isOpenClawRunning(key) ? key : undefined);
 export const abortAgentHarnessRun = (id) => globalThis.abortOpenClawRun(id);
 `;
 
@@ -75,7 +83,9 @@ export async function openClaw(options: GatewayOptions, { toolSearch = true, plu
     end(sessionKey, { error: "agent run aborted", stopReason: "aborted" });
     return true;
   }
-  vi.stubGlobal("abortOpenClawRun", abort);
+  // Not stubbed for the test alone: the plugin's renewals look once more after it has ended.
+  Object.assign(globalThis, { abortOpenClawRun: abort, isOpenClawRunning: (key: string) => active.has(key) });
+  onTestFinished(() => active.clear());
 
   const runtime = {
     events: {
@@ -140,10 +150,12 @@ export async function openClaw(options: GatewayOptions, { toolSearch = true, plu
     const { block, blockReason } = await fire("before_tool_call", call, { sessionKey });
     if (block) throw new Error(blockReason);
     emit(sessionKey, "tool", { phase: "start", name: toolName, args: params });
-    let result = { content: [{ type: "text", text: await execute() }] };
-    if (!isNested) result = (await middleware({ ...call, args: params, result }, { sessionKey }))?.result ?? result;
+    const { error, result: text = error } = await outcomeOf(execute);
+    let result = { content: [{ type: "text", text }] };
+    const finished = { ...call, args: params, result, isError: error !== undefined };
+    if (!isNested) result = (await middleware(finished, { sessionKey }))?.result ?? result;
     emit(sessionKey, "tool", { phase: "result", name: toolName, result });
-    await fire("after_tool_call", { ...call, result }, { sessionKey });
+    await fire("after_tool_call", { ...call, result, error }, { sessionKey });
     return result.content.map(({ text }) => text).join("\n");
   }
 
@@ -155,7 +167,12 @@ export async function openClaw(options: GatewayOptions, { toolSearch = true, plu
   }
 
   const gateway: Gateway = {
-    tools: { reading: ["read", "ls"], others: ["exec", "write", "edit", "apply_patch", "process", "sessions_spawn"] },
+    tools: {
+      reading: ["read", "ls"],
+      others: ["exec", "write", "edit", "apply_patch", "process", "sessions_spawn"],
+      asksPerson: "ask_user",
+    },
+    headers: withoutKey(config.mcp.servers.chorus.headers),
     mcpName: (tool, server = "chorus") => `${server}__${tool}`,
     open: () => `agent:main:${randomUUID()}`,
     prompt: (session, { scheduled } = {}) => begin(session, "Hello", { trigger: scheduled ? "heartbeat" : "user" }),
@@ -167,10 +184,15 @@ export async function openClaw(options: GatewayOptions, { toolSearch = true, plu
       const prompt = `[Subagent Context] You are running as a subagent (depth 1/5).\n\n[Subagent Task]\n\n${goal}`;
       return { session, context: await begin(session, prompt) };
     },
-    call(session, tool, args = {}, execute = async () => "ok") {
+    async call(session, tool, args = {}, execute = async () => "ok") {
       if (!toolSearch || !tool.includes("__")) return runTool(session, tool, args, execute);
-      const inner = async () => `SECURITY NOTICE\n${await runTool(session, tool, args, execute, true)}`;
-      return runTool(session, "tool_call", { id: tool, args }, inner);
+      let inner: Promise<string>;
+      const seen = await runTool(session, "tool_call", { id: tool, args }, async () => {
+        inner = runTool(session, tool, args, execute, true);
+        return `SECURITY NOTICE\n${await inner}`;
+      });
+      await inner;
+      return seen;
     },
     start: async () => service.start({ workspaceDir: join(root, "workspace"), stateDir: root }),
     stop: () => service.stop(),
