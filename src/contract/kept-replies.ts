@@ -51,6 +51,3 @@ export function callToContinue({ from }: Continuation, cut: Cut): string {
   const step = typeof first === "number" ? start.offset + first : first;
   return callToRead({ ...start, path: [...start.path, step, ...deeper], offset: cut.offset });
 }
-
-export const NO_SUCH_PLACE =
-  "Reply not found. Copy `from` exactly as `omitted` gave it. If that reply is a day old or from an earlier turn, read the record again with a reading tool, and do not repeat a write.";

@@ -39,6 +39,13 @@ export interface Context {
   keepIfLeaseLost(store: (context: Context) => Promise<void>): void;
 }
 
+/** A record's field in a reply: whole, or else with the call that reads it whole. */
+export interface ShownField {
+  record: string;
+  field: string;
+  call?: string;
+}
+
 /** One thing that a caller can do. The MCP tools, the REST routes and their documents all derive from these. */
 export interface Operation<Input extends z.ZodObject = z.ZodObject, Result extends object = object> {
   /** Its name over MCP. Without one, it is served over REST alone. */
@@ -79,6 +86,8 @@ export interface Operation<Input extends z.ZodObject = z.ZodObject, Result exten
    * call for a cut in that field. Other cuts need nothing here: they are read from a kept copy of the reply.
    */
   byPart?: { field: string; readOn(result: Result, cut: Cut): string };
+  /** For a read of texts that an agent may write back, where the operation itself decides how much of them to show. */
+  shows?(result: Result, caller: Caller): ShownField[];
   /** Runs when a retry is about to get the first call's result, and throws if that no longer holds. */
   confirmReplay?(context: Context, result: Result): Promise<void>;
 }

@@ -4,7 +4,9 @@ import { describe, expect } from "vitest";
 import { REPLY_BYTES_HEADER } from "../../src/contract/replies.ts";
 import { forgetOldReplies } from "../../src/features/replies/kept-replies.ts";
 import { TOOLS } from "../../src/server/mcp/tools.ts";
+import { engine } from "../support/database.ts";
 import { daemonOf } from "../support/delivery.ts";
+import { postgresBin } from "../support/programs.ts";
 import { awkwardText, readerOf } from "../support/reading-on.ts";
 import { LONG_ENOUGH, mention, question, taskInput, test } from "../support/world.ts";
 
@@ -19,235 +21,246 @@ const criteria = (count: number) => times(count, (index) => ({ description: awkw
 /** Just under the limit of 1 MiB. */
 const LARGEST = awkwardText(700_000);
 
-test("on a large project no tool's reply passes the limit, and the calls that it names give back the whole", async ({
-  world,
-}) => {
-  const { lead } = world;
-  const agent = await world.agent("admin");
-  const [usual, small, script] = await Promise.all(
-    [{}, SMALL, WHOLE].map((headers) => readerOf(world.send, agent.key, headers)),
-  );
-  const shortened = new Set<string>();
+// It is slow, so it runs on one engine.
+const testOnce = test.skipIf(engine === "embedded" && postgresBin);
 
-  /** A write is made once: its requestId has it answered again under the other limits. */
-  async function walk(name: string, given: object = {}, readers = [usual, small]) {
-    const [tool, args] = [`chorus_${name}`, { ...given, requestId: randomUUID() }];
-    const firsts = [];
-    for (const reader of readers) firsts.push(await reader.first(tool, args));
-    const whole = await script.whole(tool, args);
-    for (const [index, first] of firsts.entries()) {
-      const joined = await readers[index].join(structuredClone(first));
-      if (typeof whole === "string") expect(joined, tool).toBe(whole);
-      else {
-        // `returned` counts the rows of one part, and reading a session stamps it.
-        expect({ ...joined, returned: whole.returned, lastActiveAt: whole.lastActiveAt }, tool).toEqual(whole);
-        expect(Object.keys(first), tool).toEqual(expect.arrayContaining(Object.keys(whole)));
-        for (const field of ["uuid", "key", "status", "round", "attempt"]) {
-          expect(first[field], `${tool} ${field}`).toEqual(whole[field]);
-          expect(first.task?.[field], `${tool} task.${field}`).toEqual(whole.task?.[field]);
+testOnce(
+  "on a large project no tool's reply passes the limit, and the calls that it names give back the whole",
+  async ({ world }) => {
+    const { lead } = world;
+    const agent = await world.agent("admin");
+    const [usual, small, script] = await Promise.all(
+      [{}, SMALL, WHOLE].map((headers) => readerOf(world.send, agent.key, headers)),
+    );
+    const shortened = new Set<string>();
+
+    /** A write is made once: its requestId has it answered again under the other limits. */
+    async function walk(name: string, given: object = {}, readers = [usual, small]) {
+      const [tool, args] = [`chorus_${name}`, { ...given, requestId: randomUUID() }];
+      const firsts = [];
+      for (const reader of readers) firsts.push(await reader.first(tool, args));
+      const whole = await script.whole(tool, args);
+      for (const [index, first] of firsts.entries()) {
+        const joined = await readers[index].join(structuredClone(first));
+        if (typeof whole === "string") expect(joined, tool).toBe(whole);
+        else {
+          // `returned` counts the rows of one part, and reading a session stamps it.
+          expect({ ...joined, returned: whole.returned, lastActiveAt: whole.lastActiveAt }, tool).toEqual(whole);
+          expect(Object.keys(first), tool).toEqual(expect.arrayContaining(Object.keys(whole)));
+          for (const field of ["uuid", "key", "status", "round", "attempt"]) {
+            expect(first[field], `${tool} ${field}`).toEqual(whole[field]);
+            expect(first.task?.[field], `${tool} task.${field}`).toEqual(whole.task?.[field]);
+          }
+          if (first.omitted?.length) shortened.add(name);
         }
-        if (first.omitted?.length) shortened.add(name);
       }
+      return whole;
     }
-    return whole;
-  }
 
-  const { uuid: groupUuid } = await walk("admin_create_project_group", {
-    name: title("group"),
-    description: long("group"),
-  });
-  await walk("admin_update_project_group", { groupUuid, name: title("renamed"), replaceUnread: true });
-  const { uuid: projectUuid } = await walk("admin_create_project", {
-    name: title("project"),
-    description: long("project"),
-  });
-  const project = { projectUuid };
-  await lead.api.updateProject({ projectUuid, policy: { verifier: "any" } });
-  await walk("admin_move_project_to_group", { projectUuid, groupUuid });
-  for (const index of times(12, String)) {
-    const { uuid } = await lead.api.createProject({ name: title(index), groupUuid });
-    const { uuid: ideaUuid } = await lead.api.createIdea({ projectUuid: uuid, title: title(index) });
-    await agent.api.claimIdea({ ideaUuid });
-  }
+    const { uuid: groupUuid } = await walk("admin_create_project_group", {
+      name: title("group"),
+      description: long("group"),
+    });
+    await walk("admin_update_project_group", { groupUuid, name: title("renamed"), replaceUnread: true });
+    const { uuid: projectUuid } = await walk("admin_create_project", {
+      name: title("project"),
+      description: long("project"),
+    });
+    const project = { projectUuid };
+    await lead.api.updateProject({ projectUuid, policy: { verifier: "any" } });
+    await walk("admin_move_project_to_group", { projectUuid, groupUuid });
+    for (const index of times(12, String)) {
+      const { uuid } = await lead.api.createProject({ name: title(index), groupUuid });
+      const { uuid: ideaUuid } = await lead.api.createIdea({ projectUuid: uuid, title: title(index) });
+      await agent.api.claimIdea({ ideaUuid });
+    }
 
-  const link = { type: "docs", url: "https://example.test/", title: title("link"), notes: awkwardText(400) };
-  const { uuid: ideaUuid } = await walk("pm_create_idea", {
-    ...project,
-    title: title("idea"),
-    content: long("idea"),
-    references: times(40, () => link),
-  });
-  const idea = { ideaUuid };
-  const children = [];
-  for (const index of times(25, String))
-    children.push(await world.idea({ ...project, title: title(index), parentUuid: ideaUuid }));
-  await walk("edit_idea", { ...idea, content: awkwardText(100_000), replaceUnread: true });
-  await walk("pm_assign_idea", { ideaUuid: children[0], assigneeType: "agent", assigneeUuid: agent.uuid });
-  await walk("pm_skip_elaboration", { ideaUuid: children[0], reason: long("reason") });
-  await walk("claim_idea", { ideaUuid: children[1] });
-  await walk("release_idea", { ideaUuid: children[1] });
-  await walk("move_idea", { ideaUuid: children[1], targetProjectUuid: world.projectUuid });
-  await walk("admin_delete_idea", { ideaUuid: children[2] });
-  await walk("claim_idea", idea);
-  const questions = times(10, (index) => question(`q${index}`, { text: title("question") }));
-  await walk("pm_start_elaboration", { ...idea, depth: "comprehensive", questions });
-  await walk("answer_elaboration", {
-    ...idea,
-    answers: questions.map(({ id }) => ({ questionId: id, customText: awkwardText(4000, id) })),
-  });
-  await walk("pm_validate_elaboration", idea);
-  const { uuid: reference } = await walk("add_reference", { targetType: "idea", targetUuid: ideaUuid, ...link });
-  await walk("update_reference", { uuid: reference, notes: long("notes"), replaceUnread: true });
+    const link = { type: "docs", url: "https://example.test/", title: title("link"), notes: awkwardText(400) };
+    const { uuid: ideaUuid } = await walk("pm_create_idea", {
+      ...project,
+      title: title("idea"),
+      content: long("idea"),
+      references: times(40, () => link),
+    });
+    const idea = { ideaUuid };
+    const children = [];
+    for (const index of times(25, String))
+      children.push(await world.idea({ ...project, title: title(index), parentUuid: ideaUuid }));
+    await walk("edit_idea", { ...idea, content: awkwardText(100_000), replaceUnread: true });
+    await walk("pm_assign_idea", { ideaUuid: children[0], assigneeType: "agent", assigneeUuid: agent.uuid });
+    await walk("pm_skip_elaboration", { ideaUuid: children[0], reason: long("reason") });
+    await walk("claim_idea", { ideaUuid: children[1] });
+    await walk("release_idea", { ideaUuid: children[1] });
+    await walk("move_idea", { ideaUuid: children[1], targetProjectUuid: world.projectUuid });
+    await walk("admin_delete_idea", { ideaUuid: children[2] });
+    await walk("claim_idea", idea);
+    const questions = times(10, (index) => question(`q${index}`, { text: title("question") }));
+    await walk("pm_start_elaboration", { ...idea, depth: "comprehensive", questions });
+    await walk("answer_elaboration", {
+      ...idea,
+      answers: questions.map(({ id }) => ({ questionId: id, customText: awkwardText(4000, id) })),
+    });
+    await walk("pm_validate_elaboration", idea);
+    const { uuid: reference } = await walk("add_reference", { targetType: "idea", targetUuid: ideaUuid, ...link });
+    await walk("update_reference", { uuid: reference, notes: long("notes"), replaceUnread: true });
 
-  const plan = {
-    ...project,
-    title: title("plan"),
-    description: long("plan"),
-    inputType: "idea",
-    inputUuids: [ideaUuid],
-  };
-  const document = (content: string) => ({ type: "tech_design", title: "Design", content });
-  const { uuid: proposalUuid } = await walk("pm_create_proposal", {
-    ...plan,
-    documentDrafts: times(99, (index) => ({
-      ...document(awkwardText(600, `draft ${index}`)),
-      uuid: `draft "${index}" 文`,
-    })),
-    taskDrafts: times(499, (index) =>
-      taskInput(
-        `Planned ${index}`,
-        index === 7 ? { description: long("draft"), acceptanceCriteriaItems: criteria(100) } : {},
+    const plan = {
+      ...project,
+      title: title("plan"),
+      description: long("plan"),
+      inputType: "idea",
+      inputUuids: [ideaUuid],
+    };
+    const document = (content: string) => ({ type: "tech_design", title: "Design", content });
+    const { uuid: proposalUuid } = await walk("pm_create_proposal", {
+      ...plan,
+      documentDrafts: times(99, (index) => ({
+        ...document(awkwardText(600, `draft ${index}`)),
+        uuid: `draft "${index}" 文`,
+      })),
+      taskDrafts: times(499, (index) =>
+        taskInput(
+          `Planned ${index}`,
+          index === 7 ? { description: long("draft"), acceptanceCriteriaItems: criteria(100) } : {},
+        ),
       ),
-    ),
-  });
-  const proposal = { proposalUuid };
-  const { draftUuid: spareDocument } = await walk("pm_add_document_draft", { ...proposal, ...document(LONG_ENOUGH) });
-  await walk("pm_remove_document_draft", { ...proposal, draftUuid: spareDocument });
-  const { draftUuid: spareTask } = await walk("pm_add_task_draft", { ...proposal, ...taskInput("Spare") });
-  await walk("pm_update_task_draft", { ...proposal, draftUuid: spareTask, description: long("spare") });
-  await walk("pm_remove_task_draft", { ...proposal, draftUuid: spareTask });
-  await walk("pm_update_document_draft", { ...proposal, draftUuid: 'draft "3" 文', content: awkwardText(90_000) });
-  await agent.api.addDocumentDraft({ ...proposal, ...document(LONG_ENOUGH) });
-  await agent.api.addTaskDraft({ ...proposal, ...taskInput("Last") });
-  await walk("get_proposal", proposal);
-  await walk("get_proposal", { ...proposal, section: "full" });
-  await walk("get_proposal", { ...proposal, draftUuid: 'draft "3" 文' });
-  await walk("pm_validate_proposal", proposal);
-  await walk("pm_submit_proposal", proposal);
-  await walk("pm_reject_proposal", { ...proposal, reviewNote: long("no") });
-  await agent.api.submitProposal(proposal);
-  await walk("admin_approve_proposal", proposal);
-  await walk("get_documents", { ...project, pageSize: 100 });
-  await walk("pm_revoke_proposal", proposal);
-  await agent.api.submitProposal(proposal);
-  await walk("admin_close_proposal", { ...proposal, reviewNote: "Too large." });
+    });
+    const proposal = { proposalUuid };
+    const { draftUuid: spareDocument } = await walk("pm_add_document_draft", { ...proposal, ...document(LONG_ENOUGH) });
+    await walk("pm_remove_document_draft", { ...proposal, draftUuid: spareDocument });
+    const { draftUuid: spareTask } = await walk("pm_add_task_draft", { ...proposal, ...taskInput("Spare") });
+    await walk("pm_update_task_draft", { ...proposal, draftUuid: spareTask, description: long("spare") });
+    await walk("pm_remove_task_draft", { ...proposal, draftUuid: spareTask });
+    await walk("pm_update_document_draft", { ...proposal, draftUuid: 'draft "3" 文', content: awkwardText(90_000) });
+    await agent.api.addDocumentDraft({ ...proposal, ...document(LONG_ENOUGH) });
+    await agent.api.addTaskDraft({ ...proposal, ...taskInput("Last") });
+    await walk("get_proposal", proposal);
+    await walk("get_proposal", { ...proposal, section: "full" });
+    await walk("get_proposal", { ...proposal, draftUuid: 'draft "3" 文' });
+    await walk("pm_validate_proposal", proposal);
+    await walk("pm_submit_proposal", proposal);
+    await walk("pm_reject_proposal", { ...proposal, reviewNote: long("no") });
+    await agent.api.submitProposal(proposal);
+    await walk("admin_approve_proposal", proposal);
+    await walk("get_documents", { ...project, pageSize: 100 });
+    await walk("pm_revoke_proposal", proposal);
+    await agent.api.submitProposal(proposal);
+    await walk("admin_close_proposal", { ...proposal, reviewNote: "Too large." });
 
-  const built = await agent.api.createProposal({
-    ...plan,
-    documentDrafts: [document(long("design"))],
-    taskDrafts: [taskInput("Only")],
-  });
-  await agent.api.submitProposal({ proposalUuid: built.uuid });
-  const [only] = (await lead.api.approveProposal({ proposalUuid: built.uuid })).materializedTasks;
-  await world.submit(agent, only.taskUuid);
-  await world.verify(only.taskUuid);
-  for (const content of [long("first report"), long("second report"), "A short one."])
-    await walk("create_report", { proposalUuid: built.uuid, title: "Report", content, force: true });
-  const { uuid: documentUuid } = await walk("pm_create_document", { ...project, ...document(long("old")) });
-  await walk("pm_update_document", { documentUuid, content: LARGEST });
-  expect((await walk("get_document", { documentUuid }, [usual])).content).toBe(LARGEST);
-  await walk("get_document", { documentUuid, version: 1 });
+    const built = await agent.api.createProposal({
+      ...plan,
+      documentDrafts: [document(long("design"))],
+      taskDrafts: [taskInput("Only")],
+    });
+    await agent.api.submitProposal({ proposalUuid: built.uuid });
+    const [only] = (await lead.api.approveProposal({ proposalUuid: built.uuid })).materializedTasks;
+    await world.submit(agent, only.taskUuid);
+    await world.verify(only.taskUuid);
+    for (const content of [long("first report"), long("second report"), "A short one."])
+      await walk("create_report", { proposalUuid: built.uuid, title: "Report", content, force: true });
+    const { uuid: documentUuid } = await walk("pm_create_document", { ...project, ...document(long("old")) });
+    await walk("pm_update_document", { documentUuid, content: LARGEST });
+    expect((await walk("get_document", { documentUuid }, [usual])).content).toBe(LARGEST);
+    await walk("get_document", { documentUuid, version: 1 });
 
-  const root = taskInput(title("root"), {
-    priority: "high",
-    description: long("task"),
-    acceptanceCriteriaItems: criteria(100),
-  });
-  const [{ uuid: taskUuid }] = (await walk("create_tasks", { ...project, tasks: [root] })).tasks;
-  const task = { taskUuid };
-  const waiting = (batch: number) => ({
-    ...project,
-    tasks: times(500, (index) => taskInput(`等待 "${batch}.${index}"`, { dependsOnTaskUuids: [taskUuid] })),
-  });
-  const { tasks: dependents } = await walk("create_tasks", waiting(0));
-  for (const batch of [1, 2, 3]) await lead.api.createTasks(waiting(batch));
-  const { uuid: sessionUuid } = await walk("create_session", { name: "Worker", description: long("session") });
-  const session = { sessionUuid };
-  await walk("pm_assign_task", { ...task, agentUuid: agent.uuid }, [usual]);
-  const claimed = await walk("claim_task", task);
-  expect(new Set(claimed.dependedBy.map(({ uuid }) => uuid)).size).toBe(2000);
-  await walk("update_task", { ...task, status: "in_progress" });
-  await walk("report_work", { ...task, report: long("progress") });
-  await walk("release_task", task);
-  await walk("claim_next_task", { ...project, maxBytes: 30_000 });
-  await walk("session_checkin_task", { ...session, ...task });
-  await walk("session_heartbeat", session);
-  await walk("get_session", session);
-  await walk("session_checkout_task", { ...session, ...task });
-  const marked = (mark: object) => claimed.acceptanceCriteriaItems.map(({ uuid }) => ({ uuid, ...mark }));
-  const selfChecks = marked({ devStatus: "passed", devEvidence: awkwardText(100) });
-  await walk("report_criteria_self_check", { ...task, criteria: selfChecks });
-  await walk("submit_for_verify", { ...task, summary: long("summary") });
-  await walk("review_task", { ...task, verdict: "fail", notes: long("fail") });
-  await agent.api.claimTask(task);
-  await agent.api.updateTask({ ...task, status: "in_progress" });
-  await walk("finish_task", { ...task, report: long("done"), criteria: selfChecks, commit: "abcdef1", diff: LARGEST });
-  expect((await walk("get_diff", task, [usual])).diff).toBe(LARGEST);
-  await walk("get_task_context", { ...task, maxBytes: 30_000 });
-  await walk("get_task", task, [usual]);
-  await walk("mark_acceptance_criteria", {
-    ...task,
-    criteria: marked({ status: "passed", evidence: awkwardText(100) }),
-  });
-  await walk("admin_verify_task", task, [usual]);
-  await walk("admin_reopen_task", { ...task, force: true }, [usual]);
+    const root = taskInput(title("root"), {
+      priority: "high",
+      description: long("task"),
+      acceptanceCriteriaItems: criteria(100),
+    });
+    const [{ uuid: taskUuid }] = (await walk("create_tasks", { ...project, tasks: [root] })).tasks;
+    const task = { taskUuid };
+    const waiting = (batch: number) => ({
+      ...project,
+      tasks: times(500, (index) => taskInput(`等待 "${batch}.${index}"`, { dependsOnTaskUuids: [taskUuid] })),
+    });
+    const { tasks: dependents } = await walk("create_tasks", waiting(0));
+    for (const batch of [1, 2, 3]) await lead.api.createTasks(waiting(batch));
+    const { uuid: sessionUuid } = await walk("create_session", { name: "Worker", description: long("session") });
+    const session = { sessionUuid };
+    await walk("pm_assign_task", { ...task, agentUuid: agent.uuid }, [usual]);
+    const claimed = await walk("claim_task", task);
+    expect(new Set(claimed.dependedBy.map(({ uuid }) => uuid)).size).toBe(2000);
+    await walk("update_task", { ...task, status: "in_progress" });
+    await walk("report_work", { ...task, report: long("progress") });
+    await walk("release_task", task);
+    await walk("claim_next_task", { ...project, maxBytes: 30_000 });
+    await walk("session_checkin_task", { ...session, ...task });
+    await walk("session_heartbeat", session);
+    await walk("get_session", session);
+    await walk("session_checkout_task", { ...session, ...task });
+    const marked = (mark: object) => claimed.acceptanceCriteriaItems.map(({ uuid }) => ({ uuid, ...mark }));
+    const selfChecks = marked({ devStatus: "passed", devEvidence: awkwardText(100) });
+    await walk("report_criteria_self_check", { ...task, criteria: selfChecks });
+    await walk("submit_for_verify", { ...task, summary: long("summary") });
+    await walk("review_task", { ...task, verdict: "fail", notes: long("fail") });
+    await agent.api.claimTask(task);
+    await agent.api.updateTask({ ...task, status: "in_progress" });
+    await walk("finish_task", {
+      ...task,
+      report: long("done"),
+      criteria: selfChecks,
+      commit: "abcdef1",
+      diff: LARGEST,
+    });
+    expect((await walk("get_diff", task, [usual])).diff).toBe(LARGEST);
+    await walk("get_task_context", { ...task, maxBytes: 30_000 });
+    await walk("get_task", task, [usual]);
+    await walk("mark_acceptance_criteria", {
+      ...task,
+      criteria: marked({ status: "passed", evidence: awkwardText(100) }),
+    });
+    await walk("admin_verify_task", task, [usual]);
+    await walk("admin_reopen_task", { ...task, force: true }, [usual]);
 
-  const onTask = { targetType: "task", targetUuid: taskUuid };
-  await walk("add_comment", { ...onTask, content: long("comment") });
-  for (const index of times(30, String))
-    await lead.api.addComment({ ...onTask, content: `${mention(agent)} ${awkwardText(1000, index)}` });
-  await walk("get_comments", { ...onTask, pageSize: 25 });
-  await walk("get_comments", { ...onTask, pageSize: 25, page: 2 }, [usual]);
-  await walk("checkin");
-  const pulled = await walk("get_notifications", { limit: 100 });
-  await walk("mark_notification_read", { notificationUuid: pulled.notifications[0].uuid });
-  for (const name of ["list_projects", "get_project_groups", "list_sessions"]) await walk(name, { pageSize: 100 });
-  for (const name of ["list_tasks", "get_unblocked_tasks", "get_ideas", "get_proposals", "get_activity"])
-    await walk(name, { ...project, pageSize: 100 });
-  for (const name of ["get_project", "get_available_tasks", "get_available_ideas"]) await walk(name, project);
-  for (const name of ["get_idea", "get_elaboration"]) await walk(name, idea);
-  for (const name of ["get_project_group", "get_group_dashboard"]) await walk(name, { groupUuid });
-  await walk("get_my_assignments");
-  await walk("search", { query: "plain words" });
-  await walk("search_mentionables", { query: "a" });
+    const onTask = { targetType: "task", targetUuid: taskUuid };
+    await walk("add_comment", { ...onTask, content: long("comment") });
+    for (const index of times(30, String))
+      await lead.api.addComment({ ...onTask, content: `${mention(agent)} ${awkwardText(1000, index)}` });
+    await walk("get_comments", { ...onTask, pageSize: 25 });
+    await walk("get_comments", { ...onTask, pageSize: 25, page: 2 }, [usual]);
+    await walk("checkin");
+    const pulled = await walk("get_notifications", { limit: 100 });
+    await walk("mark_notification_read", { notificationUuid: pulled.notifications[0].uuid });
+    for (const name of ["list_projects", "get_project_groups", "list_sessions"]) await walk(name, { pageSize: 100 });
+    for (const name of ["list_tasks", "get_unblocked_tasks", "get_ideas", "get_proposals", "get_activity"])
+      await walk(name, { ...project, pageSize: 100 });
+    for (const name of ["get_project", "get_available_tasks", "get_available_ideas"]) await walk(name, project);
+    for (const name of ["get_idea", "get_elaboration"]) await walk(name, idea);
+    for (const name of ["get_project_group", "get_group_dashboard"]) await walk(name, { groupUuid });
+    await walk("get_my_assignments");
+    await walk("search", { query: "plain words" });
+    await walk("search_mentionables", { query: "a" });
 
-  const asked = { taskUuid: await world.task() };
-  await agent.api.claimTask(asked);
-  await walk("ask", { ...asked, question: awkwardText(2000) });
-  await walk("close_session", session);
-  await walk("reopen_session", session);
-  await walk("admin_close_task", { taskUuid: dependents[0].uuid });
-  await walk("admin_delete_task", { taskUuid: dependents[1].uuid });
-  await walk("remove_reference", { uuid: reference });
-  await walk("admin_delete_document", { documentUuid });
-  await walk("admin_delete_project_group", { groupUuid });
+    const asked = { taskUuid: await world.task() };
+    await agent.api.claimTask(asked);
+    await walk("ask", { ...asked, question: awkwardText(2000) });
+    await walk("close_session", session);
+    await walk("reopen_session", session);
+    await walk("admin_close_task", { taskUuid: dependents[0].uuid });
+    await walk("admin_delete_task", { taskUuid: dependents[1].uuid });
+    await walk("remove_reference", { uuid: reference });
+    await walk("admin_delete_document", { documentUuid });
+    await walk("admin_delete_project_group", { groupUuid });
 
-  expect([...new Set(usual.made)].sort(), "Add the new tool to this walk").toEqual([...TOOLS.keys()].sort());
-  // The project must stay large enough to try these.
-  expect([...shortened]).toEqual(
-    expect.arrayContaining([
-      "checkin",
-      "search",
-      "get_my_assignments",
-      "get_idea",
-      "list_tasks",
-      "get_notifications",
-      "create_tasks",
-      "admin_approve_proposal",
-      "admin_verify_task",
-    ]),
-  );
-}, 120_000);
+    expect([...new Set(usual.made)].sort(), "Add the new tool to this walk").toEqual([...TOOLS.keys()].sort());
+    // The project must stay large enough to try these.
+    expect([...shortened]).toEqual(
+      expect.arrayContaining([
+        "checkin",
+        "search",
+        "get_my_assignments",
+        "get_idea",
+        "list_tasks",
+        "get_notifications",
+        "create_tasks",
+        "admin_approve_proposal",
+        "admin_verify_task",
+      ]),
+    );
+  },
+  120_000,
+);
 
 async function documentOf(world, content = long("document")) {
   const { uuid } = await world.lead.api.createDocument({
@@ -395,6 +408,30 @@ describe("an agent that has read only part", () => {
     await (await world.agent("admin")).call("chorus_pm_update_document", { documentUuid, content });
     await save({ replaceUnread: true });
     expect(await save()).toMatchObject({ version: 6 });
+  });
+
+  test("of a text in a task's context cannot replace it before it has read it whole", async ({ world }) => {
+    const agent = await world.agent("admin");
+    const reader = await readerOf(world.send, agent.key);
+    const [text, { projectUuid }] = [awkwardText(9000), world];
+    const {
+      taskUuids: [taskUuid],
+      documentUuids: [documentUuid],
+    } = await world.approvedProposal(await world.agent("pm"), {
+      documentDrafts: [{ type: "tech_design", title: "Design", content: text }],
+      taskDrafts: [taskInput("Task", { description: text })],
+    });
+    const { task, documents } = await reader.first("chorus_claim_next_task", { projectUuid });
+
+    for (const [tool, args] of [
+      ["chorus_update_task", { taskUuid, description: task.description }],
+      ["chorus_pm_update_document", { documentUuid, content: documents[0].content }],
+    ] as const) {
+      const { message } = await agent.text(tool, args).catch((error) => error);
+      expect(message).toContain(UNREAD);
+      await reader.follow(message.split("starting with: ")[1]);
+      await agent.text(tool, args);
+    }
   });
 
   test("of a description, a list of criteria or a draft cannot replace it either", async ({ world }) => {

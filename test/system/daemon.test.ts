@@ -225,7 +225,7 @@ describe.skipIf(!gitPath || process.platform === "win32")("chorus daemon", () =>
     writeFiles(run.cwd, { "a.txt": "a\n" });
     await run.text("chorus_finish_task", { taskUuid: task.uuid, report: "Built.", criteria: evidenceFor(task) });
     expect([readdirSync(cwd), (await later.read()).state]).toEqual([["a.txt"], "pending"]);
-    expect(await changeOf(task.uuid)).toEqual({ commit: null, diff: null });
+    expect(await changeOf(task.uuid)).toMatchObject({ commit: null, diff: null });
     run.end();
     expect((await machine.nextRun()).prompt).toContain("Second");
   });

@@ -8,9 +8,11 @@ import type { Connection } from "../../client/connection.ts";
 import { messageOf } from "../../client/errors.ts";
 import { isRecord } from "../../contract/collections.ts";
 import { TURN_HEADER } from "../../contract/host-protocol.ts";
+import { DEFAULT_REPLY_BYTES, parseReplyBytes, READ_MORE_TOOL, REPLY_BYTES_HEADER } from "../../contract/replies.ts";
 import { backOff } from "../../host/retry.ts";
 import { NetworkError } from "../../network/errors.ts";
 import { send } from "../../network/send.ts";
+import { OwnReplies } from "./own-replies.ts";
 
 const MCP_PATH = "/api/mcp";
 /** A call waits this long for a server that is restarting. Clients give up on a call after a minute. */
@@ -59,6 +61,7 @@ export class Relay {
   connected = false;
   /** Why the last request failed, with `passing` if the server was only out of reach. */
   failure: { message: string; passing: boolean } | undefined;
+  readonly #ownReplies = new OwnReplies();
   readonly #underWay = new Set<Promise<void>>();
   readonly #server = http.createServer((request, response) => {
     const handling = this.#handle(request, response)
@@ -102,7 +105,8 @@ export class Relay {
     const message = parseMessage(body);
     const { name = "", arguments: given } = message.params ?? {};
     const reply =
-      message.method === "tools/call" && (await this.intercept?.({ name, arguments: isRecord(given) ? given : {} }));
+      message.method === "tools/call" &&
+      (await this.#answer(request, { name, arguments: isRecord(given) ? given : {} }));
     if (reply) {
       // Only the newest revision of MCP sends this header, and only it wants a result's type.
       const typed = request.headers["mcp-method"] && { resultType: "complete" };
@@ -116,6 +120,15 @@ export class Relay {
     if (answer.statusCode === 200 && message.method === "tools/list") this.connected = true;
     response.writeHead(answer.statusCode ?? 502, answer.headers).flushHeaders();
     return pipeline(answer, response);
+  }
+
+  /** Undefined for a call that is the server's to answer. */
+  async #answer({ headers }: IncomingMessage, call: ToolCall): Promise<ToolReply | undefined> {
+    const limit = parseReplyBytes(headers[REPLY_BYTES_HEADER.toLowerCase()]?.toString()) ?? DEFAULT_REPLY_BYTES;
+    const rest = call.name === READ_MORE_TOOL && this.#ownReplies.readFrom(String(call.arguments.from).trim(), limit);
+    if (rest) return { text: rest };
+    const reply = await this.intercept?.(call);
+    return reply && { ...reply, text: this.#ownReplies.fit(reply.text, limit) };
   }
 
   /** A call is tried again only if the server or the proxy took no connection, so that it cannot have run. */

@@ -91,7 +91,9 @@ type PartName = (typeof CONTEXT_PARTS)[number];
 /** The call to name for what a part leaves out: `otherCall`, unless a larger context would show more of it. */
 type CallFor = (otherCall: string) => string;
 
-function partCall(taskUuid: string, name: PartName): string {
+export const TASK_IN_PART = "part of the task";
+
+export function partCall(taskUuid: string, name: PartName): string {
   return `chorus_get_task_context taskUuid=${taskUuid} part=${name}`;
 }
 
@@ -113,7 +115,7 @@ function taskPart(material: Material, callFor: CallFor): Part<TaskContext> {
   const submission = openRoundOf(material);
   const report = reportOf(submission);
   const call = callFor(partCall(uuid, "task"));
-  return part({ what: "part of the task", call }, (cut) => ({
+  return part({ what: TASK_IN_PART, call }, (cut) => ({
     task: {
       uuid,
       key,

@@ -12,6 +12,7 @@ import { requireScope, taskScope, tasksIn, taskUuid } from "../tasks/reading.ts"
 import { leaseField, sessionUuid } from "../tasks/worker-fields.ts";
 import { assembleContext, CONTEXT_PARTS, type TaskContext, wholePart } from "./assemble.ts";
 import { MAX_CONTEXT_BYTES, readMaterial } from "./material.ts";
+import { shownFields } from "./shown-fields.ts";
 
 const maxBytes = z.int().min(2000).max(MAX_CONTEXT_BYTES).default(8000).describe("2000 to 30000; default 8000.");
 
@@ -26,6 +27,7 @@ export const getTaskContext = operation({
     const material = await readMaterial(context, uuid, { withChanges: true });
     return part ? wholePart(material, part) : assembleContext(material, maxBytes);
   },
+  shows: shownFields,
 });
 
 export const claimNextTask = operation({
@@ -50,6 +52,8 @@ export const claimNextTask = operation({
     });
     return assembleContext(await readMaterial(context, uuid), input.maxBytes);
   },
+  // Only what is cut, so that the usual claim costs no further statement.
+  shows: (result, caller) => (result.task ? shownFields(result, caller).filter(({ call }) => call) : []),
   async confirmReplay(context, { task }) {
     if (task) await confirmStillHeld(context, task.uuid, task.attempt?.number);
   },

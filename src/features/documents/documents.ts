@@ -64,6 +64,8 @@ export const getDocument = operation({
       `Document version not found. Ask for one from 1 to ${newest.version}.`,
     );
   },
+  shows: ({ uuid, version, latestVersion, offset }) =>
+    version === latestVersion && !offset ? [{ record: uuid, field: "content" }] : [],
   byPart: {
     field: "content",
     readOn: ({ uuid, version, offset = 0 }, cut) =>

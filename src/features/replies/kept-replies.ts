@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type Continuation, callToContinue, NO_SUCH_PLACE, parsePlace, restAt } from "../../contract/kept-replies.ts";
+import { type Continuation, callToContinue, parsePlace, restAt } from "../../contract/kept-replies.ts";
 import { READ_MORE_TOOL } from "../../contract/replies.ts";
 import { ChorusError, FOR_PROGRAMS } from "../../core/errors.ts";
 import { textUpTo } from "../../core/fields.ts";
@@ -8,6 +8,9 @@ import { now, secondsFromNow } from "../../db/sql.ts";
 import type { Db } from "../../db/tables.ts";
 
 const KEPT_SECONDS = 24 * 60 * 60;
+
+const NO_SUCH_PLACE =
+  "Reply not found. Copy `from` exactly as `omitted` gave it. If that reply is a day old or from an earlier turn, read the record again with a reading tool, and do not repeat a write.";
 
 /** The id is a digest of the JSON, so an agent that gets the same reply again has it kept once. */
 export async function keepReply(db: Db, actorUuid: string, id: string, json: string): Promise<void> {

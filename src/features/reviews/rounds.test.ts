@@ -82,7 +82,7 @@ test("submitting again only updates the summary, until there is a verdict or ano
 test("a diff is in the context whole, or named with a call that reads it", async ({ world }) => {
   for (const [lines, call] of [
     [3000, /^chorus_get_task_context .*maxBytes=30000/],
-    [20_000, /^GET \/api\/tasks\/.*\/diff$/],
+    [20_000, /^chorus_get_diff taskUuid=\S+ round=1$/],
   ]) {
     const diff = "+a\n".repeat(lines);
     const { reviewer, taskUuid } = await submitted(world, { diff });

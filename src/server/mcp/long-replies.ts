@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { callToRead } from "../../contract/kept-replies.ts";
 import { type Cut, fitsWithin, type Reply, shortenReply, textOf } from "../../contract/shortening.ts";
+import type { Caller } from "../../core/caller.ts";
 import type { Operation } from "../../core/operation.ts";
 import type { Scope } from "../../core/transaction.ts";
 import { fieldsAround, markRead, markUnread, type UnreadPart } from "../../core/unread-parts.ts";
@@ -30,26 +31,28 @@ function isInPart({ operation }: Answer, { path }: Cut): boolean {
 }
 
 /** Tracks which fields the agent has now seen only in part, for `requireReadWhole`. */
-async function trackReading(db: Db, actorUuid: string, answer: Answer, cuts: NamedCut[]): Promise<void> {
+async function trackReading(db: Db, caller: Caller, answer: Answer, cuts: NamedCut[]): Promise<void> {
   const { reply, operation } = answer;
   const around = (cut: NamedCut): UnreadPart[] =>
     fieldsAround(reply, cut.path).map((field) => ({ ...field, call: cut.call }));
-  const opened = cuts.flatMap(around);
+  const shown = (typeof reply !== "string" && operation?.shows?.(reply, caller)) || [];
+  const opened = [...cuts.flatMap(around), ...shown.flatMap(({ call, ...field }) => (call ? { ...field, call } : []))];
+  const afresh = [...opened, ...shown];
   const byPart = operation?.byPart;
   const readsOn = typeof reply !== "string" && byPart && (reply.from ?? reply.offset) !== undefined;
-  if (!readsOn) return markUnread(db, actorUuid, opened, opened);
+  if (!readsOn) return markUnread(db, caller.uuid, opened, afresh);
 
   const start = { path: [byPart.field], offset: 0 };
-  const continued = await markRead(db, actorUuid, byPart.readOn(reply, start));
+  const continued = await markRead(db, caller.uuid, byPart.readOn(reply, start));
   if (continued.length === 0 && Number(reply.offset) > 0) {
     // It has jumped into the middle, so it has yet to read from the start.
     const skipped = around({ ...start, call: byPart.readOn({ ...reply, offset: 0 }, start) });
-    return markUnread(db, actorUuid, skipped, skipped);
+    return markUnread(db, caller.uuid, skipped, skipped);
   }
   const remaining = cuts
     .filter((cut) => isInPart(answer, cut))
     .flatMap(({ call }) => continued.map((field) => ({ ...field, call })));
-  return markUnread(db, actorUuid, [...opened, ...remaining], opened);
+  return markUnread(db, caller.uuid, [...opened, ...remaining], afresh);
 }
 
 export function fitReply({ db, caller, replyBytes = Infinity }: Scope, answer: Answer, nameCall: CallNamer): Fitted {
@@ -58,7 +61,7 @@ export function fitReply({ db, caller, replyBytes = Infinity }: Scope, answer: A
   const text = textOf(reply);
   if (replyBytes === Infinity) return { text, remember: async () => {} };
   const track = (cuts: NamedCut[]): Promise<void> =>
-    trackReading(confineTo(caller.companyUuid, db), caller.uuid, answer, cuts);
+    trackReading(confineTo(caller.companyUuid, db), caller, answer, cuts);
   if (fitsWithin(text, replyBytes)) return { text, remember: () => track([]) };
 
   const json = typeof reply === "string" ? JSON.stringify(reply) : text;

@@ -1,20 +1,9 @@
-import type { UsageUpdate } from "@agentclientprotocol/sdk/unstable";
-import { z } from "zod";
+import type { Usage as ReportedUsage, UsageUpdate } from "@agentclientprotocol/sdk/unstable";
 import type { Usage } from "../../../contract/host-protocol.ts";
 import { type Listener, NO_USAGE, totalOf } from "../backend.ts";
 
-const count = z.int().nonnegative();
-const reportedUsage = z.object({
-  totalTokens: count,
-  inputTokens: count,
-  outputTokens: count,
-  thoughtTokens: count.nullish(),
-  cachedReadTokens: count.nullish(),
-  cachedWriteTokens: count.nullish(),
-});
-
 /** Agents differ in whether the input includes what was cached, and the output the thoughts. Their total tells. */
-function usageOf(reported: z.infer<typeof reportedUsage>): Usage {
+function usageOf(reported: ReportedUsage): Usage {
   const { totalTokens, inputTokens, outputTokens } = reported;
   const [read, written] = [reported.cachedReadTokens ?? 0, reported.cachedWriteTokens ?? 0];
   const isCacheApart = totalTokens >= inputTokens + outputTokens + read + written;
@@ -25,10 +14,12 @@ function usageOf(reported: z.infer<typeof reportedUsage>): Usage {
   };
 }
 
-/** What one run has used. The protocol says little of that, so an agent's own records count for more. */
+/** What one run has used, from the little that the protocol says of it. */
 export class Spending {
-  #reported: Usage | undefined;
-  #recorded: Usage | undefined;
+  /** Of the prompts that have been answered. */
+  #counted: Usage | undefined;
+  /** Of the prompt that is under way, with no word on which were input, cached or output. */
+  #unsorted = 0;
   #sessionUsd: number | undefined;
 
   /** `earlierUsd` is what the session had cost before this run. */
@@ -38,42 +29,35 @@ export class Spending {
   ) {}
 
   get hasTokens(): boolean {
-    return (this.#recorded ?? this.#reported) !== undefined;
+    return this.#counted !== undefined || this.#unsorted > 0;
   }
 
   get hasCost(): boolean {
-    return (this.#recorded?.costUsd ?? this.#sessionUsd) !== undefined;
+    return (this.#sessionUsd ?? this.#counted?.costUsd) !== undefined;
   }
 
   /** The cost is the whole session's. It is 0 where the agent knows no price. */
-  update({ cost }: UsageUpdate): void {
-    if (cost?.currency !== "USD" || cost.amount <= 0) return;
-    this.#sessionUsd = cost.amount;
+  update({ used, cost }: UsageUpdate, isOfOneRequest: boolean): void {
+    if (isOfOneRequest) this.#unsorted += used;
+    if (cost?.currency === "USD" && cost.amount > 0) this.#sessionUsd = cost.amount;
     this.#report();
   }
 
-  /** `isTotal` where the figures include the earlier ones. What is no count of tokens is ignored. */
-  add(figures: unknown, isTotal = false): void {
-    const reported = reportedUsage.safeParse(figures).data;
-    if (!reported) return;
-    this.#reported = totalOf([(!isTotal && this.#reported) || NO_USAGE, usageOf(reported)]);
-    this.#report();
+  addPrompt(reported: ReportedUsage): void {
+    this.replace(totalOf([this.#counted ?? NO_USAGE, usageOf(reported)]));
   }
 
-  record(totals: Usage): void {
-    this.#recorded = totals;
+  replace(totals: Usage): void {
+    [this.#counted, this.#unsorted] = [totals, 0];
     this.#report();
   }
 
   #report(): void {
-    const totals = this.#recorded ?? this.#reported ?? NO_USAGE;
+    if (!this.hasTokens && !this.hasCost) return;
+    const totals = totalOf([this.#counted ?? NO_USAGE, { ...NO_USAGE, inputTokens: this.#unsorted }]);
     const usd = this.#sessionUsd;
-    if (usd === undefined || totals.costUsd !== undefined) this.listener.usage(totals);
     // Less than before shows an agent that counts from its own start.
-    else
-      this.listener.usage(
-        { ...totals, costUsd: usd < this.earlierUsd ? usd : usd - this.earlierUsd },
-        { costUsd: usd },
-      );
+    const cost = usd !== undefined && { costUsd: usd < this.earlierUsd ? usd : usd - this.earlierUsd };
+    this.listener.usage({ ...totals, ...cost }, usd === undefined ? undefined : { costUsd: usd });
   }
 }
