@@ -119,8 +119,7 @@ class Turn:
         return self.has_answered and not self.failed and self._expects_nothing()
 
     def _failure(self) -> Failure:
-        early_end = self._early_end and f"The agent stopped before it had finished: {self._early_end}."
-        return self.refusal or Failure(early_end or self.last_words or "Its log says why.")
+        return self.refusal or Failure(self._early_end or self.last_words or "Its log says why.")
 
     def start_afresh(self) -> bool:
         """Moves a settled turn to a new chat, if its session could not be resumed or has overflowed."""
@@ -147,6 +146,8 @@ class Turn:
             return {"outcome": "stopped"}
         if self.has_started and not self.failed:
             return {"outcome": "done"}
+        if self._early_end and not self.refusal:
+            return {"outcome": "crashed", "error": f"Hermes stopped midway: {self._early_end}"}
         failure = self._failure()
         what = "Hermes's run failed." if self.has_started else "Hermes's gateway did not start the agent."
         error = f"{what} {failure.words}"[: RULES["errorTextSent"]]

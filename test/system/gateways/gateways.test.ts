@@ -539,7 +539,9 @@ describe.skipIf(!pythonPath)("Hermes alone", () => {
     await gateway.hook("on_session_end", session, { completed: false, failed: false, turn_exit_reason });
     await gateway.send("reply", { chat: session.replace("session-", ""), text: "The rate limit is half built." });
 
-    await expect.poll(turns).toMatchObject([{ reason: "failed", error: expect.stringContaining(turn_exit_reason) }]);
+    await expect
+      .poll(async () => (await turns()).at(-1))
+      .toMatchObject({ reason: "crashed", error: expect.stringContaining(turn_exit_reason) });
   });
 
   test("a reviewer's marker must be in its goal, and holds when the child gets a new session", async ({ world }) => {
