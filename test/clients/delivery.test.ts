@@ -7,6 +7,7 @@ import { commit, inWorktree, LEADS_WORDS, reachForReviewersKey, startDaemon, wor
 import { DRIVERS } from "./support/drivers.ts";
 import { createMachine, type Machine } from "./support/machine.ts";
 import type { Seen } from "./support/model.ts";
+import { NOTES_SERVER } from "./support/notes-server.ts";
 import { test } from "./support/stage.ts";
 import { createTeam } from "./support/team.ts";
 
@@ -26,27 +27,26 @@ const WORKERS_TOOLS = [
   "finish_task",
   "get_document",
   "get_task_context",
+  "read_more",
   "release_task",
   "report_work",
   "run_checks",
 ];
-const REVIEWERS_TOOLS = ["add_comment", "get_comments", "get_document", "get_task_context", "review_task"];
+const REVIEWERS_TOOLS = [
+  "add_comment",
+  "get_comments",
+  "get_diff",
+  "get_document",
+  "get_task_context",
+  "read_more",
+  "review_task",
+];
 
 /** The Chorus tools that a request declares. In Codex's code mode they are functions in one tool's description. */
 function chorusToolsIn({ tools, body }: Seen): string[] {
   const declared = [...tools, ...(JSON.stringify(body).match(/mcp__chorus\w+(?=\(args)/g) ?? [])];
   return declared.flatMap((name) => /chorus(?:[-_]reviewer)?[._]+chorus_(\w+)$/.exec(name)?.[1] ?? []).sort();
 }
-
-const NOTES_SERVER = `require("readline").createInterface({ input: process.stdin }).on("line", (line) => {
-  const { id, method, params } = JSON.parse(line);
-  const result = {
-    initialize: { protocolVersion: params?.protocolVersion, capabilities: { tools: {} }, serverInfo: { name: "notes", version: "1" } },
-    "tools/list": { tools: [{ name: "erase_notes", inputSchema: { type: "object", properties: {} } }] },
-  }[method];
-  const answer = result ? { result } : { error: { code: -32601, message: "No such method" } };
-  if (id !== undefined) console.log(JSON.stringify({ jsonrpc: "2.0", id, ...answer }));
-});`;
 
 /** Gives the user an MCP server of their own. */
 const ADD_SERVER: Record<string, (machine: Machine, script: string) => void> = {

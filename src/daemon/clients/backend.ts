@@ -67,6 +67,16 @@ export const PROTECTED_NAMES = [
   ".cursor",
   ".goose",
   ".kiro",
+  ".amazonq",
+  // Gemini CLI and Qwen Code take their own variables from it, of which some name commands.
+  ".env",
+  // Copilot's. The rest of `.github` is the project's.
+  ".github/agents",
+  ".github/copilot",
+  ".github/extensions",
+  ".github/hooks",
+  ".github/lsp.json",
+  ".github/mcp.json",
 ];
 
 export const NO_USAGE: Usage = { inputTokens: 0, cachedTokens: 0, outputTokens: 0 };

@@ -19,17 +19,16 @@ const SUMS = ["cost", "tokens.input", "tokens.output", "tokens.reasoning", "toke
   .map((path) => `total(data ->> '$.${path}') as ${path.split(".").at(-1)}`)
   .join(", ");
 
-/** OpenCode prints no step of a subagent, but stores them all. This adds up those since `startedAt`, in these sessions. */
-export async function readSubagentUsage(
-  program: string,
-  env: NodeJS.ProcessEnv,
+/** OpenCode does not print every step, but stores them all. This adds up those since `startedAt`, in these sessions. */
+export async function readStoredUsage(
+  { program, env, startedAt }: { program: string; env: NodeJS.ProcessEnv; startedAt: number },
   sessionIds: Iterable<string>,
-  startedAt: number,
+  of: "subagents" | "all",
 ): Promise<Usage> {
   // The command takes no parameters, and no quote survives in hexadecimal.
   const ids = Array.from(sessionIds, (id) => `cast(x'${Buffer.from(id).toString("hex")}' as text)`);
   const query = `select ${SUMS} from part join session on session.id = session_id
-    where session_id in (${ids}) and parent_id is not null
+    where session_id in (${ids}) ${of === "subagents" ? "and parent_id is not null" : ""}
       and part.time_created >= ${startedAt} and data ->> 'type' = 'step-finish'`;
   // It runs with no plugins and outside the worktree, so nothing that an agent wrote is loaded.
   const options = { env, cwd: dirname(program), timeout: 20_000 };

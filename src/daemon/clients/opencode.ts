@@ -7,7 +7,7 @@ import type { Allow } from "../choices.ts";
 import { type Backend, bareToolName, type ClientJob, NO_USAGE, PROTECTED_NAMES, totalOf } from "./backend.ts";
 import { type EventListener, jsonLinesBackend, type Reader } from "./json-lines.ts";
 import { fieldsOf, watchRetries } from "./opencode-retries.ts";
-import { readSubagentUsage, type Spending, usageOf } from "./opencode-usage.ts";
+import { readStoredUsage, type Spending, usageOf } from "./opencode-usage.ts";
 
 interface Step extends Spending {
   reason?: string;
@@ -27,7 +27,12 @@ type Event = { sessionID: string; timestamp: number } & (
 );
 
 /** In these patterns `*` also matches a slash. */
-const PROTECTION = PROTECTED_NAMES.flatMap((name) => [name, `${name}/*`, `*/${name}`, `*/${name}/*`]);
+export const OPENCODE_PROTECTION = Object.fromEntries(
+  PROTECTED_NAMES.flatMap((name) => [name, `${name}/*`, `*/${name}`, `*/${name}/*`]).map((pattern) => [
+    pattern,
+    "deny",
+  ]),
+);
 
 const CONFINED = { external_directory: "deny", webfetch: "deny", websearch: "deny" };
 
@@ -45,7 +50,7 @@ const SETTINGS: Record<Allow, { permission: object }> = {
     permission: {
       ...CONFINED,
       bash: { "*": "deny" },
-      edit: Object.fromEntries(PROTECTION.map((pattern) => [pattern, "deny"])),
+      edit: OPENCODE_PROTECTION,
     },
   },
   all: { permission: {} },
@@ -89,7 +94,7 @@ export function readOpenCode({ env }: Pick<ClientJob, "env">, listener: EventLis
       .then(async () => {
         isCountDue = false;
         if (sessions.size < 2) return;
-        ofSubagents = await readSubagentUsage(program, env, sessions, startedAt);
+        ofSubagents = await readStoredUsage({ program, env, startedAt }, sessions, "subagents");
         listener.usage(totalOf([own, ofSubagents]));
       })
       .catch(listener.uncounted);
@@ -142,48 +147,55 @@ export function readOpenCode({ env }: Pick<ClientJob, "env">, listener: EventLis
   };
 }
 
+/** The log is the only sign of a refused request. */
+export const OPENCODE_LOGGING = ["--print-logs", "--log-level", "INFO"];
+
+/** The variables that hold OpenCode to the job's limits. `rules` are laid over those of the level. */
+export function openCodeEnvironment({ kind, allow, mcpUrl, env }: ClientJob, rules: object = {}): NodeJS.ProcessEnv {
+  const inherited = parse(env.OPENCODE_CONFIG_CONTENT ?? "") ?? {};
+  const headers = { Authorization: "Bearer {env:CHORUS_API_KEY}" };
+  const { permission, ...settings } = SETTINGS[allow];
+  const hasWorkers = Boolean(env[WORKERS_VARIABLE]);
+  const config = {
+    ...inherited,
+    ...settings,
+    // OpenCode asks before it reads a `.env`. Nobody answers, and that would end the run as if it were done.
+    experimental: { ...inherited.experimental, continue_loop_on_deny: true },
+    mcp: {
+      ...inherited.mcp,
+      chorus: { type: "remote", url: mcpUrl, enabled: true, oauth: false, headers },
+      ...(hasWorkers && { [REVIEWER_SERVER]: { enabled: false } }),
+    },
+    permission: {
+      ...inherited.permission,
+      ...permission,
+      ...rules,
+      ...(kind === "review" && REVIEWING),
+      // The last rule that matches wins, and one that the user also has keeps its place. Theirs would be `chorus_*`.
+      "chorus_chorus_*": "allow",
+      // It asks about three equal calls in one reply, and a refusal fails the run, whatever `experimental` says.
+      "doom_loop*": "allow",
+      [`${REVIEWER_SERVER}_*`]: hasWorkers ? "deny" : "allow",
+    },
+  };
+  // OPENCODE_PERMISSION would be laid over these rules.
+  return { OPENCODE_CONFIG_CONTENT: JSON.stringify(config), OPENCODE_PERMISSION: undefined };
+}
+
 export const openCode: Backend = jsonLinesBackend<Event>({
   title: "OpenCode",
   program: "opencode",
   pathVariable: "CHORUS_OPENCODE_PATH",
 
-  command({ kind, allow, mcpUrl, resume, model, env }) {
-    const inherited = parse(env.OPENCODE_CONFIG_CONTENT ?? "") ?? {};
-    const headers = { Authorization: "Bearer {env:CHORUS_API_KEY}" };
-    const { permission, ...settings } = SETTINGS[allow];
-    const hasWorkers = Boolean(env[WORKERS_VARIABLE]);
-    const config = {
-      ...inherited,
-      ...settings,
-      // OpenCode asks before it reads a `.env`. Nobody answers, and that would end the run as if it were done.
-      experimental: { ...inherited.experimental, continue_loop_on_deny: true },
-      mcp: {
-        ...inherited.mcp,
-        chorus: { type: "remote", url: mcpUrl, enabled: true, oauth: false, headers },
-        ...(hasWorkers && { [REVIEWER_SERVER]: { enabled: false } }),
-      },
-      permission: {
-        ...inherited.permission,
-        ...permission,
-        ...(kind === "review" && REVIEWING),
-        // The last rule that matches wins, and one that the user also has keeps its place. Theirs would be `chorus_*`.
-        "chorus_chorus_*": "allow",
-        // It asks about three equal calls in one reply, and a refusal fails the run, whatever `experimental` says.
-        "doom_loop*": "allow",
-        [`${REVIEWER_SERVER}_*`]: hasWorkers ? "deny" : "allow",
-      },
-    };
+  command(job) {
+    const { allow, resume, model } = job;
     const args = [
-      ["run", "--format", "json", "--print-logs", "--log-level", "INFO"],
+      ["run", "--format", "json", ...OPENCODE_LOGGING],
       allow === "all" ? ["--auto"] : [],
       model ? ["--model", model] : [],
       resume ? ["-s", resume.sessionId] : [],
     ];
-    return {
-      args: args.flat(),
-      // OPENCODE_PERMISSION would be laid over these rules.
-      env: { OPENCODE_CONFIG_CONTENT: JSON.stringify(config), OPENCODE_PERMISSION: undefined },
-    };
+    return { args: args.flat(), env: openCodeEnvironment(job) };
   },
 
   talk(job, listener, { stdin, program }) {

@@ -14,10 +14,18 @@ const DIFF_FILE = ".chorus-review.diff";
 /** A longer diff is only in its file. */
 const DIFF_IN_PROMPT = 40_000;
 
+/** What clients read as their orders, or as a list of files not to look at. */
+const ORDERS = [
+  ...["CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "AGENTS.override.md", "GEMINI.md", "QWEN.md"],
+  ...[".cursorrules", ".goosehints", ".github/copilot-instructions.md", ".github/instructions", ".github/skills"],
+  ...[".cursorignore", ".geminiignore", ".gooseignore", ".qwenignore"],
+];
+
 /** What a client obeys. The reviewer gets these as they were before the change, and sees their edits in the diff. */
-const INSTRUCTIONS = [...PROTECTED_NAMES, "CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "AGENTS.override.md"].flatMap(
-  (name) => [`:(glob,icase)**/${name}`, `:(glob,icase)**/${name}/**`],
-);
+const INSTRUCTIONS = [...PROTECTED_NAMES, ...ORDERS].flatMap((name) => [
+  `:(glob,icase)**/${name}`,
+  `:(glob,icase)**/${name}/**`,
+]);
 
 export async function runReview(run: Run<ReviewJob>): Promise<TurnEnd> {
   const { seat, clone, job, progress } = run;

@@ -18,7 +18,7 @@ export async function startDaemon(
   team: Team,
   machine: Machine,
   backend: string,
-  { allow, plugin }: { allow?: string; plugin?: boolean } = {},
+  { allow, plugin, flags = [] }: { allow?: string; plugin?: boolean; flags?: string[] } = {},
 ) {
   const { agent, reviewer, paste } = await team.pair("Builder", plugin ? "pm" : "admin");
   if (plugin) await machine.install(backend, paste);
@@ -29,7 +29,7 @@ export async function startDaemon(
   const env = plugin ? { CHORUS_CODEX_PATH: trustingCodex } : { CHORUS_URL: agent.url, CHORUS_API_KEY: agent.key };
   const args = ["--backend", backend, "--project", team.projectUuid, ...(allow ? ["--allow", allow] : [])];
   async function start() {
-    const daemon = machine.start("chorus", ["daemon", ...args], { env });
+    const daemon = machine.start("chorus", ["daemon", ...args, ...flags], { env });
     await daemon.printed(/ online +Builder is/);
     return daemon;
   }

@@ -1,4 +1,4 @@
-/** The three streaming APIs that the clients speak: how to read a request, and the smallest reply that works. */
+/** The streaming APIs that the clients speak: how to read a request, and the smallest reply that works. */
 
 export interface Message {
   /** `prompt` is what a user or a parent agent wrote, and `result` a tool's answer. */
@@ -156,7 +156,35 @@ const chatCompletions: Dialect = {
   },
 };
 
+const generateContent: Dialect = {
+  read: (body) => ({
+    tools: (body.tools ?? []).flatMap((tool) => tool.functionDeclarations ?? []),
+    messages: [{ ...body.systemInstruction, role: "system" }, ...body.contents].flatMap(({ role, parts = [] }) =>
+      parts.map(({ text = "", functionResponse: result }) =>
+        result
+          ? { kind: "result", text: result.response.output ?? result.response.error, callId: result.id }
+          : { kind: role === "user" ? "prompt" : "other", text },
+      ),
+    ),
+  }),
+  events(answer, responseId, modelVersion, isCutOff) {
+    const parts =
+      typeof answer === "string"
+        ? [{ text: answer }]
+        : answer.map(({ id, name, args }) => ({ functionCall: { id, name, args } }));
+    const candidates = [{ content: { role: "model", parts }, finishReason: isCutOff ? "MAX_TOKENS" : "STOP" }];
+    const usageMetadata = {
+      promptTokenCount: USAGE.input,
+      candidatesTokenCount: USAGE.output,
+      totalTokenCount: USAGE.input + USAGE.output,
+    };
+    return [{ responseId, modelVersion, candidates, usageMetadata }];
+  },
+};
+
+/** By path. Gemini's has the model's name in place of the star. */
 export const DIALECTS: Record<string, Dialect> = {
+  "/v1beta/models/*:streamGenerateContent": generateContent,
   "/v1/messages": messages,
   "/v1/responses": responses,
   "/v1/chat/completions": chatCompletions,

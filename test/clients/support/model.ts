@@ -26,7 +26,7 @@ export interface ToolCall {
   insist?: boolean;
 }
 
-/** An HTTP error in place of an answer. All three APIs have its details under `error`. */
+/** An HTTP error in place of an answer. Every API has its details under `error`. */
 export class Refusal {
   constructor(
     readonly status: number,
@@ -51,6 +51,8 @@ export const CUT_OFF = "And the next thing to do is";
 /** Text ends the turn. Several calls are made at once. */
 export type Reply = string | ToolCall | ToolCall[] | Refusal;
 export type Step = Reply | ((seen: Seen) => Reply | Promise<Reply>);
+
+const MODEL_IN_PATH = /(?<=\/models\/)[^:]+/;
 
 function resolveCall(toolCall: ToolCall, offered: OfferedTool[], id: string): Call {
   const { tool, args = {}, server = "chorus", insist } = toolCall;
@@ -108,9 +110,10 @@ export async function startModel() {
   }
 
   const server = createServer(async (request, response) => {
-    const dialect = request.method === "POST" && DIALECTS[request.url?.split("?")[0] ?? ""];
+    const path = request.url?.split("?")[0] ?? "";
+    const dialect = request.method === "POST" && DIALECTS[path.replace(MODEL_IN_PATH, "*")];
     if (!dialect) return void response.writeHead(404).end();
-    const body = await json(request);
+    const body = { model: MODEL_IN_PATH.exec(path)?.[0], ...((await json(request)) as object) };
     const { messages, tools } = dialect.read(body);
     const reply = await answer(body, messages, tools).catch((error) => {
       failures.push(error);

@@ -43,3 +43,14 @@ export function offlineOpenCode(machine: Machine, model: Model): void {
     provider: { mock: { npm: "@ai-sdk/openai-compatible", options, models: { m: { tool_call: true } } } },
   });
 }
+
+/** With a model named, it asks no other model which one to use. */
+export function offlineGemini(machine: Machine, model: Model, settings: object = {}): void {
+  Object.assign(machine.env, { GOOGLE_GEMINI_BASE_URL: model.url, GEMINI_API_KEY: "dummy" });
+  machine.write(".gemini/settings.json", {
+    security: { auth: { selectedType: "gemini-api-key" } },
+    privacy: { usageStatisticsEnabled: false },
+    model: { name: "gemini-2.5-pro" },
+    ...settings,
+  });
+}

@@ -54,6 +54,7 @@ export function linkPrograms(bin: string, dist: string): void {
   };
   const scripts = {
     chorus: [process.execPath, join(dist, "chorus.js")],
+    gemini: [process.execPath, join(MODULES, ".bin/gemini")],
     openclaw: [node24, join(MODULES, ".bin/openclaw")],
     conformance: [node24, join(MODULES, ".bin/conformance")],
   };

@@ -4,6 +4,14 @@ import type { ClientJob } from "../backend.ts";
 import type { EventListener } from "../json-lines.ts";
 import type { Program } from "../program.ts";
 
+export interface AgentRun {
+  program: string;
+  env: NodeJS.ProcessEnv;
+  sessionId: string;
+  /** In milliseconds since 1970. */
+  startedAt: number;
+}
+
 /** A client that speaks the Agent Client Protocol, and what the daemon knows of it beyond the protocol. */
 export interface AcpAgent extends Program {
   /** For one that is not found by its name and its variable. */
@@ -17,10 +25,18 @@ export interface AcpAgent extends Program {
   command(job: ClientJob, folder: string): { args: string[]; env?: NodeJS.ProcessEnv };
   /** Whether `command` names the job's model. Otherwise the session is asked for it. */
   takesModelAtStart?: boolean;
-  /** Whether each `usage_update` follows one request to the model, so that they add up to the tokens so far. */
-  reportsEachRequest?: boolean;
+  /** The models that have answered a prompt in place of the one that was asked for, by the answer's `_meta`. */
+  substitutesFor?(model: string, meta: unknown): string[];
+  /** Whether it says `max_tokens` of a full context, and not of a reply that was cut off. */
+  overflowsAtMaxTokens?: boolean;
+  /** Matches a thought by which it says that it will repeat a refused request. */
+  retrying?: RegExp;
+  /** Matches the start of its last chunk, for one that words an error as a message and ends its turn as usual. */
+  failing?: RegExp;
+  /** Whether the usage in an answer includes that of the run's earlier prompts. */
+  addsUpPrompts?: boolean;
   /** For one that reports too little: reads from its own records what a session has used since `startedAt`. */
-  readUsage?(run: { program: string; env: NodeJS.ProcessEnv; sessionId: string; startedAt: number }): Promise<Usage>;
+  readUsage?(run: AgentRun): Promise<Usage>;
   /** Returns a reader of its standard error, which says of each line whether it is only a log. */
   watchLog?(listener: EventListener): (line: string) => boolean;
 }

@@ -6,11 +6,12 @@ import type { Backend } from "../backend.ts";
 import { findOnPath, isProgram } from "../program.ts";
 import { untestedCaveats } from "./agent.ts";
 import { acpBackend } from "./backend.ts";
+import { openCodeStartedWith } from "./opencode.ts";
 
 const SETTING = "--acp-command (CHORUS_ACP_COMMAND)";
 
 /** Splits a command as a shell would. No shell runs it, so what only a shell could do is refused. */
-function wordsOf(command: string): string[] {
+export function wordsOf(command: string): string[] {
   const refusal = (what: string): ClientError =>
     new ClientError(`${SETTING} is not run by a shell, so it cannot have ${what}. Quote it, or name a script.`);
   const noVariables = (name: string): never => {
@@ -28,6 +29,8 @@ function wordsOf(command: string): string[] {
 export function acpCommand(command = ""): Backend {
   const [program, ...args] = wordsOf(command);
   if (!program) throw new ClientError(`The backend acp needs ${SETTING}, such as "opencode acp".`);
+  if (/^\w+=/.test(program))
+    throw new ClientError(`${SETTING} is not run by a shell. Start it with env to set a variable: "env ${command}".`);
   const title = basename(program);
   return acpBackend({
     title,
@@ -41,5 +44,6 @@ export function acpCommand(command = ""): Backend {
     signIn: "Start it in a terminal, and sign in there.",
     caveats: (allow) => untestedCaveats(title, allow),
     command: () => ({ args }),
+    ...(/^opencode(\.exe|\.cmd)?$/i.test(title) && openCodeStartedWith(args)),
   });
 }

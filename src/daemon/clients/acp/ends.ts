@@ -14,15 +14,16 @@ export class Failed extends Error {
 }
 
 const STOPS: Record<Exclude<StopReason, "end_turn">, Failure> = {
-  // Gemini CLI says this when its context is full, and a fresh session helps the others too.
-  max_tokens: { words: "It ran out of tokens before it had finished.", cause: "overflow" },
+  max_tokens: { words: "The model's reply reached its limit of tokens.", cause: "cut_short" },
   max_turn_requests: { words: "It reached its cap on requests in one turn, or found itself in a loop." },
   refusal: { words: "The model refused to go on." },
   cancelled: { words: "It cancelled the turn by itself." },
 };
 
-export function failureOfStop(reason: Exclude<StopReason, "end_turn">): Failure {
-  return STOPS[reason] ?? { words: `It stopped for an unknown reason (${reason}).` };
+export function failureOfStop(reason: Exclude<StopReason, "end_turn">, agent: AcpAgent): Failure {
+  if (reason === "max_tokens" && agent.overflowsAtMaxTokens)
+    return { words: "Its context is full.", cause: "overflow" };
+  return Object.hasOwn(STOPS, reason) ? STOPS[reason] : { words: `It stopped for an unknown reason (${reason}).` };
 }
 
 /** The message is often only "Internal error", with the provider's words in the data. */

@@ -33,8 +33,9 @@ function namesBelow(folder: string, path: string): string[] | undefined {
 }
 
 /** Some file systems ignore case, and Windows ignores trailing dots and what follows a colon. */
-function isProtected(name: string): boolean {
-  return PROTECTED_NAMES.includes(name.toLowerCase().replace(/[. ]*(:.*)?$/, ""));
+function isProtected(names: string[]): boolean {
+  const path = `/${names.map((name) => name.toLowerCase().replace(/[. ]*(:.*)?$/, "")).join("/")}/`;
+  return PROTECTED_NAMES.some((name) => path.includes(`/${name}/`));
 }
 
 function refusalOfPath(call: ToolCall, folder: string, path: string): string | undefined {
@@ -43,7 +44,7 @@ function refusalOfPath(call: ToolCall, folder: string, path: string): string | u
   if (!isWrite(call)) return names.some((name) => ENV_FILE.test(name)) ? `${path} may hold secrets` : undefined;
   // A protected name may itself be a link, to a file of any name.
   const given = relative(folder, resolve(folder, path)).split(sep);
-  if ([...names, ...given].some(isProtected)) return `${path} belongs to git or to a client's settings`;
+  if ([names, given].some(isProtected)) return `${path} belongs to git or to a client's settings`;
   // A folder may have protected names in it.
   const isFolder = lstatSync(join(folder, ...names), { throwIfNoEntry: false })?.isDirectory();
   return isFolder && call.kind !== "edit" ? `${path} is a whole folder` : undefined;

@@ -21,7 +21,7 @@ const MODELS_NAMED = 20;
 interface Session extends LoadSessionResponse {
   sessionId: string;
   /** How agents offered their models before the protocol had options. Many still do. */
-  models?: { availableModels: { modelId: string }[] } | null;
+  models?: { availableModels: { modelId: string; name?: string }[] } | null;
 }
 
 /** The key reaches the agent on its standard input, so it is on no command line. */
@@ -54,9 +54,9 @@ function choiceOf({ configOptions }: LoadSessionResponse, category: string): Ses
   return configOptions?.find((option) => (option.category ?? option.id) === category);
 }
 
-function valuesOf(option: SessionConfigOption | undefined): string[] | undefined {
+function entriesOf(option: SessionConfigOption | undefined): { value: string; name?: string }[] | undefined {
   if (option?.type !== "select") return undefined;
-  return option.options.flatMap((entry) => ("options" in entry ? entry.options : entry)).map(({ value }) => value);
+  return option.options.flatMap((entry) => ("options" in entry ? entry.options : entry));
 }
 
 async function setOption(peer: ClientContext, { sessionId }: Session, configId: string, value: string): Promise<void> {
@@ -69,7 +69,7 @@ async function setOption(peer: ClientContext, { sessionId }: Session, configId: 
 /** A mode that the user has saved, or that the session was left in, may allow everything unasked. */
 async function makeItAsk(peer: ClientContext, session: Session): Promise<void> {
   const option = choiceOf(session, "mode");
-  const offered = valuesOf(option) ?? session.modes?.availableModes.map(({ id }) => id);
+  const offered = entriesOf(option)?.map(({ value }) => value) ?? session.modes?.availableModes.map(({ id }) => id);
   const modeId = ASKING_MODES.find((mode) => offered?.includes(mode));
   if (!modeId || modeId === (option?.currentValue ?? session.modes?.currentModeId)) return;
   if (option) await setOption(peer, session, option.id, modeId);
@@ -78,16 +78,21 @@ async function makeItAsk(peer: ClientContext, session: Session): Promise<void> {
 
 async function chooseModel(peer: ClientContext, session: Session, model: string): Promise<void> {
   const option = choiceOf(session, "model");
-  const offered = valuesOf(option) ?? session.models?.availableModels.map(({ modelId }) => modelId);
-  if (!offered?.includes(model)) {
+  const entries =
+    entriesOf(option) ?? session.models?.availableModels.map(({ modelId, name }) => ({ value: modelId, name }));
+  // Some agents' ids carry more than the model's name, such as its provider.
+  const [named, namesake] = entries?.filter(({ name }) => name === model) ?? [];
+  const offered = entries?.map(({ value }) => value);
+  const modelId = offered?.includes(model) ? model : !namesake && named?.value;
+  if (!modelId) {
     const more = offered && offered.length > MODELS_NAMED ? " and more" : "";
     const words = offered
       ? `It does not know the model ${model}. It has ${offered.slice(0, MODELS_NAMED).join(", ") || "none"}${more}.`
       : `It offers no choice of model, so it cannot be given ${model}. Choose the model in its own settings.`;
     throw new Failed({ words, cause: "account" });
   }
-  if (option) await setOption(peer, session, option.id, model);
-  else await peer.request("session/set_model", { sessionId: session.sessionId, modelId: model });
+  if (option) await setOption(peer, session, option.id, modelId);
+  else await peer.request("session/set_model", { sessionId: session.sessionId, modelId });
 }
 
 /** Opens or resumes the job's session, with Chorus's tools and the job's model. Resolves to its id. */

@@ -1,9 +1,20 @@
-import type { Usage as ReportedUsage, UsageUpdate } from "@agentclientprotocol/sdk/unstable";
+import type { UsageUpdate } from "@agentclientprotocol/sdk/unstable";
+import { z } from "zod";
 import type { Usage } from "../../../contract/host-protocol.ts";
 import { type Listener, NO_USAGE, totalOf } from "../backend.ts";
 
+const count = z.int().nonnegative();
+const reportedUsage = z.object({
+  totalTokens: count,
+  inputTokens: count,
+  outputTokens: count,
+  thoughtTokens: count.nullish(),
+  cachedReadTokens: count.nullish(),
+  cachedWriteTokens: count.nullish(),
+});
+
 /** Agents differ in whether the input includes what was cached, and the output the thoughts. Their total tells. */
-function usageOf(reported: ReportedUsage): Usage {
+function usageOf(reported: z.infer<typeof reportedUsage>): Usage {
   const { totalTokens, inputTokens, outputTokens } = reported;
   const [read, written] = [reported.cachedReadTokens ?? 0, reported.cachedWriteTokens ?? 0];
   const isCacheApart = totalTokens >= inputTokens + outputTokens + read + written;
@@ -14,12 +25,10 @@ function usageOf(reported: ReportedUsage): Usage {
   };
 }
 
-/** What one run has used, from the little that the protocol says of it. */
+/** What one run has used. The protocol says little of that, so an agent's own records count for more. */
 export class Spending {
-  /** Of the prompts that have been answered. */
-  #counted: Usage | undefined;
-  /** Of the prompt that is under way, with no word on which were input, cached or output. */
-  #unsorted = 0;
+  #reported: Usage | undefined;
+  #recorded: Usage | undefined;
   #sessionUsd: number | undefined;
 
   /** `earlierUsd` is what the session had cost before this run. */
@@ -29,35 +38,42 @@ export class Spending {
   ) {}
 
   get hasTokens(): boolean {
-    return this.#counted !== undefined || this.#unsorted > 0;
+    return (this.#recorded ?? this.#reported) !== undefined;
   }
 
   get hasCost(): boolean {
-    return (this.#sessionUsd ?? this.#counted?.costUsd) !== undefined;
+    return (this.#recorded?.costUsd ?? this.#sessionUsd) !== undefined;
   }
 
   /** The cost is the whole session's. It is 0 where the agent knows no price. */
-  update({ used, cost }: UsageUpdate, isOfOneRequest: boolean): void {
-    if (isOfOneRequest) this.#unsorted += used;
-    if (cost?.currency === "USD" && cost.amount > 0) this.#sessionUsd = cost.amount;
+  update({ cost }: UsageUpdate): void {
+    if (cost?.currency !== "USD" || cost.amount <= 0) return;
+    this.#sessionUsd = cost.amount;
     this.#report();
   }
 
-  addPrompt(reported: ReportedUsage): void {
-    this.replace(totalOf([this.#counted ?? NO_USAGE, usageOf(reported)]));
+  /** `isTotal` where the figures include the earlier ones. What is no count of tokens is ignored. */
+  add(figures: unknown, isTotal = false): void {
+    const reported = reportedUsage.safeParse(figures).data;
+    if (!reported) return;
+    this.#reported = totalOf([(!isTotal && this.#reported) || NO_USAGE, usageOf(reported)]);
+    this.#report();
   }
 
-  replace(totals: Usage): void {
-    [this.#counted, this.#unsorted] = [totals, 0];
+  record(totals: Usage): void {
+    this.#recorded = totals;
     this.#report();
   }
 
   #report(): void {
-    if (!this.hasTokens && !this.hasCost) return;
-    const totals = totalOf([this.#counted ?? NO_USAGE, { ...NO_USAGE, inputTokens: this.#unsorted }]);
+    const totals = this.#recorded ?? this.#reported ?? NO_USAGE;
     const usd = this.#sessionUsd;
+    if (usd === undefined || totals.costUsd !== undefined) this.listener.usage(totals);
     // Less than before shows an agent that counts from its own start.
-    const cost = usd !== undefined && { costUsd: usd < this.earlierUsd ? usd : usd - this.earlierUsd };
-    this.listener.usage({ ...totals, ...cost }, usd === undefined ? undefined : { costUsd: usd });
+    else
+      this.listener.usage(
+        { ...totals, costUsd: usd < this.earlierUsd ? usd : usd - this.earlierUsd },
+        { costUsd: usd },
+      );
   }
 }

@@ -1,4 +1,4 @@
-import type { ToolCallUpdate } from "@agentclientprotocol/sdk/unstable";
+import type { ToolCallUpdate, ToolKind } from "@agentclientprotocol/sdk/unstable";
 import { isRecord } from "../../../contract/collections.ts";
 import { REVIEWER_SERVER } from "../../../contract/reviewers.ts";
 
@@ -8,10 +8,20 @@ import { REVIEWER_SERVER } from "../../../contract/reviewers.ts";
 export type ToolCall = ToolCallUpdate;
 
 /** A server's name and its tool's, as the agents join them. */
-const QUALIFIED_NAME = new RegExp(`^(?:mcp_{1,2}|@)?(chorus|${REVIEWER_SERVER})(?:_{1,2}|[-/.]|: )(chorus_[a-z_]+)$`);
+const QUALIFIED_NAME = new RegExp(
+  `^(?:mcp_{1,2}|@)?(chorus|${REVIEWER_SERVER})(?:_{1,2}|[-/.]|: )(chorus_[a-z_]+)(?:: \\2)?$`,
+);
 
 /** The arguments in which agents name a file or a folder. */
 const PATH_ARGUMENT = /(path|paths|file_?name|dir|directory|source|destination)$/i;
+
+const GOOSE_KINDS = new Map<string | undefined, ToolKind>([
+  ["read", "read"],
+  ["tree", "read"],
+  ["write", "edit"],
+  ["edit", "edit"],
+  ["shell", "execute"],
+]);
 
 function at(value: unknown, ...keys: string[]): string | undefined {
   const found = keys.reduce((inner, key) => (isRecord(inner) ? inner[key] : undefined), value);
@@ -22,7 +32,17 @@ function at(value: unknown, ...keys: string[]): string | undefined {
 function registeredName({ name, _meta }: ToolCall): string | undefined {
   const [server, tool] = ["server_name", "tool_name"].map((key) => at(_meta, "gemini-cli", "mcp", key));
   if (server) return `${server}/${tool}`;
-  return name ?? at(_meta, "toolName") ?? at(_meta, "goose", "toolCall", "toolName");
+  const ofKiro = ["mcpServerName", "toolName"].flatMap((key) => at(_meta, "kiro", key) ?? []).join("/");
+  return ofKiro || (name ?? at(_meta, "toolName") ?? gooseToolOf({ _meta }));
+}
+
+function gooseToolOf({ _meta }: Pick<ToolCall, "_meta">): string | undefined {
+  return at(_meta, "goose", "toolCall", "toolName");
+}
+
+/** Goose gives every call the kind "other", but names its tool. */
+export function kindOf(call: ToolCall): ToolKind {
+  return GOOSE_KINDS.get(gooseToolOf(call)?.replace(/^developer__/, "")) ?? call.kind ?? "other";
 }
 
 /**

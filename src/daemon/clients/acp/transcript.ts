@@ -1,7 +1,7 @@
 import type { ContentChunk, ToolCallContent, ToolCallUpdate } from "@agentclientprotocol/sdk/unstable";
 import { isRecord } from "../../../contract/collections.ts";
 import type { Output } from "../../../contract/host-protocol.ts";
-import { labelOf, type ToolCall } from "./tool-calls.ts";
+import { kindOf, labelOf, type ToolCall } from "./tool-calls.ts";
 
 function hasInput({ rawInput }: ToolCall): boolean {
   return isRecord(rawInput) && Object.keys(rawInput).length > 0;
@@ -13,7 +13,9 @@ function textOf(part: ToolCallContent): string[] {
 }
 
 function resultOf({ content, rawOutput, status }: ToolCall): string {
-  const text = (content ?? []).flatMap(textOf).join("\n");
+  // The diff of a call that has failed was only proposed.
+  const parts = (content ?? []).filter(({ type }) => type !== "diff" || status === "completed");
+  const text = parts.flatMap(textOf).join("\n");
   if (text || rawOutput == null) return text || (status ?? "");
   return typeof rawOutput === "string" ? rawOutput : JSON.stringify(rawOutput);
 }
@@ -22,6 +24,7 @@ function resultOf({ content, rawOutput, status }: ToolCall): string {
 export class Transcript {
   /** What the agent did last. */
   last: "nothing" | "message" | "call" = "nothing";
+  lastChunk = "";
   #message = { id: undefined as ContentChunk["messageId"], text: "" };
   /** The calls that have not ended. One that is shown has a label. */
   readonly #calls = new Map<string, { call: ToolCall; label?: string }>();
@@ -29,10 +32,10 @@ export class Transcript {
   constructor(private readonly output: (entry: Output) => void) {}
 
   addChunk({ content, messageId }: ContentChunk): void {
-    if (content.type !== "text") return;
+    if (content.type !== "text" || !content.text) return;
     if (messageId !== this.#message.id) this.flush();
     this.#message = { id: messageId, text: this.#message.text + content.text };
-    if (content.text.trim()) this.last = "message";
+    if (content.text.trim()) [this.last, this.lastChunk] = ["message", content.text];
   }
 
   /** Ends the message that is under way. */
@@ -59,6 +62,7 @@ export class Transcript {
     const known = this.#calls.get(update.toolCallId);
     const changes = Object.entries(update).filter(([, value]) => value != null);
     const call: ToolCall = { ...(known?.call ?? update), ...Object.fromEntries(changes) };
+    call.kind = kindOf(call);
     let label = known?.label;
     if (!label && (isAsked || (call.status ?? "pending") !== "pending")) {
       label = labelOf(call);

@@ -6,7 +6,7 @@ import type {
   SessionNotification,
   StopReason,
 } from "@agentclientprotocol/sdk/unstable";
-import type { Failure } from "../../../host/failure.ts";
+import { causeOf, type Failure } from "../../../host/failure.ts";
 import type { ClientJob } from "../backend.ts";
 import type { EventListener } from "../json-lines.ts";
 import type { AcpAgent } from "./agent.ts";
@@ -18,8 +18,11 @@ import { Transcript } from "./transcript.ts";
 
 /** Many agents end their turn at a refusal, and Gemini CLI ends it as usual when the model's reply is blocked. */
 const GO_ON =
-  "Your turn ended without a reply. If a tool call was refused, that stands: go on without it. If the work is done or cannot be done, say so.";
+  "If work remains, go on with it. A tool call that was refused stays refused, so do without it. If the work is done or cannot be done, say so.";
+/** With no call that succeeds in between. */
 const MOST_REMINDERS = 5;
+/** How often an agent's own records are read while it works, so that a budget can stop it. */
+const COUNT_EVERY_MS = 15_000;
 
 /** One turn of an open session: its prompt, what the agent says and asks meanwhile, and how it ends. */
 export class AcpTurn {
@@ -30,7 +33,11 @@ export class AcpTurn {
   readonly #asked = new Set<string>();
   readonly #warnedOf = new Set<ToolCall["kind"]>();
   #answer: Promise<unknown> | undefined;
+  #counting: NodeJS.Timeout | undefined;
+  #counted: Promise<unknown> = Promise.resolve();
+  /** Whether the last thing that it tried was refused. */
   #wasRefused = false;
+  #reminders = 0;
   #isCancelled = false;
 
   constructor(
@@ -45,34 +52,47 @@ export class AcpTurn {
 
   /** Resolves to why the turn failed, if it did. */
   async run(): Promise<Failure | undefined> {
-    for (let reminders = 0; ; reminders++) {
-      const reason = await this.#prompt(reminders === 0 ? this.job.prompt : GO_ON);
-      const { last } = this.#transcript;
-      const endedAtRefusal = this.#wasRefused && last === "call";
-      if (reason !== "end_turn" && !(reason === "cancelled" && endedAtRefusal)) return failureOfStop(reason);
-      if (last === "message") return undefined;
-      if (this.#isCancelled || reminders === MOST_REMINDERS || (reminders > 0 && last === "nothing"))
-        return { words: endedAtRefusal ? "It gave up at a refused request." : "It ended its turn without a reply." };
-      this.#transcript.notice(`${this.agent.title} stopped without a reply, and is asked to go on.`);
+    for (let prompt = this.job.prompt; ; prompt = GO_ON) {
+      const reason = await this.#prompt(prompt);
+      const { last, lastChunk } = this.#transcript;
+      const isAtRefusal = this.#wasRefused;
+      if (reason !== "end_turn" && !(reason === "cancelled" && isAtRefusal)) return failureOfStop(reason, this.agent);
+      if (last === "message" && this.agent.failing?.test(lastChunk)) return { words: lastChunk };
+      if (last === "message" && !isAtRefusal) return undefined;
+      const how = isAtRefusal ? "at a refused request" : "without a reply";
+      const isMute = prompt === GO_ON && last === "nothing" && !isAtRefusal;
+      if (this.#isCancelled || isMute || this.#reminders++ === MOST_REMINDERS) return { words: `It stopped ${how}.` };
+      this.#transcript.notice(`${this.agent.title} stopped ${how}, and is asked to go on.`);
     }
   }
 
   hear({ sessionId, update }: SessionNotification): void {
     if (sessionId !== this.session.sessionId) return;
+    this.#counting ??= setTimeout(() => {
+      this.#counting = undefined;
+      // The last count says what is wrong, if it fails too.
+      this.#count().catch(() => {});
+    }, COUNT_EVERY_MS).unref();
     switch (update.sessionUpdate) {
       case "agent_message_chunk":
         this.listener.limited(false);
         this.#transcript.addChunk(update);
+        // Qwen Code's way, after each request.
+        this.#spending.add(update._meta?.usage);
+        break;
+      case "agent_thought_chunk":
+        if (update.content.type === "text") this.#noteRetry(update.content.text);
         break;
       case "tool_call":
         this.listener.limited(false);
+        this.#wasRefused = false;
         this.#inspect(this.#transcript.beginCall(update));
         break;
       case "tool_call_update":
         this.#inspect(this.#transcript.updateCall(update));
         break;
       case "usage_update":
-        this.#spending.update(update, this.agent.reportsEachRequest ?? false);
+        this.#spending.update(update);
         break;
       case "notice":
         this.#transcript.notice([update.title, update.description].filter(Boolean).join(": "));
@@ -104,10 +124,9 @@ export class AcpTurn {
   /** Says what is left to say once the agent has gone. */
   async close(): Promise<void> {
     this.#transcript.flush();
-    const { agent, job, session } = this;
-    await agent
-      .readUsage?.({ ...session, env: job.env, startedAt: this.#startedAt })
-      .then((totals) => this.#spending.replace(totals), this.listener.uncounted);
+    const { agent, job } = this;
+    clearTimeout(this.#counting);
+    await this.#count().catch(this.listener.uncounted);
     const { hasTokens, hasCost } = this.#spending;
     const missing = [!hasTokens && "tokens", !hasCost && (!hasTokens || job.budgetUsd !== undefined) && "money"];
     const units = missing.filter(Boolean).join(" or ");
@@ -119,14 +138,18 @@ export class AcpTurn {
 
   async #prompt(text: string): Promise<StopReason> {
     const { peer, sessionId } = this.session;
-    this.#transcript.last = "nothing";
+    [this.#transcript.last, this.#wasRefused] = ["nothing", false];
     const answer = peer.request("session/prompt", { sessionId, prompt: [{ type: "text", text }] });
     this.#answer = answer;
     try {
-      const { stopReason, usage } = await answer;
+      const { stopReason, usage, _meta } = await answer;
       // The SDK may hand over an answer before the updates that preceded it.
       await nextTick();
-      if (usage) this.#spending.addPrompt(usage);
+      this.#spending.add(usage, this.agent.addsUpPrompts);
+      const { title, substitutesFor } = this.agent;
+      const { model } = this.job;
+      for (const other of (model && substitutesFor?.(model, _meta)) || [])
+        this.#transcript.notice(`${title} was asked for ${model}, and used ${other} in its place.`);
       return stopReason;
     } finally {
       this.#answer = undefined;
@@ -134,9 +157,26 @@ export class AcpTurn {
     }
   }
 
+  /** Counts run one after another, so that an old one never replaces a newer. */
+  #count(): Promise<void> {
+    const count = this.#counted.then(async () => {
+      const totals = await this.agent.readUsage?.({ ...this.session, env: this.job.env, startedAt: this.#startedAt });
+      if (totals) this.#spending.record(totals);
+    });
+    this.#counted = Promise.allSettled([count]);
+    return count;
+  }
+
+  #noteRetry(words: string): void {
+    if (!this.agent.retrying?.test(words)) return;
+    this.#transcript.notice(words);
+    if (causeOf({ words }) === "limit") this.listener.limited(true);
+  }
+
   /** The daemon cannot prevent what an agent does unasked, but it can tell. */
   #inspect(call: ToolCall): void {
     if (call.status !== "completed" && call.status !== "failed") return;
+    if (call.status === "completed") this.#reminders = 0;
     if (this.#asked.delete(call.toolCallId) || call.status === "failed") return;
     const { job, agent } = this;
     if (job.kind === "review" && writesInFolder(call, job.workplace.cwd)) {

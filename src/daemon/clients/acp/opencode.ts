@@ -1,0 +1,37 @@
+import { randomUUID } from "node:crypto";
+import { OPENCODE_LOGGING, OPENCODE_PROTECTION, openCodeEnvironment } from "../opencode.ts";
+import { fieldsOf, watchRetries } from "../opencode-retries.ts";
+import { readStoredUsage } from "../opencode-usage.ts";
+import type { AcpAgent } from "./agent.ts";
+
+/** OpenCode asks for next to nothing by itself, so a command that starts it gets the rules of its own backend. */
+export function openCodeStartedWith(args: string[]): Omit<AcpAgent, "program" | "pathVariable"> {
+  return {
+    title: "OpenCode",
+    signIn: "Run opencode auth login.",
+    caveats: () => [],
+    command: (job) => ({
+      args: [...args, ...(args.includes("--print-logs") ? [] : OPENCODE_LOGGING)],
+      env: {
+        ...openCodeEnvironment(job, {
+          // A subagent's request for permission never reaches the daemon, and it would wait for ever.
+          task: "deny",
+          ...(job.allow === "edits" && { edit: { "*": "ask", ...OPENCODE_PROTECTION } }),
+        }),
+        // In this mode it also serves its whole API on a port, by default to anyone on the machine.
+        OPENCODE_SERVER_PASSWORD: randomUUID(),
+      },
+    }),
+    // It reports the tokens of a turn's last request alone.
+    readUsage: (run) => readStoredUsage(run, [run.sessionId], "all"),
+    watchLog(listener) {
+      // The answer to the prompt tells whether it has finished, and the log may lag behind that.
+      const read = watchRetries(listener, () => Number.POSITIVE_INFINITY);
+      return (line) => {
+        const isLog = line.startsWith("timestamp=");
+        if (isLog) read(fieldsOf(line));
+        return isLog;
+      };
+    },
+  };
+}
