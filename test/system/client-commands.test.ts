@@ -115,7 +115,7 @@ test("mcp call sends a file's text exactly, and prints the result unchanged", as
   expect(JSON.parse(read.stdout)).toMatchObject({ title: "1.10", content });
   expect(read).toEqual({
     code: 0,
-    stdout: await pm.text("chorus_get_document", { documentUuid, version: 1 }),
+    stdout: await pm.text("chorus_get_document", { documentUuid, version: 1 }, { "x-chorus-reply-bytes": "all" }),
     stderr: "",
   });
   expect(await pm.api.getDocument({ documentUuid })).toMatchObject({ version: 2, content: "[1]\n" });
@@ -152,7 +152,7 @@ test("mcp list shows the tools that the key may call, with their arguments", asy
     .split("\n")
     .map((line) => line.split("\t")[0]);
   expect(names).toEqual((await agent.rpc("tools/list")).tools.map(({ name }) => name));
-  expect(stdout).toContain("chorus_get_task_context\t{taskUuid, maxBytes?}\t");
+  expect(stdout).toContain("chorus_get_task_context\t{taskUuid, maxBytes?, part?}\t");
 });
 
 test("a key follows no redirect, and neither a stranger's page nor silence passes for an answer", async () => {
