@@ -129,6 +129,19 @@ describe("OpenCode", () => {
     expect([listener.goesOn.mock.calls.length, listener.concluded.mock.calls]).toEqual([1, []]);
   });
 
+  test("an error that points to the log has the log's words, whichever is read first", () => {
+    for (const isLogFirst of [true, false]) {
+      const listener = listen();
+      const { event, log } = readOpenCode({ env: {} }, listener, "");
+      const reads = [
+        () => log('timestamp=1 level=ERROR message=failed ref=err_1 error="Model not found: a/b."'),
+        () => event({ type: "error", error: { name: "UnknownError", data: { message: "See logs.", ref: "err_1" } } }),
+      ];
+      for (const read of isLogFirst ? reads : reads.toReversed()) read();
+      expect(listener.concluded.mock.lastCall[0]).toEqual({ words: "Model not found: a/b." });
+    }
+  });
+
   test("an error's Retry-After header is the wait", () => {
     const listener = listen();
     const data = { message: "Slow down.", statusCode: 429, responseHeaders: { "retry-after": "120" } };

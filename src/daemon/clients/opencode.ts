@@ -15,7 +15,8 @@ interface Step extends Spending {
 
 interface SessionError {
   name: string;
-  data?: { message?: string; statusCode?: number; responseHeaders?: Record<string, string> };
+  /** With a `ref`, the message only points to the line of the log that has the same one. */
+  data?: { message?: string; ref?: string; statusCode?: number; responseHeaders?: Record<string, string> };
 }
 
 type Event = { sessionID: string; timestamp: number } & (
@@ -85,6 +86,9 @@ export function readOpenCode({ env }: Pick<ClientJob, "env">, listener: EventLis
   let counting = Promise.resolve();
   let isCountDue = false;
   let failure: Failure | undefined;
+  /** By `ref`. A line of the log may be read before or after its event. */
+  const loggedErrors = new Map<string | undefined, string>();
+  let lastError: SessionError | undefined;
 
   function countSubagents(): Promise<void> {
     // Subagents often return together, and a count that has not begun will see them all.
@@ -111,11 +115,22 @@ export function readOpenCode({ env }: Pick<ClientJob, "env">, listener: EventLis
     else listener.concluded(failure ?? cutShortBy(reason), Number.POSITIVE_INFINITY);
   }
 
+  function readError(error: SessionError): void {
+    lastError = error;
+    const logged = loggedErrors.get(error.data?.ref);
+    failure = logged ? { words: logged } : failureOf(error);
+    listener.concluded(failure, failure.cause === "overflow" ? Number.POSITIVE_INFINITY : undefined);
+  }
+
   return {
     log(line) {
       if (!line.startsWith("timestamp=")) return false;
       const fields = fieldsOf(line);
       if (fields.message === "process" && fields["session.id"]) sessions.add(fields["session.id"]);
+      if (fields.ref && fields.error) {
+        loggedErrors.set(fields.ref, fields.error);
+        if (lastError?.data?.ref === fields.ref) readError(lastError);
+      }
       readRetries(fields);
       return true;
     },
@@ -140,8 +155,7 @@ export function readOpenCode({ env }: Pick<ClientJob, "env">, listener: EventLis
         case "step_finish":
           return readStep(event.part);
         case "error":
-          failure = failureOf(event.error);
-          return listener.concluded(failure, failure.cause === "overflow" ? Number.POSITIVE_INFINITY : undefined);
+          return readError(event.error);
       }
     },
   };

@@ -7,7 +7,8 @@ import { DRIVERS } from "./support/drivers.ts";
 import { claimAndFinish, jsonIn, type Step } from "./support/model.ts";
 import { type Team, test } from "./support/stage.ts";
 
-// With nobody there, a client runs the tools that are marked destructive, and shows its model the whole of a reply.
+// With nobody there, Codex runs the tools that are marked destructive, and shows its model the whole of a reply.
+// For the installed entries, plugins.test.ts and replies.test.ts hold the same.
 
 /** Reads a document that is too long for one reply, and then overwrites its title. */
 async function readAndRename(team: Team) {
@@ -28,21 +29,6 @@ async function readAndRename(team: Team) {
     },
   };
 }
-
-test.for(DRIVERS)(
-  "$title as installed gets the longest reply whole, and overwrites",
-  async (driver, { team, model, machine }) => {
-    const { steps, title, expectWhole } = await readAndRename(team);
-    driver.offline(machine, model);
-    await machine.install(driver.client, await team.agent("pm"));
-    model.script("READ", steps);
-
-    await driver.run(machine, "READ");
-
-    expectWhole(model.requestsOf("READ").at(-1).results[0]);
-    expect(await title()).toBe("Renamed");
-  },
-);
 
 const CODEX = DRIVERS.filter(({ client }) => client === "codex");
 
