@@ -8,7 +8,7 @@ import { commit, ENDED_WELL, inWorktree, startDaemon, talkTo, tokensOf, workerTr
 import { costOf, PRICE } from "./support/dialects.ts";
 import { DRIVERS, type Driver } from "./support/drivers.ts";
 import type { Machine } from "./support/machine.ts";
-import { type Model, Refusal, type ToolCall } from "./support/model.ts";
+import { CUT_OFF, type Model, Refusal, type ToolCall } from "./support/model.ts";
 import { NOTES_SERVER } from "./support/notes-server.ts";
 import { offlineGemini, offlineOpenCode } from "./support/offline.ts";
 import { test } from "./support/stage.ts";
@@ -151,6 +151,14 @@ describe.each([gemini, openCode])("$title on the Agent Client Protocol", (agent)
     model.script("WAKE", [({ body }) => (body.model === "nonesuch" ? notFound : "Another model answers.")]);
     await talk.instruct("WAKE");
     expect(await talk.ended(1)).toMatchObject({ reason: "failed", error: expect.stringContaining("nonesuch") });
+  });
+
+  // Gemini CLI gives no sign of it.
+  test.runIf(agent === openCode)("a reply that is cut off is not done", async ({ team, model, machine }) => {
+    const talk = await talkTo(team, (await begin({ team, model, machine })).agent);
+    model.script("WAKE", [CUT_OFF]);
+    await talk.instruct("WAKE");
+    expect(await talk.ended(1)).toMatchObject({ status: "interrupted", error: expect.stringContaining("cut off") });
   });
 
   test("a task is built, sent back by a red check, reviewed without a write, and merged", async ({

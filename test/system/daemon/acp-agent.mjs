@@ -45,3 +45,5 @@ agent()
     return { stopReason: "end_turn" };
   })
   .connect(ndJsonStream(Writable.toWeb(process.stdout), Readable.toWeb(process.stdin)));
+
+process.stdin.on("end", () => process.exit());

@@ -37,6 +37,8 @@ export interface AcpAgent extends Program {
   addsUpPrompts?: boolean;
   /** For one that reports too little: reads from its own records what a session has used since `startedAt`. */
   readUsage?(run: AgentRun): Promise<Usage>;
+  /** For one that ends its turn as usual when the model's reply is cut off: reads from its records whether it was. */
+  readCutOff?(run: AgentRun): Promise<boolean>;
   /** Returns a reader of its standard error, which says of each line whether it is only a log. */
   watchLog?(listener: EventListener): (line: string) => boolean;
 }

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { OPENCODE_LOGGING, OPENCODE_PROTECTION, openCodeEnvironment } from "../opencode.ts";
 import { fieldsOf, watchRetries } from "../opencode-retries.ts";
-import { readStoredUsage } from "../opencode-usage.ts";
+import { readLastReason, readStoredUsage } from "../opencode-usage.ts";
 import type { AcpAgent } from "./agent.ts";
 
 /** OpenCode asks for next to nothing by itself, so a command that starts it gets the rules of its own backend. */
@@ -24,6 +24,10 @@ export function openCodeStartedWith(args: string[]): Omit<AcpAgent, "program" | 
     }),
     // It reports the tokens of a turn's last request alone.
     readUsage: (run) => readStoredUsage(run, [run.sessionId], "all"),
+    async readCutOff(run) {
+      const reason = await readLastReason(run, run.sessionId);
+      return reason !== undefined && reason !== "stop";
+    },
     watchLog(listener) {
       // The answer to the prompt tells whether it has finished, and the log may lag behind that.
       const read = watchRetries(listener, () => Number.POSITIVE_INFINITY);

@@ -79,8 +79,8 @@ describe.skipIf(process.platform === "win32")("an agent that asks", () => {
     { _meta: { toolName: "mcp__chorus__chorus_ask" } },
     { _meta: { goose: { toolCall: { toolName: "chorus__chorus_ask" } } } },
     { _meta: { kiro: { mcpServerName: "chorus", toolName: "chorus_ask" } }, title: "Running: @chorus/chorus_ask" },
-    { title: "chorus_chorus_ask", kind: "other" },
-    { title: "chorus-chorus_ask: chorus_ask", kind: "other" },
+    { title: "chorus_chorus_ask", kind: "other", rawInput: {} },
+    { title: "chorus-chorus_ask: chorus_ask", kind: "other", rawInput: {} },
   ])("may always call Chorus: %j", (call) => {
     expect(scene().levelsFor(call)).toEqual(ALLOW_LEVELS);
   });
@@ -91,12 +91,14 @@ describe.skipIf(process.platform === "win32")("an agent that asks", () => {
     { title: "chorus_chorus_ask", rawInput: { command: "rm -r ." } },
     { title: "chorus_chorus_ask", name: "shell" },
     { title: "chorus_chorus_ask; rm -r ." },
+    { title: "chorus_chorus_ask", rawInput: { query: "chorus_chorus_ask" } },
+    { title: "chorus_chorus_ask", rawInput: undefined },
     { title: "chorus_ask" },
     { title: "Running: @chorus/chorus_ask" },
     { name: "mcp__notes__chorus_ask" },
     { name: "mcp__my_chorus__chorus_ask" },
   ])("cannot pass another tool off as Chorus's: %j", (call) => {
-    expect(scene().levelsFor(call)).toEqual(["all"]);
+    expect(scene().levelsFor({ rawInput: {}, ...call })).toEqual(["all"]);
   });
 
   test("never gets the saved reviewer's server in a repository", () => {

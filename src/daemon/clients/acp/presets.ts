@@ -13,9 +13,10 @@ function untested(agent: Omit<AcpAgent, "caveats">): Backend {
 /** Copilot's kinds of tool. It ends its turn at each request that is refused, but not at one that these rules deny. */
 const COPILOT_DENIES: Record<Allow, string[]> = { chorus: ["shell", "write", "url"], edits: ["url"], all: [] };
 
+/** It runs unasked any command that it thinks only reads, and such a command can read any file. */
 const QWEN_WITHOUT: Record<Allow, string[]> = {
   chorus: ["run_shell_command", "write_file", "edit", "notebook_edit", "web_fetch", "web_search"],
-  edits: ["web_fetch", "web_search"],
+  edits: ["run_shell_command", "web_fetch", "web_search"],
   all: [],
 };
 

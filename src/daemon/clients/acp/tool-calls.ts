@@ -46,12 +46,17 @@ export function kindOf(call: ToolCall): ToolKind {
 }
 
 /**
- * Which of Chorus's servers and tools a call is for, if any. A model can word a command so that its title is a tool's
- * name. So the title counts only where the agent names no tool, and nothing marks the call as one of the agent's own.
+ * A model can word a command or a query so that the call's title is a tool's name. So a title counts only if nothing
+ * marks the call as one of the agent's own, and the model's input is there to show that the title is not part of it.
  */
+function hasOwnTitle({ kind, title, rawInput, locations }: ToolCall): boolean {
+  if ((kind ?? "other") !== "other" || locations?.length || !isRecord(rawInput) || "command" in rawInput) return false;
+  return !Object.values(rawInput).some((value) => typeof value === "string" && value.trim() === title);
+}
+
+/** Which of Chorus's servers and tools a call is for, if any. */
 export function chorusToolOf(call: ToolCall): { server: string; tool: string } | undefined {
-  const isPlain = (call.kind ?? "other") === "other" && !at(call.rawInput, "command") && !call.locations?.length;
-  const name = registeredName(call) ?? (isPlain ? call.title : undefined);
+  const name = registeredName(call) ?? (hasOwnTitle(call) ? call.title : undefined);
   const [, server, tool] = QUALIFIED_NAME.exec(name ?? "") ?? [];
   return server && tool && call.kind !== "execute" ? { server, tool } : undefined;
 }
@@ -73,5 +78,8 @@ export function isWrite({ kind }: ToolCall): boolean {
 /** What the job's output calls the tool. */
 export function labelOf(call: ToolCall): string {
   const isOneWord = /^[\w./-]+$/.test(call.title ?? "") && (call.kind ?? "other") === "other";
-  return chorusToolOf(call)?.tool ?? registeredName(call) ?? (isOneWord ? call.title : call.kind) ?? "tool";
+  // Too easily forged for a permission, but an agent that has not asked may name the tool nowhere else.
+  const titled =
+    call.kind === "execute" ? undefined : /^(?:chorus[-_])?(chorus_[a-z_]+)(?:$|[ (:])/.exec(call.title ?? "")?.[1];
+  return chorusToolOf(call)?.tool ?? registeredName(call) ?? titled ?? (isOneWord ? call.title : call.kind) ?? "tool";
 }

@@ -9,7 +9,7 @@ import type {
 import { causeOf, type Failure } from "../../../host/failure.ts";
 import type { ClientJob } from "../backend.ts";
 import type { EventListener } from "../json-lines.ts";
-import type { AcpAgent } from "./agent.ts";
+import type { AcpAgent, AgentRun } from "./agent.ts";
 import { failureOfStop } from "./ends.ts";
 import { refusalOf, writesInFolder } from "./permissions.ts";
 import { Spending } from "./spending.ts";
@@ -28,7 +28,7 @@ const COUNT_EVERY_MS = 15_000;
 export class AcpTurn {
   readonly #transcript: Transcript;
   readonly #spending: Spending;
-  readonly #startedAt = Date.now();
+  readonly #run: AgentRun;
   /** The ids of the calls under way that the agent has asked for. */
   readonly #asked = new Set<string>();
   readonly #warnedOf = new Set<ToolCall["kind"]>();
@@ -46,6 +46,7 @@ export class AcpTurn {
     private readonly listener: EventListener,
     private readonly session: { peer: ClientContext; sessionId: string; program: string },
   ) {
+    this.#run = { ...session, env: job.env, startedAt: Date.now() };
     this.#transcript = new Transcript(listener.output);
     this.#spending = new Spending(listener, job.resume?.usage.costUsd ?? 0);
   }
@@ -58,7 +59,7 @@ export class AcpTurn {
       const isAtRefusal = this.#wasRefused;
       if (reason !== "end_turn" && !(reason === "cancelled" && isAtRefusal)) return failureOfStop(reason, this.agent);
       if (last === "message" && this.agent.failing?.test(lastChunk)) return { words: lastChunk };
-      if (last === "message" && !isAtRefusal) return undefined;
+      if (last === "message" && !isAtRefusal) return this.#doubt();
       const how = isAtRefusal ? "at a refused request" : "without a reply";
       const isMute = prompt === GO_ON && last === "nothing" && !isAtRefusal;
       if (this.#isCancelled || isMute || this.#reminders++ === MOST_REMINDERS) return { words: `It stopped ${how}.` };
@@ -157,10 +158,16 @@ export class AcpTurn {
     }
   }
 
+  /** Where the agent's records cannot be read, its word stands. The last count then says what is wrong. */
+  async #doubt(): Promise<Failure | undefined> {
+    const wasCutOff = await this.agent.readCutOff?.(this.#run).catch(() => false);
+    return wasCutOff ? { words: "The model's reply was cut off.", cause: "cut_short" } : undefined;
+  }
+
   /** Counts run one after another, so that an old one never replaces a newer. */
   #count(): Promise<void> {
     const count = this.#counted.then(async () => {
-      const totals = await this.agent.readUsage?.({ ...this.session, env: this.job.env, startedAt: this.#startedAt });
+      const totals = await this.agent.readUsage?.(this.#run);
       if (totals) this.#spending.record(totals);
     });
     this.#counted = Promise.allSettled([count]);
