@@ -24,7 +24,8 @@ export async function fetchOnce(address: string, init: RequestInit): Promise<Res
   const headers = Object.entries(headersDistinct).flatMap(([name, values = []]) =>
     values.map((value): [string, string] => [name, value]),
   );
-  if (!WITHOUT_BODY.includes(status)) return new Response(Readable.toWeb(answer), { status, headers });
+  if (!WITHOUT_BODY.includes(status))
+    return new Response(Readable.toWeb(answer) as ReadableStream, { status, headers });
   answer.resume();
   return new Response(null, { status, headers });
 }

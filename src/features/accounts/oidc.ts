@@ -38,7 +38,7 @@ function discover({ oidcIssuer, oidcClientId }: Provider): Promise<client.Config
   const isLocal = issuer.protocol === "http:" && isSafeIssuer(issuer);
   return client.discovery(issuer, oidcClientId, undefined, client.None(), {
     timeout: TIMEOUT_SECONDS,
-    [client.customFetch]: fetchOnce,
+    [client.customFetch]: (url, options) => fetchOnce(url, options as RequestInit),
     // Without the first, the library would trust the connection in place of the ID token's signature.
     execute: [client.enableNonRepudiationChecks, ...(isLocal ? [client.allowInsecureRequests] : [])],
   });
