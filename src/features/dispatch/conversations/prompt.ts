@@ -119,7 +119,7 @@ export const CUT_SHORT: Record<Interruption, string> = {
   task_closed: "the task that you worked on was closed, so do no more for that task",
   not_needed: "its work was no longer needed",
   host_lost: "its host was lost",
-  crashed: "its process died",
+  crashed: "its process died, or its reply was cut off",
   shutdown: "its host shut down",
   failed: "it failed",
 };
