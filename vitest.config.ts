@@ -8,16 +8,18 @@ const onDatabase = {
   include: ["src/**/*.test.ts", "test/api/**/*.test.ts"],
   exclude: [UNIT_TESTS],
   isolate: false,
+  maxWorkers: 2,
   testTimeout: 60_000,
   hookTimeout: 60_000,
 };
 
 export default defineConfig({
   test: {
-    maxWorkers: 2,
+    // For two cores. The system tests often wait for a timer, a download or another process, so they take one more.
+    maxWorkers: 3,
     globalSetup: "test/support/setup/run.ts",
     projects: [
-      { test: { name: "unit", include: [UNIT_TESTS], isolate: false } },
+      { test: { name: "unit", include: [UNIT_TESTS], isolate: false, maxWorkers: 2 } },
       {
         test: {
           ...onDatabase,
@@ -37,6 +39,7 @@ export default defineConfig({
       {
         test: {
           name: "system",
+          sequence: { groupOrder: 1 },
           include: ["test/{system,browser}/**/*.test.ts"],
           globalSetup: ["test/support/setup/system.ts", ...(postgresBin ? ["test/support/setup/postgres.ts"] : [])],
           isolate: false,

@@ -26,7 +26,7 @@ const REVIEW_READY = "body:has([aria-keyshortcuts=v]) .diff-line";
 
 const { values } = parseArgs({ options: { dist: { type: "string", default: "dist" }, shots: { type: "string" } } });
 const server = await startServer({ dist: values.dist });
-const browser = await launchBrowser();
+const browser = await launchBrowser({ untuned: true });
 const table: Record<string, { measured: string; target: string; holds: boolean | string }> = {};
 
 function record(

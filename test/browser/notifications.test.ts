@@ -130,10 +130,12 @@ test("the count and the open list follow a decision and a deletion made elsewher
 test("a burst of 50 is one toast, and the list loads all of them", async ({ app, page, project }) => {
   const { comment } = await listen({ app, page, project });
   await comment("First finding");
-  // A toast under the pointer stays, however slow the machine.
+  // A toast that is held down stays, however slow the machine. Hovering holds it only until its text changes.
   await toasts(page).hover();
+  await page.mouse.down();
   await Promise.all(Array.from({ length: 49 }, (_, index) => comment(`Finding ${index}`)));
   await see(toasts(page).getByText("50 new notifications"));
+  await page.mouse.up();
   expect(await toasts(page).count()).toBe(1);
   await photograph(page, "notification-toast");
 

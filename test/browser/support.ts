@@ -6,7 +6,7 @@ import type { Browser, Locator, Page } from "playwright-core";
 import { test as base, expect } from "vitest";
 import { chromiumPath, launchBrowser } from "../support/browser.ts";
 import { LOGIN, type Person, Refused, signIn } from "../support/clients.ts";
-import { type ChorusOptions, onPostgres, type ServerProcess, startChorus } from "../support/server-process.ts";
+import { type ChorusOptions, distDir, onPostgres, type ServerProcess, startChorus } from "../support/server-process.ts";
 
 export { LOGIN };
 
@@ -17,12 +17,15 @@ const AXE = readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.mi
 /** Chromium logs each refused or failed request, which tests of refusals and restarts cause on purpose. */
 const EXPECTED_LOG = /^Failed to load resource: (the server responded with a status of 4|net::ERR_)/;
 
+/** A file's server makes too few calls to repay the work of Node's optimizing compiler. */
+const SHORT_LIVED: ChorusOptions["command"] = [process.execPath, "--no-opt", join(distDir, "chorus.js")];
+
 export type App = Awaited<ReturnType<typeof startApp>>;
 export type McpAgent = Awaited<ReturnType<App["agent"]>>;
 
 /** A built server, with a person's REST client and a maker of agents. */
 export async function startApp(env?: ChorusOptions["env"], login = LOGIN) {
-  let server: ServerProcess = await startChorus({ env: { ...(await onPostgres()), ...env } });
+  let server: ServerProcess = await startChorus({ command: SHORT_LIVED, env: { ...(await onPostgres()), ...env } });
   const { url } = server;
   const person: Person = await signIn(url, login);
   const clients: Client[] = [];
@@ -169,9 +172,14 @@ async function settle(page: Page): Promise<void> {
   });
 }
 
+/** Only serious findings fail a test, and a finding has its rule's impact. So the milder rules need not run. */
+const SKIP_MILD_RULES = `axe.configure({ rules: axe._audit.rules
+  .filter(({ impact }) => impact === "minor" || impact === "moderate")
+  .map(({ id }) => ({ id, enabled: false })) })`;
+
 async function seriousViolations(page: Page, rules: object): Promise<string[]> {
-  if (!(await page.evaluate("'axe' in window"))) await page.evaluate(AXE);
-  const options = JSON.stringify({ resultTypes: ["violations"], ...rules });
+  if (!(await page.evaluate("'axe' in window"))) await page.evaluate(`${AXE};\n${SKIP_MILD_RULES}`);
+  const options = JSON.stringify({ resultTypes: ["violations"], selectors: false, ...rules });
   return page.evaluate(`axe.run(${options}).then(({ violations }) => violations
     .filter(({ impact }) => impact === "serious" || impact === "critical")
     .flatMap(({ id, nodes }) => nodes.map((node) => id + ": " + node.html.slice(0, 200) + " " + node.failureSummary)))`);
