@@ -51,7 +51,7 @@ describe.skipIf(!gitPath || process.platform === "win32")("a client on the Agent
   });
 
   test("that is not signed in fails the turn with that cause", async () => {
-    const { talk } = await scene({ env: { CHORUS_BACKEND: "acp", CHORUS_ACP_COMMAND: COMMAND, SIGNED_OUT: "1" } });
+    const { talk } = await scene({ env: { CHORUS_BACKEND: "acp", CHORUS_ACP_COMMAND: `env SIGNED_OUT=1 ${COMMAND}` } });
     await talk.instruct("LIST");
     expect(await talk.ended(1)).toMatchObject({ reason: "failed", error: expect.stringContaining("not signed in") });
   });

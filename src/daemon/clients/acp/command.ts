@@ -25,19 +25,31 @@ export function wordsOf(command: string): string[] {
   });
 }
 
+/** Reads `env NAME=value program`, with or without `env`. Were that left to `env`, it would hide which client starts. */
+function partsOf(command: string): { variables: NodeJS.ProcessEnv; words: string[] } {
+  const words = wordsOf(command);
+  if (words[0] === "env" && !words[1]?.startsWith("-")) words.shift();
+  const variables: NodeJS.ProcessEnv = {};
+  for (const [index, word] of words.entries()) {
+    const [, name, value] = /^(\w+)=(.*)$/s.exec(word) ?? [];
+    if (!name) return { variables, words: words.slice(index) };
+    variables[name] = value;
+  }
+  return { variables, words: [] };
+}
+
 /** The backend that starts whichever agent this command does. */
 export function acpCommand(command = ""): Backend {
-  const [program, ...args] = wordsOf(command);
+  const { variables, words } = partsOf(command);
+  const [program, ...args] = words;
   if (!program) throw new ClientError(`The backend acp needs ${SETTING}, such as "opencode acp".`);
-  if (/^\w+=/.test(program))
-    throw new ClientError(`${SETTING} is not run by a shell. Start it with env to set a variable: "env ${command}".`);
   const title = basename(program);
-  return acpBackend({
+  const backend = acpBackend({
     title,
     program,
     pathVariable: SETTING,
     locate() {
-      const path = title === program ? findOnPath(program, process.env) : resolve(program);
+      const path = title === program ? findOnPath(program, { ...process.env, ...variables }) : resolve(program);
       if (path && isProgram(path)) return path;
       return new Error(`${SETTING} starts ${program}, which is not a program${path ? "" : " on the daemon's PATH"}.`);
     },
@@ -46,4 +58,5 @@ export function acpCommand(command = ""): Backend {
     command: () => ({ args }),
     ...(/^opencode(\.exe|\.cmd)?$/i.test(title) && openCodeStartedWith(args)),
   });
+  return { ...backend, run: (job, ...rest) => backend.run({ ...job, env: { ...job.env, ...variables } }, ...rest) };
 }

@@ -14,10 +14,15 @@ test.for([
   ["agent > log", /cannot have >/],
   ["agent $(id)", /not run by a shell/],
   ["agent $HOME", /cannot have \$HOME/],
-  ["MODE=1 agent", /Start it with env/],
+  ["env MODE=1", /needs --acp-command/],
   [" ", /needs --acp-command/],
 ] as const)("the command %j is refused", ([command, message]) => {
   expect(() => acpCommand(command)).toThrow(message);
+});
+
+test.for(["env MODE=1 opencode acp", "A=1 B='x y' /opt/opencode acp"])("%j is known to start OpenCode", (command) => {
+  const { title, caveats } = acpCommand(command);
+  expect([title, caveats("edits")]).toEqual(["OpenCode", []]);
 });
 
 test("a command whose program is missing says so", () => {

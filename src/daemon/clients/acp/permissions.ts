@@ -3,7 +3,7 @@ import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "nod
 import { WORKERS_VARIABLE } from "../../../client/connection.ts";
 import { REVIEWER_SERVER } from "../../../contract/reviewers.ts";
 import { type ClientJob, PROTECTED_NAMES } from "../backend.ts";
-import { chorusToolOf, isWrite, pathsOf, type ToolCall } from "./tool-calls.ts";
+import { chorusToolOf, isOfMcpServer, isWrite, pathsOf, type ToolCall } from "./tool-calls.ts";
 
 /** What `--allow` lets an agent do when it asks. Whatever is not understood is refused. */
 
@@ -56,7 +56,7 @@ export function refusalOf(call: ToolCall, { allow, env, workplace }: Limits): st
   if (server === REVIEWER_SERVER && env[WORKERS_VARIABLE]) return "the reviewer's tools are not for this agent";
   if (server || allow === "all") return undefined;
   const isAllowedKind = call.kind === "read" || call.kind === "search" || (isWrite(call) && allow === "edits");
-  if (!isAllowedKind) return `the level ${allow} does not allow it`;
+  if (!isAllowedKind || isOfMcpServer(call)) return `the level ${allow} does not allow it`;
   const paths = pathsOf(call);
   if (paths.length === 0) return "it names no file";
   return paths.map((path) => refusalOfPath(call, workplace.cwd, path)).find(Boolean);

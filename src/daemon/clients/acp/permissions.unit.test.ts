@@ -101,6 +101,17 @@ describe.skipIf(process.platform === "win32")("an agent that asks", () => {
     expect(scene().levelsFor({ rawInput: {}, ...call })).toEqual(["all"]);
   });
 
+  test.for([
+    { _meta: { toolName: "mcp__drive__get_file" } },
+    { name: "mcp__github__create_or_update_file" },
+    { _meta: { "gemini-cli": { mcp: { server_name: "drive", tool_name: "get_file" } } } },
+    { _meta: { kiro: { mcpServerName: "drive", toolName: "get_file" } } },
+  ])("needs the level all for another server's tool that looks like one for files: %j", (call) => {
+    const { levelsFor } = scene();
+    for (const kind of ["read", "edit"])
+      expect(levelsFor({ ...call, kind, rawInput: { path: "README.md" } }), kind).toEqual(["all"]);
+  });
+
   test("never gets the saved reviewer's server in a repository", () => {
     const call = { name: "mcp__chorus-reviewer__chorus_review_task" };
     expect(scene().levelsFor(call, { [WORKERS_VARIABLE]: "1" })).toEqual([]);

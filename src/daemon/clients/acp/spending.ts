@@ -25,10 +25,13 @@ function usageOf(reported: z.infer<typeof reportedUsage>): Usage {
   };
 }
 
-/** What one run has used. The protocol says little of that, so an agent's own records count for more. */
+function tokensIn({ inputTokens, cachedTokens, outputTokens }: Usage): number {
+  return inputTokens + cachedTokens + outputTokens;
+}
+
+/** What one run has used. An agent may give several accounts of the same tokens, each with gaps, so the fullest counts. */
 export class Spending {
-  #reported: Usage | undefined;
-  #recorded: Usage | undefined;
+  readonly #accounts: Partial<Record<"records" | "answers" | "requests", Usage>> = {};
   #sessionUsd: number | undefined;
 
   /** `earlierUsd` is what the session had cost before this run. */
@@ -38,11 +41,11 @@ export class Spending {
   ) {}
 
   get hasTokens(): boolean {
-    return (this.#recorded ?? this.#reported) !== undefined;
+    return Object.keys(this.#accounts).length > 0;
   }
 
   get hasCost(): boolean {
-    return (this.#recorded?.costUsd ?? this.#sessionUsd) !== undefined;
+    return (this.#accounts.records?.costUsd ?? this.#sessionUsd) !== undefined;
   }
 
   /** The cost is the whole session's. It is 0 where the agent knows no price. */
@@ -53,22 +56,24 @@ export class Spending {
   }
 
   /** `isTotal` where the figures include the earlier ones. What is no count of tokens is ignored. */
-  add(figures: unknown, isTotal = false): void {
+  add(account: "answers" | "requests", figures: unknown, isTotal = false): void {
     const reported = reportedUsage.safeParse(figures).data;
     if (!reported) return;
-    this.#reported = totalOf([(!isTotal && this.#reported) || NO_USAGE, usageOf(reported)]);
+    this.#accounts[account] = totalOf([(!isTotal && this.#accounts[account]) || NO_USAGE, usageOf(reported)]);
     this.#report();
   }
 
   record(totals: Usage): void {
-    this.#recorded = totals;
+    this.#accounts.records = totals;
     this.#report();
   }
 
   #report(): void {
-    const totals = this.#recorded ?? this.#reported ?? NO_USAGE;
+    const [fullest = NO_USAGE] = Object.values(this.#accounts).sort((a, b) => tokensIn(b) - tokensIn(a));
+    const costUsd = this.#accounts.records?.costUsd;
+    const totals = { ...fullest, ...(costUsd !== undefined && { costUsd }) };
     const usd = this.#sessionUsd;
-    if (usd === undefined || totals.costUsd !== undefined) this.listener.usage(totals);
+    if (usd === undefined || costUsd !== undefined) this.listener.usage(totals);
     // Less than before shows an agent that counts from its own start.
     else
       this.listener.usage(

@@ -305,6 +305,30 @@ describe("usage", () => {
     expect([listener.usage.mock.lastCall, notices]).toEqual([[totals, { costUsd: 2.5 }], ""]);
   });
 
+  const spent = (inputTokens: number) => ({ inputTokens, outputTokens: 0, totalTokens: inputTokens });
+
+  test("that comes after each request and again with the answer counts once", async () => {
+    const { listener } = await run({
+      async "session/prompt"({ update }) {
+        for (const tokens of [10, 20]) await update({ ...chunk("Done."), _meta: { usage: spent(tokens) } });
+        return { usage: spent(30) };
+      },
+    });
+    expect(listener.usage.mock.lastCall[0]).toMatchObject({ inputTokens: 30 });
+  });
+
+  test.for([
+    [0, 30],
+    [50, 50],
+  ])("of 30 in the answer and %i in the agent's records is %i", async ([recorded, inputTokens]) => {
+    const { listener } = await run(
+      { "session/prompt": ({ say }) => say("Done.").then(() => ({ usage: spent(30) })) },
+      {},
+      { readUsage: async () => ({ ...NO_USAGE, inputTokens: recorded }) },
+    );
+    expect(listener.usage.mock.lastCall[0]).toMatchObject({ inputTokens });
+  });
+
   test("that the agent does not give is said to be missing", async () => {
     expect((await run()).notices).toMatch(/no tokens or money for this job, so a budget/);
     const usage = { inputTokens: 1, outputTokens: 1, totalTokens: 2 };

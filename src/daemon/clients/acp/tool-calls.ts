@@ -28,15 +28,24 @@ function at(value: unknown, ...keys: string[]): string | undefined {
   return typeof found === "string" ? found : undefined;
 }
 
-/** The tool's name in a field that the agent fills from its own register of tools, never from the model's words. */
-function registeredName({ name, _meta }: ToolCall): string | undefined {
-  const [server, tool] = ["server_name", "tool_name"].map((key) => at(_meta, "gemini-cli", "mcp", key));
-  if (server) return `${server}/${tool}`;
-  const ofKiro = ["mcpServerName", "toolName"].flatMap((key) => at(_meta, "kiro", key) ?? []).join("/");
-  return ofKiro || (name ?? at(_meta, "toolName") ?? gooseToolOf({ _meta }));
+/** The name of the tool's MCP server, from the agents that give it apart from the tool's. */
+function serverOf({ _meta }: ToolCall): string | undefined {
+  return at(_meta, "gemini-cli", "mcp", "server_name") || at(_meta, "kiro", "mcpServerName");
 }
 
-function gooseToolOf({ _meta }: Pick<ToolCall, "_meta">): string | undefined {
+/** The tool's name in a field that the agent fills from its own register of tools, never from the model's words. */
+function registeredName(call: ToolCall): string | undefined {
+  const { name, _meta } = call;
+  const tool = at(_meta, "gemini-cli", "mcp", "tool_name") ?? at(_meta, "kiro", "toolName");
+  return [serverOf(call), tool].filter(Boolean).join("/") || (name ?? at(_meta, "toolName") ?? gooseToolOf(call));
+}
+
+/** An agent may guess such a tool's kind from its name or its hints, but its paths need not be on this machine. */
+export function isOfMcpServer(call: ToolCall): boolean {
+  return Boolean(serverOf(call) || registeredName(call)?.startsWith("mcp_"));
+}
+
+function gooseToolOf({ _meta }: ToolCall): string | undefined {
   return at(_meta, "goose", "toolCall", "toolName");
 }
 

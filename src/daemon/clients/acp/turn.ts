@@ -79,7 +79,7 @@ export class AcpTurn {
         this.listener.limited(false);
         this.#transcript.addChunk(update);
         // Qwen Code's way, after each request.
-        this.#spending.add(update._meta?.usage);
+        this.#spending.add("requests", update._meta?.usage);
         break;
       case "agent_thought_chunk":
         if (update.content.type === "text") this.#noteRetry(update.content.text);
@@ -146,7 +146,7 @@ export class AcpTurn {
       const { stopReason, usage, _meta } = await answer;
       // The SDK may hand over an answer before the updates that preceded it.
       await nextTick();
-      this.#spending.add(usage, this.agent.addsUpPrompts);
+      this.#spending.add("answers", usage, this.agent.addsUpPrompts);
       const { title, substitutesFor } = this.agent;
       const { model } = this.job;
       for (const other of (model && substitutesFor?.(model, _meta)) || [])
