@@ -46,6 +46,8 @@ export interface Backend {
   locate(): string | Error;
   /** What the owner should know before leaving it alone at this level, such as a limit that may not hold. */
   caveats?(allow: Allow): string[];
+  /** Whether it takes its own variables from the `.env` in its folder. */
+  obeysEnvFile?: boolean;
   /** Runs the client once. Aborting `signal` ends it. Either way, this resolves only when nothing of it is left. */
   run(job: ClientJob, listener: Listener, signal: AbortSignal): Promise<RunEnd>;
 }

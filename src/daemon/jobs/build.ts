@@ -98,6 +98,7 @@ async function arrive(run: Run<BuildJob>, slot: Slot, base: Base, tip: string, c
   );
   await slot.moveIn(owner, commit);
   const setupFailure = await furnisher.furnish(slot, commit, base.settings, watcherOf(run), { isClean });
+  if (run.seat.backend.obeysEnvFile && run.seat.allow !== "all") await furnisher.removeEnvFiles(slot);
   if (conflicts.length > 0)
     notes.push(
       `Newer work has been merged into your worktree, and these files conflict: ${listed(conflicts)}. In each marked conflict, the first side is yours.`,

@@ -16,7 +16,7 @@ const DIFF_IN_PROMPT = 40_000;
 
 /** What clients read as their orders, or as a list of files not to look at. */
 const ORDERS = [
-  ...["CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "AGENTS.override.md", "GEMINI.md", "QWEN.md"],
+  ...["CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "AGENTS.override.md", "CONTEXT.md", "GEMINI.md", "QWEN.md"],
   ...[".cursorrules", ".goosehints", ".github/copilot-instructions.md", ".github/instructions", ".github/skills"],
   ...[".cursorignore", ".geminiignore", ".gooseignore", ".qwenignore"],
 ];

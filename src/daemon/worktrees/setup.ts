@@ -1,5 +1,5 @@
 import { statSync } from "node:fs";
-import { readFile } from "node:fs/promises";
+import { readFile, rm } from "node:fs/promises";
 import { basename, join, resolve } from "node:path";
 import { parseEnv } from "node:util";
 import { distinct } from "../../contract/collections.ts";
@@ -82,6 +82,12 @@ export class Furnisher {
     slot.maskCopied = maskerOf(secrets);
   }
 
+  /** For a client that obeys them: one that setup has made could name a command, to be run outside the sandbox. */
+  async removeEnvFiles({ worktree, record }: Slot): Promise<void> {
+    for (const path of await worktree.untracked())
+      if (/(^|\/)\.env$/i.test(path) && !record.furnishing.copied.includes(path)) await rm(join(worktree.folder, path));
+  }
+
   #fingerprint({ worktree, record }: Slot): Promise<string> {
     const folders = record.furnishing.made.filter((path) => dependencyFolderOf(path));
     return fingerprintOf(folders.map((path) => resolve(worktree.folder, path)));
@@ -155,8 +161,10 @@ export class Furnisher {
   async #undoSideEffects(slot: Slot, copied: string[]): Promise<void> {
     const { git } = slot.worktree;
     await git.text(["read-tree", "--reset", "-u", "HEAD"]);
+    // Many setups make the project's `.env`, and its checks need it.
+    const names = PROTECTED_NAMES.filter((name) => name !== ".git" && name !== ".env");
     const settings = distinct(["", this.repository.prefix]).flatMap((prefix) =>
-      PROTECTED_NAMES.filter((name) => name !== ".git").map((name) => `:(literal)${prefix}${name}`),
+      names.map((name) => `:(literal)${prefix}${name}`),
     );
     await git.text(["clean", "-ffdxq", "--", ...settings]);
     await this.copyInto(slot, copied);

@@ -1,6 +1,6 @@
 import type { Usage } from "../../../contract/host-protocol.ts";
 import type { Allow } from "../../choices.ts";
-import type { ClientJob } from "../backend.ts";
+import type { Backend, ClientJob } from "../backend.ts";
 import type { EventListener } from "../json-lines.ts";
 import type { Program } from "../program.ts";
 
@@ -13,7 +13,7 @@ export interface AgentRun {
 }
 
 /** A client that speaks the Agent Client Protocol, and what the daemon knows of it beyond the protocol. */
-export interface AcpAgent extends Program {
+export interface AcpAgent extends Program, Pick<Backend, "obeysEnvFile"> {
   /** For one that is not found by its name and its variable. */
   locate?(): string | Error;
   /** What its user does to sign in, as a sentence. */

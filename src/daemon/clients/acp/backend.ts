@@ -12,6 +12,7 @@ export function acpBackend(agent: AcpAgent): Backend {
     title: agent.title,
     locate,
     caveats: agent.caveats,
+    obeysEnvFile: agent.obeysEnvFile,
     async run(job, listener, signal) {
       // The protocol's SDK takes a while to load, and most commands never need it.
       const { talk } = await import("./talk.ts");

@@ -49,6 +49,7 @@ export const GEMINI: AcpAgent = {
   program: "gemini",
   pathVariable: "CHORUS_GEMINI_PATH",
   signIn: "Run gemini and sign in, or set GEMINI_API_KEY.",
+  obeysEnvFile: true,
 
   caveats() {
     if (!existsSync(SYSTEM_POLICIES) || !readdirSync(SYSTEM_POLICIES).some((name) => name.endsWith(".toml"))) return [];

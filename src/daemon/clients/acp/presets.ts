@@ -61,6 +61,7 @@ export const ACP_PRESETS: Record<AcpPresetName, Backend> = {
     program: "qwen",
     pathVariable: "CHORUS_QWEN_PATH",
     signIn: "Run qwen and sign in.",
+    obeysEnvFile: true,
     command: ({ allow, kind }) => ({
       args: [
         ["--acp", "--approval-mode", "default"],
