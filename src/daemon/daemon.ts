@@ -92,7 +92,6 @@ export async function runDaemon(options: DaemonOptions, signal: AbortSignal): Pr
     },
   };
 
-  // The reviewer comes first, so that it gets a free worker before a new build does.
   const reviewing = reviewerKey
     ? staff(office, { connection: { url: connection.url, key: reviewerKey }, kinds: ["review"] }, until).catch(
         (error) => say("warning", `The reviewer has stopped. ${messageOf(error)}`),

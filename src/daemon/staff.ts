@@ -29,7 +29,6 @@ export interface Office extends Pick<HostRegistration, "repository" | "codeRevie
 /** One agent's work. */
 export interface Post {
   connection: Connection;
-  /** When a worker is free, an earlier kind's host asks first. */
   kinds: readonly JobKindName[];
   /** Called once, when the server first answers, with the host that runs the jobs that need no model. */
   onOnline?(seat: Seat, host: RegisteredHost): void;

@@ -16,7 +16,7 @@ import { Hold } from "./hold.ts";
 import { persist } from "./retry.ts";
 import { RunningTurn, type RunTurn, type TurnResult } from "./running-turn.ts";
 import { holdStream } from "./stream.ts";
-import { Workers } from "./workers.ts";
+import { type Member, Workers } from "./workers.ts";
 
 const CALL_LIMIT_MS = 15_000;
 /** How long a shutdown waits for a server that does not answer. */
@@ -55,12 +55,12 @@ export async function runHost(options: HostOptions): Promise<void> {
   const { connection, projects = [], runTurn, signal, onEvent } = options;
   const { workers = new Workers(Number.POSITIVE_INFINITY), hold = new Hold(), standsInFor = {} } = options;
   const registration = { ...options.registration, standsInFor: MODEL_KINDS.filter((kind) => standsInFor[kind]) };
-  const { accountUuid } = registration;
   const [shutdown, hangUp] = [new AbortController(), new AbortController()];
   setMaxListeners(0, shutdown.signal, hangUp.signal);
   const endpoint = { ...connection, timeoutMs: CALL_LIMIT_MS, signal: hangUp.signal };
   const bell = new Bell();
-  workers.join(bell);
+  const member: Member = { bell, kinds: registration.kinds ?? ["conversation"], accountUuid: registration.accountUuid };
+  workers.join(member);
   const turns = new Map<string, { running: RunningTurn; over: Promise<void> }>();
   let host: RegisteredHost | undefined;
   let state: "online" | "offline" | undefined;
@@ -69,6 +69,7 @@ export async function runHost(options: HostOptions): Promise<void> {
 
   function shutDown(): void {
     shutdown.abort();
+    workers.leave(member);
     farewell ??= setTimeout(() => hangUp.abort(), FAREWELL_MS);
     for (const { running } of turns.values()) running.stop("shutdown");
     bell.ring();
@@ -80,7 +81,7 @@ export async function runHost(options: HostOptions): Promise<void> {
   }
 
   function isSkipped(kind: ModelKind): boolean {
-    return !workers.hasRoomFor(accountUuid) || (standsInFor[kind] ?? []).some(({ isOn }) => !isOn);
+    return !workers.hasRoomFor(member, kind) || (standsInFor[kind] ?? []).some(({ isOn }) => !isOn);
   }
 
   async function take(request: { turnUuid: string; key?: string }): Promise<Turn | null> {
@@ -90,7 +91,7 @@ export async function runHost(options: HostOptions): Promise<void> {
     try {
       const body = { ...request, skips: MODEL_KINDS.filter(isSkipped) };
       const { turn, heldSeconds } = await rest<TakenTurn>(endpoint, "POST", `/hosts/${host.uuid}/turns`, { body });
-      if (hold.lasts(heldSeconds)) workers.ring();
+      if (hold.lasts(heldSeconds)) workers.offer();
       if (state !== "online" || !isKnown) onEvent?.({ type: "online", host });
       state = "online";
       return turn;
@@ -107,9 +108,7 @@ export async function runHost(options: HostOptions): Promise<void> {
   }
 
   function start(turn: Turn, key: string | undefined): void {
-    const running = new RunningTurn(endpoint, turn, key, shutdown.signal, (is) =>
-      workers.setLimited(turn, accountUuid, is),
-    );
+    const running = new RunningTurn(endpoint, turn, key, shutdown.signal, (is) => workers.setLimited(member, turn, is));
     if (shutdown.signal.aborted) running.stop("shutdown");
     onEvent?.({ type: "started", turn });
     const over = running.run(runTurn).then((result) => {
@@ -126,7 +125,9 @@ export async function runHost(options: HostOptions): Promise<void> {
     while (!signal.aborted) {
       const turnUuid = randomUUID();
       const key = registration.kinds && JOB_KEY_PREFIX + randomBytes(32).toString("base64url");
-      const turn = await workers.take(() => persist(() => take({ turnUuid, key }), shutdown.signal, noteOutage));
+      const turn = await workers.take(member, () =>
+        persist(() => take({ turnUuid, key }), shutdown.signal, noteOutage),
+      );
       stream ??= holdStream(endpoint, () => `/api/hosts/${host?.uuid}/events`, shutdown.signal, {
         onFrame: (frame) => (frame.type === "report" ? turns.get(frame.turnUuid)?.running.reportSoon() : bell.ring()),
         onClose: () => bell.ring(),

@@ -157,6 +157,20 @@ describe.skipIf(!gitPath || !postgresBin || process.platform === "win32")("a dae
     expect(await stops(shop)).toEqual([]);
   });
 
+  test("a free worker goes to a conversation before the next build, also when their clients differ", async () => {
+    const { shop, talk, task } = await scene();
+    for (const title of ["One", "Two", "Three", "Four"]) await task(title);
+    shop.daemon({ args: ["--workers", "1", "--plan-with", "codex"] });
+    for (const question of ["Why?", "How?", "When?"]) {
+      const build = await shop.next();
+      await talk(question);
+      build.end();
+      const answer = await shop.next();
+      expect([build.env.CHORUS_JOB, answer.env.CHORUS_JOB]).toEqual(["build", undefined]);
+      answer.end();
+    }
+  });
+
   test("a stand-in that is missing or signed out is passed over, and the work waits for the reset", async () => {
     const { shop, agent, talk } = await scene();
     const conversation = await talk("Go");

@@ -78,11 +78,11 @@ const repositoryOfConversation = sub
 
 /**
  * A conversation's files and session are where its last turn ran, so it is left to a host there that can run it.
- * Nothing is left to a stand-in, which may be skipping conversations again.
+ * Any host in that place will do, whatever its model. Nothing is left to a stand-in, which may be skipping conversations.
  */
-function belongsElsewhere(host: Host): Expression<SqlBool> {
+function belongsElsewhere({ agentUuid, client, machine, directory }: Host): Expression<SqlBool> {
   return sub.exists(
-    onlineHostsOf(sql.val(host.agentUuid))
+    onlineHostsOf(sql.val(agentUuid))
       .innerJoin("turns as last", (join) =>
         join
           .onRef("last.client", "=", "hosts.client")
@@ -93,7 +93,7 @@ function belongsElsewhere(host: Host): Expression<SqlBool> {
       .where("last.number", "=", sql.ref<number>("conversations.turnCount"))
       .where("last.reason", "is distinct from", "failed")
       .where("last.kind", "=", "conversation")
-      .where("hosts.uuid", "!=", host.uuid)
+      .where((eb) => eb.not(eb.and({ "last.client": client, "last.machine": machine, "last.directory": directory })))
       .where(sql<boolean>`${does("conversation")} and 'conversation' <> all(hosts."standsInFor") and not ${isLimited}`)
       .where((eb) => eb("hosts.repositoryUuid", "is", null).or("hosts.repositoryUuid", "=", repositoryOfConversation))
       .where(

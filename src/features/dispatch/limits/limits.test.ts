@@ -115,6 +115,19 @@ describe("a usage limit", () => {
     expect(await talk(daemon, "first")).toEqual(["first", false]);
   });
 
+  test("is not needed for another model in the same place to go on with a conversation", async ({ world }) => {
+    const { daemon, agent, ideaUuid } = await developing(world, { tasks: 1, model: "large" });
+    const instruct = () =>
+      world.lead.api.instructAgent({ agentUuid: agent.uuid, entityType: "idea", entityUuid: ideaUuid, text: "Hi" });
+    await instruct();
+    await daemon.run("conversation", (turn) => turn.report({ sessionId: "s1" }));
+    const [beside, elsewhere] = [await daemonOf(agent, { model: "small" }), await daemonOf(agent, { machine: "far" })];
+    await instruct();
+
+    expect(await elsewhere.take({ skips: ["build"] })).toBeNull();
+    expect(await beside.take({ skips: ["build"] })).toMatchObject({ resume: { sessionId: "s1" } });
+  });
+
   test("lets another host take the conversation, and another agent the task, while checks and merges go on", async ({
     world,
   }) => {
