@@ -86,8 +86,8 @@ export interface Operation<Input extends z.ZodObject = z.ZodObject, Result exten
    * call for a cut in that field. Other cuts need nothing here: they are read from a kept copy of the reply.
    */
   byPart?: { field: string; readOn(result: Result, cut: Cut): string };
-  /** For a read of texts that an agent may write back, where the operation itself decides how much of them to show. */
-  shows?(result: Result, caller: Caller): ShownField[];
+  /** For a read of texts that an agent may write back: which of them its reply holds, and whether whole. */
+  shows?(result: NoInfer<Result>, caller: Caller): ShownField[];
   /** Runs when a retry is about to get the first call's result, and throws if that no longer holds. */
   confirmReplay?(context: Context, result: Result): Promise<void>;
 }

@@ -31,6 +31,11 @@ export function fieldsAround(reply: unknown, [step, ...deeper]: Path): Field[] {
   return field && isRecord(reply) && typeof reply.uuid === "string" ? [{ record: reply.uuid, field }, ...inner] : inner;
 }
 
+/** For an operation's `shows`, where its result is one record whose long fields it has not cut itself. */
+export function wholeFieldsOf(record: { uuid: string }): Field[] {
+  return LONG_FIELDS.filter((field) => field in record).map((field) => ({ record: record.uuid, field }));
+}
+
 /** Notes that an agent has made this call, and returns the fields that waited for it. */
 export function markRead(db: Db, actorUuid: string, call: string): Promise<Field[]> {
   return db

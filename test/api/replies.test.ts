@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { sql } from "kysely";
 import { describe, expect } from "vitest";
 import { REPLY_BYTES_HEADER } from "../../src/contract/replies.ts";
-import { forgetOldReplies } from "../../src/features/replies/kept-replies.ts";
+import { forgetOldReplies, KEPT_BYTES, keepReply } from "../../src/features/replies/kept-replies.ts";
 import { TOOLS } from "../../src/server/mcp/tools.ts";
 import { engine } from "../support/database.ts";
 import { daemonOf } from "../support/delivery.ts";
@@ -334,6 +334,26 @@ test("a kept reply is its agent's alone, for a day, and chorus_read_more makes n
   await expect(agent.text("chorus_read_more", { from })).rejects.toThrow("do not repeat a write");
 });
 
+test("a kept reply goes when its agent's rights change, or when that agent has too many newer ones", async ({
+  world,
+}) => {
+  const [demoted, greedy, other] = [await world.agent("admin"), await world.agent(), await world.agent()];
+  const ideaUuid = await world.idea({ content: long("idea") });
+  const readsOn = [];
+  for (const agent of [demoted, greedy, other]) {
+    const from = (await agent.call("chorus_get_idea", { ideaUuid })).omitted[0].call.split("=")[1];
+    readsOn.push(() => agent.text("chorus_read_more", { from }).then(Boolean, () => false));
+  }
+
+  await world.lead.api.updateAgent({ agentUuid: demoted.uuid, roles: [] });
+  await world.lead.api.updateAgent({ agentUuid: other.uuid, name: "Renamed" });
+  await keepReply(world.db, greedy.uuid, "newer", JSON.stringify("x".repeat(KEPT_BYTES)));
+  await forgetOldReplies(world.db);
+
+  expect(await Promise.all(readsOn.map((readOn) => readOn()))).toEqual([false, false, true]);
+  expect(await greedy.call("chorus_read_more", { from: `newer.${KEPT_BYTES - 1}` })).toMatchObject({ rest: "x" });
+});
+
 describe("parts that are read across an edit", () => {
   test("of a document are of one version, and show that there is a newer one", async ({ world }) => {
     const { documentUuid, content, reader } = await documentOf(world);
@@ -432,6 +452,44 @@ describe("an agent that has read only part", () => {
       await reader.follow(message.split("starting with: ")[1]);
       await agent.text(tool, args);
     }
+  });
+
+  test("may replace a text that another call has since shown whole", async ({ world }) => {
+    const agent = await world.agent("admin");
+    const taskUuid = await world.task({ description: awkwardText(9000) });
+    const ideaUuid = await world.idea({ content: long("idea") });
+    const { uuid: groupUuid } = await world.lead.api.createProjectGroup({ name: "Group", description: long("group") });
+    const readAll = async () => {
+      await agent.call("chorus_get_idea", { ideaUuid });
+      await agent.call("chorus_get_project_group", { groupUuid });
+    };
+    await agent.call("chorus_get_task_context", { taskUuid });
+    await readAll();
+    await world.lead.api.editIdea({ ideaUuid, content: "Shorter now" });
+    await world.lead.api.updateProjectGroup({ groupUuid, description: "Shorter now" });
+    await readAll();
+    await agent.call("chorus_get_task", { taskUuid, dependentsOffset: 100 });
+    await expect(agent.text("chorus_update_task", { taskUuid, description: "New" })).rejects.toThrow(UNREAD);
+    await agent.call("chorus_get_task", { taskUuid });
+
+    await agent.text("chorus_update_task", { taskUuid, description: "New" });
+    await agent.text("chorus_edit_idea", { ideaUuid, content: "New" });
+    await agent.text("chorus_admin_update_project_group", { groupUuid, description: "New" });
+  });
+
+  test("is neither freed nor held back by what one of its builds reads", async ({ world }) => {
+    const { documentUuid, agent, reader } = await documentOf(world);
+    const daemon = await daemonOf(agent, { kinds: ["build"] });
+    await world.lead.api.assignTask({ taskUuid: await world.task(), agentUuid: agent.uuid });
+    const build = await readerOf(world.send, (await daemon.take()).key);
+    const save = () => agent.call("chorus_pm_update_document", { documentUuid, content: "Short" });
+
+    const first = await reader.first("chorus_get_document", { documentUuid });
+    await build.whole("chorus_get_document", { documentUuid });
+    await expect(save()).rejects.toThrow(UNREAD);
+    await reader.join(first);
+    await build.first("chorus_get_document", { documentUuid });
+    expect(await save()).toMatchObject({ version: 2 });
   });
 
   test("of a description, a list of criteria or a draft cannot replace it either", async ({ world }) => {

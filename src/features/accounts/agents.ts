@@ -11,6 +11,7 @@ import { listOf, longText, textUpTo, title, uuidOf } from "../../core/fields.ts"
 import { type Context, operation } from "../../core/operation.ts";
 import { mapRows, paged, pageOf } from "../../core/paging.ts";
 import { isoTime, sub } from "../../db/sql.ts";
+import { forgetRepliesOf } from "../replies/kept-replies.ts";
 import { actorOf, createActor } from "./actors.ts";
 
 const grants = listOf(textUpTo(64).trim().toLowerCase(), 64);
@@ -147,6 +148,7 @@ export const updateAgent = operation({
       .set({ uuid, ...settings })
       .where("uuid", "=", uuid)
       .execute();
+    if (settings.roles || settings.permissions) await forgetRepliesOf(db, uuid);
     agentChanged(context, uuid);
     return readAgent(context, uuid);
   },

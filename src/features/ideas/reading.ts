@@ -12,6 +12,7 @@ import { uuidOf } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { FIRST_FIFTY, paged, pageOf } from "../../core/paging.ts";
 import { rowsThatFit } from "../../core/reply-room.ts";
+import { wholeFieldsOf } from "../../core/unread-parts.ts";
 import { anyOf, countOf, sub } from "../../db/sql.ts";
 import { actorOf, assigneeOf } from "../accounts/actors.ts";
 import { commentCountOf } from "../comments/comments.ts";
@@ -163,4 +164,5 @@ export const getIdea = operation({
       omitted,
     };
   },
+  shows: wholeFieldsOf,
 });

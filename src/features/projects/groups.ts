@@ -7,6 +7,7 @@ import { longText, title, uuidOf } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { countRows, mapRows, paged, pageOf } from "../../core/paging.ts";
 import { indexEdited, indexNew } from "../../core/search-index.ts";
+import { wholeFieldsOf } from "../../core/unread-parts.ts";
 import { countOf, now } from "../../db/sql.ts";
 
 const groupUuid = uuidOf("Project group");
@@ -56,6 +57,7 @@ export const getProjectGroup = operation({
       .execute();
     return { ...group, projects };
   },
+  shows: wholeFieldsOf,
 });
 
 export const createProjectGroup = operation({

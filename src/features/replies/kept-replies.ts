@@ -1,3 +1,4 @@
+import { sql } from "kysely";
 import { z } from "zod";
 import { type Continuation, callToContinue, parsePlace, restAt } from "../../contract/kept-replies.ts";
 import { READ_MORE_TOOL } from "../../contract/replies.ts";
@@ -8,9 +9,11 @@ import { now, secondsFromNow } from "../../db/sql.ts";
 import type { Db } from "../../db/tables.ts";
 
 const KEPT_SECONDS = 24 * 60 * 60;
+/** For each agent. One that polls a long reply which keeps changing gets a new copy each time. */
+export const KEPT_BYTES = 32 * 1024 * 1024;
 
 const NO_SUCH_PLACE =
-  "Reply not found. Copy `from` exactly as `omitted` gave it. If that reply is a day old or from an earlier turn, read the record again with a reading tool, and do not repeat a write.";
+  "Reply not found. Copy `from` exactly as `omitted` gave it. If that reply is no longer kept, read the record again with a reading tool, and do not repeat a write.";
 
 /** The id is a digest of the JSON, so an agent that gets the same reply again has it kept once. */
 export async function keepReply(db: Db, actorUuid: string, id: string, json: string): Promise<void> {
@@ -21,10 +24,23 @@ export async function keepReply(db: Db, actorUuid: string, id: string, json: str
     .execute();
 }
 
+/** For when an agent's rights change, since a copy may hold what it may no longer read. */
+export async function forgetRepliesOf(db: Db, actorUuid: string): Promise<void> {
+  await db.deleteFrom("kept_replies").where("actorUuid", "=", actorUuid).execute();
+}
+
 /** In every company. The unread parts go first, since they name calls into the replies. */
 export async function forgetOldReplies(db: Db): Promise<void> {
   for (const table of ["unread_parts", "kept_replies"] as const)
     await db.deleteFrom(table).where("createdAt", "<", secondsFromNow(-KEPT_SECONDS)).execute();
+  const newerBytes = sql<number>`sum(octet_length(json))
+    over (partition by "actorUuid" order by "createdAt" desc rows between unbounded preceding and 1 preceding)`;
+  const ranked = db.selectFrom("kept_replies").select(["actorUuid", "id", newerBytes.as("newerBytes")]);
+  const crowdedOut = db
+    .selectFrom(ranked.as("ranked"))
+    .select(["actorUuid", "id"])
+    .where("newerBytes", ">=", KEPT_BYTES);
+  await db.deleteFrom("kept_replies").where(sql<boolean>`("actorUuid", id) in ${crowdedOut}`).execute();
 }
 
 export const readMore = operation({

@@ -9,6 +9,7 @@ import { found, notFound } from "../../core/errors.ts";
 import { listOf, uuidOf } from "../../core/fields.ts";
 import { type Context, operation } from "../../core/operation.ts";
 import { FIRST_FIFTY, inWindow, mapRows, paged, pageWithTotal, type Window } from "../../core/paging.ts";
+import { wholeFieldsOf } from "../../core/unread-parts.ts";
 import { prepared, preparedFor, type Slots } from "../../db/prepared.ts";
 import { anyOf, countOf, literals, sub } from "../../db/sql.ts";
 import type { Db } from "../../db/tables.ts";
@@ -213,6 +214,7 @@ export const getTask = operation({
       omitted: omittedDependents(uuid, task.moreDependedBy, dependentsOffset),
     };
   },
+  shows: wholeFieldsOf,
   brief: (task) =>
     task.dependentsOffset === undefined
       ? task

@@ -32,6 +32,8 @@ function isInPart({ operation }: Answer, { path }: Cut): boolean {
 
 /** Tracks which fields the agent has now seen only in part, for `requireReadWhole`. */
 async function trackReading(db: Db, caller: Caller, answer: Answer, cuts: NamedCut[]): Promise<void> {
+  // A job is offered no tool that replaces a text. It shares its agent with a planner, whose notes it must not touch.
+  if (caller.job) return;
   const { reply, operation } = answer;
   const around = (cut: NamedCut): UnreadPart[] =>
     fieldsAround(reply, cut.path).map((field) => ({ ...field, call: cut.call }));
