@@ -24,11 +24,14 @@ type Field = Pick<RowOf<"unread_parts">, "record" | "field">;
 export type UnreadPart = Field & { call: string };
 
 /** The records' fields that a place in a reply lies within, such as a criterion's description and its task's criteria. */
-export function fieldsAround(reply: unknown, [step, ...deeper]: Path): Field[] {
+export function fieldsAround(reply: unknown, [step, ...deeper]: Path, scope = ""): Field[] {
   if (step === undefined || !(reply instanceof Object)) return [];
-  const inner = fieldsAround(Reflect.get(reply, step), deeper);
+  const uuid = isRecord(reply) && typeof reply.uuid === "string" ? reply.uuid : undefined;
+  // A draft's uuid may be a label, such as "design", which is unique only in its proposal.
+  const holdsDrafts = step === "documentDrafts" || step === "taskDrafts";
+  const inner = fieldsAround(Reflect.get(reply, step), deeper, holdsDrafts && uuid ? `${uuid}/` : scope);
   const field = LONG_FIELDS.find((name) => name === step);
-  return field && isRecord(reply) && typeof reply.uuid === "string" ? [{ record: reply.uuid, field }, ...inner] : inner;
+  return field && uuid ? [{ record: scope + uuid, field }, ...inner] : inner;
 }
 
 /** For an operation's `shows`, where its result is one record whose long fields it has not cut itself. */
@@ -71,10 +74,13 @@ export async function requireReadWhole(
   const record = input[REPLACING_TOOLS[tool] ?? ""];
   const fields = LONG_FIELDS.filter((field) => input[field] !== undefined);
   if (replyBytes === Infinity || typeof record !== "string" || fields.length === 0) return;
+  // Drafts that were read on from a kept copy came without their proposal.
+  const names = input.draftUuid ? [`${input.proposalUuid}/${record}`, record] : [record];
   // A refusal rolls this back.
   const [unread] = await db
     .deleteFrom("unread_parts")
-    .where((eb) => eb.and({ actorUuid: caller.uuid, record }))
+    .where("actorUuid", "=", caller.uuid)
+    .where("record", "in", names)
     .where("field", "in", fields)
     .returning(["field", "call"])
     .execute();

@@ -477,6 +477,20 @@ describe("an agent that has read only part", () => {
     await agent.text("chorus_admin_update_project_group", { groupUuid, description: "New" });
   });
 
+  test("of a draft may replace one with the same label in another proposal", async ({ world }) => {
+    const agent = await world.agent("admin");
+    const draftIn = async (content: string) => {
+      const documentDrafts = [{ uuid: "design", type: "prd", title: "Design", content }];
+      return { proposalUuid: (await world.draftProposal(agent, { documentDrafts })).proposalUuid, draftUuid: "design" };
+    };
+    const [partlyRead, other] = [await draftIn(long("draft")), await draftIn(LONG_ENOUGH)];
+    const save = (draft: object) => agent.text("chorus_pm_update_document_draft", { ...draft, content: LONG_ENOUGH });
+    await agent.call("chorus_get_proposal", partlyRead);
+
+    await save(other);
+    await expect(save(partlyRead)).rejects.toThrow(UNREAD);
+  });
+
   test("is neither freed nor held back by what one of its builds reads", async ({ world }) => {
     const { documentUuid, agent, reader } = await documentOf(world);
     const daemon = await daemonOf(agent, { kinds: ["build"] });
