@@ -39,7 +39,11 @@ test("80 parallel comments all survive, each with its activity, notification and
     texts.map((content, index) => agents[index % 4].call("chorus_add_comment", { ...target, content })),
   );
 
-  const { comments } = await agents[0].call("chorus_get_comments", { ...target, pageSize: 100 });
+  const { comments } = await agents[0].call(
+    "chorus_get_comments",
+    { ...target, pageSize: 100 },
+    { "x-chorus-reply-bytes": "all" },
+  );
   expect(comments.map(({ content }) => content).sort()).toEqual(texts.sort());
   expect(await world.activity(target.targetUuid)).toHaveLength(81);
   expect(await world.lead.api.getUnreadCount()).toEqual({ count: 80 });

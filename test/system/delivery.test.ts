@@ -588,6 +588,26 @@ describe.skipIf(!gitPath || !bubblewrapPath)("delivery", () => {
     });
   });
 
+  test("a stand-in obeys no settings that the client before it wrote", async () => {
+    const shop = await openShop(team, { ".gitignore": "*.local.json\n", ".claude/rules.md": "Ours\n" });
+    shop.daemon({ args: ["--backend", "codex,claude-code"] });
+    const [ignored, committed] = [".claude/settings.local.json", ".claude/settings.json"];
+    const titles = { Ignored: ignored, Committed: committed };
+    for (const title of Object.keys(titles)) await shop.task(title);
+    const runs = [await shop.next("Ignored"), await shop.next("Committed")];
+    for (const run of runs) writeFiles(run.cwd, { [titles[contextOf(run).task.title]]: "{}\n" });
+    for (const run of runs) run.end("429 Too Many Requests. Retry after 1 hour.");
+
+    const standIn = await shop.next("Ignored");
+    expect([standIn.cwd, readdirSync(join(standIn.cwd, ".claude"))]).toEqual([runs[0].cwd, ["rules.md"]]);
+    const refused = await conversationOf(team, shop.agent.uuid, runs[1].env.CHORUS_TASK_UUID, "task").ended(2);
+    expect([refused.reason, refused.error]).toEqual([
+      "failed",
+      expect.stringMatching(/^Claude Code was not started.*\.claude\/settings\.json/),
+    ]);
+    expect(shop.machine.runs).toHaveLength(3);
+  });
+
   test("a reviewer has the clients' instruction files as they were before the change", async () => {
     const shop = await openShop(team, { ...SHOP, "AGENTS.md": "Be strict.\n" });
     const added = ["CLAUDE.md", "GEMINI.md", "CONTEXT.md", "test.d/CONTEXT.md", "notes.md"];

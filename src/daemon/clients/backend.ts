@@ -48,6 +48,8 @@ export interface Backend {
   caveats?(allow: Allow): string[];
   /** Whether it takes its own variables from the `.env` in its folder. */
   obeysEnvFile?: boolean;
+  /** For a client that may write other clients' settings: which of `CLIENT_SETTINGS` are its own. */
+  ownSettings?: string[];
   /** Runs the client once. Aborting `signal` ends it. Either way, this resolves only when nothing of it is left. */
   run(job: ClientJob, listener: Listener, signal: AbortSignal): Promise<RunEnd>;
 }
@@ -80,6 +82,9 @@ export const PROTECTED_NAMES = [
   ".github/lsp.json",
   ".github/mcp.json",
 ];
+
+/** The protected names that only a client reads. Many setups make the project's `.env`, and its checks need it. */
+export const CLIENT_SETTINGS = PROTECTED_NAMES.filter((name) => name !== ".git" && name !== ".env");
 
 export const NO_USAGE: Usage = { inputTokens: 0, cachedTokens: 0, outputTokens: 0 };
 

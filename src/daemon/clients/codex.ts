@@ -137,7 +137,7 @@ export function readCodex({ resume, env }: Pick<ClientJob, "resume" | "env">, li
   };
 }
 
-export const codex: Backend = jsonLinesBackend<Event>({
+const program = jsonLinesBackend<Event>({
   title: "Codex",
   program: "codex",
   pathVariable: "CHORUS_CODEX_PATH",
@@ -178,3 +178,5 @@ export const codex: Backend = jsonLinesBackend<Event>({
     return readCodex(job, listener);
   },
 });
+
+export const codex: Backend = { ...program, ownSettings: [".codex", ".agents"] };

@@ -17,6 +17,7 @@ import type { Slot } from "../worktrees/slot.ts";
 import { notingChanges, placeIn, runClient } from "./client.ts";
 import { findNamedCommit, ideaBranchOf, notice, type Run, remoteOf, watcherOf } from "./job.ts";
 import { brokenBase, greenTip } from "./mending.ts";
+import { requireTrustedSettings } from "./trusted-settings.ts";
 import { WorkerTools } from "./worker-tools.ts";
 
 /** A worker builds one task, in a worktree and on a branch of its own. */
@@ -159,6 +160,7 @@ export async function runBuild(run: Run<BuildJob>): Promise<TurnEnd> {
     try {
       const { owner, notes, setupFailure } = await arriveOnSoundBase(run, slot, base, branch, tip);
       await progress.post("branches", { branch: shortName(owner.ref), ideaBranch: shortName(ideaRef) });
+      await requireTrustedSettings(run, slot, owner);
       const place = placeIn(clone, slot);
       notice(run, `Working in ${place.cwd}, on ${shortName(owner.ref)}.`);
       const hasAnyCheck = hasChecks(base) || job.criteria.length > 0;

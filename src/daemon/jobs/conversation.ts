@@ -6,6 +6,7 @@ import type { Intercept } from "../clients/relay.ts";
 import type { Owner } from "../git/worktree.ts";
 import { notingChanges, placeIn, runClient } from "./client.ts";
 import { ideaBranchOf, notice, type Run } from "./job.ts";
+import { requireTrustedSettings } from "./trusted-settings.ts";
 
 /** A planner's files are kept on refs that are no branches, since only its spec files ever go anywhere. */
 export const PLANS = "refs/chorus/plans/";
@@ -49,6 +50,7 @@ export async function runConversation(run: Run<ConversationJob>): Promise<TurnEn
     async (slot, isFormer) => {
       const problem = await slot.save();
       await slot.moveIn(owner, problem ? undefined : await caughtUp(run, trunk));
+      await requireTrustedSettings(run, slot, owner);
       const place = placeIn(clone, slot);
       notice(run, `Working in ${place.cwd}.`);
       // The proposal may be approved before this turn has ended.

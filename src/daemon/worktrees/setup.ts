@@ -6,7 +6,7 @@ import { distinct } from "../../contract/collections.ts";
 import type { CheckResult } from "../../contract/delivery.ts";
 import type { Shell, Watcher } from "../checks/commands.ts";
 import type { Settings } from "../checks/settings.ts";
-import { PROTECTED_NAMES } from "../clients/backend.ts";
+import { CLIENT_SETTINGS } from "../clients/backend.ts";
 import { maskerOf } from "../clients/environment.ts";
 import { dependencyFolderOf, fingerprintOf } from "../git/dependency-folders.ts";
 import { readable } from "../git/git.ts";
@@ -14,6 +14,7 @@ import { memo } from "../git/memo.ts";
 import type { Repository } from "../git/repository.ts";
 import { listed } from "../git/unsubmittable.ts";
 import { digest } from "../process/folder-lock.ts";
+import { settingsPaths } from "./client-settings.ts";
 import { ALL_FILES, builtFromSource, MANIFESTS, onlyInstalls, watchSources } from "./setup-inputs.ts";
 import { type Slot, UNFURNISHED } from "./slot.ts";
 
@@ -161,12 +162,7 @@ export class Furnisher {
   async #undoSideEffects(slot: Slot, copied: string[]): Promise<void> {
     const { git } = slot.worktree;
     await git.text(["read-tree", "--reset", "-u", "HEAD"]);
-    // Many setups make the project's `.env`, and its checks need it.
-    const names = PROTECTED_NAMES.filter((name) => name !== ".git" && name !== ".env");
-    const settings = distinct(["", this.repository.prefix]).flatMap((prefix) =>
-      names.map((name) => `:(literal)${prefix}${name}`),
-    );
-    await git.text(["clean", "-ffdxq", "--", ...settings]);
+    await git.text(["clean", "-ffdxq", "--", ...settingsPaths(this.repository, CLIENT_SETTINGS)]);
     await this.copyInto(slot, copied);
   }
 }
