@@ -111,6 +111,8 @@ async function readTurn({ db }: Context, host: Host, uuid: string): Promise<Turn
     .where(sql<boolean>`turns.kind = taken.kind and turns.kind <> 'review'`)
     .where("sessionId", "is not", null)
     .groupBy("sessionId")
+    // A client that is given no model may go on with the session's, in place of the one in its settings.
+    .$if(host.model === null, (sessions) => sessions.having(sql<boolean>`bool_and(turns.model is null)`))
     .orderBy((eb) => eb.fn.max("number"), "desc")
     .limit(1);
   const lastWork = sub

@@ -125,7 +125,13 @@ describe("a usage limit", () => {
     await instruct();
 
     expect(await elsewhere.take({ skips: ["build"] })).toBeNull();
-    expect(await beside.take({ skips: ["build"] })).toMatchObject({ resume: { sessionId: "s1" } });
+    const turn = await beside.take({ skips: ["build"] });
+    expect(turn).toMatchObject({ resume: { sessionId: "s1" } });
+
+    await turn.end();
+    await instruct();
+    const withOwnModel = await daemonOf(agent);
+    expect(await withOwnModel.take({ skips: ["build"] })).toMatchObject({ resume: null });
   });
 
   test("lets another host take the conversation, and another agent the task, while checks and merges go on", async ({
