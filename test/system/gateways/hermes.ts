@@ -33,7 +33,9 @@ export async function hermes(options: GatewayOptions) {
   await install(setup);
   const args = ["-B", "-S", join(import.meta.dirname, "hermes.py"), join(setup.home, ".hermes")];
   const standIn = watch(spawn(python, args, { cwd: setup.home, env: { PATH: "", ...options.env } }));
+  let isEnding = false;
   onTestFinished(async () => {
+    isEnding = true;
     await standIn.end("SIGKILL");
     expect(standIn.output()).not.toContain("Traceback");
   });
@@ -89,7 +91,10 @@ export async function hermes(options: GatewayOptions) {
       aborted.push(session, ...[...children].flatMap(([child, parent]) => (parent === session ? [child] : [])));
     }
     if (event === "message") {
-      await begin(session, text, { platform: "chorus", sender_id: sender });
+      await begin(session, text, { platform: "chorus", sender_id: sender }).catch((error) => {
+        // A turn may be beginning just as the test ends.
+        if (!isEnding) throw error;
+      });
       if (!answers.emit(session)) runs.push({ session, prompt: text });
     }
   });
