@@ -40,6 +40,7 @@ interface NewCommit {
  * a merge driver. It uses git's plumbing, which opens no editor, signs nothing and starts no upkeep.
  */
 export class Commits {
+  #emptyTree: Promise<string> | undefined;
   readonly #git: Git;
   readonly #objects: ObjectReader;
   readonly #shared = memo<string | undefined>();
@@ -184,6 +185,12 @@ export class Commits {
       const path = fields[index + 1] ?? "";
       return { path, status, before: `${oldMode} ${oldId}\t${path}`, after: `${newMode} ${newId}\t${path}` };
     });
+  }
+
+  /** A commit's files that match, each as an addition. */
+  async files(commit: string, pathspecs: string[]): Promise<FileChange[]> {
+    this.#emptyTree ??= this.#git.text(["hash-object", "-t", "tree", "--stdin"]);
+    return this.changes(await this.#emptyTree, commit, [], pathspecs);
   }
 
   diff(from: string, to: string): Promise<string> {

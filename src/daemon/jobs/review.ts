@@ -4,8 +4,10 @@ import type { ReviewJob } from "../../contract/delivery.ts";
 import type { TurnEnd } from "../../contract/host-protocol.ts";
 import { maskDiff } from "../../contract/masking/mask.ts";
 import { readBase } from "../checks/settings.ts";
-import { PROTECTED_NAMES } from "../clients/backend.ts";
+import { readable } from "../git/git.ts";
+import { listed } from "../git/unsubmittable.ts";
 import { placeIn, runClient } from "./client.ts";
+import { editedInstructions } from "./instructions.ts";
 import { findNamedCommit, ideaBranchOf, notice, type Run } from "./job.ts";
 
 /** A fresh session that cannot write reviews a commit. */
@@ -13,19 +15,6 @@ import { findNamedCommit, ideaBranchOf, notice, type Run } from "./job.ts";
 const DIFF_FILE = ".chorus-review.diff";
 /** A longer diff is only in its file. */
 const DIFF_IN_PROMPT = 40_000;
-
-/** What clients read as their orders, or as a list of files not to look at. */
-const ORDERS = [
-  ...["CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "AGENTS.override.md", "CONTEXT.md", "GEMINI.md", "QWEN.md"],
-  ...[".cursorrules", ".goosehints", ".github/copilot-instructions.md", ".github/instructions", ".github/skills"],
-  ...[".cursorignore", ".geminiignore", ".gooseignore", ".qwenignore"],
-];
-
-/** What a client obeys. The reviewer gets these as they were before the change, and sees their edits in the diff. */
-const INSTRUCTIONS = [...PROTECTED_NAMES, ...ORDERS].flatMap((name) => [
-  `:(glob,icase)**/${name}`,
-  `:(glob,icase)**/${name}/**`,
-]);
 
 export async function runReview(run: Run<ReviewJob>): Promise<TurnEnd> {
   const { seat, clone, job, progress } = run;
@@ -38,7 +27,8 @@ export async function runReview(run: Run<ReviewJob>): Promise<TurnEnd> {
     ((job.ideaBranch && (await ideaBranchOf(run, job.ideaBranch, progress.signal).find({ base }))) || base.commit);
   const start =
     (await findNamedCommit(run, base, job.start)) ?? (await commits.shared(base.commit, commit)) ?? base.commit;
-  const edits = await commits.changes(start, commit, [], INSTRUCTIONS);
+  // The reviewer gets these as they were before the change, and sees their edits in the diff.
+  const edits = await editedInstructions(commits, start, commit);
   const tree = await commits.treeWith(
     commit,
     edits.map(({ before }) => before),
@@ -57,6 +47,8 @@ export async function runReview(run: Run<ReviewJob>): Promise<TurnEnd> {
       submitted || job.subject.type === "proposal"
         ? `Your folder is a checkout of ${commit}.`
         : `Your folder is a checkout of ${base.name}, without the submitted work, since this clone has no commit of it. Judge by the diff and the report in the context, and fail what they do not show.`,
+      edits.length > 0 &&
+        `A client obeys these files, so your folder has them as they were before the change: ${listed(edits.map(({ path }) => readable(path)))}. Judge their edits by the diff.`,
       diff && `The whole change is in the file ${DIFF_FILE}${isShown ? `, and here:\n${diff}` : "."}`,
     ];
     return runClient(run, { kind: "review", place, about, mayResume: false });

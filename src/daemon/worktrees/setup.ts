@@ -31,7 +31,6 @@ function forEveryCommit({ output }: Watcher, cause: string): { sources: string[]
 }
 
 export class Furnisher {
-  #emptyTree: Promise<string> | undefined;
   readonly #stamps = memo<string>();
 
   constructor(
@@ -43,10 +42,8 @@ export class Furnisher {
   async #stampOfFiles(commit: string, pathspecs: string[]): Promise<string> {
     if (pathspecs.length === 0) return "";
     const { commits } = this.repository;
-    this.#emptyTree ??= commits.git.text(["hash-object", "-t", "tree", "--stdin"]);
-    const empty = await this.#emptyTree;
     return this.#stamps(digest(await commits.treeOf(commit), pathspecs), async () =>
-      digest(await commits.changes(empty, commit, [], pathspecs)),
+      digest(await commits.files(commit, pathspecs)),
     );
   }
 
