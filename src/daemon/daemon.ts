@@ -16,6 +16,7 @@ import { Repository } from "./git/repository.ts";
 import { introduce } from "./introduction.ts";
 import { runInPlace } from "./jobs/in-place.ts";
 import { runJob } from "./jobs/run-job.ts";
+import { requireNoForeignWriter } from "./jobs/trusted-settings.ts";
 import { choicesIn, type Lineup } from "./lineup.ts";
 import { say } from "./log.ts";
 import { type Office, type Post, staff } from "./staff.ts";
@@ -70,6 +71,7 @@ export async function runDaemon(options: DaemonOptions, signal: AbortSignal): Pr
   const anywhere = { lineup, allow, folder, projects, mask };
   const repository = await Repository.holding(folder);
   if (!repository) {
+    requireNoForeignWriter(lineup, allow);
     await introduce(settings, undefined);
     const runTurn: Office["runTurn"] = (seat, turn, progress) =>
       runInPlace({ seat, turn, progress }, folder, chorusHome);

@@ -212,6 +212,13 @@ describe.skipIf(!gitPath || process.platform === "win32")("chorus daemon", () =>
     expect((await talk.read()).waiting).toEqual([]);
   });
 
+  test("outside a repository, Codex shares its folder with no other client", async () => {
+    const { shop } = await scene();
+    const daemon = shop.daemon({ cwd: scratchDir("plain"), args: ["--backend", "claude-code,codex"] });
+    expect(await daemon.exited).toMatchObject({ code: 1 });
+    expect(daemon.output()).toContain("Codex cannot share a folder with another client");
+  });
+
   test("outside a repository, conversations run in place and one at a time", async () => {
     const { shop, machine, talk, another } = await scene();
     const [cwd, later] = [scratchDir("plain"), await another("Later")];
