@@ -40,8 +40,6 @@ export interface Reader<Event> {
 
 /** A client that is a program, and prints one event in JSON on each line. */
 export interface JsonLinesClient<Event> extends Program {
-  /** For a client that is not found by its name and its variable. */
-  locate?(): string | Error;
   command(job: ClientJob): Pick<Launch, "args" | "interrupts"> & { env?: NodeJS.ProcessEnv };
   /** Begins one run. `stdin` stays open, for answers too, until this ends it. */
   talk(job: ClientJob, listener: EventListener, run: { stdin: Writable; program: string }): Reader<Event>;
@@ -111,7 +109,7 @@ function onLines(input: Readable, read: (line: string) => void, unread: (line: s
 
 export function jsonLinesBackend<Event>(client: JsonLinesClient<Event>): Backend {
   const { title, pathVariable } = client;
-  const locate = (): string | Error => client.locate?.() ?? findProgram(client, process.env);
+  const locate = (): string | Error => findProgram(client, process.env);
 
   function judge(exit: Exit, { said, isFinished, wasEnforced }: Conclusion, lastWords: string): RunEnd {
     if (exit.error)

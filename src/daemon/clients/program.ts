@@ -7,6 +7,8 @@ export interface Program {
   program: string;
   /** The variable that gives its path instead. */
   pathVariable: string;
+  /** For one that is not found by its name and its variable. */
+  locate?(): string | Error;
 }
 
 export function isProgram(path: string): boolean {
@@ -26,7 +28,8 @@ export function findOnPath(program: string, env: NodeJS.ProcessEnv): string | un
 }
 
 /** The client's absolute path. */
-export function findProgram({ title, program, pathVariable }: Program, env: NodeJS.ProcessEnv): string | Error {
+export function findProgram({ title, program, pathVariable, locate }: Program, env: NodeJS.ProcessEnv): string | Error {
+  if (locate) return locate();
   const given = env[pathVariable]?.trim();
   if (given) {
     const path = resolve(given);

@@ -14,8 +14,6 @@ export interface AgentRun {
 
 /** A client that speaks the Agent Client Protocol, and what the daemon knows of it beyond the protocol. */
 export interface AcpAgent extends Program, Pick<Backend, "obeysEnvFile"> {
-  /** For one that is not found by its name and its variable. */
-  locate?(): string | Error;
   /** What its user does to sign in, as a sentence. */
   signIn: string;
   caveats(allow: Allow): string[];

@@ -7,10 +7,9 @@ import { findProgram } from "../program.ts";
 import type { AcpAgent } from "./agent.ts";
 
 export function acpBackend(agent: AcpAgent): Backend {
-  const locate = (): string | Error => agent.locate?.() ?? findProgram(agent, process.env);
   return {
     title: agent.title,
-    locate,
+    locate: () => findProgram(agent, process.env),
     caveats: agent.caveats,
     obeysEnvFile: agent.obeysEnvFile,
     async run(job, listener, signal) {
@@ -21,7 +20,6 @@ export function acpBackend(agent: AcpAgent): Backend {
         for (const [name, text] of Object.entries(agent.files?.(job) ?? {})) await writeFile(join(folder, name), text);
         return await jsonLinesBackend({
           ...agent,
-          locate,
           command: () => agent.command(job, folder),
           talk: (_job, heard, process) => talk(agent, job, heard, process),
         }).run(job, listener, signal);
