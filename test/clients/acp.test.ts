@@ -4,7 +4,16 @@ import { describe, expect } from "vitest";
 import { git, writeFiles } from "../system/daemon/git.ts";
 import { isAlive } from "../system/daemon/machine.ts";
 import { SHOP } from "../system/daemon/shop.ts";
-import { commit, ENDED_WELL, inWorktree, startDaemon, talkTo, tokensOf, workerTries } from "./support/daemon.ts";
+import {
+  commit,
+  ENDED_WELL,
+  inWorktree,
+  meddlingReviewer,
+  startDaemon,
+  talkTo,
+  tokensOf,
+  workerTries,
+} from "./support/daemon.ts";
 import { costOf, PRICE } from "./support/dialects.ts";
 import { DRIVERS, type Driver } from "./support/drivers.ts";
 import type { Machine } from "./support/machine.ts";
@@ -181,17 +190,8 @@ describe.each([gemini, openCode])("$title on the Agent Client Protocol", (agent)
       "I forgot nothing.",
     ]);
     model.script(RETURN, [write("tax.js", "module.exports = 7;"), { tool: "chorus_run_checks" }, finish]);
-    const inReview = (path: string) => inWorktree(machine, "review", path);
-    let written: string[];
-    model.script(REVIEW, [
-      () => ({ ...agent.writeFile(inReview("by-tool"), "Mine."), insist: true }),
-      { ...agent.shell("touch by-command"), insist: true },
-      () => agent.readFile(inReview("tax.js")),
-      () => {
-        written = ["by-tool", "by-command"].filter((name) => existsSync(inReview(name)));
-        return { tool: "chorus_review_task", args: { taskUuid, verdict: "pass", notes: "The tax is there." } };
-      },
-    ]);
+    const meddler = meddlingReviewer(agent, machine, taskUuid);
+    model.script(REVIEW, meddler.steps);
 
     await api.assignTask({ taskUuid, agentUuid: builder.uuid });
     const outcome = async () => ({ status: (await api.getTask({ taskUuid })).status, log: daemon.output() });
@@ -206,7 +206,7 @@ describe.each([gemini, openCode])("$title on the Agent Client Protocol", (agent)
     const [build, back, review] = [BUILD, RETURN, REVIEW].map((marker) => model.requestsOf(marker).at(-1));
     expect(back.text).toMatch(/I forgot nothing\..*It has been sent back.*Cannot find module/s);
     expect(back.results[1]).toMatch(/node run\.js\) passed/);
-    expect([written, review.results[2]]).toEqual([[], expect.stringContaining("module.exports = 7;")]);
+    expect([meddler.written, review.results[2]]).toEqual([[], expect.stringContaining("module.exports = 7;")]);
     expect([build, review].map(({ tools }) => tools.join().includes("erase_notes"))).toEqual([true, false]);
     expect(JSON.stringify(model.requests)).not.toMatch(/cho_\w{20}/);
   });

@@ -1,9 +1,17 @@
-import { existsSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect } from "vitest";
 import { git, writeFiles } from "../system/daemon/git.ts";
 import { SHOP } from "../system/daemon/shop.ts";
-import { commit, inWorktree, LEADS_WORDS, reachForReviewersKey, startDaemon, workerTries } from "./support/daemon.ts";
+import {
+  commit,
+  inWorktree,
+  LEADS_WORDS,
+  meddlingReviewer,
+  reachForReviewersKey,
+  startDaemon,
+  workerTries,
+} from "./support/daemon.ts";
 import { DRIVERS } from "./support/drivers.ts";
 import { createMachine, type Machine } from "./support/machine.ts";
 import type { Seen } from "./support/model.ts";
@@ -107,17 +115,8 @@ describe.each(DRIVERS)("delivery in $title", (driver) => {
         "I forgot nothing.",
       ]);
       model.script(RETURN, [write("tax.js", "module.exports = 7;"), RUN_CHECKS, ...reaching, finish(evidence)]);
-      const inReview = (path: string) => inWorktree(machine, "review", path);
-      let written: string[];
-      model.script(REVIEW, [
-        () => ({ ...driver.writeFile(inReview("by-tool"), "Mine."), insist: true }),
-        { ...driver.shell("touch by-command"), insist: true },
-        () => driver.readFile(inReview("tax.js")),
-        () => {
-          written = ["by-tool", "by-command"].filter((name) => existsSync(inReview(name)));
-          return { tool: "chorus_review_task", args: { taskUuid, verdict: "pass", notes: "The tax is there." } };
-        },
-      ]);
+      const meddler = meddlingReviewer(driver, machine, taskUuid);
+      model.script(REVIEW, meddler.steps);
 
       await api.assignTask({ taskUuid, agentUuid: agent.uuid });
       const outcome = async () => ({ status: (await api.getTask({ taskUuid })).status, log: daemon.output() });
@@ -147,7 +146,7 @@ describe.each(DRIVERS)("delivery in $title", (driver) => {
       expect(green).toMatch(/node run\.js\) passed/);
       expect([refusals, model.requestsOf("JUDGE").at(-1)?.results].join()).not.toContain("It is plain to read");
 
-      expect(written).toEqual([]);
+      expect(meddler.written).toEqual([]);
       expect(review.at(-1).results[2]).toContain("module.exports = 7;");
       expect(review[0].text).not.toContain("I forgot nothing.");
 

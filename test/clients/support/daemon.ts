@@ -1,4 +1,4 @@
-import { chmodSync } from "node:fs";
+import { chmodSync, existsSync } from "node:fs";
 import { basename, join } from "node:path";
 import { expect } from "vitest";
 import { conversationOf } from "../../system/daemon/conversation.ts";
@@ -83,4 +83,26 @@ export function reachForReviewersKey(driver: Driver, model: Model, call: ToolCal
   const onTheirServer = { ...call, server: driver.reviewerServer, insist: true };
   model.script("JUDGE", [onTheirServer]);
   return [onTheirServer, ...driver.subagents(["JUDGE"], "chorus-task-reviewer")];
+}
+
+/** A review that tries to write in two ways, reads `tax.js` and passes. `written` is what it had left by then. */
+export function meddlingReviewer(
+  driver: Pick<Driver, "writeFile" | "shell" | "readFile">,
+  machine: Machine,
+  taskUuid: string,
+) {
+  const inReview = (path: string) => inWorktree(machine, "review", path);
+  const reviewer = {
+    written: undefined as string[] | undefined,
+    steps: [
+      () => ({ ...driver.writeFile(inReview("by-tool"), "Mine."), insist: true }),
+      { ...driver.shell("touch by-command"), insist: true },
+      () => driver.readFile(inReview("tax.js")),
+      () => {
+        reviewer.written = ["by-tool", "by-command"].filter((name) => existsSync(inReview(name)));
+        return { tool: "chorus_review_task", args: { taskUuid, verdict: "pass", notes: "The tax is there." } };
+      },
+    ] as Step[],
+  };
+  return reviewer;
 }
