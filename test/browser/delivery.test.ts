@@ -92,6 +92,8 @@ test("the board and the panel follow a task through a red check and a conflict t
   await see(card.getByText(/^task-\w+-\d+-refund-once/));
   await daemon.run("check", (job) => job.checked([check("lint"), RED, criterionCheck(job)]));
   await see(card.getByTitle("Checks: 2 of 3 passed"));
+  // Its new column may have it a moment before the old one has let it go.
+  await expect.poll(() => card.count()).toBe(1);
 
   await card.click();
   const cameBack = page.getByRole("region", { name: "Why it came back" });
