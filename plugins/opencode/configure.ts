@@ -14,7 +14,7 @@ interface Server {
 export interface Config {
   mcp?: Record<string, Server>;
   skills?: { paths?: string[] };
-  agent?: Record<string, object>;
+  agent?: Record<string, { permission?: object; [setting: string]: unknown }>;
   permission?: Record<string, unknown>;
 }
 
@@ -49,6 +49,14 @@ export function configure(config: Config, folder: string): void {
   };
   config.agent ??= {};
   for (const { name, description, body } of readReviewers(folder)) {
-    config.agent[name] = { mode: "subagent", description, prompt: body, permission, ...config.agent[name] };
+    // OpenCode gives every entry of the user's a set of permissions, if only an empty one.
+    const { permission: own, ...settings } = config.agent[name] ?? {};
+    config.agent[name] = {
+      mode: "subagent",
+      description,
+      prompt: body,
+      ...settings,
+      permission: { ...permission, ...own },
+    };
   }
 }

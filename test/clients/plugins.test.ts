@@ -3,7 +3,7 @@ import { describe, expect } from "vitest";
 import { startChorus } from "../support/server-process.ts";
 import { DRIVERS } from "./support/drivers.ts";
 import { claimAndFinish, jsonIn } from "./support/model.ts";
-import { offlineCodex } from "./support/offline.ts";
+import { configureOpenCode, offlineCodex } from "./support/offline.ts";
 import { test } from "./support/stage.ts";
 import { createTeam } from "./support/team.ts";
 
@@ -104,6 +104,9 @@ describe.each(DRIVERS)("$title", (driver) => {
     const agent = await team.agent("admin");
     const taskUuid = await team.task("Reviewed");
     driver.offline(machine, model);
+    // OpenCode gives such an entry an empty set of permissions.
+    if (driver.client === "opencode")
+      configureOpenCode(machine, { agent: { "chorus-task-reviewer": { model: "mock/m" } } });
     await machine.install(driver.client, agent);
     const content = "VERDICT: PASS";
     model.script("LEAD", [...claimAndFinish(team.projectUuid), ...driver.subagents(["JUDGE"], "chorus-task-reviewer")]);

@@ -1,3 +1,5 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import type { Machine } from "./machine.ts";
 import type { Model } from "./model.ts";
 
@@ -29,6 +31,8 @@ wire_api = "responses"
   );
 }
 
+const OPENCODE_SETTINGS = ".config/opencode/opencode.json";
+
 export function offlineOpenCode(machine: Machine, model: Model): void {
   Object.assign(machine.env, {
     OPENCODE_DISABLE_MODELS_FETCH: "1",
@@ -38,10 +42,15 @@ export function offlineOpenCode(machine: Machine, model: Model): void {
     npm_config_offline: "true",
   });
   const options = { baseURL: `${model.url}/v1`, apiKey: "dummy" };
-  machine.write(".config/opencode/opencode.json", {
+  machine.write(OPENCODE_SETTINGS, {
     model: "mock/m",
     provider: { mock: { npm: "@ai-sdk/openai-compatible", options, models: { m: { tool_call: true } } } },
   });
+}
+
+/** Adds to the user's settings, after `offlineOpenCode`. */
+export function configureOpenCode({ home, write }: Machine, settings: object): void {
+  write(OPENCODE_SETTINGS, { ...JSON.parse(readFileSync(join(home, OPENCODE_SETTINGS), "utf8")), ...settings });
 }
 
 /** With a model named, it asks no other model which one to use. */
