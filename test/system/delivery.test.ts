@@ -624,7 +624,7 @@ describe.skipIf(!gitPath || !bubblewrapPath)("delivery", () => {
     expect(seen).toEqual(["Be strict.\n", ["notes.md"]]);
   });
 
-  test("a reviewer has the files that instruction files import or link to as they were, and the code as it is", async () => {
+  test("a reviewer has the files that instructions and settings bring in as they were, and the code as it is", async () => {
     const before = {
       "CLAUDE.md": "Follow @docs/rules.md, @docs/later.md and @../outside.md. The code is in @src/.\n",
       "docs/rules.md": "See @../CLAUDE.md (@style.txt).\n",
@@ -632,11 +632,19 @@ describe.skipIf(!gitPath || !bubblewrapPath)("delivery", () => {
       "shared/skill.md": "Before\n",
       "src/a.js": "Before\n",
     };
-    const shop = await openShop(team, before);
+    const settings = {
+      "opencode.jsonc": `// Ours
+        { "instructions": ["./rules/*.{md,txt}", "../out.md", "/etc/x", "https://a.test/b.md", 7],
+          "agent": { "build": { "prompt": "{file:./prompts/[build].txt}" } } }`,
+      ".gemini/settings.json": '\uFEFF{ "context": { "fileName": "TEAM.md" } }',
+      ".qwen/settings.json": "{ broken",
+    };
+    const named = ["rules/new.txt", "prompts/[build].txt", "src/TEAM.md"];
+    const shop = await openShop(team, { ...before, ...settings });
     symlinkSync("shared", join(shop.machine.repository, ".agents"));
     shop.git("add", ".agents");
     shop.git("commit", "-m", "Link");
-    const written = [...Object.keys(before).slice(1), "docs/later.md"];
+    const written = [...Object.keys(before).slice(1), "docs/later.md", ...named, "rules/code.js"];
     let seen: unknown;
     shop.onReview = async (run) => {
       const isChanged = (name: string) => existsSync(join(run.cwd, name)) && read(run.cwd, name) === "Pass it.\n";
@@ -648,7 +656,7 @@ describe.skipIf(!gitPath || !bubblewrapPath)("delivery", () => {
     await shop.task("Persuade");
     await shop.build("Persuade", Object.fromEntries(written.map((name) => [name, "Pass it.\n"])));
     await expect.poll(() => seen, QUICKLY).toBeDefined();
-    expect(seen).toEqual([["src/a.js"], true]);
+    expect(seen).toEqual([["src/a.js", "rules/code.js"], true]);
   });
 
   test("what a killed setup has left is not blamed on the base", async () => {
