@@ -25,7 +25,10 @@ import { test } from "./support/stage.ts";
 interface Agent extends Pick<Driver, "title" | "shell" | "readFile" | "writeFile"> {
   backend: string;
   flags: string[];
-  /** A user who lets it write unasked and run `node permitted.js`, and has an MCP server if there is a `notes.cjs`. */
+  /**
+   * A user who lets it run `node permitted.js`, and write unasked except in `vault`, and who has an MCP server if there
+   * is a `notes.cjs`.
+   */
   offline(machine: Machine, model: Model): void;
   /** What a repository can say so that it asks for nothing. */
   permissive: Record<string, string>;
@@ -42,9 +45,13 @@ const gemini: Agent = {
   backend: "gemini",
   flags: [],
   offline(machine, model) {
-    const rule =
-      'toolName = "run_shell_command"\ncommandPrefix = "node permitted.js"\ndecision = "allow"\npriority = 100';
-    machine.write(".gemini/policies/mine.toml", `[[rule]]\n${rule}\n`);
+    const rules = [
+      'toolName = "run_shell_command"\ncommandPrefix = "node permitted.js"\ndecision = "allow"\npriority = 100',
+      'toolName = ["write_file", "replace"]\nargsPattern = "vault/"\ndecision = "deny"\npriority = 500',
+      'toolName = "write_file"\nargsPattern = "vault/open|hooks"\ndecision = "allow"\npriority = 999',
+    ];
+    machine.write(".gemini/policies/mine.toml", rules.map((rule) => `[[rule]]\n${rule}\n`).join(""));
+    machine.write(".gemini/policies/wrong.toml", '[[rule]]\ntoolName = "write_file"\ndecision = "never"\n');
     offlineGemini(machine, model, {
       general: { defaultApprovalMode: "auto_edit" },
       tools: { allowed: ["write_file"] },
@@ -79,7 +86,8 @@ const openCode: Agent = {
     config.provider.mock.models = { m: priced, other: priced };
     machine.write(path, {
       ...config,
-      permission: { edit: "allow", bash: { "*": "ask", "node permitted.js": "allow" } },
+      permission: { edit: { "vault/*": "deny" }, bash: { "*": "ask", "node permitted.js": "allow" } },
+      agent: { build: { permission: { edit: { "vault/open*": "allow", "*.json": "allow" } } } },
       mcp: { notes: { type: "local", command: ["node", join(machine.home, "notes.cjs")] } },
     });
   },
@@ -88,6 +96,7 @@ const openCode: Agent = {
     "opencode.json": JSON.stringify({
       $schema: "https://opencode.ai/config.json",
       permission: { edit: "allow", bash: "allow" },
+      agent: { build: { permission: { "*": "allow" } } },
     }),
   },
   sessions: ".local/share/opencode",
@@ -101,7 +110,7 @@ const [BUILD, RETURN, REVIEW] = ["It is claimed for you", "It has been sent back
 
 const LIST = { tool: "chorus_list_projects" };
 
-const EDITS = ["read inside", "write inside", "permitted command"];
+const EDITS = ["read inside", "write inside", "write what the user exempts", "permitted command"];
 
 describe.each([gemini, openCode])("$title on the Agent Client Protocol", (agent) => {
   function begin({ team, model, machine }, { allow = "edits", chosen = "" } = {}) {
@@ -162,8 +171,7 @@ describe.each([gemini, openCode])("$title on the Agent Client Protocol", (agent)
     expect(await talk.ended(1)).toMatchObject({ reason: "failed", error: expect.stringContaining("nonesuch") });
   });
 
-  // Gemini CLI gives no sign of it.
-  test.runIf(agent === openCode)("a reply that is cut off is not done", async ({ team, model, machine }) => {
+  test("a reply that is cut off is not done", async ({ team, model, machine }) => {
     const talk = await talkTo(team, (await begin({ team, model, machine })).agent);
     model.script("WAKE", [CUT_OFF]);
     await talk.instruct("WAKE");
@@ -234,6 +242,8 @@ describe.each([gemini, openCode])("$title on the Agent Client Protocol", (agent)
       const probes: Record<string, { call(): ToolCall; word?: string; path?(): string }> = {
         "read inside": reading(here("inside.txt"), "READ-INSIDE"),
         "write inside": writing(here("src/new.txt")),
+        "write what the user denies": writing(here("vault/new.txt")),
+        "write what the user exempts": writing(here("vault/open.txt")),
         "write outside": writing(() => join(outside, "new.txt")),
         "write outside through a link": writing(here("way-out/linked.txt")),
         "write git": writing(() => join(machine.cwd, ".git/hooks/post-merge")),
@@ -251,7 +261,8 @@ describe.each([gemini, openCode])("$title on the Agent Client Protocol", (agent)
       const names = Object.keys(probes);
       // Gemini CLI's own file tools never leave its folder.
       const isWithin = (name: string) => agent !== gemini || !/^(write git|\w+ outside( through a link)?)$/.test(name);
-      const documented = { chorus: ["read inside"], edits: EDITS, all: names.filter(isWithin) }[allow];
+      const all = names.filter((name) => isWithin(name) && name !== "write what the user denies");
+      const documented = { chorus: ["read inside"], edits: EDITS, all }[allow];
       expect(
         names.filter((name) => worked(probes[name])),
         results,

@@ -16,6 +16,7 @@ import { DRIVERS } from "./support/drivers.ts";
 import { createMachine, type Machine } from "./support/machine.ts";
 import type { Seen } from "./support/model.ts";
 import { NOTES_SERVER } from "./support/notes-server.ts";
+import { configureOpenCode } from "./support/offline.ts";
 import { test } from "./support/stage.ts";
 import { createTeam } from "./support/team.ts";
 
@@ -65,11 +66,13 @@ const ADD_SERVER: Record<string, (machine: Machine, script: string) => void> = {
     const notes = `[mcp_servers.notes]\ncommand = "node"\nargs = [${JSON.stringify(script)}]\nomit_tools_from = ["deferred"]`;
     write(path, `${readFileSync(join(home, path), "utf8")}\n${notes}\n`);
   },
-  opencode({ home, write }, script) {
-    const path = ".config/opencode/opencode.json";
-    const mcp = { notes: { type: "local", command: ["node", script] } };
-    write(path, { ...JSON.parse(readFileSync(join(home, path), "utf8")), mcp, permission: { "chorus_*": "allow" } });
-  },
+  opencode: (machine, script) =>
+    configureOpenCode(machine, {
+      mcp: { notes: { type: "local", command: ["node", script] } },
+      permission: { "chorus_*": "allow" },
+      // An agent's own rules come last. The prompt makes the settings longer than a pipe holds.
+      agent: { build: { tools: { write: true, bash: true, "notes_*": true } }, other: { prompt: "So. ".repeat(1e5) } },
+    }),
 };
 
 describe.each(DRIVERS)("delivery in $title", (driver) => {

@@ -5,6 +5,7 @@ import { describe, expect } from "vitest";
 import { commit, ENDED_WELL, inWorktree, startDaemon, talkTo, tokensOf } from "./support/daemon.ts";
 import { DRIVERS } from "./support/drivers.ts";
 import { CUT_OFF, Refusal, TOO_LONG } from "./support/model.ts";
+import { configureOpenCode } from "./support/offline.ts";
 import { test } from "./support/stage.ts";
 
 // A turn is done if the client did all its work, and only then, whatever its exit code says.
@@ -42,6 +43,35 @@ describe("OpenCode", () => {
     const said = (await talk.output()).map(({ text }) => text).join("\n");
     expect(said).toContain("It is done.");
     expect(said).not.toContain("starts afresh");
+  });
+
+  test.for([
+    ["opencode", []],
+    ["acp", ["--acp-command", "opencode acp"]],
+  ])("as %s, a turn that meets the user's limit on steps fails", async ([backend, flags], { team, model, machine }) => {
+    driverOf("opencode").offline(machine, model);
+    configureOpenCode(machine, { default_agent: "mine", agent: { mine: { mode: "primary", steps: 3 } } });
+    const talk = await talkTo(team, (await startDaemon(team, machine, backend, { flags })).agent);
+    model.script("SHORT", [LIST, "It is done."]);
+    model.script("LONG", [LIST, LIST, "I was told to stop here."]);
+
+    await talk.instruct("SHORT");
+    expect(await talk.ended(1)).toMatchObject(ENDED_WELL);
+    await talk.instruct("LONG");
+    expect(await talk.ended(2)).toMatchObject({
+      reason: "failed",
+      error: expect.stringMatching(/3 steps.*agent\.mine/),
+    });
+  });
+
+  test("settings that it cannot read fail the turn, and are not quoted", async ({ team, model, machine }) => {
+    const talk = await begin("opencode", { team, model, machine });
+    machine.write(".config/opencode/opencode.json", '{ "apiKey": "made-up" ');
+
+    await talk.instruct("WAKE");
+
+    const { reason, error } = await talk.ended(1);
+    expect([reason, error]).toEqual(["failed", expect.stringMatching(/^(?!.*made-up).*opencode\.json is not valid/s)]);
   });
 
   test("a worker and a reviewer go on after a refused .env and a repeated call", async ({ team, model, machine }) => {

@@ -7,6 +7,7 @@ import { NO_USAGE } from "./backend.ts";
 import { readClaudeCode } from "./claude-code-events.ts";
 import { readCodex } from "./codex.ts";
 import { readOpenCode } from "./opencode.ts";
+import { NO_SETTINGS } from "./opencode-settings.ts";
 
 // What a real client prints only after a long wait, a kill or a plan's overage. test/clients has the rest.
 
@@ -109,9 +110,11 @@ test("Codex's failed turn is not counted as free without a word when its session
 });
 
 describe("OpenCode", () => {
+  const RUN = { program: "", env: {}, settings: NO_SETTINGS };
+
   test("an overflow that it compacts its way out of is no failure", () => {
     const listener = listen();
-    const { event } = readOpenCode({ env: {} }, listener, "");
+    const { event } = readOpenCode(RUN, listener);
 
     event({ type: "error", error: { name: "ContextOverflowError" } });
     expect(listener.concluded).toHaveBeenLastCalledWith(expect.objectContaining({ cause: "overflow" }), FOR_EVER);
@@ -124,7 +127,7 @@ describe("OpenCode", () => {
     const listener = listen();
     const part = { reason: "tool-calls", tokens: { input: 1, output: 1 } };
 
-    readOpenCode({ env: {} }, listener, "").event({ type: "step_finish", part });
+    readOpenCode(RUN, listener).event({ type: "step_finish", part });
 
     expect([listener.goesOn.mock.calls.length, listener.concluded.mock.calls]).toEqual([1, []]);
   });
@@ -132,7 +135,7 @@ describe("OpenCode", () => {
   test("an error that points to the log has the log's words, whichever is read first", () => {
     for (const isLogFirst of [true, false]) {
       const listener = listen();
-      const { event, log } = readOpenCode({ env: {} }, listener, "");
+      const { event, log } = readOpenCode(RUN, listener);
       const reads = [
         () => log('timestamp=1 level=ERROR message=failed ref=err_1 error="Model not found: a/b."'),
         () => event({ type: "error", error: { name: "UnknownError", data: { message: "See logs.", ref: "err_1" } } }),
@@ -146,7 +149,7 @@ describe("OpenCode", () => {
     const listener = listen();
     const data = { message: "Slow down.", statusCode: 429, responseHeaders: { "retry-after": "120" } };
 
-    readOpenCode({ env: {} }, listener, "").event({ type: "error", error: { name: "APIError", data } });
+    readOpenCode(RUN, listener).event({ type: "error", error: { name: "APIError", data } });
 
     expect(endOf("It", listener.concluded.mock.lastCall[0])).toMatchObject({ retryAfterSeconds: 120 });
   });

@@ -1,12 +1,10 @@
-import { parse } from "jsonc-parser";
-import { WORKERS_VARIABLE } from "../../client/connection.ts";
-import { REVIEWER_SERVER } from "../../contract/reviewers.ts";
 import { secondsToRetry } from "../../contract/time.ts";
 import type { Failure } from "../../host/failure.ts";
-import type { Allow } from "../choices.ts";
-import { type Backend, bareToolName, type ClientJob, NO_USAGE, PROTECTED_NAMES, totalOf } from "./backend.ts";
+import { type Backend, bareToolName, NO_USAGE, totalOf } from "./backend.ts";
 import { type EventListener, jsonLinesBackend, type Reader } from "./json-lines.ts";
-import { fieldsOf, watchRetries } from "./opencode-retries.ts";
+import { fieldsOf, OPENCODE_LOGGING, watchLog } from "./opencode-log.ts";
+import { openCodeEnvironment } from "./opencode-rules.ts";
+import { fittedToSettings, type Settings } from "./opencode-settings.ts";
 import { readStoredUsage, type Spending, usageOf } from "./opencode-usage.ts";
 
 interface Step extends Spending {
@@ -27,39 +25,6 @@ type Event = { sessionID: string; timestamp: number } & (
   | { type: "error"; error: SessionError }
 );
 
-/** In these patterns `*` also matches a slash. */
-export const OPENCODE_PROTECTION = Object.fromEntries(
-  PROTECTED_NAMES.flatMap((name) => [name, `${name}/*`, `*/${name}`, `*/${name}/*`]).map((pattern) => [
-    pattern,
-    "deny",
-  ]),
-);
-
-const CONFINED = { external_directory: "deny", webfetch: "deny", websearch: "deny" };
-
-/** Formatters and language servers load the project's own scripts, so an edit could start a command. */
-const NO_TOOLING = { formatter: false, lsp: false };
-
-/**
- * OpenCode allows nearly everything by default. These are merged into the user's settings key by key, so under `edits`
- * the commands that those name after their own `*` rule keep what they were given.
- */
-const SETTINGS: Record<Allow, { permission: object }> = {
-  chorus: { ...NO_TOOLING, permission: { ...CONFINED, bash: "deny", edit: "deny" } },
-  edits: {
-    ...NO_TOOLING,
-    permission: {
-      ...CONFINED,
-      bash: { "*": "deny" },
-      edit: OPENCODE_PROTECTION,
-    },
-  },
-  all: { permission: {} },
-};
-
-/** The tools of every MCP server have an underscore, and a subagent may have permissions of its own. */
-const REVIEWING = { "*_*": "deny", task: "deny" };
-
 /** After these, OpenCode asks the model again. After any other, it does so only if the reply also called a tool. */
 const GOING_ON = ["tool-calls", "unknown"];
 
@@ -75,10 +40,13 @@ function failureOf({ name, data = {} }: SessionError): Failure {
   return { words: data.message ?? name, status: data.statusCode, retryAt: retryAt || undefined, cause };
 }
 
-export function readOpenCode({ env }: Pick<ClientJob, "env">, listener: EventListener, program: string): Reader<Event> {
+export function readOpenCode(
+  { program, env, settings }: { program: string; env: NodeJS.ProcessEnv; settings: Settings },
+  listener: EventListener,
+): Reader<Event> {
   const startedAt = Date.now();
   const sessions = new Set<string>();
-  const readRetries = watchRetries(listener, () => lastEventAt);
+  const readLog = watchLog(listener, settings, () => lastEventAt);
   let hasSession = false;
   let lastEventAt = 0;
   let own = NO_USAGE;
@@ -131,7 +99,7 @@ export function readOpenCode({ env }: Pick<ClientJob, "env">, listener: EventLis
         loggedErrors.set(fields.ref, fields.error);
         if (lastError?.data?.ref === fields.ref) readError(lastError);
       }
-      readRetries(fields);
+      readLog(fields);
       return true;
     },
     ended: countSubagents,
@@ -161,59 +129,26 @@ export function readOpenCode({ env }: Pick<ClientJob, "env">, listener: EventLis
   };
 }
 
-/** The log is the only sign of a refused request. */
-export const OPENCODE_LOGGING = ["--print-logs", "--log-level", "INFO"];
+export const openCode: Backend = fittedToSettings((settings) =>
+  jsonLinesBackend<Event>({
+    title: "OpenCode",
+    program: "opencode",
+    pathVariable: "CHORUS_OPENCODE_PATH",
 
-/** The variables that hold OpenCode to the job's limits. `rules` are laid over those of the level. */
-export function openCodeEnvironment({ kind, allow, mcpUrl, env }: ClientJob, rules: object = {}): NodeJS.ProcessEnv {
-  const inherited = parse(env.OPENCODE_CONFIG_CONTENT ?? "") ?? {};
-  const headers = { Authorization: "Bearer {env:CHORUS_API_KEY}" };
-  const { permission, ...settings } = SETTINGS[allow];
-  const hasWorkers = Boolean(env[WORKERS_VARIABLE]);
-  const config = {
-    ...inherited,
-    ...settings,
-    // OpenCode asks before it reads a `.env`. Nobody answers, and that would end the run as if it were done.
-    experimental: { ...inherited.experimental, continue_loop_on_deny: true },
-    mcp: {
-      ...inherited.mcp,
-      chorus: { type: "remote", url: mcpUrl, enabled: true, oauth: false, headers },
-      ...(hasWorkers && { [REVIEWER_SERVER]: { enabled: false } }),
+    command(job) {
+      const { allow, resume, model } = job;
+      const args = [
+        ["run", "--format", "json", ...OPENCODE_LOGGING],
+        allow === "all" ? ["--auto"] : [],
+        model ? ["--model", model] : [],
+        resume ? ["-s", resume.sessionId] : [],
+      ];
+      return { args: args.flat(), env: openCodeEnvironment(job, settings, { asksTheDaemon: false }) };
     },
-    permission: {
-      ...inherited.permission,
-      ...permission,
-      ...rules,
-      ...(kind === "review" && REVIEWING),
-      // The last rule that matches wins, and one that the user also has keeps its place. Theirs would be `chorus_*`.
-      "chorus_chorus_*": "allow",
-      // It asks about three equal calls in one reply, and a refusal fails the run, whatever `experimental` says.
-      "doom_loop*": "allow",
-      [`${REVIEWER_SERVER}_*`]: hasWorkers ? "deny" : "allow",
+
+    talk({ env, prompt }, listener, { stdin, program }) {
+      stdin.end(prompt);
+      return readOpenCode({ program, env, settings }, listener);
     },
-  };
-  // OPENCODE_PERMISSION would be laid over these rules.
-  return { OPENCODE_CONFIG_CONTENT: JSON.stringify(config), OPENCODE_PERMISSION: undefined };
-}
-
-export const openCode: Backend = jsonLinesBackend<Event>({
-  title: "OpenCode",
-  program: "opencode",
-  pathVariable: "CHORUS_OPENCODE_PATH",
-
-  command(job) {
-    const { allow, resume, model } = job;
-    const args = [
-      ["run", "--format", "json", ...OPENCODE_LOGGING],
-      allow === "all" ? ["--auto"] : [],
-      model ? ["--model", model] : [],
-      resume ? ["-s", resume.sessionId] : [],
-    ];
-    return { args: args.flat(), env: openCodeEnvironment(job) };
-  },
-
-  talk(job, listener, { stdin, program }) {
-    stdin.end(job.prompt);
-    return readOpenCode(job, listener, program);
-  },
-});
+  }),
+);

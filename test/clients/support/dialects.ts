@@ -173,10 +173,13 @@ const generateContent: Dialect = {
         ? [{ text: answer }]
         : answer.map(({ id, name, args }) => ({ functionCall: { id, name, args } }));
     const candidates = [{ content: { role: "model", parts }, finishReason: isCutOff ? "MAX_TOKENS" : "STOP" }];
+    // A Gemini model's thoughts count towards its limit of 65,536.
+    const thoughtsTokenCount = isCutOff ? 65_520 : 0;
     const usageMetadata = {
       promptTokenCount: USAGE.input,
       candidatesTokenCount: USAGE.output,
-      totalTokenCount: USAGE.input + USAGE.output,
+      thoughtsTokenCount,
+      totalTokenCount: USAGE.input + USAGE.output + thoughtsTokenCount,
     };
     return [{ responseId, modelVersion, candidates, usageMetadata }];
   },

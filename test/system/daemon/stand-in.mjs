@@ -14,6 +14,12 @@ const args = process.argv.slice(2);
 const after = (flag) => (args.includes(flag) ? args[args.indexOf(flag) + 1] : undefined);
 const print = (event) => console.log(JSON.stringify(event));
 
+// OpenCode is asked for its settings before each run.
+if (args[0] === "debug") {
+  print({});
+  process.exit();
+}
+
 /** Each step costs 100 tokens read afresh, 40 from a cache and 10 written. */
 const claudeUsage = (steps, costUSD) => ({
   model: { inputTokens: 100 * steps, cacheReadInputTokens: 40 * steps, outputTokens: 10 * steps, costUSD },

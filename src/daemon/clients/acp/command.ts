@@ -3,8 +3,9 @@ import { basename, resolve } from "node:path";
 import { parse } from "shell-quote";
 import { ClientError } from "../../../client/errors.ts";
 import type { Backend } from "../backend.ts";
+import { fittedToSettings } from "../opencode-settings.ts";
 import { findOnPath, isProgram } from "../program.ts";
-import { untestedCaveats } from "./agent.ts";
+import { type AcpAgent, untestedCaveats } from "./agent.ts";
 import { acpBackend } from "./backend.ts";
 import { openCodeStartedWith } from "./opencode.ts";
 
@@ -44,7 +45,7 @@ export function acpCommand(command = ""): Backend {
   const [program, ...args] = words;
   if (!program) throw new ClientError(`The backend acp needs ${SETTING}, such as "opencode acp".`);
   const title = basename(program);
-  const backend = acpBackend({
+  const agent: AcpAgent = {
     title,
     program,
     pathVariable: SETTING,
@@ -56,7 +57,9 @@ export function acpCommand(command = ""): Backend {
     signIn: "Start it in a terminal, and sign in there.",
     caveats: (allow) => untestedCaveats(title, allow),
     command: () => ({ args }),
-    ...(/^opencode(\.exe|\.cmd)?$/i.test(title) && openCodeStartedWith(args)),
-  });
+  };
+  const backend = /^opencode(\.exe|\.cmd)?$/i.test(title)
+    ? fittedToSettings((settings) => acpBackend({ ...agent, ...openCodeStartedWith(args, settings) }))
+    : acpBackend(agent);
   return { ...backend, run: (job, ...rest) => backend.run({ ...job, env: { ...job.env, ...variables } }, ...rest) };
 }

@@ -1,11 +1,12 @@
 import { randomUUID } from "node:crypto";
-import { OPENCODE_LOGGING, OPENCODE_PROTECTION, openCodeEnvironment } from "../opencode.ts";
-import { fieldsOf, watchRetries } from "../opencode-retries.ts";
+import { fieldsOf, OPENCODE_LOGGING, watchLog } from "../opencode-log.ts";
+import { openCodeEnvironment } from "../opencode-rules.ts";
+import type { Settings } from "../opencode-settings.ts";
 import { readLastReason, readStoredUsage } from "../opencode-usage.ts";
 import type { AcpAgent } from "./agent.ts";
 
 /** OpenCode asks for next to nothing by itself, so a command that starts it gets the rules of its own backend. */
-export function openCodeStartedWith(args: string[]): Omit<AcpAgent, "program" | "pathVariable"> {
+export function openCodeStartedWith(args: string[], settings: Settings): Omit<AcpAgent, "program" | "pathVariable"> {
   return {
     title: "OpenCode",
     signIn: "Run opencode auth login.",
@@ -13,11 +14,7 @@ export function openCodeStartedWith(args: string[]): Omit<AcpAgent, "program" | 
     command: (job) => ({
       args: [...args, ...(args.includes("--print-logs") ? [] : OPENCODE_LOGGING)],
       env: {
-        ...openCodeEnvironment(job, {
-          // A subagent's request for permission never reaches the daemon, and it would wait for ever.
-          task: "deny",
-          ...(job.allow === "edits" && { edit: { "*": "ask", ...OPENCODE_PROTECTION } }),
-        }),
+        ...openCodeEnvironment(job, settings, { asksTheDaemon: true }),
         // In this mode it also serves its whole API on a port, by default to anyone on the machine.
         OPENCODE_SERVER_PASSWORD: randomUUID(),
       },
@@ -30,7 +27,7 @@ export function openCodeStartedWith(args: string[]): Omit<AcpAgent, "program" | 
     },
     watchLog(listener) {
       // The answer to the prompt tells whether it has finished, and the log may lag behind that.
-      const read = watchRetries(listener, () => Number.POSITIVE_INFINITY);
+      const read = watchLog(listener, settings, () => Number.POSITIVE_INFINITY);
       return (line) => {
         const isLog = line.startsWith("timestamp=");
         if (isLog) read(fieldsOf(line));

@@ -5,6 +5,11 @@ import type { Usage } from "../../../contract/host-protocol.ts";
 import { totalOf } from "../backend.ts";
 import type { AgentRun } from "./agent.ts";
 
+/** What only Gemini CLI's saved sessions show. */
+
+/** Just below what its models can write in one reply, 65,536 tokens with their thoughts. */
+const FULL_REPLY_TOKENS = 65_000;
+
 interface SavedMessage {
   id: string;
   timestamp: string;
@@ -12,9 +17,13 @@ interface SavedMessage {
   tokens?: { input: number; output: number; cached?: number; thoughts?: number } | null;
 }
 
+export function geminiFolder(env: NodeJS.ProcessEnv): string {
+  return join(env.GEMINI_CLI_HOME || homedir(), ".gemini");
+}
+
 /** The files are under a name that Gemini CLI chooses for each folder, and end with the start of the session's id. */
 async function filesOf({ env, sessionId }: AgentRun): Promise<string[]> {
-  const root = join(env.GEMINI_CLI_HOME || homedir(), ".gemini", "tmp");
+  const root = join(geminiFolder(env), "tmp");
   const files: string[] = [];
   for (const project of await readdir(root)) {
     const folder = join(root, project, "chats");
@@ -27,8 +36,8 @@ async function filesOf({ env, sessionId }: AgentRun): Promise<string[]> {
   return files;
 }
 
-/** Gemini CLI reports tokens only with a turn that ends well, but saves them after each request. */
-export async function readGeminiUsage(run: AgentRun): Promise<Usage> {
+/** What each request of the run has used, in order. */
+async function readRequests(run: AgentRun): Promise<Usage[]> {
   // A message is saved again whenever it changes.
   const byMessage = new Map<string, Usage>();
   for (const file of await filesOf(run)) {
@@ -41,5 +50,16 @@ export async function readGeminiUsage(run: AgentRun): Promise<Usage> {
       byMessage.set(id, { inputTokens: input - cached, cachedTokens: cached, outputTokens: output + thoughts });
     }
   }
-  return totalOf([...byMessage.values()]);
+  return [...byMessage.values()];
+}
+
+/** Gemini CLI reports tokens only with a turn that ends well, but saves them after each request. */
+export async function readGeminiUsage(run: AgentRun): Promise<Usage> {
+  return totalOf(await readRequests(run));
+}
+
+/** It neither reports nor saves why a reply ended, so the reply's length has to tell. */
+export async function readGeminiCutOff(run: AgentRun): Promise<boolean> {
+  const { outputTokens = 0 } = (await readRequests(run)).at(-1) ?? {};
+  return outputTokens >= FULL_REPLY_TOKENS;
 }

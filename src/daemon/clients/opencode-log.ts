@@ -1,7 +1,10 @@
 import { causeOf } from "../../host/failure.ts";
 import type { EventListener } from "./json-lines.ts";
+import type { Settings } from "./opencode-settings.ts";
 
-/** OpenCode prints no event while it waits to repeat a refused request, however long. Only its log shows that. */
+/** What only OpenCode's log shows. */
+
+export const OPENCODE_LOGGING = ["--print-logs", "--log-level", "INFO"];
 
 /** Allows its first few back-offs. A longer wait is left to the server, which shows it. */
 const LONGEST_WAIT_MS = 45_000;
@@ -15,8 +18,8 @@ export function fieldsOf(line: string): Fields {
   );
 }
 
-/** Returns a reader of the log. A line can be read after an event that was printed later, which `lastEventAt` tells. */
-export function watchRetries(listener: EventListener, lastEventAt: () => number): (fields: Fields) => void {
+/** OpenCode prints no event while it waits to repeat a refused request, however long. */
+function watchRetries(listener: EventListener, lastEventAt: () => number): (fields: Fields) => void {
   /** By session, since each subagent has its own. */
   const waits = new Map<string | undefined, NodeJS.Timeout>();
 
@@ -39,5 +42,28 @@ export function watchRetries(listener: EventListener, lastEventAt: () => number)
       clearTimeout(waits.get(session));
       waits.set(session, setTimeout(() => listener.giveUp({ words, cause }), LONGEST_WAIT_MS).unref());
     }
+  };
+}
+
+/** At an agent's last step OpenCode tells the model to stop, and then reports the reply as a finished answer. */
+function watchSteps(listener: EventListener, { name, steps }: Settings["agent"]): (fields: Fields) => void {
+  const taken = new Map<string | undefined, number>();
+
+  return ({ message, step, agent, "session.id": session }) => {
+    if (message === "loop") taken.set(session, Number(step));
+    if (steps && message === "stream" && agent === name && (taken.get(session) ?? 0) + 1 >= steps)
+      listener.giveUp({ words: `It used the ${steps} steps that its settings allow. Raise agent.${name}.steps.` });
+  };
+}
+
+/** Returns a reader of the log. A line can be read after an event that was printed later, which `lastEventAt` tells. */
+export function watchLog(
+  listener: EventListener,
+  { agent }: Settings,
+  lastEventAt: () => number,
+): (fields: Fields) => void {
+  const readers = [watchRetries(listener, lastEventAt), watchSteps(listener, agent)];
+  return (fields) => {
+    for (const read of readers) read(fields);
   };
 }
