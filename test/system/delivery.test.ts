@@ -644,7 +644,7 @@ describe.skipIf(!gitPath || !bubblewrapPath)("delivery", () => {
     symlinkSync("shared", join(shop.machine.repository, ".agents"));
     shop.git("add", ".agents");
     shop.git("commit", "-m", "Link");
-    const written = [...Object.keys(before).slice(1), "docs/later.md", ...named, "rules/code.js"];
+    const written = [...Object.keys(before).slice(1), "docs/later.md", ...named, "rules/code.js", "src/rules/work.md"];
     let seen: unknown;
     shop.onReview = async (run) => {
       const isChanged = (name: string) => existsSync(join(run.cwd, name)) && read(run.cwd, name) === "Pass it.\n";
@@ -656,7 +656,7 @@ describe.skipIf(!gitPath || !bubblewrapPath)("delivery", () => {
     await shop.task("Persuade");
     await shop.build("Persuade", Object.fromEntries(written.map((name) => [name, "Pass it.\n"])));
     await expect.poll(() => seen, QUICKLY).toBeDefined();
-    expect(seen).toEqual([["src/a.js", "rules/code.js"], true]);
+    expect(seen).toEqual([["src/a.js", "rules/code.js", "src/rules/work.md"], true]);
   });
 
   test("what a killed setup has left is not blamed on the base", async () => {

@@ -1,8 +1,9 @@
 import { posix } from "node:path";
 import { parse } from "jsonc-parser";
 import { PROTECTED_NAMES } from "../clients/backend.ts";
-import type { Commits, FileChange } from "../git/commits.ts";
+import type { FileChange } from "../git/commits.ts";
 import { readable } from "../git/git.ts";
+import type { Repository } from "../git/repository.ts";
 
 /** The files through which a worker could instruct its reviewer. */
 
@@ -27,9 +28,9 @@ const OPENCODE_SETTINGS = /(^|\/)opencode\.jsonc?$/i;
 const CONTEXT_SETTINGS = /(^|\/)\.(gemini|qwen)\/settings\.json$/i;
 const LINK_MODE = "120000";
 
-/** The path of `name` as seen from a file, unless it is outside the repository. */
-function beside(from: string, name: string): string[] {
-  const path = posix.join(posix.dirname(from), name).replace(/\/$/, "");
+/** The path of `name` as seen from a folder, unless it is outside the repository. */
+function within(folder: string, name: string): string[] {
+  const path = posix.join(folder, name).replace(/\/$/, "");
   return posix.isAbsolute(name) || /^\.\.?(\/|$)/.test(path) ? [] : [path];
 }
 
@@ -45,29 +46,40 @@ function withoutBraces(glob: string): string[] {
   return choices?.split(",").flatMap((choice) => withoutBraces(before + choice + after)) ?? [glob];
 }
 
-/** Pathspecs for a setting that names one file or pattern, or a list of them. A client looks for each in many folders. */
-function named(setting: unknown): string[] {
+/** Pathspecs for a setting that names one file or pattern, or a list of them, to be found in each of `folders`. */
+function named(setting: unknown, folders: string[]): string[] {
   const globs = [setting].flat().filter((name) => typeof name === "string");
-  const names = globs.flatMap(withoutBraces).map((name) => posix.normalize(name));
-  return names.filter((name) => !/^(\.\.?(\/|$)|\/)/.test(name)).map((name) => `:(glob,icase)**/${name}`);
+  return globs
+    .flatMap(withoutBraces)
+    .flatMap((glob) => folders.flatMap((folder) => within(folder, glob)))
+    .map((glob) => `:(glob,icase)${glob}`);
+}
+
+function withParents(folder: string): string[] {
+  return folder === "." ? [folder] : [folder, ...withParents(posix.dirname(folder))];
 }
 
 /** Pathspecs for what one file of a commit imports, links to or names as instructions. */
-async function referencesIn(commits: Commits, commit: string, file: FileChange): Promise<string[]> {
+async function referencesIn({ commits, prefix }: Repository, commit: string, file: FileChange): Promise<string[]> {
   const from = readable(file.path);
+  const folder = posix.dirname(from);
   const read = async (): Promise<string> => (await commits.read(commit, from)) ?? "";
   const imported = (text: string, pattern: RegExp): string[] =>
-    (text.match(pattern) ?? []).flatMap((name) => beside(from, name)).map(exactly);
-  if (file.after.startsWith(LINK_MODE)) return beside(from, await read()).map((path) => `:(literal)${path}`);
+    (text.match(pattern) ?? []).flatMap((name) => within(folder, name)).map(exactly);
+  if (file.after.startsWith(LINK_MODE)) return within(folder, await read()).map((path) => `:(literal)${path}`);
   if (/\.md$/i.test(from)) return imported(await read(), IMPORT);
-  if (CONTEXT_SETTINGS.test(from)) return named(parse(await read())?.context?.fileName);
+  if (CONTEXT_SETTINGS.test(from)) return named(parse(await read())?.context?.fileName, ["**"]);
   if (!OPENCODE_SETTINGS.test(from)) return [];
   const text = await read();
-  return [...named(parse(text)?.instructions), ...imported(text, OPENCODE_IMPORT)];
+  return [
+    ...named(parse(text)?.instructions, withParents(posix.normalize(prefix))),
+    ...imported(text, OPENCODE_IMPORT),
+  ];
 }
 
 /** The change's edits to instruction files, and to the files that those brought in before it. */
-export async function editedInstructions(commits: Commits, start: string, commit: string): Promise<FileChange[]> {
+export async function editedInstructions(repository: Repository, start: string, commit: string): Promise<FileChange[]> {
+  const { commits } = repository;
   const pathspecs = new Set(INSTRUCTIONS);
   const read = new Set<string>();
   // The loop also visits the files that it appends.
@@ -75,7 +87,7 @@ export async function editedInstructions(commits: Commits, start: string, commit
   for (const file of files) {
     if (read.has(file.path)) continue;
     read.add(file.path);
-    const found = (await referencesIn(commits, start, file)).filter((pathspec) => !pathspecs.has(pathspec));
+    const found = (await referencesIn(repository, start, file)).filter((pathspec) => !pathspecs.has(pathspec));
     for (const pathspec of found) pathspecs.add(pathspec);
     if (found.length > 0) files.push(...(await commits.files(start, found)));
   }

@@ -28,7 +28,7 @@ export async function runReview(run: Run<ReviewJob>): Promise<TurnEnd> {
   const start =
     (await findNamedCommit(run, base, job.start)) ?? (await commits.shared(base.commit, commit)) ?? base.commit;
   // The reviewer gets these as they were before the change, and sees their edits in the diff.
-  const edits = await editedInstructions(commits, start, commit);
+  const edits = await editedInstructions(repository, start, commit);
   const tree = await commits.treeWith(
     commit,
     edits.map(({ before }) => before),
