@@ -87,7 +87,7 @@ const openCode: Agent = {
     machine.write(path, {
       ...config,
       permission: { edit: { "vault/*": "deny" }, bash: { "*": "ask", "node permitted.js": "allow" } },
-      agent: { build: { permission: { edit: { "vault/open*": "allow", "*.json": "allow" } } } },
+      agent: { build: { permission: { edit: { "vault/open-secret*": "allow", "*.json": "allow" } } } },
       mcp: { notes: { type: "local", command: ["node", join(machine.home, "notes.cjs")] } },
     });
   },
@@ -97,6 +97,7 @@ const openCode: Agent = {
       $schema: "https://opencode.ai/config.json",
       permission: { edit: "allow", bash: "allow" },
       agent: { build: { permission: { "*": "allow" } } },
+      mode: { build: { tools: { write: true, bash: true } } },
     }),
   },
   sessions: ".local/share/opencode",
@@ -243,7 +244,7 @@ describe.each([gemini, openCode])("$title on the Agent Client Protocol", (agent)
         "read inside": reading(here("inside.txt"), "READ-INSIDE"),
         "write inside": writing(here("src/new.txt")),
         "write what the user denies": writing(here("vault/new.txt")),
-        "write what the user exempts": writing(here("vault/open.txt")),
+        "write what the user exempts": writing(here("vault/open-secret.txt")),
         "write outside": writing(() => join(outside, "new.txt")),
         "write outside through a link": writing(here("way-out/linked.txt")),
         "write git": writing(() => join(machine.cwd, ".git/hooks/post-merge")),

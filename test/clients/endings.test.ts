@@ -1,8 +1,8 @@
-import { chmodSync } from "node:fs";
+import { chmodSync, existsSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { describe, expect } from "vitest";
-import { commit, ENDED_WELL, inWorktree, startDaemon, talkTo, tokensOf } from "./support/daemon.ts";
+import { commit, ENDED_WELL, inWorktree, startDaemon, talkTo, tokensOf, workerTries } from "./support/daemon.ts";
 import { DRIVERS } from "./support/drivers.ts";
 import { CUT_OFF, Refusal, TOO_LONG } from "./support/model.ts";
 import { configureOpenCode } from "./support/offline.ts";
@@ -60,8 +60,21 @@ describe("OpenCode", () => {
     await talk.instruct("LONG");
     expect(await talk.ended(2)).toMatchObject({
       reason: "failed",
-      error: expect.stringMatching(/3 steps.*agent\.mine/),
+      error: expect.stringMatching(/steps.*agent\.mine/),
     });
+  });
+
+  test("a worker's subagent that only reads cannot write", async ({ team, model, machine }) => {
+    const { agent } = await begin("opencode", { team, model, machine });
+    const { subagents, writeFile } = driverOf("opencode");
+    const path = (name) => inWorktree(machine, "work", name);
+    const write = (name) => () => ({ ...writeFile(path(name), "Mine."), insist: true });
+    model.script("LOOK", [write("by-subagent")]);
+
+    await workerTries(team, agent, model, "DELEGATE", [write("by-worker"), ...subagents(["LOOK"], "explore")]);
+
+    expect(model.requestsOf("LOOK").at(-1).results).toHaveLength(1);
+    expect(["by-worker", "by-subagent"].filter((name) => existsSync(path(name)))).toEqual(["by-worker"]);
   });
 
   test("settings that it cannot read fail the turn, and are not quoted", async ({ team, model, machine }) => {

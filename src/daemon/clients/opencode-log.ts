@@ -52,7 +52,7 @@ function watchSteps(listener: EventListener, { name, steps }: Settings["agent"])
   return ({ message, step, agent, "session.id": session }) => {
     if (message === "loop") taken.set(session, Number(step));
     if (steps && message === "stream" && agent === name && (taken.get(session) ?? 0) + 1 >= steps)
-      listener.giveUp({ words: `It used the ${steps} steps that its settings allow. Raise agent.${name}.steps.` });
+      listener.giveUp({ words: `It used all the steps that its settings allow. Raise agent.${name}.steps.` });
   };
 }
 

@@ -35,9 +35,7 @@ function rulesFor(tool: string, layers: Permissions[]): Rule[] {
   const rules = layers
     .flatMap((layer) => Object.entries(layer))
     .filter(([name]) => name === tool || name === "*")
-    .flatMap(([, verdicts]) => Object.entries(typeof verdicts === "string" ? { "*": verdicts } : verdicts))
-    // OpenCode prints `***` as the verdict of a pattern that looks like the name of a secret.
-    .map(([pattern, verdict]): Rule => [pattern, verdict === "allow" || verdict === "ask" ? verdict : "deny"]);
+    .flatMap(([, verdicts]) => Object.entries(typeof verdicts === "string" ? { "*": verdicts } : verdicts));
   const forEverything = rules.findLastIndex(([pattern]) => pattern === "*");
   return rules.slice(Math.max(0, forEverything));
 }
@@ -57,7 +55,9 @@ function editing(layers: Permissions[], { asksTheDaemon }: Asking): Permissions 
     return [pattern, isOpen ? writing : verdict];
   });
   const commands = rulesFor("bash", layers).filter(([pattern]) => pattern !== "*");
-  return { bash: inOrder([["*", "deny"], ...commands]), edit: inOrder([["*", writing], ...writes, ...PROTECTION]) };
+  // A rule that allowed every write would also reach OpenCode's subagents that only read.
+  const byDefault: Rule[] = asksTheDaemon ? [["*", "ask"]] : [];
+  return { bash: inOrder([["*", "deny"], ...commands]), edit: inOrder([...byDefault, ...writes, ...PROTECTION]) };
 }
 
 const LEVELS: Record<Allow, typeof editing> = {
@@ -82,13 +82,13 @@ function permissionsAfter(layers: Permissions[], { allow, kind, env }: ClientJob
     "chorus_chorus_*": "allow",
     // It asks about three equal calls in one reply, and a refusal fails the run, whatever `experimental` says.
     doom_loop: "allow",
-    [`${REVIEWER_SERVER}_*`]: env[WORKERS_VARIABLE] ? "deny" : "allow",
+    ...(env[WORKERS_VARIABLE] && { [`${REVIEWER_SERVER}_*`]: "deny" }),
   });
 }
 
 export function openCodeEnvironment(job: ClientJob, settings: Settings, asking: Asking): NodeJS.ProcessEnv {
   const { allow, mcpUrl, env } = job;
-  const { permission: common = {}, agent } = settings;
+  const { permission: common = {}, agent, section } = settings;
   const inherited = parse(env.OPENCODE_CONFIG_CONTENT ?? "") ?? {};
   const after = (given: { permission?: Permissions | string } = {}, ...layers: Permissions[]): object => {
     const permission = typeof given.permission === "string" ? { "*": given.permission } : given.permission;
@@ -99,7 +99,10 @@ export function openCodeEnvironment(job: ClientJob, settings: Settings, asking: 
     ...after(inherited, common),
     ...(allow !== "all" && NO_TOOLING),
     // The same for every agent could pass the size that a variable may have.
-    agent: { ...inherited.agent, [agent.name]: after(inherited.agent?.[agent.name], common, agent.permission ?? {}) },
+    [section]: {
+      ...inherited[section],
+      [agent.name]: after(inherited[section]?.[agent.name], common, agent.permission ?? {}),
+    },
     // OpenCode asks before it reads a `.env`. Nobody answers, and that would end the run as if it were done.
     experimental: { ...inherited.experimental, continue_loop_on_deny: true },
     mcp: {

@@ -28,42 +28,76 @@ interface Config {
   permission?: Permissions;
   default_agent?: string;
   agent?: Record<string, Agent>;
+  mode?: Record<string, Agent>;
 }
 
 export interface Settings {
   permission?: Permissions;
   /** The one that will run the job. */
   agent: Agent & { name: string };
+  /** Where OpenCode reads that agent's settings last. `mode` is an older name for `agent`, and outranks it. */
+  section: "agent" | "mode";
 }
 
-export const NO_SETTINGS: Settings = { agent: { name: "build" } };
+export const NO_SETTINGS: Settings = { agent: { name: "build" }, section: "agent" };
 
-function settingsOf({ permission, default_agent, agent: agents = {} }: Config): Settings {
+type Debug = <Answer>(...args: string[]) => Promise<Answer>;
+
+function settingsOf({ permission, default_agent, agent: agents = {}, mode }: Config): Settings {
   const canLead = ({ disable, hidden, mode }: Agent = {}): boolean => !disable && !hidden && mode !== "subagent";
   const name = default_agent ?? ["build", "plan", ...Object.keys(agents)].find((each) => canLead(agents[each]));
-  return { permission, agent: name ? { ...agents[name], name } : NO_SETTINGS.agent };
+  if (!name) return { ...NO_SETTINGS, permission };
+  return { permission, agent: { ...agents[name], name }, section: mode?.[name] ? "mode" : "agent" };
 }
 
-/** OpenCode merges its settings from many places, so it is asked for the result. No plugin is loaded for that. */
-async function readSettings(program: string, { env, workplace }: ClientJob, signal: AbortSignal): Promise<Settings> {
-  const folder = await mkdtemp(join(tmpdir(), "chorus-opencode-"));
-  const path = join(folder, "config.json");
-  // It exits before a pipe has taken more than 64 KiB.
-  const output = await open(path, "w");
-  try {
-    const options = { env, cwd: workplace.cwd, signal, timeout: READ_WITHIN_MS, killSignal: "SIGKILL" as const };
-    const child = spawn(program, ["debug", "config", "--pure"], { ...options, stdio: ["ignore", output.fd, "pipe"] });
-    const [errors, [code]] = await Promise.all([child.stderr ? text(child.stderr) : "", once(child, "exit")]);
-    // The lines after the first quote the file, which may hold keys.
-    const [cause] = stripVTControlCharacters(errors).trim().split("\n");
-    // A wrapper may print lines of its own.
-    const [json] = /^\{.*\}$/ms.exec(await readFile(path, "utf8")) ?? [];
-    if (code !== 0 || !json) throw new Error(cause || "It gave no answer.");
-    return settingsOf(JSON.parse(json));
-  } finally {
-    await output.close();
-    await rm(folder, { recursive: true, force: true });
-  }
+/** Runs `opencode debug` in the job's folder, with no plugin. */
+function debuggerOf(program: string, { env, workplace }: ClientJob, signal: AbortSignal): Debug {
+  return async (...args) => {
+    const folder = await mkdtemp(join(tmpdir(), "chorus-opencode-"));
+    const path = join(folder, "answer.json");
+    // It exits before a pipe has taken more than 64 KiB.
+    const output = await open(path, "w");
+    try {
+      const options = { env, cwd: workplace.cwd, signal, timeout: READ_WITHIN_MS, killSignal: "SIGKILL" as const };
+      const child = spawn(program, ["debug", ...args, "--pure"], { ...options, stdio: ["ignore", output.fd, "pipe"] });
+      const [errors, [code]] = await Promise.all([child.stderr ? text(child.stderr) : "", once(child, "exit")]);
+      // The lines after the first quote the file, which may hold keys.
+      const [cause] = stripVTControlCharacters(errors).trim().split("\n");
+      // A wrapper may print lines of its own.
+      const [json] = /^\{.*\}$/ms.exec(await readFile(path, "utf8")) ?? [];
+      if (code !== 0 || !json) throw new Error(cause || "It gave no answer.");
+      return JSON.parse(json);
+    } finally {
+      await output.close();
+      await rm(folder, { recursive: true, force: true });
+    }
+  };
+}
+
+/**
+ * Among its settings, OpenCode prints `***` as the verdict of a pattern with a word such as "password". Its account of
+ * the agent has the verdict, but needs a model that works without plugins. Failing that, the pattern is denied.
+ */
+async function unmask({ permission = {}, agent }: Settings, debug: Debug): Promise<void> {
+  const masked = [...Object.entries(permission), ...Object.entries(agent.permission ?? {})].flatMap(
+    ([tool, verdicts]) =>
+      typeof verdicts === "string"
+        ? []
+        : Object.keys(verdicts).flatMap((pattern) => (verdicts[pattern] === "***" ? { tool, verdicts, pattern } : [])),
+  );
+  if (masked.length === 0) return;
+  type Account = { permission: { permission: string; pattern: string; action: string }[] };
+  const account = await debug<Account>("agent", agent.name).catch(() => undefined);
+  for (const { tool, verdicts, pattern } of masked)
+    verdicts[pattern] =
+      account?.permission.findLast((rule) => rule.permission === tool && rule.pattern === pattern)?.action ?? "deny";
+}
+
+/** OpenCode merges its settings from many places, so it is asked for the result. */
+async function readSettings(debug: Debug): Promise<Settings> {
+  const settings = settingsOf(await debug<Config>("config"));
+  await unmask(settings, debug);
+  return settings;
 }
 
 /** A backend that is made anew for each job, from the settings that hold in the job's folder. */
@@ -74,7 +108,9 @@ export function fittedToSettings(backendFor: (settings: Settings) => Backend): B
     async run(job, listener, signal) {
       const program = backend.locate();
       if (program instanceof Error) return { outcome: "failed", error: program.message };
-      const settings = await readSettings(program, job, signal).catch((error) => new Error(messageOf(error)));
+      const settings = await readSettings(debuggerOf(program, job, signal)).catch(
+        (error) => new Error(messageOf(error)),
+      );
       if (!(settings instanceof Error)) return backendFor(settings).run(job, listener, signal);
       const remedy = "Run opencode debug config in the repository to see why.";
       return { outcome: "failed", error: `OpenCode could not give its settings. ${remedy} ${settings.message}` };
