@@ -1,16 +1,13 @@
 import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { type CodexConfig, codexHome, WHOLE_REPLY_TOKENS } from "../../client/codex-config.ts";
 import { messageOf } from "../../client/errors.ts";
 import { toml } from "../../editing/toml.ts";
+import { foldersAbove } from "../folders.ts";
 import type { ClientJob } from "./backend.ts";
 
 /** What the daemon has to read of the user's settings before it starts Codex. */
-
-function foldersAbove(folder: string): string[] {
-  return dirname(folder) === folder ? [folder] : [...foldersAbove(dirname(folder)), folder];
-}
 
 function readConfig(path: string): CodexConfig {
   if (!existsSync(path)) return {};

@@ -66,7 +66,7 @@ const LEVELS: Record<Allow, typeof editing> = {
   all: () => ({}),
 };
 
-/** A rule that the user also has would keep the place of theirs. So each tool is named by a wildcard of our own. */
+/** OpenCode merges by key, so our `edit` would land in the place of the user's. A key such as `edi?` comes last. */
 function asLastWord(permissions: Permissions): Permissions {
   const respelled = (tool: string): string => (tool.endsWith("*") ? `${tool}*` : `${tool.slice(0, -1)}?`);
   return Object.fromEntries(Object.entries(permissions).map(([tool, verdicts]) => [respelled(tool), verdicts]));
@@ -98,7 +98,7 @@ export function openCodeEnvironment(job: ClientJob, settings: Settings, asking: 
   const config = {
     ...after(inherited, common),
     ...(allow !== "all" && NO_TOOLING),
-    // The same for every agent could pass the size that a variable may have.
+    // Only the agent that runs gets them. A copy for each of many agents would not fit in a variable.
     [section]: {
       ...inherited[section],
       [agent.name]: after(inherited[section]?.[agent.name], common, agent.permission ?? {}),

@@ -1,11 +1,11 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtemp, open, readFile, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
+import { open, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { stripVTControlCharacters } from "node:util";
 import { messageOf } from "../../client/errors.ts";
+import { inTemporaryFolder } from "../folders.ts";
 import type { Backend, ClientJob } from "./backend.ts";
 
 /** What the daemon has to know of the user's and the repository's settings before it starts OpenCode. */
@@ -43,35 +43,37 @@ export const NO_SETTINGS: Settings = { agent: { name: "build" }, section: "agent
 
 type Debug = <Answer>(...args: string[]) => Promise<Answer>;
 
-function settingsOf({ permission, default_agent, agent: agents = {}, mode }: Config): Settings {
+function settingsOf({ permission, default_agent, agent: agents = {}, mode: modes }: Config): Settings {
   const canLead = ({ disable, hidden, mode }: Agent = {}): boolean => !disable && !hidden && mode !== "subagent";
   const name = default_agent ?? ["build", "plan", ...Object.keys(agents)].find((each) => canLead(agents[each]));
   if (!name) return { ...NO_SETTINGS, permission };
-  return { permission, agent: { ...agents[name], name }, section: mode?.[name] ? "mode" : "agent" };
+  return { permission, agent: { ...agents[name], name }, section: modes?.[name] ? "mode" : "agent" };
 }
 
 /** Runs `opencode debug` in the job's folder, with no plugin. */
 function debuggerOf(program: string, { env, workplace }: ClientJob, signal: AbortSignal): Debug {
-  return async (...args) => {
-    const folder = await mkdtemp(join(tmpdir(), "chorus-opencode-"));
-    const path = join(folder, "answer.json");
-    // It exits before a pipe has taken more than 64 KiB.
-    const output = await open(path, "w");
-    try {
-      const options = { env, cwd: workplace.cwd, signal, timeout: READ_WITHIN_MS, killSignal: "SIGKILL" as const };
-      const child = spawn(program, ["debug", ...args, "--pure"], { ...options, stdio: ["ignore", output.fd, "pipe"] });
-      const [errors, [code]] = await Promise.all([child.stderr ? text(child.stderr) : "", once(child, "exit")]);
-      // The lines after the first quote the file, which may hold keys.
-      const [cause] = stripVTControlCharacters(errors).trim().split("\n");
-      // A wrapper may print lines of its own.
-      const [json] = /^\{.*\}$/ms.exec(await readFile(path, "utf8")) ?? [];
-      if (code !== 0 || !json) throw new Error(cause || "It gave no answer.");
-      return JSON.parse(json);
-    } finally {
-      await output.close();
-      await rm(folder, { recursive: true, force: true });
-    }
-  };
+  return (...args) =>
+    inTemporaryFolder("opencode", async (folder) => {
+      const path = join(folder, "answer.json");
+      // It exits before a pipe has taken more than 64 KiB.
+      const output = await open(path, "w");
+      try {
+        const options = { env, cwd: workplace.cwd, signal, timeout: READ_WITHIN_MS, killSignal: "SIGKILL" as const };
+        const child = spawn(program, ["debug", ...args, "--pure"], {
+          ...options,
+          stdio: ["ignore", output.fd, "pipe"],
+        });
+        const [errors, [code]] = await Promise.all([child.stderr ? text(child.stderr) : "", once(child, "exit")]);
+        // The lines after the first quote the file, which may hold keys.
+        const [cause] = stripVTControlCharacters(errors).trim().split("\n");
+        // A wrapper may print lines of its own.
+        const [json] = /^\{.*\}$/ms.exec(await readFile(path, "utf8")) ?? [];
+        if (code !== 0 || !json) throw new Error(cause || "It gave no answer.");
+        return JSON.parse(json);
+      } finally {
+        await output.close();
+      }
+    });
 }
 
 /**
@@ -108,12 +110,14 @@ export function fittedToSettings(backendFor: (settings: Settings) => Backend): B
     async run(job, listener, signal) {
       const program = backend.locate();
       if (program instanceof Error) return { outcome: "failed", error: program.message };
-      const settings = await readSettings(debuggerOf(program, job, signal)).catch(
-        (error) => new Error(messageOf(error)),
-      );
-      if (!(settings instanceof Error)) return backendFor(settings).run(job, listener, signal);
-      const remedy = "Run opencode debug config in the repository to see why.";
-      return { outcome: "failed", error: `OpenCode could not give its settings. ${remedy} ${settings.message}` };
+      let settings: Settings;
+      try {
+        settings = await readSettings(debuggerOf(program, job, signal));
+      } catch (error) {
+        const remedy = "Run opencode debug config in the repository to see why.";
+        return { outcome: "failed", error: `OpenCode could not give its settings. ${remedy} ${messageOf(error)}` };
+      }
+      return backendFor(settings).run(job, listener, signal);
     },
   };
 }

@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { parse } from "jsonc-parser";
 import { PROTECTED_NAMES } from "../clients/backend.ts";
+import { foldersAbove } from "../folders.ts";
 import type { FileChange } from "../git/commits.ts";
 import { readable } from "../git/git.ts";
 import type { Repository } from "../git/repository.ts";
@@ -14,12 +15,11 @@ const ORDERS = [
   ...[".cursorignore", ".geminiignore", ".gooseignore", ".qwenignore"],
 ];
 
-function atAnyDepth(name: string): string[] {
-  return [`:(glob,icase)**/${name}`, `:(glob,icase)**/${name}/**`];
-}
-
 /** What a client obeys. */
-const INSTRUCTIONS = [...PROTECTED_NAMES, ...ORDERS].flatMap(atAnyDepth);
+const INSTRUCTIONS = [...PROTECTED_NAMES, ...ORDERS].flatMap((name) => [
+  `:(glob,icase)**/${name}`,
+  `:(glob,icase)**/${name}/**`,
+]);
 
 /** `@docs/rules.md` in an instruction file brings that file in. It may end a sentence. */
 const IMPORT = /(?<=(?:^|[\s(])@)\S*[^\s.,;:!?)]/g;
@@ -55,10 +55,6 @@ function named(setting: unknown, folders: string[]): string[] {
     .map((glob) => `:(glob,icase)${glob}`);
 }
 
-function withParents(folder: string): string[] {
-  return folder === "." ? [folder] : [folder, ...withParents(posix.dirname(folder))];
-}
-
 /** Pathspecs for what one file of a commit imports, links to or names as instructions. */
 async function referencesIn({ commits, prefix }: Repository, commit: string, file: FileChange): Promise<string[]> {
   const from = readable(file.path);
@@ -72,7 +68,7 @@ async function referencesIn({ commits, prefix }: Repository, commit: string, fil
   if (!OPENCODE_SETTINGS.test(from)) return [];
   const text = await read();
   return [
-    ...named(parse(text)?.instructions, withParents(posix.normalize(prefix))),
+    ...named(parse(text)?.instructions, foldersAbove(posix.normalize(prefix))),
     ...imported(text, OPENCODE_IMPORT),
   ];
 }

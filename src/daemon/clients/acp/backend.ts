@@ -1,6 +1,6 @@
-import { mkdtemp, rm, writeFile } from "node:fs/promises";
-import { tmpdir } from "node:os";
+import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { inTemporaryFolder } from "../../folders.ts";
 import type { Backend } from "../backend.ts";
 import { jsonLinesBackend } from "../json-lines.ts";
 import { findProgram } from "../program.ts";
@@ -15,17 +15,14 @@ export function acpBackend(agent: AcpAgent): Backend {
     async run(job, listener, signal) {
       // The protocol's SDK takes a while to load, and most commands never need it.
       const { talk } = await import("./talk.ts");
-      const folder = await mkdtemp(join(tmpdir(), "chorus-acp-"));
-      try {
+      return inTemporaryFolder("acp", async (folder) => {
         for (const [name, text] of Object.entries(agent.files?.(job) ?? {})) await writeFile(join(folder, name), text);
-        return await jsonLinesBackend({
+        return jsonLinesBackend({
           ...agent,
           command: () => agent.command(job, folder),
           talk: (_job, heard, process) => talk(agent, job, heard, process),
         }).run(job, listener, signal);
-      } finally {
-        await rm(folder, { recursive: true, force: true });
-      }
+      });
     },
   };
 }
