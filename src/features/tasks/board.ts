@@ -116,7 +116,11 @@ export const getTaskGraph = operation({
       .select((eb) =>
         eb
           .fn<string[]>("array", [
-            eb.selectFrom("task_dependencies").select("dependsOnUuid").whereRef("taskUuid", "=", "tasks.uuid"),
+            eb
+              .selectFrom("task_dependencies")
+              .select("dependsOnUuid")
+              .whereRef("taskUuid", "=", "tasks.uuid")
+              .orderBy("dependsOnUuid"),
           ])
           .as("dependsOn"),
       )
